@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.25)
+project(ambit VERSION 0.1.0 LANGUAGES C CXX)
+
+option(AMBIT_BUILD_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(AMBIT_WITH_GRPC "Build the parts that link gRPC: the service, the SDK and the command" ON)
+option(AMBIT_WERROR "Treat warnings as errors" OFF)
+set(AMBIT_SANITIZE "" CACHE STRING "A list for -fsanitize=, such as address,undefined")
+
+include(cmake/compiler.cmake)
+
+add_subdirectory(core)
+add_subdirectory(proto)
+add_subdirectory(server)
+if(AMBIT_WITH_GRPC)
+  add_subdirectory(client)
+endif()
+if(AMBIT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,85 @@
+// The C++ SDK. Including this header is enough.
+//
+//   ambit::Client client("unix:/run/ambit.sock");
+//   ambit::World world = client.CreateWorld("arena", {.dimensions = 3}).value();
+//   ambit::Tick tick = world.NewTick();
+//   ambit::Status added = tick.Upsert({.id = 7, .position = {1, 2, 0}, .radius = 0.5});
+//   ambit::QueryTicket seen = tick.Ask(ambit::Sphere({0, 0, 0}, 30)).value();
+//   ambit::Reply reply = world.Run(tick).value();
+//   for (ambit::EntityId id : reply[seen][0].ids) ...
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ambit/point.h"
+#include "ambit/query.h"
+#include "ambit/region.h"
+#include "ambit/reply.h"
+#include "ambit/status.h"
+#include "ambit/tick.h"
+#include "ambit/world.h"
+
+namespace ambit {
+
+namespace internal {
+struct Connection;
+}  // namespace internal
+
+inline constexpr const char* kDefaultAddress = "127.0.0.1:7420";
+
+struct ClientOptions {
+  // The deadline of each call that does not give its own.
+  std::chrono::milliseconds timeout{10'000};
+  // If no server is listening, keep trying until the deadline rather than fail with kUnavailable.
+  bool wait_for_server = false;
+  // How many ticks one World may have outstanding.
+  size_t max_in_flight = 64;
+};
+
+struct WorldSettings {
+  int dimensions = 3;  // 1 to 16.
+};
+
+struct WorldInfo {
+  std::string name;
+  WorldSettings settings;
+  uint64_t epoch = 0;
+  uint64_t version = 0;
+  uint64_t entities = 0;
+};
+
+struct ServerInfo {
+  std::string version;
+  std::string simd_target;
+  std::string distance_kernel;
+  int threads = 0;
+};
+
+// A connection to a server, made on first use. Copies share it, and a World keeps it alive.
+//
+// Threads: safe.
+class Client {
+ public:
+  // `address` is "host:port" or "unix:PATH".
+  explicit Client(const std::string& address = kDefaultAddress, const ClientOptions& options = {});
+
+  // Creates the world, or opens it if it exists with the same settings.
+  Result<World> CreateWorld(const std::string& name, const WorldSettings& settings) const;
+  // kNotFound if there is no such world.
+  Result<World> OpenWorld(const std::string& name) const;
+  Status DeleteWorld(const std::string& name) const;
+
+  Result<WorldInfo> GetWorldInfo(const std::string& name) const;
+  Result<std::vector<WorldInfo>> ListWorlds() const;
+  Result<ServerInfo> GetServerInfo() const;
+
+ private:
+  std::shared_ptr<const internal::Connection> connection_;
+};
+
+}  // namespace ambit

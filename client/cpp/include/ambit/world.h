@@ -1,0 +1,70 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "ambit/reply.h"
+#include "ambit/status.h"
+#include "ambit/tick.h"
+
+namespace ambit {
+
+namespace internal {
+struct WorldData;
+}  // namespace internal
+
+struct CallOptions {
+  // How long the reply may take; ClientOptions::timeout if unset. After kDeadlineExceeded or
+  // kUnavailable the tick may or may not take effect, but never in part or out of order.
+  std::optional<std::chrono::milliseconds> timeout;
+};
+
+// A tick stream to one world. Ticks apply in the order given. A stream that breaks fails the ticks
+// on it with kUnavailable, and the next tick opens another. If the world has since been deleted or
+// the server restarted, ticks fail with kNotFound or kFailedPrecondition: open the world again, and
+// send its state.
+//
+// Destroying a World abandons the ticks in flight; call Wait() first if they matter.
+//
+// Threads: one at a time. Open the world once for each thread that uses it.
+class World {
+ public:
+  World(World&&) noexcept;
+  World& operator=(World&&) noexcept;
+  ~World();
+
+  const std::string& name() const;
+  int dimensions() const;
+  uint64_t epoch() const;
+
+  Tick NewTick() const { return Tick(dimensions()); }
+
+  // Sends a tick and waits for its reply. Replies to earlier calls of Send() stay queued.
+  Result<Reply> Run(const Tick& tick, const CallOptions& options = {});
+
+  // Sends a tick without waiting; `tick` may be changed at once. Each successful call gives one
+  // result from Poll() or Wait(), in order. Fails with kResourceExhausted, and sends nothing, if
+  // ClientOptions::max_in_flight ticks are outstanding.
+  Status Send(const Tick& tick, const CallOptions& options = {});
+
+  // The result of the oldest tick sent, if it has arrived or its deadline has passed. Never blocks.
+  std::optional<Result<Reply>> Poll();
+
+  // Waits for the result of the oldest tick sent. kFailedPrecondition if there is none.
+  Result<Reply> Wait();
+
+  // How many results are yet to be taken by Poll() or Wait().
+  size_t in_flight() const;
+
+ private:
+  friend struct internal::Access;
+
+  explicit World(std::unique_ptr<internal::WorldData> data);
+
+  std::unique_ptr<internal::WorldData> data_;
+};
+
+}  // namespace ambit

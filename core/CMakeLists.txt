@@ -1,0 +1,12 @@
+find_package(absl CONFIG REQUIRED GLOBAL)
+find_package(hwy CONFIG REQUIRED GLOBAL)
+
+add_library(ambit_core STATIC)
+add_library(ambit::core ALIAS ambit_core)
+file(GLOB sources CONFIGURE_DEPENDS */*.cc)
+target_sources(ambit_core PRIVATE ${sources})
+target_include_directories(ambit_core PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(
+  ambit_core
+  PUBLIC absl::flat_hash_map absl::status absl::statusor absl::strings Threads::Threads
+  PRIVATE hwy::hwy)

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "core/base/limits.h"
+#include "core/region/region.h"
+
+namespace ambit::core {
+
+enum class Order : uint8_t { kAny, kId, kDistance };
+
+// The columns to return beside ids.
+struct Fields {
+  bool positions = false;
+  bool radii = false;
+  bool tags = false;
+  bool distances = false;
+
+  bool any() const { return positions || radii || tags || distances; }
+};
+
+// Questions made from one template. proto/ambit/v1/query.proto states what each member means.
+struct Query {
+  Region region;
+  size_t questions = 1;
+  std::vector<EntityId> anchors;  // One per question, or empty.
+  bool include_anchor = false;
+  bool conservative = false;
+  Order order = Order::kAny;
+  std::vector<double> distance_from;
+  std::optional<uint32_t> limit;
+  bool count_only = false;
+  Fields fields;
+};
+
+// Checks sizes and values. An error starts with the field.
+absl::Status CheckQuery(const Query& query, int dimensions);
+
+}  // namespace ambit::core

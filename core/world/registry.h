@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "core/world/world.h"
+
+namespace ambit::core {
+
+// Worlds by name. A deleted world lives on until its last user lets go.
+//
+// Threads: safe.
+class Registry {
+ public:
+  // Returns the world of that name if it has the same settings, and AlreadyExists if they differ.
+  // InvalidArgument starts with "name" or "dimensions".
+  absl::StatusOr<std::shared_ptr<World>> Create(std::string_view name, WorldSettings settings);
+
+  // Each gives NotFound if there is no such world. The caller puts its own field before the
+  // message.
+  absl::StatusOr<std::shared_ptr<World>> Find(std::string_view name) const;
+  absl::Status Delete(std::string_view name);
+
+  // By name.
+  std::vector<std::pair<std::string, std::shared_ptr<World>>> List() const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<World>, std::less<>> worlds_;
+};
+
+}  // namespace ambit::core

@@ -1,0 +1,35 @@
+# Debian ships no config file for Protobuf, and gRPC's needs it found first.
+find_package(Protobuf REQUIRED)
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR})
+set(protos ambit entities query region tick)
+
+foreach(name IN LISTS protos)
+  list(APPEND proto_files ${CMAKE_CURRENT_SOURCE_DIR}/ambit/v1/${name}.proto)
+  list(APPEND message_sources ${generated}/ambit/v1/${name}.pb.cc
+       ${generated}/ambit/v1/${name}.pb.h)
+endforeach()
+
+# The messages alone, so that the stream logic builds and runs under sanitizers without gRPC.
+add_custom_command(
+  OUTPUT ${message_sources}
+  COMMAND protobuf::protoc -I${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=${generated} ${proto_files}
+  DEPENDS ${proto_files})
+add_library(ambit_messages STATIC ${message_sources})
+target_include_directories(ambit_messages SYSTEM PUBLIC ${generated})
+target_link_libraries(ambit_messages PUBLIC protobuf::libprotobuf)
+target_compile_options(ambit_messages PRIVATE -w)
+
+if(AMBIT_WITH_GRPC)
+  find_package(gRPC CONFIG REQUIRED GLOBAL)
+  set(stub_sources ${generated}/ambit/v1/ambit.grpc.pb.cc ${generated}/ambit/v1/ambit.grpc.pb.h)
+  add_custom_command(
+    OUTPUT ${stub_sources}
+    COMMAND protobuf::protoc -I${CMAKE_CURRENT_SOURCE_DIR} --grpc_out=${generated}
+            --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>
+            ${CMAKE_CURRENT_SOURCE_DIR}/ambit/v1/ambit.proto
+    DEPENDS ${proto_files})
+  add_library(ambit_stubs STATIC ${stub_sources})
+  target_link_libraries(ambit_stubs PUBLIC ambit_messages gRPC::grpc++)
+  target_compile_options(ambit_stubs PRIVATE -w)
+endif()

@@ -1,0 +1,1 @@
+# The stream logic, and the gRPC service around it.

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "core/tick/tick.h"
+
+namespace ambit::server {
+
+struct ServerOptions {
+  // "host:port" or "unix:PATH". Port 0 picks a free one.
+  std::string listen;
+  // How many threads share a large tick; 0 follows the CPUs that this process may use.
+  int threads = 0;
+  core::TickOptions tick;
+};
+
+// The gRPC server, with health and reflection. It logs through spdlog's default logger.
+class Server {
+ public:
+  // Returns once it is listening, or with an error that names the address and the cause.
+  static absl::StatusOr<std::unique_ptr<Server>> Start(const ServerOptions& options);
+
+  // Stops serving, lets calls in progress finish for a moment, cancels the rest, and removes the
+  // socket file.
+  ~Server();
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+
+  // What a client connects to: `listen`, with the port that was picked.
+  const std::string& address() const;
+
+ private:
+  struct Parts;
+
+  explicit Server(std::unique_ptr<Parts> parts);
+
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace ambit::server

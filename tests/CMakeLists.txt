@@ -1,0 +1,25 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+# Makes one test program from the files that match the patterns after SOURCES.
+function(ambit_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_SOURCES})
+  add_executable(${name} ${sources})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  # Test bodies are large and run once, so optimising them fully costs more than it saves.
+  target_compile_options(${name} PRIVATE -O1)
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+endfunction()
+
+add_subdirectory(support)
+add_subdirectory(distance)
+add_subdirectory(text)
+add_subdirectory(core)
+add_subdirectory(server)
+if(AMBIT_WITH_GRPC)
+  add_subdirectory(e2e)
+  add_subdirectory(cli)
+  add_subdirectory(bench)
+endif()
