@@ -1,0 +1,23 @@
+// Numbers as text, the same in every locale. An error quotes the text and gives the cause.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "core/base/checks.h"
+
+namespace ambit::core {
+
+// A decimal real that RealProblem() accepts, with an optional sign and exponent.
+absl::StatusOr<double> ParseReal(std::string_view text, Sign sign);
+
+// A whole number below 2^64, in decimal or as 0x and hexadecimal digits.
+absl::StatusOr<uint64_t> ParseUnsigned(std::string_view text);
+
+// Appends the shortest text that reads back as exactly `value`.
+void AppendReal(double value, std::string& out);
+void AppendUnsigned(uint64_t value, std::string& out);
+
+}  // namespace ambit::core

@@ -1,0 +1,19 @@
+// Showing a user's text inside a message.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace ambit::core {
+
+// `text` with a question mark for each character that could steer a terminal or break a line of a
+// log, and for each byte that is not UTF-8. A tab becomes a space.
+std::string Printable(std::string_view text);
+
+// Printable(text) between quotes, cut short if it is long.
+std::string Quoted(std::string_view text);
+
+// Whether `byte` carries on a UTF-8 character rather than starts one.
+constexpr bool IsContinuation(char byte) { return (byte & 0xC0) == 0x80; }
+
+}  // namespace ambit::core
