@@ -1,0 +1,41 @@
+#include "tests/support/entities.h"
+
+namespace ambit::oracle {
+
+UnknownIds Apply(const Writes& writes, World& world) {
+  UnknownIds unknown;
+  for (const Id id : writes.removes) {
+    if (world.erase(id) == 0) unknown.removes.push_back(id);
+  }
+  for (const auto& [id, entity] : writes.upserts) world[id] = entity;
+  for (const Patch& patch : writes.patches) {
+    if (!world.contains(patch.id)) {
+      unknown.patches.push_back(patch.id);
+      continue;
+    }
+    Entity& entity = world[patch.id];
+    entity.radius = patch.radius.value_or(entity.radius);
+    entity.tags = patch.tags.value_or(entity.tags);
+    entity.tags &= ~patch.clear_tags.value_or(0);
+    entity.tags |= patch.set_tags.value_or(0);
+  }
+  for (const auto& [id, position] : writes.moves) {
+    if (world.contains(id)) {
+      world[id].position = position;
+    } else {
+      unknown.moves.push_back(id);
+    }
+  }
+  return unknown;
+}
+
+Writes UpsertsOf(const World& world) { return {.upserts = {world.begin(), world.end()}}; }
+
+std::vector<Id> IdsOf(const World& world) {
+  std::vector<Id> ids;
+  ids.reserve(world.size());
+  for (const auto& [id, entity] : world) ids.push_back(id);
+  return ids;
+}
+
+}  // namespace ambit::oracle

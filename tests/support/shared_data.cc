@@ -1,0 +1,45 @@
+#include "tests/support/shared_data.h"
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <system_error>
+
+namespace ambit::test {
+
+std::filesystem::path SharedDir() { return AMBIT_SHARED_DIR; }
+
+std::vector<std::filesystem::path> SharedMaps() {
+  std::vector<std::filesystem::path> maps;
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(SharedDir() / "data/maps", absent)) {
+    if (entry.path().extension() == ".csv") maps.push_back(entry.path());
+  }
+  std::ranges::sort(maps);
+  return maps;
+}
+
+oracle::World ReadMap(const std::filesystem::path& path) {
+  std::ifstream file(path);
+  std::string line;
+  if (!std::getline(file, line) || !line.starts_with("id,x,y,z,radius,tags")) {
+    throw std::runtime_error(path.string() + " does not start with a map's header");
+  }
+  oracle::World world;
+  while (std::getline(file, line)) {
+    std::ranges::replace(line, ',', ' ');
+    std::istringstream row(line);
+    oracle::Id id = 0;
+    oracle::Entity entity{oracle::Point(3)};
+    row >> id;
+    for (double& coordinate : entity.position) row >> coordinate;
+    row >> entity.radius >> entity.tags;
+    if (!row) throw std::runtime_error(path.string() + " has a bad row: " + line);
+    world[id] = entity;
+  }
+  return world;
+}
+
+}  // namespace ambit::test
