@@ -10,3 +10,7 @@ target_link_libraries(
   ambit_core
   PUBLIC absl::flat_hash_map absl::status absl::statusor absl::strings Threads::Threads
   PRIVATE hwy::hwy)
+
+if(AMBIT_BUILD_TESTS)
+  add_subdirectory(distance/search)
+endif()
