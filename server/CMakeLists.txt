@@ -1,1 +1,14 @@
-# The stream logic, and the gRPC service around it.
+# The stream logic and what it needs of the host. It links no gRPC, so it runs under sanitizers.
+file(GLOB session_sources CONFIGURE_DEPENDS host/*.cc session/*.cc)
+add_library(ambit_session STATIC ${session_sources})
+target_link_libraries(ambit_session PUBLIC ambit_messages ambit::core)
+
+if(AMBIT_WITH_GRPC)
+  find_package(spdlog CONFIG REQUIRED GLOBAL)
+  add_library(ambit_server STATIC server.cc service.cc)
+  target_compile_definitions(ambit_server PRIVATE AMBIT_VERSION="${PROJECT_VERSION}")
+  target_link_libraries(
+    ambit_server
+    PUBLIC ambit::core
+    PRIVATE ambit_session ambit_stubs gRPC::grpc++_reflection spdlog::spdlog)
+endif()

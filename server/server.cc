@@ -1,0 +1,102 @@
+#include "server/server.h"
+
+#include <chrono>
+#include <mutex>
+#include <utility>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "core/base/checks.h"
+#include "grpcpp/ext/proto_server_reflection_plugin.h"
+#include "grpcpp/health_check_service_interface.h"
+#include "grpcpp/impl/service_type.h"
+#include "grpcpp/security/server_credentials.h"
+#include "grpcpp/server.h"
+#include "grpcpp/server_builder.h"
+#include "server/host/address_claim.h"
+#include "server/host/cpus.h"
+#include "server/service.h"
+#include "server/session/session.h"
+#include "spdlog/spdlog.h"
+
+namespace ambit::server {
+namespace {
+
+constexpr int kMaxThreads = 1024;
+constexpr std::chrono::milliseconds kShutdownGrace(500);
+
+void EnableHealthAndReflection() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    grpc::EnableDefaultHealthCheckService(true);
+    grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+  });
+}
+
+void Configure(grpc::ServerBuilder& builder) {
+  builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  // By default, a client that sends keepalive pings on an idle stream is disconnected.
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 500);
+}
+
+}  // namespace
+
+// Destroyed from the last up: gRPC removes its socket file while the claim still holds.
+struct Server::Parts {
+  Parts(AddressClaim address_claim, int threads, const core::TickOptions& tick)
+      : claim(std::move(address_claim)), engine(threads, tick) {}
+
+  AddressClaim claim;
+  Engine engine;
+  std::unique_ptr<grpc::Service> service = MakeService(engine);
+  std::unique_ptr<grpc::Server> server;
+  std::string address;
+};
+
+absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& options) {
+  if (options.threads < 0 || options.threads > kMaxThreads) {
+    return core::FieldError("threads",
+                            absl::StrCat(options.threads, " is not from 0 to ", kMaxThreads));
+  }
+  const std::string& listen = options.listen;
+  const std::string failure =
+      absl::StrCat("cannot listen on ", absl::Utf8SafeCHexEscape(listen), ": ");
+  absl::StatusOr<AddressClaim> claim = AddressClaim::Make(listen);
+  if (!claim.ok()) return core::Prefixed(failure, claim.status());
+  const int threads = options.threads > 0 ? options.threads : UsableCpus();
+  auto parts = std::make_unique<Parts>(*std::move(claim), threads, options.tick);
+
+  EnableHealthAndReflection();
+  grpc::ServerBuilder builder;
+  Configure(builder);
+  builder.RegisterService(parts->service.get());
+  int port = 0;
+  // gRPC decodes the address as a URI.
+  builder.AddListeningPort(absl::StrReplaceAll(listen, {{"%", "%25"}}),
+                           grpc::InsecureServerCredentials(), &port);
+  parts->server = builder.BuildAndStart();
+  if (parts->server == nullptr) return absl::UnavailableError(failure + "gRPC could not bind it");
+  parts->server->GetHealthCheckService()->SetServingStatus("ambit.v1.Ambit", true);
+
+  parts->address =
+      parts->claim.is_unix() ? listen : absl::StrCat(listen.substr(0, listen.rfind(':') + 1), port);
+  spdlog::info("ambit {} listening on {} (threads: {}, kernel: {}, SIMD: {})", AMBIT_VERSION,
+               absl::Utf8SafeCHexEscape(parts->address), threads,
+               core::KernelName(options.tick.kernel), core::SimdTargetName());
+  return std::unique_ptr<Server>(new Server(std::move(parts)));
+}
+
+Server::Server(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
+
+Server::~Server() {
+  parts_->server->GetHealthCheckService()->Shutdown();
+  parts_->server->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
+  spdlog::info("stopped");
+}
+
+const std::string& Server::address() const { return parts_->address; }
+
+}  // namespace ambit::server

@@ -1,0 +1,188 @@
+#include "server/service.h"
+
+#include <new>
+#include <string>
+#include <utility>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "ambit/v1/ambit.grpc.pb.h"
+#include "core/base/checks.h"
+#include "google/protobuf/io/coded_stream.h"
+#include "grpcpp/support/proto_buffer_reader.h"
+#include "proto/reuse.h"
+#include "server/session/errors.h"
+#include "server/session/session.h"
+#include "spdlog/spdlog.h"
+
+namespace ambit::server {
+namespace {
+
+// Requests are read as bytes, because gRPC reports one that it cannot parse as a clean close.
+using RawStream = grpc::ServerReaderWriter<v1::TickReply, grpc::ByteBuffer>;
+
+// Far above protobuf's 100, so that a region nested too deep is parsed and then refused by name.
+constexpr int kMaxMessageDepth = 4096;
+
+// Requires an empty `message`.
+absl::Status Parse(grpc::ByteBuffer& bytes, google::protobuf::Message& message) {
+  grpc::ProtoBufferReader reader(&bytes);
+  google::protobuf::io::CodedInputStream input(&reader);
+  input.SetRecursionLimit(kMaxMessageDepth);
+  if (message.MergeFromCodedStream(&input) && input.ConsumedEntireMessage()) {
+    return absl::OkStatus();
+  }
+  return core::FieldError("request", absl::StrCat("is not a valid ", message.GetTypeName(),
+                                                  ", or has a region nested thousands deep"));
+}
+
+absl::Status ReadOnlyRequest(RawStream& stream, google::protobuf::Message& message) {
+  grpc::ByteBuffer bytes;
+  if (!stream.Read(&bytes)) return core::FieldError("request", "is missing");
+  return Parse(bytes, message);
+}
+
+// Runs the body of a call.
+grpc::Status Serve(const char* method, absl::FunctionRef<absl::Status()> body) {
+  try {
+    const absl::Status status = body();
+    if (status.ok()) return grpc::Status::OK;
+    const std::string message = ShortMessage(status);
+    spdlog::debug("{} failed: {}", method, absl::CHexEscape(message));
+    return {static_cast<grpc::StatusCode>(status.code()), message};
+  } catch (const std::bad_alloc&) {
+    spdlog::error("{} ran out of memory", method);
+    return {grpc::StatusCode::RESOURCE_EXHAUSTED, "the server is out of memory"};
+  }
+}
+
+absl::Status ServeTick(Session& session, RawStream& stream) {
+  constexpr size_t kLargestKeptPartBytes = size_t{16} << 20;
+  const auto write = [&stream](const v1::TickReply& part) {
+    if (part.has_error()) {
+      spdlog::debug("refused a tick: {}", absl::CHexEscape(part.error().message()));
+    }
+    return stream.Write(part);
+  };
+  v1::TickRequest part;
+  grpc::ByteBuffer bytes;
+  while (stream.Read(&bytes)) {
+    AMBIT_RETURN_IF_ERROR(Parse(bytes, part));
+    const bool keep_part = bytes.Length() <= kLargestKeptPartBytes;
+    bytes.Clear();
+    if (!session.Receive(part, write)) return absl::CancelledError();
+    if (!keep_part) part = v1::TickRequest();
+    v1::ClearForReuse(part);
+  }
+  if (!session.mid_tick()) return absl::OkStatus();
+  return absl::AbortedError("more: the stream ended within a tick, which was not applied");
+}
+
+absl::Status ServeTickOnce(Session& session, RawStream& stream) {
+  v1::TickRequest request;
+  v1::TickReply reply;
+  AMBIT_RETURN_IF_ERROR(ReadOnlyRequest(stream, request));
+  AMBIT_RETURN_IF_ERROR(session.TickOnce(request, reply));
+  return stream.Write(reply) ? absl::OkStatus() : absl::CancelledError();
+}
+
+absl::Status ServeAsk(Session& session, RawStream& stream) {
+  v1::AskRequest request;
+  AMBIT_RETURN_IF_ERROR(ReadOnlyRequest(stream, request));
+  return session.Ask(std::move(request),
+                     [&stream](const v1::TickReply& part) { return stream.Write(part); });
+}
+
+void Describe(const std::string& name, core::World& world, v1::WorldInfo& info) {
+  const core::World::Summary summary = world.Summarize();
+  info.set_name(name);
+  info.set_dimensions(world.settings().dimensions);
+  info.set_epoch(world.epoch());
+  info.set_version(summary.version);
+  info.set_entities(summary.entities);
+}
+
+class Service final : public v1::Ambit::Service {
+ public:
+  explicit Service(Engine& engine) : engine_(engine) {
+    ServeRaw("Tick", ServeTick);
+    ServeRaw("TickOnce", ServeTickOnce);
+    ServeRaw("Ask", ServeAsk);
+  }
+
+  grpc::Status CreateWorld(grpc::ServerContext*, const v1::CreateWorldRequest* request,
+                           v1::WorldInfo* info) override {
+    return Serve("CreateWorld", [&] {
+      const auto world = engine_.worlds.Create(
+          request->name(), {.dimensions = static_cast<int>(request->dimensions())});
+      AMBIT_RETURN_IF_ERROR(world.status());
+      Describe(request->name(), **world, *info);
+      spdlog::info("opened world \"{}\": {} dimensions, {} entities",
+                   absl::CHexEscape(info->name()), info->dimensions(), info->entities());
+      return absl::OkStatus();
+    });
+  }
+
+  grpc::Status GetWorld(grpc::ServerContext*, const v1::GetWorldRequest* request,
+                        v1::WorldInfo* info) override {
+    return Serve("GetWorld", [&] {
+      const auto world = engine_.worlds.Find(request->name());
+      if (world.ok()) Describe(request->name(), **world, *info);
+      return core::Prefixed("name: ", world.status());
+    });
+  }
+
+  grpc::Status ListWorlds(grpc::ServerContext*, const v1::ListWorldsRequest*,
+                          v1::ListWorldsReply* reply) override {
+    return Serve("ListWorlds", [&] {
+      for (const auto& [name, world] : engine_.worlds.List()) {
+        Describe(name, *world, *reply->add_worlds());
+      }
+      return absl::OkStatus();
+    });
+  }
+
+  grpc::Status DeleteWorld(grpc::ServerContext*, const v1::DeleteWorldRequest* request,
+                           v1::DeleteWorldReply*) override {
+    return Serve("DeleteWorld", [&] {
+      AMBIT_RETURN_IF_ERROR(core::Prefixed("name: ", engine_.worlds.Delete(request->name())));
+      spdlog::info("deleted world \"{}\"", absl::CHexEscape(request->name()));
+      return absl::OkStatus();
+    });
+  }
+
+  grpc::Status GetServerInfo(grpc::ServerContext*, const v1::GetServerInfoRequest*,
+                             v1::ServerInfo* info) override {
+    info->set_version(AMBIT_VERSION);
+    info->set_simd_target(core::SimdTargetName());
+    info->set_distance_kernel(std::string(core::KernelName(engine_.tick.kernel)));
+    info->set_threads(engine_.pool.threads());
+    return grpc::Status::OK;
+  }
+
+ private:
+  // Replaces a method's generated handler. gRPC takes ownership of the new one.
+  void ServeRaw(const char* method, absl::Status (*body)(Session&, RawStream&)) {
+    const auto* service = v1::AskRequest::descriptor()->file()->FindServiceByName("Ambit");
+    const auto call = [method, body](Service* self, grpc::ServerContext*, RawStream* stream) {
+      return Serve(method, [&] {
+        Session session(self->engine_);
+        return body(session, *stream);
+      });
+    };
+    MarkMethodStreamed(
+        service->FindMethodByName(method)->index(),
+        new grpc::internal::BidiStreamingHandler<Service, grpc::ByteBuffer, v1::TickReply>(call,
+                                                                                           this));
+  }
+
+  Engine& engine_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> MakeService(Engine& engine) {
+  return std::make_unique<Service>(engine);
+}
+
+}  // namespace ambit::server

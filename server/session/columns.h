@@ -1,0 +1,71 @@
+// Copies columns out of messages.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "core/base/checks.h"
+#include "google/protobuf/repeated_field.h"
+
+namespace ambit::server {
+
+template <typename T>
+using WireColumn = google::protobuf::RepeatedField<T>;
+
+template <typename T>
+std::vector<T> ToVector(const WireColumn<T>& column) {
+  return {column.data(), column.data() + column.size()};
+}
+
+// Where one part's rows go in the columns of a whole tick.
+struct PartRows {
+  size_t earlier = 0;  // Rows that came in earlier parts.
+  size_t count = 0;
+};
+
+// A column of reals and its `_f32` twin.
+struct WireReals {
+  const WireColumn<double>& doubles;
+  const WireColumn<float>& floats;
+
+  bool empty() const { return doubles.empty() && floats.empty(); }
+};
+
+template <typename From, typename To>
+void AppendAll(const WireColumn<From>& column, std::vector<To>& out) {
+  out.insert(out.end(), column.data(), column.data() + column.size());
+}
+
+// Appends `width` values for each row.
+template <typename From, typename To>
+absl::Status AppendColumn(std::string_view field, const WireColumn<From>& column, PartRows rows,
+                          int width, std::vector<To>& out) {
+  AMBIT_RETURN_IF_ERROR(core::CheckColumnSize(field, column.size(), rows.count, width));
+  AppendAll(column, out);
+  return absl::OkStatus();
+}
+
+inline absl::Status AppendColumn(std::string_view field, WireReals column, PartRows rows, int width,
+                                 std::vector<double>& out) {
+  if (column.floats.empty()) return AppendColumn(field, column.doubles, rows, width, out);
+  const std::string twin = std::string(field) + "_f32";
+  if (!column.doubles.empty()) return core::FieldError(field, "is set, and so is " + twin);
+  return AppendColumn(twin, column.floats, rows, width, out);
+}
+
+// For a column that may be empty for 0. `out` stays empty unless some part has the column.
+template <typename Column, typename To>
+absl::Status AppendOptionalColumn(std::string_view field, const Column& column, PartRows rows,
+                                  std::vector<To>& out) {
+  if (column.empty()) {
+    if (!out.empty()) out.resize(rows.earlier + rows.count);
+    return absl::OkStatus();
+  }
+  out.resize(rows.earlier);
+  return AppendColumn(field, column, rows, 1, out);
+}
+
+}  // namespace ambit::server

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "absl/status/status.h"
+#include "ambit/v1/query.pb.h"
+#include "core/query/query.h"
+
+namespace ambit::server {
+
+// Leaves sizes and values to the core. An error starts with the field within the query.
+absl::Status DecodeQuery(const v1::Query& query, int dimensions, core::Query& out);
+
+}  // namespace ambit::server

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "absl/status/status.h"
+#include "ambit/v1/region.pb.h"
+#include "core/region/region.h"
+
+namespace ambit::server {
+
+// Parses expressions, and bounds depth and size; values are left to the core. An error continues
+// the path of the field that holds `region`: ".all_of[1].sphere.test: ..." or ": ...".
+absl::Status DecodeRegion(const v1::Region& region, int dimensions, core::Region& out);
+
+}  // namespace ambit::server

@@ -1,0 +1,45 @@
+#include "server/session/decode_writes.h"
+
+#include "server/session/columns.h"
+
+namespace ambit::server {
+namespace {
+
+PartRows AppendIds(const WireColumn<core::EntityId>& ids, std::vector<core::EntityId>& out) {
+  const PartRows rows{.earlier = out.size(), .count = static_cast<size_t>(ids.size())};
+  AppendAll(ids, out);
+  return rows;
+}
+
+absl::Status AppendUpserts(const v1::Upserts& part, int dimensions, core::Upserts& out) {
+  const PartRows rows = AppendIds(part.ids(), out.ids);
+  AMBIT_RETURN_IF_ERROR(AppendColumn("upserts.positions", {part.positions(), part.positions_f32()},
+                                     rows, dimensions, out.positions));
+  AMBIT_RETURN_IF_ERROR(AppendOptionalColumn(
+      "upserts.radii", WireReals{part.radii(), part.radii_f32()}, rows, out.radii));
+  return AppendOptionalColumn("upserts.tags", part.tags(), rows, out.tags);
+}
+
+absl::Status AppendMoves(const v1::Moves& part, int dimensions, core::Moves& out) {
+  return AppendColumn("moves.positions", {part.positions(), part.positions_f32()},
+                      AppendIds(part.ids(), out.ids), dimensions, out.positions);
+}
+
+core::Patch DecodePatch(const v1::Patch& patch) {
+  return {.ids = ToVector(patch.ids()),
+          .radii = ToVector(patch.radii()),
+          .tags = ToVector(patch.tags()),
+          .clear_tags = ToVector(patch.clear_tags()),
+          .set_tags = ToVector(patch.set_tags())};
+}
+
+}  // namespace
+
+absl::Status AppendWrites(const v1::TickRequest& part, int dimensions, core::Writes& writes) {
+  AppendAll(part.removes(), writes.removes);
+  AMBIT_RETURN_IF_ERROR(AppendUpserts(part.upserts(), dimensions, writes.upserts));
+  for (const v1::Patch& patch : part.patches()) writes.patches.push_back(DecodePatch(patch));
+  return AppendMoves(part.moves(), dimensions, writes.moves);
+}
+
+}  // namespace ambit::server

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "absl/status/status.h"
+#include "ambit/v1/tick.pb.h"
+#include "core/world/writes.h"
+
+namespace ambit::server {
+
+// Appends one part's writes. It checks the sizes that appending would hide, and leaves values to
+// the core. After an error, which starts with the field, `writes` is good only for clearing.
+absl::Status AppendWrites(const v1::TickRequest& part, int dimensions, core::Writes& writes);
+
+}  // namespace ambit::server

@@ -1,0 +1,163 @@
+#include "server/session/session.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "core/base/checks.h"
+#include "server/host/memory.h"
+#include "server/session/decode_query.h"
+#include "server/session/decode_writes.h"
+#include "server/session/encode_result.h"
+#include "server/session/errors.h"
+
+namespace ambit::server {
+
+struct Session::Buffers {
+  explicit Buffers(Engine& engine) : runner(engine.pool, engine.tick) {}
+
+  core::Tick tick;
+  core::TickRunner runner;
+  core::TickResult result;
+  v1::TickReply reply;
+};
+
+Session::Session(Engine& engine) : engine_(engine), buffers_(std::make_unique<Buffers>(engine)) {}
+
+Session::~Session() = default;
+
+bool Session::Receive(const v1::TickRequest& part, ReplySink sink) {
+  if (!mid_tick_) Begin(part);
+  Append(part);
+  mid_tick_ = part.more();
+  if (mid_tick_) return true;
+  Run();
+  const bool connected = Reply(sink);
+  ReleaseUnusualMemory();
+  return connected;
+}
+
+absl::Status Session::TickOnce(const v1::TickRequest& request, v1::TickReply& reply) {
+  if (request.more()) return core::FieldError("more", "only Tick takes a tick in parts");
+  Begin(request);
+  Append(request);
+  Run();
+  AMBIT_RETURN_IF_ERROR(refusal_);
+  reply = buffers_->reply;
+  EncodeWholeResult(buffers_->result, engine_.tick.limits, reply);
+  return absl::OkStatus();
+}
+
+absl::Status Session::Ask(v1::AskRequest request, ReplySink sink) {
+  v1::TickRequest tick;
+  tick.set_world(request.world());
+  tick.add_queries()->Swap(request.mutable_query());
+  Begin(tick);
+  Append(tick);
+  Run();
+  if (refusal_.ok()) return Reply(sink) ? absl::OkStatus() : absl::CancelledError();
+  absl::string_view message = refusal_.message();
+  if (!absl::ConsumePrefix(&message, "queries[0]")) return refusal_;
+  return {refusal_.code(), absl::StrCat("query", message)};
+}
+
+void Session::Begin(const v1::TickRequest& first) {
+  core::Tick& tick = buffers_->tick;
+  tick.stamp = {.writer = first.writer(), .sequence = first.sequence()};
+  tick.writes.Clear();
+  tick.queries.clear();
+  tick_bytes_ = 0;
+
+  v1::TickReply& reply = buffers_->reply;
+  reply.Clear();
+  reply.set_sequence(first.sequence());
+  if (first.has_frame()) reply.set_frame(first.frame());
+  if (first.has_time()) reply.set_time(first.time());
+
+  world_name_ = first.world();
+  epoch_ = first.epoch();
+  const auto world = FindWorld();
+  refusal_ = world.status();
+  if (!refusal_.ok()) return;
+  epoch_ = (*world)->epoch();
+  dimensions_ = (*world)->settings().dimensions;
+  const std::string problem = core::RealProblem(first.time(), core::Sign::kAny);
+  if (!problem.empty()) refusal_ = core::FieldError("time", problem);
+}
+
+void Session::Append(const v1::TickRequest& part) {
+  if (refusal_.ok()) refusal_ = Decode(part);
+}
+
+void Session::Run() {
+  if (!refusal_.ok()) return;
+  // Found afresh, since the world may have been deleted while the parts arrived.
+  const auto world = FindWorld();
+  core::TickResult& result = buffers_->result;
+  refusal_ = world.ok() ? buffers_->runner.Run(**world, buffers_->tick, result) : world.status();
+  if (!refusal_.ok()) return;
+  buffers_->reply.set_epoch(epoch_);
+  buffers_->reply.set_version(result.version);
+  buffers_->reply.set_duplicate(result.duplicate);
+}
+
+absl::StatusOr<std::shared_ptr<core::World>> Session::FindWorld() const {
+  auto world = engine_.worlds.Find(world_name_);
+  if (!world.ok()) return core::Prefixed("world: ", world.status());
+  if (epoch_ != 0 && epoch_ != (*world)->epoch()) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("epoch: is ", epoch_, ", but the world has been created anew, with epoch ",
+                     (*world)->epoch()));
+  }
+  return world;
+}
+
+absl::Status Session::Decode(const v1::TickRequest& part) {
+  const StreamLimits& limits = engine_.limits;
+  core::Tick& tick = buffers_->tick;
+  tick_bytes_ += part.ByteSizeLong();
+  if (tick_bytes_ > limits.tick_bytes) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("tick: its parts have more than ", limits.tick_bytes, " bytes"));
+  }
+  if (tick.queries.size() + part.queries_size() > limits.tick_queries) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("queries: a tick may have at most ", limits.tick_queries));
+  }
+  AMBIT_RETURN_IF_ERROR(AppendWrites(part, dimensions_, tick.writes));
+  for (const v1::Query& query : part.queries()) {
+    const absl::Status status = DecodeQuery(query, dimensions_, tick.queries.emplace_back());
+    if (!status.ok()) {
+      return core::Prefixed(absl::StrCat("queries[", tick.queries.size() - 1, "]."), status);
+    }
+  }
+  return absl::OkStatus();
+}
+
+bool Session::Reply(ReplySink sink) {
+  v1::TickReply& reply = buffers_->reply;
+  if (!refusal_.ok()) {
+    EncodeError(refusal_, *reply.mutable_error());
+    return sink(reply);
+  }
+  ReplyParts parts(reply, engine_.limits.reply_part_bytes, sink);
+  EncodeResult(buffers_->result, engine_.tick.limits, parts);
+  tick_bytes_ += parts.parts_sent() * engine_.limits.reply_part_bytes;
+  return parts.Finish();
+}
+
+// Large buffers are worth keeping only while ticks of about their size keep coming.
+void Session::ReleaseUnusualMemory() {
+  constexpr size_t kAlwaysKeptBytes = size_t{16} << 20;
+  constexpr size_t kUnusualRatio = 4;
+  const size_t usual_bytes =
+      std::min(tick_bytes_, std::exchange(previous_tick_bytes_, tick_bytes_));
+  largest_tick_bytes_ = std::max(largest_tick_bytes_, tick_bytes_);
+  if (largest_tick_bytes_ <= std::max(kAlwaysKeptBytes, kUnusualRatio * usual_bytes)) return;
+  buffers_ = std::make_unique<Buffers>(engine_);
+  largest_tick_bytes_ = 0;
+  ReturnFreeMemory();
+}
+
+}  // namespace ambit::server

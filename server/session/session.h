@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "ambit/v1/ambit.pb.h"
+#include "core/base/thread_pool.h"
+#include "core/tick/tick.h"
+#include "core/world/registry.h"
+#include "server/session/limits.h"
+#include "server/session/reply_parts.h"
+
+namespace ambit::server {
+
+// What all of a server's sessions share.
+struct Engine {
+  explicit Engine(int threads, const core::TickOptions& tick_options = {},
+                  const StreamLimits& stream_limits = {})
+      : pool(threads), tick(tick_options), limits(stream_limits) {}
+
+  core::Registry worlds;
+  core::ThreadPool pool;
+  const core::TickOptions tick;
+  const StreamLimits limits;
+};
+
+// One call's ticks, apart from any transport: joins request parts, runs them, and cuts the replies.
+// It keeps its buffers from tick to tick, unless a tick was unusually large.
+//
+// Threads: one at a time. Any number of sessions may share an engine.
+class Session {
+ public:
+  // `engine` must outlive the session.
+  explicit Session(Engine& engine);
+  ~Session();
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+
+  // Takes the next part of a stream. On a tick's last, runs or refuses the tick, and replies.
+  // Returns false if `sink` did. No world is held while `sink` runs.
+  bool Receive(const v1::TickRequest& part, ReplySink sink);
+
+  // Whether a tick is waiting for more parts. It applies nothing if they never come.
+  bool mid_tick() const { return mid_tick_; }
+
+  // The calls of the same names. A refusal is returned, rather than put in a reply.
+  absl::Status TickOnce(const v1::TickRequest& request, v1::TickReply& reply);
+  absl::Status Ask(v1::AskRequest request, ReplySink sink);
+
+ private:
+  struct Buffers;
+
+  // An error in these three is kept in `refusal_`, and makes the later steps do nothing.
+  void Begin(const v1::TickRequest& first);
+  void Append(const v1::TickRequest& part);
+  void Run();
+
+  absl::StatusOr<std::shared_ptr<core::World>> FindWorld() const;
+  absl::Status Decode(const v1::TickRequest& part);
+  bool Reply(ReplySink sink);
+  void ReleaseUnusualMemory();
+
+  Engine& engine_;
+  std::unique_ptr<Buffers> buffers_;
+
+  // The tick in progress.
+  bool mid_tick_ = false;
+  absl::Status refusal_;
+  std::string world_name_;
+  uint64_t epoch_ = 0;  // 0 until the request or the world has given one.
+  int dimensions_ = 0;
+  size_t tick_bytes_ = 0;  // Received, and then sent.
+
+  size_t previous_tick_bytes_ = 0;
+  size_t largest_tick_bytes_ = 0;  // Since `buffers_` was made.
+};
+
+}  // namespace ambit::server
