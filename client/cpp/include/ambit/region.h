@@ -8,6 +8,7 @@
 #include <ranges>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "ambit/point.h"
@@ -25,13 +26,12 @@ struct Column {
   std::vector<T> values;
 };
 
-// Copies a range of reals or of tag masks into a column. Points are given flat: x, y, z, x, y, z...
+// Copies a range of numbers into a column. Points are given flat: x, y, z, x, y, z...
 template <std::ranges::range Range>
   requires std::is_arithmetic_v<std::ranges::range_value_t<Range>>
 auto Each(const Range& values) {
-  using T =
-      std::conditional_t<std::is_integral_v<std::ranges::range_value_t<Range>>, uint64_t, double>;
-  return Column<T>{{std::ranges::begin(values), std::ranges::end(values)}};
+  using T = std::ranges::range_value_t<Range>;
+  return Column<T>{std::vector<T>(std::ranges::begin(values), std::ranges::end(values))};
 }
 
 // A parameter of a region: one value shared by every question, or a Column.
@@ -39,7 +39,11 @@ auto Each(const Range& values) {
 template <typename T>
 struct Parameter {
   Parameter(T value) : values{value} {}
-  Parameter(Column<T> column) : values(std::move(column.values)), per_question(true) {}
+  // Any numbers make reals, but only integers make tag masks.
+  template <typename Number>
+    requires(std::is_floating_point_v<T> || std::is_integral_v<Number>)
+  Parameter(const Column<Number>& column)
+      : values(column.values.begin(), column.values.end()), per_question(true) {}
 
   std::vector<T> values;
   bool per_question = false;
@@ -54,7 +58,9 @@ struct PointParameter {
     values.assign(point.coordinates().begin(), point.coordinates().end());
     values.resize(point.dimensions());
   }
-  PointParameter(Column<double> column) : values(std::move(column.values)), per_question(true) {}
+  template <typename Number>
+  PointParameter(const Column<Number>& column)
+      : values(column.values.begin(), column.values.end()), per_question(true) {}
 
   std::vector<double> values;
   bool per_question = false;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 
 #include "ambit/point.h"
 #include "ambit/status.h"
@@ -41,7 +42,7 @@ class Answers {
   const Status& status() const;
   // The number of questions.
   size_t size() const;
-  // Requires question < size().
+  // Aborts unless question < size().
   Answer operator[](size_t question) const;
 
  private:

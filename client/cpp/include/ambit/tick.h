@@ -31,6 +31,7 @@ struct Entity {
 // Threads: one at a time.
 class Tick {
  public:
+  // Aborts unless `dimensions` is from 1 to 16.
   explicit Tick(int dimensions);
   Tick(Tick&&) noexcept;
   Tick& operator=(Tick&&) noexcept;

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <utility>
+
+#include "ambit/client.h"
+
+namespace ambit::internal {
+
+// The SDK's way into the private parts of its public classes.
+struct Access {
+  template <typename T, typename Data>
+  static T Make(Data data) {
+    return T(std::move(data));
+  }
+
+  static const std::shared_ptr<const RegionPart>& Part(const Region& region) {
+    return region.part_;
+  }
+  static const TickData& Data(const Tick& tick) { return *tick.data_; }
+
+  class QueryEncoder;
+};
+
+}  // namespace ambit::internal

@@ -1,0 +1,45 @@
+// The server's checks, made early so that a bad value costs one call and not the tick. Each returns
+// kInvalidArgument with a message that starts with `field`.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "ambit/point.h"
+#include "ambit/status.h"
+
+// Returns from the enclosing function if `expression` gives a status that is not OK.
+#define AMBIT_TRY(expression)                                                                 \
+  do {                                                                                        \
+    if (::ambit::Status ambit_status = (expression); !ambit_status.ok()) return ambit_status; \
+  } while (false)
+
+namespace ambit::internal {
+
+inline constexpr double kMaxMagnitude = 1e15;
+
+inline bool IsCoordinate(double value) { return std::abs(value) <= kMaxMagnitude; }
+inline bool IsRadius(double value) { return value >= 0 && value <= kMaxMagnitude; }
+
+Status Invalid(std::string_view field, std::string_view cause);
+
+// Puts `prefix` before the message of an error.
+Status Prefixed(std::string_view prefix, const Status& status);
+
+// If `ids` is given, there are as many values for each, and the message names the id at fault.
+Status CheckCoordinates(std::string_view field, std::span<const double> values,
+                        std::span<const EntityId> ids = {});
+Status CheckCoordinates(std::string_view field, std::span<const float> values,
+                        std::span<const EntityId> ids = {});
+Status CheckRadii(std::string_view field, std::span<const double> values,
+                  std::span<const EntityId> ids = {});
+
+Status CheckDimensions(std::string_view field, size_t coordinates, size_t dimensions);
+
+// Protobuf cannot parse a message with a string that is not UTF-8.
+Status CheckUtf8(std::string_view field, std::string_view text);
+
+}  // namespace ambit::internal

@@ -1,0 +1,99 @@
+#include "ambit/client.h"
+
+#include <utility>
+
+#include "ambit/v1/ambit.grpc.pb.h"
+#include "client/cpp/src/access.h"
+#include "client/cpp/src/checks.h"
+#include "client/cpp/src/connection.h"
+#include "client/cpp/src/world_data.h"
+
+namespace ambit {
+namespace {
+
+using internal::Connection;
+using Stub = v1::Ambit::Stub;
+
+template <typename Request, typename Response>
+Result<Response> Call(const Connection& connection,
+                      grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
+                      const Request& request) {
+  if constexpr (requires { request.name(); }) {
+    AMBIT_TRY(internal::CheckUtf8("name", request.name()));
+  }
+  grpc::ClientContext context;
+  context.set_deadline(internal::ToGrpc(connection.Deadline()));
+  context.set_wait_for_ready(connection.options.wait_for_server);
+  Stub stub(connection.channel);
+  Response response;
+  AMBIT_TRY(connection.ToStatus((stub.*method)(&context, request, &response)));
+  return response;
+}
+
+template <typename Request>
+Request Naming(const std::string& name) {
+  Request request;
+  request.set_name(name);
+  return request;
+}
+
+WorldInfo Decode(const v1::WorldInfo& info) {
+  return {.name = info.name(),
+          .settings = {.dimensions = static_cast<int>(info.dimensions())},
+          .epoch = info.epoch(),
+          .version = info.version(),
+          .entities = info.entities()};
+}
+
+World Open(const std::shared_ptr<const Connection>& connection, WorldInfo info) {
+  return internal::Access::Make<World>(
+      std::make_unique<internal::WorldData>(connection, std::move(info)));
+}
+
+}  // namespace
+
+Client::Client(const std::string& address, const ClientOptions& options)
+    : connection_(std::make_shared<const Connection>(address, options)) {}
+
+Result<World> Client::CreateWorld(const std::string& name, const WorldSettings& settings) const {
+  auto request = Naming<v1::CreateWorldRequest>(name);
+  request.set_dimensions(settings.dimensions);
+  const auto info = Call(*connection_, &Stub::CreateWorld, request);
+  AMBIT_TRY(info.status());
+  return Open(connection_, Decode(*info));
+}
+
+Result<World> Client::OpenWorld(const std::string& name) const {
+  const Result<WorldInfo> info = GetWorldInfo(name);
+  AMBIT_TRY(info.status());
+  return Open(connection_, *info);
+}
+
+Status Client::DeleteWorld(const std::string& name) const {
+  return Call(*connection_, &Stub::DeleteWorld, Naming<v1::DeleteWorldRequest>(name)).status();
+}
+
+Result<WorldInfo> Client::GetWorldInfo(const std::string& name) const {
+  const auto info = Call(*connection_, &Stub::GetWorld, Naming<v1::GetWorldRequest>(name));
+  AMBIT_TRY(info.status());
+  return Decode(*info);
+}
+
+Result<std::vector<WorldInfo>> Client::ListWorlds() const {
+  const auto list = Call(*connection_, &Stub::ListWorlds, v1::ListWorldsRequest());
+  AMBIT_TRY(list.status());
+  std::vector<WorldInfo> worlds;
+  for (const v1::WorldInfo& info : list->worlds()) worlds.push_back(Decode(info));
+  return worlds;
+}
+
+Result<ServerInfo> Client::GetServerInfo() const {
+  const auto info = Call(*connection_, &Stub::GetServerInfo, v1::GetServerInfoRequest());
+  AMBIT_TRY(info.status());
+  return ServerInfo{.version = info->version(),
+                    .simd_target = info->simd_target(),
+                    .distance_kernel = info->distance_kernel(),
+                    .threads = static_cast<int>(info->threads())};
+}
+
+}  // namespace ambit

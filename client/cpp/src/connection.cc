@@ -1,0 +1,56 @@
+#include "client/cpp/src/connection.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_replace.h"
+#include "grpcpp/create_channel.h"
+#include "grpcpp/security/credentials.h"
+#include "grpcpp/support/channel_arguments.h"
+
+namespace ambit::internal {
+namespace {
+
+std::shared_ptr<grpc::Channel> MakeChannel(const std::string& address) {
+  grpc::ChannelArguments arguments;
+  // A sidecar is never behind the proxy that the environment names, and restarts in moments.
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 500);
+  // A new Client must not inherit another's failed connection, or queue behind its ticks.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  // Retries keep a copy of what was sent, and are of no use to a stream.
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  // gRPC reads the address as a URI.
+  const std::string target =
+      absl::StrReplaceAll(address, {{"%", "%25"}, {"?", "%3F"}, {"#", "%23"}});
+  return grpc::CreateCustomChannel(target, grpc::InsecureChannelCredentials(), arguments);
+}
+
+}  // namespace
+
+Connection::Connection(std::string server_address, const ClientOptions& client_options)
+    : address(std::move(server_address)), options(client_options), channel(MakeChannel(address)) {}
+
+Clock::time_point Connection::Deadline(std::optional<std::chrono::milliseconds> timeout) const {
+  // Keeps milliseconds::max() from overflowing.
+  constexpr std::chrono::milliseconds kLongest = std::chrono::years(10);
+  return Clock::now() + std::clamp(timeout.value_or(options.timeout), {}, kLongest);
+}
+
+Status Connection::ToStatus(const grpc::Status& status) const {
+  if (status.ok()) return {};
+  const auto code = static_cast<Code>(status.error_code());
+  if (code != Code::kUnavailable && code != Code::kDeadlineExceeded) {
+    return {code, status.error_message()};
+  }
+  return {code, "no answer from the server at " + address + ": " + status.error_message()};
+}
+
+gpr_timespec ToGrpc(Clock::time_point deadline) {
+  const std::chrono::nanoseconds left = deadline - Clock::now();
+  return gpr_time_add(gpr_now(GPR_CLOCK_MONOTONIC),
+                      gpr_time_from_nanos(left.count(), GPR_TIMESPAN));
+}
+
+}  // namespace ambit::internal

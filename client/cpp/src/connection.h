@@ -1,0 +1,34 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "ambit/client.h"
+#include "client/cpp/src/inbox.h"
+#include "grpc/support/time.h"
+#include "grpcpp/channel.h"
+#include "grpcpp/support/status.h"
+
+namespace ambit::internal {
+
+// What a Client's copies and Worlds share.
+struct Connection {
+  Connection(std::string server_address, const ClientOptions& client_options);
+
+  // The deadline of a call that starts now.
+  Clock::time_point Deadline(std::optional<std::chrono::milliseconds> timeout = {}) const;
+
+  // Names the address if the server could not be reached.
+  Status ToStatus(const grpc::Status& status) const;
+
+  const std::string address;
+  const ClientOptions options;
+  const std::shared_ptr<grpc::Channel> channel;
+};
+
+// A deadline as gRPC takes it, on a clock that the time of day does not move.
+gpr_timespec ToGrpc(Clock::time_point deadline);
+
+}  // namespace ambit::internal

@@ -1,0 +1,73 @@
+#include "client/cpp/src/inbox.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace ambit::internal {
+
+void Inbox::Expect(TickOutline outline, Clock::time_point deadline) {
+  const std::lock_guard lock(mutex_);
+  slots_.push_back({outline.sequence, std::move(outline), deadline});
+}
+
+std::optional<TickOutline> Inbox::Claim(uint64_t sequence) {
+  const std::lock_guard lock(mutex_);
+  Slot* slot = FindOpen(sequence);
+  if (slot == nullptr) return std::nullopt;
+  return std::move(slot->outline);
+}
+
+void Inbox::Deliver(uint64_t sequence, Result<Reply> result) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (Slot* slot = FindOpen(sequence)) slot->result = std::move(result);
+  }
+  delivered_.notify_one();
+}
+
+void Inbox::FailAll(const Status& error) {
+  const std::lock_guard lock(mutex_);
+  for (Slot& slot : slots_) {
+    if (slot.open()) slot.result = error;
+  }
+  delivered_.notify_one();
+}
+
+size_t Inbox::size() const {
+  const std::lock_guard lock(mutex_);
+  return slots_.size();
+}
+
+bool Inbox::expecting() const {
+  const std::lock_guard lock(mutex_);
+  return std::any_of(slots_.rbegin(), slots_.rend(), [](const Slot& slot) { return slot.open(); });
+}
+
+std::optional<Result<Reply>> Inbox::Poll(End end) {
+  const std::lock_guard lock(mutex_);
+  if (At(end).open()) return std::nullopt;
+  return Take(end);
+}
+
+Result<Reply> Inbox::Wait(End end) {
+  std::unique_lock lock(mutex_);
+  const Slot& slot = At(end);
+  delivered_.wait_until(lock, slot.deadline, [&slot] { return slot.result.has_value(); });
+  return Take(end);
+}
+
+Inbox::Slot* Inbox::FindOpen(uint64_t sequence) {
+  const auto slot = std::ranges::lower_bound(slots_, sequence, {}, &Slot::sequence);
+  return slot != slots_.end() && slot->sequence == sequence && slot->open() ? &*slot : nullptr;
+}
+
+Result<Reply> Inbox::Take(End end) {
+  std::optional<Result<Reply>>& delivered = At(end).result;
+  Result<Reply> result = delivered
+                             ? *std::move(delivered)
+                             : Status(Code::kDeadlineExceeded, "no reply came before the deadline");
+  end == End::kOldest ? slots_.pop_front() : slots_.pop_back();
+  return result;
+}
+
+}  // namespace ambit::internal

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "ambit/region.h"
+
+namespace ambit::internal {
+
+inline constexpr size_t kMaxRegionDepth = 64;
+inline constexpr size_t kMaxRegionParts = 4096;
+
+// In the order of the wire's values.
+enum class ShapeTest : uint8_t { kTouches, kCenter, kInside };
+
+struct SphereForm {
+  std::optional<PointParameter> center;  // Absent for the sphere about the anchor.
+  Parameter<double> radius;
+};
+
+struct BoxForm {
+  PointParameter lo;
+  PointParameter hi;
+};
+
+struct ShapePart {
+  std::variant<SphereForm, BoxForm> form;
+  ShapeTest test = ShapeTest::kTouches;
+  bool anchored = false;
+};
+
+struct TagsPart {
+  Parameter<uint64_t> mask;
+  bool all = false;
+};
+
+struct ExpressionPart {
+  std::string text;
+};
+
+enum class Operator : uint8_t { kAnd, kOr, kNot };
+
+struct CompoundPart {
+  Operator op;
+  std::vector<std::shared_ptr<const RegionPart>> operands;
+};
+
+struct RegionPart {
+  // This part, if its operands are sent as those of an `op` that holds it, as in (a && b) && c.
+  const CompoundPart* ChainOf(Operator op) const {
+    const auto* compound = std::get_if<CompoundPart>(&kind);
+    const bool chains =
+        compound && compound->op == op && op != Operator::kNot && !compound->operands.empty();
+    return chains ? compound : nullptr;
+  }
+
+  bool too_large() const { return depth > kMaxRegionDepth || parts > kMaxRegionParts; }
+
+  std::variant<CompoundPart, ShapePart, TagsPart, ExpressionPart> kind;
+  // As sent, with chains flattened.
+  size_t depth = 1;
+  size_t parts = 1;
+};
+
+}  // namespace ambit::internal

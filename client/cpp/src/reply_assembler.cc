@@ -1,0 +1,137 @@
+#include "client/cpp/src/reply_assembler.h"
+
+#include <algorithm>
+#include <mutex>
+#include <utility>
+
+#include "client/cpp/src/access.h"
+
+namespace ambit::internal {
+namespace {
+
+Status Malformed() { return {Code::kInternal, "the server's reply does not fit the tick"}; }
+
+Status ToStatus(const v1::Error& error) {
+  const bool known = error.code() > 0 && error.code() <= static_cast<int>(Code::kUnauthenticated);
+  return {known ? static_cast<Code>(error.code()) : Code::kUnknown, error.message()};
+}
+
+// Empties columns, and frees any that was far larger than its last use needed.
+template <typename... Columns>
+void Recycle(Columns&... columns) {
+  constexpr size_t kAlwaysKept = size_t{1} << 16;
+  const auto recycle = [](auto& column) {
+    const bool wasteful = column.capacity() > kAlwaysKept + 4 * column.size();
+    column.clear();
+    if (wasteful) column.shrink_to_fit();
+  };
+  (recycle(columns), ...);
+}
+
+template <typename T>
+void Append(const google::protobuf::RepeatedField<T>& piece, std::vector<T>& column) {
+  column.insert(column.end(), piece.data(), piece.data() + piece.size());
+}
+
+void AppendPiece(const v1::Answers& piece, AnswersData& answers) {
+  if (piece.has_error()) answers.status = ToStatus(piece.error());
+  size_t rows = answers.offsets.back();
+  for (const uint32_t count : piece.counts()) answers.offsets.push_back(rows += count);
+  for (const v1::Failure& failure : piece.failures()) {
+    const Status status = ToStatus(failure.error());
+    for (const uint32_t question : failure.questions()) {
+      answers.failures.push_back({question, status});
+    }
+  }
+  Append(piece.ids(), answers.ids);
+  Append(piece.positions(), answers.positions);
+  Append(piece.radii(), answers.radii);
+  Append(piece.tags(), answers.tags);
+  Append(piece.distances(), answers.distances);
+}
+
+// Returns whether every answer's rows lie within the columns.
+bool Complete(size_t questions, AnswersData& answers) {
+  if (!answers.status.ok()) {
+    answers.offsets.assign(questions + 1, 0);
+    return true;
+  }
+  std::ranges::sort(answers.failures, {}, &AnswersData::Failure::question);
+  const auto fits = [rows = answers.offsets.back()](const auto& column, size_t width) {
+    return column.empty() || column.size() == rows * width;
+  };
+  return answers.offsets.size() == questions + 1 && fits(answers.ids, 1) &&
+         fits(answers.positions, answers.dimensions) && fits(answers.radii, 1) &&
+         fits(answers.tags, 1) && fits(answers.distances, 1);
+}
+
+}  // namespace
+
+// Holds one spare reply. A Reply may be released on any thread, and may outlive its World.
+class ReplyAssembler::Recycler {
+ public:
+  std::unique_ptr<ReplyData> Exchange(std::unique_ptr<ReplyData> data) {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(spare_, std::move(data));
+  }
+
+ private:
+  std::mutex mutex_;
+  std::unique_ptr<ReplyData> spare_;
+};
+
+ReplyAssembler::ReplyAssembler() : recycler_(std::make_shared<Recycler>()) {}
+
+void ReplyAssembler::Begin(const v1::TickReply& first, TickOutline outline) {
+  std::unique_ptr<ReplyData> spare = recycler_->Exchange(nullptr);
+  if (spare == nullptr) spare = std::make_unique<ReplyData>();
+  reply_.reset(spare.release(), [home = std::weak_ptr(recycler_)](ReplyData* released) {
+    std::unique_ptr<ReplyData> data(released);
+    if (const auto recycler = home.lock()) recycler->Exchange(std::move(data));
+  });
+  outline_ = std::move(outline);
+  status_ = first.has_error() ? ToStatus(first.error()) : Status();
+
+  ReplyData& reply = *reply_;
+  reply.sequence = first.sequence();
+  reply.epoch = first.epoch();
+  reply.version = first.version();
+  reply.frame = first.has_frame() ? std::optional(first.frame()) : std::nullopt;
+  reply.time = first.has_time() ? std::optional(first.time()) : std::nullopt;
+  Recycle(reply.unknown_removes, reply.unknown_patches, reply.unknown_moves);
+  reply.answers.resize(outline_.questions.size());
+  for (AnswersData& answers : reply.answers) {
+    Recycle(answers.offsets, answers.failures, answers.ids, answers.positions, answers.radii,
+            answers.tags, answers.distances);
+    answers.status = {};
+    answers.dimensions = outline_.dimensions;
+    answers.offsets.push_back(0);
+  }
+}
+
+void ReplyAssembler::Add(const v1::TickReply& part) {
+  Append(part.unknown_removes(), reply_->unknown_removes);
+  Append(part.unknown_patches(), reply_->unknown_patches);
+  Append(part.unknown_moves(), reply_->unknown_moves);
+  for (const v1::Answers& piece : part.answers()) {
+    if (piece.query() < reply_->answers.size()) {
+      AppendPiece(piece, reply_->answers[piece.query()]);
+    } else {
+      status_ = Malformed();
+    }
+  }
+}
+
+Result<Reply> ReplyAssembler::Finish() {
+  std::shared_ptr<ReplyData> reply = std::move(reply_);
+  if (!status_.ok()) return status_;
+  for (size_t query = 0; query < reply->answers.size(); ++query) {
+    if (!Complete(outline_.questions[query], reply->answers[query])) return Malformed();
+  }
+  std::erase_if(reply->unknown_removes, [this](EntityId id) {
+    return std::ranges::binary_search(outline_.short_lived, id);
+  });
+  return Access::Make<Reply>(std::move(reply));
+}
+
+}  // namespace ambit::internal

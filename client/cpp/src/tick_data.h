@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/cpp/src/writes.h"
+
+namespace ambit::internal {
+
+struct TickData {
+  struct AskedQuery {
+    size_t bytes = 0;
+    size_t questions = 0;
+  };
+
+  size_t dimensions = 0;
+  Writes writes;
+  std::vector<Watermark> watermarks;
+  // Each query as a TickRequest of its own. Messages merge when their bytes are joined, so any run
+  // of these can end a part.
+  std::string query_bytes;
+  std::vector<AskedQuery> queries;
+  std::optional<uint64_t> frame;
+  std::optional<double> time;
+};
+
+}  // namespace ambit::internal

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ambit/v1/tick.pb.h"
+#include "client/cpp/src/tick_data.h"
+#include "client/cpp/src/tick_outline.h"
+#include "grpcpp/support/byte_buffer.h"
+
+namespace ambit::internal {
+
+struct EncodedTick {
+  std::vector<grpc::ByteBuffer> parts;
+  TickOutline outline;
+};
+
+// Folds, numbers and serialises the ticks of one writer to one world.
+class TickEncoder {
+ public:
+  TickEncoder(std::string world, uint64_t epoch);
+
+  EncodedTick Encode(const TickData& tick);
+
+ private:
+  void AddWrites(const Writes& writes, size_t dimensions);
+  void AddQueries(const TickData& tick);
+
+  // Calls `add(rows)` for runs of [0, count), ending a part whenever it is full.
+  template <typename Add>
+  void AddRows(size_t count, size_t row_bytes, Add add);
+
+  void EndPart(bool more, std::string_view query_bytes = {});
+
+  const std::string world_;
+  const uint64_t epoch_;
+  const uint64_t writer_;
+  uint64_t sequence_ = 0;
+
+  Writes folded_;
+  v1::TickRequest part_;
+  size_t part_bytes_ = 0;  // An upper bound on the columns in `part_`.
+  std::vector<grpc::ByteBuffer> parts_;
+};
+
+}  // namespace ambit::internal

@@ -1,0 +1,199 @@
+#include "client/cpp/src/tick_stream.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "grpcpp/client_context.h"
+#include "grpcpp/generic/generic_stub.h"
+#include "grpcpp/support/proto_buffer_reader.h"
+
+namespace ambit::internal {
+
+// One gRPC call. Each flag says that an operation is pending, and is that operation's tag.
+struct TickStream::Call {
+  grpc::ClientContext context;
+  std::unique_ptr<grpc::GenericClientAsyncReaderWriter> stream;
+  bool writing = false;
+  bool reading = false;
+  bool finishing = false;
+  bool write_failed = false;
+  bool read_failed = false;
+
+  grpc::ByteBuffer received;
+  bool mid_reply = false;
+  std::optional<uint64_t> assembling;  // The tick whose reply is arriving, if it is wanted.
+
+  grpc::Status status;
+};
+
+TickStream::TickStream(std::shared_ptr<const Connection> connection)
+    : connection_(std::move(connection)) {}
+
+TickStream::~TickStream() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+    if (call_) call_->context.TryCancel();
+  }
+  background_wanted_.notify_one();
+  if (background_.joinable()) background_.join();
+  queue_.Shutdown();
+  void* tag = nullptr;
+  bool ok = false;
+  while (queue_.Next(&tag, &ok)) {
+  }
+}
+
+Result<Reply> TickStream::Run(EncodedTick tick, Clock::time_point deadline) {
+  std::unique_lock lock(mutex_);
+  Enqueue(std::move(tick), deadline);
+  const bool drives = !background_drives_;
+  lock.unlock();
+  if (!drives) return inbox_.Wait(Inbox::End::kNewest);
+
+  std::optional<Result<Reply>> result;
+  while (!(result = inbox_.Poll(Inbox::End::kNewest))) HandleNextEvent(ToGrpc(deadline));
+  if (result->status().code() == Code::kDeadlineExceeded) {
+    // The rest of the tick should not have to wait for the next call.
+    lock.lock();
+    HandToBackground();
+  }
+  return *std::move(result);
+}
+
+void TickStream::Send(EncodedTick tick, Clock::time_point deadline) {
+  const std::lock_guard lock(mutex_);
+  Enqueue(std::move(tick), deadline);
+  HandToBackground();
+}
+
+void TickStream::Enqueue(EncodedTick tick, Clock::time_point deadline) {
+  // An overdue tick is still sent, so that a brief stall loses no writes, but a server that hangs
+  // must not grow the queue for ever.
+  if (outgoing_.size() > connection_->options.max_in_flight) {
+    const auto overdue = std::ranges::find_if(outgoing_, [now = Clock::now()](const Outgoing& old) {
+      return old.parts_written == 0 && old.deadline <= now;
+    });
+    if (overdue != outgoing_.end()) outgoing_.erase(overdue);
+  }
+  inbox_.Expect(std::move(tick.outline), deadline);
+  outgoing_.push_back({.parts = std::move(tick.parts), .deadline = deadline});
+  if (!call_) {
+    call_ = std::make_unique<Call>();
+    call_->context.set_wait_for_ready(connection_->options.wait_for_server);
+    // The headers go with the first write, so starting is no operation of its own.
+    call_->context.set_initial_metadata_corked(true);
+    call_->stream = grpc::GenericStub(connection_->channel)
+                        .PrepareCall(&call_->context, "/ambit.v1.Ambit/Tick", &queue_);
+    call_->stream->StartCall(nullptr);
+  }
+  StartOperations();
+}
+
+void TickStream::StartOperations() {
+  Call& call = *call_;
+  if (call.read_failed) {
+    if (!call.writing && !std::exchange(call.finishing, true)) {
+      call.stream->Finish(&call.status, &call.finishing);
+    }
+    return;
+  }
+  if (!call.writing && !call.write_failed && !outgoing_.empty()) {
+    Outgoing& tick = outgoing_.front();
+    grpc::ByteBuffer& part = tick.parts[tick.parts_written++];
+    call.writing = true;
+    call.stream->Write(part, &call.writing);
+    part.Clear();
+    if (tick.parts_written == tick.parts.size()) outgoing_.pop_front();
+  }
+  // A read is always pending, so the server is never stuck writing while we are.
+  if (!std::exchange(call.reading, true)) call.stream->Read(&call.received, &call.reading);
+}
+
+void TickStream::EndCall() {
+  grpc::Status status = call_->status;
+  switch (status.error_code()) {
+    case grpc::StatusCode::OK:
+    case grpc::StatusCode::CANCELLED:
+    case grpc::StatusCode::UNKNOWN:
+    case grpc::StatusCode::INTERNAL:
+      status = {grpc::StatusCode::UNAVAILABLE, "the stream ended. " + status.error_message()};
+      break;
+    default:
+      break;
+  }
+  inbox_.FailAll(connection_->ToStatus(status));
+  outgoing_.clear();
+  call_.reset();
+}
+
+bool TickStream::Busy() const {
+  return call_ && (call_->writing || call_->read_failed || call_->write_failed ||
+                   !outgoing_.empty() || inbox_.expecting());
+}
+
+void TickStream::HandToBackground() {
+  if (background_drives_ || !Busy()) return;
+  background_drives_ = true;
+  if (!background_.joinable()) background_ = std::thread(&TickStream::DriveInBackground, this);
+  background_wanted_.notify_one();
+}
+
+void TickStream::DriveInBackground() {
+  while (true) {
+    {
+      std::unique_lock lock(mutex_);
+      background_wanted_.wait(lock, [this] { return background_drives_ || stopping_; });
+      if (stopping_) return;
+    }
+    HandleNextEvent(gpr_inf_future(GPR_CLOCK_MONOTONIC));
+  }
+}
+
+void TickStream::HandleNextEvent(gpr_timespec deadline) {
+  void* tag = nullptr;
+  bool ok = false;
+  if (queue_.AsyncNext(&tag, &ok, deadline) != grpc::CompletionQueue::GOT_EVENT) return;
+
+  // Only this thread ends a call, so it can decode without making Send() wait.
+  Call& call = *call_;
+  const bool was_read = tag == &call.reading;
+  if (was_read && ok && !ReadPart()) {
+    call.context.TryCancel();
+    ok = false;
+  }
+  std::optional<Result<Reply>> reply;
+  if (was_read && ok && !call.mid_reply && call.assembling) reply = assembler_.Finish();
+
+  // Delivering under the lock lets the woken caller find the background thread already at rest.
+  const std::lock_guard lock(mutex_);
+  if (reply) inbox_.Deliver(*call.assembling, *std::move(reply));
+  if (tag == &call.finishing) {
+    EndCall();
+  } else {
+    (was_read ? call.reading : call.writing) = false;
+    (was_read ? call.read_failed : call.write_failed) = !ok;
+    StartOperations();
+  }
+  background_drives_ = background_drives_ && Busy();
+}
+
+bool TickStream::ReadPart() {
+  Call& call = *call_;
+  {
+    grpc::ProtoBufferReader reader(&call.received);
+    if (!part_.ParseFromZeroCopyStream(&reader)) return false;
+  }
+  call.received.Clear();
+  if (!call.mid_reply) {
+    std::optional<TickOutline> outline = inbox_.Claim(part_.sequence());
+    call.assembling = outline ? std::optional(part_.sequence()) : std::nullopt;
+    if (outline) assembler_.Begin(part_, *std::move(outline));
+  }
+  if (call.assembling) assembler_.Add(part_);
+  call.mid_reply = part_.more();
+  return true;
+}
+
+}  // namespace ambit::internal

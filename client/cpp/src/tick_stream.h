@@ -1,0 +1,75 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "client/cpp/src/connection.h"
+#include "client/cpp/src/inbox.h"
+#include "client/cpp/src/reply_assembler.h"
+#include "client/cpp/src/tick_encoder.h"
+#include "grpcpp/completion_queue.h"
+
+namespace ambit::internal {
+
+// Carries ticks over the Tick call, and their results into an inbox.
+//
+// One thread at a time drives the completion queue: the caller of Run(), which saves a thread hop,
+// or a background thread for as long as there are ticks that no caller is driving.
+//
+// Threads: one caller at a time.
+class TickStream {
+ public:
+  explicit TickStream(std::shared_ptr<const Connection> connection);
+  ~TickStream();
+
+  const Connection& connection() const { return *connection_; }
+  Inbox& inbox() { return inbox_; }
+
+  Result<Reply> Run(EncodedTick tick, Clock::time_point deadline);
+  // The result goes to inbox().
+  void Send(EncodedTick tick, Clock::time_point deadline);
+
+ private:
+  struct Call;
+
+  struct Outgoing {
+    std::vector<grpc::ByteBuffer> parts;
+    size_t parts_written = 0;
+    Clock::time_point deadline;
+  };
+
+  // These require the lock.
+  void Enqueue(EncodedTick tick, Clock::time_point deadline);
+  void StartOperations();
+  void EndCall();
+  bool Busy() const;
+  void HandToBackground();
+
+  // These are for the driving thread, without the lock.
+  void DriveInBackground();
+  void HandleNextEvent(gpr_timespec deadline);
+  bool ReadPart();
+
+  const std::shared_ptr<const Connection> connection_;
+  Inbox inbox_;
+  grpc::CompletionQueue queue_;
+
+  // The driving thread's.
+  v1::TickReply part_;
+  ReplyAssembler assembler_;
+
+  std::mutex mutex_;
+  std::unique_ptr<Call> call_;
+  std::deque<Outgoing> outgoing_;
+  bool background_drives_ = false;
+  bool stopping_ = false;
+  std::condition_variable background_wanted_;
+  std::thread background_;
+};
+
+}  // namespace ambit::internal
