@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+
+namespace ambit::core {
+
+// `text` without the spaces, tabs and no-break spaces at its ends.
+std::string_view TrimBlanks(std::string_view text);
+
+// Cuts text from DecodeText() into rows of cells, by the quoting rules of RFC 4180. It knows
+// nothing of headers or numbers.
+class CsvSplitter {
+ public:
+  // `line` is the number of the first line of `text`, which must outlive the cells.
+  CsvSplitter(std::string_view text, char delimiter, size_t line)
+      : rest_(text), delimiter_(delimiter), next_line_(line) {}
+
+  // Reads one row, which has at least one cell. Fails on a misplaced quote.
+  absl::Status Next();
+
+  // Without the blanks and quotes around them. A quote within a quoted cell is still doubled.
+  const std::vector<std::string_view>& cells() const { return cells_; }
+  // The number of cells, not counting empty ones at the end.
+  size_t filled_cells() const;
+  // The line on which the row starts.
+  size_t line() const { return line_; }
+
+  std::string_view rest() const { return rest_; }
+  char delimiter() const { return delimiter_; }
+
+ private:
+  std::string_view TakeUpToDelimiter();
+  absl::Status TakeQuotedCell();
+
+  std::string_view rest_;
+  char delimiter_;
+  size_t next_line_;
+  size_t line_ = 0;
+  std::vector<std::string_view> cells_;
+};
+
+}  // namespace ambit::core
