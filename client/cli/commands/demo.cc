@@ -1,0 +1,212 @@
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cmath>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_format.h"
+#include "client/cli/battle.h"
+#include "client/cli/command.h"
+#include "client/cli/connection.h"
+#include "client/cli/entities.h"
+#include "client/cli/files.h"
+#include "client/cli/picture/picture.h"
+#include "core/base/checks.h"
+
+namespace ambit::cli {
+namespace {
+
+constexpr const char* kFooter =
+    R"(It needs no running server: it starts one, and talks to it over gRPC. It fails if an
+answer differs from brute force.
+
+Examples:
+  ambit demo
+  ambit demo --distance sorted --svg battle.svg)";
+
+constexpr int kTicks = 180;
+constexpr int kTicksPerReport = 30;
+// Each tick checks one answer in this many, and a different set each time.
+constexpr size_t kCheckStride = 50;
+// The picture shows the scouts nearest to these.
+constexpr std::array<Xy, 3> kLookouts = {{{12, 140}, {-24, -6}, {-4, -138}}};
+
+Query SightQuery(const Battle& battle) {
+  std::vector<uint64_t> enemy_tags;
+  for (const EntityId scout : battle.scouts()) enemy_tags.push_back(battle.EnemyTag(scout));
+  Region sight = Around(Battle::kSight) && AnyTag(Each(enemy_tags));
+  for (const Battle::Cloud& cloud : battle.smoke()) {
+    sight = sight && !Sphere(cloud.center, cloud.radius);
+  }
+  return Query(sight).ForEach(battle.scouts());
+}
+
+// The index among the scouts of the one nearest to `spot`.
+size_t NearestScout(const Battle& battle, Xy spot) {
+  const auto distance = [&](EntityId scout) {
+    const Xy at = Flatten(battle.soldiers().position(scout));
+    return std::hypot(at.x - spot.x, at.y - spot.y);
+  };
+  const std::span<const EntityId> scouts = battle.scouts();
+  return std::ranges::min_element(scouts, {}, distance) - scouts.begin();
+}
+
+Picture PictureOf(const Battle& battle, const Answers& answers) {
+  const core::EntityTable& soldiers = battle.soldiers();
+  Group west{.label = "west", .color = kMutedColor};
+  Group east{.label = "east", .color = kSecondMutedColor};
+  Group seen{.label = "seen", .color = kHighlightColor, .emphasized = true};
+  Group scouts{.label = "scouts", .color = kInkColor, .emphasized = true};
+  for (const EntityId id : soldiers.rows.ids) {
+    (soldiers.rows.tags[id] == Battle::kWestTag ? west : east).rows.push_back(id);
+  }
+  std::vector<Outline> outlines;
+  for (const Xy lookout : kLookouts) {
+    const size_t question = NearestScout(battle, lookout);
+    const EntityId scout = battle.scouts()[question];
+    const Answer answer = answers[question];
+    scouts.rows.push_back(scout);
+    seen.rows.insert(seen.rows.end(), answer.ids.begin(), answer.ids.end());
+    outlines.push_back(
+        {.extent = Extent::Around(Flatten(soldiers.position(scout)), Battle::kSight)});
+  }
+  std::ranges::sort(seen.rows);
+  for (const Battle::Cloud& cloud : battle.smoke()) {
+    outlines.push_back(
+        {.extent = Extent::Around(Flatten(cloud.center), cloud.radius), .excluded = true});
+  }
+  return {.title = "What three scouts see: enemies within sight, and not in the smoke",
+          .groups = {west, east, seen, scouts},
+          .outlines = outlines};
+}
+
+// Plays the battle against a world, and keeps score.
+class Match {
+ public:
+  Match(Battle& battle, World& world) : battle_(battle), world_(world), tick_(world.NewTick()) {}
+
+  absl::Status PlayTick(int number) {
+    battle_.MoveTo(static_cast<double>(number) / kTicks);
+    const core::Upserts& soldiers = battle_.soldiers().rows;
+
+    const auto start = std::chrono::steady_clock::now();
+    tick_.Clear();
+    AMBIT_RETURN_IF_ERROR(FromSdk(tick_.MoveAll(soldiers.ids, soldiers.positions)));
+    const absl::StatusOr<QueryTicket> ticket = FromSdk(tick_.Ask(SightQuery(battle_)));
+    AMBIT_RETURN_IF_ERROR(ticket.status());
+    reply_ = FromSdk(world_.Run(tick_));
+    AMBIT_RETURN_IF_ERROR(reply_.status());
+    milliseconds_.push_back(
+        std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+            .count());
+
+    ticket_ = *ticket;
+    return CheckAnswers(number);
+  }
+
+  // Of the last tick.
+  Answers answers() const { return (*reply_)[ticket_]; }
+  size_t sightings() const { return sightings_; }
+
+  size_t checked() const { return checked_; }
+
+  // The median time of the last `ticks` ticks.
+  double MedianMilliseconds(int ticks) const {
+    std::vector<double> recent(milliseconds_.end() - ticks, milliseconds_.end());
+    std::ranges::sort(recent);
+    return recent[recent.size() / 2];
+  }
+
+ private:
+  absl::Status CheckAnswers(int number) {
+    AMBIT_RETURN_IF_ERROR(FromSdk(answers().status()));
+    sightings_ = 0;
+    for (size_t question = 0; question < battle_.scouts().size(); ++question) {
+      const Answer answer = answers()[question];
+      AMBIT_RETURN_IF_ERROR(FromSdk(answer.status));
+      sightings_ += answer.count;
+      if ((question + number) % kCheckStride != 0) continue;
+      std::vector<EntityId> ids(answer.ids.begin(), answer.ids.end());
+      std::ranges::sort(ids);
+      const EntityId scout = battle_.scouts()[question];
+      if (ids != battle_.SeenBy(scout)) {
+        return absl::InternalError(absl::StrFormat(
+            "tick %d: the answer for scout %d differs from brute force", number, scout));
+      }
+      ++checked_;
+    }
+    return absl::OkStatus();
+  }
+
+  Battle& battle_;
+  World& world_;
+  Tick tick_;
+  QueryTicket ticket_;
+  absl::StatusOr<Reply> reply_;
+  std::vector<double> milliseconds_;
+  size_t sightings_ = 0;
+  size_t checked_ = 0;
+};
+
+std::string Introduction(const Battle& battle, const ServerInfo& server) {
+  return absl::StrFormat(
+      "Two armies meet. A C++ client streams the battle to a gRPC server on a Unix socket.\n"
+      "Server: ambit %s, SIMD target %s, %s kernel, threads: %d\n\n"
+      "Each tick moves %d soldiers, then asks what each of %d scouts can see:\n"
+      "  Around(%g) && AnyTag(enemy) && !Sphere(smoke, radius) for %d clouds of smoke\n\n"
+      "  tick   sightings   round trip\n",
+      server.version, server.simd_target, server.distance_kernel, server.threads,
+      battle.soldiers().size(), battle.scouts().size(), Battle::kSight, battle.smoke().size());
+}
+
+class DemoCommand : public Command {
+ public:
+  Usage Describe() override {
+    Usage usage{.name = "demo",
+                .summary = "Stream a short battle to a server, check the answers and draw them",
+                .flags = {{.name = "--svg",
+                           .value = &svg_,
+                           .value_name = "FILE",
+                           .help = "Where to write the picture"}},
+                .footer = kFooter};
+    server_.AddTo(usage);
+    return usage;
+  }
+
+  absl::Status Run() override {
+    const absl::StatusOr<Connection> connection = Connection::ToEmbedded(server_);
+    AMBIT_RETURN_IF_ERROR(connection.status());
+    Battle battle;
+    absl::StatusOr<World> world = LoadEntities(connection->client, "battle", battle.soldiers());
+    AMBIT_RETURN_IF_ERROR(world.status());
+    AMBIT_RETURN_IF_ERROR(Print(Introduction(battle, connection->info)));
+
+    Match match(battle, *world);
+    for (int tick = 1; tick <= kTicks; ++tick) {
+      AMBIT_RETURN_IF_ERROR(match.PlayTick(tick));
+      if (tick % kTicksPerReport != 0) continue;
+      AMBIT_RETURN_IF_ERROR(Print(absl::StrFormat("%6d %11d %9.2f ms\n", tick, match.sightings(),
+                                                  match.MedianMilliseconds(kTicksPerReport))));
+    }
+    AMBIT_RETURN_IF_ERROR(Print(
+        absl::StrFormat("\nAnswered %d questions in %d ticks, at a median of %.2f ms a tick.\n"
+                        "Checked %d of the answers against brute force: all equal.\n",
+                        kTicks * battle.scouts().size(), kTicks, match.MedianMilliseconds(kTicks),
+                        match.checked())));
+    AMBIT_RETURN_IF_ERROR(
+        WriteFile(svg_, DrawSvg(battle.soldiers(), PictureOf(battle, match.answers()))));
+    return Print("Drew the last tick in " + svg_ + "\n");
+  }
+
+ private:
+  std::string svg_ = "ambit-demo.svg";
+  ServerFlags server_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewDemoCommand() { return std::make_unique<DemoCommand>(); }
+
+}  // namespace ambit::cli

@@ -1,0 +1,70 @@
+#include <pthread.h>
+
+#include <csignal>
+#include <memory>
+#include <string>
+
+#include "ambit/client.h"
+#include "client/cli/command.h"
+#include "client/cli/server_flags.h"
+#include "server/server.h"
+
+namespace ambit::cli {
+namespace {
+
+constexpr const char* kFooter = R"(Logs go to standard error. SIGTERM or SIGINT stops it cleanly.
+
+Examples:
+  ambit serve
+  ambit serve --listen unix:/tmp/ambit.sock --threads 4
+  AMBIT_LISTEN=127.0.0.1:9000 ambit serve --distance sorted)";
+
+class ServeCommand : public Command {
+ public:
+  Usage Describe() override {
+    Usage usage{.name = "serve",
+                .summary = "Run the server",
+                .flags = {{.name = "--listen",
+                           .value = &listen_,
+                           .value_name = "ADDR",
+                           .help = "host:port or unix:PATH; port 0 picks a free one",
+                           .variable = "AMBIT_LISTEN"},
+                          {.name = "--log-level",
+                           .value = &log_level_,
+                           .value_name = "LEVEL",
+                           .help = "The least severe messages to log",
+                           .variable = "AMBIT_LOG_LEVEL",
+                           .choices = {"debug", "info", "warn", "error", "off"}}},
+                .footer = kFooter};
+    server_.AddTo(usage);
+    return usage;
+  }
+
+  absl::Status Run() override {
+    // Blocked before any thread starts, so that only sigwait() below receives them.
+    sigset_t stop_signals;
+    sigemptyset(&stop_signals);
+    sigaddset(&stop_signals, SIGTERM);
+    sigaddset(&stop_signals, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
+    // The server outlives whatever reads its log.
+    std::signal(SIGPIPE, SIG_IGN);
+
+    StartLogging(log_level_);
+    const auto server = server::Server::Start(server_.Options(listen_));
+    int received = 0;
+    if (server.ok()) sigwait(&stop_signals, &received);
+    return server.status();
+  }
+
+ private:
+  std::string listen_ = kDefaultAddress;
+  std::string log_level_ = "info";
+  ServerFlags server_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewServeCommand() { return std::make_unique<ServeCommand>(); }
+
+}  // namespace ambit::cli

@@ -1,0 +1,65 @@
+#include "client/cli/connection.h"
+
+#include <sys/un.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <system_error>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "core/base/checks.h"
+#include "core/text/quoting.h"
+
+namespace ambit::cli {
+namespace {
+
+constexpr std::string_view kFolderName = "/ambit-XXXXXX";
+constexpr std::string_view kSocketName = "/socket";
+
+// TMPDIR, unless a socket's path would be too long in it.
+std::string TempFolder() {
+  constexpr size_t kRoom = sizeof(sockaddr_un::sun_path) - kFolderName.size() - kSocketName.size();
+  const char* folder = std::getenv("TMPDIR");
+  return folder != nullptr && *folder == '/' && std::strlen(folder) < kRoom ? folder : "/tmp";
+}
+
+absl::StatusOr<Connection> StartAndConnect(const server::ServerOptions& options) {
+  absl::StatusOr<std::unique_ptr<server::Server>> server = server::Server::Start(options);
+  AMBIT_RETURN_IF_ERROR(server.status());
+  absl::StatusOr<Connection> connection = Connection::To((*server)->address());
+  if (connection.ok()) connection->embedded = *std::move(server);
+  return connection;
+}
+
+}  // namespace
+
+absl::Status FromSdk(const Status& status) {
+  return {static_cast<absl::StatusCode>(status.code()), core::Printable(status.message())};
+}
+
+absl::StatusOr<Connection> Connection::To(const std::string& address) {
+  Client client(address);
+  absl::StatusOr<ServerInfo> info = FromSdk(client.GetServerInfo());
+  AMBIT_RETURN_IF_ERROR(info.status());
+  return Connection{.client = std::move(client), .info = *std::move(info)};
+}
+
+absl::StatusOr<Connection> Connection::ToEmbedded(const ServerFlags& flags) {
+  StartLogging("error");
+  std::string folder = TempFolder().append(kFolderName);
+  if (mkdtemp(folder.data()) == nullptr) {
+    return absl::UnavailableError(absl::StrCat("cannot make a folder for the server's socket in ",
+                                               TempFolder(), ": ", std::strerror(errno)));
+  }
+  absl::StatusOr<Connection> connection =
+      StartAndConnect(flags.Options(("unix:" + folder).append(kSocketName)));
+  // The connection outlives the socket's name, so nothing is left however the process ends.
+  std::error_code ignored;
+  std::filesystem::remove_all(folder, ignored);
+  return connection;
+}
+
+}  // namespace ambit::cli

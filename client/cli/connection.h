@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "ambit/client.h"
+#include "client/cli/server_flags.h"
+#include "server/server.h"
+
+namespace ambit::cli {
+
+absl::Status FromSdk(const Status& status);
+
+template <typename T>
+absl::StatusOr<T> FromSdk(Result<T> result) {
+  if (!result.ok()) return FromSdk(result.status());
+  return *std::move(result);
+}
+
+// A client of a server that has answered.
+struct Connection {
+  static absl::StatusOr<Connection> To(const std::string& address);
+  // Starts a quiet server in this process, which nothing else can reach.
+  static absl::StatusOr<Connection> ToEmbedded(const ServerFlags& flags);
+
+  std::unique_ptr<server::Server> embedded;  // First, so that it outlives the client.
+  Client client;
+  ServerInfo info;
+};
+
+}  // namespace ambit::cli

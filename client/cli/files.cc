@@ -1,0 +1,98 @@
+#include "client/cli/files.h"
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "client/cli/progress_bar.h"
+#include "core/base/checks.h"
+#include "core/text/csv_splitter.h"
+#include "core/text/encoding.h"
+#include "core/text/quoting.h"
+
+namespace ambit::cli {
+namespace {
+
+std::string InputName(const std::string& path) {
+  return path == kStandardInput ? "standard input" : core::Printable(path);
+}
+
+absl::Status SystemError(const char* action, const std::string& name) {
+  return absl::UnavailableError(
+      absl::StrCat("cannot ", action, " ", name, ": ", std::strerror(errno)));
+}
+
+absl::StatusOr<std::string> ReadStream(std::FILE* stream, const std::string& name) {
+  std::string bytes;
+  std::array<char, 1 << 16> chunk;
+  while (std::feof(stream) == 0) {
+    const size_t size = std::fread(chunk.data(), 1, chunk.size(), stream);
+    if (std::ferror(stream) != 0) return SystemError("read", name);
+    bytes.append(chunk.data(), size);
+  }
+  return bytes;
+}
+
+absl::StatusOr<std::string> ReadBytes(const std::string& path) {
+  const std::string name = InputName(path);
+  if (path == kStandardInput) return ReadStream(stdin, name);
+  std::FILE* file = std::fopen(path.c_str(), "rb");
+  if (file == nullptr) return SystemError("read", name);
+  absl::StatusOr<std::string> bytes = ReadStream(file, name);
+  std::fclose(file);
+  return bytes;
+}
+
+absl::Status WriteStream(std::FILE* stream, const std::string& name, std::string_view text) {
+  const bool written =
+      std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
+  return written ? absl::OkStatus() : SystemError("write", name);
+}
+
+}  // namespace
+
+absl::StatusOr<core::EntityTable> ReadEntityFile(const std::string& path) {
+  ProgressBar bar("Reading");
+  absl::StatusOr<std::string> bytes = ReadBytes(path);
+  AMBIT_RETURN_IF_ERROR(bytes.status());
+  absl::StatusOr<core::EntityTable> table =
+      core::ParseEntityFile(*std::move(bytes), [&bar](double done) { bar.Show(done); });
+  AMBIT_RETURN_IF_ERROR(core::Prefixed(InputName(path) + ": ", table.status()));
+  return table;
+}
+
+absl::Status ForEachLine(const std::string& path,
+                         const std::function<absl::Status(std::string_view)>& use) {
+  absl::StatusOr<std::string> bytes = ReadBytes(path);
+  AMBIT_RETURN_IF_ERROR(bytes.status());
+  const absl::StatusOr<std::string> text = core::DecodeText(*std::move(bytes));
+  AMBIT_RETURN_IF_ERROR(core::Prefixed(InputName(path) + ": ", text.status()));
+  size_t number = 0;
+  for (const absl::string_view piece : absl::StrSplit(*text, '\n')) {
+    ++number;
+    const std::string_view line(piece.data(), piece.size());
+    const std::string_view content = core::TrimBlanks(line);
+    if (content.empty() || content.starts_with('#')) continue;
+    if (const absl::Status status = use(line); !status.ok()) {
+      return core::Prefixed(absl::StrCat(InputName(path), ": line ", number, ": "), status);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status WriteFile(const std::string& path, std::string_view text) {
+  const std::string name = core::Printable(path);
+  std::FILE* file = std::fopen(path.c_str(), "wb");
+  if (file == nullptr) return SystemError("write", name);
+  absl::Status status = WriteStream(file, name, text);
+  if (std::fclose(file) != 0) status.Update(SystemError("write", name));
+  return status;
+}
+
+absl::Status Print(std::string_view text) { return WriteStream(stdout, "standard output", text); }
+
+}  // namespace ambit::cli

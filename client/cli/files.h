@@ -1,0 +1,29 @@
+// Files and standard streams. An error names the file and the cause.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "core/text/entity_file.h"
+
+namespace ambit::cli {
+
+// As a path to read, this means standard input.
+inline constexpr const char* kStandardInput = "-";
+
+// Shows a progress bar if it takes long.
+absl::StatusOr<core::EntityTable> ReadEntityFile(const std::string& path);
+
+// Calls `use` with each line of a text file, less those that are blank or start with "#". Stops at
+// the first error, and puts the file and the line before its message.
+absl::Status ForEachLine(const std::string& path,
+                         const std::function<absl::Status(std::string_view)>& use);
+
+absl::Status WriteFile(const std::string& path, std::string_view text);
+
+// Writes to standard output, and flushes it.
+absl::Status Print(std::string_view text);
+
+}  // namespace ambit::cli

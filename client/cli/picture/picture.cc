@@ -1,0 +1,201 @@
+#include "client/cli/picture/picture.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "client/cli/picture/framing.h"
+#include "client/cli/picture/svg.h"
+
+namespace ambit::cli {
+namespace {
+
+constexpr const char* kIncludedColor = "#2563eb";
+constexpr const char* kExcludedColor = "#dc2626";
+
+// In pixels.
+constexpr double kMargin = 20;
+constexpr double kPlotWidth = 960;
+constexpr double kMinPlotHeight = 160;
+constexpr double kMaxPlotHeight = 800;
+constexpr double kTitleHeight = 46;
+constexpr double kLegendHeight = 62;
+constexpr double kBandHeight = 60;  // Of an outline in one dimension.
+constexpr double kLegendCharacterWidth = 7.4;
+constexpr double kDotSpacing = 2;  // Entities closer than this share a dot.
+
+constexpr size_t kMaxTitleBytes = 112;
+constexpr size_t kMaxCirclesPerGroup = 10'000;
+constexpr size_t kSparseWorld = 500;  // One this small gets larger dots.
+
+std::string ShapeStyle(const char* color, double fill_opacity, double stroke_width) {
+  return absl::StrFormat(R"(fill="%1$s" fill-opacity="%2$g" stroke="%1$s" stroke-width="%3$g")",
+                         color, fill_opacity, stroke_width);
+}
+
+std::string OutlineStyle(bool excluded) {
+  return absl::StrCat(excluded ? R"(class="excluded" )" : R"(class="included" )",
+                      ShapeStyle(excluded ? kExcludedColor : kIncludedColor, 0.1, 1.5));
+}
+
+std::string TextStyle(const char* color, int size) {
+  return absl::StrFormat(R"(fill="%s" font-size="%d")", color, size);
+}
+
+std::string OneLine(const std::string& text) {
+  const std::string line =
+      absl::StrJoin(absl::StrSplit(text, absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty()), " ");
+  return line.size() <= kMaxTitleBytes ? line : line.substr(0, kMaxTitleBytes - 3) + "...";
+}
+
+Extent PlotArea(const Extent& view, int dimensions) {
+  const double wanted = dimensions == 1 ? 0 : kPlotWidth * view.height() / view.width();
+  const double height = std::round(std::clamp(wanted, kMinPlotHeight, kMaxPlotHeight));
+  return {{kMargin, kTitleHeight}, {kMargin + kPlotWidth, kTitleHeight + height}};
+}
+
+class Painter {
+ public:
+  Painter(const core::EntityTable& world, const Picture& picture)
+      : world_(world),
+        picture_(picture),
+        view_(ChooseView(world, picture.outlines)),
+        plot_(PlotArea(view_, world.dimensions)),
+        scale_(std::min(plot_.width() / view_.width(),
+                        world.dimensions == 1 ? Extent::kFar : plot_.height() / view_.height())),
+        page_{{0, 0}, {plot_.hi.x + kMargin, plot_.hi.y + kLegendHeight}},
+        svg_(page_.width(), page_.height(), OneLine(picture.title)) {}
+
+  std::string Paint() && {
+    DrawFrame();
+    svg_.BeginClippedGroup(plot_);
+    for (const Group& group : picture_.groups) DrawGroup(group);
+    DrawOutlines(/*excluded=*/false);
+    DrawOutlines(/*excluded=*/true);
+    svg_.EndGroup();
+    DrawLegend();
+    DrawFootnote();
+    return std::move(svg_).Finish();
+  }
+
+ private:
+  Xy ToPixels(Xy point) const {
+    return {plot_.center().x + (point.x - view_.center().x) * scale_,
+            plot_.center().y - (point.y - view_.center().y) * scale_};
+  }
+
+  void DrawText(Xy at, const std::string& text, const char* color, int size) {
+    svg_.BeginGroup(TextStyle(color, size));
+    svg_.Text(at, text);
+    svg_.EndGroup();
+  }
+
+  void DrawFrame() {
+    svg_.BeginGroup(R"(fill="#ffffff")");
+    svg_.Rectangle(page_);
+    svg_.EndGroup();
+    svg_.BeginGroup(R"(fill="#f8fafc" stroke="#cbd5e1")");
+    svg_.Rectangle(plot_);
+    if (world_.dimensions == 1) {
+      svg_.Line({plot_.lo.x, plot_.center().y}, {plot_.hi.x, plot_.center().y});
+    }
+    svg_.EndGroup();
+    DrawText({kMargin, kTitleHeight - 16}, OneLine(picture_.title), kInkColor, 14);
+  }
+
+  // An entity is a circle if it is large enough to look like one, and otherwise a dot.
+  void DrawGroup(const Group& group) {
+    const double dot_radius =
+        (world_.size() <= kSparseWorld ? 2.5 : 1.1) + (group.emphasized ? 0.4 : 0);
+    std::vector<Xy> dots;
+    absl::flat_hash_set<std::pair<int, int>> dotted_cells;
+    size_t circles = 0;
+    svg_.BeginGroup(ShapeStyle(group.color, 0.3, 0.8));
+    for (const size_t row : group.rows) {
+      const Xy center = ToPixels(Flatten(world_.position(row)));
+      const double radius = world_.rows.radii[row] * scale_;
+      if (!plot_.Meets(Extent::Around(center, radius))) {
+        ++out_of_view_;
+      } else if (radius > dot_radius && ++circles <= kMaxCirclesPerGroup) {
+        svg_.Circle(center, radius);
+      } else if (plot_.Grown(dot_radius).Contains({center, center}) &&
+                 dotted_cells.emplace(center.x / kDotSpacing, center.y / kDotSpacing).second) {
+        dots.push_back(center);
+      }
+    }
+    svg_.Dots(dots, dot_radius, group.color);
+    svg_.EndGroup();
+  }
+
+  void DrawOutlines(bool excluded) {
+    svg_.BeginGroup(OutlineStyle(excluded));
+    for (const Outline& outline : picture_.outlines) {
+      if (outline.excluded != excluded) continue;
+      const Xy bottom_left = ToPixels(outline.extent.lo);
+      const Xy top_right = ToPixels(outline.extent.hi);
+      if (world_.dimensions == 1) {
+        const double top = plot_.center().y - kBandHeight / 2;
+        svg_.Rectangle({{bottom_left.x, top}, {top_right.x, top + kBandHeight}});
+      } else if (outline.kind == Outline::Kind::kRectangle) {
+        svg_.Rectangle({{bottom_left.x, top_right.y}, {top_right.x, bottom_left.y}});
+      } else {
+        svg_.Circle(ToPixels(outline.extent.center()),
+                    std::max(outline.extent.width() / 2 * scale_, 1.0));
+      }
+    }
+    svg_.EndGroup();
+  }
+
+  void DrawLegend() {
+    Xy at = {kMargin + 6, plot_.hi.y + 20};
+    const auto add = [&](const std::string& style, double radius, const std::string& label) {
+      svg_.BeginGroup(style);
+      svg_.Circle(at, radius);
+      svg_.EndGroup();
+      DrawText({at.x + 12, at.y + 4}, label, kInkColor, 12);
+      at.x += 36 + kLegendCharacterWidth * label.size();
+    };
+    add(ShapeStyle(kIncludedColor, 0.1, 1.5), 6, "included");
+    add(ShapeStyle(kExcludedColor, 0.1, 1.5), 6, "excluded");
+    for (const Group& group : picture_.groups) {
+      add(ShapeStyle(group.color, 1, 0), 4, absl::StrCat(group.rows.size(), " ", group.label));
+    }
+  }
+
+  void DrawFootnote() {
+    const auto range = [this](const char* axis, double middle, double pixels) {
+      // Enough decimals to tell neighbouring pixels apart.
+      const int decimals = std::max(0, static_cast<int>(std::ceil(std::log10(scale_))));
+      const double half = pixels / scale_ / 2;
+      return absl::StrFormat("%s from %.*f to %.*f", axis, decimals, middle - half, decimals,
+                             middle + half);
+    };
+    std::string note = range("x", view_.center().x, plot_.width());
+    if (world_.dimensions > 1) note += ", " + range("y", view_.center().y, plot_.height());
+    if (world_.dimensions > 2) absl::StrAppend(&note, "; 2 of ", world_.dimensions, " axes shown");
+    if (out_of_view_ > 0) absl::StrAppend(&note, "; ", out_of_view_, " out of view");
+    DrawText({kMargin, plot_.hi.y + 46}, note, "#64748b", 12);
+  }
+
+  const core::EntityTable& world_;
+  const Picture& picture_;
+  Extent view_;  // In the world's units.
+  Extent plot_;
+  double scale_;  // Pixels per unit.
+  Extent page_;
+  Svg svg_;
+  size_t out_of_view_ = 0;
+};
+
+}  // namespace
+
+std::string DrawSvg(const core::EntityTable& world, const Picture& picture) {
+  return Painter(world, picture).Paint();
+}
+
+}  // namespace ambit::cli

@@ -1,0 +1,37 @@
+// A world and a question, drawn from above.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "client/cli/picture/outline.h"
+#include "core/text/entity_file.h"
+
+namespace ambit::cli {
+
+// Blue and red belong to outlines.
+inline constexpr const char* kMutedColor = "#94a3b8";
+inline constexpr const char* kSecondMutedColor = "#8fb996";
+inline constexpr const char* kHighlightColor = "#f08c00";
+inline constexpr const char* kInkColor = "#1e293b";
+
+// Entities that are drawn alike, and have a line in the legend.
+struct Group {
+  std::string label;
+  const char* color = kMutedColor;
+  bool emphasized = false;
+  std::vector<size_t> rows;
+};
+
+struct Picture {
+  std::string title;
+  std::vector<Group> groups;  // Later ones are on top.
+  std::vector<Outline> outlines;
+};
+
+// Shows the first two axes, with y up: included outlines in blue and excluded ones in red. The size
+// of the result is bounded, however many entities there are.
+std::string DrawSvg(const core::EntityTable& world, const Picture& picture);
+
+}  // namespace ambit::cli

@@ -1,0 +1,52 @@
+// The flat geometry of a picture: a world's first two axes.
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <span>
+
+namespace ambit::cli {
+
+struct Xy {
+  double x = 0;
+  double y = 0;
+};
+
+// A point in one dimension lies on y = 0.
+inline Xy Flatten(std::span<const double> point) {
+  return {point[0], point.size() > 1 ? point[1] : 0};
+}
+
+// Empty by default.
+struct Extent {
+  static Extent Around(Xy center, double radius) { return Extent{center, center}.Grown(radius); }
+
+  bool empty() const { return lo.x > hi.x; }
+  double width() const { return hi.x - lo.x; }
+  double height() const { return hi.y - lo.y; }
+  double longer_side() const { return std::max(width(), height()); }
+  Xy center() const { return {(lo.x + hi.x) / 2, (lo.y + hi.y) / 2}; }
+
+  Extent Grown(double margin) const {
+    return {{lo.x - margin, lo.y - margin}, {hi.x + margin, hi.y + margin}};
+  }
+  void Add(const Extent& other) {
+    lo = {std::min(lo.x, other.lo.x), std::min(lo.y, other.lo.y)};
+    hi = {std::max(hi.x, other.hi.x), std::max(hi.y, other.hi.y)};
+  }
+  bool Contains(const Extent& other) const {
+    return lo.x <= other.lo.x && other.hi.x <= hi.x && lo.y <= other.lo.y && other.hi.y <= hi.y;
+  }
+  bool Meets(const Extent& other) const {
+    return lo.x <= other.hi.x && other.lo.x <= hi.x && lo.y <= other.hi.y && other.lo.y <= hi.y;
+  }
+  Xy Clamp(Xy point) const {
+    return {std::clamp(point.x, lo.x, hi.x), std::clamp(point.y, lo.y, hi.y)};
+  }
+
+  static constexpr double kFar = std::numeric_limits<double>::infinity();
+  Xy lo = {kFar, kFar};
+  Xy hi = {-kFar, -kFar};
+};
+
+}  // namespace ambit::cli

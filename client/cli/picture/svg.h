@@ -1,0 +1,40 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "client/cli/picture/plane.h"
+
+namespace ambit::cli {
+
+// Writes an SVG document, in pixels with y down. Text is escaped; attributes are trusted.
+class Svg {
+ public:
+  Svg(double width, double height, std::string_view title);
+
+  // What is drawn between the two takes these attributes.
+  void BeginGroup(const std::string& attributes);
+  // The same, for what must not spill out of `window`.
+  void BeginClippedGroup(const Extent& window);
+  void EndGroup();
+
+  // Shapes may reach any distance beyond the page.
+  void Circle(Xy center, double radius);
+  void Rectangle(const Extent& extent);
+  void Line(Xy from, Xy to);
+  // Compact, at whole pixels.
+  void Dots(std::span<const Xy> centers, double radius, const char* color);
+  void Text(Xy baseline_start, std::string_view text);
+
+  std::string Finish() &&;
+
+ private:
+  void HugeCircle(Xy center, double radius);
+
+  Extent page_;
+  std::string out_;
+  int clips_ = 0;
+};
+
+}  // namespace ambit::cli

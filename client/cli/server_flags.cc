@@ -1,0 +1,43 @@
+#include "client/cli/server_flags.h"
+
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include <memory>
+#include <utility>
+
+namespace ambit::cli {
+
+using core::Kernel;
+using core::KernelName;
+
+void ServerFlags::AddTo(Usage& usage) {
+  usage.flags.push_back({.name = "--threads",
+                         .value = &threads,
+                         .value_name = "N",
+                         .help = "Threads that share a large tick; 0 is one for each usable CPU",
+                         .variable = "AMBIT_THREADS"});
+  usage.flags.push_back({.name = "--distance",
+                         .value = &distance,
+                         .value_name = "KERNEL",
+                         .help = "The kernel that prunes; exact answers are the same with either",
+                         .variable = "AMBIT_DISTANCE",
+                         .choices = {std::string(KernelName(Kernel::kSorted)),
+                                     std::string(KernelName(Kernel::kSquared))},
+                         .given = &distance_given});
+}
+
+server::ServerOptions ServerFlags::Options(std::string listen) const {
+  const bool sorted = distance == KernelName(Kernel::kSorted);
+  return {.listen = std::move(listen),
+          .threads = threads,
+          .tick = {.kernel = sorted ? Kernel::kSorted : Kernel::kSquared}};
+}
+
+void StartLogging(const std::string& level) {
+  spdlog::set_default_logger(std::make_shared<spdlog::logger>(
+      "", std::make_shared<spdlog::sinks::stderr_color_sink_mt>()));
+  spdlog::set_level(spdlog::level::from_str(level));
+}
+
+}  // namespace ambit::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "client/cli/command.h"
+#include "core/distance/kernel.h"
+#include "server/server.h"
+
+namespace ambit::cli {
+
+// The settings of a server in this process, whether `ambit serve` or an embedded one.
+struct ServerFlags {
+  void AddTo(Usage& usage);
+  server::ServerOptions Options(std::string listen) const;
+
+  int threads = 0;
+  std::string distance{core::KernelName(core::TickOptions().kernel)};
+  bool distance_given = false;
+};
+
+// Sends the server's log to standard error. `level` is one of spdlog's names.
+void StartLogging(const std::string& level);
+
+}  // namespace ambit::cli
