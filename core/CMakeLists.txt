@@ -14,3 +14,6 @@ target_link_libraries(
 if(AMBIT_BUILD_TESTS)
   add_subdirectory(distance/search)
 endif()
+# Loops over axes and lanes must unroll. SSSE3 alone is too rare to be worth its compile time.
+target_compile_options(ambit_core PRIVATE $<$<CONFIG:Release>:-O3>)
+target_compile_definitions(ambit_core PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3)

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -62,6 +63,9 @@ inline Region Negate(Region operand) {
   negation.operands.push_back(std::move(operand));
   return {std::move(negation)};
 }
+
+// Empty for a shape or a tag test.
+std::span<const Region> OperandsOf(const Region& region);
 
 // What a region is checked against.
 struct RegionUse {
