@@ -1,0 +1,126 @@
+// Giving entities a place one by one, and splitting the leaves and nodes that fill.
+#include <bit>
+
+#include "core/tree/measure.h"
+#include "core/tree/tree.h"
+
+namespace ambit::core {
+namespace {
+
+// An entity that would stretch a leaf of several members by more than this starts its own.
+constexpr double kMostGrowth = 2;
+constexpr int kSeveralMembers = 4;
+
+// Bounds the tree's height, whatever the order of insertion.
+constexpr int kFewestChildrenAfterSplit = 4;
+
+}  // namespace
+
+void Tree::Attach(uint32_t node, uint32_t child) { SetLink(child, nodes_.Append(node, child)); }
+
+void Tree::Detach(Link link) {
+  const uint32_t moved = nodes_.Erase(link);
+  if (moved != kNone) SetLink(moved, link);
+}
+
+void Tree::SetLink(uint32_t child, Link link) {
+  if (nodes_.header(link / kLanes).height == 1) {
+    leaves_.set_link(child, link);
+  } else {
+    nodes_.header(child).link = link;
+  }
+}
+
+// Attaches a leaf that has members, and fences it in afresh.
+void Tree::Hang(uint32_t node, uint32_t leaf) {
+  Attach(node, leaf);
+  Bounds bounds;
+  leaves_.Measure(leaf, bounds);
+  leaves_.SetFence(leaf, bounds);
+  nodes_.SetBounds(leaves_.link(leaf), bounds);
+  nodes_.SetTags(leaves_.link(leaf), leaves_.SummarizeTags(leaf));
+}
+
+void Tree::Insert(Slot loose) {
+  const Row row = leaves_.row(loose);
+  // Each pass either places the entity or makes room for it.
+  while (slots_[row] == loose) {
+    uint32_t node = root_;
+    uint32_t leaf = kNone;
+    while (nodes_.header(node).count > 0) {
+      const Fit fit = BestFit(nodes_.block(node), leaves_.axes(), nodes_.header(node).count,
+                              leaves_.values(loose));
+      const uint32_t child = nodes_.child(node * kLanes + fit.lane);
+      if (nodes_.header(node).height > 1) {
+        node = child;
+        continue;
+      }
+      if (fit.growth <= kMostGrowth * fit.size || leaves_.count(child) < kSeveralMembers) {
+        leaf = child;
+      }
+      break;
+    }
+
+    if (leaf != kNone && leaves_.count(leaf) < kLanes) {
+      leaves_.StretchFence(leaf, loose);
+      Transfer(loose, leaf);
+    } else if (nodes_.header(node).count == kLanes) {
+      SplitNode(node);
+    } else if (leaf != kNone) {
+      SplitLeaf(leaf);
+    } else {
+      leaf = NewLeaf();
+      Transfer(loose, leaf);
+      Hang(node, leaf);
+    }
+  }
+
+  const Slot slot = slots_[row];
+  for (Link link = leaves_.link(slot / kLanes); link != kNone;
+       link = nodes_.header(link / kLanes).link) {
+    nodes_.Extend(link, leaves_.values(slot), leaves_.tags(slot));
+  }
+}
+
+// Requires room in the leaf's parent.
+void Tree::SplitLeaf(uint32_t leaf) {
+  const uint32_t sibling = NewLeaf();
+  for (LaneMask lanes = ChooseSplit(leaves_.block(leaf), leaves_.axes(), 1); lanes != 0;
+       lanes ^= std::bit_floor(lanes)) {
+    Transfer(leaf * kLanes + std::bit_width(lanes) - 1, sibling);
+  }
+  const Link link = leaves_.link(leaf);
+  Detach(link);
+  Hang(link / kLanes, leaf);
+  Hang(link / kLanes, sibling);
+}
+
+void Tree::SplitNode(uint32_t node) {
+  const int level = nodes_.header(node).height;
+  if (node == root_) {
+    root_ = nodes_.New(level + 1);
+    Attach(root_, node);
+  } else if (const uint32_t parent = nodes_.header(node).link / kLanes;
+             nodes_.header(parent).count == kLanes) {
+    SplitNode(parent);
+  }
+
+  const uint32_t sibling = nodes_.New(level);
+  Attach(nodes_.header(node).link / kLanes, sibling);
+  for (LaneMask lanes = ChooseSplit(nodes_.block(node), leaves_.axes(), kFewestChildrenAfterSplit);
+       lanes != 0; lanes ^= std::bit_floor(lanes)) {
+    const Link link = node * kLanes + std::bit_width(lanes) - 1;
+    const uint32_t child = nodes_.child(link);
+    Detach(link);
+    Attach(sibling, child);
+    if (level == 1) {
+      RefitLeaf(child);
+    } else {
+      nodes_.Refit(child);
+    }
+  }
+  nodes_.Refit(node);
+  nodes_.Refit(sibling);
+}
+
+}  // namespace ambit::core

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "absl/status/status.h"
+#include "core/base/buffer.h"
+#include "core/base/thread_pool.h"
+#include "core/tree/leaves.h"
+#include "core/tree/nodes.h"
+#include "core/tree/subdivider.h"
+
+namespace ambit::core {
+
+// Memory that Tree::Settle() reuses from one call to the next.
+class TreeWorkspace {
+  friend class Tree;
+
+  // Kept only while tick after tick rebuilds, since it is as large as the tree.
+  struct Rebuilding {
+    explicit Rebuilding(int dimensions) : leaves(dimensions) {}
+
+    Subdivider subdivider;
+    Leaves leaves;
+    std::array<Buffer<Subdivider::Cell>, 2> levels;
+  };
+
+  std::optional<Rebuilding> rebuilding_;
+  bool rebuilt_last_time_ = false;
+  Buffer<LaneMask> strays_;
+  Buffer<uint32_t> stale_nodes_;
+};
+
+// Bounding spheres in a subdivided tree whose nodes and leaves are 16 wide.
+//
+// Writes go straight to the leaves, and Settle() then repairs the tree at a cost in proportion to
+// them. An entity that stays inside its leaf's fence only refits ranges; one that strays is moved
+// to another leaf; and if many do, the tree is subdivided afresh.
+//
+// Threads: const calls may overlap each other, and nothing else. Searches require a settled tree.
+class Tree {
+ public:
+  explicit Tree(int dimensions);
+
+  int dimensions() const { return leaves_.axes() - 1; }
+  size_t size() const { return size_; }
+
+  const Leaves& leaves() const { return leaves_; }
+  const Nodes& nodes() const { return nodes_; }
+  uint32_t root() const { return root_; }
+  int height() const { return nodes_.header(root_).height; }
+
+  // Slots last until the next Remove() or Settle(). A row that was removed has slot kNone.
+  Slot slot(Row row) const { return slots_[row]; }
+
+  void ReadCenter(Slot slot, double* center) const {
+    const double* values = leaves_.values(slot);
+    for (int axis = 0; axis < dimensions(); ++axis) center[axis] = values[axis * kLanes];
+  }
+  double radius(Slot slot) const { return leaves_.values(slot)[dimensions() * kLanes]; }
+
+  // Adds an entity, whose centre, radius and tags must then be set. `row` is one that was removed,
+  // or the lowest never used.
+  Slot Add(Row row, EntityId id);
+  void Remove(Row row);
+  void SetCenter(Slot slot, const double* center);
+  void SetRadius(Slot slot, double radius);
+  void SetTags(Slot slot, uint64_t tags);
+  // Skips slots that are kNone. Of two centres for one slot, the later wins.
+  void SetCenters(std::span<const Slot> slots, const double* centers, ThreadPool& pool);
+
+  void Settle(TreeWorkspace& workspace, ThreadPool& pool);
+
+  // Checks every invariant of a settled tree. For tests: it reads everything.
+  absl::Status Validate() const;
+
+ private:
+  // What has happened to a leaf since the tree was settled.
+  enum Change : uint8_t { kMoved = 1, kRetagged = 2, kShrunk = 4 };
+
+  // tree.cc: writes.
+  void Mark(uint32_t leaf, uint8_t change);
+  uint32_t NewLeaf();
+  uint32_t LooseLeafWithRoom();
+  void Transfer(Slot slot, uint32_t leaf);
+  void Erase(Slot slot);
+
+  // settle.cc: the repair of ranges.
+  LaneMask RefitOrFindStrays(uint32_t leaf);
+  void RefitLeaf(uint32_t leaf);
+  void Repair(TreeWorkspace& workspace);
+  void RefitStaleNodes(Buffer<uint32_t>& stale);
+
+  // insert.cc: changes to the tree's shape.
+  void Attach(uint32_t node, uint32_t child);
+  void Detach(Link link);
+  void SetLink(uint32_t child, Link link);
+  void Hang(uint32_t node, uint32_t leaf);
+  void Insert(Slot loose);
+  void SplitLeaf(uint32_t leaf);
+  void SplitNode(uint32_t node);
+
+  // rebuild.cc
+  void Rebuild(TreeWorkspace::Rebuilding& workspace, ThreadPool& pool);
+  void BuildNodes(TreeWorkspace::Rebuilding& workspace);
+
+  Leaves leaves_;
+  Nodes nodes_;
+  uint32_t root_;
+  size_t size_ = 0;
+  Buffer<Slot> slots_;  // By row.
+  // Entities that have been inserted one by one since the last rebuild.
+  size_t wear_ = 0;
+
+  // Unsettled work. Loose leaves hang nowhere, and hold entities that have yet to be given a place.
+  Buffer<uint8_t> changes_;  // By leaf.
+  Buffer<uint32_t> changed_leaves_;
+  Buffer<uint32_t> loose_leaves_;
+};
+
+}  // namespace ambit::core
