@@ -56,6 +56,11 @@ class Answers {
             rows_of(shard.distances, 1)};
   }
 
+  // Makes room for answers, to be written by `threads` AnswerWriters.
+  void Reset(size_t questions, int dimensions, int threads);
+  // Fails the whole query, and frees what was written.
+  void Fail(absl::Status error);
+
  private:
   friend class AnswerWriter;
 

@@ -35,6 +35,8 @@ struct Query {
   std::optional<uint32_t> limit;
   bool count_only = false;
   Fields fields;
+
+  bool MeasuresDistance() const { return order == Order::kDistance || fields.distances; }
 };
 
 // Checks sizes and values. An error starts with the field.

@@ -1,0 +1,148 @@
+#include "core/world/world.h"
+
+#include <random>
+
+#include "absl/strings/str_cat.h"
+#include "core/world/snapshot.h"
+
+namespace ambit::core {
+namespace {
+
+// A spare that has not been needed for this many ticks is freed.
+constexpr uint64_t kSpareLifetime = 256;
+
+// Replaying one row costs about as much as copying this many entities.
+constexpr size_t kCopiesPerReplayedRow = 16;
+
+uint64_t NewEpoch() {
+  std::random_device entropy;
+  return std::uniform_int_distribution<uint64_t>(1)(entropy);
+}
+
+}  // namespace
+
+struct World::Copy {
+  explicit Copy(int dimensions) : snapshot(dimensions) {}
+
+  Snapshot snapshot;
+  uint64_t epoch = 0;
+  mutable int readers = 0;
+  bool being_written = false;
+};
+
+void World::Release::operator()(const Copy* copy) const {
+  const std::lock_guard lock(world->mutex_);
+  --copy->readers;
+}
+
+const Snapshot& World::View::operator*() const { return copy_->snapshot; }
+
+World::World(WorldSettings settings)
+    : settings_(settings),
+      epoch_(NewEpoch()),
+      workspace_(std::make_unique<WriteWorkspace>()),
+      latest_(&copies_.emplace_back(settings.dimensions)) {}
+
+World::~World() = default;
+
+World::Summary World::Summarize() {
+  const View view = Read();
+  return {view->version(), view->tree().size()};
+}
+
+World::View World::Read() {
+  std::unique_lock lock(mutex_);
+  const Copy* copy = latest_;
+  // Counted before the wait, so that the next writer goes elsewhere and cannot starve this reader.
+  ++copy->readers;
+  written_.wait(lock, [copy] { return !copy->being_written; });
+  return {this, copy};
+}
+
+absl::StatusOr<World::Commit> World::Write(const Writes& writes, Stamp stamp, const Limits& limits,
+                                           ThreadPool& pool, UnknownIds& unknown) {
+  const std::lock_guard writing(writer_mutex_);
+  if (writers_.HasApplied(stamp)) return Commit{Read(), true};
+  if (const Snapshot& before = latest_->snapshot;
+      before.tree().size() + writes.upserts.ids.size() > limits.entities &&
+      before.SizeAfter(writes) > limits.entities) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("upserts: the world would pass the limit of ", limits.entities, " entities"));
+  }
+
+  Copy& copy = ClaimCopy();
+  try {
+    if (&copy != latest_) CatchUp(copy.snapshot, pool);
+    copy.snapshot.Apply(writes, *workspace_, pool, unknown);
+    Remember(writes, copy.snapshot);
+    writers_.Record(stamp);
+  } catch (const std::bad_alloc&) {
+    copy.snapshot = Snapshot(settings_.dimensions);
+    writers_ = {};
+    recent_.clear();
+    recent_rows_ = 0;
+    epoch_ = NewEpoch();
+    Publish(copy);
+    throw;
+  }
+  return Commit{Publish(copy), false};
+}
+
+// Returns a copy that nobody is reading: the latest if possible, and otherwise the newest spare.
+World::Copy& World::ClaimCopy() {
+  const std::lock_guard lock(mutex_);
+  Copy* best = nullptr;
+  for (Copy& copy : copies_) {
+    if (copy.readers > 0 || (&copy != latest_ && copy.epoch != epoch_)) continue;
+    if (best == nullptr || copy.snapshot.version() > best->snapshot.version()) best = &copy;
+  }
+  if (best == nullptr) best = &copies_.emplace_back(settings_.dimensions);
+  best->being_written = true;
+  return *best;
+}
+
+void World::CatchUp(Snapshot& spare, ThreadPool& pool) {
+  const size_t missed = latest_->snapshot.version() - spare.version();
+  if (missed > recent_.size()) {
+    spare = latest_->snapshot;
+    return;
+  }
+  UnknownIds ignored;
+  for (size_t i = recent_.size() - missed; i < recent_.size(); ++i) {
+    spare.Apply(recent_[i], *workspace_, pool, ignored);
+  }
+}
+
+void World::Remember(const Writes& writes, const Snapshot& result) {
+  const size_t most_rows = copies_.size() > 1 ? result.tree().size() / kCopiesPerReplayedRow : 0;
+  if (writes.rows() > most_rows) {
+    recent_.clear();
+    recent_rows_ = 0;
+    return;
+  }
+  recent_.push_back(writes);
+  recent_rows_ += writes.rows();
+  while (recent_rows_ > most_rows || recent_.size() > kSpareLifetime) {
+    recent_rows_ -= recent_.front().rows();
+    recent_.pop_front();
+  }
+}
+
+World::View World::Publish(Copy& copy) {
+  std::list<Copy> unneeded;  // Freed after the lock is released.
+  const std::lock_guard lock(mutex_);
+  latest_ = &copy;
+  copy.epoch = epoch_;
+  copy.being_written = false;
+  ++copy.readers;
+  for (auto next = copies_.begin(); next != copies_.end();) {
+    const auto spare = next++;
+    const bool stale = spare->epoch != copy.epoch ||
+                       spare->snapshot.version() + kSpareLifetime < copy.snapshot.version();
+    if (stale && spare->readers == 0) unneeded.splice(unneeded.end(), copies_, spare);
+  }
+  written_.notify_all();
+  return {this, &copy};
+}
+
+}  // namespace ambit::core
