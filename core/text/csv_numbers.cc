@@ -71,7 +71,7 @@ absl::StatusOr<double> RealCellParser::Parse(std::string_view cell, Sign sign, s
   if (cell.starts_with(kMinusSign) || cell.substr(mark).starts_with(',')) {
     respelled_ = cell;
     if (mark < cell.size()) respelled_[mark] = '.';
-    if (cell.starts_with(kMinusSign)) respelled_.replace(0, kMinusSign.size(), "-");
+    if (cell.starts_with(kMinusSign)) respelled_.replace(0, kMinusSign.size(), 1, '-');
     plain = respelled_;
   }
   absl::StatusOr<double> value = ParseReal(plain, sign);
