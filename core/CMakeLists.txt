@@ -17,3 +17,5 @@ endif()
 # Loops over axes and lanes must unroll. SSSE3 alone is too rare to be worth its compile time.
 target_compile_options(ambit_core PRIVATE $<$<CONFIG:Release>:-O3>)
 target_compile_definitions(ambit_core PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3)
+# At -O3, GCC 12 sees overlapping copies in std::string that are not there.
+target_compile_options(ambit_core PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
