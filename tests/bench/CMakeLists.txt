@@ -1,0 +1,19 @@
+find_package(Boost CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(hiredis REQUIRED IMPORTED_TARGET hiredis)
+find_path(NANOFLANN_INCLUDE_DIR nanoflann.hpp REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cc */*.cc)
+add_executable(ambit_bench ${sources})
+target_compile_options(ambit_bench PRIVATE -O3)  # The peers get what the core gets.
+# CLI11 is slow to optimise, and runs once.
+set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O0)
+target_include_directories(ambit_bench SYSTEM PRIVATE ${NANOFLANN_INCLUDE_DIR})
+target_link_libraries(
+  ambit_bench PRIVATE ambit::client ambit::core ambit_test_support absl::str_format Boost::headers
+                      CLI11::CLI11 hwy::hwy PkgConfig::hiredis)
+add_dependencies(ambit_bench ambit)
+
+add_test(NAME BenchTest.ContendersAgree COMMAND ambit_bench --shrink 50 --ticks 3)
+add_test(NAME BenchTest.MeasuresMemory COMMAND ambit_bench memory --shrink 50)

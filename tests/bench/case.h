@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "tests/bench/options.h"
+
+namespace ambit::bench {
+
+struct Case {
+  std::string name;
+  // Prints the results. Throws if a contender fails or two disagree.
+  std::function<void(const Options&)> run;
+};
+
+// Each kind of case has a folder, which defines its cases and the names of its contenders.
+std::vector<Case> RegionCases();
+std::vector<std::string> RegionContenders();
+
+}  // namespace ambit::bench

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace ambit::bench {
+
+// Stands for one question's answer, whatever the order of its ids.
+struct Digest {
+  uint64_t count = 0;
+  uint64_t hash = 0;
+
+  template <typename Ids>
+  static Digest Of(const Ids& ids) {
+    constexpr uint64_t kOddMultiplier = 0x9E3779B97F4A7C15;
+    Digest digest;
+    for (const uint64_t id : ids) {
+      uint64_t mixed = (id + 1) * kOddMultiplier;
+      mixed = (mixed ^ (mixed >> 32)) * kOddMultiplier;
+      digest.hash += mixed ^ (mixed >> 32);
+      ++digest.count;
+    }
+    return digest;
+  }
+
+  bool operator==(const Digest&) const = default;
+};
+
+// One way of doing a case's work. It is given that work, and loads it, when it is made. Failures
+// throw.
+class Contender {
+ public:
+  virtual ~Contender() = default;
+
+  // The timed part: takes in the moves, asks, and leaves the ids in this process's memory.
+  virtual void RunTick() = 0;
+
+  // One for each question of the last tick.
+  virtual std::vector<Digest> Digests() const = 0;
+
+  // For measuring memory: frees the request, which is the caller's and not the index's.
+  virtual void DropRequest() {}
+  // The process that holds the index, if not this one.
+  virtual std::optional<pid_t> server_pid() const { return std::nullopt; }
+};
+
+// Ratios are reported against the better library and against the grid.
+enum class Role : uint8_t { kOther, kLibrary, kGrid };
+
+struct Entrant {
+  std::string_view name;
+  Role role;
+  std::unique_ptr<Contender> contender;
+};
+
+}  // namespace ambit::bench

@@ -1,0 +1,85 @@
+// Runs ambit and its peers on the same work, checks that their answers agree, and prints timings.
+#include <hwy/targets.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <iostream>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/distance/kernel.h"
+#include "tests/bench/case.h"
+#include "tests/bench/memory.h"
+
+namespace ambit::bench {
+namespace {
+
+constexpr const char* kMemory = "memory";
+
+std::map<std::string, int64_t> SimdTargets() {
+  std::map<std::string, int64_t> targets;
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    targets[hwy::TargetName(target)] = target;
+  }
+  return targets;
+}
+
+int Main(int argc, char** argv) {
+  const std::vector<Case> cases = RegionCases();
+  std::vector<std::string> names = {kMemory};
+  for (const Case& each : cases) names.push_back(each.name);
+  const std::map<std::string, int64_t> targets = SimdTargets();
+
+  Options options;
+  std::vector<std::string> chosen;
+  std::string simd;
+  CLI::App app("Times ambit and its peers on the same work, and fails if their answers differ.");
+  app.add_option("case", chosen, "Cases to run; by default all but memory")
+      ->check(CLI::IsMember(names));
+  app.add_flag("--json", options.json, "Print a line of JSON for each contender");
+  app.add_option("--only", options.only, "Contenders to run, such as ambit,grid")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(RegionContenders()));
+  app.add_option("--ticks", options.ticks, "Timed ticks; by default what fits in 15 s, up to 200")
+      ->check(CLI::Range(1, 1'000'000));
+  app.add_option("--threads", options.threads, "Threads for ambit; the peers have one")
+      ->check(CLI::Range(1, 256));
+  app.add_option("--simd", simd, "The widest instruction set for ambit in process")
+      ->transform(CLI::IsMember(targets, CLI::ignore_case));
+  app.add_option("--shrink", options.shrink, "Divide every count by this, for a quick check")
+      ->check(CLI::Range(1, 1'000'000));
+  CLI11_PARSE(app, argc, argv);
+
+  // Wider targets have lower bits. Asking Highway what is supported after this would undo it.
+  if (!simd.empty()) hwy::DisableTargets(targets.at(simd) - 1);
+  std::cerr << "ambit runs in process on " << core::SimdTargetName() << "\n";
+
+  if (std::ranges::count(chosen, kMemory) > 0) MeasureMemory(options);
+  for (const Case& each : cases) {
+    if (!chosen.empty() && std::ranges::count(chosen, each.name) == 0) continue;
+    try {
+      each.run(options);
+    } catch (const std::exception& error) {
+      throw std::runtime_error(each.name + ": " + error.what());
+    }
+    std::fflush(stdout);
+  }
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+}  // namespace ambit::bench
+
+int main(int argc, char** argv) {
+  try {
+    return ambit::bench::Main(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "ambit_bench: " << error.what() << "\n";
+    return EXIT_FAILURE;
+  }
+}

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ambit::bench {
+
+struct Options {
+  std::vector<std::string> only;  // Contenders; empty for all.
+  int ticks = 0;                  // 0 lets each case choose.
+  int threads = 1;                // For ambit. The peers have one.
+  size_t shrink = 1;              // Divides every count.
+  bool json = false;
+
+  bool Wants(std::string_view contender) const {
+    return only.empty() || std::ranges::find(only, contender) != only.end();
+  }
+  size_t Shrunk(size_t count) const { return std::max<size_t>(count / shrink, 1); }
+};
+
+inline std::filesystem::path ThisProgram() {
+  return std::filesystem::read_symlink("/proc/self/exe");
+}
+
+}  // namespace ambit::bench

@@ -1,0 +1,98 @@
+// What the peers share: a list of answers, and the loop over a tick's questions.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "tests/bench/contender.h"
+#include "tests/bench/region/probes.h"
+#include "tests/bench/region/work.h"
+
+namespace ambit::bench {
+
+// Writes one question's ids, with no branch and no check for room.
+class HitWriter {
+ public:
+  explicit HitWriter(uint32_t* start) : end_(start) {}
+
+  void AddIf(bool selected, uint32_t id) {
+    *end_ = id;
+    end_ += selected;
+  }
+  const uint32_t* end() const { return end_; }
+
+ private:
+  uint32_t* end_;
+};
+
+// A tick's answers, end to end. The memory is kept from tick to tick.
+class HitLists {
+ public:
+  explicit HitLists(size_t entities) : entities_(entities) {}
+
+  void Clear() { offsets_.resize(1); }
+
+  HitWriter BeginAnswer() {
+    const size_t needed = offsets_.back() + entities_ + 1;
+    if (ids_.size() < needed) ids_.resize(2 * needed);
+    return HitWriter(ids_.data() + offsets_.back());
+  }
+  void EndAnswer(HitWriter writer) { offsets_.push_back(writer.end() - ids_.data()); }
+
+  std::vector<Digest> Digests() const {
+    std::vector<Digest> digests(offsets_.size() - 1);
+    for (size_t i = 0; i < digests.size(); ++i) {
+      digests[i] = Digest::Of(std::span(ids_.data() + offsets_[i], ids_.data() + offsets_[i + 1]));
+    }
+    return digests;
+  }
+
+ private:
+  size_t entities_;
+  std::vector<uint32_t> ids_;
+  std::vector<size_t> offsets_ = {0};
+};
+
+// Answers the questions one at a time, in the order asked. An Index is made from a Scene, and has
+//   void Update();                                    // Takes in the scene's last step.
+//   void Search(const auto& probe, HitWriter& hits);  // Adds what the probe selects.
+template <typename Index>
+class Peer : public Contender {
+ public:
+  explicit Peer(const RegionWork& work)
+      : work_(work), index_(work.scene), hits_(work.scene.size()) {}
+
+  void RunTick() override {
+    index_.Update();
+    work_.question == Question::kSphere ? Ask<SphereProbe>() : Ask<CompoundProbe>();
+  }
+
+  std::vector<Digest> Digests() const override { return hits_.Digests(); }
+
+ private:
+  template <typename Shape>
+  [[gnu::flatten]] void Ask() {
+    hits_.Clear();
+    for (const uint64_t asker : work_.askers) {
+      HitWriter writer = hits_.BeginAnswer();
+      index_.Search(Shape(work_.scene.positions()[asker]), writer);
+      hits_.EndAnswer(writer);
+    }
+  }
+
+  const RegionWork& work_;
+  Index index_;
+  HitLists hits_;
+};
+
+// Rebuilding is the faster when everything moves, and updating when little does.
+template <typename RebuiltIndex, typename UpdatedIndex>
+std::unique_ptr<Contender> MakePeer(const RegionWork& work) {
+  if (work.scene.all_move()) return std::make_unique<Peer<RebuiltIndex>>(work);
+  return std::make_unique<Peer<UpdatedIndex>>(work);
+}
+
+}  // namespace ambit::bench

@@ -1,0 +1,58 @@
+#include "tests/bench/report.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "absl/strings/str_format.h"
+
+namespace ambit::bench {
+namespace {
+
+double Median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
+}
+
+double Mean(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / values.size();
+}
+
+// How many times as fast `median` is as the best contender with that role.
+std::string Speedup(double median, std::span<const Timing> timings, Role role) {
+  double best = HUGE_VAL;
+  for (const Timing& timing : timings) {
+    if (timing.role == role) best = std::min(best, Median(timing.tick_ms));
+  }
+  return std::isinf(best) ? "-" : absl::StrFormat("%.2fx", best / median);
+}
+
+void PrintTable(const std::string& case_name, std::span<const Timing> timings) {
+  absl::PrintF("%s: %d ticks, %d hits a tick\n", case_name, timings.front().tick_ms.size(),
+               timings.front().hits);
+  absl::PrintF("  %-14s%11s%11s%11s%12s%10s\n", "contender", "median ms", "mean ms", "max ms",
+               "vs library", "vs grid");
+  for (const Timing& timing : timings) {
+    const double median = Median(timing.tick_ms);
+    absl::PrintF("  %-14s%11.3f%11.3f%11.3f%12s%10s\n", std::string(timing.contender), median,
+                 Mean(timing.tick_ms), std::ranges::max(timing.tick_ms),
+                 Speedup(median, timings, Role::kLibrary), Speedup(median, timings, Role::kGrid));
+  }
+  absl::PrintF("\n");
+}
+
+void PrintJson(const std::string& case_name, std::span<const Timing> timings) {
+  for (const Timing& timing : timings) {
+    absl::PrintF("{\"case\": \"%s\", \"contender\": \"%s\", \"median_ms\": %.4f, \"hits\": %d}\n",
+                 case_name, std::string(timing.contender), Median(timing.tick_ms), timing.hits);
+  }
+}
+
+}  // namespace
+
+void Report(const std::string& case_name, std::span<const Timing> timings, const Options& options) {
+  (options.json ? PrintJson : PrintTable)(case_name, timings);
+}
+
+}  // namespace ambit::bench

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include "ambit/client.h"
+#include "tests/bench/options.h"
+#include "tests/support/process.h"
+#include "tests/support/temp_dir.h"
+
+namespace ambit::bench {
+
+inline void Check(const Status& status) {
+  if (!status.ok()) throw std::runtime_error("ambit-grpc: " + status.message());
+}
+
+template <typename T>
+T Checked(Result<T> result) {
+  Check(result.status());
+  return std::move(result).value();
+}
+
+// The `ambit serve` that was built beside this program, running on a Unix socket of its own.
+class Sidecar {
+ public:
+  explicit Sidecar(const Options& options)
+      : address_("unix:" + directory_.File("ambit.sock")),
+        process_({ThisProgram().replace_filename("ambit"), "serve", "--listen", address_,
+                  "--threads", std::to_string(options.threads)}) {}
+
+  World CreateWorld() const {
+    const Client client(address_, {.wait_for_server = true});
+    return Checked(client.CreateWorld("bench", {.dimensions = 3}));
+  }
+
+  pid_t pid() const { return process_.pid(); }
+
+ private:
+  test::TempDir directory_;
+  std::string address_;
+  test::Process process_;
+};
+
+}  // namespace ambit::bench
