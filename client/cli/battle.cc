@@ -18,14 +18,14 @@ constexpr double kSquadSpacing = 62;
 constexpr double kSoldierSpacing = 3.3;
 constexpr double kSoldierRadius = 0.5;
 constexpr int kSoldiersPerScout = 10;
-constexpr double kMarchLength = 160;
+constexpr double kMarchLength = 45;
 
 // The clouds at the end.
 constexpr std::array<Battle::Cloud, 4> kSmoke = {{
-    {{52, 162, 0}, 28},
-    {{8, 4, 0}, 24},
-    {{-38, -34, 0}, 19},
-    {{-22, -170, 0}, 30},
+    {{38, 166, 0}, 28},
+    {{22, 8, 0}, 24},
+    {{-34, -52, 0}, 19},
+    {{-48, -180, 0}, 26},
 }};
 
 // Where the front lines meet.

@@ -31,7 +31,7 @@ constexpr int kTicksPerReport = 30;
 // Each tick checks one answer in this many, and a different set each time.
 constexpr size_t kCheckStride = 50;
 // The picture shows the scouts nearest to these.
-constexpr std::array<Xy, 3> kLookouts = {{{12, 140}, {-24, -6}, {-4, -138}}};
+constexpr std::array<Xy, 3> kLookouts = {{{2, 140}, {-6, -30}, {-4, -150}}};
 
 Query SightQuery(const Battle& battle) {
   std::vector<uint64_t> enemy_tags;

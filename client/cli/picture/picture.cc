@@ -55,7 +55,7 @@ std::string OneLine(const std::string& text) {
 
 Extent PlotArea(const Extent& view, int dimensions) {
   const double wanted = dimensions == 1 ? 0 : kPlotWidth * view.height() / view.width();
-  const double height = std::round(std::clamp(wanted, kMinPlotHeight, kMaxPlotHeight));
+  const double height = std::ceil(std::clamp(wanted, kMinPlotHeight, kMaxPlotHeight));
   return {{kMargin, kTitleHeight}, {kMargin + kPlotWidth, kTitleHeight + height}};
 }
 
