@@ -1,0 +1,162 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <iterator>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "tests/cli/ambit_process.h"
+#include "tests/support/oracle.h"
+#include "tests/support/query_maker.h"
+#include "tests/support/shared_data.h"
+#include "tests/support/temp_dir.h"
+
+namespace ambit::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+class QueryTest : public testing::Test {
+ protected:
+  ProcessResult Query(const Arguments& arguments, const ProcessOptions& options = {}) const {
+    return Ambit(Join({"query", "--entities", map_}, arguments), options);
+  }
+
+  std::string Draw(const std::string& entities, const std::string& expression) const {
+    const std::string svg = folder_.File("picture.svg");
+    EXPECT_THAT(Ambit({"query", "--entities", "-", "--svg", svg, expression}, {.input = entities}),
+                Prints(testing::_));
+    std::string picture = ReadFile(svg);
+    EXPECT_THAT(picture,
+                AllOf(testing::EndsWith("</svg>\n"), Not(HasSubstr("nan")), Not(HasSubstr("inf"))));
+    return picture;
+  }
+
+  TempDir folder_;
+  std::string map_ =
+      folder_.Write("map.csv", "id,x,y,radius,tags\n10,3,4,0,1\n9,0,0,1,3\n200,100,0,96,2\n");
+};
+
+TEST_F(QueryTest, PrintsIdsAscendingOrACount) {
+  EXPECT_THAT(Query({"sphere(0,0; 5)"}), Prints("9\n10\n200\n"));
+  EXPECT_THAT(Query({"center(sphere(0,0; 5)) and not all_tags(3)"}), Prints("10\n"));
+  EXPECT_THAT(Query({"none"}), Prints(""));
+  EXPECT_THAT(Query({"--count", "any_tag(2)"}), Prints("2\n"));
+  EXPECT_THAT(Query({"--count", "none"}), Prints("0\n"));
+}
+
+TEST_F(QueryTest, AFileGetsALineForEachExpression) {
+  const ProcessOptions options = {.input = "\xEF\xBB\xBF# Tags\r\nany_tag(1)\r\n\r\nnone\r\nall"};
+  EXPECT_THAT(Query({"--file", "-"}, options), Prints("9 10\n\n9 10 200\n"));
+  EXPECT_THAT(Query({"--file", "-", "--count"}, options), Prints("2\n0\n3\n"));
+}
+
+TEST_F(QueryTest, AMistakeIsShownWithACaret) {
+  EXPECT_THAT(Query({"sphere(0,0; -5)"}), FailsWith("ambit: column 13: radius: -5 is negative\n"
+                                                    "  sphere(0,0; -5)\n"
+                                                    "              ^\n"));
+  EXPECT_THAT(Query({"--file", folder_.Write("q.txt", "all\n\nall or\n")}),
+              AllOf(FailsWith("q.txt: line 3: column 7: "), FailsWith("  all or\n        ^\n")));
+  EXPECT_THAT(Query({"all" + std::string(500, ' ') + "x"}),
+              FailsWith("  ..." + std::string(48, ' ') + "x\n" + std::string(53, ' ') + "^\n"));
+}
+
+TEST_F(QueryTest, RefusesFlagsThatDoNotGoTogether) {
+  EXPECT_THAT(Query({}), FailsWith("either an expression or --file"));
+  EXPECT_THAT(Query({"all", "--file", "-"}), FailsWith("either an expression or --file"));
+  EXPECT_THAT(Query({"--file", "-", "--svg", folder_.File("a.svg")}), FailsWith("--svg"));
+  EXPECT_THAT(Query({"all", "--distance", "manhattan"}), FailsWith("--distance"));
+  EXPECT_THAT(Ambit({"query", "--entities", "-", "--file", "-"}), FailsWith("standard input"));
+}
+
+TEST_F(QueryTest, FailsIfAFileCannotBeReadOrWritten) {
+  EXPECT_THAT(Query({"--file", folder_.File("absent")}), FailsWith("absent: No such file"));
+  EXPECT_THAT(Query({"--file", folder_.path()}), FailsWith("Is a directory"));
+  EXPECT_THAT(Query({"all", "--svg", folder_.File("absent/a.svg")}), FailsWith("cannot write"));
+  EXPECT_THAT(RunProcess({"/bin/sh", "-c", R"("$0" query --entities "$1" all > /dev/full)",
+                          AMBIT_BINARY, map_}),
+              FailsWith("cannot write standard output"));
+}
+
+TEST_F(QueryTest, TheEmbeddedServerLeavesNothingBehind) {
+  const TempDir temporary;
+  const ProcessOptions options = {.environment = {{"TMPDIR", temporary.path()}}};
+  EXPECT_THAT(Query({"--count", "all"}, options), Prints("3\n"));
+  EXPECT_THAT(Query({"oops"}, options), FailsWith("column 1"));
+  EXPECT_TRUE(std::filesystem::is_empty(temporary.path()));
+}
+
+// The shapes in the first group of a class.
+std::string Shapes(const std::string& picture, const std::string& name) {
+  const size_t start = picture.find('\n', picture.find("class=\"" + name + "\""));
+  return picture.substr(start, picture.find("</g>", start) - start);
+}
+
+TEST_F(QueryTest, APictureExcludesShapesUnderAnOddNumberOfNots) {
+  const std::string picture =
+      Draw("id,x,y\n1,0,0\n2,9,9\n", "not (box(8,8; 10,10) or not sphere(0,0; 5))");
+  EXPECT_THAT(Shapes(picture, "included"), AllOf(HasSubstr("<circle"), Not(HasSubstr("<rect"))));
+  EXPECT_THAT(Shapes(picture, "excluded"), AllOf(HasSubstr("<rect"), Not(HasSubstr("<circle"))));
+  EXPECT_THAT(picture, AllOf(HasSubstr(">1 selected<"), HasSubstr(">1 not selected<")));
+}
+
+TEST_F(QueryTest, APictureCopesWithAnyWorld) {
+  EXPECT_THAT(Draw("id,x,y\n", "all"), HasSubstr(">0 selected<"));
+  EXPECT_THAT(Shapes(Draw("id,x\n1,5\n", "sphere(5; 0)"), "included"), HasSubstr("<rect"));
+  EXPECT_THAT(Draw("id,x,y\n1,1e15,0\n2,1e15,5e-324\n", "all"), HasSubstr(">2 selected<"));
+
+  std::string crowd = "id,x,y\n1000000,1e12,0\n";
+  for (int id = 0; id < 200'000; ++id) {
+    crowd +=
+        std::to_string(id) + "," + std::to_string(id % 50) + "," + std::to_string(id % 7) + "\n";
+  }
+  const std::string picture = Draw(crowd, "sphere(0,-1e15; 1e15)");
+  EXPECT_THAT(picture, AllOf(HasSubstr("x from -1.47 to 50.47"), HasSubstr("1 out of view")));
+  EXPECT_LT(picture.size(), 20'000);
+}
+
+std::vector<std::vector<oracle::Id>> ParseAnswers(const std::string& text) {
+  std::vector<std::vector<oracle::Id>> answers;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    std::istringstream ids(line);
+    answers.emplace_back(std::istream_iterator<oracle::Id>(ids),
+                         std::istream_iterator<oracle::Id>());
+  }
+  return answers;
+}
+
+TEST_F(QueryTest, AnswersOnARealMapEqualBruteForce) {
+  if (SharedMaps().empty()) GTEST_SKIP() << "no maps in " << SharedDir();
+  map_ = std::ranges::min(SharedMaps(), {},
+                          [](const auto& path) { return std::filesystem::file_size(path); });
+  const oracle::World world = ReadMap(map_);
+  Random random(1);
+  QueryMaker maker(world, 3, random);
+  ProcessOptions options;
+  std::vector<std::vector<oracle::Id>> expected;
+  for (int i = 0; i < 2500; ++i) {  // More than one tick's worth.
+    const oracle::Region region = maker.MakeRegion();
+    options.input += oracle::ToExpression(region) + "\n";
+    expected.push_back(oracle::Select(world, region));
+  }
+  for (const char* kernel : {"squared", "sorted"}) {
+    const Arguments flags = {"--file", "-", "--distance", kernel};
+    const auto exact = ParseAnswers(Query(flags, options).out);
+    const auto loose = ParseAnswers(Query(Join(flags, {"--conservative"}), options).out);
+    ASSERT_EQ(exact.size(), expected.size());
+    ASSERT_EQ(loose.size(), expected.size());
+    for (size_t i = 0; i < expected.size(); ++i) {
+      ASSERT_EQ(exact[i], expected[i]) << kernel << ", line " << i + 1;
+      ASSERT_TRUE(std::ranges::includes(loose[i], expected[i])) << kernel << ", line " << i + 1;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace ambit::test

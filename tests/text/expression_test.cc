@@ -1,0 +1,125 @@
+#include "core/text/expression.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <string>
+#include <variant>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "core/base/limits.h"
+
+namespace ambit::core {
+namespace {
+
+using testing::HasSubstr;
+
+// Writes a region's tree out in prefix form.
+struct Describer {
+  std::string operator()(const AllOf& all) const { return List("and", all.operands); }
+  std::string operator()(const AnyOf& any) const { return List("or", any.operands); }
+  std::string operator()(const Not& negation) const { return List("not", negation.operands); }
+  std::string operator()(const AnyTag& test) const { return absl::StrCat("any", test.mask[0]); }
+  std::string operator()(const AllTags& test) const { return absl::StrCat("all", test.mask[0]); }
+  std::string operator()(const Sphere& s) const { return Shape("S", s.match, s.center, s.radius); }
+  std::string operator()(const Box& box) const { return Shape("B", box.match, box.lo, box.hi); }
+
+  std::string List(const std::string& name, const std::vector<Region>& operands) const {
+    std::string text = "(" + name;
+    for (const Region& operand : operands) text += " " + std::visit(*this, operand.part);
+    return text + ")";
+  }
+
+  static std::string Shape(const char* name, Match match, const std::vector<double>& first,
+                           const std::vector<double>& second) {
+    const char* prefix = match == Match::kTouches ? "" : match == Match::kCenter ? "c" : "i";
+    return absl::StrCat(prefix, name, absl::StrJoin(first, ","), ";", absl::StrJoin(second, ","));
+  }
+};
+
+// The tree, or the error.
+std::string Parse(const std::string& text, int dimensions = 2) {
+  const absl::StatusOr<Region> region = ParseExpression(text, dimensions);
+  if (!region.ok()) return std::string(region.status().message());
+  EXPECT_EQ(CheckRegion(*region, {.dimensions = dimensions}), absl::OkStatus());
+  return std::visit(Describer(), region->part);
+}
+
+std::string Repeat(const std::string& text, size_t count) {
+  return absl::StrJoin(std::vector(count, text), "");
+}
+
+TEST(ExpressionTest, ReadsEveryForm) {
+  EXPECT_EQ(Parse("sphere(1,-2.5; 3e2)"), "S1,-2.5;300");
+  EXPECT_EQ(Parse("box(-1,.5;+1,.5)"), "B-1,0.5;1,0.5");
+  EXPECT_EQ(Parse("center(sphere(4; 0))", 1), "cS4;0");
+  EXPECT_EQ(Parse("inside(box(0,0,0; 1,2,3))", 3), "iB0,0,0;1,2,3");
+  EXPECT_EQ(Parse("any_tag(0x1F) or all_tags(18446744073709551615)"),
+            "(or any31 all18446744073709551615)");
+  EXPECT_EQ(Parse("all"), "(and)");
+  EXPECT_EQ(Parse("none"), "(or)");
+}
+
+TEST(ExpressionTest, IgnoresLetterCaseAndWhiteSpace) {
+  EXPECT_EQ(Parse("\tNOT(Sphere ( 1 ,\n2 ; 3 ))AND Any_Tag(0XfF) "), "(and (not S1,2;3) any255)");
+}
+
+TEST(ExpressionTest, NotBindsTightestThenAndThenOr) {
+  EXPECT_EQ(Parse("any_tag(1) or not any_tag(2) and any_tag(3) or any_tag(4)"),
+            "(or any1 (and (not any2) any3) any4)");
+  EXPECT_EQ(Parse("not (any_tag(1) or any_tag(2)) and not not any_tag(3)"),
+            "(and (not (or any1 any2)) (not (not any3)))");
+}
+
+TEST(ExpressionTest, AChainIsFlatUpToTheLimitOnParts) {
+  EXPECT_EQ(Parse("all" + Repeat(" or all", kMaxRegionParts - 2)),
+            "(or" + Repeat(" (and)", kMaxRegionParts - 1) + ")");
+  EXPECT_THAT(Parse("all" + Repeat(" or all", kMaxRegionParts - 1)), HasSubstr("4096 parts"));
+}
+
+TEST(ExpressionTest, BoundsNesting) {
+  constexpr int kMost = kMaxRegionDepth - 1;
+  EXPECT_THAT(Parse(Repeat("not (", kMost) + "all" + Repeat(")", kMost)), HasSubstr("(not (and))"));
+  for (const std::string& text :
+       {Repeat("not ", kMost + 1) + "all", Repeat("all or all and (", 40) + "all" + Repeat(")", 40),
+        Repeat("(", 1'000'000), Repeat("not ", 1'000'000)}) {
+    EXPECT_THAT(Parse(text), HasSubstr("nested more than 64 deep"));
+  }
+}
+
+TEST(ExpressionTest, AMistakeGetsItsColumnAndCause) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"", "column 1: expected a region (sphere, box, "},
+      {"all and spehre(0,0; 1)", "column 9: expected a region"},
+      {"all or", "column 7: expected a region"},
+      {"all none", R"(column 5: expected "and", "or" or the end, but found "none")"},
+      {"all)", "column 4: expected"},
+      {"(all", R"x(column 5: expected "and", "or" or ")", but found the end)x"},
+      {"sphere 0", R"(column 8: expected "(" after sphere)"},
+      {"sphere(0,0; 1", R"x(column 14: expected ")" to close sphere)x"},
+      {"sphere(0,0)", R"(column 11: expected ";" before the radius)"},
+      {"sphere(0 0; 1)", R"(column 10: expected "," between coordinates)"},
+      {"sphere(0,; 1)", "column 10: expected a number for the center"},
+      {"sphere(0; 1)", "column 8: center: has 1 coordinate, but the world has 2 dimensions"},
+      {"sphere(0,0,1)", "column 8: center: has 3 coordinates"},
+      {"sphere(0,NaN; 1)", "column 10: center: nan is not a finite number"},
+      {"sphere(0,0; inf)", "column 13: radius: inf is not a finite number"},
+      {"sphere(-2e15,0; 1)", "column 8: center: -2e+15 is above 1e15"},
+      {"sphere(1e999,0; 1)", "column 8: center: \"1e999\" is outside the range"},
+      {"sphere(0,0; -1)", "column 13: radius: -1 is negative"},
+      {"sphere(0,0; 1m)", "column 13: radius: \"1m\" is not a number"},
+      {"sphere(+-1,0; 1)", "column 8: center: \"+-1\" is not a number"},
+      {"box(0,2; 1,1)", "column 10: the box is inverted: coordinate 2"},
+      {"box(0,2; 1)", "column 10: high corner: has 1 coordinate"},
+      {"inside(any_tag(1))", "column 8: expected a shape (sphere, box)"},
+      {"inside(center(sphere(0,0; 1)))", "column 8: expected a shape"},
+      {"any_tag(-1)", "column 9: mask: \"-1\" is not a whole number"},
+      {"any_tag(0x10000000000000000)", "column 9: mask: \"0x10000000000000000\" does not fit"},
+      {"all \x1b[2J\xff\u00e9", "found \"?[2J?\u00e9\""},
+  };
+  for (const auto& [text, error] : cases) EXPECT_THAT(Parse(text), HasSubstr(error)) << text;
+}
+
+}  // namespace
+}  // namespace ambit::core
