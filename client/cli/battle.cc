@@ -18,7 +18,7 @@ constexpr double kSquadSpacing = 62;
 constexpr double kSoldierSpacing = 3.3;
 constexpr double kSoldierRadius = 0.5;
 constexpr int kSoldiersPerScout = 10;
-constexpr double kMarchLength = 45;
+constexpr double kMarchLength = 25;
 
 // The clouds at the end.
 constexpr std::array<Battle::Cloud, 4> kSmoke = {{

@@ -71,7 +71,7 @@ void CsvReader::FindHeader(const CsvFormat& format) {
       names_ = std::move(names);
       rows_ = std::move(header);
       reals_ = RealCellParser(delimiter);
-      return CheckTitle({text_.data(), rest.data()}, format);
+      return CheckTitle({text_.data(), text_.size() - rest.size()}, format);
     }
     rest = AfterFirstLine(rest);
   }
