@@ -13,6 +13,14 @@
 #include "server/session/errors.h"
 
 namespace ambit::server {
+namespace {
+
+bool IsUnusual(size_t tick_bytes, size_t usual_bytes) {
+  constexpr size_t kAlwaysUsualBytes = size_t{16} << 20;
+  return tick_bytes > std::max(kAlwaysUsualBytes, 4 * usual_bytes);
+}
+
+}  // namespace
 
 struct Session::Buffers {
   explicit Buffers(Engine& engine) : runner(engine.pool, engine.tick) {}
@@ -32,6 +40,8 @@ bool Session::Receive(const v1::TickRequest& part, ReplySink sink) {
   Append(part);
   mid_tick_ = part.more();
   if (mid_tick_) return true;
+  // The columns left their smaller selves on the heap as they grew, and the world is about to grow.
+  if (IsUnusual(tick_bytes_, previous_tick_bytes_)) ReturnFreeMemory();
   Run();
   const bool connected = Reply(sink);
   ReleaseUnusualMemory();
@@ -149,12 +159,10 @@ bool Session::Reply(ReplySink sink) {
 
 // Large buffers are worth keeping only while ticks of about their size keep coming.
 void Session::ReleaseUnusualMemory() {
-  constexpr size_t kAlwaysKeptBytes = size_t{16} << 20;
-  constexpr size_t kUnusualRatio = 4;
   const size_t usual_bytes =
       std::min(tick_bytes_, std::exchange(previous_tick_bytes_, tick_bytes_));
   largest_tick_bytes_ = std::max(largest_tick_bytes_, tick_bytes_);
-  if (largest_tick_bytes_ <= std::max(kAlwaysKeptBytes, kUnusualRatio * usual_bytes)) return;
+  if (!IsUnusual(largest_tick_bytes_, usual_bytes)) return;
   buffers_ = std::make_unique<Buffers>(engine_);
   largest_tick_bytes_ = 0;
   ReturnFreeMemory();
