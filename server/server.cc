@@ -14,6 +14,7 @@
 #include "grpcpp/security/server_credentials.h"
 #include "grpcpp/server.h"
 #include "grpcpp/server_builder.h"
+#include "proto/http2_settings.h"
 #include "server/host/address_claim.h"
 #include "server/host/cpus.h"
 #include "server/service.h"
@@ -36,6 +37,7 @@ void EnableHealthAndReflection() {
 
 void Configure(grpc::ServerBuilder& builder) {
   builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
+  for (const auto& [name, value] : v1::kHttp2Settings) builder.AddChannelArgument(name, value);
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   // By default, a client that sends keepalive pings on an idle stream is disconnected.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);

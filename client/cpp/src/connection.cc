@@ -7,12 +7,14 @@
 #include "grpcpp/create_channel.h"
 #include "grpcpp/security/credentials.h"
 #include "grpcpp/support/channel_arguments.h"
+#include "proto/http2_settings.h"
 
 namespace ambit::internal {
 namespace {
 
 std::shared_ptr<grpc::Channel> MakeChannel(const std::string& address) {
   grpc::ChannelArguments arguments;
+  for (const auto& [name, value] : v1::kHttp2Settings) arguments.SetInt(name, value);
   // A sidecar is never behind the proxy that the environment names, and restarts in moments.
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
