@@ -14,7 +14,7 @@
 #include "grpcpp/security/server_credentials.h"
 #include "grpcpp/server.h"
 #include "grpcpp/server_builder.h"
-#include "proto/http2_settings.h"
+#include "proto/grpc_setup.h"
 #include "server/host/address_claim.h"
 #include "server/host/cpus.h"
 #include "server/service.h"
@@ -71,6 +71,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   const int threads = options.threads > 0 ? options.threads : UsableCpus();
   auto parts = std::make_unique<Parts>(*std::move(claim), threads, options.tick);
 
+  v1::KeepGrpcRunning();
   EnableHealthAndReflection();
   grpc::ServerBuilder builder;
   Configure(builder);

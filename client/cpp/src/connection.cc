@@ -7,12 +7,13 @@
 #include "grpcpp/create_channel.h"
 #include "grpcpp/security/credentials.h"
 #include "grpcpp/support/channel_arguments.h"
-#include "proto/http2_settings.h"
+#include "proto/grpc_setup.h"
 
 namespace ambit::internal {
 namespace {
 
 std::shared_ptr<grpc::Channel> MakeChannel(const std::string& address) {
+  v1::KeepGrpcRunning();
   grpc::ChannelArguments arguments;
   for (const auto& [name, value] : v1::kHttp2Settings) arguments.SetInt(name, value);
   // A sidecar is never behind the proxy that the environment names, and restarts in moments.
