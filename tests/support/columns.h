@@ -1,0 +1,67 @@
+// Turns the oracle's lists of questions into the columns of a template.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
+#include "tests/support/oracle.h"
+
+namespace ambit::test {
+
+// The same part of each question's region.
+using Parts = std::vector<const oracle::Region*>;
+
+inline Parts RegionsOf(const oracle::Query& query) {
+  Parts parts;
+  for (const oracle::Question& question : query.questions) parts.push_back(&question.region);
+  return parts;
+}
+
+inline Parts OperandsOf(Parts compounds, size_t index) {
+  for (const oracle::Region*& part : compounds) {
+    part = &std::get<oracle::Compound>(part->part).operands[index];
+  }
+  return compounds;
+}
+
+// The value or point that `field` gives for each item, end to end; or just one, if all are alike.
+template <typename Item, typename Field>
+auto ColumnOf(const std::vector<Item>& items, Field field) {
+  const auto& first = std::invoke(field, items.front());
+  using Row = std::remove_cvref_t<decltype(first)>;
+  constexpr bool kPoints = std::is_same_v<Row, oracle::Point>;
+  const bool shared = std::ranges::all_of(
+      items, [&](const Item& item) { return std::invoke(field, item) == first; });
+  std::conditional_t<kPoints, Row, std::vector<Row>> column;
+  for (size_t i = 0; i < (shared ? 1 : items.size()); ++i) {
+    const Row& row = std::invoke(field, items[i]);
+    if constexpr (kPoints) {
+      column.insert(column.end(), row.begin(), row.end());
+    } else {
+      column.push_back(row);
+    }
+  }
+  return column;
+}
+
+template <typename Kind, typename Row>
+auto ColumnOf(const Parts& parts, Row Kind::* member) {
+  return ColumnOf(parts, [member](const oracle::Region* region) -> const Row& {
+    return std::get<Kind>(region->part).*member;
+  });
+}
+
+// Empty if the questions have none.
+inline std::vector<oracle::Id> AnchorsOf(const oracle::Query& query) {
+  std::vector<oracle::Id> anchors;
+  for (const oracle::Question& question : query.questions) {
+    if (question.anchor) anchors.push_back(*question.anchor);
+  }
+  return anchors;
+}
+
+}  // namespace ambit::test

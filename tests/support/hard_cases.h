@@ -1,0 +1,35 @@
+// Small inputs of the kinds that have broken other spatial indexes, with answers worked out on
+// paper. They judge the oracle as well as the product.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "tests/support/oracle.h"
+#include "tests/support/trial.h"
+
+namespace ambit::test {
+
+// Ticks on a 3D world that starts empty.
+struct HardCase {
+  struct Step {
+    oracle::Question question;
+    std::vector<oracle::Id> answer;
+    oracle::Writes writes;  // Applied in the same tick.
+    oracle::Options options;
+  };
+
+  std::string name;
+  std::vector<Step> (*steps)();
+
+  ::testing::AssertionResult RunOn(Trial& trial) const;
+};
+
+inline void PrintTo(const HardCase& hard_case, std::ostream* out) { *out << hard_case.name; }
+
+const std::vector<HardCase>& HardCases();
+
+}  // namespace ambit::test
