@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "ambit/client.h"
+#include "tests/support/subject.h"
+
+namespace ambit::test {
+
+// A world on a server, reached through the C++ SDK.
+class SdkSubject : public Subject {
+ public:
+  SdkSubject(World world, std::string name, double stretch)
+      : world_(std::move(world)), name_(std::move(name)), stretch_(stretch) {}
+
+  ObservedTick Run(const oracle::Writes& writes,
+                   const std::vector<oracle::Query>& queries) override;
+  std::string Name() const override { return name_; }
+  double Stretch() const override { return stretch_; }
+
+ private:
+  World world_;
+  Tick tick_ = world_.NewTick();  // Reused, as a game would, so that anything stale in it shows.
+  const std::string name_;
+  const double stretch_;
+};
+
+// Makes a call for each write, in order. Stops at the first that fails.
+Status AddWrites(const oracle::Writes& writes, Tick& tick);
+
+}  // namespace ambit::test

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <google/protobuf/text_format.h>
+#include <grpcpp/grpcpp.h>
+#include <gtest/gtest.h>
+
+#include <deque>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ambit/v1/ambit.grpc.pb.h"
+#include "tests/e2e/live_server.h"
+
+namespace ambit::test {
+
+template <typename Message>
+Message FromText(const std::string& text) {
+  Message message;
+  EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(text, &message)) << text;
+  return message;
+}
+
+// A stock client: the generated stub, with gRPC's default limits. The world "arena" is 2D and at
+// version 1, with the ids 1, 2 and 3, each at (id, 0).
+class WireFixture : public ::testing::Test {
+ protected:
+  using Stream = grpc::ClientReaderWriter<v1::TickRequest, v1::TickReply>;
+  using Ids = std::vector<EntityId>;
+
+  struct Exchange {
+    grpc::Status status;
+    std::vector<std::string> replies;
+  };
+
+  explicit WireFixture(Transport transport = Transport::kUnix);
+
+  // For one call. It has a deadline, and lasts as long as the fixture.
+  grpc::ClientContext* NewContext();
+
+  // From protobuf's text format. The world is "arena" unless the text names another.
+  static v1::TickRequest Request(const std::string& text);
+
+  // Reads the parts of one reply, and joins them as the contract says to.
+  static v1::TickReply ReadReply(grpc::internal::ReaderInterface<v1::TickReply>& stream);
+
+  // Runs a tick on the fixture's stream.
+  v1::TickReply Run(const v1::TickRequest& request);
+  v1::TickReply Run(const std::string& text) { return Run(Request(text)); }
+
+  // The version and every entity, as text, read through the fixture's stream.
+  std::string State();
+
+  static Ids IdsOf(const v1::TickReply& reply, int query = 0);
+
+  // Calls any method with any bytes.
+  Exchange SendBytes(const std::string& method, const std::vector<std::string>& messages);
+
+  LiveServer server_;
+  std::shared_ptr<grpc::Channel> channel_;
+  std::unique_ptr<v1::Ambit::Stub> stub_;
+  std::deque<grpc::ClientContext> contexts_;
+  std::unique_ptr<Stream> stream_;
+};
+
+}  // namespace ambit::test
