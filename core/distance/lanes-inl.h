@@ -8,6 +8,7 @@
 #endif
 
 #include <array>
+#include <bit>
 #include <cstdint>
 
 #include "core/distance/verdict.h"
@@ -36,6 +37,13 @@ HWY_INLINE Doubles Column(const double* columns, int column, int lane) {
   return hn::Load(kDoubles, columns + column * kLanes + lane);
 }
 
+template <typename Tag>
+HWY_INLINE LaneMask BitsOf(Tag tag, hn::Mask<Tag> mask) {
+  std::array<uint8_t, 8> bytes{};
+  hn::StoreMaskBits(tag, mask, bytes.data());
+  return bytes[0] | bytes[1] << 8;
+}
+
 // Calls `test` with the first lane of each vector, and packs the masks that it returns.
 template <typename Tag, typename Test>
 HWY_INLINE LaneMask LanesWhere(Tag tag, Test test) {
@@ -43,11 +51,21 @@ HWY_INLINE LaneMask LanesWhere(Tag tag, Test test) {
   LaneMask lanes = 0;
 #pragma GCC unroll 4
   for (int lane = 0; lane < kLanes; lane += kStep) {
-    std::array<uint8_t, 8> bytes{};
-    hn::StoreMaskBits(tag, test(lane), bytes.data());
-    lanes |= static_cast<LaneMask>(bytes[0] | bytes[1] << 8) << lane;
+    lanes |= BitsOf(tag, test(lane)) << lane;
   }
   return lanes;
+}
+
+// The numbers of the lanes set in `lanes`, which covers one vector, packed into its first lanes.
+// Highway 1.0.3 has Compress for this, but below AVX-512 GCC copies its table on every call.
+HWY_INLINE hn::Vec<decltype(kUnsigneds)> SetLanes(LaneMask lanes) {
+#if HWY_MAX_BYTES >= 64
+  const auto bytes = std::bit_cast<std::array<uint8_t, 8>>(uint64_t{lanes});
+  return hn::CompressBits(hn::Iota(kUnsigneds, 0), bytes.data());
+#else
+  const hn::Rebind<uint8_t, decltype(kUnsigneds)> bytes;
+  return hn::PromoteTo(kUnsigneds, hn::LoadU(bytes, kSetLanes[lanes].data()));
+#endif
 }
 
 }  // namespace ambit::core::HWY_NAMESPACE

@@ -99,8 +99,11 @@ HWY_INLINE uint32_t* Touching(Dimensions dimensions, const Shortlist::Columns& l
     const auto maybe = least <= maybe_limit;
     undecided = hn::Or(undecided, hn::And(maybe, sure_limit < most));
     const auto index = hn::Load(kUnsigneds, indexes + i);
-    const auto hit = hn::AndNot(index == skipped, hn::RebindMask(kUnsigneds, maybe));
-    out += hn::CompressStore(index, hit, kUnsigneds, out);
+    const LaneMask hits =
+        BitsOf(kUnsigneds, hn::AndNot(index == skipped, hn::RebindMask(kUnsigneds, maybe)));
+    hn::StoreU(hn::TableLookupLanes(index, hn::IndicesFromVec(kUnsigneds, SetLanes(hits))),
+               kUnsigneds, out);
+    out += hwy::PopCount(hits);
   }
   return hn::AllFalse(kFloats, undecided) ? out : nullptr;
 }

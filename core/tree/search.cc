@@ -76,10 +76,9 @@ struct Descent {
     constexpr int kStep = hn::MaxLanes(kUnsigneds);
     members &= ~(LaneMask{skip / kLanes == leaf} << skip % kLanes);
     for (int lane = 0; lane < kLanes; lane += kStep) {
-      const auto bits =
-          std::bit_cast<std::array<uint8_t, 8>>(uint64_t{members >> lane & FirstLanes(kStep)});
-      const auto slots = hn::Set(kUnsigneds, leaf * kLanes) + hn::Iota(kUnsigneds, lane);
-      out += hn::CompressBitsStore(slots, bits.data(), kUnsigneds, out);
+      const LaneMask taken = members >> lane & FirstLanes(kStep);
+      hn::StoreU(hn::Set(kUnsigneds, leaf * kLanes + lane) + SetLanes(taken), kUnsigneds, out);
+      out += hwy::PopCount(taken);
     }
     return out;
   }
