@@ -12,39 +12,53 @@ void AnswerWriter::Start(const Tree& tree, const Query& query, const Limits& lim
   tree_ = &tree;
   query_ = &query;
   most_rows_ = limits.answer_rows;
-  plain_ = query.order == Order::kAny && !query.limit && !query.fields.any();
+  plain_ = query.order == Order::kAny && !query.limit && !query.fields.any() && !query.count_only;
   answers_ = &answers;
   worker_ = worker;
 }
 
-size_t AnswerWriter::Write(size_t question, Slot anchor, std::span<Slot> found) {
+size_t AnswerWriter::Write(Found& found) {
+  const Buffer<EntityId>& ids = answers_->shards_[worker_].ids;
+  const size_t first = ids.size();
+  if (!plain_ || found.slots.size() > most_rows_) {
+    for (size_t i = 0; i < found.questions.size(); ++i) WriteOne(found.questions[i], found.of(i));
+    return ids.size() - first;
+  }
+  size_t begin = 0;
+  for (size_t i = 0; i < found.questions.size(); begin = found.ends[i++]) {
+    answers_->entries_[found.questions[i].index] = {
+        first + begin, static_cast<uint32_t>(found.ends[i] - begin), worker_, Outcome::kAnswered};
+  }
+  WriteIds(found.slots);
+  return found.slots.size();
+}
+
+void AnswerWriter::WriteOne(Question question, std::span<Slot> found) {
   const auto count = std::min<uint32_t>(found.size(), query_->limit.value_or(kNone));
-  if (!query_->count_only && count > most_rows_) {
-    Fail(question, Outcome::kTooManyRows);
-    return 0;
+  if (!query_->count_only && count > most_rows_) return Fail(question.index, Outcome::kTooManyRows);
+  answers_->entries_[question.index] = {answers_->shards_[worker_].ids.size(), count, worker_,
+                                        Outcome::kAnswered};
+  if (query_->count_only) return;
+
+  Coordinates from{};
+  if (!query_->distance_from.empty()) {
+    std::copy_n(RowOf(query_->distance_from, question.index, tree_->dimensions()),
+                tree_->dimensions(), from.begin());
+  } else if (question.anchor != kNone) {
+    tree_->ReadCenter(question.anchor, from.data());
   }
+  if (query_->order != Order::kAny || query_->limit) Arrange(found, count, from);
+  if (query_->fields.any()) WriteFields(found.first(count), from);
+  WriteIds(found.first(count));
+}
+
+void AnswerWriter::WriteIds(std::span<const Slot> slots) {
   Buffer<EntityId>& ids = answers_->shards_[worker_].ids;
-  answers_->entries_[question] = {ids.size(), count, worker_, Outcome::kAnswered};
-  if (query_->count_only) return 0;
-
-  if (!plain_) {
-    Coordinates from{};
-    if (!query_->distance_from.empty()) {
-      std::copy_n(RowOf(query_->distance_from, question, tree_->dimensions()), tree_->dimensions(),
-                  from.begin());
-    } else if (anchor != kNone) {
-      tree_->ReadCenter(anchor, from.data());
-    }
-    if (query_->order != Order::kAny || query_->limit) Arrange(found, count, from);
-    WriteFields(found.first(count), from);
-  }
-
   const EntityId* id_at = tree_->leaves().ids();
-  EntityId* out = ids.Room(count);
-#pragma GCC unroll 4
-  for (size_t i = 0; i < count; ++i) out[i] = id_at[found[i]];
-  ids.EndAt(out + count);
-  return count;
+  EntityId* out = ids.Room(slots.size());
+#pragma GCC unroll 8
+  for (size_t i = 0; i < slots.size(); ++i) out[i] = id_at[slots[i]];
+  ids.EndAt(out + slots.size());
 }
 
 void AnswerWriter::Fail(size_t question, Outcome outcome) {

@@ -7,6 +7,7 @@
 #include "core/base/buffer.h"
 #include "core/base/dimensions.h"
 #include "core/query/answers.h"
+#include "core/query/group_search.h"
 #include "core/query/query.h"
 #include "core/tree/tree.h"
 
@@ -20,8 +21,8 @@ class AnswerWriter {
   void Start(const Tree& tree, const Query& query, const Limits& limits, Answers& answers,
              int worker);
 
-  // Returns the number of rows written. May reorder `found`. `anchor` is kNone if there is none.
-  size_t Write(size_t question, Slot anchor, std::span<Slot> found);
+  // Returns the number of rows written. May reorder the slots.
+  size_t Write(Found& found);
 
   void Fail(size_t question, Outcome outcome);
 
@@ -34,6 +35,8 @@ class AnswerWriter {
     Slot slot;
   };
 
+  void WriteOne(Question question, std::span<Slot> found);
+  void WriteIds(std::span<const Slot> slots);
   // Moves the first `count` of the order that was asked for to the front.
   void Arrange(std::span<Slot> found, size_t count, const Coordinates& from);
   void WriteFields(std::span<const Slot> slots, const Coordinates& from);
@@ -42,7 +45,7 @@ class AnswerWriter {
   const Tree* tree_ = nullptr;
   const Query* query_ = nullptr;
   size_t most_rows_ = 0;
-  bool plain_ = false;  // Ids alone, in any order.
+  bool plain_ = false;  // Every id found and nothing else, in any order.
   Answers* answers_ = nullptr;
   uint16_t worker_ = 0;
   Buffer<Ranked> ranked_;

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <limits>
 
+#include "core/region/column.h"
+
 namespace ambit::core {
 namespace {
 
-constexpr size_t kFewestToShare = 4;
+constexpr size_t kFewestToShare = 3;
 
 // A shortlist pays if the box around a group's spheres is at most this many times one sphere's box,
 constexpr double kMostSpread = 8;
@@ -15,6 +17,9 @@ constexpr size_t kShortEnough = 768;
 // That is likely only if there is a question for every so many entities.
 constexpr size_t kEntitiesPerQuestion = 16;
 
+// Results are handed over while they still fit in cache.
+constexpr size_t kEnoughSlots = 8192;
+
 }  // namespace
 
 void GroupSearch::Start(const Job& job) {
@@ -22,56 +27,96 @@ void GroupSearch::Start(const Job& job) {
   program_.Compile(*job.region, job.tree->dimensions());
 }
 
-void GroupSearch::EnterGroup(std::span<const uint32_t> group) {
-  shortlisted_ = false;
-  const Plan& plan = *job_.plan;
-  if (plan.shared_sphere() == nullptr || job_.options.kernel != Kernel::kSquared ||
-      group.size() < kFewestToShare) {
-    return;
-  }
-
-  const Tree& tree = *job_.tree;
-  Coordinates lo{};
-  std::copy_n(plan.focus(group[0]), tree.dimensions(), lo.begin());
-  Coordinates hi = lo;
-  double smallest = std::numeric_limits<double>::max();
-  double largest = 0;
-  WithDimensions(tree.dimensions(), [&](auto dimensions) {
-    for (const uint32_t question : group) {
-      const double* center = plan.focus(question);
-      for (int axis = 0; axis < dimensions; ++axis) {
-        lo[axis] = center[axis] < lo[axis] ? center[axis] : lo[axis];
-        hi[axis] = center[axis] > hi[axis] ? center[axis] : hi[axis];
-      }
-      smallest = std::min(smallest, Radius(question));
-      largest = std::max(largest, Radius(question));
-    }
-  });
-
-  Coordinates middle{};
-  double spread = 1;
-  for (int axis = 0; axis < tree.dimensions(); ++axis) {
-    middle[axis] = (lo[axis] + hi[axis]) / 2;
-    spread *= (hi[axis] - lo[axis] + 2 * largest) / std::max(2 * smallest, 1e-18);
-  }
-  const bool compact = spread <= kMostSpread;
-  if (!compact && job_.questions * kEntitiesPerQuestion < tree.size()) return;
-
-  Bind(group[0]);
-  program_.Widen(plan.shared_step(), lo, hi, largest);
-  search_.Run(tree, program_, job_.options, kNone, found_);
-  if (!compact && found_.size() > kShortEnough) return;
-
-  const bool centers = plan.shared_sphere()->match == Match::kCenter;
-  shortlist_.Fill({tree.dimensions(), tree.leaves().blocks(), centers}, found_, middle);
-  shortlisted_ = true;
+void GroupSearch::EnterGroup(std::span<const Question> group) {
+  group_ = group;
+  next_ = 0;
+  shortlisted_ = job_.variation.sole_sphere != nullptr && job_.options.kernel == Kernel::kSquared &&
+                 group.size() >= kFewestToShare &&
+                 WithDimensions(job_.tree->dimensions(),
+                                [this](auto dimensions) { return MakeShortlist(dimensions); });
 }
 
-void GroupSearch::Bind(uint32_t question) {
+Found* GroupSearch::Next() {
+  if (next_ == group_.size()) return nullptr;
+  found_.slots.clear();
+  found_.ends.clear();
+  const std::span<const Question> left = group_.subspan(next_);
+  while (found_.ends.size() < left.size() && found_.slots.size() < kEnoughSlots) {
+    const size_t done = found_.ends.size();
+    if (shortlisted_) {
+      const size_t batch = std::min(left.size() - done, kEnoughSlots / (shortlist_.size() + 1) + 1);
+      shortlist_.Touching({&probes_[next_ + done], batch}, found_.slots, found_.ends);
+      if (found_.ends.size() == done + batch) continue;
+    }
+    const Question question = left[found_.ends.size()];
+    Bind(question);
+    search_.Run(*job_.tree, program_, job_.options, Skipped(question), found_.slots);
+    found_.ends.push_back(found_.slots.size());
+  }
+  found_.questions = left.first(found_.ends.size());
+  next_ += found_.ends.size();
+  return &found_;
+}
+
+// Returns false if a shortlist would not pay.
+template <typename Dimensions>
+bool GroupSearch::MakeShortlist(Dimensions dimensions) {
+  const Tree& tree = *job_.tree;
+  const Sphere& sphere = *job_.variation.sole_sphere;
+  constexpr double kHuge = std::numeric_limits<double>::max();
+  Coordinates lo;
+  Coordinates hi;
+  lo.fill(kHuge);
+  hi.fill(-kHuge);
+  double smallest = kHuge;
+  double largest = 0;
+  probes_.resize(group_.size());
+  Shortlist::Probe* probe = probes_.data();
+  for (const Question question : group_) {
+    double* center = probe->center.data();
+    if (sphere.placement != Placement::kFixed) {
+      const double* values = tree.leaves().values(question.anchor);
+      for (int axis = 0; axis < dimensions; ++axis) center[axis] = values[axis * kLanes];
+    }
+    PlacePoint(sphere.center, sphere.placement, question.index, center, dimensions, center);
+    for (int axis = 0; axis < dimensions; ++axis) {
+      lo[axis] = center[axis] < lo[axis] ? center[axis] : lo[axis];
+      hi[axis] = center[axis] > hi[axis] ? center[axis] : hi[axis];
+    }
+    probe->radius = *RowOf(sphere.radius, question.index);
+    probe->skip = Skipped(question);
+    smallest = std::min(smallest, probe->radius);
+    largest = std::max(largest, probe->radius);
+    ++probe;
+  }
+
+  Shortlist::Frame frame{.size_squared = largest * largest};
+  double spread = 1;
+  for (int axis = 0; axis < dimensions; ++axis) {
+    frame.origin[axis] = (lo[axis] + hi[axis]) / 2;
+    const double half = std::max(hi[axis] - frame.origin[axis], frame.origin[axis] - lo[axis]);
+    frame.size_squared += half * half;
+    spread *= (half + largest) / std::max(smallest, 1e-18);
+  }
+  const bool compact = spread <= kMostSpread;
+  if (!compact && job_.questions * kEntitiesPerQuestion < tree.size()) return false;
+
+  Bind(group_[0]);
+  program_.Widen(job_.variation.step, lo, hi, largest);
+  Buffer<Slot>& candidates = found_.slots;
+  candidates.clear();
+  search_.Run(tree, program_, job_.options, kNone, candidates);
+  if (!compact && candidates.size() > kShortEnough) return false;
+
+  shortlist_.Fill({dimensions, tree.leaves().blocks(), sphere.match == Match::kCenter}, candidates,
+                  frame);
+  return true;
+}
+
+void GroupSearch::Bind(Question question) {
   Coordinates center;
-  const Slot anchor = job_.plan->anchor(question);
-  if (anchor != kNone) job_.tree->ReadCenter(anchor, center.data());
-  program_.Bind(question, center.data());
+  if (question.anchor != kNone) job_.tree->ReadCenter(question.anchor, center.data());
+  program_.Bind(question.index, center.data());
 }
 
 }  // namespace ambit::core

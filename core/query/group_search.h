@@ -1,16 +1,26 @@
 #pragma once
 
-#include <cstdint>
+#include <cstddef>
 #include <span>
 
 #include "core/base/buffer.h"
 #include "core/distance/shortlist.h"
 #include "core/query/plan.h"
-#include "core/region/column.h"
 #include "core/region/program.h"
 #include "core/tree/search.h"
 
 namespace ambit::core {
+
+// What some questions selected.
+struct Found {
+  std::span<Slot> of(size_t i) {
+    return {slots.data() + (i == 0 ? 0 : ends[i - 1]), slots.data() + ends[i]};
+  }
+
+  std::span<const Question> questions;
+  Buffer<Slot> slots;
+  Buffer<size_t> ends;  // In `slots`, for each question.
+};
 
 // Finds what each question of a plan selects, a group at a time. Each thread has its own.
 //
@@ -21,7 +31,7 @@ class GroupSearch {
   struct Job {
     const Tree* tree;
     const Region* region;
-    const Plan* plan;
+    Variation variation;
     size_t questions;
     SearchOptions options;
     bool include_anchor;
@@ -30,31 +40,27 @@ class GroupSearch {
   // What `job` points to must outlive the searching.
   void Start(const Job& job);
 
-  void EnterGroup(std::span<const uint32_t> group);
+  void EnterGroup(std::span<const Question> group);
 
-  // Requires a question of the group last entered. The result lasts until the next call.
-  std::span<Slot> Find(uint32_t question) {
-    const Slot skip = job_.include_anchor ? kNone : job_.plan->anchor(question);
-    if (!shortlisted_ ||
-        !shortlist_.Touching(job_.plan->focus(question), Radius(question), skip, found_)) {
-      Bind(question);
-      search_.Run(*job_.tree, program_, job_.options, skip, found_);
-    }
-    return found_;
-  }
+  // Answers the group's next questions: as many as keep the result small, and at least one. Returns
+  // null when none is left. The result lasts until the next call.
+  Found* Next();
 
  private:
-  double Radius(uint32_t question) const {
-    return *RowOf(job_.plan->shared_sphere()->radius, question);
-  }
-  void Bind(uint32_t question);
+  template <typename Dimensions>
+  bool MakeShortlist(Dimensions dimensions);
+  void Bind(Question question);
+  Slot Skipped(Question question) const { return job_.include_anchor ? kNone : question.anchor; }
 
   Job job_{};
+  std::span<const Question> group_;
+  size_t next_ = 0;
   Program program_;
   Search search_;
   bool shortlisted_ = false;
+  Buffer<Shortlist::Probe> probes_;
   Shortlist shortlist_;
-  Buffer<Slot> found_;
+  Found found_;
 };
 
 }  // namespace ambit::core

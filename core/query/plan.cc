@@ -1,119 +1,150 @@
 #include "core/query/plan.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "core/base/dimensions.h"
-#include "core/base/overloaded.h"
 #include "core/region/column.h"
 
 namespace ambit::core {
 namespace {
 
 // Larger groups spread the cost of a descent, but make each member test more candidates.
-constexpr uint32_t kGroupSize = 32;
+constexpr uint32_t kGroupSize = 40;
 
-constexpr size_t kParallelQuestions = 8192;
 constexpr size_t kPrefetchQuestions = 16;
 
-// Finds the parts of a region that differ from one question to the next.
-struct Variation {
-  void Visit(const Region& region, bool is_required) {
-    const size_t step = steps++;
-    const auto moves = [&](const std::vector<double>& points, Placement placement) {
-      return placement != Placement::kFixed || points.size() > dimensions;
-    };
-    const bool varies = std::visit(
-        Overloaded{
-            [&](const Sphere& s) { return moves(s.center, s.placement) || s.radius.size() > 1; },
-            [&](const Box& b) { return moves(b.lo, b.placement) || moves(b.hi, b.placement); },
-            [](const AnyTag& test) { return test.mask.size() > 1; },
-            [](const AllTags& test) { return test.mask.size() > 1; },
-            [](const AllOf&) { return false; },
-            [](const AnyOf&) { return false; },
-            [](const Not&) { return false; },
-        },
-        region.part);
-    count += varies ? 1 : 0;
-    const bool is_shape =
-        std::holds_alternative<Sphere>(region.part) || std::holds_alternative<Box>(region.part);
-    if (varies && is_shape && (shape == nullptr || (is_required && !required))) {
-      shape = &region;
-      shape_step = step;
-      required = is_required;
-    }
-    for (const Region& operand : OperandsOf(region)) {
-      Visit(operand, is_required && std::holds_alternative<AllOf>(region.part));
+// The box around some leaves' centres.
+class Extent {
+ public:
+  Extent(const Tree& tree, uint32_t leaf) : dimensions_(tree.dimensions()) {
+    const Link link = tree.leaves().link(leaf);
+    const RangeBlock block = tree.nodes().block(link / kLanes);
+    for (int axis = 0; axis < dimensions_; ++axis) {
+      lo_[axis] = block.lo[axis * kLanes + link % kLanes];
+      hi_[axis] = block.hi[axis * kLanes + link % kLanes];
     }
   }
 
-  size_t dimensions;
-  size_t steps = 0;
-  size_t count = 0;
-  // The first shape that varies, preferring one that whatever is selected must pass.
-  const Region* shape = nullptr;
-  size_t shape_step = 0;
-  bool required = false;
+  // Takes in `other` if it lies alongside, rather than across a corner or further off.
+  bool Absorb(const Extent& other) {
+    double apart = 0;
+    double joined = 0;
+    for (int axis = 0; axis < dimensions_; ++axis) {
+      apart += (hi_[axis] - lo_[axis]) + (other.hi_[axis] - other.lo_[axis]);
+      joined += std::max(hi_[axis], other.hi_[axis]) - std::min(lo_[axis], other.lo_[axis]);
+    }
+    if (joined > 0.9 * apart) return false;
+    for (int axis = 0; axis < dimensions_; ++axis) {
+      lo_[axis] = std::min(lo_[axis], other.lo_[axis]);
+      hi_[axis] = std::max(hi_[axis], other.hi_[axis]);
+    }
+    return true;
+  }
+
+ private:
+  int dimensions_;
+  Coordinates lo_;
+  Coordinates hi_;
 };
 
 }  // namespace
 
-void Plan::Make(const Snapshot& snapshot, const Region& region, size_t questions,
+void Plan::Make(const Snapshot& snapshot, const Variation& variation, size_t questions,
                 std::span<const EntityId> anchors, ThreadPool& pool) {
-  dimensions_ = snapshot.tree().dimensions();
-  Variation variation{static_cast<size_t>(dimensions_)};
-  variation.Visit(region, true);
-  shared_sphere_ = variation.count == 1 && variation.required
-                       ? std::get_if<Sphere>(&variation.shape->part)
-                       : nullptr;
-  if (shared_sphere_ != nullptr && shared_sphere_->match == Match::kInside) {
-    shared_sphere_ = nullptr;
-  }
-  shared_step_ = variation.shape_step;
-
   snapshot.FindAll(anchors, anchors_, pool);
   missing_anchors_.clear();
-  subdivider_.order().clear();
-  uint32_t* next = subdivider_.order().Room(questions);
-  for (uint32_t question = 0; question < questions; ++question) {
-    if (!anchors.empty() && anchors_[question] == kNone) {
-      missing_anchors_.push_back(question);
-    } else {
-      *next++ = question;
-    }
+  for (uint32_t question = 0; question < anchors.size(); ++question) {
+    if (anchors_[question] == kNone) missing_anchors_.push_back(question);
   }
-  subdivider_.order().EndAt(next);
+  questions_.resize(questions - missing_anchors_.size());
+  group_ends_.clear();
 
-  FindFoci(snapshot.tree(), variation.shape, questions, pool);
-  subdivider_.Run({foci_.data(), dimensions_, 0}, kGroupSize);
-}
-
-void Plan::FindFoci(const Tree& tree, const Region* varying, size_t questions, ThreadPool& pool) {
-  if (varying == nullptr) return foci_.assign(questions * dimensions_, 0);
-  foci_.resize(questions * dimensions_);
-  const auto* sphere = std::get_if<Sphere>(&varying->part);
-  const auto* box = std::get_if<Box>(&varying->part);
+  if (variation.shape == nullptr) return GroupInOrder(questions);
+  const Tree& tree = snapshot.tree();
+  const auto* sphere = std::get_if<Sphere>(&variation.shape->part);
+  const auto* box = std::get_if<Box>(&variation.shape->part);
   const std::vector<double>& points = sphere != nullptr ? sphere->center : box->lo;
   const Placement placement = sphere != nullptr ? sphere->placement : box->placement;
+  const bool beside_anchor =
+      placement != Placement::kFixed && points.size() <= static_cast<size_t>(tree.dimensions());
+  if (beside_anchor && questions > 2 * tree.leaves().size()) return GroupByLeaf(tree);
+  GroupByPlace(tree, points, placement, questions);
+}
 
-  const std::span<const uint32_t> live = subdivider_.order();
-  pool.ParallelFor(live.size(), kParallelQuestions, [&](size_t begin, size_t end, int /*worker*/) {
-    WithDimensions(dimensions_, [&](auto dimensions) {
-      Coordinates center{};
-      for (size_t i = begin; i < end; ++i) {
-        if (placement != Placement::kFixed) {
-          const double* later =
-              tree.leaves().values(anchors_[live[std::min(i + kPrefetchQuestions, end - 1)]]);
-          const double* values = tree.leaves().values(anchors_[live[i]]);
-          for (int axis = 0; axis < dimensions; ++axis) {
-            __builtin_prefetch(later + axis * kLanes);
-            center[axis] = values[axis * kLanes];
-          }
-        }
-        PlacePoint(points, placement, live[i], center.data(), dimensions,
-                   &foci_[size_t{live[i]} * dimensions]);
+void Plan::GroupByLeaf(const Tree& tree) {
+  leaf_starts_.assign(tree.leaves().size(), 0);
+  uint32_t* starts = leaf_starts_.data();
+  for (const Slot anchor : anchors_) {
+    if (anchor != kNone) ++starts[anchor / kLanes];
+  }
+
+  // Leaves that are next to each other in memory are mostly so in space.
+  std::optional<Extent> group;
+  uint32_t group_begin = 0;
+  uint32_t total = 0;
+  for (uint32_t leaf = 0; leaf < leaf_starts_.size(); ++leaf) {
+    const uint32_t count = std::exchange(starts[leaf], total);
+    if (count == 0) continue;
+    const Extent extent(tree, leaf);
+    if (!group || total + count - group_begin > kGroupSize || !group->Absorb(extent)) {
+      if (group) group_ends_.push_back(total);
+      group = extent;
+      group_begin = total;
+    }
+    total += count;
+    while (total - group_begin > kGroupSize) group_ends_.push_back(group_begin += kGroupSize);
+  }
+  if (group) group_ends_.push_back(total);
+
+  Question* sorted = questions_.data();
+  for (uint32_t question = 0; question < anchors_.size(); ++question) {
+    const Slot anchor = anchors_[question];
+    if (anchor != kNone) sorted[starts[anchor / kLanes]++] = {question, anchor};
+  }
+}
+
+void Plan::GroupByPlace(const Tree& tree, const std::vector<double>& points, Placement placement,
+                        size_t questions) {
+  const int dimensions = tree.dimensions();
+  Buffer<uint32_t>& order = subdivider_.order();
+  ListAnswerable(questions, order);
+  const double* places = points.data();
+  if (placement != Placement::kFixed || points.size() != questions * dimensions) {
+    places_.resize(questions * dimensions);
+    places = places_.data();
+    Coordinates center{};
+    for (size_t i = 0; i < order.size(); ++i) {
+      if (placement != Placement::kFixed) {
+        tree.PrefetchCenter(anchors_[order[std::min(i + kPrefetchQuestions, order.size() - 1)]]);
+        tree.ReadCenter(anchors_[order[i]], center.data());
       }
-    });
-  });
+      PlacePoint(points, placement, order[i], center.data(), dimensions,
+                 &places_[size_t{order[i]} * dimensions]);
+    }
+  }
+
+  subdivider_.Run({places, dimensions, 0}, kGroupSize);
+  for (size_t i = 0; i < order.size(); ++i) questions_[i] = {order[i], AnchorOf(order[i])};
+  for (const Subdivider::Cell& cell : subdivider_.cells()) group_ends_.push_back(cell.end);
+}
+
+void Plan::GroupInOrder(size_t questions) {
+  Buffer<uint32_t>& order = subdivider_.order();
+  ListAnswerable(questions, order);
+  for (uint32_t i = 0; i < order.size(); ++i) {
+    questions_[i] = {order[i], AnchorOf(order[i])};
+    if ((i + 1) % kGroupSize == 0 || i + 1 == order.size()) group_ends_.push_back(i + 1);
+  }
+}
+
+void Plan::ListAnswerable(size_t questions, Buffer<uint32_t>& indexes) const {
+  indexes.clear();
+  uint32_t* next = indexes.Room(questions);
+  for (uint32_t question = 0; question < questions; ++question) {
+    if (anchors_.empty() || anchors_[question] != kNone) *next++ = question;
+  }
+  indexes.EndAt(next);
 }
 
 }  // namespace ambit::core

@@ -18,11 +18,12 @@ QueryRunner::QueryRunner(ThreadPool& pool, Kernel kernel, const Limits& limits)
 void QueryRunner::Run(const Snapshot& snapshot, const Query& query, size_t most_rows,
                       Answers& answers) {
   const Tree& tree = snapshot.tree();
-  plan_.Make(snapshot, query.region, query.questions, query.anchors, pool_);
+  const Variation variation = FindVariation(query.region, tree.dimensions());
+  plan_.Make(snapshot, variation, query.questions, query.anchors, pool_);
   const int threads = plan_.groups() > kParallelGroups ? pool_.threads() : 1;
   answers.Reset(query.questions, tree.dimensions(), threads);
   for (int i = 0; i < threads; ++i) {
-    workers_[i].search.Start({&tree, &query.region, &plan_, query.questions,
+    workers_[i].search.Start({&tree, &query.region, variation, query.questions,
                               SearchOptions{kernel_, query.conservative}, query.include_anchor});
     workers_[i].writer.Start(tree, query, limits_, answers, i);
   }
@@ -34,17 +35,11 @@ void QueryRunner::Run(const Snapshot& snapshot, const Query& query, size_t most_
   pool_.ParallelFor(plan_.groups(), kParallelGroups, [&](size_t begin, size_t end, int worker) {
     auto& [search, writer] = workers_[worker];
     for (size_t group = begin; group < end && rows <= most_rows; ++group) {
-      for (const uint32_t later : plan_.group(std::min(group + 1, end - 1))) {
-        __builtin_prefetch(plan_.focus(later));
-        writer.Prefetch(later);
-      }
+      for (const Question question : plan_.group(group)) writer.Prefetch(question.index);
       search.EnterGroup(plan_.group(group));
-      size_t group_rows = 0;
-      for (const uint32_t question : plan_.group(group)) {
-        group_rows += writer.Write(question, plan_.anchor(question), search.Find(question));
-        if (group_rows > most_rows) break;
+      for (Found* found = search.Next(); found != nullptr; found = search.Next()) {
+        if ((rows += writer.Write(*found)) > most_rows) return;
       }
-      rows += group_rows;
     }
   });
   if (rows > most_rows) {

@@ -66,8 +66,10 @@ class Nodes {
   void Prefetch(uint32_t node) const {
     const double* first = block(node).lo;
     for (int i = 0; i < 2 * axes_ * kLanes; i += kLanes / 2) __builtin_prefetch(first + i);
-    __builtin_prefetch(&nodes_[node]);
+    __builtin_prefetch(&nodes_[node].any_tags);
+    __builtin_prefetch(&nodes_[node].all_tags);
   }
+  void PrefetchChildren(uint32_t node) const { __builtin_prefetch(&nodes_[node].children); }
 
  private:
   double* ranges(Link link) {

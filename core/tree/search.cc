@@ -19,6 +19,7 @@ struct Descent {
   // `above` is followed in memory by room for this node's verdicts.
   HWY_NOINLINE void Enter(uint32_t node, Verdict* above, int lane_above) {
     ++visits.nodes;
+    nodes.PrefetchChildren(node);
     const NodeHeader header = nodes.header(node);
     Verdict* verdicts = above + steps.size();
     const LaneMask children = FirstLanes(header.count);
@@ -41,21 +42,29 @@ struct Descent {
       return;
     }
 
-    Slot* out = found.Room(kLanes * kLanes);
-    for (LaneMask lanes = verdict.maybe; lanes != 0; lanes &= lanes - 1) {
+    // Every leaf is judged before any hit is stored, so that the tests can overlap.
+    std::array<uint32_t, kLanes> reached;
+    std::array<LaneMask, kLanes> selected;
+    const int count = std::popcount(verdict.maybe);
+    LaneMask lanes = verdict.maybe;
+    for (int i = 0; i < count; ++i, lanes &= lanes - 1) {
       const int lane = std::countr_zero(lanes);
-      const uint32_t leaf = nodes.child(node * kLanes + lane);
+      const uint32_t leaf = reached[i] = nodes.child(node * kLanes + lane);
+      __builtin_prefetch(leaves.ids() + leaf * kLanes);
+      __builtin_prefetch(leaves.ids() + leaf * kLanes + kLanes / 2);
       LaneMask members = FirstLanes(leaves.count(leaf));
       if ((verdict.sure >> lane & 1) == 0) {
-        ++visits.leaves;
         members &=
             Judge<kKernel, Dimensions, EntityBlock>(dimensions, steps.data(), conservative,
                                                     leaves.block(leaf), {verdicts, lane}, nullptr)
                 .Run(members)
                 .maybe;
       }
-      out = Take(leaf, members, out);
+      selected[i] = members;
     }
+    visits.leaves += std::popcount(verdict.undecided());
+    Slot* out = found.Room(kLanes * kLanes);
+    for (int i = 0; i < count; ++i) out = Take(reached[i], selected[i], out);
     found.EndAt(out);
   }
 
@@ -124,7 +133,6 @@ void Search::Run(const Tree& tree, const Program& program, SearchOptions options
   verdicts_.resize(steps * (tree.height() + 1));
   // Above the root, nothing is decided.
   std::fill_n(verdicts_.begin(), steps, Verdict{.maybe = kAllLanes});
-  found.clear();
   const auto descend = HWY_DYNAMIC_DISPATCH(Descend);
   descend(tree, program.steps(), options, skip, verdicts_.data(), found, visits_);
 }

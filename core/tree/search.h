@@ -27,7 +27,7 @@ class Search {
     size_t leaves = 0;
   };
 
-  // Replaces `found` with the slots of those selected, other than `skip`, in no set order.
+  // Appends to `found` the slots of those selected, other than `skip`, in no set order.
   // Requires a settled tree and a bound program. Allocates only to grow its buffers.
   void Run(const Tree& tree, const Program& program, SearchOptions options, Slot skip,
            Buffer<Slot>& found);

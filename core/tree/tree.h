@@ -60,6 +60,10 @@ class Tree {
     const double* values = leaves_.values(slot);
     for (int axis = 0; axis < dimensions(); ++axis) center[axis] = values[axis * kLanes];
   }
+  void PrefetchCenter(Slot slot) const {
+    const double* values = leaves_.values(slot);
+    for (int axis = 0; axis < dimensions(); ++axis) __builtin_prefetch(values + axis * kLanes);
+  }
   double radius(Slot slot) const { return leaves_.values(slot)[dimensions() * kLanes]; }
 
   // Adds an entity, whose centre, radius and tags must then be set. `row` is one that was removed,
