@@ -15,6 +15,12 @@ inline constexpr double kMaxMagnitude = 1e15;
 inline constexpr int kMaxRegionDepth = 64;
 inline constexpr size_t kMaxRegionParts = 4096;
 inline constexpr size_t kMaxWorldNameBytes = 256;
+inline constexpr size_t kMaxBodyNameBytes = 256;
+inline constexpr size_t kMaxBodySpheres = 65'536;
+inline constexpr size_t kMaxPolygonCorners = 1024;
+inline constexpr size_t kMaxLayers = 64;
+inline constexpr size_t kMaxStandingPairs = 256;
+inline constexpr uint32_t kMaxHistory = 1024;
 
 // Bounds on the work and memory that one tick may ask for.
 struct Limits {
@@ -26,6 +32,8 @@ struct Limits {
   size_t answer_rows = 50'000'000;
   // Rows in all of one tick's answers. A query that would pass it fails alone.
   size_t tick_rows = 100'000'000;
+  // Pairs found by one question, before any limit of its own. With more, it fails alone.
+  size_t pairs = 10'000'000;
 };
 
 }  // namespace ambit::core

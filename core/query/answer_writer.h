@@ -1,32 +1,56 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
 #include "core/base/buffer.h"
-#include "core/base/dimensions.h"
-#include "core/query/answers.h"
-#include "core/query/group_search.h"
-#include "core/query/query.h"
-#include "core/tree/tree.h"
+#include "core/query/job.h"
+#include "core/query/plan.h"
 
 namespace ambit::core {
 
-// Turns the slots that a search found into an answer: ordered, limited, and with its columns. Each
-// thread has its own writer.
-class AnswerWriter {
- public:
-  // The arguments must outlive the writing.
-  void Start(const Tree& tree, const Query& query, const Limits& limits, Answers& answers,
-             int worker);
+// What some questions selected.
+struct Found {
+  std::span<Slot> of(size_t i) {
+    return {slots.data() + (i == 0 ? 0 : ends[i - 1]), slots.data() + ends[i]};
+  }
 
-  // Returns the number of rows written. May reorder the slots.
-  size_t Write(Found& found);
+  std::span<const Question> questions;
+  Buffer<Slot> slots;
+  Buffer<size_t> ends;  // In `slots`, for each question.
+};
+
+// Writes one thread's share of a query's answers.
+class alignas(64) AnswerWriter {
+ public:
+  // `rows` counts what all the query's writers have written. The arguments must outlive the
+  // writing.
+  void Start(const Job& job, int worker, std::atomic<size_t>& rows);
+
+  // Applies the query's distance bound, order and limit to what its region selected, and writes it.
+  void WriteSelected(Found& found);
+
+  // Writes an answer whose rows are in their final order: the ids and entity fields of as many of
+  // `slots` as the limit keeps. Returns how many rows that is, for which the caller appends any
+  // other columns; 0 for a count, or if the question failed for its size.
+  size_t Write(Question question, std::span<const Slot> slots);
+  // The same for `count` rows, of which the caller appends every column, ids too.
+  size_t Open(Question question, size_t count);
+  AnswerColumns& columns() { return job_->answers.shards_[worker_]; }
+  void Append(const Contact& contact);
 
   void Fail(size_t question, Outcome outcome);
 
-  void Prefetch(size_t question) const { __builtin_prefetch(&answers_->entries_[question], 1); }
+  // Whether the query has too many rows or was cancelled, so that further work would be wasted.
+  // Cheap enough to ask after every question.
+  bool ShouldStop();
+
+  // The point that the question's distances are measured from.
+  Coordinates DistanceOrigin(Question question) const;
+
+  void Prefetch(size_t question) const { __builtin_prefetch(&job_->answers.entries_[question], 1); }
 
  private:
   struct Ranked {
@@ -35,19 +59,17 @@ class AnswerWriter {
     Slot slot;
   };
 
-  void WriteOne(Question question, std::span<Slot> found);
+  // Returns those within the distance bound, with as many as the limit keeps in order at the front.
+  std::span<Slot> Arrange(Question question, std::span<Slot> found);
   void WriteIds(std::span<const Slot> slots);
-  // Moves the first `count` of the order that was asked for to the front.
-  void Arrange(std::span<Slot> found, size_t count, const Coordinates& from);
-  void WriteFields(std::span<const Slot> slots, const Coordinates& from);
-  double Distance(Slot slot, const Coordinates& from) const;
+  void WriteFields(Question question, std::span<const Slot> slots);
 
-  const Tree* tree_ = nullptr;
-  const Query* query_ = nullptr;
-  size_t most_rows_ = 0;
-  bool plain_ = false;  // Every id found and nothing else, in any order.
-  Answers* answers_ = nullptr;
+  const Job* job_ = nullptr;
   uint16_t worker_ = 0;
+  bool plain_ = false;  // Every id found and nothing else, in any order.
+  std::atomic<size_t>* rows_ = nullptr;
+  size_t rows_counted_ = 0;
+  size_t work_since_poll_ = 0;
   Buffer<Ranked> ranked_;
 };
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -11,7 +12,14 @@
 
 namespace ambit::core {
 
-enum class Outcome : uint8_t { kAnswered, kAnchorMissing, kTooManyRows };
+enum class Outcome : uint8_t {
+  kAnswered,
+  kAnchorMissing,
+  kTooManyRows,
+  kTargetMissing,
+  kOtherMissing,
+  kTooManyPairs
+};
 
 // The error for a question that was not answered.
 absl::Status OutcomeStatus(Outcome outcome, const Limits& limits);
@@ -25,6 +33,42 @@ struct Answer {
   std::span<const double> radii;
   std::span<const uint64_t> tags;
   std::span<const double> distances;
+  std::span<const double> velocities;
+  std::span<const double> orientations;
+  std::span<const std::string> bodies;
+  std::span<const double> fractions;
+  std::span<const double> times;
+  std::span<const EntityId> other_ids;
+  std::span<const bool> begun;
+  std::span<const uint32_t> first_spheres;
+  std::span<const uint32_t> second_spheres;
+  std::span<const double> contact_points;
+  std::span<const double> normals;
+  std::span<const double> depths;
+};
+
+// The rows written by one thread, in the order in which it took its questions. Each column is empty
+// or has every row.
+struct alignas(64) AnswerColumns {
+  void Clear();
+
+  Buffer<EntityId> ids;
+  Buffer<double> positions;
+  Buffer<double> radii;
+  Buffer<uint64_t> tags;
+  Buffer<double> distances;
+  Buffer<double> velocities;
+  Buffer<double> orientations;
+  std::vector<std::string> bodies;
+  Buffer<double> fractions;
+  Buffer<double> times;
+  Buffer<EntityId> other_ids;
+  Buffer<bool> begun;
+  Buffer<uint32_t> first_spheres;
+  Buffer<uint32_t> second_spheres;
+  Buffer<double> contact_points;
+  Buffer<double> normals;
+  Buffer<double> depths;
 };
 
 // The answers to one query. They are copies, and outlive the version that they were read from.
@@ -40,20 +84,37 @@ class Answers {
   // The number of rows in all answers together; 0 for counts.
   size_t rows() const;
 
-  Answer operator[](size_t question) const {
+  // Which report of a standing question this is; otherwise 0.
+  uint64_t report() const { return report_; }
+  void set_report(uint64_t report) { report_ = report; }
+
+  // Inlined, so that a caller pays only for the columns that it reads.
+  [[gnu::always_inline]] Answer operator[](size_t question) const {
     const Entry& entry = entries_[question];
-    const Shard& shard = shards_[entry.shard];
-    const auto rows_of = [&entry]<typename T>(const Buffer<T>& column, size_t width) {
-      return column.empty() ? std::span<const T>()
-                            : std::span(column.data() + entry.begin * width, entry.count * width);
+    const AnswerColumns& shard = shards_[entry.shard];
+    const auto rows_of = [&entry](const auto& column, size_t width = 1) {
+      const size_t rows = column.empty() ? 0 : entry.count;
+      return std::span(column.data() + (rows == 0 ? 0 : entry.begin * width), rows * width);
     };
     return {entry.outcome,
             entry.count,
-            rows_of(shard.ids, 1),
+            rows_of(shard.ids),
             rows_of(shard.positions, dimensions_),
-            rows_of(shard.radii, 1),
-            rows_of(shard.tags, 1),
-            rows_of(shard.distances, 1)};
+            rows_of(shard.radii),
+            rows_of(shard.tags),
+            rows_of(shard.distances),
+            rows_of(shard.velocities, dimensions_),
+            rows_of(shard.orientations, 4),
+            rows_of(shard.bodies),
+            rows_of(shard.fractions),
+            rows_of(shard.times),
+            rows_of(shard.other_ids),
+            rows_of(shard.begun),
+            rows_of(shard.first_spheres),
+            rows_of(shard.second_spheres),
+            rows_of(shard.contact_points, dimensions_),
+            rows_of(shard.normals, dimensions_),
+            rows_of(shard.depths)};
   }
 
   // Makes room for answers, to be written by `threads` AnswerWriters.
@@ -64,15 +125,6 @@ class Answers {
  private:
   friend class AnswerWriter;
 
-  // The rows written by one thread, in the order in which it took its questions.
-  struct alignas(64) Shard {
-    Buffer<EntityId> ids;
-    Buffer<double> positions;
-    Buffer<double> radii;
-    Buffer<uint64_t> tags;
-    Buffer<double> distances;
-  };
-
   struct Entry {
     size_t begin;
     uint32_t count;
@@ -82,8 +134,9 @@ class Answers {
 
   absl::Status status_;
   int dimensions_ = 0;
+  uint64_t report_ = 0;
   Buffer<Entry> entries_;
-  std::vector<Shard> shards_;
+  std::vector<AnswerColumns> shards_;
 };
 
 }  // namespace ambit::core

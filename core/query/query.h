@@ -7,7 +7,9 @@
 
 #include "absl/status/status.h"
 #include "core/base/limits.h"
+#include "core/query/collision_questions.h"
 #include "core/region/region.h"
+#include "core/world/moment.h"
 
 namespace ambit::core {
 
@@ -19,8 +21,15 @@ struct Fields {
   bool radii = false;
   bool tags = false;
   bool distances = false;
+  bool velocities = false;
+  bool orientations = false;
+  bool bodies = false;
+  bool contacts = false;
 
-  bool any() const { return positions || radii || tags || distances; }
+  // Whether any is a field of the row's entity, as all but contacts are.
+  bool any() const {
+    return positions || radii || tags || distances || velocities || orientations || bodies;
+  }
 };
 
 // Questions made from one template. proto/ambit/v1/query.proto states what each member means.
@@ -35,8 +44,13 @@ struct Query {
   std::optional<uint32_t> limit;
   bool count_only = false;
   Fields fields;
+  std::vector<double> max_distance;
+  Moment moment;
+  Collision collision;
 
-  bool MeasuresDistance() const { return order == Order::kDistance || fields.distances; }
+  bool MeasuresDistance() const {
+    return order == Order::kDistance || fields.distances || !max_distance.empty();
+  }
 };
 
 // Checks sizes and values. An error starts with the field.

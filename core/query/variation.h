@@ -1,17 +1,25 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 #include "core/region/region.h"
 
 namespace ambit::core {
 
+// Roughly where each question of a template looks. It affects only speed.
+struct Site {
+  // A template's column of points. Null for none: at the anchor if anchored, and otherwise unknown.
+  const std::vector<double>* points = nullptr;
+  bool anchored = false;
+};
+
 // How a template's region differs from one question to the next.
 struct Variation {
-  // The shape that best says where a question looks, or null if no shape differs.
-  const Region* shape = nullptr;
-  // If nothing else differs, and that shape is a sphere that whatever is selected must touch or
-  // have its centre in: the sphere, and its step in the region's program.
+  bool varies = false;
+  Site site;
+  // If only one part differs, and it is a sphere, not turned, that whatever is selected must touch
+  // or have its centre in: the sphere, and its step in the region's program.
   const Sphere* sole_sphere = nullptr;
   size_t step = 0;
 };

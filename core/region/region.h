@@ -13,7 +13,7 @@
 namespace ambit::core {
 
 enum class Match : uint8_t { kTouches, kCenter, kInside };
-enum class Placement : uint8_t { kFixed, kAnchored };
+enum class Placement : uint8_t { kFixed, kAnchored, kTurned };
 
 // Each vector in a shape or a tag test is a column of a template: one row shared by every
 // question, or a row per question.
@@ -27,6 +27,57 @@ struct Sphere {
 struct Box {
   std::vector<double> lo;
   std::vector<double> hi;
+  Match match = Match::kTouches;
+  Placement placement = Placement::kFixed;
+};
+
+struct Cone {
+  std::vector<double> apex;  // May be empty if not fixed.
+  std::vector<double> direction;
+  std::vector<double> half_angle;
+  std::vector<double> range;
+  Match match = Match::kTouches;
+  Placement placement = Placement::kFixed;
+};
+
+struct Capsule {
+  std::vector<double> from;
+  std::vector<double> to;
+  std::vector<double> radius;
+  Match match = Match::kTouches;
+  Placement placement = Placement::kFixed;
+};
+
+struct OrientedBox {
+  std::vector<double> center;  // May be empty if not fixed.
+  std::vector<double> half_extents;
+  std::vector<double> orientation;  // May be empty.
+  Match match = Match::kTouches;
+  Placement placement = Placement::kFixed;
+};
+
+// The next three lie on the ground, and their points have two values. `height` may be empty.
+struct Circle {
+  std::vector<double> center;  // May be empty if not fixed.
+  std::vector<double> radius;
+  std::vector<double> height;
+  Match match = Match::kTouches;
+  Placement placement = Placement::kFixed;
+};
+
+struct Sector {
+  std::vector<double> center;  // May be empty if not fixed.
+  std::vector<double> direction;
+  std::vector<double> half_angle;
+  std::vector<double> radius;
+  std::vector<double> height;
+  Match match = Match::kTouches;
+  Placement placement = Placement::kFixed;
+};
+
+struct Polygon {
+  std::vector<double> corners;  // Shared by every question.
+  std::vector<double> height;
   Match match = Match::kTouches;
   Placement placement = Placement::kFixed;
 };
@@ -55,7 +106,9 @@ struct Not {
 
 // A default region is the AllOf of nothing, and selects everything.
 struct Region {
-  std::variant<AllOf, AnyOf, Not, Sphere, Box, AnyTag, AllTags> part;
+  std::variant<AllOf, AnyOf, Not, Sphere, Box, Cone, Capsule, OrientedBox, Circle, Sector, Polygon,
+               AnyTag, AllTags>
+      part;
 };
 
 inline Region Negate(Region operand) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -35,7 +36,8 @@ struct TickOptions {
   Limits limits;
 };
 
-// Runs ticks, and keeps the working memory that they need from one to the next.
+// Runs ticks, and keeps the working memory that they need from one to the next. It also
+// remembers the pairs of standing questions, so a client keeps to one runner.
 //
 // Threads: one thread at a time for each runner. Any number of runners may share a pool and worlds.
 class TickRunner {
@@ -49,7 +51,14 @@ class TickRunner {
   // Applies the writes as one version and answers the queries from exactly that version. A tick
   // with no writes reads the latest version. On an error, which starts with the field at fault,
   // the world is unchanged and `result` is unspecified.
-  absl::Status Run(World& world, const Tick& tick, TickResult& result);
+  //
+  // `cancelled` is as for StopToken. Once it is true, the queries left fail with Cancelled; the
+  // writes stay applied.
+  absl::Status Run(World& world, const Tick& tick, TickResult& result,
+                   const std::function<bool()>& cancelled = nullptr);
+
+  // Frees the working memory, and still remembers standing questions.
+  void ReleaseMemory();
 
  private:
   struct Workspace;

@@ -48,14 +48,14 @@ void Tree::Insert(Slot loose) {
     uint32_t node = root_;
     uint32_t leaf = kNone;
     while (nodes_.header(node).count > 0) {
-      const Fit fit = BestFit(nodes_.block(node), leaves_.axes(), nodes_.header(node).count,
-                              leaves_.values(loose));
-      const uint32_t child = nodes_.child(node * kLanes + fit.lane);
+      const Place place = BestPlace(nodes_.block(node), leaves_.axes(), nodes_.header(node).count,
+                                    leaves_.values(loose));
+      const uint32_t child = nodes_.child(node * kLanes + place.lane);
       if (nodes_.header(node).height > 1) {
         node = child;
         continue;
       }
-      if (fit.growth <= kMostGrowth * fit.size || leaves_.count(child) < kSeveralMembers) {
+      if (place.growth <= kMostGrowth * place.size || leaves_.count(child) < kSeveralMembers) {
         leaf = child;
       }
       break;

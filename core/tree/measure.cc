@@ -33,7 +33,7 @@ void EncloseLanes(const RangeBlock& block, int axes, int count, Bounds& bounds) 
   }
 }
 
-Fit BestFitLane(const RangeBlock& block, int axes, int count, const double* point) {
+Place BestPlaceLane(const RangeBlock& block, int axes, int count, const double* point) {
   // Lets size break ties between ranges that need not grow, and little else.
   const Doubles size_weight = Splat(1.0 / 64);
   const Doubles unused = Splat(std::numeric_limits<double>::max());
@@ -70,7 +70,7 @@ HWY_AFTER_NAMESPACE();
 namespace ambit::core {
 
 HWY_EXPORT(EncloseLanes);
-HWY_EXPORT(BestFitLane);
+HWY_EXPORT(BestPlaceLane);
 
 void Enclose(const RangeBlock& block, int axes, int count, Bounds& bounds) {
   HWY_DYNAMIC_DISPATCH(EncloseLanes)(block, axes, count, bounds);
@@ -85,8 +85,8 @@ TagSummary JoinTags(const RangeBlock& block, int count) {
   return tags;
 }
 
-Fit BestFit(const RangeBlock& block, int axes, int count, const double* point) {
-  return HWY_DYNAMIC_DISPATCH(BestFitLane)(block, axes, count, point);
+Place BestPlace(const RangeBlock& block, int axes, int count, const double* point) {
+  return HWY_DYNAMIC_DISPATCH(BestPlaceLane)(block, axes, count, point);
 }
 
 LaneMask ChooseSplit(const RangeBlock& block, int axes, int fewest) {

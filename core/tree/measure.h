@@ -11,7 +11,7 @@ void Enclose(const RangeBlock& block, int axes, int count, Bounds& bounds);
 TagSummary JoinTags(const RangeBlock& block, int count);
 
 // Sizes and growths are sums over the axes, which unlike volumes tell flat boxes apart.
-struct Fit {
+struct Place {
   int lane;
   double growth;
   double size;
@@ -19,7 +19,7 @@ struct Fit {
 
 // The lane whose range grows least by taking in a point, and the smallest of those. The point's
 // value on an axis is at [axis * kLanes].
-Fit BestFit(const RangeBlock& block, int axes, int count, const double* point);
+Place BestPlace(const RangeBlock& block, int axes, int count, const double* point);
 
 // The lanes to split off from a full block: those beyond a wide gap near the middle of its longest
 // axis. Each side keeps at least `fewest`.

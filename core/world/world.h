@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <condition_variable>
 #include <cstddef>
@@ -8,6 +9,7 @@
 #include <list>
 #include <memory>
 #include <mutex>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "core/base/limits.h"
@@ -21,7 +23,9 @@ class Snapshot;
 struct WriteWorkspace;
 
 struct WorldSettings {
-  int dimensions = 3;  // 1 to kMaxDimensions.
+  int dimensions = 3;    // 1 to kMaxDimensions.
+  uint32_t history = 0;  // Versions kept before the latest; at most kMaxHistory.
+  std::array<int, 2> ground_axes = {0, 1};
 
   bool operator==(const WorldSettings&) const = default;
 };
@@ -77,6 +81,9 @@ class World {
   uint64_t epoch() const { return epoch_; }
 
   Summary Summarize();
+
+  // By name.
+  std::vector<BodyDefinition> Bodies();
 
   View Read();
 

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -10,11 +12,25 @@
 
 namespace ambit::core {
 
+struct BodyDefinition {
+  std::string name;
+  std::vector<double> centers;  // A point per sphere.
+  std::vector<double> radii;
+};
+
+// The optional fields of entities. Each has a row per id, or is empty.
+struct Extras {
+  std::vector<double> velocities;
+  std::vector<double> orientations;
+  std::vector<std::string> bodies;
+};
+
 struct Upserts {
   std::vector<EntityId> ids;
   std::vector<double> positions;  // A point per id.
   std::vector<double> radii;      // One per id, or empty for 0.
   std::vector<uint64_t> tags;     // One per id, or empty for 0.
+  Extras extras;
 };
 
 // Each column has a row per id, or is empty and leaves its field alone.
@@ -24,6 +40,7 @@ struct Patch {
   std::vector<uint64_t> tags;
   std::vector<uint64_t> clear_tags;
   std::vector<uint64_t> set_tags;
+  Extras extras;
 };
 
 struct Moves {
@@ -31,12 +48,22 @@ struct Moves {
   std::vector<double> positions;  // A point per id.
 };
 
+// The game's own frame number and time.
+struct Clock {
+  std::optional<uint64_t> frame;
+  std::optional<double> time;
+};
+
 // Applied in the order of the members.
 struct Writes {
+  std::vector<BodyDefinition> bodies;
   std::vector<EntityId> removes;
   Upserts upserts;
   std::vector<Patch> patches;
   Moves moves;
+  std::vector<EntityId> teleports;
+  std::vector<std::string> remove_bodies;
+  Clock clock;
 
   size_t rows() const;
 

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "core/base/limits.h"
+
+namespace ambit::core {
+
+// A quaternion w, x, y, z, of any length but 0.
+using Orientation = std::array<double, 4>;
+
+inline constexpr Orientation kUnturned = {1, 0, 0, 0};
+
+// Checks a column of orientations, whose size is a multiple of 4, as CheckReals() does. It must be
+// empty unless there are 2 or 3 dimensions, and in 2 each must be a turn about z.
+absl::Status CheckOrientations(std::string_view field, std::span<const double> values,
+                               int dimensions, std::span<const EntityId> ids = {});
+
+// A turn about the origin. The default is none, and is the only one outside 2 and 3 dimensions.
+class Rotation {
+ public:
+  Rotation() = default;
+  // Requires four values that have passed CheckOrientations().
+  explicit Rotation(const double* orientation);
+
+  bool turns() const { return turns_; }
+
+  // `out` may be `point`.
+  void Apply(const double* point, int dimensions, double* out) const;
+
+  Rotation Inverse() const;
+  // Turns by `first`, and then by this.
+  Rotation After(const Rotation& first) const;
+
+ private:
+  bool turns_ = false;
+  std::array<std::array<double, 3>, 3> rows_ = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+};
+
+}  // namespace ambit::core

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+
+#include "core/base/limits.h"
+#include "core/base/stop_token.h"
+#include "core/base/thread_pool.h"
+#include "core/distance/kernel.h"
+#include "core/query/answers.h"
+#include "core/query/query.h"
+#include "core/world/scene.h"
+
+namespace ambit::core {
+
+// One query to be answered, which has passed CheckQuery().
+struct Job {
+  const Scene& scene;
+  const Query& query;
+  Answers& answers;
+  ThreadPool& pool;
+  StopToken& stop;
+  Kernel kernel;
+  const Limits& limits;
+  size_t most_rows;  // What is left of limits.tick_rows.
+};
+
+}  // namespace ambit::core
