@@ -120,6 +120,9 @@ inline Region Negate(Region operand) {
 // Empty for a shape or a tag test.
 std::span<const Region> OperandsOf(const Region& region);
 
+// Whether the region is a single shape, rather than a combination or a tag test.
+bool IsShape(const Region& region);
+
 // What a region is checked against.
 struct RegionUse {
   int dimensions = 0;

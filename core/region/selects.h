@@ -1,0 +1,18 @@
+// The test of one shape on one solid. `step` is a bound sphere, box or figure. A body is first
+// tested as its enclosing sphere, so pruning by that never contradicts these.
+#pragma once
+
+#include "core/body/solid.h"
+#include "core/region/program.h"
+
+namespace ambit::core {
+
+// By the step's match. A body touches if some member does, is inside if all are, and has its centre
+// at its origin.
+bool Selects(const Step& step, const Solid& solid);
+
+// Whether the solid reaches into the shape, whatever the step's match. Merely touching does not
+// count: the signed distance from the shape to a sphere's centre must be below its radius.
+bool Overlaps(const Step& step, const Solid& solid);
+
+}  // namespace ambit::core
