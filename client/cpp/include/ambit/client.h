@@ -9,6 +9,7 @@
 //   for (ambit::EntityId id : reply[seen][0].ids) ...
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -16,7 +17,12 @@
 #include <string>
 #include <vector>
 
+#include "ambit/body.h"
+#include "ambit/collision.h"
+#include "ambit/contact_tracker.h"
+#include "ambit/parameter.h"
 #include "ambit/point.h"
+#include "ambit/quaternion.h"
 #include "ambit/query.h"
 #include "ambit/region.h"
 #include "ambit/reply.h"
@@ -43,6 +49,11 @@ struct ClientOptions {
 
 struct WorldSettings {
   int dimensions = 3;  // 1 to 16.
+  // How many ticks before the latest to keep for rewinding, up to 1024. Each costs as much memory
+  // as the world.
+  int history = 0;
+  // The axes that circles, sectors and polygons lie on: {0, 2} in a game where y is up.
+  std::array<int, 2> ground_axes = {0, 1};
 };
 
 struct WorldInfo {
@@ -75,6 +86,8 @@ class Client {
   Status DeleteWorld(const std::string& name) const;
 
   Result<WorldInfo> GetWorldInfo(const std::string& name) const;
+  // The bodies that a world has, by name.
+  Result<std::vector<Body>> GetBodies(const std::string& world) const;
   Result<std::vector<WorldInfo>> ListWorlds() const;
   Result<ServerInfo> GetServerInfo() const;
 

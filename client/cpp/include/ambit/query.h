@@ -1,87 +1,104 @@
+// Queries. Building one never fails: Tick::Ask() checks it, and reports the first bad value.
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <utility>
-#include <vector>
 
+#include "ambit/parameter.h"
 #include "ambit/point.h"
+#include "ambit/query_spec.h"
 #include "ambit/region.h"
 
 namespace ambit {
 
-// A region, and what to return of the entities in it:
+// What every kind of query takes, in any order. A query asks one question, or one for each anchor
+// or each row of its columns.
+template <typename Self>
+class QueryOptions {
+ public:
+  // Only the entities in the region count. Several calls must all hold.
+  Self& Where(const Region& region) {
+    return Set(spec_.region, spec_.region ? *spec_.region && region : region);
+  }
+
+  // Gives every question one anchor, or asks once for each. An anchor is left out of its answer,
+  // and a question whose anchor does not exist fails alone.
+  Self& For(EntityId anchor) { return Set(spec_.anchors, IdParameter(anchor)); }
+  Self& ForEach(std::span<const EntityId> anchors) {
+    return Set(spec_.anchors, IdParameter(anchors));
+  }
+
+  // Keeps the first `count` of each answer: by id, unless the query has another order.
+  Self& Limit(uint32_t count) { return Set(spec_.limit, count); }
+  // Returns how many, and not which.
+  Self& CountOnly() { return Set(spec_.count_only, true); }
+
+  // Rewinds a world that keeps history, to a tick or to a game time that may lie between two. A
+  // moment that is not held fails the query alone, with kOutOfRange.
+  Self& AtVersion(uint64_t version) { return Set(spec_.past, Spec::Version{version}); }
+  Self& AtFrame(uint64_t frame) { return Set(spec_.past, Spec::Frame{frame}); }
+  Self& AtTime(double time) { return Set(spec_.past, Spec::Time{time}); }
+  // Then moves every entity on by this many seconds of its velocity.
+  Self& Ahead(double seconds) { return Set(spec_.ahead, seconds); }
+
+  // Columns to return beside ids.
+  Self& WithPositions() { return Set(spec_.positions, true); }
+  Self& WithRadii() { return Set(spec_.radii, true); }
+  Self& WithTags() { return Set(spec_.tags, true); }
+  Self& WithVelocities() { return Set(spec_.velocities, true); }
+  Self& WithOrientations() { return Set(spec_.orientations, true); }
+  Self& WithBodies() { return Set(spec_.bodies, true); }
+  // For the queries of collision.h, except Fit.
+  Self& WithContacts() { return Set(spec_.contacts, true); }
+
+ protected:
+  friend class Query;
+  friend class Tick;
+  using Spec = internal::QuerySpec;
+
+  template <typename Field, typename Value>
+  Self& Set(Field& field, Value&& value) {
+    field = std::forward<Value>(value);
+    return static_cast<Self&>(*this);
+  }
+
+  Spec spec_;
+};
+
+// Who is in a region?
 //
 //   Query(Around(30) && AnyTag(kEnemy)).ForEach(players).OrderByDistance().Limit(8)
 //
-// It asks one question, or one for each anchor or each row of the region's columns.
-class Query {
+// A Query can also hold any query of collision.h, which takes none of the options declared here.
+class Query : public QueryOptions<Query> {
  public:
-  Query(Region region) : region_(std::move(region)) {}  // NOLINT(google-explicit-constructor)
-
-  // Asks about one anchor, or once for each. A question whose anchor does not exist fails alone.
-  Query& For(EntityId anchor) { return ForEach({&anchor, 1}); }
-  Query& ForEach(std::span<const EntityId> anchors) {
-    anchors_.emplace(anchors.begin(), anchors.end());
-    return *this;
+  // NOLINTBEGIN(google-explicit-constructor)
+  Query(const Region& region) { Where(region); }
+  template <typename Kind>
+  Query(const QueryOptions<Kind>& other) {
+    spec_ = other.spec_;
   }
+  // NOLINTEND(google-explicit-constructor)
+
   // Lets a question's anchor appear in its answer.
-  Query& IncludeAnchor() { return Set(include_anchor_); }
-
+  Query& IncludeAnchor() { return Set(spec_.include_anchor, true); }
   // Accepts a superset of the exact answer, whose extras are within the distance kernel's error.
-  Query& Conservative() { return Set(conservative_); }
+  Query& Conservative() { return Set(spec_.conservative, true); }
 
-  Query& OrderById() {
-    order_ = Order::kId;
-    return *this;
-  }
+  Query& OrderById() { return Set(spec_.order, internal::Order::kId); }
   // Nearest first, ties by id. Distance is to an entity's surface, and 0 inside it.
-  Query& OrderByDistance() {
-    order_ = Order::kDistance;
-    return *this;
-  }
+  Query& OrderByDistance() { return Set(spec_.order, internal::Order::kDistance); }
   // What distances are measured from. The default is the anchor's centre.
-  Query& From(PointParameter point) {
-    distance_from_ = std::move(point);
-    return *this;
-  }
-  // Keeps the first `count` of each answer: by id, unless the order is by distance.
-  Query& Limit(uint32_t count) {
-    limit_ = count;
-    return *this;
-  }
-  // Returns how many, and not which.
-  Query& CountOnly() { return Set(count_only_); }
-
-  // Columns to return beside ids.
-  Query& WithPositions() { return Set(positions_); }
-  Query& WithRadii() { return Set(radii_); }
-  Query& WithTags() { return Set(tags_); }
-  Query& WithDistances() { return Set(distances_); }
-
- private:
-  friend struct internal::Access;
-
-  enum class Order : uint8_t { kAny, kId, kDistance };
-
-  Query& Set(bool& flag) {
-    flag = true;
-    return *this;
-  }
-
-  Region region_;
-  std::optional<std::vector<EntityId>> anchors_;
-  std::optional<PointParameter> distance_from_;
-  std::optional<uint32_t> limit_;
-  Order order_ = Order::kAny;
-  bool include_anchor_ = false;
-  bool conservative_ = false;
-  bool count_only_ = false;
-  bool positions_ = false;
-  bool radii_ = false;
-  bool tags_ = false;
-  bool distances_ = false;
+  Query& From(PointParameter point) { return Set(spec_.distance_from, std::move(point)); }
+  // Keeps only the entities at most this far away.
+  Query& Within(Parameter<double> range) { return Set(spec_.max_distance, std::move(range)); }
+  Query& WithDistances() { return Set(spec_.distances, true); }
 };
+
+// The `count` nearest, nearest first:
+//
+//   Nearest(1).Where(AnyTag(kEnemy)).Within(40).ForEach(units)
+Query Nearest(uint32_t count);
 
 }  // namespace ambit

@@ -5,12 +5,12 @@
 
 #include <cstdint>
 #include <memory>
-#include <ranges>
+#include <span>
 #include <string>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "ambit/parameter.h"
 #include "ambit/point.h"
 
 namespace ambit {
@@ -19,53 +19,6 @@ namespace internal {
 struct Access;
 struct RegionPart;
 }  // namespace internal
-
-// A column of a template: a value for each question of a query. Make one with Each().
-template <typename T>
-struct Column {
-  std::vector<T> values;
-};
-
-// Copies a range of numbers into a column. Points are given flat: x, y, z, x, y, z...
-template <std::ranges::range Range>
-  requires std::is_arithmetic_v<std::ranges::range_value_t<Range>>
-auto Each(const Range& values) {
-  using T = std::ranges::range_value_t<Range>;
-  return Column<T>{std::vector<T>(std::ranges::begin(values), std::ranges::end(values))};
-}
-
-// A parameter of a region: one value shared by every question, or a Column.
-// NOLINTBEGIN(google-explicit-constructor)
-template <typename T>
-struct Parameter {
-  Parameter(T value) : values{value} {}
-  // Any numbers make reals, but only integers make tag masks.
-  template <typename Number>
-    requires(std::is_floating_point_v<T> || std::is_integral_v<Number>)
-  Parameter(const Column<Number>& column)
-      : values(column.values.begin(), column.values.end()), per_question(true) {}
-
-  std::vector<T> values;
-  bool per_question = false;
-};
-
-// The same for a position: anything that makes a Point, or a Column.
-struct PointParameter {
-  template <typename... Source>
-    requires(sizeof...(Source) > 0 && std::is_constructible_v<Point, const Source&...>)
-  PointParameter(const Source&... source) {
-    const Point point(source...);
-    values.assign(point.coordinates().begin(), point.coordinates().end());
-    values.resize(point.dimensions());
-  }
-  template <typename Number>
-  PointParameter(const Column<Number>& column)
-      : values(column.values.begin(), column.values.end()), per_question(true) {}
-
-  std::vector<double> values;
-  bool per_question = false;
-};
-// NOLINTEND(google-explicit-constructor)
 
 // A test on an entity. Immutable, and cheap to copy.
 class Region {
@@ -80,17 +33,52 @@ class Region {
 // A region with an extent. It selects the entities that touch it, boundary included.
 class Shape : public Region {
   friend struct internal::Access;
+
+ protected:
   using Region::Region;
+};
+
+// A shape on the world's two ground axes, so its points have two coordinates. It extends without
+// end along every other axis.
+class GroundShape : public Shape {
+ public:
+  // Bounds it on the first of the other axes. Needs 3 dimensions or more.
+  Shape Height(double low, double high) const { return Height(PointParameter(low, high)); }
+  // The same, given low then high, as in Each(lows_and_highs).
+  Shape Height(PointParameter low_and_high) const;
+
+ private:
+  friend struct internal::Access;
+  using Shape::Shape;
 };
 
 Shape Sphere(PointParameter center, Parameter<double> radius);
 // Axis-aligned, with lo <= hi on every axis.
 Shape Box(PointParameter lo, PointParameter hi);
+// Reaches `half_extents` from its centre along each of its own axes.
+Shape OrientedBox(PointParameter center, PointParameter half_extents,
+                  OrientationParameter orientation = {});
+// The points within `radius` of a segment.
+Shape Capsule(PointParameter from, PointParameter to, Parameter<double> radius);
+// A field of view: within `range` of the apex, and within `half_angle` (0 to pi) of the direction.
+Shape Cone(PointParameter apex, PointParameter direction, Parameter<double> half_angle,
+           Parameter<double> range);
+
+GroundShape Circle(PointParameter center, Parameter<double> radius);
+// The part of a circle within `half_angle` (0 to pi) of the direction.
+GroundShape Sector(PointParameter center, PointParameter direction, Parameter<double> half_angle,
+                   Parameter<double> radius);
+// 3 to 1024 corners in either direction. It may be concave, but must not cross or touch itself.
+GroundShape Polygon(const std::vector<Point>& corners);
+// The same, given flat: x, y, x, y...
+GroundShape Polygon(std::span<const double> corners);
 
 // The sphere about each question's anchor.
 Shape Around(Parameter<double> radius);
 // The same shape, with its points measured from each question's anchor.
 Shape Anchored(const Shape& shape);
+// That, and it turns with the anchor. A shape on the ground stays level, and turns by its heading.
+Shape Turned(const Shape& shape);
 
 // Selects the entities whose centre is in the shape.
 Shape Center(const Shape& shape);

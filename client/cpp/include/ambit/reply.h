@@ -5,9 +5,11 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <utility>
 
 #include "ambit/point.h"
+#include "ambit/quaternion.h"
 #include "ambit/status.h"
 
 namespace ambit {
@@ -33,6 +35,22 @@ struct Answer {
   std::span<const double> radii;
   std::span<const uint64_t> tags;
   std::span<const double> distances;
+  std::span<const double> velocities;  // A point per id.
+  std::span<const Quaternion> orientations;
+  std::span<const std::string> bodies;  // An empty name is no body.
+
+  std::span<const double> fractions;    // Of a Cast or a LineOfSight.
+  std::span<const double> times;        // Of a Course, or of Pairs that look ahead.
+  std::span<const EntityId> other_ids;  // Of Pairs.
+  std::span<const uint8_t> begun;       // Of a ContactTracker's query: 1 if begun, 0 if ended.
+
+  // Contacts, as they are at the row's fraction or time, between a first party (what is cast, the
+  // anchor, or a pair's lower id) and a second. With bodies, it is the deepest.
+  std::span<const uint32_t> first_spheres;  // An index into the party's body; 0 if it has none.
+  std::span<const uint32_t> second_spheres;
+  std::span<const double> contact_points;  // A point per row: the middle of the overlap.
+  std::span<const double> normals;         // A unit vector per row, from first to second.
+  std::span<const double> depths;
 };
 
 // The answers to one query, by question: a view into a Reply.
@@ -44,6 +62,8 @@ class Answers {
   size_t size() const;
   // Aborts unless question < size().
   Answer operator[](size_t question) const;
+  // Numbers the reports to a ContactTracker's query; otherwise 0.
+  uint64_t report() const;
 
  private:
   friend struct internal::Access;
