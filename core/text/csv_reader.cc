@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "core/text/csv_text.h"
 #include "core/text/encoding.h"
 #include "core/text/quoting.h"
 
@@ -153,6 +154,16 @@ double CsvReader::Real(size_t column, Sign sign) {
 
 uint64_t CsvReader::Unsigned(size_t column) {
   return Checked(column, ParseUnsignedCell(rows_.cells()[column]));
+}
+
+std::string CsvReader::Text(size_t column, size_t max_bytes) {
+  std::string text = Unguarded(rows_.Unquoted(column));
+  const auto fail = [&](const std::string& cause) {
+    Fail(absl::StrCat(names_[column], ": ", Quoted(text), cause));
+  };
+  if (!IsUtf8(text)) fail(" is not UTF-8; save the file as UTF-8");
+  if (text.size() > max_bytes) fail(absl::StrCat(" is longer than ", max_bytes, " bytes"));
+  return text;
 }
 
 void CsvReader::FailAt(size_t line, std::string_view cause) {

@@ -58,6 +58,8 @@ class CsvReader {
   bool IsEmpty(size_t column) const { return rows_.cells()[column].empty(); }
   double Real(size_t column, Sign sign);
   uint64_t Unsigned(size_t column);
+  // UTF-8, as AppendTextCell() writes it or a person types it. May be empty.
+  std::string Text(size_t column, size_t max_bytes);
 
   // Records an error on the current row.
   void Fail(std::string_view cause) { FailAt(line(), cause); }

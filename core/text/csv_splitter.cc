@@ -1,4 +1,5 @@
 #include "core/text/csv_splitter.h"
+#include "absl/strings/str_replace.h"
 
 #include <algorithm>
 
@@ -25,6 +26,7 @@ std::string_view TrimBlanks(std::string_view text) {
 
 absl::Status CsvSplitter::Next() {
   cells_.clear();
+  quoted_.clear();
   line_ = next_line_++;
   while (true) {
     const std::string_view from_cell = rest_;
@@ -39,6 +41,12 @@ absl::Status CsvSplitter::Next() {
     if (!rest_.empty()) rest_.remove_prefix(1);
     if (!more) return absl::OkStatus();
   }
+}
+
+std::string CsvSplitter::Unquoted(size_t index) const {
+  std::string cell(cells_[index]);
+  if (std::ranges::binary_search(quoted_, index)) absl::StrReplaceAll({{"\"\"", "\""}}, &cell);
+  return cell;
 }
 
 size_t CsvSplitter::filled_cells() const {
@@ -64,6 +72,7 @@ absl::Status CsvSplitter::TakeQuotedCell() {
     return absl::InvalidArgumentError("a quote is opened and never closed");
   }
   const std::string_view cell = rest_.substr(0, close);
+  quoted_.push_back(cells_.size());
   cells_.push_back(TrimBlanks(cell));
   next_line_ += std::ranges::count(cell, '\n');
   rest_.remove_prefix(close + 1);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -24,6 +25,8 @@ class CsvSplitter {
 
   // Without the blanks and quotes around them. A quote within a quoted cell is still doubled.
   const std::vector<std::string_view>& cells() const { return cells_; }
+  // One cell, with each doubled quote made single.
+  std::string Unquoted(size_t index) const;
   // The number of cells, not counting empty ones at the end.
   size_t filled_cells() const;
   // The line on which the row starts.
@@ -41,6 +44,7 @@ class CsvSplitter {
   size_t next_line_;
   size_t line_ = 0;
   std::vector<std::string_view> cells_;
+  std::vector<size_t> quoted_;  // Indexes of cells.
 };
 
 }  // namespace ambit::core

@@ -1,11 +1,14 @@
-// Entity files: id; x, y, z as far as needed, or x0 to x15; and optionally radius and tags.
+// Entity files: id; x, y, z as far as needed, or x0 to x15; and optionally radius, tags, a
+// velocity, body, and qw, qx, qy, qz.
 #pragma once
 
 #include <cstddef>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "absl/status/statusor.h"
+#include "core/body/rotation.h"
 #include "core/text/csv_reader.h"
 #include "core/world/writes.h"
 
@@ -13,11 +16,27 @@ namespace ambit::core {
 
 struct EntityTable {
   int dimensions = 0;
-  Upserts rows;  // No column is left empty to mean 0.
+  Upserts rows;  // Only a column of the extras may be left empty.
 
   size_t size() const { return rows.ids.size(); }
   std::span<const double> position(size_t row) const {
-    return std::span(rows.positions).subspan(row * dimensions, dimensions);
+    return Row(rows.positions, row, dimensions);
+  }
+
+  // Each is empty if its column is.
+  std::span<const double> velocity(size_t row) const {
+    return Row(rows.extras.velocities, row, dimensions);
+  }
+  std::span<const double> orientation(size_t row) const {
+    return Row(rows.extras.orientations, row, kUnturned.size());
+  }
+  std::string_view body(size_t row) const {
+    return rows.extras.bodies.empty() ? std::string_view() : rows.extras.bodies[row];
+  }
+
+ private:
+  static std::span<const double> Row(std::span<const double> column, size_t row, size_t width) {
+    return column.empty() ? column : column.subspan(row * width, width);
   }
 };
 
@@ -25,7 +44,7 @@ struct EntityTable {
 // the line and the cause.
 absl::StatusOr<EntityTable> ParseEntityFile(std::string bytes, Progress progress = nullptr);
 
-// Text that ParseEntityFile() reads back exactly.
+// Text that ParseEntityFile() reads back exactly. It has only those extras that some entity uses.
 std::string FormatEntityFile(const EntityTable& table);
 
 }  // namespace ambit::core

@@ -4,30 +4,10 @@
 #include <string>
 #include <string_view>
 
-#include "absl/strings/str_cat.h"
+#include "core/text/expression_shapes.h"
 
 namespace ambit::core {
 namespace {
-
-Region TakeSphere(ExpressionScanner& scanner, Match match) {
-  Sphere sphere{.center = scanner.TakePoint("center"), .match = match};
-  scanner.Expect(";", "before the radius");
-  sphere.radius = {scanner.TakeReal("radius", Sign::kNonNegative)};
-  return {std::move(sphere)};
-}
-
-Region TakeBox(ExpressionScanner& scanner, Match match) {
-  Box box{.lo = scanner.TakePoint("low corner"), .match = match};
-  scanner.Expect(";", "before the high corner");
-  const size_t start = scanner.position();
-  box.hi = scanner.TakePoint("high corner");
-  for (size_t axis = 0; scanner.status().ok() && axis < box.lo.size(); ++axis) {
-    if (box.lo[axis] <= box.hi[axis]) continue;
-    scanner.Fail(start, absl::StrCat("the box is inverted: coordinate ", axis + 1,
-                                     " of its high corner is below that of its low corner"));
-  }
-  return {std::move(box)};
-}
 
 template <typename TagTest>
 Region TakeTagTest(ExpressionScanner& scanner, Match /*match*/) {
@@ -57,6 +37,12 @@ struct Form {
 constexpr std::array kForms = {
     Form{"sphere", Kind::kShape, TakeSphere},
     Form{"box", Kind::kShape, TakeBox},
+    Form{"cone", Kind::kShape, TakeCone},
+    Form{"capsule", Kind::kShape, TakeCapsule},
+    Form{"oriented_box", Kind::kShape, TakeOrientedBox},
+    Form{"circle", Kind::kShape, TakeCircle},
+    Form{"sector", Kind::kShape, TakeSector},
+    Form{"polygon", Kind::kShape, TakePolygon},
     Form{"center", Kind::kTest, TakeShape<Match::kCenter>},
     Form{"inside", Kind::kTest, TakeShape<Match::kInside>},
     Form{"any_tag", Kind::kTest, TakeTagTest<AnyTag>},

@@ -1,6 +1,7 @@
 #include "core/text/expression_scanner.h"
 
 #include <algorithm>
+#include <numbers>
 #include <string>
 
 #include "absl/strings/ascii.h"
@@ -15,21 +16,25 @@ bool IsMark(char c) { return c == '(' || c == ')' || c == ',' || c == ';'; }
 
 }  // namespace
 
+bool IsWord(std::string_view token, std::string_view word) {
+  return std::ranges::equal(token, word, {}, absl::ascii_tolower);
+}
+
 ExpressionScanner::ExpressionScanner(std::string_view text, int dimensions)
     : text_(text), dimensions_(dimensions), token_(text.substr(0, 0)) {
   Advance();
 }
 
-void ExpressionScanner::Advance() {
+std::string_view ExpressionScanner::TokenAfterNext() const {
   size_t begin = position() + token_.size();
   while (begin < text_.size() && absl::ascii_isspace(text_[begin])) ++begin;
   size_t end = begin;
   while (end < text_.size() && !IsMark(text_[end]) && !absl::ascii_isspace(text_[end])) ++end;
-  token_ = text_.substr(begin, std::max<size_t>(end - begin, 1));
+  return text_.substr(begin, std::max<size_t>(end - begin, 1));
 }
 
 bool ExpressionScanner::Accept(std::string_view expected) {
-  if (!std::ranges::equal(token_, expected, {}, absl::ascii_tolower)) return false;
+  if (!IsWord(token_, expected)) return false;
   Advance();
   return true;
 }
@@ -61,21 +66,39 @@ uint64_t ExpressionScanner::TakeUnsigned(std::string_view name) {
   return TakeNumber<uint64_t>(name, ParseUnsigned);
 }
 
+double ExpressionScanner::TakeAngle(std::string_view name) {
+  constexpr std::string_view kDegrees = "deg";
+  // The unit is a token of its own, even with no space before it.
+  if (const size_t size = token_.size();
+      size > kDegrees.size() && IsWord(token_.substr(size - kDegrees.size()), kDegrees)) {
+    token_.remove_suffix(kDegrees.size());
+  }
+  const double angle = TakeReal(name, Sign::kAny);
+  // Dividing first makes 180deg exactly pi.
+  return Accept(kDegrees) ? angle / 180 * std::numbers::pi : angle;
+}
+
 std::vector<double> ExpressionScanner::TakePoint(std::string_view name) {
+  return TakeReals(
+      name, dimensions_,
+      absl::StrCat("the world has ", dimensions_, dimensions_ == 1 ? " dimension" : " dimensions"));
+}
+
+std::vector<double> ExpressionScanner::TakeReals(std::string_view name, size_t count,
+                                                 std::string_view rule) {
   const size_t start = position();
-  std::vector<double> point;
+  std::vector<double> values;
   do {
-    point.push_back(TakeReal(name, Sign::kAny));
+    values.push_back(TakeReal(name, Sign::kAny));
   } while (Accept(","));
-  if (point.size() != dimensions_) {
+  if (values.size() != count) {
     if (!token_.empty() && !IsMark(token_.front())) FailExpecting("\",\" between coordinates");
     Fail(start,
-         absl::StrCat(std::string(name), ": has ", point.size(),
-                      point.size() == 1 ? " coordinate" : " coordinates", ", but the world has ",
-                      dimensions_, dimensions_ == 1 ? " dimension" : " dimensions",
-                      point.size() > dimensions_ ? " (a point ends at \";\")" : ""));
+         absl::StrCat(std::string(name), ": has ", values.size(),
+                      values.size() == 1 ? " coordinate" : " coordinates", ", but ",
+                      std::string(rule), values.size() > count ? " (a point ends at \";\")" : ""));
   }
-  return point;
+  return values;
 }
 
 void ExpressionScanner::Fail(size_t position, std::string_view cause) {

@@ -11,6 +11,9 @@
 
 namespace ambit::core {
 
+// Whether `token` is `word`, which is in lower case, in any letter case.
+bool IsWord(std::string_view token, std::string_view word);
+
 // A token is one of the marks ( ) , ; or a run of anything else but white space.
 //
 // The scanner keeps the first mistake, and from then on acts as if the text had ended, so a parser
@@ -20,10 +23,12 @@ class ExpressionScanner {
   ExpressionScanner(std::string_view text, int dimensions);
 
   const absl::Status& status() const { return status_; }
+  int dimensions() const { return dimensions_; }
 
   // The next token, which is empty at the end, and its offset in the text.
   std::string_view token() const { return token_; }
   size_t position() const { return token_.data() - text_.data(); }
+  std::string_view TokenAfterNext() const;
 
   // Takes the next token if it is `expected` in any letter case.
   bool Accept(std::string_view expected);
@@ -33,19 +38,24 @@ class ExpressionScanner {
   // Each takes a value. `name` is like "radius", and goes into the message for a bad one.
   double TakeReal(std::string_view name, Sign sign);
   uint64_t TakeUnsigned(std::string_view name);
+  // In radians, or in degrees with "deg" after it. Returns radians.
+  double TakeAngle(std::string_view name);
   std::vector<double> TakePoint(std::string_view name);
+  // Exactly `count` reals between commas. `rule` says why so many, like "the world has 2
+  // dimensions".
+  std::vector<double> TakeReals(std::string_view name, size_t count, std::string_view rule);
 
   // Record a mistake: at an earlier position(), or that the next token is not what was `expected`.
   void Fail(size_t position, std::string_view cause);
   void FailExpecting(std::string_view expected);
 
  private:
-  void Advance();
+  void Advance() { token_ = TokenAfterNext(); }
   template <typename T, typename Parse>
   T TakeNumber(std::string_view name, Parse parse);
 
   std::string_view text_;
-  size_t dimensions_;
+  int dimensions_;
   std::string_view token_;
   absl::Status status_;
 };

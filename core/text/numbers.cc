@@ -56,6 +56,10 @@ void AppendReal(double value, std::string& out) {
   out.append(digits.data(), std::to_chars(digits.begin(), digits.end(), value, format).ptr);
 }
 
+void AppendRealCells(std::span<const double> values, std::string& out) {
+  for (const double value : values) AppendReal(value, out += ',');
+}
+
 void AppendUnsigned(uint64_t value, std::string& out) {
   std::array<char, 20> digits;
   out.append(digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr);

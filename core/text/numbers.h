@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -19,5 +20,7 @@ absl::StatusOr<uint64_t> ParseUnsigned(std::string_view text);
 // Appends the shortest text that reads back as exactly `value`.
 void AppendReal(double value, std::string& out);
 void AppendUnsigned(uint64_t value, std::string& out);
+// Appends each value after a comma.
+void AppendRealCells(std::span<const double> values, std::string& out);
 
 }  // namespace ambit::core

@@ -13,6 +13,8 @@ std::string Printable(std::string_view text);
 // Printable(text) between quotes, cut short if it is long.
 std::string Quoted(std::string_view text);
 
+bool IsUtf8(std::string_view text);
+
 // Whether `byte` carries on a UTF-8 character rather than starts one.
 constexpr bool IsContinuation(char byte) { return (byte & 0xC0) == 0x80; }
 

@@ -1,0 +1,172 @@
+#include "core/text/expression_shapes.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+
+namespace ambit::core {
+namespace {
+
+using Values = std::vector<double>;
+
+// Takes one shape's arguments, and remembers where each began. CheckRegion() can then judge the
+// finished shape, and its complaint be shown at the right column. A name is that of the field.
+class Arguments {
+ public:
+  explicit Arguments(ExpressionScanner& scanner) : scanner_(scanner) {}
+
+  Values Point(std::string_view name) { return scanner_.TakePoint(Begin(name)); }
+  Values GroundPoint(std::string_view name) { return TakeGroundPoint(Begin(name)); }
+  Values Length(std::string_view name) {
+    return {scanner_.TakeReal(Begin(name), Sign::kNonNegative)};
+  }
+
+  Values HalfAngle() {
+    const double angle = scanner_.TakeAngle(Begin("half_angle"));
+    if (angle < 0 || angle > std::numbers::pi) {
+      scanner_.Fail(starts_.back().position,
+                    "half_angle: must be from 0 to pi radians, or from 0deg to 180deg");
+    }
+    return {angle};
+  }
+
+  // Optional: a quaternion, or an angle about z.
+  Values Orientation() {
+    if (scanner_.token() != ";") return {};
+    const std::string_view name = Begin("orientation");
+    if (scanner_.TokenAfterNext() == ",") {
+      return scanner_.TakeReals(name, 4, "a quaternion is w,x,y,z; or give one angle about z");
+    }
+    const double angle = scanner_.TakeAngle(name);
+    return {std::cos(angle / 2), 0, 0, std::sin(angle / 2)};
+  }
+
+  Values Corners() {
+    Values corners = GroundPoint("corners");
+    while (scanner_.token() == ";" && !IsWord(scanner_.TokenAfterNext(), "height")) {
+      scanner_.Accept(";");
+      const Values corner = TakeGroundPoint("corners");
+      corners.insert(corners.end(), corner.begin(), corner.end());
+    }
+    return corners;
+  }
+
+  // Optional. The word tells it from one more corner.
+  Values Height() {
+    if (scanner_.token() != ";") return {};
+    const std::string_view name = Begin("height");
+    scanner_.Expect(name, "before the range of heights");
+    return scanner_.TakeReals(name, 2, "a range of heights is LOW,HIGH");
+  }
+
+  Region Checked(Region shape) {
+    if (!scanner_.status().ok()) return shape;
+    const absl::Status status = CheckRegion(shape, {.dimensions = scanner_.dimensions()});
+    if (status.ok()) return shape;
+    // "region.cone.direction: cause" becomes "direction: cause".
+    std::string cause(status.message());
+    cause.erase(0, cause.rfind('.', cause.find(':')) + 1);
+    const auto culprit = std::ranges::find_if(
+        starts_, [&cause](const Start& start) { return cause.starts_with(start.name); });
+    scanner_.Fail((culprit != starts_.end() ? *culprit : starts_.front()).position, cause);
+    return shape;
+  }
+
+ private:
+  struct Start {
+    std::string_view name;
+    size_t position = 0;
+  };
+
+  std::string_view Begin(std::string_view name) {
+    if (!starts_.empty()) scanner_.Expect(";", std::string("before the ").append(name));
+    starts_.push_back({name, scanner_.position()});
+    return name;
+  }
+
+  Values TakeGroundPoint(std::string_view name) {
+    return scanner_.TakeReals(name, 2, "a point on the ground has 2");
+  }
+
+  ExpressionScanner& scanner_;
+  std::vector<Start> starts_;
+};
+
+}  // namespace
+
+// The members of a braced list are evaluated in order, so each list below reads as the form does.
+
+Region TakeSphere(ExpressionScanner& scanner, Match match) {
+  Arguments take(scanner);
+  return {Sphere{.center = take.Point("center"), .radius = take.Length("radius"), .match = match}};
+}
+
+Region TakeBox(ExpressionScanner& scanner, Match match) {
+  Box box{.lo = scanner.TakePoint("low corner"), .match = match};
+  scanner.Expect(";", "before the high corner");
+  const size_t start = scanner.position();
+  box.hi = scanner.TakePoint("high corner");
+  for (size_t axis = 0; scanner.status().ok() && axis < box.lo.size(); ++axis) {
+    if (box.lo[axis] <= box.hi[axis]) continue;
+    scanner.Fail(start, absl::StrCat("the box is inverted: coordinate ", axis + 1,
+                                     " of its high corner is below that of its low corner"));
+  }
+  return {std::move(box)};
+}
+
+Region TakeCone(ExpressionScanner& scanner, Match match) {
+  Arguments take(scanner);
+  return take.Checked({Cone{.apex = take.Point("apex"),
+                            .direction = take.Point("direction"),
+                            .half_angle = take.HalfAngle(),
+                            .range = take.Length("range"),
+                            .match = match}});
+}
+
+Region TakeCapsule(ExpressionScanner& scanner, Match match) {
+  Arguments take(scanner);
+  return {Capsule{.from = take.Point("start"),
+                  .to = take.Point("end"),
+                  .radius = take.Length("radius"),
+                  .match = match}};
+}
+
+Region TakeOrientedBox(ExpressionScanner& scanner, Match match) {
+  Arguments take(scanner);
+  return take.Checked({OrientedBox{.center = take.Point("center"),
+                                   .half_extents = take.Point("half_extents"),
+                                   .orientation = take.Orientation(),
+                                   .match = match}});
+}
+
+Region TakeCircle(ExpressionScanner& scanner, Match match) {
+  Arguments take(scanner);
+  return take.Checked({Circle{.center = take.GroundPoint("center"),
+                              .radius = take.Length("radius"),
+                              .height = take.Height(),
+                              .match = match}});
+}
+
+Region TakeSector(ExpressionScanner& scanner, Match match) {
+  Arguments take(scanner);
+  return take.Checked({Sector{.center = take.GroundPoint("center"),
+                              .direction = take.GroundPoint("direction"),
+                              .half_angle = take.HalfAngle(),
+                              .radius = take.Length("radius"),
+                              .height = take.Height(),
+                              .match = match}});
+}
+
+Region TakePolygon(ExpressionScanner& scanner, Match match) {
+  Arguments take(scanner);
+  return take.Checked(
+      {Polygon{.corners = take.Corners(), .height = take.Height(), .match = match}});
+}
+
+}  // namespace ambit::core
