@@ -1,0 +1,59 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "core/base/buffer.h"
+#include "core/collision/sweep.h"
+#include "core/query/answer_writer.h"
+#include "core/query/job.h"
+#include "core/query/nearby.h"
+#include "core/query/ranking.h"
+#include "core/query/sieve.h"
+#include "core/region/program.h"
+
+namespace ambit::core {
+
+// Answers the questions of a collision query other than Pairs, one by one. Each thread has its own.
+class alignas(64) CollisionSearch {
+ public:
+  // `body` is the one that the query names, if it does. Both must outlive the answering.
+  void Start(const Job& job, const Body* body);
+
+  void Answer(Question question, AnswerWriter& writer);
+
+ private:
+  void Answer(const Cast& cast, Question question, AnswerWriter& writer);
+  void Answer(const LineOfSight& line, Question question, AnswerWriter& writer);
+  void Answer(const Course& course, Question question, AnswerWriter& writer);
+  void Answer(const Fit& fit, Question question, AnswerWriter& writer);
+  void Answer(const Touch& touch, Question question, AnswerWriter& writer);
+
+  // Writes what a sweep hits, with its times in `times`, which is one of the writer's columns.
+  void WriteHits(const Sweep& sweep, Question question, AnswerWriter& writer,
+                 Buffer<double>& times);
+  // Writes, by id, the entities in a vicinity for which `overlaps` is true.
+  void WriteOverlaps(const Vicinity& vicinity, absl::FunctionRef<bool(const Solid&)> overlaps,
+                     Question question, AnswerWriter& writer);
+  // Writes what the ranking has kept, and returns the entries that became rows.
+  std::span<const Ranking::Entry> WriteRanked(Question question, AnswerWriter& writer);
+
+  // Puts a question's row of a column of points where its placement says.
+  Coordinates Place(const std::vector<double>& points, Placement placement,
+                    Question question) const;
+  // The query's body at a question's pose, or a point there if it has none.
+  Solid Pose(const std::vector<double>& positions, const std::vector<double>& orientations,
+             Placement placement, Question question) const;
+
+  const Job* job_ = nullptr;
+  const Body* body_ = nullptr;
+  const Motion* velocities_ = nullptr;  // Kept by the snapshot. Set only for a course.
+  Solid anchor_;                        // Of the question being answered, if it has one.
+  Sieve sieve_;
+  Program shape_;  // A fit's.
+  Ranking ranking_;
+  Buffer<Slot> slots_;
+};
+
+}  // namespace ambit::core

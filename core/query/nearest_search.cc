@@ -1,0 +1,178 @@
+#include "core/query/nearest_search.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/query/nearby.h"
+#include "core/query/nearest_kernels.h"
+#include "core/query/variation.h"
+#include "core/region/column.h"
+
+namespace ambit::core {
+namespace {
+
+constexpr size_t kFewestToShare = 3;
+
+// A shortlist pays while it holds at most so many for each question that shares it.
+constexpr size_t kCandidatesPerQuestion = 48;
+
+// How many answers the horizon remembers, and how many deviations beyond their mean it guesses.
+constexpr int kHorizonMemory = 48;
+constexpr double kHorizonDeviations = 2.3;
+
+// The most by which rounding can make a distance less than the rule for touching implies.
+double Rounding(double reach) { return reach * 0x1p-40 + 1e-150; }
+
+double LargestRadius(const Tree& tree) {
+  const double* radii = tree.nodes().block(tree.root()).hi + tree.dimensions() * kLanes;
+  double largest = 0;
+  for (int lane = 0; lane < tree.nodes().header(tree.root()).count; ++lane) {
+    largest = std::max(largest, radii[lane]);
+  }
+  return largest;
+}
+
+}  // namespace
+
+void NearestSearch::Horizon::Observe(double distance) {
+  observed_ = std::min(observed_ + 1, kHorizonMemory);
+  const double weight = 1.0 / observed_;
+  const double surprise = distance - mean_;
+  mean_ += weight * surprise;
+  variance_ = (1 - weight) * (variance_ + weight * surprise * surprise);
+}
+
+std::optional<double> NearestSearch::Horizon::Guess() const {
+  if (observed_ == 0) return std::nullopt;
+  // On a lattice nothing deviates, and the guess must still clear the k-th.
+  return 1.01 * mean_ + kHorizonDeviations * std::sqrt(variance_);
+}
+
+void NearestSearch::Start(const Job& job) {
+  job_ = &job;
+  limit_ = job.query.limit.value_or(kNone);
+  same_region_ = !FindVariation(job.query.region, job.scene.dimensions()).varies;
+  largest_radius_ = LargestRadius(job.scene.tree());
+  sieve_.Start(job.scene, job.query.region, job.kernel);
+  horizon_ = {};
+  ranked_for_.reset();
+}
+
+void NearestSearch::Answer(std::span<const Question> group, AnswerWriter& writer) {
+  touched_.slots.clear();
+  touched_.ends.clear();
+  const bool shared = MakeShortlist(group, writer);
+  for (size_t i = 0; i < group.size() && !writer.ShouldStop(); ++i) {
+    if (shared && i == touched_.ends.size()) {
+      shortlist_.Touching(std::span(probes_).subspan(i), touched_.slots, touched_.ends);
+    }
+    const bool listed = i < touched_.ends.size();
+    if (shared && !listed) touched_.ends.push_back(touched_.slots.size());  // Too close to call.
+    if (!listed || !RankTouched(group[i], probes_[i], touched_.of(i))) {
+      Descend(group[i], writer.DistanceOrigin(group[i]));
+    }
+    writer.Write(group[i], answer_);
+  }
+}
+
+bool NearestSearch::MakeShortlist(std::span<const Question> group, const AnswerWriter& writer) {
+  const Scene& scene = job_->scene;
+  const std::optional<double> guess = horizon_.Guess();
+  if (!guess || !same_region_ || group.size() < kFewestToShare || scene.advanced() ||
+      job_->kernel != Kernel::kSquared || job_->query.order != Order::kDistance) {
+    return false;
+  }
+
+  const int dimensions = scene.dimensions();
+  Coordinates lo = writer.DistanceOrigin(group[0]);
+  Coordinates hi = lo;
+  double radius = 0;
+  probes_.resize(group.size());
+  for (size_t i = 0; i < group.size(); ++i) {
+    Shortlist::Probe& probe = probes_[i];
+    const double range = RangeOf(group[i]);
+    probe.center = writer.DistanceOrigin(group[i]);
+    probe.radius = std::min(*guess, range + 2 * Rounding(range + largest_radius_));
+    probe.skip = Skipped(group[i]);
+    radius = std::max(radius, probe.radius);
+    for (int axis = 0; axis < dimensions; ++axis) {
+      lo[axis] = std::min(lo[axis], probe.center[axis]);
+      hi[axis] = std::max(hi[axis], probe.center[axis]);
+    }
+  }
+  if (radius == 0 || radius > kMaxMagnitude) return false;
+
+  sieve_.Bind(group[0]);
+  Buffer<Slot>& candidates = answer_;
+  if (!FindNearby(scene, {lo.data(), hi.data(), radius}, sieve_, job_->kernel, candidates,
+                  kCandidatesPerQuestion * group.size())) {
+    return false;
+  }
+  Shortlist::Frame frame{.size_squared = radius * radius};
+  for (int axis = 0; axis < dimensions; ++axis) {
+    frame.origin[axis] = (lo[axis] + hi[axis]) / 2;
+    const double half = std::max(hi[axis] - frame.origin[axis], frame.origin[axis] - lo[axis]);
+    frame.size_squared += half * half;
+  }
+  shortlist_.Fill({dimensions, scene.tree().leaves().blocks(), false}, candidates, frame);
+  return true;
+}
+
+bool NearestSearch::RankTouched(Question question, const Shortlist::Probe& probe,
+                                std::span<const Slot> touched) {
+  // Whatever the probe does not touch is further off than this.
+  const double covered = probe.radius - Rounding(probe.radius + largest_radius_);
+  const double range = RangeOf(question);
+  if (touched.size() < limit_ && covered < range) return false;
+
+  answer_.resize(touched.size());
+  distances_.resize(touched.size());
+  SortByDistance(job_->scene, probe.center.data(), touched, limit_, sorting_, answer_.data(),
+                 distances_.data());
+  size_t count = std::min(touched.size(), limit_);
+  while (count > 0 && distances_[count - 1] > range) --count;
+  const double furthest = count == limit_ ? distances_[count - 1] : range;
+  if (furthest > covered) return false;
+  answer_.resize(count);
+  horizon_.Observe(furthest);
+  return true;
+}
+
+// The anchor is ranked with the rest and left out afterwards, so that a crowd on one point can
+// share a descent.
+void NearestSearch::Descend(Question question, const Coordinates& origin) {
+  const Slot skipped = Skipped(question);
+  Target target{.range = RangeOf(question)};
+  std::copy_n(origin.begin(), job_->scene.dimensions(), target.origin.begin());
+  const bool by_distance = job_->query.order == Order::kDistance;
+  if (!same_region_ || ranked_for_ != target) {
+    sieve_.Bind(question);
+    ranking_.Start(limit_ + (skipped != kNone ? 1 : 0), target.range);
+    FindNearest(job_->scene, {origin.data(), target.range, by_distance}, sieve_, job_->kernel,
+                ranking_);
+    ranked_ = ranking_.Finish();
+    ranked_for_ = target;
+  }
+
+  answer_.clear();
+  double furthest = target.range;
+  for (size_t i = 0; i < ranked_.size() && answer_.size() < limit_; ++i) {
+    if (ranked_[i].slot == skipped) continue;
+    answer_.push_back(ranked_[i].slot);
+    if (answer_.size() == limit_) furthest = ranked_[i].key;
+  }
+  // With a limit of 0 there is no k-th to guess at.
+  if (limit_ > 0 && std::isfinite(furthest)) horizon_.Observe(furthest);
+}
+
+double NearestSearch::RangeOf(Question question) const {
+  const std::vector<double>& ranges = job_->query.max_distance;
+  return ranges.empty() ? std::numeric_limits<double>::infinity() : *RowOf(ranges, question.index);
+}
+
+Slot NearestSearch::Skipped(Question question) const {
+  return job_->query.include_anchor ? kNone : question.anchor;
+}
+
+}  // namespace ambit::core
