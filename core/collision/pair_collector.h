@@ -1,0 +1,67 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "core/base/buffer.h"
+#include "core/query/job.h"
+#include "core/world/motion.h"
+
+namespace ambit::core {
+
+// How far a question looks ahead.
+struct LookAhead {
+  const Motion* velocities = nullptr;  // Null if nothing moves in that time.
+  double seconds = 0;
+};
+
+struct SlotPair {
+  Slot slot;
+  Slot other_slot;
+};
+
+// Settles the candidates that one thread of a join finds, and keeps those that touch.
+class alignas(64) PairCollector {
+ public:
+  // `total` counts what all the join's collectors have found. The arguments must outlive the join.
+  void Start(const Job& job, LookAhead ahead, std::atomic<size_t>& total);
+
+  // Pairs an entity with some members of a leaf. `sure` are those whose enclosing spheres are known
+  // to touch its own now.
+  void Add(Slot slot, uint32_t leaf, Verdict members);
+
+  // Whether the call was cancelled or there are too many pairs. Call it for each small step.
+  bool ShouldStop() {
+    if (++work_ >= kWorkPerPoll) [[unlikely]] {
+      Poll();
+    }
+    return stopped_;
+  }
+  // Brings the total up to date.
+  void Poll();
+
+  // In no set order, and none for a count.
+  std::span<const SlotPair> pairs() const { return pairs_; }
+  // When one of them first touches.
+  double time(size_t index) const { return ahead_.velocities == nullptr ? 0 : times_[index]; }
+
+ private:
+  static constexpr size_t kWorkPerPoll = 1024;
+
+  std::optional<double> TimeOfTouch(Slot slot, Slot other_slot);
+  void Keep(Slot slot, Slot other_slot, double time);
+
+  const Job* job_ = nullptr;
+  LookAhead ahead_;
+  std::atomic<size_t>* total_ = nullptr;
+  size_t uncounted_ = 0;
+  size_t work_ = 0;
+  bool stopped_ = false;
+  Buffer<SlotPair> pairs_;
+  Buffer<double> times_;
+};
+
+}  // namespace ambit::core
