@@ -1,6 +1,7 @@
 find_package(Boost CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(bullet REQUIRED IMPORTED_TARGET bullet)
 pkg_check_modules(hiredis REQUIRED IMPORTED_TARGET hiredis)
 find_path(NANOFLANN_INCLUDE_DIR nanoflann.hpp REQUIRED)
 
@@ -12,7 +13,7 @@ set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O0)
 target_include_directories(ambit_bench SYSTEM PRIVATE ${NANOFLANN_INCLUDE_DIR})
 target_link_libraries(
   ambit_bench PRIVATE ambit::client ambit::core ambit_test_support absl::str_format Boost::headers
-                      CLI11::CLI11 hwy::hwy PkgConfig::hiredis)
+                      CLI11::CLI11 hwy::hwy PkgConfig::bullet PkgConfig::hiredis)
 add_dependencies(ambit_bench ambit)
 
 add_test(NAME BenchTest.ContendersAgree COMMAND ambit_bench --shrink 50 --ticks 3)

@@ -8,12 +8,14 @@
 #include <exception>
 #include <iostream>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "core/distance/kernel.h"
 #include "tests/bench/case.h"
 #include "tests/bench/memory.h"
+#include "tests/bench/nearest/cases.h"
 
 namespace ambit::bench {
 namespace {
@@ -28,8 +30,24 @@ std::map<std::string, int64_t> SimdTargets() {
   return targets;
 }
 
+std::vector<Case> AllCases() {
+  std::vector<Case> cases;
+  for (const std::vector<Case>& kind : {RegionCases(), PairCases(), NearestCases()}) {
+    cases.insert(cases.end(), kind.begin(), kind.end());
+  }
+  return cases;
+}
+
+std::set<std::string> AllContenders() {
+  std::set<std::string> names;
+  for (const std::vector<std::string>& kind : {RegionContenders(), PairContenders()}) {
+    names.insert(kind.begin(), kind.end());
+  }
+  return names;
+}
+
 int Main(int argc, char** argv) {
-  const std::vector<Case> cases = RegionCases();
+  const std::vector<Case> cases = AllCases();
   std::vector<std::string> names = {kMemory};
   for (const Case& each : cases) names.push_back(each.name);
   const std::map<std::string, int64_t> targets = SimdTargets();
@@ -44,7 +62,7 @@ int Main(int argc, char** argv) {
   app.add_option("--only", options.only, "Contenders to run, such as ambit,grid")
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->check(CLI::IsMember(RegionContenders()));
+      ->check(CLI::IsMember(AllContenders()));
   app.add_option("--ticks", options.ticks, "Timed ticks; by default what fits in 15 s, up to 200")
       ->check(CLI::Range(1, 1'000'000));
   app.add_option("--threads", options.threads, "Threads for ambit; the peers have one")

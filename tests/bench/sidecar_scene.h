@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+
+#include "ambit/client.h"
+#include "tests/bench/options.h"
+#include "tests/bench/scene.h"
+#include "tests/bench/sidecar.h"
+
+namespace ambit::bench {
+
+// A scene in a server process, to which the SDK makes one blocking call a tick.
+class SidecarScene {
+ public:
+  // `scene` must outlive this.
+  SidecarScene(const Scene& scene, const Options& options)
+      : scene_(scene), sidecar_(options), world_(sidecar_.CreateWorld()), tick_(world_.NewTick()) {
+    EntityId id = 0;
+    for (const Vec3& position : scene.positions()) {
+      Check(tick_.Upsert({.id = id++, .position = position, .radius = kEntityRadius}));
+    }
+    Checked(world_.Run(tick_));
+  }
+
+  // Applies the scene's last step, and asks.
+  void RunTick(const auto& query) {
+    reply_.reset();
+    tick_.Clear();
+    Check(tick_.MoveAll(scene_.moved_ids(), scene_.moved_coordinates()));
+    ticket_ = Checked(tick_.Ask(query));
+    reply_ = Checked(world_.Run(tick_));
+  }
+
+  // Throws if there has been no tick, or the last one's query failed.
+  Answers answers() const {
+    if (!reply_.has_value()) throw std::logic_error("ambit-grpc: no tick has been run");
+    const Answers answers = (*reply_)[ticket_];
+    Check(answers.status());
+    return answers;
+  }
+
+  pid_t pid() const { return sidecar_.pid(); }
+
+ private:
+  const Scene& scene_;
+  Sidecar sidecar_;
+  World world_;
+  Tick tick_;
+  QueryTicket ticket_;
+  std::optional<Reply> reply_;
+};
+
+}  // namespace ambit::bench
