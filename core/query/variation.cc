@@ -1,38 +1,50 @@
 #include "core/query/variation.h"
 
-#include "core/base/overloaded.h"
+#include <algorithm>
+#include <optional>
+
+#include "core/region/shape_columns.h"
 
 namespace ambit::core {
 namespace {
 
-struct Finder {
-  bool Varies(const Region& region) const {
-    const auto moves = [&](const std::vector<double>& points, Placement placement) {
-      return placement != Placement::kFixed || points.size() > dimensions;
-    };
-    return std::visit(
-        Overloaded{
-            [&](const Sphere& s) { return moves(s.center, s.placement) || s.radius.size() > 1; },
-            [&](const Box& b) { return moves(b.lo, b.placement) || moves(b.hi, b.placement); },
-            [](const AnyTag& test) { return test.mask.size() > 1; },
-            [](const AllTags& test) { return test.mask.size() > 1; },
-            [](const AllOf&) { return false; },
-            [](const AnyOf&) { return false; },
-            [](const Not&) { return false; },
-        },
-        region.part);
-  }
+bool MaskVaries(const Region& region) {
+  return std::visit(
+      [](const auto& part) {
+        if constexpr (requires { part.mask; }) return part.mask.size() > 1;
+        return false;
+      },
+      region.part);
+}
 
+bool Varies(const ShapeColumns& shape, int dimensions) {
+  return shape.placement != Placement::kFixed ||
+         std::ranges::any_of(shape.columns, [&](const ShapeColumn& column) {
+           return column.role != Role::kCorners &&
+                  std::ssize(*column.values) > shape.Width(column, dimensions);
+         });
+}
+
+Site SiteOf(const ShapeColumns& shape, int dimensions) {
+  const ShapeColumn& place = shape.columns.front();
+  const bool has_points = place.role != Role::kCorners && !place.values->empty() &&
+                          shape.Width(place, dimensions) == dimensions;
+  return {.points = has_points ? place.values : nullptr,
+          .anchored = shape.placement != Placement::kFixed};
+}
+
+// Finds the first shape that varies, preferring one that is required.
+struct Finder {
   // A part is required if whatever the whole selects must pass it.
   void Visit(const Region& region, bool required) {
     const size_t step = steps++;
-    if (Varies(region)) {
+    const std::optional<ShapeColumns> columns = ColumnsOf(region);
+    if (columns ? Varies(*columns, dimensions) : MaskVaries(region)) {
       ++varying;
-      const bool is_shape =
-          std::holds_alternative<Sphere>(region.part) || std::holds_alternative<Box>(region.part);
-      if (is_shape && (found.shape == nullptr || (required && !shape_is_required))) {
-        found = {.shape = &region, .step = step};
+      if (columns && (shape == nullptr || (required && !shape_is_required))) {
+        shape = &region;
         shape_is_required = required;
+        found = {.site = SiteOf(*columns, dimensions), .step = step};
       }
     }
     for (const Region& operand : OperandsOf(region)) {
@@ -40,21 +52,26 @@ struct Finder {
     }
   }
 
-  size_t dimensions;
+  int dimensions;
   size_t steps = 0;
   size_t varying = 0;
-  Variation found;
+  const Region* shape = nullptr;
   bool shape_is_required = false;
+  Variation found{};
 };
 
 }  // namespace
 
 Variation FindVariation(const Region& region, int dimensions) {
-  Finder finder{static_cast<size_t>(dimensions)};
+  Finder finder{dimensions};
   finder.Visit(region, true);
+  finder.found.varies = finder.varying > 0;
   if (finder.varying == 1 && finder.shape_is_required) {
-    const auto* sphere = std::get_if<Sphere>(&finder.found.shape->part);
-    if (sphere != nullptr && sphere->match != Match::kInside) finder.found.sole_sphere = sphere;
+    const auto* sphere = std::get_if<Sphere>(&finder.shape->part);
+    if (sphere != nullptr && sphere->match != Match::kInside &&
+        sphere->placement != Placement::kTurned) {
+      finder.found.sole_sphere = sphere;
+    }
   }
   return finder.found;
 }

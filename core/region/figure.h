@@ -2,14 +2,95 @@
 // r touches one if d <= r, has its centre in it if d <= 0, and is inside it if d <= -r.
 #pragma once
 
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "core/base/dimensions.h"
+#include "core/body/ball.h"
+#include "core/body/rotation.h"
 #include "core/distance/verdict.h"
 #include "core/region/block.h"
+#include "core/region/frame.h"
+#include "core/region/outline.h"
+#include "core/region/region.h"
 
 namespace ambit::core {
 
 struct Step;
 
-class Figure {};
+// One shape at one pose. It is a form in its own axes, which are the world's or the two of the
+// ground, and on the ground it may have a height as a third. Reusing the object reuses its memory.
+class Figure {
+ public:
+  struct Measure {
+    double distance;
+    // The magnitude of the values that gave the distance, to which its error is proportional.
+    double scale;
+  };
+
+  // Does the work that all questions share. Required once before a polygon is placed.
+  void Prepare(const Polygon& polygon);
+
+  // Each requires a shape that has passed CheckRegion(), and a Box must not be fixed.
+  void Place(const Box& box, const Frame& frame);
+  void Place(const Cone& cone, const Frame& frame);
+  void Place(const Capsule& capsule, const Frame& frame);
+  void Place(const OrientedBox& box, const Frame& frame);
+  void Place(const Circle& circle, const Frame& frame);
+  void Place(const Sector& sector, const Frame& frame);
+  void Place(const Polygon& polygon, const Frame& frame);
+
+  // Writes a box that holds the figure when it is grown by the radius returned.
+  double Enclose(int dimensions, Coordinates& lo, Coordinates& hi) const;
+
+  // To the ball's centre.
+  Measure MeasureTo(const Ball& ball) const;
+
+  // To the middle of a lane's range. No centre in the range is more than `spread` farther or
+  // nearer.
+  Measure MeasureTo(const RangeBlock& block, int lane, double& spread) const;
+
+ private:
+  enum class Form : uint8_t { kRound, kCone, kCapsule, kBox, kPolygon };
+
+  void StartInSpace(Form form, const Frame& frame);
+  // `center` is null for the frame's origin.
+  void StartOnGround(Form form, const double* center, const std::vector<double>& height,
+                     const Frame& frame);
+  void SetCone(double half_angle, double range);
+  void SetInterval(double one_end, double other_end);
+
+  // In its own axes, about its origin.
+  void EncloseCone(Coordinates& lo, Coordinates& hi) const;
+  void EncloseTurnedBox(Coordinates& lo, Coordinates& hi) const;
+  Measure MeasureAt(const double* point) const;
+  double DistanceToForm(const double* point) const;
+  double DistanceToCone(const double* point) const;
+  double DistanceToBox(const double* point) const;
+
+  int axis_count() const { return form_axes_ + (has_height_ ? 1 : 0); }
+
+  Form form_ = Form::kRound;
+  int form_axes_ = 0;
+  bool has_height_ = false;
+  std::array<uint8_t, kMaxDimensions> world_axes_{};
+  Coordinates origin_{};
+  double low_ = 0;
+  double high_ = 0;
+
+  double radius_ = 0;        // Round, cone and capsule.
+  Coordinates direction_{};  // Cone and capsule; of length 1.
+  double length_ = 0;        // Capsule.
+  double cos_ = 1;           // Cone: of the half angle.
+  double sin_ = 0;
+
+  // A box, or the box around a polygon, as it is once `unturn_` has been applied.
+  Rotation unturn_;
+  Coordinates lo_{};
+  Coordinates hi_{};
+  std::vector<GroundPoint> outline_;
+};
 
 // The verdict of a figure's step on ranges, which never contradicts that on a member. Lanes outside
 // `wanted` are left undecided.

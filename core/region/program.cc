@@ -2,13 +2,30 @@
 
 #include "core/base/overloaded.h"
 #include "core/region/column.h"
+#include "core/region/frame.h"
 
 namespace ambit::core {
+namespace {
 
-void Program::Compile(const Region& region, int dimensions) {
-  dimensions_ = dimensions;
+// Every shape has one but a sphere, and a box that cannot turn.
+bool NeedsFigure(const Region& region) {
+  if (const auto* box = std::get_if<Box>(&region.part)) return box->placement == Placement::kTurned;
+  return IsShape(region) && !std::holds_alternative<Sphere>(region.part);
+}
+
+}  // namespace
+
+void Program::Compile(const Region& region, const Space& space) {
+  space_ = space;
   steps_.clear();
   Append(region);
+  size_t figures = 0;
+  for (const Step& step : steps_) {
+    if (!NeedsFigure(*step.source)) continue;
+    if (figures == figures_.size()) figures_.emplace_back();
+    Figure& figure = figures_[figures++];
+    if (const auto* polygon = std::get_if<Polygon>(&step.source->part)) figure.Prepare(*polygon);
+  }
 }
 
 void Program::Append(const Region& region) {
@@ -18,25 +35,34 @@ void Program::Append(const Region& region) {
   steps_[index].end = steps_.size();
 }
 
-void Program::Bind(size_t question, const double* anchor) {
+void Program::Bind(size_t question, const Solid* anchor) {
+  Figure* next_figure = figures_.data();
   for (Step& step : steps_) {
-    const auto place = [&](const std::vector<double>& column, Placement placement,
-                           Coordinates& point) {
-      PlacePoint(column, placement, question, anchor, dimensions_, point.data());
+    const auto bind_figure = [&](const auto& shape) {
+      Figure& figure = *next_figure++;
+      figure.Place(shape, Frame(space_, question, anchor, shape.placement));
+      step.radius = figure.Enclose(space_.dimensions, step.lo, step.hi);
+      step.match = shape.match;
+      step.figure = &figure;
+      return Op::kFigure;
     };
     const Overloaded bind{
         [](const AllOf&) { return Op::kAllOf; },
         [](const AnyOf&) { return Op::kAnyOf; },
         [](const Not&) { return Op::kNot; },
         [&](const Sphere& sphere) {
-          place(sphere.center, sphere.placement, step.lo);
+          Frame(space_, question, anchor, sphere.placement).Place(sphere.center, step.lo);
           step.radius = *RowOf(sphere.radius, question);
           step.match = sphere.match;
           return Op::kSphere;
         },
         [&](const Box& box) {
-          place(box.lo, box.placement, step.lo);
-          place(box.hi, box.placement, step.hi);
+          const Frame frame(space_, question, anchor, box.placement);
+          if (frame.turn() != nullptr) return bind_figure(box);
+          if (box.placement == Placement::kTurned) ++next_figure;
+          frame.Place(box.lo, step.lo);
+          frame.Place(box.hi, step.hi);
+          step.radius = 0;
           step.match = box.match;
           return Op::kBox;
         },
@@ -48,6 +74,7 @@ void Program::Bind(size_t question, const double* anchor) {
           step.mask = *RowOf(test.mask, question);
           return Op::kAllTags;
         },
+        [&](const auto& shape) { return bind_figure(shape); },
     };
     step.op = std::visit(bind, step.source->part);
   }

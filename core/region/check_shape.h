@@ -1,0 +1,11 @@
+#pragma once
+
+#include "absl/status/status.h"
+#include "core/region/region.h"
+
+namespace ambit::core {
+
+// Requires IsShape(region). An error starts with the path from the shape, such as "cone.range".
+absl::Status CheckShape(const Region& region, const RegionUse& use);
+
+}  // namespace ambit::core

@@ -1,0 +1,95 @@
+#include "core/region/outline.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "absl/strings/str_cat.h"
+#include "core/base/limits.h"
+
+namespace ambit::core {
+namespace {
+
+GroundPoint Between(GroundPoint from, GroundPoint to) { return {to[0] - from[0], to[1] - from[1]}; }
+double Dot(GroundPoint a, GroundPoint b) { return a[0] * b[0] + a[1] * b[1]; }
+double Cross(GroundPoint a, GroundPoint b) { return a[0] * b[1] - a[1] * b[0]; }
+
+struct Edge {
+  // 1 to the left of the edge's line, -1 to the right, and 0 on it.
+  int SideOf(GroundPoint point) const {
+    const double cross = Cross(Between(from, to), Between(from, point));
+    return static_cast<int>(cross > 0) - static_cast<int>(cross < 0);
+  }
+
+  bool Meets(const Edge& other) const {
+    for (int axis = 0; axis < 2; ++axis) {
+      if (std::max(from[axis], to[axis]) < std::min(other.from[axis], other.to[axis]) ||
+          std::min(from[axis], to[axis]) > std::max(other.from[axis], other.to[axis])) {
+        return false;
+      }
+    }
+    return SideOf(other.from) * SideOf(other.to) <= 0 && other.SideOf(from) * other.SideOf(to) <= 0;
+  }
+
+  GroundPoint from;
+  GroundPoint to;
+};
+
+std::string Text(GroundPoint point) { return absl::StrCat("(", point[0], ", ", point[1], ")"); }
+
+}  // namespace
+
+void ReadOutline(std::span<const double> corners, std::vector<GroundPoint>& outline) {
+  outline.clear();
+  for (size_t i = 0; i + 1 < corners.size(); i += 2) {
+    const GroundPoint corner = {corners[i], corners[i + 1]};
+    if (outline.empty() || corner != outline.back()) outline.push_back(corner);
+  }
+  if (outline.size() > 1 && outline.back() == outline.front()) outline.pop_back();
+}
+
+std::string OutlineProblem(std::span<const GroundPoint> outline) {
+  const size_t count = outline.size();
+  if (count < 3 || count > kMaxPolygonCorners) {
+    return absl::StrCat("has ", count, " distinct corners, but needs 3 to ", kMaxPolygonCorners);
+  }
+  const auto edge = [&](size_t i) { return Edge{outline[i], outline[i + 1 < count ? i + 1 : 0]}; };
+  for (size_t i = 0; i < count; ++i) {
+    const Edge first = edge(i);
+    const GroundPoint next = edge((i + 1) % count).to;
+    if (first.SideOf(next) == 0 &&
+        Dot(Between(first.to, first.from), Between(first.to, next)) > 0) {
+      return "the polygon touches itself: it doubles back at " + Text(first.to);
+    }
+    // The last edge is the first one's neighbour.
+    for (size_t j = i + 2; j < (i == 0 ? count - 1 : count); ++j) {
+      if (!first.Meets(edge(j))) continue;
+      return absl::StrCat("the polygon crosses or touches itself: the edge from ", Text(first.from),
+                          " meets the edge from ", Text(outline[j]));
+    }
+  }
+  return "";
+}
+
+double SignedDistanceToOutline(std::span<const GroundPoint> outline, GroundPoint point) {
+  double least = std::numeric_limits<double>::infinity();
+  bool within = false;
+  GroundPoint from = outline.back();
+  for (const GroundPoint& to : outline) {
+    const GroundPoint edge = Between(from, to);
+    const GroundPoint offset = Between(from, point);
+    const double along = Dot(edge, offset);
+    const double across = Cross(edge, offset);
+    const double squared_length = Dot(edge, edge);
+    // A point beyond the edge's end is measured with the next edge.
+    const bool beside = along > 0 && along < squared_length;
+    least = std::min(least, beside ? across * across / squared_length : Dot(offset, offset));
+    // Counts the edges that a ray along the first axis crosses.
+    const bool ends_above = to[1] > point[1];
+    within ^= (from[1] > point[1]) != ends_above && (across > 0) == ends_above;
+    from = to;
+  }
+  return within ? -std::sqrt(least) : std::sqrt(least);
+}
+
+}  // namespace ambit::core

@@ -1,0 +1,23 @@
+// The outline of a polygon.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace ambit::core {
+
+using GroundPoint = std::array<double, 2>;
+
+// Reads pairs of values, leaving out each corner that equals the one before, and a last that equals
+// the first.
+void ReadOutline(std::span<const double> corners, std::vector<GroundPoint>& outline);
+
+// Why the outline is not that of a simple polygon; empty if it is.
+std::string OutlineProblem(std::span<const GroundPoint> outline);
+
+// From a point to a simple outline; negative within it.
+double SignedDistanceToOutline(std::span<const GroundPoint> outline, GroundPoint point);
+
+}  // namespace ambit::core
