@@ -58,7 +58,8 @@ class Buffer {
 
   void clear() { size_ = 0; }
   void pop_back() { --size_; }
-  void push_back(T value) {
+  // `value` must not be an element.
+  void push_back(const T& value) {
     *Room(1) = value;
     ++size_;
   }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 
 namespace ambit::core {
@@ -42,10 +43,23 @@ absl::Status Prefixed(std::string_view prefix, const absl::Status& status) {
   return {status.code(), absl::StrCat(std::string(prefix), status.message())};
 }
 
+std::string RealText(double value) {
+  std::array<char, 32> digits;
+  return {digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr};
+}
+
+std::string QuotedName(std::string_view name) {
+  constexpr size_t kMostBytes = 256;
+  // A cut may fall inside a character, so a long name is escaped byte by byte.
+  if (name.size() > kMostBytes) {
+    return absl::StrCat("\"", absl::CEscape({name.data(), kMostBytes}), "...\"");
+  }
+  return absl::StrCat("\"", absl::Utf8SafeCEscape({name.data(), name.size()}), "\"");
+}
+
 std::string RealProblem(double value, Sign sign) {
   if (IsUsable(value, sign)) return "";
-  std::array<char, 32> digits;
-  std::string text(digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr);
+  const std::string text = RealText(value);
   if (!std::isfinite(value)) return text + " is not a finite number";
   if (std::abs(value) > kMaxMagnitude) return text + " is above 1e15 in magnitude";
   return text + " is negative";

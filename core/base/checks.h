@@ -25,6 +25,12 @@ absl::Status FieldError(std::string_view field, std::string_view cause);
 // Puts `prefix` before the message of an error, to turn "radius: ..." into "sphere.radius: ...".
 absl::Status Prefixed(std::string_view prefix, const absl::Status& status);
 
+// The shortest text that reads back as `value`.
+std::string RealText(double value);
+
+// A user's name for something, quoted, escaped and cut short, for a message.
+std::string QuotedName(std::string_view name);
+
 // Why `value` is unusable, such as "nan is not a finite number"; empty if it is usable.
 std::string RealProblem(double value, Sign sign);
 

@@ -5,7 +5,11 @@
 #include <functional>
 #include <mutex>
 
+#include "absl/status/status.h"
+
 namespace ambit::core {
+
+inline absl::Status CancelledError() { return absl::CancelledError("the call was cancelled"); }
 
 // Lets long work notice that nobody wants its result any more.
 //

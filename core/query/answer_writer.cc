@@ -1,108 +1,165 @@
 #include "core/query/answer_writer.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/region/column.h"
 
 namespace ambit::core {
+namespace {
 
-void AnswerWriter::Start(const Tree& tree, const Query& query, const Limits& limits,
-                         Answers& answers, int worker) {
-  tree_ = &tree;
-  query_ = &query;
-  most_rows_ = limits.answer_rows;
-  plain_ = query.order == Order::kAny && !query.limit && !query.fields.any() && !query.count_only;
-  answers_ = &answers;
+// Work is counted in rows found, and a question costs at least as much as this many.
+constexpr size_t kQuestionWork = 256;
+constexpr size_t kWorkBetweenPolls = 16'384;
+
+}  // namespace
+
+void AnswerWriter::Start(const Job& job, int worker, std::atomic<size_t>& rows) {
+  const Query& query = job.query;
+  job_ = &job;
   worker_ = worker;
+  plain_ = query.order == Order::kAny && !query.limit && !query.fields.any() && !query.count_only &&
+           query.max_distance.empty();
+  rows_ = &rows;
+  rows_counted_ = 0;
+  work_since_poll_ = 0;
 }
 
-size_t AnswerWriter::Write(Found& found) {
-  const Buffer<EntityId>& ids = answers_->shards_[worker_].ids;
-  const size_t first = ids.size();
-  if (!plain_ || found.slots.size() > most_rows_) {
-    for (size_t i = 0; i < found.questions.size(); ++i) WriteOne(found.questions[i], found.of(i));
-    return ids.size() - first;
+void AnswerWriter::WriteSelected(Found& found) {
+  work_since_poll_ += found.slots.size();
+  if (!plain_ || found.slots.size() > job_->limits.answer_rows) {
+    for (size_t i = 0; i < found.questions.size(); ++i) {
+      Write(found.questions[i], Arrange(found.questions[i], found.of(i)));
+    }
+    return;
   }
+  Answers::Entry* entries = job_->answers.entries_.data();
+  const size_t first = columns().ids.size();
   size_t begin = 0;
   for (size_t i = 0; i < found.questions.size(); begin = found.ends[i++]) {
-    answers_->entries_[found.questions[i].index] = {
+    entries[found.questions[i].index] = {
         first + begin, static_cast<uint32_t>(found.ends[i] - begin), worker_, Outcome::kAnswered};
   }
   WriteIds(found.slots);
-  return found.slots.size();
 }
 
-void AnswerWriter::WriteOne(Question question, std::span<Slot> found) {
-  const auto count = std::min<uint32_t>(found.size(), query_->limit.value_or(kNone));
-  if (!query_->count_only && count > most_rows_) return Fail(question.index, Outcome::kTooManyRows);
-  answers_->entries_[question.index] = {answers_->shards_[worker_].ids.size(), count, worker_,
-                                        Outcome::kAnswered};
-  if (query_->count_only) return;
+size_t AnswerWriter::Write(Question question, std::span<const Slot> slots) {
+  slots = slots.first(Open(question, slots.size()));
+  if (job_->query.fields.any()) WriteFields(question, slots);
+  WriteIds(slots);
+  return slots.size();
+}
 
-  Coordinates from{};
-  if (!query_->distance_from.empty()) {
-    std::copy_n(RowOf(query_->distance_from, question.index, tree_->dimensions()),
-                tree_->dimensions(), from.begin());
-  } else if (question.anchor != kNone) {
-    tree_->ReadCenter(question.anchor, from.data());
+size_t AnswerWriter::Open(Question question, size_t count) {
+  const Query& query = job_->query;
+  work_since_poll_ += count;
+  const auto kept = static_cast<uint32_t>(std::min<size_t>(count, query.limit.value_or(kNone)));
+  if (!query.count_only && kept > job_->limits.answer_rows) {
+    Fail(question.index, Outcome::kTooManyRows);
+    return 0;
   }
-  if (query_->order != Order::kAny || query_->limit) Arrange(found, count, from);
-  if (query_->fields.any()) WriteFields(found.first(count), from);
-  WriteIds(found.first(count));
+  job_->answers.entries_[question.index] = {columns().ids.size(), kept, worker_,
+                                            Outcome::kAnswered};
+  return query.count_only ? 0 : kept;
+}
+
+void AnswerWriter::Append(const Contact& contact) {
+  AnswerColumns& out = columns();
+  out.first_spheres.push_back(contact.first_sphere);
+  out.second_spheres.push_back(contact.second_sphere);
+  out.contact_points.Append(std::span(contact.point).first(job_->scene.dimensions()));
+  out.normals.Append(std::span(contact.normal).first(job_->scene.dimensions()));
+  out.depths.push_back(contact.depth);
+}
+
+void AnswerWriter::Fail(size_t question, Outcome outcome) {
+  job_->answers.entries_[question] = {0, 0, worker_, outcome};
+}
+
+bool AnswerWriter::ShouldStop() {
+  if ((work_since_poll_ += kQuestionWork) >= kWorkBetweenPolls) {
+    work_since_poll_ = 0;
+    const size_t written = columns().ids.size();
+    *rows_ += written - std::exchange(rows_counted_, written);
+    job_->stop.Poll();
+  }
+  return job_->stop.stopped() || rows_->load(std::memory_order_relaxed) > job_->most_rows;
+}
+
+Coordinates AnswerWriter::DistanceOrigin(Question question) const {
+  const int dimensions = job_->scene.dimensions();
+  const std::vector<double>& given = job_->query.distance_from;
+  Coordinates from{};
+  if (!given.empty()) {
+    std::copy_n(RowOf(given, question.index, dimensions), dimensions, from.begin());
+  } else if (question.anchor != kNone) {
+    job_->scene.ReadCenter(question.anchor, from.data());
+  }
+  return from;
+}
+
+std::span<Slot> AnswerWriter::Arrange(Question question, std::span<Slot> found) {
+  const Query& query = job_->query;
+  const bool ordered = (query.order != Order::kAny || query.limit) && !query.count_only;
+  const bool by_distance = ordered && query.order == Order::kDistance;
+  const bool bounded = !query.max_distance.empty();
+  if (!ordered && !bounded) return found;
+
+  const Coordinates from = DistanceOrigin(question);
+  ranked_.clear();
+  for (const Slot slot : found) {
+    const double distance =
+        by_distance || bounded ? SurfaceDistance(job_->scene.SolidAt(slot), from.data()) : 0;
+    if (bounded && distance > *RowOf(query.max_distance, question.index)) continue;
+    ranked_.push_back({by_distance ? distance : 0, job_->scene.tree().leaves().ids()[slot], slot});
+  }
+  Ranked* const kept_end =
+      ranked_.begin() + std::min<size_t>(ranked_.size(), query.limit.value_or(kNone));
+  if (ordered) {
+    const auto before = [](const Ranked& a, const Ranked& b) {
+      return a.distance != b.distance ? a.distance < b.distance : a.id < b.id;
+    };
+    std::nth_element(ranked_.begin(), kept_end, ranked_.end(), before);
+    std::sort(ranked_.begin(), kept_end, before);
+  }
+  std::transform(ranked_.begin(), kept_end, found.begin(), [](const Ranked& r) { return r.slot; });
+  return found.first(kept_end - ranked_.begin());
 }
 
 void AnswerWriter::WriteIds(std::span<const Slot> slots) {
-  Buffer<EntityId>& ids = answers_->shards_[worker_].ids;
-  const EntityId* id_at = tree_->leaves().ids();
+  Buffer<EntityId>& ids = columns().ids;
+  const EntityId* id_at = job_->scene.tree().leaves().ids();
   EntityId* out = ids.Room(slots.size());
 #pragma GCC unroll 8
   for (size_t i = 0; i < slots.size(); ++i) out[i] = id_at[slots[i]];
   ids.EndAt(out + slots.size());
 }
 
-void AnswerWriter::Fail(size_t question, Outcome outcome) {
-  answers_->entries_[question] = {0, 0, worker_, outcome};
-}
-
-void AnswerWriter::Arrange(std::span<Slot> found, size_t count, const Coordinates& from) {
-  const bool by_distance = query_->order == Order::kDistance;
-  ranked_.resize(found.size());
-  for (size_t i = 0; i < found.size(); ++i) {
-    const Slot slot = found[i];
-    ranked_[i] = {by_distance ? Distance(slot, from) : 0, tree_->leaves().ids()[slot], slot};
-  }
-  const auto before = [](const Ranked& a, const Ranked& b) {
-    return a.distance != b.distance ? a.distance < b.distance : a.id < b.id;
-  };
-  std::nth_element(ranked_.begin(), ranked_.begin() + count, ranked_.end(), before);
-  std::sort(ranked_.begin(), ranked_.begin() + count, before);
-  for (size_t i = 0; i < count; ++i) found[i] = ranked_[i].slot;
-}
-
-void AnswerWriter::WriteFields(std::span<const Slot> slots, const Coordinates& from) {
-  const Fields fields = query_->fields;
-  Answers::Shard& shard = answers_->shards_[worker_];
+void AnswerWriter::WriteFields(Question question, std::span<const Slot> slots) {
+  const Fields fields = job_->query.fields;
+  const Scene& scene = job_->scene;
+  const Leaves& leaves = scene.tree().leaves();
+  const EntityExtras& extras = scene.snapshot().extras();
+  const Coordinates from = DistanceOrigin(question);
+  AnswerColumns& out = columns();
   for (const Slot slot : slots) {
     if (fields.positions) {
-      double* center = shard.positions.Room(tree_->dimensions());
-      tree_->ReadCenter(slot, center);
-      shard.positions.EndAt(center + tree_->dimensions());
+      double* center = out.positions.Room(scene.dimensions());
+      scene.ReadCenter(slot, center);
+      out.positions.EndAt(center + scene.dimensions());
     }
-    if (fields.radii) shard.radii.push_back(tree_->radius(slot));
-    if (fields.tags) shard.tags.push_back(tree_->leaves().tags(slot));
-    if (fields.distances) shard.distances.push_back(Distance(slot, from));
+    if (fields.radii) out.radii.push_back(scene.snapshot().OwnRadius(slot));
+    if (fields.tags) out.tags.push_back(leaves.tags(slot));
+    if (fields.distances)
+      out.distances.push_back(SurfaceDistance(scene.SolidAt(slot), from.data()));
+    for (int axis = 0; fields.velocities && axis < scene.dimensions(); ++axis) {
+      out.velocities.push_back(extras.velocity(leaves.row(slot), axis));
+    }
+    if (fields.orientations) out.orientations.Append(extras.orientation(leaves.row(slot)));
+    if (fields.bodies) {
+      const Body* body = extras.body(leaves.row(slot));
+      out.bodies.push_back(body == nullptr ? "" : body->name());
+    }
   }
-}
-
-double AnswerWriter::Distance(Slot slot, const Coordinates& from) const {
-  const double* values = tree_->leaves().values(slot);
-  double sum = 0;
-  for (int axis = 0; axis < tree_->dimensions(); ++axis) {
-    const double gap = values[axis * kLanes] - from[axis];
-    sum += gap * gap;
-  }
-  return std::max(0.0, std::sqrt(sum) - tree_->radius(slot));
 }
 
 }  // namespace ambit::core

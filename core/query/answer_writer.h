@@ -59,7 +59,7 @@ class alignas(64) AnswerWriter {
     Slot slot;
   };
 
-  // Returns those within the distance bound, with as many as the limit keeps in order at the front.
+  // Returns those that the distance bound and the limit keep, in the order that was asked for.
   std::span<Slot> Arrange(Question question, std::span<Slot> found);
   void WriteIds(std::span<const Slot> slots);
   void WriteFields(Question question, std::span<const Slot> slots);

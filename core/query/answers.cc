@@ -11,34 +11,43 @@ absl::Status OutcomeStatus(Outcome outcome, const Limits& limits) {
     case Outcome::kTooManyRows:
       return absl::ResourceExhaustedError(
           absl::StrCat("region: the answer would pass the limit of ", limits.answer_rows, " rows"));
+    case Outcome::kTargetMissing:
+      return absl::NotFoundError("line_of_sight.targets: the target does not exist");
+    case Outcome::kOtherMissing:
+      return absl::NotFoundError("touch.others: the entity does not exist");
+    case Outcome::kTooManyPairs:
+      return absl::ResourceExhaustedError(
+          absl::StrCat("pairs: there are more than the limit of ", limits.pairs, " pairs"));
     case Outcome::kAnswered:
       break;
   }
   return absl::OkStatus();
 }
 
+void AnswerColumns::Clear() {
+  const auto clear = [](auto&... columns) { (columns.clear(), ...); };
+  clear(ids, positions, radii, tags, distances, velocities, orientations, bodies, fractions, times,
+        other_ids, begun, first_spheres, second_spheres, contact_points, normals, depths);
+}
+
 size_t Answers::rows() const {
   size_t rows = 0;
-  for (const Shard& shard : shards_) rows += shard.ids.size();
+  for (const AnswerColumns& shard : shards_) rows += shard.ids.size();
   return rows;
 }
 
 void Answers::Reset(size_t questions, int dimensions, int threads) {
   status_ = absl::OkStatus();
   dimensions_ = dimensions;
+  report_ = 0;
   entries_.resize(questions);
   shards_.resize(threads);
-  for (Shard& shard : shards_) {
-    shard.ids.clear();
-    shard.positions.clear();
-    shard.radii.clear();
-    shard.tags.clear();
-    shard.distances.clear();
-  }
+  for (AnswerColumns& shard : shards_) shard.Clear();
 }
 
 void Answers::Fail(absl::Status error) {
   status_ = std::move(error);
+  report_ = 0;
   entries_.clear();
   shards_.clear();
 }

@@ -22,22 +22,26 @@ constexpr size_t kEnoughSlots = 8192;
 
 }  // namespace
 
-void GroupSearch::Start(const Job& job) {
-  job_ = job;
-  program_.Compile(*job.region, job.tree->dimensions());
+void GroupSearch::Start(const Job& job, const Variation& variation) {
+  job_ = &job;
+  variation_ = variation;
+  options_ = {job.kernel, job.query.conservative};
+  // A shortlist reads plain spheres straight from the leaves.
+  const Sphere* sphere = variation.sole_sphere;
+  may_share_ = sphere != nullptr && job.kernel == Kernel::kSquared && !job.scene.advanced() &&
+               (!job.scene.has_bodies() || sphere->match == Match::kCenter);
+  program_.Compile(job.query.region, job.scene.snapshot().space());
 }
 
 void GroupSearch::EnterGroup(std::span<const Question> group) {
   group_ = group;
   next_ = 0;
-  shortlisted_ = job_.variation.sole_sphere != nullptr && job_.options.kernel == Kernel::kSquared &&
-                 group.size() >= kFewestToShare &&
-                 WithDimensions(job_.tree->dimensions(),
+  shortlisted_ = may_share_ && group.size() >= kFewestToShare &&
+                 WithDimensions(job_->scene.dimensions(),
                                 [this](auto dimensions) { return MakeShortlist(dimensions); });
 }
 
-Found* GroupSearch::Next() {
-  if (next_ == group_.size()) return nullptr;
+Found& GroupSearch::Next() {
   found_.slots.clear();
   found_.ends.clear();
   const std::span<const Question> left = group_.subspan(next_);
@@ -49,20 +53,20 @@ Found* GroupSearch::Next() {
       if (found_.ends.size() == done + batch) continue;
     }
     const Question question = left[found_.ends.size()];
-    Bind(question);
-    search_.Run(*job_.tree, program_, job_.options, Skipped(question), found_.slots);
+    BindQuestion(job_->scene, question, program_);
+    search_.Run(job_->scene, program_, options_, Skipped(question), found_.slots);
     found_.ends.push_back(found_.slots.size());
   }
   found_.questions = left.first(found_.ends.size());
   next_ += found_.ends.size();
-  return &found_;
+  return found_;
 }
 
 // Returns false if a shortlist would not pay.
 template <typename Dimensions>
 bool GroupSearch::MakeShortlist(Dimensions dimensions) {
-  const Tree& tree = *job_.tree;
-  const Sphere& sphere = *job_.variation.sole_sphere;
+  const Tree& tree = job_->scene.tree();
+  const Sphere& sphere = *variation_.sole_sphere;
   constexpr double kHuge = std::numeric_limits<double>::max();
   Coordinates lo;
   Coordinates hi;
@@ -99,24 +103,18 @@ bool GroupSearch::MakeShortlist(Dimensions dimensions) {
     spread *= (half + largest) / std::max(smallest, 1e-18);
   }
   const bool compact = spread <= kMostSpread;
-  if (!compact && job_.questions * kEntitiesPerQuestion < tree.size()) return false;
+  if (!compact && job_->query.questions * kEntitiesPerQuestion < tree.size()) return false;
 
-  Bind(group_[0]);
-  program_.Widen(job_.variation.step, lo, hi, largest);
+  BindQuestion(job_->scene, group_[0], program_);
+  program_.Widen(variation_.step, lo, hi, largest);
   Buffer<Slot>& candidates = found_.slots;
   candidates.clear();
-  search_.Run(tree, program_, job_.options, kNone, candidates);
+  search_.Run(job_->scene, program_, options_, kNone, candidates);
   if (!compact && candidates.size() > kShortEnough) return false;
 
   shortlist_.Fill({dimensions, tree.leaves().blocks(), sphere.match == Match::kCenter}, candidates,
                   frame);
   return true;
-}
-
-void GroupSearch::Bind(Question question) {
-  Coordinates center;
-  if (question.anchor != kNone) job_.tree->ReadCenter(question.anchor, center.data());
-  program_.Bind(question.index, center.data());
 }
 
 }  // namespace ambit::core

@@ -50,26 +50,23 @@ class Extent {
 
 }  // namespace
 
-void Plan::Make(const Snapshot& snapshot, const Variation& variation, size_t questions,
+void Plan::Make(const Snapshot& snapshot, const Site& site, size_t questions,
                 std::span<const EntityId> anchors, ThreadPool& pool) {
-  snapshot.FindAll(anchors, anchors_, pool);
   missing_anchors_.clear();
-  for (uint32_t question = 0; question < anchors.size(); ++question) {
-    if (anchors_[question] == kNone) missing_anchors_.push_back(question);
+  if (snapshot.FindAll(anchors, anchors_, pool) > 0) {
+    for (uint32_t question = 0; question < anchors.size(); ++question) {
+      if (anchors_[question] == kNone) missing_anchors_.push_back(question);
+    }
   }
   questions_.resize(questions - missing_anchors_.size());
   group_ends_.clear();
 
-  if (variation.shape == nullptr) return GroupInOrder(questions);
   const Tree& tree = snapshot.tree();
-  const auto* sphere = std::get_if<Sphere>(&variation.shape->part);
-  const auto* box = std::get_if<Box>(&variation.shape->part);
-  const std::vector<double>& points = sphere != nullptr ? sphere->center : box->lo;
-  const Placement placement = sphere != nullptr ? sphere->placement : box->placement;
-  const bool beside_anchor =
-      placement != Placement::kFixed && points.size() <= static_cast<size_t>(tree.dimensions());
-  if (beside_anchor && questions > 2 * tree.leaves().size()) return GroupByLeaf(tree);
-  GroupByPlace(tree, points, placement, questions);
+  const bool one_point =
+      site.points == nullptr || site.points->size() <= static_cast<size_t>(tree.dimensions());
+  if (one_point && (!site.anchored || anchors.empty())) return GroupInOrder(questions);
+  if (one_point && questions > 2 * tree.leaves().size()) return GroupByLeaf(tree);
+  GroupByPlace(tree, site, questions);
 }
 
 void Plan::GroupByLeaf(const Tree& tree) {
@@ -104,23 +101,21 @@ void Plan::GroupByLeaf(const Tree& tree) {
   }
 }
 
-void Plan::GroupByPlace(const Tree& tree, const std::vector<double>& points, Placement placement,
-                        size_t questions) {
+void Plan::GroupByPlace(const Tree& tree, const Site& site, size_t questions) {
+  static const std::vector<double> kNoPoints;
+  const std::vector<double>& points = site.points == nullptr ? kNoPoints : *site.points;
   const int dimensions = tree.dimensions();
   Buffer<uint32_t>& order = subdivider_.order();
   ListAnswerable(questions, order);
   const double* places = points.data();
-  if (placement != Placement::kFixed || points.size() != questions * dimensions) {
+  if (site.anchored && !anchors_.empty()) {
     places_.resize(questions * dimensions);
     places = places_.data();
-    Coordinates center{};
     for (size_t i = 0; i < order.size(); ++i) {
-      if (placement != Placement::kFixed) {
-        tree.PrefetchCenter(anchors_[order[std::min(i + kPrefetchQuestions, order.size() - 1)]]);
-        tree.ReadCenter(anchors_[order[i]], center.data());
-      }
-      PlacePoint(points, placement, order[i], center.data(), dimensions,
-                 &places_[size_t{order[i]} * dimensions]);
+      tree.PrefetchCenter(anchors_[order[std::min(i + kPrefetchQuestions, order.size() - 1)]]);
+      double* place = &places_[size_t{order[i]} * dimensions];
+      tree.ReadCenter(anchors_[order[i]], place);
+      PlacePoint(points, Placement::kAnchored, order[i], place, dimensions, place);
     }
   }
 

@@ -6,23 +6,19 @@
 
 #include "core/base/buffer.h"
 #include "core/base/thread_pool.h"
+#include "core/query/question.h"
 #include "core/query/variation.h"
 #include "core/tree/subdivider.h"
 #include "core/world/snapshot.h"
 
 namespace ambit::core {
 
-struct Question {
-  uint32_t index;  // Within its template.
-  Slot anchor;     // kNone if it has none.
-};
-
 // Sorts a template's questions into groups of neighbours, which find the tree in cache, and can
 // often share one descent. Reusing the object reuses its memory.
 class Plan {
  public:
   // `anchors` has one for each question, or is empty.
-  void Make(const Snapshot& snapshot, const Variation& variation, size_t questions,
+  void Make(const Snapshot& snapshot, const Site& site, size_t questions,
             std::span<const EntityId> anchors, ThreadPool& pool);
 
   // Each question whose anchor exists, or that has none, is in one group.
@@ -38,9 +34,7 @@ class Plan {
  private:
   // For anchors so many that the tree's own order is the cheapest way to sort them.
   void GroupByLeaf(const Tree& tree);
-  // Groups by where each question's row of `points` lies.
-  void GroupByPlace(const Tree& tree, const std::vector<double>& points, Placement placement,
-                    size_t questions);
+  void GroupByPlace(const Tree& tree, const Site& site, size_t questions);
   void GroupInOrder(size_t questions);
   void ListAnswerable(size_t questions, Buffer<uint32_t>& indexes) const;
   Slot AnchorOf(uint32_t question) const { return anchors_.empty() ? kNone : anchors_[question]; }

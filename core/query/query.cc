@@ -4,6 +4,17 @@
 #include "core/base/checks.h"
 
 namespace ambit::core {
+namespace {
+
+absl::Status CheckMoment(const Moment& moment) {
+  if (const std::string problem = RealProblem(moment.time, Sign::kAny); !problem.empty()) {
+    return FieldError("moment.time", problem);
+  }
+  const std::string problem = RealProblem(moment.ahead, Sign::kNonNegative);
+  return problem.empty() ? absl::OkStatus() : FieldError("moment.ahead", problem);
+}
+
+}  // namespace
 
 absl::Status CheckQuery(const Query& query, int dimensions) {
   if (!query.anchors.empty() && query.anchors.size() != query.questions) {
@@ -12,9 +23,19 @@ absl::Status CheckQuery(const Query& query, int dimensions) {
   }
   const bool has_anchors = query.anchors.size() == query.questions;
   AMBIT_RETURN_IF_ERROR(CheckRegion(query.region, {dimensions, query.questions, has_anchors}));
+  AMBIT_RETURN_IF_ERROR(CheckMoment(query.moment));
+  const bool collides = !std::holds_alternative<std::monostate>(query.collision);
+  if (query.fields.contacts && !collides) {
+    return FieldError("fields.contacts", "only a collision question has contacts");
+  }
 
+  if (!query.max_distance.empty()) {
+    AMBIT_RETURN_IF_ERROR(
+        CheckTemplateSize("max_distance", query.max_distance.size(), query.questions));
+    AMBIT_RETURN_IF_ERROR(CheckReals("max_distance", query.max_distance, Sign::kNonNegative));
+  }
   if (query.distance_from.empty()) {
-    if (has_anchors || !query.MeasuresDistance()) return absl::OkStatus();
+    if (has_anchors || collides || !query.MeasuresDistance()) return absl::OkStatus();
     return FieldError("distance_from", "distances need a point or an anchor to be measured from");
   }
   AMBIT_RETURN_IF_ERROR(

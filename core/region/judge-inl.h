@@ -6,10 +6,25 @@
 #define AMBIT_REGION_JUDGE_INL_H
 #endif
 
+#include <bit>
+
+#include "absl/functional/function_ref.h"
+#include "core/region/selects.h"
 #include "core/region/tests-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ambit::core::HWY_NAMESPACE {
+
+// What holds for every block of a search.
+template <typename Dimensions>
+struct Rules {
+  Dimensions dimensions;
+  const Step* steps;
+  // Unless this is set, the verdict on single entities has no undecided lane.
+  bool conservative;
+  // A radius in a block may then only enclose a body.
+  bool has_bodies;
+};
 
 // What was found for the block above, of whose lanes this block is one.
 struct Inherited {
@@ -17,74 +32,89 @@ struct Inherited {
   int lane;
 };
 
+// The entities of a block that have bodies.
+struct BodyLanes {
+  LaneMask lanes;
+  absl::FunctionRef<Solid(int lane)> solid_at;
+};
+
 // Judges one block. A step that was decided for the block as a whole is not run again, so deep in
 // the tree only the shapes whose boundaries are near cost anything.
 template <Kernel kKernel, typename Dimensions, typename Block>
-class Judge {
- public:
-  // Leaves each step's verdict in `verdicts`, for the blocks below. Unless `conservative`, the
-  // verdict on single entities has no undecided lane.
-  Judge(Dimensions dimensions, const Step* steps, bool conservative, const Block& block,
-        Inherited above, Verdict* verdicts)
-      : dimensions_(dimensions),
-        conservative_(conservative),
-        steps_(steps),
-        block_(block),
-        above_(above),
-        verdicts_(verdicts) {}
-
+struct Judge {
   // Lanes outside `wanted` get an arbitrary verdict. Requires that the block above left the whole
   // program undecided.
   HWY_INLINE Verdict Run(LaneMask wanted) const { return Record(0, Evaluate(0, wanted)); }
 
+  const Rules<Dimensions>& rules;
+  const Block block;
+  const Inherited above;
+  Verdict* const verdicts;                  // For ranges: where to leave each step's verdict.
+  const BodyLanes* const bodies = nullptr;  // For entities.
+
  private:
   HWY_INLINE Verdict Record(uint32_t index, Verdict verdict) const {
-    if constexpr (!Block::kSingle) verdicts_[index] = verdict;
+    if constexpr (!Block::kSingle) verdicts[index] = verdict;
     return verdict;
   }
 
   HWY_INLINE Verdict Operand(uint32_t index, LaneMask wanted) const {
-    const Verdict above = above_.verdicts[index];
-    if ((above.undecided() >> above_.lane & 1) != 0) return Record(index, Evaluate(index, wanted));
-    return Record(index, Verdict::Exactly((above.sure >> above_.lane & 1) * kAllLanes));
+    const Verdict whole = above.verdicts[index];
+    if ((whole.undecided() >> above.lane & 1) != 0) return Record(index, Evaluate(index, wanted));
+    return Record(index, Verdict::Exactly((whole.sure >> above.lane & 1) * kAllLanes));
   }
 
   HWY_INLINE Verdict Evaluate(uint32_t index, LaneMask wanted) const {
-    const Step& step = steps_[index];
+    const Step& step = rules.steps[index];
     if (step.op < Op::kSphere) return Combine(index, wanted);
-    const Verdict verdict = Test<kKernel>(step);
-    if constexpr (Block::kSingle && kKernel != Kernel::kSquared) {
-      if (!conservative_ && (verdict.undecided() & wanted) != 0)
-        return Test<Kernel::kSquared>(step);
-    }
-    return verdict;
-  }
-
-  template <Kernel kBy>
-  HWY_INLINE Verdict Test(const Step& step) const {
-    if (step.op == Op::kSphere) return JudgeSphere<kBy>(dimensions_, step, block_);
-    if (step.op == Op::kBox) return JudgeBox<kBy>(dimensions_, step, block_);
-    return JudgeTags(step, block_);
+    if (step.op == Op::kAnyTag || step.op == Op::kAllTags) return JudgeTags(step, block);
+    if (rules.has_bodies && step.match != Match::kCenter) return TestBodies(step, wanted);
+    return Test(step, wanted);
   }
 
   // An "or" is run as "not (not a and not b)", and a "not" as an "or" without the outer one.
   HWY_NOINLINE Verdict Combine(uint32_t index, LaneMask wanted) const {
-    const Step& step = steps_[index];
+    const Step& step = rules.steps[index];
     Verdict all = Verdict::Exactly(kAllLanes);
     for (uint32_t operand = index + 1; operand < step.end && (wanted & all.maybe) != 0;
-         operand = steps_[operand].end) {
+         operand = rules.steps[operand].end) {
       const Verdict verdict = Operand(operand, wanted & all.maybe);
       all = all & (step.op == Op::kAllOf ? verdict : ~verdict);
     }
     return step.op == Op::kAnyOf ? ~all : all;
   }
 
-  const Dimensions dimensions_;
-  const bool conservative_;
-  const Step* const steps_;
-  const Block block_;
-  const Inherited above_;
-  Verdict* const verdicts_;
+  HWY_INLINE Verdict Test(const Step& step, LaneMask wanted) const {
+    const Verdict verdict = JudgeShape<kKernel>(rules.dimensions, step, block, wanted);
+    if constexpr (Block::kSingle && kKernel != Kernel::kSquared) {
+      if (!rules.conservative && (verdict.undecided() & wanted) != 0) {
+        return JudgeShape<Kernel::kSquared>(rules.dimensions, step, block, wanted);
+      }
+    }
+    return verdict;
+  }
+
+  // A body passes either test if its enclosing sphere is inside, and neither if that does not
+  // touch.
+  HWY_NOINLINE Verdict TestBodies(const Step& step, LaneMask wanted) const {
+    const bool touches = step.match == Match::kTouches;
+    const Verdict plain = Test(step, wanted);
+    if constexpr (Block::kSingle) {
+      const LaneMask doubtful = bodies->lanes & wanted & (touches ? plain.maybe : ~plain.sure);
+      LaneMask selected = 0;
+      for (LaneMask lanes = doubtful; lanes != 0; lanes &= lanes - 1) {
+        const int lane = std::countr_zero(lanes);
+        selected |= LaneMask{Selects(step, bodies->solid_at(lane))} << lane;
+      }
+      return (plain & Verdict::Exactly(~doubtful)) | Verdict::Exactly(selected);
+    } else {
+      Step twin = step;
+      twin.match = touches ? Match::kInside : Match::kTouches;
+      const Verdict other = Test(twin, wanted);
+      return touches ? Verdict{plain.maybe, other.sure & plain.maybe}
+                     : Verdict{other.maybe | plain.sure, plain.sure};
+    }
+  }
 };
 
 }  // namespace ambit::core::HWY_NAMESPACE

@@ -9,8 +9,11 @@
 #define AMBIT_REGION_TESTS_INL_H
 #endif
 
+#include <bit>
+
 #include "core/distance/kernels-inl.h"
 #include "core/region/block.h"
+#include "core/region/figure.h"
 #include "core/region/program.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -35,12 +38,12 @@ HWY_INLINE double RadiusWeight(Match match) {
 // Judges by `gap(axis, from, to)`, the distance along an axis by which `from` is below the shape's
 // core or `to` is above it. The least gap of a range comes from its ends crossed over.
 template <Kernel kKernel, typename Dimensions, typename Block, typename Gap>
-HWY_INLINE Verdict JudgeByGap(Dimensions dimensions, const Step& step, const Block& block,
-                              Gap gap) {
-  const bool inside = step.match == Match::kInside;
+HWY_INLINE Verdict JudgeByGap(Dimensions dimensions, const Step& step, Match match,
+                              const Block& block, LaneMask wanted, Gap gap) {
+  const bool inside = match == Match::kInside;
   const auto within = [&](const double* from, const double* to,
                           const double* radii) AMBIT_SIMD_LAMBDA {
-    const Reach reach{step.radius, RadiusWeight(step.match), radii + dimensions * kLanes};
+    const Reach reach{step.radius, RadiusWeight(match), radii + dimensions * kLanes};
     const Verdict verdict = Within<kKernel>(
         dimensions,
         [&](int axis, int lane) AMBIT_SIMD_LAMBDA {
@@ -55,14 +58,18 @@ HWY_INLINE Verdict JudgeByGap(Dimensions dimensions, const Step& step, const Blo
   if constexpr (Block::kSingle) {
     return within(block.lo, block.lo, block.lo);
   } else {
-    return {within(block.hi, block.lo, inside ? block.lo : block.hi).maybe,
-            within(block.lo, block.hi, inside ? block.hi : block.lo).sure};
+    const LaneMask maybe = within(block.hi, block.lo, inside ? block.lo : block.hi).maybe;
+    // A shape that reaches few ranges seldom holds one whole, and if so is found out a level down.
+    constexpr int kSeveral = 4;
+    if ((wanted & ~maybe) != 0 && std::popcount(wanted & maybe) < kSeveral) return {maybe, 0};
+    return {maybe, within(block.lo, block.hi, inside ? block.hi : block.lo).sure};
   }
 }
 
 template <Kernel kKernel, typename Dimensions, typename Block>
-HWY_INLINE Verdict JudgeSphere(Dimensions dimensions, const Step& step, const Block& block) {
-  return JudgeByGap<kKernel>(dimensions, step, block,
+HWY_NOINLINE Verdict JudgeSphere(Dimensions dimensions, const Step& step, const Block& block,
+                                 LaneMask wanted) {
+  return JudgeByGap<kKernel>(dimensions, step, step.match, block, wanted,
                              [&](int axis, Doubles from, Doubles to) AMBIT_SIMD_LAMBDA {
                                const Doubles center = Splat(step.lo[axis]);
                                if constexpr (Block::kSingle) return to - center;
@@ -70,14 +77,19 @@ HWY_INLINE Verdict JudgeSphere(Dimensions dimensions, const Step& step, const Bl
                              });
 }
 
+// For the step's box grown by its radius. `match` is not kInside.
 template <Kernel kKernel, typename Dimensions, typename Block>
-HWY_INLINE Verdict JudgeBox(Dimensions dimensions, const Step& step, const Block& block) {
-  if (step.match != Match::kInside) {
-    return JudgeByGap<kKernel>(
-        dimensions, step, block, [&](int axis, Doubles from, Doubles to) AMBIT_SIMD_LAMBDA {
-          return hn::Max(hn::Max(Splat(step.lo[axis]) - from, to - Splat(step.hi[axis])), Splat(0));
-        });
-  }
+HWY_NOINLINE Verdict JudgeNearBox(Dimensions dimensions, const Step& step, Match match,
+                                  const Block& block, LaneMask wanted) {
+  return JudgeByGap<kKernel>(
+      dimensions, step, match, block, wanted,
+      [&](int axis, Doubles from, Doubles to) AMBIT_SIMD_LAMBDA {
+        return hn::Max(hn::Max(Splat(step.lo[axis]) - from, to - Splat(step.hi[axis])), Splat(0));
+      });
+}
+
+template <typename Dimensions, typename Block>
+HWY_NOINLINE Verdict JudgeInsideBox(Dimensions dimensions, const Step& step, const Block& block) {
   const auto fits = [&](const double* from, const double* to,
                         const double* radii) AMBIT_SIMD_LAMBDA {
     return LanesWhere(kDoubles, [&](int lane) AMBIT_SIMD_LAMBDA {
@@ -94,8 +106,25 @@ HWY_INLINE Verdict JudgeBox(Dimensions dimensions, const Step& step, const Block
   return {Block::kSingle ? sure : fits(block.hi, block.lo, block.lo), sure};
 }
 
+template <Kernel kKernel, typename Dimensions, typename Block>
+HWY_INLINE Verdict JudgeShape(Dimensions dimensions, const Step& step, const Block& block,
+                              LaneMask wanted) {
+  if (step.op == Op::kSphere) return JudgeSphere<kKernel>(dimensions, step, block, wanted);
+  if (step.op == Op::kBox) {
+    return step.match == Match::kInside
+               ? JudgeInsideBox(dimensions, step, block)
+               : JudgeNearBox<kKernel>(dimensions, step, step.match, block, wanted);
+  }
+  // A figure is decided a lane at a time, for the lanes that touch the box around it.
+  wanted &= JudgeNearBox<kKernel>(dimensions, step, Match::kTouches, block, wanted).maybe;
+  if (wanted == 0) return {};
+  if constexpr (Block::kSingle)
+    return Verdict::Exactly(SelectByFigure(step, dimensions, block, wanted));
+  return JudgeFigure(step, dimensions, block, wanted);
+}
+
 template <typename Block>
-HWY_INLINE Verdict JudgeTags(const Step& step, const Block& block) {
+HWY_NOINLINE Verdict JudgeTags(const Step& step, const Block& block) {
   const auto mask = hn::Set(kWords, step.mask);
   const bool any = step.op == Op::kAnyTag;
   const auto passing = [&](const uint64_t* tags) AMBIT_SIMD_LAMBDA {

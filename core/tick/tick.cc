@@ -2,7 +2,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
-#include "core/query/query_runner.h"
+#include "core/collision/collision_runner.h"
+#include "core/collision/pair_memory.h"
+#include "core/collision/pair_runner.h"
+#include "core/query/nearest.h"
+#include "core/query/region_runner.h"
 
 namespace ambit::core {
 namespace {
@@ -12,50 +16,89 @@ absl::Status CheckTick(const Tick& tick, int dimensions, const Limits& limits) {
   size_t room = limits.questions;
   for (size_t i = 0; i < tick.queries.size(); ++i) {
     const Query& query = tick.queries[i];
-    const absl::Status status =
+    absl::Status status =
         query.questions > room
             ? absl::ResourceExhaustedError(absl::StrCat(
                   "questions: the tick would pass the limit of ", limits.questions, " questions"))
             : CheckQuery(query, dimensions);
+    if (status.ok()) status = CheckCollision(query, dimensions);
     if (!status.ok()) return Prefixed(absl::StrCat("queries[", i, "]."), status);
     room -= query.questions;
   }
   return absl::OkStatus();
 }
 
+bool MakesVersion(const Writes& writes, const WorldSettings& settings) {
+  return writes.rows() > 0 || (settings.history > 0 && (writes.clock.frame || writes.clock.time));
+}
+
 }  // namespace
 
 struct TickRunner::Workspace {
-  QueryRunner queries;
+  RegionRunner regions;
+  NearestRunner nearest;
+  CollisionRunner collisions;
+  PairRunner pairs;
 };
 
 TickRunner::TickRunner(ThreadPool& pool, TickOptions options)
     : pool_(pool),
       options_(options),
-      workspace_(new Workspace{QueryRunner(pool, options.kernel, options.limits)}) {}
+      workspace_(std::make_unique<Workspace>()),
+      standing_(std::make_unique<StandingPairs>()) {}
 
 TickRunner::~TickRunner() = default;
 
-absl::Status TickRunner::Run(World& world, const Tick& tick, TickResult& result) {
+void TickRunner::ReleaseMemory() { workspace_ = std::make_unique<Workspace>(); }
+
+absl::Status TickRunner::Run(World& world, const Tick& tick, TickResult& result,
+                             const std::function<bool()>& cancelled) {
   AMBIT_RETURN_IF_ERROR(CheckTick(tick, world.settings().dimensions, options_.limits));
 
   result.unknown.Clear();
   const absl::StatusOr<World::Commit> commit =
-      tick.writes.rows() == 0
-          ? World::Commit{world.Read(), false}
-          : world.Write(tick.writes, tick.stamp, options_.limits, pool_, result.unknown);
+      MakesVersion(tick.writes, world.settings())
+          ? world.Write(tick.writes, tick.stamp, options_.limits, pool_, result.unknown)
+          : World::Commit{world.Read(), false};
   AMBIT_RETURN_IF_ERROR(commit.status());
-  const Snapshot& snapshot = *commit->view;
-  result.version = snapshot.version();
+  result.version = commit->view->version();
   result.duplicate = commit->duplicate;
 
   result.answers.resize(tick.queries.size());
+  StopToken stop(cancelled);
   size_t room = options_.limits.tick_rows;
   for (size_t i = 0; i < tick.queries.size(); ++i) {
-    workspace_->queries.Run(snapshot, tick.queries[i], room, result.answers[i]);
+    Ask(world, commit->view, tick.queries[i], room, stop, result.answers[i]);
     room -= result.answers[i].rows();
   }
   return absl::OkStatus();
+}
+
+void TickRunner::Ask(World& world, const World::View& present, const Query& query, size_t most_rows,
+                     StopToken& stop, Answers& answers) {
+  if (stop.Poll()) return answers.Fail(CancelledError());
+
+  std::optional<World::Past> past;
+  if (query.moment.past != Moment::Past::kNone) {
+    absl::StatusOr<World::Past> recalled = world.Recall(present, query.moment);
+    if (!recalled.ok()) return answers.Fail(recalled.status());
+    past = *std::move(recalled);
+  }
+  const Snapshot& snapshot = past ? *past->earlier : *present;
+  Scene scene(snapshot);
+  if (past && past->fraction > 0) scene.Advance(snapshot.TravelTo(*past->later), past->fraction);
+  if (query.moment.ahead > 0) scene.Advance(snapshot.velocities(), query.moment.ahead);
+
+  const Job job{scene, query, answers, pool_, stop, options_.kernel, options_.limits, most_rows};
+  if (std::holds_alternative<Pairs>(query.collision)) {
+    workspace_->pairs.Run(job, *standing_, world.epoch());
+  } else if (!std::holds_alternative<std::monostate>(query.collision)) {
+    workspace_->collisions.Run(job);
+  } else if (NearestRunner::Suits(query)) {
+    workspace_->nearest.Run(job);
+  } else {
+    workspace_->regions.Run(job);
+  }
 }
 
 }  // namespace ambit::core

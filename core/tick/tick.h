@@ -16,6 +16,9 @@
 
 namespace ambit::core {
 
+class StandingPairs;
+class StopToken;
+
 // Writes, then questions. proto/ambit/v1/tick.proto states the contract.
 struct Tick {
   Stamp stamp;
@@ -63,9 +66,13 @@ class TickRunner {
  private:
   struct Workspace;
 
+  void Ask(World& world, const World::View& present, const Query& query, size_t most_rows,
+           StopToken& stop, Answers& answers);
+
   ThreadPool& pool_;
   TickOptions options_;
   std::unique_ptr<Workspace> workspace_;
+  std::unique_ptr<StandingPairs> standing_;
 };
 
 }  // namespace ambit::core

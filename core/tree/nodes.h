@@ -31,6 +31,9 @@ class Nodes {
  public:
   explicit Nodes(int dimensions) : axes_(dimensions + 1) {}
 
+  // Counts freed nodes too.
+  size_t size() const { return headers_.size(); }
+
   NodeHeader& header(uint32_t node) { return headers_[node]; }
   const NodeHeader& header(uint32_t node) const { return headers_[node]; }
   uint32_t child(Link link) const { return nodes_[link / kLanes].children[link % kLanes]; }

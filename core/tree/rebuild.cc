@@ -39,7 +39,9 @@ void Group(std::span<const Subdivider::Cell> children, uint32_t begin, uint32_t 
 
 }  // namespace
 
-void Tree::Rebuild(TreeWorkspace::Rebuilding& workspace, ThreadPool& pool) {
+// This is when a world is at its largest, so unless `keep_memory`, each buffer goes as soon as it
+// can.
+void Tree::Rebuild(TreeWorkspace::Rebuilding& workspace, bool keep_memory, ThreadPool& pool) {
   Subdivider& subdivider = workspace.subdivider;
   subdivider.order().resize(size_);
   Slot* next = subdivider.order().data();
@@ -47,6 +49,7 @@ void Tree::Rebuild(TreeWorkspace::Rebuilding& workspace, ThreadPool& pool) {
     for (int lane = 0; lane < leaves_.count(leaf); ++lane) *next++ = leaf * kLanes + lane;
   }
   subdivider.Run({leaves_.blocks(), leaves_.axes(), std::countr_zero(unsigned{kLanes})}, kLanes);
+  if (!keep_memory) subdivider.FreeKeys();
 
   const size_t count = subdivider.cells().size();
   std::swap(leaves_, workspace.leaves);
@@ -60,6 +63,7 @@ void Tree::Rebuild(TreeWorkspace::Rebuilding& workspace, ThreadPool& pool) {
       }
     }
   });
+  if (!keep_memory) workspace.leaves = Leaves(dimensions());
   changes_.assign(count, 0);
   wear_ = 0;
   BuildNodes(workspace);

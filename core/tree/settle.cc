@@ -41,7 +41,7 @@ void Tree::Settle(TreeWorkspace& workspace, ThreadPool& pool) {
   const bool rebuild = homeless * kRebuildsPerInsert > size_ || worn || mostly_empty;
   if (rebuild) {
     if (!workspace.rebuilding_) workspace.rebuilding_.emplace(dimensions());
-    Rebuild(*workspace.rebuilding_, pool);
+    Rebuild(*workspace.rebuilding_, workspace.rebuilt_last_time_, pool);
   } else {
     Repair(workspace);
   }

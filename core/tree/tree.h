@@ -55,6 +55,7 @@ class Tree {
 
   // Slots last until the next Remove() or Settle(). A row that was removed has slot kNone.
   Slot slot(Row row) const { return slots_[row]; }
+  const Slot* slots() const { return slots_.data(); }
 
   void ReadCenter(Slot slot, double* center) const {
     const double* values = leaves_.values(slot);
@@ -108,7 +109,7 @@ class Tree {
   void SplitNode(uint32_t node);
 
   // rebuild.cc
-  void Rebuild(TreeWorkspace::Rebuilding& workspace, ThreadPool& pool);
+  void Rebuild(TreeWorkspace::Rebuilding& workspace, bool keep_memory, ThreadPool& pool);
   void BuildNodes(TreeWorkspace::Rebuilding& workspace);
 
   Leaves leaves_;

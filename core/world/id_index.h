@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
@@ -20,11 +22,16 @@ class IdIndex {
     const auto found = rows_.find(Key(id));
     return found == rows_.end() ? kNone : found->second;
   }
-  void Prefetch(EntityId id) const { rows_.prefetch(Key(id)); }
+  // For a loop over `ids` that has reached `i`.
+  void PrefetchAfter(std::span<const EntityId> ids, size_t i) const {
+    constexpr size_t kAhead = 12;
+    rows_.prefetch(Key(ids[std::min(i + kAhead, ids.size() - 1)]));
+  }
 
-  // Whether `row` is the last that `id` had, or one that it had before and nothing has had since.
-  // This is much cheaper than Find().
-  bool Had(Row row, EntityId id) const { return row < ids_.size() && ids_[row] == id; }
+  // Counts freed rows too.
+  size_t rows() const { return ids_.size(); }
+  // The ids that last had `row` and the rows after it.
+  std::span<const EntityId> IdsFrom(Row row) const { return std::span(ids_).subspan(row); }
 
   // Returns the id's row, and whether it is new.
   std::pair<Row, bool> Insert(EntityId id) {

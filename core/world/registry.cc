@@ -1,22 +1,48 @@
 #include "core/world/registry.h"
 
-#include "absl/strings/escaping.h"
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
 
 namespace ambit::core {
 namespace {
 
-std::string Quoted(std::string_view name) {
-  // A cut may fall inside a character, so a long name is escaped byte by byte.
-  if (name.size() > kMaxWorldNameBytes) {
-    return absl::StrCat("\"", absl::CEscape({name.data(), kMaxWorldNameBytes}), "...\"");
+absl::Status CheckSettings(const WorldSettings& settings) {
+  if (settings.dimensions < 1 || settings.dimensions > kMaxDimensions) {
+    return FieldError("dimensions", absl::StrCat("must be from 1 to ", kMaxDimensions));
   }
-  return absl::StrCat("\"", absl::Utf8SafeCEscape({name.data(), name.size()}), "\"");
+  if (settings.history > kMaxHistory) {
+    return FieldError("history", absl::StrCat("must be at most ", kMaxHistory));
+  }
+  const auto [first, second] = settings.ground_axes;
+  const bool usual = settings.ground_axes == WorldSettings().ground_axes;
+  if (!usual && (first == second || std::min(first, second) < 0 ||
+                 std::max(first, second) >= settings.dimensions)) {
+    return FieldError("ground_axes",
+                      absl::StrCat("must be two different axes below ", settings.dimensions));
+  }
+  return absl::OkStatus();
+}
+
+// Requires settings that differ.
+absl::Status Clash(std::string_view name, const WorldSettings& had, const WorldSettings& asked) {
+  const auto clash = [name](const char* field, const std::string& difference) {
+    return absl::AlreadyExistsError(
+        absl::StrCat(field, ": the world ", QuotedName(name), " already exists with ", difference));
+  };
+  if (had.dimensions != asked.dimensions) {
+    return clash("dimensions", absl::StrCat(had.dimensions, " dimensions, not ", asked.dimensions));
+  }
+  if (had.history != asked.history) {
+    return clash("history", absl::StrCat("a history of ", had.history, ", not ", asked.history));
+  }
+  return clash("ground_axes",
+               absl::StrCat("ground axes ", had.ground_axes[0], " and ", had.ground_axes[1]));
 }
 
 absl::Status NoSuchWorld(std::string_view name) {
-  return absl::NotFoundError(absl::StrCat("there is no world named ", Quoted(name)));
+  return absl::NotFoundError(absl::StrCat("there is no world named ", QuotedName(name)));
 }
 
 }  // namespace
@@ -27,20 +53,14 @@ absl::StatusOr<std::shared_ptr<World>> Registry::Create(std::string_view name,
     return FieldError(
         "name", absl::StrCat("has ", name.size(), " bytes, but needs 1 to ", kMaxWorldNameBytes));
   }
-  if (settings.dimensions < 1 || settings.dimensions > kMaxDimensions) {
-    return FieldError("dimensions", absl::StrCat("must be from 1 to ", kMaxDimensions));
-  }
+  AMBIT_RETURN_IF_ERROR(CheckSettings(settings));
   const std::lock_guard lock(mutex_);
   auto entry = worlds_.find(name);
   if (entry == worlds_.end()) {
     entry = worlds_.emplace(name, std::make_shared<World>(settings)).first;
   }
   const WorldSettings& existing = entry->second->settings();
-  if (existing != settings) {
-    return absl::AlreadyExistsError(absl::StrCat("dimensions: the world ", Quoted(name),
-                                                 " already exists with ", existing.dimensions,
-                                                 " dimensions, not ", settings.dimensions));
-  }
+  if (existing != settings) return Clash(name, existing, settings);
   return entry->second;
 }
 

@@ -20,7 +20,7 @@ namespace ambit::core {
 class Registry {
  public:
   // Returns the world of that name if it has the same settings, and AlreadyExists if they differ.
-  // InvalidArgument starts with "name" or "dimensions".
+  // An error starts with the field.
   absl::StatusOr<std::shared_ptr<World>> Create(std::string_view name, WorldSettings settings);
 
   // Each gives NotFound if there is no such world. The caller puts its own field before the

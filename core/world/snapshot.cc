@@ -1,14 +1,11 @@
 #include "core/world/snapshot.h"
 
-#include <algorithm>
-
-#include "absl/container/flat_hash_set.h"
+#include <atomic>
 
 namespace ambit::core {
 namespace {
 
 constexpr size_t kParallelIds = 8192;
-constexpr size_t kPrefetchIds = 12;
 
 }  // namespace
 
@@ -17,86 +14,75 @@ Slot Snapshot::Find(EntityId id) const {
   return row == kNone ? kNone : tree_.slot(row);
 }
 
-void Snapshot::FindAll(std::span<const EntityId> ids, Buffer<Slot>& slots, ThreadPool& pool) const {
+size_t Snapshot::FindAll(std::span<const EntityId> ids, Buffer<Slot>& slots,
+                         ThreadPool& pool) const {
   slots.resize(ids.size());
+  std::atomic<size_t> missing = 0;
   pool.ParallelFor(ids.size(), kParallelIds, [&](size_t begin, size_t end, int /*worker*/) {
-    // Rows first and slots after, so that neither loop waits on its own cache misses. A guess is
-    // tried only while guesses are working, since a wrong one is a miss of its own.
-    Row guess = 0;
-    bool in_order = true;
-    for (size_t i = begin; i < end; ++i) {
-      Row row = guess;
-      if (!in_order || !index_.Had(row, ids[i]) || tree_.slot(row) == kNone) {
-        index_.Prefetch(ids[std::min(i + kPrefetchIds, end - 1)]);
-        row = index_.Find(ids[i]);
-        in_order = row == guess;
+    Slot* const out = slots.data();
+    Row previous = kNone;
+    for (size_t i = begin; i < end;) {
+      index_.PrefetchAfter(ids, i);
+      const Row row = index_.Find(ids[i]);
+      out[i++] = row == kNone ? kNone : tree_.slot(row);
+      if (row == kNone) ++missing;
+      // Two rows in order suggest a run, which is followed without hashing. A wrong guess would be
+      // a cache miss of its own.
+      const bool in_order = row != kNone && row == previous + 1;
+      previous = row;
+      if (!in_order) continue;
+      const std::span<const EntityId> following = index_.IdsFrom(row + 1);
+      const Slot* const following_slots = tree_.slots() + row + 1;
+      size_t run = 0;
+      for (const size_t most = std::min(following.size(), end - i);
+           run < most && following[run] == ids[i + run] && following_slots[run] != kNone; ++run) {
+        out[i + run] = following_slots[run];
       }
-      slots[i] = row;
-      guess = row + 1;
-    }
-    for (size_t i = begin; i < end; ++i) {
-      if (slots[i] != kNone) slots[i] = tree_.slot(slots[i]);
+      i += run;
+      previous += run;
     }
   });
+  return missing;
 }
 
-size_t Snapshot::SizeAfter(const Writes& writes) const {
-  const absl::flat_hash_set<EntityId> added(writes.upserts.ids.begin(), writes.upserts.ids.end());
-  const absl::flat_hash_set<EntityId> removed(writes.removes.begin(), writes.removes.end());
-  size_t size = tree_.size();
-  for (const EntityId id : added) size += Find(id) == kNone ? 1 : 0;
-  for (const EntityId id : removed) size -= Find(id) != kNone && !added.contains(id) ? 1 : 0;
-  return size;
+double Snapshot::OwnRadius(Slot slot) const {
+  if (extras_.has_bodies()) {
+    const Row row = tree_.leaves().row(slot);
+    if (extras_.body(row) != nullptr) return extras_.own_radius(row);
+  }
+  return tree_.radius(slot);
 }
 
-void Snapshot::Apply(const Writes& writes, WriteWorkspace& workspace, ThreadPool& pool,
-                     UnknownIds& unknown) {
-  for (const EntityId id : writes.removes) {
-    if (const Row row = index_.Erase(id); row != kNone) {
-      tree_.Remove(row);
-    } else {
-      unknown.removes.push_back(id);
-    }
+std::shared_ptr<const Motion> Snapshot::velocities() const {
+  if (!extras_.has_velocities()) return nullptr;
+  const std::lock_guard lock(motions_.mutex);
+  if (motions_.velocities == nullptr) {
+    motions_.velocities = std::make_shared<Motion>(tree_, [this](Slot slot, double* velocity) {
+      for (int axis = 0; axis < settings_.dimensions; ++axis) {
+        velocity[axis] = extras_.velocity(tree_.leaves().row(slot), axis);
+      }
+    });
   }
-  Upsert(writes.upserts);
-  for (const Patch& patch : writes.patches) ApplyPatch(patch, unknown);
-
-  const Moves& moves = writes.moves;
-  FindAll(moves.ids, workspace.slots, pool);
-  for (size_t i = 0; i < moves.ids.size(); ++i) {
-    if (workspace.slots[i] == kNone) unknown.moves.push_back(moves.ids[i]);
-  }
-  tree_.SetCenters(workspace.slots, moves.positions.data(), pool);
-
-  tree_.Settle(workspace.tree, pool);
-  ++version_;
+  return motions_.velocities;
 }
 
-void Snapshot::Upsert(const Upserts& upserts) {
-  index_.Reserve(upserts.ids.size());
-  for (size_t i = 0; i < upserts.ids.size(); ++i) {
-    index_.Prefetch(upserts.ids[std::min(i + kPrefetchIds, upserts.ids.size() - 1)]);
-    const auto [row, added] = index_.Insert(upserts.ids[i]);
-    const Slot slot = added ? tree_.Add(row, upserts.ids[i]) : tree_.slot(row);
-    tree_.SetCenter(slot, &upserts.positions[i * tree_.dimensions()]);
-    tree_.SetRadius(slot, upserts.radii.empty() ? 0 : upserts.radii[i]);
-    tree_.SetTags(slot, upserts.tags.empty() ? 0 : upserts.tags[i]);
+std::shared_ptr<const Motion> Snapshot::TravelTo(const Snapshot& later) const {
+  const std::lock_guard lock(motions_.mutex);
+  if (motions_.travel == nullptr || motions_.travel_version != later.version_) {
+    // An entity has the same row in every version, and a row that is reused has jumped.
+    motions_.travel = std::make_shared<Motion>(tree_, [&](Slot slot, double* travel) {
+      const Row row = tree_.leaves().row(slot);
+      const Slot destination = later.tree_.slot(row);
+      if (destination == kNone || later.extras_.jumped_at(row) > version_) return;
+      const double* from = tree_.leaves().values(slot);
+      const double* to = later.tree_.leaves().values(destination);
+      for (int axis = 0; axis < settings_.dimensions; ++axis) {
+        travel[axis] = to[axis * kLanes] - from[axis * kLanes];
+      }
+    });
+    motions_.travel_version = later.version_;
   }
-}
-
-void Snapshot::ApplyPatch(const Patch& patch, UnknownIds& unknown) {
-  for (size_t i = 0; i < patch.ids.size(); ++i) {
-    const Slot slot = Find(patch.ids[i]);
-    if (slot == kNone) {
-      unknown.patches.push_back(patch.ids[i]);
-      continue;
-    }
-    if (!patch.radii.empty()) tree_.SetRadius(slot, patch.radii[i]);
-    uint64_t tags = patch.tags.empty() ? tree_.leaves().tags(slot) : patch.tags[i];
-    if (!patch.clear_tags.empty()) tags &= ~patch.clear_tags[i];
-    if (!patch.set_tags.empty()) tags |= patch.set_tags[i];
-    tree_.SetTags(slot, tags);
-  }
+  return motions_.travel;
 }
 
 }  // namespace ambit::core

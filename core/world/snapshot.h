@@ -2,12 +2,19 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <mutex>
 #include <span>
+#include <string_view>
 
 #include "core/base/buffer.h"
+#include "core/base/dimensions.h"
 #include "core/base/thread_pool.h"
 #include "core/tree/tree.h"
+#include "core/world/entity_extras.h"
 #include "core/world/id_index.h"
+#include "core/world/motion.h"
+#include "core/world/settings.h"
 #include "core/world/writes.h"
 
 namespace ambit::core {
@@ -23,30 +30,68 @@ struct WriteWorkspace {
 // Threads: const calls may overlap each other, and nothing else.
 class Snapshot {
  public:
-  explicit Snapshot(int dimensions) : tree_(dimensions) {}
+  explicit Snapshot(const WorldSettings& settings)
+      : settings_(settings), tree_(settings.dimensions), extras_(settings.dimensions) {}
 
+  Space space() const { return {settings_.dimensions, settings_.ground_axes}; }
   uint64_t version() const { return version_; }
+  // The last frame number and the last time that a tick gave.
+  const Clock& clock() const { return clock_; }
   const Tree& tree() const { return tree_; }
+  const EntityExtras& extras() const { return extras_; }
 
   // kNone if there is no such entity.
   Slot Find(EntityId id) const;
-  // The same for many. Ids in the order in which they were added need no hashing.
-  void FindAll(std::span<const EntityId> ids, Buffer<Slot>& slots, ThreadPool& pool) const;
+  // The same for many; returns how many are missing. Ids in the order in which they were added need
+  // no hashing.
+  size_t FindAll(std::span<const EntityId> ids, Buffer<Slot>& slots, ThreadPool& pool) const;
+  // Null if there is no such body.
+  const Body* FindBody(std::string_view name) const { return extras_.FindBody(name); }
 
-  // How many entities there would be after `writes`. Slow.
-  size_t SizeAfter(const Writes& writes) const;
+  // The radius that the entity was given, even if it has a body.
+  double OwnRadius(Slot slot) const;
 
-  // Makes the next version. Requires that `writes` has passed CheckWrites(). Appends to `unknown`.
+  // The first call of each, for a version, reads every entity.
+  // Null if no entity was ever given a velocity.
+  std::shared_ptr<const Motion> velocities() const;
+  // How far each entity moves from here to a later version; 0 if it jumps or goes on the way.
+  std::shared_ptr<const Motion> TravelTo(const Snapshot& later) const;
+
+  // Makes the next version. Requires that `writes` has passed CheckWrites() and CheckAdmission().
+  // Appends to `unknown`.
   void Apply(const Writes& writes, WriteWorkspace& workspace, ThreadPool& pool,
              UnknownIds& unknown);
 
  private:
+  // Worked out on demand. A copy starts empty.
+  struct Motions {
+    Motions() = default;
+    Motions(const Motions& /*other*/) {}
+    Motions& operator=(const Motions& /*other*/) {  // NOLINT(bugprone-unhandled-self-assignment)
+      velocities = travel = nullptr;
+      return *this;
+    }
+
+    std::mutex mutex;
+    std::shared_ptr<const Motion> velocities;
+    std::shared_ptr<const Motion> travel;
+    uint64_t travel_version = 0;
+  };
+
+  // apply.cc
+  void DefineBodies(std::span<const BodyDefinition> bodies);
   void Upsert(const Upserts& upserts);
   void ApplyPatch(const Patch& patch, UnknownIds& unknown);
+  void SetExtras(Slot slot, const Extras& extras, size_t i);
+  void SetRadius(Slot slot, double radius);
 
+  WorldSettings settings_;
   uint64_t version_ = 0;
+  Clock clock_;
   IdIndex index_;
   Tree tree_;
+  EntityExtras extras_;
+  mutable Motions motions_;
 };
 
 }  // namespace ambit::core

@@ -2,7 +2,10 @@
 
 #include <random>
 
-#include "absl/strings/str_cat.h"
+#include "absl/container/inlined_vector.h"
+#include "core/base/checks.h"
+#include "core/world/admission.h"
+#include "core/world/history.h"
 #include "core/world/snapshot.h"
 
 namespace ambit::core {
@@ -22,7 +25,7 @@ uint64_t NewEpoch() {
 }  // namespace
 
 struct World::Copy {
-  explicit Copy(int dimensions) : snapshot(dimensions) {}
+  explicit Copy(const WorldSettings& settings) : snapshot(settings) {}
 
   Snapshot snapshot;
   uint64_t epoch = 0;
@@ -41,13 +44,24 @@ World::World(WorldSettings settings)
     : settings_(settings),
       epoch_(NewEpoch()),
       workspace_(std::make_unique<WriteWorkspace>()),
-      latest_(&copies_.emplace_back(settings.dimensions)) {}
+      latest_(&copies_.emplace_back(settings)) {}
 
 World::~World() = default;
 
 World::Summary World::Summarize() {
   const View view = Read();
   return {view->version(), view->tree().size()};
+}
+
+std::vector<BodyDefinition> World::Bodies() {
+  const View view = Read();
+  std::vector<BodyDefinition> bodies;
+  for (const Body* body : view->extras().ListBodies()) {
+    bodies.push_back({body->name(),
+                      {body->centers().begin(), body->centers().end()},
+                      {body->radii().begin(), body->radii().end()}});
+  }
+  return bodies;
 }
 
 World::View World::Read() {
@@ -59,16 +73,28 @@ World::View World::Read() {
   return {this, copy};
 }
 
+absl::StatusOr<World::Past> World::Recall(const View& present, const Moment& moment) {
+  const std::lock_guard lock(mutex_);
+  absl::InlinedVector<const Copy*, 64> copies;
+  for (const Copy* copy : held_) {
+    if (copy->epoch == present.copy_->epoch && copy->snapshot.version() < present->version()) {
+      copies.push_back(copy);
+    }
+  }
+  copies.push_back(present.copy_.get());
+  absl::InlinedVector<const Snapshot*, 64> versions;
+  for (const Copy* copy : copies) versions.push_back(&copy->snapshot);
+
+  const absl::StatusOr<Interval> interval = Locate(versions, moment);
+  AMBIT_RETURN_IF_ERROR(interval.status());
+  return Past{Pin(*copies[interval->earlier]), Pin(*copies[interval->later]), interval->fraction};
+}
+
 absl::StatusOr<World::Commit> World::Write(const Writes& writes, Stamp stamp, const Limits& limits,
                                            ThreadPool& pool, UnknownIds& unknown) {
   const std::lock_guard writing(writer_mutex_);
   if (writers_.HasApplied(stamp)) return Commit{Read(), true};
-  if (const Snapshot& before = latest_->snapshot;
-      before.tree().size() + writes.upserts.ids.size() > limits.entities &&
-      before.SizeAfter(writes) > limits.entities) {
-    return absl::ResourceExhaustedError(
-        absl::StrCat("upserts: the world would pass the limit of ", limits.entities, " entities"));
-  }
+  AMBIT_RETURN_IF_ERROR(CheckAdmission(latest_->snapshot, writes, limits));
 
   Copy& copy = ClaimCopy();
   try {
@@ -77,7 +103,7 @@ absl::StatusOr<World::Commit> World::Write(const Writes& writes, Stamp stamp, co
     Remember(writes, copy.snapshot);
     writers_.Record(stamp);
   } catch (const std::bad_alloc&) {
-    copy.snapshot = Snapshot(settings_.dimensions);
+    copy.snapshot = Snapshot(settings_);
     writers_ = {};
     recent_.clear();
     recent_rows_ = 0;
@@ -96,7 +122,7 @@ World::Copy& World::ClaimCopy() {
     if (copy.readers > 0 || (&copy != latest_ && copy.epoch != epoch_)) continue;
     if (best == nullptr || copy.snapshot.version() > best->snapshot.version()) best = &copy;
   }
-  if (best == nullptr) best = &copies_.emplace_back(settings_.dimensions);
+  if (best == nullptr) best = &copies_.emplace_back(settings_);
   best->being_written = true;
   return *best;
 }
@@ -122,7 +148,7 @@ void World::Remember(const Writes& writes, const Snapshot& result) {
   }
   recent_.push_back(writes);
   recent_rows_ += writes.rows();
-  while (recent_rows_ > most_rows || recent_.size() > kSpareLifetime) {
+  while (recent_rows_ > most_rows || recent_.size() > SpareLifetime()) {
     recent_rows_ -= recent_.front().rows();
     recent_.pop_front();
   }
@@ -134,15 +160,31 @@ World::View World::Publish(Copy& copy) {
   latest_ = &copy;
   copy.epoch = epoch_;
   copy.being_written = false;
-  ++copy.readers;
+  if (settings_.history > 0) {
+    ++copy.readers;
+    held_.push_back(&copy);
+    while (held_.size() > settings_.history + 1 || held_.front()->epoch != copy.epoch) {
+      --held_.front()->readers;
+      held_.pop_front();
+    }
+  }
+  View view = Pin(copy);
   for (auto next = copies_.begin(); next != copies_.end();) {
     const auto spare = next++;
     const bool stale = spare->epoch != copy.epoch ||
-                       spare->snapshot.version() + kSpareLifetime < copy.snapshot.version();
+                       spare->snapshot.version() + SpareLifetime() < copy.snapshot.version();
     if (stale && spare->readers == 0) unneeded.splice(unneeded.end(), copies_, spare);
   }
   written_.notify_all();
+  return view;
+}
+
+// Requires `mutex_`.
+World::View World::Pin(const Copy& copy) {
+  ++copy.readers;
   return {this, &copy};
 }
+
+uint64_t World::SpareLifetime() const { return settings_.history + kSpareLifetime; }
 
 }  // namespace ambit::core

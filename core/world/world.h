@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <condition_variable>
 #include <cstddef>
@@ -14,6 +13,8 @@
 #include "absl/status/statusor.h"
 #include "core/base/limits.h"
 #include "core/base/thread_pool.h"
+#include "core/world/moment.h"
+#include "core/world/settings.h"
 #include "core/world/writer_log.h"
 #include "core/world/writes.h"
 
@@ -22,19 +23,12 @@ namespace ambit::core {
 class Snapshot;
 struct WriteWorkspace;
 
-struct WorldSettings {
-  int dimensions = 3;    // 1 to kMaxDimensions.
-  uint32_t history = 0;  // Versions kept before the latest; at most kMaxHistory.
-  std::array<int, 2> ground_axes = {0, 1};
-
-  bool operator==(const WorldSettings&) const = default;
-};
-
 // A set of entities that changes a whole tick at a time. Use it through a TickRunner.
 //
 // A writer changes the latest snapshot in place if nobody is reading it. Otherwise it takes a spare
 // copy, replays the ticks that the spare has missed, and writes there. So a world that only its
-// writer asks about is held once, and a small tick stays cheap among readers.
+// writer asks about is held once, and a small tick stays cheap among readers. History is the
+// same thing: the world itself reads its last few versions.
 //
 // Threads: safe. Writers take turns. A reader never blocks a writer, and waits at most for the
 // write in progress.
@@ -65,6 +59,13 @@ class World {
     bool duplicate;  // They were skipped, because their stamp had been applied before.
   };
 
+  // A moment some fraction of the way from one version to another.
+  struct Past {
+    View earlier;
+    View later;
+    double fraction;
+  };
+
   struct Summary {
     uint64_t version = 0;
     size_t entities = 0;
@@ -87,8 +88,11 @@ class World {
 
   View Read();
 
+  // Finds a moment no later than `present`. Fails as Locate() does.
+  absl::StatusOr<Past> Recall(const View& present, const Moment& moment);
+
   // Requires that `writes` has passed CheckWrites(). Appends to `unknown`. Fails, with nothing
-  // changed, if the world would pass `limits`.
+  // changed, as CheckAdmission() does.
   //
   // If memory runs out part way, it throws std::bad_alloc. Rather than show half a tick, the world
   // is then empty under a new epoch, which tells its clients to send their state again.
@@ -100,6 +104,8 @@ class World {
   void CatchUp(Snapshot& spare, ThreadPool& pool);
   void Remember(const Writes& writes, const Snapshot& result);
   View Publish(Copy& copy);
+  View Pin(const Copy& copy);
+  uint64_t SpareLifetime() const;
 
   const WorldSettings settings_;
   std::atomic<uint64_t> epoch_;
@@ -117,6 +123,9 @@ class World {
   std::mutex mutex_;
   std::condition_variable written_;
   Copy* latest_;
+  // In a world with history: the latest version and those before it, oldest first. Each counts as
+  // having a reader.
+  std::deque<const Copy*> held_;
 };
 
 }  // namespace ambit::core

@@ -5,7 +5,7 @@
 #include <random>
 #include <vector>
 
-#include "core/tree/search.h"
+#include "core/query/search.h"
 #include "core/world/snapshot.h"
 #include "gtest/gtest.h"
 
@@ -38,11 +38,11 @@ class TreeTest : public testing::Test {
 
   Search::Visits Visit(const Region& region) {
     Program program;
-    program.Compile(region, 2);
+    program.Compile(region, snapshot_.space());
     program.Bind(0, nullptr);
     Search search;
     found_.clear();
-    search.Run(snapshot_.tree(), program, {}, kNone, found_);
+    search.Run(Scene(snapshot_), program, {}, kNone, found_);
     return search.visits();
   }
 
@@ -60,7 +60,7 @@ class TreeTest : public testing::Test {
   std::mt19937_64 random_{11};
   ThreadPool pool_{1};
   WriteWorkspace workspace_;
-  Snapshot snapshot_{2};
+  Snapshot snapshot_{{.dimensions = 2}};
   Writes writes_;
   Buffer<Slot> found_;
 };

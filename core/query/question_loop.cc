@@ -1,0 +1,43 @@
+#include "core/query/question_loop.h"
+
+#include <atomic>
+
+#include "absl/strings/str_cat.h"
+
+namespace ambit::core {
+namespace {
+
+constexpr size_t kParallelGroups = 16;
+
+}  // namespace
+
+void QuestionLoop::Run(const Job& job, const Site& site, Start start, Answer answer) {
+  plan_.Make(job.scene.snapshot(), site, job.query.questions, job.query.anchors, job.pool);
+  const int threads = plan_.groups() > kParallelGroups ? job.pool.threads() : 1;
+  job.answers.Reset(job.query.questions, job.scene.dimensions(), threads);
+  writers_.resize(job.pool.threads());
+  std::atomic<size_t> rows = 0;
+  for (int worker = 0; worker < threads; ++worker) {
+    writers_[worker].Start(job, worker, rows);
+    start(worker);
+  }
+  for (const uint32_t question : plan_.missing_anchors()) {
+    writers_[0].Fail(question, Outcome::kAnchorMissing);
+  }
+
+  job.pool.ParallelFor(plan_.groups(), kParallelGroups, [&](size_t begin, size_t end, int worker) {
+    AnswerWriter& writer = writers_[worker];
+    for (size_t group = begin; group < end && !writer.ShouldStop(); ++group) {
+      for (const Question question : plan_.group(group)) writer.Prefetch(question.index);
+      answer(plan_.group(group), writer, worker);
+    }
+  });
+  if (job.stop.stopped()) {
+    job.answers.Fail(CancelledError());
+  } else if (job.answers.rows() > job.most_rows) {
+    job.answers.Fail(absl::ResourceExhaustedError(absl::StrCat(
+        "region: the tick's answers would pass the limit of ", job.limits.tick_rows, " rows")));
+  }
+}
+
+}  // namespace ambit::core

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "absl/status/status.h"
+#include "core/base/limits.h"
+#include "core/world/snapshot.h"
+#include "core/world/writes.h"
+
+namespace ambit::core {
+
+// The checks on well-formed writes that depend on the world: every body named exists, none that is
+// removed stays in use, and the entities stay within `limits`. An error starts with the field.
+absl::Status CheckAdmission(const Snapshot& world, const Writes& writes, const Limits& limits);
+
+}  // namespace ambit::core
