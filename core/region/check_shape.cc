@@ -40,7 +40,7 @@ absl::Status CheckCorners(const char* field, const std::vector<double>& corners)
 
 absl::Status CheckSize(const ShapeColumn& column, int width, const RegionUse& use) {
   const size_t size = column.values->size();
-  const absl::Status status = CheckTemplateSize(column.name, size, use.questions, width);
+  absl::Status status = CheckTemplateSize(column.name, size, use.questions, width);
   if (status.ok() || width == 1 || width == use.dimensions) return status;
   // That message would take the width for the world's dimensions.
   return FieldError(column.name,
