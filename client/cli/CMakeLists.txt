@@ -9,4 +9,4 @@ set_source_files_properties(
                      # CLI11 is slow to optimise, and runs once.
                      COMPILE_OPTIONS -O0)
 target_link_libraries(ambit PRIVATE ambit::client ambit::core ambit_server absl::str_format
-                                    CLI11::CLI11 gRPC::grpc spdlog::spdlog)
+                                    CLI11::CLI11 spdlog::spdlog)

@@ -1,6 +1,7 @@
 // What a command is. Only main.cc knows the parser, which is slow to compile.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <variant>
@@ -10,11 +11,14 @@
 
 namespace ambit::cli {
 
+// Stores a flag's value, or says what is wrong with it.
+using ValueParser = std::function<absl::Status(const std::string&)>;
+
 struct Flag {
   // "--name", or "NAME" for a positional argument.
   std::string name;
   // Holds the default, and receives the value. A bool takes no argument, and an int is 0 or more.
-  std::variant<bool*, int*, std::string*> value;
+  std::variant<bool*, int*, std::string*, ValueParser> value;
   std::string value_name;
   std::string help;
   // The environment variable that is read when the flag is absent.
@@ -22,6 +26,8 @@ struct Flag {
   // The values allowed, if not all are.
   std::vector<std::string> choices;
   bool required = false;
+  // Whether a flag with a parser may be given more than once.
+  bool repeats = false;
   // Set if the value came from the command line itself. Only such a value may conflict with
   // another.
   bool* given = nullptr;
@@ -51,6 +57,9 @@ std::unique_ptr<Command> NewDemoCommand();
 std::unique_ptr<Command> NewLoadCommand();
 std::unique_ptr<Command> NewDumpCommand();
 std::unique_ptr<Command> NewQueryCommand();
+std::unique_ptr<Command> NewNearestCommand();
+std::unique_ptr<Command> NewCastCommand();
+std::unique_ptr<Command> NewPairsCommand();
 std::unique_ptr<Command> NewDistanceCommand();
 
 }  // namespace ambit::cli

@@ -10,7 +10,6 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "client/cli/grpc_lifetime.h"
 #include "core/base/checks.h"
 #include "core/text/quoting.h"
 
@@ -42,7 +41,6 @@ absl::Status FromSdk(const Status& status) {
 }
 
 absl::StatusOr<Connection> Connection::To(const std::string& address) {
-  KeepGrpcUntilExit();
   Client client(address);
   absl::StatusOr<ServerInfo> info = FromSdk(client.GetServerInfo());
   AMBIT_RETURN_IF_ERROR(info.status());

@@ -1,27 +1,42 @@
 // Whole worlds, to and from a server.
 #pragma once
 
+#include <array>
 #include <chrono>
+#include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "ambit/client.h"
 #include "core/text/entity_file.h"
+#include "core/world/writes.h"
 
 namespace ambit::cli {
 
 // A command's ticks may carry a whole world, and no frame waits on them.
 inline constexpr CallOptions kPatientCall = {.timeout = std::chrono::minutes(10)};
 
-// Creates the world if need be, and upserts every row in one tick.
+struct LoadOptions {
+  std::vector<core::BodyDefinition> bodies;
+  core::Clock clock;
+  // Where one is unset, a world that exists keeps its own, and a new one has the default.
+  std::optional<uint64_t> history;
+  std::optional<std::array<int, 2>> ground_axes;
+};
+
+// Creates the world if need be, and then defines the bodies and upserts every row in one tick.
 absl::StatusOr<World> LoadEntities(const Client& client, const std::string& world_name,
-                                   const core::EntityTable& table);
+                                   const core::EntityTable& table, const LoadOptions& options = {});
+
+absl::Status DefineBodies(std::span<const core::BodyDefinition> bodies, Tick& tick);
+absl::StatusOr<std::vector<core::BodyDefinition>> FetchBodies(const Client& client,
+                                                              const std::string& world_name);
 
 // Asks for every field of every entity, by id. ToTable() takes its answer.
-Query AllEntities();
+Query AllEntities(int dimensions);
 core::EntityTable ToTable(const Answer& answer, int dimensions);
-
-// The answer to a query that asks one question.
-absl::StatusOr<Answer> OnlyAnswer(const Reply& reply, QueryTicket ticket);
 
 }  // namespace ambit::cli

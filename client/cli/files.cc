@@ -10,6 +10,7 @@
 #include "absl/strings/str_split.h"
 #include "client/cli/progress_bar.h"
 #include "core/base/checks.h"
+#include "core/text/body_file.h"
 #include "core/text/csv_splitter.h"
 #include "core/text/encoding.h"
 #include "core/text/quoting.h"
@@ -39,7 +40,10 @@ absl::StatusOr<std::string> ReadStream(std::FILE* stream, const std::string& nam
 
 absl::StatusOr<std::string> ReadBytes(const std::string& path) {
   const std::string name = InputName(path);
-  if (path == kStandardInput) return ReadStream(stdin, name);
+  if (path == kStandardInput) {
+    if (std::feof(stdin) == 0) return ReadStream(stdin, name);
+    return absl::InvalidArgumentError("only one file can be standard input");
+  }
   std::FILE* file = std::fopen(path.c_str(), "rb");
   if (file == nullptr) return SystemError("read", name);
   absl::StatusOr<std::string> bytes = ReadStream(file, name);
@@ -63,6 +67,16 @@ absl::StatusOr<core::EntityTable> ReadEntityFile(const std::string& path) {
       core::ParseEntityFile(*std::move(bytes), [&bar](double done) { bar.Show(done); });
   AMBIT_RETURN_IF_ERROR(core::Prefixed(InputName(path) + ": ", table.status()));
   return table;
+}
+
+absl::StatusOr<std::vector<core::BodyDefinition>> ReadBodyFile(const std::string& path,
+                                                               int dimensions) {
+  absl::StatusOr<std::string> bytes = ReadBytes(path);
+  AMBIT_RETURN_IF_ERROR(bytes.status());
+  absl::StatusOr<std::vector<core::BodyDefinition>> bodies =
+      core::ParseBodyFile(*std::move(bytes), dimensions);
+  AMBIT_RETURN_IF_ERROR(core::Prefixed(InputName(path) + ": ", bodies.status()));
+  return bodies;
 }
 
 absl::Status ForEachLine(const std::string& path,

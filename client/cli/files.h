@@ -4,17 +4,21 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "core/text/entity_file.h"
 
 namespace ambit::cli {
 
-// As a path to read, this means standard input.
+// As a path to read, this means standard input, which only one file of a command can be.
 inline constexpr const char* kStandardInput = "-";
 
 // Shows a progress bar if it takes long.
 absl::StatusOr<core::EntityTable> ReadEntityFile(const std::string& path);
+
+absl::StatusOr<std::vector<core::BodyDefinition>> ReadBodyFile(const std::string& path,
+                                                               int dimensions);
 
 // Calls `use` with each line of a text file, less those that are blank or start with "#". Stops at
 // the first error, and puts the file and the line before its message.

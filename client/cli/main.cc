@@ -22,6 +22,7 @@ constexpr int kExitUsage = 2;
 constexpr const char* kFooter = R"(Examples:
   ambit demo
   ambit query --entities map.csv 'sphere(0,0,0; 30) and not any_tag(4)'
+  ambit pairs --entities units.csv --within 0.5
   ambit serve --listen unix:/tmp/ambit.sock
 
 Run 'ambit COMMAND --help' for a command's flags and examples.)";
@@ -31,7 +32,7 @@ class FlagTable {
  public:
   void Add(CLI::App& app, const Flag& flag) {
     CLI::Option* option =
-        std::visit([&](auto* value) { return AddOption(app, flag, *value); }, flag.value);
+        std::visit([&](const auto& value) { return AddOption(app, flag, value); }, flag.value);
     if (!flag.choices.empty()) option->check(CLI::IsMember(flag.choices));
     option->type_name(flag.value_name)->envname(flag.variable)->required(flag.required);
     entries_.push_back({flag, &app, option});
@@ -63,15 +64,26 @@ class FlagTable {
     const CLI::Option* option;
   };
 
-  static CLI::Option* AddOption(CLI::App& app, const Flag& flag, bool& value) {
-    return app.add_flag(flag.name, value, flag.help);
+  static CLI::Option* AddOption(CLI::App& app, const Flag& flag, bool* value) {
+    return app.add_flag(flag.name, *value, flag.help);
   }
-  static CLI::Option* AddOption(CLI::App& app, const Flag& flag, int& value) {
-    return app.add_option(flag.name, value, flag.help)
+  static CLI::Option* AddOption(CLI::App& app, const Flag& flag, int* value) {
+    return app.add_option(flag.name, *value, flag.help)
         ->check(CLI::Range(0, std::numeric_limits<int>::max()).description(""));
   }
-  static CLI::Option* AddOption(CLI::App& app, const Flag& flag, std::string& value) {
-    return app.add_option(flag.name, value, flag.help)->capture_default_str();
+  static CLI::Option* AddOption(CLI::App& app, const Flag& flag, std::string* value) {
+    return app.add_option(flag.name, *value, flag.help)->capture_default_str();
+  }
+  static CLI::Option* AddOption(CLI::App& app, const Flag& flag, const ValueParser& parse) {
+    const auto parse_each = [parse, name = flag.name](const CLI::results_t& values) {
+      for (const std::string& value : values) {
+        const absl::Status status = parse(value);
+        if (!status.ok()) throw CLI::ValidationError(name, std::string(status.message()));
+      }
+      return true;
+    };
+    CLI::Option* option = app.add_option(flag.name, CLI::callback_t(parse_each), flag.help);
+    return flag.repeats ? option->take_all() : option;
   }
 
   std::vector<Entry> entries_;
@@ -85,7 +97,8 @@ int ExitCode(const absl::Status& status) {
 
 int Main(int argc, char** argv) {
   const std::array commands = {NewServeCommand(), NewDemoCommand(),  NewLoadCommand(),
-                               NewDumpCommand(),  NewQueryCommand(), NewDistanceCommand()};
+                               NewDumpCommand(),  NewQueryCommand(), NewNearestCommand(),
+                               NewCastCommand(),  NewPairsCommand(), NewDistanceCommand()};
 
   CLI::App app("A spatial query sidecar for game servers.", "ambit");
   app.set_version_flag("--version", "ambit " AMBIT_VERSION);

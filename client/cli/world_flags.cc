@@ -31,14 +31,27 @@ void WorldFlags::AddTo(Usage& usage) {
                          .value_name = "FILE.csv",
                          .help = "Instead of --server, load this file into an embedded server",
                          .given = &entities_given_});
+  load_.AddTo(usage, remote_bodies_ == RemoteBodies::kDefine
+                         ? "Bodies that entities name. With --server, this defines them in that "
+                           "world, replacing any of the same name"
+                         : "With --server, write the world's bodies to this file. With --entities, "
+                           "read the bodies that they name");
   server_.AddTo(usage);
 }
 
-bool WorldFlags::reads_standard_input() const { return entities_ == kStandardInput; }
+std::optional<std::string> WorldFlags::save_bodies_to() const {
+  const bool saves =
+      remote_bodies_ == RemoteBodies::kSave && load_.bodies_given && !entities_given_;
+  return saves ? std::optional(load_.bodies_path) : std::nullopt;
+}
 
 absl::StatusOr<OpenWorld> WorldFlags::Open() const {
   if (entities_given_ && remote_.address_given) {
     return absl::InvalidArgumentError("give --server or --entities, not both");
+  }
+  if (!entities_given_ && load_.options.ground_axes) {
+    return absl::InvalidArgumentError(
+        "--ground-axes goes with --entities; a server's world has its own");
   }
   return entities_given_ ? OpenFile() : OpenRemote();
 }
@@ -54,17 +67,22 @@ absl::StatusOr<OpenWorld> WorldFlags::OpenRemote() const {
   }
   absl::StatusOr<World> world = FromSdk(connection->client.OpenWorld(remote_.world));
   AMBIT_RETURN_IF_ERROR(world.status());
-  return OpenWorld{*std::move(connection), *std::move(world)};
+  absl::StatusOr<LoadOptions> load =
+      save_bodies_to() ? LoadOptions() : load_.Read(world->dimensions());
+  AMBIT_RETURN_IF_ERROR(load.status());
+  return OpenWorld{*std::move(connection), *std::move(world), std::move(load->bodies)};
 }
 
 absl::StatusOr<OpenWorld> WorldFlags::OpenFile() const {
   const absl::StatusOr<core::EntityTable> table = ReadEntityFile(entities_);
   AMBIT_RETURN_IF_ERROR(table.status());
+  const absl::StatusOr<LoadOptions> load = load_.Read(table->dimensions);
+  AMBIT_RETURN_IF_ERROR(load.status());
   absl::StatusOr<Connection> connection = Connection::ToEmbedded(server_);
   AMBIT_RETURN_IF_ERROR(connection.status());
-  absl::StatusOr<World> world = LoadEntities(connection->client, remote_.world, *table);
+  absl::StatusOr<World> world = LoadEntities(connection->client, remote_.world, *table, *load);
   AMBIT_RETURN_IF_ERROR(world.status());
-  return OpenWorld{*std::move(connection), *std::move(world)};
+  return OpenWorld{.connection = *std::move(connection), .world = *std::move(world)};
 }
 
 }  // namespace ambit::cli

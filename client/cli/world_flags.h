@@ -1,12 +1,15 @@
 // The flags that say which world a command works on.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
 #include "ambit/client.h"
 #include "client/cli/command.h"
-#include "client/cli/connection.h"
+#include "client/cli/load_flags.h"
+#include "client/cli/open_world.h"
 #include "client/cli/server_flags.h"
 
 namespace ambit::cli {
@@ -20,26 +23,30 @@ struct RemoteWorldFlags {
   std::string world = "default";
 };
 
-struct OpenWorld {
-  Connection connection;
-  World world;
-};
-
 // The same, or an entity file on an embedded server.
 class WorldFlags {
  public:
+  // What --bodies means with --server.
+  enum class RemoteBodies : uint8_t { kDefine, kSave };
+
+  explicit WorldFlags(RemoteBodies remote_bodies = RemoteBodies::kDefine)
+      : remote_bodies_(remote_bodies) {}
+
   void AddTo(Usage& usage);
   absl::StatusOr<OpenWorld> Open() const;
 
-  bool reads_standard_input() const;
+  // The file that the command should write the world's bodies to, if any.
+  std::optional<std::string> save_bodies_to() const;
 
  private:
   absl::StatusOr<OpenWorld> OpenRemote() const;
   absl::StatusOr<OpenWorld> OpenFile() const;
 
+  RemoteBodies remote_bodies_;
   RemoteWorldFlags remote_;
   std::string entities_;
   bool entities_given_ = false;
+  LoadFlags load_;
   ServerFlags server_;
 };
 

@@ -1,18 +1,24 @@
 #include <memory>
+#include <optional>
+#include <string>
 
 #include "client/cli/command.h"
 #include "client/cli/entities.h"
 #include "client/cli/files.h"
 #include "client/cli/world_flags.h"
 #include "core/base/checks.h"
+#include "core/text/body_file.h"
 
 namespace ambit::cli {
 namespace {
 
-constexpr const char* kFooter = R"(Rows are in order of id, and load back exactly.
+constexpr const char* kFooter =
+    R"(Rows are in order of id, and load back exactly. A world with bodies needs
+--bodies too, both here and when it is loaded.
 
 Examples:
   ambit dump --server 127.0.0.1:7420 --world arena > arena.csv
+  ambit dump --server 127.0.0.1:7420 --bodies bodies.csv > units.csv
   ambit dump --entities from-a-spreadsheet.csv > clean.csv)";
 
 class DumpCommand : public Command {
@@ -24,19 +30,25 @@ class DumpCommand : public Command {
   }
 
   absl::Status Run() override {
+    if (world_.save_bodies_to() == kStandardInput) {
+      return absl::InvalidArgumentError(
+          "--bodies needs a file: the entities go to standard output");
+    }
     absl::StatusOr<OpenWorld> open = world_.Open();
     AMBIT_RETURN_IF_ERROR(open.status());
-    Tick tick = open->world.NewTick();
-    const QueryTicket all = tick.Ask(AllEntities()).value();
-    const absl::StatusOr<Reply> reply = FromSdk(open->world.Run(tick, kPatientCall));
-    AMBIT_RETURN_IF_ERROR(reply.status());
-    const absl::StatusOr<Answer> answer = OnlyAnswer(*reply, all);
-    AMBIT_RETURN_IF_ERROR(answer.status());
-    return Print(core::FormatEntityFile(ToTable(*answer, open->world.dimensions())));
+    const int dimensions = open->world.dimensions();
+    const absl::StatusOr<Answered> answered = open->Ask({AllEntities(dimensions)});
+    AMBIT_RETURN_IF_ERROR(answered.status());
+    if (const std::optional<std::string> path = world_.save_bodies_to()) {
+      const auto bodies = FetchBodies(open->connection.client, open->world.name());
+      AMBIT_RETURN_IF_ERROR(bodies.status());
+      AMBIT_RETURN_IF_ERROR(WriteFile(*path, core::FormatBodyFile(*bodies, dimensions)));
+    }
+    return Print(core::FormatEntityFile(ToTable(answered->answers[0], dimensions)));
   }
 
  private:
-  WorldFlags world_;
+  WorldFlags world_{WorldFlags::RemoteBodies::kSave};
 };
 
 }  // namespace

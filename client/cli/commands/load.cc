@@ -6,6 +6,8 @@
 #include "client/cli/connection.h"
 #include "client/cli/entities.h"
 #include "client/cli/files.h"
+#include "client/cli/flag_values.h"
+#include "client/cli/load_flags.h"
 #include "client/cli/world_flags.h"
 #include "core/base/checks.h"
 #include "core/text/quoting.h"
@@ -15,11 +17,13 @@ namespace {
 
 constexpr const char* kFooter =
     R"(The file's columns are id; x, y, z as far as needed, or x0 to x15; and optionally
-radius and tags. It is applied whole or not at all. The world is created if need
-be; its entities that are not in the file stay as they are.
+radius, tags, vx, vy, vz, body, and qw, qx, qy, qz. It is applied as one tick, whole
+or not at all. The world is created if need be; its entities that are not in the
+file stay as they are.
 
 Examples:
   ambit load --server 127.0.0.1:7420 map.csv
+  ambit load --bodies bodies.csv --history 64 --frame 1 --time 0.05 units.csv
   printf 'id,x,y\n7,1.5,2\n' | ambit load --world arena -)";
 
 class LoadCommand : public Command {
@@ -30,8 +34,21 @@ class LoadCommand : public Command {
                 .flags = {{.name = "FILE",
                            .value = &path_,
                            .help = "An entity file, or - for standard input",
-                           .required = true}},
+                           .required = true},
+                          {.name = "--history",
+                           .value = UnsignedInto(load_.options.history, core::kMaxHistory),
+                           .value_name = "K",
+                           .help = "A new world keeps this many earlier ticks, for rewinding"},
+                          {.name = "--frame",
+                           .value = UnsignedInto(load_.options.clock.frame),
+                           .value_name = "N",
+                           .help = "The frame number of this tick, for --at-frame"},
+                          {.name = "--time",
+                           .value = RealInto(load_.options.clock.time, core::Sign::kAny),
+                           .value_name = "T",
+                           .help = "The game time of this tick, for --at-time"}},
                 .footer = kFooter};
+    load_.AddTo(usage, "Also define these bodies, replacing any of the same name");
     remote_.AddTo(usage);
     return usage;
   }
@@ -41,7 +58,10 @@ class LoadCommand : public Command {
     AMBIT_RETURN_IF_ERROR(connection.status());
     const absl::StatusOr<core::EntityTable> table = ReadEntityFile(path_);
     AMBIT_RETURN_IF_ERROR(table.status());
-    AMBIT_RETURN_IF_ERROR(LoadEntities(connection->client, remote_.world, *table).status());
+    const absl::StatusOr<LoadOptions> options = load_.Read(table->dimensions);
+    AMBIT_RETURN_IF_ERROR(options.status());
+    AMBIT_RETURN_IF_ERROR(
+        LoadEntities(connection->client, remote_.world, *table, *options).status());
     std::cerr << "Loaded " << table->size() << (table->size() == 1 ? " entity" : " entities")
               << " into the " << table->dimensions << "D world " << core::Quoted(remote_.world)
               << '\n';
@@ -50,6 +70,7 @@ class LoadCommand : public Command {
 
  private:
   std::string path_;
+  LoadFlags load_;
   RemoteWorldFlags remote_;
 };
 

@@ -2,11 +2,13 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "client/cli/command.h"
 #include "client/cli/entities.h"
 #include "client/cli/files.h"
+#include "client/cli/moment_flags.h"
 #include "client/cli/picture/picture.h"
 #include "client/cli/typed_expression.h"
 #include "client/cli/world_flags.h"
@@ -17,14 +19,27 @@ namespace ambit::cli {
 namespace {
 
 constexpr const char* kFooter = R"(EXPR joins these with not, and, or and parentheses:
-  sphere(X,Y,Z; RADIUS)   box(X,Y,Z; X,Y,Z)    entities that touch the shape
-  center(SHAPE)           inside(SHAPE)        with their centre in it; wholly in it
-  any_tag(MASK)           all_tags(MASK)       with any bit of the mask; with every bit
-  all                     none
+  SHAPE            entities that touch the shape
+  center(SHAPE)    with their centre in it
+  inside(SHAPE)    wholly in it
+  any_tag(MASK)    with any bit of the mask
+  all_tags(MASK)   with every bit
+  all, none
+
+A SHAPE is one of these. An ANGLE is in radians, or in degrees as in 45deg.
+  sphere(X,Y,Z; RADIUS)
+  box(X,Y,Z; X,Y,Z)
+  oriented_box(X,Y,Z; HALF_X,HALF_Y,HALF_Z; QW,QX,QY,QZ or an ANGLE about z)
+  capsule(X,Y,Z; X,Y,Z; RADIUS)
+  cone(X,Y,Z; DX,DY,DZ; HALF_ANGLE; RANGE)
+On the ground, where each may end in "; height LOW,HIGH":
+  circle(X,Y; RADIUS)
+  sector(X,Y; DX,DY; HALF_ANGLE; RADIUS)
+  polygon(X,Y; X,Y; X,Y; ...)
 
 Examples:
   ambit query --entities map.csv 'sphere(0,0,0; 30) and not box(-5,-5,0; 5,5,9)'
-  ambit query --entities map.csv --svg seen.svg 'sphere(100,100,0; 80)'
+  ambit query --entities map.csv --svg seen.svg 'sector(100,100; 1,0; 30deg; 80)'
   ambit query --server 127.0.0.1:7420 --count 'any_tag(0x4)'
   ambit query --server 127.0.0.1:7420 --file questions.txt)";
 
@@ -33,7 +48,7 @@ constexpr uint64_t kMaxQueriesPerTick = 1024;
 constexpr uint64_t kMaxRowsPerTick = 16'000'000;
 
 Picture PictureOf(const core::EntityTable& world, const std::string& expression,
-                  const core::Region& region, std::span<const EntityId> selected) {
+                  std::vector<Outline> outlines, std::span<const EntityId> selected) {
   Group others{.label = "not selected", .color = kMutedColor};
   Group chosen{.label = "selected", .color = kHighlightColor, .emphasized = true};
   for (size_t row = 0; row < world.size(); ++row) {
@@ -42,7 +57,7 @@ Picture PictureOf(const core::EntityTable& world, const std::string& expression,
   }
   return {.title = expression,
           .groups = {std::move(others), std::move(chosen)},
-          .outlines = OutlinesOf(region)};
+          .outlines = std::move(outlines)};
 }
 
 class QueryCommand : public Command {
@@ -71,6 +86,7 @@ class QueryCommand : public Command {
                    .given = &svg_given_}},
         .footer = kFooter};
     world_.AddTo(usage);
+    moment_.AddTo(usage);
     return usage;
   }
 
@@ -81,19 +97,17 @@ class QueryCommand : public Command {
     if (file_given_ && svg_given_) {
       return absl::InvalidArgumentError("--svg draws one expression, so it cannot go with --file");
     }
-    if (file_ == kStandardInput && world_.reads_standard_input()) {
-      return absl::InvalidArgumentError("--file and --entities cannot both be standard input");
-    }
+    AMBIT_RETURN_IF_ERROR(moment_.Check());
     absl::StatusOr<OpenWorld> open = world_.Open();
     AMBIT_RETURN_IF_ERROR(open.status());
-    return file_given_ ? AnswerFile(*open) : AnswerExpression(open->world);
+    return file_given_ ? AnswerFile(*open) : AnswerExpression(*open);
   }
 
  private:
-  absl::StatusOr<QueryTicket> Ask(const std::string& expression, Tick& tick) const {
+  Query MakeQuery(const std::string& expression) const {
     Query query(Expression(expression));
     if (conservative_) query.Conservative();
-    return FromSdk(tick.Ask(count_ && !svg_given_ ? query.CountOnly() : query.OrderById()));
+    return moment_.Apply(count_ && !svg_given_ ? query.CountOnly() : query.OrderById());
   }
 
   void Append(const Answer& answer, char separator, std::string& out) const {
@@ -104,30 +118,33 @@ class QueryCommand : public Command {
     }
   }
 
-  absl::Status AnswerExpression(World& world) const {
-    const absl::StatusOr<core::Region> region =
-        ParseTypedExpression(expression_, world.dimensions());
+  absl::Status AnswerExpression(OpenWorld& open) const {
+    const int dimensions = open.world.dimensions();
+    const absl::StatusOr<core::Region> region = ParseTypedExpression(expression_, dimensions);
     AMBIT_RETURN_IF_ERROR(region.status());
-    Tick tick = world.NewTick();
-    const absl::StatusOr<QueryTicket> ticket = Ask(expression_, tick);
-    AMBIT_RETURN_IF_ERROR(ticket.status());
+    std::vector<Query> queries = {MakeQuery(expression_)};
     // In the same tick, so that the picture shows the version that was asked.
-    const QueryTicket all = svg_given_ ? tick.Ask(AllEntities()).value() : QueryTicket();
-    const absl::StatusOr<Reply> reply = FromSdk(world.Run(tick, kPatientCall));
-    AMBIT_RETURN_IF_ERROR(reply.status());
-    const absl::StatusOr<Answer> answer = OnlyAnswer(*reply, *ticket);
-    AMBIT_RETURN_IF_ERROR(answer.status());
-
+    if (svg_given_) queries.push_back(moment_.Apply(AllEntities(dimensions)));
+    const absl::StatusOr<Answered> answered = open.Ask(queries);
+    AMBIT_RETURN_IF_ERROR(answered.status());
+    const Answer& answer = answered->answers[0];
     if (svg_given_) {
-      const absl::StatusOr<Answer> everything = OnlyAnswer(*reply, all);
-      AMBIT_RETURN_IF_ERROR(everything.status());
-      const core::EntityTable table = ToTable(*everything, world.dimensions());
-      AMBIT_RETURN_IF_ERROR(
-          WriteFile(svg_, DrawSvg(table, PictureOf(table, expression_, *region, answer->ids))));
+      AMBIT_RETURN_IF_ERROR(Draw(open, ToTable(answered->answers[1], dimensions), *region, answer));
     }
     std::string out;
-    Append(*answer, '\n', out);
+    Append(answer, '\n', out);
     return Print(out.empty() ? out : out += '\n');
+  }
+
+  absl::Status Draw(const OpenWorld& open, const core::EntityTable& table,
+                    const core::Region& region, const Answer& answer) const {
+    const absl::StatusOr<WorldInfo> info = open.Info();
+    AMBIT_RETURN_IF_ERROR(info.status());
+    const auto bodies = FetchBodies(open.connection.client, open.world.name());
+    AMBIT_RETURN_IF_ERROR(bodies.status());
+    const Plan plan(table, info->settings.ground_axes, *bodies);
+    return WriteFile(svg_, DrawSvg(plan, PictureOf(table, expression_,
+                                                   OutlinesOf(region, plan.space()), answer.ids)));
   }
 
   absl::Status AnswerFile(OpenWorld& open) const {
@@ -136,34 +153,26 @@ class QueryCommand : public Command {
       expressions.emplace_back(line);
       return ParseTypedExpression(line, open.world.dimensions()).status();
     }));
-    const absl::StatusOr<WorldInfo> info =
-        FromSdk(open.connection.client.GetWorldInfo(open.world.name()));
+    const absl::StatusOr<WorldInfo> info = open.Info();
     AMBIT_RETURN_IF_ERROR(info.status());
     const uint64_t most_rows = count_ ? 1 : std::max<uint64_t>(info->entities, 1);
     const size_t batch = std::clamp<uint64_t>(kMaxRowsPerTick / most_rows, 1, kMaxQueriesPerTick);
     for (std::span<const std::string> rest = expressions; !rest.empty();) {
       const size_t size = std::min(batch, rest.size());
-      AMBIT_RETURN_IF_ERROR(AnswerBatch(open.world, rest.first(size)));
+      AMBIT_RETURN_IF_ERROR(AnswerBatch(open, rest.first(size)));
       rest = rest.subspan(size);
     }
     return absl::OkStatus();
   }
 
-  absl::Status AnswerBatch(World& world, std::span<const std::string> expressions) const {
-    Tick tick = world.NewTick();
-    std::vector<QueryTicket> tickets;
-    for (const std::string& expression : expressions) {
-      const absl::StatusOr<QueryTicket> ticket = Ask(expression, tick);
-      AMBIT_RETURN_IF_ERROR(ticket.status());
-      tickets.push_back(*ticket);
-    }
-    const absl::StatusOr<Reply> reply = FromSdk(world.Run(tick, kPatientCall));
-    AMBIT_RETURN_IF_ERROR(reply.status());
+  absl::Status AnswerBatch(OpenWorld& open, std::span<const std::string> expressions) const {
+    std::vector<Query> queries;
+    for (const std::string& expression : expressions) queries.push_back(MakeQuery(expression));
+    const absl::StatusOr<Answered> answered = open.Ask(queries);
+    AMBIT_RETURN_IF_ERROR(answered.status());
     std::string out;
-    for (const QueryTicket ticket : tickets) {
-      const absl::StatusOr<Answer> answer = OnlyAnswer(*reply, ticket);
-      AMBIT_RETURN_IF_ERROR(answer.status());
-      Append(*answer, ' ', out);
+    for (const Answer& answer : answered->answers) {
+      Append(answer, ' ', out);
       out += '\n';
     }
     return Print(out);
@@ -178,6 +187,7 @@ class QueryCommand : public Command {
   bool count_ = false;
   bool conservative_ = false;
   WorldFlags world_;
+  MomentFlags moment_;
 };
 
 }  // namespace

@@ -6,7 +6,6 @@
 
 #include "ambit/client.h"
 #include "client/cli/command.h"
-#include "client/cli/grpc_lifetime.h"
 #include "client/cli/server_flags.h"
 #include "server/server.h"
 
@@ -51,7 +50,6 @@ class ServeCommand : public Command {
     // The server outlives whatever reads its log.
     std::signal(SIGPIPE, SIG_IGN);
 
-    KeepGrpcUntilExit();
     StartLogging(log_level_);
     const auto server = server::Server::Start(server_.Options(listen_));
     int received = 0;

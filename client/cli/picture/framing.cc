@@ -24,13 +24,13 @@ std::pair<double, double> MiddleRange(std::vector<double> values) {
 }
 
 // What lies beyond this is an outlier.
-Extent Fence(const core::EntityTable& world) {
+Extent Fence(const Plan& world) {
   const Extent everywhere = Extent::Around({}, Extent::kFar);
   if (world.size() < kMinCrowd) return everywhere;
   std::vector<double> xs;
   std::vector<double> ys;
   for (size_t row = 0; row < world.size(); ++row) {
-    const Xy center = Flatten(world.position(row));
+    const Xy center = world.Bound(row).center;
     xs.push_back(center.x);
     ys.push_back(center.y);
   }
@@ -42,16 +42,16 @@ Extent Fence(const core::EntityTable& world) {
 
 }  // namespace
 
-Extent ChooseView(const core::EntityTable& world, std::span<const Outline> outlines) {
+Extent ChooseView(const Plan& world, std::span<const Outline> outlines) {
   const Extent fence = Fence(world);
   Extent view;
   const auto add = [&](const Extent& extent) {
     if (fence.Contains(extent)) view.Add(extent);
   };
   for (size_t row = 0; row < world.size(); ++row) {
-    const Xy center = Flatten(world.position(row));
+    const auto [center, radius] = world.Bound(row);
     add(Extent::Around(center, 0));
-    add(Extent::Around(center, world.rows.radii[row]));
+    add(Extent::Around(center, radius));
   }
   for (const Outline& outline : outlines) add(outline.extent);
 

@@ -61,13 +61,14 @@ Extent PlotArea(const Extent& view, int dimensions) {
 
 class Painter {
  public:
-  Painter(const core::EntityTable& world, const Picture& picture)
+  Painter(const Plan& world, const Picture& picture)
       : world_(world),
         picture_(picture),
         view_(ChooseView(world, picture.outlines)),
-        plot_(PlotArea(view_, world.dimensions)),
-        scale_(std::min(plot_.width() / view_.width(),
-                        world.dimensions == 1 ? Extent::kFar : plot_.height() / view_.height())),
+        plot_(PlotArea(view_, world.space().dimensions)),
+        scale_(std::min(plot_.width() / view_.width(), world.space().dimensions == 1
+                                                           ? Extent::kFar
+                                                           : plot_.height() / view_.height())),
         page_{{0, 0}, {plot_.hi.x + kMargin, plot_.hi.y + kLegendHeight}},
         svg_(page_.width(), page_.height(), OneLine(picture.title)) {}
 
@@ -84,6 +85,9 @@ class Painter {
   }
 
  private:
+  int dimensions() const { return world_.space().dimensions; }
+
+  Disc ToPixels(const Disc& disc) const { return {ToPixels(disc.center), disc.radius * scale_}; }
   Xy ToPixels(Xy point) const {
     return {plot_.center().x + (point.x - view_.center().x) * scale_,
             plot_.center().y - (point.y - view_.center().y) * scale_};
@@ -101,31 +105,39 @@ class Painter {
     svg_.EndGroup();
     svg_.BeginGroup(R"(fill="#f8fafc" stroke="#cbd5e1")");
     svg_.Rectangle(plot_);
-    if (world_.dimensions == 1) {
+    if (dimensions() == 1) {
       svg_.Line({plot_.lo.x, plot_.center().y}, {plot_.hi.x, plot_.center().y});
     }
     svg_.EndGroup();
     DrawText({kMargin, kTitleHeight - 16}, OneLine(picture_.title), kInkColor, 14);
   }
 
-  // An entity is a circle if it is large enough to look like one, and otherwise a dot.
+  // A sphere is a circle if it is large enough to look like one, and otherwise a dot.
   void DrawGroup(const Group& group) {
     const double dot_radius =
         (world_.size() <= kSparseWorld ? 2.5 : 1.1) + (group.emphasized ? 0.4 : 0);
     std::vector<Xy> dots;
     absl::flat_hash_set<std::pair<int, int>> dotted_cells;
     size_t circles = 0;
-    svg_.BeginGroup(ShapeStyle(group.color, 0.3, 0.8));
-    for (const size_t row : group.rows) {
-      const Xy center = ToPixels(Flatten(world_.position(row)));
-      const double radius = world_.rows.radii[row] * scale_;
-      if (!plot_.Meets(Extent::Around(center, radius))) {
-        ++out_of_view_;
-      } else if (radius > dot_radius && ++circles <= kMaxCirclesPerGroup) {
+    const auto draw = [&](const Disc& disc) {
+      const auto [center, radius] = disc;
+      if (radius > dot_radius && plot_.Meets(Extent::Around(center, radius)) &&
+          ++circles <= kMaxCirclesPerGroup) {
         svg_.Circle(center, radius);
       } else if (plot_.Grown(dot_radius).Contains({center, center}) &&
                  dotted_cells.emplace(center.x / kDotSpacing, center.y / kDotSpacing).second) {
         dots.push_back(center);
+      }
+    };
+    svg_.BeginGroup(ShapeStyle(group.color, 0.3, 0.8));
+    for (const size_t row : group.rows) {
+      const Disc bound = ToPixels(world_.Bound(row));
+      if (!plot_.Meets(Extent::Around(bound.center, bound.radius))) {
+        ++out_of_view_;
+      } else if (bound.radius <= dot_radius) {
+        draw(bound);
+      } else {
+        for (const Disc& sphere : world_.Spheres(row)) draw(ToPixels(sphere));
       }
     }
     svg_.Dots(dots, dot_radius, group.color);
@@ -138,11 +150,15 @@ class Painter {
       if (outline.excluded != excluded) continue;
       const Xy bottom_left = ToPixels(outline.extent.lo);
       const Xy top_right = ToPixels(outline.extent.hi);
-      if (world_.dimensions == 1) {
+      if (dimensions() == 1) {
         const double top = plot_.center().y - kBandHeight / 2;
         svg_.Rectangle({{bottom_left.x, top}, {top_right.x, top + kBandHeight}});
       } else if (outline.kind == Outline::Kind::kRectangle) {
         svg_.Rectangle({{bottom_left.x, top_right.y}, {top_right.x, bottom_left.y}});
+      } else if (outline.kind == Outline::Kind::kPolygon) {
+        std::vector<Xy> corners = outline.corners;
+        for (Xy& corner : corners) corner = ToPixels(corner);
+        svg_.Polygon(std::move(corners));
       } else {
         svg_.Circle(ToPixels(outline.extent.center()),
                     std::max(outline.extent.width() / 2 * scale_, 1.0));
@@ -168,21 +184,23 @@ class Painter {
   }
 
   void DrawFootnote() {
-    const auto range = [this](const char* axis, double middle, double pixels) {
+    const auto range = [this](int axis, double middle, double pixels) {
       // Enough decimals to tell neighbouring pixels apart.
       const int decimals = std::max(0, static_cast<int>(std::ceil(std::log10(scale_))));
       const double half = pixels / scale_ / 2;
-      return absl::StrFormat("%s from %.*f to %.*f", axis, decimals, middle - half, decimals,
+      const std::string name = axis < 3 ? std::string(1, "xyz"[axis]) : absl::StrCat("x", axis);
+      return absl::StrFormat("%s from %.*f to %.*f", name, decimals, middle - half, decimals,
                              middle + half);
     };
-    std::string note = range("x", view_.center().x, plot_.width());
-    if (world_.dimensions > 1) note += ", " + range("y", view_.center().y, plot_.height());
-    if (world_.dimensions > 2) absl::StrAppend(&note, "; 2 of ", world_.dimensions, " axes shown");
+    const Axes& ground = world_.space().ground;
+    std::string note = range(ground[0], view_.center().x, plot_.width());
+    if (dimensions() > 1) note += ", " + range(ground[1], view_.center().y, plot_.height());
+    if (dimensions() > 2) absl::StrAppend(&note, "; 2 of ", dimensions(), " axes shown");
     if (out_of_view_ > 0) absl::StrAppend(&note, "; ", out_of_view_, " out of view");
     DrawText({kMargin, plot_.hi.y + 46}, note, "#64748b", 12);
   }
 
-  const core::EntityTable& world_;
+  const Plan& world_;
   const Picture& picture_;
   Extent view_;  // In the world's units.
   Extent plot_;
@@ -194,7 +212,7 @@ class Painter {
 
 }  // namespace
 
-std::string DrawSvg(const core::EntityTable& world, const Picture& picture) {
+std::string DrawSvg(const Plan& world, const Picture& picture) {
   return Painter(world, picture).Paint();
 }
 

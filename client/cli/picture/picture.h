@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "client/cli/picture/outline.h"
-#include "core/text/entity_file.h"
+#include "client/cli/picture/plan.h"
 
 namespace ambit::cli {
 
@@ -30,8 +30,8 @@ struct Picture {
   std::vector<Outline> outlines;
 };
 
-// Shows the first two axes, with y up: included outlines in blue and excluded ones in red. The size
-// of the result is bounded, however many entities there are.
-std::string DrawSvg(const core::EntityTable& world, const Picture& picture);
+// Shows the ground axes, with the second up: included outlines in blue and excluded ones in red.
+// The size of the result is bounded, however many entities there are.
+std::string DrawSvg(const Plan& world, const Picture& picture);
 
 }  // namespace ambit::cli

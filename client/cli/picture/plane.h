@@ -1,9 +1,13 @@
-// The flat geometry of a picture: a world's first two axes.
+// The flat geometry of a picture: a world's ground axes.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <span>
+
+#include "core/base/dimensions.h"
+#include "core/body/rotation.h"
 
 namespace ambit::cli {
 
@@ -12,9 +16,28 @@ struct Xy {
   double y = 0;
 };
 
+inline Xy operator+(Xy a, Xy b) { return {a.x + b.x, a.y + b.y}; }
+inline Xy operator-(Xy a, Xy b) { return {a.x - b.x, a.y - b.y}; }
+inline Xy operator*(Xy a, double factor) { return {a.x * factor, a.y * factor}; }
+
+using Axes = std::array<int, 2>;
+inline constexpr Axes kFirstAxes = {0, 1};
+
 // A point in one dimension lies on y = 0.
-inline Xy Flatten(std::span<const double> point) {
-  return {point[0], point.size() > 1 ? point[1] : 0};
+inline Xy Flatten(std::span<const double> point, const Axes& ground = kFirstAxes) {
+  return point.size() > 1 ? Xy{point[ground[0]], point[ground[1]]} : Xy{point[0], 0};
+}
+
+// `orientation` is empty for unturned.
+inline core::Rotation RotationOf(std::span<const double> orientation) {
+  return orientation.empty() ? core::Rotation() : core::Rotation(orientation.data());
+}
+
+inline Xy FlattenTurned(const double* point, const core::Rotation& rotation,
+                        const core::Space& space) {
+  core::Coordinates turned = {};
+  rotation.Apply(point, space.dimensions, turned.data());
+  return Flatten(std::span(turned).first(space.dimensions), space.ground);
 }
 
 // Empty by default.

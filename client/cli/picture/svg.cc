@@ -13,6 +13,26 @@ namespace {
 
 // Renderers keep coordinates in floats or fixed point, and go wrong far beyond this.
 constexpr double kMaxRadius = 1e5;
+// How far beyond the page a shape is cut off, so that the cut does not show.
+constexpr double kBleed = 10;
+
+// The part of a polygon on one side of a line: where side * (coordinate - limit) is 0 or more.
+std::vector<Xy> Clipped(std::span<const Xy> corners, double Xy::* axis, double limit, double side) {
+  const auto kept = [&](const Xy& corner) { return side * (corner.*axis - limit) >= 0; };
+  std::vector<Xy> clipped;
+  for (size_t i = 0; i < corners.size(); ++i) {
+    const Xy from = corners[i];
+    const Xy to = corners[(i + 1) % corners.size()];
+    if (kept(from)) clipped.push_back(from);
+    if (kept(from) == kept(to)) continue;
+    // From the end that is kept, since the other may be so far away as to swamp it.
+    const auto [in, out] = kept(from) ? std::pair(from, to) : std::pair(to, from);
+    Xy crossing = in + (out - in) * ((limit - in.*axis) / (out.*axis - in.*axis));
+    crossing.*axis = limit;
+    clipped.push_back(crossing);
+  }
+  return clipped;
+}
 
 std::string Escaped(std::string_view text) {
   return absl::StrReplaceAll(core::Printable(text), {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}});
@@ -60,12 +80,24 @@ void Svg::HugeCircle(Xy center, double radius) {
 
 void Svg::Rectangle(const Extent& extent) {
   if (!page_.Meets(extent)) return;
-  const Extent near_page = page_.Grown(10);
+  const Extent near_page = page_.Grown(kBleed);
   const Extent shown{near_page.Clamp(extent.lo), near_page.Clamp(extent.hi)};
   // A rectangle with no width would not even have its outline drawn.
   absl::StrAppendFormat(&out_, "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\"/>\n",
                         shown.lo.x, shown.lo.y, std::max(shown.width(), 0.1),
                         std::max(shown.height(), 0.1));
+}
+
+void Svg::Polygon(std::vector<Xy> corners) {
+  const Extent near_page = page_.Grown(kBleed);
+  for (const auto axis : {&Xy::x, &Xy::y}) {
+    corners = Clipped(Clipped(corners, axis, near_page.lo.*axis, 1), axis, near_page.hi.*axis, -1);
+  }
+  if (corners.empty()) return;
+  out_ += "<polygon points=\"";
+  for (const Xy corner : corners) absl::StrAppendFormat(&out_, "%.1f,%.1f ", corner.x, corner.y);
+  out_.pop_back();
+  out_ += "\"/>\n";
 }
 
 void Svg::Line(Xy from, Xy to) {

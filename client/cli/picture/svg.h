@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "client/cli/picture/plane.h"
 
@@ -22,6 +23,7 @@ class Svg {
   // Shapes may reach any distance beyond the page.
   void Circle(Xy center, double radius);
   void Rectangle(const Extent& extent);
+  void Polygon(std::vector<Xy> corners);
   void Line(Xy from, Xy to);
   // Compact, at whole pixels.
   void Dots(std::span<const Xy> centers, double radius, const char* color);
