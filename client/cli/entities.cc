@@ -69,7 +69,9 @@ absl::StatusOr<World> LoadEntities(const Client& client, const std::string& worl
   ProgressBar bar("Sending");
   Tick tick(table.dimensions);
   if (options.clock.frame) tick.SetFrame(*options.clock.frame);
-  if (options.clock.time) AMBIT_RETURN_IF_ERROR(FromSdk(tick.SetTime(*options.clock.time)));
+  if (options.clock.time) {
+    AMBIT_RETURN_IF_ERROR(FromSdk(tick.SetTime(*options.clock.time)));
+  }
   AMBIT_RETURN_IF_ERROR(DefineBodies(options.bodies, tick));
   for (size_t row = 0; row < table.size(); ++row) {
     // The last quarter of the bar is the wait for the reply.

@@ -46,8 +46,8 @@ std::vector<OptionalColumn> FindOrientationColumns(CsvReader& csv) {
   return columns;
 }
 
-Orientation ReadOrientation(CsvReader& csv, std::span<const OptionalColumn> columns,
-                            int dimensions) {
+Orientation ReadOrientation(CsvReader& csv, std::span<const OptionalColumn> columns, int dimensions,
+                            EntityId id) {
   if (std::ranges::none_of(columns, [&](OptionalColumn c) { return IsFilled(csv, c); })) {
     return kUnturned;
   }
@@ -56,7 +56,8 @@ Orientation ReadOrientation(CsvReader& csv, std::span<const OptionalColumn> colu
   for (size_t i = 1; i < columns.size(); ++i) {
     orientation[i] = RealOrZero(csv, columns[i], Sign::kAny);
   }
-  const absl::Status status = CheckOrientations("qw, qx, qy, qz", orientation, dimensions);
+  const absl::Status status =
+      CheckOrientations("qw, qx, qy, qz", orientation, dimensions, {&id, 1});
   if (!status.ok()) csv.Fail(std::string(status.message()));
   return orientation;
 }
@@ -97,7 +98,7 @@ absl::StatusOr<EntityTable> ParseEntityFile(std::string bytes, Progress progress
     }
     if (body) extras.bodies.push_back(csv.Text(*body, kMaxBodyNameBytes));
     if (!orientation.empty()) {
-      const Orientation turn = ReadOrientation(csv, orientation, dimensions);
+      const Orientation turn = ReadOrientation(csv, orientation, dimensions, rows.ids.back());
       extras.orientations.insert(extras.orientations.end(), turn.begin(), turn.end());
     }
     if (const auto [first, is_new] = line_of_id.emplace(rows.ids.back(), csv.line()); !is_new) {

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include <ostream>
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,6 +41,20 @@ class ServeProcess : public Process {
  private:
   static constexpr std::string_view kListening = "listening on ";
 };
+
+using Rows = std::vector<std::vector<double>>;
+
+// Lines of numbers between commas.
+inline Rows ParseRows(const std::string& text) {
+  Rows rows;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    std::istringstream cells(line);
+    rows.emplace_back();
+    for (std::string cell; std::getline(cells, cell, ',');) rows.back().push_back(std::stod(cell));
+  }
+  return rows;
+}
 
 inline void PrintTo(const ProcessResult& result, std::ostream* out) {
   *out << "exit " << result.exit_code << "\nout: " << result.out.substr(0, 2000)

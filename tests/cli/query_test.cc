@@ -6,6 +6,7 @@
 #include <iterator>
 #include <sstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tests/cli/ambit_process.h"
@@ -27,9 +28,11 @@ class QueryTest : public testing::Test {
     return Ambit(Join({"query", "--entities", map_}, arguments), options);
   }
 
-  std::string Draw(const std::string& entities, const std::string& expression) const {
+  std::string Draw(const std::string& entities, const std::string& expression,
+                   const Arguments& flags = {}) const {
     const std::string svg = folder_.File("picture.svg");
-    EXPECT_THAT(Ambit({"query", "--entities", "-", "--svg", svg, expression}, {.input = entities}),
+    EXPECT_THAT(Ambit(Join({"query", "--entities", "-", "--svg", svg, expression}, flags),
+                      {.input = entities}),
                 Prints(testing::_));
     std::string picture = ReadFile(svg);
     EXPECT_THAT(picture,
@@ -48,6 +51,22 @@ TEST_F(QueryTest, PrintsIdsAscendingOrACount) {
   EXPECT_THAT(Query({"none"}), Prints(""));
   EXPECT_THAT(Query({"--count", "any_tag(2)"}), Prints("2\n"));
   EXPECT_THAT(Query({"--count", "none"}), Prints("0\n"));
+}
+
+TEST_F(QueryTest, EveryShapeSelects) {
+  map_ = folder_.Write("map.csv", "id,x,y,z\n1,4,0,0\n2,3,3,0\n3,0,4,0\n4,4,0,9\n5,-4,0,0\n");
+  const std::pair<std::string, std::string> cases[] = {
+      {"cone(0,0,0; 1,0,0; 50deg; 20)", "1\n2\n"},
+      {"cone(0,0,0; 1,0,0; 0.7; 20)", "1\n"},
+      {"capsule(-4,0,0; 3,3,0; 0.5)", "2\n5\n"},
+      {"oriented_box(0,0,0; 5,1,1; 45deg)", "2\n"},
+      {"oriented_box(0,0,0; 5,1,1; 1,0,0,1)", "3\n"},
+      {"circle(4,0; 1)", "1\n4\n"},
+      {"circle(4,0; 1; height 5,9)", "4\n"},
+      {"sector(0,0; 0,1; 50deg; 5)", "2\n3\n"},
+      {"polygon(-5,-1; 5,-1; 5,5; 1,5; 1,1; -5,1; height -1,1)", "1\n2\n5\n"},
+  };
+  for (const auto& [text, ids] : cases) EXPECT_THAT(Query({text}), Prints(ids)) << text;
 }
 
 TEST_F(QueryTest, AFileGetsALineForEachExpression) {
@@ -105,6 +124,45 @@ TEST_F(QueryTest, APictureExcludesShapesUnderAnOddNumberOfNots) {
   EXPECT_THAT(picture, AllOf(HasSubstr(">1 selected<"), HasSubstr(">1 not selected<")));
 }
 
+// The width and height of the first included polygon, in pixels.
+std::pair<double, double> PolygonSize(const std::string& picture) {
+  const std::string shapes = Shapes(picture, "included");
+  const size_t start = shapes.find('"') + 1;
+  std::string points = shapes.substr(start, shapes.find('"', start) - start);
+  std::ranges::replace(points, ' ', '\n');
+  const Rows corners = ParseRows(points);
+  const auto size = [&](int axis) {
+    const auto [lo, hi] = std::ranges::minmax(corners, {}, [&](const auto& c) { return c[axis]; });
+    return hi[axis] - lo[axis];
+  };
+  return {size(0), size(1)};
+}
+
+TEST_F(QueryTest, APictureShowsEachShapeFromAbove) {
+  const std::pair<std::string, double> widths_over_heights[] = {
+      {"cone(0,0,0; 1,0,0; 30deg; 10)", 1},        {"cone(0,0,0; 0,0,-1; 30deg; 10)", 1},
+      {"cone(0,0,0; 1,0,1; 30deg; 10)", 0.9659},  // Its lowest ray is 15 degrees up.
+      {"cone(0,0,0; 1,0,0; 120deg; 10)", 1},       {"capsule(0,0,0; 6,0,50; 1)", 4},
+      {"oriented_box(0,0,0; 4,1,2; 90deg)", 0.25}, {"oriented_box(0,0,0; 4,1,2; 1,0,1,0)", 2},
+      {"sector(0,0; 0,1; 90deg; 10)", 2},          {"polygon(0,0; 6,0; 1,1; 0,2)", 3},
+  };
+  for (const auto& [shape, ratio] : widths_over_heights) {
+    const auto [width, height] = PolygonSize(Draw("id,x,y,z\n1,0,0,0\n", shape));
+    EXPECT_NEAR(width / height, ratio, 0.01) << shape;
+  }
+  const std::string y_up =
+      Draw("id,x,y,z\n1,0,0,0\n", "capsule(0,0,0; 0,50,6; 1)", {"--ground-axes", "x,z"});
+  EXPECT_NEAR(PolygonSize(y_up).first / PolygonSize(y_up).second, 0.25, 0.01);
+  EXPECT_THAT(y_up, HasSubstr(", z from "));
+}
+
+TEST_F(QueryTest, APictureShowsABodyAsItsTurnedSpheres) {
+  const std::string bodies = folder_.Write("bodies.csv", "body,x,y,radius\nb,-5,0,1\nb,5,0,1\n");
+  // One above the other, in the middle of the page.
+  EXPECT_THAT(Draw("id,x,y,body,qw,qz\n1,0,0,b,1,1\n", "all", {"--bodies", bodies}),
+              testing::ContainsRegex("(<circle cx=\"500.0\" cy=\"[0-9.]+\" r=\"62.9\"/>\n){2}"));
+}
+
 TEST_F(QueryTest, APictureCopesWithAnyWorld) {
   EXPECT_THAT(Draw("id,x,y\n", "all"), HasSubstr(">0 selected<"));
   EXPECT_THAT(Shapes(Draw("id,x\n1,5\n", "sphere(5; 0)"), "included"), HasSubstr("<rect"));
@@ -118,6 +176,7 @@ TEST_F(QueryTest, APictureCopesWithAnyWorld) {
   const std::string picture = Draw(crowd, "sphere(0,-1e15; 1e15)");
   EXPECT_THAT(picture, AllOf(HasSubstr("x from -1.47 to 50.47"), HasSubstr("1 out of view")));
   EXPECT_LT(picture.size(), 20'000);
+  EXPECT_LT(PolygonSize(Draw(crowd, "polygon(-1e15,3; 1e15,3; 0,1e15)")).first, 1100);
 }
 
 std::vector<std::vector<oracle::Id>> ParseAnswers(const std::string& text) {

@@ -16,7 +16,8 @@ using testing::HasSubstr;
 
 TEST(UsageTest, EveryCommandHasHelpWithExamples) {
   const std::string overview = Ambit({"--help"}).out;
-  for (const std::string command : {"serve", "demo", "load", "dump", "query", "distance"}) {
+  for (const std::string command :
+       {"serve", "demo", "load", "dump", "query", "nearest", "cast", "pairs", "distance"}) {
     EXPECT_THAT(overview, HasSubstr("\n  " + command + " "));
     EXPECT_THAT(Ambit({command, "--help"}),
                 Prints(AllOf(HasSubstr("Examples:"), HasSubstr("\n  ambit " + command))));

@@ -48,6 +48,21 @@ TEST(EntityFileTest, ReadsColumnsInAnyOrderAndIgnoresUnknownOnes) {
   EXPECT_THAT(table->rows.tags, ElementsAre(16, 0));
 }
 
+TEST(EntityFileTest, AnEmptyCellOrAnAbsentAxisMeansNone) {
+  EXPECT_EQ(Reread("qz,body,vy,id,x,y,qw\n2,tank,3,1,0,0,1\n,,,2,0,0,\n"),
+            "id,x,y,radius,tags,vx,vy,body,qw,qx,qy,qz\n"
+            "1,0,0,0,0,0,3,tank,1,0,0,2\n2,0,0,0,0,0,0,,1,0,0,0\n");
+}
+
+TEST(EntityFileTest, OnlyTheExtrasInUseAreWritten) {
+  EXPECT_EQ(Reread("id,x,vx,body,qw\n1,2,0,,\n"), "id,x,radius,tags\n1,2,0,0\n");
+  for (const char* file : {"id,x0,x1,x2,x3,radius,tags,v0,v1,v2,v3\n1,0,0,0,0,0,0,0,-0,0,0\n",
+                           "id,x,radius,tags,body\n1,0,0,0,\"'=a,b\"\n",
+                           "id,x,y,z,radius,tags,qw,qx,qy,qz\n1,0,0,0,0,0,2,0,0,0\n"}) {
+    EXPECT_EQ(Reread(file), file);
+  }
+}
+
 TEST(EntityFileTest, AHeaderAloneIsAnEmptyWorld) {
   EXPECT_EQ(Reread("id,x"), "id,x,radius,tags\n");
   EXPECT_EQ(Reread("id,x1,x0\n"), "id,x,y,radius,tags\n");
@@ -99,6 +114,10 @@ TEST(EntityFileTest, ABadHeaderGetsItsLineAndCause) {
       {"id,x1,x2\n", "no column \"x0\""},
       {"id,x,y,z,x3\n", "column \"x3\", but coordinates are named either"},
       {seventeen, "column \"x16\", but a world has at most 16 dimensions"},
+      {"id,x,y,vz\n", "column \"vz\", but the velocity that goes with its coordinates is vx, vy"},
+      {"id,x0,vx\n", "column \"vx\", but the velocity that goes with its coordinates is v0"},
+      {"id,x,vx (m/s)\n", "has a unit"},
+      {"id,x,y,qz\n", "no column \"qw\""},
       {"id,x,X\n", "line 1: the header has two columns \"x\""},
       {"id,x,Radius (m)\n", "column \"radius (m)\" has a unit"},
       {"1,2\nid,x\n3,4\n", "line 1: has data, but is above the header on line 2"},
@@ -116,6 +135,11 @@ TEST(EntityFileTest, ABadRowGetsItsLineAndCause) {
       {"id,x,y\n1,2\n", "line 2: has 2 cells, but the header has 3"},
       {"id,x,\n1,2,5\n", "line 2: has 3 cells, but the header has 2"},
       {"id,x,y\n1,,2\n", "line 2: x: the cell is empty"},
+      {"id,x,vx\n1,0,inf\n", "line 2: vx: inf is not a finite number"},
+      {"id,x,y,qw,qz\n1,0,0,,1\n", "line 2: qw: the cell is empty"},
+      {"id,x,y,qw,qz\n1,0,0,0,0\n", "line 2: qw, qx, qy, qz: "},
+      {"id,x,y,qw,qx\n1,0,0,1,1\n", "about z"},
+      {"id,x,qw\n1,0,1\n", "line 2: qw, qx, qy, qz: orientations need 2 or 3 dimensions"},
       {"id,x\n1,nan\n", "line 2: x: nan is not a finite number"},
       {"id,x\n1,1e23\n", "line 2: x: 1e+23 is above 1e15"},
       {"id,x,radius\n1,1,-1.125\n", "line 2: radius: -1.125 is negative"},

@@ -25,16 +25,35 @@ struct Describer {
   std::string operator()(const Sphere& s) const { return Shape("S", s.match, s.center, s.radius); }
   std::string operator()(const Box& box) const { return Shape("B", box.match, box.lo, box.hi); }
 
+  std::string operator()(const Cone& c) const {
+    return Shape("cone", c.match, c.apex, c.direction, c.half_angle, c.range);
+  }
+  std::string operator()(const Capsule& c) const {
+    return Shape("capsule", c.match, c.from, c.to, c.radius);
+  }
+  std::string operator()(const OrientedBox& b) const {
+    return Shape("obox", b.match, b.center, b.half_extents, b.orientation);
+  }
+  std::string operator()(const Circle& c) const {
+    return Shape("circle", c.match, c.center, c.radius, c.height);
+  }
+  std::string operator()(const Sector& s) const {
+    return Shape("sector", s.match, s.center, s.direction, s.half_angle, s.radius, s.height);
+  }
+  std::string operator()(const Polygon& p) const {
+    return Shape("polygon", p.match, p.corners, p.height);
+  }
+
   std::string List(const std::string& name, const std::vector<Region>& operands) const {
     std::string text = "(" + name;
     for (const Region& operand : operands) text += " " + std::visit(*this, operand.part);
     return text + ")";
   }
 
-  static std::string Shape(const char* name, Match match, const std::vector<double>& first,
-                           const std::vector<double>& second) {
+  static std::string Shape(const char* name, Match match, const auto&... columns) {
     const char* prefix = match == Match::kTouches ? "" : match == Match::kCenter ? "c" : "i";
-    return absl::StrCat(prefix, name, absl::StrJoin(first, ","), ";", absl::StrJoin(second, ","));
+    return absl::StrCat(prefix, name,
+                        absl::StrJoin(std::vector{absl::StrJoin(columns, ",")...}, ";"));
   }
 };
 
@@ -59,6 +78,50 @@ TEST(ExpressionTest, ReadsEveryForm) {
             "(or any31 all18446744073709551615)");
   EXPECT_EQ(Parse("all"), "(and)");
   EXPECT_EQ(Parse("none"), "(or)");
+}
+
+TEST(ExpressionTest, ReadsEveryShape) {
+  EXPECT_EQ(Parse("cone(1,2; 3,4; 0.5; 6)"), "cone1,2;3,4;0.5;6");
+  EXPECT_EQ(Parse("inside(capsule(1,2; 3,4; 5))"), "icapsule1,2;3,4;5");
+  EXPECT_EQ(Parse("oriented_box(1,2; 3,4)"), "obox1,2;3,4;");
+  EXPECT_EQ(Parse("oriented_box(1,2; 3,4; -60deg)"), "obox1,2;3,4;0.866025,0,0,-0.5");
+  EXPECT_EQ(Parse("oriented_box(1,2,3; 4,5,6; 1,2,3,4)", 3), "obox1,2,3;4,5,6;1,2,3,4");
+  EXPECT_EQ(Parse("circle(1,2; 3)", 5), "circle1,2;3;");
+  EXPECT_EQ(Parse("circle(1,2; 3; HEIGHT -4,5)", 3), "circle1,2;3;-4,5");
+  EXPECT_EQ(Parse("sector(1,2; 3,4; 1; 5; height 6,7)", 3), "sector1,2;3,4;1;5;6,7");
+  EXPECT_EQ(Parse("polygon(0,0; 4,0; 4,4; 1,2)"), "polygon0,0,4,0,4,4,1,2;");
+  EXPECT_EQ(Parse("center(polygon(0,0; 4,0; 4,4; height 1,2))", 3), "cpolygon0,0,4,0,4,4;1,2");
+}
+
+TEST(ExpressionTest, AnAngleIsInRadiansOrDegrees) {
+  for (const std::string angle : {"3.141592653589793", "180deg", "180 DEG", "1.8e2deg"}) {
+    EXPECT_EQ(Parse("cone(0,0; 1,0; " + angle + "; 1)"), "cone0,0;1,0;3.14159;1");
+  }
+}
+
+TEST(ExpressionTest, ABadShapeGetsTheColumnOfItsArgument) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"cone(0,0,0; 0,0,0; 1; 1)", "column 13: direction: "},
+      {"cone(0,0,0; 1,0,0; 45; 1)",
+       "column 20: half_angle: must be from 0 to pi radians, or from 0deg"},
+      {"cone(0,0,0; 1,0,0; -1deg; 1)", "column 20: half_angle: "},
+      {"cone(0,0,0; 1,0,0; deg; 1)", "column 20: half_angle: \"deg\" is not a number"},
+      {"capsule(0,0,0; 1,1,1)", "column 21: expected \";\" before the radius"},
+      {"oriented_box(0,0,0; 1,-1,1)", "column 21: half_extents: -1 is negative"},
+      {"oriented_box(0,0,0; 1,1,1; 0,0,0,0)", "column 28: orientation: "},
+      {"oriented_box(0,0,0; 1,1,1; 0,0,1)",
+       "column 28: orientation: has 3 coordinates, but a quaternion"},
+      {"circle(0,0,0; 1)", "column 8: center: has 3 coordinates, but a point on the ground has 2"},
+      {"circle(0,0; 1; 0,5)", "column 16: expected \"height\""},
+      {"circle(0,0; 1; height 5,0)", "column 16: height: "},
+      {"polygon(0,0; 1,1)", "column 9: corners: "},
+      {"polygon(0,0; 1,1; 2)", "column 19: corners: has 1 coordinate"},
+      {"all and polygon(0,0; 2,2; 2,0; 0,2)", "column 17: corners: "},
+  };
+  for (const auto& [text, error] : cases) EXPECT_THAT(Parse(text, 3), HasSubstr(error)) << text;
+  EXPECT_THAT(Parse("polygon(0,0; 2,2; 2,0; 0,2)"), HasSubstr("cross"));
+  EXPECT_THAT(Parse("circle(0,0; 1; height 0,5)"), HasSubstr("column 16: height: needs 3 dim"));
+  EXPECT_THAT(Parse("circle(0,0; 1)", 1), HasSubstr("column 8: circle: lies on the ground"));
 }
 
 TEST(ExpressionTest, IgnoresLetterCaseAndWhiteSpace) {
@@ -112,7 +175,7 @@ TEST(ExpressionTest, AMistakeGetsItsColumnAndCause) {
       {"sphere(+-1,0; 1)", "column 8: center: \"+-1\" is not a number"},
       {"box(0,2; 1,1)", "column 10: the box is inverted: coordinate 2"},
       {"box(0,2; 1)", "column 10: high corner: has 1 coordinate"},
-      {"inside(any_tag(1))", "column 8: expected a shape (sphere, box)"},
+      {"inside(any_tag(1))", "column 8: expected a shape (sphere, box, cone, "},
       {"inside(center(sphere(0,0; 1)))", "column 8: expected a shape"},
       {"any_tag(-1)", "column 9: mask: \"-1\" is not a whole number"},
       {"any_tag(0x10000000000000000)", "column 9: mask: \"0x10000000000000000\" does not fit"},
