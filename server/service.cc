@@ -13,6 +13,7 @@
 #include "proto/reuse.h"
 #include "server/session/errors.h"
 #include "server/session/session.h"
+#include "server/session/world_info.h"
 #include "spdlog/spdlog.h"
 
 namespace ambit::server {
@@ -93,15 +94,6 @@ absl::Status ServeAsk(Session& session, RawStream& stream) {
                      [&stream](const v1::TickReply& part) { return stream.Write(part); });
 }
 
-void Describe(const std::string& name, core::World& world, v1::WorldInfo& info) {
-  const core::World::Summary summary = world.Summarize();
-  info.set_name(name);
-  info.set_dimensions(world.settings().dimensions);
-  info.set_epoch(world.epoch());
-  info.set_version(summary.version);
-  info.set_entities(summary.entities);
-}
-
 class Service final : public v1::Ambit::Service {
  public:
   explicit Service(Engine& engine) : engine_(engine) {
@@ -113,8 +105,9 @@ class Service final : public v1::Ambit::Service {
   grpc::Status CreateWorld(grpc::ServerContext*, const v1::CreateWorldRequest* request,
                            v1::WorldInfo* info) override {
     return Serve("CreateWorld", [&] {
-      const auto world = engine_.worlds.Create(
-          request->name(), {.dimensions = static_cast<int>(request->dimensions())});
+      const auto settings = DecodeSettings(*request);
+      AMBIT_RETURN_IF_ERROR(settings.status());
+      const auto world = engine_.worlds.Create(request->name(), *settings);
       AMBIT_RETURN_IF_ERROR(world.status());
       Describe(request->name(), **world, *info);
       spdlog::info("opened world \"{}\": {} dimensions, {} entities",
@@ -127,8 +120,9 @@ class Service final : public v1::Ambit::Service {
                         v1::WorldInfo* info) override {
     return Serve("GetWorld", [&] {
       const auto world = engine_.worlds.Find(request->name());
-      if (world.ok()) Describe(request->name(), **world, *info);
-      return core::Prefixed("name: ", world.status());
+      AMBIT_RETURN_IF_ERROR(core::Prefixed("name: ", world.status()));
+      Describe(request->name(), **world, *info);
+      return request->bodies() ? DescribeBodies(**world, *info) : absl::OkStatus();
     });
   }
 
@@ -164,9 +158,10 @@ class Service final : public v1::Ambit::Service {
   // Replaces a method's generated handler. gRPC takes ownership of the new one.
   void ServeRaw(const char* method, absl::Status (*body)(Session&, RawStream&)) {
     const auto* service = v1::AskRequest::descriptor()->file()->FindServiceByName("Ambit");
-    const auto call = [method, body](Service* self, grpc::ServerContext*, RawStream* stream) {
+    const auto call = [method, body](Service* self, grpc::ServerContext* context,
+                                     RawStream* stream) {
       return Serve(method, [&] {
-        Session session(self->engine_);
+        Session session(self->engine_, [context] { return context->IsCancelled(); });
         return body(session, *stream);
       });
     };

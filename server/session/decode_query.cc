@@ -5,10 +5,35 @@
 
 #include "core/base/checks.h"
 #include "server/session/columns.h"
+#include "server/session/decode_collision.h"
 #include "server/session/decode_region.h"
 #include "server/session/enums.h"
 
 namespace ambit::server {
+namespace {
+
+core::Fields DecodeFields(const v1::Fields& fields) {
+  return {.positions = fields.positions(),
+          .radii = fields.radii(),
+          .tags = fields.tags(),
+          .distances = fields.distances(),
+          .velocities = fields.velocities(),
+          .orientations = fields.orientations(),
+          .bodies = fields.bodies(),
+          .contacts = fields.contacts()};
+}
+
+core::Moment DecodeMoment(const v1::Moment& moment) {
+  using Past = core::Moment::Past;
+  const double ahead = moment.ahead();
+  if (moment.has_version())
+    return {.past = Past::kVersion, .number = moment.version(), .ahead = ahead};
+  if (moment.has_frame()) return {.past = Past::kFrame, .number = moment.frame(), .ahead = ahead};
+  if (moment.has_time()) return {.past = Past::kTime, .time = moment.time(), .ahead = ahead};
+  return {.ahead = ahead};
+}
+
+}  // namespace
 
 absl::Status DecodeQuery(const v1::Query& query, int dimensions, core::Query& out) {
   using core::Order;
@@ -20,12 +45,16 @@ absl::Status DecodeQuery(const v1::Query& query, int dimensions, core::Query& ou
   out.distance_from = ToVector(query.distance_from());
   out.limit = query.has_limit() ? std::optional(query.limit()) : std::nullopt;
   out.count_only = query.count_only();
-  out.fields = {.positions = query.fields().positions(),
-                .radii = query.fields().radii(),
-                .tags = query.fields().tags(),
-                .distances = query.fields().distances()};
+  out.fields = DecodeFields(query.fields());
+  out.max_distance = ToVector(query.max_distance());
+  out.moment = DecodeMoment(query.moment());
   AMBIT_RETURN_IF_ERROR(
       DecodeEnum("order", query.order(), {Order::kAny, Order::kId, Order::kDistance}, out.order));
+  AMBIT_RETURN_IF_ERROR(DecodeCollision(query, dimensions, out.collision));
+  if (!query.has_region() && query.collision_case() != v1::Query::COLLISION_NOT_SET) {
+    out.region = {};
+    return absl::OkStatus();
+  }
   return core::Prefixed("region", DecodeRegion(query.region(), dimensions, out.region));
 }
 

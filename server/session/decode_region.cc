@@ -11,27 +11,60 @@
 namespace ambit::server {
 namespace {
 
-using core::Match;
-using core::Placement;
-
-template <typename WireShape, typename Shape>
-absl::Status DecodeModes(const WireShape& shape, Shape& out) {
-  AMBIT_RETURN_IF_ERROR(DecodeEnum("test", shape.test(),
-                                   {Match::kTouches, Match::kCenter, Match::kInside}, out.match));
-  return DecodeEnum("placement", shape.placement(), {Placement::kFixed, Placement::kAnchored},
-                    out.placement);
+core::Sphere ColumnsOf(const v1::Sphere& sphere) {
+  return {.center = ToVector(sphere.center()), .radius = ToVector(sphere.radius())};
 }
 
-absl::Status DecodeSphere(const v1::Sphere& sphere, core::Sphere& out) {
-  out.center = ToVector(sphere.center());
-  out.radius = ToVector(sphere.radius());
-  return core::Prefixed(".sphere.", DecodeModes(sphere, out));
+core::Box ColumnsOf(const v1::Box& box) {
+  return {.lo = ToVector(box.lo()), .hi = ToVector(box.hi())};
 }
 
-absl::Status DecodeBox(const v1::Box& box, core::Box& out) {
-  out.lo = ToVector(box.lo());
-  out.hi = ToVector(box.hi());
-  return core::Prefixed(".box.", DecodeModes(box, out));
+core::Cone ColumnsOf(const v1::Cone& cone) {
+  return {.apex = ToVector(cone.apex()),
+          .direction = ToVector(cone.direction()),
+          .half_angle = ToVector(cone.half_angle()),
+          .range = ToVector(cone.range())};
+}
+
+core::Capsule ColumnsOf(const v1::Capsule& capsule) {
+  return {.from = ToVector(capsule.from()),
+          .to = ToVector(capsule.to()),
+          .radius = ToVector(capsule.radius())};
+}
+
+core::OrientedBox ColumnsOf(const v1::OrientedBox& box) {
+  return {.center = ToVector(box.center()),
+          .half_extents = ToVector(box.half_extents()),
+          .orientation = ToVector(box.orientation())};
+}
+
+core::Circle ColumnsOf(const v1::Circle& circle) {
+  return {.center = ToVector(circle.center()),
+          .radius = ToVector(circle.radius()),
+          .height = ToVector(circle.height())};
+}
+
+core::Sector ColumnsOf(const v1::Sector& sector) {
+  return {.center = ToVector(sector.center()),
+          .direction = ToVector(sector.direction()),
+          .half_angle = ToVector(sector.half_angle()),
+          .radius = ToVector(sector.radius()),
+          .height = ToVector(sector.height())};
+}
+
+core::Polygon ColumnsOf(const v1::Polygon& polygon) {
+  return {.corners = ToVector(polygon.corners()), .height = ToVector(polygon.height())};
+}
+
+template <typename WireShape>
+absl::Status DecodeShape(std::string_view prefix, const WireShape& wire, core::Region& out) {
+  using core::Match;
+  auto shape = ColumnsOf(wire);
+  absl::Status status = DecodeEnum("test", wire.test(),
+                                   {Match::kTouches, Match::kCenter, Match::kInside}, shape.match);
+  status.Update(DecodePlacement("placement", wire.placement(), shape.placement));
+  out.part = std::move(shape);
+  return core::Prefixed(prefix, status);
 }
 
 class RegionDecoder {
@@ -61,9 +94,21 @@ class RegionDecoder {
       case v1::Region::kExpression:
         return DecodeExpression(region.expression(), out);
       case v1::Region::kSphere:
-        return DecodeSphere(region.sphere(), out.part.emplace<core::Sphere>());
+        return DecodeShape(".sphere.", region.sphere(), out);
       case v1::Region::kBox:
-        return DecodeBox(region.box(), out.part.emplace<core::Box>());
+        return DecodeShape(".box.", region.box(), out);
+      case v1::Region::kCone:
+        return DecodeShape(".cone.", region.cone(), out);
+      case v1::Region::kCapsule:
+        return DecodeShape(".capsule.", region.capsule(), out);
+      case v1::Region::kOrientedBox:
+        return DecodeShape(".oriented_box.", region.oriented_box(), out);
+      case v1::Region::kCircle:
+        return DecodeShape(".circle.", region.circle(), out);
+      case v1::Region::kSector:
+        return DecodeShape(".sector.", region.sector(), out);
+      case v1::Region::kPolygon:
+        return DecodeShape(".polygon.", region.polygon(), out);
       case v1::Region::kAnyTag:
         out.part = core::AnyTag{ToVector(region.any_tag().mask())};
         return absl::OkStatus();
@@ -100,6 +145,13 @@ class RegionDecoder {
 };
 
 }  // namespace
+
+absl::Status DecodePlacement(std::string_view field, v1::Placement placement,
+                             core::Placement& out) {
+  using core::Placement;
+  return DecodeEnum(field, placement, {Placement::kFixed, Placement::kAnchored, Placement::kTurned},
+                    out);
+}
 
 absl::Status DecodeRegion(const v1::Region& region, int dimensions, core::Region& out) {
   return RegionDecoder(dimensions).Decode(region, 1, out);

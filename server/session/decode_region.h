@@ -1,10 +1,14 @@
 #pragma once
 
+#include <string_view>
+
 #include "absl/status/status.h"
 #include "ambit/v1/region.pb.h"
 #include "core/region/region.h"
 
 namespace ambit::server {
+
+absl::Status DecodePlacement(std::string_view field, v1::Placement placement, core::Placement& out);
 
 // Parses expressions, and bounds depth and size; values are left to the core. An error continues
 // the path of the field that holds `region`: ".all_of[1].sphere.test: ..." or ": ...".

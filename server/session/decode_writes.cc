@@ -1,5 +1,8 @@
 #include "server/session/decode_writes.h"
 
+#include <array>
+
+#include "core/body/rotation.h"
 #include "server/session/columns.h"
 
 namespace ambit::server {
@@ -15,9 +18,20 @@ absl::Status AppendUpserts(const v1::Upserts& part, int dimensions, core::Upsert
   const PartRows rows = AppendIds(part.ids(), out.ids);
   AMBIT_RETURN_IF_ERROR(AppendColumn("upserts.positions", {part.positions(), part.positions_f32()},
                                      rows, dimensions, out.positions));
-  AMBIT_RETURN_IF_ERROR(AppendOptionalColumn(
-      "upserts.radii", WireReals{part.radii(), part.radii_f32()}, rows, out.radii));
-  return AppendOptionalColumn("upserts.tags", part.tags(), rows, out.tags);
+  AMBIT_RETURN_IF_ERROR(AppendOptionalColumn("upserts.radii",
+                                             WireReals{part.radii(), part.radii_f32()}, rows,
+                                             std::array{0.0}, out.radii));
+  AMBIT_RETURN_IF_ERROR(
+      AppendOptionalColumn("upserts.tags", part.tags(), rows, std::array{uint64_t{0}}, out.tags));
+  constexpr std::array<double, core::kMaxDimensions> kAtRest = {};
+  core::Extras& extras = out.extras;
+  AMBIT_RETURN_IF_ERROR(AppendOptionalColumn("upserts.velocities", part.velocities(), rows,
+                                             std::span(kAtRest).first(dimensions),
+                                             extras.velocities));
+  AMBIT_RETURN_IF_ERROR(AppendOptionalColumn("upserts.orientations", part.orientations(), rows,
+                                             core::kUnturned, extras.orientations));
+  return AppendOptionalColumn("upserts.bodies", part.bodies(), rows, std::array{std::string()},
+                              extras.bodies);
 }
 
 absl::Status AppendMoves(const v1::Moves& part, int dimensions, core::Moves& out) {
@@ -30,13 +44,23 @@ core::Patch DecodePatch(const v1::Patch& patch) {
           .radii = ToVector(patch.radii()),
           .tags = ToVector(patch.tags()),
           .clear_tags = ToVector(patch.clear_tags()),
-          .set_tags = ToVector(patch.set_tags())};
+          .set_tags = ToVector(patch.set_tags()),
+          .extras = {.velocities = ToVector(patch.velocities()),
+                     .orientations = ToVector(patch.orientations()),
+                     .bodies = ToVector(patch.bodies())}};
 }
 
 }  // namespace
 
 absl::Status AppendWrites(const v1::TickRequest& part, int dimensions, core::Writes& writes) {
+  for (const v1::Body& body : part.bodies()) {
+    writes.bodies.push_back({.name = body.name(),
+                             .centers = ToVector(body.centers()),
+                             .radii = ToVector(body.radii())});
+  }
   AppendAll(part.removes(), writes.removes);
+  AppendAll(part.teleports(), writes.teleports);
+  AppendAll(part.remove_bodies(), writes.remove_bodies);
   AMBIT_RETURN_IF_ERROR(AppendUpserts(part.upserts(), dimensions, writes.upserts));
   for (const v1::Patch& patch : part.patches()) writes.patches.push_back(DecodePatch(patch));
   return AppendMoves(part.moves(), dimensions, writes.moves);

@@ -7,14 +7,20 @@
 #include <span>
 #include <vector>
 
+#include "server/session/columns.h"
 #include "server/session/errors.h"
 #include "server/session/limits.h"
 
 namespace ambit::server {
 namespace {
 
-// Covers the tags and lengths of a nested message and of its fields.
+// Covers the tags and lengths of an error or a failure and of their fields.
 constexpr size_t kFramingBytes = 48;
+// The same for a piece of answers with every column.
+constexpr size_t kPieceFramingBytes = 128;
+
+// The type picks one of the accessor's overloads.
+constexpr WireNames* (v1::Answers::*kBodiesField)() = &v1::Answers::mutable_bodies;
 
 // Writes one query's answers column by column, starting a piece in each part that they reach.
 class AnswersEncoder {
@@ -26,6 +32,7 @@ class AnswersEncoder {
     parts_.MakeRoom();
     StartPiece();
     if (!answers_.status().ok()) return SetError(answers_.status(), *piece_->mutable_error());
+    piece_->set_report(answers_.report());
 
     std::vector<uint32_t> counts(answers_.size());
     std::map<core::Outcome, std::vector<uint32_t>> failed;
@@ -46,6 +53,21 @@ class AnswersEncoder {
     EncodeColumn<kFixedBytes, &Answer::radii, &v1::Answers::mutable_radii>(sample);
     EncodeColumn<kVarint64Bytes, &Answer::tags, &v1::Answers::mutable_tags>(sample);
     EncodeColumn<kFixedBytes, &Answer::distances, &v1::Answers::mutable_distances>(sample);
+    EncodeColumn<kFixedBytes, &Answer::velocities, &v1::Answers::mutable_velocities>(sample);
+    EncodeColumn<kFixedBytes, &Answer::orientations, &v1::Answers::mutable_orientations>(sample);
+    EncodeColumn<kNameBytes, &Answer::bodies, kBodiesField>(sample);
+    EncodeColumn<kFixedBytes, &Answer::fractions, &v1::Answers::mutable_fractions>(sample);
+    EncodeColumn<kFixedBytes, &Answer::times, &v1::Answers::mutable_times>(sample);
+    EncodeColumn<kFixedBytes, &Answer::other_ids, &v1::Answers::mutable_other_ids>(sample);
+    EncodeColumn<kBoolBytes, &Answer::begun, &v1::Answers::mutable_begun>(sample);
+    EncodeColumn<kVarint32Bytes, &Answer::first_spheres, &v1::Answers::mutable_first_spheres>(
+        sample);
+    EncodeColumn<kVarint32Bytes, &Answer::second_spheres, &v1::Answers::mutable_second_spheres>(
+        sample);
+    EncodeColumn<kFixedBytes, &Answer::contact_points, &v1::Answers::mutable_contact_points>(
+        sample);
+    EncodeColumn<kFixedBytes, &Answer::normals, &v1::Answers::mutable_normals>(sample);
+    EncodeColumn<kFixedBytes, &Answer::depths, &v1::Answers::mutable_depths>(sample);
   }
 
  private:
@@ -53,7 +75,7 @@ class AnswersEncoder {
     piece_ = parts_.part().add_answers();
     piece_->set_query(query_);
     piece_part_ = parts_.parts_sent();
-    parts_.Charge(kFramingBytes);
+    parts_.Charge(kPieceFramingBytes);
   }
 
   v1::Answers& Piece() {

@@ -7,8 +7,11 @@ namespace ambit::server {
 // The largest message that the server accepts.
 inline constexpr size_t kMaxRequestBytes = size_t{256} << 20;
 
-// What a gRPC client accepts by default. Every reply message stays below it.
+// What a gRPC client accepts by default. Every TickReply stays below it.
 inline constexpr size_t kMaxReplyBytes = size_t{4} << 20;
+
+// The most that GetWorld returns of a world's bodies.
+inline constexpr size_t kMaxBodiesBytes = size_t{256} << 20;
 
 struct StreamLimits {
   // All parts of one tick together. A tick with more is refused.

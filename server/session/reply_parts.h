@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <span>
+#include <string>
 
 #include "absl/functional/function_ref.h"
 #include "ambit/v1/tick.pb.h"
@@ -13,6 +14,8 @@ namespace ambit::server {
 using ReplySink = absl::FunctionRef<bool(const v1::TickReply&)>;
 
 // The most bytes that a value takes on the wire.
+inline constexpr size_t kBoolBytes = 1;
+inline constexpr size_t kNameBytes = 3;  // Beside those of its text.
 inline constexpr size_t kFixedBytes = 8;
 inline constexpr size_t kVarint32Bytes = 5;
 inline constexpr size_t kVarint64Bytes = 10;
@@ -47,6 +50,16 @@ class ReplyParts {
       field()->Add(values.data(), values.data() + count);
       used_bytes_ += count * kValueBytes;
       values = values.subspan(count);
+    }
+  }
+
+  // The same for names, which take their own length as well.
+  template <size_t kValueBytes, typename Field>
+  void Append(std::span<const std::string> names, Field field) {
+    for (size_t i = 0; i < names.size() && connected_; ++i) {
+      MakeRoom();
+      *field()->Add() = names[i];
+      used_bytes_ += kValueBytes + names[i].size();
     }
   }
 

@@ -1,6 +1,7 @@
 #include "server/session/session.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -23,15 +24,16 @@ bool IsUnusual(size_t tick_bytes, size_t usual_bytes) {
 }  // namespace
 
 struct Session::Buffers {
-  explicit Buffers(Engine& engine) : runner(engine.pool, engine.tick) {}
-
   core::Tick tick;
-  core::TickRunner runner;
   core::TickResult result;
   v1::TickReply reply;
 };
 
-Session::Session(Engine& engine) : engine_(engine), buffers_(std::make_unique<Buffers>(engine)) {}
+Session::Session(Engine& engine, std::function<bool()> cancelled)
+    : engine_(engine),
+      cancelled_(std::move(cancelled)),
+      runner_(engine.pool, engine.tick),
+      buffers_(std::make_unique<Buffers>()) {}
 
 Session::~Session() = default;
 
@@ -76,6 +78,8 @@ void Session::Begin(const v1::TickRequest& first) {
   core::Tick& tick = buffers_->tick;
   tick.stamp = {.writer = first.writer(), .sequence = first.sequence()};
   tick.writes.Clear();
+  tick.writes.clock = {.frame = first.has_frame() ? std::optional(first.frame()) : std::nullopt,
+                       .time = first.has_time() ? std::optional(first.time()) : std::nullopt};
   tick.queries.clear();
   tick_bytes_ = 0;
 
@@ -105,7 +109,7 @@ void Session::Run() {
   // Found afresh, since the world may have been deleted while the parts arrived.
   const auto world = FindWorld();
   core::TickResult& result = buffers_->result;
-  refusal_ = world.ok() ? buffers_->runner.Run(**world, buffers_->tick, result) : world.status();
+  refusal_ = world.ok() ? runner_.Run(**world, buffers_->tick, result, cancelled_) : world.status();
   if (!refusal_.ok()) return;
   buffers_->reply.set_epoch(epoch_);
   buffers_->reply.set_version(result.version);
@@ -163,7 +167,8 @@ void Session::ReleaseUnusualMemory() {
       std::min(tick_bytes_, std::exchange(previous_tick_bytes_, tick_bytes_));
   largest_tick_bytes_ = std::max(largest_tick_bytes_, tick_bytes_);
   if (!IsUnusual(largest_tick_bytes_, usual_bytes)) return;
-  buffers_ = std::make_unique<Buffers>(engine_);
+  buffers_ = std::make_unique<Buffers>();
+  runner_.ReleaseMemory();
   largest_tick_bytes_ = 0;
   ReturnFreeMemory();
 }

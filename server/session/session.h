@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -34,8 +35,9 @@ struct Engine {
 // Threads: one at a time. Any number of sessions may share an engine.
 class Session {
  public:
-  // `engine` must outlive the session.
-  explicit Session(Engine& engine);
+  // `engine` must outlive the session. Once `cancelled` returns true, work on queries stops. It is
+  // called now and then during a tick, by one thread at a time.
+  explicit Session(Engine& engine, std::function<bool()> cancelled = nullptr);
   ~Session();
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
@@ -65,6 +67,8 @@ class Session {
   void ReleaseUnusualMemory();
 
   Engine& engine_;
+  const std::function<bool()> cancelled_;
+  core::TickRunner runner_;  // Lasts as long as the call, because it remembers standing pairs.
   std::unique_ptr<Buffers> buffers_;
 
   // The tick in progress.

@@ -1,0 +1,22 @@
+// Worlds' settings and descriptions, to and from messages.
+#pragma once
+
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "ambit/v1/ambit.pb.h"
+#include "core/world/world.h"
+
+namespace ambit::server {
+
+// Leaves values to the core.
+absl::StatusOr<core::WorldSettings> DecodeSettings(const v1::CreateWorldRequest& request);
+
+// Fills in everything but the bodies.
+void Describe(const std::string& name, core::World& world, v1::WorldInfo& info);
+
+// Fails if they come to more than kMaxBodiesBytes.
+absl::Status DescribeBodies(core::World& world, v1::WorldInfo& info);
+
+}  // namespace ambit::server
