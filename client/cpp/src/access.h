@@ -17,8 +17,7 @@ struct Access {
     return region.part_;
   }
   static const TickData& Data(const Tick& tick) { return *tick.data_; }
-
-  class QueryEncoder;
+  static const AnswersData& Data(const Answers& answers) { return *answers.data_; }
 };
 
 }  // namespace ambit::internal

@@ -8,6 +8,8 @@
 #include <limits>
 #include <type_traits>
 
+#include "client/cpp/src/limits.h"
+
 namespace ambit::internal {
 namespace {
 
@@ -26,6 +28,12 @@ bool AllCoordinates(std::span<const Real> values) {
   return headroom >= 0;
 }
 
+// Says which of `count` values or rows is at fault.
+std::string Locate(size_t index, size_t count, std::span<const EntityId> ids) {
+  if (!ids.empty()) return " (id " + std::to_string(ids[index * ids.size() / count]) + ")";
+  return count > 1 ? " (index " + std::to_string(index) + ")" : "";
+}
+
 template <typename Real>
 Status CheckEach(std::string_view field, std::span<const Real> values,
                  std::span<const EntityId> ids, bool (*usable)(double)) {
@@ -36,13 +44,7 @@ Status CheckEach(std::string_view field, std::span<const Real> values,
   cause += IsCoordinate(*bad)    ? " is negative"
            : std::isfinite(*bad) ? " is above 1e15 in magnitude"
                                  : " is not a finite number";
-  const size_t index = bad - values.begin();
-  if (!ids.empty()) {
-    cause += " (id " + std::to_string(ids[index * ids.size() / values.size()]) + ")";
-  } else if (values.size() > 1) {
-    cause += " (index " + std::to_string(index) + ")";
-  }
-  return Invalid(field, cause);
+  return Invalid(field, cause + Locate(bad - values.begin(), values.size(), ids));
 }
 
 // The length of the character that starts `text`, or 0 if it is malformed.
@@ -87,6 +89,24 @@ Status CheckRadii(std::string_view field, std::span<const double> values,
   return CheckEach(field, values, ids, IsRadius);
 }
 
+Status CheckOrientations(std::string_view field, std::span<const double> values, size_t dimensions,
+                         std::span<const EntityId> ids) {
+  AMBIT_TRY(CheckCoordinates(field, values, ids));
+  const size_t count = values.size() / 4;
+  for (size_t row = 0; row < count; ++row) {
+    const std::span<const double> wxyz = values.subspan(4 * row, 4);
+    const auto refuse = [&](const char* cause) {
+      return Invalid(field, cause + Locate(row, count, ids));
+    };
+    if (dimensions != 2 && dimensions != 3) return refuse("needs a world of 2 or 3 dimensions");
+    if (IsZero(wxyz)) return refuse("is a quaternion of length 0");
+    if (dimensions == 2 && !IsZero(wxyz.subspan(1, 2))) {
+      return refuse("must be a turn about z in a world of 2 dimensions");
+    }
+  }
+  return {};
+}
+
 Status CheckDimensions(std::string_view field, size_t coordinates, size_t dimensions) {
   if (coordinates == dimensions) return {};
   return Invalid(field, "has " + std::to_string(coordinates) + " coordinates, but the world has " +
@@ -100,6 +120,12 @@ Status CheckUtf8(std::string_view field, std::string_view text) {
     at += length;
   }
   return {};
+}
+
+Status CheckBodyName(std::string_view field, std::string_view name) {
+  if (!name.empty() && name.size() <= kMaxBodyNameBytes) return CheckUtf8(field, name);
+  return Invalid(field, "has " + std::to_string(name.size()) + " bytes, but needs 1 to " +
+                            std::to_string(kMaxBodyNameBytes));
 }
 
 }  // namespace ambit::internal

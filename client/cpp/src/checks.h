@@ -2,6 +2,7 @@
 // kInvalidArgument with a message that starts with `field`.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <span>
@@ -23,6 +24,9 @@ inline constexpr double kMaxMagnitude = 1e15;
 
 inline bool IsCoordinate(double value) { return std::abs(value) <= kMaxMagnitude; }
 inline bool IsRadius(double value) { return value >= 0 && value <= kMaxMagnitude; }
+inline bool IsZero(std::span<const double> values) {
+  return std::ranges::all_of(values, [](double value) { return value == 0; });
+}
 
 Status Invalid(std::string_view field, std::string_view cause);
 
@@ -36,10 +40,15 @@ Status CheckCoordinates(std::string_view field, std::span<const float> values,
                         std::span<const EntityId> ids = {});
 Status CheckRadii(std::string_view field, std::span<const double> values,
                   std::span<const EntityId> ids = {});
+// `values` has w, x, y and z for each.
+Status CheckOrientations(std::string_view field, std::span<const double> values, size_t dimensions,
+                         std::span<const EntityId> ids = {});
 
 Status CheckDimensions(std::string_view field, size_t coordinates, size_t dimensions);
 
 // Protobuf cannot parse a message with a string that is not UTF-8.
 Status CheckUtf8(std::string_view field, std::string_view text);
+
+Status CheckBodyName(std::string_view field, std::string_view name);
 
 }  // namespace ambit::internal

@@ -1,5 +1,6 @@
 #include "ambit/client.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "ambit/v1/ambit.grpc.pb.h"
@@ -38,8 +39,12 @@ Request Naming(const std::string& name) {
 }
 
 WorldInfo Decode(const v1::WorldInfo& info) {
+  WorldSettings settings{.dimensions = static_cast<int>(info.dimensions()),
+                         .history = static_cast<int>(info.history())};
+  if (info.ground_axes_size() == 2)
+    std::ranges::copy(info.ground_axes(), settings.ground_axes.begin());
   return {.name = info.name(),
-          .settings = {.dimensions = static_cast<int>(info.dimensions())},
+          .settings = settings,
           .epoch = info.epoch(),
           .version = info.version(),
           .entities = info.entities()};
@@ -58,6 +63,10 @@ Client::Client(const std::string& address, const ClientOptions& options)
 Result<World> Client::CreateWorld(const std::string& name, const WorldSettings& settings) const {
   auto request = Naming<v1::CreateWorldRequest>(name);
   request.set_dimensions(settings.dimensions);
+  request.set_history(settings.history);
+  if (settings.ground_axes != WorldSettings().ground_axes) {
+    for (const int axis : settings.ground_axes) request.add_ground_axes(axis);
+  }
   const auto info = Call(*connection_, &Stub::CreateWorld, request);
   AMBIT_TRY(info.status());
   return Open(connection_, Decode(*info));
@@ -77,6 +86,20 @@ Result<WorldInfo> Client::GetWorldInfo(const std::string& name) const {
   const auto info = Call(*connection_, &Stub::GetWorld, Naming<v1::GetWorldRequest>(name));
   AMBIT_TRY(info.status());
   return Decode(*info);
+}
+
+Result<std::vector<Body>> Client::GetBodies(const std::string& world) const {
+  auto request = Naming<v1::GetWorldRequest>(world);
+  request.set_bodies(true);
+  const auto info = Call(*connection_, &Stub::GetWorld, request);
+  AMBIT_TRY(info.status());
+  std::vector<Body> bodies;
+  for (const v1::Body& body : info->bodies()) {
+    bodies.push_back({.name = body.name(),
+                      .centers = {body.centers().begin(), body.centers().end()},
+                      .radii = {body.radii().begin(), body.radii().end()}});
+  }
+  return bodies;
 }
 
 Result<std::vector<WorldInfo>> Client::ListWorlds() const {

@@ -24,6 +24,8 @@ std::shared_ptr<grpc::Channel> MakeChannel(const std::string& address) {
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   // Retries keep a copy of what was sent, and are of no use to a stream.
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  // A world's bodies come in one message.
+  arguments.SetMaxReceiveMessageSize(-1);
   // gRPC reads the address as a URI.
   const std::string target =
       absl::StrReplaceAll(address, {{"%", "%25"}, {"?", "%3F"}, {"#", "%23"}});

@@ -5,28 +5,11 @@
 
 #include "client/cpp/src/access.h"
 #include "client/cpp/src/checks.h"
+#include "client/cpp/src/encode_shape.h"
 #include "client/cpp/src/region_part.h"
 
 namespace ambit::internal {
 namespace {
-
-// Either corner may be shared by every question.
-Status CheckNotInverted(const BoxForm& box, size_t dimensions) {
-  const std::vector<double>& lo = box.lo.values;
-  const std::vector<double>& hi = box.hi.values;
-  const size_t values = box.lo.per_question ? lo.size() : hi.size();
-  for (size_t row = 0; row < values; row += dimensions) {
-    const double* low = &lo[box.lo.per_question ? row : 0];
-    const double* high = &hi[box.hi.per_question ? row : 0];
-    for (size_t axis = 0; axis < dimensions; ++axis) {
-      if (low[axis] <= high[axis]) continue;
-      const std::string question =
-          values > dimensions ? " (question " + std::to_string(row / dimensions) + ")" : "";
-      return Invalid("box.lo", "is above hi on axis " + std::to_string(axis) + question);
-    }
-  }
-  return {};
-}
 
 class RegionEncoder {
  public:
@@ -67,36 +50,13 @@ class RegionEncoder {
   }
 
   Status Encode(const ShapePart& shape, v1::Region& out) {
-    if (const auto* sphere = std::get_if<SphereForm>(&shape.form)) {
-      v1::Sphere& wire = *out.mutable_sphere();
-      AMBIT_TRY(EncodeModes("sphere.placement", shape, wire));
-      if (sphere->center) {
-        AMBIT_TRY(columns_.AddPoints("sphere.center", *sphere->center, *wire.mutable_center()));
-      }
-      return columns_.AddRadii("sphere.radius", sphere->radius, *wire.mutable_radius());
-    }
-    const auto& box = std::get<BoxForm>(shape.form);
-    v1::Box& wire = *out.mutable_box();
-    AMBIT_TRY(EncodeModes("box.placement", shape, wire));
-    AMBIT_TRY(columns_.AddPoints("box.lo", box.lo, *wire.mutable_lo()));
-    AMBIT_TRY(columns_.AddPoints("box.hi", box.hi, *wire.mutable_hi()));
-    return CheckNotInverted(box, columns_.dimensions());
-  }
-
-  template <typename WireShape>
-  Status EncodeModes(const char* placement_field, const ShapePart& shape, WireShape& out) const {
-    if (shape.anchored && !columns_.has_anchors()) {
-      return Invalid(placement_field, "is anchored, but the query has no anchors; use For()");
-    }
-    out.set_test(static_cast<v1::Test>(shape.test));
-    out.set_placement(shape.anchored ? v1::PLACEMENT_ANCHORED : v1::PLACEMENT_FIXED);
-    return {};
+    return EncodeShape(shape, columns_, out);
   }
 
   Status Encode(const TagsPart& tags, v1::Region& out) {
     v1::TagMask& wire = tags.all ? *out.mutable_all_tags() : *out.mutable_any_tag();
-    return columns_.AddMasks(tags.all ? "all_tags.mask" : "any_tag.mask", tags.mask,
-                             *wire.mutable_mask());
+    return columns_.Add(tags.all ? "all_tags.mask" : "any_tag.mask", tags.mask,
+                        *wire.mutable_mask());
   }
 
   static Status Encode(const ExpressionPart& expression, v1::Region& out) {

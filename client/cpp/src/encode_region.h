@@ -7,8 +7,8 @@
 
 namespace ambit::internal {
 
-// Checks and encodes a region; `columns` must have been given the anchors. An error continues the
-// path of the field that holds the region: ".all_of[1].sphere.radius: ..." or ": ...".
+// Checks and encodes a region. An error continues the path of the field that holds the region:
+// ".all_of[1].sphere.radius: ..." or ": ...".
 Status EncodeRegion(const Region& region, TemplateColumns& columns, v1::Region& out);
 
 }  // namespace ambit::internal

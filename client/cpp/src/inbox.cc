@@ -17,12 +17,15 @@ std::optional<TickOutline> Inbox::Claim(uint64_t sequence) {
   return std::move(slot->outline);
 }
 
-void Inbox::Deliver(uint64_t sequence, Result<Reply> result) {
+bool Inbox::Deliver(uint64_t sequence, Result<Reply> result) {
   {
     const std::lock_guard lock(mutex_);
-    if (Slot* slot = FindOpen(sequence)) slot->result = std::move(result);
+    Slot* slot = FindOpen(sequence);
+    if (slot == nullptr) return false;
+    slot->result = std::move(result);
   }
   delivered_.notify_one();
+  return true;
 }
 
 void Inbox::FailAll(const Status& error) {

@@ -28,7 +28,8 @@ class Inbox {
 
   // Hands over a tick's outline, unless its reply is no longer wanted.
   std::optional<TickOutline> Claim(uint64_t sequence);
-  void Deliver(uint64_t sequence, Result<Reply> result);
+  // Returns whether it was still wanted.
+  bool Deliver(uint64_t sequence, Result<Reply> result);
   // Gives `error` to every tick with no result.
   void FailAll(const Status& error);
 

@@ -4,6 +4,12 @@
 
 namespace ambit::internal {
 
+// As on the server.
+inline constexpr size_t kMaxBodyNameBytes = 256;
+inline constexpr size_t kMaxBodySpheres = 65'536;
+inline constexpr size_t kMaxPolygonCorners = 1024;
+inline constexpr size_t kMaxLayers = 64;
+
 // Where a tick is cut into parts.
 inline constexpr size_t kRequestPartBytes = size_t{1} << 20;
 

@@ -1,6 +1,8 @@
 #include "ambit/region.h"
 
 #include <algorithm>
+#include <array>
+#include <optional>
 #include <utility>
 
 #include "client/cpp/src/access.h"
@@ -10,7 +12,9 @@ namespace ambit {
 namespace {
 
 using internal::Access;
+using internal::Form;
 using internal::Operator;
+using internal::Placement;
 using internal::RegionPart;
 using internal::ShapePart;
 using internal::ShapeTest;
@@ -24,9 +28,18 @@ const ShapePart& PartOf(const Shape& shape) {
   return std::get<ShapePart>(Access::Part(shape)->kind);
 }
 
-Shape WithTest(const Shape& shape, ShapeTest test) {
+template <typename T = Shape, typename... Columns>
+T MakeShape(Form form, Columns... columns) {
+  ShapePart part{.form = form};
+  part.columns.reserve(sizeof...(columns));
+  (part.columns.emplace_back(std::move(columns)), ...);
+  return Wrap<T>({std::move(part)});
+}
+
+template <typename Mode>
+Shape With(const Shape& shape, Mode ShapePart::* mode, Mode value) {
   ShapePart part = PartOf(shape);
-  part.test = test;
+  part.*mode = value;
   return Wrap<Shape>({std::move(part)});
 }
 
@@ -46,26 +59,71 @@ Region Combine(Operator op, std::vector<std::shared_ptr<const RegionPart>> opera
 }  // namespace
 
 Shape Sphere(PointParameter center, Parameter<double> radius) {
-  return Wrap<Shape>({ShapePart{internal::SphereForm{std::move(center), std::move(radius)}}});
+  return MakeShape(Form::kSphere, std::move(center), std::move(radius));
 }
 
 Shape Box(PointParameter lo, PointParameter hi) {
-  return Wrap<Shape>({ShapePart{internal::BoxForm{std::move(lo), std::move(hi)}}});
+  return MakeShape(Form::kBox, std::move(lo), std::move(hi));
 }
 
-Shape Around(Parameter<double> radius) {
-  return Wrap<Shape>(
-      {ShapePart{.form = internal::SphereForm{std::nullopt, std::move(radius)}, .anchored = true}});
+Shape OrientedBox(PointParameter center, PointParameter half_extents,
+                  OrientationParameter orientation) {
+  return MakeShape(Form::kOrientedBox, std::move(center), std::move(half_extents),
+                   std::move(orientation));
 }
 
-Shape Anchored(const Shape& shape) {
-  ShapePart part = PartOf(shape);
-  part.anchored = true;
+Shape Capsule(PointParameter from, PointParameter to, Parameter<double> radius) {
+  return MakeShape(Form::kCapsule, std::move(from), std::move(to), std::move(radius));
+}
+
+Shape Cone(PointParameter apex, PointParameter direction, Parameter<double> half_angle,
+           Parameter<double> range) {
+  return MakeShape(Form::kCone, std::move(apex), std::move(direction), std::move(half_angle),
+                   std::move(range));
+}
+
+GroundShape Circle(PointParameter center, Parameter<double> radius) {
+  return MakeShape<GroundShape>(Form::kCircle, std::move(center), std::move(radius));
+}
+
+GroundShape Sector(PointParameter center, PointParameter direction, Parameter<double> half_angle,
+                   Parameter<double> radius) {
+  return MakeShape<GroundShape>(Form::kSector, std::move(center), std::move(direction),
+                                std::move(half_angle), std::move(radius));
+}
+
+GroundShape Polygon(std::span<const double> corners) {
+  return MakeShape<GroundShape>(Form::kPolygon,
+                                internal::Values<double>{{corners.begin(), corners.end()}});
+}
+
+GroundShape Polygon(const std::vector<Point>& corners) {
+  std::vector<double> flat;
+  for (const Point& corner : corners) {
+    // An odd number of values is what Ask() reports as a corner of the wrong size.
+    if (corner.dimensions() != 2) return Polygon(std::array{0.0});
+    flat.insert(flat.end(), corner.coordinates().begin(), corner.coordinates().end());
+  }
+  return Polygon(flat);
+}
+
+Shape GroundShape::Height(PointParameter low_and_high) const {
+  ShapePart part = PartOf(*this);
+  part.columns.emplace_back(std::move(low_and_high));
   return Wrap<Shape>({std::move(part)});
 }
 
-Shape Center(const Shape& shape) { return WithTest(shape, ShapeTest::kCenter); }
-Shape Inside(const Shape& shape) { return WithTest(shape, ShapeTest::kInside); }
+Shape Around(Parameter<double> radius) {
+  return Anchored(MakeShape(Form::kSphere, std::nullopt, std::move(radius)));
+}
+
+Shape Anchored(const Shape& shape) {
+  return With(shape, &ShapePart::placement, Placement::kAnchored);
+}
+Shape Turned(const Shape& shape) { return With(shape, &ShapePart::placement, Placement::kTurned); }
+
+Shape Center(const Shape& shape) { return With(shape, &ShapePart::test, ShapeTest::kCenter); }
+Shape Inside(const Shape& shape) { return With(shape, &ShapePart::test, ShapeTest::kInside); }
 
 Region AnyTag(Parameter<uint64_t> mask) { return Wrap({internal::TagsPart{std::move(mask)}}); }
 Region AllTags(Parameter<uint64_t> mask) {

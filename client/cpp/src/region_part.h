@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "ambit/query_spec.h"
 #include "ambit/region.h"
 
 namespace ambit::internal {
@@ -18,20 +19,23 @@ inline constexpr size_t kMaxRegionParts = 4096;
 // In the order of the wire's values.
 enum class ShapeTest : uint8_t { kTouches, kCenter, kInside };
 
-struct SphereForm {
-  std::optional<PointParameter> center;  // Absent for the sphere about the anchor.
-  Parameter<double> radius;
-};
-
-struct BoxForm {
-  PointParameter lo;
-  PointParameter hi;
+enum class Form : uint8_t {
+  kSphere,
+  kBox,
+  kCone,
+  kCapsule,
+  kOrientedBox,
+  kCircle,
+  kSector,
+  kPolygon
 };
 
 struct ShapePart {
-  std::variant<SphereForm, BoxForm> form;
+  Form form;
+  // In the order of the fields of the form's message. Any that is absent is not sent.
+  std::vector<std::optional<Values<double>>> columns;
   ShapeTest test = ShapeTest::kTouches;
-  bool anchored = false;
+  Placement placement = Placement::kFixed;
 };
 
 struct TagsPart {

@@ -8,35 +8,42 @@
 
 namespace ambit {
 
+namespace {
+
 using internal::AnswersData;
+
+const Status& StatusOf(const AnswersData& answers, size_t question) {
+  const auto failure =
+      std::ranges::lower_bound(answers.failures, question, {}, &AnswersData::Failure::question);
+  const bool failed_alone = failure != answers.failures.end() && failure->question == question;
+  return failed_alone && answers.status.ok() ? failure->status : answers.status;
+}
+
+}  // namespace
 
 const Status& Answers::status() const { return data_->status; }
 
 size_t Answers::size() const { return data_->offsets.size() - 1; }
+
+uint64_t Answers::report() const { return data_->report; }
 
 Answer Answers::operator[](size_t question) const {
   if (question >= size()) {
     internal::Abort("there is no question " + std::to_string(question) + " in a query of " +
                     std::to_string(size()));
   }
-  if (!data_->status.ok()) return {.status = data_->status};
-  const auto failure =
-      std::ranges::lower_bound(data_->failures, question, {}, &AnswersData::Failure::question);
-  if (failure != data_->failures.end() && failure->question == question) {
-    return {.status = failure->status};
+  Answer answer;
+  if (const Status& status = StatusOf(*data_, question); !status.ok()) {
+    answer.status = status;
+    return answer;
   }
   const size_t begin = data_->offsets[question];
   const size_t count = data_->offsets[question + 1] - begin;
-  const auto rows_of = [=]<typename T>(const std::vector<T>& column, size_t width) {
-    return column.empty() ? std::span<const T>()
-                          : std::span(column).subspan(begin * width, count * width);
-  };
-  return {.count = count,
-          .ids = rows_of(data_->ids, 1),
-          .positions = rows_of(data_->positions, data_->dimensions),
-          .radii = rows_of(data_->radii, 1),
-          .tags = rows_of(data_->tags, 1),
-          .distances = rows_of(data_->distances, 1)};
+  answer.count = count;
+  internal::ForEachColumn(*data_, [&](const auto& column, size_t width, auto view, auto) {
+    if (!column.empty()) answer.*view = {column.data() + begin * width, count * width};
+  });
+  return answer;
 }
 
 Answers Reply::operator[](QueryTicket ticket) const {

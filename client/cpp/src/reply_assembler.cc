@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <mutex>
+#include <string>
+#include <type_traits>
 #include <utility>
 
 #include "client/cpp/src/access.h"
@@ -28,9 +30,24 @@ void Recycle(Columns&... columns) {
   (recycle(columns), ...);
 }
 
-template <typename T>
-void Append(const google::protobuf::RepeatedField<T>& piece, std::vector<T>& column) {
+template <typename From, typename To>
+void Append(const google::protobuf::RepeatedField<From>& piece, std::vector<To>& column) {
   column.insert(column.end(), piece.data(), piece.data() + piece.size());
+}
+
+void Append(const google::protobuf::RepeatedPtrField<std::string>& piece,
+            std::vector<std::string>& column) {
+  column.insert(column.end(), piece.begin(), piece.end());
+}
+
+void AppendOrientations(const v1::Answers& piece, AnswersData& answers) {
+  std::vector<double>& q = answers.unfinished_orientation;
+  for (const double value : piece.orientations()) {
+    q.push_back(value);
+    if (q.size() < 4) continue;
+    answers.orientations.push_back(Quaternion::FromWxyz(q[0], q[1], q[2], q[3]));
+    q.clear();
+  }
 }
 
 void AppendPiece(const v1::Answers& piece, AnswersData& answers) {
@@ -43,11 +60,14 @@ void AppendPiece(const v1::Answers& piece, AnswersData& answers) {
       answers.failures.push_back({question, status});
     }
   }
-  Append(piece.ids(), answers.ids);
-  Append(piece.positions(), answers.positions);
-  Append(piece.radii(), answers.radii);
-  Append(piece.tags(), answers.tags);
-  Append(piece.distances(), answers.distances);
+  if (piece.report() != 0) answers.report = piece.report();
+  ForEachColumn(answers, [&]<typename T>(std::vector<T>& column, size_t, auto, auto read) {
+    if constexpr (std::is_same_v<T, Quaternion>) {
+      AppendOrientations(piece, answers);
+    } else {
+      Append(read(piece), column);
+    }
+  });
 }
 
 // Returns whether every answer's rows lie within the columns.
@@ -57,12 +77,11 @@ bool Complete(size_t questions, AnswersData& answers) {
     return true;
   }
   std::ranges::sort(answers.failures, {}, &AnswersData::Failure::question);
-  const auto fits = [rows = answers.offsets.back()](const auto& column, size_t width) {
-    return column.empty() || column.size() == rows * width;
-  };
-  return answers.offsets.size() == questions + 1 && fits(answers.ids, 1) &&
-         fits(answers.positions, answers.dimensions) && fits(answers.radii, 1) &&
-         fits(answers.tags, 1) && fits(answers.distances, 1);
+  bool fits = answers.offsets.size() == questions + 1 && answers.unfinished_orientation.empty();
+  ForEachColumn(answers, [&](const auto& column, size_t width, auto, auto) {
+    fits = fits && (column.empty() || column.size() == answers.offsets.back() * width);
+  });
+  return fits;
 }
 
 }  // namespace
@@ -82,7 +101,7 @@ class ReplyAssembler::Recycler {
 
 ReplyAssembler::ReplyAssembler() : recycler_(std::make_shared<Recycler>()) {}
 
-void ReplyAssembler::Begin(const v1::TickReply& first, TickOutline outline) {
+void ReplyAssembler::Begin(const v1::TickReply& first, TickOutline outline, uint64_t lost_replies) {
   std::unique_ptr<ReplyData> spare = recycler_->Exchange(nullptr);
   if (spare == nullptr) spare = std::make_unique<ReplyData>();
   reply_.reset(spare.release(), [home = std::weak_ptr(recycler_)](ReplyData* released) {
@@ -101,8 +120,10 @@ void ReplyAssembler::Begin(const v1::TickReply& first, TickOutline outline) {
   Recycle(reply.unknown_removes, reply.unknown_patches, reply.unknown_moves);
   reply.answers.resize(outline_.questions.size());
   for (AnswersData& answers : reply.answers) {
-    Recycle(answers.offsets, answers.failures, answers.ids, answers.positions, answers.radii,
-            answers.tags, answers.distances);
+    Recycle(answers.offsets, answers.failures, answers.unfinished_orientation);
+    ForEachColumn(answers, [](auto& column, size_t, auto, auto) { Recycle(column); });
+    answers.report = 0;
+    answers.lost_replies = lost_replies;
     answers.status = {};
     answers.dimensions = outline_.dimensions;
     answers.offsets.push_back(0);

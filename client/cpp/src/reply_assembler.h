@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 
 #include "ambit/reply.h"
@@ -17,7 +18,8 @@ class ReplyAssembler {
   ReplyAssembler();
 
   // Starts a reply, dropping any that was unfinished. Give `first` to Add() as well.
-  void Begin(const v1::TickReply& first, TickOutline outline);
+  // `lost_replies` counts the earlier ticks whose replies the game will never see.
+  void Begin(const v1::TickReply& first, TickOutline outline, uint64_t lost_replies);
   void Add(const v1::TickReply& part);
   // The server's refusal, if any, or kInternal if the reply does not fit the tick.
   Result<Reply> Finish();

@@ -1,20 +1,35 @@
 #include "client/cpp/src/template_columns.h"
 
+#include <algorithm>
+#include <numbers>
+#include <span>
+
 #include "client/cpp/src/checks.h"
 #include "client/cpp/src/limits.h"
+#include "client/cpp/src/polygon_check.h"
 
 namespace ambit::internal {
+namespace {
+
+using Row = std::span<const double>;
+
+bool OnGround(Role role) {
+  return role == Role::kGroundPoint || role == Role::kGroundDirection || role == Role::kCorners;
+}
+
+}  // namespace
+
+Status TemplateColumns::CheckPlacement(std::string_view field, Placement placement) const {
+  if (placement == Placement::kFixed || has_anchors_) return {};
+  return Invalid(field, "is measured from an anchor, but the query has no anchors; use For()");
+}
 
 template <typename T>
-Status TemplateColumns::Add(std::string_view field, std::span<const T> values, size_t width,
-                            bool per_question, Out<T>& out) {
+Status TemplateColumns::Copy(std::string_view field, const Values<T>& column, size_t width,
+                             Out<T>& out) {
+  const std::span<const T> values = column.values;
   if (values.size_bytes() > kMaxQueryBytes) return Invalid(field, "is larger than 250 MiB");
-  if (per_question) {
-    if (values.size() % width != 0) {
-      return Invalid(field, "has " + std::to_string(values.size()) +
-                                " values, which do not make points in " + std::to_string(width) +
-                                " dimensions");
-    }
+  if (column.per_question) {
     const size_t rows = values.size() / width;
     if (!questions_) {
       questions_ = rows;
@@ -28,27 +43,85 @@ Status TemplateColumns::Add(std::string_view field, std::span<const T> values, s
   return {};
 }
 
-Status TemplateColumns::AddAnchors(std::span<const EntityId> anchors, Out<EntityId>& out) {
-  has_anchors_ = true;
-  return Add("anchors", anchors, 1, true, out);
+Status TemplateColumns::Add(std::string_view field, Role role, const Values<double>& column,
+                            Out<double>& out) {
+  if (role == Role::kOrientation && column.values.empty() && !column.per_question) return {};
+  AMBIT_TRY(CheckWidth(field, role, column));
+  AMBIT_TRY(CheckCoordinates(field, column.values));
+  AMBIT_TRY(CheckValues(field, role, column));
+  return Copy(field, column, WidthOf(role, column), out);
 }
 
-Status TemplateColumns::AddPoints(std::string_view field, const PointParameter& points,
-                                  Out<double>& out) {
-  if (!points.per_question) AMBIT_TRY(CheckDimensions(field, points.values.size(), dimensions_));
-  AMBIT_TRY(CheckCoordinates(field, points.values));
-  return Add<double>(field, points.values, dimensions_, points.per_question, out);
+Status TemplateColumns::Add(std::string_view field, const Values<uint64_t>& column,
+                            Out<uint64_t>& out) {
+  return Copy(field, column, 1, out);
 }
 
-Status TemplateColumns::AddRadii(std::string_view field, const Parameter<double>& radii,
-                                 Out<double>& out) {
-  AMBIT_TRY(CheckRadii(field, radii.values));
-  return Add<double>(field, radii.values, 1, radii.per_question, out);
+size_t TemplateColumns::WidthOf(Role role, const Values<double>& column) const {
+  switch (role) {
+    case Role::kPoint:
+    case Role::kDirection:
+    case Role::kExtents:
+      return dimensions_;
+    case Role::kGroundPoint:
+    case Role::kGroundDirection:
+    case Role::kHeight:
+      return 2;
+    case Role::kOrientation:
+      return 4;
+    case Role::kCorners:
+      return column.values.size();
+    case Role::kLength:
+    case Role::kHalfAngle:
+      break;
+  }
+  return 1;
 }
 
-Status TemplateColumns::AddMasks(std::string_view field, const Parameter<uint64_t>& masks,
-                                 Out<uint64_t>& out) {
-  return Add<uint64_t>(field, masks.values, 1, masks.per_question, out);
+Status TemplateColumns::CheckWidth(std::string_view field, Role role,
+                                   const Values<double>& column) const {
+  if (OnGround(role) && dimensions_ < 2) return Invalid(field, "needs 2 dimensions or more");
+  if (role == Role::kHeight && dimensions_ < 3) return Invalid(field, "needs 3 dimensions or more");
+  const size_t width = WidthOf(role, column);
+  const size_t size = column.values.size();
+  if (column.per_question ? size % width == 0 : size == width) return {};
+  if (!column.per_question && width == dimensions_) return CheckDimensions(field, size, width);
+  return Invalid(field, "has " + std::to_string(size) + " values, but needs " +
+                            std::to_string(width) + (column.per_question ? " a question" : ""));
+}
+
+Status TemplateColumns::CheckValues(std::string_view field, Role role,
+                                    const Values<double>& column) const {
+  const Row values = column.values;
+  const auto refuse_rows = [&, width = WidthOf(role, column)](const char* cause, auto is_bad) {
+    for (size_t row = 0; row * width < values.size(); ++row) {
+      if (!is_bad(values.subspan(row * width, width))) continue;
+      return Invalid(
+          field, cause + (column.per_question ? " (question " + std::to_string(row) + ")" : ""));
+    }
+    return Status();
+  };
+  switch (role) {
+    case Role::kDirection:
+    case Role::kGroundDirection:
+      return refuse_rows("has length 0", IsZero);
+    case Role::kExtents:
+    case Role::kLength:
+      return CheckRadii(field, values);
+    case Role::kHalfAngle:
+      return refuse_rows("is not from 0 to pi",
+                         [](Row angle) { return angle[0] < 0 || angle[0] > std::numbers::pi; });
+    case Role::kHeight:
+      return refuse_rows("has low above high", [](Row range) { return range[0] > range[1]; });
+    case Role::kOrientation:
+      return CheckOrientations(field, values, dimensions_);
+    case Role::kCorners:
+      return CheckPolygon(field, values);
+    case Role::kPoint:
+    case Role::kGroundPoint:
+      break;
+  }
+  return {};
 }
 
 }  // namespace ambit::internal

@@ -1,16 +1,21 @@
 #include "ambit/tick.h"
 
 #include <algorithm>
+#include <array>
 #include <string>
 #include <vector>
 
 #include "client/cpp/src/checks.h"
 #include "client/cpp/src/encode_query.h"
 #include "client/cpp/src/tick_data.h"
+#include "client/cpp/src/write_checks.h"
 
 namespace ambit {
 namespace {
 
+using internal::CheckOrientation;
+using internal::CheckPoint;
+using internal::CheckPoints;
 using internal::TickData;
 using internal::Writes;
 
@@ -19,25 +24,22 @@ void Append(std::span<const From> values, std::vector<To>& column) {
   column.insert(column.end(), values.begin(), values.end());
 }
 
-Status CheckPosition(const EntityId& id, const Point& position, size_t dimensions) {
-  if (position.dimensions() != dimensions) [[unlikely]] {
-    const Status error = internal::CheckDimensions("position", position.dimensions(), dimensions);
-    return {error.code(), error.message() + " (id " + std::to_string(id) + ")"};
-  }
-  if (std::ranges::all_of(position.coordinates(), internal::IsCoordinate)) return {};
-  return internal::CheckCoordinates("position", position.coordinates(), {&id, 1});
+// Appends row number `row` to a column that stays empty for as long as every row is `blank`.
+template <typename T>
+void AppendSparse(std::span<const T> values, std::span<const T> blank, size_t row,
+                  std::vector<T>& column) {
+  if (column.empty() && std::ranges::equal(values, blank)) return;
+  while (column.size() < row * blank.size()) Append(blank, column);
+  Append(values, column);
 }
 
 template <typename Real>
-Status CheckPositions(std::span<const EntityId> ids, std::span<const Real> positions,
-                      size_t dimensions) {
-  if (positions.size() == ids.size() * dimensions) {
-    return internal::CheckCoordinates("positions", positions, ids);
-  }
-  return internal::Invalid(
-      "positions", "has " + std::to_string(positions.size()) + " values, but " +
-                       std::to_string(ids.size()) + " ids in " + std::to_string(dimensions) +
-                       " dimensions need " + std::to_string(ids.size() * dimensions));
+Status PatchVelocities(std::span<const EntityId> ids, std::span<const Real> velocities,
+                       TickData& tick) {
+  AMBIT_TRY(CheckPoints("velocities", ids, velocities, tick.dimensions));
+  Append(ids, tick.writes.velocity_patches.ids);
+  Append(velocities, tick.writes.velocity_patches.values);
+  return {};
 }
 
 void AppendDoubles(std::span<const double> positions, Writes::Moves& moves) {
@@ -48,14 +50,16 @@ void AppendDoubles(std::span<const double> positions, Writes::Moves& moves) {
 
 // Cancels the patches and moves of `id` so far, and its upserts before row `upserts`.
 void CancelEarlier(EntityId id, size_t upserts, TickData& tick) {
+  const Writes& writes = tick.writes;
   const internal::Watermark mark{.id = id,
                                  .upserts = upserts,
-                                 .radius_patches = tick.writes.radius_patches.ids.size(),
-                                 .tag_patches = tick.writes.tag_patches.ids.size(),
-                                 .moves = tick.writes.moves.ids.size()};
-  if (mark.upserts + mark.radius_patches + mark.tag_patches + mark.moves > 0) {
-    tick.watermarks.push_back(mark);
-  }
+                                 .radius_patches = writes.radius_patches.ids.size(),
+                                 .velocity_patches = writes.velocity_patches.ids.size(),
+                                 .orientation_patches = writes.orientation_patches.ids.size(),
+                                 .body_patches = writes.body_patches.ids.size(),
+                                 .tag_patches = writes.tag_patches.ids.size(),
+                                 .moves = writes.moves.ids.size()};
+  if (mark != internal::Watermark{.id = id}) tick.watermarks.push_back(mark);
 }
 
 void PatchTags(EntityId id, uint64_t clear, uint64_t set, Writes::TagPatches& patches) {
@@ -78,10 +82,17 @@ Tick& Tick::operator=(Tick&&) noexcept = default;
 Tick::~Tick() = default;
 
 Status Tick::Upsert(const Entity& entity) {
-  AMBIT_TRY(CheckPosition(entity.id, entity.position, data_->dimensions));
-  AMBIT_TRY(internal::CheckRadii("radius", {&entity.radius, 1}, {&entity.id, 1}));
+  AMBIT_TRY(internal::CheckEntity(entity, data_->dimensions));
   CancelEarlier(entity.id, 0, *data_);
   Writes::Upserts& upserts = data_->writes.upserts;
+  const size_t row = upserts.ids.size();
+  static constexpr std::array<double, kMaxDimensions> kZeros = {};
+  const auto at_rest = std::span(kZeros).first(data_->dimensions);
+  const auto velocity = entity.velocity.dimensions() > 0 ? entity.velocity.coordinates() : at_rest;
+  const std::string no_body;
+  AppendSparse(velocity, at_rest, row, upserts.velocities);
+  AppendSparse<double>(entity.orientation.wxyz(), Quaternion().wxyz(), row, upserts.orientations);
+  AppendSparse<std::string>({&entity.body, 1}, {&no_body, 1}, row, upserts.bodies);
   upserts.ids.push_back(entity.id);
   Append(entity.position.coordinates(), upserts.positions);
   upserts.radii.push_back(entity.radius);
@@ -95,7 +106,7 @@ void Tick::Remove(EntityId id) {
 }
 
 Status Tick::Move(EntityId id, const Point& position) {
-  AMBIT_TRY(CheckPosition(id, position, data_->dimensions));
+  AMBIT_TRY(CheckPoint("position", id, position, data_->dimensions));
   Writes::Moves& moves = data_->writes.moves;
   moves.ids.push_back(id);
   const auto fits_float = [](double value) { return static_cast<float>(value) == value; };
@@ -110,14 +121,14 @@ Status Tick::Move(EntityId id, const Point& position) {
 }
 
 Status Tick::MoveAll(std::span<const EntityId> ids, std::span<const double> positions) {
-  AMBIT_TRY(CheckPositions(ids, positions, data_->dimensions));
+  AMBIT_TRY(CheckPoints("positions", ids, positions, data_->dimensions));
   Append(ids, data_->writes.moves.ids);
   AppendDoubles(positions, data_->writes.moves);
   return {};
 }
 
 Status Tick::MoveAll(std::span<const EntityId> ids, std::span<const float> positions) {
-  AMBIT_TRY(CheckPositions(ids, positions, data_->dimensions));
+  AMBIT_TRY(CheckPoints("positions", ids, positions, data_->dimensions));
   Writes::Moves& moves = data_->writes.moves;
   Append(ids, moves.ids);
   if (moves.doubles.empty()) {
@@ -128,10 +139,76 @@ Status Tick::MoveAll(std::span<const EntityId> ids, std::span<const float> posit
   return {};
 }
 
+Status Tick::Teleport(EntityId id, const Point& position) {
+  AMBIT_TRY(Move(id, position));
+  data_->writes.teleports.push_back(id);
+  return {};
+}
+
+Status Tick::SetVelocity(EntityId id, const Point& velocity) {
+  AMBIT_TRY(CheckPoint("velocity", id, velocity, data_->dimensions));
+  data_->writes.velocity_patches.ids.push_back(id);
+  Append(velocity.coordinates(), data_->writes.velocity_patches.values);
+  return {};
+}
+
+Status Tick::SetVelocities(std::span<const EntityId> ids, std::span<const double> velocities) {
+  return PatchVelocities(ids, velocities, *data_);
+}
+
+Status Tick::SetVelocities(std::span<const EntityId> ids, std::span<const float> velocities) {
+  return PatchVelocities(ids, velocities, *data_);
+}
+
+Status Tick::SetOrientation(EntityId id, const Quaternion& orientation) {
+  AMBIT_TRY(CheckOrientation("orientation", id, orientation, data_->dimensions));
+  data_->writes.orientation_patches.ids.push_back(id);
+  Append<double>(orientation.wxyz(), data_->writes.orientation_patches.values);
+  return {};
+}
+
+Status Tick::SetOrientations(std::span<const EntityId> ids,
+                             std::span<const Quaternion> orientations) {
+  if (orientations.size() != ids.size()) {
+    return internal::Invalid("orientations", "has " + std::to_string(orientations.size()) +
+                                                 " values for " + std::to_string(ids.size()) +
+                                                 " ids");
+  }
+  for (size_t i = 0; i < ids.size(); ++i) {
+    AMBIT_TRY(CheckOrientation("orientations", ids[i], orientations[i], data_->dimensions));
+  }
+  Writes::Patches<double>& patches = data_->writes.orientation_patches;
+  Append(ids, patches.ids);
+  for (const Quaternion& orientation : orientations)
+    Append<double>(orientation.wxyz(), patches.values);
+  return {};
+}
+
+Status Tick::DefineBody(const Body& body) {
+  AMBIT_TRY(internal::CheckBody(body, data_->dimensions));
+  // The server removes bodies last, which would undo this later call.
+  std::erase(data_->writes.remove_bodies, body.name);
+  data_->writes.bodies.push_back(body);
+  return {};
+}
+
+Status Tick::RemoveBody(std::string_view name) {
+  AMBIT_TRY(internal::CheckBodyName("name", name));
+  data_->writes.remove_bodies.emplace_back(name);
+  return {};
+}
+
+Status Tick::SetBody(EntityId id, std::string_view name) {
+  if (!name.empty()) AMBIT_TRY(internal::CheckBodyName("name", name));
+  data_->writes.body_patches.ids.push_back(id);
+  data_->writes.body_patches.values.emplace_back(name);
+  return {};
+}
+
 Status Tick::SetRadius(EntityId id, double radius) {
   AMBIT_TRY(internal::CheckRadii("radius", {&radius, 1}, {&id, 1}));
   data_->writes.radius_patches.ids.push_back(id);
-  data_->writes.radius_patches.radii.push_back(radius);
+  data_->writes.radius_patches.values.push_back(radius);
   return {};
 }
 
@@ -147,10 +224,10 @@ void Tick::RemoveTags(EntityId id, uint64_t tags) {
   PatchTags(id, tags, 0, data_->writes.tag_patches);
 }
 
-Result<QueryTicket> Tick::Ask(const Query& query) {
+Result<QueryTicket> Tick::Add(const internal::QuerySpec& query) {
   std::string& bytes = data_->query_bytes;
   const size_t begin = bytes.size();
-  const auto questions = internal::Access::QueryEncoder::Append(query, data_->dimensions, bytes);
+  const auto questions = internal::AppendQuery(query, data_->dimensions, bytes);
   if (!questions.ok()) return questions.status();
   data_->queries.push_back({.bytes = bytes.size() - begin, .questions = *questions});
   return QueryTicket{static_cast<uint32_t>(data_->queries.size() - 1)};

@@ -1,10 +1,11 @@
 #include "client/cpp/src/tick_encoder.h"
 
 #include <algorithm>
-#include <random>
 #include <utility>
 
+#include "client/cpp/src/checks.h"
 #include "client/cpp/src/limits.h"
+#include "client/cpp/src/random_key.h"
 #include "grpc/slice.h"
 #include "proto/reuse.h"
 
@@ -22,19 +23,27 @@ struct Rows {
     if (!column.empty()) out->Add(column.data() + begin * width, column.data() + end * width);
   }
 
+  void Copy(const std::vector<std::string>& column,
+            google::protobuf::RepeatedPtrField<std::string>* out) const {
+    if (!column.empty()) out->Add(column.data() + begin, column.data() + end);
+  }
+
   size_t begin;
   size_t end;
 };
 
-uint64_t RandomWriter() {
-  std::random_device entropy;
-  return std::uniform_int_distribution<uint64_t>(1)(entropy);
+// The most bytes that one of `names` takes on the wire.
+size_t NameBytes(const std::vector<std::string>& names) {
+  constexpr size_t kTagAndLengthBytes = 3;
+  size_t bytes = 0;
+  for (const std::string& name : names) bytes = std::max(bytes, kTagAndLengthBytes + name.size());
+  return bytes;
 }
 
 }  // namespace
 
 TickEncoder::TickEncoder(std::string world, uint64_t epoch)
-    : world_(std::move(world)), epoch_(epoch), writer_(RandomWriter()) {}
+    : world_(std::move(world)), epoch_(epoch), writer_(RandomKey()) {}
 
 EncodedTick TickEncoder::Encode(const TickData& tick) {
   TickOutline outline{.sequence = ++sequence_, .dimensions = tick.dimensions};
@@ -56,8 +65,9 @@ EncodedTick TickEncoder::Encode(const TickData& tick) {
 template <typename Add>
 void TickEncoder::AddRows(size_t count, size_t row_bytes, Add add) {
   for (size_t begin = 0; begin < count;) {
-    if (part_bytes_ + row_bytes > kRequestPartBytes) EndPart(/*more=*/true);
-    const size_t rows = std::min(count - begin, (kRequestPartBytes - part_bytes_) / row_bytes);
+    if (part_bytes_ > 0 && part_bytes_ + row_bytes > kRequestPartBytes) EndPart(/*more=*/true);
+    const size_t rows =
+        std::clamp<size_t>((kRequestPartBytes - part_bytes_) / row_bytes, 1, count - begin);
     add(Rows{begin, begin + rows});
     part_bytes_ += rows * row_bytes;
     begin += rows;
@@ -65,22 +75,66 @@ void TickEncoder::AddRows(size_t count, size_t row_bytes, Add add) {
 }
 
 void TickEncoder::AddWrites(const Writes& writes, size_t dimensions) {
+  AddBodies(writes);
   AddRows(writes.removes.size(), kFixedBytes,
           [&](Rows rows) { rows.Copy(writes.removes, part_.mutable_removes()); });
+  AddUpserts(writes.upserts, dimensions);
+  AddPatches(writes, dimensions);
+  AddMoves(writes.moves, dimensions);
+  AddRows(writes.teleports.size(), kFixedBytes,
+          [&](Rows rows) { rows.Copy(writes.teleports, part_.mutable_teleports()); });
+}
 
-  const Writes::Upserts& upserts = writes.upserts;
-  AddRows(upserts.ids.size(), (2 + dimensions) * kFixedBytes + kVarintBytes, [&](Rows rows) {
+void TickEncoder::AddBodies(const Writes& writes) {
+  for (const Body& body : writes.bodies) {
+    const size_t bytes = body.name.size() + (body.centers.size() + body.radii.size()) * kFixedBytes;
+    AddRows(1, bytes + 2 * kVarintBytes, [&](Rows) {
+      v1::Body& out = *part_.add_bodies();
+      out.set_name(body.name);
+      out.mutable_centers()->Add(body.centers.begin(), body.centers.end());
+      out.mutable_radii()->Add(body.radii.begin(), body.radii.end());
+    });
+  }
+  AddRows(writes.remove_bodies.size(), NameBytes(writes.remove_bodies),
+          [&](Rows rows) { rows.Copy(writes.remove_bodies, part_.mutable_remove_bodies()); });
+}
+
+void TickEncoder::AddUpserts(const Writes::Upserts& upserts, size_t dimensions) {
+  const size_t fixed_values = 2 + dimensions + (upserts.velocities.empty() ? 0 : dimensions) +
+                              (upserts.orientations.empty() ? 0 : 4);
+  const size_t row_bytes = fixed_values * kFixedBytes + kVarintBytes + NameBytes(upserts.bodies);
+  // A column that is left out costs the server no memory.
+  const bool has_radii = !IsZero(upserts.radii);
+  const bool has_tags = std::ranges::any_of(upserts.tags, [](uint64_t tags) { return tags != 0; });
+  AddRows(upserts.ids.size(), row_bytes, [&](Rows rows) {
     v1::Upserts& out = *part_.mutable_upserts();
     rows.Copy(upserts.ids, out.mutable_ids());
     rows.Copy(upserts.positions, out.mutable_positions(), dimensions);
-    rows.Copy(upserts.radii, out.mutable_radii());
-    rows.Copy(upserts.tags, out.mutable_tags());
+    if (has_radii) rows.Copy(upserts.radii, out.mutable_radii());
+    if (has_tags) rows.Copy(upserts.tags, out.mutable_tags());
+    rows.Copy(upserts.velocities, out.mutable_velocities(), dimensions);
+    rows.Copy(upserts.orientations, out.mutable_orientations(), 4);
+    rows.Copy(upserts.bodies, out.mutable_bodies());
   });
+}
 
-  AddRows(writes.radius_patches.ids.size(), 2 * kFixedBytes, [&](Rows rows) {
+void TickEncoder::AddPatches(const Writes& writes, size_t dimensions) {
+  using Field = google::protobuf::RepeatedField<double>* (v1::Patch::*)();
+  const auto add_reals = [this](const Writes::Patches<double>& patches, size_t width, Field field) {
+    AddRows(patches.ids.size(), (1 + width) * kFixedBytes, [&](Rows rows) {
+      v1::Patch& out = *part_.add_patches();
+      rows.Copy(patches.ids, out.mutable_ids());
+      rows.Copy(patches.values, (out.*field)(), width);
+    });
+  };
+  add_reals(writes.radius_patches, 1, &v1::Patch::mutable_radii);
+  add_reals(writes.velocity_patches, dimensions, &v1::Patch::mutable_velocities);
+  add_reals(writes.orientation_patches, 4, &v1::Patch::mutable_orientations);
+  const Writes::Patches<std::string>& bodies = writes.body_patches;
+  AddRows(bodies.ids.size(), kFixedBytes + NameBytes(bodies.values), [&](Rows rows) {
     v1::Patch& out = *part_.add_patches();
-    rows.Copy(writes.radius_patches.ids, out.mutable_ids());
-    rows.Copy(writes.radius_patches.radii, out.mutable_radii());
+    rows.Copy(bodies.ids, out.mutable_ids());
+    rows.Copy(bodies.values, out.mutable_bodies());
   });
   AddRows(writes.tag_patches.ids.size(), kFixedBytes + 2 * kVarintBytes, [&](Rows rows) {
     v1::Patch& out = *part_.add_patches();
@@ -88,8 +142,9 @@ void TickEncoder::AddWrites(const Writes& writes, size_t dimensions) {
     rows.Copy(writes.tag_patches.clear, out.mutable_clear_tags());
     rows.Copy(writes.tag_patches.set, out.mutable_set_tags());
   });
+}
 
-  const Writes::Moves& moves = writes.moves;
+void TickEncoder::AddMoves(const Writes::Moves& moves, size_t dimensions) {
   const size_t real_bytes = moves.doubles.empty() ? sizeof(float) : sizeof(double);
   AddRows(moves.ids.size(), kFixedBytes + dimensions * real_bytes, [&](Rows rows) {
     v1::Moves& out = *part_.mutable_moves();

@@ -27,9 +27,14 @@ class TickEncoder {
 
  private:
   void AddWrites(const Writes& writes, size_t dimensions);
+  void AddBodies(const Writes& writes);
+  void AddUpserts(const Writes::Upserts& upserts, size_t dimensions);
+  void AddPatches(const Writes& writes, size_t dimensions);
+  void AddMoves(const Writes::Moves& moves, size_t dimensions);
   void AddQueries(const TickData& tick);
 
-  // Calls `add(rows)` for runs of [0, count), ending a part whenever it is full.
+  // Calls `add(rows)` for runs of [0, count), ending a part whenever it is full. A row that
+  // is larger than a part gets one to itself.
   template <typename Add>
   void AddRows(size_t count, size_t row_bytes, Add add);
 

@@ -168,7 +168,7 @@ void TickStream::HandleNextEvent(gpr_timespec deadline) {
 
   // Delivering under the lock lets the woken caller find the background thread already at rest.
   const std::lock_guard lock(mutex_);
-  if (reply) inbox_.Deliver(*call.assembling, *std::move(reply));
+  if (reply && inbox_.Deliver(*call.assembling, *std::move(reply))) ++replies_delivered_;
   if (tag == &call.finishing) {
     EndCall();
   } else {
@@ -189,7 +189,8 @@ bool TickStream::ReadPart() {
   if (!call.mid_reply) {
     std::optional<TickOutline> outline = inbox_.Claim(part_.sequence());
     call.assembling = outline ? std::optional(part_.sequence()) : std::nullopt;
-    if (outline) assembler_.Begin(part_, *std::move(outline));
+    const uint64_t lost_replies = part_.sequence() - 1 - replies_delivered_;
+    if (outline) assembler_.Begin(part_, *std::move(outline), lost_replies);
   }
   if (call.assembling) assembler_.Add(part_);
   call.mid_reply = part_.more();

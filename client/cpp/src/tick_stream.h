@@ -62,6 +62,7 @@ class TickStream {
   // The driving thread's.
   v1::TickReply part_;
   ReplyAssembler assembler_;
+  uint64_t replies_delivered_ = 0;
 
   std::mutex mutex_;
   std::unique_ptr<Call> call_;

@@ -48,8 +48,13 @@ void CopyWithout(const std::vector<size_t>& cancelled, const Table& from, Table&
 }  // namespace
 
 void Writes::Clear() {
-  ClearAll(removes, upserts.ids, upserts.positions, upserts.radii, upserts.tags);
-  ClearAll(radius_patches.ids, radius_patches.radii);
+  ClearAll(bodies, removes, teleports, remove_bodies);
+  ClearAll(upserts.ids, upserts.positions, upserts.radii, upserts.tags);
+  ClearAll(upserts.velocities, upserts.orientations, upserts.bodies);
+  ClearAll(radius_patches.ids, radius_patches.values, velocity_patches.ids,
+           velocity_patches.values);
+  ClearAll(orientation_patches.ids, orientation_patches.values, body_patches.ids,
+           body_patches.values);
   ClearAll(tag_patches.ids, tag_patches.clear, tag_patches.set);
   ClearAll(moves.ids, moves.floats, moves.doubles);
 }
@@ -65,12 +70,22 @@ std::vector<EntityId> Fold(const Writes& writes, const std::vector<Watermark>& w
   }
 
   folded.Clear();
+  folded.bodies = writes.bodies;
   folded.removes = writes.removes;
+  folded.teleports = writes.teleports;
+  folded.remove_bodies = writes.remove_bodies;
   const std::vector<size_t> removed = CancelledRows(writes.upserts.ids, marks, &Watermark::upserts);
   CopyWithout(removed, writes.upserts, folded.upserts, &Writes::Upserts::positions,
-              &Writes::Upserts::radii, &Writes::Upserts::tags);
-  CopyWithout(CancelledRows(writes.radius_patches.ids, marks, &Watermark::radius_patches),
-              writes.radius_patches, folded.radius_patches, &Writes::RadiusPatches::radii);
+              &Writes::Upserts::radii, &Writes::Upserts::tags, &Writes::Upserts::velocities,
+              &Writes::Upserts::orientations, &Writes::Upserts::bodies);
+  const auto fold_patches = [&]<typename Table>(Table Writes::* table, size_t Watermark::* level) {
+    CopyWithout(CancelledRows((writes.*table).ids, marks, level), writes.*table, folded.*table,
+                &Table::values);
+  };
+  fold_patches(&Writes::radius_patches, &Watermark::radius_patches);
+  fold_patches(&Writes::velocity_patches, &Watermark::velocity_patches);
+  fold_patches(&Writes::orientation_patches, &Watermark::orientation_patches);
+  fold_patches(&Writes::body_patches, &Watermark::body_patches);
   CopyWithout(CancelledRows(writes.tag_patches.ids, marks, &Watermark::tag_patches),
               writes.tag_patches, folded.tag_patches, &Writes::TagPatches::clear,
               &Writes::TagPatches::set);

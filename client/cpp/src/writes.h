@@ -3,8 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <vector>
 
+#include "ambit/body.h"
 #include "ambit/point.h"
 
 namespace ambit::internal {
@@ -16,10 +18,16 @@ struct Writes {
     std::vector<double> positions;
     std::vector<double> radii;
     std::vector<uint64_t> tags;
+    // Each of these is empty until some entity has one.
+    std::vector<double> velocities;
+    std::vector<double> orientations;
+    std::vector<std::string> bodies;
   };
-  struct RadiusPatches {
+  // Each field has a table of its own, so calls in any order make whole columns.
+  template <typename T>
+  struct Patches {
     std::vector<EntityId> ids;
-    std::vector<double> radii;
+    std::vector<T> values;
   };
   struct TagPatches {
     std::vector<EntityId> ids;
@@ -36,11 +44,17 @@ struct Writes {
   // Keeps the columns' memory.
   void Clear();
 
+  std::vector<Body> bodies;
   std::vector<EntityId> removes;
   Upserts upserts;
-  RadiusPatches radius_patches;
+  Patches<double> radius_patches;
+  Patches<double> velocity_patches;
+  Patches<double> orientation_patches;
+  Patches<std::string> body_patches;
   TagPatches tag_patches;
   Moves moves;
+  std::vector<EntityId> teleports;
+  std::vector<std::string> remove_bodies;
 };
 
 // Cancels an id's rows before these positions. An upsert or a remove leaves one, because the server
@@ -49,8 +63,13 @@ struct Watermark {
   EntityId id = 0;
   size_t upserts = 0;
   size_t radius_patches = 0;
+  size_t velocity_patches = 0;
+  size_t orientation_patches = 0;
+  size_t body_patches = 0;
   size_t tag_patches = 0;
   size_t moves = 0;
+
+  bool operator==(const Watermark&) const = default;
 };
 
 // Copies `writes` to `folded` without the cancelled rows. Returns the ids that were upserted and

@@ -36,24 +36,36 @@ Column<Quaternion> Each(const Range& values) {
   return {std::vector<Quaternion>(std::ranges::begin(values), std::ranges::end(values))};
 }
 
+namespace internal {
+
+template <typename T>
+struct Values {
+  std::vector<T> values;
+  bool per_question = false;
+};
+
+template <typename T, typename Range>
+Values<T> PerQuestion(const Range& range) {
+  return {std::vector<T>(std::ranges::begin(range), std::ranges::end(range)), true};
+}
+
+}  // namespace internal
+
 // A number, or a Column.
 // NOLINTBEGIN(google-explicit-constructor)
 template <typename T>
-struct Parameter {
-  Parameter(T value) : values{value} {}
+struct Parameter : internal::Values<T> {
+  Parameter(T value) : internal::Values<T>{{value}} {}
   // Any numbers make reals, but only integers make tag masks.
   template <typename Number>
     requires(std::is_floating_point_v<T> ? std::is_arithmetic_v<Number>
                                          : std::is_integral_v<Number>)
   Parameter(const Column<Number>& column)
-      : values(column.values.begin(), column.values.end()), per_question(true) {}
-
-  std::vector<T> values;
-  bool per_question = false;
+      : internal::Values<T>(internal::PerQuestion<T>(column.values)) {}
 };
 
 // Anything that makes a Point, or a Column.
-struct PointParameter {
+struct PointParameter : internal::Values<double> {
   template <typename... Source>
     requires(sizeof...(Source) > 0 && std::is_constructible_v<Point, const Source&...>)
   PointParameter(const Source&... source) {
@@ -64,41 +76,32 @@ struct PointParameter {
   template <typename Number>
     requires std::is_arithmetic_v<Number>
   PointParameter(const Column<Number>& column)
-      : values(column.values.begin(), column.values.end()), per_question(true) {}
-
-  std::vector<double> values;
-  bool per_question = false;
+      : Values(internal::PerQuestion<double>(column.values)) {}
 };
 
 // Anything that makes a Quaternion, or a Column of them. Unturned by default.
-struct OrientationParameter {
+struct OrientationParameter : internal::Values<double> {
   OrientationParameter() = default;
   template <std::convertible_to<Quaternion> Source>
   OrientationParameter(const Source& source) {
     Add(source);
   }
-  OrientationParameter(const Column<Quaternion>& column) : per_question(true) {
+  OrientationParameter(const Column<Quaternion>& column) {
+    per_question = true;
     for (const Quaternion& orientation : column.values) Add(orientation);
   }
-
-  std::vector<double> values;  // w, x, y, z, w...
-  bool per_question = false;
 
  private:
   void Add(const Quaternion& q) { values.insert(values.end(), q.wxyz().begin(), q.wxyz().end()); }
 };
 
 // One id, or a range with an id for each question.
-struct IdParameter {
-  IdParameter(EntityId id) : values{id} {}
-  IdParameter(std::initializer_list<EntityId> ids) : values(ids), per_question(true) {}
+struct IdParameter : internal::Values<EntityId> {
+  IdParameter(EntityId id) : Values{{id}} {}
+  IdParameter(std::initializer_list<EntityId> ids) : Values(internal::PerQuestion<EntityId>(ids)) {}
   template <std::ranges::range Range>
     requires std::is_integral_v<std::ranges::range_value_t<Range>>
-  IdParameter(const Range& ids)
-      : values(std::ranges::begin(ids), std::ranges::end(ids)), per_question(true) {}
-
-  std::vector<EntityId> values;
-  bool per_question = false;
+  IdParameter(const Range& ids) : Values(internal::PerQuestion<EntityId>(ids)) {}
 };
 // NOLINTEND(google-explicit-constructor)
 

@@ -73,6 +73,8 @@ class QueryOptions {
 // A Query can also hold any query of collision.h, which takes none of the options declared here.
 class Query : public QueryOptions<Query> {
  public:
+  // Of every entity, until Where() says otherwise.
+  Query() = default;
   // NOLINTBEGIN(google-explicit-constructor)
   Query(const Region& region) { Where(region); }
   template <typename Kind>
