@@ -74,9 +74,13 @@ struct Descent {
     for (LaneMask lanes = occupied; lanes != 0 && !collector.ShouldStop(); lanes &= lanes - 1) {
       const int lane = std::countr_zero(lanes);
       const Subtree child = Child(node, children, lane);
+      if (const LaneMask later = lanes & (lanes - 1); later != 0) {
+        const uint32_t next = Child(node, children, std::countr_zero(later)).index;
+        height == 1 ? leaves.Prefetch(next) : nodes.Prefetch(next);
+      }
       if ((Allowed(children.any_tags[lane], children) >> lane & 1) != 0) {
         if (height == 1) {
-          JoinWithinLeaf(child.index);
+          JoinWithinLeaf(child);
         } else if (height == deferring_height) {
           deferred->push_back({node * kLanes + lane, node * kLanes + lane});
         } else {
@@ -137,10 +141,13 @@ struct Descent {
     }
   }
 
-  HWY_NOINLINE void JoinWithinLeaf(uint32_t leaf) {
+  HWY_NOINLINE void JoinWithinLeaf(const Subtree& child) {
+    const uint32_t leaf = child.index;
+    const double widest = child.siblings.hi[(leaves.axes() - 1) * kLanes + child.lane];
     BlockRoom room;
     const Entities members = rule.Members(leaf, room);
-    const LaneMask crowded = rule.Crowded(members, leaves.count(leaf)) & filter.Members(leaf);
+    const LaneMask crowded =
+        rule.Crowded(members, leaves.count(leaf), widest) & filter.Members(leaf);
     for (LaneMask lanes = crowded & (crowded - 1); lanes != 0; lanes &= lanes - 1) {
       const int lane = std::countr_zero(lanes);
       const Verdict verdict = Judge(members, lane, members, crowded & FirstLanes(lane));

@@ -42,11 +42,12 @@ struct TouchingNow {
         });
   }
 
-  // Of the first `count` lanes, at least those that touch another. Most leaves have none, and
-  // setting a leaf against itself, rotated, finds that out in half as many steps as it has members.
-  HWY_INLINE LaneMask Crowded(const Entities& block, int count) const {
-    HWY_ALIGN double twice[kMaxAxes][2 * kLanes];
-    for (int axis = 0; axis <= dimensions; ++axis) {
+  // Of the first `count` lanes, at least those that touch another, given their largest radius. Most
+  // leaves have none, and setting a leaf against itself, rotated, finds that out in half as many
+  // steps as it has members.
+  HWY_INLINE LaneMask Crowded(const Entities& block, int count, double radius) const {
+    HWY_ALIGN double twice[kMaxDimensions][2 * kLanes];
+    for (int axis = 0; axis < dimensions; ++axis) {
       for (const int start : {0, count}) {
         for (size_t lane = 0; lane < kLanes; lane += hn::Lanes(kDoubles)) {
           hn::StoreU(Column(block.lo, axis, lane), kDoubles, &twice[axis][start + lane]);
@@ -55,16 +56,12 @@ struct TouchingNow {
     }
     LaneMask crowded = 0;
     for (int turn = 1; turn <= count / 2; ++turn) {
-      const auto turned = [&](int axis, int lane) AMBIT_SIMD_LAMBDA {
-        return hn::LoadU(kDoubles, &twice[axis][turn + lane]);
-      };
       const Verdict verdict = Within<kKernel>(
           dimensions,
-          [&](int axis, int lane)
-              AMBIT_SIMD_LAMBDA { return Column(block.lo, axis, lane) - turned(axis, lane); },
-          [&](int lane) AMBIT_SIMD_LAMBDA {
-            return Column(block.lo, dimensions, lane) + turned(dimensions, lane);
-          });
+          [&](int axis, int lane) AMBIT_SIMD_LAMBDA {
+            return Column(block.lo, axis, lane) - hn::LoadU(kDoubles, &twice[axis][turn + lane]);
+          },
+          [&](int /*lane*/) AMBIT_SIMD_LAMBDA { return Splat(radius + radius); });
       const LaneMask touching = verdict.maybe & FirstLanes(count);
       crowded |= touching | touching << turn;
     }
@@ -105,7 +102,9 @@ struct TouchingSoon {
     return {maybe, now.Judge(one, at, block).sure};
   }
 
-  static LaneMask Crowded(const Entities& /*block*/, int count) { return FirstLanes(count); }
+  static LaneMask Crowded(const Entities& /*block*/, int count, double /*radius*/) {
+    return FirstLanes(count);
+  }
 
   HWY_NOINLINE LaneMask MayMeet(const Ranges& one, int at, const Ranges& block) const {
     // Far more than the rounding here and in FirstTouch(), relative to the lengths involved, and
