@@ -79,7 +79,7 @@ void TickRunner::Ask(World& world, const World::View& present, const Query& quer
   if (stop.Poll()) return answers.Fail(CancelledError());
 
   std::optional<World::Past> past;
-  if (query.moment.past != Moment::Past::kNone) {
+  if (query.moment.past != Moment::Past::kPresent) {
     absl::StatusOr<World::Past> recalled = world.Recall(present, query.moment);
     if (!recalled.ok()) return answers.Fail(recalled.status());
     past = *std::move(recalled);
