@@ -5,18 +5,19 @@
 
 #include "core/base/overloaded.h"
 #include "core/region/column.h"
+#include "core/region/frame.h"
 #include "core/region/selects.h"
 
 namespace ambit::core {
 namespace {
 
-// A sweep that takes the probe's centre to `end`.
-Sweep SweepTo(const Solid& probe, const Coordinates& end) {
-  Sweep sweep{.probe = probe};
+// A flight that takes the probe's centre to `end`.
+Flight FlightTo(const Solid& probe, const Coordinates& end) {
+  Flight flight{.probe = probe};
   for (int axis = 0; axis < probe.dimensions; ++axis) {
-    sweep.velocity[axis] = end[axis] - probe.center[axis];
+    flight.velocity[axis] = end[axis] - probe.center[axis];
   }
-  return sweep;
+  return flight;
 }
 
 }  // namespace
@@ -42,11 +43,11 @@ void CollisionSearch::Answer(Question question, AnswerWriter& writer) {
 }
 
 void CollisionSearch::Answer(const Cast& cast, Question question, AnswerWriter& writer) {
-  Sweep sweep = SweepTo(Pose(cast.from, cast.orientation, cast.placement, question),
-                        Place(cast.to, cast.placement, question));
-  if (!cast.radius.empty()) sweep.probe.radius = *RowOf(cast.radius, question.index);
-  sweep.ignored = {question.anchor, kNone};
-  WriteHits(sweep, question, writer, writer.columns().fractions);
+  Flight flight = FlightTo(Pose(cast.from, cast.orientation, cast.placement, question),
+                           Place(cast.to, cast.placement, question));
+  if (!cast.radius.empty()) flight.probe.radius = *RowOf(cast.radius, question.index);
+  flight.ignored = {question.anchor, kNone};
+  WriteHits(flight, question, writer, writer.columns().fractions);
 }
 
 void CollisionSearch::Answer(const LineOfSight& line, Question question, AnswerWriter& writer) {
@@ -54,19 +55,19 @@ void CollisionSearch::Answer(const LineOfSight& line, Question question, AnswerW
   if (target == kNone) return writer.Fail(question.index, Outcome::kTargetMissing);
   Coordinates end;
   job_->scene.ReadCenter(target, end.data());
-  Sweep sweep = SweepTo({.dimensions = anchor_.dimensions, .center = anchor_.center}, end);
-  sweep.ignored = {question.anchor, target};
-  WriteHits(sweep, question, writer, writer.columns().fractions);
+  Flight flight = FlightTo({.dimensions = anchor_.dimensions, .center = anchor_.center}, end);
+  flight.ignored = {question.anchor, target};
+  WriteHits(flight, question, writer, writer.columns().fractions);
 }
 
 void CollisionSearch::Answer(const Course& course, Question question, AnswerWriter& writer) {
-  Sweep sweep{.probe = anchor_,
-              .duration = *RowOf(course.seconds, question.index),
-              .others = velocities_,
-              .ignored = {question.anchor, kNone}};
+  Flight flight{.probe = anchor_,
+                .duration = *RowOf(course.seconds, question.index),
+                .others = velocities_,
+                .ignored = {question.anchor, kNone}};
   std::copy_n(RowOf(course.velocity, question.index, anchor_.dimensions), anchor_.dimensions,
-              sweep.velocity.begin());
-  WriteHits(sweep, question, writer, writer.columns().times);
+              flight.velocity.begin());
+  WriteHits(flight, question, writer, writer.columns().times);
 }
 
 void CollisionSearch::Answer(const Fit& fit, Question question, AnswerWriter& writer) {
@@ -95,13 +96,13 @@ void CollisionSearch::Answer(const Touch& touch, Question question, AnswerWriter
   if (rows > 0 && job_->query.fields.contacts) writer.Append(DeepestContact(anchor_, other));
 }
 
-void CollisionSearch::WriteHits(const Sweep& sweep, Question question, AnswerWriter& writer,
+void CollisionSearch::WriteHits(const Flight& flight, Question question, AnswerWriter& writer,
                                 Buffer<double>& times) {
-  ranking_.Start(job_->query.limit, sweep.duration);
-  FindHits(job_->scene, sweep, sieve_, job_->kernel, ranking_);
+  ranking_.Start(job_->query.limit, flight.duration);
+  FindHits(job_->scene, flight, sieve_, job_->kernel, ranking_);
   for (const Ranking::Entry& hit : WriteRanked(question, writer)) {
     times.push_back(hit.key);
-    if (job_->query.fields.contacts) writer.Append(ContactOf(job_->scene, sweep, hit));
+    if (job_->query.fields.contacts) writer.Append(ContactOf(job_->scene, flight, hit));
   }
 }
 
@@ -128,16 +129,8 @@ std::span<const Ranking::Entry> CollisionSearch::WriteRanked(Question question,
 
 Coordinates CollisionSearch::Place(const std::vector<double>& points, Placement placement,
                                    Question question) const {
-  const int dimensions = job_->scene.dimensions();
   Coordinates point{};
-  if (!points.empty()) {
-    std::copy_n(RowOf(points, question.index, dimensions), dimensions, point.begin());
-  }
-  if (placement == Placement::kFixed) return point;
-  if (placement == Placement::kTurned) {
-    anchor_.rotation.Apply(point.data(), dimensions, point.data());
-  }
-  for (int axis = 0; axis < dimensions; ++axis) point[axis] += anchor_.center[axis];
+  Frame(job_->scene.snapshot().space(), question.index, &anchor_, placement).Place(points, point);
   return point;
 }
 

@@ -5,7 +5,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "core/base/buffer.h"
-#include "core/collision/sweep.h"
+#include "core/collision/flight.h"
 #include "core/query/answer_writer.h"
 #include "core/query/job.h"
 #include "core/query/nearby.h"
@@ -30,8 +30,8 @@ class alignas(64) CollisionSearch {
   void Answer(const Fit& fit, Question question, AnswerWriter& writer);
   void Answer(const Touch& touch, Question question, AnswerWriter& writer);
 
-  // Writes what a sweep hits, with its times in `times`, which is one of the writer's columns.
-  void WriteHits(const Sweep& sweep, Question question, AnswerWriter& writer,
+  // Writes what a flight hits, with its times in `times`, which is one of the writer's columns.
+  void WriteHits(const Flight& flight, Question question, AnswerWriter& writer,
                  Buffer<double>& times);
   // Writes, by id, the entities in a vicinity for which `overlaps` is true.
   void WriteOverlaps(const Vicinity& vicinity, absl::FunctionRef<bool(const Solid&)> overlaps,

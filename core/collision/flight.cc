@@ -1,4 +1,4 @@
-#include "core/collision/sweep.h"
+#include "core/collision/flight.h"
 
 #include <algorithm>
 #include <bit>
@@ -7,7 +7,7 @@
 #include <optional>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "core/collision/sweep.cc"
+#define HWY_TARGET_INCLUDE "core/collision/flight.cc"
 #include "hwy/foreach_target.h"
 
 #include "core/query/walk-inl.h"
@@ -31,18 +31,18 @@ class HitSeeker {
  public:
   static constexpr bool kBestFirst = true;
 
-  HitSeeker(Dimensions dimensions, const Scene& scene, const Sweep& sweep, Kernel kernel,
+  HitSeeker(Dimensions dimensions, const Scene& scene, const Flight& flight, Kernel kernel,
             Ranking& hits)
-      : dimensions_(dimensions), scene_(scene), sweep_(sweep), kernel_(kernel), hits_(hits) {
+      : dimensions_(dimensions), scene_(scene), flight_(flight), kernel_(kernel), hits_(hits) {
     double speed = 0;
     for (int axis = 0; axis < dimensions_; ++axis) {
-      probe_radius_ += kPlacingSlack * std::abs(sweep.probe.center[axis]);
-      speed += std::abs(sweep.velocity[axis]);
+      probe_radius_ += kPlacingSlack * std::abs(flight.probe.center[axis]);
+      speed += std::abs(flight.velocity[axis]);
     }
     if constexpr (!kOthersMove) {
       const double growth = kSlack * speed + kLeastSlack;
       for (int axis = 0; axis < dimensions_; ++axis) {
-        paces_[axis] = {1 / (growth + sweep.velocity[axis]), 1 / (growth - sweep.velocity[axis])};
+        paces_[axis] = {1 / (growth + flight.velocity[axis]), 1 / (growth - flight.velocity[axis])};
       }
     }
   }
@@ -61,9 +61,9 @@ class HitSeeker {
 
   // Measures each member from where the probe comes nearest to it.
   HWY_INLINE LaneMask Members(uint32_t leaf, const EntityBlock& members) const {
-    const double* velocities = kOthersMove ? sweep_.others->members(leaf) : nullptr;
+    const double* velocities = kOthersMove ? flight_.others->members(leaf) : nullptr;
     const auto offset = [&](int axis, int lane) AMBIT_SIMD_LAMBDA {
-      return Column(members.lo, axis, lane) - Splat(sweep_.probe.center[axis]);
+      return Column(members.lo, axis, lane) - Splat(flight_.probe.center[axis]);
     };
     HWY_ALIGN std::array<double, kLanes> times;
     HWY_ALIGN std::array<double, kLanes> reaches;
@@ -93,14 +93,14 @@ class HitSeeker {
   void Visit(uint32_t leaf, const EntityBlock& /*members*/, LaneMask lanes) {
     for (; lanes != 0; lanes &= lanes - 1) {
       const Slot slot = leaf * kLanes + std::countr_zero(lanes);
-      if (slot == sweep_.ignored[0] || slot == sweep_.ignored[1]) continue;
+      if (slot == flight_.ignored[0] || slot == flight_.ignored[1]) continue;
       Coordinates travel;
       for (int axis = 0; axis < dimensions_; ++axis) {
-        const double own = kOthersMove ? sweep_.others->values(slot)[axis * kLanes] : 0;
-        travel[axis] = (sweep_.velocity[axis] - own) * sweep_.duration;
+        const double own = kOthersMove ? flight_.others->values(slot)[axis * kLanes] : 0;
+        travel[axis] = (flight_.velocity[axis] - own) * flight_.duration;
       }
-      if (const auto fraction = FirstTouch(sweep_.probe, travel.data(), scene_.SolidAt(slot))) {
-        hits_.Offer({*fraction * sweep_.duration, scene_.tree().leaves().ids()[slot], slot});
+      if (const auto fraction = FirstTouch(flight_.probe, travel.data(), scene_.SolidAt(slot))) {
+        hits_.Offer({*fraction * flight_.duration, scene_.tree().leaves().ids()[slot], slot});
       }
     }
   }
@@ -126,12 +126,12 @@ class HitSeeker {
     const Doubles reach = Reach(children, lane);
     const Doubles growth = kOthersMove ? Growth(node, lane) : Splat(0);
     for (int axis = 0; axis < dimensions_; ++axis) {
-      const Doubles center = Splat(sweep_.probe.center[axis]);
+      const Doubles center = Splat(flight_.probe.center[axis]);
       const Doubles below = Column(children.lo, axis, lane) - center - reach;
       const Doubles above = center - Column(children.hi, axis, lane) - reach;
       if constexpr (kOthersMove) {
-        clip(below, Splat(1) / (growth + Relative(sweep_.others->lo(node), axis, lane)));
-        clip(above, Splat(1) / (growth - Relative(sweep_.others->hi(node), axis, lane)));
+        clip(below, Splat(1) / (growth + Relative(flight_.others->lo(node), axis, lane)));
+        clip(above, Splat(1) / (growth - Relative(flight_.others->hi(node), axis, lane)));
       } else {
         clip(below, Splat(paces_[axis].up));
         clip(above, Splat(paces_[axis].down));
@@ -145,7 +145,7 @@ class HitSeeker {
 
   // The probe's velocity, less those in a block of the others'.
   HWY_INLINE Doubles Relative(const double* velocities, int axis, int lane) const {
-    const Doubles velocity = Splat(sweep_.velocity[axis]);
+    const Doubles velocity = Splat(flight_.velocity[axis]);
     return kOthersMove ? velocity - Column(velocities, axis, lane) : velocity;
   }
 
@@ -153,36 +153,37 @@ class HitSeeker {
   HWY_INLINE Doubles Growth(uint32_t node, int lane) const {
     Doubles speed = Splat(0);
     for (int axis = 0; axis < dimensions_; ++axis) {
-      speed = speed + hn::Max(hn::Abs(Relative(sweep_.others->lo(node), axis, lane)),
-                              hn::Abs(Relative(sweep_.others->hi(node), axis, lane)));
+      speed = speed + hn::Max(hn::Abs(Relative(flight_.others->lo(node), axis, lane)),
+                              hn::Abs(Relative(flight_.others->hi(node), axis, lane)));
     }
     return hn::MulAdd(speed, Splat(kSlack), Splat(kLeastSlack));
   }
 
   const Dimensions dimensions_;
   const Scene& scene_;
-  const Sweep& sweep_;
+  const Flight& flight_;
   const Kernel kernel_;
   Ranking& hits_;
-  double probe_radius_ = sweep_.probe.radius + kLeastSlack;
+  double probe_radius_ = flight_.probe.radius + kLeastSlack;
   std::array<Paces, kMaxDimensions> paces_;  // Unless the others move.
 };
 
 template <bool kOthersMove, typename Dimensions>
-void Seek(Dimensions dimensions, const Scene& scene, const Sweep& sweep, Sieve& sieve,
+void Seek(Dimensions dimensions, const Scene& scene, const Flight& flight, Sieve& sieve,
           Kernel kernel, Ranking& hits) {
-  HitSeeker<kOthersMove, Dimensions> seeker(dimensions, scene, sweep, kernel, hits);
+  HitSeeker<kOthersMove, Dimensions> seeker(dimensions, scene, flight, kernel, hits);
   Walk(scene, sieve, seeker).Run();
 }
 
 }  // namespace
 
-void SeekHits(const Scene& scene, const Sweep& sweep, Sieve& sieve, Kernel kernel, Ranking& hits) {
+void SeekHits(const Scene& scene, const Flight& flight, Sieve& sieve, Kernel kernel,
+              Ranking& hits) {
   WithDimensions(scene.dimensions(), [&](auto dimensions) HWY_ATTR {
-    if (sweep.others != nullptr) {
-      Seek<true>(dimensions, scene, sweep, sieve, kernel, hits);
+    if (flight.others != nullptr) {
+      Seek<true>(dimensions, scene, flight, sieve, kernel, hits);
     } else {
-      Seek<false>(dimensions, scene, sweep, sieve, kernel, hits);
+      Seek<false>(dimensions, scene, flight, sieve, kernel, hits);
     }
   });
 }
@@ -195,20 +196,22 @@ namespace ambit::core {
 
 HWY_EXPORT(SeekHits);
 
-void FindHits(const Scene& scene, const Sweep& sweep, Sieve& sieve, Kernel kernel, Ranking& hits) {
-  HWY_DYNAMIC_DISPATCH(SeekHits)(scene, sweep, sieve, kernel, hits);
+void FindHits(const Scene& scene, const Flight& flight, Sieve& sieve, Kernel kernel,
+              Ranking& hits) {
+  HWY_DYNAMIC_DISPATCH(SeekHits)(scene, flight, sieve, kernel, hits);
 }
 
-Contact ContactOf(const Scene& scene, const Sweep& sweep, const Ranking::Entry& hit) {
-  Solid probe = sweep.probe;
+Contact ContactOf(const Scene& scene, const Flight& flight, const Ranking::Entry& hit) {
+  Solid probe = flight.probe;
   Solid other = scene.SolidAt(hit.slot);
   // Measured from the entity, so that a contact far from the origin keeps its normal and depth.
   Coordinates origin;
   for (int axis = 0; axis < scene.dimensions(); ++axis) {
-    const double own = sweep.others != nullptr ? sweep.others->values(hit.slot)[axis * kLanes] : 0;
+    const double own =
+        flight.others != nullptr ? flight.others->values(hit.slot)[axis * kLanes] : 0;
     origin[axis] = other.center[axis] + own * hit.key;
     probe.center[axis] =
-        (probe.center[axis] - other.center[axis]) + (sweep.velocity[axis] - own) * hit.key;
+        (probe.center[axis] - other.center[axis]) + (flight.velocity[axis] - own) * hit.key;
     other.center[axis] = 0;
   }
   Contact contact = DeepestContact(probe, other);

@@ -10,9 +10,9 @@
 
 namespace ambit::core {
 
-// A solid that moves in a straight line. A cast is a sweep that lasts for 1, so that its times are
+// A solid that moves in a straight line. A cast is a flight that lasts for 1, so that its times are
 // fractions.
-struct Sweep {
+struct Flight {
   Solid probe;
   Coordinates velocity{};
   double duration = 1;
@@ -20,11 +20,11 @@ struct Sweep {
   std::array<Slot, 2> ignored = {kNone, kNone};
 };
 
-// Offers to `hits` the entities that pass the sieve and that the sweep touches, each keyed by the
+// Offers to `hits` the entities that pass the sieve and that the flight touches, each keyed by the
 // time at which FirstTouch() says it first does. Skips only what `hits` would not keep.
-void FindHits(const Scene& scene, const Sweep& sweep, Sieve& sieve, Kernel kernel, Ranking& hits);
+void FindHits(const Scene& scene, const Flight& flight, Sieve& sieve, Kernel kernel, Ranking& hits);
 
 // The contact between the probe and the entity that it hit, both moved on to the time of the hit.
-Contact ContactOf(const Scene& scene, const Sweep& sweep, const Ranking::Entry& hit);
+Contact ContactOf(const Scene& scene, const Flight& flight, const Ranking::Entry& hit);
 
 }  // namespace ambit::core
