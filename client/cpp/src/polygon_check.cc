@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -21,31 +20,15 @@ struct Edge {
   size_t index;  // Of `from`, among the corners as given.
 };
 
-// The side of the edge's line that `point` is on: 1, -1, or 0 for on it. The cross product is
-// summed as terms that do not overlap, so the largest has its exact sign.
+Corner Between(const Corner& from, const Corner& to) { return {to[0] - from[0], to[1] - from[1]}; }
+
+// The side of the edge's line that `point` is on: 1, -1, or 0 for on it. It rounds as the server
+// does, so that the two agree on every polygon.
 int Side(const Edge& edge, const Corner& point) {
-  std::array<double, 12> terms = {};
-  size_t count = 0;
-  const auto add = [&](double sum) {
-    for (double& term : std::span(terms).first(count)) {
-      const double rounded = sum + term;
-      const double from_term = rounded - sum;
-      term = (sum - (rounded - from_term)) + (term - from_term);
-      sum = rounded;
-    }
-    terms[count++] = sum;
-  };
-  const auto add_product = [&](double a, double b) {
-    add(std::fma(a, b, -(a * b)));
-    add(a * b);
-  };
-  const std::array corners = {edge.from, edge.to, point, edge.from};
-  for (size_t i = 0; i < 3; ++i) {
-    add_product(corners[i][0], corners[i + 1][1]);
-    add_product(-corners[i][1], corners[i + 1][0]);
-  }
-  while (count > 1 && terms[count - 1] == 0) --count;
-  return (terms[count - 1] > 0 ? 1 : 0) - (terms[count - 1] < 0 ? 1 : 0);
+  const Corner along = Between(edge.from, edge.to);
+  const Corner offset = Between(edge.from, point);
+  const double cross = along[0] * offset[1] - along[1] * offset[0];
+  return static_cast<int>(cross > 0) - static_cast<int>(cross < 0);
 }
 
 bool Meet(const Edge& a, const Edge& b) {
@@ -58,7 +41,9 @@ bool Meet(const Edge& a, const Edge& b) {
 }
 
 bool FoldsBack(const Edge& edge, const Edge& next) {
-  return (edge.from < edge.to) != (next.from < next.to) && Side(edge, next.to) == 0;
+  const Corner back = Between(edge.to, edge.from);
+  const Corner on = Between(next.from, next.to);
+  return Side(edge, next.to) == 0 && back[0] * on[0] + back[1] * on[1] > 0;
 }
 
 }  // namespace
