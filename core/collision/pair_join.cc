@@ -143,11 +143,11 @@ struct Descent {
 
   HWY_NOINLINE void JoinWithinLeaf(const Subtree& child) {
     const uint32_t leaf = child.index;
-    const double widest = child.siblings.hi[(leaves.axes() - 1) * kLanes + child.lane];
+    const double reach = rule.Reach(child.siblings, child.lane);
     BlockRoom room;
     const Entities members = rule.Members(leaf, room);
     const LaneMask crowded =
-        rule.Crowded(members, leaves.count(leaf), widest) & filter.Members(leaf);
+        rule.Crowded(members, leaves.count(leaf), reach) & filter.Members(leaf);
     for (LaneMask lanes = crowded & (crowded - 1); lanes != 0; lanes &= lanes - 1) {
       const int lane = std::countr_zero(lanes);
       const Verdict verdict = Judge(members, lane, members, crowded & FirstLanes(lane));
@@ -182,7 +182,7 @@ void Join(const Job& job, const PairFilter& filter, LookAhead ahead,
   const auto choose_rule = [&]<Kernel kKernel, typename Dimensions>(
                                const TouchingNow<kKernel, Dimensions>& now) HWY_ATTR {
     if (ahead.velocities == nullptr) return run(now);
-    run(TouchingSoon<kKernel, int>{{job.scene, now.dimensions}, ahead});
+    run(TouchingSoon<kKernel, Dimensions>{now, ahead});
   };
   if (job.kernel == Kernel::kSorted) {
     return choose_rule(TouchingNow<Kernel::kSorted, int>{job.scene, tree.dimensions()});

@@ -9,6 +9,8 @@
 #define AMBIT_COLLISION_PAIR_RULES_INL_H
 #endif
 
+#include <cmath>
+
 #include "core/collision/pair_collector.h"
 #include "core/distance/kernels-inl.h"
 #include "core/region/block.h"
@@ -42,10 +44,15 @@ struct TouchingNow {
         });
   }
 
-  // Of the first `count` lanes, at least those that touch another, given their largest radius. Most
-  // leaves have none, and setting a leaf against itself, rotated, finds that out in half as many
-  // steps as it has members.
-  HWY_INLINE LaneMask Crowded(const Entities& block, int count, double radius) const {
+  // No two members of a child touch unless their centres are this near.
+  double Reach(const Ranges& children, int lane) const {
+    return 2 * children.hi[dimensions * kLanes + lane];
+  }
+
+  // Of the first `count` lanes, at least those within `reach` of another. Most leaves have none,
+  // and setting a leaf against itself, rotated, finds that out in half as many steps as it has
+  // members.
+  HWY_INLINE LaneMask Crowded(const Entities& block, int count, double reach) const {
     HWY_ALIGN double twice[kMaxDimensions][2 * kLanes];
     for (int axis = 0; axis < dimensions; ++axis) {
       for (const int start : {0, count}) {
@@ -61,7 +68,7 @@ struct TouchingNow {
           [&](int axis, int lane) AMBIT_SIMD_LAMBDA {
             return Column(block.lo, axis, lane) - hn::LoadU(kDoubles, &twice[axis][turn + lane]);
           },
-          [&](int /*lane*/) AMBIT_SIMD_LAMBDA { return Splat(radius + radius); });
+          [&](int /*lane*/) AMBIT_SIMD_LAMBDA { return Splat(reach); });
       const LaneMask touching = verdict.maybe & FirstLanes(count);
       crowded |= touching | touching << turn;
     }
@@ -86,6 +93,11 @@ struct TouchingSoon {
   using Ranges = Moving<RangeBlock>;
   using Entities = Moving<EntityBlock>;
 
+  // Far more than the rounding here and in FirstTouch(), relative to the lengths involved, and than
+  // the lengths whose squares underflow.
+  static constexpr double kRelativeSlack = 1e-7;
+  static constexpr double kLeastSlack = 1e-150;
+
   Ranges Children(uint32_t node, BlockRoom& room) const {
     return {now.Children(node, room), ahead.velocities->lo(node), ahead.velocities->hi(node)};
   }
@@ -102,15 +114,20 @@ struct TouchingSoon {
     return {maybe, now.Judge(one, at, block).sure};
   }
 
-  static LaneMask Crowded(const Entities& /*block*/, int count, double /*radius*/) {
-    return FirstLanes(count);
+  double Reach(const Ranges& children, int lane) const {
+    double sum = 0;
+    for (int i = lane; i < now.dimensions * kLanes; i += kLanes) {
+      const double travel = (children.fastest[i] - children.slowest[i]) * ahead.seconds;
+      sum += travel * travel;
+    }
+    return (now.Reach(children, lane) + std::sqrt(sum)) * (1 + kRelativeSlack) + kLeastSlack;
+  }
+
+  HWY_INLINE LaneMask Crowded(const Entities& block, int count, double reach) const {
+    return now.Crowded(block, count, reach);
   }
 
   HWY_NOINLINE LaneMask MayMeet(const Ranges& one, int at, const Ranges& block) const {
-    // Far more than the rounding here and in FirstTouch(), relative to the lengths involved, and
-    // than the lengths whose squares underflow.
-    const Doubles relative_slack = Splat(1e-7);
-    const Doubles least_slack = Splat(1e-150);
     const Doubles zero = Splat(0);
     const Dimensions dimensions = now.dimensions;
 
@@ -143,7 +160,8 @@ struct TouchingSoon {
         hn::Store(hn::Max(least, zero), kDoubles, least_gaps + axis * kLanes + lane);
         lengths = lengths - hn::Min(below.growth, above.growth);
       }
-      hn::Store(reach + (lengths * relative_slack + least_slack), kDoubles, reaches + lane);
+      hn::Store(reach + (lengths * Splat(kRelativeSlack) + Splat(kLeastSlack)), kDoubles,
+                reaches + lane);
     }
     const Verdict swept = Within<kKernel>(
         dimensions,
