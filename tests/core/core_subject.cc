@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <iterator>
 #include <string_view>
 #include <utility>
 
@@ -27,8 +26,17 @@ core::Order ToCore(oracle::Order order) {
                                        : core::Order::kDistance;
 }
 
-core::Placement PlacementOf(bool anchored) {
-  return anchored ? core::Placement::kAnchored : core::Placement::kFixed;
+core::Placement ToCore(oracle::Placement placement) {
+  return placement == oracle::Placement::kFixed      ? core::Placement::kFixed
+         : placement == oracle::Placement::kAnchored ? core::Placement::kAnchored
+                                                     : core::Placement::kTurned;
+}
+
+// The members are the shape's columns, in the order of the core's.
+template <typename CoreShape, typename Shape, typename... Rows>
+core::Region ShapeOf(const Parts& parts, Rows Shape::*... members) {
+  const auto& first = std::get<Shape>(parts[0]->part);
+  return {CoreShape{ColumnOf(parts, members)..., ToCore(first.match), ToCore(first.placement)}};
 }
 
 core::Region ToCore(const Parts& parts) {
@@ -40,14 +48,36 @@ core::Region ToCore(const Parts& parts) {
         if (compound.op == oracle::Operator::kOr) return {core::AnyOf{std::move(operands)}};
         return {core::Not{std::move(operands)}};
       },
-      [&](const oracle::Sphere& sphere) -> core::Region {
-        return {core::Sphere{ColumnOf(parts, &oracle::Sphere::center),
-                             ColumnOf(parts, &oracle::Sphere::radius), ToCore(sphere.match),
-                             PlacementOf(sphere.anchored)}};
+      [&](const oracle::Sphere&) {
+        return ShapeOf<core::Sphere>(parts, &oracle::Sphere::center, &oracle::Sphere::radius);
       },
-      [&](const oracle::Box& box) -> core::Region {
-        return {core::Box{ColumnOf(parts, &oracle::Box::lo), ColumnOf(parts, &oracle::Box::hi),
-                          ToCore(box.match), PlacementOf(box.anchored)}};
+      [&](const oracle::Box&) {
+        return ShapeOf<core::Box>(parts, &oracle::Box::lo, &oracle::Box::hi);
+      },
+      [&](const oracle::Cone&) {
+        return ShapeOf<core::Cone>(parts, &oracle::Cone::apex, &oracle::Cone::direction,
+                                   &oracle::Cone::half_angle, &oracle::Cone::range);
+      },
+      [&](const oracle::Capsule&) {
+        return ShapeOf<core::Capsule>(parts, &oracle::Capsule::from, &oracle::Capsule::to,
+                                      &oracle::Capsule::radius);
+      },
+      [&](const oracle::OrientedBox&) {
+        return ShapeOf<core::OrientedBox>(parts, &oracle::OrientedBox::center,
+                                          &oracle::OrientedBox::half_extents,
+                                          &oracle::OrientedBox::orientation);
+      },
+      [&](const oracle::Circle&) {
+        return ShapeOf<core::Circle>(parts, &oracle::Circle::center, &oracle::Circle::radius,
+                                     &oracle::Circle::height);
+      },
+      [&](const oracle::Sector&) {
+        return ShapeOf<core::Sector>(parts, &oracle::Sector::center, &oracle::Sector::direction,
+                                     &oracle::Sector::half_angle, &oracle::Sector::radius,
+                                     &oracle::Sector::height);
+      },
+      [&](const oracle::Polygon&) {
+        return ShapeOf<core::Polygon>(parts, &oracle::Polygon::corners, &oracle::Polygon::height);
       },
       [&](const oracle::AnyTag&) -> core::Region {
         return {core::AnyTag{ColumnOf(parts, &oracle::AnyTag::mask)}};
@@ -59,13 +89,19 @@ core::Region ToCore(const Parts& parts) {
   return std::visit(convert, parts[0]->part);
 }
 
+void Append(const oracle::Point& point, std::vector<double>& column) {
+  column.insert(column.end(), point.begin(), point.end());
+}
+
 // Neighbouring patches that name the same fields share their columns.
 std::vector<core::Patch> ToCore(const std::vector<oracle::Patch>& rows) {
   std::vector<core::Patch> patches;
-  std::array<bool, 4> last_fields = {};
+  std::array<bool, 7> last_fields = {};
   for (const oracle::Patch& row : rows) {
-    const std::array fields = {row.radius.has_value(), row.tags.has_value(),
-                               row.clear_tags.has_value(), row.set_tags.has_value()};
+    const std::array fields = {row.radius.has_value(),     row.tags.has_value(),
+                               row.clear_tags.has_value(), row.set_tags.has_value(),
+                               row.velocity.has_value(),   row.orientation.has_value(),
+                               row.body.has_value()};
     if (std::exchange(last_fields, fields) != fields || patches.empty()) patches.emplace_back();
     core::Patch& patch = patches.back();
     patch.ids.push_back(row.id);
@@ -73,6 +109,9 @@ std::vector<core::Patch> ToCore(const std::vector<oracle::Patch>& rows) {
     if (row.tags) patch.tags.push_back(*row.tags);
     if (row.clear_tags) patch.clear_tags.push_back(*row.clear_tags);
     if (row.set_tags) patch.set_tags.push_back(*row.set_tags);
+    if (row.velocity) Append(*row.velocity, patch.extras.velocities);
+    if (row.orientation) Append(*row.orientation, patch.extras.orientations);
+    if (row.body) patch.extras.bodies.push_back(*row.body);
   }
   return patches;
 }
@@ -82,18 +121,66 @@ void OmitIfAllZero(std::vector<T>& column) {
   if (std::ranges::all_of(column, [](T value) { return value == 0; })) column.clear();
 }
 
-ObservedTick Observe(const core::TickResult& result) {
+core::Collision CollisionOf(const oracle::Query& query) {
+  const auto column = [&query](auto member) { return ColumnOf(query, member); };
+  const oracle::Cases convert = {
+      [](std::monostate) -> core::Collision { return {}; },
+      [&](const oracle::Cast& cast) -> core::Collision {
+        std::vector<double> radius = column(&oracle::Cast::radius);
+        OmitIfAllZero(radius);
+        return core::Cast{
+            column(&oracle::Cast::from),        column(&oracle::Cast::to), radius, cast.body,
+            column(&oracle::Cast::orientation), ToCore(cast.placement)};
+      },
+      [&](const oracle::LineOfSight&) -> core::Collision {
+        return core::LineOfSight{column(&oracle::LineOfSight::target)};
+      },
+      [&](const oracle::Course&) -> core::Collision {
+        return core::Course{column(&oracle::Course::velocity), column(&oracle::Course::seconds)};
+      },
+      [&](const oracle::Fit& fit) -> core::Collision {
+        if (fit.shape) return core::Fit{ToCore(ShapesOf(query))};
+        return core::Fit{std::nullopt, fit.body, column(&oracle::Fit::position),
+                         column(&oracle::Fit::orientation), ToCore(fit.placement)};
+      },
+      [&](const oracle::Touch&) -> core::Collision {
+        return core::Touch{column(&oracle::Touch::other)};
+      },
+      [](const oracle::Pairs& pairs) -> core::Collision {
+        core::Pairs converted = {{}, pairs.seconds, pairs.standing, pairs.restart};
+        for (const auto& [tags, others] : pairs.layers) converted.layers.push_back({tags, others});
+        return converted;
+      },
+  };
+  return std::visit(convert, query.questions[0].collision);
+}
+
+core::Moment ToCore(const oracle::Moment& moment) {
+  using enum core::Moment::Past;
+  if (moment.version) return {kVersion, *moment.version, 0, moment.ahead};
+  if (moment.frame) return {kFrame, *moment.frame, 0, moment.ahead};
+  return {moment.time ? kTime : core::Moment().past, 0, moment.time.value_or(0), moment.ahead};
+}
+
+ObservedTick Observe(const core::Tick& asked, const core::TickResult& result) {
   ObservedTick tick{
       .version = result.version,
       .unknown = {{result.unknown.removes, result.unknown.patches, result.unknown.moves}}};
   for (const core::Answers& answers : result.answers) {
+    if (absl::IsOutOfRange(answers.status())) {
+      const size_t questions = asked.queries.at(tick.answers.size()).questions;
+      tick.answers.emplace_back(questions, Observed{.out_of_range = true});
+      continue;
+    }
     if (!answers.status().ok()) return {answers.status().ToString()};
     std::vector<Observed>& observed = tick.answers.emplace_back();
     size_t rows = 0;
     for (size_t i = 0; i < answers.size(); ++i) {
       const core::Answer answer = answers[i];
-      if (answer.outcome == core::Outcome::kTooManyRows) return {"too many rows"};
-      observed.push_back(test::Observe(answer, answer.outcome == core::Outcome::kAnchorMissing));
+      const absl::Status status = core::OutcomeStatus(answer.outcome, {});
+      if (!status.ok() && !absl::IsNotFound(status)) return {status.ToString()};
+      observed.push_back(test::Observe(answer, !status.ok()));
+      observed.back().report = answers.report();
       rows += answer.ids.size();
     }
     if (answers.rows() != rows) return {"rows() is not the sum of the answers"};
@@ -121,18 +208,37 @@ class ForcedTarget {
 }  // namespace
 
 core::Writes ToCore(const oracle::Writes& writes) {
-  core::Writes columns{.removes = writes.removes, .patches = ToCore(writes.patches)};
+  core::Writes columns{.removes = writes.removes,
+                       .patches = ToCore(writes.patches),
+                       .teleports = writes.teleports,
+                       .remove_bodies = writes.remove_bodies,
+                       .clock = {writes.frame, writes.time}};
+  for (const auto& [name, body] : writes.bodies) {
+    const auto [centers, radii] = ColumnsOf(body);
+    columns.bodies.push_back({name, centers, radii});
+  }
+  const auto any_has = [&writes](auto field) {
+    return std::ranges::any_of(writes.upserts,
+                               [field](const auto& row) { return !(row.second.*field).empty(); });
+  };
+  const bool moving = any_has(&oracle::Entity::velocity);
+  const bool turned = any_has(&oracle::Entity::orientation);
+  const bool bodied = any_has(&oracle::Entity::body);
+  core::Extras& extras = columns.upserts.extras;
   for (const auto& [id, entity] : writes.upserts) {
     columns.upserts.ids.push_back(id);
-    std::ranges::copy(entity.position, std::back_inserter(columns.upserts.positions));
+    Append(entity.position, columns.upserts.positions);
     columns.upserts.radii.push_back(entity.radius);
     columns.upserts.tags.push_back(entity.tags);
+    if (moving) Append(VelocityOf(entity), extras.velocities);
+    if (turned) Append(OrientationOf(entity), extras.orientations);
+    if (bodied) extras.bodies.push_back(entity.body);
   }
   OmitIfAllZero(columns.upserts.radii);
   OmitIfAllZero(columns.upserts.tags);
   for (const auto& [id, position] : writes.moves) {
     columns.moves.ids.push_back(id);
-    std::ranges::copy(position, std::back_inserter(columns.moves.positions));
+    Append(position, columns.moves.positions);
   }
   return columns;
 }
@@ -149,7 +255,11 @@ core::Query ToCore(const oracle::Query& query) {
       .distance_from = ColumnOf(query.questions, &oracle::Question::distance_from),
       .limit = options.limit,
       .count_only = options.count_only,
-      .fields = {options.positions, options.radii, options.tags, options.distances},
+      .fields = {options.positions, options.radii, options.tags, options.distances,
+                 options.velocities, options.orientations, options.bodies, options.contacts},
+      .max_distance = MaxDistancesOf(query),
+      .moment = ToCore(options.moment),
+      .collision = CollisionOf(query),
   };
 }
 
@@ -167,7 +277,7 @@ ObservedTick CoreSubject::Run(const oracle::Writes& writes,
   const ForcedTarget target(setup_.target);
   const absl::Status status = runner_.Run(*world_, tick, result_);
   if (!target.Obeyed()) return {std::string("ran on ") + core::SimdTargetName()};
-  return status.ok() ? Observe(result_) : ObservedTick{status.ToString()};
+  return status.ok() ? Observe(tick, result_) : ObservedTick{status.ToString()};
 }
 
 std::string CoreSubject::Name() const {
@@ -205,12 +315,18 @@ std::vector<CoreSetup> SomeSetups() {
   return setups;
 }
 
-Subjects NewSubjects(int dimensions, const std::vector<CoreSetup>& setups) {
+Subjects NewSubjects(const oracle::Settings& settings, const std::vector<CoreSetup>& setups) {
   Subjects subjects;
   for (const CoreSetup& setup : setups) {
-    subjects.push_back(std::make_unique<CoreSubject>(NewWorld(dimensions), setup));
+    auto world = std::make_shared<core::World>(
+        core::WorldSettings{settings.dimensions, settings.history, settings.ground});
+    subjects.push_back(std::make_unique<CoreSubject>(std::move(world), setup));
   }
   return subjects;
+}
+
+Subjects NewSubjects(int dimensions, const std::vector<CoreSetup>& setups) {
+  return NewSubjects(oracle::Settings{dimensions}, setups);
 }
 
 }  // namespace ambit::test

@@ -50,6 +50,7 @@ std::vector<CoreSetup> EverySetup();
 std::vector<CoreSetup> SomeSetups();
 
 // A new world for each setup.
+Subjects NewSubjects(const oracle::Settings& settings, const std::vector<CoreSetup>& setups);
 Subjects NewSubjects(int dimensions, const std::vector<CoreSetup>& setups);
 
 }  // namespace ambit::test

@@ -51,7 +51,7 @@ TEST_P(CrowdTest, EveryoneAsksWhoIsAround) {
   for (const double radius : {0.0, std::nextafter(reach, 0), reach, std::nextafter(reach, 1e300)}) {
     std::vector<oracle::Query> queries(3);
     for (const auto& [id, entity] : trial.world()) {
-      const oracle::Sphere around{.radius = radius, .anchored = true};
+      const oracle::Sphere around{.radius = radius, .placement = oracle::Placement::kAnchored};
       const oracle::Sphere centers{entity.position, radius, oracle::Match::kCenter};
       queries[0].questions.push_back({around, id});
       queries[1].questions.push_back({centers});

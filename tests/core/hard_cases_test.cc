@@ -10,11 +10,12 @@ namespace {
 class HardCaseTest : public ::testing::TestWithParam<HardCase> {};
 
 TEST_P(HardCaseTest, GivesTheStatedAnswers) {
-  Trial trial(NewSubjects(3, SomeSetups()));
-  EXPECT_TRUE(GetParam().RunOn(trial));
+  EXPECT_TRUE(GetParam().RunOn(NewSubjects(GetParam().settings, SomeSetups())));
 }
 
-INSTANTIATE_TEST_SUITE_P(, HardCaseTest, ::testing::ValuesIn(HardCases()),
+INSTANTIATE_TEST_SUITE_P(Queries, HardCaseTest, ::testing::ValuesIn(QueryCases()),
+                         ::testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Collisions, HardCaseTest, ::testing::ValuesIn(CollisionCases()),
                          ::testing::PrintToStringParamName());
 
 }  // namespace

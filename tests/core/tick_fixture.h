@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "core/tick/tick.h"
@@ -52,7 +53,8 @@ class TickFixture : public ::testing::Test {
   std::vector<double> State() {
     core::TickRunner unlimited(pool_);
     core::TickResult result;
-    const core::Query all = {.order = core::Order::kId, .fields = {true, true, true}};
+    const core::Query all = {.order = core::Order::kId,
+                             .fields = {true, true, true, false, true, true, true}};
     EXPECT_EQ(unlimited.Run(world_, {.queries = {all}}, result), absl::OkStatus());
     const core::Answer answer = result.answers.at(0)[0];
     std::vector<double> state = {static_cast<double>(result.version)};
@@ -63,6 +65,14 @@ class TickFixture : public ::testing::Test {
     append(answer.positions);
     append(answer.radii);
     append(answer.tags);
+    append(answer.velocities);
+    append(answer.orientations);
+    for (const std::string& body : answer.bodies) append(body + ";");
+    for (const core::BodyDefinition& body : world_.Bodies()) {
+      append(body.name);
+      append(body.centers);
+      append(body.radii);
+    }
     return state;
   }
 

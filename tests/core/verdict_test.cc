@@ -5,6 +5,8 @@
 
 #include <vector>
 
+#include "tests/support/contact.h"
+
 namespace ambit::test {
 namespace {
 
@@ -47,6 +49,57 @@ TEST(VerdictTest, CountsAndColumnsAreChecked) {
   EXPECT_NE(Verdict(kWorld, kQuestion, count).Fault({.count = 4}, 1), "");
   EXPECT_FALSE(Passes({1, 2, 3}, {.positions = true}));
   EXPECT_FALSE(Passes({1, 2, 3}, {.distances = true}));
+}
+
+// Along a line: a ray from 0 to 10 hits id 2 at 0.2, twins 1 and 3 at 0.5, and id 4 at its very
+// end.
+const oracle::World kTargets = {{1, {{6}, 1}}, {2, {{3}, 1}}, {3, {{6}, 1}}, {4, {{11}, 1}}};
+const oracle::Question kRay = {.collision = oracle::Cast{{0}, {10}}};
+
+bool HitsPass(const std::vector<oracle::Id>& ids, const std::vector<double>& fractions,
+              const oracle::Options& options = {}) {
+  const Observed hits = {.count = ids.size(), .ids = ids, .fractions = fractions};
+  return Verdict(kTargets, kRay, options).Fault(hits, 1).empty();
+}
+
+TEST(VerdictTest, TheBandExcusesOnlyWhatIsWithinIt) {
+  EXPECT_TRUE(HitsPass({2, 1, 3}, {0.2, 0.5, 0.5}));
+  EXPECT_TRUE(HitsPass({2, 1, 3, 4}, {0.2 + 1e-10, 0.5, 0.5, 1}));
+  EXPECT_FALSE(HitsPass({2, 1, 3}, {0.2 + 1e-8, 0.5, 0.5}));
+  EXPECT_FALSE(HitsPass({2, 1}, {0.2, 0.5}));
+  EXPECT_FALSE(HitsPass({2, 3, 1}, {0.2, 0.5, 0.5}));
+  EXPECT_TRUE(HitsPass({2, 1}, {0.2, 0.5}, {.limit = 2}));
+  EXPECT_FALSE(HitsPass({2, 3}, {0.2, 0.5}, {.limit = 2}));
+  EXPECT_FALSE(HitsPass({1}, {0.5}, {.limit = 1}));
+}
+
+TEST(VerdictTest, EachPartOfAContactIsChecked) {
+  const oracle::Bodies bodies = {{"two", {{{0}, 1}, {{1}, 1}}}};
+  const auto passes = [&](const Contact& contact) {
+    return ContactFault(SolidOf({.position = {0}, .body = "two"}, bodies, 0),
+                        SolidOf({{2}, 1}, bodies, 0), 0, contact)
+        .empty();
+  };
+  EXPECT_TRUE(passes({1, 0, {1.5}, {1}, 1}));
+  EXPECT_FALSE(passes({0, 0, {1}, {1}, 0}));
+  EXPECT_FALSE(passes({2, 0, {1.5}, {1}, 1}));
+  EXPECT_FALSE(passes({1, 0, {1.6}, {1}, 1}));
+  EXPECT_FALSE(passes({1, 0, {0.5}, {-1}, 1}));
+  EXPECT_FALSE(passes({1, 0, {1.5}, {1}, 1.1}));
+}
+
+TEST(VerdictTest, ReportsMustAddUpToThePairs) {
+  const oracle::Question standing = {.collision = oracle::Pairs{.standing = 1}};
+  const oracle::Options options;
+  const auto passes = [&](const Observed& report, Ledger ledger) {
+    return Verdict(kTargets, standing, options).ReportFault(report, ledger).empty();
+  };
+  const Observed begun = {.count = 1, .ids = {1}, .other_ids = {3}, .begun = {true}, .report = 2};
+  EXPECT_TRUE(passes(begun, {1, {}}));
+  EXPECT_FALSE(passes(begun, {2, {}}));
+  EXPECT_FALSE(passes(begun, {1, {{1, 3}}}));
+  EXPECT_FALSE(passes(begun, {1, {{1, 2}}}));
+  EXPECT_FALSE(passes({.report = 2}, {1, {}}));
 }
 
 }  // namespace

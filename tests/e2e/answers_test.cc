@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tests/e2e/live_server.h"
+#include "tests/support/drills.h"
 #include "tests/support/formation.h"
 #include "tests/support/hard_cases.h"
 #include "tests/support/history.h"
@@ -21,11 +22,15 @@ namespace {
 // Two servers, which between them cover both transports and both kernels.
 class AnswersTest : public ::testing::Test {
  protected:
-  Trial NewTrial(const std::string& world, int dimensions) const {
+  Subjects NewSubjects(const std::string& world, const oracle::Settings& settings) const {
     Subjects subjects;
-    subjects.push_back(squared_.NewSubject(world, dimensions));
-    subjects.push_back(sorted_.NewSubject(world, dimensions));
-    return Trial(std::move(subjects));
+    subjects.push_back(squared_.NewSubject(world, settings));
+    subjects.push_back(sorted_.NewSubject(world, settings));
+    return subjects;
+  }
+
+  Trial NewTrial(const std::string& world, int dimensions) const {
+    return Trial(NewSubjects(world, {dimensions}));
   }
 
   LiveServer squared_{Transport::kUnix, {.kernel = core::Kernel::kSquared}};
@@ -56,11 +61,25 @@ TEST_F(AnswersTest, CompoundQueriesOnRealMaps) {
 }
 
 TEST_F(AnswersTest, HardCases) {
-  for (const HardCase& hard_case : HardCases()) {
-    Trial trial = NewTrial(hard_case.name, 3);
-    EXPECT_TRUE(hard_case.RunOn(trial)) << hard_case.name;
+  for (const std::vector<HardCase>& cases : {QueryCases(), CollisionCases()}) {
+    for (const HardCase& hard_case : cases) {
+      EXPECT_TRUE(hard_case.RunOn(NewSubjects(hard_case.name, hard_case.settings)))
+          << hard_case.name;
+    }
   }
 }
+
+class DrillTest : public AnswersTest, public ::testing::WithParamInterface<Drill> {};
+
+TEST_P(DrillTest, MatchesTheOracle) {
+  int worlds = 0;
+  GetParam().run([&](const oracle::Settings& settings) {
+    return NewSubjects("drill" + std::to_string(++worlds), settings);
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(, DrillTest, ::testing::ValuesIn(Drills()),
+                         ::testing::PrintToStringParamName());
 
 // The worlds take turns, and use the same ids.
 TEST_F(AnswersTest, HistoriesInManyWorldsAtOnce) {
@@ -89,7 +108,8 @@ TEST_F(AnswersTest, ThousandsOfQuestionsWithEveryColumn) {
   oracle::Query query{
       .options = {.positions = true, .radii = true, .tags = true, .distances = true}};
   for (oracle::Id id = 0; id < 3000; ++id) {
-    query.questions.push_back({oracle::Sphere{.radius = 300, .anchored = true}, id * 7 % 2100});
+    query.questions.push_back(
+        {oracle::Sphere{.radius = 300, .placement = oracle::Placement::kAnchored}, id * 7 % 2100});
   }
   EXPECT_TRUE(trial.Run({}, {Asking({}), query, Asking({}, {.count_only = true})}));
 }

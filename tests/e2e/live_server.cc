@@ -21,17 +21,19 @@ Client LiveServer::Connect() const {
   return Client(address(), {.timeout = std::chrono::seconds(60), .wait_for_server = true});
 }
 
-World LiveServer::Open(const std::string& name, int dimensions) const {
-  Result<World> world = Connect().CreateWorld(name, {dimensions});
+World LiveServer::Open(const std::string& name, const oracle::Settings& settings) const {
+  Result<World> world = Connect().CreateWorld(
+      name, {settings.dimensions, static_cast<int>(settings.history), settings.ground});
   if (!world.ok()) throw std::runtime_error(world.status().message());
   return *std::move(world);
 }
 
-std::unique_ptr<Subject> LiveServer::NewSubject(const std::string& name, int dimensions) const {
+std::unique_ptr<Subject> LiveServer::NewSubject(const std::string& name,
+                                                const oracle::Settings& settings) const {
   const core::Kernel kernel = options_.tick.kernel;
-  return std::make_unique<SdkSubject>(Open(name, dimensions),
+  return std::make_unique<SdkSubject>(Open(name, settings),
                                       std::string(KernelName(kernel)) + " at " + address(),
-                                      StretchOf(kernel, dimensions));
+                                      StretchOf(kernel, settings.dimensions));
 }
 
 void LiveServer::Restart() {

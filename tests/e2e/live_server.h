@@ -30,8 +30,15 @@ class LiveServer {
   Client Connect() const;
 
   // Each creates the world if need be, and reaches it through the SDK.
-  World Open(const std::string& name, int dimensions) const;
-  std::unique_ptr<Subject> NewSubject(const std::string& name, int dimensions) const;
+  World Open(const std::string& name, const oracle::Settings& settings) const;
+  World Open(const std::string& name, int dimensions) const {
+    return Open(name, oracle::Settings{dimensions});
+  }
+  std::unique_ptr<Subject> NewSubject(const std::string& name,
+                                      const oracle::Settings& settings) const;
+  std::unique_ptr<Subject> NewSubject(const std::string& name, int dimensions) const {
+    return NewSubject(name, oracle::Settings{dimensions});
+  }
 
   // Stops, and starts again on the same address with no worlds.
   void Restart();

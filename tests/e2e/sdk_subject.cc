@@ -1,125 +1,77 @@
 #include "tests/e2e/sdk_subject.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
+#include "tests/e2e/query_builder.h"
 #include "tests/support/columns.h"
 
 namespace ambit::test {
 namespace {
 
-// Says an oracle's query in the SDK's words.
-class QueryBuilder {
- public:
-  QueryBuilder(const oracle::Query& query, size_t dimensions)
-      : query_(query), dimensions_(dimensions) {}
+// Null unless the query stands.
+const oracle::Pairs* StandingOf(const oracle::Query& query) {
+  const auto* pairs = std::get_if<oracle::Pairs>(&query.questions[0].collision);
+  return pairs != nullptr && pairs->standing != 0 ? pairs : nullptr;
+}
 
-  Query Build() {
-    Region region = ToRegion(RegionsOf(query_));
-    const std::vector<EntityId> anchors = AnchorsOf(query_);
-    // The SDK learns the number of questions from the anchors or from a column.
-    if (query_.questions.size() > 1 && anchors.empty() && !has_column_) {
-      region = region && AllTags(Each(std::vector<uint64_t>(query_.questions.size())));
-    }
-    Query query(region);
-    if (!anchors.empty()) query.ForEach(anchors);
-    const std::vector<double> from = ColumnOf(query_.questions, &oracle::Question::distance_from);
-    if (!from.empty()) query.From(Points(from));
-
-    const oracle::Options& options = query_.options;
-    if (options.include_anchor) query.IncludeAnchor();
-    if (options.conservative) query.Conservative();
-    if (options.order == oracle::Order::kId) query.OrderById();
-    if (options.order == oracle::Order::kDistance) query.OrderByDistance();
-    if (options.limit) query.Limit(*options.limit);
-    if (options.count_only) query.CountOnly();
-    if (options.positions) query.WithPositions();
-    if (options.radii) query.WithRadii();
-    if (options.tags) query.WithTags();
-    if (options.distances) query.WithDistances();
-    return query;
+// Whether a tracker takes a report, and then tells the same changes as its rows do.
+bool Follows(ContactTracker& tracker, const Answers& answers) {
+  if (!tracker.Apply(answers).ok()) return false;
+  const Answer report = answers[0];
+  std::vector<Pair> begun;
+  std::vector<Pair> ended;
+  for (size_t row = 0; row < report.begun.size(); ++row) {
+    (report.begun[row] != 0 ? begun : ended).push_back({report.ids[row], report.other_ids[row]});
   }
-
- private:
-  template <typename T>
-  Parameter<T> Values(const std::vector<T>& column) {
-    if (column.size() == 1) return column[0];
-    has_column_ = true;
-    return Each(column);
-  }
-
-  PointParameter Points(const std::vector<double>& column) {
-    if (column.size() == dimensions_) return column;
-    has_column_ = true;
-    return Each(column);
-  }
-
-  static Shape Qualified(Shape shape, bool anchored, oracle::Match match) {
-    if (anchored) shape = Anchored(shape);
-    if (match == oracle::Match::kTouches) return shape;
-    return match == oracle::Match::kCenter ? Center(shape) : Inside(shape);
-  }
-
-  Region Join(const oracle::Compound& compound, const Parts& parts) {
-    const bool all = compound.op == oracle::Operator::kAnd;
-    if (compound.operands.empty()) return all ? Everything() : Nothing();
-    Region region = ToRegion(OperandsOf(parts, 0));
-    for (size_t i = 1; i < compound.operands.size(); ++i) {
-      const Region operand = ToRegion(OperandsOf(parts, i));
-      region = all ? region && operand : region || operand;
-    }
-    return compound.op == oracle::Operator::kNot ? !region : region;
-  }
-
-  Region ToRegion(const Parts& parts) {
-    const oracle::Cases convert = {
-        [&](const oracle::Compound& compound) { return Join(compound, parts); },
-        [&](const oracle::Sphere& sphere) -> Region {
-          const Parameter<double> radius = Values(ColumnOf(parts, &oracle::Sphere::radius));
-          if (sphere.center.empty()) return Qualified(Around(radius), false, sphere.match);
-          return Qualified(Sphere(Points(ColumnOf(parts, &oracle::Sphere::center)), radius),
-                           sphere.anchored, sphere.match);
-        },
-        [&](const oracle::Box& box) -> Region {
-          return Qualified(Box(Points(ColumnOf(parts, &oracle::Box::lo)),
-                               Points(ColumnOf(parts, &oracle::Box::hi))),
-                           box.anchored, box.match);
-        },
-        [&](const oracle::AnyTag&) {
-          return AnyTag(Values(ColumnOf(parts, &oracle::AnyTag::mask)));
-        },
-        [&](const oracle::AllTags&) {
-          return AllTags(Values(ColumnOf(parts, &oracle::AllTags::mask)));
-        },
-    };
-    return std::visit(convert, parts[0]->part);
-  }
-
-  const oracle::Query& query_;
-  const size_t dimensions_;
-  bool has_column_ = false;
-};
+  return std::ranges::equal(tracker.begun(), begun) && std::ranges::equal(tracker.ended(), ended);
+}
 
 }  // namespace
 
 Status AddWrites(const oracle::Writes& writes, Tick& tick) {
+  Status first_error;
+  const auto keep = [&first_error](const Status& status) {
+    if (first_error.ok()) first_error = status;
+  };
+  const auto teleports = [&writes](EntityId id) {
+    return std::ranges::count(writes.teleports, id) > 0;
+  };
+  for (const auto& [name, body] : writes.bodies) {
+    const auto [centers, radii] = ColumnsOf(body);
+    keep(tick.DefineBody({name, centers, radii}));
+  }
   for (const EntityId id : writes.removes) tick.Remove(id);
   for (const auto& [id, entity] : writes.upserts) {
-    Status status = tick.Upsert({id, entity.position, entity.radius, entity.tags});
-    if (!status.ok()) return status;
+    keep(tick.Upsert({id, entity.position, entity.radius, entity.tags, entity.velocity,
+                      ToQuaternion(entity.orientation), entity.body}));
+    if (teleports(id)) keep(tick.Teleport(id, entity.position));
   }
   for (const oracle::Patch& patch : writes.patches) {
-    Status status = patch.radius ? tick.SetRadius(patch.id, *patch.radius) : Status();
-    if (!status.ok()) return status;
+    if (patch.radius) keep(tick.SetRadius(patch.id, *patch.radius));
     if (patch.tags) tick.SetTags(patch.id, *patch.tags);
     if (patch.clear_tags) tick.RemoveTags(patch.id, *patch.clear_tags);
     if (patch.set_tags) tick.AddTags(patch.id, *patch.set_tags);
+    if (patch.velocity) keep(tick.SetVelocity(patch.id, *patch.velocity));
+    if (patch.orientation) keep(tick.SetOrientation(patch.id, ToQuaternion(*patch.orientation)));
+    if (patch.body) keep(tick.SetBody(patch.id, *patch.body));
   }
   for (const auto& [id, position] : writes.moves) {
-    Status status = tick.Move(id, position);
-    if (!status.ok()) return status;
+    keep(teleports(id) ? tick.Teleport(id, position) : tick.Move(id, position));
   }
-  return {};
+  for (const std::string& name : writes.remove_bodies) keep(tick.RemoveBody(name));
+  if (writes.frame) tick.SetFrame(*writes.frame);
+  if (writes.time) keep(tick.SetTime(*writes.time));
+  return first_error;
+}
+
+Result<QueryTicket> SdkSubject::Ask(const oracle::Query& query) {
+  const oracle::Pairs* pairs = StandingOf(query);
+  if (pairs == nullptr) return tick_.Ask(BuildQuery(query, world_.dimensions()));
+  if (pairs->restart) trackers_.erase(pairs->standing);
+  const auto entry = trackers_.try_emplace(pairs->standing, BuildPairs(query, world_.dimensions()));
+  return tick_.Ask(entry.first->second.NextQuery());
 }
 
 ObservedTick SdkSubject::Run(const oracle::Writes& writes,
@@ -128,7 +80,7 @@ ObservedTick SdkSubject::Run(const oracle::Writes& writes,
   if (const Status added = AddWrites(writes, tick_); !added.ok()) return {added.message()};
   std::vector<QueryTicket> tickets;
   for (const oracle::Query& query : queries) {
-    const Result<QueryTicket> ticket = tick_.Ask(QueryBuilder(query, world_.dimensions()).Build());
+    const Result<QueryTicket> ticket = Ask(query);
     if (!ticket.ok()) return {ticket.status().message()};
     tickets.push_back(*ticket);
   }
@@ -136,14 +88,22 @@ ObservedTick SdkSubject::Run(const oracle::Writes& writes,
   if (!reply.ok()) return {"the tick failed: " + reply.status().message()};
 
   ObservedTick tick{.version = reply->version()};
-  for (const QueryTicket ticket : tickets) {
-    const Answers answers = (*reply)[ticket];
+  for (size_t q = 0; q < queries.size(); ++q) {
+    const Answers answers = (*reply)[tickets[q]];
     std::vector<Observed>& observed = tick.answers.emplace_back();
     for (size_t i = 0; i < answers.size(); ++i) {
       const Answer answer = answers[i];
-      const bool anchor_missing = answer.status.code() == Code::kNotFound;
-      if (!answer.status.ok() && !anchor_missing) return {answer.status.message()};
-      observed.push_back(Observe(answer, anchor_missing));
+      observed.push_back(Observe(answer, answer.status.code() == Code::kNotFound));
+      Observed& last = observed.back();
+      last.out_of_range = answer.status.code() == Code::kOutOfRange;
+      last.report = answers.report();
+      if (!answer.status.ok() && !last.not_found && !last.out_of_range) {
+        return {answer.status.message()};
+      }
+    }
+    const oracle::Pairs* pairs = StandingOf(queries[q]);
+    if (pairs != nullptr && !Follows(trackers_.at(pairs->standing), answers)) {
+      return {"a tracker does not follow its report"};
     }
   }
   return tick;

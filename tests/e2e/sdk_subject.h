@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -21,13 +23,17 @@ class SdkSubject : public Subject {
   double Stretch() const override { return stretch_; }
 
  private:
+  Result<QueryTicket> Ask(const oracle::Query& query);
+
   World world_;
   Tick tick_ = world_.NewTick();  // Reused, as a game would, so that anything stale in it shows.
   const std::string name_;
   const double stretch_;
+  // By standing key. Each keeps the question that it was first asked.
+  std::map<uint64_t, ContactTracker> trackers_;
 };
 
-// Makes a call for each write, in order. Stops at the first that fails.
+// Makes a call for each write, in order. Returns the first error.
 Status AddWrites(const oracle::Writes& writes, Tick& tick);
 
 }  // namespace ambit::test

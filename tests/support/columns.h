@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <type_traits>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -53,6 +54,41 @@ auto ColumnOf(const Parts& parts, Row Kind::* member) {
   return ColumnOf(parts, [member](const oracle::Region* region) -> const Row& {
     return std::get<Kind>(region->part).*member;
   });
+}
+
+// The same for a member of each question's collision.
+template <typename Kind, typename Row>
+auto ColumnOf(const oracle::Query& query, Row Kind::* member) {
+  return ColumnOf(query.questions, [member](const oracle::Question& question) -> const Row& {
+    return std::get<Kind>(question.collision).*member;
+  });
+}
+
+// The shapes of a query of fits.
+inline Parts ShapesOf(const oracle::Query& query) {
+  Parts parts;
+  for (const oracle::Question& question : query.questions) {
+    parts.push_back(&std::get<oracle::Fit>(question.collision).shape.value());
+  }
+  return parts;
+}
+
+// Empty if the questions have none.
+inline std::vector<double> MaxDistancesOf(const oracle::Query& query) {
+  if (!query.questions.front().max_distance) return {};
+  return ColumnOf(query.questions,
+                  [](const oracle::Question& question) { return question.max_distance.value(); });
+}
+
+// A body's centres end to end, and its radii.
+inline std::pair<std::vector<double>, std::vector<double>> ColumnsOf(const oracle::Body& body) {
+  std::vector<double> centers;
+  std::vector<double> radii;
+  for (const oracle::Ball& ball : body) {
+    centers.insert(centers.end(), ball.center.begin(), ball.center.end());
+    radii.push_back(ball.radius);
+  }
+  return {centers, radii};
 }
 
 // Empty if the questions have none.

@@ -18,6 +18,9 @@ UnknownIds Apply(const Writes& writes, World& world) {
     entity.tags = patch.tags.value_or(entity.tags);
     entity.tags &= ~patch.clear_tags.value_or(0);
     entity.tags |= patch.set_tags.value_or(0);
+    entity.velocity = patch.velocity.value_or(entity.velocity);
+    entity.orientation = patch.orientation.value_or(entity.orientation);
+    entity.body = patch.body.value_or(entity.body);
   }
   for (const auto& [id, position] : writes.moves) {
     if (world.contains(id)) {
@@ -30,6 +33,14 @@ UnknownIds Apply(const Writes& writes, World& world) {
 }
 
 Writes UpsertsOf(const World& world) { return {.upserts = {world.begin(), world.end()}}; }
+
+Point VelocityOf(const Entity& entity) {
+  return entity.velocity.empty() ? Point(entity.position.size()) : entity.velocity;
+}
+
+Point OrientationOf(const Entity& entity) {
+  return entity.orientation.empty() ? Point{1, 0, 0, 0} : entity.orientation;
+}
 
 std::vector<Id> IdsOf(const World& world) {
   std::vector<Id> ids;

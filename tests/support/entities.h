@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -12,10 +13,21 @@ namespace ambit::oracle {
 using Id = uint64_t;
 using Point = std::vector<double>;
 
+struct Ball {
+  Point center;
+  double radius = 0;
+};
+
+using Body = std::vector<Ball>;
+using Bodies = std::map<std::string, Body>;
+
 struct Entity {
   Point position;
   double radius = 0;
   uint64_t tags = 0;
+  Point velocity;     // Empty for 0.
+  Point orientation;  // Empty for unturned.
+  std::string body;   // Empty for none.
 
   bool operator==(const Entity&) const = default;
 };
@@ -28,17 +40,27 @@ struct Patch {
   std::optional<uint64_t> tags;
   std::optional<uint64_t> clear_tags;
   std::optional<uint64_t> set_tags;
+  std::optional<Point> velocity;
+  std::optional<Point> orientation;
+  std::optional<std::string> body;
 };
 
 // Applied in the order of the members.
 struct Writes {
+  Bodies bodies;
   std::vector<Id> removes;
   std::vector<std::pair<Id, Entity>> upserts;
   std::vector<Patch> patches;
   std::vector<std::pair<Id, Point>> moves;
+  std::vector<Id> teleports;
+  std::vector<std::string> remove_bodies;
+  std::optional<uint64_t> frame;
+  std::optional<double> time;
 
+  // Leaves the clock aside.
   bool empty() const {
-    return removes.empty() && upserts.empty() && patches.empty() && moves.empty();
+    return bodies.empty() && removes.empty() && upserts.empty() && patches.empty() &&
+           moves.empty() && teleports.empty() && remove_bodies.empty();
   }
 };
 
@@ -49,10 +71,15 @@ struct UnknownIds {
   std::vector<Id> moves;
 };
 
+// Applies the writes to entities. A Timeline applies the rest too.
 UnknownIds Apply(const Writes& writes, World& world);
 
 // The writes that add all of `world`.
 Writes UpsertsOf(const World& world);
+
+// Each spells out a field that is empty for its default.
+Point VelocityOf(const Entity& entity);
+Point OrientationOf(const Entity& entity);
 
 // Ascending.
 std::vector<Id> IdsOf(const World& world);

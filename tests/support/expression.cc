@@ -2,6 +2,7 @@
 
 #include <array>
 #include <charconv>
+#include <initializer_list>
 
 namespace ambit::oracle {
 namespace {
@@ -14,18 +15,47 @@ std::string Print(const Point& point) {
 
 template <typename Shape>
 std::string Qualified(const Shape& shape, std::string text) {
-  if (shape.anchored) text = "anchored(" + text + ")";
+  if (shape.placement == Placement::kAnchored) text = "anchored(" + text + ")";
+  if (shape.placement == Placement::kTurned) text = "turned(" + text + ")";
   if (shape.match == Match::kTouches) return text;
   return (shape.match == Match::kCenter ? "center(" : "inside(") + text + ")";
 }
 
-std::string Print(const Sphere& sphere) {
-  return Qualified(sphere, "sphere(" + Print(sphere.center) + "; " + ToText(sphere.radius) + ")");
+// A last argument that is empty is left out.
+std::string Call(const std::string& name, std::initializer_list<Point> arguments) {
+  std::string text = name + "(";
+  for (const Point& argument : arguments) {
+    if (&argument == arguments.end() - 1 && argument.empty()) break;
+    text += (&argument == arguments.begin() ? "" : "; ") + Print(argument);
+  }
+  return text + ")";
 }
 
-std::string Print(const Box& box) {
-  return Qualified(box, "box(" + Print(box.lo) + "; " + Print(box.hi) + ")");
+std::string Print(const Sphere& s) { return Qualified(s, Call("sphere", {s.center, {s.radius}})); }
+std::string Print(const Box& s) { return Qualified(s, Call("box", {s.lo, s.hi})); }
+
+std::string Print(const Cone& s) {
+  return Qualified(s, Call("cone", {s.apex, s.direction, {s.half_angle}, {s.range}}));
 }
+
+std::string Print(const Capsule& s) {
+  return Qualified(s, Call("capsule", {s.from, s.to, {s.radius}}));
+}
+
+std::string Print(const OrientedBox& s) {
+  return Qualified(s, Call("oriented_box", {s.center, s.half_extents, s.orientation}));
+}
+
+std::string Print(const Circle& s) {
+  return Qualified(s, Call("circle", {s.center, {s.radius}, s.height}));
+}
+
+std::string Print(const Sector& s) {
+  return Qualified(s,
+                   Call("sector", {s.center, s.direction, {s.half_angle}, {s.radius}, s.height}));
+}
+
+std::string Print(const Polygon& s) { return Qualified(s, Call("polygon", {s.corners, s.height})); }
 
 std::string Print(const AnyTag& test) { return "any_tag(" + std::to_string(test.mask) + ")"; }
 std::string Print(const AllTags& test) { return "all_tags(" + std::to_string(test.mask) + ")"; }

@@ -10,7 +10,7 @@ namespace ambit::oracle {
 std::string ToText(double value);
 
 // The region in the language of `ambit query`, with no more brackets than precedence needs. That
-// language has no anchors: an anchored shape is printed as "anchored(...)", for people to read.
+// holds for fixed spheres and boxes; other shapes are printed field by field, for people to read.
 std::string ToExpression(const Region& region);
 
 }  // namespace ambit::oracle

@@ -20,16 +20,19 @@ struct HardCase {
     std::vector<oracle::Id> answer;
     oracle::Writes writes;  // Applied in the same tick.
     oracle::Options options;
+    Observed details;  // Its other columns are checked only where they are not empty.
   };
 
   std::string name;
   std::vector<Step> (*steps)();
+  oracle::Settings settings;
 
-  ::testing::AssertionResult RunOn(Trial& trial) const;
+  ::testing::AssertionResult RunOn(Subjects subjects) const;
 };
 
 inline void PrintTo(const HardCase& hard_case, std::ostream* out) { *out << hard_case.name; }
 
-const std::vector<HardCase>& HardCases();
+std::vector<HardCase> QueryCases();
+std::vector<HardCase> CollisionCases();
 
 }  // namespace ambit::test

@@ -1,54 +1,45 @@
 // The judge of every spatial answer: a map and loops, sharing no code with the product.
 #pragma once
 
-#include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "tests/support/entities.h"
 #include "tests/support/expression.h"
+#include "tests/support/question.h"
 #include "tests/support/regions.h"
+#include "tests/support/stage.h"
 
 namespace ambit::oracle {
 
-enum class Order : uint8_t { kAny, kId, kDistance };
+// An entity and 0, or a pair of entities.
+using RowKey = std::pair<Id, Id>;
 
-struct Question {
-  Region region;
-  std::optional<Id> anchor;
-  Point distance_from;  // The anchor's centre, if empty.
+// What must be in an answer, or within the band may be. The finding bounds its fraction or time, or
+// its distance if the question measures one.
+struct Row {
+  RowKey key;
+  Finding finding;
 };
 
-struct Options {
-  bool include_anchor = false;
-  bool conservative = false;
-  Order order = Order::kAny;
-  std::optional<uint32_t> limit;
-  bool count_only = false;
-  bool positions = false;
-  bool radii = false;
-  bool tags = false;
-  bool distances = false;
-};
+// The rows of a question, by key and before any limit; nothing if it names a missing entity. Those
+// of a standing question are all of its pairs. `stretch` is as in Viewpoint.
+std::optional<std::vector<Row>> RowsOf(const Stage& stage, const Question& question,
+                                       const Options& options, double stretch = 1);
 
-// Questions whose regions differ only in their numbers.
-struct Query {
-  std::vector<Question> questions;
-  Options options;
-};
+// Whether the rows go by their findings first, rather than by key alone.
+bool IsRanked(const Question& question, const Options& options);
 
-// The ids that a region of fixed shapes selects, ascending.
-std::vector<Id> Select(const World& world, const Region& region, double stretch = 1);
+// The two parties to a row of a collision question, with the velocities that it gives them.
+std::pair<Solid, Solid> PartiesOf(const Stage& stage, const Question& question, const RowKey& key);
 
-// The ids that answer a question, by id unless ordered by distance; nothing if its anchor is
-// missing. `options.conservative` is ignored.
-std::optional<std::vector<Id>> Answer(const World& world, const Question& question,
-                                      const Options& options, double stretch = 1);
+// The ids that a region of fixed shapes selects, or may, ascending.
+std::vector<Id> Select(const World& world, const Region& region);
 
-// What a question's distances are measured from. Requires that it has such a point.
-const Point& DistanceOrigin(const World& world, const Question& question);
-
-// Puts ids in the order that the options ask for, or by id if they ask for none.
-void Sort(const World& world, const Question& question, Order order, std::vector<Id>& ids);
+// The ids of the rows, in order and cut to the limit. It is the one right answer if no row is in
+// doubt.
+std::optional<std::vector<Id>> Answer(const Stage& stage, const Question& question,
+                                      const Options& options);
 
 }  // namespace ambit::oracle

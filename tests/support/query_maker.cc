@@ -141,7 +141,7 @@ QueryMaker::Template QueryMaker::MakeSpheres(Focuses focuses, Match match, bool 
   for (const Member* focus : focuses) {
     const Point& origin = focus->second.position;
     oracle::Sphere sphere = MakeSphere(centered ? origin : Near(origin).position, match);
-    sphere.anchored = anchored;
+    if (anchored) sphere.placement = oracle::Placement::kAnchored;
     if (anchored) MeasureFrom(origin, sphere.center);
     if (anchored && centered) sphere.center.clear();
     if (!regions.empty()) {
@@ -160,7 +160,7 @@ QueryMaker::Template QueryMaker::MakeBoxes(Focuses focuses, Match match, bool an
   for (const Member* focus : focuses) {
     const Point& origin = focus->second.position;
     oracle::Box box = MakeBox(origin, match);
-    box.anchored = anchored;
+    if (anchored) box.placement = oracle::Placement::kAnchored;
     if (anchored) {
       MeasureFrom(origin, box.lo);
       MeasureFrom(origin, box.hi);

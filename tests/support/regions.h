@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tests/support/entities.h"
+#include "tests/support/geometry.h"
 #include "tests/support/shapes.h"
 
 namespace ambit::oracle {
@@ -20,6 +21,12 @@ struct AllTags {
   uint64_t mask = 0;
 };
 
+// An entity as a region sees it.
+struct Figure {
+  const Entity& entity;
+  const Body* balls = nullptr;  // Its body's, where they lie in the world; null if it has none.
+};
+
 struct Region;
 
 enum class Operator : uint8_t { kAnd, kOr, kNot };
@@ -29,7 +36,8 @@ struct Compound {
   std::vector<Region> operands;  // Exactly one for kNot.
 };
 
-using Part = std::variant<Compound, Sphere, Box, AnyTag, AllTags>;
+using Part = std::variant<Compound, Sphere, Box, Cone, Capsule, OrientedBox, Circle, Sector,
+                          Polygon, AnyTag, AllTags>;
 
 struct Region {
   Region() = default;  // Everything.
@@ -44,11 +52,13 @@ Region operator&&(Region a, Region b);
 Region operator||(Region a, Region b);
 Region operator!(Region region);
 
-// Whether a region of fixed shapes selects `entity`. A `stretch` above 1 grows the included shapes
-// and shrinks the excluded ones by that factor.
-bool Selects(const Region& region, const Entity& entity, double stretch = 1);
+// Whether a region selects `entity`.
+Truth Selects(const Region& region, const Figure& entity, const Viewpoint& viewpoint);
 
-// Turns every anchored shape into a fixed one.
+// Whether a region of one shape overlaps `entity`, by more than touching.
+Truth Overlaps(const Region& shape, const Figure& entity, const Viewpoint& viewpoint);
+
+// Fixes each anchored sphere and box, with the double arithmetic that makes them exact.
 void Place(Region& region, const Entity& anchor);
 
 // Makes one visitor for std::visit from several lambdas.

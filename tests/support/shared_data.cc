@@ -42,4 +42,21 @@ oracle::World ReadMap(const std::filesystem::path& path) {
   return world;
 }
 
+oracle::Bodies SharedRobots() {
+  std::ifstream file(SharedDir() / "data/bodies/robots.csv");
+  std::string line;
+  std::getline(file, line);  // The header: body,x,y,z,radius.
+  oracle::Bodies robots;
+  while (std::getline(file, line)) {
+    std::ranges::replace(line, ',', ' ');
+    std::istringstream row(line);
+    std::string name;
+    oracle::Ball ball{oracle::Point(3)};
+    row >> name >> ball.center[0] >> ball.center[1] >> ball.center[2] >> ball.radius;
+    if (!row) throw std::runtime_error("a robot has a bad row: " + line);
+    robots[name].push_back(ball);
+  }
+  return robots;
+}
+
 }  // namespace ambit::test

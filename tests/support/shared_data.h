@@ -18,4 +18,7 @@ std::vector<std::filesystem::path> SharedMaps();
 // Reads a clean file whose columns start id,x,y,z,radius,tags. Throws on any other.
 oracle::World ReadMap(const std::filesystem::path& path);
 
+// Real robots as bodies, in 3D. Empty if they are absent.
+oracle::Bodies SharedRobots();
+
 }  // namespace ambit::test

@@ -12,27 +12,64 @@ namespace ambit::test {
 
 // What the product answered to one question.
 struct Observed {
-  bool anchor_missing = false;
+  bool not_found = false;     // Its anchor, target or other.
+  bool out_of_range = false;  // Its query's moment.
   size_t count = 0;
   std::vector<oracle::Id> ids;
   std::vector<double> positions;
   std::vector<double> radii;
   std::vector<uint64_t> tags;
   std::vector<double> distances;
+  std::vector<double> velocities;
+  std::vector<double> orientations;
+  std::vector<std::string> bodies;
+  std::vector<double> fractions;
+  std::vector<double> times;
+  std::vector<oracle::Id> other_ids;
+  std::vector<bool> begun;
+  uint64_t report = 0;
+  std::vector<uint32_t> first_spheres;
+  std::vector<uint32_t> second_spheres;
+  std::vector<double> contact_points;
+  std::vector<double> normals;
+  std::vector<double> depths;
 
   bool operator==(const Observed&) const = default;
 };
 
-// Copies an answer of the core's or the SDK's.
+// Copies an answer of the core's or the SDK's, all but `report`.
 template <typename Answer>
-Observed Observe(const Answer& answer, bool anchor_missing) {
-  const auto copy = [](auto column) { return std::vector(column.begin(), column.end()); };
-  return {anchor_missing,     answer.count,      copy(answer.ids),      copy(answer.positions),
-          copy(answer.radii), copy(answer.tags), copy(answer.distances)};
+Observed Observe(const Answer& answer, bool not_found) {
+  Observed observed{.not_found = not_found, .count = answer.count};
+  const auto copy = [](const auto& from, auto& to) { to.assign(from.begin(), from.end()); };
+  copy(answer.ids, observed.ids);
+  copy(answer.positions, observed.positions);
+  copy(answer.radii, observed.radii);
+  copy(answer.tags, observed.tags);
+  copy(answer.distances, observed.distances);
+  copy(answer.velocities, observed.velocities);
+  for (const auto& orientation : answer.orientations) {
+    if constexpr (requires { orientation.wxyz(); }) {
+      for (const double value : orientation.wxyz()) observed.orientations.push_back(value);
+    } else {
+      observed.orientations.push_back(orientation);
+    }
+  }
+  copy(answer.bodies, observed.bodies);
+  copy(answer.fractions, observed.fractions);
+  copy(answer.times, observed.times);
+  copy(answer.other_ids, observed.other_ids);
+  copy(answer.begun, observed.begun);
+  copy(answer.first_spheres, observed.first_spheres);
+  copy(answer.second_spheres, observed.second_spheres);
+  copy(answer.contact_points, observed.contact_points);
+  copy(answer.normals, observed.normals);
+  copy(answer.depths, observed.depths);
+  return observed;
 }
 
 struct ObservedTick {
-  std::string error;  // Of the tick, or of a question that failed for want of more than an anchor.
+  std::string error;  // Of the tick, or of a question that failed in a way that Observed lacks.
   uint64_t version = 0;
   std::optional<oracle::UnknownIds> unknown;   // Unset if the subject rearranges writes.
   std::vector<std::vector<Observed>> answers;  // By query, then by question.

@@ -1,10 +1,12 @@
 #include "tests/support/trial.h"
 
+#include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <utility>
 
-#include "tests/support/verdict.h"
+#include "tests/support/describe.h"
 
 namespace ambit::test {
 namespace {
@@ -30,58 +32,79 @@ std::string TickFault(const ObservedTick& tick, uint64_t version, const oracle::
   return "";
 }
 
-std::string Describe(const oracle::World& world, const oracle::Question& question,
-                     const oracle::Options& options) {
-  oracle::Region region = question.region;
-  std::string text;
-  if (question.anchor) {
-    text += "; anchor " + std::to_string(*question.anchor);
-    if (world.contains(*question.anchor)) Place(region, world.at(*question.anchor));
-  }
-  if (options.conservative) text += "; conservative";
-  if (options.order == oracle::Order::kDistance) text += "; by distance";
-  if (options.limit) text += "; limit " + std::to_string(*options.limit);
-  return ToExpression(region) + text;
-}
-
 }  // namespace
 
-Trial::Trial(Subjects subjects) : subjects_(std::move(subjects)) {}
+Trial::Trial(Subjects subjects, const oracle::Settings& settings)
+    : subjects_(std::move(subjects)), timeline_(settings) {}
 
-Trial::Trial(std::unique_ptr<Subject> subject) { subjects_.push_back(std::move(subject)); }
+Trial::Trial(std::unique_ptr<Subject> subject) : Trial(Subjects()) {
+  subjects_.push_back(std::move(subject));
+}
 
 AssertionResult Trial::Run(const oracle::Writes& writes,
                            const std::vector<oracle::Query>& queries) {
-  const oracle::UnknownIds unknown = Apply(writes, world_);
-  if (!writes.empty()) ++version_;
-  const auto failure = [this](size_t subject) {
-    return AssertionFailure() << subjects_[subject]->Name() << ", version " << version_ << ", "
-                              << world_.size() << " entities: ";
-  };
-
-  std::vector<ObservedTick> ticks;
+  const oracle::UnknownIds unknown = timeline_.Apply(writes);
+  observed_.clear();
   for (size_t s = 0; s < subjects_.size(); ++s) {
-    ticks.push_back(subjects_[s]->Run(writes, queries));
-    const std::string fault = TickFault(ticks[s], version_, unknown, queries);
-    if (!fault.empty()) return failure(s) << fault;
+    observed_.push_back(subjects_[s]->Run(writes, queries));
+    const std::string fault = TickFault(observed_[s], timeline_.version(), unknown, queries);
+    if (!fault.empty()) return Failure(s) << fault;
   }
   for (size_t q = 0; q < queries.size(); ++q) {
-    const auto& [questions, options] = queries[q];
-    for (size_t i = 0; i < questions.size(); ++i) {
-      Verdict verdict(world_, questions[i], options);
-      for (size_t s = 0; s < subjects_.size(); ++s) {
-        const std::string fault = verdict.Fault(ticks[s].answers[q][i], subjects_[s]->Stretch());
-        if (fault.empty()) continue;
-        return failure(s) << "query " << q << ", answer " << i << " of " << questions.size() << " "
-                          << fault << "\n  asked: " << Describe(world_, questions[i], options);
-      }
-    }
+    AssertionResult result = Judge(queries[q], q);
+    if (!result) return result;
   }
   return AssertionSuccess();
 }
 
 AssertionResult Trial::Audit() {
-  return Run({}, {Asking({}, {.positions = true, .radii = true, .tags = true})});
+  const bool turns = std::ranges::any_of(
+      world(), [](const auto& member) { return !member.second.orientation.empty(); });
+  return Run({}, {Asking({}, {.positions = true,
+                              .radii = true,
+                              .tags = true,
+                              .velocities = true,
+                              .orientations = turns,
+                              .bodies = true})});
+}
+
+AssertionResult Trial::Failure(size_t subject) const {
+  return AssertionFailure() << subjects_[subject]->Name() << ", version " << timeline_.version()
+                            << ", " << world().size() << " entities: ";
+}
+
+AssertionResult Trial::Judge(const oracle::Query& query, size_t index) {
+  const std::optional<oracle::Stage> stage = timeline_.At(query.options.moment);
+  for (size_t i = 0; i < query.questions.size(); ++i) {
+    const oracle::Question& question = query.questions[i];
+    std::optional<Verdict> verdict;
+    if (stage) {
+      verdict.emplace(*stage, question, query.options);
+      Tally& tally = tallies_[KindOf(question, query.options)];
+      ++tally.questions;
+      if (verdict->RowsThatAre(oracle::Truth::kYes) > 0) ++tally.with_rows;
+      if (verdict->RowsThatAre(oracle::Truth::kMaybe) > 0) ++tally.with_doubt;
+    }
+    const auto fault_of = [&](size_t s) -> std::string {
+      const Observed& observed = observed_[s].answers[index][i];
+      if (!verdict) return observed.out_of_range ? "" : "is from a moment that is not held";
+      const auto* pairs = std::get_if<oracle::Pairs>(&question.collision);
+      if (pairs != nullptr && pairs->standing != 0) {
+        return verdict->ReportFault(observed, ledgers_[{s, pairs->standing}]);
+      }
+      const bool judged =
+          s > 0 && !query.options.conservative && observed == observed_[0].answers[index][i];
+      return judged ? "" : verdict->Fault(observed, subjects_[s]->Stretch());
+    };
+    for (size_t s = 0; s < subjects_.size(); ++s) {
+      const std::string fault = fault_of(s);
+      if (fault.empty()) continue;
+      return Failure(s) << "query " << index << ", answer " << i << " of " << query.questions.size()
+                        << " " << fault << "\n  asked: "
+                        << Describe(stage ? stage->world() : world(), question, query.options);
+    }
+  }
+  return AssertionSuccess();
 }
 
 oracle::Query Asking(oracle::Region region, const oracle::Options& options) {

@@ -1,0 +1,17 @@
+// Text for failure messages, with every digit needed to repeat the case.
+#pragma once
+
+#include <string>
+
+#include "tests/support/question.h"
+
+namespace ambit::test {
+
+std::string Describe(const oracle::World& world, oracle::Id id);
+std::string Describe(const oracle::World& world, const oracle::Question& question,
+                     const oracle::Options& options);
+
+// Such as "cast", "nearest" or "region".
+std::string KindOf(const oracle::Question& question, const oracle::Options& options);
+
+}  // namespace ambit::test

@@ -1,0 +1,139 @@
+#include "tests/support/drills.h"
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <cstddef>
+#include <filesystem>
+#include <utility>
+
+#include "tests/support/effort.h"
+#include "tests/support/scenes.h"
+#include "tests/support/shared_data.h"
+#include "tests/support/skirmish.h"
+
+namespace ambit::test {
+namespace {
+
+using oracle::Settings;
+
+// Ties are what lattices and piles are for, and those of inexact tests lie within the band.
+void ExpectSearching(const Trial& trial, Layout layout) {
+  const bool ties = layout == Layout::kLattice || layout == Layout::kPiles;
+  Tally all;
+  for (const auto& [kind, tally] : trial.tallies()) {
+    if (tally.questions >= 50) {
+      EXPECT_GE(10 * tally.with_rows, tally.questions) << kind << " is nearly always empty";
+    }
+    all.questions += tally.questions;
+    all.with_rows += tally.with_rows;
+    all.with_doubt += tally.with_doubt;
+  }
+  EXPECT_GE(5 * all.with_rows, 2 * all.questions) << "too many answers are empty";
+  EXPECT_LE((ties ? 2 : 50) * all.with_doubt, all.questions) << "the band is used too often";
+}
+
+void RunHistory(const SubjectMaker& make_subjects, const Settings& settings, Layout layout,
+                double bodied, uint64_t seed) {
+  Skirmish skirmish(make_subjects, settings, {.layout = layout}, seed);
+  skirmish.SetLoad({.queries = kSanitized ? 1 : 2, .questions = 5});
+  ASSERT_TRUE(skirmish.Begin(layout == Layout::kPiles ? 70 : 150, bodied));
+  for (size_t round = 0; round < Repeats(2); ++round) {
+    for (const size_t odds : {1, 40, 4}) ASSERT_TRUE(skirmish.Step(odds));
+  }
+  EXPECT_TRUE(skirmish.Audit());
+  ExpectSearching(skirmish.trial(), layout);
+}
+
+void RunEveryoneAsks(const SubjectMaker& make_subjects, int dimensions, double bodied) {
+  Skirmish skirmish(make_subjects, {dimensions, 1}, {}, dimensions);
+  skirmish.SetLoad({.queries = 1, .questions = 0});
+  ASSERT_TRUE(skirmish.Begin(kSanitized ? 100 : 300, bodied));
+  ASSERT_TRUE(skirmish.Step(1));
+  ExpectSearching(skirmish.trial(), Layout::kScattered);
+}
+
+// Deep enough a tree for threads to share the pairs.
+void RunLargeWorld(const SubjectMaker& make_subjects, int dimensions, double bodied) {
+  Skirmish skirmish(make_subjects, {dimensions, 1}, {}, dimensions);
+  skirmish.SetLoad({.queries = 1, .questions = 4});
+  ASSERT_TRUE(skirmish.Begin(kSanitized ? 600 : 2500, bodied));
+  ASSERT_TRUE(skirmish.Step(2));
+}
+
+void RunMaps(const SubjectMaker& make_subjects) {
+  if (SharedMaps().empty()) GTEST_SKIP() << "no maps in " << SharedDir();
+  for (const std::filesystem::path& path : SharedMaps()) {
+    SCOPED_TRACE(path);
+    const oracle::World map = ReadMap(path);
+    Skirmish skirmish(make_subjects, {3, 1}, {.spacing = 10, .flat = true}, map.size());
+    // Every pair of the largest maps is too many to try often.
+    const bool small = map.size() < 1000;
+    if (kSanitized && !small) continue;
+    skirmish.SetLoad({.queries = small ? 4U : 1U, .questions = 4, .pairs = small});
+    ASSERT_TRUE(skirmish.Begin(map, 0.03));
+    ASSERT_TRUE(skirmish.Step(10));
+
+    Trial at_rest(make_subjects({}));
+    const oracle::Pairs units_against_all = {{{1, 0}}};
+    const oracle::Question question = {.collision =
+                                           map.size() < 5000 ? oracle::Pairs{} : units_against_all};
+    ASSERT_TRUE(at_rest.Run(UpsertsOf(map), {{{question}, {.contacts = true}}}));
+    EXPECT_EQ(at_rest.tallies().at("pairs").with_rows, 1);
+  }
+}
+
+void RunRobots(const SubjectMaker& make_subjects) {
+  const oracle::Bodies robots = SharedRobots();
+  if (robots.empty()) GTEST_SKIP() << "no robots in " << SharedDir();
+  const Terrain terrain = {.spacing = 0.45};
+  Random random(1);
+  oracle::World world;
+  for (oracle::Id id = 0; id < 20; ++id) {
+    world[id] = {terrain.Position(random, 20), 0.1, RandomTags(random)};
+  }
+  Skirmish skirmish(make_subjects, {3, 1}, terrain, 1);
+  skirmish.SetLoad({.queries = kSanitized ? 1 : 2, .questions = 4});
+  ASSERT_TRUE(skirmish.Begin(world, 0.9, robots));
+  for (size_t tick = 0; tick < Repeats(2); ++tick) ASSERT_TRUE(skirmish.Step(1));
+  ExpectSearching(skirmish.trial(), terrain.layout);
+}
+
+oracle::GroundAxes GroundFor(int dimensions, size_t serial) {
+  if (dimensions == 1 || serial % 3 == 0) return {0, 1};
+  if (dimensions == 2) return {1, 0};
+  return serial % 3 == 1 ? oracle::GroundAxes{0, 2} : oracle::GroundAxes{dimensions - 1, 0};
+}
+
+}  // namespace
+
+std::vector<Drill> Drills() {
+  using enum Layout;
+  std::vector<Drill> drills = {{"Maps", RunMaps}, {"Robots", RunRobots}};
+  const auto add = [&drills](const std::string& name, int dimensions, auto run, auto... arguments) {
+    drills.push_back({name + std::to_string(dimensions) + "d",
+                      [=](const SubjectMaker& maker) { run(maker, arguments...); }});
+  };
+  const std::pair<std::string, Layout> layouts[] = {{"Scattered", kScattered},
+                                                    {"FarAway", kFarAway},
+                                                    {"MixedRadii", kMixedRadii},
+                                                    {"Lattice", kLattice},
+                                                    {"Piles", kPiles}};
+  size_t serial = 0;
+  for (const int dimensions : {1, 2, 3, 4, 8, 16}) {
+    for (const auto& [name, layout] : layouts) {
+      // Worlds with no bodies or no history may take other paths.
+      const Settings settings = {dimensions, serial % 7 == 6 ? 0U : 3U,
+                                 GroundFor(dimensions, serial)};
+      add(name, dimensions, RunHistory, settings, layout, serial % 4 == 0 ? 0 : 0.3, serial);
+      ++serial;
+    }
+  }
+  for (const auto& [dimensions, bodied] : {std::pair(2, 0.1), {3, 0.0}}) {
+    add("EveryoneAsks", dimensions, RunEveryoneAsks, dimensions, bodied);
+    add("LargeWorld", dimensions, RunLargeWorld, dimensions, bodied);
+  }
+  return drills;
+}
+
+}  // namespace ambit::test

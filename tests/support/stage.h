@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "tests/support/entities.h"
+#include "tests/support/regions.h"
+#include "tests/support/solid.h"
+
+namespace ambit::oracle {
+
+// A world as it is at one moment. Copies are cheap, and share what has been worked out.
+class Stage {
+ public:
+  // For a world with no bodies, which must outlive the stage, unchanged.
+  Stage(const World& world);  // NOLINT(google-explicit-constructor)
+  Stage(std::shared_ptr<const World> world, Bodies bodies, GroundAxes ground, double blur);
+
+  const World& world() const { return *shared_->world; }
+  const Bodies& bodies() const { return shared_->bodies; }
+  // As in Viewpoint.
+  double blur() const { return shared_->blur; }
+
+  Viewpoint ViewFrom(const Entity* anchor) const { return {anchor, shared_->ground, blur()}; }
+
+  // Each requires an entity of world().
+  const Solid& SolidOf(const Entity& entity) const;
+  Figure FigureOf(const Entity& entity) const {
+    return {entity, entity.body.empty() ? nullptr : &SolidOf(entity).balls};
+  }
+
+ private:
+  struct Shared {
+    std::shared_ptr<const World> world;
+    Bodies bodies;
+    GroundAxes ground;
+    double blur;
+    std::map<const Entity*, Solid> solids;
+  };
+
+  std::shared_ptr<Shared> shared_;
+};
+
+}  // namespace ambit::oracle
