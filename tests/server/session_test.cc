@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "tests/server/messages.h"
+#include "tests/server/stream.h"
 
 namespace ambit::server {
 namespace {
@@ -21,69 +21,6 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::StartsWith;
-
-const std::string kEverything = R"(queries { region { all_of {} } order: ORDER_ID
-    fields { positions: true radii: true tags: true } })";
-
-v1::TickRequest Part(const std::string& text) {
-  auto part = test::FromText<v1::TickRequest>(text);
-  if (part.world().empty()) part.set_world("w");
-  return part;
-}
-
-// Entities 0 to count - 1, each at (id, y) with its id for tags.
-v1::TickRequest Row(int count, double y) {
-  v1::TickRequest tick = Part("");
-  v1::Upserts& upserts = *tick.mutable_upserts();
-  for (int id = 0; id < count; ++id) {
-    upserts.add_ids(id);
-    upserts.add_positions(id);
-    upserts.add_positions(y);
-    upserts.add_tags(id);
-  }
-  return tick;
-}
-
-// Joins parts as the proto tells a client to.
-v1::TickReply Join(const std::vector<v1::TickReply>& parts) {
-  v1::TickReply whole;
-  for (v1::TickReply part : parts) {
-    for (const v1::Answers& piece : part.answers()) {
-      if (std::cmp_equal(piece.query(), whole.answers_size())) whole.add_answers();
-      whole.mutable_answers()->at(piece.query()).MergeFrom(piece);
-    }
-    part.clear_answers();
-    part.clear_more();
-    whole.MergeFrom(part);
-  }
-  return whole;
-}
-
-// A session on the two-dimensional world "w".
-class Stream {
- public:
-  explicit Stream(Engine& engine) : session_(engine) {
-    EXPECT_TRUE(engine.worlds.Create("w", {.dimensions = 2}).ok());
-  }
-
-  Session& session() { return session_; }
-
-  std::vector<v1::TickReply> Send(const v1::TickRequest& part) {
-    std::vector<v1::TickReply> replies;
-    EXPECT_TRUE(session_.Receive(part, [&](const v1::TickReply& reply) {
-      replies.push_back(reply);
-      return true;
-    }));
-    for (const v1::TickReply& reply : replies) EXPECT_EQ(reply.more(), &reply != &replies.back());
-    return replies;
-  }
-
-  v1::TickReply Run(const std::string& text) { return Join(Send(Part(text))); }
-  v1::Answers Everything() { return Run(kEverything).answers().at(0); }
-
- private:
-  Session session_;
-};
 
 class SessionTest : public ::testing::Test {
  protected:
@@ -119,6 +56,13 @@ TEST_F(SessionTest, ABadPartRefusesTheWholeTickByName) {
       {"upserts { ids: 1 positions: [1, 2] radii: [1, 2] }", "upserts.radii: "},
       {"upserts { ids: 1 positions: [1, 2] radii: 1 radii_f32: 1 }", "upserts.radii: "},
       {"upserts { ids: 1 positions: [1, 2] tags: [1, 2] }", "upserts.tags: "},
+      {"upserts { ids: 1 positions: [1, 2] velocities: 1 }", "upserts.velocities: "},
+      {"upserts { ids: 1 positions: [1, 2] orientations: 1 }", "upserts.orientations: "},
+      {R"(upserts { ids: 1 positions: [1, 2] bodies: ["", ""] })", "upserts.bodies: "},
+      {"queries { cast { placement: 3 } }", "queries[1].cast.placement: "},
+      {"queries { fit { placement: 3 } }", "queries[1].fit.placement: "},
+      {"queries { fit { shape { cone { test: 3 } } } }", "queries[1].fit.shape.cone.test: "},
+      {"queries { region {} pairs {} }", "queries[1].region: "},
       {"patches { ids: 1 radii: -1 }", "patches[0].radii: "},
       {"queries {}", "queries[1].region: "},
       {"queries { region { all_of {} } order: 9 }", "queries[1].order: "},

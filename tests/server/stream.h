@@ -1,0 +1,80 @@
+// Drives a session with requests written as text.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "server/session/session.h"
+#include "tests/server/messages.h"
+
+namespace ambit::server {
+
+inline const std::string kEverything = R"(queries { region { all_of {} } order: ORDER_ID
+    fields { positions: true radii: true tags: true } })";
+
+inline v1::TickRequest Part(const std::string& text) {
+  auto part = test::FromText<v1::TickRequest>(text);
+  if (part.world().empty()) part.set_world("w");
+  return part;
+}
+
+// Entities 0 to count - 1, each at (id, y) with its id for tags.
+inline v1::TickRequest Row(int count, double y) {
+  v1::TickRequest tick = Part("");
+  v1::Upserts& upserts = *tick.mutable_upserts();
+  for (int id = 0; id < count; ++id) {
+    upserts.add_ids(id);
+    upserts.add_positions(id);
+    upserts.add_positions(y);
+    upserts.add_tags(id);
+  }
+  return tick;
+}
+
+// Joins parts as the proto tells a client to.
+inline v1::TickReply Join(const std::vector<v1::TickReply>& parts) {
+  v1::TickReply whole;
+  for (v1::TickReply part : parts) {
+    for (const v1::Answers& piece : part.answers()) {
+      if (std::cmp_equal(piece.query(), whole.answers_size())) whole.add_answers();
+      whole.mutable_answers()->at(piece.query()).MergeFrom(piece);
+    }
+    part.clear_answers();
+    part.clear_more();
+    whole.MergeFrom(part);
+  }
+  return whole;
+}
+
+// A session on the two-dimensional world "w".
+class Stream {
+ public:
+  explicit Stream(Engine& engine, std::function<bool()> cancelled = nullptr)
+      : session_(engine, std::move(cancelled)) {
+    EXPECT_TRUE(engine.worlds.Create("w", {.dimensions = 2}).ok());
+  }
+
+  Session& session() { return session_; }
+
+  std::vector<v1::TickReply> Send(const v1::TickRequest& part) {
+    std::vector<v1::TickReply> replies;
+    EXPECT_TRUE(session_.Receive(part, [&](const v1::TickReply& reply) {
+      replies.push_back(reply);
+      return true;
+    }));
+    for (const v1::TickReply& reply : replies) EXPECT_EQ(reply.more(), &reply != &replies.back());
+    return replies;
+  }
+
+  v1::TickReply Run(const std::string& text) { return Join(Send(Part(text))); }
+  v1::Answers Everything() { return Run(kEverything).answers().at(0); }
+
+ private:
+  Session session_;
+};
+
+}  // namespace ambit::server
