@@ -43,7 +43,7 @@ bool Session::Receive(const v1::TickRequest& part, ReplySink sink) {
   mid_tick_ = part.more();
   if (mid_tick_) return true;
   // The columns left their smaller selves on the heap as they grew, and the world is about to grow.
-  if (IsUnusual(tick_bytes_, previous_tick_bytes_)) ReturnFreeMemory();
+  if (IsUnusual(tick_bytes_, largest_tick_bytes_)) ReturnFreeMemory();
   Run();
   const bool connected = Reply(sink);
   ReleaseUnusualMemory();
