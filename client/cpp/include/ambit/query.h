@@ -64,6 +64,11 @@ class QueryOptions {
   }
 
   Spec spec_;
+
+ private:
+  friend Self;
+
+  QueryOptions() = default;
 };
 
 // Who is in a region?
