@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
+#include <list>
 #include <memory>
 #include <optional>
 #include <set>
@@ -50,7 +50,7 @@ class Timeline {
   };
 
   Settings settings_;
-  std::deque<Tick> ticks_{1};  // Oldest first.
+  std::list<Tick> ticks_{1};  // Oldest first.
 };
 
 }  // namespace ambit::oracle
