@@ -4,8 +4,11 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <iostream>
+#include <map>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "client/cli/progress_bar.h"
@@ -57,6 +60,18 @@ absl::Status WriteStream(std::FILE* stream, const std::string& name, std::string
   return written ? absl::OkStatus() : SystemError("write", name);
 }
 
+// They are two bodies, as a world may well have. In a typed file, one has more likely lost a
+// sphere.
+void WarnOfLookalikes(const std::string& file, const std::vector<core::BodyDefinition>& bodies) {
+  std::map<std::string, std::string_view> by_lower_case;
+  for (const core::BodyDefinition& body : bodies) {
+    const auto [first, is_new] = by_lower_case.emplace(absl::AsciiStrToLower(body.name), body.name);
+    if (is_new) continue;
+    std::cerr << "ambit: warning: " << file << ": " << core::Quoted(first->second) << " and "
+              << core::Quoted(body.name) << " are different bodies; letter case matters\n";
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<core::EntityTable> ReadEntityFile(const std::string& path) {
@@ -76,6 +91,7 @@ absl::StatusOr<std::vector<core::BodyDefinition>> ReadBodyFile(const std::string
   absl::StatusOr<std::vector<core::BodyDefinition>> bodies =
       core::ParseBodyFile(*std::move(bytes), dimensions);
   AMBIT_RETURN_IF_ERROR(core::Prefixed(InputName(path) + ": ", bodies.status()));
+  WarnOfLookalikes(InputName(path), *bodies);
   return bodies;
 }
 

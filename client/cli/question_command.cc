@@ -37,7 +37,7 @@ absl::Status QuestionCommand::Run() {
   const absl::StatusOr<Query> query = MakeFullQuery(open->world.dimensions());
   AMBIT_RETURN_IF_ERROR(query.status());
   const absl::StatusOr<Answered> answered = open->Ask({*query});
-  AMBIT_RETURN_IF_ERROR(answered.status());
+  AMBIT_RETURN_IF_ERROR(Explain(answered.status()));
 
   const Answer& answer = answered->answers[0];
   std::string out;

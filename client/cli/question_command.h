@@ -23,6 +23,8 @@ class QuestionCommand : public Command {
   virtual absl::StatusOr<Query> MakeQuery(int dimensions) const = 0;
   // Appends the cells that follow the row's id, each after a comma.
   virtual void AppendCells(const Answer& answer, size_t row, std::string& out) const = 0;
+  // Rewords a failure of the question in terms of the flags.
+  virtual absl::Status Explain(const absl::Status& status) const { return status; }
 
   absl::StatusOr<Query> MakeFullQuery(int dimensions) const;
 

@@ -96,8 +96,7 @@ class Skirmish {
       Shoot();
       UseSmoke();
     }
-    std::cout << "After " << turn_ - 1 << " turns, red has " << Survivors(kRed)
-              << " squads and blue has " << Survivors(kBlue) << ".\n"
+    std::cout << "Squads left: red " << Survivors(kRed) << ", blue " << Survivors(kBlue) << ".\n"
               << volleys_ << " volleys hit. Rocks stopped " << stopped_by_rock_ << " and smoke "
               << stopped_by_smoke_ << ".\nSquads swerved " << swerves_
               << " times, and never collided.\n";

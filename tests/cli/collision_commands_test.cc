@@ -53,7 +53,8 @@ TEST(CastCommandTest, PrintsHitsInOrder) {
               PrintsRows({{3, 0}, {2, 0.125}, {4, 0.5}, {1, 0.625}}));
   EXPECT_THAT(Ask(world, Join(ray, {"--first", "--ignore", "3"})), PrintsRows({{2, 0.25}}));
   EXPECT_THAT(Ask(world, Join(ray, {"--first", "--where", "any_tag(1)"})), PrintsRows({{1, 0.75}}));
-  EXPECT_THAT(Ask(world, Join(ray, {"--ignore", "99"})), FailsWith("exist"));
+  EXPECT_THAT(Ask(world, Join(ray, {"--ignore", "99"})),
+              FailsWith("--ignore: there is no entity 99"));
 }
 
 TEST(CastCommandTest, ACastOfNoLengthTestsItsPoint) {
@@ -137,6 +138,12 @@ TEST_F(BodiesTest, AMissingOrUnfitBodiesFileIsExplained) {
               FailsWith("entity 5 has the body \"tank\", which is not in the --bodies file"));
   EXPECT_THAT(Ask("id,x,y\n", {"pairs", "--bodies", dumbbell_}),
               FailsWith("dumbbell.csv: line 1: the bodies are 3D, but the world is 2D"));
+}
+
+TEST_F(BodiesTest, NamesThatDifferOnlyInCaseGetAWarning) {
+  const std::string path = folder_.Write("typed.csv", "body,x,radius\ntank,0,1\nTank,2,1\n");
+  EXPECT_THAT(Ask("id,x\n", {"pairs", "--bodies", path}),
+              testing::FieldsAre(0, "", testing::HasSubstr(R"("tank" and "Tank" are different)")));
 }
 
 TEST_F(BodiesTest, DumpOfAFileReadsItsBodiesAndNeverOverwritesThem) {

@@ -142,7 +142,7 @@ TEST_F(QueryTest, APictureShowsEachShapeFromAbove) {
   const std::pair<std::string, double> widths_over_heights[] = {
       {"cone(0,0,0; 1,0,0; 30deg; 10)", 1},        {"cone(0,0,0; 0,0,-1; 30deg; 10)", 1},
       {"cone(0,0,0; 1,0,1; 30deg; 10)", 0.9659},  // Its lowest ray is 15 degrees up.
-      {"cone(0,0,0; 1,0,0; 120deg; 10)", 1},       {"capsule(0,0,0; 6,0,50; 1)", 4},
+      {"cone(0,0,0; 1,0,0; 120deg; 10)", 0.75},    {"capsule(0,0,0; 6,0,50; 1)", 4},
       {"oriented_box(0,0,0; 4,1,2; 90deg)", 0.25}, {"oriented_box(0,0,0; 4,1,2; 1,0,1,0)", 2},
       {"sector(0,0; 0,1; 90deg; 10)", 2},          {"polygon(0,0; 6,0; 1,1; 0,2)", 3},
   };

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "client/cli/flag_values.h"
 #include "client/cli/question_command.h"
 #include "core/text/numbers.h"
@@ -57,6 +59,11 @@ class CastCommand : public QuestionCommand {
 
   void AppendCells(const Answer& answer, size_t row, std::string& out) const override {
     core::AppendReal(answer.fractions[row], out += ',');
+  }
+
+  absl::Status Explain(const absl::Status& status) const override {
+    if (!ignored_ || !absl::StartsWith(status.message(), "anchors:")) return status;
+    return absl::NotFoundError(absl::StrCat("--ignore: there is no entity ", *ignored_));
   }
 
   std::vector<double> from_;
