@@ -40,6 +40,7 @@ double RealOrZero(CsvReader& csv, OptionalColumn column, Sign sign) {
 // Empty if the file has no orientations.
 std::vector<OptionalColumn> FindOrientationColumns(CsvReader& csv) {
   std::vector<OptionalColumn> columns;
+  columns.reserve(kOrientationNames.size());
   for (const std::string_view name : kOrientationNames) columns.push_back(csv.Find(name));
   if (std::ranges::none_of(columns, [](OptionalColumn c) { return c.has_value(); })) return {};
   columns[0] = csv.Require(kOrientationNames[0]);

@@ -21,6 +21,7 @@ ProcessResult Ask(const std::string& entities, const Arguments& arguments) {
 
 testing::Matcher<ProcessResult> PrintsRows(const Rows& rows) {
   std::vector<testing::Matcher<std::vector<double>>> matchers;
+  matchers.reserve(rows.size());
   for (const auto& row : rows)
     matchers.push_back(testing::Pointwise(testing::DoubleNear(1e-9), row));
   return Prints(testing::ResultOf(ParseRows, testing::ElementsAreArray(matchers)));

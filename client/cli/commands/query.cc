@@ -167,6 +167,7 @@ class QueryCommand : public Command {
 
   absl::Status AnswerBatch(OpenWorld& open, std::span<const std::string> expressions) const {
     std::vector<Query> queries;
+    queries.reserve(expressions.size());
     for (const std::string& expression : expressions) queries.push_back(MakeQuery(expression));
     const absl::StatusOr<Answered> answered = open.Ask(queries);
     AMBIT_RETURN_IF_ERROR(answered.status());
