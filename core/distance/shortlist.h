@@ -39,26 +39,45 @@ class Shortlist {
   // Replaces the candidates with those at `indexes` of `source`.
   void Fill(const Source& source, std::span<const uint32_t> indexes, const Frame& frame);
 
+  // Replaces the candidates with those of `wide` that may touch some of `probes`, which are not
+  // none.
+  void Narrow(const Shortlist& wide, std::span<const Probe> probes);
+
   size_t size() const { return columns_.count; }
 
-  // For each probe in turn, appends to `hits` the indexes of the candidates that touch it, and to
-  // `ends` the size of `hits`. Stops before a probe that has a candidate too close to call.
-  void Touching(std::span<const Probe> probes, Buffer<uint32_t>& hits, Buffer<size_t>& ends);
+  // Notes which candidates touch each probe in turn. Returns how many probes it did: it stops
+  // before one that has a candidate too close to call.
+  size_t Mark(std::span<const Probe> probes);
 
-  // What the SIMD code works on. Each column is padded to `stride` with candidates that never hit.
+  // For each probe last marked, appends to `out` something of each candidate that touches it, and
+  // to `ends` the size of `out`: the candidate's index, or what `labels` has at that index.
+  void CollectIndexes(Buffer<uint32_t>& out, Buffer<size_t>& ends) const;
+  void CollectLabels(const uint64_t* labels, Buffer<uint64_t>& out, Buffer<size_t>& ends);
+
+  // What the SIMD code works on. Columns are `stride` apart, and padded to a whole vector with
+  // candidates that never hit.
   struct Columns {
     int dimensions = 0;
     size_t count = 0;
     size_t stride = 0;
     Frame frame{};
     Buffer<uint32_t> indexes;
-    // The terms that shortlist.cc describes: a column for each axis, then r, |p|^2 - r^2, and 1.
+    // The terms that shortlist.cc describes: a column for each axis, then r, 1 and |p|^2 - r^2.
     Buffer<float> terms;
-    Buffer<uint16_t> marks;  // For each probe, a bit for each candidate.
+    // For each probe marked, `words` words with a bit for each candidate.
+    size_t words = 0;
+    Buffer<uint64_t> marks;
   };
 
  private:
+  void MakeRoom(int dimensions, const Frame& frame, size_t count);
+  // `first` is added to each of `ends`.
+  void Collect(const uint32_t* values, size_t first, Buffer<uint32_t>& out,
+               Buffer<size_t>& ends) const;
+
   Columns columns_;
+  Buffer<uint32_t> low_halves_;
+  Buffer<uint32_t> packed_;
 };
 
 }  // namespace ambit::core

@@ -24,22 +24,30 @@ void AnswerWriter::Start(const Job& job, int worker, std::atomic<size_t>& rows) 
   work_since_poll_ = 0;
 }
 
-void AnswerWriter::WriteSelected(Found& found) {
-  work_since_poll_ += found.slots.size();
-  if (!plain_ || found.slots.size() > job_->limits.answer_rows) {
-    for (size_t i = 0; i < found.questions.size(); ++i) {
-      Write(found.questions[i], Arrange(found.questions[i], found.of(i)));
+void AnswerWriter::WriteSelected(Question question, std::span<Slot> found) {
+  work_since_poll_ += found.size();
+  Write(question, plain_ ? found : Arrange(question, found));
+}
+
+void AnswerWriter::WriteMarked(std::span<const Question> questions, Shortlist& shortlist) {
+  work_since_poll_ += questions.size() * shortlist.size() / kLanes;
+  ends_.clear();
+  if (!plain_ || shortlist.size() > job_->limits.answer_rows) {
+    slots_.clear();
+    shortlist.CollectIndexes(slots_, ends_);
+    for (size_t i = 0, begin = 0; i < questions.size(); begin = ends_[i++]) {
+      WriteSelected(questions[i], {slots_.data() + begin, ends_[i] - begin});
     }
     return;
   }
+  Buffer<EntityId>& ids = columns().ids;
+  size_t begin = ids.size();
+  shortlist.CollectLabels(job_->scene.tree().leaves().ids(), ids, ends_);
   Answers::Entry* entries = job_->answers.entries_.data();
-  const size_t first = columns().ids.size();
-  size_t begin = 0;
-  for (size_t i = 0; i < found.questions.size(); begin = found.ends[i++]) {
-    entries[found.questions[i].index] = {
-        first + begin, static_cast<uint32_t>(found.ends[i] - begin), worker_, Outcome::kAnswered};
+  for (size_t i = 0; i < questions.size(); begin = ends_[i++]) {
+    entries[questions[i].index] = {begin, static_cast<uint32_t>(ends_[i] - begin), worker_,
+                                   Outcome::kAnswered};
   }
-  WriteIds(found.slots);
 }
 
 size_t AnswerWriter::Write(Question question, std::span<const Slot> slots) {

@@ -6,21 +6,11 @@
 #include <span>
 
 #include "core/base/buffer.h"
+#include "core/distance/shortlist.h"
 #include "core/query/job.h"
 #include "core/query/plan.h"
 
 namespace ambit::core {
-
-// What some questions selected.
-struct Found {
-  std::span<Slot> of(size_t i) {
-    return {slots.data() + (i == 0 ? 0 : ends[i - 1]), slots.data() + ends[i]};
-  }
-
-  std::span<const Question> questions;
-  Buffer<Slot> slots;
-  Buffer<size_t> ends;  // In `slots`, for each question.
-};
 
 // Writes one thread's share of a query's answers.
 class alignas(64) AnswerWriter {
@@ -30,7 +20,10 @@ class alignas(64) AnswerWriter {
   void Start(const Job& job, int worker, std::atomic<size_t>& rows);
 
   // Applies the query's distance bound, order and limit to what its region selected, and writes it.
-  void WriteSelected(Found& found);
+  // May reorder `found`.
+  void WriteSelected(Question question, std::span<Slot> found);
+  // The same for the questions whose spheres the shortlist last marked.
+  void WriteMarked(std::span<const Question> questions, Shortlist& shortlist);
 
   // Writes an answer whose rows are in their final order: the ids and entity fields of as many of
   // `slots` as the limit keeps. Returns how many rows that is, for which the caller appends any
@@ -71,6 +64,8 @@ class alignas(64) AnswerWriter {
   size_t rows_counted_ = 0;
   size_t work_since_poll_ = 0;
   Buffer<Ranked> ranked_;
+  Buffer<Slot> slots_;
+  Buffer<size_t> ends_;
 };
 
 }  // namespace ambit::core

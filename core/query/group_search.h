@@ -11,26 +11,27 @@
 
 namespace ambit::core {
 
-// Finds what each question of a plan selects, a group at a time. Each thread has its own.
+// Answers the questions of a region query, a group at a time. Each thread has its own.
 //
 // Where a group's spheres overlap enough, one descent lists everything that any of them can touch,
-// and each then runs down that shortlist without a branch. Otherwise each makes its own descent.
+// and each then runs down that shortlist without a branch. A large group first narrows the list for
+// each few of its questions. Otherwise each makes its own descent.
 class alignas(64) GroupSearch {
  public:
+  // Sets the size of group that suits the job.
+  static void SizeGroups(const Job& job, Variation& variation);
+
   // `job` must outlive the searching.
   void Start(const Job& job, const Variation& variation);
 
-  void EnterGroup(std::span<const Question> group);
-
-  bool HasNext() const { return next_ < group_.size(); }
-
-  // Answers the group's next questions: as many as keep the result small, and at least one. The
-  // result lasts until the next call.
-  Found& Next();
+  void Answer(std::span<const Question> group, AnswerWriter& writer);
 
  private:
   template <typename Dimensions>
-  bool MakeShortlist(Dimensions dimensions);
+  bool MakeShortlist(Dimensions dimensions, std::span<const Question> group);
+  void AnswerListed(std::span<const Question> questions, const Shortlist::Probe* probes,
+                    Shortlist& list, AnswerWriter& writer);
+  void AnswerAlone(Question question, AnswerWriter& writer);
   Slot Skipped(Question question) const {
     return job_->query.include_anchor ? kNone : question.anchor;
   }
@@ -39,14 +40,12 @@ class alignas(64) GroupSearch {
   Variation variation_;
   SearchOptions options_;
   bool may_share_ = false;
-  std::span<const Question> group_;
-  size_t next_ = 0;
   Program program_;
   Search search_;
-  bool shortlisted_ = false;
   Buffer<Shortlist::Probe> probes_;
   Shortlist shortlist_;
-  Found found_;
+  Shortlist narrowed_;
+  Buffer<Slot> found_;
 };
 
 }  // namespace ambit::core

@@ -60,16 +60,19 @@ void NearestSearch::Start(const Job& job) {
 }
 
 void NearestSearch::Answer(std::span<const Question> group, AnswerWriter& writer) {
-  touched_.slots.clear();
-  touched_.ends.clear();
+  touched_.clear();
+  touched_ends_.clear();
   const bool shared = MakeShortlist(group, writer);
   for (size_t i = 0; i < group.size() && !writer.ShouldStop(); ++i) {
-    if (shared && i == touched_.ends.size()) {
-      shortlist_.Touching(std::span(probes_).subspan(i), touched_.slots, touched_.ends);
+    if (shared && i == touched_ends_.size()) {
+      shortlist_.Mark(std::span(probes_).subspan(i));
+      shortlist_.CollectIndexes(touched_, touched_ends_);
     }
-    const bool listed = i < touched_.ends.size();
-    if (shared && !listed) touched_.ends.push_back(touched_.slots.size());  // Too close to call.
-    if (!listed || !RankTouched(group[i], probes_[i], touched_.of(i))) {
+    const bool listed = i < touched_ends_.size();
+    if (shared && !listed) touched_ends_.push_back(touched_.size());  // Too close to call.
+    const size_t begin = listed && i > 0 ? touched_ends_[i - 1] : 0;
+    if (!listed ||
+        !RankTouched(group[i], probes_[i], {touched_.data() + begin, touched_ends_[i] - begin})) {
       Descend(group[i], writer.DistanceOrigin(group[i]));
     }
     writer.Write(group[i], answer_);

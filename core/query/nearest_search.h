@@ -66,7 +66,8 @@ class alignas(64) NearestSearch {
 
   Buffer<Shortlist::Probe> probes_;
   Shortlist shortlist_;
-  Found touched_;
+  Buffer<Slot> touched_;
+  Buffer<size_t> touched_ends_;  // For each question of the group so far.
   Buffer<double> distances_;
   Ranking sorting_;
 

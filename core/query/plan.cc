@@ -9,9 +9,6 @@
 namespace ambit::core {
 namespace {
 
-// Larger groups spread the cost of a descent, but make each member test more candidates.
-constexpr uint32_t kGroupSize = 40;
-
 constexpr size_t kPrefetchQuestions = 16;
 
 // The box around some leaves' centres.
@@ -52,6 +49,7 @@ class Extent {
 
 void Plan::Make(const Snapshot& snapshot, const Site& site, size_t questions,
                 std::span<const EntityId> anchors, ThreadPool& pool) {
+  group_size_ = site.group_size;
   missing_anchors_.clear();
   if (snapshot.FindAll(anchors, anchors_, pool) > 0) {
     for (uint32_t question = 0; question < anchors.size(); ++question) {
@@ -79,18 +77,23 @@ void Plan::GroupByLeaf(const Tree& tree) {
   // Leaves that are next to each other in memory are mostly so in space.
   std::optional<Extent> group;
   uint32_t group_begin = 0;
+  uint32_t last_parent = kNone;
   uint32_t total = 0;
   for (uint32_t leaf = 0; leaf < leaf_starts_.size(); ++leaf) {
     const uint32_t count = std::exchange(starts[leaf], total);
     if (count == 0) continue;
     const Extent extent(tree, leaf);
-    if (!group || total + count - group_begin > kGroupSize || !group->Absorb(extent)) {
+    // A node's leaves fill a box, so a group that is to be as large follows the node.
+    const uint32_t parent = tree.leaves().link(leaf) / kLanes;
+    const bool sibling = std::exchange(last_parent, parent) == parent;
+    if (!group || total + count - group_begin > group_size_ ||
+        !(group_size_ >= kLanes * kLanes ? sibling : group->Absorb(extent))) {
       if (group) group_ends_.push_back(total);
       group = extent;
       group_begin = total;
     }
     total += count;
-    while (total - group_begin > kGroupSize) group_ends_.push_back(group_begin += kGroupSize);
+    while (total - group_begin > group_size_) group_ends_.push_back(group_begin += group_size_);
   }
   if (group) group_ends_.push_back(total);
 
@@ -119,7 +122,7 @@ void Plan::GroupByPlace(const Tree& tree, const Site& site, size_t questions) {
     }
   }
 
-  subdivider_.Run({places, dimensions, 0}, kGroupSize);
+  subdivider_.Run({places, dimensions, 0}, group_size_);
   for (size_t i = 0; i < order.size(); ++i) questions_[i] = {order[i], AnchorOf(order[i])};
   for (const Subdivider::Cell& cell : subdivider_.cells()) group_ends_.push_back(cell.end);
 }
@@ -129,7 +132,7 @@ void Plan::GroupInOrder(size_t questions) {
   ListAnswerable(questions, order);
   for (uint32_t i = 0; i < order.size(); ++i) {
     questions_[i] = {order[i], AnchorOf(order[i])};
-    if ((i + 1) % kGroupSize == 0 || i + 1 == order.size()) group_ends_.push_back(i + 1);
+    if ((i + 1) % group_size_ == 0 || i + 1 == order.size()) group_ends_.push_back(i + 1);
   }
 }
 

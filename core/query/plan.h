@@ -39,6 +39,7 @@ class Plan {
   void ListAnswerable(size_t questions, Buffer<uint32_t>& indexes) const;
   Slot AnchorOf(uint32_t question) const { return anchors_.empty() ? kNone : anchors_[question]; }
 
+  uint32_t group_size_ = 0;
   Buffer<Question> questions_;
   Buffer<uint32_t> group_ends_;
   Buffer<uint32_t> missing_anchors_;

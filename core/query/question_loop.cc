@@ -28,7 +28,6 @@ void QuestionLoop::Run(const Job& job, const Site& site, Start start, Answer ans
   job.pool.ParallelFor(plan_.groups(), kParallelGroups, [&](size_t begin, size_t end, int worker) {
     AnswerWriter& writer = writers_[worker];
     for (size_t group = begin; group < end && !writer.ShouldStop(); ++group) {
-      for (const Question question : plan_.group(group)) writer.Prefetch(question.index);
       answer(plan_.group(group), writer, worker);
     }
   });

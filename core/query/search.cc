@@ -79,12 +79,15 @@ struct Descent {
       return;
     }
 
+    for (LaneMask lanes = verdict.maybe; lanes != 0; lanes &= lanes - 1) {
+      const uint32_t leaf = nodes.child(node * kLanes + std::countr_zero(lanes));
+      leaves.Prefetch(leaf);
+      leaves.PrefetchIds(leaf);
+    }
     Slot* out = found.Room(kLanes * kLanes);
     for (LaneMask lanes = verdict.maybe; lanes != 0; lanes &= lanes - 1) {
       const int lane = std::countr_zero(lanes);
       const uint32_t leaf = nodes.child(node * kLanes + lane);
-      __builtin_prefetch(leaves.ids() + leaf * kLanes);
-      __builtin_prefetch(leaves.ids() + leaf * kLanes + kLanes / 2);
       LaneMask members = FirstLanes(leaves.count(leaf));
       if ((verdict.sure >> lane & 1) == 0) members = court.Members(leaf, members, {verdicts, lane});
       out = Take(leaf, members, out);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 #include "core/region/region.h"
@@ -12,6 +13,9 @@ struct Site {
   // A template's column of points. Null for none: at the anchor if anchored, and otherwise unknown.
   const std::vector<double>* points = nullptr;
   bool anchored = false;
+  // The most questions to group. Larger groups spread the cost of a descent, but find more that
+  // each member must then rule out.
+  uint32_t group_size = 40;
 };
 
 // How a template's region differs from one question to the next.

@@ -65,6 +65,10 @@ class Leaves {
     const double* first = columns(leaf);
     for (int i = 0; i < axes_ * kLanes; i += kLanes / 2) __builtin_prefetch(first + i);
   }
+  void PrefetchIds(uint32_t leaf) const {
+    __builtin_prefetch(ids() + leaf * kLanes);
+    __builtin_prefetch(ids() + leaf * kLanes + kLanes / 2);
+  }
 
  private:
   void Resize(size_t count);
