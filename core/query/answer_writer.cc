@@ -1,6 +1,7 @@
 #include "core/query/answer_writer.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "core/region/column.h"
 
@@ -107,30 +108,22 @@ Coordinates AnswerWriter::DistanceOrigin(Question question) const {
 
 std::span<Slot> AnswerWriter::Arrange(Question question, std::span<Slot> found) {
   const Query& query = job_->query;
-  const bool ordered = (query.order != Order::kAny || query.limit) && !query.count_only;
-  const bool by_distance = ordered && query.order == Order::kDistance;
   const bool bounded = !query.max_distance.empty();
+  const bool ordered = (query.order != Order::kAny || query.limit) && !query.count_only;
   if (!ordered && !bounded) return found;
 
+  const bool by_distance = query.order == Order::kDistance;
   const Coordinates from = DistanceOrigin(question);
-  ranked_.clear();
+  ranking_.Start(query.limit, std::numeric_limits<double>::infinity());
   for (const Slot slot : found) {
     const double distance =
         by_distance || bounded ? SurfaceDistance(job_->scene.SolidAt(slot), from.data()) : 0;
     if (bounded && distance > *RowOf(query.max_distance, question.index)) continue;
-    ranked_.push_back({by_distance ? distance : 0, job_->scene.tree().leaves().ids()[slot], slot});
+    ranking_.Offer({by_distance ? distance : 0, job_->scene.tree().leaves().ids()[slot], slot});
   }
-  Ranked* const kept_end =
-      ranked_.begin() + std::min<size_t>(ranked_.size(), query.limit.value_or(kNone));
-  if (ordered) {
-    const auto before = [](const Ranked& a, const Ranked& b) {
-      return a.distance != b.distance ? a.distance < b.distance : a.id < b.id;
-    };
-    std::nth_element(ranked_.begin(), kept_end, ranked_.end(), before);
-    std::sort(ranked_.begin(), kept_end, before);
-  }
-  std::transform(ranked_.begin(), kept_end, found.begin(), [](const Ranked& r) { return r.slot; });
-  return found.first(kept_end - ranked_.begin());
+  const std::span<const Ranking::Entry> kept = ranking_.Finish();
+  std::ranges::transform(kept, found.begin(), &Ranking::Entry::slot);
+  return found.first(kept.size());
 }
 
 void AnswerWriter::WriteIds(std::span<const Slot> slots) {

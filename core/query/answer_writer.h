@@ -8,7 +8,8 @@
 #include "core/base/buffer.h"
 #include "core/distance/shortlist.h"
 #include "core/query/job.h"
-#include "core/query/plan.h"
+#include "core/query/question.h"
+#include "core/query/ranking.h"
 
 namespace ambit::core {
 
@@ -46,12 +47,6 @@ class alignas(64) AnswerWriter {
   void Prefetch(size_t question) const { __builtin_prefetch(&job_->answers.entries_[question], 1); }
 
  private:
-  struct Ranked {
-    double distance;
-    EntityId id;
-    Slot slot;
-  };
-
   // Returns those that the distance bound and the limit keep, in the order that was asked for.
   std::span<Slot> Arrange(Question question, std::span<Slot> found);
   void WriteIds(std::span<const Slot> slots);
@@ -63,7 +58,7 @@ class alignas(64) AnswerWriter {
   std::atomic<size_t>* rows_ = nullptr;
   size_t rows_counted_ = 0;
   size_t work_since_poll_ = 0;
-  Buffer<Ranked> ranked_;
+  Ranking ranking_;
   Buffer<Slot> slots_;
   Buffer<size_t> ends_;
 };

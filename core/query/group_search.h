@@ -7,6 +7,7 @@
 #include "core/distance/shortlist.h"
 #include "core/query/answer_writer.h"
 #include "core/query/search.h"
+#include "core/query/variation.h"
 #include "core/region/program.h"
 
 namespace ambit::core {
