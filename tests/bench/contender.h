@@ -31,6 +31,13 @@ struct Digest {
   bool operator==(const Digest&) const = default;
 };
 
+// For the answers of the core, or of the SDK.
+std::vector<Digest> DigestsOf(const auto& answers) {
+  std::vector<Digest> digests(answers.size());
+  for (size_t i = 0; i < digests.size(); ++i) digests[i] = Digest::Of(answers[i].ids);
+  return digests;
+}
+
 // One way of doing a case's work. It is given that work, and loads it, when it is made. Failures
 // throw.
 class Contender {

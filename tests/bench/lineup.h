@@ -25,6 +25,13 @@ struct Maker {
   std::unique_ptr<Contender> (*make)(const Work& work, const Options& options);
 };
 
+std::vector<std::string> NamesOf(const auto& makers) {
+  std::vector<std::string> names;
+  names.reserve(makers.size());
+  for (const auto& maker : makers) names.emplace_back(maker.name);
+  return names;
+}
+
 // Races those of the contenders that were chosen while `scene` moves, and prints the results.
 template <typename Work>
 void RunLineup(const std::string& case_name, std::span<const Maker<Work>> makers, const Work& work,

@@ -26,13 +26,6 @@ struct NearestWork {
   std::vector<uint64_t> askers;
 };
 
-// For the answers of the core, or of the SDK.
-std::vector<Digest> DigestsOf(const auto& answers) {
-  std::vector<Digest> digests(answers.size());
-  for (size_t i = 0; i < digests.size(); ++i) digests[i] = Digest::Of(answers[i].ids);
-  return digests;
-}
-
 using MakeNearestFinder = std::unique_ptr<Contender>(const NearestWork& work,
                                                      const Options& options);
 

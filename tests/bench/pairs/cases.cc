@@ -29,11 +29,6 @@ void Run(const Options& options) {
 
 std::vector<Case> PairCases() { return {{kName, Run}}; }
 
-std::vector<std::string> PairContenders() {
-  std::vector<std::string> names;
-  names.reserve(kMakers.size());
-  for (const auto& maker : kMakers) names.emplace_back(maker.name);
-  return names;
-}
+std::vector<std::string> PairContenders() { return NamesOf(kMakers); }
 
 }  // namespace ambit::bench

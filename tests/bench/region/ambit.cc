@@ -1,9 +1,7 @@
 // The core, in process.
-#include <numeric>
-#include <stdexcept>
 #include <vector>
 
-#include "core/tick/tick.h"
+#include "tests/bench/core_scene.h"
 #include "tests/bench/region/contenders.h"
 
 namespace ambit::bench {
@@ -32,56 +30,27 @@ core::Region MakeRegion(Question question) {
   return {all};
 }
 
-void Check(const absl::Status& status) {
-  if (!status.ok()) throw std::runtime_error("ambit: " + status.ToString());
-}
-
 class Ambit : public Contender {
  public:
   Ambit(const RegionWork& work, const Options& options, core::Kernel kernel)
-      : work_(work), pool_(options.threads), runner_(pool_, {.kernel = kernel}) {
-    core::Tick load;
-    core::Upserts& upserts = load.writes.upserts;
-    upserts.ids.resize(work.scene.size());
-    std::iota(upserts.ids.begin(), upserts.ids.end(), 0);
-    upserts.positions.reserve(work.scene.size() * 3);
-    for (const Vec3& position : work.scene.positions()) {
-      upserts.positions.insert(upserts.positions.end(), position.begin(), position.end());
-    }
-    upserts.radii.assign(work.scene.size(), kEntityRadius);
-    Check(runner_.Run(world_, load, result_));
-
-    tick_.queries.push_back({.region = MakeRegion(work.question),
-                             .questions = work.askers.size(),
-                             .include_anchor = true});
-  }
+      : work_(work),
+        core_(work.scene, options,
+              {.region = MakeRegion(work.question),
+               .questions = work.askers.size(),
+               .include_anchor = true},
+              kernel) {}
 
   void RunTick() override {
-    const auto ids = work_.scene.moved_ids();
-    const auto coordinates = work_.scene.moved_coordinates();
-    tick_.writes.moves.ids.assign(ids.begin(), ids.end());
-    tick_.writes.moves.positions.assign(coordinates.begin(), coordinates.end());
-    tick_.queries.front().anchors = work_.askers;
-    Check(runner_.Run(world_, tick_, result_));
+    core_.query().anchors = work_.askers;
+    core_.RunTick();
   }
 
-  std::vector<Digest> Digests() const override {
-    const core::Answers& answers = result_.answers.front();
-    Check(answers.status());
-    std::vector<Digest> digests(answers.size());
-    for (size_t i = 0; i < digests.size(); ++i) digests[i] = Digest::Of(answers[i].ids);
-    return digests;
-  }
-
-  void DropRequest() override { tick_.writes = {}; }
+  std::vector<Digest> Digests() const override { return DigestsOf(core_.answers()); }
+  void DropRequest() override { core_.DropRequest(); }
 
  private:
   const RegionWork& work_;
-  core::ThreadPool pool_;
-  core::TickRunner runner_;
-  core::World world_{{.dimensions = 3}};
-  core::Tick tick_;
-  core::TickResult result_;
+  CoreScene core_;
 };
 
 }  // namespace

@@ -1,32 +1,22 @@
 #include <array>
-#include <iostream>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "tests/bench/case.h"
-#include "tests/bench/race.h"
+#include "tests/bench/lineup.h"
 #include "tests/bench/region/contenders.h"
-#include "tests/bench/report.h"
 
 namespace ambit::bench {
 namespace {
 
-struct Maker {
-  std::string_view name;
-  Role role;
-  MakeContender* make;
-  bool in_every_case = true;
-};
-
-constexpr auto kMakers = std::to_array<Maker>({
+constexpr auto kMakers = std::to_array<Maker<RegionWork>>({
     {"ambit", Role::kOther, MakeAmbit},
-    {"ambit-sorted", Role::kOther, MakeAmbitSorted, false},
+    {"ambit-sorted", Role::kOther, MakeAmbitSorted},
     {"ambit-grpc", Role::kOther, MakeAmbitGrpc},
     {"nanoflann", Role::kLibrary, MakeNanoflann},
     {"boost-rtree", Role::kLibrary, MakeBoostRtree},
     {"grid", Role::kGrid, MakeGrid},
-    {"redis", Role::kOther, MakeRedis, false},
+    {"redis", Role::kOther, MakeRedis},
 });
 
 struct Spec {
@@ -53,19 +43,12 @@ constexpr auto kSpecs = std::to_array<Spec>({
 void Run(const Spec& spec, const Options& options) {
   RegionWork work(options.Shrunk(spec.entities), options.Shrunk(spec.movers),
                   options.Shrunk(spec.askers), spec.layout, spec.question);
-  std::vector<Entrant> entrants;
-  for (const Maker& maker : kMakers) {
-    if (!maker.in_every_case && maker.name != spec.extra_contender) continue;
-    if (!options.Wants(maker.name)) continue;
-    if (auto contender = maker.make(work, options)) {
-      entrants.push_back({maker.name, maker.role, std::move(contender)});
-    }
+  std::vector<Maker<RegionWork>> makers;
+  for (const auto& maker : kMakers) {
+    const bool extra = maker.name == "ambit-sorted" || maker.name == "redis";
+    if (!extra || maker.name == spec.extra_contender) makers.push_back(maker);
   }
-  if (entrants.empty()) {
-    std::cerr << spec.name << ": skipped, since none of its contenders was chosen\n";
-    return;
-  }
-  Report(spec.name, Race(entrants, [&work] { work.scene.Step(); }, options), options);
+  RunLineup<RegionWork>(spec.name, makers, work, work.scene, options);
 }
 
 }  // namespace
@@ -79,11 +62,6 @@ std::vector<Case> RegionCases() {
   return cases;
 }
 
-std::vector<std::string> RegionContenders() {
-  std::vector<std::string> names;
-  names.reserve(kMakers.size());
-  for (const Maker& maker : kMakers) names.emplace_back(maker.name);
-  return names;
-}
+std::vector<std::string> RegionContenders() { return NamesOf(kMakers); }
 
 }  // namespace ambit::bench
