@@ -6,14 +6,16 @@
 
 #include "core/base/buffer.h"
 #include "core/base/dimensions.h"
+#include "core/distance/shortlist_kernels.h"
 
 namespace ambit::core {
 
-// The squared kernel in float, for many neighbouring spheres tested against the same candidates.
+// The squared kernel in float, for many neighbouring spheres, the probes, tested against the same
+// candidates. Reusing the object reuses its memory.
 //
-// Candidates are held relative to a point among those spheres, so precision does not depend on
-// where in the world they are. A margin covers every rounding (docs/distance.md); a sphere with a
-// candidate inside the margin is left for the caller to settle in double.
+// Everything is held relative to a point among the probes, so precision does not depend on where in
+// the world they are. A margin covers every rounding (docs/distance.md); a probe with a candidate
+// inside the margin is left for the caller to settle in double.
 class Shortlist {
  public:
   // Candidates in blocks of 16: for each block, a column for each axis and then one of radii.
@@ -21,13 +23,8 @@ class Shortlist {
     int dimensions;
     const double* blocks;
     bool ignore_radii;
-  };
-
-  // Where the spheres to be tested are.
-  struct Frame {
-    Coordinates origin;
-    // At least |centre - origin|^2 + radius^2, for each of them.
-    double size_squared;
+    // For CollectLabels(): a different value for each index. Null for CollectIndexes().
+    const uint64_t* labels = nullptr;
   };
 
   struct Probe {
@@ -36,48 +33,56 @@ class Shortlist {
     uint32_t skip;  // The index of a candidate to leave out. UINT32_MAX leaves out none.
   };
 
-  // Replaces the candidates with those at `indexes` of `source`.
-  void Fill(const Source& source, std::span<const uint32_t> indexes, const Frame& frame);
-
-  // Replaces the candidates with those of `wide` that may touch some of `probes`, which are not
-  // none.
-  void Narrow(const Shortlist& wide, std::span<const Probe> probes);
-
-  size_t size() const { return columns_.count; }
-
-  // Notes which candidates touch each probe in turn. Returns how many probes it did: it stops
-  // before one that has a candidate too close to call.
-  size_t Mark(std::span<const Probe> probes);
-
-  // For each probe last marked, appends to `out` something of each candidate that touches it, and
-  // to `ends` the size of `out`: the candidate's index, or what `labels` has at that index.
-  void CollectIndexes(Buffer<uint32_t>& out, Buffer<size_t>& ends) const;
-  void CollectLabels(const uint64_t* labels, Buffer<uint64_t>& out, Buffer<size_t>& ends);
-
-  // What the SIMD code works on. Columns are `stride` apart, and padded to a whole vector with
-  // candidates that never hit.
-  struct Columns {
-    int dimensions = 0;
-    size_t count = 0;
-    size_t stride = 0;
-    Frame frame{};
-    Buffer<uint32_t> indexes;
-    // The terms that shortlist.cc describes: a column for each axis, then r, 1 and |p|^2 - r^2.
-    Buffer<float> terms;
-    // For each probe marked, `words` words with a bit for each candidate.
-    size_t words = 0;
-    Buffer<uint64_t> marks;
+  // A box that holds the probes' centres, and their largest radius.
+  struct Frame {
+    Coordinates lo;
+    Coordinates hi;
+    double radius;
   };
 
- private:
-  void MakeRoom(int dimensions, const Frame& frame, size_t count);
-  // `first` is added to each of `ends`.
-  void Collect(const uint32_t* values, size_t first, Buffer<uint32_t>& out,
-               Buffer<size_t>& ends) const;
+  // Requires at least one probe.
+  static Frame FrameOf(std::span<const Probe> probes, int dimensions);
 
-  Columns columns_;
-  Buffer<uint32_t> low_halves_;
-  Buffer<uint32_t> packed_;
+  // Starts afresh, with the candidates at `indexes` of `source`. The labels must outlive their use.
+  void Fill(const Source& source, std::span<const uint32_t> indexes, std::span<const Probe> probes,
+            const Frame& frame);
+
+  // Chooses the 1 to 16 probes from `first` that may be marked next, and sets aside the candidates
+  // that are far from all of them.
+  void Focus(size_t first, size_t count);
+
+  // How many candidates each probe is tested against.
+  size_t size() const { return near_.names.size(); }
+
+  // Notes which candidates touch each of `count` probes from `first`, at most 16. Returns how many
+  // it did: it stops before one that has a candidate too close to call.
+  size_t Mark(size_t first, size_t count);
+
+  // For each probe last marked, appends to `out` the indexes or the labels of the candidates that
+  // touch it, and to `ends` the size of `out`.
+  void CollectIndexes(Buffer<uint32_t>& out, Buffer<size_t>& ends) const;
+  void CollectLabels(Buffer<uint64_t>& out, Buffer<size_t>& ends);
+
+ private:
+  void NameByLabels(std::span<const uint32_t> indexes);
+  uint32_t NameToSkip(uint32_t index) const;
+  // `first` is added to each of `ends`.
+  void Collect(size_t first, Buffer<uint32_t>& out, Buffer<size_t>& ends) const;
+
+  TermColumns all_;
+  Selection near_;
+  TermColumns probes_;
+  bool skips_ = false;
+
+  // Labels usually share their high half, and the low half is then the candidate's name. Otherwise
+  // its index is.
+  const uint64_t* labels_ = nullptr;
+  bool named_by_label_ = false;
+  uint64_t high_half_ = 0;
+
+  size_t marked_ = 0;
+  Buffer<uint32_t> marks_;
+  Buffer<uint32_t> names_;
 };
 
 }  // namespace ambit::core

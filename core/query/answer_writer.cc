@@ -19,7 +19,7 @@ void AnswerWriter::Start(const Job& job, int worker, std::atomic<size_t>& rows) 
   job_ = &job;
   worker_ = worker;
   plain_ = query.order == Order::kAny && !query.limit && !query.fields.any() && !query.count_only &&
-           query.max_distance.empty();
+           query.max_distance.empty() && job.scene.tree().size() <= job.limits.answer_rows;
   rows_ = &rows;
   rows_counted_ = 0;
   work_since_poll_ = 0;
@@ -33,7 +33,7 @@ void AnswerWriter::WriteSelected(Question question, std::span<Slot> found) {
 void AnswerWriter::WriteMarked(std::span<const Question> questions, Shortlist& shortlist) {
   work_since_poll_ += questions.size() * shortlist.size() / kLanes;
   ends_.clear();
-  if (!plain_ || shortlist.size() > job_->limits.answer_rows) {
+  if (!plain_) {
     slots_.clear();
     shortlist.CollectIndexes(slots_, ends_);
     for (size_t i = 0, begin = 0; i < questions.size(); begin = ends_[i++]) {
@@ -43,7 +43,7 @@ void AnswerWriter::WriteMarked(std::span<const Question> questions, Shortlist& s
   }
   Buffer<EntityId>& ids = columns().ids;
   size_t begin = ids.size();
-  shortlist.CollectLabels(job_->scene.tree().leaves().ids(), ids, ends_);
+  shortlist.CollectLabels(ids, ends_);
   Answers::Entry* entries = job_->answers.entries_.data();
   for (size_t i = 0; i < questions.size(); begin = ends_[i++]) {
     entries[questions[i].index] = {begin, static_cast<uint32_t>(ends_[i] - begin), worker_,

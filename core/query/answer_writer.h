@@ -20,10 +20,14 @@ class alignas(64) AnswerWriter {
   // writing.
   void Start(const Job& job, int worker, std::atomic<size_t>& rows);
 
+  // Whether each answer is every id found and nothing else, in any order.
+  bool plain() const { return plain_; }
+
   // Applies the query's distance bound, order and limit to what its region selected, and writes it.
   // May reorder `found`.
   void WriteSelected(Question question, std::span<Slot> found);
-  // The same for the questions whose spheres the shortlist last marked.
+  // The same for the questions whose spheres the shortlist last marked. It must be labelled with
+  // ids if plain(), and otherwise not.
   void WriteMarked(std::span<const Question> questions, Shortlist& shortlist);
 
   // Writes an answer whose rows are in their final order: the ids and entity fields of as many of
@@ -54,7 +58,7 @@ class alignas(64) AnswerWriter {
 
   const Job* job_ = nullptr;
   uint16_t worker_ = 0;
-  bool plain_ = false;  // Every id found and nothing else, in any order.
+  bool plain_ = false;
   std::atomic<size_t>* rows_ = nullptr;
   size_t rows_counted_ = 0;
   size_t work_since_poll_ = 0;

@@ -1,7 +1,6 @@
 #include "core/query/group_search.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "core/region/column.h"
 
@@ -17,15 +16,9 @@ constexpr size_t kShortEnough = 768;
 // That is likely only if there is a question for every so many entities.
 constexpr size_t kEntitiesPerQuestion = 16;
 
-// Bounds the room that one batch of questions needs for its hits.
-constexpr size_t kBatchTests = 16'384;
-
 // When most entities ask, groups of this size share a descent, and runs within them a narrowed
 // list.
 constexpr uint32_t kLargeGroup = kLanes * kLanes;
-constexpr size_t kFewestToNarrow = 44;
-constexpr size_t kShortRun = 7;
-constexpr size_t kLongRun = 20;
 
 // A shortlist reads plain spheres straight from the leaves.
 bool MayShare(const Job& job, const Variation& variation) {
@@ -34,15 +27,14 @@ bool MayShare(const Job& job, const Variation& variation) {
          (!job.scene.has_bodies() || sphere->match == Match::kCenter);
 }
 
-// Neighbours are next to each other in a group, and closest if their anchors share a leaf.
+// Up to 16 questions that are close together. Neighbours are next to each other in a group, and
+// closest if their anchors share a leaf, so a run ends where a leaf does if it can.
 size_t RunLength(std::span<const Question> questions) {
-  const size_t most = std::min(questions.size(), kLongRun);
-  size_t length = std::min(most, kShortRun);
-  while (length < most &&
-         questions[length].anchor / kLanes == questions[length - 1].anchor / kLanes) {
-    ++length;
-  }
-  return length;
+  if (questions.size() <= kLanes) return questions.size();
+  size_t length = kLanes;
+  while (length > 0 && questions[length].anchor / kLanes == questions[length - 1].anchor / kLanes)
+    --length;
+  return length == 0 ? kLanes : length;
 }
 
 // Groups follow the leaves' order in memory, so this fetches for the group after next.
@@ -72,31 +64,24 @@ void GroupSearch::Start(const Job& job, const Variation& variation) {
 void GroupSearch::Answer(std::span<const Question> group, AnswerWriter& writer) {
   const bool shortlisted = may_share_ && group.size() >= kFewestToShare &&
                            WithDimensions(job_->scene.dimensions(), [&](auto dimensions) {
-                             return MakeShortlist(dimensions, group);
+                             return MakeShortlist(dimensions, group, writer);
                            });
   if (!shortlisted) {
     for (size_t i = 0; i < group.size() && !writer.ShouldStop(); ++i) AnswerAlone(group[i], writer);
-  } else if (group.size() < kFewestToNarrow) {
-    AnswerListed(group, probes_.data(), shortlist_, writer);
-  } else {
-    for (size_t first = 0, length = 0; first < group.size(); first += length) {
-      length = RunLength(group.subspan(first));
-      PrefetchLaterLeaf(job_->scene.tree().leaves(), group[first].anchor);
-      narrowed_.Narrow(shortlist_, {&probes_[first], length});
-      AnswerListed(group.subspan(first, length), &probes_[first], narrowed_, writer);
-    }
+    return;
   }
-}
-
-void GroupSearch::AnswerListed(std::span<const Question> questions, const Shortlist::Probe* probes,
-                               Shortlist& list, AnswerWriter& writer) {
-  for (const Question question : questions) writer.Prefetch(question.index);
-  for (size_t next = 0; next < questions.size() && !writer.ShouldStop();) {
-    const size_t batch = std::min(questions.size() - next, kBatchTests / (list.size() + 1) + 2);
-    const size_t marked = list.Mark({probes + next, batch});
-    writer.WriteMarked(questions.subspan(next, marked), list);
-    next += marked;
-    if (marked < batch) AnswerAlone(questions[next++], writer);
+  for (size_t next = 0; next < group.size();) {
+    const size_t end = next + RunLength(group.subspan(next));
+    for (size_t i = next; i < end; ++i) writer.Prefetch(group[i].index);
+    PrefetchLaterLeaf(job_->scene.tree().leaves(), group[next].anchor);
+    shortlist_.Focus(next, end - next);
+    while (next < end) {
+      if (writer.ShouldStop()) return;
+      const size_t marked = shortlist_.Mark(next, end - next);
+      writer.WriteMarked(group.subspan(next, marked), shortlist_);
+      next += marked;
+      if (next < end) AnswerAlone(group[next++], writer);
+    }
   }
 }
 
@@ -110,55 +95,45 @@ void GroupSearch::AnswerAlone(Question question, AnswerWriter& writer) {
 
 // Returns false if a shortlist would not pay.
 template <typename Dimensions>
-bool GroupSearch::MakeShortlist(Dimensions dimensions, std::span<const Question> group) {
+bool GroupSearch::MakeShortlist(Dimensions dimensions, std::span<const Question> group,
+                                const AnswerWriter& writer) {
   const Tree& tree = job_->scene.tree();
   const Sphere& sphere = *variation_.sole_sphere;
-  constexpr double kHuge = std::numeric_limits<double>::max();
-  Coordinates lo;
-  Coordinates hi;
-  lo.fill(kHuge);
-  hi.fill(-kHuge);
-  double smallest = kHuge;
-  double largest = 0;
   probes_.resize(group.size());
   Shortlist::Probe* probe = probes_.data();
+  Coordinates anchor{};
   for (const Question question : group) {
-    double* center = probe->center.data();
     if (sphere.placement != Placement::kFixed) {
       const double* values = tree.leaves().values(question.anchor);
-      for (int axis = 0; axis < dimensions; ++axis) center[axis] = values[axis * kLanes];
+      for (int axis = 0; axis < dimensions; ++axis) anchor[axis] = values[axis * kLanes];
     }
-    PlacePoint(sphere.center, sphere.placement, question.index, center, dimensions, center);
-    for (int axis = 0; axis < dimensions; ++axis) {
-      lo[axis] = center[axis] < lo[axis] ? center[axis] : lo[axis];
-      hi[axis] = center[axis] > hi[axis] ? center[axis] : hi[axis];
-    }
+    PlacePoint(sphere.center, sphere.placement, question.index, anchor.data(), dimensions,
+               probe->center.data());
     probe->radius = *RowOf(sphere.radius, question.index);
     probe->skip = Skipped(question);
-    smallest = std::min(smallest, probe->radius);
-    largest = std::max(largest, probe->radius);
     ++probe;
   }
 
-  Shortlist::Frame frame{.size_squared = largest * largest};
+  const Shortlist::Frame frame = Shortlist::FrameOf(probes_, dimensions);
+  const double smallest = sphere.radius.size() == 1
+                              ? frame.radius
+                              : std::ranges::min(probes_, {}, &Shortlist::Probe::radius).radius;
   double spread = 1;
   for (int axis = 0; axis < dimensions; ++axis) {
-    frame.origin[axis] = (lo[axis] + hi[axis]) / 2;
-    const double half = std::max(hi[axis] - frame.origin[axis], frame.origin[axis] - lo[axis]);
-    frame.size_squared += half * half;
-    spread *= (half + largest) / std::max(smallest, 1e-18);
+    spread *= ((frame.hi[axis] - frame.lo[axis]) / 2 + frame.radius) / std::max(smallest, 1e-18);
   }
   const bool compact = spread <= kMostSpread;
   if (!compact && job_->query.questions * kEntitiesPerQuestion < tree.size()) return false;
 
   BindQuestion(job_->scene, group[0], program_);
-  program_.Widen(variation_.step, lo, hi, largest);
+  program_.Widen(variation_.step, frame.lo, frame.hi, frame.radius);
   found_.clear();
   search_.Run(job_->scene, program_, options_, kNone, found_);
   if (!compact && found_.size() > kShortEnough + 4 * group.size()) return false;
 
-  shortlist_.Fill({dimensions, tree.leaves().blocks(), sphere.match == Match::kCenter}, found_,
-                  frame);
+  shortlist_.Fill({dimensions, tree.leaves().blocks(), sphere.match == Match::kCenter,
+                   writer.plain() ? tree.leaves().ids() : nullptr},
+                  found_, probes_, frame);
   return true;
 }
 

@@ -29,9 +29,8 @@ class alignas(64) GroupSearch {
 
  private:
   template <typename Dimensions>
-  bool MakeShortlist(Dimensions dimensions, std::span<const Question> group);
-  void AnswerListed(std::span<const Question> questions, const Shortlist::Probe* probes,
-                    Shortlist& list, AnswerWriter& writer);
+  bool MakeShortlist(Dimensions dimensions, std::span<const Question> group,
+                     const AnswerWriter& writer);
   void AnswerAlone(Question question, AnswerWriter& writer);
   Slot Skipped(Question question) const {
     return job_->query.include_anchor ? kNone : question.anchor;
@@ -45,7 +44,6 @@ class alignas(64) GroupSearch {
   Search search_;
   Buffer<Shortlist::Probe> probes_;
   Shortlist shortlist_;
-  Shortlist narrowed_;
   Buffer<Slot> found_;
 };
 

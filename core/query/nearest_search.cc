@@ -65,7 +65,9 @@ void NearestSearch::Answer(std::span<const Question> group, AnswerWriter& writer
   const bool shared = MakeShortlist(group, writer);
   for (size_t i = 0; i < group.size() && !writer.ShouldStop(); ++i) {
     if (shared && i == touched_ends_.size()) {
-      shortlist_.Mark(std::span(probes_).subspan(i));
+      const size_t count = std::min<size_t>(group.size() - i, kLanes);
+      shortlist_.Focus(i, count);
+      shortlist_.Mark(i, count);
       shortlist_.CollectIndexes(touched_, touched_ends_);
     }
     const bool listed = i < touched_ends_.size();
@@ -88,9 +90,6 @@ bool NearestSearch::MakeShortlist(std::span<const Question> group, const AnswerW
   }
 
   const int dimensions = scene.dimensions();
-  Coordinates lo = writer.DistanceOrigin(group[0]);
-  Coordinates hi = lo;
-  double radius = 0;
   probes_.resize(group.size());
   for (size_t i = 0; i < group.size(); ++i) {
     Shortlist::Probe& probe = probes_[i];
@@ -98,27 +97,17 @@ bool NearestSearch::MakeShortlist(std::span<const Question> group, const AnswerW
     probe.center = writer.DistanceOrigin(group[i]);
     probe.radius = std::min(*guess, range + 2 * Rounding(range + largest_radius_));
     probe.skip = Skipped(group[i]);
-    radius = std::max(radius, probe.radius);
-    for (int axis = 0; axis < dimensions; ++axis) {
-      lo[axis] = std::min(lo[axis], probe.center[axis]);
-      hi[axis] = std::max(hi[axis], probe.center[axis]);
-    }
   }
-  if (radius == 0 || radius > kMaxMagnitude) return false;
+  const Shortlist::Frame frame = Shortlist::FrameOf(probes_, dimensions);
+  if (frame.radius == 0 || frame.radius > kMaxMagnitude) return false;
 
   sieve_.Bind(group[0]);
   Buffer<Slot>& candidates = answer_;
-  if (!FindNearby(scene, {lo.data(), hi.data(), radius}, sieve_, job_->kernel, candidates,
-                  kCandidatesPerQuestion * group.size())) {
+  if (!FindNearby(scene, {frame.lo.data(), frame.hi.data(), frame.radius}, sieve_, job_->kernel,
+                  candidates, kCandidatesPerQuestion * group.size())) {
     return false;
   }
-  Shortlist::Frame frame{.size_squared = radius * radius};
-  for (int axis = 0; axis < dimensions; ++axis) {
-    frame.origin[axis] = (lo[axis] + hi[axis]) / 2;
-    const double half = std::max(hi[axis] - frame.origin[axis], frame.origin[axis] - lo[axis]);
-    frame.size_squared += half * half;
-  }
-  shortlist_.Fill({dimensions, scene.tree().leaves().blocks(), false}, candidates, frame);
+  shortlist_.Fill({dimensions, scene.tree().leaves().blocks(), false}, candidates, probes_, frame);
   return true;
 }
 

@@ -14,8 +14,7 @@ constexpr size_t kPrefetchQuestions = 16;
 // The box around some leaves' centres.
 class Extent {
  public:
-  Extent(const Tree& tree, uint32_t leaf) : dimensions_(tree.dimensions()) {
-    const Link link = tree.leaves().link(leaf);
+  Extent(const Tree& tree, Link link) : dimensions_(tree.dimensions()) {
     const RangeBlock block = tree.nodes().block(link / kLanes);
     for (int axis = 0; axis < dimensions_; ++axis) {
       lo_[axis] = block.lo[axis * kLanes + link % kLanes];
@@ -74,31 +73,37 @@ void Plan::GroupByLeaf(const Tree& tree) {
     if (anchor != kNone) ++starts[anchor / kLanes];
   }
 
-  // Leaves that are next to each other in memory are mostly so in space.
-  std::optional<Extent> group;
+  // A node's leaves fill a box, so a group that may be as large takes them all.
+  const bool by_node = group_size_ >= kLanes * kLanes;
   uint32_t group_begin = 0;
-  uint32_t last_parent = kNone;
   uint32_t total = 0;
-  for (uint32_t leaf = 0; leaf < leaf_starts_.size(); ++leaf) {
-    const uint32_t count = std::exchange(starts[leaf], total);
-    if (count == 0) continue;
-    const Extent extent(tree, leaf);
-    // A node's leaves fill a box, so a group that is to be as large follows the node.
-    const uint32_t parent = tree.leaves().link(leaf) / kLanes;
-    const bool sibling = std::exchange(last_parent, parent) == parent;
-    if (!group || total + count - group_begin > group_size_ ||
-        !(group_size_ >= kLanes * kLanes ? sibling : group->Absorb(extent))) {
-      if (group) group_ends_.push_back(total);
-      group = extent;
-      group_begin = total;
+  const auto end_group = [&](uint32_t end) {
+    if (end > group_begin) group_ends_.push_back(end);
+    group_begin = end;
+  };
+  for (uint32_t node = 0; node < tree.nodes().size(); ++node) {
+    const NodeHeader header = tree.nodes().header(node);
+    if (header.height != 1) continue;
+    std::optional<Extent> group;
+    for (Link link = node * kLanes; link < node * kLanes + header.count; ++link) {
+      const uint32_t count = std::exchange(starts[tree.nodes().child(link)], total);
+      if (count == 0) continue;
+      if (!by_node && (!group || total + count - group_begin > group_size_ ||
+                       !group->Absorb(Extent(tree, link)))) {
+        end_group(total);
+        group.emplace(tree, link);
+      }
+      total += count;
+      while (total - group_begin > group_size_) end_group(group_begin + group_size_);
     }
-    total += count;
-    while (total - group_begin > group_size_) group_ends_.push_back(group_begin += group_size_);
+    end_group(total);
   }
-  if (group) group_ends_.push_back(total);
 
   Question* sorted = questions_.data();
   for (uint32_t question = 0; question < anchors_.size(); ++question) {
+    const Slot later =
+        anchors_[std::min<size_t>(question + kPrefetchQuestions, anchors_.size() - 1)];
+    if (later != kNone) __builtin_prefetch(sorted + starts[later / kLanes], 1);
     const Slot anchor = anchors_[question];
     if (anchor != kNone) sorted[starts[anchor / kLanes]++] = {question, anchor};
   }
