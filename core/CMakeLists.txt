@@ -14,8 +14,10 @@ target_link_libraries(
 if(AMBIT_BUILD_TESTS)
   add_subdirectory(distance/search)
 endif()
-# Loops over axes and lanes must unroll. SSSE3 alone is too rare to be worth its compile time.
+# Loops over axes and lanes must unroll.
 target_compile_options(ambit_core PRIVATE $<$<CONFIG:Release>:-O3>)
-target_compile_definitions(ambit_core PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3)
+# SSSE3 alone is too rare to be worth its compile time, and the kernels need vectors of a known size.
+target_compile_definitions(
+  ambit_core PUBLIC "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 # At -O3, GCC 12 sees overlapping copies in std::string that are not there.
 target_compile_options(ambit_core PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
