@@ -11,7 +11,7 @@ namespace ambit::core {
 namespace {
 
 // Beyond every entity, and still far from overflow when squared in float.
-constexpr double kUnbounded = 4 * kMaxMagnitude;
+constexpr double kUnbounded = 4 * kMaxMagnitude * kMaxMagnitude;
 
 // The turn of the ground plane that points its first axis where `turn` does, seen from above. There
 // is none if that is straight up or down.

@@ -120,7 +120,7 @@ HWY_INLINE Verdict JudgeShape(Dimensions dimensions, const Step& step, const Blo
   if (wanted == 0) return {};
   if constexpr (Block::kSingle)
     return Verdict::Exactly(SelectByFigure(step, dimensions, block, wanted));
-  return JudgeFigure(step, dimensions, block, wanted);
+  return JudgeFigure(step, dimensions, block, wanted) & Verdict::Exactly(wanted);
 }
 
 template <typename Block>

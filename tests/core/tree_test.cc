@@ -99,6 +99,18 @@ TEST_F(TreeTest, SkipsWhatIsDisjointAndTakesWhatIsContainedUntested) {
   EXPECT_GT(found_.size(), kCount * 0.85);
 }
 
+TEST_F(TreeTest, OtherShapesPruneAsASphereDoes) {
+  Scatter(0, kCount);
+  Apply();
+  const Search::Visits sphere = Visit({Sphere{{600, 600}, {30}}});
+  for (const Region& shape :
+       {Region{Circle{{600, 600}, {30}}}, Region{Capsule{{590, 600}, {610, 600}, {20}}},
+        Region{Cone{{600, 600}, {1, 0}, {1}, {30}}}}) {
+    EXPECT_LE(Visit(shape).leaves, sphere.leaves + 1);
+    EXPECT_FALSE(found_.empty());
+  }
+}
+
 TEST_F(TreeTest, AFarOutlierAndAPileDoNotCollapseTheSubdivision) {
   Scatter(0, kCount);
   Upsert(kCount, 1e15, -1e15);
