@@ -7,9 +7,9 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "core/base/checks.h"
 #include "core/collision/collision_search.h"
 #include "core/query/question_loop.h"
-#include "core/text/quoting.h"
 
 namespace ambit::core {
 namespace {
@@ -32,7 +32,7 @@ absl::StatusOr<const Body*> BodyOf(const Collision& collision, const Snapshot& s
   const auto find = [&](const char* field, const std::string& name) -> absl::StatusOr<const Body*> {
     if (name.empty()) return nullptr;
     if (const Body* body = snapshot.FindBody(name)) return body;
-    return absl::NotFoundError(absl::StrCat(field, ": there is no body named ", Quoted(name)));
+    return absl::NotFoundError(absl::StrCat(field, ": there is no body named ", QuotedName(name)));
   };
   if (const auto* cast = std::get_if<Cast>(&collision)) return find("cast.body", cast->body);
   if (const auto* fit = std::get_if<Fit>(&collision)) return find("fit.body", fit->body);

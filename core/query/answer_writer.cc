@@ -8,9 +8,15 @@
 namespace ambit::core {
 namespace {
 
-// Work is counted in rows found, and a question costs at least as much as this many.
-constexpr size_t kQuestionWork = 256;
+// Work is counted in rows found, and each part of a region costs a question about this many.
+constexpr size_t kPartWork = 256;
 constexpr size_t kWorkBetweenPolls = 16'384;
+
+size_t CountParts(const Region& region) {
+  size_t parts = 1;
+  for (const Region& operand : OperandsOf(region)) parts += CountParts(operand);
+  return parts;
+}
 
 }  // namespace
 
@@ -22,6 +28,8 @@ void AnswerWriter::Start(const Job& job, int worker, std::atomic<size_t>& rows) 
            query.max_distance.empty() && job.scene.tree().size() <= job.limits.answer_rows;
   rows_ = &rows;
   rows_counted_ = 0;
+  question_work_ =
+      job.scene.has_bodies() ? kWorkBetweenPolls : kPartWork * CountParts(query.region);
   work_since_poll_ = 0;
 }
 
@@ -85,7 +93,7 @@ void AnswerWriter::Fail(size_t question, Outcome outcome) {
 }
 
 bool AnswerWriter::ShouldStop() {
-  if ((work_since_poll_ += kQuestionWork) >= kWorkBetweenPolls) {
+  if ((work_since_poll_ += question_work_) >= kWorkBetweenPolls) {
     work_since_poll_ = 0;
     const size_t written = columns().ids.size();
     *rows_ += written - std::exchange(rows_counted_, written);

@@ -61,6 +61,7 @@ class alignas(64) AnswerWriter {
   bool plain_ = false;
   std::atomic<size_t>* rows_ = nullptr;
   size_t rows_counted_ = 0;
+  size_t question_work_ = 0;
   size_t work_since_poll_ = 0;
   Ranking ranking_;
   Buffer<Slot> slots_;

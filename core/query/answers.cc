@@ -42,7 +42,12 @@ void Answers::Reset(size_t questions, int dimensions, int threads) {
   report_ = 0;
   entries_.resize(questions);
   shards_.resize(threads);
-  for (AnswerColumns& shard : shards_) shard.Clear();
+  for (AnswerColumns& shard : shards_) {
+    // Room left from one large answer is not kept for small ones.
+    constexpr size_t kAlwaysKeptRows = 8192;
+    if (shard.ids.capacity() > kAlwaysKeptRows + 8 * shard.ids.size()) shard = {};
+    shard.Clear();
+  }
 }
 
 void Answers::Fail(absl::Status error) {

@@ -21,7 +21,7 @@ struct Job {
   StopToken& stop;
   Kernel kernel;
   const Limits& limits;
-  size_t most_rows;  // What is left of limits.tick_rows.
+  size_t most_rows;  // How many more rows the tick's limits leave room for.
 };
 
 }  // namespace ambit::core

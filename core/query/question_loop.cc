@@ -34,8 +34,9 @@ void QuestionLoop::Run(const Job& job, const Site& site, Start start, Answer ans
   if (job.stop.stopped()) {
     job.answers.Fail(CancelledError());
   } else if (job.answers.rows() > job.most_rows) {
-    job.answers.Fail(absl::ResourceExhaustedError(absl::StrCat(
-        "region: the tick's answers would pass the limit of ", job.limits.tick_rows, " rows")));
+    job.answers.Fail(absl::ResourceExhaustedError(
+        absl::StrCat("region: the tick's answers would pass the limit of ", job.limits.tick_rows,
+                     " rows or ", job.limits.tick_bytes, " bytes")));
   }
 }
 

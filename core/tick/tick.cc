@@ -1,5 +1,7 @@
 #include "core/tick/tick.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
 #include "core/collision/collision_runner.h"
@@ -26,6 +28,23 @@ absl::Status CheckTick(const Tick& tick, int dimensions, const Limits& limits) {
     room -= query.questions;
   }
   return absl::OkStatus();
+}
+
+// About how much memory one row of the query's answers takes.
+size_t RowBytes(const Query& query, const Snapshot& snapshot) {
+  const Fields& fields = query.fields;
+  const size_t dimensions = snapshot.space().dimensions;
+  const auto count = [](bool wanted, size_t values) { return wanted ? values : 0; };
+  const size_t values = 1 + count(fields.positions, dimensions) + count(fields.radii, 1) +
+                        count(fields.tags, 1) + count(fields.distances, 1) +
+                        count(fields.velocities, dimensions) + count(fields.orientations, 4) +
+                        count(fields.contacts, 2 * dimensions + 2) +
+                        count(!std::holds_alternative<std::monostate>(query.collision), 2);
+  if (!fields.bodies) return values * sizeof(double);
+  size_t longest_name = 0;
+  for (const Body* body : snapshot.extras().ListBodies())
+    longest_name = std::max(longest_name, body->name().size());
+  return values * sizeof(double) + sizeof(std::string) + longest_name;
 }
 
 bool MakesVersion(const Writes& writes, const WorldSettings& settings) {
@@ -66,10 +85,14 @@ absl::Status TickRunner::Run(World& world, const Tick& tick, TickResult& result,
 
   result.answers.resize(tick.queries.size());
   StopToken stop(cancelled);
-  size_t room = options_.limits.tick_rows;
+  size_t rows = options_.limits.tick_rows;
+  size_t bytes = options_.limits.tick_bytes;
   for (size_t i = 0; i < tick.queries.size(); ++i) {
-    Ask(world, commit->view, tick.queries[i], room, stop, result.answers[i]);
-    room -= result.answers[i].rows();
+    const size_t row_bytes = RowBytes(tick.queries[i], *commit->view);
+    Ask(world, commit->view, tick.queries[i], std::min(rows, bytes / row_bytes), stop,
+        result.answers[i]);
+    rows -= result.answers[i].rows();
+    bytes -= result.answers[i].rows() * row_bytes;
   }
   return absl::OkStatus();
 }

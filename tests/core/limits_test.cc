@@ -65,6 +65,15 @@ TEST_F(LimitsTest, AnAnswerWithTooManyRowsFailsAlone) {
             absl::StatusCode::kResourceExhausted);
 }
 
+TEST_F(LimitsTest, WideRowsFillTheTickSooner) {
+  SetLimits({.tick_bytes = 200});
+  ASSERT_EQ(Run({.queries = {{.fields = {.positions = true}}, {}, {}, {}}}), absl::OkStatus());
+  EXPECT_EQ(result_.answers[0].status().code(), absl::StatusCode::kResourceExhausted);
+  EXPECT_EQ(result_.answers[1].rows(), 10);
+  EXPECT_EQ(result_.answers[2].rows(), 10);
+  EXPECT_EQ(result_.answers[3].status().code(), absl::StatusCode::kResourceExhausted);
+}
+
 TEST_F(LimitsTest, RowsThatAreNotReturnedDoNotCount) {
   SetLimits({.answer_rows = 3, .tick_rows = 6});
   core::Query without_anchor = Within({3});
