@@ -7,8 +7,7 @@ void Snapshot::Apply(const Writes& writes, WriteWorkspace& workspace, ThreadPool
                      UnknownIds& unknown) {
   ++version_;
   motions_ = Motions();
-  if (writes.clock.frame) clock_.frame = writes.clock.frame;
-  if (writes.clock.time) clock_.time = writes.clock.time;
+  clock_ = writes.clock;
 
   DefineBodies(writes.bodies);
   for (const EntityId id : writes.removes) {

@@ -25,8 +25,10 @@ absl::Status NotHeld(const char* field, T wanted, Held held, Key key) {
     range = range ? std::pair(std::min(range->first, *value), std::max(range->second, *value))
                   : std::pair(*value, *value);
   }
+  const bool skipped = range && range->first < wanted && wanted < range->second;
   return absl::OutOfRangeError(absl::StrCat(
-      "moment.", field, ": ", Text(wanted), " is not held; the world holds ",
+      "moment.", field, ": ", Text(wanted), skipped ? " was given by no tick" : " is not held",
+      "; the world holds ",
       range ? absl::StrCat(field, "s ", Text(range->first), " to ", Text(range->second))
             : absl::StrCat("no tick that gave a ", field)));
 }
@@ -45,12 +47,15 @@ absl::StatusOr<Interval> LocateTime(double wanted, Held held) {
   std::optional<std::pair<size_t, double>> after;
   for (size_t i = held.size(); i-- > 0;) {
     const std::optional<double> time = time_of(*held[i]);
-    if (!time) break;
+    if (!time || (after && *time == after->second)) continue;
+    // The game's clock was set back after this, so the earlier times belong to another run.
+    if (after && *time > after->second)
+      return NotHeld("time", wanted, held.subspan(i + 1), time_of);
     if (*time == wanted) return Interval{i, i};
-    if (*time < wanted && after) {
+    if (*time < wanted && after && wanted < after->second) {
       return Interval{i, after->first, (wanted - *time) / (after->second - *time)};
     }
-    if (*time > wanted && (!after || after->second != *time)) after = {i, *time};
+    after = {i, *time};
   }
   return NotHeld("time", wanted, held, time_of);
 }

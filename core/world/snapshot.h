@@ -35,7 +35,7 @@ class Snapshot {
 
   Space space() const { return {settings_.dimensions, settings_.ground_axes}; }
   uint64_t version() const { return version_; }
-  // The last frame number and the last time that a tick gave.
+  // What the tick that made this version gave.
   const Clock& clock() const { return clock_; }
   const Tree& tree() const { return tree_; }
   const EntityExtras& extras() const { return extras_; }
