@@ -96,6 +96,7 @@ absl::StatusOr<World::Commit> World::Write(const Writes& writes, Stamp stamp, co
   if (writers_.HasApplied(stamp)) return Commit{Read(), true};
   AMBIT_RETURN_IF_ERROR(CheckAdmission(latest_->snapshot, writes, limits));
 
+  if (blank_ == nullptr) blank_ = std::make_unique<Snapshot>(settings_);
   Copy& copy = ClaimCopy();
   try {
     if (&copy != latest_) CatchUp(copy.snapshot, pool);
@@ -103,15 +104,25 @@ absl::StatusOr<World::Commit> World::Write(const Writes& writes, Stamp stamp, co
     Remember(writes, copy.snapshot);
     writers_.Record(stamp);
   } catch (const std::bad_alloc&) {
-    copy.snapshot = Snapshot(settings_);
-    writers_ = {};
-    recent_.clear();
-    recent_rows_ = 0;
-    epoch_ = NewEpoch();
-    Publish(copy);
+    Abandon(copy);
     throw;
   }
   return Commit{Publish(copy), false};
+}
+
+// Disposes of a half-written copy, without needing memory to do so.
+void World::Abandon(Copy& copy) {
+  recent_.clear();
+  recent_rows_ = 0;
+  if (&copy != latest_) {
+    copies_.remove_if([&copy](const Copy& other) { return &other == &copy; });
+    return;
+  }
+  copy.snapshot = std::move(*blank_);
+  blank_ = nullptr;
+  writers_ = {};
+  epoch_ = NewEpoch();
+  Publish(copy);
 }
 
 // Returns a copy that nobody is reading: the latest if possible, and otherwise the newest spare.

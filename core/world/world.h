@@ -94,12 +94,14 @@ class World {
   // Requires that `writes` has passed CheckWrites(). Appends to `unknown`. Fails, with nothing
   // changed, as CheckAdmission() does.
   //
-  // If memory runs out part way, it throws std::bad_alloc. Rather than show half a tick, the world
-  // is then empty under a new epoch, which tells its clients to send their state again.
+  // If memory runs out part way, it throws std::bad_alloc. The world is then unchanged, unless it
+  // was being written in place: rather than show half a tick, it is then empty under a new epoch,
+  // which tells its clients to send their state again.
   absl::StatusOr<Commit> Write(const Writes& writes, Stamp stamp, const Limits& limits,
                                ThreadPool& pool, UnknownIds& unknown);
 
  private:
+  void Abandon(Copy& copy);
   Copy& ClaimCopy();
   void CatchUp(Snapshot& spare, ThreadPool& pool);
   void Remember(const Writes& writes, const Snapshot& result);
@@ -115,6 +117,7 @@ class World {
   WriterLog writers_;
   std::unique_ptr<WriteWorkspace> workspace_;
   std::list<Copy> copies_;
+  std::unique_ptr<Snapshot> blank_;  // Ready for Abandon().
   // The ticks that led to the latest version, kept while there is a spare to replay them on.
   std::deque<Writes> recent_;
   size_t recent_rows_ = 0;
