@@ -2,12 +2,28 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
 #include "core/body/vectors.h"
 
 namespace ambit::core {
+namespace {
+
+// A right angle made from a sine and a cosine is off by a few ulps, which is enough to make what
+// merely touches overlap. Only an entry alone in its row becomes 1 or -1: a slight turn has a
+// cosine that is as near to 1, and is real.
+void SnapToAxes(std::array<double, 3>& row) {
+  constexpr double kRounding = 4 * std::numeric_limits<double>::epsilon();
+  for (double& value : row) {
+    if (std::abs(value) <= kRounding) value = 0;
+  }
+  if (std::ranges::count(row, 0.0) != 2) return;
+  for (double& value : row) value = std::round(value);
+}
+
+}  // namespace
 
 absl::Status CheckOrientations(std::string_view field, std::span<const double> values,
                                int dimensions, std::span<const EntityId> ids) {
@@ -19,6 +35,7 @@ absl::Status CheckOrientations(std::string_view field, std::span<const double> v
   AMBIT_RETURN_IF_ERROR(CheckReals(field, values, Sign::kAny, ids));
   for (size_t row = 0; row < values.size() / 4; ++row) {
     const auto refuse = [&](const char* cause) {
+      if (ids.empty() && values.size() == 4) return FieldError(field, cause);
       return FieldError(field, ids.empty() ? absl::StrCat(cause, " (row ", row, ")")
                                            : absl::StrCat(cause, " (id ", ids[row], ")"));
     };
@@ -47,6 +64,7 @@ Rotation::Rotation(const double* orientation)
   const double norm = (w * w + x * x) + (y * y + z * z);
   for (auto& row : rows_) {
     for (double& value : row) value /= norm;
+    SnapToAxes(row);
   }
 }
 
@@ -73,7 +91,10 @@ Rotation Rotation::After(const Rotation& first) const {
   if (!turns_) return first;
   Rotation both = *this;
   const Rotation undo = first.Inverse();
-  for (auto& row : both.rows_) undo.Apply(row.data(), 3, row.data());
+  for (auto& row : both.rows_) {
+    undo.Apply(row.data(), 3, row.data());
+    SnapToAxes(row);
+  }
   return both;
 }
 

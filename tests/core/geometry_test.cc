@@ -57,6 +57,25 @@ TEST(RotationTest, QuarterTurnIsExactAtAnyLength) {
   }
 }
 
+Rotation Heading(double angle) {
+  return Rotation(Orientation{std::cos(angle / 2), 0, 0, std::sin(angle / 2)}.data());
+}
+
+TEST(RotationTest, RoundedRightAnglesAreExact) {
+  Values expected = {1, 2, 3};
+  for (int quarters = -4; quarters <= 4; ++quarters) {
+    EXPECT_EQ(Turned(Heading(quarters * pi / 2), {1, 2, 3}), expected) << quarters;
+    expected = {-expected[1], expected[0], 3};
+  }
+  const Rotation about_x(Orientation{0.7071067811865476, 0.7071067811865475, 0, 0}.data());
+  EXPECT_EQ(Turned(about_x, {0, 5, 0}), (Values{0, 0, 5}));
+  EXPECT_EQ(Turned(Heading(pi / 6).After(Heading(pi / 3)), {5, 0}), (Values{0, 5}));
+}
+
+TEST(RotationTest, ASlightTurnIsKept) {
+  EXPECT_DOUBLE_EQ(Turned(Heading(1e-14), {1, 0})[1], 1e-14);
+}
+
 TEST(RotationTest, ComposesInOrder) {
   const Rotation about_x(Orientation{1, 1, 0, 0}.data());
   const Rotation about_z(kQuarterTurn.data());
