@@ -32,4 +32,18 @@ if(AMBIT_WITH_GRPC)
   add_library(ambit_stubs STATIC ${stub_sources})
   target_link_libraries(ambit_stubs PUBLIC ambit_messages gRPC::grpc++)
   target_compile_options(ambit_stubs PRIVATE -w)
+
+  # For the server alone. A game may link its own copy, and protobuf aborts on a second.
+  set(health grpc/health/v1/health)
+  set(health_sources ${generated}/health/${health}.pb.cc ${generated}/health/${health}.pb.h)
+  file(MAKE_DIRECTORY ${generated}/health)
+  add_custom_command(
+    OUTPUT ${health_sources}
+    COMMAND protobuf::protoc -I${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=${generated}/health
+            ${CMAKE_CURRENT_SOURCE_DIR}/${health}.proto
+    DEPENDS ${health}.proto)
+  add_library(ambit_health STATIC ${health_sources})
+  target_include_directories(ambit_health SYSTEM PUBLIC ${generated}/health)
+  target_link_libraries(ambit_health PUBLIC protobuf::libprotobuf)
+  target_compile_options(ambit_health PRIVATE -w)
 endif()

@@ -10,5 +10,5 @@ if(AMBIT_WITH_GRPC)
   target_link_libraries(
     ambit_server
     PUBLIC ambit::core
-    PRIVATE ambit_session ambit_stubs gRPC::grpc++_reflection spdlog::spdlog)
+    PRIVATE ambit_session ambit_stubs ambit_health gRPC::grpc++_reflection spdlog::spdlog)
 endif()

@@ -110,8 +110,8 @@ class Service final : public v1::Ambit::Service {
       const auto world = engine_.worlds.Create(request->name(), *settings);
       AMBIT_RETURN_IF_ERROR(world.status());
       Describe(request->name(), **world, *info);
-      spdlog::info("opened world \"{}\": {} dimensions, {} entities",
-                   absl::CHexEscape(info->name()), info->dimensions(), info->entities());
+      spdlog::info("opened world \"{}\": {}D, entities: {}", absl::CHexEscape(info->name()),
+                   info->dimensions(), info->entities());
       return absl::OkStatus();
     });
   }

@@ -98,6 +98,10 @@ void Session::Begin(const v1::TickRequest& first) {
   dimensions_ = (*world)->settings().dimensions;
   const std::string problem = core::RealProblem(first.time(), core::Sign::kAny);
   if (!problem.empty()) refusal_ = core::FieldError("time", problem);
+  if (first.writer() != 0 && first.sequence() == 0) {
+    refusal_ = core::FieldError(
+        "sequence", "is 0, but with a writer it must start at 1 or more, and rise with each tick");
+  }
 }
 
 void Session::Append(const v1::TickRequest& part) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "tests/e2e/wire_fixture.h"
 
 namespace ambit::test {
@@ -46,7 +47,7 @@ class WireRefusalTest : public WireFixture {
 
 std::string Nested(int levels, const std::string& open, const std::string& close) {
   std::string region = "any_tag { mask: 1 }";
-  for (int level = 1; level < levels; ++level) region = open + region + close;
+  for (int level = 1; level < levels; ++level) region = absl::StrCat(open, region, close);
   return region;
 }
 
@@ -54,9 +55,10 @@ TEST_F(WireRefusalTest, RealsOutOfRange) {
   for (const std::string bad : {"nan", "inf", "-inf", "1e23"}) {
     for (const std::string list : {"upserts", "moves"}) {
       for (const std::string column : {"positions", "positions_f32"}) {
-        EXPECT_THAT(ExpectRefused(list + " { ids: [1, 2] " + column + ": [0, 0, 0, " + bad + "] }",
-                                  list + ".positions"),
-                    HasSubstr("id 2"));
+        EXPECT_THAT(
+            ExpectRefused(absl::StrCat(list, " { ids: [1, 2] ", column, ": [0, 0, 0, ", bad, "] }"),
+                          list + ".positions"),
+            HasSubstr("id 2"));
       }
     }
     BadRegion("sphere { center: [" + bad + ", 0] radius: 1 }", ".sphere.center");

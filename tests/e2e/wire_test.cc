@@ -185,11 +185,13 @@ TEST_P(WireTest, HealthAndReflectionAnswer) {
   const std::string serving = "\x08\x01";
   const std::string list_services = "\x3a\x01*";
   const std::string file_containing_service = std::string("\x22\x0e") + "ambit.v1.Ambit";
+  const std::string file_containing_health = std::string("\x22\x15") + "grpc.health.v1.Health";
   EXPECT_THAT(SendBytes("/grpc.health.v1.Health/Check", {""}).replies, ElementsAre(serving));
-  EXPECT_THAT(SendBytes("/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo",
-                        {list_services, file_containing_service})
-                  .replies,
-              ElementsAre(HasSubstr("ambit.v1.Ambit"), HasSubstr("TickOnce")));
+  EXPECT_THAT(
+      SendBytes("/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo",
+                {list_services, file_containing_service, file_containing_health})
+          .replies,
+      ElementsAre(HasSubstr("ambit.v1.Ambit"), HasSubstr("TickOnce"), HasSubstr("NOT_SERVING")));
 }
 
 TEST_P(WireTest, TheServerDescribesItself) {

@@ -143,6 +143,12 @@ TEST_F(SessionTest, AResendIsAnsweredButAppliedOnce) {
   EXPECT_THAT(again.answers().at(0).ids(), ElementsAre(1));
 }
 
+TEST_F(SessionTest, AWriterNeedsASequence) {
+  const v1::TickReply reply = stream_.Run("writer: 5 upserts { ids: 1 positions: [1, 1] }");
+  EXPECT_THAT(reply.error().message(), testing::StartsWith("sequence: is 0"));
+  EXPECT_THAT(stream_.Everything().ids(), IsEmpty());
+}
+
 TEST(SessionLimitsTest, ATickPastALimitIsRefused) {
   Engine engine(1, {}, {.tick_bytes = 1000, .tick_queries = 1});
   Stream stream(engine);
@@ -252,7 +258,9 @@ TEST_F(SessionTest, ConcurrentSessionsSeeWholeTicksAndTheirOwnWrites) {
     for (int i = 0; i < kCount; ++i) ASSERT_EQ(all.positions(2 * i + 1), y);
   };
   std::vector<std::jthread> clients;
-  for (int client = 0; client < 4; ++client) {
+  constexpr int kClients = 4;
+  clients.reserve(kClients);
+  for (int client = 0; client < kClients; ++client) {
     clients.emplace_back([&, client] {
       Stream stream(engine_);
       for (int step = 0; step < 100; ++step) {
