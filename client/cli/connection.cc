@@ -37,7 +37,13 @@ absl::StatusOr<Connection> StartAndConnect(const server::ServerOptions& options)
 }  // namespace
 
 absl::Status FromSdk(const Status& status) {
-  return {static_cast<absl::StatusCode>(status.code()), core::Printable(status.message())};
+  std::string_view message = status.message();
+  // The request's field that named a missing world means nothing on a command line.
+  for (const std::string_view field : {"name: ", "world: "}) {
+    if (status.code() == Code::kNotFound && message.starts_with(field))
+      message.remove_prefix(field.size());
+  }
+  return {static_cast<absl::StatusCode>(status.code()), core::Printable(message)};
 }
 
 absl::StatusOr<Connection> Connection::To(const std::string& address) {

@@ -4,8 +4,10 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 #include <iostream>
 #include <map>
+#include <system_error>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -72,15 +74,24 @@ void WarnOfLookalikes(const std::string& file, const std::vector<core::BodyDefin
   }
 }
 
-}  // namespace
-
-absl::StatusOr<core::EntityTable> ReadEntityFile(const std::string& path) {
+absl::StatusOr<core::EntityTable> ReadWithProgress(const std::string& path) {
   ProgressBar bar("Reading");
   absl::StatusOr<std::string> bytes = ReadBytes(path);
   AMBIT_RETURN_IF_ERROR(bytes.status());
   absl::StatusOr<core::EntityTable> table =
       core::ParseEntityFile(*std::move(bytes), [&bar](double done) { bar.Show(done); });
   AMBIT_RETURN_IF_ERROR(core::Prefixed(InputName(path) + ": ", table.status()));
+  return table;
+}
+
+}  // namespace
+
+absl::StatusOr<core::EntityTable> ReadEntityFile(const std::string& path) {
+  absl::StatusOr<core::EntityTable> table = ReadWithProgress(path);
+  AMBIT_RETURN_IF_ERROR(table.status());
+  for (const std::string& note : table->notes) {
+    std::cerr << "ambit: note: " << InputName(path) << ": " << note << '\n';
+  }
   return table;
 }
 
@@ -109,6 +120,22 @@ absl::Status ForEachLine(const std::string& path,
     if (content.empty() || content.starts_with('#')) continue;
     if (const absl::Status status = use(line); !status.ok()) {
       return core::Prefixed(absl::StrCat(InputName(path), ": line ", number, ": "), status);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckOutputPath(const std::string& flag, const std::string& path,
+                             const std::vector<std::string>& inputs) {
+  if (path == kStandardInput) {
+    return absl::InvalidArgumentError(flag + " needs a file: standard output is for the results");
+  }
+  for (const std::string& input : inputs) {
+    std::error_code missing;
+    if (std::filesystem::equivalent(path, input == kStandardInput ? "/dev/stdin" : input,
+                                    missing)) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          flag, " would overwrite ", core::Printable(path), ", which this command reads"));
     }
   }
   return absl::OkStatus();

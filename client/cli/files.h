@@ -14,7 +14,7 @@ namespace ambit::cli {
 // As a path to read, this means standard input, which only one file of a command can be.
 inline constexpr const char* kStandardInput = "-";
 
-// Shows a progress bar if it takes long.
+// Shows a progress bar if it takes long, and notes columns that seem misnamed.
 absl::StatusOr<core::EntityTable> ReadEntityFile(const std::string& path);
 
 absl::StatusOr<std::vector<core::BodyDefinition>> ReadBodyFile(const std::string& path,
@@ -24,6 +24,10 @@ absl::StatusOr<std::vector<core::BodyDefinition>> ReadBodyFile(const std::string
 // the first error, and puts the file and the line before its message.
 absl::Status ForEachLine(const std::string& path,
                          const std::function<absl::Status(std::string_view)>& use);
+
+// Refuses `path`, the value of `flag`, if it is "-" or is by any name one of the `inputs`.
+absl::Status CheckOutputPath(const std::string& flag, const std::string& path,
+                             const std::vector<std::string>& inputs = {});
 
 absl::Status WriteFile(const std::string& path, std::string_view text);
 

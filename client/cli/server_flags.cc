@@ -16,7 +16,8 @@ void ServerFlags::AddTo(Usage& usage) {
                          .value = &threads,
                          .value_name = "N",
                          .help = "Threads that share a large tick; 0 is one for each usable CPU",
-                         .variable = "AMBIT_THREADS"});
+                         .variable = "AMBIT_THREADS",
+                         .given = &threads_given});
   usage.flags.push_back({.name = "--distance",
                          .value = &distance,
                          .value_name = "KERNEL",

@@ -14,6 +14,7 @@ struct ServerFlags {
   server::ServerOptions Options(std::string listen) const;
 
   int threads = 0;
+  bool threads_given = false;
   std::string distance{core::KernelName(core::TickOptions().kernel)};
   bool distance_given = false;
 };

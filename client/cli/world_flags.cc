@@ -1,6 +1,9 @@
 #include "client/cli/world_flags.h"
 
+#include <map>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "client/cli/entities.h"
@@ -9,6 +12,30 @@
 #include "core/text/quoting.h"
 
 namespace ambit::cli {
+namespace {
+
+// Drops those of `bodies` that the world has already. A question must not change what a running
+// game's entities are, so one that the world has with other spheres is an error.
+absl::Status KeepNewBodies(const Client& client, const std::string& world,
+                           std::vector<core::BodyDefinition>& bodies) {
+  if (bodies.empty()) return absl::OkStatus();
+  const auto live = FetchBodies(client, world);
+  AMBIT_RETURN_IF_ERROR(live.status());
+  std::map<std::string_view, const core::BodyDefinition*> by_name;
+  for (const core::BodyDefinition& body : *live) by_name.emplace(body.name, &body);
+  for (const core::BodyDefinition& body : bodies) {
+    const auto found = by_name.find(body.name);
+    if (found == by_name.end()) continue;
+    if (found->second->centers == body.centers && found->second->radii == body.radii) continue;
+    return absl::FailedPreconditionError(absl::StrCat(
+        "--bodies: the world ", core::Quoted(world), " has the body ", core::Quoted(body.name),
+        " with other spheres; to replace it, use 'ambit load --bodies'"));
+  }
+  std::erase_if(bodies, [&](const auto& body) { return by_name.contains(body.name); });
+  return absl::OkStatus();
+}
+
+}  // namespace
 
 void RemoteWorldFlags::AddTo(Usage& usage) {
   usage.flags.push_back({.name = "--server",
@@ -31,18 +58,14 @@ void WorldFlags::AddTo(Usage& usage) {
                          .value_name = "FILE.csv",
                          .help = "Instead of --server, load this file into an embedded server",
                          .given = &entities_given_});
-  load_.AddTo(usage, remote_bodies_ == RemoteBodies::kDefine
-                         ? "Bodies that entities name. With --server, this defines them in that "
-                           "world, replacing any of the same name"
-                         : "With --server, write the world's bodies to this file. With --entities, "
-                           "read the bodies that they name");
+  load_.AddTo(
+      usage,
+      "Read the bodies that entities name. With --server, this adds those that the world lacks");
   server_.AddTo(usage);
 }
 
-std::optional<std::string> WorldFlags::save_bodies_to() const {
-  const bool saves =
-      remote_bodies_ == RemoteBodies::kSave && load_.bodies_given && !entities_given_;
-  return saves ? std::optional(load_.bodies_path) : std::nullopt;
+absl::Status WorldFlags::CheckOutput(const std::string& flag, const std::string& path) const {
+  return CheckOutputPath(flag, path, {entities_, load_.bodies_path});
 }
 
 absl::StatusOr<OpenWorld> WorldFlags::Open() const {
@@ -52,6 +75,10 @@ absl::StatusOr<OpenWorld> WorldFlags::Open() const {
   if (!entities_given_ && load_.options.ground_axes) {
     return absl::InvalidArgumentError(
         "--ground-axes goes with --entities; a server's world has its own");
+  }
+  if (!entities_given_ && server_.threads_given) {
+    return absl::InvalidArgumentError(
+        "--threads goes with --entities; a running server has its own");
   }
   return entities_given_ ? OpenFile() : OpenRemote();
 }
@@ -67,9 +94,9 @@ absl::StatusOr<OpenWorld> WorldFlags::OpenRemote() const {
   }
   absl::StatusOr<World> world = FromSdk(connection->client.OpenWorld(remote_.world));
   AMBIT_RETURN_IF_ERROR(world.status());
-  absl::StatusOr<LoadOptions> load =
-      save_bodies_to() ? LoadOptions() : load_.Read(world->dimensions());
+  absl::StatusOr<LoadOptions> load = load_.Read(world->dimensions());
   AMBIT_RETURN_IF_ERROR(load.status());
+  AMBIT_RETURN_IF_ERROR(KeepNewBodies(connection->client, remote_.world, load->bodies));
   return OpenWorld{*std::move(connection), *std::move(world), std::move(load->bodies)};
 }
 

@@ -1,8 +1,6 @@
 // The flags that say which world a command works on.
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -26,23 +24,16 @@ struct RemoteWorldFlags {
 // The same, or an entity file on an embedded server.
 class WorldFlags {
  public:
-  // What --bodies means with --server.
-  enum class RemoteBodies : uint8_t { kDefine, kSave };
-
-  explicit WorldFlags(RemoteBodies remote_bodies = RemoteBodies::kDefine)
-      : remote_bodies_(remote_bodies) {}
-
   void AddTo(Usage& usage);
   absl::StatusOr<OpenWorld> Open() const;
 
-  // The file that the command should write the world's bodies to, if any.
-  std::optional<std::string> save_bodies_to() const;
+  // Refuses a file to write that is "-", or that these flags name as an input.
+  absl::Status CheckOutput(const std::string& flag, const std::string& path) const;
 
  private:
   absl::StatusOr<OpenWorld> OpenRemote() const;
   absl::StatusOr<OpenWorld> OpenFile() const;
 
-  RemoteBodies remote_bodies_;
   RemoteWorldFlags remote_;
   std::string entities_;
   bool entities_given_ = false;

@@ -14,7 +14,9 @@
 #include "core/body/rotation.h"
 #include "core/text/axis_columns.h"
 #include "core/text/csv_text.h"
+#include "core/text/lookalikes.h"
 #include "core/text/numbers.h"
+#include "core/text/quoting.h"
 
 namespace ambit::core {
 namespace {
@@ -27,6 +29,20 @@ bool IsEntityColumn(std::string_view name) {
   return name == "id" || name == "radius" || name == "tags" || name == "body" ||
          IsAxisColumn(Quantity::kPosition, name) || IsAxisColumn(Quantity::kVelocity, name) ||
          std::ranges::count(kOrientationNames, name) > 0;
+}
+
+std::vector<std::string> NoteLookalikes(const std::vector<std::string>& names) {
+  std::vector<std::string> notes;
+  for (const std::string_view known :
+       {"y", "z", "radius", "tags", "vx", "vy", "vz", "body", "qw", "qx", "qy", "qz"}) {
+    if (std::ranges::count(names, known) > 0) continue;
+    for (const std::string& name : names) {
+      if (IsEntityColumn(name) || !LooksLikeColumn(name, known)) continue;
+      notes.push_back(
+          absl::StrCat("column ", Quoted(name), " is ignored; did you mean ", Quoted(known), "?"));
+    }
+  }
+  return notes;
 }
 
 bool IsFilled(const CsvReader& csv, OptionalColumn column) {
@@ -109,7 +125,7 @@ absl::StatusOr<EntityTable> ParseEntityFile(std::string bytes, Progress progress
   AMBIT_RETURN_IF_ERROR(csv.status());
   // Only worlds of 2 and 3 dimensions may have the column at all.
   if (!HasOrientations(extras)) extras.orientations.clear();
-  return EntityTable{dimensions, std::move(rows)};
+  return EntityTable{dimensions, std::move(rows), NoteLookalikes(csv.names())};
 }
 
 std::string FormatEntityFile(const EntityTable& table) {

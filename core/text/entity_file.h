@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "core/body/rotation.h"
@@ -17,6 +18,8 @@ namespace ambit::core {
 struct EntityTable {
   int dimensions = 0;
   Upserts rows;  // Only a column of the extras may be left empty.
+  // For whoever wrote the file: each column that was ignored, but looks like one that is absent.
+  std::vector<std::string> notes;
 
   size_t size() const { return rows.ids.size(); }
   std::span<const double> position(size_t row) const {

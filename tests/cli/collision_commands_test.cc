@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <filesystem>
 #include <string>
 #include <utility>
 #include <vector>
@@ -150,9 +151,30 @@ TEST_F(BodiesTest, NamesThatDifferOnlyInCaseGetAWarning) {
 TEST_F(BodiesTest, DumpOfAFileReadsItsBodiesAndNeverOverwritesThem) {
   const std::string typed = "Body;X;Radius\nball;0;1\n";
   const std::string path = folder_.Write("typed.csv", typed);
-  EXPECT_THAT(Ask("id,x,body\n1,0,ball\n", {"dump", "--bodies", path}),
+  EXPECT_THAT(Ask("id,x,body\n1,0,ball\n",
+                  {"dump", "--bodies", path, "--write-bodies", folder_.File("out.csv")}),
               Prints("id,x,radius,tags,body\n1,0,0,0,ball\n"));
   EXPECT_EQ(ReadFile(path), typed);
+}
+
+TEST_F(BodiesTest, AnOutputIsNeverAnInput) {
+  const std::string entities = folder_.Write("map.csv", world_ + ",,,");
+  const std::string bodies = ReadFile(dumbbell_);
+  const std::string link = folder_.File("link.csv");
+  std::filesystem::create_symlink(entities, link);
+  for (const Arguments& command :
+       {Arguments{"dump", "--write-bodies"}, Arguments{"query", "all", "--svg"}}) {
+    const auto write_to = [&](const std::string& path) {
+      return Ambit(Join(command, {path, "--entities", entities, "--bodies", dumbbell_}));
+    };
+    for (const std::string& path : {entities, dumbbell_, link}) {
+      EXPECT_THAT(write_to(path), FailsWith("would overwrite " + path));
+    }
+    EXPECT_THAT(write_to("-"), FailsWith("needs a file"));
+  }
+  EXPECT_THAT(Ambit({"demo", "--svg", "-"}), FailsWith("needs a file"));
+  EXPECT_EQ(ReadFile(entities), world_ + ",,,");
+  EXPECT_EQ(ReadFile(dumbbell_), bodies);
 }
 
 class LoadedWorldTest : public BodiesTest {
@@ -176,21 +198,33 @@ TEST_F(LoadedWorldTest, ADumpWithBodiesLoadsBackExactly) {
       "1,0,0,0,0.5,3,0.1,-2,0,\"'=A1,\"\"x\"\"\",0.1,0.2,-0.3,7\n"
       "2,1,1,1,0,0,0,0,0,,1,0,0,0\n";
   ASSERT_EQ(Load(entities, {"--bodies", folder_.Write("in.csv", bodies)}), 0);
-  EXPECT_THAT(Remote({"dump", "--bodies", folder_.File("out.csv")}), Prints(entities));
+  EXPECT_THAT(Remote({"dump"}),
+              testing::FieldsAre(0, entities, testing::HasSubstr("--write-bodies")));
+  EXPECT_THAT(Remote({"dump", "--write-bodies", folder_.File("out.csv")}), Prints(entities));
   EXPECT_EQ(ReadFile(folder_.File("out.csv")), bodies);
 }
 
-TEST_F(LoadedWorldTest, BodiesStayDefinedUntilAGoodCommandReplacesThem) {
+TEST_F(LoadedWorldTest, OnlyLoadReplacesABody) {
   EXPECT_EQ(Load(world_ + ",,,"), 1);
   EXPECT_THAT(Remote({"dump"}), FailsWith("default"));  // The failed load made no world.
   ASSERT_EQ(Load("id,x,y,z\n", {"--bodies", dumbbell_}), 0);
   ASSERT_EQ(Load(world_ + ",,,"), 0);
 
   const std::string fat = folder_.Write("fat.csv", "body,x,y,z,radius\nbell,0,0,0,4\n");
-  EXPECT_THAT(Remote({"pairs", "--bodies", fat, "--where", "oops"}), FailsWith("column 1"));
-  EXPECT_THAT(Remote({"pairs"}), Prints(""));
-  EXPECT_THAT(Remote({"pairs", "--bodies", fat}), Prints("1,2\n"));
+  for (const std::string command : {"pairs", "dump"}) {
+    EXPECT_THAT(Remote({command, "--bodies", fat}), FailsWith("ambit load"));
+  }
+  EXPECT_THAT(Remote({"pairs", "--bodies", dumbbell_}), Prints(""));
+  ASSERT_EQ(Load("id,x,y,z\n", {"--bodies", fat}), 0);
   EXPECT_THAT(Remote({"pairs"}), Prints("1,2\n"));
+}
+
+TEST_F(LoadedWorldTest, AGoodQuestionAddsTheBodiesThatTheWorldLacks) {
+  ASSERT_EQ(Load("id,x,y,z\n"), 0);
+  EXPECT_THAT(Remote({"pairs", "--bodies", dumbbell_, "--where", "oops"}), FailsWith("column 1"));
+  EXPECT_EQ(Load(world_ + ",,,"), 1);
+  EXPECT_THAT(Remote({"pairs", "--bodies", dumbbell_}), Prints(""));
+  EXPECT_EQ(Load(world_ + ",,,"), 0);
 }
 
 TEST_F(LoadedWorldTest, EveryAskingCommandRewinds) {

@@ -100,6 +100,30 @@ TEST_F(ServerCommandsTest, LoadUpsertsAllOfAFileOrNoneOfIt) {
   EXPECT_THAT(Dump("default"), Prints("id,x,radius,tags\n1,4,0,0\n2,6,0,0\n"));
 }
 
+TEST_F(ServerCommandsTest, MessagesSpeakOfWhatWasTyped) {
+  const ServeProcess server({"--listen", address_});
+  EXPECT_THAT(Dump("w"), FailsWith("ambit: there is no world named"));
+  ASSERT_EQ(Load(address_, "default", kOneEntity), 0);
+  EXPECT_THAT(server.err(), HasSubstr("1D, entities: 0"));
+  const Arguments dump = {"dump", "--server", address_};
+  EXPECT_THAT(Ambit(Join(dump, {"--threads", "2"})), FailsWith("--threads goes with --entities"));
+  EXPECT_THAT(Ambit(dump, {.environment = {{"AMBIT_THREADS", "2"}}}), Prints(kOneEntity));
+  EXPECT_THAT(
+      Ambit({"query", "oriented_box(0,0; 1,1; 0,0,0,0)", "--entities", "-"}, {.input = "id,x,y\n"}),
+      FailsWith("the quaternion is zero\n"));
+  EXPECT_THAT(
+      Ambit({"load", "--server", address_, "-"}, {.input = "id,x,rad\n"}).err,
+      HasSubstr(R"(note: standard input: column "rad" is ignored; did you mean "radius"?)"));
+}
+
+TEST_F(ServerCommandsTest, AMalformedAddressIsRefusedBeforeAnyLookUp) {
+  for (const std::string& address :
+       Arguments{folder_.File("socket"), folder_.File("socket:1"),
+                 "unix:", "127.0.0.1:", "127.0.0.1:0", "127.0.0.1:65536", "127.0.0.1:1x"}) {
+    EXPECT_THAT(Ambit({"dump", "--server", address}), FailsWith("is neither host:port")) << address;
+  }
+}
+
 TEST_F(ServerCommandsTest, TheEnvironmentStandsInForFlags) {
   const ServeProcess server(
       {}, {.environment = {

@@ -218,5 +218,24 @@ TEST(EntityFileTest, ReportsProgressOnALongFile) {
   EXPECT_NEAR(reports.back(), 0.95, 0.05);
 }
 
+TEST(EntityFileNotesTest, AnIgnoredColumnThatLooksLikeAnAbsentOneIsNoted) {
+  const auto notes = [](const std::string& columns) {
+    return ParseEntityFile("id,x,y," + columns).value().notes;
+  };
+  for (const auto& [name, known] : std::vector<Case>{{"r", "radius"},
+                                                     {"Rad", "radius"},
+                                                     {"raduis", "radius"},
+                                                     {"radus", "radius"},
+                                                     {"radii", "radius"},
+                                                     {"tag", "tags"},
+                                                     {"body_name", "body"},
+                                                     {"vel_x", "vx"},
+                                                     {"pos z", "z"}}) {
+    EXPECT_THAT(notes(name), ElementsAre(HasSubstr("mean \"" + known))) << name;
+    EXPECT_THAT(notes(absl::StrCat(name, ",", known)), ElementsAre()) << name;
+  }
+  EXPECT_THAT(notes("name,t,b,team,race,target,hp,,w"), ElementsAre());
+}
+
 }  // namespace
 }  // namespace ambit::core

@@ -176,6 +176,7 @@ class DemoCommand : public Command {
   }
 
   absl::Status Run() override {
+    AMBIT_RETURN_IF_ERROR(CheckOutputPath("--svg", svg_));
     const absl::StatusOr<Connection> connection = Connection::ToEmbedded(server_);
     AMBIT_RETURN_IF_ERROR(connection.status());
     Battle battle;

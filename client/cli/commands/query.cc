@@ -97,6 +97,9 @@ class QueryCommand : public Command {
     if (file_given_ && svg_given_) {
       return absl::InvalidArgumentError("--svg draws one expression, so it cannot go with --file");
     }
+    if (svg_given_) {
+      AMBIT_RETURN_IF_ERROR(world_.CheckOutput("--svg", svg_));
+    }
     AMBIT_RETURN_IF_ERROR(moment_.Check());
     absl::StatusOr<OpenWorld> open = world_.Open();
     AMBIT_RETURN_IF_ERROR(open.status());

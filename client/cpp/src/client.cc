@@ -19,6 +19,7 @@ template <typename Request, typename Response>
 Result<Response> Call(const Connection& connection,
                       grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
                       const Request& request) {
+  AMBIT_TRY(connection.address_status);
   if constexpr (requires { request.name(); }) {
     AMBIT_TRY(internal::CheckUtf8("name", request.name()));
   }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_replace.h"
+#include "client/cpp/src/address.h"
 #include "grpcpp/create_channel.h"
 #include "grpcpp/security/credentials.h"
 #include "grpcpp/support/channel_arguments.h"
@@ -35,7 +36,10 @@ std::shared_ptr<grpc::Channel> MakeChannel(const std::string& address) {
 }  // namespace
 
 Connection::Connection(std::string server_address, const ClientOptions& client_options)
-    : address(std::move(server_address)), options(client_options), channel(MakeChannel(address)) {}
+    : address(std::move(server_address)),
+      options(client_options),
+      address_status(CheckAddress(address)),
+      channel(address_status.ok() ? MakeChannel(address) : nullptr) {}
 
 Clock::time_point Connection::Deadline(std::optional<std::chrono::milliseconds> timeout) const {
   // Keeps milliseconds::max() from overflowing.

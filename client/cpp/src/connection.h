@@ -25,7 +25,8 @@ struct Connection {
 
   const std::string address;
   const ClientOptions options;
-  const std::shared_ptr<grpc::Channel> channel;
+  const Status address_status;
+  const std::shared_ptr<grpc::Channel> channel;  // Null if the address was refused.
 };
 
 // A deadline as gRPC takes it, on a clock that the time of day does not move.

@@ -76,7 +76,7 @@ struct ServerInfo {
 // Threads: safe.
 class Client {
  public:
-  // `address` is "host:port" or "unix:PATH".
+  // `address` is "host:port" or "unix:PATH". With any other, every call is kInvalidArgument.
   explicit Client(const std::string& address = kDefaultAddress, const ClientOptions& options = {});
 
   // Creates the world, or opens it if it exists with the same settings.
