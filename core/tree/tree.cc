@@ -8,7 +8,7 @@
 namespace ambit::core {
 namespace {
 
-constexpr size_t kParallelMoves = 8192;
+constexpr size_t kParallelLeaves = 1024;
 constexpr size_t kPrefetchMoves = 16;
 
 }  // namespace
@@ -44,41 +44,46 @@ void Tree::SetTags(Slot slot, uint64_t tags) {
   Mark(slot / kLanes, kRetagged);
 }
 
-void Tree::SetCenters(std::span<const Slot> slots, const double* centers, ThreadPool& pool) {
-  if (slots.empty() || size_ == 0) return;
-  // Each thread takes the moves that land in its own share of the leaves, in order.
-  const size_t shares = slots.size() > kParallelMoves ? pool.threads() : 1;
-  const size_t share_slots = (leaves_.size() + shares - 1) / shares * kLanes;
-  pool.ParallelFor(shares, 1, [&](size_t first_share, size_t end_share, int /*worker*/) {
-    const size_t first = first_share * share_slots;
-    const size_t length = (end_share - first_share) * share_slots;
+void Tree::SetCenters(std::span<const Slot> slots, const double* centers, TreeWorkspace& workspace,
+                      ThreadPool& pool) {
+  if (slots.size() > size_ / 2) return SetMostCenters(slots, centers, workspace, pool);
+  for (size_t i = 0; i < slots.size(); ++i) {
+    const Slot later = slots[std::min(i + kPrefetchMoves, slots.size() - 1)];
+    if (later != kNone) PrefetchCenter(later);
+    if (slots[i] != kNone) SetCenter(slots[i], centers + i * dimensions());
+  }
+}
+
+// Each leaf fetches its members' centres. That misses the cache once for each, where putting a
+// centre in its leaf misses once for each axis.
+void Tree::SetMostCenters(std::span<const Slot> slots, const double* centers,
+                          TreeWorkspace& workspace, ThreadPool& pool) {
+  workspace.moves_.assign(leaves_.size() * kLanes, kNone);
+  uint32_t* const moves = workspace.moves_.data();
+  for (uint32_t move = 0; move < slots.size(); ++move) {
+    if (slots[move] != kNone) moves[slots[move]] = move;
+  }
+
+  pool.ParallelFor(leaves_.size(), kParallelLeaves, [&](size_t begin, size_t end, int /*worker*/) {
     WithDimensions(dimensions(), [&](auto dimensions) {
-      double* const blocks = leaves_.values(0);
-      const auto values = [&](size_t slot) {
-        return blocks + slot / kLanes * (dimensions + 1) * kLanes + slot % kLanes;
-      };
-      for (size_t i = 0; i < slots.size(); ++i) {
-        const Slot later = slots[std::min(i + kPrefetchMoves, slots.size() - 1)];
-        if (later - first < length) {
-          for (int axis = 0; axis < dimensions; ++axis) {
-            __builtin_prefetch(values(later) + axis * kLanes, 1);
-          }
+      for (size_t leaf = begin; leaf < end; ++leaf) {
+        const uint32_t* own = moves + leaf * kLanes;
+        const uint32_t* later = moves + std::min(leaf + 2, end - 1) * kLanes;
+        for (int lane = 0; lane < kLanes; ++lane) {
+          __builtin_prefetch(centers +
+                             std::min<size_t>(later[lane], slots.size() - 1) * dimensions +
+                             dimensions / 2);
         }
-        if (slots[i] - first >= length) continue;
-        for (int axis = 0; axis < dimensions; ++axis) {
-          values(slots[i])[axis * kLanes] = centers[i * dimensions + axis];
+        double* values = leaves_.values(leaf * kLanes);
+        for (int lane = 0, count = leaves_.count(leaf); lane < count; ++lane) {
+          if (own[lane] == kNone) continue;
+          const double* center = centers + size_t{own[lane]} * dimensions;
+          for (int axis = 0; axis < dimensions; ++axis) values[axis * kLanes + lane] = center[axis];
         }
       }
     });
   });
-
-  if (slots.size() > 2 * leaves_.size()) {
-    for (uint32_t leaf = 0; leaf < leaves_.size(); ++leaf) Mark(leaf, kMoved);
-    return;
-  }
-  for (const Slot slot : slots) {
-    if (slot != kNone) Mark(slot / kLanes, kMoved);
-  }
+  for (uint32_t leaf = 0; leaf < leaves_.size(); ++leaf) Mark(leaf, kMoved);
 }
 
 void Tree::Mark(uint32_t leaf, uint8_t change) {

@@ -15,7 +15,7 @@
 
 namespace ambit::core {
 
-// Memory that Tree::Settle() reuses from one call to the next.
+// Memory that a tree's writes reuse from one tick to the next.
 class TreeWorkspace {
   friend class Tree;
 
@@ -30,6 +30,7 @@ class TreeWorkspace {
 
   std::optional<Rebuilding> rebuilding_;
   bool rebuilt_last_time_ = false;
+  Buffer<uint32_t> moves_;  // By slot.
   Buffer<LaneMask> strays_;
   Buffer<uint32_t> stale_nodes_;
 };
@@ -75,7 +76,8 @@ class Tree {
   void SetRadius(Slot slot, double radius);
   void SetTags(Slot slot, uint64_t tags);
   // Skips slots that are kNone. Of two centres for one slot, the later wins.
-  void SetCenters(std::span<const Slot> slots, const double* centers, ThreadPool& pool);
+  void SetCenters(std::span<const Slot> slots, const double* centers, TreeWorkspace& workspace,
+                  ThreadPool& pool);
 
   void Settle(TreeWorkspace& workspace, ThreadPool& pool);
 
@@ -87,6 +89,8 @@ class Tree {
   enum Change : uint8_t { kMoved = 1, kRetagged = 2, kShrunk = 4 };
 
   // tree.cc: writes.
+  void SetMostCenters(std::span<const Slot> slots, const double* centers, TreeWorkspace& workspace,
+                      ThreadPool& pool);
   void Mark(uint32_t leaf, uint8_t change);
   uint32_t NewLeaf();
   uint32_t LooseLeafWithRoom();

@@ -27,7 +27,7 @@ void Snapshot::Apply(const Writes& writes, WriteWorkspace& workspace, ThreadPool
       if (workspace.slots[i] == kNone) unknown.moves.push_back(moves.ids[i]);
     }
   }
-  tree_.SetCenters(workspace.slots, moves.positions.data(), pool);
+  tree_.SetCenters(workspace.slots, moves.positions.data(), workspace.tree, pool);
 
   for (const EntityId id : writes.teleports) {
     const Row row = index_.Find(id);
