@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
+#include <numeric>
 
 namespace ambit::core {
 namespace {
@@ -11,24 +13,29 @@ constexpr double kLeastSize = 1e-25;
 
 }  // namespace
 
-Shortlist::Frame Shortlist::FrameOf(std::span<const Probe> probes, int dimensions) {
-  return WithDimensions(dimensions, [&](auto axes) {
-    Frame frame{};
-    for (int axis = 0; axis < axes; ++axis)
-      frame.lo[axis] = frame.hi[axis] = probes[0].center[axis];
-    for (const Probe& probe : probes) {
-      for (int axis = 0; axis < axes; ++axis) {
-        frame.lo[axis] = std::min(frame.lo[axis], probe.center[axis]);
-        frame.hi[axis] = std::max(frame.hi[axis], probe.center[axis]);
+Shortlist::Frame Shortlist::FrameOf(const Probes& probes) {
+  return WithDimensions(probes.dimensions(), [&](auto dimensions) {
+    std::array<double, kMaxDimensions + 1> lo{};
+    std::array<double, kMaxDimensions + 1> hi{};
+    const double* sphere = probes.sphere(0);
+    for (int axis = 0; axis <= dimensions; ++axis) lo[axis] = hi[axis] = sphere[axis];
+    for (size_t i = 0; i < probes.size(); ++i, sphere += dimensions + 1) {
+      for (int axis = 0; axis <= dimensions; ++axis) {
+        lo[axis] = lo[axis] < sphere[axis] ? lo[axis] : sphere[axis];
+        hi[axis] = hi[axis] > sphere[axis] ? hi[axis] : sphere[axis];
       }
-      frame.radius = std::max(frame.radius, probe.radius);
     }
-    return Frame{frame};  // A copy, so that the loop can keep its own in registers.
+    Frame frame{.smallest = lo[dimensions], .largest = hi[dimensions]};
+    for (int axis = 0; axis < dimensions; ++axis) {
+      frame.lo[axis] = lo[axis];
+      frame.hi[axis] = hi[axis];
+    }
+    return frame;
   });
 }
 
-void Shortlist::Fill(const Source& source, std::span<const uint32_t> indexes,
-                     std::span<const Probe> probes, const Frame& frame) {
+void Shortlist::Fill(const Source& source, std::span<const uint32_t> indexes, const Probes& probes,
+                     const Frame& frame) {
   all_.Reset(source.dimensions, indexes.size());
   probes_.Reset(source.dimensions, probes.size());
   labels_ = source.labels;
@@ -36,7 +43,7 @@ void Shortlist::Fill(const Source& source, std::span<const uint32_t> indexes,
   if (labels_ != nullptr) NameByLabels(indexes);
   if (!named_by_label_) std::ranges::copy(indexes, all_.names.data());
 
-  double size = frame.radius * frame.radius + kLeastSize;
+  double size = frame.largest * frame.largest + kLeastSize;
   WithDimensions(source.dimensions, [&](auto dimensions) {
     Coordinates origin;
     for (int axis = 0; axis < dimensions; ++axis) {
@@ -57,18 +64,20 @@ void Shortlist::Fill(const Source& source, std::span<const uint32_t> indexes,
           static_cast<float>(sphere[dimensions * kLanes] * radius_weight);
     }
     out = probes_.column(0);
-    for (size_t i = 0, stride = probes_.stride; i < probes.size(); ++i) {
+    const double* sphere = probes.sphere(0);
+    for (size_t i = 0, stride = probes_.stride; i < probes.size(); ++i, sphere += dimensions + 1) {
       for (int axis = 0; axis < dimensions; ++axis) {
-        out[axis * stride + i] = static_cast<float>(probes[i].center[axis] - origin[axis]);
+        out[axis * stride + i] = static_cast<float>(sphere[axis] - origin[axis]);
       }
-      out[dimensions * stride + i] = static_cast<float>(probes[i].radius);
+      out[dimensions * stride + i] = static_cast<float>(sphere[dimensions]);
     }
   });
   MakeTerms(static_cast<float>(size), all_, probes_);
 
-  skips_ = std::ranges::any_of(probes, [](const Probe& probe) { return probe.skip != UINT32_MAX; });
+  skips_ = std::reduce(probes.skips().begin(), probes.skips().end(), UINT32_MAX, std::bit_and()) !=
+           UINT32_MAX;
   for (size_t i = 0; skips_ && i < probes.size(); ++i) {
-    probes_.names[i] = NameToSkip(probes[i].skip);
+    probes_.names[i] = NameToSkip(probes.skips()[i]);
   }
 }
 

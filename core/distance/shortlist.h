@@ -27,24 +27,43 @@ class Shortlist {
     const uint64_t* labels = nullptr;
   };
 
-  struct Probe {
-    Coordinates center;
-    double radius;
-    uint32_t skip;  // The index of a candidate to leave out. UINT32_MAX leaves out none.
+  class Probes {
+   public:
+    // Leaves the values unset.
+    void Reset(int dimensions, size_t count) {
+      width_ = dimensions + 1;
+      values_.resize(count * width_);
+      skips_.resize(count);
+    }
+
+    size_t size() const { return skips_.size(); }
+    int dimensions() const { return width_ - 1; }
+    // The centre, followed by the radius.
+    double* sphere(size_t i) { return &values_[i * width_]; }
+    const double* sphere(size_t i) const { return &values_[i * width_]; }
+    // For each probe, the index of a candidate to leave out. UINT32_MAX leaves out none.
+    std::span<uint32_t> skips() { return skips_; }
+    std::span<const uint32_t> skips() const { return skips_; }
+
+   private:
+    int width_ = 0;
+    Buffer<double> values_;
+    Buffer<uint32_t> skips_;
   };
 
-  // A box that holds the probes' centres, and their largest radius.
+  // A box that holds the probes' centres, and the range of their radii.
   struct Frame {
     Coordinates lo;
     Coordinates hi;
-    double radius;
+    double smallest;
+    double largest;
   };
 
   // Requires at least one probe.
-  static Frame FrameOf(std::span<const Probe> probes, int dimensions);
+  static Frame FrameOf(const Probes& probes);
 
   // Starts afresh, with the candidates at `indexes` of `source`. The labels must outlive their use.
-  void Fill(const Source& source, std::span<const uint32_t> indexes, std::span<const Probe> probes,
+  void Fill(const Source& source, std::span<const uint32_t> indexes, const Probes& probes,
             const Frame& frame);
 
   // Chooses the 1 to 16 probes from `first` that may be marked next, and sets aside the candidates

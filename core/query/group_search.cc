@@ -99,34 +99,32 @@ bool GroupSearch::MakeShortlist(Dimensions dimensions, std::span<const Question>
                                 const AnswerWriter& writer) {
   const Tree& tree = job_->scene.tree();
   const Sphere& sphere = *variation_.sole_sphere;
-  probes_.resize(group.size());
-  Shortlist::Probe* probe = probes_.data();
-  Coordinates anchor{};
+  probes_.Reset(dimensions, group.size());
+  double* probe = probes_.sphere(0);
+  uint32_t* skip = probes_.skips().data();
+  const bool anchored = sphere.placement != Placement::kFixed;
   for (const Question question : group) {
-    if (sphere.placement != Placement::kFixed) {
-      const double* values = tree.leaves().values(question.anchor);
-      for (int axis = 0; axis < dimensions; ++axis) anchor[axis] = values[axis * kLanes];
-    }
-    PlacePoint(sphere.center, sphere.placement, question.index, anchor.data(), dimensions,
-               probe->center.data());
-    probe->radius = *RowOf(sphere.radius, question.index);
-    probe->skip = Skipped(question);
-    ++probe;
+    Coordinates anchor;
+    const double* values = anchored ? tree.leaves().values(question.anchor) : nullptr;
+    for (int axis = 0; axis < dimensions; ++axis)
+      anchor[axis] = anchored ? values[axis * kLanes] : 0;
+    PlacePoint(sphere.center, sphere.placement, question.index, anchor.data(), dimensions, probe);
+    probe[dimensions] = *RowOf(sphere.radius, question.index);
+    probe += dimensions + 1;
+    *skip++ = Skipped(question);
   }
 
-  const Shortlist::Frame frame = Shortlist::FrameOf(probes_, dimensions);
-  const double smallest = sphere.radius.size() == 1
-                              ? frame.radius
-                              : std::ranges::min(probes_, {}, &Shortlist::Probe::radius).radius;
+  const Shortlist::Frame frame = Shortlist::FrameOf(probes_);
   double spread = 1;
   for (int axis = 0; axis < dimensions; ++axis) {
-    spread *= ((frame.hi[axis] - frame.lo[axis]) / 2 + frame.radius) / std::max(smallest, 1e-18);
+    spread *=
+        ((frame.hi[axis] - frame.lo[axis]) / 2 + frame.largest) / std::max(frame.smallest, 1e-18);
   }
   const bool compact = spread <= kMostSpread;
   if (!compact && job_->query.questions * kEntitiesPerQuestion < tree.size()) return false;
 
   BindQuestion(job_->scene, group[0], program_);
-  program_.Widen(variation_.step, frame.lo, frame.hi, frame.radius);
+  program_.Widen(variation_.step, frame.lo, frame.hi, frame.largest);
   found_.clear();
   search_.Run(job_->scene, program_, options_, kNone, found_);
   if (!compact && found_.size() > kShortEnough + 4 * group.size()) return false;

@@ -42,7 +42,7 @@ class alignas(64) GroupSearch {
   bool may_share_ = false;
   Program program_;
   Search search_;
-  Buffer<Shortlist::Probe> probes_;
+  Shortlist::Probes probes_;
   Shortlist shortlist_;
   Buffer<Slot> found_;
 };

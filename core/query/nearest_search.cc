@@ -73,8 +73,8 @@ void NearestSearch::Answer(std::span<const Question> group, AnswerWriter& writer
     const bool listed = i < touched_ends_.size();
     if (shared && !listed) touched_ends_.push_back(touched_.size());  // Too close to call.
     const size_t begin = listed && i > 0 ? touched_ends_[i - 1] : 0;
-    if (!listed ||
-        !RankTouched(group[i], probes_[i], {touched_.data() + begin, touched_ends_[i] - begin})) {
+    if (!listed || !RankTouched(group[i], probes_.sphere(i),
+                                {touched_.data() + begin, touched_ends_[i] - begin})) {
       Descend(group[i], writer.DistanceOrigin(group[i]));
     }
     writer.Write(group[i], answer_);
@@ -90,20 +90,20 @@ bool NearestSearch::MakeShortlist(std::span<const Question> group, const AnswerW
   }
 
   const int dimensions = scene.dimensions();
-  probes_.resize(group.size());
+  probes_.Reset(dimensions, group.size());
   for (size_t i = 0; i < group.size(); ++i) {
-    Shortlist::Probe& probe = probes_[i];
+    double* probe = probes_.sphere(i);
     const double range = RangeOf(group[i]);
-    probe.center = writer.DistanceOrigin(group[i]);
-    probe.radius = std::min(*guess, range + 2 * Rounding(range + largest_radius_));
-    probe.skip = Skipped(group[i]);
+    std::copy_n(writer.DistanceOrigin(group[i]).begin(), dimensions, probe);
+    probe[dimensions] = std::min(*guess, range + 2 * Rounding(range + largest_radius_));
+    probes_.skips()[i] = Skipped(group[i]);
   }
-  const Shortlist::Frame frame = Shortlist::FrameOf(probes_, dimensions);
-  if (frame.radius == 0 || frame.radius > kMaxMagnitude) return false;
+  const Shortlist::Frame frame = Shortlist::FrameOf(probes_);
+  if (frame.largest == 0 || frame.largest > kMaxMagnitude) return false;
 
   sieve_.Bind(group[0]);
   Buffer<Slot>& candidates = answer_;
-  if (!FindNearby(scene, {frame.lo.data(), frame.hi.data(), frame.radius}, sieve_, job_->kernel,
+  if (!FindNearby(scene, {frame.lo.data(), frame.hi.data(), frame.largest}, sieve_, job_->kernel,
                   candidates, kCandidatesPerQuestion * group.size())) {
     return false;
   }
@@ -111,17 +111,17 @@ bool NearestSearch::MakeShortlist(std::span<const Question> group, const AnswerW
   return true;
 }
 
-bool NearestSearch::RankTouched(Question question, const Shortlist::Probe& probe,
+bool NearestSearch::RankTouched(Question question, const double* probe,
                                 std::span<const Slot> touched) {
   // Whatever the probe does not touch is further off than this.
-  const double covered = probe.radius - Rounding(probe.radius + largest_radius_);
+  const double radius = probe[job_->scene.dimensions()];
+  const double covered = radius - Rounding(radius + largest_radius_);
   const double range = RangeOf(question);
   if (touched.size() < limit_ && covered < range) return false;
 
   answer_.resize(touched.size());
   distances_.resize(touched.size());
-  SortByDistance(job_->scene, probe.center.data(), touched, limit_, sorting_, answer_.data(),
-                 distances_.data());
+  SortByDistance(job_->scene, probe, touched, limit_, sorting_, answer_.data(), distances_.data());
   size_t count = std::min(touched.size(), limit_);
   while (count > 0 && distances_[count - 1] > range) --count;
   const double furthest = count == limit_ ? distances_[count - 1] : range;

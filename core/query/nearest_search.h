@@ -51,7 +51,7 @@ class alignas(64) NearestSearch {
   // Returns false if sharing would not pay.
   bool MakeShortlist(std::span<const Question> group, const AnswerWriter& writer);
   // Each leaves a question's answer in `answer_`. The first returns false if it cannot tell.
-  bool RankTouched(Question question, const Shortlist::Probe& probe, std::span<const Slot> touched);
+  bool RankTouched(Question question, const double* probe, std::span<const Slot> touched);
   void Descend(Question question, const Coordinates& origin);
 
   double RangeOf(Question question) const;
@@ -64,7 +64,7 @@ class alignas(64) NearestSearch {
   Sieve sieve_;
   Horizon horizon_;
 
-  Buffer<Shortlist::Probe> probes_;
+  Shortlist::Probes probes_;
   Shortlist shortlist_;
   Buffer<Slot> touched_;
   Buffer<size_t> touched_ends_;  // For each question of the group so far.
