@@ -32,7 +32,9 @@ absl::Status Clash(std::string_view name, const WorldSettings& had, const WorldS
         absl::StrCat(field, ": the world ", QuotedName(name), " already exists with ", difference));
   };
   if (had.dimensions != asked.dimensions) {
-    return clash("dimensions", absl::StrCat(had.dimensions, " dimensions, not ", asked.dimensions));
+    return clash("dimensions",
+                 absl::StrCat(had.dimensions, had.dimensions == 1 ? " dimension" : " dimensions",
+                              ", not ", asked.dimensions));
   }
   if (had.history != asked.history) {
     return clash("history", absl::StrCat("a history of ", had.history, ", not ", asked.history));

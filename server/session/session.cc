@@ -139,9 +139,14 @@ absl::Status Session::Decode(const v1::TickRequest& part) {
     return absl::ResourceExhaustedError(
         absl::StrCat("tick: its parts have more than ", limits.tick_bytes, " bytes"));
   }
-  if (tick.queries.size() + part.queries_size() > limits.tick_queries) {
+  // An empty message is two bytes on the wire, and hundreds here.
+  for (const auto& [field, count] :
+       {std::pair("queries", tick.queries.size() + part.queries_size()),
+        std::pair("patches", tick.writes.patches.size() + part.patches_size()),
+        std::pair("bodies", tick.writes.bodies.size() + part.bodies_size())}) {
+    if (count <= limits.tick_queries) continue;
     return absl::ResourceExhaustedError(
-        absl::StrCat("queries: a tick may have at most ", limits.tick_queries));
+        absl::StrCat(field, ": a tick may have at most ", limits.tick_queries));
   }
   AMBIT_RETURN_IF_ERROR(AppendWrites(part, dimensions_, tick.writes));
   for (const v1::Query& query : part.queries()) {

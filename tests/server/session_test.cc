@@ -158,6 +158,7 @@ TEST(SessionLimitsTest, ATickPastALimitIsRefused) {
   stream.Send(part);
   EXPECT_EQ(StatusCode{stream.Run("").error().code()}, StatusCode::kResourceExhausted);
   EXPECT_THAT(stream.Run(kEverything + kEverything).error().message(), StartsWith("queries: "));
+  EXPECT_THAT(stream.Run("patches {} patches {}").error().message(), StartsWith("patches: "));
   EXPECT_THAT(stream.Everything().ids(), IsEmpty());
 }
 

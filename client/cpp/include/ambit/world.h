@@ -24,8 +24,8 @@ struct CallOptions {
 
 // A tick stream to one world. Ticks apply in the order given. A stream that breaks fails the ticks
 // on it with kUnavailable, and the next tick opens another. If the world has since been deleted or
-// the server restarted, ticks fail with kNotFound or kFailedPrecondition: open the world again, and
-// send its state.
+// the server restarted, ticks fail with kNotFound or kFailedPrecondition, and a message that starts
+// with "world" or "epoch": open the world again, and send its state.
 //
 // Destroying a World abandons the ticks in flight; call Wait() first if they matter.
 //
