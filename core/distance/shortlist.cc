@@ -38,6 +38,7 @@ void Shortlist::Fill(const Source& source, std::span<const uint32_t> indexes, co
                      const Frame& frame) {
   all_.Reset(source.dimensions, indexes.size());
   probes_.Reset(source.dimensions, probes.size());
+  probes_.one_radius = frame.smallest == frame.largest;
   labels_ = source.labels;
   named_by_label_ = false;
   if (labels_ != nullptr) NameByLabels(indexes);
@@ -76,6 +77,7 @@ void Shortlist::Fill(const Source& source, std::span<const uint32_t> indexes, co
 
   skips_ = std::reduce(probes.skips().begin(), probes.skips().end(), UINT32_MAX, std::bit_and()) !=
            UINT32_MAX;
+  probes_.names.assign(probes_.stride, UINT32_MAX);
   for (size_t i = 0; skips_ && i < probes.size(); ++i) {
     probes_.names[i] = NameToSkip(probes.skips()[i]);
   }

@@ -36,11 +36,13 @@ HWY_INLINE void Pad(TermColumns& spheres) {
 }
 
 // The dot product of a candidate's terms and a probe's.
-template <typename Dimensions, typename Candidate, typename Probe>
+template <bool kOneRadius, typename Dimensions, typename Candidate, typename Probe>
 HWY_INLINE Floats Excess(Dimensions dimensions, Candidate candidate, Probe probe) {
-  Floats excess = candidate(dimensions + 2);
-  for (int term = 0; term < dimensions + 2; ++term)
-    excess = hn::MulAdd(candidate(term), probe(term), excess);
+  Floats excess = candidate(dimensions + (kOneRadius ? 3 : 2));
+  for (int term = 0; term < dimensions + 2; ++term) {
+    if (!kOneRadius || term != dimensions)
+      excess = hn::MulAdd(candidate(term), probe(term), excess);
+  }
   return excess;
 }
 
@@ -121,7 +123,7 @@ HWY_INLINE void Select(Dimensions dimensions, const TermColumns& candidates, con
   const size_t stride = candidates.stride;
   const float* terms = candidates.column(0);
   for (size_t i = 0; i < total; i += kStep) {
-    const auto excess = Excess(
+    const auto excess = Excess<false>(
         dimensions,
         [&](int term) AMBIT_SIMD_LAMBDA { return hn::Load(kFloats, terms + term * stride + i); },
         [&](int term) AMBIT_SIMD_LAMBDA { return Spread(whole[term]); });
@@ -146,7 +148,7 @@ HWY_INLINE void Select(Dimensions dimensions, const TermColumns& candidates, con
 
 // Marks `kVectors` vectors of probes. With a probe in each lane the marks build up in vectors, and
 // the loop never waits for a mask to reach an ordinary register.
-template <size_t kVectors, bool kSkips, typename Dimensions>
+template <size_t kVectors, bool kSkips, bool kOneRadius, typename Dimensions>
 HWY_INLINE LaneMask Mark(Dimensions dimensions, const TermColumns& candidates,
                          const Selection& selection, const TermColumns& probes, size_t first,
                          uint32_t* HWY_RESTRICT marks) {
@@ -173,7 +175,7 @@ HWY_INLINE LaneMask Mark(Dimensions dimensions, const TermColumns& candidates,
     for (size_t i = std::min(count, begin + kMarkBits); i-- > begin;) {
       const float* own = terms + positions[i];
       for (size_t v = 0; v < kVectors; ++v) {
-        const Floats excess = Excess(
+        const Floats excess = Excess<kOneRadius>(
             dimensions, [&](int term) AMBIT_SIMD_LAMBDA { return Spread(own[term * stride]); },
             [&](int term) AMBIT_SIMD_LAMBDA { return factors[v][term]; });
         closest[v] = hn::Min(closest[v], hn::Abs(excess));
@@ -207,6 +209,13 @@ void MakeTermsLanes(float size, TermColumns& candidates, TermColumns& probes) {
       hn::Store(difference, kFloats, at);
       return Spread(-2);
     });
+    const Floats radius_factor = Spread(probes.column(dimensions)[0]);
+    float* radii = candidates.column(dimensions);
+    for (size_t i = 0; probes.one_radius && i < candidates.count; i += kStep) {
+      const Floats last = hn::Load(kFloats, radii + 2 * stride + i);
+      hn::Store(hn::MulAdd(hn::Load(kFloats, radii + i), radius_factor, last), kFloats,
+                radii + 3 * stride + i);
+    }
   });
 }
 
@@ -224,10 +233,12 @@ LaneMask MarkLanes(const TermColumns& candidates, const Selection& selection,
   return WithDimensions(candidates.dimensions, [&](auto dimensions) HWY_ATTR {
     const auto mark = [&]<size_t kVectors>(size_t lane) AMBIT_SIMD_LAMBDA {
       uint32_t* out = marks.data() + lane;
-      return skips ? Mark<kVectors, true>(dimensions, candidates, selection, probes, first + lane,
-                                          out)
-                   : Mark<kVectors, false>(dimensions, candidates, selection, probes, first + lane,
-                                           out);
+      const auto run = [&]<bool kSkips, bool kOneRadius>() AMBIT_SIMD_LAMBDA {
+        return Mark<kVectors, kSkips, kOneRadius>(dimensions, candidates, selection, probes,
+                                                  first + lane, out);
+      };
+      if (!probes.one_radius) return run.template operator()<true, false>();
+      return skips ? run.template operator()<true, true>() : run.template operator()<false, true>();
     };
     LaneMask too_close = 0;
     size_t lane = 0;

@@ -5,7 +5,8 @@
 //   (p, r, 1, |p|^2 - r^2) . (-2q, -2R, |q|^2 - R^2, 1)
 //
 // Each candidate's terms are divided by its own size, |p|^2 + r^2 plus the frame's. One margin then
-// fits every candidate, and a huge one does not blur the rest.
+// fits every candidate, and a huge one does not blur the rest. If the probes all have one radius,
+// its product is the same for each, and a further column holds the last term with that added.
 #pragma once
 
 #include <cstddef>
@@ -25,7 +26,7 @@ struct TermColumns {
     count = new_count;
     stride = (count / kLanes + 2) * kLanes;  // A whole vector may follow the last sphere.
     names.resize(stride);
-    terms.resize((dimensions + 3) * stride);
+    terms.resize((dimensions + 4) * stride);
   }
 
   float* column(int term) { return terms.data() + term * stride; }
@@ -34,6 +35,7 @@ struct TermColumns {
   int dimensions = 0;
   size_t count = 0;
   size_t stride = 0;
+  bool one_radius = false;  // For probes.
   Buffer<uint32_t> names;
   Buffer<float> terms;
 };
