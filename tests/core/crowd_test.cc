@@ -71,5 +71,43 @@ INSTANTIATE_TEST_SUITE_P(
                       Grid{"Sixteen", 16, 7, 0.1}),
     ::testing::PrintToStringParamName());
 
+// Off the grid nearly every question is answered in float, where ids that share their high half
+// travel as their low half.
+TEST(ScatteredCrowdTest, IdsOfEveryWidthComeBackWhole) {
+  constexpr oracle::Id kHigh = oracle::Id{1} << 32;
+  const std::vector<oracle::Id (*)(oracle::Id)> namings = {
+      [](oracle::Id i) { return i; },
+      [](oracle::Id i) { return 7 * kHigh + i; },
+      [](oracle::Id i) { return kHigh - 100 + i; },
+      [](oracle::Id i) { return ~i; },
+      [](oracle::Id i) { return i % 40 == 0 ? kHigh + i + 1 : i; },
+      [](oracle::Id i) { return i * kHigh; },
+  };
+  Random random(3);
+  for (const auto name : namings) {
+    oracle::World world;
+    for (oracle::Id i = 0; i < (kSanitized ? 150 : 700); ++i) {
+      world[name(i)] = {.position = {random.Real(0, 300), random.Real(0, 300), random.Real(0, 9)},
+                        .radius = i == 5 ? 1e6 : random.Real(0, 2)};
+    }
+    Trial trial(NewSubjects(3, SomeSetups()));
+    ASSERT_TRUE(trial.Run(UpsertsOf(world)));
+
+    std::vector<oracle::Query> queries(4);
+    queries[1].options.include_anchor = true;
+    for (const auto& [id, entity] : world) {
+      const oracle::Sphere same{.radius = 30, .placement = oracle::Placement::kAnchored};
+      const oracle::Sphere own{.radius = random.Real(5, 40),
+                               .placement = oracle::Placement::kAnchored};
+      queries[0].questions.push_back({same, id});
+      queries[1].questions.push_back({same, id});
+      queries[2].questions.push_back({own, id});
+      // The anchor is far off, and must not hide a candidate whose low half is the same.
+      queries[3].questions.push_back({oracle::Sphere{entity.position, 30}, name(40)});
+    }
+    ASSERT_TRUE(trial.Run({}, queries));
+  }
+}
+
 }  // namespace
 }  // namespace ambit::test
