@@ -138,7 +138,7 @@ class CollisionChecker {
     AMBIT_RETURN_IF_ERROR(RefuseIf(!fit.position.empty(), "fit.position", kCause));
     AMBIT_RETURN_IF_ERROR(RefuseIf(!fit.orientation.empty(), "fit.orientation", kCause));
     AMBIT_RETURN_IF_ERROR(RefuseIf(fit.placement != Placement::kFixed, "fit.placement", kCause));
-    const absl::Status status = CheckRegion(shape, {dimensions_, query_.questions, HasAnchors()});
+    absl::Status status = CheckRegion(shape, {dimensions_, query_.questions, HasAnchors()});
     if (status.ok()) return status;
     // The path that CheckRegion() gives starts at the query's own region.
     return {status.code(),

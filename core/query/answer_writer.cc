@@ -93,7 +93,8 @@ void AnswerWriter::Fail(size_t question, Outcome outcome) {
 }
 
 bool AnswerWriter::ShouldStop() {
-  if ((work_since_poll_ += question_work_) >= kWorkBetweenPolls) {
+  work_since_poll_ += question_work_;
+  if (work_since_poll_ >= kWorkBetweenPolls) {
     work_since_poll_ = 0;
     const size_t written = columns().ids.size();
     *rows_ += written - std::exchange(rows_counted_, written);
