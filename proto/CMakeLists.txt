@@ -46,4 +46,7 @@ if(AMBIT_WITH_GRPC)
   target_include_directories(ambit_health SYSTEM PUBLIC ${generated}/health)
   target_link_libraries(ambit_health PUBLIC protobuf::libprotobuf)
   target_compile_options(ambit_health PRIVATE -w)
+
+  # For tools that read the sources without building them.
+  add_custom_target(ambit_generated DEPENDS ${message_sources} ${stub_sources} ${health_sources})
 endif()
