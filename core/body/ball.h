@@ -21,7 +21,7 @@ struct Ball {
 };
 
 // The coordinate of the second's centre, measured from the first's.
-inline double Gap(const Ball& first, const Ball& second, int axis) {
+inline double CenterGap(const Ball& first, const Ball& second, int axis) {
   return (second.center[axis] - first.center[axis]) + (second.offset[axis] - first.offset[axis]);
 }
 

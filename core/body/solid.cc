@@ -14,7 +14,7 @@ namespace ambit::core {
 namespace {
 
 double SquaredGap(const Ball& first, const Ball& second, int dimensions) {
-  return SumOfSquares(dimensions, [&](int axis) { return Gap(first, second, axis); });
+  return SumOfSquares(dimensions, [&](int axis) { return CenterGap(first, second, axis); });
 }
 
 // Negative where they overlap.
@@ -160,7 +160,7 @@ Contact DeepestContact(const Solid& first, const Solid& second, size_t* visits) 
   Coordinates second_offset;
   const Ball a = MemberBall(first, contact.first_sphere, first_offset);
   const Ball b = MemberBall(second, contact.second_sphere, second_offset);
-  for (int axis = 0; axis < dimensions; ++axis) contact.normal[axis] = Gap(a, b, axis);
+  for (int axis = 0; axis < dimensions; ++axis) contact.normal[axis] = CenterGap(a, b, axis);
   const double distance = Normalize(contact.normal.data(), dimensions, contact.normal.data());
   contact.depth = std::max(0.0, (a.radius + b.radius) - distance);
 

@@ -81,7 +81,7 @@ double Sweep(const Ball& moving, const double* travel, const Ball& still, int di
   double b = 0;
   double sum = 0;
   for (int axis = 0; axis < dimensions; ++axis) {
-    gap[axis] = Gap(moving, still, axis);
+    gap[axis] = CenterGap(moving, still, axis);
     a += travel[axis] * travel[axis];
     b += gap[axis] * travel[axis];
     sum += gap[axis] * gap[axis];

@@ -28,7 +28,7 @@ void CollisionSearch::Start(const Job& job, const Body* body) {
   job_ = &job;
   body_ = body;
   velocities_ = std::holds_alternative<Course>(collision) ? snapshot.velocities().get() : nullptr;
-  sieve_.Start(job.scene, job.query.region, job.kernel);
+  sieve_.Start(job);
   if (const auto* fit = std::get_if<Fit>(&collision); fit != nullptr && fit->shape) {
     shape_.Compile(*fit->shape, snapshot.space());
   }

@@ -7,7 +7,7 @@ namespace ambit::core {
 void PairFilter::Start(const Job& job, std::span<const Layer> layers) {
   tree_ = &job.scene.tree();
   layers_ = layers;
-  sieve_.Start(job.scene, job.query.region, job.kernel);
+  sieve_.Start(job);
   sieve_.Bind({.index = 0, .anchor = kNone});
   sifted_ = !sieve_.passes_all();
   if (!sifted_) return;

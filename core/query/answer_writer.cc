@@ -24,8 +24,9 @@ void AnswerWriter::Start(const Job& job, int worker, std::atomic<size_t>& rows) 
   const Query& query = job.query;
   job_ = &job;
   worker_ = worker;
-  plain_ = query.order == Order::kAny && !query.limit && !query.fields.any() && !query.count_only &&
-           query.max_distance.empty() && job.scene.tree().size() <= job.limits.answer_rows;
+  plain_ = job.sink == nullptr && query.order == Order::kAny && !query.limit &&
+           !query.fields.any() && !query.count_only && query.max_distance.empty() &&
+           job.scene.tree().size() <= job.limits.answer_rows;
   rows_ = &rows;
   rows_counted_ = 0;
   question_work_ =
@@ -35,6 +36,10 @@ void AnswerWriter::Start(const Job& job, int worker, std::atomic<size_t>& rows) 
 
 void AnswerWriter::WriteSelected(Question question, std::span<Slot> found) {
   work_since_poll_ += found.size();
+  if (job_->sink != nullptr) {
+    const size_t end = found.size();
+    return (*job_->sink)({&question, 1}, found, {&end, 1}, worker_);
+  }
   Write(question, plain_ ? found : Arrange(question, found));
 }
 
@@ -44,6 +49,7 @@ void AnswerWriter::WriteMarked(std::span<const Question> questions, Shortlist& s
   if (!plain_) {
     slots_.clear();
     shortlist.CollectIndexes(slots_, ends_);
+    if (job_->sink != nullptr) return (*job_->sink)(questions, slots_, ends_, worker_);
     for (size_t i = 0, begin = 0; i < questions.size(); begin = ends_[i++]) {
       WriteSelected(questions[i], {slots_.data() + begin, ends_[i] - begin});
     }
@@ -74,9 +80,14 @@ size_t AnswerWriter::Open(Question question, size_t count) {
     Fail(question.index, Outcome::kTooManyRows);
     return 0;
   }
-  job_->answers.entries_[question.index] = {columns().ids.size(), kept, worker_,
-                                            Outcome::kAnswered};
+  job_->answers.entries_[question.index] = {columns().rows(), kept, worker_, Outcome::kAnswered};
   return query.count_only ? 0 : kept;
+}
+
+size_t AnswerWriter::OpenWithoutIds(Question question, size_t count) {
+  const size_t kept = Open(question, count);
+  columns().rows_without_ids += kept;
+  return kept;
 }
 
 void AnswerWriter::Append(const Contact& contact) {
@@ -96,7 +107,7 @@ bool AnswerWriter::ShouldStop() {
   work_since_poll_ += question_work_;
   if (work_since_poll_ >= kWorkBetweenPolls) {
     work_since_poll_ = 0;
-    const size_t written = columns().ids.size();
+    const size_t written = columns().rows();
     *rows_ += written - std::exchange(rows_counted_, written);
     job_->stop.Poll();
   }

@@ -36,6 +36,8 @@ class alignas(64) AnswerWriter {
   size_t Write(Question question, std::span<const Slot> slots);
   // The same for `count` rows, of which the caller appends every column, ids too.
   size_t Open(Question question, size_t count);
+  // The same for rows that are not entities: the caller appends every column but ids.
+  size_t OpenWithoutIds(Question question, size_t count);
   AnswerColumns& columns() { return job_->answers.shards_[worker_]; }
   void Append(const Contact& contact);
 

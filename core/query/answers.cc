@@ -1,5 +1,7 @@
 #include "core/query/answers.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 
 namespace ambit::core {
@@ -18,6 +20,13 @@ absl::Status OutcomeStatus(Outcome outcome, const Limits& limits) {
     case Outcome::kTooManyPairs:
       return absl::ResourceExhaustedError(
           absl::StrCat("pairs: there are more than the limit of ", limits.pairs, " pairs"));
+    case Outcome::kAnchorOnNoTrack:
+      return absl::FailedPreconditionError("anchors: the anchor is on no track");
+    case Outcome::kGapOtherMissing:
+      return absl::NotFoundError("gap.others: the entity does not exist");
+    case Outcome::kOtherNotOnFamily:
+      return absl::FailedPreconditionError(
+          "gap.others: the entity is not on the same family of tracks as the anchor");
     case Outcome::kAnswered:
       break;
   }
@@ -27,12 +36,15 @@ absl::Status OutcomeStatus(Outcome outcome, const Limits& limits) {
 void AnswerColumns::Clear() {
   const auto clear = [](auto&... columns) { (columns.clear(), ...); };
   clear(ids, positions, radii, tags, distances, velocities, orientations, bodies, fractions, times,
-        other_ids, begun, first_spheres, second_spheres, contact_points, normals, depths);
+        other_ids, begun, first_spheres, second_spheres, contact_points, normals, depths, groups,
+        phases, sights, visible_ranges, tracks, track_distances, crosses, alongs, offsets, surfaces,
+        line_offsets, gaps, gap_distances, free_widths, steering_points, ground_points);
+  rows_without_ids = 0;
 }
 
 size_t Answers::rows() const {
   size_t rows = 0;
-  for (const AnswerColumns& shard : shards_) rows += shard.ids.size();
+  for (const AnswerColumns& shard : shards_) rows += shard.rows();
   return rows;
 }
 
@@ -45,7 +57,9 @@ void Answers::Reset(size_t questions, int dimensions, int threads) {
   for (AnswerColumns& shard : shards_) {
     // Room left from one large answer is not kept for small ones.
     constexpr size_t kAlwaysKeptRows = 8192;
-    if (shard.ids.capacity() > kAlwaysKeptRows + 8 * shard.ids.size()) shard = {};
+    const size_t room = std::max(
+        {shard.ids.capacity(), shard.alongs.capacity(), shard.ground_points.capacity() / 2});
+    if (room > kAlwaysKeptRows + 8 * shard.rows()) shard = {};
     shard.Clear();
   }
 }

@@ -18,13 +18,19 @@ enum class Outcome : uint8_t {
   kTooManyRows,
   kTargetMissing,
   kOtherMissing,
-  kTooManyPairs
+  kTooManyPairs,
+  kAnchorOnNoTrack,
+  kGapOtherMissing,
+  kOtherNotOnFamily,
 };
+
+enum class Surface : uint8_t { kNoTrack, kOnTrack, kOffTrack };
 
 // The error for a question that was not answered.
 absl::Status OutcomeStatus(Outcome outcome, const Limits& limits);
 
-// One question's answer. A column that was not asked for is empty, as `ids` is for a count.
+// One question's answer. A column that was not asked for is empty, as `ids` is for a count,
+// and for rows that are not entities.
 struct Answer {
   Outcome outcome = Outcome::kAnswered;
   uint32_t count = 0;
@@ -45,13 +51,31 @@ struct Answer {
   std::span<const double> contact_points;
   std::span<const double> normals;
   std::span<const double> depths;
+  std::span<const uint64_t> groups;
+  std::span<const uint32_t> phases;
+  std::span<const double> sights;
+  std::span<const double> visible_ranges;
+  std::span<const std::string> tracks;
+  std::span<const int32_t> track_distances;
+  std::span<const double> crosses;
+  std::span<const double> alongs;
+  std::span<const double> offsets;
+  std::span<const Surface> surfaces;
+  std::span<const double> line_offsets;
+  std::span<const double> gaps;
+  std::span<const int32_t> gap_distances;
+  std::span<const double> free_widths;
+  std::span<const double> steering_points;
+  std::span<const double> ground_points;
 };
 
 // The rows written by one thread, in the order in which it took its questions. Each column is empty
 // or has every row.
 struct alignas(64) AnswerColumns {
   void Clear();
+  size_t rows() const { return ids.size() + rows_without_ids; }
 
+  size_t rows_without_ids = 0;
   Buffer<EntityId> ids;
   Buffer<double> positions;
   Buffer<double> radii;
@@ -69,6 +93,22 @@ struct alignas(64) AnswerColumns {
   Buffer<double> contact_points;
   Buffer<double> normals;
   Buffer<double> depths;
+  Buffer<uint64_t> groups;
+  Buffer<uint32_t> phases;
+  Buffer<double> sights;
+  Buffer<double> visible_ranges;
+  std::vector<std::string> tracks;
+  Buffer<int32_t> track_distances;
+  Buffer<double> crosses;
+  Buffer<double> alongs;
+  Buffer<double> offsets;
+  Buffer<Surface> surfaces;
+  Buffer<double> line_offsets;
+  Buffer<double> gaps;
+  Buffer<int32_t> gap_distances;
+  Buffer<double> free_widths;
+  Buffer<double> steering_points;
+  Buffer<double> ground_points;
 };
 
 // The answers to one query. They are copies, and outlive the version that they were read from.
@@ -114,7 +154,23 @@ class Answers {
             rows_of(shard.second_spheres),
             rows_of(shard.contact_points, dimensions_),
             rows_of(shard.normals, dimensions_),
-            rows_of(shard.depths)};
+            rows_of(shard.depths),
+            rows_of(shard.groups),
+            rows_of(shard.phases),
+            rows_of(shard.sights),
+            rows_of(shard.visible_ranges),
+            rows_of(shard.tracks),
+            rows_of(shard.track_distances),
+            rows_of(shard.crosses),
+            rows_of(shard.alongs),
+            rows_of(shard.offsets),
+            rows_of(shard.surfaces),
+            rows_of(shard.line_offsets),
+            rows_of(shard.gaps),
+            rows_of(shard.gap_distances),
+            rows_of(shard.free_widths, 2),
+            rows_of(shard.steering_points, 4),
+            rows_of(shard.ground_points, 2)};
   }
 
   // Makes room for answers, to be written by `threads` AnswerWriters.

@@ -1,16 +1,26 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
+#include "absl/functional/function_ref.h"
 #include "core/base/limits.h"
 #include "core/base/stop_token.h"
 #include "core/base/thread_pool.h"
 #include "core/distance/kernel.h"
 #include "core/query/answers.h"
 #include "core/query/query.h"
+#include "core/query/question.h"
 #include "core/world/scene.h"
 
 namespace ambit::core {
+
+class SharedSets;
+
+// Takes what some questions selected, in no set order: for each, `slots` up to its value in `ends`.
+using SlotSink =
+    absl::FunctionRef<void(std::span<const Question> questions, std::span<const Slot> slots,
+                           std::span<const size_t> ends, int worker)>;
 
 // One query to be answered, which has passed CheckQuery().
 struct Job {
@@ -22,6 +32,9 @@ struct Job {
   Kernel kernel;
   const Limits& limits;
   size_t most_rows;  // How many more rows the tick's limits leave room for.
+  SharedSets& sets;  // For this scene.
+  // If set, a region query gives what it finds to this, and writes no rows.
+  const SlotSink* sink = nullptr;
 };
 
 }  // namespace ambit::core

@@ -54,7 +54,7 @@ void NearestSearch::Start(const Job& job) {
   limit_ = job.query.limit.value_or(kNone);
   same_region_ = !FindVariation(job.query.region, job.scene.dimensions()).varies;
   largest_radius_ = LargestRadius(job.scene.tree());
-  sieve_.Start(job.scene, job.query.region, job.kernel);
+  sieve_.Start(job);
   horizon_ = {};
   ranked_for_.reset();
 }

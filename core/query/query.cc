@@ -25,6 +25,10 @@ absl::Status CheckQuery(const Query& query, int dimensions) {
   AMBIT_RETURN_IF_ERROR(CheckRegion(query.region, {dimensions, query.questions, has_anchors}));
   AMBIT_RETURN_IF_ERROR(CheckMoment(query.moment));
   const bool collides = !std::holds_alternative<std::monostate>(query.collision);
+  const bool races = !std::holds_alternative<std::monostate>(query.race);
+  if (collides && races) {
+    return FieldError("race", "cannot be asked together with a collision question");
+  }
   if (query.fields.contacts && !collides) {
     return FieldError("fields.contacts", "only a collision question has contacts");
   }
@@ -35,7 +39,7 @@ absl::Status CheckQuery(const Query& query, int dimensions) {
     AMBIT_RETURN_IF_ERROR(CheckReals("max_distance", query.max_distance, Sign::kNonNegative));
   }
   if (query.distance_from.empty()) {
-    if (has_anchors || collides || !query.MeasuresDistance()) return absl::OkStatus();
+    if (has_anchors || collides || races || !query.MeasuresDistance()) return absl::OkStatus();
     return FieldError("distance_from", "distances need a point or an anchor to be measured from");
   }
   AMBIT_RETURN_IF_ERROR(

@@ -8,6 +8,7 @@
 #include "absl/status/status.h"
 #include "core/base/limits.h"
 #include "core/query/collision_questions.h"
+#include "core/query/race_questions.h"
 #include "core/region/region.h"
 #include "core/world/moment.h"
 
@@ -25,10 +26,20 @@ struct Fields {
   bool orientations = false;
   bool bodies = false;
   bool contacts = false;
+  bool groups = false;
+  bool phases = false;
+  bool sights = false;
+  bool visible_ranges = false;
+  bool tracks = false;
+  bool places = false;
+  bool line_offsets = false;
+
+  bool any_of_track() const { return tracks || places || line_offsets; }
 
   // Whether any is a field of the row's entity, as all but contacts are.
   bool any() const {
-    return positions || radii || tags || distances || velocities || orientations || bodies;
+    return positions || radii || tags || distances || velocities || orientations || bodies ||
+           groups || phases || sights || visible_ranges || any_of_track();
   }
 };
 
@@ -47,13 +58,15 @@ struct Query {
   std::vector<double> max_distance;
   Moment moment;
   Collision collision;
+  Race race;
 
   bool MeasuresDistance() const {
     return order == Order::kDistance || fields.distances || !max_distance.empty();
   }
 };
 
-// Checks sizes and values. An error starts with the field.
+// Checks sizes and values, other than those of a collision or race question. An error starts with
+// the field.
 absl::Status CheckQuery(const Query& query, int dimensions);
 
 }  // namespace ambit::core

@@ -4,9 +4,11 @@
 
 namespace ambit::core {
 
-void Sieve::Start(const Scene& scene, const Region& region, Kernel kernel) {
+void Sieve::Start(const Job& job) {
+  const Scene& scene = job.scene;
+  const Region& region = job.query.region;
   scene_ = &scene;
-  kernel_ = kernel;
+  kernel_ = job.kernel;
   passes_all_ = std::holds_alternative<AllOf>(region.part) && OperandsOf(region).empty();
   varies_ = FindVariation(region, scene.dimensions()).varies;
   bound_ = false;
@@ -28,5 +30,7 @@ LaneMask Sieve::Members(uint32_t leaf, LaneMask wanted) {
   if (passes_all_ || wanted == 0) return wanted;
   return JudgeMembers(*scene_, program_, kernel_, leaf, wanted, verdicts_);
 }
+
+bool Sieve::Passes(Slot slot) { return Members(slot / kLanes, LaneMask{1} << slot % kLanes) != 0; }
 
 }  // namespace ambit::core

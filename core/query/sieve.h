@@ -4,6 +4,7 @@
 
 #include "core/base/buffer.h"
 #include "core/distance/kernel.h"
+#include "core/query/job.h"
 #include "core/query/plan.h"
 #include "core/region/program.h"
 #include "core/world/scene.h"
@@ -14,8 +15,8 @@ namespace ambit::core {
 // always exact. Each thread has its own.
 class Sieve {
  public:
-  // `scene` and `region` must outlive the use of the sieve.
-  void Start(const Scene& scene, const Region& region, Kernel kernel);
+  // The job must outlive the use of the sieve.
+  void Start(const Job& job);
 
   // Fills in the region for a question. Cheap if it is the same for all.
   void Bind(Question question);
@@ -27,6 +28,7 @@ class Sieve {
   Verdict Children(uint32_t node, LaneMask wanted);
   // Of the `wanted` members of a leaf, those that pass.
   LaneMask Members(uint32_t leaf, LaneMask wanted);
+  bool Passes(Slot slot);
 
  private:
   const Scene* scene_ = nullptr;

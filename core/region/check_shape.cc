@@ -32,20 +32,18 @@ absl::Status CheckCorners(const char* field, const std::vector<double>& corners)
     return FieldError(field, absl::StrCat("has ", corners.size(), " values, but needs 2 a corner"));
   }
   AMBIT_RETURN_IF_ERROR(CheckReals(field, corners, Sign::kAny));
-  std::vector<GroundPoint> outline;
+  std::vector<OutlinePoint> outline;
   ReadOutline(corners, outline);
   const std::string problem = OutlineProblem(outline);
   return problem.empty() ? absl::OkStatus() : FieldError(field, problem);
 }
 
-absl::Status CheckSize(const ShapeColumn& column, int width, const RegionUse& use) {
-  const size_t size = column.values->size();
-  absl::Status status = CheckTemplateSize(column.name, size, use.questions, width);
+absl::Status CheckSize(const char* field, size_t size, int width, const RegionUse& use) {
+  absl::Status status = CheckTemplateSize(field, size, use.questions, width);
   if (status.ok() || width == 1 || width == use.dimensions) return status;
   // That message would take the width for the world's dimensions.
-  return FieldError(column.name,
-                    absl::StrCat("has ", size, " values, but needs ", width,
-                                 use.questions > 1 ? ", or that for each question" : ""));
+  return FieldError(field, absl::StrCat("has ", size, " values, but needs ", width,
+                                        use.questions > 1 ? ", or that for each question" : ""));
 }
 
 absl::Status CheckColumn(const ShapeColumns& shape, const ShapeColumn& column,
@@ -59,7 +57,7 @@ absl::Status CheckColumn(const ShapeColumns& shape, const ShapeColumn& column,
     return FieldError(field, "needs 3 dimensions or more");
   }
   const int width = shape.Width(column, use.dimensions);
-  AMBIT_RETURN_IF_ERROR(CheckSize(column, width, use));
+  AMBIT_RETURN_IF_ERROR(CheckSize(field, values->size(), width, use));
   if (role == Role::kOrientation) return CheckOrientations(field, *values, use.dimensions);
 
   const bool is_size = role == Role::kExtents || role == Role::kLength || role == Role::kAngle;
@@ -87,10 +85,40 @@ absl::Status CheckNotInverted(const Box& box, int dimensions) {
   return absl::OkStatus();
 }
 
-absl::Status CheckFields(const Region& region, const ShapeColumns& shape, const RegionUse& use) {
-  if (shape.placement != Placement::kFixed && !use.has_anchors) {
-    return FieldError("placement", "the shape is anchored, but there are no anchors");
+absl::Status CheckPlacement(Placement placement, const RegionUse& use) {
+  if (placement == Placement::kFixed || use.has_anchors) return absl::OkStatus();
+  return FieldError("placement", "the shape is anchored, but there are no anchors");
+}
+
+// A column that is empty, or has two values a row.
+absl::Status CheckEnds(const char* field, size_t size, const RegionUse& use) {
+  // In no number of dimensions are these a point.
+  return size == 0 ? absl::OkStatus() : CheckSize(field, size, 2, {.questions = use.questions});
+}
+
+absl::Status CheckFields(const TrackRange& range, const RegionUse& use) {
+  AMBIT_RETURN_IF_ERROR(CheckPlacement(range.placement, use));
+  if (range.track.empty() && range.placement == Placement::kFixed) {
+    return FieldError("track", "is empty, but the range is not anchored");
   }
+  if (!range.distances.empty() && !range.alongs.empty()) {
+    return FieldError("alongs", "give distances or alongs, not both");
+  }
+  AMBIT_RETURN_IF_ERROR(CheckEnds("distances", range.distances.size(), use));
+  AMBIT_RETURN_IF_ERROR(CheckEnds("alongs", range.alongs.size(), use));
+  AMBIT_RETURN_IF_ERROR(CheckReals("alongs", range.alongs, Sign::kAny));
+  AMBIT_RETURN_IF_ERROR(CheckEnds("cross", range.cross.size(), use));
+  AMBIT_RETURN_IF_ERROR(CheckReals("cross", range.cross, Sign::kAny));
+  const size_t rows = range.cross.size() / 2;
+  for (size_t row = 0; row < rows; ++row) {
+    if (range.cross[2 * row] <= range.cross[2 * row + 1]) continue;
+    return RowError("cross", "low is above high", row, rows);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckFields(const Region& region, const ShapeColumns& shape, const RegionUse& use) {
+  AMBIT_RETURN_IF_ERROR(CheckPlacement(shape.placement, use));
   for (const ShapeColumn& column : shape.columns) {
     AMBIT_RETURN_IF_ERROR(CheckColumn(shape, column, use));
   }
@@ -107,6 +135,10 @@ absl::Status CheckShape(const Region& region, const RegionUse& use) {
   }
   const absl::Status status = CheckFields(region, shape, use);
   return status.ok() ? status : Prefixed(absl::StrCat(shape.name, "."), status);
+}
+
+absl::Status CheckTrackRange(const TrackRange& range, const RegionUse& use) {
+  return Prefixed("track_range.", CheckFields(range, use));
 }
 
 }  // namespace ambit::core

@@ -78,7 +78,7 @@ double Figure::DistanceToForm(const double* point) const {
     case Form::kPolygon:
       break;
   }
-  GroundPoint unturned;
+  OutlinePoint unturned;
   unturn_.Apply(point, 2, unturned.data());
   return SignedDistanceToOutline(outline_, unturned);
 }

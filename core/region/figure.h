@@ -89,7 +89,7 @@ class Figure {
   Rotation unturn_;
   Coordinates lo_{};
   Coordinates hi_{};
-  std::vector<GroundPoint> outline_;
+  std::vector<OutlinePoint> outline_;
 };
 
 // The verdict of a figure's step on ranges, which never contradicts that on a member. Lanes outside

@@ -34,10 +34,10 @@ Rotation HeadingOf(const Rotation& turn, const Space& space) {
 void Figure::Prepare(const Polygon& polygon) {
   ReadOutline(polygon.corners, outline_);
   // A fixed polygon is measured from its first corner, to keep its precision far from the origin.
-  const GroundPoint origin = polygon.placement == Placement::kFixed ? outline_[0] : GroundPoint{};
+  const OutlinePoint origin = polygon.placement == Placement::kFixed ? outline_[0] : OutlinePoint{};
   for (int axis = 0; axis < 2; ++axis) {
     lo_[axis] = hi_[axis] = outline_[0][axis] - origin[axis];
-    for (GroundPoint& corner : outline_) {
+    for (OutlinePoint& corner : outline_) {
       corner[axis] -= origin[axis];
       lo_[axis] = std::min(lo_[axis], corner[axis]);
       hi_[axis] = std::max(hi_[axis], corner[axis]);

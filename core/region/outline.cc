@@ -10,13 +10,15 @@
 namespace ambit::core {
 namespace {
 
-GroundPoint Between(GroundPoint from, GroundPoint to) { return {to[0] - from[0], to[1] - from[1]}; }
-double Dot(GroundPoint a, GroundPoint b) { return a[0] * b[0] + a[1] * b[1]; }
-double Cross(GroundPoint a, GroundPoint b) { return a[0] * b[1] - a[1] * b[0]; }
+OutlinePoint Between(OutlinePoint from, OutlinePoint to) {
+  return {to[0] - from[0], to[1] - from[1]};
+}
+double Dot(OutlinePoint a, OutlinePoint b) { return a[0] * b[0] + a[1] * b[1]; }
+double Cross(OutlinePoint a, OutlinePoint b) { return a[0] * b[1] - a[1] * b[0]; }
 
 struct Edge {
   // 1 to the left of the edge's line, -1 to the right, and 0 on it.
-  int SideOf(GroundPoint point) const {
+  int SideOf(OutlinePoint point) const {
     const double cross = Cross(Between(from, to), Between(from, point));
     return static_cast<int>(cross > 0) - static_cast<int>(cross < 0);
   }
@@ -31,24 +33,24 @@ struct Edge {
     return SideOf(other.from) * SideOf(other.to) <= 0 && other.SideOf(from) * other.SideOf(to) <= 0;
   }
 
-  GroundPoint from;
-  GroundPoint to;
+  OutlinePoint from;
+  OutlinePoint to;
 };
 
-std::string Text(GroundPoint point) { return absl::StrCat("(", point[0], ", ", point[1], ")"); }
+std::string Text(OutlinePoint point) { return absl::StrCat("(", point[0], ", ", point[1], ")"); }
 
 }  // namespace
 
-void ReadOutline(std::span<const double> corners, std::vector<GroundPoint>& outline) {
+void ReadOutline(std::span<const double> corners, std::vector<OutlinePoint>& outline) {
   outline.clear();
   for (size_t i = 0; i + 1 < corners.size(); i += 2) {
-    const GroundPoint corner = {corners[i], corners[i + 1]};
+    const OutlinePoint corner = {corners[i], corners[i + 1]};
     if (outline.empty() || corner != outline.back()) outline.push_back(corner);
   }
   if (outline.size() > 1 && outline.back() == outline.front()) outline.pop_back();
 }
 
-std::string OutlineProblem(std::span<const GroundPoint> outline) {
+std::string OutlineProblem(std::span<const OutlinePoint> outline) {
   const size_t count = outline.size();
   if (count < 3 || count > kMaxPolygonCorners) {
     return absl::StrCat("has ", count, " distinct corners, but needs 3 to ", kMaxPolygonCorners);
@@ -56,7 +58,7 @@ std::string OutlineProblem(std::span<const GroundPoint> outline) {
   const auto edge = [&](size_t i) { return Edge{outline[i], outline[i + 1 < count ? i + 1 : 0]}; };
   for (size_t i = 0; i < count; ++i) {
     const Edge first = edge(i);
-    const GroundPoint next = edge((i + 1) % count).to;
+    const OutlinePoint next = edge((i + 1) % count).to;
     if (first.SideOf(next) == 0 &&
         Dot(Between(first.to, first.from), Between(first.to, next)) > 0) {
       return "the polygon touches itself: it doubles back at " + Text(first.to);
@@ -71,13 +73,13 @@ std::string OutlineProblem(std::span<const GroundPoint> outline) {
   return "";
 }
 
-double SignedDistanceToOutline(std::span<const GroundPoint> outline, GroundPoint point) {
+double SignedDistanceToOutline(std::span<const OutlinePoint> outline, OutlinePoint point) {
   double least = std::numeric_limits<double>::infinity();
   bool within = false;
-  GroundPoint from = outline.back();
-  for (const GroundPoint& to : outline) {
-    const GroundPoint edge = Between(from, to);
-    const GroundPoint offset = Between(from, point);
+  OutlinePoint from = outline.back();
+  for (const OutlinePoint& to : outline) {
+    const OutlinePoint edge = Between(from, to);
+    const OutlinePoint offset = Between(from, point);
     const double along = Dot(edge, offset);
     const double across = Cross(edge, offset);
     const double squared_length = Dot(edge, edge);

@@ -8,16 +8,16 @@
 
 namespace ambit::core {
 
-using GroundPoint = std::array<double, 2>;
+using OutlinePoint = std::array<double, 2>;
 
 // Reads pairs of values, leaving out each corner that equals the one before, and a last that equals
 // the first.
-void ReadOutline(std::span<const double> corners, std::vector<GroundPoint>& outline);
+void ReadOutline(std::span<const double> corners, std::vector<OutlinePoint>& outline);
 
 // Why the outline is not that of a simple polygon; empty if it is.
-std::string OutlineProblem(std::span<const GroundPoint> outline);
+std::string OutlineProblem(std::span<const OutlinePoint> outline);
 
 // From a point to a simple outline; negative within it.
-double SignedDistanceToOutline(std::span<const GroundPoint> outline, GroundPoint point);
+double SignedDistanceToOutline(std::span<const OutlinePoint> outline, OutlinePoint point);
 
 }  // namespace ambit::core

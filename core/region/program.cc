@@ -1,5 +1,7 @@
 #include "core/region/program.h"
 
+#include <algorithm>
+
 #include "core/base/overloaded.h"
 #include "core/region/column.h"
 #include "core/region/frame.h"
@@ -11,6 +13,19 @@ namespace {
 bool NeedsFigure(const Region& region) {
   if (const auto* box = std::get_if<Box>(&region.part)) return box->placement == Placement::kTurned;
   return IsShape(region) && !std::holds_alternative<Sphere>(region.part);
+}
+
+Lookup LookupOf(const Region& region) {
+  return std::visit(Overloaded{
+                        [](const Group&) { return Lookup::kGroup; },
+                        [](const Phase&) { return Lookup::kPhase; },
+                        [](const IdLists&) { return Lookup::kIds; },
+                        [](const Visible&) { return Lookup::kVisible; },
+                        [](const SeenBy&) { return Lookup::kSeenBy; },
+                        [](const TrackRange&) { return Lookup::kTrackRange; },
+                        [](const auto&) { return Lookup::kNothing; },
+                    },
+                    region.part);
 }
 
 }  // namespace
@@ -30,12 +45,14 @@ void Program::Compile(const Region& region, const Space& space) {
 
 void Program::Append(const Region& region) {
   const size_t index = steps_.size();
-  steps_.push_back({.source = &region});
-  for (const Region& operand : OperandsOf(region)) Append(operand);
+  steps_.push_back({.lookup = LookupOf(region), .source = &region});
+  if (steps_[index].lookup != Lookup::kSeenBy) {
+    for (const Region& operand : OperandsOf(region)) Append(operand);
+  }
   steps_[index].end = steps_.size();
 }
 
-void Program::Bind(size_t question, const Solid* anchor) {
+void Program::Bind(size_t question, const Solid* anchor, double sight) {
   Figure* next_figure = figures_.data();
   for (Step& step : steps_) {
     const auto bind_figure = [&](const auto& shape) {
@@ -74,7 +91,16 @@ void Program::Bind(size_t question, const Solid* anchor) {
           step.mask = *RowOf(test.mask, question);
           return Op::kAllTags;
         },
-        [&](const auto& shape) { return bind_figure(shape); },
+        [](const Margin&) { return Op::kAllOf; },
+        [&](const Visible&) {
+          std::copy_n(anchor->center.begin(), space_.dimensions, step.lo.begin());
+          step.radius = sight;
+          return Op::kSphere;
+        },
+        [&]<typename Part>(const Part& part) {
+          if constexpr (SpatialShape<Part>) return bind_figure(part);
+          return Op::kOther;
+        },
     };
     step.op = std::visit(bind, step.source->part);
   }
@@ -86,5 +112,7 @@ void Program::Widen(size_t step, const Coordinates& lo, const Coordinates& hi, d
   steps_[step].hi = hi;
   steps_[step].radius = radius;
 }
+
+void Program::Waive(size_t step) { steps_[step].op = Op::kWaived; }
 
 }  // namespace ambit::core

@@ -12,14 +12,30 @@
 
 namespace ambit::core {
 
-// Combinations come first, then tests.
-enum class Op : uint8_t { kAllOf, kAnyOf, kNot, kSphere, kBox, kFigure, kAnyTag, kAllTags };
+// Combinations come first, then tests. A Margin is the kAllOf of its one operand.
+enum class Op : uint8_t {
+  kAllOf,
+  kAnyOf,
+  kNot,
+  kWaived,
+  kSphere,
+  kBox,
+  kFigure,
+  kAnyTag,
+  kAllTags,
+  kOther
+};
+
+// What a step must look up in the world, beyond the values in a block. With kVisible the step is
+// also the sphere of the anchor's sight; with the rest its op is kOther.
+enum class Lookup : uint8_t { kNothing, kGroup, kPhase, kIds, kVisible, kSeenBy, kTrackRange };
 
 // One part of a region, with one question's values filled in. For a figure, `lo`, `hi` and `radius`
 // are a rounded box that surely holds it.
 struct Step {
   Op op = Op::kAllOf;
   Match match = Match::kTouches;
+  Lookup lookup = Lookup::kNothing;
   // The index after this step and its operands, which follow it.
   uint32_t end = 0;
   // A sphere's radius, or how far a box is grown in every direction.
@@ -31,27 +47,47 @@ struct Step {
   const Figure* figure = nullptr;  // Owned by the program, and valid until its next Bind().
 };
 
+// Judges the steps that have a lookup, a block at a time. `shape` is the verdict of the step's own
+// shape, if it has one. Lanes outside `wanted` may get any verdict.
+class BlockLookups {
+ public:
+  virtual ~BlockLookups() = default;
+
+  virtual Verdict Children(uint32_t step, uint32_t node, const RangeBlock& children,
+                           LaneMask wanted, Verdict shape) = 0;
+  virtual Verdict Members(uint32_t step, uint32_t leaf, const EntityBlock& members, LaneMask wanted,
+                          Verdict shape) = 0;
+};
+
 // A region laid out flat, each part before its operands, to be bound to one question after another.
-// Reusing the object reuses its memory.
+// The viewers of a SeenBy are no part of it. Reusing the object reuses its memory.
 class Program {
  public:
   // `region` must have passed CheckRegion(), and must outlive the calls of Bind().
   void Compile(const Region& region, const Space& space);
 
   // Fills in the values of a question. `anchor` is null if it has none; only its centre and
-  // rotation are read.
-  void Bind(size_t question, const Solid* anchor);
+  // rotation are read. `sight` is the anchor's.
+  void Bind(size_t question, const Solid* anchor, double sight = 0);
 
   // Turns the sphere at `step` into a shape that holds every sphere of at most `radius` centred in
   // the box from `lo` to `hi`, until the next Bind().
   void Widen(size_t step, const Coordinates& lo, const Coordinates& hi, double radius);
 
+  // Makes `step` select everything, until the next Bind().
+  void Waive(size_t step);
+
   std::span<const Step> steps() const { return steps_; }
+
+  // Required for a search if any step has a lookup. Not owned.
+  BlockLookups* lookups() const { return lookups_; }
+  void set_lookups(BlockLookups* lookups) { lookups_ = lookups; }
 
  private:
   void Append(const Region& region);
 
   Space space_;
+  BlockLookups* lookups_ = nullptr;
   std::vector<Step> steps_;
   std::vector<Figure> figures_;  // One for each step that may be a figure, in order.
 };

@@ -1,21 +1,24 @@
 // Regions as plain values. proto/ambit/v1/region.proto states what each part means.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <utility>
 #include <variant>
 #include <vector>
 
 #include "absl/status/status.h"
+#include "core/base/limits.h"
 
 namespace ambit::core {
 
 enum class Match : uint8_t { kTouches, kCenter, kInside };
 enum class Placement : uint8_t { kFixed, kAnchored, kTurned };
 
-// Each vector in a shape or a tag test is a column of a template: one row shared by every
+// Each vector in a part of a region is a column of a template: one row shared by every
 // question, or a row per question.
 struct Sphere {
   std::vector<double> center;  // May be empty if anchored.
@@ -90,6 +93,33 @@ struct AllTags {
   std::vector<uint64_t> mask;
 };
 
+struct Group {
+  std::vector<uint64_t> group;  // Empty for the anchor's.
+};
+
+struct Phase {
+  std::vector<uint32_t> phase;  // Empty for the anchor's.
+  bool exact = false;
+};
+
+struct IdLists {
+  std::vector<EntityId> ids;
+  std::vector<uint32_t> counts;  // One per question, or empty if there is one list for all.
+};
+
+// Visible from the anchor.
+struct Visible {};
+
+struct TrackRange {
+  std::string track;               // May be empty if not fixed.
+  std::vector<int32_t> distances;  // Two values a row, as in the next two. Each may be empty.
+  std::vector<double> alongs;
+  std::vector<double> cross;
+  bool whole_family = false;
+  Match match = Match::kTouches;
+  Placement placement = Placement::kFixed;
+};
+
 struct Region;
 
 struct AllOf {
@@ -104,10 +134,19 @@ struct Not {
   std::vector<Region> operands;  // Exactly one.
 };
 
+struct SeenBy {
+  std::vector<Region> operands;  // Exactly one, which selects the viewers.
+};
+
+struct Margin {
+  std::vector<Region> operands;  // Exactly one.
+  std::vector<double> margin;
+};
+
 // A default region is the AllOf of nothing, and selects everything.
 struct Region {
   std::variant<AllOf, AnyOf, Not, Sphere, Box, Cone, Capsule, OrientedBox, Circle, Sector, Polygon,
-               AnyTag, AllTags>
+               AnyTag, AllTags, Group, Phase, IdLists, Visible, SeenBy, Margin, TrackRange>
       part;
 };
 
@@ -117,11 +156,23 @@ inline Region Negate(Region operand) {
   return {std::move(negation)};
 }
 
-// Empty for a shape or a tag test.
+// Empty for a part that holds no other.
 std::span<const Region> OperandsOf(const Region& region);
 
-// Whether the region is a single shape, rather than a combination or a tag test.
+// A part that is a set of points in space.
+template <typename Part>
+concept SpatialShape = requires(Part part) { part.placement; } && !std::same_as<Part, TrackRange>;
+
+// Whether the region is a single one of those.
 bool IsShape(const Region& region);
+
+// How many parts of this kind the region has, at any depth.
+template <typename Part>
+size_t CountOf(const Region& region) {
+  size_t count = std::holds_alternative<Part>(region.part) ? 1 : 0;
+  for (const Region& operand : OperandsOf(region)) count += CountOf<Part>(operand);
+  return count;
+}
 
 // What a region is checked against.
 struct RegionUse {
@@ -133,5 +184,8 @@ struct RegionUse {
 // Checks sizes, values, depth and the number of parts. An error starts with the path to the field,
 // such as "region.all_of[1].sphere.radius".
 absl::Status CheckRegion(const Region& region, const RegionUse& use);
+
+// Checks that there is one list, or one for each question. An error starts with "counts".
+absl::Status CheckIdLists(const IdLists& lists, size_t questions);
 
 }  // namespace ambit::core

@@ -74,8 +74,8 @@ int ShapeColumns::Width(const ShapeColumn& column, int dimensions) const {
 
 std::optional<ShapeColumns> ColumnsOf(const Region& region) {
   return std::visit(
-      [](const auto& part) -> std::optional<ShapeColumns> {
-        if constexpr (requires { part.placement; }) return Describe(part);
+      []<typename Part>(const Part& part) -> std::optional<ShapeColumns> {
+        if constexpr (SpatialShape<Part>) return Describe(part);
         return std::nullopt;
       },
       region.part);

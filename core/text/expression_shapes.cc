@@ -22,7 +22,7 @@ class Arguments {
   explicit Arguments(ExpressionScanner& scanner) : scanner_(scanner) {}
 
   Values Point(std::string_view name) { return scanner_.TakePoint(Begin(name)); }
-  Values GroundPoint(std::string_view name) { return TakeGroundPoint(Begin(name)); }
+  Values OutlinePoint(std::string_view name) { return TakeGroundPoint(Begin(name)); }
   Values Length(std::string_view name) {
     return {scanner_.TakeReal(Begin(name), Sign::kNonNegative)};
   }
@@ -48,7 +48,7 @@ class Arguments {
   }
 
   Values Corners() {
-    Values corners = GroundPoint("corners");
+    Values corners = OutlinePoint("corners");
     while (scanner_.token() == ";" && !IsWord(scanner_.TokenAfterNext(), "height")) {
       scanner_.Accept(";");
       const Values corner = TakeGroundPoint("corners");
@@ -147,7 +147,7 @@ Region TakeOrientedBox(ExpressionScanner& scanner, Match match) {
 
 Region TakeCircle(ExpressionScanner& scanner, Match match) {
   Arguments take(scanner);
-  return take.Checked({Circle{.center = take.GroundPoint("center"),
+  return take.Checked({Circle{.center = take.OutlinePoint("center"),
                               .radius = take.Length("radius"),
                               .height = take.Height(),
                               .match = match}});
@@ -155,8 +155,8 @@ Region TakeCircle(ExpressionScanner& scanner, Match match) {
 
 Region TakeSector(ExpressionScanner& scanner, Match match) {
   Arguments take(scanner);
-  return take.Checked({Sector{.center = take.GroundPoint("center"),
-                              .direction = take.GroundPoint("direction"),
+  return take.Checked({Sector{.center = take.OutlinePoint("center"),
+                              .direction = take.OutlinePoint("direction"),
                               .half_angle = take.HalfAngle(),
                               .radius = take.Length("radius"),
                               .height = take.Height(),

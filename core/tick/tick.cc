@@ -9,6 +9,7 @@
 #include "core/collision/pair_runner.h"
 #include "core/query/nearest.h"
 #include "core/query/region_runner.h"
+#include "core/query/shared_sets.h"
 
 namespace ambit::core {
 namespace {
@@ -112,7 +113,9 @@ void TickRunner::Ask(World& world, const World::View& present, const Query& quer
   if (past && past->fraction > 0) scene.Advance(snapshot.TravelTo(*past->later), past->fraction);
   if (query.moment.ahead > 0) scene.Advance(snapshot.velocities(), query.moment.ahead);
 
-  const Job job{scene, query, answers, pool_, stop, options_.kernel, options_.limits, most_rows};
+  SharedSets sets(&stop);
+  const Job job{scene,           query,           answers,   pool_, stop,
+                options_.kernel, options_.limits, most_rows, sets};
   if (std::holds_alternative<Pairs>(query.collision)) {
     workspace_->pairs.Run(job, *standing_, world.epoch());
   } else if (!std::holds_alternative<std::monostate>(query.collision)) {

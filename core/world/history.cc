@@ -62,7 +62,7 @@ absl::StatusOr<Interval> LocateTime(double wanted, Held held) {
 
 }  // namespace
 
-absl::StatusOr<Interval> Locate(Held held, const Moment& moment) {
+absl::StatusOr<Interval> FindInterval(Held held, const Moment& moment) {
   if (moment.past == Moment::Past::kTime) return LocateTime(moment.time, held);
   if (moment.past == Moment::Past::kFrame) {
     return LocateLast("frame", moment.number, held,

@@ -19,6 +19,6 @@ struct Interval {
 
 // Finds a past moment among versions, which are given oldest first. OutOfRange starts with the
 // field and gives the range held.
-absl::StatusOr<Interval> Locate(std::span<const Snapshot* const> held, const Moment& moment);
+absl::StatusOr<Interval> FindInterval(std::span<const Snapshot* const> held, const Moment& moment);
 
 }  // namespace ambit::core

@@ -85,7 +85,7 @@ absl::StatusOr<World::Past> World::Recall(const View& present, const Moment& mom
   absl::InlinedVector<const Snapshot*, 64> versions;
   for (const Copy* copy : copies) versions.push_back(&copy->snapshot);
 
-  const absl::StatusOr<Interval> interval = Locate(versions, moment);
+  const absl::StatusOr<Interval> interval = FindInterval(versions, moment);
   AMBIT_RETURN_IF_ERROR(interval.status());
   return Past{Pin(*copies[interval->earlier]), Pin(*copies[interval->later]), interval->fraction};
 }

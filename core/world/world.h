@@ -88,7 +88,7 @@ class World {
 
   View Read();
 
-  // Finds a moment no later than `present`. Fails as Locate() does.
+  // Finds a moment no later than `present`. Fails as FindInterval() does.
   absl::StatusOr<Past> Recall(const View& present, const Moment& moment);
 
   // Requires that `writes` has passed CheckWrites(). Appends to `unknown`. Fails, with nothing

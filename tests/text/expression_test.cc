@@ -43,6 +43,7 @@ struct Describer {
   std::string operator()(const Polygon& p) const {
     return Shape("polygon", p.match, p.corners, p.height);
   }
+  std::string operator()(const auto& /*other*/) const { return "?"; }
 
   std::string List(const std::string& name, const std::vector<Region>& operands) const {
     std::string text = "(" + name;

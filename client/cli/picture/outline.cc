@@ -22,14 +22,15 @@ struct Collector {
     outlines.push_back({Outline::Kind::kCircle,
                         Extent::Around(Flatten(circle.center), circle.radius[0]), excluded});
   }
-  template <typename Shape>
+  template <core::SpatialShape Shape>
   void operator()(const Shape& shape) const {
     Outline& outline = outlines.emplace_back(Outline{
         .kind = Outline::Kind::kPolygon, .excluded = excluded, .corners = ShadowOf(shape, space)});
     for (const Xy corner : outline.corners) outline.extent.Add({corner, corner});
   }
-  void operator()(const core::AnyTag&) const {}
-  void operator()(const core::AllTags&) const {}
+  // The other parts have no outline.
+  template <typename Part>
+  void operator()(const Part& /*part*/) const {}
   void operator()(const core::AllOf& all) const { Visit(all.operands); }
   void operator()(const core::AnyOf& any) const { Visit(any.operands); }
   void operator()(const core::Not& negation) const {

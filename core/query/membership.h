@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "core/base/buffer.h"
+#include "core/base/dimensions.h"
+#include "core/query/question.h"
+#include "core/query/search.h"
+#include "core/region/program.h"
+#include "core/region/region.h"
+#include "core/world/scene.h"
+
+namespace ambit::core {
+
+class Lookups;
+class SharedSets;
+
+// Whether an entity's membership can change when neither it nor the anchor has been written, and
+// no track or body has been defined.
+inline bool DependsOnOthers(const Region& region) { return CountOf<SeenBy>(region) > 0; }
+
+// A box that the enclosing sphere of each selected entity touches. An end is infinite where there
+// is no bound, and `lo` is above `hi` if nothing can be selected.
+struct Envelope {
+  Coordinates lo;
+  Coordinates hi;
+};
+
+// A template's region in one scene, bound to one question after another. It tests single entities,
+// or finds them all. It treats the anchor like any other entity. Reusing the object
+// reuses its memory.
+//
+// Threads: one at a time for each object.
+class Membership {
+ public:
+  Membership();
+  Membership(Membership&& other) noexcept;
+  Membership& operator=(Membership&& other) noexcept;
+  ~Membership();
+
+  // `region` has passed CheckRegion(). The arguments must outlive the testing. `sets` must serve
+  // no other scene, and no other region that has had this one's address.
+  void Start(const Scene& scene, const Region& region, SharedSets& sets);
+
+  // Costs a little for each part of the region. Lists and fog are worked out only when needed.
+  void Bind(Question question);
+
+  // Exactly whether a search would find the entity.
+  bool Selects(Slot slot) { return Test(0, slot, std::nullopt, false); }
+  // Whether an earlier member may stay. `margin`, 0 or more, is for parts that are in no Margin.
+  bool Keeps(Slot slot, double margin) { return Test(0, slot, margin, false); }
+  // Whether one step of the program, with its operands, selects the entity.
+  bool StepSelects(uint32_t step, Slot slot) { return Test(step, slot, std::nullopt, false); }
+
+  // Bounds what Selects() accepts; given a margin, what Keeps() does too. Around a Visible it
+  // allows for the greatest visible range in the scene, so it holds for this scene alone.
+  Envelope Enclose(std::optional<double> margin = std::nullopt) {
+    return Enclose(0, margin, false);
+  }
+
+  // Appends the slots of those selected, other than `skip`, in no set order.
+  void Find(SearchOptions options, Slot skip, Buffer<Slot>& found) {
+    search_.Run(*scene_, program_, options, skip, found);
+  }
+  const Search::Visits& visits() const { return search_.visits(); }
+
+  // For other descents of the same scene.
+  Program& program() { return program_; }
+
+ private:
+  // `excluded` says that the step is under an odd number of negations.
+  bool Test(uint32_t index, Slot slot, std::optional<double> margin, bool excluded);
+  Envelope Enclose(uint32_t index, std::optional<double> margin, bool excluded);
+  std::optional<double> MarginWithin(const Step& step, std::optional<double> outer) const;
+
+  const Scene* scene_ = nullptr;
+  uint32_t question_ = 0;
+  Program program_;
+  Search search_;
+  std::unique_ptr<Lookups> lookups_;
+};
+
+}  // namespace ambit::core
