@@ -57,6 +57,12 @@ std::string QuotedName(std::string_view name) {
   return absl::StrCat("\"", absl::Utf8SafeCEscape({name.data(), name.size()}), "\"");
 }
 
+absl::Status CheckName(std::string_view field, std::string_view name, size_t most_bytes) {
+  if (!name.empty() && name.size() <= most_bytes) return absl::OkStatus();
+  return FieldError(field,
+                    absl::StrCat("has ", name.size(), " bytes, but needs 1 to ", most_bytes));
+}
+
 std::string RealProblem(double value, Sign sign) {
   if (IsUsable(value, sign)) return "";
   const std::string text = RealText(value);

@@ -31,6 +31,9 @@ std::string RealText(double value);
 // A user's name for something, quoted, escaped and cut short, for a message.
 std::string QuotedName(std::string_view name);
 
+// A name has 1 to `most_bytes` bytes.
+absl::Status CheckName(std::string_view field, std::string_view name, size_t most_bytes);
+
 // Why `value` is unusable, such as "nan is not a finite number"; empty if it is usable.
 std::string RealProblem(double value, Sign sign);
 

@@ -21,6 +21,16 @@ inline constexpr size_t kMaxPolygonCorners = 1024;
 inline constexpr size_t kMaxLayers = 64;
 inline constexpr size_t kMaxStandingPairs = 256;
 inline constexpr uint32_t kMaxHistory = 1024;
+inline constexpr size_t kMaxBands = 255;
+inline constexpr double kMaxGraceSeconds = 86'400;
+
+inline constexpr size_t kMaxTrackNameBytes = 256;
+// In one track.
+inline constexpr size_t kMaxTrackPoints = size_t{1} << 20;
+inline constexpr size_t kMaxTrackSegments = size_t{1} << 20;
+// In one world, and in the definitions of one tick.
+inline constexpr size_t kMaxTracks = 4096;
+inline constexpr size_t kMaxWorldSegments = size_t{1} << 23;
 
 // Bounds on the work and memory that one tick may ask for.
 struct Limits {
@@ -36,6 +46,18 @@ struct Limits {
   size_t tick_bytes = size_t{4} << 30;
   // Pairs found by one question, before any limit of its own. With more, it fails alone.
   size_t pairs = 10'000'000;
+  // Watches and follows in one world, and the memory of their settings. A request that would pass
+  // either is refused.
+  size_t watches = 1'000'000;
+  size_t watch_bytes = size_t{1} << 30;
+  // Members of all a world's watches. A watch that would pass it ends.
+  size_t watch_members = 50'000'000;
+  // Entities that a world's watches select in one version, before caps. The watches left over end.
+  size_t watch_candidates = 500'000'000;
+  // Writers that own entities in one world. A tick that would pass it is refused.
+  size_t owners = 100'000;
+  // Ids in one set of lists, in a region or in watches. A request with more is refused.
+  size_t listed_ids = 10'000'000;
 };
 
 }  // namespace ambit::core

@@ -4,30 +4,27 @@
 namespace ambit::core {
 
 void Snapshot::Apply(const Writes& writes, WriteWorkspace& workspace, ThreadPool& pool,
-                     UnknownIds& unknown) {
+                     UnknownIds& unknown, Changes* changes) {
   ++version_;
-  motions_ = Motions();
+  derived_ = Derived();
   clock_ = writes.clock;
+  if (changes != nullptr) BeginChanges(writes, *changes);
 
-  DefineBodies(writes.bodies);
+  // Removals go first here, so that they are noted with the radius that the old body gave.
   for (const EntityId id : writes.removes) {
-    if (const Row row = index_.Erase(id); row != kNone) {
-      tree_.Remove(row);
-      extras_.Clear(row);
+    if (const Row row = index_.Find(id); row != kNone) {
+      Remove(row, changes);
     } else {
       unknown.removes.push_back(id);
     }
   }
-  Upsert(writes.upserts);
-  for (const Patch& patch : writes.patches) ApplyPatch(patch, unknown);
-
-  const Moves& moves = writes.moves;
-  if (FindAll(moves.ids, workspace.slots, pool) > 0) {
-    for (size_t i = 0; i < moves.ids.size(); ++i) {
-      if (workspace.slots[i] == kNone) unknown.moves.push_back(moves.ids[i]);
-    }
+  for (const uint64_t owner : writes.remove_owners) {
+    extras_.owners().ForEach(owner, [&](Row row) { Remove(row, changes); });
   }
-  tree_.SetCenters(workspace.slots, moves.positions.data(), workspace.tree, pool);
+  DefineBodies(writes.bodies);
+  Upsert(writes.upserts, writes.owner, changes);
+  for (const Patch& patch : writes.patches) ApplyPatch(patch, unknown, changes);
+  Move(writes.moves, workspace, pool, unknown, changes);
 
   for (const EntityId id : writes.teleports) {
     const Row row = index_.Find(id);
@@ -35,6 +32,23 @@ void Snapshot::Apply(const Writes& writes, WriteWorkspace& workspace, ThreadPool
   }
   for (const std::string& name : writes.remove_bodies) extras_.RemoveBody(name);
   tree_.Settle(workspace.tree, pool);
+}
+
+void Snapshot::BeginChanges(const Writes& writes, Changes& changes) const {
+  bool redefines = false;
+  for (const BodyDefinition& body : writes.bodies) redefines |= extras_.CountUsers(body.name) > 0;
+  for (const TrackDefinition& track : writes.tracks) {
+    redefines |= !vehicles_.empty() && tracks_.Find(track.name) != kNoTrack;
+  }
+  changes.Begin(*this, redefines, !writes.upserts.ids.empty());
+}
+
+void Snapshot::Remove(Row row, Changes* changes) {
+  if (changes != nullptr) changes->NoteRemoval(*this, tree_.slot(row));
+  index_.Erase(index_.id(row));
+  tree_.Remove(row);
+  extras_.Clear(row);
+  vehicles_.Clear(row);
 }
 
 void Snapshot::DefineBodies(std::span<const BodyDefinition> bodies) {
@@ -53,13 +67,20 @@ void Snapshot::DefineBodies(std::span<const BodyDefinition> bodies) {
   }
 }
 
-void Snapshot::Upsert(const Upserts& upserts) {
+void Snapshot::Upsert(const Upserts& upserts, uint64_t owner, Changes* changes) {
   index_.Reserve(upserts.ids.size());
   for (size_t i = 0; i < upserts.ids.size(); ++i) {
     index_.PrefetchAfter(upserts.ids, i);
     const auto [row, added] = index_.Insert(upserts.ids[i]);
     const Slot slot = added ? tree_.Add(row, upserts.ids[i]) : tree_.slot(row);
-    if (!added) extras_.Clear(row);
+    if (added) {
+      if (changes != nullptr) changes->NoteAddition(upserts.ids[i], row);
+    } else {
+      if (changes != nullptr) changes->NoteWrite(*this, slot, Touched::kMoved | Touched::kEdited);
+      extras_.Clear(row);
+      vehicles_.Clear(row);
+    }
+    extras_.SetOwner(row, owner);
     if (added && settings_.history > 0) extras_.SetJumpedAt(row, version_);
     tree_.SetCenter(slot, &upserts.positions[i * settings_.dimensions]);
     tree_.SetRadius(slot, upserts.radii.empty() ? 0 : upserts.radii[i]);
@@ -68,7 +89,7 @@ void Snapshot::Upsert(const Upserts& upserts) {
   }
 }
 
-void Snapshot::ApplyPatch(const Patch& patch, UnknownIds& unknown) {
+void Snapshot::ApplyPatch(const Patch& patch, UnknownIds& unknown, Changes* changes) {
   const bool retags = !patch.tags.empty() || !patch.clear_tags.empty() || !patch.set_tags.empty();
   for (size_t i = 0; i < patch.ids.size(); ++i) {
     index_.PrefetchAfter(patch.ids, i);
@@ -77,6 +98,7 @@ void Snapshot::ApplyPatch(const Patch& patch, UnknownIds& unknown) {
       unknown.patches.push_back(patch.ids[i]);
       continue;
     }
+    if (changes != nullptr) changes->NoteWrite(*this, slot, Touched::kEdited);
     if (!patch.radii.empty()) SetRadius(slot, patch.radii[i]);
     SetExtras(slot, patch.extras, i);
     if (!retags) continue;
@@ -87,12 +109,32 @@ void Snapshot::ApplyPatch(const Patch& patch, UnknownIds& unknown) {
   }
 }
 
+// Leaves the slot of each move in the workspace.
+void Snapshot::Move(const Moves& moves, WriteWorkspace& workspace, ThreadPool& pool,
+                    UnknownIds& unknown, Changes* changes) {
+  if (FindAll(moves.ids, workspace.slots, pool) > 0) {
+    for (size_t i = 0; i < moves.ids.size(); ++i) {
+      if (workspace.slots[i] == kNone) unknown.moves.push_back(moves.ids[i]);
+    }
+  }
+  if (changes != nullptr && !changes->everything()) {
+    for (const Slot slot : workspace.slots) {
+      if (slot != kNone) changes->NoteWrite(*this, slot, Touched::kMoved);
+    }
+  }
+  tree_.SetCenters(workspace.slots, moves.positions.data(), workspace.tree, pool);
+}
+
 void Snapshot::SetExtras(Slot slot, const Extras& extras, size_t i) {
   const Row row = tree_.leaves().row(slot);
   if (!extras.velocities.empty()) {
     extras_.SetVelocity(row, &extras.velocities[i * settings_.dimensions]);
   }
   if (!extras.orientations.empty()) extras_.SetOrientation(row, &extras.orientations[i * 4]);
+  if (!extras.groups.empty()) extras_.SetGroup(row, extras.groups[i]);
+  if (!extras.phases.empty()) extras_.SetPhase(row, extras.phases[i]);
+  if (!extras.sights.empty()) extras_.SetSight(row, extras.sights[i]);
+  if (!extras.visible_ranges.empty()) extras_.SetVisibleRange(row, extras.visible_ranges[i]);
   if (extras.bodies.empty()) return;
   const double own_radius = OwnRadius(slot);
   extras_.SetBody(row, extras.bodies[i], own_radius);

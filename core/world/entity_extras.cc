@@ -28,11 +28,21 @@ void EntityExtras::SetBody(Row row, std::string_view name, double own_radius) {
   wearings_.Set(row, {index, own_radius});
 }
 
+void EntityExtras::SetVisibleRange(Row row, double range) {
+  visible_ranges_.Set(row, range);
+  beacons_.Set(row, range > 0 ? 1 : 0);
+}
+
 void EntityExtras::Clear(Row row) {
   static constexpr Coordinates kStill{};
   if (has_velocities()) SetVelocity(row, kStill.data());
   if (has_orientations()) orientations_.Set(row, kUnturned);
   if (has_bodies()) SetBody(row, "", 0);
+  SetGroup(row, 0);
+  SetPhase(row, 0);
+  SetSight(row, 0);
+  SetVisibleRange(row, 0);
+  SetOwner(row, 0);
 }
 
 std::vector<const Body*> EntityExtras::ListBodies() const {

@@ -7,34 +7,18 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include "core/base/buffer.h"
 #include "core/body/body.h"
 #include "core/body/rotation.h"
 #include "core/tree/layout.h"
+#include "core/world/row_columns.h"
 
 namespace ambit::core {
 
-// A value for each row, stored only up to the last row that has been given one other than `blank`.
-template <typename T>
-class SparseColumn {
- public:
-  explicit SparseColumn(T blank = {}) : blank_(blank) {}
-
-  bool empty() const { return values_.empty(); }
-  const T& operator[](size_t row) const { return row < values_.size() ? values_[row] : blank_; }
-
-  void Set(size_t row, const T& value) {
-    if (row >= values_.size() && value == blank_) return;
-    while (values_.size() <= row) values_.push_back(blank_);
-    values_[row] = value;
-  }
-
- private:
-  T blank_;
-  Buffer<T> values_;
-};
+// Entities that do not share a phase never collide or see each other.
+inline bool SharePhase(uint32_t a, uint32_t b) { return a == b || a == 0 || b == 0; }
 
 // The optional fields of entities, by row, and the bodies that they name. A field that no entity
 // has been given takes no memory.
@@ -58,11 +42,39 @@ class EntityExtras {
   // `name` is empty for none, or has been defined.
   void SetBody(Row row, std::string_view name, double own_radius);
 
+  bool has_groups() const { return !groups_.empty(); }
+  uint64_t group(Row row) const { return groups_.key(row); }
+  // The rows of each group.
+  const RowLists& groups() const { return groups_; }
+  void SetGroup(Row row, uint64_t group) { groups_.Set(row, group); }
+
+  bool has_phases() const { return !phases_.empty(); }
+  uint32_t phase(Row row) const { return phases_[row]; }
+  void SetPhase(Row row, uint32_t phase) { phases_.Set(row, phase); }
+
+  bool has_sights() const { return !sights_.empty(); }
+  double sight(Row row) const { return sights_[row]; }
+  void SetSight(Row row, double sight) { sights_.Set(row, sight); }
+
+  bool has_visible_ranges() const { return !beacons_.empty(); }
+  double visible_range(Row row) const { return visible_ranges_[row]; }
+  // Beacons are the entities whose visible range is above 0. Calls `visit(Row)`, in no set order.
+  size_t CountBeacons() const { return beacons_.Count(1); }
+  template <typename Visit>
+  void ForEachBeacon(Visit&& visit) const {
+    beacons_.ForEach(1, std::forward<Visit>(visit));
+  }
+  void SetVisibleRange(Row row, double range);
+
+  // Who owns each row, and the rows of each owner.
+  const RowLists& owners() const { return owners_; }
+  void SetOwner(Row row, uint64_t owner) { owners_.Set(row, owner); }
+
   // The last version that added or teleported the entity, in a world that keeps history.
   uint64_t jumped_at(Row row) const { return jumps_[row]; }
   void SetJumpedAt(Row row, uint64_t version) { jumps_.Set(row, version); }
 
-  // Takes away the entity's velocity, orientation and body.
+  // Takes away every field but `jumped_at`.
   void Clear(Row row);
 
   // Null if there is no such body.
@@ -93,6 +105,12 @@ class EntityExtras {
   SparseColumn<double> velocities_;
   SparseColumn<Orientation> orientations_{kUnturned};
   SparseColumn<Wearing> wearings_;
+  RowLists groups_;
+  SparseColumn<uint32_t> phases_;
+  SparseColumn<double> sights_;
+  SparseColumn<double> visible_ranges_;
+  RowLists beacons_;
+  RowLists owners_;
   SparseColumn<uint64_t> jumps_;
 
   std::vector<BodyUse> bodies_{1};  // Index 0 is no body.

@@ -30,6 +30,7 @@ class IdIndex {
 
   // Counts freed rows too.
   size_t rows() const { return ids_.size(); }
+  EntityId id(Row row) const { return ids_[row]; }
   // The ids that last had `row` and the rows after it.
   std::span<const EntityId> IdsFrom(Row row) const { return std::span(ids_).subspan(row); }
 

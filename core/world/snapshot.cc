@@ -55,22 +55,22 @@ double Snapshot::OwnRadius(Slot slot) const {
 
 std::shared_ptr<const Motion> Snapshot::velocities() const {
   if (!extras_.has_velocities()) return nullptr;
-  const std::lock_guard lock(motions_.mutex);
-  if (motions_.velocities == nullptr) {
-    motions_.velocities = std::make_shared<Motion>(tree_, [this](Slot slot, double* velocity) {
+  const std::lock_guard lock(derived_.mutex);
+  if (derived_.velocities == nullptr) {
+    derived_.velocities = std::make_shared<Motion>(tree_, [this](Slot slot, double* velocity) {
       for (int axis = 0; axis < settings_.dimensions; ++axis) {
         velocity[axis] = extras_.velocity(tree_.leaves().row(slot), axis);
       }
     });
   }
-  return motions_.velocities;
+  return derived_.velocities;
 }
 
 std::shared_ptr<const Motion> Snapshot::TravelTo(const Snapshot& later) const {
-  const std::lock_guard lock(motions_.mutex);
-  if (motions_.travel == nullptr || motions_.travel_version != later.version_) {
+  const std::lock_guard lock(derived_.mutex);
+  if (derived_.travel == nullptr || derived_.travel_version != later.version_) {
     // An entity has the same row in every version, and a row that is reused has jumped.
-    motions_.travel = std::make_shared<Motion>(tree_, [&](Slot slot, double* travel) {
+    derived_.travel = std::make_shared<Motion>(tree_, [&](Slot slot, double* travel) {
       const Row row = tree_.leaves().row(slot);
       const Slot destination = later.tree_.slot(row);
       if (destination == kNone || later.extras_.jumped_at(row) > version_) return;
@@ -80,9 +80,16 @@ std::shared_ptr<const Motion> Snapshot::TravelTo(const Snapshot& later) const {
         travel[axis] = to[axis * kLanes] - from[axis * kLanes];
       }
     });
-    motions_.travel_version = later.version_;
+    derived_.travel_version = later.version_;
   }
-  return motions_.travel;
+  return derived_.travel;
+}
+
+const Lineup& Snapshot::lineup(TrackId track, Lineup::Kind kind) const {
+  if (kind != Lineup::Kind::kTrack) track = tracks_.family(track);
+  if (kind == Lineup::Kind::kFamily && tracks_.branches(track).empty()) kind = Lineup::Kind::kTrack;
+  const std::lock_guard lock(derived_.mutex);
+  return derived_.lineups.try_emplace({track, kind}, *this, track, kind).first->second;
 }
 
 }  // namespace ambit::core

@@ -2,19 +2,25 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "core/base/buffer.h"
 #include "core/base/dimensions.h"
 #include "core/base/thread_pool.h"
 #include "core/tree/tree.h"
+#include "core/world/changes.h"
 #include "core/world/entity_extras.h"
 #include "core/world/id_index.h"
+#include "core/world/lineup.h"
 #include "core/world/motion.h"
 #include "core/world/settings.h"
+#include "core/world/track_set.h"
+#include "core/world/vehicles.h"
 #include "core/world/writes.h"
 
 namespace ambit::core {
@@ -23,6 +29,7 @@ namespace ambit::core {
 struct WriteWorkspace {
   TreeWorkspace tree;
   Buffer<Slot> slots;
+  Buffer<uint32_t> last_moves;  // By row.
 };
 
 // One version of a world.
@@ -39,6 +46,15 @@ class Snapshot {
   const Clock& clock() const { return clock_; }
   const Tree& tree() const { return tree_; }
   const EntityExtras& extras() const { return extras_; }
+  const TrackSet& tracks() const { return tracks_; }
+  const Vehicles& vehicles() const { return vehicles_; }
+
+  // Every row is below this.
+  size_t rows() const { return index_.rows(); }
+  // The id that has the row, or last had it.
+  EntityId id(Row row) const { return index_.id(row); }
+  // kNone if there is no such entity.
+  Row FindRow(EntityId id) const { return index_.Find(id); }
 
   // kNone if there is no such entity.
   Slot Find(EntityId id) const;
@@ -57,18 +73,23 @@ class Snapshot {
   // How far each entity moves from here to a later version; 0 if it jumps or goes on the way.
   std::shared_ptr<const Motion> TravelTo(const Snapshot& later) const;
 
+  // Requires a track. The first call for a version sorts those vehicles, and each takes a lock. The
+  // result lasts as long as the version.
+  const Lineup& lineup(TrackId track, Lineup::Kind kind) const;
+
   // Makes the next version. Requires that `writes` has passed CheckWrites() and CheckAdmission().
-  // Appends to `unknown`.
-  void Apply(const Writes& writes, WriteWorkspace& workspace, ThreadPool& pool,
-             UnknownIds& unknown);
+  // Appends to `unknown`, and fills `changes` afresh if it is given.
+  void Apply(const Writes& writes, WriteWorkspace& workspace, ThreadPool& pool, UnknownIds& unknown,
+             Changes* changes = nullptr);
 
  private:
   // Worked out on demand. A copy starts empty.
-  struct Motions {
-    Motions() = default;
-    Motions(const Motions& /*other*/) {}
-    Motions& operator=(const Motions& /*other*/) {  // NOLINT(bugprone-unhandled-self-assignment)
+  struct Derived {
+    Derived() = default;
+    Derived(const Derived& /*other*/) {}
+    Derived& operator=(const Derived& /*other*/) {  // NOLINT(bugprone-unhandled-self-assignment)
       velocities = travel = nullptr;
+      lineups.clear();
       return *this;
     }
 
@@ -76,14 +97,22 @@ class Snapshot {
     std::shared_ptr<const Motion> velocities;
     std::shared_ptr<const Motion> travel;
     uint64_t travel_version = 0;
+    std::map<std::pair<TrackId, Lineup::Kind>, Lineup> lineups;
   };
 
   // apply.cc
   void DefineBodies(std::span<const BodyDefinition> bodies);
-  void Upsert(const Upserts& upserts);
-  void ApplyPatch(const Patch& patch, UnknownIds& unknown);
+  void BeginChanges(const Writes& writes, Changes& changes) const;
+  void Remove(Row row, Changes* changes);
+  void Upsert(const Upserts& upserts, uint64_t owner, Changes* changes);
+  void ApplyPatch(const Patch& patch, UnknownIds& unknown, Changes* changes);
+  void Move(const Moves& moves, WriteWorkspace& workspace, ThreadPool& pool, UnknownIds& unknown,
+            Changes* changes);
   void SetExtras(Slot slot, const Extras& extras, size_t i);
   void SetRadius(Slot slot, double radius);
+
+  // apply_tracks.cc
+  class Traffic;
 
   WorldSettings settings_;
   uint64_t version_ = 0;
@@ -91,7 +120,9 @@ class Snapshot {
   IdIndex index_;
   Tree tree_;
   EntityExtras extras_;
-  mutable Motions motions_;
+  TrackSet tracks_;
+  Vehicles vehicles_;
+  mutable Derived derived_;
 };
 
 }  // namespace ambit::core

@@ -1,4 +1,4 @@
-// A tick's writes, as columns. proto/ambit/v1/entities.proto states what each means.
+// A tick's writes, as columns. proto/ambit/v1/entities.proto and track.proto state what each means.
 #pragma once
 
 #include <cstddef>
@@ -9,6 +9,7 @@
 
 #include "absl/status/status.h"
 #include "core/base/limits.h"
+#include "core/track/definition.h"
 
 namespace ambit::core {
 
@@ -23,6 +24,10 @@ struct Extras {
   std::vector<double> velocities;
   std::vector<double> orientations;
   std::vector<std::string> bodies;
+  std::vector<uint64_t> groups;
+  std::vector<uint32_t> phases;
+  std::vector<double> sights;
+  std::vector<double> visible_ranges;
 };
 
 struct Upserts {
@@ -48,13 +53,21 @@ struct Moves {
   std::vector<double> positions;  // A point per id.
 };
 
+struct Placings {
+  std::string track;
+  std::vector<EntityId> ids;
+  Places places;
+  std::vector<int32_t> laps;
+};
+
 // The game's own frame number and time.
 struct Clock {
   std::optional<uint64_t> frame;
   std::optional<double> time;
 };
 
-// Applied in the order of the members.
+// Applied in this order: bodies and tracks, removes, remove_owners, upserts, patches, placings,
+// moves, teleports, and the removal of bodies and tracks.
 struct Writes {
   std::vector<BodyDefinition> bodies;
   std::vector<EntityId> removes;
@@ -64,7 +77,15 @@ struct Writes {
   std::vector<EntityId> teleports;
   std::vector<std::string> remove_bodies;
   Clock clock;
+  std::vector<TrackDefinition> tracks;
+  std::vector<Placings> placings;
+  std::vector<std::string> remove_tracks;
+  // Who owns the entities that are upserted here; 0 for nobody.
+  uint64_t owner = 0;
+  // Removes every entity of these owners.
+  std::vector<uint64_t> remove_owners;
 
+  // About how much work they are; 0 only if there are no writes. An owner counts as one row.
   size_t rows() const;
 
   // Keeps the columns' memory.
@@ -79,6 +100,7 @@ struct UnknownIds {
   std::vector<EntityId> removes;
   std::vector<EntityId> patches;
   std::vector<EntityId> moves;
+  std::vector<EntityId> placings;
 
   void Clear();
 };

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+
+namespace ambit::core {
+
+// The steps of `distance` in one lap.
+inline constexpr int32_t kStepsPerLap = 0x10000;
+
+// A point or a vector on a world's two ground axes.
+struct GroundPoint {
+  double x = 0;
+  double y = 0;
+
+  bool operator==(const GroundPoint&) const = default;
+  GroundPoint operator+(GroundPoint other) const { return {x + other.x, y + other.y}; }
+  GroundPoint operator-(GroundPoint other) const { return {x - other.x, y - other.y}; }
+  GroundPoint operator*(double factor) const { return {x * factor, y * factor}; }
+};
+
+// From the centre line to each edge.
+struct TrackWidths {
+  double left = 0;
+  double right = 0;
+};
+
+// One place on a track in every unit of proto/ambit/v1/track.proto. The values that it was made
+// from are kept exactly.
+struct TrackPlace {
+  GroundPoint point;
+  double along = 0;
+  // `along` as a whole number of laps and a rest, in [0, lap length). Places made from distances a
+  // whole number of laps apart have equal rests. An open road has only lap 0, and any rest.
+  double lap = 0;
+  double lap_along = 0;
+  double offset = 0;
+  double cross = 0;
+  int32_t distance = 0;
+  // Not past an edge, or past an end of an open road or a branch.
+  bool on_track = false;
+
+  bool operator==(const TrackPlace&) const = default;
+};
+
+}  // namespace ambit::core

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "core/track/definition.h"
+#include "core/track/place.h"
+
+namespace ambit::core {
+
+class Ribbon;
+
+// Converts between the ground and a track's coordinates. On a branch, every `along` and `distance`
+// is the parent's. Every finite input has a finite, repeatable answer.
+//
+// Immutable, and cheap to copy.
+class Track {
+ public:
+  // Requires that `definition` has passed CheckTrack(), and `parent` if it names one. An error
+  // starts with the field.
+  static absl::StatusOr<Track> Make(const TrackDefinition& definition,
+                                    const Track* parent = nullptr);
+  // This branch, on a parent that has been defined anew.
+  absl::StatusOr<Track> MappedOnto(const Track& parent) const;
+
+  const TrackDefinition& definition() const { return *definition_; }
+  const std::string& name() const { return definition_->name; }
+  bool is_branch() const { return !definition_->parent.empty(); }
+  // Of its own centre line.
+  double length() const;
+  size_t segments() const;
+
+  // These hold for the whole family.
+  //
+  // Whether it is a circuit.
+  bool wraps() const { return wraps_; }
+  double lap_length() const { return lap_length_; }
+  // Where a step begins: DistanceOf(AlongOf(d)) == d.
+  double AlongOf(int32_t distance) const;
+  // Rounded down. It wraps on a circuit, and stops at the ends of its range on an open road.
+  int32_t DistanceOf(double along) const;
+  // As TrackPlace::lap_along.
+  double LapAlongOf(double along) const;
+
+  // From the track to the ground. Past an end, an open road or a branch carries straight on.
+  TrackPlace AtAlong(double along, double offset = 0) const;
+  TrackPlace AtAlongAndCross(double along, double cross) const;
+  TrackPlace AtDistance(int32_t distance, double cross = 0) const;
+  // Requires that `places` has passed CheckPlaces().
+  TrackPlace At(const Places& places, size_t i) const;
+
+  // From the ground to the track.
+  //
+  // By the nearest stretch: within the first lap, or within half a lap of `along`.
+  TrackPlace Project(GroundPoint point) const;
+  TrackPlace ProjectNear(GroundPoint point, double along) const;
+  // Keeps to the stretch of `from`, unless `point` is off it and the step is long enough to have
+  // been driven round to a nearer one. To follow from a bare `along`, pass AtAlong(along).
+  TrackPlace Follow(GroundPoint point, const TrackPlace& from) const;
+
+  // The same spot in another lap, or in the lap that brings it within half of one of `along`.
+  TrackPlace InLap(TrackPlace place, double lap) const;
+  TrackPlace InLapNear(const TrackPlace& place, double along) const;
+
+  // Whether `along` is between the track's ends, as it always is on a circuit.
+  bool Covers(double along) const;
+  TrackWidths WidthsAt(double along) const;
+  // The racing line's `offset`; 0 without one.
+  double LineOffsetAt(double along) const;
+
+ private:
+  Track() = default;
+
+  TrackPlace Split(double along) const;
+  TrackPlace Split(int32_t distance) const;
+  double StationOf(double lap_along) const;
+  bool CoversStation(double station) const;
+  TrackPlace Across(TrackPlace place, double value, bool is_cross) const;
+  TrackPlace FromStation(GroundPoint point, double lap, double station, double offset,
+                         double width) const;
+
+  std::shared_ptr<const TrackDefinition> definition_;
+  std::shared_ptr<const Ribbon> ribbon_;
+  bool wraps_ = false;
+  double lap_length_ = 0;
+  // The stretch of `along` that the ribbon maps onto.
+  double start_ = 0;
+  double span_ = 0;
+};
+
+}  // namespace ambit::core
