@@ -61,7 +61,8 @@ World Open(const std::shared_ptr<const Connection>& connection, WorldInfo info) 
 Client::Client(const std::string& address, const ClientOptions& options)
     : connection_(std::make_shared<const Connection>(address, options)) {}
 
-Result<World> Client::CreateWorld(const std::string& name, const WorldSettings& settings) const {
+Result<World> Client::CreateWorld(const std::string& name, const WorldSettings& settings,
+                                  const WorldOptions&) const {
   auto request = Naming<v1::CreateWorldRequest>(name);
   request.set_dimensions(settings.dimensions);
   request.set_history(settings.history);
@@ -73,7 +74,7 @@ Result<World> Client::CreateWorld(const std::string& name, const WorldSettings& 
   return Open(connection_, Decode(*info));
 }
 
-Result<World> Client::OpenWorld(const std::string& name) const {
+Result<World> Client::OpenWorld(const std::string& name, const WorldOptions&) const {
   const Result<WorldInfo> info = GetWorldInfo(name);
   AMBIT_TRY(info.status());
   return Open(connection_, *info);

@@ -14,20 +14,27 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "ambit/body.h"
 #include "ambit/collision.h"
 #include "ambit/contact_tracker.h"
+#include "ambit/events.h"
 #include "ambit/parameter.h"
 #include "ambit/point.h"
 #include "ambit/quaternion.h"
 #include "ambit/query.h"
+#include "ambit/race.h"
 #include "ambit/region.h"
 #include "ambit/reply.h"
 #include "ambit/status.h"
+#include "ambit/subscription.h"
 #include "ambit/tick.h"
+#include "ambit/track.h"
+#include "ambit/track_distance.h"
+#include "ambit/watch.h"
 #include "ambit/world.h"
 
 namespace ambit {
@@ -52,8 +59,15 @@ struct WorldSettings {
   // How many ticks before the latest to keep for rewinding, up to 1024. Each costs as much memory
   // as the world.
   int history = 0;
-  // The axes that circles, sectors and polygons lie on: {0, 2} in a game where y is up.
+  // The axes that circles, sectors, polygons and tracks lie on: {0, 2} in a game where y is up.
   std::array<int, 2> ground_axes = {0, 1};
+};
+
+// How one World writes. These are not the world's own, so each writer may have others.
+struct WorldOptions {
+  // Makes the World own the entities that it upserts. They are removed once it has been destroyed
+  // or cut off for this long, up to a day. Being idle does not count. See Reply::ownership_begun().
+  std::optional<std::chrono::milliseconds> grace = {};
 };
 
 struct WorldInfo {
@@ -62,6 +76,9 @@ struct WorldInfo {
   uint64_t epoch = 0;
   uint64_t version = 0;
   uint64_t entities = 0;
+  // By name, with only `name`, `open` and `parent` of each definition. Not from ListWorlds().
+  std::vector<TrackInfo> tracks = {};
+  uint64_t watches = 0;  // Those of every stream.
 };
 
 struct ServerInfo {
@@ -80,14 +97,20 @@ class Client {
   explicit Client(const std::string& address = kDefaultAddress, const ClientOptions& options = {});
 
   // Creates the world, or opens it if it exists with the same settings.
-  Result<World> CreateWorld(const std::string& name, const WorldSettings& settings) const;
+  Result<World> CreateWorld(const std::string& name, const WorldSettings& settings,
+                            const WorldOptions& options = {}) const;
   // kNotFound if there is no such world.
-  Result<World> OpenWorld(const std::string& name) const;
+  Result<World> OpenWorld(const std::string& name, const WorldOptions& options = {}) const;
+  // Opens a world only to watch it. kNotFound if there is no such world.
+  Result<Subscription> Subscribe(const std::string& world,
+                                 const SubscriptionOptions& options = {}) const;
   Status DeleteWorld(const std::string& name) const;
 
   Result<WorldInfo> GetWorldInfo(const std::string& name) const;
   // The bodies that a world has, by name.
   Result<std::vector<Body>> GetBodies(const std::string& world) const;
+  // Its tracks, by name, with their whole definitions.
+  Result<std::vector<TrackInfo>> GetTracks(const std::string& world) const;
   Result<std::vector<WorldInfo>> ListWorlds() const;
   Result<ServerInfo> GetServerInfo() const;
 

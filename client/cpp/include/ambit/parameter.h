@@ -8,6 +8,7 @@
 #include <initializer_list>
 #include <ranges>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "ambit/point.h"
@@ -34,6 +35,17 @@ template <std::ranges::range Range>
   requires std::convertible_to<std::ranges::range_value_t<Range>, Quaternion>
 Column<Quaternion> Each(const Range& values) {
   return {std::vector<Quaternion>(std::ranges::begin(values), std::ranges::end(values))};
+}
+
+// The same for a range of lists of ids.
+template <std::ranges::range Range>
+  requires std::is_integral_v<std::ranges::range_value_t<std::ranges::range_value_t<Range>>>
+Column<std::vector<EntityId>> Each(const Range& lists) {
+  Column<std::vector<EntityId>> column;
+  for (const auto& ids : lists) {
+    column.values.emplace_back(std::ranges::begin(ids), std::ranges::end(ids));
+  }
+  return column;
 }
 
 namespace internal {
@@ -102,6 +114,17 @@ struct IdParameter : internal::Values<EntityId> {
   template <std::ranges::range Range>
     requires std::is_integral_v<std::ranges::range_value_t<Range>>
   IdParameter(const Range& ids) : Values(internal::PerQuestion<EntityId>(ids)) {}
+};
+
+// One list of ids for every question, or Each(lists).
+struct IdListParameter : internal::Values<std::vector<EntityId>> {
+  IdListParameter(std::initializer_list<EntityId> ids) { values.emplace_back(ids); }
+  template <std::ranges::range Range>
+    requires std::is_integral_v<std::ranges::range_value_t<Range>>
+  IdListParameter(const Range& ids) {
+    values.emplace_back(std::ranges::begin(ids), std::ranges::end(ids));
+  }
+  IdListParameter(Column<std::vector<EntityId>> lists) : Values{std::move(lists.values), true} {}
 };
 // NOLINTEND(google-explicit-constructor)
 

@@ -49,6 +49,14 @@ class QueryOptions {
   Self& WithVelocities() { return Set(spec_.velocities, true); }
   Self& WithOrientations() { return Set(spec_.orientations, true); }
   Self& WithBodies() { return Set(spec_.bodies, true); }
+  Self& WithGroups() { return Set(spec_.groups, true); }
+  Self& WithPhases() { return Set(spec_.phases, true); }
+  Self& WithSights() { return Set(spec_.sights, true); }
+  Self& WithVisibleRanges() { return Set(spec_.visible_ranges, true); }
+  // Which track each is on, its Answer::place() there, and how far it is from the racing line.
+  Self& WithTracks() { return Set(spec_.tracks, true); }
+  Self& WithPlaces() { return Set(spec_.places, true); }
+  Self& WithLineOffsets() { return Set(spec_.line_offsets, true); }
   // For the queries of collision.h, except Fit.
   Self& WithContacts() { return Set(spec_.contacts, true); }
 
@@ -75,7 +83,8 @@ class QueryOptions {
 //
 //   Query(Around(30) && AnyTag(kEnemy)).ForEach(players).OrderByDistance().Limit(8)
 //
-// A Query can also hold any query of collision.h, which takes none of the options declared here.
+// A Query can also hold any query of collision.h or race.h, which takes none of the options
+// declared here.
 class Query : public QueryOptions<Query> {
  public:
   // Of every entity, until Where() says otherwise.

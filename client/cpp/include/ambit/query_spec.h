@@ -1,4 +1,4 @@
-// What a query has been told so far. Games use query.h and collision.h, not this.
+// What a query has been told so far. Games use query.h, collision.h and race.h, not this.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +10,7 @@
 
 #include "ambit/parameter.h"
 #include "ambit/region.h"
+#include "ambit/track_distance.h"
 
 namespace ambit::internal {
 
@@ -56,6 +57,47 @@ struct PairsSpec {
   bool restart = false;
 };
 
+struct ProjectSpec {
+  std::string track;
+  std::vector<double> points;
+  bool follow = false;
+  std::optional<std::vector<double>> from_alongs = {};
+};
+
+struct LocateSpec {
+  std::string track;
+  bool in_world_units = false;
+  std::vector<TrackDistance> distances;
+  std::vector<double> alongs;
+  std::vector<double> across;
+};
+
+struct StandingsSpec {
+  std::string track;
+};
+
+struct GapSpec {
+  IdParameter others;
+};
+
+struct NeighborsSpec {
+  bool behind = false;
+  std::optional<Parameter<double>> max_gap;
+  bool whole_family = false;
+};
+
+struct OvertakeSpec {
+  std::optional<Parameter<double>> max_gap;
+  std::optional<Parameter<double>> clearance;
+  std::optional<Parameter<double>> lead;
+};
+
+struct SteerSpec {
+  std::optional<Parameter<double>> ahead = {};
+  std::optional<Parameter<TrackDistance>> ahead_distances = {};
+  std::optional<Parameter<double>> cross = {};
+};
+
 struct QuerySpec {
   struct Version {
     uint64_t number;
@@ -90,6 +132,16 @@ struct QuerySpec {
   bool orientations = false;
   bool bodies = false;
   bool contacts = false;
+  bool groups = false;
+  bool phases = false;
+  bool sights = false;
+  bool visible_ranges = false;
+  bool tracks = false;
+  bool places = false;
+  bool line_offsets = false;
+  std::variant<std::monostate, ProjectSpec, LocateSpec, StandingsSpec, GapSpec, NeighborsSpec,
+               OvertakeSpec, SteerSpec>
+      race;
 };
 
 }  // namespace ambit::internal

@@ -12,6 +12,7 @@
 
 #include "ambit/parameter.h"
 #include "ambit/point.h"
+#include "ambit/track_distance.h"
 
 namespace ambit {
 
@@ -46,6 +47,35 @@ class GroundShape : public Shape {
   Shape Height(double low, double high) const { return Height(PointParameter(low, high)); }
   // The same, given low then high, as in Each(lows_and_highs).
   Shape Height(PointParameter low_and_high) const;
+
+ private:
+  friend struct internal::Access;
+  using Shape::Shape;
+};
+
+// A stretch of a track, in the units of track.h. It selects only vehicles on that track, whatever
+// their lap. On the straightened track, a vehicle covers its radius either way.
+//
+//   TrackRange("monza").Distances(0xF000, 0x1000)            over the start line
+//   Anchored(TrackRange().Alongs(0, 50).Cross(-1, 0))        ahead of the anchor, on the left
+class TrackRange : public Shape {
+ public:
+  // The whole track. With no name it must be Anchored(), and is the anchor's track.
+  explicit TrackRange(std::string track = {});
+
+  // On a circuit the stretch runs forward and may wrap over the line. One whose `to` is a lap or
+  // more above `from` covers the whole lap. If Anchored(), both are measured from the anchor.
+  TrackRange Distances(TrackDistance from, TrackDistance to) const;
+  TrackRange Alongs(double from, double to) const { return Alongs(PointParameter(from, to)); }
+  // Bounds it across the track. This is never measured from the anchor.
+  TrackRange Cross(double low, double high) const { return Cross(PointParameter(low, high)); }
+  // The same, given two values for each question, as in Each(froms_and_tos).
+  TrackRange Distances(const Column<TrackDistance>& from_and_to) const;
+  TrackRange Alongs(PointParameter from_and_to) const;
+  TrackRange Cross(PointParameter low_and_high) const;
+
+  // Selects the vehicles on the track's parent and branches too.
+  TrackRange WholeFamily() const;
 
  private:
   friend struct internal::Access;
@@ -88,6 +118,33 @@ Shape Inside(const Shape& shape);
 // Select the entities that have at least one bit of the mask, or every bit.
 Region AnyTag(Parameter<uint64_t> mask);
 Region AllTags(Parameter<uint64_t> mask);
+
+Region InGroup(Parameter<uint64_t> group);
+// The anchor's group. It selects nothing if the anchor has none.
+Region SameGroup();
+
+// Select the entities that share a phase, given or the anchor's: theirs is equal, or either is 0.
+Region InPhase(Parameter<uint32_t> phase);
+Region SamePhase();
+// Select only those whose phase is equal, so that 0 is a phase like any other.
+Region InExactPhase(Parameter<uint32_t> phase);
+Region SameExactPhase();
+
+// Selects the entities with these ids. Repeats and unknown ids are ignored.
+Region OneOf(IdListParameter ids);
+
+// Selects the entities that are visible from the anchor: they share a phase, and are within the
+// greater of its sight and their own visible range.
+Region Visible();
+// Selects the entities that are visible from any of the viewers, those included: fog of war. It
+// cannot hold another SeenBy().
+//
+//   Nearest(1).Where(SeenBy(SameGroup()) && !SameGroup()).For(unit)
+Region SeenBy(const Region& viewers);
+
+// Selects what the region does. In a watch, it gives the region's shapes a leave margin of their
+// own; the innermost counts.
+Region Margin(const Region& region, Parameter<double> margin);
 
 Region Everything();
 Region Nothing();

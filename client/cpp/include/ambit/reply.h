@@ -8,9 +8,11 @@
 #include <string>
 #include <utility>
 
+#include "ambit/events.h"
 #include "ambit/point.h"
 #include "ambit/quaternion.h"
 #include "ambit/status.h"
+#include "ambit/track.h"
 
 namespace ambit {
 
@@ -23,6 +25,24 @@ struct ReplyData;
 // Names a query within its tick, and finds its answers in the reply.
 struct QueryTicket {
   uint32_t index = 0;
+};
+
+// The answer to an Overtake.
+struct Passing {
+  struct Side {
+    // From the vehicle's side to the track's edge, or to the next vehicle abreast. Never below 0.
+    double free_width = 0;
+    GroundPoint steering_point;  // In the middle of that.
+  };
+
+  // The left, if they are equal.
+  const Side& roomier() const { return right.free_width > left.free_width ? right : left; }
+
+  EntityId ahead = 0;
+  double gap = 0;
+  TrackDistance gap_distance = 0;
+  Side left;
+  Side right;
 };
 
 // One question's answer. A column that was not asked for is empty, as `ids` is for a count. The
@@ -51,6 +71,32 @@ struct Answer {
   std::span<const double> contact_points;  // A point per row: the middle of the overlap.
   std::span<const double> normals;         // A unit vector per row, from first to second.
   std::span<const double> depths;
+
+  std::span<const uint64_t> groups;
+  std::span<const uint32_t> phases;
+  std::span<const double> sights;
+  std::span<const double> visible_ranges;
+
+  std::span<const std::string> tracks;  // An empty name is no track.
+  // The five columns of WithPlaces() or a Project.
+  std::span<const TrackDistance> track_distances;
+  std::span<const double> crosses;
+  std::span<const double> alongs;
+  std::span<const double> offsets;
+  std::span<const Surface> surfaces;
+  std::span<const double> line_offsets;  // To the right of the racing line, in world units.
+
+  std::span<const double> gaps;  // Of a Gap, Neighbors or Overtake.
+  std::span<const TrackDistance> gap_distances;
+  std::span<const double> free_widths;      // Of an Overtake: left, then right.
+  std::span<const double> steering_points;  // Of an Overtake: x, y to the left, then to the right.
+  std::span<const double> ground_points;    // Of a Locate or a Steer: x, y for each row.
+
+  // A row of the columns above. Each aborts unless the answer has that row of those columns.
+  TrackPosition place(size_t row = 0) const;
+  GroundPoint ground_point(size_t row = 0) const;
+  // Of an Overtake. Empty if no one is ahead, or the question failed.
+  std::optional<Passing> passing() const;
 };
 
 // The answers to one query, by question: a view into a Reply.
@@ -92,13 +138,22 @@ class Reply {
   std::span<const EntityId> unknown_removes() const;
   std::span<const EntityId> unknown_patches() const;
   std::span<const EntityId> unknown_moves() const;
+  std::span<const EntityId> unknown_placings() const;  // Of the calls that name a track.
+
+  // What has changed in this World's watches since the Reply taken before. That includes the events
+  // of replies that came too late, and of those still queued that Run() overtook.
+  Events events() const;
+
+  // The World has a grace period, and owned nothing until now. If this is not its first reply, the
+  // grace ran out and its entities were removed: send them again.
+  bool ownership_begun() const;
 
  private:
   friend struct internal::Access;
 
-  explicit Reply(std::shared_ptr<const internal::ReplyData> data) : data_(std::move(data)) {}
+  explicit Reply(std::shared_ptr<internal::ReplyData> data) : data_(std::move(data)) {}
 
-  std::shared_ptr<const internal::ReplyData> data_;
+  std::shared_ptr<internal::ReplyData> data_;
 };
 
 }  // namespace ambit

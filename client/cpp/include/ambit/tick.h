@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "ambit/body.h"
 #include "ambit/point.h"
@@ -12,6 +14,8 @@
 #include "ambit/query.h"
 #include "ambit/reply.h"
 #include "ambit/status.h"
+#include "ambit/track.h"
+#include "ambit/watch.h"
 
 namespace ambit {
 
@@ -26,7 +30,11 @@ struct Entity {
   uint64_t tags = 0;
   Point velocity = {};  // In units a second. Empty for 0.
   Quaternion orientation = {};
-  std::string body = {};  // Empty for none.
+  std::string body = {};     // Empty for none.
+  uint64_t group = 0;        // A party or a team. 0 for none.
+  uint32_t phase = 0;        // Entities in two phases never collide or see each other. 0 is in all.
+  double sight = 0;          // How far it sees.
+  double visible_range = 0;  // How far away it is seen, even by those with less sight.
 };
 
 // One tick's writes and questions. The writes take effect together, as if in the order of the
@@ -34,7 +42,7 @@ struct Entity {
 //
 // A call with a bad value (not finite, above 1e15 in magnitude, a negative radius, the wrong number
 // of coordinates) returns an error and adds nothing, so the rest of the tick is still good. Only
-// the server knows which bodies exist, so writing an unknown one refuses the whole tick.
+// the server knows which bodies and tracks exist, so writing an unknown one refuses the whole tick.
 //
 // Threads: one at a time.
 class Tick {
@@ -45,7 +53,7 @@ class Tick {
   Tick& operator=(Tick&&) noexcept;
   ~Tick();
 
-  // Adds an entity, or replaces every field of one that exists.
+  // Adds an entity, or replaces every field of one that exists and takes it off its track.
   Status Upsert(const Entity& entity);
   void Remove(EntityId id);
 
@@ -76,7 +84,56 @@ class Tick {
   void AddTags(EntityId id, uint64_t tags);
   void RemoveTags(EntityId id, uint64_t tags);
 
-  // Takes a region, a Query, or a query of collision.h.
+  void SetGroup(EntityId id, uint64_t group);
+  void SetPhase(EntityId id, uint32_t phase);
+  Status SetSight(EntityId id, double sight);
+  Status SetVisibleRange(EntityId id, double range);
+
+  // Defines a track, or replaces the one of that name for the whole tick. Define a parent before
+  // its branches.
+  Status DefineTrack(const Track& track);
+  // The tick is refused if the track would still have a vehicle or a branch. An unknown name is
+  // ignored.
+  Status RemoveTrack(std::string_view name);
+
+  // Makes an entity a vehicle, at the stretch nearest to where this tick leaves it. From then on,
+  // its place follows its moves and its laps are counted. With no `lap`, it is put within half a
+  // lap of where it was on this family, or else of distance 0, as on a starting grid.
+  Status PutOnTrack(EntityId id, std::string_view track, std::optional<int32_t> lap = {});
+  // The same for many, given one lap for all, or one for each, or none.
+  Status PutAllOnTrack(std::span<const EntityId> ids, std::string_view track,
+                       std::span<const int32_t> laps = {});
+  void TakeOffTrack(EntityId id);
+
+  // Puts an entity's centre at a place, which makes it a vehicle. It keeps its height. An earlier
+  // Move() of it in this tick is undone, height and all.
+  //
+  //   tick.MoveOnTrack(rider, "monza", AtDistance(0x1C000, -0.5));
+  Status MoveOnTrack(EntityId id, std::string_view track, const TrackPlace& place);
+  Status MoveAllOnTrack(std::span<const EntityId> ids, std::string_view track,
+                        const TrackPlaces& places);
+  // Respawns: to a place, or to a position in a stated lap.
+  Status Teleport(EntityId id, std::string_view track, const TrackPlace& place);
+  Status Teleport(EntityId id, const Point& position, std::string_view track, int32_t lap);
+
+  // Adds a watch, which starts with this tick and lasts for as long as its handle is kept. Its key
+  // is random unless one is given, as a gateway needs in order to follow it. A key that this World
+  // already has passes to the new handle, and the old one ends. One that another World has refuses
+  // the tick, with kAlreadyExists.
+  Result<Watch> AddWatch(const WatchSpec& spec, WatchCallbacks callbacks = {});
+  Result<Watch> AddWatch(WatchKey key, const WatchSpec& spec, WatchCallbacks callbacks = {});
+  // Adds one for each key, anchor or row of the spec's columns. They share the callbacks.
+  Result<std::vector<Watch>> AddWatches(const WatchSpec& spec, WatchCallbacks callbacks = {});
+  Result<std::vector<Watch>> AddWatches(std::span<const WatchKey> keys, const WatchSpec& spec,
+                                        WatchCallbacks callbacks = {});
+  // Replaces every setting but keeps the members, so only the difference is reported. A watch that
+  // has ended by then starts again.
+  Status ChangeWatch(const Watch& watch, const WatchSpec& spec);
+  Status ChangeWatches(std::span<const Watch> watches, const WatchSpec& spec);
+  // Its members leave, and it ends. One that has already ended is ignored.
+  void DropWatch(const Watch& watch);
+
+  // Takes a region, a Query, or a query of collision.h or race.h.
   Result<QueryTicket> Ask(const Query& query) { return Add(query.spec_); }
   template <typename Kind>
   Result<QueryTicket> Ask(const QueryOptions<Kind>& query) {

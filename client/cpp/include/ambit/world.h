@@ -27,7 +27,12 @@ struct CallOptions {
 // the server restarted, ticks fail with kNotFound or kFailedPrecondition, and a message that starts
 // with "world" or "epoch": open the world again, and send its state.
 //
-// Destroying a World abandons the ticks in flight; call Wait() first if they matter.
+// Its watches miss nothing. The events of a reply that comes too late are delivered with a later
+// one. After a broken stream the next tick sets the watches again, as the ticks that were lost
+// would have left them, and only the difference is reported. A refused tick changes no watch.
+//
+// Destroying a World ends its watches, without callbacks, and abandons the ticks in flight; call
+// Wait() first if they matter.
 //
 // Threads: one at a time. Open the world once for each thread that uses it.
 class World {
