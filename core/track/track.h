@@ -12,6 +12,7 @@
 namespace ambit::core {
 
 class Ribbon;
+struct Foot;
 
 // Converts between the ground and a track's coordinates. On a branch, every `along` and `distance`
 // is the parent's. Every finite input has a finite, repeatable answer.
@@ -57,8 +58,9 @@ class Track {
   // By the nearest stretch: within the first lap, or within half a lap of `along`.
   TrackPlace Project(GroundPoint point) const;
   TrackPlace ProjectNear(GroundPoint point, double along) const;
-  // Keeps to the stretch of `from`, unless `point` is off it and the step is long enough to have
-  // been driven round to a nearer one. To follow from a bare `along`, pass AtAlong(along).
+  // Gives `from` itself if it has that point. Otherwise it keeps to the stretch of `from`, unless
+  // `point` is off it and the step is long enough to have been driven round to a nearer one. To
+  // follow from a bare `along`, pass AtAlong(along).
   TrackPlace Follow(GroundPoint point, const TrackPlace& from) const;
 
   // The same spot in another lap, or in the lap that brings it within half of one of `along`.
@@ -77,10 +79,8 @@ class Track {
   TrackPlace Split(double along) const;
   TrackPlace Split(int32_t distance) const;
   double StationOf(double lap_along) const;
-  bool CoversStation(double station) const;
   TrackPlace Across(TrackPlace place, double value, bool is_cross) const;
-  TrackPlace FromStation(GroundPoint point, double lap, double station, double offset,
-                         double width) const;
+  TrackPlace FromFoot(GroundPoint point, double lap, const Foot& foot) const;
 
   std::shared_ptr<const TrackDefinition> definition_;
   std::shared_ptr<const Ribbon> ribbon_;

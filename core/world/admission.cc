@@ -1,5 +1,7 @@
 #include "core/world/admission.h"
 
+#include <cmath>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -11,13 +13,22 @@
 namespace ambit::core {
 namespace {
 
+// Some may not exist.
+absl::flat_hash_set<EntityId> RemovedIds(const Snapshot& world, const Writes& writes) {
+  absl::flat_hash_set<EntityId> ids(writes.removes.begin(), writes.removes.end());
+  for (const uint64_t owner : writes.remove_owners) {
+    world.extras().owners().ForEach(owner, [&](Row row) { ids.insert(world.id(row)); });
+  }
+  return ids;
+}
+
 absl::Status CheckSize(const Snapshot& world, const Writes& writes, size_t limit) {
   size_t size = world.tree().size();
   if (size + writes.upserts.ids.size() <= limit) return absl::OkStatus();
   const absl::flat_hash_set<EntityId> added(writes.upserts.ids.begin(), writes.upserts.ids.end());
-  const absl::flat_hash_set<EntityId> removed(writes.removes.begin(), writes.removes.end());
   for (const EntityId id : added) size += world.Find(id) == kNone ? 1 : 0;
-  for (const EntityId id : removed) size -= world.Find(id) != kNone && !added.contains(id) ? 1 : 0;
+  for (const EntityId id : RemovedIds(world, writes))
+    size -= world.Find(id) != kNone && !added.contains(id) ? 1 : 0;
   if (size <= limit) return absl::OkStatus();
   return absl::ResourceExhaustedError(
       absl::StrCat("upserts: the world would pass the limit of ", limit, " entities"));
@@ -48,7 +59,7 @@ absl::flat_hash_map<std::string_view, ptrdiff_t> CountChangesOfUse(const Snapsho
                                                                    const Writes& writes) {
   // What becomes of each entity whose body may change. No value means that it is gone.
   absl::flat_hash_map<EntityId, std::optional<std::string_view>> fates;
-  for (const EntityId id : writes.removes) fates[id] = std::nullopt;
+  for (const EntityId id : RemovedIds(world, writes)) fates[id] = std::nullopt;
   const Upserts& upserts = writes.upserts;
   for (size_t i = 0; i < upserts.ids.size(); ++i) {
     fates[upserts.ids[i]] =
@@ -87,12 +98,89 @@ absl::Status CheckBodiesUnused(const Snapshot& world, const Writes& writes) {
   return absl::OkStatus();
 }
 
+absl::Status CheckPlacings(const TrackSet& tracks, const Placings& placings) {
+  if (placings.track.empty()) return absl::OkStatus();
+  const TrackId id = tracks.Find(placings.track);
+  if (id == kNoTrack) {
+    return absl::NotFoundError(
+        absl::StrCat("track: there is no track named ", QuotedName(placings.track)));
+  }
+  for (size_t i = 0; i < placings.places.size(); ++i) {
+    const GroundPoint point = tracks[id].At(placings.places, i).point;
+    if (std::abs(point.x) <= kMaxMagnitude && std::abs(point.y) <= kMaxMagnitude) continue;
+    return FieldError("places", absl::StrCat("would put a centre above 1e15 in magnitude (id ",
+                                             placings.ids[i], ")"));
+  }
+  return absl::OkStatus();
+}
+
+// The entities that the writes leave on no track, or place on one.
+absl::flat_hash_map<EntityId, TrackId> NewTracks(const Snapshot& world, const TrackSet& tracks,
+                                                 const Writes& writes) {
+  const absl::flat_hash_set<EntityId> removed = RemovedIds(world, writes);
+  const absl::flat_hash_set<EntityId> upserted(writes.upserts.ids.begin(),
+                                               writes.upserts.ids.end());
+  absl::flat_hash_map<EntityId, TrackId> fates;
+  for (const EntityId id : removed) fates[id] = kNoTrack;
+  for (const EntityId id : upserted) fates[id] = kNoTrack;
+  for (const Placings& placings : writes.placings) {
+    const TrackId track = tracks.Find(placings.track);
+    for (const EntityId id : placings.ids) {
+      if (upserted.contains(id) || (world.Find(id) != kNone && !removed.contains(id)))
+        fates[id] = track;
+    }
+  }
+  return fates;
+}
+
+absl::Status CheckTracksUnused(const Snapshot& world, const TrackSet& tracks,
+                               const Writes& writes) {
+  if (writes.remove_tracks.empty()) return absl::OkStatus();
+  absl::flat_hash_map<TrackId, ptrdiff_t> changes;
+  for (const auto& [id, track] : NewTracks(world, tracks, writes)) {
+    ++changes[track];
+    --changes[world.vehicles().track(world.FindRow(id))];
+  }
+  absl::flat_hash_set<TrackId> going;
+  for (const std::string& name : writes.remove_tracks) going.insert(tracks.Find(name));
+  absl::flat_hash_set<TrackId> checked = {kNoTrack};
+  for (const std::string& name : writes.remove_tracks) {
+    const TrackId id = tracks.Find(name);
+    if (!checked.insert(id).second) continue;
+    const auto in_use = [&](const std::string& user) {
+      return absl::FailedPreconditionError(
+          absl::StrCat("remove_tracks: the track ", QuotedName(name), " still has ", user));
+    };
+    if (const size_t users = world.vehicles().CountOn(id) + changes[id]; users > 0) {
+      return in_use(absl::StrCat(users, users == 1 ? " vehicle" : " vehicles"));
+    }
+    for (const TrackId branch : tracks.branches(id)) {
+      if (!going.contains(branch)) return in_use("the branch " + QuotedName(tracks[branch].name()));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckTracks(const Snapshot& world, const Writes& writes) {
+  std::optional<TrackSet> defined;
+  if (!writes.tracks.empty()) {
+    AMBIT_RETURN_IF_ERROR(defined.emplace(world.tracks()).Define(writes.tracks));
+  }
+  const TrackSet& tracks = defined ? *defined : world.tracks();
+  for (size_t i = 0; i < writes.placings.size(); ++i) {
+    const absl::Status status = CheckPlacings(tracks, writes.placings[i]);
+    if (!status.ok()) return Prefixed(absl::StrCat("placings[", i, "]."), status);
+  }
+  return CheckTracksUnused(world, tracks, writes);
+}
+
 }  // namespace
 
 absl::Status CheckAdmission(const Snapshot& world, const Writes& writes, const Limits& limits) {
   AMBIT_RETURN_IF_ERROR(CheckSize(world, writes, limits.entities));
   AMBIT_RETURN_IF_ERROR(CheckBodiesExist(world, writes));
-  return CheckBodiesUnused(world, writes);
+  AMBIT_RETURN_IF_ERROR(CheckBodiesUnused(world, writes));
+  return CheckTracks(world, writes);
 }
 
 }  // namespace ambit::core

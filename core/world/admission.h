@@ -7,8 +7,9 @@
 
 namespace ambit::core {
 
-// The checks on well-formed writes that depend on the world: every body named exists, none that is
-// removed stays in use, and the entities stay within `limits`. An error starts with the field.
+// The checks on well-formed writes that depend on the world: every body and track named exists,
+// each track can be built, none that is removed stays in use, and the entities stay within
+// `limits`. An error starts with the field.
 absl::Status CheckAdmission(const Snapshot& world, const Writes& writes, const Limits& limits);
 
 }  // namespace ambit::core

@@ -1,5 +1,6 @@
 // Turning a snapshot into the next version.
 #include "core/world/snapshot.h"
+#include "core/world/traffic.h"
 
 namespace ambit::core {
 
@@ -24,7 +25,12 @@ void Snapshot::Apply(const Writes& writes, WriteWorkspace& workspace, ThreadPool
   DefineBodies(writes.bodies);
   Upsert(writes.upserts, writes.owner, changes);
   for (const Patch& patch : writes.patches) ApplyPatch(patch, unknown, changes);
+  Traffic traffic(*this, changes);
+  traffic.DefineTracks(writes.tracks);
+  for (const Placings& placings : writes.placings) traffic.Place(placings, unknown);
   Move(writes.moves, workspace, pool, unknown, changes);
+  tracks_.Remove(writes.remove_tracks);
+  traffic.Follow(writes, workspace);
 
   for (const EntityId id : writes.teleports) {
     const Row row = index_.Find(id);

@@ -29,6 +29,7 @@ namespace ambit::core {
 struct WriteWorkspace {
   TreeWorkspace tree;
   Buffer<Slot> slots;
+  Buffer<Row> rows;
   Buffer<uint32_t> last_moves;  // By row.
 };
 
@@ -111,7 +112,6 @@ class Snapshot {
   void SetExtras(Slot slot, const Extras& extras, size_t i);
   void SetRadius(Slot slot, double radius);
 
-  // apply_tracks.cc
   class Traffic;
 
   WorldSettings settings_;

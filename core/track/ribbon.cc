@@ -1,0 +1,169 @@
+#include "core/track/ribbon.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/track/ground.h"
+
+namespace ambit::core {
+namespace {
+
+// A walk along the line takes this many strides of the length that looks right. After that they
+// lengthen, for the inside of a bend, where the point's lead shrinks slowly.
+constexpr int kCarefulStrides = 4;
+
+// A vehicle that seems to have leapt sideways may instead have driven this many times as far, round
+// a bend.
+constexpr double kDetour = 3;
+
+// Not of unit length. Opposite headings, where the line doubles back, have nothing between them.
+GroundPoint HeadingBetween(const Rib& from, const Rib& to, double t) {
+  const GroundPoint heading = Mix(from.heading, to.heading, t);
+  return Dot(heading, heading) > 1e-12 ? heading : from.heading;
+}
+
+double WidthTowards(TrackWidths widths, double offset) {
+  return offset < 0 ? widths.left : widths.right;
+}
+
+}  // namespace
+
+Ribbon::Ribbon(CenterLine line)
+    : line_(std::move(line)), strips_(line_.ribs), segments_per_unit_(1 / line_.spacing) {}
+
+Ribbon::Spot Ribbon::SpotAt(double station) const {
+  const auto segments = static_cast<double>(line_.segments());
+  if (!line_.open) station -= std::floor(station / segments) * segments;
+  const double within = std::clamp(station, 0.0, segments);
+  const int64_t segment = std::min(static_cast<int64_t>(within), line_.segments() - 1);
+  return {segment, within - segment, station - within};
+}
+
+Section Ribbon::SectionAt(double station) const {
+  const Spot spot = SpotAt(station);
+  const Rib& from = line_.ribs[spot.segment];
+  const Rib& to = line_.ribs[spot.segment + 1];
+  GroundPoint heading = HeadingBetween(from, to, spot.t);
+  heading = heading * (1 / Norm(heading));
+  return {
+      line_.origin + (Mix(from.point, to.point, spot.t) + heading * (spot.beyond * line_.spacing)),
+      {heading.y, -heading.x},
+      Mix(from.widths, to.widths, spot.t)};
+}
+
+double Ribbon::LineOffsetAt(double station) const {
+  if (line_offsets_.empty()) return 0;
+  const Spot spot = SpotAt(station);
+  return Mix(line_offsets_[spot.segment], line_offsets_[spot.segment + 1], spot.t);
+}
+
+// How far the point is ahead of the rib.
+inline double Ribbon::Lead(GroundPoint point, int64_t rib) const {
+  const Rib& at = line_.ribs[line_.Wrapped(rib)];
+  return Dot(point - at.point, at.heading);
+}
+
+// Walks from `rib` towards the point, until it is ahead of one rib and behind the next. Fails if
+// that does not happen within a lap.
+inline std::optional<Foot> Ribbon::Descend(GroundPoint point, int64_t rib) const {
+  const int64_t segments = line_.segments();
+  double lead = Lead(point, rib);
+  const bool forward = lead >= 0;
+  int64_t next = rib;
+  double next_lead = lead;
+  for (int64_t strides = 0, walked = 0; (next_lead >= 0) == forward; ++strides) {
+    rib = next;
+    lead = next_lead;
+    if (line_.open && rib == (forward ? segments : 0)) return SquareTo(point, rib, lead);
+    if (walked > segments) return std::nullopt;
+    auto stride = static_cast<int64_t>(std::min(std::abs(lead) * segments_per_unit_,
+                                                static_cast<double>(segments / 8))) +
+                  1;
+    if (strides >= kCarefulStrides) stride = std::max(stride, walked / 4);
+    walked += stride;
+    next = forward ? rib + stride : rib - stride;
+    if (line_.open) next = std::clamp<int64_t>(next, 0, segments);
+    next_lead = Lead(point, next);
+  }
+  if (!forward) {
+    std::swap(rib, next);
+    std::swap(lead, next_lead);
+  }
+
+  for (int tries = 0; next - rib > 1; ++tries) {
+    const double share = tries < kCarefulStrides ? lead / (lead - next_lead) : 0.5;
+    const int64_t middle =
+        std::clamp(rib + static_cast<int64_t>(share * (next - rib)), rib + 1, next - 1);
+    const double middle_lead = Lead(point, middle);
+    (middle_lead >= 0 ? rib : next) = middle;
+    (middle_lead >= 0 ? lead : next_lead) = middle_lead;
+  }
+  return Solve(point, rib, lead, next_lead);
+}
+
+// The point's lead is a quadratic in t, which falls from `lead` (0 or more) to `next_lead` (below
+// 0).
+inline Foot Ribbon::Solve(GroundPoint point, int64_t segment, double lead, double next_lead) const {
+  const Rib* const ribs = &line_.ribs[line_.Wrapped(segment)];
+  const GroundPoint step = ribs[1].point - ribs[0].point;
+  const double bend = Dot(step, ribs[1].heading - ribs[0].heading);
+  const double fall = lead - next_lead - bend;
+  const double divisor = fall + std::sqrt(std::max(fall * fall + 4 * bend * lead, 0.0));
+  const double t = divisor > 0 ? std::min(2 * lead / divisor, 1.0) : 0;
+
+  const GroundPoint heading = HeadingBetween(ribs[0], ribs[1], t);
+  const double offset = Cross(point - (ribs[0].point + step * t), heading) / Norm(heading);
+  return {segment + t, offset, WidthTowards(Mix(ribs[0].widths, ribs[1].widths, t), offset)};
+}
+
+// Measures from the straight that leaves the rib along its heading.
+Foot Ribbon::SquareTo(GroundPoint point, int64_t rib, double lead) const {
+  const Rib& at = line_.ribs[line_.Wrapped(rib)];
+  const double offset = Cross(point - at.point, at.heading);
+  return {rib + lead * segments_per_unit_, offset, WidthTowards(at.widths, offset)};
+}
+
+// By the nearest of the segments in [first, end), which on a circuit may wrap, but not overlap.
+Foot Ribbon::ProjectWithin(GroundPoint point, int64_t first, int64_t end) const {
+  const int64_t segments = line_.segments();
+  const int64_t lap_start = first - line_.Wrapped(first);
+  StripTree::Nearest nearest;
+  strips_.Search(line_.ribs, point, first - lap_start, end - lap_start, nearest);
+  if (end - lap_start > segments) {
+    strips_.Search(line_.ribs, point, 0, end - lap_start - segments, nearest);
+  }
+  int64_t segment = lap_start + nearest.segment;
+  if (segment < first) segment += segments;
+  if (const std::optional<Foot> foot = Descend(point, segment)) return *foot;
+  return SquareTo(point, segment, 0);
+}
+
+Foot Ribbon::Project(GroundPoint point) const {
+  return ProjectWithin(point - line_.origin, 0, line_.segments());
+}
+
+Foot Ribbon::Follow(GroundPoint point, GroundPoint from, double station, double offset) const {
+  station = std::clamp(station, 0.0, static_cast<double>(line_.segments()));
+  const std::optional<Foot> near = Descend(point - line_.origin, static_cast<int64_t>(station));
+  if (near && OnSurface(*near)) return *near;
+  return Reconsider(point - line_.origin, near, Norm(point - from), station, offset);
+}
+
+// Looks for a better foot than `near`, as far along the line as the step could have led.
+Foot Ribbon::Reconsider(GroundPoint point, const std::optional<Foot>& near, double step,
+                        double station, double offset) const {
+  const int64_t segments = line_.segments();
+  const double leap = near ? std::abs(near->offset - offset) : 0;
+  const auto reach = static_cast<int64_t>(
+      std::min((step + kDetour * leap) * segments_per_unit_ + 1, static_cast<double>(segments)));
+  const auto rib = static_cast<int64_t>(station);
+  const Foot rival = line_.open ? ProjectWithin(point, std::max<int64_t>(rib - reach, 0),
+                                                std::min(rib + reach, segments))
+                                : ProjectWithin(point, rib - std::min(reach, segments / 2),
+                                                rib + std::min(reach, segments - segments / 2));
+  if (!near || OnSurface(rival)) return rival;
+  return Covers(rival.station) && 2 * std::abs(rival.offset) < std::abs(near->offset) ? rival
+                                                                                      : *near;
+}
+
+}  // namespace ambit::core

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "core/track/center_line.h"
+#include "core/track/strip_tree.h"
+
+namespace ambit::core {
+
+// Where a point is, measured from a ribbon.
+struct Foot {
+  double station = 0;
+  double offset = 0;
+  double width = 0;  // On that side.
+};
+
+// The centre line at one station.
+struct Section {
+  GroundPoint point;
+  GroundPoint right;  // A unit vector.
+  TrackWidths widths;
+};
+
+// The surface of one track. A station counts segments from its first rib; beyond the last, it wraps
+// on a circuit and carries straight on from an open road.
+//
+// Between two ribs, both the point on the centre line and the heading change linearly. So the lines
+// across the track sweep it without a gap, and finding the one through a point takes a quadratic.
+class Ribbon {
+ public:
+  explicit Ribbon(CenterLine line);
+
+  // Takes the values of TrackDefinition::racing_line. An error starts with that field.
+  absl::Status SetRacingLine(std::span<const double> values);
+
+  const CenterLine& line() const { return line_; }
+
+  Section SectionAt(double station) const;
+  double LineOffsetAt(double station) const;
+
+  // As Track::Project(). On a circuit, the station may be just outside the first lap.
+  Foot Project(GroundPoint point) const;
+  // As Track::Follow(), from a point whose foot had `station` and `offset`.
+  Foot Follow(GroundPoint point, GroundPoint from, double station, double offset) const;
+
+  bool Covers(double station) const {
+    constexpr double kRounding = 1e-7;
+    return !line_.open || (station >= -kRounding && station <= line_.segments() + kRounding);
+  }
+  bool OnSurface(const Foot& foot) const {
+    return std::abs(foot.offset) <= foot.width && Covers(foot.station);
+  }
+
+ private:
+  // A segment, how far through it a station is, and how many segments past an end.
+  struct Spot {
+    int64_t segment;
+    double t;
+    double beyond;
+  };
+
+  Spot SpotAt(double station) const;
+  // These take points that are measured from the line's origin.
+  double Lead(GroundPoint point, int64_t rib) const;
+  std::optional<Foot> Descend(GroundPoint point, int64_t rib) const;
+  Foot Solve(GroundPoint point, int64_t segment, double lead, double next_lead) const;
+  Foot SquareTo(GroundPoint point, int64_t rib, double lead) const;
+  Foot ProjectWithin(GroundPoint point, int64_t first, int64_t end) const;
+  Foot Reconsider(GroundPoint point, const std::optional<Foot>& near, double step, double station,
+                  double offset) const;
+
+  CenterLine line_;
+  StripTree strips_;
+  double segments_per_unit_;
+  std::vector<double> line_offsets_;  // By rib, or empty.
+};
+
+}  // namespace ambit::core

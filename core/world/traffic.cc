@@ -1,0 +1,166 @@
+#include "core/world/traffic.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+
+namespace ambit::core {
+
+void Snapshot::Traffic::DefineTracks(std::span<const TrackDefinition> definitions) {
+  if (definitions.empty()) return;
+  const TrackSet old = world_.tracks_;
+  world_.tracks_.Define(definitions).IgnoreError();  // Admission has tried it.
+
+  absl::flat_hash_set<TrackId> changed;
+  for (const TrackDefinition& definition : definitions) {
+    const TrackId id = old.Find(definition.name);
+    if (id == kNoTrack || !changed.insert(id).second) continue;
+    changed.insert(old.branches(id).begin(), old.branches(id).end());
+  }
+  for (const TrackId id : changed) {
+    // Each vehicle keeps its count of laps, whatever a lap now measures.
+    const double scale = world_.tracks_[id].lap_length() / old[id].lap_length();
+    world_.vehicles_.ForEachOn(id, [&](Row row) {
+      world_.vehicles_.Set(row, id, {.along = world_.vehicles_.place(row).along * scale});
+      lost_[row] = {};
+    });
+  }
+}
+
+void Snapshot::Traffic::Place(const Placings& placings, UnknownIds& unknown) {
+  const TrackSet& tracks = world_.tracks_;
+  Vehicles& vehicles = world_.vehicles_;
+  const TrackId track = tracks.Find(placings.track);
+  const bool has_places = placings.places.size() > 0;
+  for (size_t i = 0; i < placings.ids.size(); ++i) {
+    world_.index_.PrefetchAfter(placings.ids, i);
+    const Row row = world_.index_.Find(placings.ids[i]);
+    if (row == kNone) {
+      unknown.placings.push_back(placings.ids[i]);
+      continue;
+    }
+    if (changes_ != nullptr) {
+      changes_->NoteWrite(world_, world_.tree_.slot(row),
+                          Touched::kEdited | (has_places ? Touched::kMoved : 0));
+    }
+    if (!lost_.empty()) lost_.erase(row);
+    if (track == kNoTrack) {
+      vehicles.Clear(row);
+    } else if (has_places) {
+      PlaceAt(row, track, tracks[track].At(placings.places, i));
+    } else {
+      const bool related = tracks.family(vehicles.track(row)) == tracks.family(track);
+      vehicles.Set(row, track, {.along = related ? vehicles.place(row).along : 0});
+      Lost& lost = lost_[row];
+      if (!placings.laps.empty()) lost.lap = placings.laps[placings.laps.size() == 1 ? 0 : i];
+    }
+  }
+}
+
+void Snapshot::Traffic::PlaceAt(Row row, TrackId track, const TrackPlace& place) {
+  world_.vehicles_.Set(row, track, place);
+  const Slot slot = world_.tree_.slot(row);
+  Coordinates center;
+  world_.tree_.ReadCenter(slot, center.data());
+  center[world_.settings_.ground_axes[0]] = place.point.x;
+  center[world_.settings_.ground_axes[1]] = place.point.y;
+  world_.tree_.SetCenter(slot, center.data());
+}
+
+void Snapshot::Traffic::Follow(const Writes& writes, WriteWorkspace& workspace) {
+  if (world_.vehicles_.empty()) return;
+  for (const EntityId id : writes.teleports) {
+    const Row row = world_.index_.Find(id);
+    if (row == kNone || world_.vehicles_.track(row) == kNoTrack) continue;
+    // One that is where its place says, as after a placing, needs no finding.
+    if (world_.vehicles_.place(row).point == GroundOf(row)) continue;
+    lost_.try_emplace(row, Lost{.may_switch = true});
+  }
+  FollowMoves(writes.moves, workspace);
+
+  // In a set order, so that every copy of the world lists its vehicles alike.
+  std::vector<std::pair<Row, Lost>> lost(lost_.begin(), lost_.end());
+  std::ranges::sort(lost, {}, &std::pair<Row, Lost>::first);
+  for (const auto& [row, how] : lost) Find(row, how);
+}
+
+void Snapshot::Traffic::FollowMoves(const Moves& moves, WriteWorkspace& workspace) {
+  // A vehicle follows only the last of its moves.
+  const Buffer<Slot>& slots = workspace.slots;
+  Buffer<uint32_t>& last_moves = workspace.last_moves;
+  Buffer<Row>& rows = workspace.rows;
+  last_moves.resize(world_.rows());
+  rows.resize(slots.size());
+  for (uint32_t move = 0; move < slots.size(); ++move) {
+    rows[move] = slots[move] == kNone ? kNone : world_.tree_.leaves().row(slots[move]);
+    if (rows[move] != kNone) last_moves[rows[move]] = move;
+  }
+
+  const auto [x, y] = world_.settings_.ground_axes;
+  for (uint32_t move = 0; move < rows.size(); ++move) {
+    const Row row = rows[move];
+    const TrackId track = world_.vehicles_.track(row);
+    if (track == kNoTrack || last_moves[row] != move) continue;
+    if (!lost_.empty() && lost_.contains(row)) continue;
+    const double* center = &moves.positions[size_t{move} * world_.settings_.dimensions];
+    const GroundPoint point = {center[x], center[y]};
+    const TrackPlace& from = world_.vehicles_.place(row);
+    if (point != from.point) Arrive(row, track, world_.tracks_[track].Follow(point, from));
+  }
+}
+
+void Snapshot::Traffic::Find(Row row, const Lost& lost) {
+  const TrackId id = world_.vehicles_.track(row);
+  const Track& track = world_.tracks_[id];
+  const double along = world_.vehicles_.place(row).along;
+  const TrackPlace nearest = track.Project(GroundOf(row));
+  const TrackPlace place =
+      lost.lap ? track.InLap(nearest, *lost.lap) : track.InLapNear(nearest, along);
+  if (!lost.may_switch) return world_.vehicles_.Set(row, id, place);
+
+  // A branch says nothing about a teleport to somewhere far from it.
+  const TrackId family = world_.tracks_.family(id);
+  if (!place.on_track && id != family) {
+    const TrackPlace on_parent = world_.tracks_[family].ProjectNear(place.point, along);
+    if (on_parent.on_track || !track.Covers(place.along)) return Arrive(row, family, on_parent);
+  }
+  Arrive(row, id, place);
+}
+
+void Snapshot::Traffic::Arrive(Row row, TrackId track, const TrackPlace& place) {
+  Vehicles& vehicles = world_.vehicles_;
+  if (place.on_track) return vehicles.Set(row, track, place);
+
+  const TrackSet& tracks = world_.tracks_;
+  const TrackId family = tracks.family(track);
+  TrackPlace on_parent;
+  if (track != family) {
+    // The stretch that the branch maps onto comes before any other that passes by.
+    const Track& parent = tracks[family];
+    on_parent = parent.Follow(place.point, parent.AtAlong(place.along));
+    if (!on_parent.on_track) {
+      const TrackPlace nearest = parent.ProjectNear(place.point, place.along);
+      if (nearest.on_track) on_parent = nearest;
+    }
+    if (on_parent.on_track) return vehicles.Set(row, family, on_parent);
+  }
+  for (const TrackId branch : tracks.branches(family)) {
+    if (branch == track) continue;
+    const TrackPlace there = tracks[branch].ProjectNear(place.point, place.along);
+    if (there.on_track) return vehicles.Set(row, branch, there);
+  }
+  if (track != family && !tracks[track].Covers(place.along)) {
+    return vehicles.Set(row, family, on_parent);
+  }
+  vehicles.Set(row, track, place);
+}
+
+GroundPoint Snapshot::Traffic::GroundOf(Row row) const {
+  const double* values = world_.tree_.leaves().values(world_.tree_.slot(row));
+  const auto [x, y] = world_.settings_.ground_axes;
+  return {values[x * kLanes], values[y * kLanes]};
+}
+
+}  // namespace ambit::core
