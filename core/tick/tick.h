@@ -3,12 +3,15 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "absl/status/status.h"
-#include "core/base/limits.h"
 #include "core/base/thread_pool.h"
-#include "core/distance/kernel.h"
+#include "core/interest/events.h"
+#include "core/interest/ownership_timer.h"
+#include "core/interest/tick_options.h"
+#include "core/interest/watches.h"
 #include "core/query/answers.h"
 #include "core/query/query.h"
 #include "core/world/world.h"
@@ -18,12 +21,17 @@ namespace ambit::core {
 
 class StandingPairs;
 class StopToken;
+class Stream;
 
 // Writes, then questions. proto/ambit/v1/tick.proto states the contract.
 struct Tick {
   Stamp stamp;
   Writes writes;
   std::vector<Query> queries;
+  std::vector<WatchKey> drop_watches;
+  std::vector<Watches> watches;
+  // If set, `writes.owner` must be `stamp.writer`, and otherwise 0.
+  std::optional<double> grace;
 };
 
 // Reusing the object reuses its memory.
@@ -32,15 +40,13 @@ struct TickResult {
   bool duplicate = false;
   UnknownIds unknown;
   std::vector<Answers> answers;  // One per query.
+  Events events;
+  bool ownership_begun = false;
 };
 
-struct TickOptions {
-  Kernel kernel = Kernel::kSquared;
-  Limits limits;
-};
-
-// Runs ticks, and keeps the working memory that they need from one to the next. It also
-// remembers the pairs of standing questions, so a client keeps to one runner.
+// Runs ticks, and keeps the working memory that they need from one to the next. It stands for
+// one call: it remembers the pairs of standing questions, holds the call's watches, and keeps the
+// entities of the writers whose ticks it has run from expiring. It keeps no world alive.
 //
 // Threads: one thread at a time for each runner. Any number of runners may share a pool and worlds.
 class TickRunner {
@@ -57,11 +63,19 @@ class TickRunner {
   //
   // `cancelled` is as for StopToken. Once it is true, the queries left fail with Cancelled; the
   // writes stay applied.
+  //
+  // Throws std::bad_alloc if memory runs out, or if the runner's watches of this world were lost
+  // when it ran out for another. Close the runner then.
   absl::Status Run(World& world, const Tick& tick, TickResult& result,
                    const std::function<bool()>& cancelled = nullptr);
 
-  // Frees the working memory, and still remembers standing questions.
+  // Frees the working memory, and still remembers standing questions and watches.
   void ReleaseMemory();
+
+  // Ends the runner's watches, and starts the grace of each writer that no other runner carries.
+  // Returns the earliest time at which one of those runs out, for ExpireOwners(). The destructor
+  // does the same at the present time.
+  std::optional<Instant> Close(Instant now);
 
  private:
   struct Workspace;

@@ -69,6 +69,7 @@ class World {
   struct Summary {
     uint64_t version = 0;
     size_t entities = 0;
+    size_t watches = 0;
   };
 
   explicit World(WorldSettings settings);

@@ -1,0 +1,51 @@
+// What watches report. proto/ambit/v1/watch.proto states what each member means.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/base/limits.h"
+
+namespace ambit::core {
+
+// Numbered as in the proto.
+enum class Change : uint8_t {
+  kEntered,
+  kReplaced,
+  kBand,
+  kLeftEnded,
+  kLeftRemoved,
+  kLeftCapped,
+  kLeftUnmatched
+};
+
+// Reusing the object reuses its memory.
+struct Events {
+  bool empty() const { return keys.empty() && ended.empty() && located_ids.empty(); }
+  void Clear();
+
+  // Each watch that has rows, once, and how many it has.
+  std::vector<uint64_t> keys;
+  std::vector<uint32_t> counts;
+  // One of each per row.
+  std::vector<EntityId> ids;
+  std::vector<Change> changes;
+  std::vector<uint8_t> bands;  // Empty if every one is 0.
+
+  std::vector<uint64_t> ended;
+  std::vector<EntityId> located_ids;  // Ascending.
+  std::vector<double> positions;      // A point for each of those.
+};
+
+inline void Events::Clear() {
+  keys.clear();
+  counts.clear();
+  ids.clear();
+  changes.clear();
+  bands.clear();
+  ended.clear();
+  located_ids.clear();
+  positions.clear();
+}
+
+}  // namespace ambit::core

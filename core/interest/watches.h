@@ -1,0 +1,36 @@
+// Watches as plain values. proto/ambit/v1/watch.proto states what each member means.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "core/base/limits.h"
+#include "core/region/region.h"
+
+namespace ambit::core {
+
+using WatchKey = uint64_t;
+
+// Watches made from one template.
+struct Watches {
+  std::vector<WatchKey> keys;
+  Region region;
+  std::vector<EntityId> anchors;  // One per watch, or empty.
+  bool include_anchor = false;
+  std::vector<double> leave_margin;
+  std::optional<Region> stay;
+  std::vector<uint32_t> cap;
+  std::vector<double> bands;
+  std::vector<double> distance_from;
+  IdLists always;
+  IdLists members;
+  std::vector<uint32_t> member_bands;
+};
+
+// Checks sizes and values. An error starts with the field, such as "watches[2].cap".
+absl::Status CheckWatches(std::span<const Watches> watches, int dimensions);
+
+}  // namespace ambit::core
