@@ -8,25 +8,11 @@
 #include "core/base/checks.h"
 #include "core/body/rotation.h"
 #include "core/collision/collision_runner.h"
+#include "core/query/option_checks.h"
 #include "core/region/selects.h"
 
 namespace ambit::core {
 namespace {
-
-absl::Status RefuseIf(bool wrong, std::string_view field, std::string_view cause) {
-  return wrong ? FieldError(field, cause) : absl::OkStatus();
-}
-
-// The members of a query that only a question about a region takes.
-absl::Status CheckNoRegionOptions(const Query& query) {
-  constexpr std::string_view kCause = "a collision question does not take this";
-  AMBIT_RETURN_IF_ERROR(RefuseIf(query.order != Order::kAny, "order", kCause));
-  AMBIT_RETURN_IF_ERROR(RefuseIf(query.conservative, "conservative", kCause));
-  AMBIT_RETURN_IF_ERROR(RefuseIf(query.include_anchor, "include_anchor", kCause));
-  AMBIT_RETURN_IF_ERROR(RefuseIf(query.fields.distances, "fields.distances", kCause));
-  AMBIT_RETURN_IF_ERROR(RefuseIf(!query.max_distance.empty(), "max_distance", kCause));
-  return RefuseIf(!query.distance_from.empty(), "distance_from", kCause);
-}
 
 class CollisionChecker {
  public:
@@ -153,7 +139,7 @@ class CollisionChecker {
 
 absl::Status CheckCollision(const Query& query, int dimensions) {
   if (!std::holds_alternative<std::monostate>(query.collision)) {
-    AMBIT_RETURN_IF_ERROR(CheckNoRegionOptions(query));
+    AMBIT_RETURN_IF_ERROR(CheckNoRegionOptions(query, "collision"));
   }
   return std::visit(CollisionChecker(query, dimensions), query.collision);
 }

@@ -20,7 +20,6 @@ class RaceRunner {
   RaceRunner();
   ~RaceRunner();
 
-  // Requires a scene that has not been advanced.
   void Run(const Job& job);
 
  private:
