@@ -12,6 +12,9 @@ namespace {
 
 // The inner edge should advance by at least this share of what the centre line does.
 constexpr double kLeastAdvance = 0.05;
+// Where the points that were given are dense enough to say where the edges are, those edges are
+// worth more than the last trace of a fold.
+constexpr double kLeastGivenAdvance = -0.25;
 constexpr double kGrowth = 1.25;
 constexpr int kMostRounds = 32;
 // In widths. It unfolds a corner of 130 degrees.
@@ -43,13 +46,13 @@ void SetHeading(CenterLine& line, int64_t rib, double reach) {
 }
 
 // The width on the inside of a segment's turn if it folds there, and otherwise 0.
-double FoldedWidth(const Rib& from, const Rib& to, double spacing) {
+double FoldedWidth(const Rib& from, const Rib& to, double least_advance) {
   const double turn = Cross(from.heading, to.heading);
   const double width = turn > 0 ? std::max(from.widths.left, to.widths.left)
                                 : std::max(from.widths.right, to.widths.right);
   const GroundPoint step = to.point - from.point;
   const double advance = std::min(Dot(step, from.heading), Dot(step, to.heading));
-  return advance - width * std::abs(turn) < kLeastAdvance * spacing ? width : 0;
+  return advance - width * std::abs(turn) < least_advance ? width : 0;
 }
 
 // Raises reaches until none is far below its neighbour's.
@@ -74,7 +77,7 @@ void SetHeadings(CenterLine& line, double leg) {
   std::vector<double> wanted(segments + 1);
   for (int64_t i = 0; i <= segments; ++i) {
     const TrackWidths widths = line.ribs[i].widths;
-    wanted[i] = in_segments(std::min(leg, (widths.left + widths.right) / 2));
+    wanted[i] = in_segments(std::min(leg, widths.left + widths.right));
   }
 
   std::vector<double> reaches(segments + 1);
@@ -88,7 +91,8 @@ void SetHeadings(CenterLine& line, double leg) {
 
     grew = false;
     for (int64_t i = 0; i < segments; ++i) {
-      const double width = FoldedWidth(line.ribs[i], line.ribs[i + 1], line.spacing);
+      const double least = reaches[i] == leg / line.spacing ? kLeastGivenAdvance : kLeastAdvance;
+      const double width = FoldedWidth(line.ribs[i], line.ribs[i + 1], least * line.spacing);
       const double reach = std::min(reaches[i] * kGrowth, in_segments(width * kLongestReach));
       if (reach <= reaches[i]) continue;
       wanted[i] = reach;

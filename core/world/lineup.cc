@@ -4,107 +4,114 @@
 #include <array>
 #include <cstddef>
 #include <limits>
-#include <span>
-#include <utility>
 
 #include "core/world/snapshot.h"
 
 namespace ambit::core {
 namespace {
 
-struct Entry {
-  double key;
-  EntityId id;
-  Row row;
-};
-
 constexpr int kDigitBits = 10;
 constexpr size_t kDigits = size_t{1} << kDigitBits;
 constexpr int kIndexBits = 32;
 
 // Sorts words by `digits` digits above their index.
-void RadixSort(Buffer<uint64_t>& words, int digits) {
-  Buffer<uint64_t> spare;
+void RadixSort(Buffer<uint64_t>& words, Buffer<uint64_t>& spare, int digits) {
   spare.resize(words.size());
   for (int shift = kIndexBits; shift < kIndexBits + digits * kDigitBits; shift += kDigitBits) {
     std::array<uint32_t, kDigits> starts{};
     for (const uint64_t word : words) ++starts[(word >> shift) % kDigits];
     uint32_t total = 0;
     for (uint32_t& start : starts) total += std::exchange(start, total);
-    for (const uint64_t word : words) spare[starts[(word >> shift) % kDigits]++] = word;
+    uint64_t* const out = spare.data();
+    for (const uint64_t word : words) out[starts[(word >> shift) % kDigits]++] = word;
     words.swap(spare);
   }
 }
 
-// Returns words whose low halves index `entries` by rising key and then id. Keys are cut to a few
-// digits for a radix sort, which leaves only the few that then agree to be compared.
-Buffer<uint64_t> Order(std::span<const Entry> entries, double lowest, double highest) {
-  const int digits = entries.size() < 64 ? 0 : (entries.size() < 50'000 ? 2 : 3);
+}  // namespace
+
+const Lineup& Lineups::Get(const Snapshot& snapshot, TrackId track, Lineup::Kind kind) {
+  const TrackSet& tracks = snapshot.tracks();
+  if (kind != Lineup::Kind::kTrack) track = tracks.family(track);
+  if (kind == Lineup::Kind::kFamily && tracks.branches(track).empty()) kind = Lineup::Kind::kTrack;
+  auto& [lineup, fresh] = held_[{track, kind}];
+  if (fresh) return lineup;
+
+  entries_.clear();
+  Gather(snapshot, track, kind);
+  if (kind != Lineup::Kind::kTrack) {
+    for (const TrackId branch : tracks.branches(track)) Gather(snapshot, branch, kind);
+  }
+  Sort();
+
+  const bool standings = kind == Lineup::Kind::kStandings;
+  const size_t count = order_.size();
+  lineup.rows.resize(count);
+  lineup.ids.resize(count);
+  lineup.lap_alongs.resize(standings ? 0 : count);
+  lineup.largest_radius = 0;
+  for (size_t i = 0; i < count; ++i) {
+    const Entry& entry = entries_[static_cast<uint32_t>(order_[standings ? i : count - 1 - i])];
+    lineup.rows[i] = entry.row;
+    lineup.ids[i] = entry.id;
+    if (standings) continue;
+    lineup.lap_alongs[i] = -entry.key;
+    lineup.largest_radius =
+        std::max(lineup.largest_radius, snapshot.tree().radius(snapshot.tree().slot(entry.row)));
+  }
+  fresh = true;
+  return lineup;
+}
+
+void Lineups::Expire() {
+  std::erase_if(held_, [](const auto& entry) { return !entry.second.fresh; });
+  for (auto& [key, held] : held_) held.fresh = false;
+  if (held_.empty()) *this = {};
+}
+
+// Keys rise from the front of the field to the back.
+void Lineups::Gather(const Snapshot& snapshot, TrackId track, Lineup::Kind kind) {
+  const Vehicles& vehicles = snapshot.vehicles();
+  Entry* out = entries_.Room(vehicles.CountOn(track));
+  vehicles.ForEachOn(track, [&](Row row) {
+    const TrackPlace& place = vehicles.place(row);
+    *out++ = {kind == Lineup::Kind::kStandings ? -place.along : -place.lap_along, snapshot.id(row),
+              row};
+  });
+  entries_.EndAt(out);
+}
+
+// By rising key and then id. Keys are cut to a few digits for a radix sort, which leaves only the
+// few that then agree to be compared.
+void Lineups::Sort() {
+  double lowest = std::numeric_limits<double>::max();
+  double highest = -lowest;
+  for (const Entry& entry : entries_) {
+    lowest = std::min(lowest, entry.key);
+    highest = std::max(highest, entry.key);
+  }
+  const size_t count = entries_.size();
+  const int digits = count < 64 ? 0 : (count < 50'000 ? 2 : 3);
   const auto cells = static_cast<double>((uint64_t{1} << (digits * kDigitBits)) - 1);
   const double scale = cells / std::max(highest - lowest, 1e-100);
-  Buffer<uint64_t> words;
-  words.resize(entries.size());
-  for (size_t i = 0; i < entries.size(); ++i) {
-    words[i] = uint64_t{static_cast<uint32_t>((entries[i].key - lowest) * scale)} << kIndexBits | i;
+  order_.resize(count);
+  for (size_t i = 0; i < count; ++i) {
+    order_[i] =
+        uint64_t{static_cast<uint32_t>((entries_[i].key - lowest) * scale)} << kIndexBits | i;
   }
-  if (digits > 0) RadixSort(words, digits);
+  RadixSort(order_, spare_, digits);
 
-  for (uint64_t* run = words.begin(); run != words.end();) {
+  for (uint64_t* run = order_.begin(); run != order_.end();) {
     uint64_t* end = run + 1;
-    while (end != words.end() && *end >> kIndexBits == *run >> kIndexBits) ++end;
+    while (end != order_.end() && *end >> kIndexBits == *run >> kIndexBits) ++end;
     if (end - run > 1) {
       std::sort(run, end, [&](uint64_t first, uint64_t second) {
-        const Entry& a = entries[static_cast<uint32_t>(first)];
-        const Entry& b = entries[static_cast<uint32_t>(second)];
+        const Entry& a = entries_[static_cast<uint32_t>(first)];
+        const Entry& b = entries_[static_cast<uint32_t>(second)];
         return a.key != b.key ? a.key < b.key : a.id < b.id;
       });
     }
     run = end;
-  }
-  return words;
-}
-
-}  // namespace
-
-Lineup::Lineup(const Snapshot& snapshot, TrackId track, Kind kind) {
-  const Vehicles& vehicles = snapshot.vehicles();
-  const bool standings = kind == Kind::kStandings;
-  Buffer<Entry> entries;
-  double lowest = std::numeric_limits<double>::max();
-  double highest = -lowest;
-  const auto gather = [&](TrackId id) {
-    Entry* out = entries.Room(vehicles.CountOn(id));
-    vehicles.ForEachOn(id, [&](Row row) {
-      const TrackPlace& place = vehicles.place(row);
-      const double key = standings ? -place.along : -place.lap_along;
-      lowest = std::min(lowest, key);
-      highest = std::max(highest, key);
-      *out++ = {key, snapshot.id(row), row};
-    });
-    entries.EndAt(out);
-  };
-  if (kind == Kind::kTrack) {
-    gather(track);
-  } else {
-    const TrackId family = snapshot.tracks().family(track);
-    gather(family);
-    for (const TrackId branch : snapshot.tracks().branches(family)) gather(branch);
-  }
-
-  // The order runs from the front to the back.
-  const Buffer<uint64_t> order = Order(entries, lowest, highest);
-  const size_t count = order.size();
-  rows.resize(count);
-  ids.resize(count);
-  if (!standings) lap_alongs.resize(count);
-  for (size_t i = 0; i < count; ++i) {
-    const Entry& entry = entries[static_cast<uint32_t>(order[standings ? i : count - 1 - i])];
-    rows[i] = entry.row;
-    ids[i] = entry.id;
-    if (standings) continue;
-    lap_alongs[i] = -entry.key;
-    largest_radius =
-        std::max(largest_radius, snapshot.tree().radius(snapshot.tree().slot(entry.row)));
   }
 }
 

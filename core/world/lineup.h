@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <utility>
 
 #include "core/base/buffer.h"
 #include "core/tree/layout.h"
@@ -10,7 +12,7 @@ namespace ambit::core {
 
 class Snapshot;
 
-// Some vehicles of one version, sorted. Immutable.
+// Some vehicles of one version, sorted.
 struct Lineup {
   enum class Kind : uint8_t {
     // Those on one track, or on its whole family, from the back of the lap to the front: by rising
@@ -21,14 +23,41 @@ struct Lineup {
     kStandings,
   };
 
-  Lineup(const Snapshot& snapshot, TrackId track, Kind kind);
-
   // A value per vehicle.
   Buffer<Row> rows;
   Buffer<EntityId> ids;
   // These two are left empty and 0 in standings.
   Buffer<double> lap_alongs;
   double largest_radius = 0;  // Of the bounding spheres.
+};
+
+// The lineups of one snapshot, each sorted when it is first asked for. One that is asked for in
+// version after version keeps its memory.
+class Lineups {
+ public:
+  const Lineup& Get(const Snapshot& snapshot, TrackId track, Lineup::Kind kind);
+  // The snapshot is about to change.
+  void Expire();
+
+ private:
+  struct Held {
+    Lineup lineup;
+    bool fresh = false;
+  };
+  struct Entry {
+    double key;
+    EntityId id;
+    Row row;
+  };
+
+  void Gather(const Snapshot& snapshot, TrackId track, Lineup::Kind kind);
+  void Sort();
+
+  std::map<std::pair<TrackId, Lineup::Kind>, Held> held_;
+  Buffer<Entry> entries_;
+  // Words whose low halves index the entries.
+  Buffer<uint64_t> order_;
+  Buffer<uint64_t> spare_;
 };
 
 }  // namespace ambit::core

@@ -86,10 +86,8 @@ std::shared_ptr<const Motion> Snapshot::TravelTo(const Snapshot& later) const {
 }
 
 const Lineup& Snapshot::lineup(TrackId track, Lineup::Kind kind) const {
-  if (kind != Lineup::Kind::kTrack) track = tracks_.family(track);
-  if (kind == Lineup::Kind::kFamily && tracks_.branches(track).empty()) kind = Lineup::Kind::kTrack;
   const std::lock_guard lock(derived_.mutex);
-  return derived_.lineups.try_emplace({track, kind}, *this, track, kind).first->second;
+  return derived_.lineups.Get(*this, track, kind);
 }
 
 }  // namespace ambit::core

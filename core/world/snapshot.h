@@ -2,12 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <span>
 #include <string_view>
-#include <utility>
 
 #include "core/base/buffer.h"
 #include "core/base/dimensions.h"
@@ -90,7 +88,7 @@ class Snapshot {
     Derived(const Derived& /*other*/) {}
     Derived& operator=(const Derived& /*other*/) {  // NOLINT(bugprone-unhandled-self-assignment)
       velocities = travel = nullptr;
-      lineups.clear();
+      lineups.Expire();
       return *this;
     }
 
@@ -98,7 +96,7 @@ class Snapshot {
     std::shared_ptr<const Motion> velocities;
     std::shared_ptr<const Motion> travel;
     uint64_t travel_version = 0;
-    std::map<std::pair<TrackId, Lineup::Kind>, Lineup> lineups;
+    Lineups lineups;
   };
 
   // apply.cc
