@@ -37,6 +37,10 @@ void CollisionSearch::Start(const Job& job, const Body* body) {
 void CollisionSearch::Answer(Question question, AnswerWriter& writer) {
   if (question.anchor != kNone) anchor_ = job_->scene.SolidAt(question.anchor);
   sieve_.Bind(question);
+  if (const EntityExtras& extras = job_->scene.snapshot().extras();
+      question.anchor != kNone && extras.has_phases()) {
+    sieve_.RequirePhase(extras.phase(job_->scene.tree().leaves().row(question.anchor)));
+  }
   std::visit(Overloaded{[](const std::monostate& /*none*/) {}, [](const Pairs& /*pairs*/) {},
                         [&](const auto& kind) { Answer(kind, question, writer); }},
              job_->query.collision);
@@ -89,9 +93,7 @@ void CollisionSearch::Answer(const Touch& touch, Question question, AnswerWriter
   const Slot slot = job_->scene.snapshot().Find(*RowOf(touch.others, question.index));
   if (slot == kNone) return writer.Fail(question.index, Outcome::kOtherMissing);
   const Solid other = job_->scene.SolidAt(slot);
-  const bool touches =
-      slot != question.anchor && Touches(anchor_, other) &&
-      (sieve_.passes_all() || sieve_.Members(slot / kLanes, LaneMask{1} << slot % kLanes) != 0);
+  const bool touches = slot != question.anchor && Touches(anchor_, other) && sieve_.Passes(slot);
   const size_t rows = writer.Write(question, std::span(&slot, touches ? 1 : 0));
   if (rows > 0 && job_->query.fields.contacts) writer.Append(DeepestContact(anchor_, other));
 }

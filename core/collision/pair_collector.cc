@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/body/solid.h"
+#include "core/query/lookup.h"
 
 namespace ambit::core {
 
@@ -20,6 +21,14 @@ void PairCollector::Start(const Job& job, LookAhead ahead, std::atomic<size_t>& 
 
 void PairCollector::Add(Slot slot, uint32_t leaf, Verdict members) {
   const Scene& scene = job_->scene;
+  if (const EntityExtras& extras = scene.snapshot().extras(); extras.has_phases()) {
+    const Leaves& leaves = scene.tree().leaves();
+    const uint32_t phase = extras.phase(leaves.row(slot));
+    work_ += std::popcount(members.maybe);
+    members = members & Verdict::Exactly(MembersWhere(leaf, members.maybe, [&](Slot other) {
+                return SharePhase(phase, extras.phase(leaves.row(other)));
+              }));
+  }
   if (scene.has_bodies()) {
     const bool has_body = (scene.BodyLanes(slot / kLanes) >> slot % kLanes & 1) != 0;
     members.sure &= has_body ? 0 : ~scene.BodyLanes(leaf);

@@ -68,6 +68,18 @@ HWY_INLINE hn::Vec<decltype(kUnsigneds)> SetLanes(LaneMask lanes) {
 #endif
 }
 
+// Writes `first` plus the number of each lane that is set, and returns their end. Requires room for
+// 16 at `out`.
+HWY_INLINE uint32_t* StoreSetLanes(uint32_t first, LaneMask lanes, uint32_t* out) {
+  constexpr int kStep = hn::MaxLanes(kUnsigneds);
+  for (int lane = 0; lane < kLanes; lane += kStep) {
+    const LaneMask taken = lanes >> lane & FirstLanes(kStep);
+    hn::StoreU(hn::Set(kUnsigneds, first + lane) + SetLanes(taken), kUnsigneds, out);
+    out += hwy::PopCount(taken);
+  }
+  return out;
+}
+
 }  // namespace ambit::core::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -99,6 +99,22 @@ void AnswerWriter::Append(const Contact& contact) {
   out.depths.push_back(contact.depth);
 }
 
+void AnswerWriter::AppendPlace(const Track* track, const TrackPlace& place, bool places) {
+  AnswerColumns& out = columns();
+  if (places) {
+    out.track_distances.push_back(place.distance);
+    out.crosses.push_back(place.cross);
+    out.alongs.push_back(place.along);
+    out.offsets.push_back(place.offset);
+    const Surface surface = place.on_track ? Surface::kOnTrack : Surface::kOffTrack;
+    out.surfaces.push_back(track == nullptr ? Surface::kNoTrack : surface);
+  }
+  if (job_->query.fields.line_offsets) {
+    out.line_offsets.push_back(track == nullptr ? 0
+                                                : place.offset - track->LineOffsetAt(place.along));
+  }
+}
+
 void AnswerWriter::Fail(size_t question, Outcome outcome) {
   job_->answers.entries_[question] = {0, 0, worker_, outcome};
 }
@@ -170,8 +186,9 @@ void AnswerWriter::WriteFields(Question question, std::span<const Slot> slots) {
     }
     if (fields.radii) out.radii.push_back(scene.snapshot().OwnRadius(slot));
     if (fields.tags) out.tags.push_back(leaves.tags(slot));
-    if (fields.distances)
+    if (fields.distances) {
       out.distances.push_back(SurfaceDistance(scene.SolidAt(slot), from.data()));
+    }
     for (int axis = 0; fields.velocities && axis < scene.dimensions(); ++axis) {
       out.velocities.push_back(extras.velocity(leaves.row(slot), axis));
     }
@@ -180,6 +197,23 @@ void AnswerWriter::WriteFields(Question question, std::span<const Slot> slots) {
       const Body* body = extras.body(leaves.row(slot));
       out.bodies.push_back(body == nullptr ? "" : body->name());
     }
+    if (fields.groups) out.groups.push_back(extras.group(leaves.row(slot)));
+    if (fields.phases) out.phases.push_back(extras.phase(leaves.row(slot)));
+    if (fields.sights) out.sights.push_back(extras.sight(leaves.row(slot)));
+    if (fields.visible_ranges) out.visible_ranges.push_back(extras.visible_range(leaves.row(slot)));
+  }
+  if (fields.any_of_track()) WriteTrackFields(slots);
+}
+
+void AnswerWriter::WriteTrackFields(std::span<const Slot> slots) {
+  const Fields fields = job_->query.fields;
+  const Snapshot& snapshot = job_->scene.snapshot();
+  for (const Slot slot : slots) {
+    const Row row = snapshot.tree().leaves().row(slot);
+    const TrackId id = snapshot.vehicles().track(row);
+    const Track* track = id == kNoTrack ? nullptr : &snapshot.tracks()[id];
+    if (fields.tracks) columns().tracks.push_back(track == nullptr ? "" : track->name());
+    AppendPlace(track, snapshot.vehicles().place(row), fields.places);
   }
 }
 

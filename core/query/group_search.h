@@ -6,9 +6,8 @@
 #include "core/base/buffer.h"
 #include "core/distance/shortlist.h"
 #include "core/query/answer_writer.h"
-#include "core/query/search.h"
+#include "core/query/membership.h"
 #include "core/query/variation.h"
-#include "core/region/program.h"
 
 namespace ambit::core {
 
@@ -16,7 +15,8 @@ namespace ambit::core {
 //
 // Where a group's spheres overlap enough, one descent lists everything that any of them can touch,
 // and each then runs down that shortlist without a branch. A large group first narrows the list for
-// each few of its questions. Otherwise each makes its own descent.
+// each few of its questions. Otherwise each makes its own descent. Tests that differ between
+// the questions, such as the anchor's phase, are made on what each has touched.
 class alignas(64) GroupSearch {
  public:
   // Sets the size of group that suits the job.
@@ -27,10 +27,16 @@ class alignas(64) GroupSearch {
 
   void Answer(std::span<const Question> group, AnswerWriter& writer);
 
+  const Search::Visits& visits() const { return membership_.visits(); }
+
  private:
   template <typename Dimensions>
   bool MakeShortlist(Dimensions dimensions, std::span<const Question> group,
                      const AnswerWriter& writer);
+  // Moves from `found_` to `beacons_` those that may be visible from beyond a sight.
+  void SetBeaconsAside(double least_sight);
+  // Writes the questions that the shortlist last marked, after the tests that it left out.
+  void WriteFiltered(std::span<const Question> questions, AnswerWriter& writer);
   void AnswerAlone(Question question, AnswerWriter& writer);
   Slot Skipped(Question question) const {
     return job_->query.include_anchor ? kNone : question.anchor;
@@ -40,11 +46,14 @@ class alignas(64) GroupSearch {
   Variation variation_;
   SearchOptions options_;
   bool may_share_ = false;
-  Program program_;
-  Search search_;
+  bool filters_ = false;  // Whether what the shortlist marks is not yet the answer.
+  Membership membership_;
   Shortlist::Probes probes_;
   Shortlist shortlist_;
   Buffer<Slot> found_;
+  Buffer<Slot> beacons_;
+  Buffer<Slot> touched_;
+  Buffer<size_t> ends_;
 };
 
 }  // namespace ambit::core

@@ -21,8 +21,9 @@ class SharedSets;
 // no track or body has been defined.
 inline bool DependsOnOthers(const Region& region) { return CountOf<SeenBy>(region) > 0; }
 
-// A box that the enclosing sphere of each selected entity touches. An end is infinite where there
-// is no bound, and `lo` is above `hi` if nothing can be selected.
+// A box that the enclosing sphere of each selected entity touches, once its radius is grown by its
+// visible range and by its own rounding. An end is infinite where there is no bound, and `lo` is
+// above `hi` if nothing can be selected.
 struct Envelope {
   Coordinates lo;
   Coordinates hi;
@@ -51,11 +52,10 @@ class Membership {
   bool Selects(Slot slot) { return Test(0, slot, std::nullopt, false); }
   // Whether an earlier member may stay. `margin`, 0 or more, is for parts that are in no Margin.
   bool Keeps(Slot slot, double margin) { return Test(0, slot, margin, false); }
-  // Whether one step of the program, with its operands, selects the entity.
-  bool StepSelects(uint32_t step, Slot slot) { return Test(step, slot, std::nullopt, false); }
+  // Keeps, in order, those that one step and its operands select. Returns their end.
+  Slot* Sift(uint32_t step, Slot* begin, Slot* end);
 
-  // Bounds what Selects() accepts; given a margin, what Keeps() does too. Around a Visible it
-  // allows for the greatest visible range in the scene, so it holds for this scene alone.
+  // Bounds what Selects() accepts; given a margin, what Keeps() does too.
   Envelope Enclose(std::optional<double> margin = std::nullopt) {
     return Enclose(0, margin, false);
   }
@@ -67,7 +67,12 @@ class Membership {
   const Search::Visits& visits() const { return search_.visits(); }
 
   // For other descents of the same scene.
-  Program& program() { return program_; }
+  const Program& program() const { return program_; }
+
+  // As for a Program; a Visible that is widened sees every phase. Until the next Bind(), they leave
+  // only Find() fit to be called.
+  void Widen(uint32_t step, const Coordinates& lo, const Coordinates& hi, double radius);
+  void Waive(uint32_t step) { program_.Waive(step); }
 
  private:
   // `excluded` says that the step is under an odd number of negations.

@@ -29,14 +29,7 @@ struct NearbySeeker {
   }
 
   HWY_INLINE void Visit(uint32_t leaf, const EntityBlock& /*members*/, LaneMask lanes) {
-    constexpr int kStep = hn::MaxLanes(kUnsigneds);
-    Slot* out = found.Room(kLanes);
-    for (int lane = 0; lane < kLanes; lane += kStep, lanes >>= kStep) {
-      const LaneMask taken = lanes & FirstLanes(kStep);
-      hn::StoreU(hn::Set(kUnsigneds, leaf * kLanes + lane) + SetLanes(taken), kUnsigneds, out);
-      out += hwy::PopCount(taken);
-    }
-    found.EndAt(out);
+    found.EndAt(StoreSetLanes(leaf * kLanes, lanes, found.Room(kLanes)));
   }
 
   HWY_INLINE LaneMask Touching(const RangeBlock& block) const {

@@ -52,7 +52,7 @@ std::optional<double> NearestSearch::Horizon::Guess() const {
 void NearestSearch::Start(const Job& job) {
   job_ = &job;
   limit_ = job.query.limit.value_or(kNone);
-  same_region_ = !FindVariation(job.query.region, job.scene.dimensions()).varies;
+  same_region_ = !Varies(job.query.region, job.scene.dimensions());
   largest_radius_ = LargestRadius(job.scene.tree());
   sieve_.Start(job);
   horizon_ = {};

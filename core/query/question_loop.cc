@@ -1,6 +1,8 @@
 #include "core/query/question_loop.h"
 
 #include <atomic>
+#include <utility>
+#include <variant>
 
 #include "absl/strings/str_cat.h"
 
@@ -11,7 +13,25 @@ constexpr size_t kParallelGroups = 16;
 
 }  // namespace
 
+absl::Status CheckTrackMoment(const Job& job) {
+  const Query& query = job.query;
+  if (query.moment.ahead == 0 && !job.scene.advanced()) return absl::OkStatus();
+  const char* need = nullptr;
+  if (query.fields.any_of_track()) need = "track fields";
+  if (CountOf<TrackRange>(query.region) > 0) need = "a track range";
+  if (!std::holds_alternative<std::monostate>(query.race)) need = "a race question";
+  if (need == nullptr) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      query.moment.ahead > 0
+          ? absl::StrCat("moment.ahead: a query with ", need, " cannot look ahead")
+          : absl::StrCat("moment.time: a query with ", need,
+                         " cannot rewind to between two ticks"));
+}
+
 void QuestionLoop::Run(const Job& job, const Site& site, Start start, Answer answer) {
+  if (absl::Status status = CheckTrackMoment(job); !status.ok()) {
+    return job.answers.Fail(std::move(status));
+  }
   plan_.Make(job.scene.snapshot(), site, job.query.questions, job.query.anchors, job.pool);
   const int threads = plan_.groups() > kParallelGroups ? job.pool.threads() : 1;
   job.answers.Reset(job.query.questions, job.scene.dimensions(), threads);

@@ -13,6 +13,10 @@
 
 namespace ambit::core {
 
+// Places on tracks are known only as a tick left them. Fails if the query needs them at another
+// moment.
+absl::Status CheckTrackMoment(const Job& job);
+
 // What every kind of query does around its own search: it groups the questions by place, fails
 // those whose anchors are missing, shares the groups among threads, and fails the whole query if it
 // is cancelled or has too many rows. Reusing the object reuses its memory.

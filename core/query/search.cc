@@ -19,19 +19,20 @@ class Court {
  public:
   Court(Dimensions dimensions, const Scene& scene, const Program& program, bool conservative)
       : scene_(scene),
-        rules_{dimensions, program.steps().data(), conservative, scene.has_bodies()} {}
+        rules_{dimensions, program.steps().data(), conservative, scene.has_bodies(),
+               program.lookups()} {}
 
   HWY_INLINE Verdict Children(uint32_t node, LaneMask wanted, Inherited above, Verdict* verdicts) {
-    const Judge<kKernel, Dimensions, RangeBlock> judge{rules_, scene_.Children(node, room_), above,
-                                                       verdicts};
+    const Judge<kKernel, Dimensions, RangeBlock> judge{rules_, scene_.Children(node, room_), node,
+                                                       above, verdicts};
     return judge.Run(wanted) & Verdict::Exactly(wanted);
   }
 
   HWY_INLINE LaneMask Members(uint32_t leaf, LaneMask wanted, Inherited above) {
     const auto solid_at = [this, leaf](int lane) { return scene_.SolidAt(leaf * kLanes + lane); };
     const BodyLanes bodies{rules_.has_bodies ? scene_.BodyLanes(leaf) : 0, solid_at};
-    const Judge<kKernel, Dimensions, EntityBlock> judge{rules_, scene_.Members(leaf, room_), above,
-                                                        nullptr, &bodies};
+    const Judge<kKernel, Dimensions, EntityBlock> judge{
+        rules_, scene_.Members(leaf, room_), leaf, above, nullptr, &bodies};
     return judge.Run(wanted).maybe & wanted;
   }
 
@@ -110,14 +111,8 @@ struct Descent {
 
   // Requires room for 16 at `out`.
   HWY_INLINE Slot* Take(uint32_t leaf, LaneMask members, Slot* out) const {
-    constexpr int kStep = hn::MaxLanes(kUnsigneds);
     members &= ~(LaneMask{skip / kLanes == leaf} << skip % kLanes);
-    for (int lane = 0; lane < kLanes; lane += kStep) {
-      const LaneMask taken = members >> lane & FirstLanes(kStep);
-      hn::StoreU(hn::Set(kUnsigneds, leaf * kLanes + lane) + SetLanes(taken), kUnsigneds, out);
-      out += hwy::PopCount(taken);
-    }
-    return out;
+    return StoreSetLanes(leaf * kLanes, members, out);
   }
 
   SomeCourt& court;

@@ -5,8 +5,8 @@
 #include "core/base/buffer.h"
 #include "core/distance/kernel.h"
 #include "core/query/job.h"
+#include "core/query/membership.h"
 #include "core/query/plan.h"
-#include "core/region/program.h"
 #include "core/world/scene.h"
 
 namespace ambit::core {
@@ -21,8 +21,11 @@ class Sieve {
   // Fills in the region for a question. Cheap if it is the same for all.
   void Bind(Question question);
 
-  // Whether the region is the one that selects everything, so that there is no need to ask.
-  bool passes_all() const { return passes_all_; }
+  // Passes only those that share this phase, until the next Bind().
+  void RequirePhase(uint32_t phase) { phase_ = phase; }
+
+  // Whether everything passes, so that there is no need to ask.
+  bool passes_all() const { return selects_all_ && phase_ == 0; }
 
   // Of the `wanted` children of a node: under which something may pass, and under which all does.
   Verdict Children(uint32_t node, LaneMask wanted);
@@ -31,12 +34,15 @@ class Sieve {
   bool Passes(Slot slot);
 
  private:
+  bool SharesPhase(Slot slot) const;
+
   const Scene* scene_ = nullptr;
   Kernel kernel_ = Kernel::kSquared;
-  bool passes_all_ = true;
+  bool selects_all_ = true;
   bool varies_ = false;
   bool bound_ = false;
-  Program program_;
+  uint32_t phase_ = 0;
+  Membership membership_;
   Buffer<Verdict> verdicts_;
 };
 

@@ -3,21 +3,13 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/base/overloaded.h"
 #include "core/region/shape_columns.h"
 
 namespace ambit::core {
 namespace {
 
-bool MaskVaries(const Region& region) {
-  return std::visit(
-      [](const auto& part) {
-        if constexpr (requires { part.mask; }) return part.mask.size() > 1;
-        return false;
-      },
-      region.part);
-}
-
-bool Varies(const ShapeColumns& shape, int dimensions) {
+bool ShapeVaries(const ShapeColumns& shape, int dimensions) {
   return shape.placement != Placement::kFixed ||
          std::ranges::any_of(shape.columns, [&](const ShapeColumn& column) {
            return column.role != Role::kCorners &&
@@ -25,36 +17,74 @@ bool Varies(const ShapeColumns& shape, int dimensions) {
          });
 }
 
-Site SiteOf(const ShapeColumns& shape, int dimensions) {
-  const ShapeColumn& place = shape.columns.front();
-  const bool has_points = place.role != Role::kCorners && !place.values->empty() &&
-                          shape.Width(place, dimensions) == dimensions;
-  return {.points = has_points ? place.values : nullptr,
-          .anchored = shape.placement != Placement::kFixed};
+// Apart from its operands. A margin does not count, since no search reads it.
+bool PartVaries(const Region& region, int dimensions) {
+  if (const std::optional<ShapeColumns> shape = ColumnsOf(region)) {
+    return ShapeVaries(*shape, dimensions);
+  }
+  return std::visit(
+      Overloaded{
+          [](const AnyTag& test) { return test.mask.size() > 1; },
+          [](const AllTags& test) { return test.mask.size() > 1; },
+          [](const Group& test) { return test.group.size() != 1; },
+          [](const Phase& test) { return test.phase.size() != 1; },
+          [](const IdLists& lists) { return !lists.counts.empty(); },
+          [](const Visible&) { return true; },
+          [](const TrackRange& range) {
+            return range.placement != Placement::kFixed ||
+                   std::max({range.distances.size(), range.alongs.size(), range.cross.size()}) > 2;
+          },
+          [](const auto&) { return false; },
+      },
+      region.part);
 }
 
-// Finds the first shape that varies, preferring one that is required.
+// Requires a shape or a Visible.
+Site SiteOf(const Region& region, int dimensions) {
+  const std::optional<ShapeColumns> shape = ColumnsOf(region);
+  if (!shape) return {.anchored = true};
+  const ShapeColumn& place = shape->columns.front();
+  const bool has_points = place.role != Role::kCorners && !place.values->empty() &&
+                          shape->Width(place, dimensions) == dimensions;
+  return {.points = has_points ? place.values : nullptr,
+          .anchored = shape->placement != Placement::kFixed};
+}
+
+// Finds the first shape that varies, preferring one that is required. A Visible counts as a shape.
 struct Finder {
-  // A part is required if whatever the whole selects must pass it.
-  void Visit(const Region& region, bool required) {
-    const size_t step = steps++;
-    const std::optional<ShapeColumns> columns = ColumnsOf(region);
-    if (columns ? Varies(*columns, dimensions) : MaskVaries(region)) {
-      ++varying;
-      if (columns && (shape == nullptr || (required && !shape_is_required))) {
+  // A part is required if whatever the whole selects must pass it. Returns whether it varies.
+  bool Visit(const Region& region, bool required) {
+    const uint32_t step = steps++;
+    const bool conjoins =
+        std::holds_alternative<AllOf>(region.part) || std::holds_alternative<Margin>(region.part);
+    const bool is_shape = IsShape(region) || std::holds_alternative<Visible>(region.part);
+    bool varies = false;
+    if (std::holds_alternative<SeenBy>(region.part)) {
+      varies = Varies(region, dimensions);
+    } else {
+      varies = PartVaries(region, dimensions);
+      for (const Region& operand : OperandsOf(region))
+        varies |= Visit(operand, required && conjoins);
+    }
+    if (!varies) return false;
+
+    if (is_shape) {
+      ++varying_shapes;
+      if (shape == nullptr || (required && !shape_is_required)) {
         shape = &region;
         shape_is_required = required;
-        found = {.site = SiteOf(*columns, dimensions), .step = step};
+        found.site = SiteOf(region, dimensions);
+        found.step = step;
       }
+    } else if (required && !conjoins) {
+      found.filters.push_back(step);
     }
-    for (const Region& operand : OperandsOf(region)) {
-      Visit(operand, required && std::holds_alternative<AllOf>(region.part));
-    }
+    return true;
   }
 
   int dimensions;
-  size_t steps = 0;
-  size_t varying = 0;
+  uint32_t steps = 0;
+  size_t varying_shapes = 0;
   const Region* shape = nullptr;
   bool shape_is_required = false;
   Variation found{};
@@ -62,16 +92,22 @@ struct Finder {
 
 }  // namespace
 
+bool Varies(const Region& region, int dimensions) {
+  return PartVaries(region, dimensions) ||
+         std::ranges::any_of(OperandsOf(region),
+                             [&](const Region& operand) { return Varies(operand, dimensions); });
+}
+
 Variation FindVariation(const Region& region, int dimensions) {
   Finder finder{dimensions};
-  finder.Visit(region, true);
-  finder.found.varies = finder.varying > 0;
-  if (finder.varying == 1 && finder.shape_is_required) {
+  finder.found.varies = finder.Visit(region, true);
+  if (finder.varying_shapes == 1 && finder.shape_is_required) {
     const auto* sphere = std::get_if<Sphere>(&finder.shape->part);
     if (sphere != nullptr && sphere->match != Match::kInside &&
         sphere->placement != Placement::kTurned) {
       finder.found.sole_sphere = sphere;
     }
+    finder.found.sole_sight = std::holds_alternative<Visible>(finder.shape->part);
   }
   return finder.found;
 }

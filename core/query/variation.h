@@ -1,9 +1,9 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "core/region/region.h"
 
 namespace ambit::core {
@@ -22,11 +22,17 @@ struct Site {
 struct Variation {
   bool varies = false;
   Site site;
-  // If only one part differs, and it is a sphere, not turned, that whatever is selected must touch
+  // If only one shape differs, and it is a sphere, not turned, that whatever is selected must touch
   // or have its centre in: the sphere, and its step in the region's program.
   const Sphere* sole_sphere = nullptr;
-  size_t step = 0;
+  bool sole_sight = false;  // The same, for a Visible.
+  uint32_t step = 0;
+  // With either: the steps that hold all else that differs. Whatever is selected passes each.
+  absl::InlinedVector<uint32_t, 4> filters;
 };
+
+// Whether a search may select other entities for one question than for the next.
+bool Varies(const Region& region, int dimensions);
 
 Variation FindVariation(const Region& region, int dimensions);
 

@@ -24,6 +24,7 @@ struct Rules {
   bool conservative;
   // A radius in a block may then only enclose a body.
   bool has_bodies;
+  BlockLookups* lookups;
 };
 
 // What was found for the block above, of whose lanes this block is one.
@@ -48,6 +49,7 @@ struct Judge {
 
   const Rules<Dimensions>& rules;
   const Block block;
+  const uint32_t number;  // Of the node or leaf.
   const Inherited above;
   Verdict* const verdicts;                  // For ranges: where to leave each step's verdict.
   const BodyLanes* const bodies = nullptr;  // For entities.
@@ -66,10 +68,26 @@ struct Judge {
 
   HWY_INLINE Verdict Evaluate(uint32_t index, LaneMask wanted) const {
     const Step& step = rules.steps[index];
-    if (step.op < Op::kSphere) return Combine(index, wanted);
+    if (step.op < Op::kWaived) return Combine(index, wanted);
     if (step.op == Op::kAnyTag || step.op == Op::kAllTags) return JudgeTags(step, block);
+    if (step.op == Op::kWaived || step.lookup != Lookup::kNothing) return LookUp(index, wanted);
+    return TestShape(step, wanted);
+  }
+
+  HWY_INLINE Verdict TestShape(const Step& step, LaneMask wanted) const {
     if (rules.has_bodies && step.match != Match::kCenter) return TestBodies(step, wanted);
     return Test(step, wanted);
+  }
+
+  HWY_NOINLINE Verdict LookUp(uint32_t index, LaneMask wanted) const {
+    const Step& step = rules.steps[index];
+    if (step.op == Op::kWaived) return Verdict::Exactly(kAllLanes);
+    const Verdict shape = step.op == Op::kOther ? Verdict{} : TestShape(step, wanted);
+    if constexpr (Block::kSingle) {
+      return rules.lookups->Members(index, number, block, wanted, shape);
+    } else {
+      return rules.lookups->Children(index, number, block, wanted, shape);
+    }
   }
 
   // An "or" is run as "not (not a and not b)", and a "not" as an "or" without the outer one.

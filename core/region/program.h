@@ -30,6 +30,12 @@ enum class Op : uint8_t {
 // also the sphere of the anchor's sight; with the rest its op is kOther.
 enum class Lookup : uint8_t { kNothing, kGroup, kPhase, kIds, kVisible, kSeenBy, kTrackRange };
 
+// How many times its own radius an entity's centre may be outside a shape.
+constexpr double RadiusWeight(Match match) {
+  if (match == Match::kTouches) return 1;
+  return match == Match::kCenter ? 0 : -1;
+}
+
 // One part of a region, with one question's values filled in. For a figure, `lo`, `hi` and `radius`
 // are a rounded box that surely holds it.
 struct Step {

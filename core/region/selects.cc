@@ -1,6 +1,7 @@
 #include "core/region/selects.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/body/ball.h"
 #include "core/body/vectors.h"
@@ -16,42 +17,58 @@ constexpr double kOnBoundary = 2e-15;
 // that pruning by the box cannot disagree.
 class ShapeTests {
  public:
-  ShapeTests(const Step& step, int dimensions) : step_(step), dimensions_(dimensions) {}
+  // `radius` takes the place of the step's. A sphere is grown through that, and not by `growth`.
+  ShapeTests(const Step& step, int dimensions, double radius, double growth)
+      : step_(step), dimensions_(dimensions), radius_(radius), growth_(growth) {}
 
   bool Touches(const Ball& ball) const {
-    if (step_.op == Op::kFigure && Excess(ball, ball.radius, kOnBoundary) > 0) return false;
-    return SquaredGap(ball) <= Square(step_.radius + ball.radius);
+    return growth_ == 0 ? TouchesUngrown(ball) : IsWithin(ball, growth_ + ball.radius);
+  }
+
+  bool Holds(const Ball& ball) const {
+    return growth_ == 0 ? HoldsUngrown(ball) : IsWithin(ball, growth_ - ball.radius);
   }
 
   bool Overlaps(const Ball& ball) const {
     if (step_.op == Op::kFigure) return Excess(ball, ball.radius, -kOnBoundary) < 0;
-    if (SquaredGap(ball) < Square(step_.radius + ball.radius)) return true;
+    if (SquaredGap(ball) < Square(radius_ + ball.radius)) return true;
     return step_.op == Op::kBox && OnEveryAxis([&](int axis) { return BoxGap(ball, axis) < 0; });
   }
 
-  bool Holds(const Ball& ball) const {
+  // Covers the rounding in any of the tests, on any ball within `enclosing`.
+  double SlackWithin(const Ball& enclosing) const {
+    return Slack(
+        enclosing.radius + std::abs(growth_) +
+        (step_.op == Op::kFigure ? step_.figure->MeasureTo(enclosing).scale : std::abs(radius_)));
+  }
+
+ private:
+  static double Square(double value) { return value * value; }
+
+  // Whether the signed distance to the ball's centre is at most `limit`.
+  bool IsWithin(const Ball& ball, double limit) const {
+    const Ball reach{ball.center, ball.offset, std::abs(limit)};
+    return limit >= 0 ? TouchesUngrown(reach) : HoldsUngrown(reach);
+  }
+
+  bool TouchesUngrown(const Ball& ball) const {
+    if (step_.op == Op::kFigure && Excess(ball, ball.radius, kOnBoundary) > 0) return false;
+    const double reach = radius_ + ball.radius;
+    return reach >= 0 && SquaredGap(ball) <= Square(reach);
+  }
+
+  bool HoldsUngrown(const Ball& ball) const {
     if (step_.op == Op::kSphere) {
-      return ball.radius <= step_.radius && SquaredGap(ball) <= Square(step_.radius - ball.radius);
+      return ball.radius <= radius_ && SquaredGap(ball) <= Square(radius_ - ball.radius);
     }
     if (step_.op == Op::kFigure) {
-      return Excess(ball, -ball.radius, kOnBoundary) <= 0 &&
-             SquaredGap(ball) <= Square(step_.radius);
+      return Excess(ball, -ball.radius, kOnBoundary) <= 0 && SquaredGap(ball) <= Square(radius_);
     }
     return OnEveryAxis([&](int axis) {
       return step_.lo[axis] <= ball.center[axis] + (ball.offset[axis] - ball.radius) &&
              ball.center[axis] + (ball.offset[axis] + ball.radius) <= step_.hi[axis];
     });
   }
-
-  // Covers the rounding in any of the tests, on any ball within `enclosing`.
-  double SlackWithin(const Ball& enclosing) const {
-    return Slack(enclosing.radius + (step_.op == Op::kFigure
-                                         ? step_.figure->MeasureTo(enclosing).scale
-                                         : step_.radius));
-  }
-
- private:
-  static double Square(double value) { return value * value; }
 
   template <typename Test>
   bool OnEveryAxis(Test test) const {
@@ -82,6 +99,8 @@ class ShapeTests {
 
   const Step& step_;
   const int dimensions_;
+  const double radius_;
+  const double growth_;
 };
 
 // Whether the solid's enclosing sphere and one of its members both pass.
@@ -92,21 +111,28 @@ bool SomePasses(const ShapeTests& shape, const Solid& solid, const Test& test) {
          (solid.body == nullptr || AnyMember(Branch(solid), shape.SlackWithin(enclosing), test));
 }
 
-}  // namespace
-
-bool Selects(const Step& step, const Solid& solid) {
-  const ShapeTests shape(step, solid.dimensions);
-  if (step.match == Match::kCenter)
-    return shape.Touches({solid.center.data(), kNoOffset.data(), 0});
-  if (step.match == Match::kTouches) {
+bool Matches(const ShapeTests& shape, Match match, const Solid& solid) {
+  if (match == Match::kCenter) return shape.Touches({solid.center.data(), kNoOffset.data(), 0});
+  if (match == Match::kTouches) {
     return SomePasses(shape, solid, [&](const Ball& ball) { return shape.Touches(ball); });
   }
   if (solid.body != nullptr && !shape.Touches(EnclosingBall(solid))) return false;
   return !SomePasses(shape, solid, [&](const Ball& ball) { return !shape.Holds(ball); });
 }
 
+}  // namespace
+
+bool Selects(const Step& step, const Solid& solid, double growth) {
+  if (step.op == Op::kSphere) return SelectsAtRadius(step, solid, step.radius + growth);
+  return Matches({step, solid.dimensions, step.radius, growth}, step.match, solid);
+}
+
+bool SelectsAtRadius(const Step& step, const Solid& solid, double radius) {
+  return Matches({step, solid.dimensions, radius, 0}, step.match, solid);
+}
+
 bool Overlaps(const Step& step, const Solid& solid) {
-  const ShapeTests shape(step, solid.dimensions);
+  const ShapeTests shape(step, solid.dimensions, step.radius, 0);
   return SomePasses(shape, solid, [&](const Ball& ball) { return shape.Overlaps(ball); });
 }
 

@@ -8,8 +8,11 @@
 namespace ambit::core {
 
 // By the step's match. A body touches if some member does, is inside if all are, and has its centre
-// at its origin.
-bool Selects(const Step& step, const Solid& solid);
+// at its origin. The shape is first grown by `growth`, or shrunk if that is negative.
+bool Selects(const Step& step, const Solid& solid, double growth = 0);
+
+// The same for a sphere's step with another radius, which may be negative.
+bool SelectsAtRadius(const Step& step, const Solid& solid, double radius);
 
 // Whether the solid reaches into the shape, whatever the step's match. Merely touching does not
 // count: the signed distance from the shape to a sphere's centre must be below its radius.

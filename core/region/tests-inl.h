@@ -30,11 +30,6 @@ struct Reach {
   const double* radii;
 };
 
-HWY_INLINE double RadiusWeight(Match match) {
-  if (match == Match::kTouches) return 1;
-  return match == Match::kCenter ? 0 : -1;
-}
-
 // Judges by `gap(axis, from, to)`, the distance along an axis by which `from` is below the shape's
 // core or `to` is above it. The least gap of a range comes from its ends crossed over.
 template <Kernel kKernel, typename Dimensions, typename Block, typename Gap>
