@@ -8,28 +8,17 @@
 #include <string_view>
 #include <utility>
 
-#include "tests/support/columns.h"
 #include "tests/support/stretch.h"
 
 namespace ambit::test {
 namespace {
 
-core::Match ToCore(oracle::Match match) {
-  return match == oracle::Match::kTouches  ? core::Match::kTouches
-         : match == oracle::Match::kCenter ? core::Match::kCenter
-                                           : core::Match::kInside;
-}
+using test::ToCore;
 
 core::Order ToCore(oracle::Order order) {
   return order == oracle::Order::kAny  ? core::Order::kAny
          : order == oracle::Order::kId ? core::Order::kId
                                        : core::Order::kDistance;
-}
-
-core::Placement ToCore(oracle::Placement placement) {
-  return placement == oracle::Placement::kFixed      ? core::Placement::kFixed
-         : placement == oracle::Placement::kAnchored ? core::Placement::kAnchored
-                                                     : core::Placement::kTurned;
 }
 
 // The members are the shape's columns, in the order of the core's.
@@ -39,56 +28,6 @@ core::Region ShapeOf(const Parts& parts, Rows Shape::*... members) {
   return {CoreShape{ColumnOf(parts, members)..., ToCore(first.match), ToCore(first.placement)}};
 }
 
-core::Region ToCore(const Parts& parts) {
-  const oracle::Cases convert = {
-      [&](const oracle::Compound& compound) -> core::Region {
-        std::vector<core::Region> operands(compound.operands.size());
-        for (size_t i = 0; i < operands.size(); ++i) operands[i] = ToCore(OperandsOf(parts, i));
-        if (compound.op == oracle::Operator::kAnd) return {core::AllOf{std::move(operands)}};
-        if (compound.op == oracle::Operator::kOr) return {core::AnyOf{std::move(operands)}};
-        return {core::Not{std::move(operands)}};
-      },
-      [&](const oracle::Sphere&) {
-        return ShapeOf<core::Sphere>(parts, &oracle::Sphere::center, &oracle::Sphere::radius);
-      },
-      [&](const oracle::Box&) {
-        return ShapeOf<core::Box>(parts, &oracle::Box::lo, &oracle::Box::hi);
-      },
-      [&](const oracle::Cone&) {
-        return ShapeOf<core::Cone>(parts, &oracle::Cone::apex, &oracle::Cone::direction,
-                                   &oracle::Cone::half_angle, &oracle::Cone::range);
-      },
-      [&](const oracle::Capsule&) {
-        return ShapeOf<core::Capsule>(parts, &oracle::Capsule::from, &oracle::Capsule::to,
-                                      &oracle::Capsule::radius);
-      },
-      [&](const oracle::OrientedBox&) {
-        return ShapeOf<core::OrientedBox>(parts, &oracle::OrientedBox::center,
-                                          &oracle::OrientedBox::half_extents,
-                                          &oracle::OrientedBox::orientation);
-      },
-      [&](const oracle::Circle&) {
-        return ShapeOf<core::Circle>(parts, &oracle::Circle::center, &oracle::Circle::radius,
-                                     &oracle::Circle::height);
-      },
-      [&](const oracle::Sector&) {
-        return ShapeOf<core::Sector>(parts, &oracle::Sector::center, &oracle::Sector::direction,
-                                     &oracle::Sector::half_angle, &oracle::Sector::radius,
-                                     &oracle::Sector::height);
-      },
-      [&](const oracle::Polygon&) {
-        return ShapeOf<core::Polygon>(parts, &oracle::Polygon::corners, &oracle::Polygon::height);
-      },
-      [&](const oracle::AnyTag&) -> core::Region {
-        return {core::AnyTag{ColumnOf(parts, &oracle::AnyTag::mask)}};
-      },
-      [&](const oracle::AllTags&) -> core::Region {
-        return {core::AllTags{ColumnOf(parts, &oracle::AllTags::mask)}};
-      },
-  };
-  return std::visit(convert, parts[0]->part);
-}
-
 void Append(const oracle::Point& point, std::vector<double>& column) {
   column.insert(column.end(), point.begin(), point.end());
 }
@@ -96,12 +35,13 @@ void Append(const oracle::Point& point, std::vector<double>& column) {
 // Neighbouring patches that name the same fields share their columns.
 std::vector<core::Patch> ToCore(const std::vector<oracle::Patch>& rows) {
   std::vector<core::Patch> patches;
-  std::array<bool, 7> last_fields = {};
+  std::array<bool, 11> last_fields = {};
   for (const oracle::Patch& row : rows) {
-    const std::array fields = {row.radius.has_value(),     row.tags.has_value(),
-                               row.clear_tags.has_value(), row.set_tags.has_value(),
-                               row.velocity.has_value(),   row.orientation.has_value(),
-                               row.body.has_value()};
+    const std::array fields = {
+        row.radius.has_value(),   row.tags.has_value(),         row.clear_tags.has_value(),
+        row.set_tags.has_value(), row.velocity.has_value(),     row.orientation.has_value(),
+        row.body.has_value(),     row.group.has_value(),        row.phase.has_value(),
+        row.sight.has_value(),    row.visible_range.has_value()};
     if (std::exchange(last_fields, fields) != fields || patches.empty()) patches.emplace_back();
     core::Patch& patch = patches.back();
     patch.ids.push_back(row.id);
@@ -112,13 +52,12 @@ std::vector<core::Patch> ToCore(const std::vector<oracle::Patch>& rows) {
     if (row.velocity) Append(*row.velocity, patch.extras.velocities);
     if (row.orientation) Append(*row.orientation, patch.extras.orientations);
     if (row.body) patch.extras.bodies.push_back(*row.body);
+    if (row.group) patch.extras.groups.push_back(*row.group);
+    if (row.phase) patch.extras.phases.push_back(*row.phase);
+    if (row.sight) patch.extras.sights.push_back(*row.sight);
+    if (row.visible_range) patch.extras.visible_ranges.push_back(*row.visible_range);
   }
   return patches;
-}
-
-template <typename T>
-void OmitIfAllZero(std::vector<T>& column) {
-  if (std::ranges::all_of(column, [](T value) { return value == 0; })) column.clear();
 }
 
 core::Collision CollisionOf(const oracle::Query& query) {
@@ -188,24 +127,95 @@ ObservedTick Observe(const core::Tick& asked, const core::TickResult& result) {
   return tick;
 }
 
-class ForcedTarget {
- public:
-  explicit ForcedTarget(int64_t target) : target_(target) {
-    if (target_ != 0) hwy::SetSupportedTargetsForTest(target_);
-  }
-  ~ForcedTarget() {
-    if (target_ != 0) hwy::SetSupportedTargetsForTest(0);
-  }
-
-  bool Obeyed() const {
-    return target_ == 0 || std::string_view(core::SimdTargetName()) == hwy::TargetName(target_);
-  }
-
- private:
-  const int64_t target_;
-};
-
 }  // namespace
+
+core::Match ToCore(oracle::Match match) {
+  return match == oracle::Match::kTouches  ? core::Match::kTouches
+         : match == oracle::Match::kCenter ? core::Match::kCenter
+                                           : core::Match::kInside;
+}
+
+core::Placement ToCore(oracle::Placement placement) {
+  return placement == oracle::Placement::kFixed      ? core::Placement::kFixed
+         : placement == oracle::Placement::kAnchored ? core::Placement::kAnchored
+                                                     : core::Placement::kTurned;
+}
+
+core::IdLists ToCore(const std::vector<std::vector<oracle::Id>>& lists) {
+  core::IdLists joined;
+  for (const std::vector<oracle::Id>& list : lists) {
+    joined.ids.insert(joined.ids.end(), list.begin(), list.end());
+    if (lists.size() > 1) joined.counts.push_back(list.size());
+  }
+  return joined;
+}
+
+core::Region ToCore(const Parts& parts) {
+  const oracle::Cases convert = {
+      [&](const oracle::Compound& compound) -> core::Region {
+        std::vector<core::Region> operands(compound.operands.size());
+        for (size_t i = 0; i < operands.size(); ++i) operands[i] = ToCore(OperandsOf(parts, i));
+        if (compound.op == oracle::Operator::kAnd) return {core::AllOf{std::move(operands)}};
+        if (compound.op == oracle::Operator::kOr) return {core::AnyOf{std::move(operands)}};
+        return {core::Not{std::move(operands)}};
+      },
+      [&](const oracle::Sphere&) {
+        return ShapeOf<core::Sphere>(parts, &oracle::Sphere::center, &oracle::Sphere::radius);
+      },
+      [&](const oracle::Box&) {
+        return ShapeOf<core::Box>(parts, &oracle::Box::lo, &oracle::Box::hi);
+      },
+      [&](const oracle::Cone&) {
+        return ShapeOf<core::Cone>(parts, &oracle::Cone::apex, &oracle::Cone::direction,
+                                   &oracle::Cone::half_angle, &oracle::Cone::range);
+      },
+      [&](const oracle::Capsule&) {
+        return ShapeOf<core::Capsule>(parts, &oracle::Capsule::from, &oracle::Capsule::to,
+                                      &oracle::Capsule::radius);
+      },
+      [&](const oracle::OrientedBox&) {
+        return ShapeOf<core::OrientedBox>(parts, &oracle::OrientedBox::center,
+                                          &oracle::OrientedBox::half_extents,
+                                          &oracle::OrientedBox::orientation);
+      },
+      [&](const oracle::Circle&) {
+        return ShapeOf<core::Circle>(parts, &oracle::Circle::center, &oracle::Circle::radius,
+                                     &oracle::Circle::height);
+      },
+      [&](const oracle::Sector&) {
+        return ShapeOf<core::Sector>(parts, &oracle::Sector::center, &oracle::Sector::direction,
+                                     &oracle::Sector::half_angle, &oracle::Sector::radius,
+                                     &oracle::Sector::height);
+      },
+      [&](const oracle::Polygon&) {
+        return ShapeOf<core::Polygon>(parts, &oracle::Polygon::corners, &oracle::Polygon::height);
+      },
+      [&](const oracle::AnyTag&) -> core::Region {
+        return {core::AnyTag{ColumnOf(parts, &oracle::AnyTag::mask)}};
+      },
+      [&](const oracle::AllTags&) -> core::Region {
+        return {core::AllTags{ColumnOf(parts, &oracle::AllTags::mask)}};
+      },
+      [&](const oracle::Group&) -> core::Region {
+        return {core::Group{GivenColumnOf(parts, &oracle::Group::group)}};
+      },
+      [&](const oracle::Phase& first) -> core::Region {
+        return {core::Phase{GivenColumnOf(parts, &oracle::Phase::phase), first.exact}};
+      },
+      [&](const oracle::Ids&) -> core::Region {
+        return {ToCore(ColumnOf(parts, &oracle::Ids::ids))};
+      },
+      [](const oracle::Visible&) -> core::Region { return {core::Visible{}}; },
+      [&](const oracle::SeenBy&) -> core::Region {
+        return {core::SeenBy{{ToCore(OperandsOf(parts, 0))}}};
+      },
+      [&](const oracle::Margin&) -> core::Region {
+        return {
+            core::Margin{{ToCore(OperandsOf(parts, 0))}, ColumnOf(parts, &oracle::Margin::margin)}};
+      },
+  };
+  return std::visit(convert, parts[0]->part);
+}
 
 core::Writes ToCore(const oracle::Writes& writes) {
   core::Writes columns{.removes = writes.removes,
@@ -233,9 +243,17 @@ core::Writes ToCore(const oracle::Writes& writes) {
     if (moving) Append(VelocityOf(entity), extras.velocities);
     if (turned) Append(OrientationOf(entity), extras.orientations);
     if (bodied) extras.bodies.push_back(entity.body);
+    extras.groups.push_back(entity.group);
+    extras.phases.push_back(entity.phase);
+    extras.sights.push_back(entity.sight);
+    extras.visible_ranges.push_back(entity.visible_range);
   }
   OmitIfAllZero(columns.upserts.radii);
   OmitIfAllZero(columns.upserts.tags);
+  OmitIfAllZero(extras.groups);
+  OmitIfAllZero(extras.phases);
+  OmitIfAllZero(extras.sights);
+  OmitIfAllZero(extras.visible_ranges);
   for (const auto& [id, position] : writes.moves) {
     columns.moves.ids.push_back(id);
     Append(position, columns.moves.positions);
@@ -256,11 +274,30 @@ core::Query ToCore(const oracle::Query& query) {
       .limit = options.limit,
       .count_only = options.count_only,
       .fields = {options.positions, options.radii, options.tags, options.distances,
-                 options.velocities, options.orientations, options.bodies, options.contacts},
+                 options.velocities, options.orientations, options.bodies, options.contacts,
+                 options.groups, options.phases, options.sights, options.visible_ranges},
       .max_distance = MaxDistancesOf(query),
       .moment = ToCore(options.moment),
       .collision = CollisionOf(query),
   };
+}
+
+ForcedTarget::ForcedTarget(int64_t target) : target_(target) {
+  if (target_ != 0) hwy::SetSupportedTargetsForTest(target_);
+}
+
+ForcedTarget::~ForcedTarget() {
+  if (target_ != 0) hwy::SetSupportedTargetsForTest(0);
+}
+
+bool ForcedTarget::Obeyed() const {
+  return target_ == 0 || std::string_view(core::SimdTargetName()) == hwy::TargetName(target_);
+}
+
+std::string CoreSetup::Name() const {
+  return std::string(core::KernelName(kernel)) + " on " +
+         (target == 0 ? core::SimdTargetName() : hwy::TargetName(target)) + " x" +
+         std::to_string(threads);
 }
 
 CoreSubject::CoreSubject(std::shared_ptr<core::World> world, const CoreSetup& setup,
@@ -281,9 +318,7 @@ ObservedTick CoreSubject::Run(const oracle::Writes& writes,
 }
 
 std::string CoreSubject::Name() const {
-  return std::string(core::KernelName(setup_.kernel)) + " on " +
-         (setup_.target == 0 ? core::SimdTargetName() : hwy::TargetName(setup_.target)) + " x" +
-         std::to_string(pool_->threads());
+  return CoreSetup{setup_.kernel, pool_->threads(), setup_.target}.Name();
 }
 
 double CoreSubject::Stretch() const {
@@ -311,6 +346,15 @@ std::vector<CoreSetup> SomeSetups() {
     setups.push_back({.kernel = i % 2 == 0 ? core::Kernel::kSquared : core::Kernel::kSorted,
                       .threads = i / 2 == 1 ? 1 : 4,
                       .target = targets[i % targets.size()]});
+  }
+  return setups;
+}
+
+std::vector<CoreSetup> SetupsFor(size_t turn) {
+  std::vector<CoreSetup> setups = SomeSetups();
+  for (CoreSetup& setup : setups) {
+    setup.kernel = turn % 2 == 0 ? core::Kernel::kSquared : core::Kernel::kSorted;
+    setup.threads = turn++ / 2 % 2 == 0 ? 1 : 4;
   }
   return setups;
 }

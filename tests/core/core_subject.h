@@ -1,17 +1,23 @@
 // The core, as a subject of trials.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "core/tick/tick.h"
+#include "tests/support/columns.h"
 #include "tests/support/subject.h"
 #include "tests/support/trial.h"
 
 namespace ambit::test {
 
+core::Match ToCore(oracle::Match match);
+core::Placement ToCore(oracle::Placement placement);
+core::IdLists ToCore(const std::vector<std::vector<oracle::Id>>& lists);
+core::Region ToCore(const Parts& parts);
 core::Writes ToCore(const oracle::Writes& writes);
 core::Query ToCore(const oracle::Query& query);
 
@@ -20,6 +26,20 @@ struct CoreSetup {
   int threads = 1;
   // A Highway target, forced on the whole process during each tick; 0 leaves the choice alone.
   int64_t target = 0;
+
+  std::string Name() const;
+};
+
+// Forces a target, as in CoreSetup, for as long as it lives.
+class ForcedTarget {
+ public:
+  explicit ForcedTarget(int64_t target);
+  ~ForcedTarget();
+
+  bool Obeyed() const;
+
+ private:
+  const int64_t target_;
 };
 
 class CoreSubject : public Subject {
@@ -48,6 +68,10 @@ std::vector<CoreSetup> EverySetup();
 
 // Fewer, for large worlds: still every target, kernel and thread count, but not in every pairing.
 std::vector<CoreSetup> SomeSetups();
+
+// Every SIMD target once. Kernels and thread counts are paired with them differently as `turn`
+// changes.
+std::vector<CoreSetup> SetupsFor(size_t turn);
 
 // A new world for each setup.
 Subjects NewSubjects(const oracle::Settings& settings, const std::vector<CoreSetup>& setups);

@@ -4,29 +4,41 @@
 #include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
 
 #include "tests/support/oracle.h"
+#include "tests/support/watch.h"
 
 namespace ambit::test {
 
 // The same part of each question's region.
 using Parts = std::vector<const oracle::Region*>;
 
-inline Parts RegionsOf(const oracle::Query& query) {
+// Of questions or of watches.
+template <typename Item>
+Parts RegionsOf(const std::vector<Item>& items) {
   Parts parts;
-  for (const oracle::Question& question : query.questions) parts.push_back(&question.region);
+  for (const Item& item : items) parts.push_back(&item.region);
+  return parts;
+}
+inline Parts RegionsOf(const oracle::Query& query) { return RegionsOf(query.questions); }
+
+// Empty if the watches have none.
+inline Parts StaysOf(const oracle::Watches& watches) {
+  Parts parts;
+  for (const oracle::Watch& watch : watches) {
+    if (watch.stay) parts.push_back(&*watch.stay);
+  }
   return parts;
 }
 
-inline Parts OperandsOf(Parts compounds, size_t index) {
-  for (const oracle::Region*& part : compounds) {
-    part = &std::get<oracle::Compound>(part->part).operands[index];
-  }
-  return compounds;
+inline Parts OperandsOf(Parts parts, size_t index) {
+  for (const oracle::Region*& part : parts) part = &oracle::OperandsOf(*part)->at(index);
+  return parts;
 }
 
 // The value or point that `field` gives for each item, end to end; or just one, if all are alike.
@@ -56,6 +68,16 @@ auto ColumnOf(const Parts& parts, Row Kind::* member) {
   });
 }
 
+// Empty if the value is left to the anchor.
+template <typename Kind, typename Row>
+std::vector<Row> GivenColumnOf(const Parts& parts, std::optional<Row> Kind::* member) {
+  std::vector<Row> column;
+  for (const std::optional<Row>& row : ColumnOf(parts, member)) {
+    if (row) column.push_back(*row);
+  }
+  return column;
+}
+
 // The same for a member of each question's collision.
 template <typename Kind, typename Row>
 auto ColumnOf(const oracle::Query& query, Row Kind::* member) {
@@ -80,6 +102,11 @@ inline std::vector<double> MaxDistancesOf(const oracle::Query& query) {
                   [](const oracle::Question& question) { return question.max_distance.value(); });
 }
 
+template <typename T>
+void OmitIfAllZero(std::vector<T>& column) {
+  if (std::ranges::all_of(column, [](T value) { return value == 0; })) column.clear();
+}
+
 // A body's centres end to end, and its radii.
 inline std::pair<std::vector<double>, std::vector<double>> ColumnsOf(const oracle::Body& body) {
   std::vector<double> centers;
@@ -91,13 +118,17 @@ inline std::pair<std::vector<double>, std::vector<double>> ColumnsOf(const oracl
   return {centers, radii};
 }
 
-// Empty if the questions have none.
-inline std::vector<oracle::Id> AnchorsOf(const oracle::Query& query) {
+// Empty if the questions or watches have none.
+template <typename Item>
+std::vector<oracle::Id> AnchorsOf(const std::vector<Item>& items) {
   std::vector<oracle::Id> anchors;
-  for (const oracle::Question& question : query.questions) {
-    if (question.anchor) anchors.push_back(*question.anchor);
+  for (const Item& item : items) {
+    if (item.anchor) anchors.push_back(*item.anchor);
   }
   return anchors;
+}
+inline std::vector<oracle::Id> AnchorsOf(const oracle::Query& query) {
+  return AnchorsOf(query.questions);
 }
 
 }  // namespace ambit::test

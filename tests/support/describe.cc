@@ -30,6 +30,13 @@ std::string Pose(const std::string& body, const Point& orientation, oracle::Plac
          Field("placement", names.at(static_cast<size_t>(placement)));
 }
 
+std::string Visibility(const oracle::Entity& entity) {
+  const auto whole = [](uint64_t value) { return value == 0 ? "" : std::to_string(value); };
+  const auto real = [](double value) { return value == 0 ? "" : oracle::ToText(value); };
+  return Field("group", whole(entity.group)) + Field("phase", whole(entity.phase)) +
+         Field("sight", real(entity.sight)) + Field("visible range", real(entity.visible_range));
+}
+
 std::string Details(const oracle::World& world, const oracle::Collision& collision) {
   const oracle::Cases details = {
       [](std::monostate) { return std::string(); },
@@ -65,7 +72,8 @@ std::string Describe(const oracle::World& world, oracle::Id id) {
   const oracle::Entity& entity = world.at(id);
   return text + " (tags " + std::to_string(entity.tags) + Field("at", entity.position) +
          Field("radius", entity.radius) + Field("velocity", entity.velocity) +
-         Field("orientation", entity.orientation) + Field("body", entity.body) + ")";
+         Field("orientation", entity.orientation) + Field("body", entity.body) +
+         Visibility(entity) + ")";
 }
 
 std::string Describe(const oracle::World& world, const oracle::Question& question,
@@ -78,6 +86,18 @@ std::string Describe(const oracle::World& world, const oracle::Question& questio
          Field("max distance", question.max_distance) + Field("limit", options.limit) +
          (options.conservative ? "; conservative" : "") + Field("version", moment.version) +
          Field("frame", moment.frame) + Field("time", moment.time) + Field("ahead", moment.ahead);
+}
+
+std::string Describe(const oracle::World& world, const oracle::Watch& watch) {
+  const auto ids = [](const std::vector<oracle::Id>& list) {
+    return list.empty() ? "" : ToExpression(oracle::Ids{list});
+  };
+  return ToExpression(watch.region) +
+         Field("anchor", watch.anchor ? Describe(world, *watch.anchor) : "") +
+         (watch.include_anchor ? "; anchor included" : "") + Field("margin", watch.leave_margin) +
+         Field("stay", watch.stay ? ToExpression(*watch.stay) : "") + Field("cap", watch.cap) +
+         Field("bands", watch.bands) + Field("distance from", watch.distance_from) +
+         Field("always", ids(watch.always));
 }
 
 std::string KindOf(const oracle::Question& question, const oracle::Options& options) {

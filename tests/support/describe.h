@@ -4,12 +4,14 @@
 #include <string>
 
 #include "tests/support/question.h"
+#include "tests/support/watch.h"
 
 namespace ambit::test {
 
 std::string Describe(const oracle::World& world, oracle::Id id);
 std::string Describe(const oracle::World& world, const oracle::Question& question,
                      const oracle::Options& options);
+std::string Describe(const oracle::World& world, const oracle::Watch& watch);
 
 // Such as "cast", "nearest" or "region".
 std::string KindOf(const oracle::Question& question, const oracle::Options& options);

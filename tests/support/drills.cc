@@ -3,8 +3,10 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <filesystem>
+#include <memory>
 #include <utility>
 
 #include "tests/support/effort.h"
@@ -33,9 +35,10 @@ void ExpectSearching(const Trial& trial, Layout layout) {
   EXPECT_LE((ties ? 2 : 50) * all.with_doubt, all.questions) << "the band is used too often";
 }
 
-void RunHistory(const SubjectMaker& make_subjects, const Settings& settings, Layout layout,
+void RunHistory(const SubjectMaker& make_subjects, const Settings& settings, const Terrain& terrain,
                 double bodied, uint64_t seed) {
-  Skirmish skirmish(make_subjects, settings, {.layout = layout}, seed);
+  const Layout layout = terrain.layout;
+  Skirmish skirmish(make_subjects, settings, terrain, seed);
   skirmish.SetLoad({.queries = kSanitized ? 1 : 2, .questions = 5});
   ASSERT_TRUE(skirmish.Begin(layout == Layout::kPiles ? 70 : 150, bodied));
   for (size_t round = 0; round < Repeats(2); ++round) {
@@ -45,8 +48,9 @@ void RunHistory(const SubjectMaker& make_subjects, const Settings& settings, Lay
   ExpectSearching(skirmish.trial(), layout);
 }
 
-void RunEveryoneAsks(const SubjectMaker& make_subjects, int dimensions, double bodied) {
-  Skirmish skirmish(make_subjects, {dimensions, 1}, {}, dimensions);
+void RunEveryoneAsks(const SubjectMaker& make_subjects, int dimensions, double bodied,
+                     bool sighted) {
+  Skirmish skirmish(make_subjects, {dimensions, 1}, {.sighted = sighted}, dimensions);
   skirmish.SetLoad({.queries = 1, .questions = 0});
   ASSERT_TRUE(skirmish.Begin(kSanitized ? 100 : 300, bodied));
   ASSERT_TRUE(skirmish.Step(1));
@@ -54,11 +58,65 @@ void RunEveryoneAsks(const SubjectMaker& make_subjects, int dimensions, double b
 }
 
 // Deep enough a tree for threads to share the pairs.
-void RunLargeWorld(const SubjectMaker& make_subjects, int dimensions, double bodied) {
-  Skirmish skirmish(make_subjects, {dimensions, 1}, {}, dimensions);
+void RunLargeWorld(const SubjectMaker& make_subjects, int dimensions, double bodied, bool sighted) {
+  Skirmish skirmish(make_subjects, {dimensions, 1}, {.sighted = sighted}, dimensions);
   skirmish.SetLoad({.queries = 1, .questions = 4});
   ASSERT_TRUE(skirmish.Begin(kSanitized ? 600 : 2500, bodied));
   ASSERT_TRUE(skirmish.Step(2));
+}
+
+// Armies whose fronts overlap. Every unit has a sight, and some are seen from afar.
+oracle::World Armies(Random& random, const Terrain& terrain, size_t units) {
+  oracle::World world;
+  for (oracle::Id id = 0; id < units; ++id) {
+    oracle::Entity& unit = world[id] = {terrain.Position(random, units), terrain.Radius(random)};
+    terrain.GiveVisibility(random, unit);
+    unit.group = id % 4;
+    const double side = terrain.spacing * std::pow(units, 1.0 / terrain.dimensions);
+    unit.position[0] += std::round(0.7 * side) * static_cast<double>(unit.group);
+  }
+  return world;
+}
+
+// Each unit asks for the nearest enemy that its team can see. The oracle finds what a team sees
+// once, rather than for each of its units.
+void RunFogOfWar(const SubjectMaker& make_subjects, int dimensions) {
+  const Terrain terrain = {
+      dimensions, dimensions == 2 ? Layout::kLattice : Layout::kFarAway, 3, 2, false, true};
+  Random random(dimensions);
+  const oracle::World world = Armies(random, terrain, kSanitized ? 500 : 3000);
+  const oracle::Group team;
+  oracle::Query query{
+      .options = {.order = oracle::Order::kDistance, .limit = 1, .distances = true}};
+  for (const oracle::Id id : IdsOf(world)) {
+    query.questions.push_back({!team && oracle::SeenBy{{team}}, id});
+  }
+  const Subjects subjects = make_subjects({dimensions});
+  std::vector<ObservedTick> ticks;
+  for (const std::unique_ptr<Subject>& subject : subjects) {
+    ticks.push_back(subject->Run(UpsertsOf(world), {query}));
+    ASSERT_EQ(ticks.back().error, "") << subject->Name();
+    ASSERT_TRUE(ticks.back().answers == ticks[0].answers) << subject->Name();
+  }
+
+  size_t hidden = 0;  // Units whose nearest enemy is not seen.
+  for (uint64_t group = 0; group < 4; ++group) {
+    const oracle::Group given = {group};
+    oracle::World enemies;
+    if (group != 0) {
+      for (const oracle::Id id : Select(world, !given && oracle::SeenBy{{given}})) {
+        enemies[id] = world.at(id);
+      }
+    }
+    for (oracle::Id id = group; id < world.size(); id += 4) {
+      const oracle::Question question = {.distance_from = world.at(id).position};
+      const Observed& observed = ticks[0].answers[0][id];
+      ASSERT_EQ(Verdict(enemies, question, query.options).Fault(observed, 1), "") << "unit " << id;
+      if (group == 0 || id > 400) continue;
+      if (Answer(world, {!team, id}, query.options) != observed.ids) ++hidden;
+    }
+  }
+  EXPECT_GE(hidden, 10) << "the fog hides too little";
 }
 
 void RunMaps(const SubjectMaker& make_subjects) {
@@ -125,13 +183,22 @@ std::vector<Drill> Drills() {
       // Worlds with no bodies or no history may take other paths.
       const Settings settings = {dimensions, serial % 7 == 6 ? 0U : 3U,
                                  GroundFor(dimensions, serial)};
-      add(name, dimensions, RunHistory, settings, layout, serial % 4 == 0 ? 0 : 0.3, serial);
+      const double bodied = serial % 4 == 0 ? 0 : 0.3;
+      add(name, dimensions, RunHistory, settings, Terrain{.layout = layout}, bodied, serial);
+      if (dimensions == 2 || dimensions == 3 || serial % 4 == 3) {
+        add("Sighted" + name, dimensions, RunHistory, settings,
+            Terrain{.layout = layout, .sighted = true}, bodied, 100 + serial);
+      }
       ++serial;
     }
   }
   for (const auto& [dimensions, bodied] : {std::pair(2, 0.1), {3, 0.0}}) {
-    add("EveryoneAsks", dimensions, RunEveryoneAsks, dimensions, bodied);
-    add("LargeWorld", dimensions, RunLargeWorld, dimensions, bodied);
+    for (const bool sighted : {false, true}) {
+      const std::string kind = sighted ? "Sighted" : "";
+      add(kind + "EveryoneAsks", dimensions, RunEveryoneAsks, dimensions, bodied, sighted);
+      add(kind + "LargeWorld", dimensions, RunLargeWorld, dimensions, bodied, sighted);
+    }
+    add("FogOfWar", dimensions, RunFogOfWar, dimensions);
   }
   return drills;
 }

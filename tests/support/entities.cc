@@ -21,6 +21,10 @@ UnknownIds Apply(const Writes& writes, World& world) {
     entity.velocity = patch.velocity.value_or(entity.velocity);
     entity.orientation = patch.orientation.value_or(entity.orientation);
     entity.body = patch.body.value_or(entity.body);
+    entity.group = patch.group.value_or(entity.group);
+    entity.phase = patch.phase.value_or(entity.phase);
+    entity.sight = patch.sight.value_or(entity.sight);
+    entity.visible_range = patch.visible_range.value_or(entity.visible_range);
   }
   for (const auto& [id, position] : writes.moves) {
     if (world.contains(id)) {

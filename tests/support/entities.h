@@ -28,6 +28,10 @@ struct Entity {
   Point velocity;     // Empty for 0.
   Point orientation;  // Empty for unturned.
   std::string body;   // Empty for none.
+  uint64_t group = 0;
+  uint32_t phase = 0;
+  double sight = 0;
+  double visible_range = 0;
 
   bool operator==(const Entity&) const = default;
 };
@@ -43,6 +47,10 @@ struct Patch {
   std::optional<Point> velocity;
   std::optional<Point> orientation;
   std::optional<std::string> body;
+  std::optional<uint64_t> group;
+  std::optional<uint32_t> phase;
+  std::optional<double> sight;
+  std::optional<double> visible_range;
 };
 
 // Applied in the order of the members.
@@ -80,6 +88,8 @@ Writes UpsertsOf(const World& world);
 // Each spells out a field that is empty for its default.
 Point VelocityOf(const Entity& entity);
 Point OrientationOf(const Entity& entity);
+
+constexpr bool SharePhase(uint32_t a, uint32_t b) { return a == b || a == 0 || b == 0; }
 
 // Ascending.
 std::vector<Id> IdsOf(const World& world);

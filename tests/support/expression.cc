@@ -60,6 +60,30 @@ std::string Print(const Polygon& s) { return Qualified(s, Call("polygon", {s.cor
 std::string Print(const AnyTag& test) { return "any_tag(" + std::to_string(test.mask) + ")"; }
 std::string Print(const AllTags& test) { return "all_tags(" + std::to_string(test.mask) + ")"; }
 
+template <typename T>
+std::string OrAnchor(const std::optional<T>& value) {
+  return value ? std::to_string(*value) : "anchor";
+}
+
+std::string Print(const Group& test) { return "group(" + OrAnchor(test.group) + ")"; }
+
+std::string Print(const Phase& test) {
+  return (test.exact ? "exact_phase(" : "phase(") + OrAnchor(test.phase) + ")";
+}
+
+std::string Print(const Ids& test) {
+  std::string text;
+  for (const Id id : test.ids) text += (text.empty() ? "" : ",") + std::to_string(id);
+  return "ids(" + text + ")";
+}
+
+std::string Print(const Visible& /*test*/) { return "visible()"; }
+std::string Print(const SeenBy& test) { return "seen_by(" + ToExpression(test.operands[0]) + ")"; }
+
+std::string Print(const Margin& part) {
+  return "margin(" + ToExpression(part.operands[0]) + "; " + ToText(part.margin) + ")";
+}
+
 int Precedence(Operator op) { return op == Operator::kOr ? 0 : op == Operator::kAnd ? 1 : 2; }
 
 std::string PrintOperand(const Region& operand, Operator parent) {

@@ -1,10 +1,10 @@
 #include "tests/support/oracle.h"
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
-#include <limits>
 #include <string>
+
+#include "tests/support/selection.h"
 
 namespace ambit::oracle {
 namespace {
@@ -36,10 +36,7 @@ class Inquiry {
       : stage_(stage),
         question_(question),
         anchor_(question.anchor ? &stage.world().at(*question.anchor) : nullptr),
-        viewpoint_(stage.ViewFrom(anchor_)),
-        region_(question.region) {
-    viewpoint_.stretch = stretch;
-    if (anchor_ != nullptr) Place(region_, *anchor_);
+        selection_(stage, question.region, anchor_, stretch) {
     std::visit([this](const auto& collision) { Prepare(collision); }, question.collision);
   }
 
@@ -51,9 +48,9 @@ class Inquiry {
     for (const auto& [id, entity] : stage_.world()) {
       if (id == question_.anchor && !options.include_anchor) continue;
       if (partner && (id == partner) != question_.Is<Touch>()) continue;
-      Finding finding = question_.Is<std::monostate>() ? Finding{Truth::kYes} : Collide(entity);
+      Finding finding = question_.Is<std::monostate>() ? Finding{Truth::kYes} : Collide(id, entity);
       if (finding.truth == Truth::kNo) continue;
-      const Truth selected = Selects(region_, stage_.FigureOf(entity), viewpoint_);
+      const Truth selected = selection_.Selects(id, entity);
       if (selected == Truth::kNo) continue;
       if (measures) finding = Measure(entity);
       finding.truth = std::min(finding.truth, selected);
@@ -66,19 +63,20 @@ class Inquiry {
     struct Member {
       Id id;
       uint64_t tags;
+      uint32_t phase;
       Truth selected;
       const Solid* solid;
     };
     std::vector<Member> members;
     for (const auto& [id, entity] : stage_.world()) {
-      const Truth selected = Selects(region_, stage_.FigureOf(entity), viewpoint_);
+      const Truth selected = selection_.Selects(id, entity);
       if (selected == Truth::kNo) continue;
-      members.push_back({id, entity.tags, selected, &stage_.SolidOf(entity)});
+      members.push_back({id, entity.tags, entity.phase, selected, &stage_.SolidOf(entity)});
     }
     std::vector<Row> rows;
     for (auto a = members.begin(); a != members.end(); ++a) {
       for (auto b = a + 1; b != members.end(); ++b) {
-        if (!InLayers(pairs.layers, a->tags, b->tags)) continue;
+        if (!InLayers(pairs.layers, a->tags, b->tags) || !SharePhase(a->phase, b->phase)) continue;
         Finding finding = FirstTouch(*a->solid, *b->solid, duration_);
         finding.truth = std::min({finding.truth, a->selected, b->selected});
         if (finding.truth != Truth::kNo) rows.push_back({{a->id, b->id}, finding});
@@ -134,8 +132,9 @@ class Inquiry {
     }
   }
 
-  Finding Collide(const Entity& entity) const {
-    if (shape_) return {Overlaps(*shape_, stage_.FigureOf(entity), viewpoint_)};
+  Finding Collide(Id id, const Entity& entity) const {
+    if (anchor_ != nullptr && !SharePhase(anchor_->phase, entity.phase)) return {};
+    if (shape_) return {Overlaps(*shape_, stage_.FigureOf(id, entity), stage_.ViewFrom(anchor_))};
     const Solid& solid = stage_.SolidOf(entity);
     if (question_.Is<Fit>()) return {Overlaps(probe_, solid)};
     if (question_.Is<Course>() || Length(solid.velocity) == 0) {
@@ -147,18 +146,7 @@ class Inquiry {
   Finding Measure(const Entity& entity) const {
     const Point& from =
         question_.distance_from.empty() ? anchor_->position : question_.distance_from;
-    double gap = std::sqrt(SquaredDistance(entity.position, from)) - entity.radius;
-    double error = 0;
-    if (!entity.body.empty() || stage_.blur() > 0) {
-      const Solid& solid = stage_.SolidOf(entity);
-      gap = std::numeric_limits<double>::infinity();
-      for (const Ball& ball : solid.balls) {
-        gap = std::min(gap, std::sqrt(SquaredDistance(ball.center, from)) - ball.radius);
-      }
-      error = kRelativeError * (std::abs(gap) + solid.reach) + solid.blur + stage_.blur();
-    }
-    const double lo = std::max(0.0, gap - error);
-    const double hi = std::max(0.0, gap + error);
+    const auto [found, lo, hi] = stage_.DistanceOf(entity, from);
     const double most = question_.max_distance.value_or(hi);
     return {hi <= most ? Truth::kYes : lo <= most ? Truth::kMaybe : Truth::kNo, lo, hi};
   }
@@ -166,8 +154,7 @@ class Inquiry {
   const Stage& stage_;
   const Question& question_;
   const Entity* const anchor_;
-  Viewpoint viewpoint_;
-  Region region_;
+  const Selection selection_;
   std::optional<Region> shape_;  // Of a fit that has one.
   Solid probe_;                  // Otherwise, the first party to a collision.
   double duration_ = 0;

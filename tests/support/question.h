@@ -86,6 +86,10 @@ struct Options {
   bool orientations = false;
   bool bodies = false;
   bool contacts = false;
+  bool groups = false;
+  bool phases = false;
+  bool sights = false;
+  bool visible_ranges = false;
   Moment moment;
 };
 

@@ -164,8 +164,81 @@ Region QuestionMaker::Shape(double size) {
   }
 }
 
+// A test of group, phase or ids.
+Region QuestionMaker::Kin() {
+  const bool of_anchor = anchored_ && form_.OneIn(2);
+  switch (form_.Below(5)) {
+    case 0:
+    case 1:
+      return of_anchor ? oracle::Group{} : oracle::Group{RandomGroup(Column())};
+    case 2:
+    case 3:
+      if (of_anchor) return oracle::Phase{.exact = form_.OneIn(3)};
+      return oracle::Phase{RandomPhase(Column()), form_.OneIn(3)};
+    default: {
+      Random& random = Column();
+      oracle::Ids list;
+      for (int count = random.Pick({0, 1, 3, 9, 40, 90}); count > 0; --count) {
+        list.ids.push_back(random.OneIn(10) ? random.Bits() : random.Pick(members_)->first);
+      }
+      return list;
+    }
+  }
+}
+
+Region QuestionMaker::Viewers() {
+  switch (form_.Below(anchored_ ? 7 : 6)) {
+    case 0:
+      return Shape(1.5);
+    case 1:
+      return Kin() && oracle::AllTags{Mask(Column())};
+    case 2:
+      return oracle::Margin{{Shape(2) && !Kin()}, Length(1)};
+    case 6:
+      return oracle::Visible{};
+    default:
+      return Kin();
+  }
+}
+
+Region QuestionMaker::Visibility() {
+  switch (form_.Below(anchored_ ? 8 : 6)) {
+    case 0:
+    case 1:
+      return Kin();
+    case 2:
+      return oracle::SeenBy{{Viewers()}};
+    case 3: {
+      Region team = Kin();
+      return !team && oracle::SeenBy{{team}};
+    }
+    case 4:
+      return oracle::Margin{{Shape(3) && !Kin()}, Length(1)};
+    case 5:
+      return oracle::Compound{oracle::Operator::kOr,
+                              {oracle::SeenBy{{Viewers()}}, oracle::SeenBy{{Viewers()}}}};
+    default:
+      return oracle::Visible{};
+  }
+}
+
 Region QuestionMaker::Shapes() {
   Region region = Shape(2.5);
+  if (AsksAboutVisibility()) {
+    Region test = Visibility();
+    switch (form_.Below(6)) {
+      case 0:
+        return std::move(region) && std::move(test);
+      case 1:
+        return !std::move(test) && std::move(region);
+      case 2:
+        return std::move(region) || std::move(test);
+      case 3:
+        return !(std::move(test) || Kin());
+      default:
+        return test;
+    }
+  }
   switch (form_.Below(10)) {
     case 0:
       return !std::move(region);
@@ -181,6 +254,7 @@ Region QuestionMaker::Shapes() {
 }
 
 Region QuestionMaker::Filter() {
+  if (AsksAboutVisibility()) return form_.OneIn(3) ? !Visibility() : Visibility();
   switch (form_.Below(8)) {
     case 0:
       return oracle::AnyTag{Mask(Column())};
@@ -274,7 +348,8 @@ oracle::Options QuestionMaker::Options(Topic topic) {
   }
   if (topic == Topic::kPairs) return options;
   for (bool* field : {&options.positions, &options.radii, &options.tags, &options.velocities,
-                      &options.orientations, &options.bodies}) {
+                      &options.orientations, &options.bodies, &options.groups, &options.phases,
+                      &options.sights, &options.visible_ranges}) {
     *field = random_.OneIn(8);
   }
   options.orientations = options.orientations && terrain_.turns();

@@ -48,6 +48,10 @@ class QuestionMaker {
   oracle::Id Neighbour(size_t tries);
 
   oracle::Region Shape(double size);
+  oracle::Region Kin();
+  oracle::Region Viewers();
+  oracle::Region Visibility();
+  bool AsksAboutVisibility() { return form_.OneIn(terrain_.sighted ? 2 : 16); }
   oracle::Region Shapes();
   oracle::Region Filter();
   oracle::Cast Cast();

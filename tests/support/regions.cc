@@ -1,6 +1,7 @@
 #include "tests/support/regions.h"
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 namespace ambit::oracle {
@@ -44,8 +45,10 @@ Truth SelectsWithinBand(const Shape& shape, Match match, const Figure& figure,
                         const Viewpoint& viewpoint) {
   const auto reaches = [&](const Point& center, double radius) {
     const auto [distance, size] = ClearanceFrom(viewpoint, shape, center);
-    const double error = kRelativeError * (size + radius) + RoundingAt(center) + 2 * viewpoint.blur;
-    return IsNegative(match == Match::kInside ? distance + radius : distance - radius, error);
+    const double growth = viewpoint.Growth();
+    const double error = kRelativeError * (size + radius + std::abs(growth)) + RoundingAt(center) +
+                         2 * viewpoint.blur;
+    return IsNegative(distance - growth + (match == Match::kInside ? radius : -radius), error);
   };
   if (match == Match::kCenter) return reaches(figure.entity.position, 0);
   if (figure.balls == nullptr) return reaches(figure.entity.position, figure.entity.radius);
@@ -64,7 +67,11 @@ Truth PartSelects(const Shape& shape, const Figure& figure, const Viewpoint& vie
   if constexpr (kHasExactTest<Shape>) {
     const bool has_body = figure.balls != nullptr && shape.match != Match::kCenter;
     if (IsExact(shape.placement, has_body, viewpoint)) {
-      return TruthOf(Selects(shape, figure.entity, viewpoint.stretch));
+      if (viewpoint.Growth() == 0) return TruthOf(Selects(shape, figure.entity, viewpoint.stretch));
+      if constexpr (std::is_same_v<Shape, Sphere>) {
+        const Sphere grown = {shape.center, shape.radius + viewpoint.Growth(), shape.match};
+        return TruthOf(Selects(grown, figure.entity, viewpoint.stretch));
+      }
     }
   }
   // No bound is stated for what an approximate test of the rest may add.
@@ -80,10 +87,68 @@ Truth PartSelects(const AllTags& test, const Figure& figure, const Viewpoint& /*
   return TruthOf((figure.entity.tags & test.mask) == test.mask);
 }
 
+Truth PartSelects(const Group& test, const Figure& figure, const Viewpoint& viewpoint) {
+  if (test.group) return TruthOf(figure.entity.group == *test.group);
+  return TruthOf(viewpoint.anchor->group != 0 && figure.entity.group == viewpoint.anchor->group);
+}
+
+Truth PartSelects(const Phase& test, const Figure& figure, const Viewpoint& viewpoint) {
+  const uint32_t phase = test.phase ? *test.phase : viewpoint.anchor->phase;
+  return TruthOf(test.exact ? figure.entity.phase == phase
+                            : SharePhase(figure.entity.phase, phase));
+}
+
+Truth PartSelects(const Ids& test, const Figure& figure, const Viewpoint& /*viewpoint*/) {
+  return TruthOf(std::ranges::binary_search(test.ids, figure.id));
+}
+
+Truth Sees(const Entity& viewer, const Figure& figure, const Viewpoint& viewpoint) {
+  const Entity& entity = figure.entity;
+  if (!SharePhase(viewer.phase, entity.phase)) return Truth::kNo;
+  if (viewpoint.stretch != 1) return Truth::kMaybe;
+  const double range = std::max(viewer.sight, entity.visible_range) + viewpoint.Growth();
+  if (figure.balls == nullptr && viewpoint.blur == 0) {
+    const double reach = range + entity.radius;
+    return TruthOf(reach >= 0 &&
+                   SquaredDistance(entity.position, viewer.position) <= reach * reach);
+  }
+  const auto reaches = [&](const Point& center, double radius) {
+    const double gap = std::sqrt(SquaredDistance(center, viewer.position)) - range - radius;
+    return IsNegative(
+        gap, kRelativeError * (std::abs(range) + radius) + RoundingAt(center) + 2 * viewpoint.blur);
+  };
+  if (figure.balls == nullptr) return reaches(entity.position, entity.radius);
+  Truth truth = Truth::kNo;
+  for (const Ball& ball : *figure.balls) truth = std::max(truth, reaches(ball.center, ball.radius));
+  return truth;
+}
+
+Truth PartSelects(const Visible& /*test*/, const Figure& figure, const Viewpoint& viewpoint) {
+  return Sees(*viewpoint.anchor, figure, viewpoint);
+}
+
+Truth PartSelects(const SeenBy& test, const Figure& figure, const Viewpoint& viewpoint) {
+  if (viewpoint.stretch != 1) return Truth::kMaybe;
+  Truth truth = Truth::kNo;
+  for (const auto& [viewer, chosen] : test.viewers) {
+    const Truth sees = viewer == &figure.entity ? Truth::kYes : Sees(*viewer, figure, viewpoint);
+    truth = std::max(truth, std::min(chosen, sees));
+    if (truth == Truth::kYes) break;
+  }
+  return truth;
+}
+
+Truth PartSelects(const Margin& part, const Figure& figure, const Viewpoint& viewpoint) {
+  Viewpoint within = viewpoint;
+  if (within.margin) within.margin = part.margin;
+  return Selects(part.operands[0], figure, within);
+}
+
 Truth PartSelects(const Compound& compound, const Figure& figure, const Viewpoint& viewpoint) {
   if (compound.op == Operator::kNot) {
     Viewpoint opposite = viewpoint;
     opposite.stretch = 1 / viewpoint.stretch;
+    opposite.excluded = !viewpoint.excluded;
     return !Selects(compound.operands[0], figure, opposite);
   }
   const bool all = compound.op == Operator::kAnd;
@@ -107,6 +172,19 @@ Region operator||(Region a, Region b) {
 }
 
 Region operator!(Region region) { return Compound{Operator::kNot, {std::move(region)}}; }
+
+const std::vector<Region>* OperandsOf(const Region& region) {
+  return std::visit(
+      [](const auto& part) -> const std::vector<Region>* {
+        if constexpr (requires { part.operands; }) return &part.operands;
+        return nullptr;
+      },
+      region.part);
+}
+
+std::vector<Region>* OperandsOf(Region& region) {
+  return const_cast<std::vector<Region>*>(OperandsOf(std::as_const(region)));
+}
 
 Truth Selects(const Region& region, const Figure& entity, const Viewpoint& viewpoint) {
   return std::visit([&](const auto& part) { return PartSelects(part, entity, viewpoint); },
@@ -137,8 +215,8 @@ void Place(Region& region, const Entity& anchor) {
   };
   if (auto* sphere = std::get_if<Sphere>(&region.part)) fix(sphere->placement, sphere->center);
   if (auto* box = std::get_if<Box>(&region.part)) fix(box->placement, box->lo, box->hi);
-  if (auto* compound = std::get_if<Compound>(&region.part)) {
-    for (Region& operand : compound->operands) Place(operand, anchor);
+  if (std::vector<Region>* operands = OperandsOf(region)) {
+    for (Region& operand : *operands) Place(operand, anchor);
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <type_traits>
 #include <utility>
 #include <variant>
@@ -21,8 +22,24 @@ struct AllTags {
   uint64_t mask = 0;
 };
 
+struct Group {
+  std::optional<uint64_t> group;  // The anchor's, if unset.
+};
+
+struct Phase {
+  std::optional<uint32_t> phase;  // The anchor's, if unset.
+  bool exact = false;
+};
+
+struct Ids {
+  std::vector<Id> ids;
+};
+
+struct Visible {};
+
 // An entity as a region sees it.
 struct Figure {
+  Id id;
   const Entity& entity;
   const Body* balls = nullptr;  // Its body's, where they lie in the world; null if it has none.
 };
@@ -36,8 +53,18 @@ struct Compound {
   std::vector<Region> operands;  // Exactly one for kNot.
 };
 
+struct SeenBy {
+  std::vector<Region> operands;                          // Exactly one, which chooses the viewers.
+  std::vector<std::pair<const Entity*, Truth>> viewers;  // Filled in by a Selection.
+};
+
+struct Margin {
+  std::vector<Region> operands;  // Exactly one.
+  double margin = 0;
+};
+
 using Part = std::variant<Compound, Sphere, Box, Cone, Capsule, OrientedBox, Circle, Sector,
-                          Polygon, AnyTag, AllTags>;
+                          Polygon, AnyTag, AllTags, Group, Phase, Ids, Visible, SeenBy, Margin>;
 
 struct Region {
   Region() = default;  // Everything.
@@ -52,7 +79,11 @@ Region operator&&(Region a, Region b);
 Region operator||(Region a, Region b);
 Region operator!(Region region);
 
-// Whether a region selects `entity`.
+// Null for a part that has none.
+const std::vector<Region>* OperandsOf(const Region& region);
+std::vector<Region>* OperandsOf(Region& region);
+
+// Whether a region selects `entity`. Requires that a Selection has prepared its ids and viewers.
 Truth Selects(const Region& region, const Figure& entity, const Viewpoint& viewpoint);
 
 // Whether a region of one shape overlaps `entity`, by more than touching.

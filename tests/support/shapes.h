@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "tests/support/entities.h"
 
@@ -92,6 +93,12 @@ struct Viewpoint {
   // Above 1, it grows included shapes and shrinks excluded ones by that factor, which bounds what
   // an approximate test may do.
   double stretch = 1;
+  // Set for an earlier member of a watch: how much nearer to an included shape it counts.
+  std::optional<double> margin;
+  bool excluded = false;  // Under an odd number of negations.
+
+  // How far shapes grow; negative if they shrink.
+  double Growth() const { return (excluded ? -1 : 1) * margin.value_or(0); }
 };
 
 // Whether a fixed shape selects an entity that has no body, exactly if `stretch` is 1.

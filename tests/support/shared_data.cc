@@ -42,6 +42,25 @@ oracle::World ReadMap(const std::filesystem::path& path) {
   return world;
 }
 
+std::vector<oracle::World> SharedTrace(const std::string& name) {
+  std::ifstream file(SharedDir() / "data/traces" / (name + ".csv"));
+  std::string line;
+  std::getline(file, line);  // The header: tick,id,x,y.
+  std::vector<oracle::World> ticks;
+  while (std::getline(file, line)) {
+    std::ranges::replace(line, ',', ' ');
+    std::istringstream row(line);
+    size_t tick = 0;
+    oracle::Id id = 0;
+    oracle::Point position(2);
+    row >> tick >> id >> position[0] >> position[1];
+    if (!row) throw std::runtime_error("a trace has a bad row: " + line);
+    ticks.resize(std::max(ticks.size(), tick + 1));
+    ticks[tick][id] = {position};
+  }
+  return ticks;
+}
+
 oracle::Bodies SharedRobots() {
   std::ifstream file(SharedDir() / "data/bodies/robots.csv");
   std::string line;

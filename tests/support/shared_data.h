@@ -4,6 +4,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <vector>
 
 #include "tests/support/entities.h"
@@ -17,6 +18,9 @@ std::vector<std::filesystem::path> SharedMaps();
 
 // Reads a clean file whose columns start id,x,y,z,radius,tags. Throws on any other.
 oracle::World ReadMap(const std::filesystem::path& path);
+
+// The recorded movement with this name, in 2D: who is where in each tick. Empty if it is absent.
+std::vector<oracle::World> SharedTrace(const std::string& name);
 
 // Real robots as bodies, in 3D. Empty if they are absent.
 oracle::Bodies SharedRobots();

@@ -71,6 +71,7 @@ AssertionResult Skirmish::Step(size_t odds) {
 }
 
 Entity Skirmish::Equipped(Entity entity) {
+  terrain_.GiveVisibility(random_, entity);
   // In a pile, most are twins.
   if (terrain_.layout == Layout::kPiles && !random_.OneIn(4)) return entity;
   entity.velocity = random_.OneIn(4) ? oracle::Point() : terrain_.Offset(random_, 1);
@@ -90,6 +91,10 @@ void Skirmish::Change(Id id, const Entity& entity, oracle::Writes& writes) {
   moved.position = terrain_.layout == Layout::kPiles
                        ? terrain_.Position(random_, 1)
                        : Plus(entity.position, terrain_.Offset(random_, 0.5));
+  if (terrain_.sighted && random_.OneIn(4)) {
+    writes.patches.push_back(terrain_.VisibilityPatch(random_, id));
+    if (random_.OneIn(2)) return;
+  }
   switch (random_.Below(16)) {
     case 0:  // It returns in the next tick.
       writes.removes.push_back(id);

@@ -1,5 +1,8 @@
 #include "tests/support/stage.h"
 
+#include <algorithm>
+#include <cmath>
+#include <limits>
 #include <utility>
 
 namespace ambit::oracle {
@@ -8,6 +11,20 @@ Stage::Stage(const World& world) : Stage({&world, [](const World*) {}}, {}, {0, 
 
 Stage::Stage(std::shared_ptr<const World> world, Bodies bodies, GroundAxes ground, double blur)
     : shared_(std::make_shared<Shared>(Shared{std::move(world), std::move(bodies), ground, blur})) {
+}
+
+Finding Stage::DistanceOf(const Entity& entity, const Point& from) const {
+  double gap = std::sqrt(SquaredDistance(entity.position, from)) - entity.radius;
+  double error = 0;
+  if (!entity.body.empty() || blur() > 0) {
+    const Solid& solid = SolidOf(entity);
+    gap = std::numeric_limits<double>::infinity();
+    for (const Ball& ball : solid.balls) {
+      gap = std::min(gap, std::sqrt(SquaredDistance(ball.center, from)) - ball.radius);
+    }
+    error = kRelativeError * (std::abs(gap) + solid.reach) + solid.blur + blur();
+  }
+  return {Truth::kYes, std::max(0.0, gap - error), std::max(0.0, gap + error)};
 }
 
 const Solid& Stage::SolidOf(const Entity& entity) const {

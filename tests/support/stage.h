@@ -21,12 +21,15 @@ class Stage {
   // As in Viewpoint.
   double blur() const { return shared_->blur; }
 
+  // How far the surface of an entity of world() is from a point; 0 if that is inside it.
+  Finding DistanceOf(const Entity& entity, const Point& from) const;
+
   Viewpoint ViewFrom(const Entity* anchor) const { return {anchor, shared_->ground, blur()}; }
 
   // Each requires an entity of world().
   const Solid& SolidOf(const Entity& entity) const;
-  Figure FigureOf(const Entity& entity) const {
-    return {entity, entity.body.empty() ? nullptr : &SolidOf(entity).balls};
+  Figure FigureOf(Id id, const Entity& entity) const {
+    return {id, entity, entity.body.empty() ? nullptr : &SolidOf(entity).balls};
   }
 
  private:

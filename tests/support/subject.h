@@ -33,6 +33,10 @@ struct Observed {
   std::vector<double> contact_points;
   std::vector<double> normals;
   std::vector<double> depths;
+  std::vector<uint64_t> groups;
+  std::vector<uint32_t> phases;
+  std::vector<double> sights;
+  std::vector<double> visible_ranges;
 
   bool operator==(const Observed&) const = default;
 };
@@ -65,6 +69,10 @@ Observed Observe(const Answer& answer, bool not_found) {
   copy(answer.contact_points, observed.contact_points);
   copy(answer.normals, observed.normals);
   copy(answer.depths, observed.depths);
+  copy(answer.groups, observed.groups);
+  copy(answer.phases, observed.phases);
+  copy(answer.sights, observed.sights);
+  copy(answer.visible_ranges, observed.visible_ranges);
   return observed;
 }
 

@@ -21,6 +21,7 @@ Point Terrain::Position(Random& random, size_t entities) const {
     if (axis < 3) point[axis] = Snapped(*this, random.Real(0, side));
     if (layout == Layout::kFarAway) point[axis] += 1e9;
     if (layout == Layout::kPiles) point[axis] = axis < 2 ? 1.7 * spacing * random.Whole(0, 2) : 1;
+    point[axis] += origin;
   }
   return point;
 }
@@ -70,5 +71,28 @@ oracle::Body Terrain::Body(Random& random, size_t balls) const {
   for (oracle::Ball& ball : body) ball = {Offset(random, 0.5), Length(random, thickness)};
   return body;
 }
+
+void Terrain::GiveVisibility(Random& random, oracle::Entity& entity) const {
+  if (!sighted) return;
+  entity.group = RandomGroup(random);
+  entity.phase = RandomPhase(random);
+  entity.sight = random.OneIn(5) ? 0 : Length(random, random.OneIn(30) ? 5 : 1.8);
+  entity.visible_range = random.OneIn(8) ? Length(random, random.OneIn(6) ? 12 : 3) : 0;
+}
+
+oracle::Patch Terrain::VisibilityPatch(Random& random, oracle::Id id) const {
+  oracle::Entity model;
+  GiveVisibility(random, model);
+  const size_t fields = random.OneIn(3) ? 1 + random.Below(15) : size_t{1} << random.Below(4);
+  oracle::Patch patch{id};
+  if ((fields & 1) != 0) patch.group = model.group;
+  if ((fields & 2) != 0) patch.phase = model.phase;
+  if ((fields & 4) != 0) patch.sight = model.sight;
+  if ((fields & 8) != 0) patch.visible_range = random.OneIn(2) ? 0 : Length(random, 6);
+  return patch;
+}
+
+uint64_t RandomGroup(Random& random) { return random.Pick<uint64_t>({0, 1, 2, 7, 1ULL << 63 | 1}); }
+uint32_t RandomPhase(Random& random) { return random.Pick({0U, 0U, 1U, 1U, 2U, 1U << 31 | 1}); }
 
 }  // namespace ambit::test

@@ -23,7 +23,9 @@ struct Terrain {
   Layout layout = Layout::kScattered;
   double spacing = 3;  // Between neighbours, roughly.
   int height_axis = 2;
-  bool flat = false;  // Little happens along the third axis.
+  bool flat = false;     // Little happens along the third axis.
+  bool sighted = false;  // Entities have groups, phases, sights and visible ranges.
+  double origin = 0;     // Added to every coordinate.
 
   bool turns() const { return dimensions == 2 || dimensions == 3; }
 
@@ -36,6 +38,15 @@ struct Terrain {
   // Not of unit length. Empty where there are no orientations.
   oracle::Point Orientation(Random& random) const;
   oracle::Body Body(Random& random, size_t balls) const;
+
+  // If `sighted`, gives an entity a group, a phase and ranges.
+  void GiveVisibility(Random& random, oracle::Entity& entity) const;
+  // Changes one or more of those.
+  oracle::Patch VisibilityPatch(Random& random, oracle::Id id) const;
 };
+
+// Each is one of a few, some of which differ only in their top bit.
+uint64_t RandomGroup(Random& random);
+uint32_t RandomPhase(Random& random);
 
 }  // namespace ambit::test

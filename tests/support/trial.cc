@@ -65,7 +65,11 @@ AssertionResult Trial::Audit() {
                               .tags = true,
                               .velocities = true,
                               .orientations = turns,
-                              .bodies = true})});
+                              .bodies = true,
+                              .groups = true,
+                              .phases = true,
+                              .sights = true,
+                              .visible_ranges = true})});
 }
 
 AssertionResult Trial::Failure(size_t subject) const {

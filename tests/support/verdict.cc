@@ -57,9 +57,9 @@ bool SameTurn(const Point& a, const Point& b) {
 }
 
 // Whatever rounding does to one, it does to the other.
-bool AreTwins(Entity a, const Entity& b) {
-  a.tags = b.tags;
-  return a == b;
+bool AreTwins(const Entity& a, const Entity& b) {
+  return std::tie(a.position, a.radius, a.velocity, a.orientation, a.body) ==
+         std::tie(b.position, b.radius, b.velocity, b.orientation, b.body);
 }
 
 }  // namespace
@@ -133,6 +133,10 @@ std::string Verdict::LayoutFault(const Observed& observed) const {
       {"velocities", observed.velocities.size(), options_.velocities, axes},
       {"orientations", observed.orientations.size(), options_.orientations, 4},
       {"bodies", observed.bodies.size(), options_.bodies, 1},
+      {"groups", observed.groups.size(), options_.groups, 1},
+      {"phases", observed.phases.size(), options_.phases, 1},
+      {"sights", observed.sights.size(), options_.sights, 1},
+      {"visible_ranges", observed.visible_ranges.size(), options_.visible_ranges, 1},
       {"fractions", observed.fractions.size(), question_.Is<oracle::Cast, oracle::LineOfSight>(),
        1},
       {"times", observed.times.size(), timed, 1},
@@ -208,7 +212,7 @@ std::string Verdict::RowsFault(const Observed& observed, const Rows& rows) const
 std::string Verdict::FieldsFault(const Observed& observed, size_t row) const {
   const oracle::Options& asked = options_;
   if (!(asked.positions || asked.radii || asked.tags || asked.velocities || asked.orientations ||
-        asked.bodies)) {
+        asked.bodies || asked.groups || asked.phases || asked.sights || asked.visible_ranges)) {
     return "";
   }
   const Entity& entity = stage_.world().at(observed.ids[row]);
@@ -227,6 +231,12 @@ std::string Verdict::FieldsFault(const Observed& observed, size_t row) const {
   }
   if (asked.orientations && !SameTurn(point(observed.orientations), OrientationOf(entity))) {
     return "the wrong orientation";
+  }
+  if (asked.groups && observed.groups[row] != entity.group) return "the wrong group";
+  if (asked.phases && observed.phases[row] != entity.phase) return "the wrong phase";
+  if (asked.sights && observed.sights[row] != entity.sight) return "the wrong sight";
+  if (asked.visible_ranges && observed.visible_ranges[row] != entity.visible_range) {
+    return "the wrong visible range";
   }
   return asked.bodies && observed.bodies[row] != entity.body ? "the wrong body" : "";
 }

@@ -1,0 +1,206 @@
+// The hard cases of watches.
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+#include "tests/support/watch_drills.h"
+#include "tests/support/watch_trial.h"
+
+namespace ambit::test {
+namespace {
+
+using oracle::Entity;
+using oracle::Id;
+using oracle::Sphere;
+using oracle::UpsertsOf;
+using oracle::Watch;
+using oracle::Writes;
+using enum Change;
+
+// A tick on a 3D world that has at most one watch.
+struct Step {
+  struct Row {
+    Id id;
+    Change change;
+    uint32_t band = 0;
+  };
+
+  Writes writes;
+  std::vector<Row> rows;
+  std::optional<Watch> set;
+  bool ends = false;
+};
+
+using Steps = std::vector<Step>;
+
+constexpr Id kAnchor = 100;
+constexpr uint64_t kStealth = 4;
+
+Entity At(double x, uint64_t tags = 0) { return {{x, 0, 0}, 0, tags}; }
+Writes Move(Id id, double x) { return {.moves = {{id, {x, 0, 0}}}}; }
+Writes Replace(Id id, double x) { return {.removes = {id}, .upserts = {{id, At(x)}}}; }
+Sphere Around(double radius) {
+  return {.radius = radius, .placement = oracle::Placement::kAnchored};
+}
+
+// Adds the anchor, at the origin, too.
+Writes Add(oracle::World world) {
+  world.try_emplace(kAnchor, At(0));
+  return UpsertsOf(world);
+}
+
+Watch Following(oracle::Region region, double margin = 0) {
+  return {.region = std::move(region), .anchor = kAnchor, .leave_margin = margin};
+}
+
+Steps RemovedAndRetagged() {
+  return {{Add({{1, At(1, 1)}, {2, At(2, 1)}}),
+           {{1, kEntered}, {2, kEntered}},
+           Following(Around(10) && oracle::AnyTag{1})},
+          {{.removes = {1}, .patches = {{.id = 2, .tags = 2}}}, {{1, kRemoved}, {2, kUnmatched}}},
+          {Move(2, 3), {}}};
+}
+
+Steps OutsiderComesAndGoes() {
+  return {{Add({}), {}, Following(Around(10))},
+          {UpsertsOf({{1, At(11)}}), {}},
+          {Replace(1, 12), {}},
+          {{.removes = {1}}, {}}};
+}
+
+Steps Flicker(const Watch& watch) {
+  Steps steps = {{Add({{1, At(80.1)}}), {}, watch}, {Move(1, 79.9), {{1, kEntered}}}};
+  for (int tick = 1; tick < 20; ++tick) steps.push_back({Move(1, tick % 2 == 0 ? 79.9 : 80.1)});
+  steps.insert(steps.end(), {{Move(1, 96)}, {Move(1, 97), {{1, kUnmatched}}}, {Move(1, 81)}});
+  return steps;
+}
+
+Steps FlickerWithinMargin() { return Flicker(Following(Around(80), 16)); }
+Steps FlickerWithinStay() {
+  return Flicker({.region = Around(80), .anchor = kAnchor, .stay = Around(96)});
+}
+
+Steps OnlyTheAnchorMoves() {
+  return {{Add({{1, At(5)}, {2, At(10'005)}}), {{1, kEntered}}, Following(Around(10), 2)},
+          {Move(kAnchor, 10'000), {{1, kUnmatched}, {2, kEntered}}}};
+}
+
+Steps RadiusShrinks() {
+  Writes teleport = Move(kAnchor, 0);
+  teleport.teleports = {kAnchor};
+  return {{Add({{1, At(8)}, {2, At(5)}}), {{1, kEntered}, {2, kEntered}}, Following(Around(10))},
+          {teleport, {{1, kUnmatched}}, Following(Around(5))},
+          {teleport, {}}};
+}
+
+Steps StealthWithinMargin() {
+  return {
+      {Add({{1, At(9)}}), {{1, kEntered}}, Following(Around(10) && !oracle::AnyTag{kStealth}, 5)},
+      {Move(1, 12), {}},
+      {{.patches = {{.id = 1, .set_tags = kStealth}}}, {{1, kUnmatched}}},
+      {{.patches = {{.id = 1, .clear_tags = kStealth}}}, {}}};
+}
+
+Steps AnchorReturns() {
+  Steps steps = {
+      {Add({{1, At(1)}, {2, At(2)}}), {{1, kEntered}, {2, kEntered}}, Following(Around(10))},
+      {{.removes = {2, kAnchor}}, {{1, kEnded}, {2, kEnded}}, {}, true}};
+  for (int tick = 1; tick < 10; ++tick) steps.push_back({Move(1, tick)});
+  steps.insert(steps.end(),
+               {{Add({})}, {Move(1, 1)}, {{}, {{1, kEntered}}, Following(Around(10))}});
+  return steps;
+}
+
+Steps ReplacedInOneTick() {
+  return {{Add({{1, At(1)}}), {{1, kEntered}}, Following(Around(10))},
+          {Replace(kAnchor, 1), {}},
+          {Replace(1, 2), {{1, kReplaced}}},
+          {UpsertsOf({{1, At(3)}}), {}},
+          {Replace(1, 20), {{1, kUnmatched}}}};
+}
+
+Steps MarginShrinksSmoke() {
+  const Sphere smoke = {{20, 0, 0}, 5};
+  return {{Add({{1, At(14)}, {2, At(16)}}), {{1, kEntered}}, Following(Around(30) && !smoke, 2)},
+          {Move(1, 16.5), {}},
+          {Move(1, 17), {{1, kUnmatched}}},
+          {Move(1, 15), {}},
+          {Move(1, 14.5), {{1, kEntered}}}};
+}
+
+Steps CapFavoursMembers() {
+  Watch watch = Following(Around(50), 2);
+  watch.cap = 1;
+  watch.always = {3};
+  return {{Add({{1, At(11)}, {2, At(10)}, {3, At(1000)}}), {{2, kEntered}, {3, kEntered}}, watch},
+          {Move(1, 8.5), {}},
+          {Move(1, 8), {{1, kEntered}, {2, kCapped}}},
+          {{.removes = {1, 3}}, {{1, kRemoved}, {2, kEntered}, {3, kRemoved}}},
+          {UpsertsOf({{3, At(-1000)}}), {{3, kEntered}}}};
+}
+
+Steps BandEdges() {
+  Watch watch = Following(Around(50));
+  watch.bands = {10, 20};
+  return {{Add({{1, At(10)}, {2, At(30)}}), {{1, kEntered, 0}, {2, kEntered, 2}}, watch},
+          {Move(1, std::nextafter(10, 11)), {{1, kBand, 1}}},
+          {Move(1, 20), {}},
+          {{.patches = {{.id = 2, .radius = 10}}}, {{2, kBand, 1}}},
+          {Replace(1, 5), {{1, kReplaced, 0}}}};
+}
+
+Steps BossSeenFromAfar() {
+  const Entity player = {.position = {0, 0, 0}, .phase = 1, .sight = 10};
+  const Entity boss = {.position = {100, 0, 0}, .visible_range = 100};
+  return {{Add({{kAnchor, player}, {1, boss}, {2, At(11)}}),
+           {{1, kEntered}},
+           Following(oracle::Visible{}, 5)},
+          {Move(1, 105), {}},
+          {{.patches = {{.id = kAnchor, .sight = 11}}}, {{2, kEntered}}},
+          {{.patches = {{.id = 1, .phase = 2}}}, {{1, kUnmatched}}}};
+}
+
+void RunSteps(const WatchSubjectMaker& make_subjects, const Steps& steps) {
+  WatchTrial trial(make_subjects, {3});
+  for (size_t index = 0; index < steps.size(); ++index) {
+    SCOPED_TRACE("step " + std::to_string(index));
+    const Step& step = steps[index];
+    oracle::WatchChanges changes;
+    if (step.set) changes.sets = {{*step.set}};
+    ASSERT_TRUE(trial.Tick(0, step.writes, changes));
+    std::vector<Event> stated;
+    stated.reserve(step.rows.size());
+    for (const auto& [id, change, band] : step.rows) stated.push_back({0, id, change, band});
+    for (const Report& report : trial.reports()) {
+      ASSERT_TRUE(report.events == stated) << "the events are not as stated";
+      ASSERT_EQ(report.ended.size(), step.ends ? 1 : 0);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<WatchDrill> WatchCases() {
+  const auto drill = [](const std::string& name, Steps (*steps)()) {
+    return WatchDrill{name, [=](const WatchSubjectMaker& maker) { RunSteps(maker, steps()); }};
+  };
+  return {drill("RemovedAndRetagged", RemovedAndRetagged),
+          drill("OutsiderComesAndGoes", OutsiderComesAndGoes),
+          drill("FlickerWithinMargin", FlickerWithinMargin),
+          drill("FlickerWithinStay", FlickerWithinStay),
+          drill("OnlyTheAnchorMoves", OnlyTheAnchorMoves),
+          drill("RadiusShrinks", RadiusShrinks),
+          drill("StealthWithinMargin", StealthWithinMargin),
+          drill("AnchorReturns", AnchorReturns),
+          drill("ReplacedInOneTick", ReplacedInOneTick),
+          drill("MarginShrinksSmoke", MarginShrinksSmoke),
+          drill("CapFavoursMembers", CapFavoursMembers),
+          drill("BandEdges", BandEdges),
+          drill("BossSeenFromAfar", BossSeenFromAfar)};
+}
+
+}  // namespace ambit::test

@@ -1,0 +1,111 @@
+#include "tests/support/watch_drills.h"
+
+#include <gtest/gtest.h>
+
+#include <cstddef>
+#include <utility>
+
+#include "tests/support/effort.h"
+#include "tests/support/shared_data.h"
+#include "tests/support/watch_history.h"
+
+namespace ambit::test {
+namespace {
+
+using Plan = WatchHistory::Plan;
+
+void ExpectOccurred(const WatchTrial& trial, const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    const auto count = trial.occurrences().find(name);
+    EXPECT_TRUE(count != trial.occurrences().end() && count->second > 0) << "nothing " << name;
+  }
+}
+
+void RunHistory(const WatchSubjectMaker& make_subjects, Plan plan) {
+  if (kSanitized) plan.population.entities /= 3;
+  WatchHistory history(make_subjects, plan);
+  ASSERT_TRUE(history.Begin());
+  for (size_t step = 0; step < (kSanitized ? 20 : 90); ++step) ASSERT_TRUE(history.Step());
+  ASSERT_TRUE(history.Finish());
+  if (kSanitized) return;
+  ExpectOccurred(history.trial(),
+                 {"entered", "replaced", "ended", "removed", "unmatched", "lingered",
+                  "lost its anchor", "came back", "located", "refused"});
+  if (plan.varied > 0) ExpectOccurred(history.trial(), {"band", "capped"});
+  if (history.trial().restores()) ExpectOccurred(history.trial(), {"restored"});
+  EXPECT_LE(10 * history.trial().doubted().size(), history.keys_used()) << "too much is in doubt";
+}
+
+void RunTrace(const WatchSubjectMaker& make_subjects, const std::string& name, double radius,
+              double margin) {
+  std::vector<oracle::World> ticks = SharedTrace(name);
+  if (ticks.empty()) GTEST_SKIP() << "no traces in " << SharedDir();
+  ticks.resize(Repeats(ticks.size()));
+  WatchTrial trial(make_subjects, {2});
+  oracle::World last;
+  for (const oracle::World& world : ticks) {
+    oracle::Writes writes;
+    oracle::WatchChanges changes;
+    for (const auto& [id, entity] : last) {
+      if (!world.contains(id)) writes.removes.push_back(id);
+    }
+    for (const auto& [id, entity] : world) {
+      if (last.contains(id)) {
+        writes.moves.emplace_back(id, entity.position);
+        continue;
+      }
+      writes.upserts.emplace_back(id, entity);
+      const oracle::Sphere around = {.radius = radius, .placement = oracle::Placement::kAnchored};
+      changes.sets.push_back({{.key = id, .region = around, .anchor = id, .leave_margin = margin}});
+    }
+    ASSERT_TRUE(trial.Tick(0, writes, changes));
+    last = world;
+  }
+  EXPECT_TRUE(trial.doubted().empty());
+  ExpectOccurred(trial, {"entered", "unmatched"});
+  if (margin > 0) ExpectOccurred(trial, {"lingered"});
+  if (!kSanitized) ExpectOccurred(trial, {"ended", "removed"});
+}
+
+}  // namespace
+
+std::vector<WatchDrill> WatchHistories() {
+  using enum Layout;
+  const Terrain lattice = {.layout = kLattice};
+  const Terrain sighted_lattice = {.layout = kLattice, .sighted = true};
+  const std::pair<std::string, Plan> plans[] = {
+      {"Crowd", {{2}, lattice, {.entities = 900, .radius = 1}, 300, 0}},
+      {"Crowd", {{3}, {.layout = kFarAway}, {.entities = 900, .radius = 0.5}, 150, 0}},
+      {"Lattice", {{1}, sighted_lattice, {200}, 20, 40}},
+      {"Lattice", {{2}, sighted_lattice, {600}, 30, 60}},
+      {"Lattice", {{3, 2}, lattice, {600}, 30, 60}},
+      {"Lattice", {{16}, sighted_lattice, {300}, 10, 40}},
+      {"FarLattice", {{3}, {.layout = kLattice, .sighted = true, .origin = 1e9}, {500}, 20, 50}},
+      {"Bodies", {{2, 0, {1, 0}}, {.sighted = true}, {400, 0.2}, 10, 40}},
+      {"Bodies", {{3, 1, {0, 2}}, {.sighted = true}, {400, 0.2}, 10, 40}},
+      {"FarAway", {{2}, {.layout = kFarAway}, {400}, 20, 40}},
+      {"MixedRadii", {{3}, {.layout = kMixedRadii, .sighted = true}, {400}, 20, 40}},
+      {"MixedRadii", {{5}, {.layout = kMixedRadii}, {300, 0.1}, 10, 30}},
+  };
+  std::vector<WatchDrill> drills;
+  for (auto [name, plan] : plans) {
+    plan.seed = drills.size();
+    drills.push_back({name + std::to_string(plan.settings.dimensions) + "d",
+                      [plan](const WatchSubjectMaker& maker) { RunHistory(maker, plan); }});
+  }
+  return drills;
+}
+
+std::vector<WatchDrill> WatchTraces() {
+  std::vector<WatchDrill> drills;
+  for (const auto& [name, radius] : {std::pair("students03", 2.0), {"football", 10.0}}) {
+    for (const double margin : {0.0, radius / 4}) {
+      drills.push_back(
+          {std::string(name) + (margin > 0 ? "_with_margin" : ""),
+           [=](const WatchSubjectMaker& maker) { RunTrace(maker, name, radius, margin); }});
+    }
+  }
+  return drills;
+}
+
+}  // namespace ambit::test
