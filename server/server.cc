@@ -38,13 +38,18 @@ void EnableHealthAndReflection() {
   });
 }
 
-void Configure(grpc::ServerBuilder& builder) {
+void Configure(const ServerOptions& options, grpc::ServerBuilder& builder) {
   builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
   for (const auto& [name, value] : v1::kHttp2Settings) builder.AddChannelArgument(name, value);
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   // By default, a client that sends keepalive pings on an idle stream is disconnected.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 500);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS,
+                             static_cast<int>(options.ping_after.count()));
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS,
+                             static_cast<int>(options.ping_timeout.count()));
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
 }
 
 }  // namespace
@@ -77,7 +82,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   v1::KeepGrpcRunning();
   EnableHealthAndReflection();
   grpc::ServerBuilder builder;
-  Configure(builder);
+  Configure(options, builder);
   builder.RegisterService(parts->service.get());
   int port = 0;
   // gRPC decodes the address as a URI.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <string>
 
@@ -14,6 +15,11 @@ struct ServerOptions {
   // How many threads share a large tick; 0 follows the CPUs that this process may use.
   int threads = 0;
   core::TickOptions tick;
+  // A connection that has been silent for `ping_after` is pinged, and is closed if no answer comes
+  // within `ping_timeout`. That is how a dead host's calls end. A gRPC client that has no thread in
+  // a call takes up to 5 s to answer.
+  std::chrono::milliseconds ping_after = std::chrono::seconds(30);
+  std::chrono::milliseconds ping_timeout = std::chrono::seconds(90);
 };
 
 // The gRPC server, with health and reflection. It logs through spdlog's default logger.

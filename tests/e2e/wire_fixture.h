@@ -1,6 +1,5 @@
 #pragma once
 
-#include <google/protobuf/text_format.h>
 #include <grpcpp/grpcpp.h>
 #include <gtest/gtest.h>
 
@@ -11,15 +10,9 @@
 
 #include "ambit/v1/ambit.grpc.pb.h"
 #include "tests/e2e/live_server.h"
+#include "tests/server/messages.h"
 
 namespace ambit::test {
-
-template <typename Message>
-Message FromText(const std::string& text) {
-  Message message;
-  EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(text, &message)) << text;
-  return message;
-}
 
 // A stock client: the generated stub, with gRPC's default limits. The world "arena" is 2D and at
 // version 1, with the ids 1, 2 and 3, each at (id, 0).
