@@ -1,17 +1,14 @@
 #include "server/service.h"
 
-#include <new>
+#include <memory>
 #include <string>
 #include <utility>
 
 #include "absl/strings/escaping.h"
-#include "absl/strings/str_cat.h"
 #include "ambit/v1/ambit.grpc.pb.h"
 #include "core/base/checks.h"
-#include "google/protobuf/io/coded_stream.h"
-#include "grpcpp/support/proto_buffer_reader.h"
 #include "proto/reuse.h"
-#include "server/session/errors.h"
+#include "server/call.h"
 #include "server/session/session.h"
 #include "server/session/world_info.h"
 #include "spdlog/spdlog.h"
@@ -19,45 +16,9 @@
 namespace ambit::server {
 namespace {
 
-// Requests are read as bytes, because gRPC reports one that it cannot parse as a clean close.
-using RawStream = grpc::ServerReaderWriter<v1::TickReply, grpc::ByteBuffer>;
+using TickStream = RawStream<v1::TickReply>;
 
-// Far above protobuf's 100, so that a region nested too deep is parsed and then refused by name.
-constexpr int kMaxMessageDepth = 4096;
-
-// Requires an empty `message`.
-absl::Status Parse(grpc::ByteBuffer& bytes, google::protobuf::Message& message) {
-  grpc::ProtoBufferReader reader(&bytes);
-  google::protobuf::io::CodedInputStream input(&reader);
-  input.SetRecursionLimit(kMaxMessageDepth);
-  if (message.MergeFromCodedStream(&input) && input.ConsumedEntireMessage()) {
-    return absl::OkStatus();
-  }
-  return core::FieldError("request", absl::StrCat("is not a valid ", message.GetTypeName(),
-                                                  ", or has a region nested thousands deep"));
-}
-
-absl::Status ReadOnlyRequest(RawStream& stream, google::protobuf::Message& message) {
-  grpc::ByteBuffer bytes;
-  if (!stream.Read(&bytes)) return core::FieldError("request", "is missing");
-  return Parse(bytes, message);
-}
-
-// Runs the body of a call.
-grpc::Status Serve(const char* method, absl::FunctionRef<absl::Status()> body) {
-  try {
-    const absl::Status status = body();
-    if (status.ok()) return grpc::Status::OK;
-    const std::string message = ShortMessage(status);
-    spdlog::debug("{} failed: {}", method, absl::CHexEscape(message));
-    return {static_cast<grpc::StatusCode>(status.code()), message};
-  } catch (const std::bad_alloc&) {
-    spdlog::error("{} ran out of memory", method);
-    return {grpc::StatusCode::RESOURCE_EXHAUSTED, "the server is out of memory"};
-  }
-}
-
-absl::Status ServeTick(Session& session, RawStream& stream) {
+absl::Status ServeTick(Session& session, TickStream& stream) {
   constexpr size_t kLargestKeptPartBytes = size_t{16} << 20;
   const auto write = [&stream](const v1::TickReply& part) {
     if (part.has_error()) {
@@ -79,17 +40,17 @@ absl::Status ServeTick(Session& session, RawStream& stream) {
   return absl::AbortedError("more: the stream ended within a tick, which was not applied");
 }
 
-absl::Status ServeTickOnce(Session& session, RawStream& stream) {
+absl::Status ServeTickOnce(Session& session, TickStream& stream) {
   v1::TickRequest request;
   v1::TickReply reply;
-  AMBIT_RETURN_IF_ERROR(ReadOnlyRequest(stream, request));
+  AMBIT_RETURN_IF_ERROR(ReadFirstRequest(stream, request));
   AMBIT_RETURN_IF_ERROR(session.TickOnce(request, reply));
   return stream.Write(reply) ? absl::OkStatus() : absl::CancelledError();
 }
 
-absl::Status ServeAsk(Session& session, RawStream& stream) {
+absl::Status ServeAsk(Session& session, TickStream& stream) {
   v1::AskRequest request;
-  AMBIT_RETURN_IF_ERROR(ReadOnlyRequest(stream, request));
+  AMBIT_RETURN_IF_ERROR(ReadFirstRequest(stream, request));
   return session.Ask(std::move(request),
                      [&stream](const v1::TickReply& part) { return stream.Write(part); });
 }
@@ -122,6 +83,7 @@ class Service final : public v1::Ambit::Service {
       const auto world = engine_.worlds.Find(request->name());
       AMBIT_RETURN_IF_ERROR(core::Prefixed("name: ", world.status()));
       Describe(request->name(), **world, *info);
+      AMBIT_RETURN_IF_ERROR(DescribeTracks(**world, request->tracks(), *info));
       return request->bodies() ? DescribeBodies(**world, *info) : absl::OkStatus();
     });
   }
@@ -155,20 +117,20 @@ class Service final : public v1::Ambit::Service {
   }
 
  private:
-  // Replaces a method's generated handler. gRPC takes ownership of the new one.
-  void ServeRaw(const char* method, absl::Status (*body)(Session&, RawStream&)) {
+  // Replaces a method's generated handler.
+  void Replace(const char* method, std::unique_ptr<grpc::internal::MethodHandler> handler) {
     const auto* service = v1::AskRequest::descriptor()->file()->FindServiceByName("Ambit");
-    const auto call = [method, body](Service* self, grpc::ServerContext* context,
-                                     RawStream* stream) {
+    MarkMethodStreamed(service->FindMethodByName(method)->index(), handler.release());
+  }
+
+  void ServeRaw(const char* method, absl::Status (*body)(Session&, TickStream&)) {
+    const auto call = [this, method, body](grpc::ServerContext* context, TickStream* stream) {
       return Serve(method, [&] {
-        Session session(self->engine_, [context] { return context->IsCancelled(); });
+        Session session(engine_, [context] { return context->IsCancelled(); });
         return body(session, *stream);
       });
     };
-    MarkMethodStreamed(
-        service->FindMethodByName(method)->index(),
-        new grpc::internal::BidiStreamingHandler<Service, grpc::ByteBuffer, v1::TickReply>(call,
-                                                                                           this));
+    Replace(method, std::make_unique<RawHandler<v1::TickReply>>(call));
   }
 
   Engine& engine_;

@@ -7,6 +7,7 @@
 #include "server/session/columns.h"
 #include "server/session/decode_collision.h"
 #include "server/session/decode_region.h"
+#include "server/session/decode_track.h"
 #include "server/session/enums.h"
 
 namespace ambit::server {
@@ -20,7 +21,14 @@ core::Fields DecodeFields(const v1::Fields& fields) {
           .velocities = fields.velocities(),
           .orientations = fields.orientations(),
           .bodies = fields.bodies(),
-          .contacts = fields.contacts()};
+          .contacts = fields.contacts(),
+          .groups = fields.groups(),
+          .phases = fields.phases(),
+          .sights = fields.sights(),
+          .visible_ranges = fields.visible_ranges(),
+          .tracks = fields.tracks(),
+          .places = fields.places(),
+          .line_offsets = fields.line_offsets()};
 }
 
 core::Moment DecodeMoment(const v1::Moment& moment) {
@@ -51,7 +59,10 @@ absl::Status DecodeQuery(const v1::Query& query, int dimensions, core::Query& ou
   AMBIT_RETURN_IF_ERROR(
       DecodeEnum("order", query.order(), {Order::kAny, Order::kId, Order::kDistance}, out.order));
   AMBIT_RETURN_IF_ERROR(DecodeCollision(query, dimensions, out.collision));
-  if (!query.has_region() && query.collision_case() != v1::Query::COLLISION_NOT_SET) {
+  out.race = DecodeRace(query);
+  const bool needs_region = query.collision_case() == v1::Query::COLLISION_NOT_SET &&
+                            query.race_case() == v1::Query::RACE_NOT_SET;
+  if (!query.has_region() && !needs_region) {
     out.region = {};
     return absl::OkStatus();
   }

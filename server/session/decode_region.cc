@@ -56,6 +56,14 @@ core::Polygon ColumnsOf(const v1::Polygon& polygon) {
   return {.corners = ToVector(polygon.corners()), .height = ToVector(polygon.height())};
 }
 
+core::TrackRange ColumnsOf(const v1::TrackRange& range) {
+  return {.track = range.track(),
+          .distances = ToVector(range.distances()),
+          .alongs = ToVector(range.alongs()),
+          .cross = ToVector(range.cross()),
+          .whole_family = range.whole_family()};
+}
+
 template <typename WireShape>
 absl::Status DecodeShape(std::string_view prefix, const WireShape& wire, core::Region& out) {
   using core::Match;
@@ -88,9 +96,16 @@ class RegionDecoder {
         return DecodeOperands(".any_of", region.any_of(), depth,
                               out.part.emplace<core::AnyOf>().operands);
       case v1::Region::kNegation:
-        return core::Prefixed(".negation",
-                              Decode(region.negation(), depth + 1,
-                                     out.part.emplace<core::Not>().operands.emplace_back()));
+        return DecodeOperand(".negation", region.negation(), depth,
+                             out.part.emplace<core::Not>().operands);
+      case v1::Region::kSeenBy:
+        return DecodeOperand(".seen_by", region.seen_by(), depth,
+                             out.part.emplace<core::SeenBy>().operands);
+      case v1::Region::kMargin: {
+        core::Margin& margin = out.part.emplace<core::Margin>();
+        margin.margin = ToVector(region.margin().margin());
+        return DecodeOperand(".margin.region", region.margin().region(), depth, margin.operands);
+      }
       case v1::Region::kExpression:
         return DecodeExpression(region.expression(), out);
       case v1::Region::kSphere:
@@ -109,11 +124,26 @@ class RegionDecoder {
         return DecodeShape(".sector.", region.sector(), out);
       case v1::Region::kPolygon:
         return DecodeShape(".polygon.", region.polygon(), out);
+      case v1::Region::kTrackRange:
+        return DecodeShape(".track_range.", region.track_range(), out);
       case v1::Region::kAnyTag:
         out.part = core::AnyTag{ToVector(region.any_tag().mask())};
         return absl::OkStatus();
       case v1::Region::kAllTags:
         out.part = core::AllTags{ToVector(region.all_tags().mask())};
+        return absl::OkStatus();
+      case v1::Region::kGroup:
+        out.part = core::Group{ToVector(region.group().group())};
+        return absl::OkStatus();
+      case v1::Region::kPhase:
+        out.part =
+            core::Phase{.phase = ToVector(region.phase().phase()), .exact = region.phase().exact()};
+        return absl::OkStatus();
+      case v1::Region::kIds:
+        out.part = DecodeIdLists(region.ids());
+        return absl::OkStatus();
+      case v1::Region::kVisible:
+        out.part = core::Visible();
         return absl::OkStatus();
       case v1::Region::KIND_NOT_SET:
         break;
@@ -122,6 +152,11 @@ class RegionDecoder {
   }
 
  private:
+  absl::Status DecodeOperand(const char* field, const v1::Region& operand, int depth,
+                             std::vector<core::Region>& out) {
+    return core::Prefixed(field, Decode(operand, depth + 1, out.emplace_back()));
+  }
+
   absl::Status DecodeOperands(const char* field, const v1::Regions& regions, int depth,
                               std::vector<core::Region>& out) {
     for (const v1::Region& operand : regions.operands()) {
@@ -151,6 +186,10 @@ absl::Status DecodePlacement(std::string_view field, v1::Placement placement,
   using core::Placement;
   return DecodeEnum(field, placement, {Placement::kFixed, Placement::kAnchored, Placement::kTurned},
                     out);
+}
+
+core::IdLists DecodeIdLists(const v1::IdLists& lists) {
+  return {.ids = ToVector(lists.ids()), .counts = ToVector(lists.counts())};
 }
 
 absl::Status DecodeRegion(const v1::Region& region, int dimensions, core::Region& out) {

@@ -10,6 +10,8 @@ namespace ambit::server {
 
 absl::Status DecodePlacement(std::string_view field, v1::Placement placement, core::Placement& out);
 
+core::IdLists DecodeIdLists(const v1::IdLists& lists);
+
 // Parses expressions, and bounds depth and size; values are left to the core. An error continues
 // the path of the field that holds `region`: ".all_of[1].sphere.test: ..." or ": ...".
 absl::Status DecodeRegion(const v1::Region& region, int dimensions, core::Region& out);

@@ -4,6 +4,7 @@
 
 #include "core/body/rotation.h"
 #include "server/session/columns.h"
+#include "server/session/decode_track.h"
 
 namespace ambit::server {
 namespace {
@@ -30,6 +31,14 @@ absl::Status AppendUpserts(const v1::Upserts& part, int dimensions, core::Upsert
                                              extras.velocities));
   AMBIT_RETURN_IF_ERROR(AppendOptionalColumn("upserts.orientations", part.orientations(), rows,
                                              core::kUnturned, extras.orientations));
+  AMBIT_RETURN_IF_ERROR(AppendOptionalColumn("upserts.groups", part.groups(), rows,
+                                             std::array{uint64_t{0}}, extras.groups));
+  AMBIT_RETURN_IF_ERROR(AppendOptionalColumn("upserts.phases", part.phases(), rows,
+                                             std::array{uint32_t{0}}, extras.phases));
+  AMBIT_RETURN_IF_ERROR(
+      AppendOptionalColumn("upserts.sights", part.sights(), rows, std::array{0.0}, extras.sights));
+  AMBIT_RETURN_IF_ERROR(AppendOptionalColumn("upserts.visible_ranges", part.visible_ranges(), rows,
+                                             std::array{0.0}, extras.visible_ranges));
   return AppendOptionalColumn("upserts.bodies", part.bodies(), rows, std::array{std::string()},
                               extras.bodies);
 }
@@ -47,7 +56,11 @@ core::Patch DecodePatch(const v1::Patch& patch) {
           .set_tags = ToVector(patch.set_tags()),
           .extras = {.velocities = ToVector(patch.velocities()),
                      .orientations = ToVector(patch.orientations()),
-                     .bodies = ToVector(patch.bodies())}};
+                     .bodies = ToVector(patch.bodies()),
+                     .groups = ToVector(patch.groups()),
+                     .phases = ToVector(patch.phases()),
+                     .sights = ToVector(patch.sights()),
+                     .visible_ranges = ToVector(patch.visible_ranges())}};
 }
 
 }  // namespace
@@ -58,11 +71,16 @@ absl::Status AppendWrites(const v1::TickRequest& part, int dimensions, core::Wri
                              .centers = ToVector(body.centers()),
                              .radii = ToVector(body.radii())});
   }
+  for (const v1::Track& track : part.tracks()) writes.tracks.push_back(DecodeTrack(track));
   AppendAll(part.removes(), writes.removes);
   AppendAll(part.teleports(), writes.teleports);
   AppendAll(part.remove_bodies(), writes.remove_bodies);
+  AppendAll(part.remove_tracks(), writes.remove_tracks);
   AMBIT_RETURN_IF_ERROR(AppendUpserts(part.upserts(), dimensions, writes.upserts));
   for (const v1::Patch& patch : part.patches()) writes.patches.push_back(DecodePatch(patch));
+  for (const v1::Placings& placings : part.placings()) {
+    writes.placings.push_back(DecodePlacings(placings));
+  }
   return AppendMoves(part.moves(), dimensions, writes.moves);
 }
 

@@ -8,19 +8,25 @@
 #include <vector>
 
 #include "server/session/columns.h"
+#include "server/session/encode_events.h"
 #include "server/session/errors.h"
 #include "server/session/limits.h"
 
 namespace ambit::server {
 namespace {
 
+using Wire = v1::Answers;
+
 // Covers the tags and lengths of an error or a failure and of their fields.
 constexpr size_t kFramingBytes = 48;
 // The same for a piece of answers with every column.
-constexpr size_t kPieceFramingBytes = 128;
+constexpr size_t kPieceFramingBytes = 256;
 
 // The type picks one of the accessor's overloads.
-constexpr WireNames* (v1::Answers::*kBodiesField)() = &v1::Answers::mutable_bodies;
+constexpr WireNames* (Wire::*kBodiesField)() = &Wire::mutable_bodies;
+constexpr WireNames* (Wire::*kTracksField)() = &Wire::mutable_tracks;
+
+static_assert(static_cast<int>(core::Surface::kOffTrack) == v1::SURFACE_OFF_TRACK);
 
 // Writes one query's answers column by column, starting a piece in each part that they reach.
 class AnswersEncoder {
@@ -48,26 +54,39 @@ class AnswersEncoder {
       EncodeFailure(core::OutcomeStatus(outcome, limits), questions);
     }
     using core::Answer;
-    EncodeColumn<kFixedBytes, &Answer::ids, &v1::Answers::mutable_ids>(sample);
-    EncodeColumn<kFixedBytes, &Answer::positions, &v1::Answers::mutable_positions>(sample);
-    EncodeColumn<kFixedBytes, &Answer::radii, &v1::Answers::mutable_radii>(sample);
-    EncodeColumn<kVarint64Bytes, &Answer::tags, &v1::Answers::mutable_tags>(sample);
-    EncodeColumn<kFixedBytes, &Answer::distances, &v1::Answers::mutable_distances>(sample);
-    EncodeColumn<kFixedBytes, &Answer::velocities, &v1::Answers::mutable_velocities>(sample);
-    EncodeColumn<kFixedBytes, &Answer::orientations, &v1::Answers::mutable_orientations>(sample);
+    EncodeColumn<kFixedBytes, &Answer::ids, &Wire::mutable_ids>(sample);
+    EncodeColumn<kFixedBytes, &Answer::positions, &Wire::mutable_positions>(sample);
+    EncodeColumn<kFixedBytes, &Answer::radii, &Wire::mutable_radii>(sample);
+    EncodeColumn<kVarint64Bytes, &Answer::tags, &Wire::mutable_tags>(sample);
+    EncodeColumn<kFixedBytes, &Answer::distances, &Wire::mutable_distances>(sample);
+    EncodeColumn<kFixedBytes, &Answer::velocities, &Wire::mutable_velocities>(sample);
+    EncodeColumn<kFixedBytes, &Answer::orientations, &Wire::mutable_orientations>(sample);
     EncodeColumn<kNameBytes, &Answer::bodies, kBodiesField>(sample);
-    EncodeColumn<kFixedBytes, &Answer::fractions, &v1::Answers::mutable_fractions>(sample);
-    EncodeColumn<kFixedBytes, &Answer::times, &v1::Answers::mutable_times>(sample);
-    EncodeColumn<kFixedBytes, &Answer::other_ids, &v1::Answers::mutable_other_ids>(sample);
-    EncodeColumn<kBoolBytes, &Answer::begun, &v1::Answers::mutable_begun>(sample);
-    EncodeColumn<kVarint32Bytes, &Answer::first_spheres, &v1::Answers::mutable_first_spheres>(
-        sample);
-    EncodeColumn<kVarint32Bytes, &Answer::second_spheres, &v1::Answers::mutable_second_spheres>(
-        sample);
-    EncodeColumn<kFixedBytes, &Answer::contact_points, &v1::Answers::mutable_contact_points>(
-        sample);
-    EncodeColumn<kFixedBytes, &Answer::normals, &v1::Answers::mutable_normals>(sample);
-    EncodeColumn<kFixedBytes, &Answer::depths, &v1::Answers::mutable_depths>(sample);
+    EncodeColumn<kFixedBytes, &Answer::fractions, &Wire::mutable_fractions>(sample);
+    EncodeColumn<kFixedBytes, &Answer::times, &Wire::mutable_times>(sample);
+    EncodeColumn<kFixedBytes, &Answer::other_ids, &Wire::mutable_other_ids>(sample);
+    EncodeColumn<kBoolBytes, &Answer::begun, &Wire::mutable_begun>(sample);
+    EncodeColumn<kVarint32Bytes, &Answer::first_spheres, &Wire::mutable_first_spheres>(sample);
+    EncodeColumn<kVarint32Bytes, &Answer::second_spheres, &Wire::mutable_second_spheres>(sample);
+    EncodeColumn<kFixedBytes, &Answer::contact_points, &Wire::mutable_contact_points>(sample);
+    EncodeColumn<kFixedBytes, &Answer::normals, &Wire::mutable_normals>(sample);
+    EncodeColumn<kFixedBytes, &Answer::depths, &Wire::mutable_depths>(sample);
+    EncodeColumn<kVarint64Bytes, &Answer::groups, &Wire::mutable_groups>(sample);
+    EncodeColumn<kVarint32Bytes, &Answer::phases, &Wire::mutable_phases>(sample);
+    EncodeColumn<kFixedBytes, &Answer::sights, &Wire::mutable_sights>(sample);
+    EncodeColumn<kFixedBytes, &Answer::visible_ranges, &Wire::mutable_visible_ranges>(sample);
+    EncodeColumn<kNameBytes, &Answer::tracks, kTracksField>(sample);
+    EncodeColumn<kVarint32Bytes, &Answer::track_distances, &Wire::mutable_track_distances>(sample);
+    EncodeColumn<kFixedBytes, &Answer::crosses, &Wire::mutable_crosses>(sample);
+    EncodeColumn<kFixedBytes, &Answer::alongs, &Wire::mutable_alongs>(sample);
+    EncodeColumn<kFixedBytes, &Answer::offsets, &Wire::mutable_offsets>(sample);
+    EncodeColumn<kEnumBytes, &Answer::surfaces, &Wire::mutable_surfaces>(sample);
+    EncodeColumn<kFixedBytes, &Answer::line_offsets, &Wire::mutable_line_offsets>(sample);
+    EncodeColumn<kFixedBytes, &Answer::gaps, &Wire::mutable_gaps>(sample);
+    EncodeColumn<kVarint32Bytes, &Answer::gap_distances, &Wire::mutable_gap_distances>(sample);
+    EncodeColumn<kFixedBytes, &Answer::free_widths, &Wire::mutable_free_widths>(sample);
+    EncodeColumn<kFixedBytes, &Answer::steering_points, &Wire::mutable_steering_points>(sample);
+    EncodeColumn<kFixedBytes, &Answer::ground_points, &Wire::mutable_ground_points>(sample);
   }
 
  private:
@@ -118,6 +137,7 @@ void EncodeUnknownIds(const core::UnknownIds& unknown, ReplyParts& parts) {
   parts.Append<kFixedBytes, Id>(unknown.removes, [&] { return part.mutable_unknown_removes(); });
   parts.Append<kFixedBytes, Id>(unknown.patches, [&] { return part.mutable_unknown_patches(); });
   parts.Append<kFixedBytes, Id>(unknown.moves, [&] { return part.mutable_unknown_moves(); });
+  parts.Append<kFixedBytes, Id>(unknown.placings, [&] { return part.mutable_unknown_placings(); });
 }
 
 }  // namespace
@@ -127,6 +147,7 @@ void EncodeResult(const core::TickResult& result, const core::Limits& limits, Re
   for (size_t query = 0; query < result.answers.size(); ++query) {
     AnswersEncoder(result.answers[query], query, parts).Encode(limits);
   }
+  EncodeEvents(result.events, parts);
 }
 
 void EncodeWholeResult(const core::TickResult& result, const core::Limits& limits,

@@ -7,10 +7,11 @@
 
 namespace ambit::server {
 
-// Writes unknown ids and answers. `limits` are those that the tick ran under.
+// Writes unknown ids, answers and events. `limits` are those that the tick ran under.
 void EncodeResult(const core::TickResult& result, const core::Limits& limits, ReplyParts& parts);
 
-// The same in one message. A query that would take it to kMaxReplyBytes fails alone.
+// The same in one message, for a tick with no watches. A query that would take it to kMaxReplyBytes
+// fails alone.
 void EncodeWholeResult(const core::TickResult& result, const core::Limits& limits,
                        v1::TickReply& reply);
 

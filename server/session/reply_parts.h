@@ -4,30 +4,59 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <type_traits>
 
 #include "absl/functional/function_ref.h"
 #include "ambit/v1/tick.pb.h"
+#include "ambit/v1/watch.pb.h"
 
 namespace ambit::server {
 
 // Sends one part of a reply. Returns false if the client has gone.
-using ReplySink = absl::FunctionRef<bool(const v1::TickReply&)>;
+template <typename Message>
+using PartSink = absl::FunctionRef<bool(const Message&)>;
+using ReplySink = PartSink<v1::TickReply>;
+using UpdateSink = PartSink<v1::Update>;
 
 // The most bytes that a value takes on the wire.
 inline constexpr size_t kBoolBytes = 1;
+inline constexpr size_t kEnumBytes = 1;
 inline constexpr size_t kNameBytes = 3;  // Beside those of its text.
 inline constexpr size_t kFixedBytes = 8;
 inline constexpr size_t kVarint32Bytes = 5;
 inline constexpr size_t kVarint64Bytes = 10;
 
-// Cuts a reply into parts as it is written, so that only one part is in memory at a time.
-class ReplyParts {
+// Appends to a repeated field. The core's enums are numbered as the wire's are.
+template <typename From, typename To>
+void AddAll(std::span<const From> values, google::protobuf::RepeatedField<To>& field) {
+  if constexpr (std::is_enum_v<From>) {
+    const int count = static_cast<int>(values.size());
+    field.Reserve(field.size() + count);
+    std::ranges::transform(values, field.AddNAlreadyReserved(count),
+                           [](From value) { return static_cast<To>(value); });
+  } else {
+    field.Add(values.data(), values.data() + values.size());
+  }
+}
+
+// Cuts a reply or an update into parts as it is written, so that only one part is in memory at a
+// time.
+template <typename Message>
+class Parts {
  public:
   // `part` holds the start of the reply, and is reused for each later part.
-  ReplyParts(v1::TickReply& part, size_t part_bytes, ReplySink sink)
+  Parts(Message& part, size_t part_bytes, PartSink<Message> sink)
       : part_(part), part_bytes_(part_bytes), sink_(sink) {}
 
-  v1::TickReply& part() { return part_; }
+  Message& part() { return part_; }
+
+  // False once the client has gone.
+  bool connected() const { return connected_; }
+
+  bool full() const { return used_bytes_ >= part_bytes_; }
+
+  // How many values of this size fill the part; at least 1. Requires that it is not full.
+  size_t RoomFor(size_t value_bytes) const { return (part_bytes_ - used_bytes_) / value_bytes + 1; }
 
   // Changes whenever a part is sent, which ends the life of pointers into part().
   size_t parts_sent() const { return parts_sent_; }
@@ -37,7 +66,7 @@ class ReplyParts {
 
   // Sends the part if it is full.
   void MakeRoom() {
-    if (used_bytes_ >= part_bytes_) SendAndContinue();
+    if (full()) SendAndContinue();
   }
 
   // Appends `values` to the repeated field of part() that `field()` returns, over as many parts as
@@ -46,8 +75,8 @@ class ReplyParts {
   void Append(std::span<const T> values, Field field) {
     while (!values.empty() && connected_) {
       MakeRoom();
-      const size_t count = std::min(values.size(), (part_bytes_ - used_bytes_) / kValueBytes + 1);
-      field()->Add(values.data(), values.data() + count);
+      const size_t count = std::min(values.size(), RoomFor(kValueBytes));
+      AddAll(values.first(count), *field());
       used_bytes_ += count * kValueBytes;
       values = values.subspan(count);
     }
@@ -75,12 +104,15 @@ class ReplyParts {
     ++parts_sent_;
   }
 
-  v1::TickReply& part_;
+  Message& part_;
   const size_t part_bytes_;
-  const ReplySink sink_;
+  const PartSink<Message> sink_;
   size_t used_bytes_ = 0;
   size_t parts_sent_ = 0;
   bool connected_ = true;
 };
+
+using ReplyParts = Parts<v1::TickReply>;
+using UpdateParts = Parts<v1::Update>;
 
 }  // namespace ambit::server

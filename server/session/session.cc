@@ -8,7 +8,9 @@
 #include "absl/strings/strip.h"
 #include "core/base/checks.h"
 #include "server/host/memory.h"
+#include "server/session/columns.h"
 #include "server/session/decode_query.h"
+#include "server/session/decode_watches.h"
 #include "server/session/decode_writes.h"
 #include "server/session/encode_result.h"
 #include "server/session/errors.h"
@@ -35,7 +37,7 @@ Session::Session(Engine& engine, std::function<bool()> cancelled)
       runner_(engine.pool, engine.tick),
       buffers_(std::make_unique<Buffers>()) {}
 
-Session::~Session() = default;
+Session::~Session() {}
 
 bool Session::Receive(const v1::TickRequest& part, ReplySink sink) {
   if (!mid_tick_) Begin(part);
@@ -52,6 +54,10 @@ bool Session::Receive(const v1::TickRequest& part, ReplySink sink) {
 
 absl::Status Session::TickOnce(const v1::TickRequest& request, v1::TickReply& reply) {
   if (request.more()) return core::FieldError("more", "only Tick takes a tick in parts");
+  if (!request.watches().empty() || !request.drop_watches().empty()) {
+    return core::FieldError(request.watches().empty() ? "drop_watches" : "watches",
+                            "only Tick takes watches, since they end with their call");
+  }
   Begin(request);
   Append(request);
   Run();
@@ -80,7 +86,11 @@ void Session::Begin(const v1::TickRequest& first) {
   tick.writes.Clear();
   tick.writes.clock = {.frame = first.has_frame() ? std::optional(first.frame()) : std::nullopt,
                        .time = first.has_time() ? std::optional(first.time()) : std::nullopt};
+  tick.grace = first.has_grace() ? std::optional(first.grace()) : std::nullopt;
+  tick.writes.owner = first.has_grace() ? first.writer() : 0;
   tick.queries.clear();
+  tick.drop_watches.clear();
+  tick.watches.clear();
   tick_bytes_ = 0;
 
   v1::TickReply& reply = buffers_->reply;
@@ -118,6 +128,7 @@ void Session::Run() {
   buffers_->reply.set_epoch(epoch_);
   buffers_->reply.set_version(result.version);
   buffers_->reply.set_duplicate(result.duplicate);
+  buffers_->reply.set_ownership_begun(result.ownership_begun);
 }
 
 absl::StatusOr<std::shared_ptr<core::World>> Session::FindWorld() const {
@@ -139,16 +150,18 @@ absl::Status Session::Decode(const v1::TickRequest& part) {
     return absl::ResourceExhaustedError(
         absl::StrCat("tick: its parts have more than ", limits.tick_bytes, " bytes"));
   }
-  // An empty message is two bytes on the wire, and hundreds here.
   for (const auto& [field, count] :
        {std::pair("queries", tick.queries.size() + part.queries_size()),
         std::pair("patches", tick.writes.patches.size() + part.patches_size()),
-        std::pair("bodies", tick.writes.bodies.size() + part.bodies_size())}) {
-    if (count <= limits.tick_queries) continue;
-    return absl::ResourceExhaustedError(
-        absl::StrCat(field, ": a tick may have at most ", limits.tick_queries));
+        std::pair("bodies", tick.writes.bodies.size() + part.bodies_size()),
+        std::pair("tracks", tick.writes.tracks.size() + part.tracks_size()),
+        std::pair("placings", tick.writes.placings.size() + part.placings_size()),
+        std::pair("watches", tick.watches.size() + part.watches_size())}) {
+    AMBIT_RETURN_IF_ERROR(limits.CheckCount(field, count));
   }
   AMBIT_RETURN_IF_ERROR(AppendWrites(part, dimensions_, tick.writes));
+  AppendAll(part.drop_watches(), tick.drop_watches);
+  AMBIT_RETURN_IF_ERROR(AppendWatches(part.watches(), dimensions_, tick.watches));
   for (const v1::Query& query : part.queries()) {
     const absl::Status status = DecodeQuery(query, dimensions_, tick.queries.emplace_back());
     if (!status.ok()) {

@@ -9,25 +9,11 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "ambit/v1/ambit.pb.h"
-#include "core/base/thread_pool.h"
 #include "core/tick/tick.h"
-#include "core/world/registry.h"
-#include "server/session/limits.h"
+#include "server/session/engine.h"
 #include "server/session/reply_parts.h"
 
 namespace ambit::server {
-
-// What all of a server's sessions share.
-struct Engine {
-  explicit Engine(int threads, const core::TickOptions& tick_options = {},
-                  const StreamLimits& stream_limits = {})
-      : pool(threads), tick(tick_options), limits(stream_limits) {}
-
-  core::Registry worlds;
-  core::ThreadPool pool;
-  const core::TickOptions tick;
-  const StreamLimits limits;
-};
 
 // One call's ticks, apart from any transport: joins request parts, runs them, and cuts the replies.
 // It keeps its buffers from tick to tick, unless a tick was unusually large.
@@ -38,6 +24,7 @@ class Session {
   // `engine` must outlive the session. Once `cancelled` returns true, work on queries stops. It is
   // called now and then during a tick, by one thread at a time.
   explicit Session(Engine& engine, std::function<bool()> cancelled = nullptr);
+  // Ends the call's watches, and starts the grace of writers that have no other call.
   ~Session();
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
@@ -68,7 +55,7 @@ class Session {
 
   Engine& engine_;
   const std::function<bool()> cancelled_;
-  core::TickRunner runner_;  // Lasts as long as the call, because it remembers standing pairs.
+  core::TickRunner runner_;  // Lasts as long as the call, whose watches and pairs it holds.
   std::unique_ptr<Buffers> buffers_;
 
   // The tick in progress.

@@ -13,10 +13,11 @@ namespace ambit::server {
 // Leaves values to the core.
 absl::StatusOr<core::WorldSettings> DecodeSettings(const v1::CreateWorldRequest& request);
 
-// Fills in everything but the bodies.
+// Fills in everything but the bodies and tracks.
 void Describe(const std::string& name, core::World& world, v1::WorldInfo& info);
 
-// Fails if they come to more than kMaxBodiesBytes.
+// Each fails if they come to more than kMaxDefinitionsBytes.
 absl::Status DescribeBodies(core::World& world, v1::WorldInfo& info);
+absl::Status DescribeTracks(core::World& world, bool whole_definitions, v1::WorldInfo& info);
 
 }  // namespace ambit::server

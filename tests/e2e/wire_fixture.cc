@@ -7,8 +7,8 @@
 namespace ambit::test {
 namespace {
 
-std::shared_ptr<grpc::Channel> StockChannel(const std::string& address) {
-  grpc::ChannelArguments arguments;
+std::shared_ptr<grpc::Channel> StockChannel(const std::string& address,
+                                            grpc::ChannelArguments arguments = {}) {
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
 }
@@ -30,30 +30,9 @@ grpc::ClientContext* WireFixture::NewContext() {
   return &context;
 }
 
-v1::TickRequest WireFixture::Request(const std::string& text) {
-  auto request = FromText<v1::TickRequest>(text);
-  if (request.world().empty()) request.set_world("arena");
-  return request;
-}
-
-v1::TickReply WireFixture::ReadReply(grpc::internal::ReaderInterface<v1::TickReply>& stream) {
-  v1::TickReply whole;
-  v1::TickReply part;
-  do {
-    if (!stream.Read(&part)) {
-      ADD_FAILURE() << "the stream ended before the reply did";
-      break;
-    }
-    for (const v1::Answers& piece : part.answers()) {
-      if (static_cast<int>(piece.query()) == whole.answers_size()) whole.add_answers();
-      EXPECT_EQ(piece.query(), whole.answers_size() - 1) << "the answers are out of order";
-      if (whole.answers_size() > 0) whole.mutable_answers()->rbegin()->MergeFrom(piece);
-    }
-    part.clear_answers();
-    whole.MergeFrom(part);
-  } while (part.more());
-  whole.clear_more();
-  return whole;
+std::unique_ptr<v1::Ambit::Stub> WireFixture::Connect(const std::string& address,
+                                                      const grpc::ChannelArguments& arguments) {
+  return v1::Ambit::NewStub(StockChannel(address, arguments));
 }
 
 v1::TickReply WireFixture::Run(const v1::TickRequest& request) {

@@ -14,6 +14,21 @@
 
 namespace ambit::test {
 
+// Reads the parts of one reply or update, and joins them.
+template <typename Message>
+Message ReadReply(grpc::internal::ReaderInterface<Message>& stream) {
+  Message whole;
+  Message part;
+  do {
+    if (!stream.Read(&part)) {
+      ADD_FAILURE() << "the stream ended before the reply did";
+      break;
+    }
+    AppendPart(part, whole);
+  } while (part.more());
+  return whole;
+}
+
 // A stock client: the generated stub, with gRPC's default limits. The world "arena" is 2D and at
 // version 1, with the ids 1, 2 and 3, each at (id, 0).
 class WireFixture : public ::testing::Test {
@@ -32,10 +47,11 @@ class WireFixture : public ::testing::Test {
   grpc::ClientContext* NewContext();
 
   // From protobuf's text format. The world is "arena" unless the text names another.
-  static v1::TickRequest Request(const std::string& text);
+  static v1::TickRequest Request(const std::string& text) { return TickOn("arena", text); }
 
-  // Reads the parts of one reply, and joins them as the contract says to.
-  static v1::TickReply ReadReply(grpc::internal::ReaderInterface<v1::TickReply>& stream);
+  // Another client. Its calls may outlive it.
+  static std::unique_ptr<v1::Ambit::Stub> Connect(const std::string& address,
+                                                  const grpc::ChannelArguments& arguments = {});
 
   // Runs a tick on the fixture's stream.
   v1::TickReply Run(const v1::TickRequest& request);

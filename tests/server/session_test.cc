@@ -59,6 +59,21 @@ TEST_F(SessionTest, ABadPartRefusesTheWholeTickByName) {
       {"upserts { ids: 1 positions: [1, 2] velocities: 1 }", "upserts.velocities: "},
       {"upserts { ids: 1 positions: [1, 2] orientations: 1 }", "upserts.orientations: "},
       {R"(upserts { ids: 1 positions: [1, 2] bodies: ["", ""] })", "upserts.bodies: "},
+      {"upserts { ids: 1 positions: [1, 2] groups: [1, 2] }", "upserts.groups: "},
+      {"upserts { ids: 1 positions: [1, 2] phases: [1, 2] }", "upserts.phases: "},
+      {"upserts { ids: 1 positions: [1, 2] sights: -1 }", "upserts.sights: "},
+      {"upserts { ids: 1 positions: [1, 2] visible_ranges: [1, 2] }", "upserts.visible_ranges: "},
+      {"tracks { name: 't' points: [0, 0, 1, 1] left: 1 right: 1 }", "tracks[0].points: "},
+      {"placings { track: 't' ids: 1 places { distances: 1 alongs: 1 } }", "placings[0].places."},
+      {"watches { keys: 1 }", "watches[0].region: "},
+      {"watches { keys: 1 region { all_of {} } stay { box { test: 3 } } }",
+       "watches[0].stay.box.test: "},
+      {"watches { keys: 1 region { all_of {} } cap: [1, 2] }", "watches[0].cap: "},
+      {"queries { region { track_range { test: 3 } } }", "queries[1].region.track_range.test: "},
+      {"queries { region { seen_by { track_range { placement: 3 } } } }",
+       "queries[1].region.seen_by.track_range.placement: "},
+      {"queries { region { margin { margin: 1 } } }", "queries[1].region.margin.region: "},
+      {"queries { pairs {} standings { track: 't' } }", "queries[1].standings"},
       {"queries { cast { placement: 3 } }", "queries[1].cast.placement: "},
       {"queries { fit { placement: 3 } }", "queries[1].fit.placement: "},
       {"queries { fit { shape { cone { test: 3 } } } }", "queries[1].fit.shape.cone.test: "},
@@ -158,7 +173,10 @@ TEST(SessionLimitsTest, ATickPastALimitIsRefused) {
   stream.Send(part);
   EXPECT_EQ(StatusCode{stream.Run("").error().code()}, StatusCode::kResourceExhausted);
   EXPECT_THAT(stream.Run(kEverything + kEverything).error().message(), StartsWith("queries: "));
-  EXPECT_THAT(stream.Run("patches {} patches {}").error().message(), StartsWith("patches: "));
+  for (const std::string list : {"patches", "tracks", "placings", "watches"}) {
+    EXPECT_THAT(stream.Run(absl::StrCat(list, " {} ", list, " {}")).error().message(),
+                StartsWith(list + ": "));
+  }
   EXPECT_THAT(stream.Everything().ids(), IsEmpty());
 }
 

@@ -16,39 +16,11 @@ namespace ambit::server {
 inline const std::string kEverything = R"(queries { region { all_of {} } order: ORDER_ID
     fields { positions: true radii: true tags: true } })";
 
-inline v1::TickRequest Part(const std::string& text) {
-  auto part = test::FromText<v1::TickRequest>(text);
-  if (part.world().empty()) part.set_world("w");
-  return part;
-}
+inline v1::TickRequest Part(const std::string& text) { return test::TickOn("w", text); }
 
-// Entities 0 to count - 1, each at (id, y) with its id for tags.
-inline v1::TickRequest Row(int count, double y) {
-  v1::TickRequest tick = Part("");
-  v1::Upserts& upserts = *tick.mutable_upserts();
-  for (int id = 0; id < count; ++id) {
-    upserts.add_ids(id);
-    upserts.add_positions(id);
-    upserts.add_positions(y);
-    upserts.add_tags(id);
-  }
-  return tick;
-}
+inline v1::TickRequest Row(int count, double y) { return test::RowIn("w", count, y); }
 
-// Joins parts as the proto tells a client to.
-inline v1::TickReply Join(const std::vector<v1::TickReply>& parts) {
-  v1::TickReply whole;
-  for (v1::TickReply part : parts) {
-    for (const v1::Answers& piece : part.answers()) {
-      if (std::cmp_equal(piece.query(), whole.answers_size())) whole.add_answers();
-      whole.mutable_answers()->at(piece.query()).MergeFrom(piece);
-    }
-    part.clear_answers();
-    part.clear_more();
-    whole.MergeFrom(part);
-  }
-  return whole;
-}
+using test::Join;
 
 // A session on the two-dimensional world "w".
 class Stream {

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/base/thread_pool.h"
+#include "core/interest/tick_options.h"
+#include "core/world/registry.h"
+#include "server/session/limits.h"
+
+namespace ambit::server {
+
+// What all of a server's calls share.
+struct Engine {
+  explicit Engine(int threads, const core::TickOptions& tick_options = {},
+                  const StreamLimits& stream_limits = {})
+      : pool(threads), tick(tick_options), limits(stream_limits) {}
+
+  core::Registry worlds;
+  core::ThreadPool pool;
+  const core::TickOptions tick;
+  const StreamLimits limits;
+};
+
+}  // namespace ambit::server
