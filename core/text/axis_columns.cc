@@ -61,7 +61,7 @@ std::vector<size_t> FindPositionColumns(CsvReader& csv) {
   const auto next_name = [&] { return AxisName(Quantity::kPosition, axes.size(), numbered); };
   axes.push_back(csv.Require(next_name()));
   while (axes.size() < most) {
-    const std::optional<size_t> column = csv.Find(next_name());
+    const OptionalColumn column = csv.Find(next_name());
     if (!column) break;
     axes.push_back(*column);
   }
@@ -77,8 +77,8 @@ std::vector<size_t> FindPositionColumns(CsvReader& csv) {
   return axes;
 }
 
-std::vector<std::optional<size_t>> FindVelocityColumns(CsvReader& csv, size_t dimensions) {
-  std::vector<std::optional<size_t>> axes;
+std::vector<OptionalColumn> FindVelocityColumns(CsvReader& csv, size_t dimensions) {
+  std::vector<OptionalColumn> axes;
   std::string names;
   for (size_t axis = 0; axis < dimensions; ++axis) {
     const std::string name = AxisName(Quantity::kVelocity, axis, HasNumberedAxes(csv));

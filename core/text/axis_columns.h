@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,7 +20,7 @@ bool IsAxisColumn(Quantity quantity, std::string_view name);
 // since ignoring a coordinate would change every answer.
 std::vector<size_t> FindPositionColumns(CsvReader& csv);
 // The same, but any axis may be absent. Empty if all are.
-std::vector<std::optional<size_t>> FindVelocityColumns(CsvReader& csv, size_t dimensions);
+std::vector<OptionalColumn> FindVelocityColumns(CsvReader& csv, size_t dimensions);
 
 // Part of a header, such as ",x,y,z".
 std::string AxisHeader(Quantity quantity, int dimensions);

@@ -11,6 +11,8 @@
 namespace ambit::core {
 namespace {
 
+constexpr std::string_view kMinusSign = "\u2212";
+
 bool IsMark(char c) { return c == '.' || c == ','; }
 
 bool IsDigits(std::string_view text) {
@@ -40,22 +42,22 @@ absl::Status GroupedError(std::string_view cell) {
       Quoted(cell) + " seems to have a thousands separator; save numbers without one");
 }
 
-}  // namespace
-
-absl::StatusOr<uint64_t> ParseUnsignedCell(std::string_view cell) {
-  absl::StatusOr<uint64_t> value = ParseUnsigned(cell);
+// `parse` reads a whole number that is written plainly.
+template <typename Parse>
+auto ParseWholeCell(std::string_view cell, Parse parse) -> decltype(parse(cell)) {
+  auto value = parse(cell);
   if (value.ok()) return value;
   if (StartsGrouped(cell)) return GroupedError(cell);
 
   const std::string_view whole = cell.substr(0, cell.find_first_of(".,eE"));
+  const std::string_view digits = whole.substr(whole.starts_with('-') ? 1 : 0);
   const std::string_view tail = cell.substr(whole.size());
-  if (!IsDigits(whole) || tail.empty()) return value;
+  if (!IsDigits(digits) || tail.empty()) return value;
   // A column that passed through doubles is still exact below 2^53.
   const bool zero_fraction =
       IsMark(tail.front()) && tail.find_first_not_of('0', 1) == std::string_view::npos;
   if (zero_fraction) {
-    absl::StatusOr<uint64_t> exact = ParseUnsigned(whole);
-    if (exact.ok() && *exact < uint64_t{1} << 53) return exact;
+    if (ParseUnsigned(digits).value_or(UINT64_MAX) < uint64_t{1} << 53) return parse(whole);
   } else if (tail.find_first_of("eE") == std::string_view::npos) {
     return value;
   }
@@ -64,8 +66,21 @@ absl::StatusOr<uint64_t> ParseUnsignedCell(std::string_view cell) {
                    ", which may have lost digits; save the column as text or as whole numbers"));
 }
 
+}  // namespace
+
+absl::StatusOr<uint64_t> ParseUnsignedCell(std::string_view cell) {
+  return ParseWholeCell(cell, ParseUnsigned);
+}
+
+absl::StatusOr<int64_t> ParseIntegerCell(std::string_view cell, int64_t least, int64_t most) {
+  if (cell.starts_with(kMinusSign)) {
+    return ParseIntegerCell(std::string("-").append(cell.substr(kMinusSign.size())), least, most);
+  }
+  return ParseWholeCell(cell,
+                        [=](std::string_view text) { return ParseInteger(text, least, most); });
+}
+
 absl::StatusOr<double> RealCellParser::Parse(std::string_view cell, Sign sign, size_t line) {
-  constexpr std::string_view kMinusSign = "\u2212";
   const size_t mark = std::ranges::find_if(cell, IsMark) - cell.begin();
   std::string_view plain = cell;
   if (cell.starts_with(kMinusSign) || cell.substr(mark).starts_with(',')) {

@@ -101,7 +101,7 @@ void CsvReader::CheckTitle(std::string_view title, const CsvFormat& format) {
   }
 }
 
-std::optional<size_t> CsvReader::Find(std::string_view name) {
+OptionalColumn CsvReader::Find(std::string_view name) {
   if (std::ranges::count(names_, name) > 1) Fail("the header has two columns " + Quoted(name));
   const auto found = std::ranges::find(names_, name);
   if (found != names_.end()) return found - names_.begin();
@@ -114,9 +114,16 @@ std::optional<size_t> CsvReader::Find(std::string_view name) {
 }
 
 size_t CsvReader::Require(std::string_view name) {
-  const std::optional<size_t> column = Find(name);
+  const OptionalColumn column = Find(name);
   if (!column) Fail("the header has no column " + Quoted(name));
   return column.value_or(0);
+}
+
+size_t CsvReader::Require(std::string_view name, std::string_view alias) {
+  const OptionalColumn column = Find(alias);
+  if (!column) return Require(name);
+  if (Find(name)) Fail(absl::StrCat("the header has both ", Quoted(name), " and ", Quoted(alias)));
+  return *column;
 }
 
 bool CsvReader::NextRow() {
@@ -154,6 +161,10 @@ double CsvReader::Real(size_t column, Sign sign) {
 
 uint64_t CsvReader::Unsigned(size_t column) {
   return Checked(column, ParseUnsignedCell(rows_.cells()[column]));
+}
+
+int64_t CsvReader::Integer(size_t column, int64_t least, int64_t most) {
+  return Checked(column, ParseIntegerCell(rows_.cells()[column], least, most));
 }
 
 std::string CsvReader::Text(size_t column, size_t max_bytes) {

@@ -19,6 +19,8 @@ namespace ambit::core {
 // Is told now and then what fraction of the work is done, from 0 to 1.
 using Progress = std::function<void(double)>;
 
+using OptionalColumn = std::optional<size_t>;
+
 // What tells a kind of file's header from a title above it.
 struct CsvFormat {
   // Whether a column with this name, in lower case, means something in this kind of file.
@@ -46,8 +48,10 @@ class CsvReader {
   // The header's cells, in lower case.
   const std::vector<std::string>& names() const { return names_; }
   // The index of a column. A name that is there twice is an error.
-  std::optional<size_t> Find(std::string_view name);
+  OptionalColumn Find(std::string_view name);
   size_t Require(std::string_view name);
+  // The same for a column that may go by either name, but not both.
+  size_t Require(std::string_view name, std::string_view alias);
 
   // Moves to the next row that is not empty.
   bool NextRow();
@@ -56,18 +60,23 @@ class CsvReader {
 
   // Cells of the current row. An empty one is not a number.
   bool IsEmpty(size_t column) const { return rows_.cells()[column].empty(); }
+  bool IsFilled(OptionalColumn column) const { return column && !IsEmpty(*column); }
   double Real(size_t column, Sign sign);
+  double RealOrZero(OptionalColumn column, Sign sign) {
+    return IsFilled(column) ? Real(*column, sign) : 0;
+  }
   uint64_t Unsigned(size_t column);
+  int64_t Integer(size_t column, int64_t least, int64_t most);
   // UTF-8, as AppendTextCell() writes it or a person types it. May be empty.
   std::string Text(size_t column, size_t max_bytes);
 
-  // Records an error on the current row.
+  // Records an error on the current row, or on an earlier line.
   void Fail(std::string_view cause) { FailAt(line(), cause); }
+  void FailAt(size_t line, std::string_view cause);
 
  private:
   void FindHeader(const CsvFormat& format);
   void CheckTitle(std::string_view title, const CsvFormat& format);
-  void FailAt(size_t line, std::string_view cause);
   template <typename T>
   T Checked(size_t column, const absl::StatusOr<T>& value);
 

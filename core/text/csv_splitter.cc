@@ -1,8 +1,8 @@
 #include "core/text/csv_splitter.h"
-#include "absl/strings/str_replace.h"
 
 #include <algorithm>
 
+#include "absl/strings/str_replace.h"
 #include "core/base/checks.h"
 
 namespace ambit::core {

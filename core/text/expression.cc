@@ -2,7 +2,7 @@
 //
 //   any     = all {"or" all}
 //   all     = operand {"and" operand}
-//   operand = "not" operand | "(" any ")" | form
+//   operand = "not" operand | "(" any ")" | "seen_by(" any ")" | "margin(" any ";" real ")" | form
 
 #include "core/text/expression.h"
 
@@ -20,7 +20,8 @@ namespace {
 
 class Parser {
  public:
-  Parser(std::string_view text, int dimensions) : scanner_(text, dimensions) {}
+  Parser(std::string_view text, int dimensions, bool has_anchor)
+      : scanner_(text, dimensions, has_anchor) {}
 
   absl::StatusOr<Region> Parse() {
     Subtree whole = TakeAny();
@@ -57,16 +58,50 @@ class Parser {
 
   Subtree TakeOperand() {
     const size_t start = scanner_.position();
-    const bool negated = scanner_.Accept("not");
-    if (!negated && !scanner_.Accept("(")) return NewPart(start, TakeForm(scanner_), 1);
+    if (scanner_.Accept("not")) {
+      Subtree inner = Descend(start, &Parser::TakeOperand);
+      return NewPart(start, Negate(std::move(inner.region)), inner.depth + 1);
+    }
+    if (scanner_.Accept("(")) return TakeUpTo(")", start);
+    if (scanner_.Accept(kSeenByForm)) return TakeSeenBy(start);
+    if (scanner_.Accept(kMarginForm)) return TakeMargin(start);
+    return NewPart(start, TakeForm(scanner_), 1);
+  }
 
-    // Depth is known only on the way out, and parentheses add none. This bounds the way in, and
-    // leaves room for "not (" at every level.
+  Subtree TakeSeenBy(size_t start) {
+    if (in_seen_by_) scanner_.Fail(start, "seen_by cannot be within another seen_by");
+    scanner_.Expect("(", "after seen_by");
+    in_seen_by_ = true;
+    Subtree viewers = TakeUpTo(")", start);
+    in_seen_by_ = false;
+    SeenBy seen;
+    seen.operands.push_back(std::move(viewers.region));
+    return NewPart(start, {std::move(seen)}, viewers.depth + 1);
+  }
+
+  Subtree TakeMargin(size_t start) {
+    scanner_.Expect("(", "after margin");
+    Subtree inner = TakeUpTo(";", start);
+    Margin margin{.margin = {scanner_.TakeReal("margin", Sign::kNonNegative)}};
+    scanner_.Expect(")", "to close margin");
+    margin.operands.push_back(std::move(inner.region));
+    return NewPart(start, {std::move(margin)}, inner.depth + 1);
+  }
+
+  // A whole expression, and the mark that ends it.
+  Subtree TakeUpTo(const char* mark, size_t start) {
+    Subtree inner = Descend(start, &Parser::TakeAny);
+    if (!scanner_.Accept(mark))
+      scanner_.FailExpecting(absl::StrCat(R"("and", "or" or ")", mark, "\""));
+    return inner;
+  }
+
+  // Depth is known only on the way out, and parentheses add none. This bounds the way in, and
+  // leaves room for "not (" at every level.
+  Subtree Descend(size_t start, Subtree (Parser::*take)()) {
     if (++open_ > 2 * kMaxRegionDepth) FailTooDeep(start);
-    Subtree inner = negated ? TakeOperand() : TakeAny();
+    Subtree inner = (this->*take)();
     --open_;
-    if (negated) return NewPart(start, Negate(std::move(inner.region)), inner.depth + 1);
-    if (!scanner_.Accept(")")) scanner_.FailExpecting(R"x("and", "or" or ")")x");
     return inner;
   }
 
@@ -85,13 +120,14 @@ class Parser {
 
   ExpressionScanner scanner_;
   int open_ = 0;
+  bool in_seen_by_ = false;
   size_t parts_ = 0;
 };
 
 }  // namespace
 
-absl::StatusOr<Region> ParseExpression(std::string_view text, int dimensions) {
-  return Parser(text, dimensions).Parse();
+absl::StatusOr<Region> ParseExpression(std::string_view text, int dimensions, bool has_anchor) {
+  return Parser(text, dimensions, has_anchor).Parse();
 }
 
 }  // namespace ambit::core

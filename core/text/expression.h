@@ -9,7 +9,9 @@ namespace ambit::core {
 
 // Parses a region such as "sphere(0,0,0; 30) and not any_tag(4)"; docs/cli.md has the grammar.
 // Every point, but one on the ground, must have `dimensions` coordinates. An error starts with
-// "column N: ", counted in characters from 1, and says what was expected there.
-absl::StatusOr<Region> ParseExpression(std::string_view text, int dimensions);
+// "column N: ", counted in characters from 1, and says what was expected there. Without
+// `has_anchor`, a form that needs an anchor is such an error.
+absl::StatusOr<Region> ParseExpression(std::string_view text, int dimensions,
+                                       bool has_anchor = true);
 
 }  // namespace ambit::core

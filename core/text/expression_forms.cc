@@ -1,8 +1,9 @@
 #include "core/text/expression_forms.h"
 
 #include <array>
+#include <cstdint>
 #include <string>
-#include <string_view>
+#include <utility>
 
 #include "core/text/expression_shapes.h"
 
@@ -10,28 +11,79 @@ namespace ambit::core {
 namespace {
 
 template <typename TagTest>
-Region TakeTagTest(ExpressionScanner& scanner, Match /*match*/) {
+Region TakeTagTest(ExpressionScanner& scanner, Manner /*manner*/) {
   return {TagTest{.mask = {scanner.TakeUnsigned("mask")}}};
 }
 
+// Takes the word that stands for the anchor's own group or phase, if it is next.
+bool AcceptAnchor(ExpressionScanner& scanner, std::string_view what) {
+  const size_t start = scanner.position();
+  if (!scanner.Accept("anchor")) return false;
+  scanner.RequireAnchor(start, what);
+  return true;
+}
+
+Region TakeGroup(ExpressionScanner& scanner, Manner /*manner*/) {
+  if (AcceptAnchor(scanner, "group(anchor)")) return {Group{}};
+  return {Group{.group = {scanner.TakeUnsigned("group")}}};
+}
+
+template <bool kExact>
+Region TakePhase(ExpressionScanner& scanner, Manner /*manner*/) {
+  if (AcceptAnchor(scanner, "phase(anchor)")) return {Phase{.exact = kExact}};
+  const auto phase = static_cast<uint32_t>(scanner.TakeInteger("phase", 0, UINT32_MAX));
+  return {Phase{.phase = {phase}, .exact = kExact}};
+}
+
+Region TakeIds(ExpressionScanner& scanner, Manner /*manner*/) {
+  IdLists list;
+  if (scanner.token() != ")") {
+    do {
+      list.ids.push_back(scanner.TakeUnsigned("id"));
+    } while (scanner.Accept(","));
+  }
+  return {std::move(list)};
+}
+
 template <typename Empty>
-Region TakeConstant(ExpressionScanner& /*scanner*/, Match /*match*/) {
+Region TakeConstant(ExpressionScanner& /*scanner*/, Manner /*manner*/) {
   return {Empty{}};
 }
 
+Region TakeFormIn(ExpressionScanner& scanner, Manner manner);
+
 template <Match kMatch>
-Region TakeShape(ExpressionScanner& scanner, Match /*match*/);
+Region TakeMatched(ExpressionScanner& scanner, Manner manner) {
+  return TakeFormIn(scanner, {kMatch, manner.placement});
+}
+
+template <Placement kPlacement>
+Region TakePlaced(ExpressionScanner& scanner, Manner manner) {
+  return TakeFormIn(scanner, {manner.match, kPlacement});
+}
 
 enum class Kind : uint8_t {
-  kShape,     // May stand in center() and inside().
-  kTest,      // Has arguments.
-  kConstant,  // Has neither arguments nor parentheses.
+  kShape,
+  kMatch,      // Holds a shape, and says how it tests.
+  kPlacement,  // Holds a shape, and says what it is measured from.
+  kTest,       // Has arguments.
+  kConstant,   // Has neither arguments nor parentheses.
 };
 
 struct Form {
+  // A shape has at most one match and one placement around it, in either order.
+  bool MayStandIn(Manner manner) const {
+    const bool matched = manner.match != Match::kTouches;
+    const bool placed = manner.placement != Placement::kFixed;
+    if (kind == Kind::kMatch) return !matched;
+    if (kind == Kind::kPlacement) return !placed;
+    return kind == Kind::kShape || (!matched && !placed);
+  }
+
   std::string_view name;
   Kind kind;
-  Region (*take_arguments)(ExpressionScanner&, Match);
+  Region (*take_arguments)(ExpressionScanner&, Manner);
+  bool needs_anchor = false;
 };
 
 constexpr std::array kForms = {
@@ -43,41 +95,50 @@ constexpr std::array kForms = {
     Form{"circle", Kind::kShape, TakeCircle},
     Form{"sector", Kind::kShape, TakeSector},
     Form{"polygon", Kind::kShape, TakePolygon},
-    Form{"center", Kind::kTest, TakeShape<Match::kCenter>},
-    Form{"inside", Kind::kTest, TakeShape<Match::kInside>},
+    Form{"track", Kind::kShape, TakeTrackRange},
+    Form{"around", Kind::kShape, TakeAround, /*needs_anchor=*/true},
+    Form{"anchored", Kind::kPlacement, TakePlaced<Placement::kAnchored>, /*needs_anchor=*/true},
+    Form{"turned", Kind::kPlacement, TakePlaced<Placement::kTurned>, /*needs_anchor=*/true},
+    Form{"center", Kind::kMatch, TakeMatched<Match::kCenter>},
+    Form{"inside", Kind::kMatch, TakeMatched<Match::kInside>},
     Form{"any_tag", Kind::kTest, TakeTagTest<AnyTag>},
     Form{"all_tags", Kind::kTest, TakeTagTest<AllTags>},
+    Form{"group", Kind::kTest, TakeGroup},
+    Form{"phase", Kind::kTest, TakePhase<false>},
+    Form{"exact_phase", Kind::kTest, TakePhase<true>},
+    Form{"ids", Kind::kTest, TakeIds},
+    Form{"visible", Kind::kConstant, TakeConstant<Visible>, /*needs_anchor=*/true},
     Form{"all", Kind::kConstant, TakeConstant<AllOf>},
     Form{"none", Kind::kConstant, TakeConstant<AnyOf>},
 };
 
-// Only a shape can have a match other than kTouches.
-Region TakeFormWith(ExpressionScanner& scanner, Match match) {
-  const bool shapes_only = match != Match::kTouches;
-  const auto allowed = [&](const Form& form) { return !shapes_only || form.kind == Kind::kShape; };
+std::string Choices(Manner manner) {
+  std::string names;
   for (const Form& form : kForms) {
-    if (!allowed(form) || !scanner.Accept(form.name)) continue;
-    if (form.kind == Kind::kConstant) return form.take_arguments(scanner, match);
+    if (form.MayStandIn(manner)) names.append(names.empty() ? "" : ", ").append(form.name);
+  }
+  if (!kForms.back().MayStandIn(manner)) return "a shape (" + names + ")";
+  return "a region (" + names.append(", ").append(kSeenByForm).append(", ").append(kMarginForm) +
+         ")";
+}
+
+Region TakeFormIn(ExpressionScanner& scanner, Manner manner) {
+  const size_t start = scanner.position();
+  for (const Form& form : kForms) {
+    if (!form.MayStandIn(manner) || !scanner.Accept(form.name)) continue;
+    if (form.needs_anchor) scanner.RequireAnchor(start, form.name);
+    if (form.kind == Kind::kConstant) return form.take_arguments(scanner, manner);
     scanner.Expect("(", std::string("after ").append(form.name));
-    Region region = form.take_arguments(scanner, match);
+    Region region = form.take_arguments(scanner, manner);
     scanner.Expect(")", std::string("to close ").append(form.name));
     return region;
   }
-  std::string expected = shapes_only ? "a shape (" : "a region (";
-  for (const Form& form : kForms) {
-    if (allowed(form)) expected.append(expected.ends_with('(') ? "" : ", ").append(form.name);
-  }
-  scanner.FailExpecting(expected + ")");
+  scanner.FailExpecting(Choices(manner));
   return {};
-}
-
-template <Match kMatch>
-Region TakeShape(ExpressionScanner& scanner, Match /*match*/) {
-  return TakeFormWith(scanner, kMatch);
 }
 
 }  // namespace
 
-Region TakeForm(ExpressionScanner& scanner) { return TakeFormWith(scanner, Match::kTouches); }
+Region TakeForm(ExpressionScanner& scanner) { return TakeFormIn(scanner, {}); }
 
 }  // namespace ambit::core

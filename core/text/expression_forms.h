@@ -1,12 +1,18 @@
 // The named forms of an expression, such as sphere(...) and any_tag(...): all but and, or and not.
 #pragma once
 
+#include <string_view>
+
 #include "core/region/region.h"
 #include "core/text/expression_scanner.h"
 
 namespace ambit::core {
 
-// Takes one form, with its arguments. A mistake goes to the scanner.
+// These two hold whole expressions, so the caller takes them.
+inline constexpr std::string_view kSeenByForm = "seen_by";
+inline constexpr std::string_view kMarginForm = "margin";
+
+// Takes any other form, with its arguments. A mistake goes to the scanner.
 Region TakeForm(ExpressionScanner& scanner);
 
 }  // namespace ambit::core

@@ -13,6 +13,16 @@ namespace ambit::core {
 namespace {
 
 bool IsMark(char c) { return c == '(' || c == ')' || c == ',' || c == ';'; }
+bool IsQuote(char c) { return c == '"' || c == '\''; }
+
+// Where the quote that starts `text` is closed; npos if it never is.
+size_t ClosingQuote(std::string_view text) {
+  size_t close = text.find(text[0], 1);
+  while (close != std::string_view::npos && text.substr(close + 1).starts_with(text[0])) {
+    close = text.find(text[0], close + 2);
+  }
+  return close;
+}
 
 }  // namespace
 
@@ -20,18 +30,23 @@ bool IsWord(std::string_view token, std::string_view word) {
   return std::ranges::equal(token, word, {}, absl::ascii_tolower);
 }
 
-ExpressionScanner::ExpressionScanner(std::string_view text, int dimensions)
-    : text_(text), dimensions_(dimensions), token_(text.substr(0, 0)) {
+ExpressionScanner::ExpressionScanner(std::string_view text, int dimensions, bool has_anchor)
+    : text_(text), dimensions_(dimensions), has_anchor_(has_anchor), token_(text.substr(0, 0)) {
   Advance();
 }
 
 std::string_view ExpressionScanner::TokenAfterNext() const {
   size_t begin = position() + token_.size();
   while (begin < text_.size() && absl::ascii_isspace(text_[begin])) ++begin;
+  if (const std::string_view rest = text_.substr(begin); !rest.empty() && IsQuote(rest[0])) {
+    return rest.substr(0, std::min(ClosingQuote(rest), rest.size()) + 1);
+  }
   size_t end = begin;
   while (end < text_.size() && !IsMark(text_[end]) && !absl::ascii_isspace(text_[end])) ++end;
   return text_.substr(begin, std::max<size_t>(end - begin, 1));
 }
+
+bool ExpressionScanner::AtText() const { return !token_.empty() && IsQuote(token_[0]); }
 
 bool ExpressionScanner::Accept(std::string_view expected) {
   if (!IsWord(token_, expected)) return false;
@@ -64,6 +79,32 @@ double ExpressionScanner::TakeReal(std::string_view name, Sign sign) {
 
 uint64_t ExpressionScanner::TakeUnsigned(std::string_view name) {
   return TakeNumber<uint64_t>(name, ParseUnsigned);
+}
+
+int64_t ExpressionScanner::TakeInteger(std::string_view name, int64_t least, int64_t most) {
+  return TakeNumber<int64_t>(
+      name, [=](std::string_view text) { return ParseInteger(text, least, most); });
+}
+
+std::string ExpressionScanner::TakeText(std::string_view name, size_t max_bytes) {
+  if (!AtText()) {
+    FailExpecting(std::string("the ").append(name).append(" in quotes"));
+    return "";
+  }
+  const auto fail = [&](const std::string& cause) {
+    Fail(position(), absl::StrCat(std::string(name), ": ", cause));
+  };
+  std::string text;
+  const size_t close = ClosingQuote(token_);
+  for (size_t i = 1; i < std::min(close, token_.size()); i += token_[i] == token_[0] ? 2 : 1) {
+    text += token_[i];
+  }
+  if (close == std::string_view::npos) fail("the quote is never closed");
+  if (text.empty()) fail("is empty");
+  if (text.size() > max_bytes) fail(absl::StrCat("is longer than ", max_bytes, " bytes"));
+  if (!IsUtf8(text)) fail("is not UTF-8");
+  Advance();
+  return text;
 }
 
 double ExpressionScanner::TakeAngle(std::string_view name) {
@@ -112,6 +153,10 @@ void ExpressionScanner::Fail(size_t position, std::string_view cause) {
 void ExpressionScanner::FailExpecting(std::string_view expected) {
   Fail(position(), absl::StrCat("expected ", std::string(expected), ", but found ",
                                 token_.empty() ? "the end" : Quoted(token_)));
+}
+
+void ExpressionScanner::RequireAnchor(size_t position, std::string_view form) {
+  if (!has_anchor_) Fail(position, std::string(form).append(" needs an anchor"));
 }
 
 }  // namespace ambit::core

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <numbers>
 #include <string>
 #include <string_view>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "core/base/limits.h"
 
 namespace ambit::core {
 namespace {
@@ -22,7 +24,7 @@ class Arguments {
   explicit Arguments(ExpressionScanner& scanner) : scanner_(scanner) {}
 
   Values Point(std::string_view name) { return scanner_.TakePoint(Begin(name)); }
-  Values OutlinePoint(std::string_view name) { return TakeGroundPoint(Begin(name)); }
+  Values PointOnGround(std::string_view name) { return TakeGroundPoint(Begin(name)); }
   Values Length(std::string_view name) {
     return {scanner_.TakeReal(Begin(name), Sign::kNonNegative)};
   }
@@ -48,7 +50,7 @@ class Arguments {
   }
 
   Values Corners() {
-    Values corners = OutlinePoint("corners");
+    Values corners = PointOnGround("corners");
     while (scanner_.token() == ";" && !IsWord(scanner_.TokenAfterNext(), "height")) {
       scanner_.Accept(";");
       const Values corner = TakeGroundPoint("corners");
@@ -67,7 +69,8 @@ class Arguments {
 
   Region Checked(Region shape) {
     if (!scanner_.status().ok()) return shape;
-    const absl::Status status = CheckRegion(shape, {.dimensions = scanner_.dimensions()});
+    const absl::Status status =
+        CheckRegion(shape, {.dimensions = scanner_.dimensions(), .has_anchors = true});
     if (status.ok()) return shape;
     // "region.cone.direction: cause" becomes "direction: cause".
     std::string cause(status.message());
@@ -98,17 +101,49 @@ class Arguments {
   std::vector<Start> starts_;
 };
 
+template <typename Take>
+auto TakeTwo(ExpressionScanner& scanner, Take take) {
+  const auto first = take();
+  scanner.Expect(",", "between the ends of the range");
+  return std::vector{first, take()};
+}
+
+// Takes one argument of track() that starts with a word. Each may be given once.
+void TakeTrackOption(ExpressionScanner& scanner, TrackRange& range) {
+  const size_t start = scanner.position();
+  const bool has_stretch = !range.distances.empty() || !range.alongs.empty();
+  if (!has_stretch && scanner.Accept("distance")) {
+    range.distances = TakeTwo(scanner, [&] {
+      return static_cast<int32_t>(scanner.TakeInteger("distance", INT32_MIN, INT32_MAX));
+    });
+  } else if (!has_stretch && scanner.Accept("along")) {
+    range.alongs = TakeTwo(scanner, [&] { return scanner.TakeReal("along", Sign::kAny); });
+  } else if (range.cross.empty() && scanner.Accept("cross")) {
+    range.cross = TakeTwo(scanner, [&] { return scanner.TakeReal("cross", Sign::kAny); });
+    if (range.cross[0] > range.cross[1])
+      scanner.Fail(start, "cross: the low end is above the high");
+  } else if (!range.whole_family && scanner.Accept("family")) {
+    range.whole_family = true;
+  } else {
+    scanner.FailExpecting(R"(at most one each of "distance" or "along", "cross" and "family")");
+  }
+}
+
 }  // namespace
 
 // The members of a braced list are evaluated in order, so each list below reads as the form does.
 
-Region TakeSphere(ExpressionScanner& scanner, Match match) {
+Region TakeSphere(ExpressionScanner& scanner, Manner manner) {
   Arguments take(scanner);
-  return {Sphere{.center = take.Point("center"), .radius = take.Length("radius"), .match = match}};
+  return {Sphere{.center = take.Point("center"),
+                 .radius = take.Length("radius"),
+                 .match = manner.match,
+                 .placement = manner.placement}};
 }
 
-Region TakeBox(ExpressionScanner& scanner, Match match) {
-  Box box{.lo = scanner.TakePoint("low corner"), .match = match};
+Region TakeBox(ExpressionScanner& scanner, Manner manner) {
+  Box box{
+      .lo = scanner.TakePoint("low corner"), .match = manner.match, .placement = manner.placement};
   scanner.Expect(";", "before the high corner");
   const size_t start = scanner.position();
   box.hi = scanner.TakePoint("high corner");
@@ -120,53 +155,78 @@ Region TakeBox(ExpressionScanner& scanner, Match match) {
   return {std::move(box)};
 }
 
-Region TakeCone(ExpressionScanner& scanner, Match match) {
+Region TakeCone(ExpressionScanner& scanner, Manner manner) {
   Arguments take(scanner);
   return take.Checked({Cone{.apex = take.Point("apex"),
                             .direction = take.Point("direction"),
                             .half_angle = take.HalfAngle(),
                             .range = take.Length("range"),
-                            .match = match}});
+                            .match = manner.match,
+                            .placement = manner.placement}});
 }
 
-Region TakeCapsule(ExpressionScanner& scanner, Match match) {
+Region TakeCapsule(ExpressionScanner& scanner, Manner manner) {
   Arguments take(scanner);
   return {Capsule{.from = take.Point("start"),
                   .to = take.Point("end"),
                   .radius = take.Length("radius"),
-                  .match = match}};
+                  .match = manner.match,
+                  .placement = manner.placement}};
 }
 
-Region TakeOrientedBox(ExpressionScanner& scanner, Match match) {
+Region TakeOrientedBox(ExpressionScanner& scanner, Manner manner) {
   Arguments take(scanner);
   return take.Checked({OrientedBox{.center = take.Point("center"),
                                    .half_extents = take.Point("half_extents"),
                                    .orientation = take.Orientation(),
-                                   .match = match}});
+                                   .match = manner.match,
+                                   .placement = manner.placement}});
 }
 
-Region TakeCircle(ExpressionScanner& scanner, Match match) {
+Region TakeCircle(ExpressionScanner& scanner, Manner manner) {
   Arguments take(scanner);
-  return take.Checked({Circle{.center = take.OutlinePoint("center"),
+  return take.Checked({Circle{.center = take.PointOnGround("center"),
                               .radius = take.Length("radius"),
                               .height = take.Height(),
-                              .match = match}});
+                              .match = manner.match,
+                              .placement = manner.placement}});
 }
 
-Region TakeSector(ExpressionScanner& scanner, Match match) {
+Region TakeSector(ExpressionScanner& scanner, Manner manner) {
   Arguments take(scanner);
-  return take.Checked({Sector{.center = take.OutlinePoint("center"),
-                              .direction = take.OutlinePoint("direction"),
+  return take.Checked({Sector{.center = take.PointOnGround("center"),
+                              .direction = take.PointOnGround("direction"),
                               .half_angle = take.HalfAngle(),
                               .radius = take.Length("radius"),
                               .height = take.Height(),
-                              .match = match}});
+                              .match = manner.match,
+                              .placement = manner.placement}});
 }
 
-Region TakePolygon(ExpressionScanner& scanner, Match match) {
+Region TakePolygon(ExpressionScanner& scanner, Manner manner) {
   Arguments take(scanner);
-  return take.Checked(
-      {Polygon{.corners = take.Corners(), .height = take.Height(), .match = match}});
+  return take.Checked({Polygon{.corners = take.Corners(),
+                               .height = take.Height(),
+                               .match = manner.match,
+                               .placement = manner.placement}});
+}
+
+Region TakeAround(ExpressionScanner& scanner, Manner manner) {
+  return {Sphere{.radius = Arguments(scanner).Length("radius"),
+                 .match = manner.match,
+                 .placement = Placement::kAnchored}};
+}
+
+Region TakeTrackRange(ExpressionScanner& scanner, Manner manner) {
+  TrackRange range{.match = manner.match, .placement = manner.placement};
+  // An anchored range may leave out the name, for the anchor's track.
+  if (manner.placement == Placement::kFixed || scanner.AtText()) {
+    range.track = scanner.TakeText("track's name", kMaxTrackNameBytes);
+  } else if (scanner.token() != ")") {
+    TakeTrackOption(scanner, range);
+  }
+  while (scanner.Accept(";")) TakeTrackOption(scanner, range);
+  return {std::move(range)};
 }
 
 }  // namespace ambit::core

@@ -6,14 +6,22 @@
 
 namespace ambit::core {
 
+// What the forms around a shape, such as center() and anchored(), say of it.
+struct Manner {
+  Match match = Match::kTouches;
+  Placement placement = Placement::kFixed;
+};
+
 // A mistake goes to the scanner, with the position of the argument at fault.
-Region TakeSphere(ExpressionScanner& scanner, Match match);
-Region TakeBox(ExpressionScanner& scanner, Match match);
-Region TakeCone(ExpressionScanner& scanner, Match match);
-Region TakeCapsule(ExpressionScanner& scanner, Match match);
-Region TakeOrientedBox(ExpressionScanner& scanner, Match match);
-Region TakeCircle(ExpressionScanner& scanner, Match match);
-Region TakeSector(ExpressionScanner& scanner, Match match);
-Region TakePolygon(ExpressionScanner& scanner, Match match);
+Region TakeSphere(ExpressionScanner& scanner, Manner manner);
+Region TakeBox(ExpressionScanner& scanner, Manner manner);
+Region TakeCone(ExpressionScanner& scanner, Manner manner);
+Region TakeCapsule(ExpressionScanner& scanner, Manner manner);
+Region TakeOrientedBox(ExpressionScanner& scanner, Manner manner);
+Region TakeCircle(ExpressionScanner& scanner, Manner manner);
+Region TakeSector(ExpressionScanner& scanner, Manner manner);
+Region TakePolygon(ExpressionScanner& scanner, Manner manner);
+Region TakeAround(ExpressionScanner& scanner, Manner manner);
+Region TakeTrackRange(ExpressionScanner& scanner, Manner manner);
 
 }  // namespace ambit::core

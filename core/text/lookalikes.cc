@@ -12,10 +12,15 @@ namespace {
 // Below this length, too many unrelated names are alike.
 constexpr size_t kMinStem = 3;
 
-// Spells common variants as a file should.
-std::string Respelled(std::string_view name) {
+std::string LettersOf(std::string_view name) {
   std::string letters(name);
   std::erase_if(letters, [](char c) { return !absl::ascii_isalnum(c); });
+  return letters;
+}
+
+// Spells common variants as a file should.
+std::string Respelled(std::string_view name) {
+  const std::string letters = LettersOf(name);
   if (letters == "r") return "radius";
   return absl::StrReplaceAll(letters, {{"position", ""},
                                        {"pos", ""},
@@ -40,7 +45,8 @@ bool IsOneSlipApart(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-bool LooksLikeColumn(std::string_view name, std::string_view known) {
+bool LooksLikeColumn(std::string_view name, std::string_view known_name) {
+  const std::string known = LettersOf(known_name);
   const std::string respelled = Respelled(name);
   if (respelled == known) return true;
   if (std::min(respelled.size(), known.size()) < kMinStem) return false;

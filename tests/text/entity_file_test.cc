@@ -54,6 +54,31 @@ TEST(EntityFileTest, AnEmptyCellOrAnAbsentAxisMeansNone) {
             "1,0,0,0,0,0,3,tank,1,0,0,2\n2,0,0,0,0,0,0,,1,0,0,0\n");
 }
 
+TEST(EntityFileTest, ReadsWhoMaySeeWhomAndVehicles) {
+  EXPECT_EQ(Reread("track,visible_range,id,x,y,offset,phase,along,sight,group,distance\n"
+                   "Spa,500,1,0,0,-2,4294967295,-7.5,80,0xFFFFFFFFFFFFFFFF,\n"
+                   "\"a,b\",,2,0,0,,,,,,-0x100000\n,,3,0,0,,,,,,\n"),
+            "id,x,y,radius,tags,group,phase,sight,visible_range,track,distance,cross,along,offset\n"
+            "1,0,0,0,0,18446744073709551615,4294967295,80,500,Spa,,,-7.5,-2\n"
+            "2,0,0,0,0,0,0,0,0,\"a,b\",-1048576,0,,\n3,0,0,0,0,0,0,0,0,,,,,\n");
+  EXPECT_EQ(Reread("id,x,group,phase,sight,visible_range,track\n1,2,0,0,0,0,\n"),
+            "id,x,radius,tags\n1,2,0,0\n");
+  // Without a track, these are columns like any other that is unknown.
+  EXPECT_EQ(Reread("id,x,along,offset\n1,2,road,left\n"), "id,x,radius,tags\n1,2,0,0\n");
+  const Case cases[] = {
+      {"id,x,phase\n1,0,4294967296\n", "line 2: phase: \"4294967296\" is not from 0 to"},
+      {"id,x,group\n1,0,-1\n", "line 2: group: \"-1\" is not a whole number"},
+      {"id,x,sight\n1,0,-1\n", "line 2: sight: -1 is negative"},
+      {"id,x,visible_range\n1,0,nan\n", "line 2: visible_range: nan is not"},
+      {"id,x,track,along\n1,0,,5\n", "line 2: track: the cell is empty"},
+      {"id,x,track,offset\n1,0,Spa,5\n", "line 2: offset: needs an along"},
+      {"id,x,track,along,cross\n1,0,Spa,5,1\n", "line 2: cross: needs a distance"},
+  };
+  for (const auto& [file, error] : cases) EXPECT_THAT(Reread(file), HasSubstr(error));
+  EXPECT_THAT(ParseEntityFile("id,x,Visible Range\n")->notes,
+              ElementsAre(HasSubstr("did you mean \"visible_range\"")));
+}
+
 TEST(EntityFileTest, OnlyTheExtrasInUseAreWritten) {
   EXPECT_EQ(Reread("id,x,vx,body,qw\n1,2,0,,\n"), "id,x,radius,tags\n1,2,0,0\n");
   for (const char* file : {"id,x0,x1,x2,x3,radius,tags,v0,v1,v2,v3\n1,0,0,0,0,0,0,0,-0,0,0\n",
