@@ -103,10 +103,8 @@ void RunFogOfWar(const SubjectMaker& make_subjects, int dimensions) {
   for (uint64_t group = 0; group < 4; ++group) {
     const oracle::Group given = {group};
     oracle::World enemies;
-    if (group != 0) {
-      for (const oracle::Id id : Select(world, !given && oracle::SeenBy{{given}})) {
-        enemies[id] = world.at(id);
-      }
+    for (const oracle::Id id : Select(world, !given && oracle::SeenBy{{given}})) {
+      enemies[id] = world.at(id);
     }
     for (oracle::Id id = group; id < world.size(); id += 4) {
       const oracle::Question question = {.distance_from = world.at(id).position};

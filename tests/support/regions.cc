@@ -88,8 +88,8 @@ Truth PartSelects(const AllTags& test, const Figure& figure, const Viewpoint& /*
 }
 
 Truth PartSelects(const Group& test, const Figure& figure, const Viewpoint& viewpoint) {
-  if (test.group) return TruthOf(figure.entity.group == *test.group);
-  return TruthOf(viewpoint.anchor->group != 0 && figure.entity.group == viewpoint.anchor->group);
+  const uint64_t group = test.group ? *test.group : viewpoint.anchor->group;
+  return TruthOf(group != 0 && figure.entity.group == group);
 }
 
 Truth PartSelects(const Phase& test, const Figure& figure, const Viewpoint& viewpoint) {
