@@ -122,10 +122,10 @@ Status CheckUtf8(std::string_view field, std::string_view text) {
   return {};
 }
 
-Status CheckBodyName(std::string_view field, std::string_view name) {
-  if (!name.empty() && name.size() <= kMaxBodyNameBytes) return CheckUtf8(field, name);
+Status CheckName(std::string_view field, std::string_view name) {
+  if (!name.empty() && name.size() <= kMaxNameBytes) return CheckUtf8(field, name);
   return Invalid(field, "has " + std::to_string(name.size()) + " bytes, but needs 1 to " +
-                            std::to_string(kMaxBodyNameBytes));
+                            std::to_string(kMaxNameBytes));
 }
 
 }  // namespace ambit::internal

@@ -49,6 +49,7 @@ Status CheckDimensions(std::string_view field, size_t coordinates, size_t dimens
 // Protobuf cannot parse a message with a string that is not UTF-8.
 Status CheckUtf8(std::string_view field, std::string_view text);
 
-Status CheckBodyName(std::string_view field, std::string_view name);
+// Of a body or a track.
+Status CheckName(std::string_view field, std::string_view name);
 
 }  // namespace ambit::internal

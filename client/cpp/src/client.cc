@@ -7,6 +7,9 @@
 #include "client/cpp/src/access.h"
 #include "client/cpp/src/checks.h"
 #include "client/cpp/src/connection.h"
+#include "client/cpp/src/encode_track.h"
+#include "client/cpp/src/limits.h"
+#include "client/cpp/src/subscriber.h"
 #include "client/cpp/src/world_data.h"
 
 namespace ambit {
@@ -39,6 +42,12 @@ Request Naming(const std::string& name) {
   return request;
 }
 
+std::vector<TrackInfo> DecodeTracks(const v1::WorldInfo& info) {
+  std::vector<TrackInfo> tracks;
+  for (const v1::TrackInfo& track : info.tracks()) tracks.push_back(internal::DecodeTrack(track));
+  return tracks;
+}
+
 WorldInfo Decode(const v1::WorldInfo& info) {
   WorldSettings settings{.dimensions = static_cast<int>(info.dimensions()),
                          .history = static_cast<int>(info.history())};
@@ -48,12 +57,24 @@ WorldInfo Decode(const v1::WorldInfo& info) {
           .settings = settings,
           .epoch = info.epoch(),
           .version = info.version(),
-          .entities = info.entities()};
+          .entities = info.entities(),
+          .tracks = DecodeTracks(info),
+          .watches = info.watches()};
 }
 
-World Open(const std::shared_ptr<const Connection>& connection, WorldInfo info) {
+Status CheckOptions(const WorldOptions& options) {
+  constexpr std::chrono::milliseconds kLongest = std::chrono::seconds(internal::kMaxGraceSeconds);
+  if (!options.grace || (options.grace->count() >= 0 && *options.grace <= kLongest)) return {};
+  return internal::Invalid("grace",
+                           std::to_string(options.grace->count()) + " ms is not from 0 to a day");
+}
+
+World Open(const std::shared_ptr<const Connection>& connection, WorldInfo info,
+           const WorldOptions& options) {
+  std::optional<double> grace;
+  if (options.grace) grace = std::chrono::duration<double>(*options.grace).count();
   return internal::Access::Make<World>(
-      std::make_unique<internal::WorldData>(connection, std::move(info)));
+      std::make_unique<internal::WorldData>(connection, std::move(info), grace));
 }
 
 }  // namespace
@@ -62,7 +83,8 @@ Client::Client(const std::string& address, const ClientOptions& options)
     : connection_(std::make_shared<const Connection>(address, options)) {}
 
 Result<World> Client::CreateWorld(const std::string& name, const WorldSettings& settings,
-                                  const WorldOptions&) const {
+                                  const WorldOptions& options) const {
+  AMBIT_TRY(CheckOptions(options));
   auto request = Naming<v1::CreateWorldRequest>(name);
   request.set_dimensions(settings.dimensions);
   request.set_history(settings.history);
@@ -71,13 +93,22 @@ Result<World> Client::CreateWorld(const std::string& name, const WorldSettings& 
   }
   const auto info = Call(*connection_, &Stub::CreateWorld, request);
   AMBIT_TRY(info.status());
-  return Open(connection_, Decode(*info));
+  return Open(connection_, Decode(*info), options);
 }
 
-Result<World> Client::OpenWorld(const std::string& name, const WorldOptions&) const {
+Result<World> Client::OpenWorld(const std::string& name, const WorldOptions& options) const {
+  AMBIT_TRY(CheckOptions(options));
   const Result<WorldInfo> info = GetWorldInfo(name);
   AMBIT_TRY(info.status());
-  return Open(connection_, *info);
+  return Open(connection_, *info, options);
+}
+
+Result<Subscription> Client::Subscribe(const std::string& world,
+                                       const SubscriptionOptions& options) const {
+  const Result<WorldInfo> info = GetWorldInfo(world);
+  AMBIT_TRY(info.status());
+  return internal::Access::Make<Subscription>(
+      std::make_unique<internal::Subscriber>(connection_, *info, options));
 }
 
 Status Client::DeleteWorld(const std::string& name) const {
@@ -102,6 +133,14 @@ Result<std::vector<Body>> Client::GetBodies(const std::string& world) const {
                       .radii = {body.radii().begin(), body.radii().end()}});
   }
   return bodies;
+}
+
+Result<std::vector<TrackInfo>> Client::GetTracks(const std::string& world) const {
+  auto request = Naming<v1::GetWorldRequest>(world);
+  request.set_tracks(true);
+  const auto info = Call(*connection_, &Stub::GetWorld, request);
+  AMBIT_TRY(info.status());
+  return DecodeTracks(*info);
 }
 
 Result<std::vector<WorldInfo>> Client::ListWorlds() const {

@@ -1,6 +1,7 @@
 #include "client/cpp/src/connection.h"
 
 #include <algorithm>
+#include <string_view>
 #include <utility>
 
 #include "absl/strings/str_replace.h"
@@ -13,10 +14,14 @@
 namespace ambit::internal {
 namespace {
 
-std::shared_ptr<grpc::Channel> MakeChannel(const std::string& address) {
+std::shared_ptr<grpc::Channel> MakeChannel(const std::string& address,
+                                           std::optional<int> window_bytes = {}) {
   v1::KeepGrpcRunning();
   grpc::ChannelArguments arguments;
-  for (const auto& [name, value] : v1::kHttp2Settings) arguments.SetInt(name, value);
+  for (const auto& [name, value] : v1::kHttp2Settings) {
+    const bool is_window = std::string_view(name) == GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES;
+    arguments.SetInt(name, is_window ? window_bytes.value_or(value) : value);
+  }
   // A sidecar is never behind the proxy that the environment names, and restarts in moments.
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
@@ -54,6 +59,23 @@ Status Connection::ToStatus(const grpc::Status& status) const {
     return {code, status.error_message()};
   }
   return {code, "no answer from the server at " + address + ": " + status.error_message()};
+}
+
+Status Connection::EndOfStream(const grpc::Status& status) const {
+  switch (status.error_code()) {
+    case grpc::StatusCode::OK:
+    case grpc::StatusCode::CANCELLED:
+    case grpc::StatusCode::UNKNOWN:
+    case grpc::StatusCode::INTERNAL:
+      return ToStatus(
+          {grpc::StatusCode::UNAVAILABLE, "the stream ended. " + status.error_message()});
+    default:
+      return ToStatus(status);
+  }
+}
+
+std::shared_ptr<grpc::Channel> Connection::NewChannel(int window_bytes) const {
+  return MakeChannel(address, window_bytes);
 }
 
 gpr_timespec ToGrpc(Clock::time_point deadline) {

@@ -23,6 +23,12 @@ struct Connection {
   // Names the address if the server could not be reached.
   Status ToStatus(const grpc::Status& status) const;
 
+  // Why a stream's calls failed. It is never OK.
+  Status EndOfStream(const grpc::Status& status) const;
+
+  // Another connection to the server, on which a stream may get this far ahead of its reader.
+  std::shared_ptr<grpc::Channel> NewChannel(int window_bytes) const;
+
   const std::string address;
   const ClientOptions options;
   const Status address_status;

@@ -1,24 +1,15 @@
 #include "client/cpp/src/encode_collision.h"
 
-#include <initializer_list>
 #include <string>
-#include <utility>
 #include <variant>
 
 #include "client/cpp/src/checks.h"
 #include "client/cpp/src/encode_region.h"
 #include "client/cpp/src/limits.h"
+#include "client/cpp/src/option_checks.h"
 
 namespace ambit::internal {
 namespace {
-
-// Refuses the first of the options that is set.
-Status Forbid(std::initializer_list<std::pair<const char*, bool>> options, const char* taker) {
-  for (const auto& [field, set] : options) {
-    if (set) return Invalid(field, std::string("does not go with ") + taker);
-  }
-  return {};
-}
 
 struct CollisionEncoder {
   Status operator()(std::monostate) const {
@@ -55,7 +46,9 @@ struct CollisionEncoder {
     const Shape shape = query.fit_placement == Placement::kTurned     ? Turned(fit.shape)
                         : query.fit_placement == Placement::kAnchored ? Anchored(fit.shape)
                                                                       : fit.shape;
-    return Prefixed("fit.shape", EncodeRegion(shape, columns, *out.mutable_fit()->mutable_shape()));
+    v1::Region& wire = *out.mutable_fit()->mutable_shape();
+    AMBIT_TRY(Prefixed("fit.shape", EncodeRegion(shape, columns, wire)));
+    return Forbid({{"fit.shape.track_range", wire.has_track_range()}}, "Fit");
   }
 
   Status operator()(const FitBodySpec& fit) const {
@@ -92,13 +85,10 @@ struct CollisionEncoder {
 
   Status CheckPairsOptions(const PairsSpec& pairs) const {
     AMBIT_TRY(Forbid({{"anchors", query.anchors.has_value()},
-                      {"fields.positions", query.positions},
-                      {"fields.radii", query.radii},
-                      {"fields.tags", query.tags},
-                      {"fields.velocities", query.velocities},
-                      {"fields.orientations", query.orientations},
-                      {"fields.bodies", query.bodies}},
+                      {"fields.places", query.places},
+                      {"fields.line_offsets", query.line_offsets}},
                      "Pairs"));
+    AMBIT_TRY(ForbidEntityFields(query, "Pairs"));
     if (columns.questions() != 1) {
       return Invalid("region", "has a row per question, but Pairs is one question");
     }
@@ -116,7 +106,7 @@ struct CollisionEncoder {
   template <typename Wire>
   Status AddBody(const std::string& name, const OrientationParameter& orientation,
                  Wire& wire) const {
-    AMBIT_TRY(CheckBodyName("body", name));
+    AMBIT_TRY(CheckName("body", name));
     wire.set_body(name);
     return columns.Add("orientation", Role::kOrientation, orientation, *wire.mutable_orientation());
   }
@@ -130,13 +120,7 @@ struct CollisionEncoder {
 
 Status EncodeCollision(const QuerySpec& query, TemplateColumns& columns, v1::Query& out) {
   if (!std::holds_alternative<std::monostate>(query.collision)) {
-    AMBIT_TRY(Forbid({{"order", query.order != Order::kAny},
-                      {"conservative", query.conservative},
-                      {"include_anchor", query.include_anchor},
-                      {"distance_from", query.distance_from.has_value()},
-                      {"max_distance", query.max_distance.has_value()},
-                      {"fields.distances", query.distances}},
-                     "a collision query"));
+    AMBIT_TRY(ForbidRegionOptions(query, "a collision query"));
   }
   return std::visit(CollisionEncoder{query, columns, out}, query.collision);
 }

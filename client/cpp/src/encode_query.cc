@@ -5,6 +5,7 @@
 #include "ambit/v1/tick.pb.h"
 #include "client/cpp/src/checks.h"
 #include "client/cpp/src/encode_collision.h"
+#include "client/cpp/src/encode_race.h"
 #include "client/cpp/src/encode_region.h"
 #include "client/cpp/src/limits.h"
 #include "client/cpp/src/template_columns.h"
@@ -54,6 +55,13 @@ void EncodeOptions(const QuerySpec& query, v1::Query& out) {
   fields.set_orientations(query.orientations);
   fields.set_bodies(query.bodies);
   fields.set_contacts(query.contacts);
+  fields.set_groups(query.groups);
+  fields.set_phases(query.phases);
+  fields.set_sights(query.sights);
+  fields.set_visible_ranges(query.visible_ranges);
+  fields.set_tracks(query.tracks);
+  fields.set_places(query.places);
+  fields.set_line_offsets(query.line_offsets);
 }
 
 }  // namespace
@@ -65,9 +73,10 @@ Result<size_t> AppendQuery(const QuerySpec& query, size_t dimensions, std::strin
   if (query.anchors) AMBIT_TRY(columns.Add("anchors", *query.anchors, *out.mutable_anchors()));
   if (query.region) {
     AMBIT_TRY(Prefixed("region", EncodeRegion(*query.region, columns, *out.mutable_region())));
-  } else {
+  } else if (std::holds_alternative<std::monostate>(query.race)) {
     out.mutable_region()->mutable_all_of();
   }
+  AMBIT_TRY(EncodeRace(query, columns, out));
   AMBIT_TRY(EncodeCollision(query, columns, out));
   AMBIT_TRY(EncodeDistances(query, columns, out));
   AMBIT_TRY(EncodeMoment(query, out));

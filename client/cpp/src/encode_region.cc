@@ -64,7 +64,43 @@ class RegionEncoder {
     return CheckUtf8("expression", expression.text);
   }
 
+  Status Encode(const GroupPart& part, v1::Region& out) {
+    v1::Group& wire = *out.mutable_group();
+    if (!part.group) return columns_.CheckHasAnchors("group");
+    return columns_.Add("group.group", *part.group, *wire.mutable_group());
+  }
+
+  Status Encode(const PhasePart& part, v1::Region& out) {
+    v1::Phase& wire = *out.mutable_phase();
+    wire.set_exact(part.exact);
+    if (!part.phase) return columns_.CheckHasAnchors("phase");
+    return columns_.Add("phase.phase", *part.phase, *wire.mutable_phase());
+  }
+
+  Status Encode(const IdsPart& part, v1::Region& out) {
+    return columns_.Add("ids", part.lists, *out.mutable_ids());
+  }
+
+  Status Encode(VisiblePart, v1::Region& out) {
+    out.mutable_visible();
+    return columns_.CheckHasAnchors("visible");
+  }
+
+  Status Encode(const SeenByPart& part, v1::Region& out) {
+    if (among_viewers_) return Invalid("seen_by", "cannot be inside another");
+    RegionEncoder viewers(columns_);
+    viewers.among_viewers_ = true;
+    return Prefixed("seen_by.", viewers.Encode(*part.viewers, *out.mutable_seen_by()));
+  }
+
+  Status Encode(const MarginPart& part, v1::Region& out) {
+    v1::Margin& wire = *out.mutable_margin();
+    AMBIT_TRY(columns_.Add("margin.margin", Role::kLength, part.margin, *wire.mutable_margin()));
+    return Prefixed("margin.region.", Encode(*part.region, *wire.mutable_region()));
+  }
+
   TemplateColumns& columns_;
+  bool among_viewers_ = false;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "client/cpp/src/checks.h"
+#include "client/cpp/src/track_checks.h"
 
 namespace ambit::internal {
 namespace {
@@ -53,6 +54,23 @@ Status CheckNotInverted(const v1::Box& box, size_t dimensions) {
     }
   }
   return {};
+}
+
+Status EncodeTrackRange(const ShapeEncoder& encoder, v1::TrackRange& out) {
+  const auto& [range, columns] = encoder;
+  if (!range.track.empty()) {
+    AMBIT_TRY(CheckTrackName("track_range.track", range.track, columns.dimensions()));
+  } else if (range.placement == Placement::kFixed) {
+    return Invalid("track_range.track", "needs a name, unless the range is Anchored()");
+  }
+  out.set_track(range.track);
+  out.set_whole_family(range.whole_family);
+  if (range.distances) {
+    AMBIT_TRY(columns.Add("track_range.distances", *range.distances, *out.mutable_distances(), 2));
+  }
+  return encoder.Encode("track_range.placement", out,
+                        {{"track_range.alongs", Role::kPair, &v1::TrackRange::mutable_alongs},
+                         {"track_range.cross", Role::kRange, &v1::TrackRange::mutable_cross}});
 }
 
 }  // namespace
@@ -104,6 +122,8 @@ Status EncodeShape(const ShapePart& shape, TemplateColumns& columns, v1::Region&
       return encoder.Encode("polygon.placement", *out.mutable_polygon(),
                             {{"polygon.corners", Role::kCorners, &v1::Polygon::mutable_corners},
                              {"polygon.height", Role::kHeight, &v1::Polygon::mutable_height}});
+    case Form::kTrackRange:
+      return EncodeTrackRange(encoder, *out.mutable_track_range());
   }
   Abort("a shape has no form");
 }

@@ -41,9 +41,9 @@ size_t Inbox::size() const {
   return slots_.size();
 }
 
-bool Inbox::expecting() const {
+uint64_t Inbox::oldest() const {
   const std::lock_guard lock(mutex_);
-  return std::any_of(slots_.rbegin(), slots_.rend(), [](const Slot& slot) { return slot.open(); });
+  return slots_.empty() ? UINT64_MAX : slots_.front().sequence;
 }
 
 std::optional<Result<Reply>> Inbox::Poll(End end) {

@@ -34,8 +34,8 @@ class Inbox {
   void FailAll(const Status& error);
 
   size_t size() const;
-  // Whether some tick has no result.
-  bool expecting() const;
+  // The sequence number of the oldest tick, or the highest there is if there is none.
+  uint64_t oldest() const;
 
   // Take the result at one end. Require size() > 0.
   std::optional<Result<Reply>> Poll(End end);

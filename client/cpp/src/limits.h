@@ -5,10 +5,15 @@
 namespace ambit::internal {
 
 // As on the server.
-inline constexpr size_t kMaxBodyNameBytes = 256;
+inline constexpr size_t kMaxNameBytes = 256;
 inline constexpr size_t kMaxBodySpheres = 65'536;
 inline constexpr size_t kMaxPolygonCorners = 1024;
 inline constexpr size_t kMaxLayers = 64;
+inline constexpr size_t kMaxTrackPoints = size_t{1} << 20;
+inline constexpr size_t kMaxBands = 255;
+inline constexpr size_t kMaxWatches = 1'000'000;
+inline constexpr size_t kMaxListedIds = 10'000'000;
+inline constexpr int kMaxGraceSeconds = 86'400;
 
 // Where a tick is cut into parts.
 inline constexpr size_t kRequestPartBytes = size_t{1} << 20;
@@ -16,5 +21,9 @@ inline constexpr size_t kRequestPartBytes = size_t{1} << 20;
 // A query travels whole, after at most one part's worth of other things, in a message that the
 // server limits to 256 MiB.
 inline constexpr size_t kMaxQueryBytes = size_t{250} << 20;
+
+// So do the watches of one template, with the members that they start from.
+inline constexpr size_t kMaxWatchesBytes = size_t{128} << 20;
+inline constexpr size_t kMaxMembersSent = kMaxListedIds;
 
 }  // namespace ambit::internal

@@ -14,6 +14,7 @@ namespace {
 using internal::Access;
 using internal::Form;
 using internal::Operator;
+using internal::PhasePart;
 using internal::Placement;
 using internal::RegionPart;
 using internal::ShapePart;
@@ -41,6 +42,27 @@ Shape With(const Shape& shape, Mode ShapePart::* mode, Mode value) {
   ShapePart part = PartOf(shape);
   part.*mode = value;
   return Wrap<Shape>({std::move(part)});
+}
+
+template <typename Edit>
+TrackRange Edited(const TrackRange& range, Edit edit) {
+  ShapePart part = PartOf(range);
+  edit(part);
+  return Wrap<TrackRange>({std::move(part)});
+}
+
+TrackRange WithDistances(const TrackRange& range, internal::Values<TrackDistance> distances) {
+  return Edited(range, [&](ShapePart& part) {
+    part.distances = std::move(distances);
+    part.columns[0].reset();
+  });
+}
+
+// Makes `holder` a region, given the one that it holds.
+template <typename Holder>
+Region Nest(const Region& inner, Holder holder) {
+  const RegionPart& part = *Access::Part(inner);
+  return part.too_large() ? inner : Wrap({std::move(holder), part.depth + 1, part.parts + 1});
 }
 
 Region Combine(Operator op, std::vector<std::shared_ptr<const RegionPart>> operands) {
@@ -113,6 +135,34 @@ Shape GroundShape::Height(PointParameter low_and_high) const {
   return Wrap<Shape>({std::move(part)});
 }
 
+TrackRange::TrackRange(std::string track)
+    : Shape(Wrap<Shape>({ShapePart{.form = Form::kTrackRange,
+                                   .columns = {std::nullopt, std::nullopt},
+                                   .track = std::move(track)}})) {}
+
+TrackRange TrackRange::Distances(TrackDistance from, TrackDistance to) const {
+  return WithDistances(*this, {{from, to}});
+}
+
+TrackRange TrackRange::Distances(const Column<TrackDistance>& from_and_to) const {
+  return WithDistances(*this, {from_and_to.values, true});
+}
+
+TrackRange TrackRange::Alongs(PointParameter from_and_to) const {
+  return Edited(*this, [&](ShapePart& part) {
+    part.columns[0] = std::move(from_and_to);
+    part.distances.reset();
+  });
+}
+
+TrackRange TrackRange::Cross(PointParameter low_and_high) const {
+  return Edited(*this, [&](ShapePart& part) { part.columns[1] = std::move(low_and_high); });
+}
+
+TrackRange TrackRange::WholeFamily() const {
+  return Edited(*this, [](ShapePart& part) { part.whole_family = true; });
+}
+
 Shape Around(Parameter<double> radius) {
   return Anchored(MakeShape(Form::kSphere, std::nullopt, std::move(radius)));
 }
@@ -128,6 +178,28 @@ Shape Inside(const Shape& shape) { return With(shape, &ShapePart::test, ShapeTes
 Region AnyTag(Parameter<uint64_t> mask) { return Wrap({internal::TagsPart{std::move(mask)}}); }
 Region AllTags(Parameter<uint64_t> mask) {
   return Wrap({internal::TagsPart{.mask = std::move(mask), .all = true}});
+}
+
+Region InGroup(Parameter<uint64_t> group) { return Wrap({internal::GroupPart{std::move(group)}}); }
+Region SameGroup() { return Wrap({internal::GroupPart()}); }
+
+Region InPhase(Parameter<uint32_t> phase) { return Wrap({PhasePart{std::move(phase)}}); }
+Region SamePhase() { return Wrap({PhasePart()}); }
+Region InExactPhase(Parameter<uint32_t> phase) {
+  return Wrap({PhasePart{.phase = std::move(phase), .exact = true}});
+}
+Region SameExactPhase() { return Wrap({PhasePart{.phase = std::nullopt, .exact = true}}); }
+
+Region OneOf(IdListParameter ids) { return Wrap({internal::IdsPart{std::move(ids)}}); }
+
+Region Visible() { return Wrap({internal::VisiblePart()}); }
+
+Region SeenBy(const Region& viewers) {
+  return Nest(viewers, internal::SeenByPart{Access::Part(viewers)});
+}
+
+Region Margin(const Region& region, Parameter<double> margin) {
+  return Nest(region, internal::MarginPart{Access::Part(region), std::move(margin)});
 }
 
 Region Everything() { return Combine(Operator::kAnd, {}); }

@@ -27,7 +27,8 @@ enum class Form : uint8_t {
   kOrientedBox,
   kCircle,
   kSector,
-  kPolygon
+  kPolygon,
+  kTrackRange,
 };
 
 struct ShapePart {
@@ -36,11 +37,40 @@ struct ShapePart {
   std::vector<std::optional<Values<double>>> columns;
   ShapeTest test = ShapeTest::kTouches;
   Placement placement = Placement::kFixed;
+
+  // A track range's `columns` are its alongs and its cross. These are the rest of it.
+  std::string track = {};
+  std::optional<Values<TrackDistance>> distances = {};
+  bool whole_family = false;
 };
 
 struct TagsPart {
   Parameter<uint64_t> mask;
   bool all = false;
+};
+
+struct GroupPart {
+  std::optional<Parameter<uint64_t>> group;  // Empty for the anchor's.
+};
+
+struct PhasePart {
+  std::optional<Parameter<uint32_t>> phase;  // Empty for the anchor's.
+  bool exact = false;
+};
+
+struct IdsPart {
+  IdListParameter lists;
+};
+
+struct VisiblePart {};
+
+struct SeenByPart {
+  std::shared_ptr<const RegionPart> viewers;
+};
+
+struct MarginPart {
+  std::shared_ptr<const RegionPart> region;
+  Parameter<double> margin;
 };
 
 struct ExpressionPart {
@@ -65,7 +95,9 @@ struct RegionPart {
 
   bool too_large() const { return depth > kMaxRegionDepth || parts > kMaxRegionParts; }
 
-  std::variant<CompoundPart, ShapePart, TagsPart, ExpressionPart> kind;
+  std::variant<CompoundPart, ShapePart, TagsPart, ExpressionPart, GroupPart, PhasePart, IdsPart,
+               VisiblePart, SeenByPart, MarginPart>
+      kind;
   // As sent, with chains flattened.
   size_t depth = 1;
   size_t parts = 1;

@@ -19,11 +19,40 @@ const Status& StatusOf(const AnswersData& answers, size_t question) {
   return failed_alone && answers.status.ok() ? failure->status : answers.status;
 }
 
+void Require(bool has_row, const char* column, size_t row) {
+  if (!has_row)
+    internal::Abort("the answer has no " + (column + (" for row " + std::to_string(row))));
+}
+
 }  // namespace
+
+TrackPosition Answer::place(size_t row) const {
+  Require(row < std::min({track_distances.size(), crosses.size(), alongs.size(), offsets.size(),
+                          surfaces.size()}),
+          "place", row);
+  return {track_distances[row], crosses[row], alongs[row], offsets[row], surfaces[row]};
+}
+
+GroundPoint Answer::ground_point(size_t row) const {
+  Require(row < ground_points.size() / 2, "ground point", row);
+  return {ground_points[2 * row], ground_points[2 * row + 1]};
+}
+
+std::optional<Passing> Answer::passing() const {
+  if (count == 0) return std::nullopt;
+  Require(!ids.empty() && !gaps.empty() && !gap_distances.empty() && !free_widths.empty() &&
+              !steering_points.empty(),
+          "overtake", 0);
+  return Passing{.ahead = ids[0],
+                 .gap = gaps[0],
+                 .gap_distance = gap_distances[0],
+                 .left = {free_widths[0], {steering_points[0], steering_points[1]}},
+                 .right = {free_widths[1], {steering_points[2], steering_points[3]}}};
+}
 
 const Status& Answers::status() const { return data_->status; }
 
-size_t Answers::size() const { return data_->offsets.size() - 1; }
+size_t Answers::size() const { return data_->starts.size() - 1; }
 
 uint64_t Answers::report() const { return data_->report; }
 
@@ -37,9 +66,13 @@ Answer Answers::operator[](size_t question) const {
     answer.status = status;
     return answer;
   }
-  const size_t begin = data_->offsets[question];
-  const size_t count = data_->offsets[question + 1] - begin;
+  const size_t begin = data_->starts[question];
+  const size_t count = data_->starts[question + 1] - begin;
   answer.count = count;
+  if (data_->only_ids) {
+    if (!data_->ids.empty()) answer.ids = {data_->ids.data() + begin, count};
+    return answer;
+  }
   internal::ForEachColumn(*data_, [&](const auto& column, size_t width, auto view, auto) {
     if (!column.empty()) answer.*view = {column.data() + begin * width, count * width};
   });
@@ -60,5 +93,9 @@ std::optional<double> Reply::time() const { return data_->time; }
 std::span<const EntityId> Reply::unknown_removes() const { return data_->unknown_removes; }
 std::span<const EntityId> Reply::unknown_patches() const { return data_->unknown_patches; }
 std::span<const EntityId> Reply::unknown_moves() const { return data_->unknown_moves; }
+std::span<const EntityId> Reply::unknown_placings() const { return data_->unknown_placings; }
+
+Events Reply::events() const { return data_->events.View(); }
+bool Reply::ownership_begun() const { return data_->ownership_begun; }
 
 }  // namespace ambit

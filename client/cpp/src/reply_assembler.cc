@@ -7,16 +7,12 @@
 #include <utility>
 
 #include "client/cpp/src/access.h"
+#include "client/cpp/src/wire_status.h"
 
 namespace ambit::internal {
 namespace {
 
 Status Malformed() { return {Code::kInternal, "the server's reply does not fit the tick"}; }
-
-Status ToStatus(const v1::Error& error) {
-  const bool known = error.code() > 0 && error.code() <= static_cast<int>(Code::kUnauthenticated);
-  return {known ? static_cast<Code>(error.code()) : Code::kUnknown, error.message()};
-}
 
 // Empties columns, and frees any that was far larger than its last use needed.
 template <typename... Columns>
@@ -40,6 +36,10 @@ void Append(const google::protobuf::RepeatedPtrField<std::string>& piece,
   column.insert(column.end(), piece.begin(), piece.end());
 }
 
+void Append(const google::protobuf::RepeatedField<int>& piece, std::vector<Surface>& column) {
+  for (const int surface : piece) column.push_back(static_cast<Surface>(surface));
+}
+
 void AppendOrientations(const v1::Answers& piece, AnswersData& answers) {
   std::vector<double>& q = answers.unfinished_orientation;
   for (const double value : piece.orientations()) {
@@ -52,8 +52,8 @@ void AppendOrientations(const v1::Answers& piece, AnswersData& answers) {
 
 void AppendPiece(const v1::Answers& piece, AnswersData& answers) {
   if (piece.has_error()) answers.status = ToStatus(piece.error());
-  size_t rows = answers.offsets.back();
-  for (const uint32_t count : piece.counts()) answers.offsets.push_back(rows += count);
+  size_t rows = answers.starts.back();
+  for (const uint32_t count : piece.counts()) answers.starts.push_back(rows += count);
   for (const v1::Failure& failure : piece.failures()) {
     const Status status = ToStatus(failure.error());
     for (const uint32_t question : failure.questions()) {
@@ -73,14 +73,17 @@ void AppendPiece(const v1::Answers& piece, AnswersData& answers) {
 // Returns whether every answer's rows lie within the columns.
 bool Complete(size_t questions, AnswersData& answers) {
   if (!answers.status.ok()) {
-    answers.offsets.assign(questions + 1, 0);
+    answers.starts.assign(questions + 1, 0);
     return true;
   }
   std::ranges::sort(answers.failures, {}, &AnswersData::Failure::question);
-  bool fits = answers.offsets.size() == questions + 1 && answers.unfinished_orientation.empty();
+  bool fits = answers.starts.size() == questions + 1 && answers.unfinished_orientation.empty();
+  size_t values = 0;
   ForEachColumn(answers, [&](const auto& column, size_t width, auto, auto) {
-    fits = fits && (column.empty() || column.size() == answers.offsets.back() * width);
+    values += column.size();
+    fits = fits && (column.empty() || column.size() == answers.starts.back() * width);
   });
+  answers.only_ids = values == answers.ids.size();
   return fits;
 }
 
@@ -109,7 +112,7 @@ void ReplyAssembler::Begin(const v1::TickReply& first, TickOutline outline, uint
     if (const auto recycler = home.lock()) recycler->Exchange(std::move(data));
   });
   outline_ = std::move(outline);
-  status_ = first.has_error() ? ToStatus(first.error()) : Status();
+  status_ = RefusalIn(first);
 
   ReplyData& reply = *reply_;
   reply.sequence = first.sequence();
@@ -117,16 +120,17 @@ void ReplyAssembler::Begin(const v1::TickReply& first, TickOutline outline, uint
   reply.version = first.version();
   reply.frame = first.has_frame() ? std::optional(first.frame()) : std::nullopt;
   reply.time = first.has_time() ? std::optional(first.time()) : std::nullopt;
-  Recycle(reply.unknown_removes, reply.unknown_patches, reply.unknown_moves);
+  Recycle(reply.unknown_removes, reply.unknown_patches, reply.unknown_moves,
+          reply.unknown_placings);
   reply.answers.resize(outline_.questions.size());
   for (AnswersData& answers : reply.answers) {
-    Recycle(answers.offsets, answers.failures, answers.unfinished_orientation);
+    Recycle(answers.starts, answers.failures, answers.unfinished_orientation);
     ForEachColumn(answers, [](auto& column, size_t, auto, auto) { Recycle(column); });
     answers.report = 0;
     answers.lost_replies = lost_replies;
     answers.status = {};
     answers.dimensions = outline_.dimensions;
-    answers.offsets.push_back(0);
+    answers.starts.push_back(0);
   }
 }
 
@@ -134,6 +138,7 @@ void ReplyAssembler::Add(const v1::TickReply& part) {
   Append(part.unknown_removes(), reply_->unknown_removes);
   Append(part.unknown_patches(), reply_->unknown_patches);
   Append(part.unknown_moves(), reply_->unknown_moves);
+  Append(part.unknown_placings(), reply_->unknown_placings);
   for (const v1::Answers& piece : part.answers()) {
     if (piece.query() < reply_->answers.size()) {
       AppendPiece(piece, reply_->answers[piece.query()]);

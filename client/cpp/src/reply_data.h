@@ -9,6 +9,7 @@
 #include "ambit/point.h"
 #include "ambit/reply.h"
 #include "ambit/status.h"
+#include "client/cpp/src/event_columns.h"
 
 namespace ambit::internal {
 
@@ -22,8 +23,9 @@ struct AnswersData {
   size_t dimensions = 0;
   uint64_t report = 0;
   uint64_t lost_replies = 0;      // To earlier ticks of the same World.
-  std::vector<size_t> offsets;    // Question q has rows offsets[q] to offsets[q + 1].
+  std::vector<size_t> starts;     // Question q has rows starts[q] to starts[q + 1].
   std::vector<Failure> failures;  // By question.
+  bool only_ids = false;          // Every other column is empty.
   std::vector<EntityId> ids;
   std::vector<double> positions;
   std::vector<double> radii;
@@ -41,6 +43,22 @@ struct AnswersData {
   std::vector<double> contact_points;
   std::vector<double> normals;
   std::vector<double> depths;
+  std::vector<uint64_t> groups;
+  std::vector<uint32_t> phases;
+  std::vector<double> sights;
+  std::vector<double> visible_ranges;
+  std::vector<std::string> tracks;
+  std::vector<TrackDistance> track_distances;
+  std::vector<double> crosses;
+  std::vector<double> alongs;
+  std::vector<double> offsets;
+  std::vector<Surface> surfaces;
+  std::vector<double> line_offsets;
+  std::vector<double> gaps;
+  std::vector<TrackDistance> gap_distances;
+  std::vector<double> free_widths;
+  std::vector<double> steering_points;
+  std::vector<double> ground_points;
   std::vector<double> unfinished_orientation;  // A piece may end within a quaternion.
 };
 
@@ -68,6 +86,22 @@ void ForEachColumn(Data& data, Visit visit) {
   AMBIT_COLUMN(contact_points, data.dimensions);
   AMBIT_COLUMN(normals, data.dimensions);
   AMBIT_COLUMN(depths, 1);
+  AMBIT_COLUMN(groups, 1);
+  AMBIT_COLUMN(phases, 1);
+  AMBIT_COLUMN(sights, 1);
+  AMBIT_COLUMN(visible_ranges, 1);
+  AMBIT_COLUMN(tracks, 1);
+  AMBIT_COLUMN(track_distances, 1);
+  AMBIT_COLUMN(crosses, 1);
+  AMBIT_COLUMN(alongs, 1);
+  AMBIT_COLUMN(offsets, 1);
+  AMBIT_COLUMN(surfaces, 1);
+  AMBIT_COLUMN(line_offsets, 1);
+  AMBIT_COLUMN(gaps, 1);
+  AMBIT_COLUMN(gap_distances, 1);
+  AMBIT_COLUMN(free_widths, 2);
+  AMBIT_COLUMN(steering_points, 4);
+  AMBIT_COLUMN(ground_points, 2);
 #undef AMBIT_COLUMN
 }
 
@@ -80,7 +114,12 @@ struct ReplyData {
   std::vector<EntityId> unknown_removes;
   std::vector<EntityId> unknown_patches;
   std::vector<EntityId> unknown_moves;
+  std::vector<EntityId> unknown_placings;
   std::vector<AnswersData> answers;
+
+  // Filled in as the game takes the reply.
+  EventColumns events;
+  bool ownership_begun = false;
 };
 
 }  // namespace ambit::internal

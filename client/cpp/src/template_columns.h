@@ -3,13 +3,19 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "ambit/parameter.h"
 #include "ambit/query_spec.h"
 #include "ambit/status.h"
 #include "google/protobuf/repeated_field.h"
+
+namespace ambit::v1 {
+class IdLists;
+}  // namespace ambit::v1
 
 namespace ambit::internal {
 
@@ -20,9 +26,12 @@ enum class Role : uint8_t {
   kExtents,
   kGroundPoint,
   kGroundDirection,
+  kReal,
   kLength,  // Or a duration.
   kHalfAngle,
   kOrientation,
+  kPair,
+  kRange,  // Low, then high.
   kHeight,
   kCorners,  // A whole polygon.
 };
@@ -40,11 +49,27 @@ class TemplateColumns {
   size_t dimensions() const { return dimensions_; }
   size_t questions() const { return questions_.value_or(1); }
 
+  // Copies only these rows, and checks no values: for a template that has been checked before.
+  void Select(std::span<const uint32_t> rows) { selected_ = rows; }
+
+  // Takes note of a field that has this many rows.
+  Status CountRows(std::string_view field, size_t rows);
+
   Status CheckPlacement(std::string_view field, Placement placement) const;
+  Status CheckHasAnchors(std::string_view field) const;
 
   Status Add(std::string_view field, Role role, const Values<double>& column, Out<double>& out);
-  // For ids and tag masks.
+  template <typename Column>
+  Status Add(std::string_view field, Role role, const std::optional<Column>& column,
+             Out<double>& out) {
+    return column ? Add(field, role, *column, out) : Status();
+  }
+  // For integers, of which any value will do.
   Status Add(std::string_view field, const Values<uint64_t>& column, Out<uint64_t>& out);
+  Status Add(std::string_view field, const Values<uint32_t>& column, Out<uint32_t>& out);
+  Status Add(std::string_view field, const Values<int32_t>& column, Out<int32_t>& out,
+             size_t width = 1);
+  Status Add(std::string_view field, const Values<std::vector<EntityId>>& lists, v1::IdLists& out);
 
  private:
   size_t WidthOf(Role role, const Values<double>& column) const;
@@ -56,6 +81,7 @@ class TemplateColumns {
 
   const size_t dimensions_;
   const bool has_anchors_;
+  std::optional<std::span<const uint32_t>> selected_;
   std::optional<size_t> questions_;
   std::string counted_field_;  // The one that set `questions_`.
 };

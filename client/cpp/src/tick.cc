@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "client/cpp/src/checks.h"
 #include "client/cpp/src/encode_query.h"
+#include "client/cpp/src/random_key.h"
 #include "client/cpp/src/tick_data.h"
 #include "client/cpp/src/write_checks.h"
 
@@ -17,6 +19,7 @@ using internal::CheckOrientation;
 using internal::CheckPoint;
 using internal::CheckPoints;
 using internal::TickData;
+using internal::Watermark;
 using internal::Writes;
 
 template <typename From, typename To>
@@ -31,6 +34,14 @@ void AppendSparse(std::span<const T> values, std::span<const T> blank, size_t ro
   if (column.empty() && std::ranges::equal(values, blank)) return;
   while (column.size() < row * blank.size()) Append(blank, column);
   Append(values, column);
+}
+
+// The same for one value, whose blank is 0.
+template <typename T>
+void AppendSparse(T value, size_t row, std::vector<T>& column) {
+  if (column.empty() && value == 0) return;
+  column.resize(row);
+  column.push_back(value);
 }
 
 template <typename Real>
@@ -48,18 +59,24 @@ void AppendDoubles(std::span<const double> positions, Writes::Moves& moves) {
   Append(positions, moves.doubles);
 }
 
-// Cancels the patches and moves of `id` so far, and its upserts before row `upserts`.
+// Cancels the patches, placings and moves of `id` so far, and its upserts before row `upserts`.
 void CancelEarlier(EntityId id, size_t upserts, TickData& tick) {
-  const Writes& writes = tick.writes;
-  const internal::Watermark mark{.id = id,
-                                 .upserts = upserts,
-                                 .radius_patches = writes.radius_patches.ids.size(),
-                                 .velocity_patches = writes.velocity_patches.ids.size(),
-                                 .orientation_patches = writes.orientation_patches.ids.size(),
-                                 .body_patches = writes.body_patches.ids.size(),
-                                 .tag_patches = writes.tag_patches.ids.size(),
-                                 .moves = writes.moves.ids.size()};
-  if (mark != internal::Watermark{.id = id}) tick.watermarks.push_back(mark);
+  Watermark mark = Watermark::Above(tick.writes, id);
+  mark.levels[Watermark::kUpserts] = upserts;
+  if (mark.levels != Watermark::Levels()) tick.watermarks.push_back(mark);
+}
+
+template <typename T>
+void Patch(EntityId id, T value, Writes::Patches<T>& patches) {
+  patches.ids.push_back(id);
+  patches.values.push_back(value);
+}
+
+Status PatchLength(const char* field, EntityId id, double length,
+                   Writes::Patches<double>& patches) {
+  AMBIT_TRY(internal::CheckRadii(field, {&length, 1}, {&id, 1}));
+  Patch(id, length, patches);
+  return {};
 }
 
 void PatchTags(EntityId id, uint64_t clear, uint64_t set, Writes::TagPatches& patches) {
@@ -93,6 +110,10 @@ Status Tick::Upsert(const Entity& entity) {
   AppendSparse(velocity, at_rest, row, upserts.velocities);
   AppendSparse<double>(entity.orientation.wxyz(), Quaternion().wxyz(), row, upserts.orientations);
   AppendSparse<std::string>({&entity.body, 1}, {&no_body, 1}, row, upserts.bodies);
+  AppendSparse(entity.group, row, upserts.groups);
+  AppendSparse(entity.phase, row, upserts.phases);
+  AppendSparse(entity.sight, row, upserts.sights);
+  AppendSparse(entity.visible_range, row, upserts.visible_ranges);
   upserts.ids.push_back(entity.id);
   Append(entity.position.coordinates(), upserts.positions);
   upserts.radii.push_back(entity.radius);
@@ -193,23 +214,20 @@ Status Tick::DefineBody(const Body& body) {
 }
 
 Status Tick::RemoveBody(std::string_view name) {
-  AMBIT_TRY(internal::CheckBodyName("name", name));
+  AMBIT_TRY(internal::CheckName("name", name));
   data_->writes.remove_bodies.emplace_back(name);
   return {};
 }
 
 Status Tick::SetBody(EntityId id, std::string_view name) {
-  if (!name.empty()) AMBIT_TRY(internal::CheckBodyName("name", name));
+  if (!name.empty()) AMBIT_TRY(internal::CheckName("name", name));
   data_->writes.body_patches.ids.push_back(id);
   data_->writes.body_patches.values.emplace_back(name);
   return {};
 }
 
 Status Tick::SetRadius(EntityId id, double radius) {
-  AMBIT_TRY(internal::CheckRadii("radius", {&radius, 1}, {&id, 1}));
-  data_->writes.radius_patches.ids.push_back(id);
-  data_->writes.radius_patches.values.push_back(radius);
-  return {};
+  return PatchLength("radius", id, radius, data_->writes.radius_patches);
 }
 
 void Tick::SetTags(EntityId id, uint64_t tags) {
@@ -223,6 +241,45 @@ void Tick::AddTags(EntityId id, uint64_t tags) {
 void Tick::RemoveTags(EntityId id, uint64_t tags) {
   PatchTags(id, tags, 0, data_->writes.tag_patches);
 }
+
+void Tick::SetGroup(EntityId id, uint64_t group) { Patch(id, group, data_->writes.group_patches); }
+
+void Tick::SetPhase(EntityId id, uint32_t phase) { Patch(id, phase, data_->writes.phase_patches); }
+
+Status Tick::SetSight(EntityId id, double sight) {
+  return PatchLength("sight", id, sight, data_->writes.sight_patches);
+}
+
+Status Tick::SetVisibleRange(EntityId id, double range) {
+  return PatchLength("visible_range", id, range, data_->writes.visible_range_patches);
+}
+
+Result<Watch> Tick::AddWatch(const WatchSpec& spec, WatchCallbacks callbacks) {
+  return AddWatch(internal::RandomKey(), spec, std::move(callbacks));
+}
+
+Result<Watch> Tick::AddWatch(WatchKey key, const WatchSpec& spec, WatchCallbacks callbacks) {
+  return internal::Only(AddWatches({&key, 1}, spec, std::move(callbacks)));
+}
+
+Result<std::vector<Watch>> Tick::AddWatches(const WatchSpec& spec, WatchCallbacks callbacks) {
+  return data_->watch_edits.Add(std::nullopt, spec, std::move(callbacks), data_->dimensions);
+}
+
+Result<std::vector<Watch>> Tick::AddWatches(std::span<const WatchKey> keys, const WatchSpec& spec,
+                                            WatchCallbacks callbacks) {
+  return data_->watch_edits.Add(keys, spec, std::move(callbacks), data_->dimensions);
+}
+
+Status Tick::ChangeWatch(const Watch& watch, const WatchSpec& spec) {
+  return ChangeWatches({&watch, 1}, spec);
+}
+
+Status Tick::ChangeWatches(std::span<const Watch> watches, const WatchSpec& spec) {
+  return data_->watch_edits.Change(watches, spec, data_->dimensions);
+}
+
+void Tick::DropWatch(const Watch& watch) { data_->watch_edits.Drop(watch); }
 
 Result<QueryTicket> Tick::Add(const internal::QuerySpec& query) {
   std::string& bytes = data_->query_bytes;
@@ -244,6 +301,7 @@ Status Tick::SetTime(double time) {
 void Tick::Clear() {
   data_->writes.Clear();
   data_->watermarks.clear();
+  data_->watch_edits.list.clear();
   data_->query_bytes.clear();
   data_->queries.clear();
   data_->frame.reset();

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "client/cpp/src/watch_edits.h"
 #include "client/cpp/src/writes.h"
 
 namespace ambit::internal {
@@ -19,6 +20,7 @@ struct TickData {
   size_t dimensions = 0;
   Writes writes;
   std::vector<Watermark> watermarks;
+  WatchEdits watch_edits;
   // Each query as a TickRequest of its own. Messages merge when their bytes are joined, so any run
   // of these can end a part.
   std::string query_bytes;

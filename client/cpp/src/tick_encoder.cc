@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "client/cpp/src/checks.h"
+#include "client/cpp/src/encode_track.h"
 #include "client/cpp/src/limits.h"
 #include "client/cpp/src/random_key.h"
 #include "grpc/slice.h"
@@ -42,10 +43,10 @@ size_t NameBytes(const std::vector<std::string>& names) {
 
 }  // namespace
 
-TickEncoder::TickEncoder(std::string world, uint64_t epoch)
-    : world_(std::move(world)), epoch_(epoch), writer_(RandomKey()) {}
+TickEncoder::TickEncoder(std::string world, uint64_t epoch, std::optional<double> grace)
+    : world_(std::move(world)), epoch_(epoch), grace_(grace), writer_(RandomKey()) {}
 
-EncodedTick TickEncoder::Encode(const TickData& tick) {
+EncodedTick TickEncoder::Encode(const TickData& tick, WatchRequest watches) {
   TickOutline outline{.sequence = ++sequence_, .dimensions = tick.dimensions};
   for (const auto& query : tick.queries) outline.questions.push_back(query.questions);
 
@@ -53,11 +54,13 @@ EncodedTick TickEncoder::Encode(const TickData& tick) {
   part_.set_epoch(epoch_);
   part_.set_writer(writer_);
   part_.set_sequence(sequence_);
+  if (grace_) part_.set_grace(*grace_);
   if (tick.frame) part_.set_frame(*tick.frame);
   if (tick.time) part_.set_time(*tick.time);
 
   if (!tick.watermarks.empty()) outline.short_lived = Fold(tick.writes, tick.watermarks, folded_);
   AddWrites(tick.watermarks.empty() ? tick.writes : folded_, tick.dimensions);
+  AddWatches(std::move(watches));
   AddQueries(tick);
   return {std::exchange(parts_, {}), std::move(outline)};
 }
@@ -76,10 +79,12 @@ void TickEncoder::AddRows(size_t count, size_t row_bytes, Add add) {
 
 void TickEncoder::AddWrites(const Writes& writes, size_t dimensions) {
   AddBodies(writes);
+  AddTracks(writes);
   AddRows(writes.removes.size(), kFixedBytes,
           [&](Rows rows) { rows.Copy(writes.removes, part_.mutable_removes()); });
   AddUpserts(writes.upserts, dimensions);
   AddPatches(writes, dimensions);
+  AddPlacings(writes);
   AddMoves(writes.moves, dimensions);
   AddRows(writes.teleports.size(), kFixedBytes,
           [&](Rows rows) { rows.Copy(writes.teleports, part_.mutable_teleports()); });
@@ -99,10 +104,26 @@ void TickEncoder::AddBodies(const Writes& writes) {
           [&](Rows rows) { rows.Copy(writes.remove_bodies, part_.mutable_remove_bodies()); });
 }
 
+void TickEncoder::AddTracks(const Writes& writes) {
+  for (const Track& track : writes.tracks) {
+    v1::Track message;
+    EncodeTrack(track, message);
+    AddRows(1, message.ByteSizeLong() + kVarintBytes,
+            [&](Rows) { *part_.add_tracks() = std::move(message); });
+  }
+  AddRows(writes.remove_tracks.size(), NameBytes(writes.remove_tracks),
+          [&](Rows rows) { rows.Copy(writes.remove_tracks, part_.mutable_remove_tracks()); });
+}
+
 void TickEncoder::AddUpserts(const Writes::Upserts& upserts, size_t dimensions) {
+  if (upserts.ids.empty()) return;
   const size_t fixed_values = 2 + dimensions + (upserts.velocities.empty() ? 0 : dimensions) +
                               (upserts.orientations.empty() ? 0 : 4);
-  const size_t row_bytes = fixed_values * kFixedBytes + kVarintBytes + NameBytes(upserts.bodies);
+  const size_t other_values = 1 + (upserts.groups.size() + upserts.phases.size() +
+                                   upserts.sights.size() + upserts.visible_ranges.size()) /
+                                      upserts.ids.size();
+  const size_t row_bytes =
+      fixed_values * kFixedBytes + other_values * kVarintBytes + NameBytes(upserts.bodies);
   // A column that is left out costs the server no memory.
   const bool has_radii = !IsZero(upserts.radii);
   const bool has_tags = std::ranges::any_of(upserts.tags, [](uint64_t tags) { return tags != 0; });
@@ -115,21 +136,28 @@ void TickEncoder::AddUpserts(const Writes::Upserts& upserts, size_t dimensions) 
     rows.Copy(upserts.velocities, out.mutable_velocities(), dimensions);
     rows.Copy(upserts.orientations, out.mutable_orientations(), 4);
     rows.Copy(upserts.bodies, out.mutable_bodies());
+    rows.Copy(upserts.groups, out.mutable_groups());
+    rows.Copy(upserts.phases, out.mutable_phases());
+    rows.Copy(upserts.sights, out.mutable_sights());
+    rows.Copy(upserts.visible_ranges, out.mutable_visible_ranges());
   });
 }
 
 void TickEncoder::AddPatches(const Writes& writes, size_t dimensions) {
-  using Field = google::protobuf::RepeatedField<double>* (v1::Patch::*)();
-  const auto add_reals = [this](const Writes::Patches<double>& patches, size_t width, Field field) {
-    AddRows(patches.ids.size(), (1 + width) * kFixedBytes, [&](Rows rows) {
+  const auto add = [this](const auto& patches, size_t width, auto field) {
+    AddRows(patches.ids.size(), kFixedBytes + width * kVarintBytes, [&](Rows rows) {
       v1::Patch& out = *part_.add_patches();
       rows.Copy(patches.ids, out.mutable_ids());
       rows.Copy(patches.values, (out.*field)(), width);
     });
   };
-  add_reals(writes.radius_patches, 1, &v1::Patch::mutable_radii);
-  add_reals(writes.velocity_patches, dimensions, &v1::Patch::mutable_velocities);
-  add_reals(writes.orientation_patches, 4, &v1::Patch::mutable_orientations);
+  add(writes.radius_patches, 1, &v1::Patch::mutable_radii);
+  add(writes.velocity_patches, dimensions, &v1::Patch::mutable_velocities);
+  add(writes.orientation_patches, 4, &v1::Patch::mutable_orientations);
+  add(writes.group_patches, 1, &v1::Patch::mutable_groups);
+  add(writes.phase_patches, 1, &v1::Patch::mutable_phases);
+  add(writes.sight_patches, 1, &v1::Patch::mutable_sights);
+  add(writes.visible_range_patches, 1, &v1::Patch::mutable_visible_ranges);
   const Writes::Patches<std::string>& bodies = writes.body_patches;
   AddRows(bodies.ids.size(), kFixedBytes + NameBytes(bodies.values), [&](Rows rows) {
     v1::Patch& out = *part_.add_patches();
@@ -144,6 +172,17 @@ void TickEncoder::AddPatches(const Writes& writes, size_t dimensions) {
   });
 }
 
+void TickEncoder::AddPlacings(const Writes& writes) {
+  for (const std::vector<size_t>& group : GroupByForm(writes.placings)) {
+    // Room for the track's name.
+    AddRows(1, kMaxNameBytes + kVarintBytes, [](Rows) {});
+    AddRows(group.size(), 3 * kFixedBytes, [&](Rows rows) {
+      EncodePlacings(writes, std::span(group).subspan(rows.begin, rows.end - rows.begin),
+                     *part_.add_placings());
+    });
+  }
+}
+
 void TickEncoder::AddMoves(const Writes::Moves& moves, size_t dimensions) {
   const size_t real_bytes = moves.doubles.empty() ? sizeof(float) : sizeof(double);
   AddRows(moves.ids.size(), kFixedBytes + dimensions * real_bytes, [&](Rows rows) {
@@ -152,6 +191,15 @@ void TickEncoder::AddMoves(const Writes::Moves& moves, size_t dimensions) {
     rows.Copy(moves.floats, out.mutable_positions_f32(), dimensions);
     rows.Copy(moves.doubles, out.mutable_positions(), dimensions);
   });
+}
+
+void TickEncoder::AddWatches(WatchRequest watches) {
+  AddRows(watches.drops.size(), kFixedBytes,
+          [&](Rows rows) { rows.Copy(watches.drops, part_.mutable_drop_watches()); });
+  for (v1::Watches& set : watches.sets) {
+    AddRows(1, set.ByteSizeLong() + kVarintBytes,
+            [&](Rows) { *part_.add_watches() = std::move(set); });
+  }
 }
 
 void TickEncoder::AddQueries(const TickData& tick) {

@@ -2,11 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "ambit/v1/tick.pb.h"
+#include "client/cpp/src/encode_watch.h"
 #include "client/cpp/src/tick_data.h"
 #include "client/cpp/src/tick_outline.h"
 #include "grpcpp/support/byte_buffer.h"
@@ -16,21 +18,29 @@ namespace ambit::internal {
 struct EncodedTick {
   std::vector<grpc::ByteBuffer> parts;
   TickOutline outline;
+  // Which of its World's streams it was made for. What it says of watches holds for no other.
+  uint64_t stream = 0;
 };
 
 // Folds, numbers and serialises the ticks of one writer to one world.
 class TickEncoder {
  public:
-  TickEncoder(std::string world, uint64_t epoch);
+  TickEncoder(std::string world, uint64_t epoch, std::optional<double> grace = {});
 
-  EncodedTick Encode(const TickData& tick);
+  uint64_t next_sequence() const { return sequence_ + 1; }
+
+  // `watches` takes the place of the tick's own edits of watches.
+  EncodedTick Encode(const TickData& tick, WatchRequest watches = {});
 
  private:
   void AddWrites(const Writes& writes, size_t dimensions);
   void AddBodies(const Writes& writes);
+  void AddTracks(const Writes& writes);
   void AddUpserts(const Writes::Upserts& upserts, size_t dimensions);
   void AddPatches(const Writes& writes, size_t dimensions);
+  void AddPlacings(const Writes& writes);
   void AddMoves(const Writes::Moves& moves, size_t dimensions);
+  void AddWatches(WatchRequest watches);
   void AddQueries(const TickData& tick);
 
   // Calls `add(rows)` for runs of [0, count), ending a part whenever it is full. A row that
@@ -42,6 +52,7 @@ class TickEncoder {
 
   const std::string world_;
   const uint64_t epoch_;
+  const std::optional<double> grace_;
   const uint64_t writer_;
   uint64_t sequence_ = 0;
 

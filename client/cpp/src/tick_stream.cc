@@ -1,14 +1,22 @@
 #include "client/cpp/src/tick_stream.h"
 
 #include <algorithm>
+#include <chrono>
 #include <optional>
 #include <utility>
 
+#include "client/cpp/src/wire_status.h"
 #include "grpcpp/client_context.h"
 #include "grpcpp/generic/generic_stub.h"
 #include "grpcpp/support/proto_buffer_reader.h"
 
 namespace ambit::internal {
+namespace {
+
+// How long a call may go without a tick before the background thread takes it over.
+constexpr std::chrono::seconds kIdleTime(1);
+
+}  // namespace
 
 // One gRPC call. Each flag says that an operation is pending, and is that operation's tag.
 struct TickStream::Call {
@@ -23,6 +31,8 @@ struct TickStream::Call {
   grpc::ByteBuffer received;
   bool mid_reply = false;
   std::optional<uint64_t> assembling;  // The tick whose reply is arriving, if it is wanted.
+  Report report;
+  size_t unanswered = 0;  // Ticks that have been written.
 
   grpc::Status status;
 };
@@ -48,17 +58,17 @@ TickStream::~TickStream() {
 Result<Reply> TickStream::Run(EncodedTick tick, Clock::time_point deadline) {
   std::unique_lock lock(mutex_);
   Enqueue(std::move(tick), deadline);
-  const bool drives = !background_drives_;
+  caller_drives_ = !background_drives_;
+  const bool drives = caller_drives_;
   lock.unlock();
   if (!drives) return inbox_.Wait(Inbox::End::kNewest);
 
   std::optional<Result<Reply>> result;
   while (!(result = inbox_.Poll(Inbox::End::kNewest))) HandleNextEvent(ToGrpc(deadline));
-  if (result->status().code() == Code::kDeadlineExceeded) {
-    // The rest of the tick should not have to wait for the next call.
-    lock.lock();
-    HandToBackground();
-  }
+  lock.lock();
+  caller_drives_ = false;
+  // The rest of the tick, and its late reply, should not have to wait for the next call.
+  if (result->status().code() == Code::kDeadlineExceeded) HandToBackground();
   return *std::move(result);
 }
 
@@ -68,7 +78,26 @@ void TickStream::Send(EncodedTick tick, Clock::time_point deadline) {
   HandToBackground();
 }
 
+uint64_t TickStream::current_stream() {
+  const std::lock_guard lock(mutex_);
+  return stream_;
+}
+
+std::optional<Report> TickStream::TakeReport(uint64_t sequence) {
+  const std::lock_guard lock(mutex_);
+  if (reports_.empty() || reports_.front().sequence > sequence) return std::nullopt;
+  Report report = std::move(reports_.front());
+  reports_.pop_front();
+  return report;
+}
+
 void TickStream::Enqueue(EncodedTick tick, Clock::time_point deadline) {
+  ++ticks_enqueued_;
+  inbox_.Expect(std::move(tick.outline), deadline);
+  if (tick.stream != stream_) {
+    inbox_.FailAll(last_end_);
+    return;
+  }
   // An overdue tick is still sent, so that a brief stall loses no writes, but a server that hangs
   // must not grow the queue for ever.
   if (outgoing_.size() > connection_->options.max_in_flight) {
@@ -77,7 +106,6 @@ void TickStream::Enqueue(EncodedTick tick, Clock::time_point deadline) {
     });
     if (overdue != outgoing_.end()) outgoing_.erase(overdue);
   }
-  inbox_.Expect(std::move(tick.outline), deadline);
   outgoing_.push_back({.parts = std::move(tick.parts), .deadline = deadline});
   if (!call_) {
     call_ = std::make_unique<Call>();
@@ -87,6 +115,7 @@ void TickStream::Enqueue(EncodedTick tick, Clock::time_point deadline) {
     call_->stream = grpc::GenericStub(connection_->channel)
                         .PrepareCall(&call_->context, "/ambit.v1.Ambit/Tick", &queue_);
     call_->stream->StartCall(nullptr);
+    WakeBackground();
   }
   StartOperations();
 }
@@ -105,48 +134,54 @@ void TickStream::StartOperations() {
     call.writing = true;
     call.stream->Write(part, &call.writing);
     part.Clear();
-    if (tick.parts_written == tick.parts.size()) outgoing_.pop_front();
+    if (tick.parts_written == tick.parts.size()) {
+      outgoing_.pop_front();
+      ++call.unanswered;
+    }
   }
   // A read is always pending, so the server is never stuck writing while we are.
   if (!std::exchange(call.reading, true)) call.stream->Read(&call.received, &call.reading);
 }
 
 void TickStream::EndCall() {
-  grpc::Status status = call_->status;
-  switch (status.error_code()) {
-    case grpc::StatusCode::OK:
-    case grpc::StatusCode::CANCELLED:
-    case grpc::StatusCode::UNKNOWN:
-    case grpc::StatusCode::INTERNAL:
-      status = {grpc::StatusCode::UNAVAILABLE, "the stream ended. " + status.error_message()};
-      break;
-    default:
-      break;
-  }
-  inbox_.FailAll(connection_->ToStatus(status));
+  last_end_ = connection_->EndOfStream(call_->status);
+  ++stream_;
+  reports_.push_back({.stream_ended = true});
+  inbox_.FailAll(last_end_);
   outgoing_.clear();
   call_.reset();
 }
 
 bool TickStream::Busy() const {
   return call_ && (call_->writing || call_->read_failed || call_->write_failed ||
-                   !outgoing_.empty() || inbox_.expecting());
+                   !outgoing_.empty() || call_->unanswered > 0);
 }
 
 void TickStream::HandToBackground() {
   if (background_drives_ || !Busy()) return;
   background_drives_ = true;
+  WakeBackground();
+}
+
+void TickStream::WakeBackground() {
   if (!background_.joinable()) background_ = std::thread(&TickStream::DriveInBackground, this);
   background_wanted_.notify_one();
 }
 
+bool TickStream::AwaitTurn(std::unique_lock<std::mutex>& lock) {
+  const auto wanted = [this] { return background_drives_ || stopping_; };
+  while (!wanted()) {
+    background_wanted_.wait(lock, [&] { return wanted() || call_; });
+    const uint64_t ticks = ticks_enqueued_;
+    if (background_wanted_.wait_for(lock, kIdleTime, wanted)) break;
+    background_drives_ = call_ && !caller_drives_ && ticks == ticks_enqueued_;
+  }
+  return !stopping_;
+}
+
 void TickStream::DriveInBackground() {
   while (true) {
-    {
-      std::unique_lock lock(mutex_);
-      background_wanted_.wait(lock, [this] { return background_drives_ || stopping_; });
-      if (stopping_) return;
-    }
+    if (std::unique_lock lock(mutex_); !AwaitTurn(lock)) return;
     HandleNextEvent(gpr_inf_future(GPR_CLOCK_MONOTONIC));
   }
 }
@@ -164,10 +199,15 @@ void TickStream::HandleNextEvent(gpr_timespec deadline) {
     ok = false;
   }
   std::optional<Result<Reply>> reply;
-  if (was_read && ok && !call.mid_reply && call.assembling) reply = assembler_.Finish();
+  const bool answered = was_read && ok && !call.mid_reply;
+  if (answered && call.assembling) reply = assembler_.Finish();
 
   // Delivering under the lock lets the woken caller find the background thread already at rest.
   const std::lock_guard lock(mutex_);
+  if (answered) {
+    if (call.unanswered > 0) --call.unanswered;
+    reports_.push_back(std::move(call.report));
+  }
   if (reply && inbox_.Deliver(*call.assembling, *std::move(reply))) ++replies_delivered_;
   if (tag == &call.finishing) {
     EndCall();
@@ -187,6 +227,9 @@ bool TickStream::ReadPart() {
   }
   call.received.Clear();
   if (!call.mid_reply) {
+    call.report = {.sequence = part_.sequence(),
+                   .status = RefusalIn(part_),
+                   .ownership_begun = part_.ownership_begun()};
     std::optional<TickOutline> outline = inbox_.Claim(part_.sequence());
     call.assembling = outline ? std::optional(part_.sequence()) : std::nullopt;
     const uint64_t lost_replies = part_.sequence() - 1 - replies_delivered_;
@@ -194,7 +237,8 @@ bool TickStream::ReadPart() {
   }
   if (call.assembling) assembler_.Add(part_);
   call.mid_reply = part_.more();
-  return true;
+  EventColumns& events = call.report.events;
+  return events.AddPiece(part_.events()) && (call.mid_reply || events.WellFormed());
 }
 
 }  // namespace ambit::internal

@@ -2,13 +2,16 @@
 
 #include <condition_variable>
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <vector>
 
 #include "client/cpp/src/connection.h"
+#include "client/cpp/src/event_columns.h"
 #include "client/cpp/src/inbox.h"
 #include "client/cpp/src/reply_assembler.h"
 #include "client/cpp/src/tick_encoder.h"
@@ -16,10 +19,12 @@
 
 namespace ambit::internal {
 
-// Carries ticks over the Tick call, and their results into an inbox.
+// Carries ticks over the Tick call, and their results into an inbox. Every reply also leaves a
+// report, even one that is too late for the inbox, and so does the end of a call.
 //
 // One thread at a time drives the completion queue: the caller of Run(), which saves a thread hop,
-// or a background thread for as long as there are ticks that no caller is driving.
+// or a background thread for as long as there are ticks that no caller is driving. That thread also
+// takes over a call that has gone idle, so that the server's pings are answered.
 //
 // Threads: one caller at a time.
 class TickStream {
@@ -33,6 +38,11 @@ class TickStream {
   Result<Reply> Run(EncodedTick tick, Clock::time_point deadline);
   // The result goes to inbox().
   void Send(EncodedTick tick, Clock::time_point deadline);
+
+  // The stream that a tick would go on now. One made for an earlier stream fails, as its ticks did.
+  uint64_t current_stream();
+  // The oldest report, unless it is of a tick after `sequence`.
+  std::optional<Report> TakeReport(uint64_t sequence);
 
  private:
   struct Call;
@@ -49,6 +59,9 @@ class TickStream {
   void EndCall();
   bool Busy() const;
   void HandToBackground();
+  void WakeBackground();
+  // Returns false when it is time to stop.
+  bool AwaitTurn(std::unique_lock<std::mutex>& lock);
 
   // These are for the driving thread, without the lock.
   void DriveInBackground();
@@ -67,6 +80,11 @@ class TickStream {
   std::mutex mutex_;
   std::unique_ptr<Call> call_;
   std::deque<Outgoing> outgoing_;
+  std::deque<Report> reports_;
+  uint64_t stream_ = 0;
+  Status last_end_;
+  uint64_t ticks_enqueued_ = 0;
+  bool caller_drives_ = false;
   bool background_drives_ = false;
   bool stopping_ = false;
   std::condition_variable background_wanted_;

@@ -12,13 +12,45 @@ namespace {
 
 using internal::Access;
 using internal::Inbox;
+using internal::WorldData;
 
-Status CheckFits(const Tick& tick, const World& world) {
+Status CheckFits(const Tick& tick, const WorldData& world) {
   const size_t dimensions = Access::Data(tick).dimensions;
-  if (std::cmp_equal(dimensions, world.dimensions())) return {};
+  if (std::cmp_equal(dimensions, world.info.settings.dimensions)) {
+    return world.watches->Check(Access::Data(tick).watch_edits);
+  }
   return internal::Invalid("tick", "has " + std::to_string(dimensions) +
                                        " dimensions, but the world has " +
-                                       std::to_string(world.dimensions()));
+                                       std::to_string(world.info.settings.dimensions));
+}
+
+void AbsorbUpTo(uint64_t sequence, WorldData& world) {
+  while (auto report = world.stream.TakeReport(sequence)) world.watches->Absorb(*std::move(report));
+}
+
+internal::EncodedTick Encode(const Tick& tick, WorldData& world) {
+  const uint64_t stream = world.stream.current_stream();
+  // A new stream's watches start from all that the last one told.
+  if (std::exchange(world.last_stream, stream) != stream) AbsorbUpTo(UINT64_MAX, world);
+  const internal::TickData& data = Access::Data(tick);
+  internal::EncodedTick encoded = world.encoder.Encode(
+      data, world.watches->Prepare(data.watch_edits, world.encoder.next_sequence()));
+  encoded.stream = stream;
+  return encoded;
+}
+
+// Brings the watches up to a result that the game is taking, or else up to the oldest that is still
+// queued. The callbacks may destroy `world`.
+void CatchUp(Result<Reply>* result, WorldData& world) {
+  if (result != nullptr && result->ok()) {
+    internal::ReplyData& reply = Access::Data(result->value());
+    AbsorbUpTo(reply.sequence, world);
+    reply.events = world.watches->TakeEvents();
+    reply.ownership_begun = world.watches->TakeOwnershipBegun();
+  } else {
+    AbsorbUpTo(world.stream.inbox().oldest() - 1, world);
+  }
+  world.watches->Notify();
 }
 
 }  // namespace
@@ -34,31 +66,40 @@ uint64_t World::epoch() const { return data_->info.epoch; }
 size_t World::in_flight() const { return data_->stream.inbox().size(); }
 
 Result<Reply> World::Run(const Tick& tick, const CallOptions& options) {
-  AMBIT_TRY(CheckFits(tick, *this));
+  AMBIT_TRY(data_->watches->CheckNotNotifying());
+  AMBIT_TRY(CheckFits(tick, *data_));
   const auto deadline = data_->stream.connection().Deadline(options.timeout);
-  return data_->stream.Run(data_->encoder.Encode(Access::Data(tick)), deadline);
+  Result<Reply> result = data_->stream.Run(Encode(tick, *data_), deadline);
+  CatchUp(&result, *data_);
+  return result;
 }
 
 Status World::Send(const Tick& tick, const CallOptions& options) {
-  AMBIT_TRY(CheckFits(tick, *this));
+  AMBIT_TRY(CheckFits(tick, *data_));
   const internal::Connection& connection = data_->stream.connection();
   if (in_flight() >= connection.options.max_in_flight) {
     return {Code::kResourceExhausted, "max_in_flight: " + std::to_string(in_flight()) +
                                           " ticks are outstanding; call Poll() or Wait()"};
   }
   const auto deadline = connection.Deadline(options.timeout);
-  data_->stream.Send(data_->encoder.Encode(Access::Data(tick)), deadline);
+  data_->stream.Send(Encode(tick, *data_), deadline);
   return {};
 }
 
 std::optional<Result<Reply>> World::Poll() {
-  if (in_flight() == 0) return std::nullopt;
-  return data_->stream.inbox().Poll(Inbox::End::kOldest);
+  if (data_->watches->notifying()) return std::nullopt;
+  std::optional<Result<Reply>> result;
+  if (in_flight() > 0) result = data_->stream.inbox().Poll(Inbox::End::kOldest);
+  CatchUp(result ? &*result : nullptr, *data_);
+  return result;
 }
 
 Result<Reply> World::Wait() {
+  AMBIT_TRY(data_->watches->CheckNotNotifying());
   if (in_flight() == 0) return Status(Code::kFailedPrecondition, "no tick is in flight");
-  return data_->stream.inbox().Wait(Inbox::End::kOldest);
+  Result<Reply> result = data_->stream.inbox().Wait(Inbox::End::kOldest);
+  CatchUp(&result, *data_);
+  return result;
 }
 
 }  // namespace ambit

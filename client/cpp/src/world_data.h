@@ -1,22 +1,31 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "ambit/client.h"
 #include "client/cpp/src/connection.h"
 #include "client/cpp/src/tick_encoder.h"
 #include "client/cpp/src/tick_stream.h"
+#include "client/cpp/src/watch_book.h"
 
 namespace ambit::internal {
 
 struct WorldData {
-  WorldData(std::shared_ptr<const Connection> connection, WorldInfo opened)
-      : info(std::move(opened)), encoder(info.name, info.epoch), stream(std::move(connection)) {}
+  WorldData(std::shared_ptr<const Connection> connection, WorldInfo opened,
+            std::optional<double> grace)
+      : info(std::move(opened)),
+        encoder(info.name, info.epoch, grace),
+        watches(std::make_shared<WatchBook>(
+            WatchBook::Options{.dimensions = static_cast<size_t>(info.settings.dimensions)})),
+        stream(std::move(connection)) {}
 
   const WorldInfo info;
   TickEncoder encoder;
+  const std::shared_ptr<WatchBook> watches;
   TickStream stream;
+  uint64_t last_stream = 0;  // The one that the last tick was made for.
 };
 
 }  // namespace ambit::internal

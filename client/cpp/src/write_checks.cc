@@ -13,11 +13,15 @@ Status CheckEntity(const Entity& entity, size_t dimensions) {
   if (entity.orientation != Quaternion()) {
     AMBIT_TRY(CheckOrientation("orientation", entity.id, entity.orientation, dimensions));
   }
-  return entity.body.empty() ? Status() : CheckBodyName("body", entity.body);
+  if (entity.sight != 0 || entity.visible_range != 0) {
+    AMBIT_TRY(CheckRadii("sight", {&entity.sight, 1}, {&entity.id, 1}));
+    AMBIT_TRY(CheckRadii("visible_range", {&entity.visible_range, 1}, {&entity.id, 1}));
+  }
+  return entity.body.empty() ? Status() : CheckName("body", entity.body);
 }
 
 Status CheckBody(const Body& body, size_t dimensions) {
-  AMBIT_TRY(CheckBodyName("name", body.name));
+  AMBIT_TRY(CheckName("name", body.name));
   const size_t spheres = body.radii.size();
   if (spheres == 0 || spheres > kMaxBodySpheres) {
     return Invalid("radii", "has " + std::to_string(spheres) + " values, but a body has 1 to " +

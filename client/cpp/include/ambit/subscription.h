@@ -115,9 +115,9 @@ class Subscription {
  private:
   friend struct internal::Access;
 
-  explicit Subscription(std::shared_ptr<internal::Subscriber> subscriber);
+  explicit Subscription(std::unique_ptr<internal::Subscriber> subscriber);
 
-  std::shared_ptr<internal::Subscriber> subscriber_;
+  std::unique_ptr<internal::Subscriber> subscriber_;
 };
 
 }  // namespace ambit

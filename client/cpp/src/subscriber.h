@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "ambit/client.h"
+#include "client/cpp/src/connection.h"
+#include "client/cpp/src/member_positions.h"
+#include "client/cpp/src/update_stream.h"
+#include "client/cpp/src/watch_book.h"
+#include "client/cpp/src/watch_edits.h"
+
+namespace ambit::internal {
+
+// What a Subscription is a handle to.
+class Subscriber {
+ public:
+  Subscriber(std::shared_ptr<const Connection> connection, const WorldInfo& world,
+             const SubscriptionOptions& options);
+
+  const Connection& connection() const { return *connection_; }
+  const WatchBook& book() const { return *book_; }
+  size_t dimensions() const { return dimensions_; }
+  const Status& status() const { return status_; }
+  std::span<const double> position(EntityId id) const { return positions_.Find(id); }
+
+  Status Submit(const WatchEdits& edits);
+
+  // Empty if nothing has come by the deadline. Callbacks run last, and may destroy this.
+  std::optional<Result<Update>> Next(Clock::time_point deadline);
+
+ private:
+  void PayDebts();
+  void Send(const WatchEdits& edits);
+  Result<Update> Accept(UpdateStream::Arrival arrival);
+  Result<Update> End(const Status& cause);
+  Update Publish(UpdateData update);
+
+  const std::shared_ptr<const Connection> connection_;
+  const uint64_t epoch_;
+  const size_t dimensions_;
+  const bool keeps_positions_;
+  const std::shared_ptr<WatchBook> book_;
+  MemberPositions positions_;
+  std::optional<UpdateStream> stream_;  // Empty once the subscription is over.
+  uint64_t sequence_ = 0;
+  uint64_t version_ = 0;
+  Status status_;
+  bool status_untold_ = false;
+};
+
+}  // namespace ambit::internal

@@ -1,0 +1,159 @@
+#include "client/cpp/src/update_stream.h"
+
+#include <utility>
+
+#include "ambit/v1/ambit.grpc.pb.h"
+#include "client/cpp/src/wire_status.h"
+
+namespace ambit::internal {
+namespace {
+
+// How far the stream reads ahead of the game, and how much more gRPC may hold. Past that the
+// server's writes stall, and it merges updates.
+constexpr size_t kMaxQueuedUpdates = 64;
+constexpr size_t kMaxQueuedRows = size_t{1} << 18;
+constexpr int kWindowBytes = 64 << 10;
+
+size_t RowsOf(const UpdateStream::Arrival& arrival) {
+  return arrival.report.events.ids.size() + arrival.update.moved.size();
+}
+
+}  // namespace
+
+// One gRPC call. Each flag says that an operation is pending, and is that operation's tag.
+struct UpdateStream::Call {
+  grpc::ClientContext context;
+  std::unique_ptr<grpc::ClientAsyncReaderWriter<v1::SubscribeRequest, v1::Update>> stream;
+  bool writing = false;
+  bool reading = false;
+  bool finishing = false;
+  bool write_failed = false;
+  bool read_failed = false;
+
+  std::deque<v1::SubscribeRequest> outgoing;
+  v1::Update part;
+  std::optional<Arrival> assembling;
+  grpc::Status status;
+};
+
+UpdateStream::UpdateStream(std::shared_ptr<const Connection> connection, std::string world,
+                           bool positions)
+    : connection_(std::move(connection)),
+      channel_(connection_->NewChannel(kWindowBytes)),
+      world_(std::move(world)),
+      positions_(positions),
+      thread_(&UpdateStream::Drive, this) {}
+
+UpdateStream::~UpdateStream() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+    if (call_) call_->context.TryCancel();
+  }
+  queue_.Shutdown();
+  thread_.join();
+}
+
+void UpdateStream::Send(v1::SubscribeRequest request) {
+  const std::lock_guard lock(mutex_);
+  if (end_untaken_) return;
+  if (!call_) {
+    call_ = std::make_unique<Call>();
+    call_->context.set_wait_for_ready(reopening_ || connection_->options.wait_for_server);
+    // The headers go with the first write, so starting is no operation of its own.
+    call_->context.set_initial_metadata_corked(true);
+    call_->stream = v1::Ambit::Stub(channel_).PrepareAsyncSubscribe(&call_->context, &queue_);
+    call_->stream->StartCall(nullptr);
+    request.set_world(world_);
+    request.set_positions(positions_);
+  }
+  call_->outgoing.push_back(std::move(request));
+  StartOperations();
+}
+
+std::optional<UpdateStream::Arrival> UpdateStream::Take(Clock::time_point deadline) {
+  std::unique_lock lock(mutex_);
+  while (arrivals_.empty()) {
+    if (Clock::now() >= deadline) return std::nullopt;
+    arrived_.wait_until(lock, deadline);
+  }
+  Arrival arrival = std::move(arrivals_.front());
+  arrivals_.pop_front();
+  queued_rows_ -= RowsOf(arrival);
+  if (arrival.report.stream_ended) end_untaken_ = false;
+  if (call_) StartOperations();
+  return arrival;
+}
+
+void UpdateStream::StartOperations() {
+  Call& call = *call_;
+  if (call.read_failed) {
+    if (!call.writing && !std::exchange(call.finishing, true)) {
+      call.stream->Finish(&call.status, &call.finishing);
+    }
+    return;
+  }
+  if (!call.writing && !call.write_failed && !call.outgoing.empty()) {
+    call.writing = true;
+    call.stream->Write(call.outgoing.front(), &call.writing);
+    call.outgoing.pop_front();
+  }
+  const bool has_room = arrivals_.size() < kMaxQueuedUpdates && queued_rows_ < kMaxQueuedRows;
+  if (has_room && !std::exchange(call.reading, true)) call.stream->Read(&call.part, &call.reading);
+}
+
+void UpdateStream::Push(Arrival arrival) {
+  queued_rows_ += RowsOf(arrival);
+  arrivals_.push_back(std::move(arrival));
+  arrived_.notify_one();
+}
+
+void UpdateStream::Drive() {
+  void* tag = nullptr;
+  bool ok = false;
+  while (queue_.Next(&tag, &ok)) {
+    std::unique_lock lock(mutex_);
+    if (stopping_) continue;
+    // Only this thread ends a call, so it can decode without making the game wait.
+    Call& call = *call_;
+    const bool was_read = tag == &call.reading;
+    if (was_read && ok) {
+      lock.unlock();
+      ok = ReadPart();
+      lock.lock();
+      if (stopping_) continue;
+      if (!ok) call.context.TryCancel();
+      if (ok && !call.part.more()) Push(*std::exchange(call.assembling, std::nullopt));
+    }
+    if (tag == &call.finishing) {
+      Push({.report = {.stream_ended = true, .status = connection_->EndOfStream(call.status)}});
+      call_.reset();
+      reopening_ = end_untaken_ = true;
+    } else {
+      (was_read ? call.reading : call.writing) = false;
+      (was_read ? call.read_failed : call.write_failed) = !ok;
+      StartOperations();
+    }
+  }
+}
+
+bool UpdateStream::ReadPart() {
+  Call& call = *call_;
+  const v1::Update& part = call.part;
+  if (!call.assembling) {
+    call.assembling = {
+        .report = {.sequence = part.sequence(), .status = RefusalIn(part)},
+        .update = {.epoch = part.epoch(),
+                   .version = part.version(),
+                   .frame = part.has_frame() ? std::optional(part.frame()) : std::nullopt,
+                   .time = part.has_time() ? std::optional(part.time()) : std::nullopt}};
+  }
+  auto& [report, update] = *call.assembling;
+  const v1::Events& piece = part.events();
+  update.moved.insert(update.moved.end(), piece.located_ids().begin(), piece.located_ids().end());
+  update.positions.insert(update.positions.end(), piece.positions().begin(),
+                          piece.positions().end());
+  return report.events.AddPiece(piece) && (part.more() || report.events.WellFormed());
+}
+
+}  // namespace ambit::internal

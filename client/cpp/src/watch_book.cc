@@ -1,0 +1,352 @@
+// How a WatchBook takes in reports.
+#include "client/cpp/src/watch_book.h"
+
+#include <algorithm>
+#include <charconv>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+
+namespace ambit::internal {
+namespace {
+
+using Debt = WatchData::Debt;
+using Stage = WatchData::Stage;
+
+// Events that no Reply has taken are netted once they have this many rows.
+constexpr size_t kRowsWorthNetting = size_t{1} << 20;
+
+void Prefetch([[maybe_unused]] const void* address) {
+#ifdef __GNUC__
+  __builtin_prefetch(address);
+#endif
+}
+
+// Which of a request's sets a refusal names, as in "watches[3].keys: ...".
+std::optional<size_t> BlamedMessage(std::string_view refusal) {
+  constexpr std::string_view kField = "watches[";
+  if (!refusal.starts_with(kField)) return std::nullopt;
+  size_t index = 0;
+  std::from_chars(refusal.data() + kField.size(), refusal.data() + refusal.size(), index);
+  return index;
+}
+
+EventRows RowsOf(const EventColumns& events, size_t begin, size_t count) {
+  return {std::span(events.ids).subspan(begin, count),
+          std::span(events.changes).subspan(begin, count),
+          std::span(events.bands).subspan(begin, count)};
+}
+
+// Adds the rows that turn `before` into `after`.
+void AddDifference(WatchKey key, const MemberSet& before, const MemberSet& after, Change leave,
+                   EventColumns& out) {
+  size_t old = 0;
+  for (size_t now = 0; now < after.ids.size(); ++now) {
+    const EntityId id = after.ids[now];
+    for (; old < before.ids.size() && before.ids[old] < id; ++old) {
+      out.AddRow(key, before.ids[old], leave, 0);
+    }
+    if (old == before.ids.size() || before.ids[old] != id) {
+      out.AddRow(key, id, Change::kEntered, after.band(now));
+    } else if (before.band(old++) != after.band(now)) {
+      out.AddRow(key, id, Change::kBand, after.band(now));
+    }
+  }
+  for (; old < before.ids.size(); ++old) out.AddRow(key, before.ids[old], leave, 0);
+}
+
+}  // namespace
+
+WatchBook::~WatchBook() {
+  for (const auto& [key, watch] : holders_) {
+    if (std::exchange(watch->inherited, false)) watch->members = {};
+    if (watch->stage == Stage::kActive) watch->stage = Stage::kPending;
+    watch->debt = Debt::kNone;
+    watch->on_server = false;
+  }
+}
+
+WatchData* WatchBook::Holder(WatchKey key) const {
+  const auto holder = holders_.find(key);
+  return holder == holders_.end() ? nullptr : holder->second.get();
+}
+
+void WatchBook::Absorb(Report report) {
+  if (report.stream_ended) {
+    LoseStream();
+    return;
+  }
+  ownership_begun_ |= report.ownership_begun;
+  Sequel sequel;
+  SettleUpTo(report, sequel);
+
+  EventColumns events =
+      sequel.restarted.empty() ? std::move(report.events) : Rebase(report.events, sequel.restarted);
+  ApplyRows(events);
+  for (const WatchPtr& watch : sequel.inheritors) {
+    if (std::exchange(watch->inherited, false)) notices_.AddMembers(watch, Change::kEntered);
+  }
+  for (const WatchKey key : events.ended) EndOnServer(key);
+  Record(std::move(events));
+  // The server says nothing of a watch that it no longer had.
+  for (const WatchPtr& watch : sequel.dropped) {
+    if (Holder(watch->key) == watch.get() && watch->debt == Debt::kDrop) Close(watch);
+  }
+}
+
+void WatchBook::EndAll(const Status& cause) {
+  LoseStream();
+  std::vector<WatchPtr> watches;
+  watches.reserve(holders_.size());
+  for (const auto& [key, watch] : holders_) watches.push_back(watch);
+  for (const WatchPtr& watch : watches) {
+    watch->status = cause;
+    Close(watch);
+  }
+}
+
+void WatchBook::SettleUpTo(const Report& report, Sequel& sequel) {
+  if (!report.status.ok() && options_.subscribes) {
+    // The events of earlier requests may be yet to come.
+    const auto refused = std::ranges::find(requests_, report.sequence, &Request::sequence);
+    if (refused == requests_.end()) return;
+    Refuse(*refused, report.status);
+    requests_.erase(refused);
+    return;
+  }
+  for (; !requests_.empty() && requests_.front().sequence <= report.sequence;
+       requests_.pop_front()) {
+    const Request& request = requests_.front();
+    if (request.sequence < report.sequence) {
+      // Every tick that is sent has a reply, so this one was given up on.
+      Settle(request, options_.subscribes ? &sequel : nullptr);
+    } else if (report.status.ok()) {
+      Settle(request, &sequel);
+    } else {
+      Refuse(request, report.status);
+    }
+  }
+}
+
+void WatchBook::Settle(const Request& request, Sequel* sequel) {
+  for (const Step& step : request.steps) {
+    const WatchPtr& watch = step.edit.watch;
+    Sequel* applied = step.sent ? sequel : nullptr;
+    if (step.edit.setting) {
+      SettleSet(step, applied);
+    } else if (Holder(watch->key) != watch.get()) {
+      MarkEnded(watch);
+    } else {
+      watch->debt = Debt::kDrop;
+      if (applied != nullptr) applied->dropped.push_back(watch);
+    }
+  }
+  Forget(request);
+}
+
+void WatchBook::SettleSet(const Step& step, Sequel* applied) {
+  const WatchPtr& watch = step.edit.watch;
+  const WatchSetting& setting = *step.edit.setting;
+  Hold(watch);
+  watch->setting = setting;
+  watch->anchor = 0;
+  if (!setting.follows() && setting.shared->anchors) {
+    const IdParameter& anchors = *setting.shared->anchors;
+    watch->anchor = anchors.values[anchors.per_question ? setting.row : 0];
+  }
+  watch->status = {};
+  watch->debt = applied != nullptr ? Debt::kNone : Debt::kSet;
+  // Following a key again does not bring its watch back.
+  if (watch->stage == Stage::kEnded && !setting.follows()) watch->stage = Stage::kPending;
+  if (applied == nullptr) return;
+
+  if (watch->stage == Stage::kPending) watch->stage = Stage::kActive;
+  const bool is_new = !std::exchange(watch->on_server, true);
+  if (is_new && !step.sent_members && !watch->members.ids.empty()) {
+    applied->restarted.push_back(watch->key);
+  }
+  if (watch->inherited) applied->inheritors.push_back(watch);
+}
+
+void WatchBook::Refuse(const Request& request, const Status& refusal) {
+  const std::optional<size_t> blamed = BlamedMessage(refusal.message());
+  for (const Step& step : request.steps) {
+    const auto& [watch, setting] = step.edit;
+    if (!setting) continue;
+    if (step.pays_debt) {
+      // Left in debt, it would have every later request refused too.
+      const bool at_fault =
+          blamed ? !setting->follows() && step.message == *blamed : options_.subscribes;
+      if (!step.sent || !at_fault) continue;
+      watch->debt = Debt::kDrop;
+      watch->status = refusal;
+    } else if (options_.subscribes && Holder(watch->key) != watch.get()) {
+      watch->status = refusal;
+      MarkEnded(watch);
+    }
+  }
+  Forget(request);
+}
+
+void WatchBook::Forget(const Request& request) {
+  for (const Step& step : request.steps) {
+    const WatchKey key = step.edit.watch->key;
+    if (step.sent && --in_flight_[key].steps == 0) in_flight_.erase(key);
+    const WatchData* holder = Holder(key);
+    if (holder != nullptr && (holder->debt != Debt::kNone || holder->abandoned)) Review(key);
+  }
+}
+
+void WatchBook::LoseStream() {
+  for (; !requests_.empty(); requests_.pop_front()) Settle(requests_.front(), nullptr);
+  to_review_.clear();
+  for (const auto& [key, watch] : holders_) {
+    watch->on_server = false;
+    if (watch->debt == Debt::kNone) watch->debt = Debt::kSet;
+    Review(key);
+  }
+}
+
+// To the server, a key that passes from one handle to another is one watch that is being changed.
+void WatchBook::Hold(const WatchPtr& watch) {
+  WatchPtr& holder = holders_[watch->key];
+  if (holder == watch) return;
+  const WatchPtr previous = std::exchange(holder, watch);
+  if (previous == nullptr) return;
+  MemberSet members = previous->members;
+  MarkEnded(previous);
+  notices_.AddMembers(watch, Change::kLeftUnmatched);  // Those that it brought from another book.
+  watch->members = std::move(members);
+  watch->on_server = std::exchange(previous->on_server, false);
+  watch->inherited = true;
+}
+
+// Any members that it still has leave.
+void WatchBook::MarkEnded(const WatchPtr& watch) {
+  notices_.AddMembers(watch, Change::kLeftEnded);
+  watch->members = {};
+  watch->inherited = false;
+  if (std::exchange(watch->stage, Stage::kEnded) != Stage::kEnded) notices_.AddEnd(watch);
+}
+
+void WatchBook::EndOnServer(WatchKey key) {
+  const auto holder = holders_.find(key);
+  if (holder == holders_.end()) return;
+  const WatchPtr watch = holder->second;
+  MarkEnded(watch);
+  if (watch->setting.follows()) return;
+  watch->on_server = false;
+  if (watch->debt != Debt::kSet) Close(watch);
+}
+
+void WatchBook::Close(const WatchPtr& watch) {
+  if (watch->stage != Stage::kEnded) {
+    AddDifference(watch->key, watch->members, {}, Change::kLeftEnded, untaken_);
+    untaken_.ended.push_back(watch->key);
+  }
+  MarkEnded(watch);
+  watch->setting = {};
+  watch->debt = Debt::kNone;
+  watch->on_server = false;
+  holders_.erase(watch->key);
+}
+
+// The rows of a watch that restarted are its whole membership. This makes them a difference.
+EventColumns WatchBook::Rebase(const EventColumns& events,
+                               std::span<const WatchKey> restarted) const {
+  absl::flat_hash_map<WatchKey, MemberSet> members;
+  for (const WatchKey key : restarted) members.try_emplace(key);
+  EventColumns rebased{.ended = events.ended};
+  events.View().ForEach([&](WatchKey key, EntityId id, Change change, uint8_t band) {
+    const auto fresh = members.find(key);
+    if (fresh == members.end()) {
+      rebased.AddRow(key, id, change, band);
+    } else if (!IsLeave(change)) {
+      fresh->second.ids.push_back(id);
+      fresh->second.bands.push_back(band);
+    }
+  });
+  const absl::flat_hash_set<WatchKey> ended(events.ended.begin(), events.ended.end());
+  for (const auto& [key, fresh] : members) {
+    const WatchData& watch = *Holder(key);
+    const bool ends = ended.contains(key) || watch.debt == Debt::kDrop;
+    AddDifference(key, watch.members, fresh, ends ? Change::kLeftEnded : Change::kLeftUnmatched,
+                  rebased);
+  }
+  return rebased;
+}
+
+void WatchBook::ApplyRows(const EventColumns& events) {
+  const size_t count = events.keys.size();
+  listed_.resize(count);
+  for (size_t i = 0; i < count; ++i) {
+    const auto holder = holders_.find(events.keys[i]);
+    listed_[i] = holder == holders_.end() ? nullptr : &holder->second;
+  }
+  // A tick's work has pushed the handles out of the cache, so each is fetched ahead of its turn,
+  // and then its members are.
+  constexpr size_t kAhead = 4;
+  constexpr size_t kIdsPerLine = 8;
+  constexpr size_t kIdsFetched = 128;
+  size_t begin = 0;
+  for (size_t i = 0; i < count; begin += events.counts[i++]) {
+    if (i + 2 * kAhead < count && listed_[i + 2 * kAhead] != nullptr) {
+      const WatchData& later = **listed_[i + 2 * kAhead];
+      Prefetch(&later.members);
+      Prefetch(&later.callbacks);
+    }
+    if (i + kAhead < count && listed_[i + kAhead] != nullptr) {
+      const std::vector<EntityId>& ids = (*listed_[i + kAhead])->members.ids;
+      const size_t fetched = std::min(ids.size(), kIdsFetched);
+      for (size_t at = 0; at < fetched; at += kIdsPerLine) Prefetch(&ids[at]);
+    }
+    if (listed_[i] == nullptr) continue;
+    const WatchPtr& watch = *listed_[i];
+    const EventRows rows = RowsOf(events, begin, events.counts[i]);
+    watch->members.Apply(rows, scratch_);
+    // A followed key has been used again.
+    if (watch->stage == Stage::kEnded) watch->stage = Stage::kActive;
+    if (watch->callbacks) notices_.AddRows(watch, rows);
+  }
+}
+
+void WatchBook::Record(EventColumns events) {
+  if (untaken_.empty()) {
+    untaken_ = std::move(events);
+    rows_when_netted_ = untaken_.ids.size();
+    return;
+  }
+  untaken_.Append(events);
+  // A game whose every reply comes late must not pile up rows for ever.
+  if (untaken_.ids.size() > kRowsWorthNetting + 2 * rows_when_netted_) {
+    untaken_.Net();
+    rows_when_netted_ = untaken_.ids.size();
+  }
+}
+
+EventColumns WatchBook::TakeEvents() {
+  std::vector<WatchKey>& ended = untaken_.ended;
+  std::erase_if(ended, [this](WatchKey key) {
+    const WatchData* holder = Holder(key);
+    return holder != nullptr && holder->stage == Stage::kActive;
+  });
+  std::ranges::sort(ended);
+  ended.erase(std::unique(ended.begin(), ended.end()), ended.end());
+  return std::exchange(untaken_, {});
+}
+
+bool WatchBook::TakeOwnershipBegun() { return std::exchange(ownership_begun_, false); }
+
+void WatchBook::Notify() {
+  const std::shared_ptr<WatchBook> self = shared_from_this();
+  notices_.Deliver();
+}
+
+Status WatchBook::CheckNotNotifying() const {
+  if (!notifying()) return {};
+  return {Code::kFailedPrecondition, "a watch's callback cannot wait for a reply or an update"};
+}
+
+}  // namespace ambit::internal
