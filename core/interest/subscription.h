@@ -14,8 +14,8 @@
 namespace ambit::core {
 
 class Audience;
-class Consumer;
 class World;
+struct Consumer;
 
 // proto/ambit/v1/watch.proto states what each member of these two means.
 struct SubscribeRequest {

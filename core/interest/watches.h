@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -31,6 +32,9 @@ struct Watches {
 };
 
 // Checks sizes and values. An error starts with the field, such as "watches[2].cap".
-absl::Status CheckWatches(std::span<const Watches> watches, int dimensions);
+absl::Status CheckWatches(std::span<const Watches> watches, int dimensions, const Limits& limits);
+
+// Checks the lists of ids in a region that has passed CheckRegion(). An error starts with `field`.
+absl::Status CheckListedIds(std::string_view field, const Region& region, const Limits& limits);
 
 }  // namespace ambit::core

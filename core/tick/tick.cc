@@ -7,15 +7,30 @@
 #include "core/collision/collision_runner.h"
 #include "core/collision/pair_memory.h"
 #include "core/collision/pair_runner.h"
+#include "core/interest/call.h"
 #include "core/query/nearest.h"
 #include "core/query/region_runner.h"
 #include "core/query/shared_sets.h"
+#include "core/race/race_runner.h"
 
 namespace ambit::core {
 namespace {
 
+absl::Status CheckGrace(const Tick& tick) {
+  if (tick.writes.owner != (tick.grace ? tick.stamp.writer : 0)) {
+    return FieldError("grace", "the writes must have an owner, the writer, exactly if it is given");
+  }
+  if (!tick.grace) return absl::OkStatus();
+  if (tick.stamp.writer == 0) return FieldError("grace", "needs a writer that is not 0");
+  if (*tick.grace >= 0 && *tick.grace <= kMaxGraceSeconds) return absl::OkStatus();
+  return FieldError("grace", absl::StrCat("is ", RealText(*tick.grace), ", but must be from 0 to ",
+                                          kMaxGraceSeconds, " seconds"));
+}
+
 absl::Status CheckTick(const Tick& tick, int dimensions, const Limits& limits) {
   AMBIT_RETURN_IF_ERROR(CheckWrites(tick.writes, dimensions));
+  AMBIT_RETURN_IF_ERROR(CheckGrace(tick));
+  AMBIT_RETURN_IF_ERROR(CheckWatches(tick.watches, dimensions, limits));
   size_t room = limits.questions;
   for (size_t i = 0; i < tick.queries.size(); ++i) {
     const Query& query = tick.queries[i];
@@ -24,7 +39,9 @@ absl::Status CheckTick(const Tick& tick, int dimensions, const Limits& limits) {
             ? absl::ResourceExhaustedError(absl::StrCat(
                   "questions: the tick would pass the limit of ", limits.questions, " questions"))
             : CheckQuery(query, dimensions);
+    if (status.ok()) status = CheckListedIds("region", query.region, limits);
     if (status.ok()) status = CheckCollision(query, dimensions);
+    if (status.ok()) status = CheckRace(query);
     if (!status.ok()) return Prefixed(absl::StrCat("queries[", i, "]."), status);
     room -= query.questions;
   }
@@ -36,16 +53,21 @@ size_t RowBytes(const Query& query, const Snapshot& snapshot) {
   const Fields& fields = query.fields;
   const size_t dimensions = snapshot.space().dimensions;
   const auto count = [](bool wanted, size_t values) { return wanted ? values : 0; };
-  const size_t values = 1 + count(fields.positions, dimensions) + count(fields.radii, 1) +
-                        count(fields.tags, 1) + count(fields.distances, 1) +
-                        count(fields.velocities, dimensions) + count(fields.orientations, 4) +
-                        count(fields.contacts, 2 * dimensions + 2) +
-                        count(!std::holds_alternative<std::monostate>(query.collision), 2);
-  if (!fields.bodies) return values * sizeof(double);
+  const size_t values =
+      1 + count(fields.positions, dimensions) + count(fields.radii, 1) + count(fields.tags, 1) +
+      count(fields.distances, 1) + count(fields.velocities, dimensions) +
+      count(fields.orientations, 4) + count(fields.contacts, 2 * dimensions + 2) +
+      count(!std::holds_alternative<std::monostate>(query.collision), 2) + count(fields.groups, 1) +
+      count(fields.phases, 1) + count(fields.sights, 1) + count(fields.visible_ranges, 1) +
+      count(fields.places, 4) + count(fields.line_offsets, 1) +
+      count(!std::holds_alternative<std::monostate>(query.race), 8);
+  const size_t bytes =
+      values * sizeof(double) + count(fields.tracks, sizeof(std::string) + kMaxTrackNameBytes);
+  if (!fields.bodies) return bytes;
   size_t longest_name = 0;
   for (const Body* body : snapshot.extras().ListBodies())
     longest_name = std::max(longest_name, body->name().size());
-  return values * sizeof(double) + sizeof(std::string) + longest_name;
+  return bytes + sizeof(std::string) + longest_name;
 }
 
 bool MakesVersion(const Writes& writes, const WorldSettings& settings) {
@@ -59,15 +81,19 @@ struct TickRunner::Workspace {
   NearestRunner nearest;
   CollisionRunner collisions;
   PairRunner pairs;
+  RaceRunner races;
 };
 
 TickRunner::TickRunner(ThreadPool& pool, TickOptions options)
     : pool_(pool),
       options_(options),
       workspace_(std::make_unique<Workspace>()),
-      standing_(std::make_unique<StandingPairs>()) {}
+      standing_(std::make_unique<StandingPairs>()),
+      call_(std::make_unique<Call>(pool_, options_)) {}
 
-TickRunner::~TickRunner() = default;
+TickRunner::~TickRunner() { Close(std::chrono::steady_clock::now()); }
+
+std::optional<Instant> TickRunner::Close(Instant now) { return call_->Close(now); }
 
 void TickRunner::ReleaseMemory() { workspace_ = std::make_unique<Workspace>(); }
 
@@ -76,21 +102,25 @@ absl::Status TickRunner::Run(World& world, const Tick& tick, TickResult& result,
   AMBIT_RETURN_IF_ERROR(CheckTick(tick, world.settings().dimensions, options_.limits));
 
   result.unknown.Clear();
+  const Turn turn = {
+      .writes = MakesVersion(tick.writes, world.settings()) ? &tick.writes : nullptr,
+      .stamp = tick.stamp,
+      .grace = tick.grace,
+      .orders = {.drops = tick.drop_watches, .watches = tick.watches, .writer = tick.stamp.writer}};
   const absl::StatusOr<World::Commit> commit =
-      MakesVersion(tick.writes, world.settings())
-          ? world.Write(tick.writes, tick.stamp, options_.limits, pool_, result.unknown)
-          : World::Commit{world.Read(), false};
+      call_->Take(world, turn, {result.unknown, result.events, result.ownership_begun});
   AMBIT_RETURN_IF_ERROR(commit.status());
   result.version = commit->view->version();
   result.duplicate = commit->duplicate;
 
   result.answers.resize(tick.queries.size());
   StopToken stop(cancelled);
+  SharedSets sets(&stop);
   size_t rows = options_.limits.tick_rows;
   size_t bytes = options_.limits.tick_bytes;
   for (size_t i = 0; i < tick.queries.size(); ++i) {
     const size_t row_bytes = RowBytes(tick.queries[i], *commit->view);
-    Ask(world, commit->view, tick.queries[i], std::min(rows, bytes / row_bytes), stop,
+    Ask(world, commit->view, tick.queries[i], std::min(rows, bytes / row_bytes), stop, sets,
         result.answers[i]);
     rows -= result.answers[i].rows();
     bytes -= result.answers[i].rows() * row_bytes;
@@ -99,7 +129,7 @@ absl::Status TickRunner::Run(World& world, const Tick& tick, TickResult& result,
 }
 
 void TickRunner::Ask(World& world, const World::View& present, const Query& query, size_t most_rows,
-                     StopToken& stop, Answers& answers) {
+                     StopToken& stop, SharedSets& present_sets, Answers& answers) {
   if (stop.Poll()) return answers.Fail(CancelledError());
 
   std::optional<World::Past> past;
@@ -113,13 +143,16 @@ void TickRunner::Ask(World& world, const World::View& present, const Query& quer
   if (past && past->fraction > 0) scene.Advance(snapshot.TravelTo(*past->later), past->fraction);
   if (query.moment.ahead > 0) scene.Advance(snapshot.velocities(), query.moment.ahead);
 
-  SharedSets sets(&stop);
+  SharedSets own_sets(&stop);
+  SharedSets& sets = past || scene.advanced() ? own_sets : present_sets;
   const Job job{scene,           query,           answers,   pool_, stop,
                 options_.kernel, options_.limits, most_rows, sets};
   if (std::holds_alternative<Pairs>(query.collision)) {
     workspace_->pairs.Run(job, *standing_, world.epoch());
   } else if (!std::holds_alternative<std::monostate>(query.collision)) {
     workspace_->collisions.Run(job);
+  } else if (!std::holds_alternative<std::monostate>(query.race)) {
+    workspace_->races.Run(job);
   } else if (NearestRunner::Suits(query)) {
     workspace_->nearest.Run(job);
   } else {

@@ -19,9 +19,10 @@
 
 namespace ambit::core {
 
+class Call;
+class SharedSets;
 class StandingPairs;
 class StopToken;
-class Stream;
 
 // Writes, then questions. proto/ambit/v1/tick.proto states the contract.
 struct Tick {
@@ -81,12 +82,13 @@ class TickRunner {
   struct Workspace;
 
   void Ask(World& world, const World::View& present, const Query& query, size_t most_rows,
-           StopToken& stop, Answers& answers);
+           StopToken& stop, SharedSets& present_sets, Answers& answers);
 
   ThreadPool& pool_;
   TickOptions options_;
   std::unique_ptr<Workspace> workspace_;
   std::unique_ptr<StandingPairs> standing_;
+  std::unique_ptr<Call> call_;
 };
 
 }  // namespace ambit::core

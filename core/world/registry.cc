@@ -74,12 +74,13 @@ absl::StatusOr<std::shared_ptr<World>> Registry::Find(std::string_view name) con
 }
 
 absl::Status Registry::Delete(std::string_view name) {
-  std::shared_ptr<World> deleted;  // Freed after the lock is released.
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   const auto entry = worlds_.find(name);
   if (entry == worlds_.end()) return NoSuchWorld(name);
-  deleted = std::move(entry->second);
+  const std::shared_ptr<World> deleted = std::move(entry->second);
   worlds_.erase(entry);
+  lock.unlock();
+  deleted->MarkDeleted();
   return absl::OkStatus();
 }
 

@@ -14,7 +14,7 @@
 
 namespace ambit::core {
 
-// Worlds by name. A deleted world lives on until its last user lets go.
+// Worlds by name. A deleted world loses its subscribers, and lives on until its last user lets go.
 //
 // Threads: safe.
 class Registry {

@@ -46,11 +46,33 @@ World::World(WorldSettings settings)
       workspace_(std::make_unique<WriteWorkspace>()),
       latest_(&copies_.emplace_back(settings)) {}
 
-World::~World() = default;
+World::~World() {
+  if (companion_ != nullptr) companion_->OnDestroyed();
+}
 
 World::Summary World::Summarize() {
   const View view = Read();
-  return {view->version(), view->tree().size()};
+  const std::lock_guard lock(mutex_);
+  return {view->version(), view->tree().size(), companion_ == nullptr ? 0 : companion_->watches()};
+}
+
+const std::shared_ptr<World::Companion>& World::companion(
+    std::shared_ptr<Companion> (*make)(World& world)) {
+  std::unique_lock lock(mutex_);
+  if (companion_ != nullptr) return companion_;
+  companion_ = make(*this);
+  const bool deleted = deleted_;
+  lock.unlock();
+  if (deleted) companion_->OnDeleted();
+  return companion_;
+}
+
+void World::MarkDeleted() {
+  std::unique_lock lock(mutex_);
+  deleted_ = true;
+  Companion* companion = companion_.get();
+  lock.unlock();
+  if (companion != nullptr) companion->OnDeleted();
 }
 
 std::vector<BodyDefinition> World::Bodies() {
@@ -91,7 +113,8 @@ absl::StatusOr<World::Past> World::Recall(const View& present, const Moment& mom
 }
 
 absl::StatusOr<World::Commit> World::Write(const Writes& writes, Stamp stamp, const Limits& limits,
-                                           ThreadPool& pool, UnknownIds& unknown) {
+                                           ThreadPool& pool, UnknownIds& unknown,
+                                           Changes* changes) {
   const std::lock_guard writing(writer_mutex_);
   if (writers_.HasApplied(stamp)) return Commit{Read(), true};
   AMBIT_RETURN_IF_ERROR(CheckAdmission(latest_->snapshot, writes, limits));
@@ -100,7 +123,7 @@ absl::StatusOr<World::Commit> World::Write(const Writes& writes, Stamp stamp, co
   Copy& copy = ClaimCopy();
   try {
     if (&copy != latest_) CatchUp(copy.snapshot, pool);
-    copy.snapshot.Apply(writes, *workspace_, pool, unknown);
+    copy.snapshot.Apply(writes, *workspace_, pool, unknown, changes);
     Remember(writes, copy.snapshot);
     writers_.Record(stamp);
   } catch (const std::bad_alloc&) {

@@ -20,6 +20,7 @@
 
 namespace ambit::core {
 
+class Changes;
 class Snapshot;
 struct WriteWorkspace;
 
@@ -66,6 +67,18 @@ class World {
     double fraction;
   };
 
+  // What a later layer keeps for the world. Others may hold it for longer than the world lasts.
+  class Companion {
+   public:
+    virtual ~Companion() = default;
+
+    // The world has lost its name, but may still be in use.
+    virtual void OnDeleted() = 0;
+    // The world is about to be destroyed.
+    virtual void OnDestroyed() = 0;
+    virtual size_t watches() const = 0;
+  };
+
   struct Summary {
     uint64_t version = 0;
     size_t entities = 0;
@@ -84,6 +97,11 @@ class World {
 
   Summary Summarize();
 
+  // The same each time, and made by `make` the first.
+  const std::shared_ptr<Companion>& companion(std::shared_ptr<Companion> (*make)(World& world));
+  // For a registry to call when it forgets the world.
+  void MarkDeleted();
+
   // By name.
   std::vector<BodyDefinition> Bodies();
 
@@ -92,14 +110,15 @@ class World {
   // Finds a moment no later than `present`. Fails as FindInterval() does.
   absl::StatusOr<Past> Recall(const View& present, const Moment& moment);
 
-  // Requires that `writes` has passed CheckWrites(). Appends to `unknown`. Fails, with nothing
-  // changed, as CheckAdmission() does.
+  // Requires that `writes` has passed CheckWrites(). Appends to `unknown`, and fills `changes`, if
+  // it is given, for a version that it makes. Fails, with nothing changed, as CheckAdmission()
+  // does.
   //
   // If memory runs out part way, it throws std::bad_alloc. The world is then unchanged, unless it
   // was being written in place: rather than show half a tick, it is then empty under a new epoch,
   // which tells its clients to send their state again.
   absl::StatusOr<Commit> Write(const Writes& writes, Stamp stamp, const Limits& limits,
-                               ThreadPool& pool, UnknownIds& unknown);
+                               ThreadPool& pool, UnknownIds& unknown, Changes* changes);
 
  private:
   void Abandon(Copy& copy);
@@ -130,6 +149,9 @@ class World {
   // In a world with history: the latest version and those before it, oldest first. Each counts as
   // having a reader.
   std::deque<const Copy*> held_;
+  // Also guarded by `mutex_`, and each changes only once.
+  std::shared_ptr<Companion> companion_;
+  bool deleted_ = false;
 };
 
 }  // namespace ambit::core

@@ -1,0 +1,213 @@
+#include "core/interest/audience.h"
+
+#include <new>
+#include <vector>
+
+#include "absl/cleanup/cleanup.h"
+#include "core/base/checks.h"
+#include "core/interest/switchboard.h"
+
+namespace ambit::core {
+
+std::shared_ptr<Audience> Audience::Of(World& world) {
+  return std::static_pointer_cast<Audience>(
+      world.companion([](World& its) -> std::shared_ptr<World::Companion> {
+        return std::make_shared<Audience>(its);
+      }));
+}
+
+Audience::Audience(World& world)
+    : deleted_(absl::NotFoundError("world: has been deleted")),
+      out_of_memory_(absl::ResourceExhaustedError(
+          "the server ran out of memory, and the world's watches were lost")),
+      world_(&world) {}
+
+Audience::~Audience() = default;
+
+absl::StatusOr<World::Commit> Audience::Take(const Turn& turn, Consumer* consumer, Means means,
+                                             TurnResults results) {
+  const std::lock_guard lock(mutex_);
+  // Declared before the templates, which must not outlive the switchboard.
+  const absl::Cleanup tidy = [this, consumer] {
+    if (consumer != nullptr) {
+      consumer->idle = consumer->watches.empty() && consumer->outbox.empty();
+      if (consumer->idle) consumers_.erase(consumer);
+    }
+    Tidy();
+  };
+  if (turn.grace) {
+    AMBIT_RETURN_IF_ERROR(ownership_.CheckRoom(turn.stamp.writer, means.options.limits.owners));
+  }
+  absl::StatusOr<Switchboard::Templates> templates = Switchboard::Templates();
+  if (consumer != nullptr) {
+    if (!consumer->outbox.closure().ok()) throw std::bad_alloc();
+    Admit(*consumer);
+    templates = board_->Prepare(*consumer, turn.orders, means.options.limits);
+    AMBIT_RETURN_IF_ERROR(templates.status());
+  }
+
+  absl::StatusOr<World::Commit> commit =
+      turn.writes != nullptr ? Write(*turn.writes, turn.stamp, means, results.unknown)
+                             : World::Commit{world_->Read(), false};
+  AMBIT_RETURN_IF_ERROR(commit.status());
+  results.ownership_begun = turn.grace && ownership_.Claim(turn.stamp.writer, *turn.grace);
+  if (board_ == nullptr) return commit;
+
+  const Switchboard::Context context{*commit->view, world_->epoch(), means.pool, means.options};
+  const bool done = ChangeWatches([&] {
+    if (consumer != nullptr) board_->Give(*consumer, turn.orders, *templates, context);
+    board_->Update(turn.writes != nullptr && !commit->duplicate, context);
+    board_->Post(context);
+    if (consumer != nullptr) consumer->outbox.TakeAll(results.events);
+  });
+  if (!done && consumer != nullptr) throw std::bad_alloc();
+  return commit;
+}
+
+std::optional<Instant> Audience::Expire(Instant now, Means means) {
+  Writes writes;
+  std::optional<Instant> next = ownership_.ListDue(now, writes.remove_owners);
+  if (writes.remove_owners.empty()) return next;
+
+  // Asked again, since a writer may have returned while this waited for its turn.
+  const std::lock_guard lock(mutex_);
+  const absl::Cleanup tidy = [this] { Tidy(); };
+  writes.remove_owners.clear();
+  next = ownership_.ListDue(now, writes.remove_owners);
+  if (writes.remove_owners.empty()) return next;
+  UnknownIds unknown;
+  // Removing entities breaks no limit, so this is never refused.
+  const absl::StatusOr<World::Commit> commit = Write(writes, {}, means, unknown);
+  if (!commit.ok()) return next;
+  ownership_.Disown(writes.remove_owners);
+  if (board_ == nullptr) return next;
+  const Switchboard::Context context{*commit->view, world_->epoch(), means.pool, means.options};
+  ChangeWatches([&] {
+    board_->Update(true, context);
+    board_->Post(context);
+  });
+  return next;
+}
+
+void Audience::Subscribe(Consumer& consumer) {
+  const std::lock_guard lock(mutex_);
+  if (is_deleted_) return consumer.outbox.Close(deleted_, false);
+  const World::View view = world_->Read();
+  consumer.outbox.Open({world_->epoch(), view->version(), view->clock()});
+  Admit(consumer);
+}
+
+absl::Status Audience::Request(Consumer& consumer, const Orders& orders, uint64_t sequence,
+                               Means means) {
+  const std::lock_guard lock(mutex_);
+  if (!consumer.outbox.closure().ok()) return absl::OkStatus();
+  const absl::Cleanup tidy = [this] { Tidy(); };
+  const absl::StatusOr<Switchboard::Templates> templates =
+      board_->Prepare(consumer, orders, means.options.limits);
+  AMBIT_RETURN_IF_ERROR(templates.status());
+  const World::View view = world_->Read();
+  const Switchboard::Context context{*view, world_->epoch(), means.pool, means.options};
+  ChangeWatches([&] {
+    board_->Give(consumer, orders, *templates, context);
+    board_->Update(false, context);
+    board_->Follow(consumer, orders.follows, context);
+    board_->Answer(consumer, sequence);
+    board_->Post(context);
+  });
+  return absl::OkStatus();
+}
+
+void Audience::Dismiss(Consumer& consumer, Means means) {
+  const std::lock_guard lock(mutex_);
+  if (consumers_.erase(&consumer) == 0) return;
+  if (!consumers_.empty()) {
+    const World::View view = world_->Read();
+    const Switchboard::Context context{*view, world_->epoch(), means.pool, means.options};
+    ChangeWatches([&] {
+      board_->Dismiss(consumer);
+      board_->Update(false, context);
+      board_->Post(context);
+    });
+  }
+  Tidy();
+}
+
+WatchWork Audience::work() {
+  const std::lock_guard lock(mutex_);
+  return board_ == nullptr ? WatchWork() : board_->engine().work();
+}
+
+void Audience::OnDeleted() {
+  const std::lock_guard lock(mutex_);
+  is_deleted_ = true;
+  for (Consumer* consumer : consumers_) {
+    if (consumer->kind == Consumer::Kind::kSubscriber) consumer->outbox.Close(deleted_, false);
+  }
+}
+
+void Audience::OnDestroyed() {
+  const std::lock_guard lock(mutex_);
+  for (Consumer* consumer : consumers_) {
+    consumer->outbox.Close(deleted_, consumer->kind == Consumer::Kind::kStream);
+    consumer->watches = {};
+    consumer->staged = {};
+  }
+  consumers_.clear();
+  Tidy();
+  world_ = nullptr;
+  ownership_.DisownAll();
+  world_is_gone_ = true;
+}
+
+absl::StatusOr<World::Commit> Audience::Write(const Writes& writes, Stamp stamp, Means means,
+                                              UnknownIds& unknown) {
+  const uint64_t epoch = world_->epoch();
+  try {
+    return world_->Write(writes, stamp, means.options.limits, means.pool, unknown,
+                         board_ == nullptr ? nullptr : &board_->engine().Expect(writes));
+  } catch (const std::bad_alloc&) {
+    if (world_->epoch() != epoch) {
+      GiveUp();
+      ownership_.DisownAll();
+    }
+    throw;
+  }
+}
+
+void Audience::Admit(Consumer& consumer) {
+  if (board_ == nullptr) {
+    const WorldSettings& settings = world_->settings();
+    board_ = std::make_unique<Switchboard>(Space{settings.dimensions, settings.ground_axes});
+  }
+  consumers_.insert(&consumer);
+}
+
+bool Audience::ChangeWatches(absl::FunctionRef<void()> change) {
+  try {
+    change();
+    return true;
+  } catch (const std::bad_alloc&) {
+    GiveUp();
+    return false;
+  }
+}
+
+// The next Tidy() frees the watches.
+void Audience::GiveUp() {
+  for (Consumer* consumer : consumers_) consumer->outbox.Close(out_of_memory_, true);
+  consumers_.clear();
+}
+
+void Audience::Tidy() {
+  if (consumers_.empty()) board_ = nullptr;
+  watches_ = board_ == nullptr ? 0 : board_->engine().size();
+}
+
+std::optional<Instant> ExpireOwners(World& world, Instant now, ThreadPool& pool,
+                                    const TickOptions& options) {
+  return Audience::Of(world)->Expire(now, {pool, options});
+}
+
+WatchWork WatchWorkOf(World& world) { return Audience::Of(world)->work(); }
+
+}  // namespace ambit::core

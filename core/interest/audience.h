@@ -1,0 +1,107 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "core/interest/events.h"
+#include "core/interest/orders.h"
+#include "core/interest/ownership.h"
+#include "core/interest/tick_options.h"
+#include "core/interest/watch_work.h"
+#include "core/world/world.h"
+
+namespace ambit::core {
+
+class Switchboard;
+struct Consumer;
+
+// The part of a tick that changes things. Its writes and watches have been checked.
+struct Turn {
+  const Writes* writes = nullptr;  // Null if it makes no version.
+  Stamp stamp;
+  std::optional<double> grace;
+  Orders orders;
+};
+
+// Where a turn's results go.
+struct TurnResults {
+  UnknownIds& unknown;
+  Events& events;
+  bool& ownership_begun;
+};
+
+// Everybody who watches or owns part of one world. Every write goes through it, so that the watches
+// are up to date before the next can start. While nobody watches, that costs one lock.
+//
+// If memory runs out while the watches are changing, or empties the world, they are all given up,
+// and each consumer's outbox is closed with ResourceExhausted.
+//
+// Threads: safe. It outlives the world if a consumer does, but keeps next to nothing of it.
+class Audience final : public World::Companion {
+ public:
+  // What the thread that makes a change works with.
+  struct Means {
+    ThreadPool& pool;
+    const TickOptions& options;
+  };
+
+  static std::shared_ptr<Audience> Of(World& world);
+
+  explicit Audience(World& world);
+  ~Audience() override;
+
+  Ownership& ownership() { return ownership_; }
+  bool world_is_gone() const { return world_is_gone_; }
+
+  // These three require that the world is alive.
+  //
+  // `consumer` may be null if the turn sets no watch. Requires that the writer of a turn with a
+  // grace is carried. An error changes nothing. Throws std::bad_alloc, also if the consumer's
+  // watches were given up earlier.
+  absl::StatusOr<World::Commit> Take(const Turn& turn, Consumer* consumer, Means means,
+                                     TurnResults results);
+  std::optional<Instant> Expire(Instant now, Means means);
+  void Subscribe(Consumer& consumer);
+
+  // Answers a subscriber's request in its outbox, unless it returns why it is refused.
+  absl::Status Request(Consumer& consumer, const Orders& orders, uint64_t sequence, Means means);
+  // Ends the consumer's watches, and forgets it. Does not throw.
+  void Dismiss(Consumer& consumer, Means means);
+
+  WatchWork work();
+
+  void OnDeleted() override;
+  void OnDestroyed() override;
+  size_t watches() const override { return watches_; }
+
+ private:
+  // All these require the lock.
+  absl::StatusOr<World::Commit> Write(const Writes& writes, Stamp stamp, Means means,
+                                      UnknownIds& unknown);
+  void Admit(Consumer& consumer);
+  // Returns false if memory ran out.
+  bool ChangeWatches(absl::FunctionRef<void()> change);
+  void GiveUp();
+  void Tidy();
+
+  const absl::Status deleted_;
+  const absl::Status out_of_memory_;
+  Ownership ownership_;
+  std::atomic<size_t> watches_ = 0;
+  std::atomic<bool> world_is_gone_ = false;
+
+  std::mutex mutex_;
+  World* world_;
+  bool is_deleted_ = false;
+  absl::flat_hash_set<Consumer*> consumers_;
+  std::unique_ptr<Switchboard> board_;  // While there are any.
+};
+
+}  // namespace ambit::core

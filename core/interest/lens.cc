@@ -1,0 +1,117 @@
+#include "core/interest/lens.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/body/vectors.h"
+#include "core/region/column.h"
+
+namespace ambit::core {
+
+void Lens::Start(const Scene& scene, SharedSets& sets, Kernel kernel) {
+  scene_ = &scene;
+  sets_ = &sets;
+  kernel_ = kernel;
+  has_bodies_ = scene.has_bodies();
+  entering_.region = staying_.region = nullptr;
+}
+
+bool Lens::Selects(Slot slot) {
+  if (IsPlainlyRound()) return WithinRound(slot, watch_->radius);
+  return Bind(entering_, watch_->settings->region).Selects(slot);
+}
+
+bool Lens::Keeps(Slot slot) {
+  if (!watch_->lenient) return false;
+  if (watch_->has_stay) return Bind(staying_, *watch_->settings->stay).Keeps(slot, watch_->margin);
+  if (IsPlainlyRound()) return WithinRound(slot, watch_->radius + watch_->margin);
+  return Bind(entering_, watch_->settings->region).Keeps(slot, watch_->margin);
+}
+
+double Lens::Distance(Slot slot) {
+  const Tree& tree = scene_->tree();
+  if (!has_origin_) {
+    const std::vector<double>& given = watch_->settings->distance_from;
+    if (given.empty()) {
+      tree.ReadCenter(tree.slot(watch_->anchor), origin_.data());
+    } else {
+      std::copy_n(RowOf(given, watch_->question, tree.dimensions()), tree.dimensions(),
+                  origin_.begin());
+    }
+    has_origin_ = true;
+  }
+  if (has_bodies_) return SurfaceDistance(scene_->SolidAt(slot), origin_.data());
+  return std::max(0.0, std::sqrt(SquaredDistance(slot, origin_.data())) - tree.radius(slot));
+}
+
+void Lens::Find(Buffer<Slot>& found) {
+  found.clear();
+  Bind(entering_, watch_->settings->region).Find({kernel_}, kNone, found);
+}
+
+void Lens::Sift(std::span<const Slot> in_round, Buffer<Slot>& found) {
+  const Leaves& leaves = scene_->tree().leaves();
+  found.clear();
+  Slot* const first = found.Room(in_round.size() + 1);
+  Slot* last = first;
+  for (const Slot slot : in_round) {
+    *last = slot;
+    last += !watch_->tests_tags || watch_->PassesTags(leaves.tags(slot)) ? 1 : 0;
+  }
+  if (watch_->tests_others) {
+    Membership& membership = Bind(entering_, watch_->settings->region);
+    const std::span<const Step> steps = membership.program().steps();
+    uint32_t step = 0;
+    for (const Region* other : watch_->settings->round->others) {
+      while (steps[step].source != other) ++step;
+      last = membership.Sift(step, first, last);
+    }
+  }
+  found.EndAt(last);
+}
+
+Envelope Lens::Enclose() {
+  const WatchTemplate& settings = *watch_->settings;
+  Membership& entering = Bind(entering_, settings.region);
+  if (!settings.stay) return entering.Enclose(watch_->margin);
+  Envelope both = entering.Enclose();
+  const Envelope staying = Bind(staying_, *settings.stay).Enclose(watch_->margin);
+  for (int axis = 0; axis < scene_->dimensions(); ++axis) {
+    both.lo[axis] = std::min(both.lo[axis], staying.lo[axis]);
+    both.hi[axis] = std::max(both.hi[axis], staying.hi[axis]);
+  }
+  return both;
+}
+
+const double* Lens::center() {
+  if (!has_center_) watch_->ReadCenter(scene_->tree(), center_.data());
+  has_center_ = true;
+  return center_.data();
+}
+
+Membership& Lens::Bind(Test& test, const Region& region) {
+  if (test.bound) return test.membership;
+  if (test.region != &region) test.membership.Start(*scene_, region, *sets_);
+  test.region = &region;
+  test.membership.Bind(
+      {watch_->question, watch_->anchored ? scene_->tree().slot(watch_->anchor) : kNone});
+  test.bound = true;
+  return test.membership;
+}
+
+bool Lens::WithinRound(Slot slot, double radius) {
+  const Tree& tree = scene_->tree();
+  if (watch_->tests_tags && !watch_->PassesTags(tree.leaves().tags(slot))) return false;
+  const double reach =
+      watch_->form == Watch::Form::kCenterInSphere ? radius : radius + tree.radius(slot);
+  return SquaredDistance(slot, center()) <= reach * reach;
+}
+
+double Lens::SquaredDistance(Slot slot, const double* point) const {
+  const double* values = scene_->tree().leaves().values(slot);
+  return WithDimensions(scene_->dimensions(), [&](auto dimensions) {
+    return SumOfSquares(dimensions, [&](int axis) { return values[axis * kLanes] - point[axis]; });
+  });
+}
+
+}  // namespace ambit::core

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "absl/container/flat_hash_map.h"
+#include "core/base/buffer.h"
+#include "core/tree/layout.h"
+
+namespace ambit::core {
+
+// One watch's members, by row, in no set order.
+class MemberList {
+ public:
+  struct Note {
+    bool operator==(const Note&) const = default;
+
+    uint8_t band = 0;
+    bool kept = true;  // By the cap, as opposed to being a member only because it is named.
+  };
+
+  size_t size() const { return rows_.size(); }
+  std::span<const Row> rows() const { return rows_; }
+  Note note(size_t i) const { return extras_ && noted() ? extras_->notes[i] : Note(); }
+
+  // The row's place in rows(), or kNone. A long list indexes itself for this, until Unindex().
+  uint32_t Find(Row row);
+  void Unindex() {
+    if (extras_) extras_->places = {};
+  }
+
+  void Add(Row row, Note note) {
+    if (extras_ || note != Note()) AddExtras(row, note);
+    rows_.push_back(row);
+  }
+  // Moves the last member into its place.
+  void Erase(size_t i) {
+    if (extras_) EraseExtras(i);
+    rows_[i] = rows_.back();
+    rows_.pop_back();
+  }
+  // Keeps the memory.
+  void Clear();
+  // Frees memory if most is unused.
+  void Trim() {
+    constexpr size_t kSlack = 64;
+    if (rows_.capacity() > 4 * rows_.size() + kSlack) Shrink();
+  }
+
+  void Prefetch() const {
+    constexpr size_t kRowsPerLine = 16;
+    for (size_t i = 0; i < 4 * kRowsPerLine && i < size(); i += kRowsPerLine) {
+      __builtin_prefetch(rows_.data() + i);
+    }
+  }
+
+ private:
+  // Each is empty, or has every member.
+  struct Extras {
+    Buffer<Note> notes;
+    absl::flat_hash_map<Row, uint32_t> places;
+  };
+
+  bool noted() const { return !extras_->notes.empty(); }
+  void AddExtras(Row row, Note note);
+  void EraseExtras(size_t i);
+  void Shrink();
+
+  Buffer<Row> rows_;
+  std::unique_ptr<Extras> extras_;
+};
+
+}  // namespace ambit::core

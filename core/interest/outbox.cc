@@ -1,0 +1,163 @@
+#include "core/interest/outbox.h"
+
+#include <utility>
+
+namespace ambit::core {
+namespace {
+
+constexpr size_t kMostHeld = 1024;
+
+}  // namespace
+
+void Outbox::Open(const Heading& heading) {
+  const std::lock_guard lock(mutex_);
+  latest_ = heading;
+}
+
+void Outbox::Post(Batch& batch) {
+  {
+    const std::lock_guard lock(mutex_);
+    const Heading& heading = batch.heading;
+    latest_.epoch = heading.epoch;
+    latest_.version = heading.version;
+    latest_.clock = heading.clock;
+    if (heading.answers && held_.empty()) {
+      latest_.sequence = heading.sequence;
+      latest_.answers = true;
+    } else if (heading.answers) {
+      if (held_.back().error.ok()) held_.pop_back();
+      held_.push_back(heading);
+    }
+    if (closure_.ok() && HasRoom()) {
+      batch.heading = latest_;
+      latest_.answers = false;
+      std::swap(batch, queue_[(first_ + count_++) % kDepth]);
+    } else if (closure_.ok()) {
+      // If memory runs out part way, the reader must not take half a version.
+      overflowing_ = false;
+      overflow_.Add(batch);
+      overflowing_ = true;
+    }
+  }
+  changed_.notify_all();
+  batch.Clear();
+}
+
+void Outbox::Refuse(uint64_t sequence, absl::Status error) {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [this] { return held_.size() < kMostHeld || !closure_.ok(); });
+  if (!closure_.ok()) return;
+  Heading refusal = {latest_.epoch, latest_.version, latest_.clock, sequence,
+                     true,          std::move(error)};
+  if (HasRoom()) {
+    latest_.sequence = sequence;
+    Batch& batch = queue_[(first_ + count_++) % kDepth];
+    batch.Clear();
+    batch.heading = std::move(refusal);
+  } else {
+    held_.push_back(std::move(refusal));
+  }
+  changed_.notify_all();
+}
+
+void Outbox::Close(const absl::Status& reason, bool discard) {
+  const std::lock_guard lock(mutex_);
+  closure_.Update(reason);
+  if (discard) {
+    count_ = 0;
+    overflowing_ = false;
+    overflow_ = NetEvents(width_);
+    held_.clear();
+    released_.clear();
+  }
+  changed_.notify_all();
+}
+
+absl::Status Outbox::closure() const {
+  const std::lock_guard lock(mutex_);
+  return closure_;
+}
+
+bool Outbox::TakeNext(bool wait, Heading& heading, Events& events) {
+  while (Pop(wait)) {
+    Untangle();
+    taken_.Encode(width_, events);
+    heading = taken_.heading;
+    if (heading.answers || !events.empty()) return true;
+  }
+  return false;
+}
+
+void Outbox::TakeAll(Events& events) {
+  size_t batches = 0;
+  {
+    const std::lock_guard lock(mutex_);
+    batches = count_ + (overflowing_ ? 1 : 0);
+  }
+  if (batches == 0) return events.Clear();
+  if (batches == 1) {
+    Pop(false);
+    Untangle();
+  } else {
+    NetEvents net(width_);
+    while (Pop(false)) net.Add(taken_);
+    net.Drain(taken_);
+  }
+  taken_.Encode(width_, events);
+}
+
+bool Outbox::empty() const {
+  const std::lock_guard lock(mutex_);
+  return closure_.ok() && count_ == 0 && !overflowing_;
+}
+
+size_t Outbox::rows() const {
+  const std::lock_guard lock(mutex_);
+  size_t rows = overflow_.rows();
+  for (size_t i = 0; i < count_; ++i) rows += queue_[(first_ + i) % kDepth].rows.size();
+  return rows;
+}
+
+bool Outbox::Pop(bool wait) {
+  taken_.Clear();
+  std::unique_lock lock(mutex_);
+  const auto has_any = [this] {
+    return count_ > 0 || overflowing_ || !held_.empty() || !released_.empty();
+  };
+  if (wait) changed_.wait(lock, [&] { return has_any() || !closure_.ok(); });
+  if (!has_any()) return false;
+
+  if (released_.empty() && count_ > 0) {
+    std::swap(taken_, queue_[first_]);
+    // A reader that keeps up then uses the memory of one batch alone.
+    first_ = --count_ == 0 ? 0 : (first_ + 1) % kDepth;
+    return true;
+  }
+  if (released_.empty()) {
+    taken_.heading = latest_;
+    latest_.answers = false;
+    released_.swap(held_);
+    for (Heading& answer : released_) {
+      answer = {latest_.epoch, latest_.version, latest_.clock, answer.sequence, true, answer.error};
+      latest_.sequence = answer.sequence;
+    }
+    changed_.notify_all();
+    if (std::exchange(overflowing_, false)) {
+      std::swap(overflow_, net_);
+      lock.unlock();
+      net_.Drain(taken_);
+      return true;
+    }
+  }
+  taken_.heading = std::move(released_.front());
+  released_.pop_front();
+  return true;
+}
+
+void Outbox::Untangle() {
+  if (!taken_.tangled) return;
+  net_.Add(taken_);
+  net_.Drain(taken_);
+}
+
+}  // namespace ambit::core

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <array>
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <mutex>
+
+#include "absl/status/status.h"
+#include "core/interest/batch.h"
+#include "core/interest/net_events.h"
+
+namespace ambit::core {
+
+// The events that wait for one consumer: a few batches as they came, and then the net effect of the
+// rest. Batches change hands by swapping, so its lock is never held for long by the reader.
+//
+// Threads: safe, but only one may read.
+class Outbox {
+ public:
+  // `width` is as for Batch::Encode().
+  explicit Outbox(int width) : width_(width), overflow_(width), net_(width) {}
+
+  int width() const { return width_; }
+
+  // Says which version the consumer starts from.
+  void Open(const Heading& heading);
+  // Takes the batch, and leaves it empty. Its sequence is read only if it answers a request.
+  void Post(Batch& batch);
+  // Waits while many refusals have yet to be taken.
+  void Refuse(uint64_t sequence, absl::Status error);
+  // The first reason counts. `discard` drops the events that wait. Needs no memory.
+  void Close(const absl::Status& reason, bool discard);
+  // OK while it is open.
+  absl::Status closure() const;
+
+  // Takes the next batch that has events or answers a request. Returns false if there is none: at
+  // once, or if it may `wait`, when the outbox is closed.
+  bool TakeNext(bool wait, Heading& heading, Events& events);
+  // Takes the net effect of all, which nothing may be added to meanwhile.
+  void TakeAll(Events& events);
+
+  // Whether it is open, and has no events.
+  bool empty() const;
+  size_t rows() const;
+
+ private:
+  static constexpr size_t kDepth = 16;
+
+  bool HasRoom() const { return count_ < kDepth && !overflowing_ && held_.empty(); }
+  // Moves the next batch to `taken_`.
+  bool Pop(bool wait);
+  void Untangle();
+
+  const int width_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  absl::Status closure_;
+  Heading latest_;  // Of the last batch, with the sequence that the next may show.
+  std::array<Batch, kDepth> queue_;
+  size_t first_ = 0;
+  size_t count_ = 0;
+  bool overflowing_ = false;
+  NetEvents overflow_;
+  // A refusal that found no room, and the answers after it. They follow the overflow, which may yet
+  // take in later events, and are released when it is taken.
+  std::deque<Heading> held_;
+  std::deque<Heading> released_;
+
+  // The reader's.
+  Batch taken_;
+  NetEvents net_;
+};
+
+}  // namespace ambit::core

@@ -1,0 +1,64 @@
+#include "core/interest/subscription.h"
+
+#include <utility>
+
+#include "core/base/stop_token.h"
+#include "core/interest/audience.h"
+#include "core/interest/consumer.h"
+
+namespace ambit::core {
+namespace {
+
+bool Take(Outbox& outbox, bool wait, Update& update) {
+  Heading heading;
+  if (!outbox.TakeNext(wait, heading, update.events)) return false;
+  update.error = std::move(heading.error);
+  update.sequence = heading.sequence;
+  update.epoch = heading.epoch;
+  update.version = heading.version;
+  update.clock = heading.clock;
+  return true;
+}
+
+}  // namespace
+
+Subscription::Subscription(World& world, ThreadPool& pool, const TickOptions& options,
+                           bool positions)
+    : pool_(pool),
+      options_(options),
+      dimensions_(world.settings().dimensions),
+      audience_(Audience::Of(world)),
+      consumer_(
+          std::make_unique<Consumer>(Consumer::Kind::kSubscriber, positions ? dimensions_ : 0)) {
+  audience_->Subscribe(*consumer_);
+}
+
+Subscription::~Subscription() {
+  consumer_->outbox.Close(absl::CancelledError(), true);
+  audience_->Dismiss(*consumer_, {pool_, options_});
+}
+
+void Subscription::Request(const SubscribeRequest& request) {
+  absl::Status status = CheckWatches(request.watches, dimensions_, options_.limits);
+  if (status.ok()) {
+    status = audience_->Request(*consumer_, {request.drops, request.watches, request.follows},
+                                request.sequence, {pool_, options_});
+  }
+  if (!status.ok()) Refuse(request.sequence, std::move(status));
+}
+
+void Subscription::Refuse(uint64_t sequence, absl::Status error) {
+  consumer_->outbox.Refuse(sequence, std::move(error));
+}
+
+absl::Status Subscription::Next(Update& update) {
+  return Take(consumer_->outbox, true, update) ? absl::OkStatus() : consumer_->outbox.closure();
+}
+
+bool Subscription::TryNext(Update& update) { return Take(consumer_->outbox, false, update); }
+
+void Subscription::Close() { consumer_->outbox.Close(CancelledError(), true); }
+
+size_t Subscription::backlog() const { return consumer_->outbox.rows(); }
+
+}  // namespace ambit::core

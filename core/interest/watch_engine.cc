@@ -1,0 +1,179 @@
+#include "core/interest/watch_engine.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+
+namespace ambit::core {
+namespace {
+
+constexpr size_t kParallelSearches = 128;
+
+// About how large a disc holds `count` entities, if they are spread evenly over a plane.
+double RadiusHolding(const Tree& tree, size_t count) {
+  if (tree.size() <= count) return std::numeric_limits<double>::infinity();
+  const RangeBlock top = tree.nodes().block(tree.root());
+  const int children = tree.nodes().header(tree.root()).count;
+  double side = 0;
+  for (int axis = 0; axis < tree.dimensions(); ++axis) {
+    const double* lo = top.lo + axis * kLanes;
+    const double* hi = top.hi + axis * kLanes;
+    side =
+        std::max(side, *std::max_element(hi, hi + children) - *std::min_element(lo, lo + children));
+  }
+  return side * std::sqrt(static_cast<double>(count) / static_cast<double>(tree.size())) / 2;
+}
+
+}  // namespace
+
+void WatchEngine::Update(const Snapshot& world, bool written, ThreadPool& pool,
+                         const TickOptions& options, Sink sink) {
+  if (!written && due_.empty() && ending_.empty()) return;
+  Pass pass(world, pool, options, sink, members_);
+  if (written) fates_.Note(world, changes_, located_ > 0);
+  reviewers_.resize(pool.threads());
+  for (Reviewer& reviewer : reviewers_) {
+    reviewer.Start(pass.scene, pass.sets, fates_, options.kernel);
+  }
+
+  const bool small = written && !changes_.everything() && IsSmall(changes_.touched().size());
+  if (small) {
+    MakeDependentsDue();
+  } else if (written) {
+    MakeAllDue();
+  }
+  FindAnchors(world);
+  EndListed(pass);
+  if (small) {
+    UpdateIndex(pass);
+    LinkNearby(pass) ? PatchLinked(pass) : MakeAllDue();
+    for (const WatchId id : linked_) watches_[id].nearby = kNone;
+    linked_.clear();
+    nearby_.clear();
+  }
+  ReviewDue(pass);
+  Flush(pass);
+  if (pass.Exhausted()) {
+    for (const WatchId id : due_) {
+      if (watches_[id].due) End(id);
+    }
+    EndListed(pass);
+  }
+  due_.clear();
+  // Every member's row is now of this version.
+  fates_.Forget();
+  EndLargest(pass);
+  members_ = pass.members;
+}
+
+void WatchEngine::MakeAllDue() {
+  index_ = nullptr;
+  for (const WatchId id : misplaced_) watches_[id].misplaced = false;
+  misplaced_.clear();
+  due_.clear();
+  for (WatchId id = 0; id < watches_.size(); ++id) {
+    Watch& watch = watches_[id];
+    watch.due = watch.live;
+    if (watch.live) due_.push_back(id);
+  }
+}
+
+// Ends each due watch whose anchor does not exist.
+void WatchEngine::FindAnchors(const Snapshot& world) {
+  for (const WatchId id : due_) {
+    Watch& watch = watches_[id];
+    if (!watch.anchored || (watch.anchor != kNone && !fates_.departed(watch.anchor))) continue;
+    watch.anchor = world.FindRow(watch.anchor_id);
+    if (watch.anchor == kNone) End(id);
+  }
+}
+
+void WatchEngine::EndListed(Pass& pass) {
+  if (ending_.empty()) return;
+  for (const WatchId id : ending_) reviewers_[0].End(watches_[id]);
+  pass.Count(reviewers_[0], 0);
+  Flush(pass);
+  for (const WatchId id : ending_) Free(id);
+  ending_.clear();
+}
+
+void WatchEngine::ReviewDue(Pass& pass) {
+  if (due_.empty()) return;
+  const double widest = RadiusHolding(pass.world.tree(), kMostToSift);
+  for (Buffer<WatchId>& ids : by_form_) ids.clear();
+  for (const WatchId id : due_) {
+    const Watch& watch = watches_[id];
+    if (!watch.due) continue;
+    const bool alone = (watch.tests_tags || watch.tests_others) &&
+                       (watch.wasteful || (watch.has_sphere() && watch.radius > widest));
+    by_form_[static_cast<size_t>(alone ? Watch::Form::kIrregular : watch.form)].push_back(id);
+    ++work_.reviews;
+  }
+  for (size_t form = 0; form + 1 < by_form_.size(); ++form) ReviewRounds(pass, by_form_[form]);
+  ReviewAlone(pass, by_form_.back());
+}
+
+void WatchEngine::ReviewRounds(Pass& pass, std::span<const WatchId> ids) {
+  if (ids.empty()) return;
+  const auto review = [&](std::span<const Question> questions, std::span<const Slot> slots,
+                          std::span<const size_t> ends, int worker) {
+    if (pass.Exhausted()) return;
+    for (const Question question : questions) watches_[ids[question.index]].members.Prefetch();
+    Reviewer& reviewer = reviewers_[worker];
+    for (size_t i = 0, begin = 0; i < questions.size(); begin = ends[i++]) {
+      reviewer.ReviewRound(watches_[ids[questions[i].index]],
+                           slots.subspan(begin, ends[i] - begin));
+    }
+    pass.Count(reviewer, slots.size());
+  };
+  rounds_.Run({pass.scene, pass.sets, pass.pool, pass.options}, watches_, ids, review,
+              [&pass] { return pass.Exhausted(); });
+}
+
+void WatchEngine::ReviewAlone(Pass& pass, std::span<const WatchId> ids) {
+  // Neighbours in the tree's order find its nodes in cache.
+  const Tree& tree = pass.world.tree();
+  order_.clear();
+  for (const WatchId id : ids) {
+    const Row anchor = watches_[id].anchor;
+    order_.push_back(uint64_t{anchor == kNone ? kNone : tree.slot(anchor)} << 32 | id);
+  }
+  std::ranges::sort(order_);
+  pass.pool.ParallelFor(order_.size(), kParallelSearches, [&](size_t i, size_t end, int worker) {
+    Reviewer& reviewer = reviewers_[worker];
+    for (; i < end && !pass.Exhausted(); ++i) {
+      Watch& watch = watches_[static_cast<WatchId>(order_[i])];
+      watch.members.Prefetch();
+      pass.Count(reviewer, reviewer.SearchAndReview(watch));
+    }
+  });
+  work_.searches += ids.size();
+}
+
+// Ends the watches with the most members until the world is within its limit.
+void WatchEngine::EndLargest(Pass& pass) {
+  size_t members = pass.members;
+  if (members <= pass.options.limits.watch_members) return;
+  found_.clear();
+  for (WatchId id = 0; id < watches_.size(); ++id) found_.push_back(id);
+  std::ranges::sort(found_, std::greater(), [this](WatchId id) {
+    return std::pair(watches_[id].members.size(), watches_[id].key);
+  });
+  for (size_t i = 0; members > pass.options.limits.watch_members; ++i) {
+    members -= watches_[found_[i]].members.size();
+    End(found_[i]);
+  }
+  EndListed(pass);
+}
+
+void WatchEngine::Flush(Pass& pass) {
+  for (Reviewer& reviewer : reviewers_) {
+    Findings& findings = reviewer.findings();
+    pass.sink(findings);
+    findings.Clear();
+    findings.watches.clear();
+  }
+}
+
+}  // namespace ambit::core

@@ -1,0 +1,161 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <utility>
+#include <vector>
+
+// clang-format off
+#include "core/interest/round_search.h"
+// clang-format on
+#include "absl/container/btree_set.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
+#include "core/base/thread_pool.h"
+#include "core/interest/fates.h"
+#include "core/interest/reviewer.h"
+#include "core/interest/tick_options.h"
+#include "core/interest/watch.h"
+#include "core/interest/watch_index.h"
+#include "core/interest/watch_work.h"
+
+namespace ambit::core {
+
+// One world's watches and their members. It knows nothing of keys or of who listens.
+//
+// After a large tick it reviews every watch, and the round ones share their descents. After a small
+// one it reviews those whose anchors were written, and patches those near the other writes.
+//
+// Threads: one at a time. After an exception it can only be destroyed.
+class WatchEngine {
+ public:
+  // Is given events, in the order in which they happened, while their watches are still there.
+  using Sink = absl::FunctionRef<void(const Findings&)>;
+
+  explicit WatchEngine(const Space& space) : space_(space) {}
+
+  size_t size() const { return watches_.size() - free_.size(); }
+  const WatchWork& work() const { return work_; }
+  // The reference lasts until Add().
+  const Watch& operator[](WatchId id) const { return watches_[id]; }
+  WatchId IdOf(const Watch& watch) const { return &watch - watches_.data(); }
+
+  // watch_settings.cc. Changes take effect at the next Update().
+  //
+  // The watch must then be given to Set().
+  WatchId Add(WatchKey key, Consumer* holder);
+  // Gives a watch the settings in a row of `watches`, from which `settings` was made. What `seed`
+  // points to must last until Update().
+  void Set(WatchId id, const Watches& watches, std::shared_ptr<const WatchTemplate> settings,
+           uint32_t row, Seed seed, uint64_t writer);
+  void End(WatchId id);
+  // Whether the watch reports members that move.
+  void SetLocated(WatchId id, bool located);
+  // Appends a row for each member, as entering, ascending by id.
+  void List(WatchId id, const Snapshot& world, Buffer<EventRow>& rows) const;
+
+  // For Snapshot::Apply() to fill, with as much detail as pays.
+  Changes& Expect(const Writes& writes);
+
+  // Brings every watch up to `world`, which is the next version if `written`, and otherwise the
+  // same as last time.
+  void Update(const Snapshot& world, bool written, ThreadPool& pool, const TickOptions& options,
+              Sink sink);
+
+ private:
+  // One Update().
+  struct Pass;
+
+  // An entity that was written near a watch, and the one before it for that watch.
+  struct Nearby {
+    const Touched* touched;
+    uint32_t earlier;
+  };
+
+  // watch_settings.cc
+  void MakeDue(WatchId id);
+  void Misplace(WatchId id);
+  void ForgetSettings(WatchId id);
+  void Free(WatchId id);
+
+  // watch_patches.cc
+  bool IsSmall(size_t writes) const;
+  void MakeDependentsDue();
+  void Link(WatchId id, const Touched& touched);
+  bool LinkNearby(Pass& pass);
+  void UpdateIndex(Pass& pass);
+  void PatchLinked(Pass& pass);
+
+  // watch_engine.cc
+  void MakeAllDue();
+  void FindAnchors(const Snapshot& world);
+  void EndListed(Pass& pass);
+  void ReviewDue(Pass& pass);
+  void ReviewRounds(Pass& pass, std::span<const WatchId> ids);
+  void ReviewAlone(Pass& pass, std::span<const WatchId> ids);
+  void EndLargest(Pass& pass);
+  void Flush(Pass& pass);
+
+  const Space space_;
+  std::vector<Watch> watches_;
+  Buffer<WatchId> free_;
+  size_t members_ = 0;
+  size_t located_ = 0;
+  WatchWork work_;
+
+  absl::btree_set<std::pair<EntityId, WatchId>> anchors_;
+  absl::btree_set<std::pair<EntityId, WatchId>> named_;  // By `always`.
+  absl::flat_hash_set<WatchId> restless_;
+  // Made by a small tick, and dropped by a large one rather than kept up.
+  std::unique_ptr<WatchIndex> index_;
+  Buffer<WatchId> misplaced_;
+
+  Changes changes_;
+  Fates fates_;
+  Buffer<WatchId> due_;
+  Buffer<WatchId> ending_;
+  Buffer<WatchId> linked_;
+  Buffer<Nearby> nearby_;
+  Buffer<WatchId> found_;
+  std::array<Buffer<WatchId>, 4> by_form_;
+  Buffer<uint64_t> order_;
+  RoundSearch rounds_;
+  std::vector<Reviewer> reviewers_;              // By worker.
+  std::vector<Buffer<const Touched*>> written_;  // By worker.
+};
+
+struct WatchEngine::Pass {
+  Pass(const Snapshot& snapshot, ThreadPool& threads, const TickOptions& tick_options, Sink events,
+       size_t members_before)
+      : world(snapshot),
+        scene(snapshot),
+        pool(threads),
+        options(tick_options),
+        sink(events),
+        members(static_cast<ptrdiff_t>(members_before)) {}
+
+  // Whether so much has been found that the watches yet to be reviewed must end instead.
+  bool Exhausted() const {
+    return candidates.load(std::memory_order_relaxed) > options.limits.watch_candidates ||
+           static_cast<size_t>(members.load(std::memory_order_relaxed)) / 2 >
+               options.limits.watch_members;
+  }
+  void Count(Reviewer& reviewer, size_t selected) {
+    candidates.fetch_add(selected, std::memory_order_relaxed);
+    members.fetch_add(reviewer.TakeGrowth(), std::memory_order_relaxed);
+  }
+
+  const Snapshot& world;
+  const Scene scene;
+  SharedSets sets;
+  ThreadPool& pool;
+  const TickOptions& options;
+  const Sink sink;
+  std::atomic<ptrdiff_t> members;
+  std::atomic<size_t> candidates = 0;
+};
+
+}  // namespace ambit::core
