@@ -99,22 +99,6 @@ void AnswerWriter::Append(const Contact& contact) {
   out.depths.push_back(contact.depth);
 }
 
-void AnswerWriter::AppendPlace(const Track* track, const TrackPlace& place, bool places) {
-  AnswerColumns& out = columns();
-  if (places) {
-    out.track_distances.push_back(place.distance);
-    out.crosses.push_back(place.cross);
-    out.alongs.push_back(place.along);
-    out.offsets.push_back(place.offset);
-    const Surface surface = place.on_track ? Surface::kOnTrack : Surface::kOffTrack;
-    out.surfaces.push_back(track == nullptr ? Surface::kNoTrack : surface);
-  }
-  if (job_->query.fields.line_offsets) {
-    out.line_offsets.push_back(track == nullptr ? 0
-                                                : place.offset - track->LineOffsetAt(place.along));
-  }
-}
-
 void AnswerWriter::Fail(size_t question, Outcome outcome) {
   job_->answers.entries_[question] = {0, 0, worker_, outcome};
 }
@@ -208,12 +192,25 @@ void AnswerWriter::WriteFields(Question question, std::span<const Slot> slots) {
 void AnswerWriter::WriteTrackFields(std::span<const Slot> slots) {
   const Fields fields = job_->query.fields;
   const Snapshot& snapshot = job_->scene.snapshot();
+  AnswerColumns& out = columns();
   for (const Slot slot : slots) {
     const Row row = snapshot.tree().leaves().row(slot);
     const TrackId id = snapshot.vehicles().track(row);
     const Track* track = id == kNoTrack ? nullptr : &snapshot.tracks()[id];
-    if (fields.tracks) columns().tracks.push_back(track == nullptr ? "" : track->name());
-    AppendPlace(track, snapshot.vehicles().place(row), fields.places);
+    const TrackPlace& place = snapshot.vehicles().place(row);
+    if (fields.tracks) out.tracks.push_back(track == nullptr ? "" : track->name());
+    if (fields.places) {
+      out.track_distances.push_back(place.distance);
+      out.crosses.push_back(place.cross);
+      out.alongs.push_back(place.along);
+      out.offsets.push_back(place.offset);
+      const Surface surface = place.on_track ? Surface::kOnTrack : Surface::kOffTrack;
+      out.surfaces.push_back(track == nullptr ? Surface::kNoTrack : surface);
+    }
+    if (fields.line_offsets) {
+      out.line_offsets.push_back(
+          track == nullptr ? 0 : place.offset - track->LineOffsetAt(place.along));
+    }
   }
 }
 

@@ -40,9 +40,6 @@ class alignas(64) AnswerWriter {
   size_t OpenWithoutIds(Question question, size_t count);
   AnswerColumns& columns() { return job_->answers.shards_[worker_]; }
   void Append(const Contact& contact);
-  // Appends the columns of Fields::places if `places`, and the line offset if the query asks for
-  // it. `track` is null for an entity that is on none.
-  void AppendPlace(const Track* track, const TrackPlace& place, bool places);
 
   void Fail(size_t question, Outcome outcome);
 

@@ -1,6 +1,6 @@
 #include "core/query/sieve.h"
 
-#include "core/query/lookup.h"
+#include "core/query/region_key.h"
 #include "core/query/search.h"
 
 namespace ambit::core {
@@ -8,12 +8,17 @@ namespace ambit::core {
 void Sieve::Start(const Job& job) {
   const Region& region = job.query.region;
   scene_ = &job.scene;
+  region_ = &region;
+  sets_ = &job.sets;
   kernel_ = job.kernel;
   selects_all_ = std::holds_alternative<AllOf>(region.part) && OperandsOf(region).empty();
   varies_ = Varies(region, job.scene.dimensions());
   bound_ = false;
   phase_ = 0;
   membership_.Start(job.scene, region, job.sets);
+  may_list_ = DependsOnOthers(region);
+  blocks_judged_ = 0;
+  listed_ = nullptr;
 }
 
 void Sieve::Bind(Question question) {
@@ -21,25 +26,44 @@ void Sieve::Bind(Question question) {
   if (bound_ && !varies_) return;
   membership_.Bind(question);
   bound_ = true;
+  if (!may_list_) return;
+  key_.Start(Lookup::kNothing);
+  AddRegion(*region_, {scene_, sets_}, question, key_);
+  listed_ = sets_->Find(key_.bytes());
 }
 
 Verdict Sieve::Children(uint32_t node, LaneMask wanted) {
-  const Verdict verdict =
-      selects_all_ || wanted == 0
-          ? Verdict::Exactly(wanted)
-          : JudgeChildren(*scene_, membership_.program(), kernel_, node, wanted, verdicts_);
+  if (may_list_ && listed_ == nullptr && ++blocks_judged_ > scene_->tree().leaves().size()) List();
+  Verdict verdict = Verdict::Exactly(wanted);
+  if (listed_ != nullptr) {
+    verdict = verdict & listed_->Children(node);
+  } else if (!selects_all_ && wanted != 0) {
+    verdict = JudgeChildren(*scene_, membership_.program(), kernel_, node, wanted, verdicts_);
+  }
   return {verdict.maybe, phase_ == 0 ? verdict.sure : 0};
 }
 
 LaneMask Sieve::Members(uint32_t leaf, LaneMask wanted) {
-  if (phase_ != 0)
+  if (phase_ != 0) {
     wanted = MembersWhere(leaf, wanted, [this](Slot slot) { return SharesPhase(slot); });
+  }
   if (selects_all_ || wanted == 0) return wanted;
+  if (listed_ != nullptr) return wanted & listed_->Members(leaf);
+  ++blocks_judged_;
   return JudgeMembers(*scene_, membership_.program(), kernel_, leaf, wanted, verdicts_);
 }
 
 bool Sieve::Passes(Slot slot) {
   return (phase_ == 0 || SharesPhase(slot)) && (selects_all_ || membership_.Selects(slot));
+}
+
+void Sieve::List() {
+  blocks_judged_ = 0;
+  listed_ = sets_->Get(key_.bytes(), [this](SlotSet& set) {
+    found_.clear();
+    membership_.Find({kernel_}, kNone, found_);
+    set.AddAll(scene_->tree(), found_);
+  });
 }
 
 bool Sieve::SharesPhase(Slot slot) const {

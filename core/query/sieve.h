@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "core/base/buffer.h"
 #include "core/distance/kernel.h"
 #include "core/query/job.h"
+#include "core/query/lookup.h"
 #include "core/query/membership.h"
 #include "core/query/plan.h"
 #include "core/world/scene.h"
@@ -13,6 +16,10 @@ namespace ambit::core {
 
 // A query's region as a filter, for descents that choose their own way through the tree. It is
 // always exact. Each thread has its own.
+//
+// Under fog, a whole team may ask for the few that pass every part of one region, where each part
+// alone prunes little. So once sifting has cost as much as a search of the whole tree, it lists
+// what passes, for all the questions whose regions are alike.
 class Sieve {
  public:
   // The job must outlive the use of the sieve.
@@ -35,8 +42,11 @@ class Sieve {
 
  private:
   bool SharesPhase(Slot slot) const;
+  void List();
 
   const Scene* scene_ = nullptr;
+  const Region* region_ = nullptr;
+  SharedSets* sets_ = nullptr;
   Kernel kernel_ = Kernel::kSquared;
   bool selects_all_ = true;
   bool varies_ = false;
@@ -44,6 +54,12 @@ class Sieve {
   uint32_t phase_ = 0;
   Membership membership_;
   Buffer<Verdict> verdicts_;
+
+  bool may_list_ = false;
+  size_t blocks_judged_ = 0;  // Since the last listing.
+  SetKey key_;
+  std::shared_ptr<const SlotSet> listed_;
+  Buffer<Slot> found_;
 };
 
 }  // namespace ambit::core

@@ -2,6 +2,17 @@
 
 namespace ambit::core {
 
+void SlotSet::AddAll(const Tree& tree, std::span<const Slot> slots) {
+  for (size_t i = 0; i < slots.size();) {
+    const uint32_t leaf = slots[i] / kLanes;
+    LaneMask members = 0;
+    for (; i < slots.size() && slots[i] / kLanes == leaf; ++i) {
+      members |= LaneMask{1} << slots[i] % kLanes;
+    }
+    Add(tree, leaf, members);
+  }
+}
+
 void SlotSet::Add(const Tree& tree, uint32_t leaf, LaneMask members) {
   LaneMask& held = leaves_[leaf];
   bool first = held == 0;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "absl/container/flat_hash_map.h"
 #include "core/tree/tree.h"
@@ -18,8 +19,8 @@ class SlotSet {
   }
 
   void Add(const Tree& tree, Slot slot) { Add(tree, slot / kLanes, LaneMask{1} << slot % kLanes); }
-  // Requires at least one member.
-  void Add(const Tree& tree, uint32_t leaf, LaneMask members);
+  // Fastest if a leaf's members come together, as a search finds them.
+  void AddAll(const Tree& tree, std::span<const Slot> slots);
 
   // Under which of a node's children something is in the set, and under which all is.
   Verdict Children(uint32_t node) const {
@@ -36,6 +37,8 @@ class SlotSet {
   size_t bytes() const { return sizeof(*this) + 16 * (leaves_.capacity() + nodes_.capacity()); }
 
  private:
+  void Add(const Tree& tree, uint32_t leaf, LaneMask members);
+
   absl::flat_hash_map<uint32_t, LaneMask> leaves_;
   absl::flat_hash_map<uint32_t, Verdict> nodes_;
 };

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -18,6 +19,7 @@
 #include "core/query/nearest.h"
 #include "core/query/question_loop.h"
 #include "core/query/shared_sets.h"
+#include "core/query/sieve.h"
 #include "tests/core/tick_fixture.h"
 #include "tests/support/random.h"
 
@@ -186,8 +188,33 @@ TEST_F(VisibilityTest, EachTeamsFogIsMadeOnce) {
   for (size_t i = 0; i < query.questions; ++i) {
     ASSERT_THAT(answers_[i].ids, ElementsAre(query.anchors[i ^ 1]));
   }
-  // Each team's members, and what they see.
-  EXPECT_EQ(sets_.made(), 4);
+  // For each team: its members, what they see, and whom they seek.
+  EXPECT_LE(sets_.made(), 6);
+}
+
+TEST_F(VisibilityTest, ATeamSeekingAFewInItsFogSoonGoesStraightToThem) {
+  // Every leaf has a viewer, something seen and something in the other group, but only one of those
+  // is seen.
+  constexpr EntityId kSpotted = At(101, 100);
+  Set(&Extras::groups, [](EntityId id) { return 1 + id % 2; });
+  Set(&Extras::visible_ranges, [](EntityId id) { return id == kSpotted ? 1 : 0; });
+  const Query query{.region = All({Negate({Group{}}), Fog({Group{}})}),
+                    .questions = 3,
+                    .anchors = {0, 2, 4},
+                    .order = Order::kDistance,
+                    .limit = 1};
+  const Job job = JobFor(query);
+  NearestRunner().Run(job);
+  for (size_t i = 0; i < query.questions; ++i) EXPECT_THAT(answers_[i].ids, ElementsAre(kSpotted));
+
+  const Tree& tree = snapshot_.tree();
+  const LaneMask all = FirstLanes(tree.nodes().header(tree.root()).count);
+  Sieve sieve;
+  sieve.Start(job);
+  sieve.Bind({0, snapshot_.Find(6)});
+  EXPECT_EQ(std::popcount(sieve.Children(tree.root(), all).maybe), 1);
+  sieve.Bind({0, snapshot_.Find(7)});
+  EXPECT_EQ(sieve.Children(tree.root(), all).maybe, all);
 }
 
 TEST_F(VisibilityTest, SharedSetsAreForgottenPastTheirBound) {
