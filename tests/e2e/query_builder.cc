@@ -11,10 +11,152 @@ namespace {
 
 using oracle::Placement;
 
-class QueryBuilder {
+// Builds regions, and the columns of whatever holds them.
+class RegionBuilder {
+ public:
+  explicit RegionBuilder(size_t dimensions) : dimensions_(dimensions) {}
+
+  // Whether anything built so far has a row for each question.
+  bool has_column() const { return has_column_; }
+
+  template <typename T>
+  Parameter<T> Values(const std::vector<T>& column) {
+    if (column.size() == 1) return column[0];
+    has_column_ = true;
+    return Each(column);
+  }
+
+  // An empty column is the anchor's centre.
+  PointParameter Points(const std::vector<double>& column, size_t width) {
+    if (column.empty()) return std::vector<double>(width);
+    if (column.size() == width) return column;
+    has_column_ = true;
+    return Each(column);
+  }
+  PointParameter Points(const std::vector<double>& column) { return Points(column, dimensions_); }
+
+  OrientationParameter Orientations(const std::vector<double>& column) {
+    if (column.empty()) return {};
+    if (column.size() == 4) return ToQuaternion(column);
+    has_column_ = true;
+    std::vector<Quaternion> rows;
+    for (auto row = column.begin(); row != column.end(); row += 4) {
+      rows.push_back(ToQuaternion({row, row + 4}));
+    }
+    return Each(rows);
+  }
+
+  IdListParameter Lists(const std::vector<std::vector<EntityId>>& column) {
+    if (column.size() == 1) return column[0];
+    has_column_ = true;
+    return Each(column);
+  }
+
+  Shape ToShape(const Parts& parts) {
+    const auto values = [&](auto member) { return Values(ColumnOf(parts, member)); };
+    const auto points = [&](auto member) { return Points(ColumnOf(parts, member)); };
+    const auto flat = [&](auto member) { return Points(ColumnOf(parts, member), 2); };
+    const auto raised = [&]<typename S>(const S& first, const GroundShape& shape) -> Shape {
+      if (first.height.empty()) return shape;
+      return shape.Height(flat(&S::height));
+    };
+    const oracle::Cases bare = {
+        [&](const oracle::Sphere& first) {
+          if (first.center.empty()) return Around(values(&oracle::Sphere::radius));
+          return Sphere(points(&oracle::Sphere::center), values(&oracle::Sphere::radius));
+        },
+        [&](const oracle::Box&) { return Box(points(&oracle::Box::lo), points(&oracle::Box::hi)); },
+        [&](const oracle::Cone&) {
+          return Cone(points(&oracle::Cone::apex), points(&oracle::Cone::direction),
+                      values(&oracle::Cone::half_angle), values(&oracle::Cone::range));
+        },
+        [&](const oracle::Capsule&) {
+          return Capsule(points(&oracle::Capsule::from), points(&oracle::Capsule::to),
+                         values(&oracle::Capsule::radius));
+        },
+        [&](const oracle::OrientedBox&) {
+          return OrientedBox(points(&oracle::OrientedBox::center),
+                             points(&oracle::OrientedBox::half_extents),
+                             Orientations(ColumnOf(parts, &oracle::OrientedBox::orientation)));
+        },
+        [&](const oracle::Circle& first) {
+          return raised(first,
+                        Circle(flat(&oracle::Circle::center), values(&oracle::Circle::radius)));
+        },
+        [&](const oracle::Sector& first) {
+          return raised(
+              first, Sector(flat(&oracle::Sector::center), flat(&oracle::Sector::direction),
+                            values(&oracle::Sector::half_angle), values(&oracle::Sector::radius)));
+        },
+        [&](const oracle::Polygon& first) { return raised(first, Polygon(first.corners)); },
+    };
+    return std::visit(
+        [&](const auto& first) -> Shape {
+          if constexpr (requires { first.match; }) {
+            return Qualified(bare(first), first.placement, first.match);
+          }
+          throw std::invalid_argument("not a shape");
+        },
+        parts[0]->part);
+  }
+
+  Region ToRegion(const Parts& parts) {
+    const oracle::Cases tests = {
+        [&](const oracle::Compound& compound) { return Join(compound, parts); },
+        [&](const oracle::AnyTag&) {
+          return AnyTag(Values(ColumnOf(parts, &oracle::AnyTag::mask)));
+        },
+        [&](const oracle::AllTags&) {
+          return AllTags(Values(ColumnOf(parts, &oracle::AllTags::mask)));
+        },
+        [&](const oracle::Group& first) {
+          return first.group ? InGroup(Values(GivenColumnOf(parts, &oracle::Group::group)))
+                             : SameGroup();
+        },
+        [&](const oracle::Phase& first) {
+          if (!first.phase) return first.exact ? SameExactPhase() : SamePhase();
+          const Parameter<uint32_t> phase = Values(GivenColumnOf(parts, &oracle::Phase::phase));
+          return first.exact ? InExactPhase(phase) : InPhase(phase);
+        },
+        [&](const oracle::Ids&) { return OneOf(Lists(ColumnOf(parts, &oracle::Ids::ids))); },
+        [](const oracle::Visible&) { return Visible(); },
+        [&](const oracle::SeenBy&) { return SeenBy(ToRegion(OperandsOf(parts, 0))); },
+        [&](const oracle::Margin&) {
+          return Margin(ToRegion(OperandsOf(parts, 0)),
+                        Values(ColumnOf(parts, &oracle::Margin::margin)));
+        },
+        [&](const auto& /*shape*/) -> Region { return ToShape(parts); },
+    };
+    return std::visit(tests, parts[0]->part);
+  }
+
+ private:
+  static Shape Qualified(Shape shape, Placement placement, oracle::Match match) {
+    if (placement == Placement::kAnchored) shape = Anchored(shape);
+    if (placement == Placement::kTurned) shape = Turned(shape);
+    if (match == oracle::Match::kTouches) return shape;
+    return match == oracle::Match::kCenter ? Center(shape) : Inside(shape);
+  }
+
+  Region Join(const oracle::Compound& compound, const Parts& parts) {
+    const bool all = compound.op == oracle::Operator::kAnd;
+    if (compound.operands.empty()) return all ? Everything() : Nothing();
+    Region region = ToRegion(OperandsOf(parts, 0));
+    for (size_t i = 1; i < compound.operands.size(); ++i) {
+      const Region operand = ToRegion(OperandsOf(parts, i));
+      region = all ? region && operand : region || operand;
+    }
+    return compound.op == oracle::Operator::kNot ? !region : region;
+  }
+
+  const size_t dimensions_;
+  bool has_column_ = false;
+};
+
+class QueryBuilder : private RegionBuilder {
  public:
   QueryBuilder(const oracle::Query& query, size_t dimensions)
-      : query_(query), anchors_(AnchorsOf(query)), dimensions_(dimensions) {}
+      : RegionBuilder(dimensions), query_(query), anchors_(AnchorsOf(query)) {}
 
   Query Build() {
     return std::visit([this](const auto& collision) -> Query { return Finish(Start(collision)); },
@@ -89,7 +231,7 @@ class QueryBuilder {
     // The SDK learns the number of questions from the anchors or from a column.
     if (!anchors_.empty()) {
       query.ForEach(anchors_);
-    } else if (query_.questions.size() > 1 && !has_column_) {
+    } else if (query_.questions.size() > 1 && !has_column()) {
       query.Where(AllTags(Each(std::vector<uint64_t>(query_.questions.size()))));
     }
     const oracle::Options& options = query_.options;
@@ -102,125 +244,22 @@ class QueryBuilder {
     if (options.orientations) query.WithOrientations();
     if (options.bodies) query.WithBodies();
     if (options.contacts) query.WithContacts();
+    if (options.groups) query.WithGroups();
+    if (options.phases) query.WithPhases();
+    if (options.sights) query.WithSights();
+    if (options.visible_ranges) query.WithVisibleRanges();
     if (options.moment.version) query.AtVersion(*options.moment.version);
     if (options.moment.frame) query.AtFrame(*options.moment.frame);
     if (options.moment.time) query.AtTime(*options.moment.time);
     return query.Ahead(options.moment.ahead);
   }
 
-  template <typename T>
-  Parameter<T> Values(const std::vector<T>& column) {
-    if (column.size() == 1) return column[0];
-    has_column_ = true;
-    return Each(column);
-  }
-
-  // An empty column is the anchor's centre.
-  PointParameter Points(const std::vector<double>& column, size_t width) {
-    if (column.empty()) return std::vector<double>(width);
-    if (column.size() == width) return column;
-    has_column_ = true;
-    return Each(column);
-  }
-  PointParameter Points(const std::vector<double>& column) { return Points(column, dimensions_); }
-
-  OrientationParameter Orientations(const std::vector<double>& column) {
-    if (column.empty()) return {};
-    if (column.size() == 4) return ToQuaternion(column);
-    has_column_ = true;
-    std::vector<Quaternion> rows;
-    for (auto row = column.begin(); row != column.end(); row += 4) {
-      rows.push_back(ToQuaternion({row, row + 4}));
-    }
-    return Each(rows);
-  }
-
   static IdParameter Ids(const std::vector<EntityId>& column) {
     return column.size() == 1 ? IdParameter(column[0]) : IdParameter(column);
   }
 
-  static Shape Qualified(Shape shape, Placement placement, oracle::Match match) {
-    if (placement == Placement::kAnchored) shape = Anchored(shape);
-    if (placement == Placement::kTurned) shape = Turned(shape);
-    if (match == oracle::Match::kTouches) return shape;
-    return match == oracle::Match::kCenter ? Center(shape) : Inside(shape);
-  }
-
-  Shape ToShape(const Parts& parts) {
-    const auto values = [&](auto member) { return Values(ColumnOf(parts, member)); };
-    const auto points = [&](auto member) { return Points(ColumnOf(parts, member)); };
-    const auto flat = [&](auto member) { return Points(ColumnOf(parts, member), 2); };
-    const auto raised = [&]<typename S>(const S& first, const GroundShape& shape) -> Shape {
-      if (first.height.empty()) return shape;
-      return shape.Height(flat(&S::height));
-    };
-    const oracle::Cases bare = {
-        [&](const oracle::Sphere& first) {
-          if (first.center.empty()) return Around(values(&oracle::Sphere::radius));
-          return Sphere(points(&oracle::Sphere::center), values(&oracle::Sphere::radius));
-        },
-        [&](const oracle::Box&) { return Box(points(&oracle::Box::lo), points(&oracle::Box::hi)); },
-        [&](const oracle::Cone&) {
-          return Cone(points(&oracle::Cone::apex), points(&oracle::Cone::direction),
-                      values(&oracle::Cone::half_angle), values(&oracle::Cone::range));
-        },
-        [&](const oracle::Capsule&) {
-          return Capsule(points(&oracle::Capsule::from), points(&oracle::Capsule::to),
-                         values(&oracle::Capsule::radius));
-        },
-        [&](const oracle::OrientedBox&) {
-          return OrientedBox(points(&oracle::OrientedBox::center),
-                             points(&oracle::OrientedBox::half_extents),
-                             Orientations(ColumnOf(parts, &oracle::OrientedBox::orientation)));
-        },
-        [&](const oracle::Circle& first) {
-          return raised(first,
-                        Circle(flat(&oracle::Circle::center), values(&oracle::Circle::radius)));
-        },
-        [&](const oracle::Sector& first) {
-          return raised(
-              first, Sector(flat(&oracle::Sector::center), flat(&oracle::Sector::direction),
-                            values(&oracle::Sector::half_angle), values(&oracle::Sector::radius)));
-        },
-        [&](const oracle::Polygon& first) { return raised(first, Polygon(first.corners)); },
-    };
-    return std::visit(
-        [&](const auto& first) -> Shape {
-          if constexpr (requires { first.match; }) {
-            return Qualified(bare(first), first.placement, first.match);
-          }
-          throw std::invalid_argument("not a shape");
-        },
-        parts[0]->part);
-  }
-
-  Region Join(const oracle::Compound& compound, const Parts& parts) {
-    const bool all = compound.op == oracle::Operator::kAnd;
-    if (compound.operands.empty()) return all ? Everything() : Nothing();
-    Region region = ToRegion(OperandsOf(parts, 0));
-    for (size_t i = 1; i < compound.operands.size(); ++i) {
-      const Region operand = ToRegion(OperandsOf(parts, i));
-      region = all ? region && operand : region || operand;
-    }
-    return compound.op == oracle::Operator::kNot ? !region : region;
-  }
-
-  Region ToRegion(const Parts& parts) {
-    const oracle::Part& first = parts[0]->part;
-    if (const auto* compound = std::get_if<oracle::Compound>(&first)) return Join(*compound, parts);
-    if (std::holds_alternative<oracle::AnyTag>(first)) {
-      return AnyTag(Values(ColumnOf(parts, &oracle::AnyTag::mask)));
-    }
-    if (std::holds_alternative<oracle::AllTags>(first)) {
-      return AllTags(Values(ColumnOf(parts, &oracle::AllTags::mask)));
-    }
-    return ToShape(parts);
-  }
-
   const oracle::Query& query_;
   const std::vector<EntityId> anchors_;
-  const size_t dimensions_;
-  bool has_column_ = false;
 };
 
 }  // namespace
@@ -231,6 +270,23 @@ Query BuildQuery(const oracle::Query& query, size_t dimensions) {
 
 Pairs BuildPairs(const oracle::Query& query, size_t dimensions) {
   return QueryBuilder(query, dimensions).BuildPairs();
+}
+
+WatchSpec BuildWatches(const oracle::Watches& watches, size_t dimensions) {
+  const oracle::Watch& first = watches[0];
+  const auto column = [&watches](auto member) { return ColumnOf(watches, member); };
+  RegionBuilder builder(dimensions);
+  WatchSpec spec(builder.ToRegion(RegionsOf(watches)));
+  if (first.anchor && watches.size() == 1) spec.For(*first.anchor);
+  if (first.anchor && watches.size() > 1) spec.ForEach(AnchorsOf(watches));
+  if (first.include_anchor) spec.IncludeAnchor();
+  if (first.stay) spec.StayWhile(builder.ToRegion(StaysOf(watches)));
+  if (!first.distance_from.empty())
+    spec.From(builder.Points(column(&oracle::Watch::distance_from)));
+  return spec.LeaveMargin(builder.Values(column(&oracle::Watch::leave_margin)))
+      .Cap(builder.Values(column(&oracle::Watch::cap)))
+      .Bands(first.bands)
+      .Always(builder.Lists(column(&oracle::Watch::always)));
 }
 
 Quaternion ToQuaternion(const oracle::Point& orientation) {

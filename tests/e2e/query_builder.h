@@ -1,10 +1,11 @@
-// Says an oracle's query in the SDK's words.
+// Says an oracle's queries and watches in the SDK's words.
 #pragma once
 
 #include <cstddef>
 
 #include "ambit/client.h"
 #include "tests/support/oracle.h"
+#include "tests/support/watch.h"
 
 namespace ambit::test {
 
@@ -12,6 +13,9 @@ Query BuildQuery(const oracle::Query& query, size_t dimensions);
 
 // For a query of pairs. It leaves out the standing key, which a ContactTracker chooses.
 Pairs BuildPairs(const oracle::Query& query, size_t dimensions);
+
+// It leaves out their keys, and the members that they start from.
+WatchSpec BuildWatches(const oracle::Watches& watches, size_t dimensions);
 
 // Unturned if empty.
 Quaternion ToQuaternion(const oracle::Point& orientation);

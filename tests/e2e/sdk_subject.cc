@@ -45,7 +45,8 @@ Status AddWrites(const oracle::Writes& writes, Tick& tick) {
   for (const EntityId id : writes.removes) tick.Remove(id);
   for (const auto& [id, entity] : writes.upserts) {
     keep(tick.Upsert({id, entity.position, entity.radius, entity.tags, entity.velocity,
-                      ToQuaternion(entity.orientation), entity.body}));
+                      ToQuaternion(entity.orientation), entity.body, entity.group, entity.phase,
+                      entity.sight, entity.visible_range}));
     if (teleports(id)) keep(tick.Teleport(id, entity.position));
   }
   for (const oracle::Patch& patch : writes.patches) {
@@ -56,6 +57,10 @@ Status AddWrites(const oracle::Writes& writes, Tick& tick) {
     if (patch.velocity) keep(tick.SetVelocity(patch.id, *patch.velocity));
     if (patch.orientation) keep(tick.SetOrientation(patch.id, ToQuaternion(*patch.orientation)));
     if (patch.body) keep(tick.SetBody(patch.id, *patch.body));
+    if (patch.group) tick.SetGroup(patch.id, *patch.group);
+    if (patch.phase) tick.SetPhase(patch.id, *patch.phase);
+    if (patch.sight) keep(tick.SetSight(patch.id, *patch.sight));
+    if (patch.visible_range) keep(tick.SetVisibleRange(patch.id, *patch.visible_range));
   }
   for (const auto& [id, position] : writes.moves) {
     keep(teleports(id) ? tick.Teleport(id, position) : tick.Move(id, position));

@@ -49,12 +49,17 @@ std::string LayoutFault(const Report& report) {
   return repeats(report.located_ids) ? "locates an entity twice" : "";
 }
 
-}  // namespace
-
 std::string NameOf(Change change) {
   constexpr std::array kNames = {"entered", "replaced", "band",     "ended",
                                  "removed", "capped",   "unmatched"};
   return kNames.at(static_cast<size_t>(change));
+}
+
+}  // namespace
+
+std::string Describe(const Event& event) {
+  return NameOf(event.change) + " in band " + std::to_string(event.band) + " of id " +
+         std::to_string(event.id) + " in watch " + std::to_string(event.key);
 }
 
 std::string Hearing::TakeNext(const Report& report) {
@@ -81,7 +86,7 @@ std::string Hearing::Take(const Report& report, size_t span) {
   if (fault.empty()) fault = Sum(report);
   if (fault.empty()) fault = PositionsFault(report, span);
   if (!fault.empty()) return "over " + std::to_string(span) + " steps " + fault;
-  Count(span);
+  if (size_t& seen = occurrences_["came back"]; seen == 0 && AnyCameBack(span)) ++seen;
   if (span > 0) last_ = frames_[span - 1];
   frames_.erase(frames_.begin(), frames_.begin() + span);
   return "";
@@ -96,12 +101,15 @@ void Hearing::AppendEvents(Key key, size_t span, std::vector<Event>& events) con
     first = i;
   }
   const Members& now = MembersIn(frames_[span - 1].get(), key);
+  std::set<Id> removed;
+  for (size_t i = first; i < span; ++i)
+    removed.insert(frames_[i]->removed.begin(), frames_[i]->removed.end());
+  if (removed.empty() && (before == &now || *before == now)) return;
   for (const auto& [id, band] : now) {
     const auto earlier = before->find(id);
-    const auto removes = [id](const auto& frame) { return frame->removed.contains(id); };
     if (earlier == before->end()) {
       events.push_back({key, id, Change::kEntered, band});
-    } else if (std::any_of(frames_.begin() + first, frames_.begin() + span, removes)) {
+    } else if (removed.contains(id)) {
       events.push_back({key, id, Change::kReplaced, band});
     } else if (earlier->second != band) {
       events.push_back({key, id, Change::kBand, band});
@@ -176,7 +184,9 @@ std::string Hearing::Sum(const Report& report) {
 }
 
 std::string Hearing::PositionsFault(const Report& report, size_t span) const {
-  if (!positions_ || span == 0) {
+  const bool idle = span > 0 && report.events.empty() && last_ != nullptr &&
+                    last_->version == frames_[span - 1]->version;
+  if (!positions_ || span == 0 || (idle && report.located_ids.empty())) {
     return report.located_ids.empty() && report.positions.empty() ? "" : "has positions";
   }
   const oracle::World& world = frames_[span - 1]->stage.world();
@@ -210,26 +220,24 @@ std::string Hearing::PositionsFault(const Report& report, size_t span) const {
   return positions == report.positions ? "" : "has a wrong position";
 }
 
-// Counts the members that a merged report passes over as having left and come back.
-void Hearing::Count(size_t span) {
-  if (span < 2 || last_ == nullptr) return;
+// Whether a member left and came back, which a merged report passes over.
+bool Hearing::AnyCameBack(size_t span) const {
+  if (span < 2 || last_ == nullptr || last_->version == frames_[span - 2]->version) return false;
   for (const auto& [key, live] : last_->watches) {
     for (const auto& [id, band] : live->roster.members) {
       const auto holds = [&](const auto& frame) {
         return MembersIn(frame.get(), key).contains(id);
       };
-      if (holds(frames_[span - 1]) &&
-          !std::all_of(frames_.begin(), frames_.begin() + span, holds)) {
-        ++occurrences_["came back"];
-      }
+      if (holds(frames_[span - 1]) && !std::all_of(frames_.begin(), frames_.begin() + span, holds))
+        return true;
     }
   }
+  return false;
 }
 
 std::string Hearing::Explain(const Event& event, size_t span) const {
   const auto& [key, id, change, band] = event;
-  std::string text = NameOf(change) + " in band " + std::to_string(band) + " of id " +
-                     std::to_string(id) + " in watch " + std::to_string(key);
+  std::string text = Describe(event);
   const auto show = [&](const std::string& when, const Frame* frame) {
     if (frame == nullptr) return;
     const LiveWatch* live = WatchIn(frame, key);

@@ -61,7 +61,7 @@ class Hearing {
   std::string EndsFault(const Report& report, size_t span) const;
   std::string PositionsFault(const Report& report, size_t span) const;
   void AppendEvents(oracle::Key key, size_t span, std::vector<Event>& events) const;
-  void Count(size_t span);
+  bool AnyCameBack(size_t span) const;
 
   std::string Sum(const Report& report);
   std::string Explain(const Event& event, size_t span) const;
@@ -74,7 +74,6 @@ class Hearing {
   std::map<oracle::Key, oracle::Members> sums_;      // Of the events so far.
 };
 
-// Such as "entered" or "capped".
-std::string NameOf(Change change);
+std::string Describe(const Event& event);
 
 }  // namespace ambit::test

@@ -175,10 +175,8 @@ void RunSteps(const WatchSubjectMaker& make_subjects, const Steps& steps) {
     std::vector<Event> stated;
     stated.reserve(step.rows.size());
     for (const auto& [id, change, band] : step.rows) stated.push_back({0, id, change, band});
-    for (const Report& report : trial.reports()) {
-      ASSERT_TRUE(report.events == stated) << "the events are not as stated";
-      ASSERT_EQ(report.ended.size(), step.ends ? 1 : 0);
-    }
+    ASSERT_TRUE(trial.report().events == stated) << "the events are not as stated";
+    ASSERT_EQ(trial.report().ended.size(), step.ends ? 1 : 0);
   }
 }
 

@@ -36,6 +36,41 @@ void RunHistory(const WatchSubjectMaker& make_subjects, Plan plan) {
   EXPECT_LE(10 * history.trial().doubted().size(), history.keys_used()) << "too much is in doubt";
 }
 
+// Enough watches for threads to share them, even in a tick that writes to few entities.
+void RunLargeWorld(const WatchSubjectMaker& make_subjects) {
+  const Terrain terrain = {.dimensions = 2, .layout = Layout::kLattice};
+  Random random(1);
+  Churn churn(terrain, {kSanitized ? 800 : 3000}, random);
+  WatchTrial trial(make_subjects, {2});
+  const oracle::Writes first = churn.Begin();
+  const oracle::GroundAxes ground = {0, 1};
+  WatchMaker maker(churn.world(), terrain, ground, churn.favourites(), random);
+  oracle::WatchChanges changes;
+  oracle::Key key = 0;
+  for (const bool lenient : {false, true}) {
+    for (oracle::Watch& watch : changes.sets.emplace_back(maker.MakePlain(700, lenient))) {
+      watch.key = key++;
+    }
+  }
+  for (oracle::Watch& watch : changes.sets.emplace_back(maker.MakePlain(400, true))) {
+    watch = {.key = key++,
+             .region = watch.region,
+             .anchor = watch.anchor,
+             .leave_margin = 1,
+             .cap = 6,
+             .bands = {1, 3}};
+  }
+  ASSERT_TRUE(trial.Tick(0, first, changes));
+  ASSERT_TRUE(trial.Tick(0, churn.Change(3, {})));
+  ASSERT_TRUE(trial.Tick(0, churn.MoveAll()));
+  ASSERT_TRUE(trial.Tick(0, churn.Change(200, {})));
+  if (kSanitized) return;
+  ASSERT_TRUE(trial.Tick(1, churn.Move(100, {})));
+  ASSERT_TRUE(trial.Tick(0, churn.Change(1500, {})));
+  ExpectOccurred(trial,
+                 {"replaced", "band", "ended", "removed", "capped", "unmatched", "lingered"});
+}
+
 void RunTrace(const WatchSubjectMaker& make_subjects, const std::string& name, double radius,
               double margin) {
   std::vector<oracle::World> ticks = SharedTrace(name);
@@ -87,7 +122,7 @@ std::vector<WatchDrill> WatchHistories() {
       {"MixedRadii", {{3}, {.layout = kMixedRadii, .sighted = true}, {400}, 20, 40}},
       {"MixedRadii", {{5}, {.layout = kMixedRadii}, {300, 0.1}, 10, 30}},
   };
-  std::vector<WatchDrill> drills;
+  std::vector<WatchDrill> drills = {{"LargeWorld2d", RunLargeWorld}};
   for (auto [name, plan] : plans) {
     plan.seed = drills.size();
     drills.push_back({name + std::to_string(plan.settings.dimensions) + "d",

@@ -32,6 +32,8 @@ struct Report {
   std::vector<oracle::Key> ended;
   std::vector<oracle::Id> located_ids;
   std::vector<double> positions;
+
+  bool operator==(const Report&) const = default;
 };
 
 // The parties to a world are numbered: first the streams of ticks, then subscribers. Each connects

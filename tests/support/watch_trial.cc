@@ -1,5 +1,6 @@
 #include "tests/support/watch_trial.h"
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <utility>
@@ -13,6 +14,26 @@ using oracle::Writes;
 using ::testing::AssertionResult;
 using ::testing::AssertionSuccess;
 
+namespace {
+
+// How a report differs from one that is right, other than in the order of its watches.
+std::string Difference(Report right, Report other) {
+  if (!other.error.empty()) return other.error;
+  for (Report* report : {&right, &other}) {
+    std::ranges::stable_sort(report->events, {}, &Event::key);
+    std::ranges::sort(report->ended);
+  }
+  const auto [lacked, extra] = std::ranges::mismatch(right.events, other.events);
+  if (lacked == right.events.end() && extra == other.events.end()) {
+    return right == other ? "" : "differs in its version, ends or positions";
+  }
+  const bool lacks =
+      extra == other.events.end() || (lacked != right.events.end() && *lacked < *extra);
+  return (lacks ? "lacks " + Describe(*lacked) : "has " + Describe(*extra));
+}
+
+}  // namespace
+
 // A timeline with history never changes a world that a frame still holds.
 WatchTrial::WatchTrial(const WatchSubjectMaker& make_subjects, const oracle::Settings& settings)
     : subjects_(make_subjects(settings)), timeline_({settings.dimensions, 1, settings.ground}) {}
@@ -20,14 +41,15 @@ WatchTrial::WatchTrial(const WatchSubjectMaker& make_subjects, const oracle::Set
 AssertionResult WatchTrial::Tick(size_t stream, const Writes& writes, const WatchChanges& changes) {
   Connect(stream);
   Advance(stream, writes, changes);
-  reports_.clear();
-  for (size_t s = 0; s < subjects_.size(); ++s) {
-    const Report& report = reports_.emplace_back(subjects_[s]->Tick(stream, writes, changes));
-    const std::string fault = parties_[stream].hearings[s].TakeWhole(report);
-    if (!fault.empty()) return Failure(s, stream) << fault;
-    if (report.version != timeline_.version()) {
-      return Failure(s, stream) << "is of version " << report.version;
-    }
+  report_ = subjects_[0]->Tick(stream, writes, changes);
+  const std::string fault = parties_[stream].hearing->TakeWhole(report_);
+  if (!fault.empty()) return Failure(0, stream) << fault;
+  if (report_.version != timeline_.version()) {
+    return Failure(0, stream) << "is of version " << report_.version;
+  }
+  for (size_t s = 1; s < subjects_.size(); ++s) {
+    const std::string difference = Difference(report_, subjects_[s]->Tick(stream, writes, changes));
+    if (!difference.empty()) return Failure(s, stream) << difference;
   }
   return AssertionSuccess();
 }
@@ -57,14 +79,21 @@ AssertionResult WatchTrial::Read(size_t subscriber, const WatchChanges& changes)
 AssertionResult WatchTrial::Request(size_t subscriber, const WatchChanges& changes) {
   Connect(subscriber);
   Advance(subscriber, {}, changes);
-  for (size_t s = 0; s < subjects_.size(); ++s) {
-    Hearing& hearing = parties_[subscriber].hearings[s];
-    for (const Report& report : subjects_[s]->Read(subscriber, changes)) {
-      const std::string fault = hearing.TakeNext(report);
-      if (!fault.empty()) return Failure(s, subscriber) << fault;
+  Hearing& hearing = *parties_[subscriber].hearing;
+  const std::vector<Report> reports = subjects_[0]->Read(subscriber, changes);
+  for (const Report& report : reports) {
+    const std::string fault = hearing.TakeNext(report);
+    if (!fault.empty()) return Failure(0, subscriber) << fault;
+  }
+  const std::string fault = hearing.TakeWhole({});
+  if (!fault.empty()) return Failure(0, subscriber) << "that never came " << fault;
+  for (size_t s = 1; s < subjects_.size(); ++s) {
+    const std::vector<Report> others = subjects_[s]->Read(subscriber, changes);
+    if (others.size() != reports.size()) return Failure(s, subscriber) << "is missing or extra";
+    for (size_t i = 0; i < reports.size(); ++i) {
+      const std::string difference = Difference(reports[i], others[i]);
+      if (!difference.empty()) return Failure(s, subscriber) << difference;
     }
-    const std::string fault = hearing.TakeWhole({});
-    if (!fault.empty()) return Failure(s, subscriber) << "that never came " << fault;
   }
   return AssertionSuccess();
 }
@@ -73,7 +102,8 @@ void WatchTrial::HangUp(size_t party) {
   WatchChanges all;
   for (const auto& [key, live] : WatchesOf(party)) all.drops.push_back(key);
   Advance(party, {}, all);
-  parties_[party] = {};
+  parties_[party].follows.clear();
+  parties_[party].hearing.reset();
   for (const auto& subject : subjects_) subject->HangUp(party);
 }
 
@@ -99,7 +129,7 @@ void WatchTrial::Advance(size_t actor, const Writes& writes, const WatchChanges&
       if (shared.contains(key)) frame->watches[key] = shared[key];
       if (shared_ended.contains(key)) frame->ended_followed.insert(key);
     }
-    for (Hearing& hearing : party.hearings) hearing.Add(frame);
+    if (party.hearing) party.hearing->Add(frame);
   }
 }
 
@@ -143,10 +173,8 @@ void WatchTrial::Update(Party& party, bool written, const WatchChanges& changes,
 }
 
 void WatchTrial::Connect(size_t party) {
-  std::vector<Hearing>& hearings = parties_[party].hearings;
-  while (hearings.size() < subjects_.size()) {
-    hearings.emplace_back(WantsPositions(party), doubted_, occurrences_);
-  }
+  std::optional<Hearing>& hearing = parties_[party].hearing;
+  if (!hearing) hearing.emplace(WantsPositions(party), doubted_, occurrences_);
 }
 
 AssertionResult WatchTrial::Failure(size_t subject, size_t party) const {

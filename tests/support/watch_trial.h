@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -15,7 +16,8 @@
 namespace ambit::test {
 
 // Runs the same ticks and requests on the oracle's watches and on subjects, and compares every
-// event. Writes must give no frame or time unless they change something.
+// event: the first subject's with the oracle's, and the others' with those. Writes must give no
+// frame or time unless they change something.
 class WatchTrial {
  public:
   WatchTrial(const WatchSubjectMaker& make_subjects, const oracle::Settings& settings);
@@ -38,16 +40,15 @@ class WatchTrial {
   // The keys whose members have been in doubt. Their events are no longer compared.
   const std::set<oracle::Key>& doubted() const { return doubted_; }
   bool restores() const { return subjects_[0]->IsDirect(); }
-  // What each subject returned for the last tick.
-  const std::vector<Report>& reports() const { return reports_; }
-  // Summed over the subjects.
+  // Of the last tick.
+  const Report& report() const { return report_; }
   const Occurrences& occurrences() const { return occurrences_; }
 
  private:
   struct Party {
     LiveWatches watches;
     std::set<oracle::Key> follows;
-    std::vector<Hearing> hearings;  // One per subject, once it has connected.
+    std::optional<Hearing> hearing;  // Once it has connected.
   };
 
   ::testing::AssertionResult Request(size_t subscriber, const oracle::WatchChanges& changes);
@@ -60,7 +61,7 @@ class WatchTrial {
   oracle::Timeline timeline_;
   std::array<Party, kParties> parties_;
   std::set<oracle::Key> doubted_;
-  std::vector<Report> reports_;
+  Report report_;
   Occurrences occurrences_;
 };
 
