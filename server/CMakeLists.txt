@@ -5,7 +5,7 @@ target_link_libraries(ambit_session PUBLIC ambit_messages ambit::core)
 
 if(AMBIT_WITH_GRPC)
   find_package(spdlog CONFIG REQUIRED GLOBAL)
-  add_library(ambit_server STATIC call.cc server.cc service.cc)
+  add_library(ambit_server STATIC call.cc server.cc service.cc subscribe_handler.cc)
   target_compile_definitions(ambit_server PRIVATE AMBIT_VERSION="${PROJECT_VERSION}")
   target_link_libraries(
     ambit_server

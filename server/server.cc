@@ -19,7 +19,7 @@
 #include "server/host/address_claim.h"
 #include "server/host/cpus.h"
 #include "server/service.h"
-#include "server/session/session.h"
+#include "server/session/engine.h"
 #include "spdlog/spdlog.h"
 
 namespace ambit::server {
@@ -104,6 +104,7 @@ Server::Server(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
 
 Server::~Server() {
   parts_->server->GetHealthCheckService()->Shutdown();
+  parts_->engine.stopping.request_stop();
   parts_->server->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
   spdlog::info("stopped");
 }

@@ -28,8 +28,8 @@ class Server {
   // Returns once it is listening, or with an error that names the address and the cause.
   static absl::StatusOr<std::unique_ptr<Server>> Start(const ServerOptions& options);
 
-  // Stops serving, lets calls in progress finish for a moment, cancels the rest, and removes the
-  // socket file.
+  // Stops serving, ends subscribers, lets other calls in progress finish for a moment, cancels the
+  // rest, and removes the socket file.
   ~Server();
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;

@@ -11,6 +11,7 @@
 #include "server/call.h"
 #include "server/session/session.h"
 #include "server/session/world_info.h"
+#include "server/subscribe_handler.h"
 #include "spdlog/spdlog.h"
 
 namespace ambit::server {
@@ -61,6 +62,7 @@ class Service final : public v1::Ambit::Service {
     ServeRaw("Tick", ServeTick);
     ServeRaw("TickOnce", ServeTickOnce);
     ServeRaw("Ask", ServeAsk);
+    Replace("Subscribe", MakeSubscribeHandler(engine));
   }
 
   grpc::Status CreateWorld(grpc::ServerContext*, const v1::CreateWorldRequest* request,

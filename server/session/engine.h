@@ -1,8 +1,11 @@
 #pragma once
 
+#include <stop_token>
+
 #include "core/base/thread_pool.h"
 #include "core/interest/tick_options.h"
 #include "core/world/registry.h"
+#include "server/session/grace_timer.h"
 #include "server/session/limits.h"
 
 namespace ambit::server {
@@ -17,6 +20,9 @@ struct Engine {
   core::ThreadPool pool;
   const core::TickOptions tick;
   const StreamLimits limits;
+  GraceTimer graces{worlds, pool, tick};
+  // Ends the subscribers, which would never finish by themselves.
+  std::stop_source stopping;
 };
 
 }  // namespace ambit::server

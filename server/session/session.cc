@@ -37,7 +37,9 @@ Session::Session(Engine& engine, std::function<bool()> cancelled)
       runner_(engine.pool, engine.tick),
       buffers_(std::make_unique<Buffers>()) {}
 
-Session::~Session() {}
+Session::~Session() {
+  if (const auto due = runner_.Close(core::Instant::clock::now())) engine_.graces.WakeBy(*due);
+}
 
 bool Session::Receive(const v1::TickRequest& part, ReplySink sink) {
   if (!mid_tick_) Begin(part);

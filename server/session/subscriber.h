@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "ambit/v1/watch.pb.h"
+#include "core/interest/subscription.h"
+#include "server/session/engine.h"
+#include "server/session/reply_parts.h"
+
+namespace ambit::server {
+
+// One Subscribe call, apart from any transport. It keeps no world alive. Destroying it ends its
+// watches.
+//
+// Threads: one may be in Receive() while another is in SendUpdates(). Any may call End().
+class Subscriber {
+ public:
+  // Takes a stream's first request. Fails if there is no such world. `engine` must outlive the
+  // subscriber.
+  static absl::StatusOr<std::unique_ptr<Subscriber>> Open(Engine& engine,
+                                                          const v1::SubscribeRequest& first);
+
+  // Takes a later request. It blocks while too many refusals are waiting to be sent.
+  void Receive(const v1::SubscribeRequest& request);
+
+  // Sends updates as they come, and returns why they ended: End() was called, `sink` returned
+  // false, the world was deleted, or the engine is stopping. Nothing is locked while `sink` runs.
+  absl::Status SendUpdates(UpdateSink sink);
+
+  // Wakes the two calls above, and makes later requests do nothing. The first reason counts.
+  void End(absl::Status reason);
+
+ private:
+  Subscriber(Engine& engine, core::World& world, bool positions);
+
+  absl::Status Decode(const v1::SubscribeRequest& request, core::SubscribeRequest& out) const;
+
+  Engine& engine_;
+  const int dimensions_;
+  core::Subscription subscription_;
+
+  std::mutex mutex_;
+  absl::Status end_reason_;
+};
+
+}  // namespace ambit::server
