@@ -101,16 +101,10 @@ inline std::optional<Foot> Ribbon::Descend(GroundPoint point, int64_t rib) const
   return Solve(point, rib, lead, next_lead);
 }
 
-// The point's lead is a quadratic in t, which falls from `lead` (0 or more) to `next_lead` (below
-// 0).
 inline Foot Ribbon::Solve(GroundPoint point, int64_t segment, double lead, double next_lead) const {
   const Rib* const ribs = &line_.ribs[line_.Wrapped(segment)];
   const GroundPoint step = ribs[1].point - ribs[0].point;
-  const double bend = Dot(step, ribs[1].heading - ribs[0].heading);
-  const double fall = lead - next_lead - bend;
-  const double divisor = fall + std::sqrt(std::max(fall * fall + 4 * bend * lead, 0.0));
-  const double t = divisor > 0 ? std::min(2 * lead / divisor, 1.0) : 0;
-
+  const double t = Crossing(lead, next_lead, Dot(step, ribs[1].heading - ribs[0].heading));
   const GroundPoint heading = HeadingBetween(ribs[0], ribs[1], t);
   const double offset = Cross(point - (ribs[0].point + step * t), heading) / Norm(heading);
   return {segment + t, offset, WidthTowards(Mix(ribs[0].widths, ribs[1].widths, t), offset)};

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <vector>
@@ -25,6 +26,16 @@ struct Section {
   GroundPoint right;  // A unit vector.
   TrackWidths widths;
 };
+
+// How far through a segment the line across the track meets a point, whose lead falls as a
+// quadratic from `lead` (0 or more) to `next_lead` (below 0). `bend` is the segment's step times
+// its change of heading.
+inline double Crossing(double lead, double next_lead, double bend) {
+  const double fall = lead - next_lead - bend;
+  const double divisor = fall + std::sqrt(std::abs(fall * fall + 4 * bend * lead));
+  const double t = 2 * std::abs(lead) / (std::abs(divisor) + std::numeric_limits<double>::min());
+  return t < 1 ? t : 1;
+}
 
 // The surface of one track. A station counts segments from its first rib; beyond the last, it wraps
 // on a circuit and carries straight on from an open road.

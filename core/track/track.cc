@@ -9,19 +9,12 @@
 #include "core/base/checks.h"
 #include "core/track/ground.h"
 #include "core/track/ribbon.h"
+#include "core/track/steps.h"
 
 namespace ambit::core {
 namespace {
 
-// A projection that falls short of a step of `distance` by less than this many steps is put on it.
-// So rounding does not take the start line, or a point that was located, into the step before.
-constexpr double kSnap = 1e-6;
-
 constexpr double kLargest = std::numeric_limits<double>::max();
-
-double StepsOf(double lap_along, double lap_length) {
-  return lap_along / lap_length * kStepsPerLap;
-}
 
 // The least value that is sure to round down to `steps`, a whole number.
 double StartOfStep(double steps, double lap_length) {
@@ -170,9 +163,11 @@ inline TrackPlace Track::FromFoot(GroundPoint point, double lap, const Foot& foo
     rest = std::min(rest - laps * lap_length_, std::nextafter(lap_length_, 0.0));
     steps = StepsOf(rest, lap_length_);
   }
-  if (steps < whole) rest = StartOfStep(whole, lap_length_);
+  const bool snaps = steps < whole + kSnap;
+  if (snaps) rest = StartOfStep(whole, lap_length_);
   return {.point = point,
-          .along = lap * lap_length_ + rest,
+          .along = snaps ? StartOfStep(lap * kStepsPerLap + whole, lap_length_)
+                         : lap * lap_length_ + rest,
           .lap = lap,
           .lap_along = rest,
           .offset = foot.offset,
@@ -201,8 +196,10 @@ TrackPlace Track::Follow(GroundPoint point, const TrackPlace& from) const {
 TrackPlace Track::InLap(TrackPlace place, double lap) const {
   if (!wraps_ || lap == place.lap) return place;
   place.lap = lap;
-  place.along = lap * lap_length_ + place.lap_along;
-  place.distance = Joined(lap, place.distance & (kStepsPerLap - 1));
+  const int32_t steps = place.distance & (kStepsPerLap - 1);
+  place.along = std::max(lap * lap_length_ + place.lap_along,
+                         StartOfStep(lap * kStepsPerLap + steps, lap_length_));
+  place.distance = Joined(lap, steps);
   return place;
 }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -13,6 +14,11 @@ namespace ambit::core {
 
 class Ribbon;
 struct Foot;
+
+struct TrackStep {
+  TrackPlace* place;
+  GroundPoint point;
+};
 
 // Converts between the ground and a track's coordinates. On a branch, every `along` and `distance`
 // is the parent's. Every finite input has a finite, repeatable answer.
@@ -62,6 +68,10 @@ class Track {
   // `point` is off it and the step is long enough to have been driven round to a nearer one. To
   // follow from a bare `along`, pass AtAlong(along).
   TrackPlace Follow(GroundPoint point, const TrackPlace& from) const;
+
+  // Follow() in place, several times as fast, for the usual step: a short one that ends on the
+  // track. It makes those, and moves the others to the front. Returns how many they are.
+  size_t FollowUsual(std::span<TrackStep> steps) const;
 
   // The same spot in another lap, or in the lap that brings it within half of one of `along`.
   TrackPlace InLap(TrackPlace place, double lap) const;

@@ -9,6 +9,8 @@ namespace {
 
 // A wider fence means fewer changes of leaf, and leaves that overlap more.
 constexpr double kFenceSlack = 1.0 / 8;
+// As a share of the sum of a fence's sides.
+constexpr double kFarthestCarry = 1.0 / 4;
 
 double Slack(const double* bounds, int axes) {
   double longest = 0;
@@ -27,6 +29,22 @@ void Leaves::SetFence(uint32_t leaf, const Bounds& bounds) {
     fence[axis] = bounds[axis] - slack;
     fence[axes_ + axis] = bounds[axes_ + axis] + slack;
   }
+}
+
+std::optional<double> Leaves::CarryFence(uint32_t leaf, const Bounds& bounds) {
+  const double* fence = this->fence(leaf);
+  double before = 0;
+  double overhang = 0;
+  for (int axis = 0; axis < axes_; ++axis) {
+    before += fence[axes_ + axis] - fence[axis];
+    overhang = std::max(
+        {overhang, fence[axis] - bounds[axis], bounds[axes_ + axis] - fence[axes_ + axis]});
+  }
+  if (!(overhang < before * kFarthestCarry)) return std::nullopt;
+  SetFence(leaf, bounds);
+  double after = 0;
+  for (int axis = 0; axis < axes_; ++axis) after += fence[axes_ + axis] - fence[axis];
+  return after / before - 1;
 }
 
 void Leaves::StretchFence(uint32_t leaf, Slot slot) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <utility>
 
 #include "core/base/buffer.h"
@@ -39,6 +40,8 @@ class Leaves {
   const double* fence(uint32_t leaf) const { return &fences_[size_t{leaf} * 2 * axes_]; }
   // Sets the fence a little outside `bounds`.
   void SetFence(uint32_t leaf, const Bounds& bounds);
+  // Does so only if they are near the old fence, and then returns by what share it has grown.
+  std::optional<double> CarryFence(uint32_t leaf, const Bounds& bounds);
   // Moves the fence out as far as is needed to hold the entity at `slot`.
   void StretchFence(uint32_t leaf, Slot slot);
 

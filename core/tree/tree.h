@@ -19,7 +19,7 @@ namespace ambit::core {
 class TreeWorkspace {
   friend class Tree;
 
-  // Kept only while tick after tick rebuilds, since it is as large as the tree.
+  // Kept only while tick after tick rebuilds or fences travel, since it is as large as the tree.
   struct Rebuilding {
     explicit Rebuilding(int dimensions) : leaves(dimensions) {}
 
@@ -31,7 +31,9 @@ class TreeWorkspace {
   std::optional<Rebuilding> rebuilding_;
   bool rebuilt_last_time_ = false;
   Buffer<uint32_t> moves_;  // By slot.
+  // By changed leaf.
   Buffer<LaneMask> strays_;
+  Buffer<float> growths_;
   Buffer<uint32_t> stale_nodes_;
 };
 
@@ -39,7 +41,8 @@ class TreeWorkspace {
 //
 // Writes go straight to the leaves, and Settle() then repairs the tree at a cost in proportion to
 // them. An entity that stays inside its leaf's fence only refits ranges; one that strays is moved
-// to another leaf; and if many do, the tree is subdivided afresh.
+// to another leaf; and if many do, the tree is subdivided afresh. While most entities move and
+// leaves travel as wholes, as in traffic, fences go with their leaves.
 //
 // Threads: const calls may overlap each other, and nothing else. Searches require a settled tree.
 class Tree {
@@ -98,7 +101,7 @@ class Tree {
   void Erase(Slot slot);
 
   // settle.cc: the repair of ranges.
-  LaneMask RefitOrFindStrays(uint32_t leaf);
+  LaneMask RefitOrFindStrays(uint32_t leaf, float& growth);
   void RefitLeaf(uint32_t leaf);
   void Repair(TreeWorkspace& workspace);
   void RefitStaleNodes(Buffer<uint32_t>& stale);
@@ -121,8 +124,9 @@ class Tree {
   uint32_t root_;
   size_t size_ = 0;
   Buffer<Slot> slots_;  // By row.
-  // Entities that have been inserted one by one since the last rebuild.
+  // Entities that have been inserted one by one since the last rebuild, or what counts as that.
   size_t wear_ = 0;
+  bool fences_travel_ = false;
 
   // Unsettled work. Loose leaves hang nowhere, and hold entities that have yet to be given a place.
   Buffer<uint8_t> changes_;  // By leaf.

@@ -123,7 +123,7 @@ void Snapshot::Move(const Moves& moves, WriteWorkspace& workspace, ThreadPool& p
       if (workspace.slots[i] == kNone) unknown.moves.push_back(moves.ids[i]);
     }
   }
-  if (changes != nullptr && !changes->everything()) {
+  if (changes != nullptr && changes->detailed()) {
     for (const Slot slot : workspace.slots) {
       if (slot != kNone) changes->NoteWrite(*this, slot, Touched::kMoved);
     }

@@ -21,12 +21,12 @@ void Changes::NoteRemoval(const Snapshot& world, Slot slot) {
 }
 
 void Changes::NoteAddition(EntityId id, Row row) {
-  const uint8_t written = everything_ ? 0 : Touched::kMoved | Touched::kEdited;
+  const uint8_t written = detailed_ ? Touched::kMoved | Touched::kEdited : 0;
   if (const auto removed = removed_.find(id); removed != removed_.end()) {
     touched_[removed->second].row = row;
     touched_[removed->second].flags = Touched::kReplaced | written;
     Index(row, removed->second);
-  } else if (!everything_) {
+  } else if (detailed_) {
     Index(row, touched_.size());
     touched_.push_back({id, row, kNone, static_cast<uint8_t>(Touched::kAdded | written), 0});
     std::fill_n(before_.Room(axes_), axes_, 0.0);
@@ -35,7 +35,7 @@ void Changes::NoteAddition(EntityId id, Row row) {
 }
 
 void Changes::NoteWrite(const Snapshot& world, Slot slot, uint8_t flags) {
-  if (everything_) return;
+  if (!detailed_) return;
   const Row row = world.tree().leaves().row(slot);
   if (Find(row) != nullptr) {
     touched_[entries_[row]].flags |= flags;

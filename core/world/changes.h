@@ -36,8 +36,10 @@ class Changes {
   // Whether to list the writes of the ticks that follow, which is not worth it if they are many.
   void set_detailed(bool detailed) { detailed_ = detailed; }
 
-  // Any entity may have changed in any way: detail was not asked for, or a body or a track that is
-  // in use was defined anew. Only those removed or replaced are then listed, with that flag alone.
+  // Without detail, only those removed or replaced are listed, with that flag alone.
+  bool detailed() const { return detailed_; }
+  // Entities that are not listed may have changed: there is no detail, or a body or a track that is
+  // in use was defined anew.
   bool everything() const { return everything_; }
 
   // Each id once, in no set order.

@@ -1,12 +1,40 @@
 #include "core/world/traffic.h"
 
 #include <algorithm>
+#include <array>
+#include <functional>
 #include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
 
 namespace ambit::core {
+namespace {
+
+constexpr size_t kBatch = 256;
+
+// The row of each move; kNone if its id is unknown, or has a later move.
+std::span<const Row> RowsOfLastMoves(const Snapshot& world, WriteWorkspace& workspace) {
+  const std::span<const Slot> slots = workspace.slots;
+  workspace.rows.resize(slots.size());
+  const std::span<Row> rows = workspace.rows;
+  const Leaves& leaves = world.tree().leaves();
+  for (size_t i = 0; i < slots.size(); ++i)
+    rows[i] = slots[i] == kNone ? kNone : leaves.row(slots[i]);
+  if (std::ranges::adjacent_find(rows, std::greater_equal()) == rows.end()) return rows;
+
+  Buffer<uint32_t>& last_moves = workspace.last_moves;
+  last_moves.resize(world.rows());
+  for (uint32_t i = 0; i < rows.size(); ++i) {
+    if (rows[i] != kNone) last_moves[rows[i]] = i;
+  }
+  for (uint32_t i = 0; i < rows.size(); ++i) {
+    if (rows[i] != kNone && last_moves[rows[i]] != i) rows[i] = kNone;
+  }
+  return rows;
+}
+
+}  // namespace
 
 void Snapshot::Traffic::DefineTracks(std::span<const TrackDefinition> definitions) {
   if (definitions.empty()) return;
@@ -87,28 +115,33 @@ void Snapshot::Traffic::Follow(const Writes& writes, WriteWorkspace& workspace) 
 }
 
 void Snapshot::Traffic::FollowMoves(const Moves& moves, WriteWorkspace& workspace) {
-  // A vehicle follows only the last of its moves.
-  const Buffer<Slot>& slots = workspace.slots;
-  Buffer<uint32_t>& last_moves = workspace.last_moves;
-  Buffer<Row>& rows = workspace.rows;
-  last_moves.resize(world_.rows());
-  rows.resize(slots.size());
-  for (uint32_t move = 0; move < slots.size(); ++move) {
-    rows[move] = slots[move] == kNone ? kNone : world_.tree_.leaves().row(slots[move]);
-    if (rows[move] != kNone) last_moves[rows[move]] = move;
-  }
+  const std::span<const Row> rows = RowsOfLastMoves(world_, workspace);
+  Vehicles& vehicles = world_.vehicles_;
+  std::array<TrackStep, kBatch> steps;
+  size_t count = 0;
+  TrackId track = kNoTrack;
+  const auto flush = [&] {
+    if (count == 0) return;
+    const Track& on = world_.tracks_[track];
+    const size_t unusual = on.FollowUsual(std::span(steps).first(std::exchange(count, 0)));
+    for (const TrackStep& step : std::span(steps).first(unusual)) {
+      if (step.point == step.place->point) continue;
+      Arrive(vehicles.RowOf(step.place), track, on.Follow(step.point, *step.place));
+    }
+  };
 
   const auto [x, y] = world_.settings_.ground_axes;
-  for (uint32_t move = 0; move < rows.size(); ++move) {
+  const size_t dimensions = world_.settings_.dimensions;
+  for (size_t move = 0; move < rows.size(); ++move) {
     const Row row = rows[move];
-    const TrackId track = world_.vehicles_.track(row);
-    if (track == kNoTrack || last_moves[row] != move) continue;
-    if (!lost_.empty() && lost_.contains(row)) continue;
-    const double* center = &moves.positions[size_t{move} * world_.settings_.dimensions];
-    const GroundPoint point = {center[x], center[y]};
-    const TrackPlace& from = world_.vehicles_.place(row);
-    if (point != from.point) Arrive(row, track, world_.tracks_[track].Follow(point, from));
+    const TrackId own = vehicles.track(row);
+    if (own == kNoTrack || (!lost_.empty() && lost_.contains(row))) continue;
+    if (own != track || count == kBatch) flush();
+    track = own;
+    const double* center = &moves.positions[move * dimensions];
+    steps[count++] = {&vehicles.EditPlace(row), {center[x], center[y]}};
   }
+  flush();
 }
 
 void Snapshot::Traffic::Find(Row row, const Lost& lost) {

@@ -29,6 +29,9 @@ class Vehicles {
     tracks_.Set(row, track);
     places_.Edit(row) = place;
   }
+  // Requires a vehicle.
+  TrackPlace& EditPlace(Row row) { return places_.Edit(row); }
+  Row RowOf(const TrackPlace* place) const { return static_cast<Row>(place - &places_[0]); }
   void Clear(Row row) {
     if (track(row) != kNoTrack) Set(row, kNoTrack, {});
   }
