@@ -139,7 +139,8 @@ void Snapshot::Traffic::FollowMoves(const Moves& moves, WriteWorkspace& workspac
     if (own != track || count == kBatch) flush();
     track = own;
     const double* center = &moves.positions[move * dimensions];
-    steps[count++] = {&vehicles.EditPlace(row), {center[x], center[y]}};
+    steps[count] = {&vehicles.EditPlace(row), {center[x], center[y]}};
+    __builtin_prefetch(steps[count++].place);
   }
   flush();
 }

@@ -160,6 +160,36 @@ TEST_F(TreeTest, PrunesWellAfterLongWanderingInSmallTicks) {
   EXPECT_LT(SearchCost(), kCheap);
 }
 
+TEST_F(TreeTest, TrafficKeepsItsLeavesAndStillPrunesWell) {
+  Scatter(0, kCount);
+  Apply();
+  int calm_ticks = 0;
+  for (int tick = 0; tick < 60; ++tick) {
+    const std::vector<Slot> before(snapshot_.tree().slots(), snapshot_.tree().slots() + kCount);
+    for (EntityId id = 0; id < kCount; ++id) {
+      Coordinates at{};
+      snapshot_.tree().ReadCenter(before[id], at.data());
+      // The world turns about its middle, each entity at its own pace, and a few teleport.
+      const double angle = 0.02 + 0.001 * static_cast<double>(id % 5);
+      const double x = at[0] - kSide / 2;
+      const double y = at[1] - kSide / 2;
+      writes_.moves.ids.push_back(id);
+      writes_.moves.positions.push_back(random_() % 2000 == 0 ? Uniform(0, kSide)
+                                                              : kSide / 2 + x * std::cos(angle) -
+                                                                    y * std::sin(angle));
+      writes_.moves.positions.push_back(kSide / 2 + x * std::sin(angle) + y * std::cos(angle));
+    }
+    Apply();
+    ASSERT_EQ(snapshot_.tree().Validate(), absl::OkStatus()) << "tick " << tick;
+    ASSERT_LT(SearchCost(), kCheap) << "tick " << tick;
+    size_t kept = 0;
+    for (Row row = 0; row < kCount; ++row)
+      kept += snapshot_.tree().slot(row) == before[row] ? 1 : 0;
+    calm_ticks += kept > kCount * 0.9 ? 1 : 0;
+  }
+  EXPECT_GT(calm_ticks, 40);
+}
+
 TEST_F(TreeTest, PrunesWellWhenFilledAFewAtATime) {
   for (EntityId id = 0; id < kCount; id += 4) {
     Scatter(id, id + 4);
