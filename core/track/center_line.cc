@@ -65,7 +65,8 @@ class Polyline {
       const TrackWidths widths = corners_[i + 1].widths;
       per_unit = std::max(per_unit, bend / 4 / kCornerCut / std::min(widths.left, widths.right));
     }
-    const size_t detail = std::max({track_.points.size(), track_.racing_line.size(),
+    const size_t detail = std::max({2 * CountCorners(track_.points, track_.has_ends()),
+                                    2 * CountCorners(track_.racing_line, track_.has_ends()),
                                     track_.bezier.size() / 6 * kSegmentsPerCurve});
     return std::max(std::clamp(std::ceil(per_unit * length()), kFewestChosen, kMostChosen),
                     static_cast<double>(std::min(detail, kMaxTrackSegments)));

@@ -20,16 +20,6 @@ absl::Status CheckPoints(std::string_view field, const std::vector<double>& valu
   return CheckReals(field, values, Sign::kAny);
 }
 
-// Leaves out repeats, and a circuit's closing point.
-size_t CountCorners(const std::vector<double>& values, bool has_ends) {
-  const auto same = [&](size_t a, size_t b) {
-    return values[a] == values[b] && values[a + 1] == values[b + 1];
-  };
-  size_t count = 0;
-  for (size_t i = 0; i < values.size(); i += 2) count += i > 0 && same(i, i - 2) ? 0 : 1;
-  return count > 1 && !has_ends && same(0, values.size() - 2) ? count - 1 : count;
-}
-
 absl::Status CheckLine(std::string_view field, const std::vector<double>& values, bool has_ends) {
   AMBIT_RETURN_IF_ERROR(CheckPoints(field, values));
   const size_t count = CountCorners(values, has_ends);
@@ -87,6 +77,15 @@ absl::Status CheckAcross(std::string_view field, const std::vector<double>& valu
 }
 
 }  // namespace
+
+size_t CountCorners(const std::vector<double>& values, bool has_ends) {
+  const auto same = [&](size_t a, size_t b) {
+    return values[a] == values[b] && values[a + 1] == values[b + 1];
+  };
+  size_t count = 0;
+  for (size_t i = 0; i < values.size(); i += 2) count += i > 0 && same(i, i - 2) ? 0 : 1;
+  return count > 1 && !has_ends && same(0, values.size() - 2) ? count - 1 : count;
+}
 
 absl::Status CheckTrack(const TrackDefinition& track) {
   AMBIT_RETURN_IF_ERROR(CheckName("name", track.name, kMaxTrackNameBytes));

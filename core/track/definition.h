@@ -34,6 +34,9 @@ struct Places {
   size_t size() const { return distances.size() + alongs.size(); }
 };
 
+// The points of a line, less repeats and a circuit's closing point.
+size_t CountCorners(const std::vector<double>& values, bool has_ends);
+
 // Each checks sizes and values. An error starts with the field.
 absl::Status CheckTrack(const TrackDefinition& track);
 absl::Status CheckPlaces(const Places& places);
