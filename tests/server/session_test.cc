@@ -73,7 +73,7 @@ TEST_F(SessionTest, ABadPartRefusesTheWholeTickByName) {
       {"queries { region { seen_by { track_range { placement: 3 } } } }",
        "queries[1].region.seen_by.track_range.placement: "},
       {"queries { region { margin { margin: 1 } } }", "queries[1].region.margin.region: "},
-      {"queries { pairs {} standings { track: 't' } }", "queries[1].standings"},
+      {"queries { pairs {} standings { track: 't' } }", "queries[1].race: "},
       {"queries { cast { placement: 3 } }", "queries[1].cast.placement: "},
       {"queries { fit { placement: 3 } }", "queries[1].fit.placement: "},
       {"queries { fit { shape { cone { test: 3 } } } }", "queries[1].fit.shape.cone.test: "},

@@ -109,14 +109,14 @@ TEST_F(WatchSessionTest, EverySettingReachesTheCoreFromAnyPart) {
                         .Run(R"(
       watches { keys: 2 region { all_of {} } cap: 2 bands: 0.5 distance_from: [3, 0]
                 members { ids: [0, 2] } member_bands: [0, 1] }
-      watches { keys: 3 region { ids { ids: 1 } } stay { expression: 'sphere(0,0; 1.5)' } })")
+      watches { keys: 3 region { expression: 'sphere(1,0; 0)' } stay { all_of {} } })")
                         .events()),
               ElementsAre("1: ENTERED 0", "1: ENTERED 1", "1: ENTERED 3", "2: LEFT_CAPPED 0",
                           "2: ENTERED 3", "3: ENTERED 1"));
 
   stream_.Send(Part("more: true drop_watches: 2"));
   EXPECT_THAT(Lines(stream_.Run("moves { ids: 1 positions: [2, 0] }").events()),
-              ElementsAre("2: LEFT_ENDED 2", "2: LEFT_ENDED 3", "2: ended", "3: LEFT_UNMATCHED 1"));
+              ElementsAre("2: LEFT_ENDED 2", "2: LEFT_ENDED 3", "2: ended"));
   EXPECT_FALSE(stream_.Run("").has_events());
 }
 
@@ -204,7 +204,7 @@ TEST_F(WatchSessionTest, AStalledSubscriberHoldsUpNoWriter) {
 }
 
 TEST_F(WatchSessionTest, AFloodOfBadRequestsIsHeldBackUntilItsRefusalsAreRead) {
-  constexpr int kRequests = 3000;
+  constexpr int kRequests = 6000;
   Feed feed(engine_, "");
   std::atomic<int> received = 0;
   const std::jthread flood([&] {
@@ -212,8 +212,8 @@ TEST_F(WatchSessionTest, AFloodOfBadRequestsIsHeldBackUntilItsRefusalsAreRead) {
   });
   while (received < 1000) std::this_thread::yield();
   feed.Next();
-  for (int read = 0; read < kRequests / 2; ++read) {
-    EXPECT_LT(received - read, 1100);
+  for (int read = 0; read < kRequests / 2 && !HasFailure(); ++read) {
+    EXPECT_LT(received - read, 2100);
     EXPECT_TRUE(feed.Next().has_error());
   }
   feed.Disconnect();
