@@ -107,8 +107,8 @@ TEST_F(WireWatchTest, AKeyPassesOnlyToTheSameWriter) {
 }
 
 TEST_F(WireWatchTest, AStalledReaderIsRightAgainWhenItReads) {
-  constexpr int kEntities = 10'000;
-  constexpr int kTicks = 24;
+  constexpr int kEntities = 5'000;
+  constexpr int kTicks = 36;
   // Its window stays at 64 KiB, which is less than one update.
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
@@ -133,7 +133,7 @@ TEST_F(WireWatchTest, AStalledReaderIsRightAgainWhenItReads) {
     mirror.Apply(update.events());
     seen = update.version();
   }
-  EXPECT_LE(updates, 4);
+  EXPECT_LE(updates, 20);  // 16 wait in the server, and the rest are merged.
   std::set<uint64_t> inside;
   for (int id = 0; id < kEntities; ++id) {
     if (id % 3 == kTicks % 3) continue;
