@@ -35,7 +35,7 @@ std::vector<std::string> NamesOf(const auto& makers) {
 // Races those of the contenders that were chosen while `scene` moves, and prints the results.
 template <typename Work>
 void RunLineup(const std::string& case_name, std::span<const Maker<Work>> makers, const Work& work,
-               Scene& scene, const Options& options) {
+               auto& scene, const Options& options) {
   std::vector<Entrant> entrants;
   for (const Maker<Work>& maker : makers) {
     if (!options.Wants(maker.name)) continue;

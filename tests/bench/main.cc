@@ -16,6 +16,7 @@
 #include "tests/bench/case.h"
 #include "tests/bench/memory.h"
 #include "tests/bench/nearest/cases.h"
+#include "tests/bench/track/cases.h"
 
 namespace ambit::bench {
 namespace {
@@ -32,7 +33,7 @@ std::map<std::string, int64_t> SimdTargets() {
 
 std::vector<Case> AllCases() {
   std::vector<Case> cases;
-  for (const std::vector<Case>& kind : {RegionCases(), PairCases(), NearestCases()}) {
+  for (const std::vector<Case>& kind : {RegionCases(), PairCases(), NearestCases(), TrackCases()}) {
     cases.insert(cases.end(), kind.begin(), kind.end());
   }
   return cases;
@@ -40,7 +41,8 @@ std::vector<Case> AllCases() {
 
 std::set<std::string> AllContenders() {
   std::set<std::string> names;
-  for (const std::vector<std::string>& kind : {RegionContenders(), PairContenders()}) {
+  for (const std::vector<std::string>& kind :
+       {RegionContenders(), PairContenders(), TrackContenders()}) {
     names.insert(kind.begin(), kind.end());
   }
   return names;

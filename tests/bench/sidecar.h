@@ -31,9 +31,9 @@ class Sidecar {
         process_({ThisProgram().replace_filename("ambit"), "serve", "--listen", address_,
                   "--threads", std::to_string(options.threads)}) {}
 
-  World CreateWorld() const {
+  World CreateWorld(int dimensions = 3) const {
     const Client client(address_, {.wait_for_server = true});
-    return Checked(client.CreateWorld("bench", {.dimensions = 3}));
+    return Checked(client.CreateWorld("bench", {.dimensions = dimensions}));
   }
 
   pid_t pid() const { return process_.pid(); }
