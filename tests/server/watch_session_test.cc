@@ -188,10 +188,9 @@ TEST_F(WatchSessionTest, ASubscribersRequestsAreAnsweredInOrder) {
 TEST_F(WatchSessionTest, AStalledSubscriberHoldsUpNoWriter) {
   constexpr int kTicks = 200;
   Feed feed(engine_, WatchText(7, 3));
-  uint64_t version = 0;
-  for (int tick = 1; tick <= kTicks; ++tick) {
-    version = Join(stream_.Send(Row(4, tick % 2 == 0 ? 2 : 5))).version();
-  }
+  for (int tick = 1; tick <= kTicks; ++tick) stream_.Send(Row(4, tick % 2 == 0 ? 2 : 5));
+  // Changes that cancel out make no update, so the last is unlike any before it.
+  const uint64_t version = stream_.Run("removes: 0").version();
   test::Mirror mirror;
   int updates = 0;
   for (uint64_t seen = 0; seen < version && !HasFailure(); ++updates) {
@@ -200,7 +199,7 @@ TEST_F(WatchSessionTest, AStalledSubscriberHoldsUpNoWriter) {
     seen = update.version();
   }
   EXPECT_LT(updates, kTicks / 4);
-  EXPECT_THAT(mirror.members[7], ElementsAre(0, 1, 2));
+  EXPECT_THAT(mirror.members[7], ElementsAre(1, 2));
 }
 
 TEST_F(WatchSessionTest, AFloodOfBadRequestsIsHeldBackUntilItsRefusalsAreRead) {
