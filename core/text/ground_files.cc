@@ -13,11 +13,12 @@ bool IsPlaceColumn(std::string_view name) {
 }  // namespace
 
 bool IsGroundColumn(std::string_view name) {
-  return name == "x" || name == "y" || name == "x_m" || name == "y_m";
+  return name == "x" || name == "y" || name == "x_m" || name == "y_m" || name == "# x_m";
 }
 
 std::array<size_t, 2> FindGroundColumns(CsvReader& csv) {
-  return {csv.Require("x", "x_m"), csv.Require("y", "y_m")};
+  // The "#" that starts the public header goes with x_m when columns are moved.
+  return {csv.Require("x", csv.Find("# x_m") ? "# x_m" : "x_m"), csv.Require("y", "y_m")};
 }
 
 absl::StatusOr<std::vector<double>> ParsePointFile(std::string bytes) {

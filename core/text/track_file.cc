@@ -10,6 +10,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "core/base/limits.h"
+#include "core/text/csv_numbers.h"
 #include "core/text/csv_reader.h"
 #include "core/text/csv_text.h"
 #include "core/text/ground_files.h"
@@ -96,11 +97,13 @@ class TrackReader {
 
   bool ReadOpen() {
     const std::string word = ReadWord(*open_);
-    if (word == "1" || word == "true" || word == "yes") return true;
-    if (word != "0" && word != "false" && word != "no") {
+    if (word == "true" || word == "yes") return true;
+    if (word == "false" || word == "no") return false;
+    const absl::StatusOr<int64_t> number = ParseIntegerCell(word, 0, 1);
+    if (!number.ok()) {
       csv_.Fail(absl::StrCat("open: ", Quoted(word), " is not 1, true, yes, 0, false or no"));
     }
-    return false;
+    return number.value_or(0) == 1;
   }
 
   void ReadPoint(Draft& draft) {

@@ -114,7 +114,7 @@ TEST(TrackFileTest, AnErrorNamesTheLineAndTheCause) {
       {"x,y,left,right,track\n0,0,1,1,\n", "line 2: track: the cell is empty"},
       {"x,y,left,right,role\n0,0,1,1,edge\n", "line 2: role: \"edge\" is not center"},
       {"x,y,left,right,open\n0,0,1,1,maybe\n", "line 2: open: \"maybe\" is not"},
-      {"x,y,left,right,open\n0,0,1,1,TRUE\n1,0,1,1,0\n", "line 3: open: differs from an earlier"},
+      {"x,y,left,right,open\n0,0,1,1,TRUE\n1,0,1,1,0.0\n", "line 3: open: differs from an earlier"},
       {"x,y,left,right,parent_to\n0,0,1,1,4\n", "line 2: track \"lone\": give both parent_from"},
   };
   for (const auto& [file, error] : cases) EXPECT_THAT(ErrorOf(ParseTracks(file)), HasSubstr(error));
@@ -123,6 +123,7 @@ TEST(TrackFileTest, AnErrorNamesTheLineAndTheCause) {
 TEST(PointFileTest, ReadsBothForms) {
   EXPECT_THAT(*ParsePointFile("t,y,x\n0,2,1\n1,4,3\n"), ElementsAre(1, 2, 3, 4));
   EXPECT_THAT(*ParsePointFile("# x_m,y_m\n1,2\n"), ElementsAre(1, 2));
+  EXPECT_THAT(*ParsePointFile("y_m,# x_m\n2,1\n"), ElementsAre(1, 2));
   EXPECT_THAT(ErrorOf(ParsePointFile("1,2\n")), HasSubstr("line 1: expected a header"));
   EXPECT_THAT(ErrorOf(ParsePointFile("x,y\n1,\n")), HasSubstr("line 2: y: the cell is empty"));
 }
