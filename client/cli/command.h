@@ -39,6 +39,8 @@ struct Usage {
   std::vector<Flag> flags;
   // Ends the help: details and examples.
   std::string footer;
+  // The word before `name`, for a command in a group such as "track project". main.cc lists them.
+  std::string group;
 };
 
 class Command {
@@ -60,6 +62,10 @@ std::unique_ptr<Command> NewQueryCommand();
 std::unique_ptr<Command> NewNearestCommand();
 std::unique_ptr<Command> NewCastCommand();
 std::unique_ptr<Command> NewPairsCommand();
+std::unique_ptr<Command> NewWatchCommand();
+std::unique_ptr<Command> NewReplayCommand();
+std::unique_ptr<Command> NewTrackProjectCommand();
+std::unique_ptr<Command> NewTrackPlaceCommand();
 std::unique_ptr<Command> NewDistanceCommand();
 
 }  // namespace ambit::cli

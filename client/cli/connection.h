@@ -21,6 +21,8 @@ absl::StatusOr<T> FromSdk(Result<T> result) {
 // A client of a server that has answered.
 struct Connection {
   static absl::StatusOr<Connection> To(const std::string& address);
+  // The same, but it is an error if `flags` ask for a server that is set up otherwise.
+  static absl::StatusOr<Connection> ToRunning(const std::string& address, const ServerFlags& flags);
   // Starts a quiet server in this process, which nothing else can reach.
   static absl::StatusOr<Connection> ToEmbedded(const ServerFlags& flags);
 

@@ -21,21 +21,31 @@ inline constexpr CallOptions kPatientCall = {.timeout = std::chrono::minutes(10)
 
 struct LoadOptions {
   std::vector<core::BodyDefinition> bodies;
+  std::vector<core::TrackDefinition> tracks;
   core::Clock clock;
   // Where one is unset, a world that exists keeps its own, and a new one has the default.
   std::optional<uint64_t> history;
   std::optional<std::array<int, 2>> ground_axes;
 };
 
-// Creates the world if need be, and then defines the bodies and upserts every row in one tick.
+// Creates the world if need be, and then defines the bodies and tracks and upserts every row in one
+// tick.
 absl::StatusOr<World> LoadEntities(const Client& client, const std::string& world_name,
                                    const core::EntityTable& table, const LoadOptions& options = {});
 
+// All of a row but its place on a track.
+Entity EntityAt(const core::EntityTable& table, size_t row);
+
+// Every body that the table names is among those `given` by --bodies, or is `in_world` already.
+absl::Status CheckBodiesExist(const core::EntityTable& table,
+                              std::span<const core::BodyDefinition> given,
+                              std::span<const core::BodyDefinition> in_world = {});
 absl::Status DefineBodies(std::span<const core::BodyDefinition> bodies, Tick& tick);
 absl::StatusOr<std::vector<core::BodyDefinition>> FetchBodies(const Client& client,
                                                               const std::string& world_name);
 
-// Asks for every field of every entity, by id. ToTable() takes its answer.
+// Asks for every entity by id, with every field but tracks and places, which not every moment has.
+// ToTable() takes its answer, with or without those two.
 Query AllEntities(int dimensions);
 core::EntityTable ToTable(const Answer& answer, int dimensions);
 

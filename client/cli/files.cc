@@ -1,5 +1,8 @@
 #include "client/cli/files.h"
 
+#include <poll.h>
+#include <unistd.h>
+
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -18,6 +21,7 @@
 #include "core/text/body_file.h"
 #include "core/text/csv_splitter.h"
 #include "core/text/encoding.h"
+#include "core/text/ground_files.h"
 #include "core/text/quoting.h"
 
 namespace ambit::cli {
@@ -74,44 +78,75 @@ void WarnOfLookalikes(const std::string& file, const std::vector<core::BodyDefin
   }
 }
 
-absl::StatusOr<core::EntityTable> ReadWithProgress(const std::string& path) {
-  ProgressBar bar("Reading");
+// What `parse` makes of the file's bytes.
+template <typename Parse>
+auto ReadAs(const std::string& path, Parse parse) -> decltype(parse("")) {
   absl::StatusOr<std::string> bytes = ReadBytes(path);
   AMBIT_RETURN_IF_ERROR(bytes.status());
-  absl::StatusOr<core::EntityTable> table =
-      core::ParseEntityFile(*std::move(bytes), [&bar](double done) { bar.Show(done); });
-  AMBIT_RETURN_IF_ERROR(core::Prefixed(InputName(path) + ": ", table.status()));
-  return table;
+  auto parsed = parse(*std::move(bytes));
+  AMBIT_RETURN_IF_ERROR(core::Prefixed(InputName(path) + ": ", parsed.status()));
+  return parsed;
+}
+
+template <typename T>
+absl::StatusOr<T> ReadWithProgress(const std::string& path,
+                                   absl::StatusOr<T> (*parse)(std::string, core::Progress)) {
+  ProgressBar bar("Reading");
+  return ReadAs(path, [&](std::string bytes) {
+    return parse(std::move(bytes), [&bar](double done) { bar.Show(done); });
+  });
+}
+
+void ShowNotes(const std::string& path, const core::EntityTable& table) {
+  for (const std::string& note : table.notes) {
+    std::cerr << "ambit: note: " << InputName(path) << ": " << note << '\n';
+  }
 }
 
 }  // namespace
 
 absl::StatusOr<core::EntityTable> ReadEntityFile(const std::string& path) {
-  absl::StatusOr<core::EntityTable> table = ReadWithProgress(path);
-  AMBIT_RETURN_IF_ERROR(table.status());
-  for (const std::string& note : table->notes) {
-    std::cerr << "ambit: note: " << InputName(path) << ": " << note << '\n';
-  }
+  absl::StatusOr<core::EntityTable> table = ReadWithProgress(path, core::ParseEntityFile);
+  if (table.ok()) ShowNotes(path, *table);
   return table;
 }
 
 absl::StatusOr<std::vector<core::BodyDefinition>> ReadBodyFile(const std::string& path,
                                                                int dimensions) {
-  absl::StatusOr<std::string> bytes = ReadBytes(path);
-  AMBIT_RETURN_IF_ERROR(bytes.status());
-  absl::StatusOr<std::vector<core::BodyDefinition>> bodies =
-      core::ParseBodyFile(*std::move(bytes), dimensions);
-  AMBIT_RETURN_IF_ERROR(core::Prefixed(InputName(path) + ": ", bodies.status()));
-  WarnOfLookalikes(InputName(path), *bodies);
+  absl::StatusOr<std::vector<core::BodyDefinition>> bodies = ReadAs(
+      path, [&](std::string bytes) { return core::ParseBodyFile(std::move(bytes), dimensions); });
+  if (bodies.ok()) WarnOfLookalikes(InputName(path), *bodies);
   return bodies;
+}
+
+absl::StatusOr<core::Trace> ReadTraceFile(const std::string& path) {
+  absl::StatusOr<core::Trace> trace = ReadWithProgress(path, core::ParseTraceFile);
+  if (trace.ok()) ShowNotes(path, trace->table);
+  return trace;
+}
+
+absl::StatusOr<std::vector<core::TrackDefinition>> ReadTrackFile(const std::string& path,
+                                                                 bool open) {
+  const std::string name = path == kStandardInput
+                               ? "track"
+                               : core::Printable(std::filesystem::path(path).stem().string());
+  return ReadAs(path, [&](std::string bytes) {
+    return core::ParseTrackFile(std::move(bytes), {name, open});
+  });
+}
+
+absl::StatusOr<std::vector<double>> ReadPointFile(const std::string& path) {
+  return ReadAs(path, core::ParsePointFile);
+}
+
+absl::StatusOr<core::Places> ReadPlaceFile(const std::string& path) {
+  return ReadAs(path, core::ParsePlaceFile);
 }
 
 absl::Status ForEachLine(const std::string& path,
                          const std::function<absl::Status(std::string_view)>& use) {
-  absl::StatusOr<std::string> bytes = ReadBytes(path);
-  AMBIT_RETURN_IF_ERROR(bytes.status());
-  const absl::StatusOr<std::string> text = core::DecodeText(*std::move(bytes));
-  AMBIT_RETURN_IF_ERROR(core::Prefixed(InputName(path) + ": ", text.status()));
+  const absl::StatusOr<std::string> text = ReadAs(path, core::DecodeText);
+  AMBIT_RETURN_IF_ERROR(text.status());
   size_t number = 0;
   for (const absl::string_view piece : absl::StrSplit(*text, '\n')) {
     ++number;
@@ -125,15 +160,21 @@ absl::Status ForEachLine(const std::string& path,
   return absl::OkStatus();
 }
 
+bool AreOneFile(const std::string& a, const std::string& b) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (fs::equivalent(a, b, error)) return true;
+  const fs::path first = fs::weakly_canonical(fs::absolute(a, error), error);
+  return !first.empty() && first == fs::weakly_canonical(fs::absolute(b, error), error);
+}
+
 absl::Status CheckOutputPath(const std::string& flag, const std::string& path,
                              const std::vector<std::string>& inputs) {
   if (path == kStandardInput) {
     return absl::InvalidArgumentError(flag + " needs a file: standard output is for the results");
   }
   for (const std::string& input : inputs) {
-    std::error_code missing;
-    if (std::filesystem::equivalent(path, input == kStandardInput ? "/dev/stdin" : input,
-                                    missing)) {
+    if (AreOneFile(path, input == kStandardInput ? "/dev/stdin" : input)) {
       return absl::InvalidArgumentError(absl::StrCat(
           flag, " would overwrite ", core::Printable(path), ", which this command reads"));
     }
@@ -151,5 +192,10 @@ absl::Status WriteFile(const std::string& path, std::string_view text) {
 }
 
 absl::Status Print(std::string_view text) { return WriteStream(stdout, "standard output", text); }
+
+bool IsOutputClosed() {
+  pollfd output = {.fd = STDOUT_FILENO};
+  return poll(&output, 1, 0) > 0 && (output.revents & (POLLERR | POLLHUP)) != 0;
+}
 
 }  // namespace ambit::cli

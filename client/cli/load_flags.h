@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "client/cli/command.h"
@@ -12,11 +13,12 @@ namespace ambit::cli {
 struct LoadFlags {
   void AddTo(Usage& usage, std::string bodies_help);
 
-  // `options`, with the bodies read from their file.
+  // `options`, with the bodies and tracks read from their files.
   absl::StatusOr<LoadOptions> Read(int dimensions) const;
 
   std::string bodies_path;
   bool bodies_given = false;
+  std::vector<std::string> track_paths;
   LoadOptions options;
 };
 

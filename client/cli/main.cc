@@ -23,6 +23,8 @@ constexpr const char* kFooter = R"(Examples:
   ambit demo
   ambit query --entities map.csv 'sphere(0,0,0; 30) and not any_tag(4)'
   ambit pairs --entities units.csv --within 0.5
+  ambit replay match.csv --watch-radius 10
+  ambit track project circuit.csv lap.csv --follow
   ambit serve --listen unix:/tmp/ambit.sock
 
 Run 'ambit COMMAND --help' for a command's flags and examples.)";
@@ -98,16 +100,18 @@ int ExitCode(const absl::Status& status) {
 int Main(int argc, char** argv) {
   const std::array commands = {NewServeCommand(), NewDemoCommand(),  NewLoadCommand(),
                                NewDumpCommand(),  NewQueryCommand(), NewNearestCommand(),
-                               NewCastCommand(),  NewPairsCommand(), NewDistanceCommand()};
+                               NewCastCommand(),  NewPairsCommand(), NewWatchCommand(), NewReplayCommand(), NewTrackProjectCommand(), NewTrackPlaceCommand(), NewDistanceCommand()};
 
   CLI::App app("A spatial query sidecar for game servers.", "ambit");
   app.set_version_flag("--version", "ambit " AMBIT_VERSION);
   app.footer(kFooter)->require_subcommand(0, 1);
+  app.add_subcommand("track", "Convert between world and track coordinates")->require_subcommand(1);
   FlagTable flags;
   std::vector<std::pair<const CLI::App*, Command*>> choices;
   for (const auto& command : commands) {
     const Usage usage = command->Describe();
-    CLI::App* subcommand = app.add_subcommand(usage.name, usage.summary)->footer(usage.footer);
+    CLI::App* parent = usage.group.empty() ? &app : app.get_subcommand(usage.group);
+    CLI::App* subcommand = parent->add_subcommand(usage.name, usage.summary)->footer(usage.footer);
     for (const Flag& flag : usage.flags) flags.Add(*subcommand, flag);
     choices.emplace_back(subcommand, command.get());
   }

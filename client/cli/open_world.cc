@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "client/cli/entities.h"
+#include "client/cli/tracks.h"
 #include "core/base/checks.h"
 
 namespace ambit::cli {
@@ -10,6 +11,7 @@ namespace ambit::cli {
 absl::StatusOr<Answered> OpenWorld::Ask(const std::vector<Query>& queries) {
   Tick tick = world.NewTick();
   AMBIT_RETURN_IF_ERROR(DefineBodies(std::exchange(bodies_to_define, {}), tick));
+  AMBIT_RETURN_IF_ERROR(DefineTracks(std::exchange(tracks_to_define, {}), tick));
   std::vector<QueryTicket> tickets;
   for (const Query& query : queries) {
     const absl::StatusOr<QueryTicket> ticket = FromSdk(tick.Ask(query));

@@ -25,6 +25,7 @@ struct OpenWorld {
   World world;
   // These go with the first questions, so that a command with a mistake in it changes nothing.
   std::vector<core::BodyDefinition> bodies_to_define;
+  std::vector<core::TrackDefinition> tracks_to_define;
 };
 
 }  // namespace ambit::cli

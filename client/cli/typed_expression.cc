@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <charconv>
+#include <iostream>
+#include <set>
 #include <string>
+#include <variant>
 
 #include "absl/strings/str_cat.h"
+#include "core/base/checks.h"
 #include "core/text/expression.h"
 #include "core/text/quoting.h"
 
@@ -19,27 +23,56 @@ size_t ColumnOf(std::string_view message) {
   return column;
 }
 
-// Two lines, short enough not to wrap. What comes before a mistake has parsed, so it is ASCII, and
-// a column there is a byte.
-std::string Excerpt(std::string_view text, size_t offset) {
+// Where in `text` the character with this index starts, or else its end.
+size_t OffsetOf(std::string_view text, size_t character) {
+  for (size_t offset = 0; offset < text.size(); ++offset) {
+    if (!core::IsContinuation(text[offset]) && character-- == 0) return offset;
+  }
+  return text.size();
+}
+
+// Two lines, short enough not to wrap.
+std::string Excerpt(std::string_view text, size_t character) {
   constexpr size_t kBefore = 48;
   constexpr size_t kAfter = 24;
-  const size_t begin = offset - std::min(offset, kBefore);
-  std::string shown(text.substr(begin, offset - begin + kAfter));
+  const size_t before = std::min(character, kBefore);
+  const size_t begin = OffsetOf(text, character - before);
+  const size_t end = OffsetOf(text, character + kAfter);
+  std::string shown(text.substr(begin, end - begin));
   std::ranges::replace(shown, '\n', ' ');
   const std::string lead = begin > 0 ? "..." : "";
-  return absl::StrCat("  ", lead, core::Printable(shown),
-                      offset + kAfter < text.size() ? "..." : "", "\n  ",
-                      std::string(lead.size() + offset - begin, ' '), "^");
+  return absl::StrCat("  ", lead, core::Printable(shown), end < text.size() ? "..." : "", "\n  ",
+                      std::string(lead.size() + before, ' '), "^");
+}
+
+void CollectTrackNames(const core::Region& region, std::set<std::string>& names) {
+  const auto* range = std::get_if<core::TrackRange>(&region.part);
+  if (range != nullptr && !range->track.empty()) names.insert(range->track);
+  for (const core::Region& operand : core::OperandsOf(region)) CollectTrackNames(operand, names);
 }
 
 }  // namespace
 
-absl::StatusOr<core::Region> ParseTypedExpression(std::string_view text, int dimensions) {
-  absl::StatusOr<core::Region> region = core::ParseExpression(text, dimensions);
+absl::StatusOr<core::Region> ParseTypedExpression(std::string_view text, int dimensions,
+                                                  bool has_anchor) {
+  absl::StatusOr<core::Region> region = core::ParseExpression(text, dimensions, has_anchor);
   if (region.ok()) return region;
-  const std::string message(region.status().message());
+  std::string message(region.status().message());
+  if (message.ends_with("needs an anchor")) message += "; give --anchor ID";
   return absl::InvalidArgumentError(message + "\n" + Excerpt(text, ColumnOf(message) - 1));
+}
+
+absl::Status NoteUnknownTracks(const OpenWorld& open, const core::Region& region) {
+  std::set<std::string> names;
+  CollectTrackNames(region, names);
+  if (names.empty()) return absl::OkStatus();
+  const absl::StatusOr<WorldInfo> info = open.Info();
+  AMBIT_RETURN_IF_ERROR(info.status());
+  for (const TrackInfo& known : info->tracks) names.erase(known.track.name);
+  for (const std::string& name : names) {
+    std::cerr << "ambit: note: the world has no track " << core::Quoted(name) << '\n';
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace ambit::cli

@@ -3,11 +3,16 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "client/cli/open_world.h"
 #include "core/region/region.h"
 
 namespace ambit::cli {
 
 // core::ParseExpression(), with an error that goes on to show the text and a caret at the mistake.
-absl::StatusOr<core::Region> ParseTypedExpression(std::string_view text, int dimensions);
+absl::StatusOr<core::Region> ParseTypedExpression(std::string_view text, int dimensions,
+                                                  bool has_anchor = true);
+
+// An unknown track has no vehicles, so a slip in its name would otherwise pass for an empty answer.
+absl::Status NoteUnknownTracks(const OpenWorld& open, const core::Region& region);
 
 }  // namespace ambit::cli

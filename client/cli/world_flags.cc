@@ -65,7 +65,9 @@ void WorldFlags::AddTo(Usage& usage) {
 }
 
 absl::Status WorldFlags::CheckOutput(const std::string& flag, const std::string& path) const {
-  return CheckOutputPath(flag, path, {entities_, load_.bodies_path});
+  std::vector<std::string> inputs = {entities_, load_.bodies_path};
+  inputs.insert(inputs.end(), load_.track_paths.begin(), load_.track_paths.end());
+  return CheckOutputPath(flag, path, inputs);
 }
 
 absl::StatusOr<OpenWorld> WorldFlags::Open() const {
@@ -76,22 +78,17 @@ absl::StatusOr<OpenWorld> WorldFlags::Open() const {
     return absl::InvalidArgumentError(
         "--ground-axes goes with --entities; a server's world has its own");
   }
-  if (!entities_given_ && server_.threads_given) {
+  if (!entities_given_ && !load_.track_paths.empty()) {
     return absl::InvalidArgumentError(
-        "--threads goes with --entities; a running server has its own");
+        "--tracks goes with --entities; to give a server's world tracks, use 'ambit load "
+        "--tracks'");
   }
   return entities_given_ ? OpenFile() : OpenRemote();
 }
 
 absl::StatusOr<OpenWorld> WorldFlags::OpenRemote() const {
-  absl::StatusOr<Connection> connection = Connection::To(remote_.address);
+  absl::StatusOr<Connection> connection = Connection::ToRunning(remote_.address, server_);
   AMBIT_RETURN_IF_ERROR(connection.status());
-  const std::string& kernel = connection->info.distance_kernel;
-  if (server_.distance_given && server_.distance != kernel) {
-    return absl::FailedPreconditionError(absl::StrCat("--distance is ", server_.distance,
-                                                      ", but the server was started with ",
-                                                      core::Printable(kernel)));
-  }
   absl::StatusOr<World> world = FromSdk(connection->client.OpenWorld(remote_.world));
   AMBIT_RETURN_IF_ERROR(world.status());
   absl::StatusOr<LoadOptions> load = load_.Read(world->dimensions());

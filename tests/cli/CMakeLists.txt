@@ -1,4 +1,4 @@
-ambit_add_test(ambit_cli_test SOURCES *.cc LIBRARIES ambit_test_support)
+ambit_add_test(ambit_cli_test SOURCES *.cc LIBRARIES ambit_test_support ambit::client)
 target_compile_definitions(
   ambit_cli_test PRIVATE AMBIT_BINARY="$<TARGET_FILE:ambit>"
                          AMBIT_SKIRMISH_BINARY="$<TARGET_FILE:ambit_skirmish>")

@@ -116,6 +116,42 @@ std::string Shapes(const std::string& picture, const std::string& name) {
   return picture.substr(start, picture.find("</g>", start) - start);
 }
 
+// Entity 1 faces along y.
+constexpr const char* kParty =
+    "id,x,y,group,phase,sight,visible_range,qw,qz\n1,100,0,5,1,10,,1,1\n2,100,8,5,0,30,,,\n"
+    "3,108,0,6,2,,,,\n4,100,35,6,1,,,,\n5,300,0,0,0,,200,,\n";
+
+TEST_F(QueryTest, AsksWhoMaySeeWhom) {
+  map_ = folder_.Write("map.csv", kParty);
+  const std::pair<std::string, std::string> cases[] = {
+      {"visible", "2\n5\n"},
+      {"group(anchor) or ids(3,99)", "2\n3\n"},
+      {"exact_phase(anchor)", "4\n"},
+      {"phase(2)", "2\n3\n5\n"},
+      {"seen_by(group(anchor)) and group(6)", "3\n4\n"},
+      {"margin(around(8); 50)", "2\n3\n"},
+      {"anchored(box(1,-1; 9,1))", "3\n"},
+      {"turned(box(1,-1; 9,1))", "2\n"},
+  };
+  for (const auto& [expression, ids] : cases) {
+    EXPECT_THAT(Query({expression, "--anchor", "1"}), Prints(ids)) << expression;
+    Draw(kParty, expression, {"--anchor", "1"});
+  }
+  EXPECT_THAT(Query({"visible", "--anchor", "99"}), FailsWith("the anchor does not exist"));
+  EXPECT_THAT(Query({"track('\u00e9\u00e9') or visible"}),
+              FailsWith("give --anchor ID\n  track('\u00e9\u00e9') or visible\n" +
+                        std::string(17, ' ') + "^"));
+}
+
+TEST_F(QueryTest, APictureShowsAnAnchoredShapeWhereItIs) {
+  const auto outline = [&](const char* expression) {
+    return Shapes(Draw(kParty, expression, {"--anchor", "1"}), "included");
+  };
+  EXPECT_THAT(outline("visible"), AllOf(HasSubstr("<circle"), outline("sphere(100,0; 10)")));
+  EXPECT_EQ(outline("anchored(circle(5,0; 3))"), outline("circle(105,0; 3)"));
+  EXPECT_EQ(outline("turned(box(1,-1; 9,1))"), outline("polygon(101,1; 101,9; 99,9; 99,1)"));
+}
+
 TEST_F(QueryTest, APictureExcludesShapesUnderAnOddNumberOfNots) {
   const std::string picture =
       Draw("id,x,y\n1,0,0\n2,9,9\n", "not (box(8,8; 10,10) or not sphere(0,0; 5))");

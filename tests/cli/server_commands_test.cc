@@ -106,7 +106,8 @@ TEST_F(ServerCommandsTest, MessagesSpeakOfWhatWasTyped) {
   ASSERT_EQ(Load(address_, "default", kOneEntity), 0);
   EXPECT_THAT(server.err(), HasSubstr("1D, entities: 0"));
   const Arguments dump = {"dump", "--server", address_};
-  EXPECT_THAT(Ambit(Join(dump, {"--threads", "2"})), FailsWith("--threads goes with --entities"));
+  EXPECT_THAT(Ambit(Join(dump, {"--threads", "2"})),
+              FailsWith("--threads goes with an embedded server"));
   EXPECT_THAT(Ambit(dump, {.environment = {{"AMBIT_THREADS", "2"}}}), Prints(kOneEntity));
   EXPECT_THAT(
       Ambit({"query", "oriented_box(0,0; 1,1; 0,0,0,0)", "--entities", "-"}, {.input = "id,x,y\n"}),

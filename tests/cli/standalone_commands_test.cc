@@ -16,11 +16,15 @@ using testing::HasSubstr;
 
 TEST(UsageTest, EveryCommandHasHelpWithExamples) {
   const std::string overview = Ambit({"--help"}).out;
-  for (const std::string command :
-       {"serve", "demo", "load", "dump", "query", "nearest", "cast", "pairs", "distance"}) {
+  for (const std::string command : {"serve", "demo", "load", "dump", "query", "nearest", "cast",
+                                    "pairs", "watch", "replay", "distance"}) {
     EXPECT_THAT(overview, HasSubstr("\n  " + command + " "));
     EXPECT_THAT(Ambit({command, "--help"}),
                 Prints(AllOf(HasSubstr("Examples:"), HasSubstr("\n  ambit " + command))));
+  }
+  for (const std::string command : {"project", "place"}) {
+    EXPECT_THAT(Ambit({"track", command, "--help"}),
+                Prints(HasSubstr("\n  ambit track " + command)));
   }
   EXPECT_THAT(Ambit({"--version"}), Prints(testing::MatchesRegex("ambit [0-9.]+\n")));
 }

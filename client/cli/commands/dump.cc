@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <iostream>
 #include <memory>
+#include <span>
 #include <string>
 
 #include "client/cli/command.h"
 #include "client/cli/entities.h"
 #include "client/cli/files.h"
+#include "client/cli/tracks.h"
 #include "client/cli/world_flags.h"
 #include "core/base/checks.h"
 #include "core/text/body_file.h"
@@ -15,12 +17,19 @@ namespace {
 
 constexpr const char* kFooter =
     R"(Rows are in order of id, and load back exactly. A world with bodies needs
---write-bodies here, and that file as --bodies when it is loaded.
+--write-bodies here, and that file as --bodies when it is loaded. The same goes
+for --write-tracks and --tracks.
 
 Examples:
   ambit dump --server 127.0.0.1:7420 --world arena > arena.csv
   ambit dump --server 127.0.0.1:7420 --write-bodies bodies.csv > units.csv
   ambit dump --entities from-a-spreadsheet.csv > clean.csv)";
+
+void NoteUnwritten(std::span<const std::string> names, const char* kind) {
+  if (std::ranges::all_of(names, &std::string::empty)) return;
+  std::cerr << "ambit: note: the dump names " << kind << " that were not written; --write-" << kind
+            << " FILE saves them\n";
+}
 
 class DumpCommand : public Command {
  public:
@@ -31,36 +40,59 @@ class DumpCommand : public Command {
                            .value = &bodies_path_,
                            .value_name = "FILE",
                            .help = "Also write the world's bodies to this file",
-                           .given = &write_bodies_}},
+                           .given = &write_bodies_},
+                          {.name = "--write-tracks",
+                           .value = &tracks_path_,
+                           .value_name = "FILE",
+                           .help = "Also write the world's tracks to this file",
+                           .given = &write_tracks_}},
                 .footer = kFooter};
     world_.AddTo(usage);
     return usage;
   }
 
   absl::Status Run() override {
-    if (write_bodies_) {
-      AMBIT_RETURN_IF_ERROR(world_.CheckOutput("--write-bodies", bodies_path_));
-    }
+    AMBIT_RETURN_IF_ERROR(CheckOutputs());
     absl::StatusOr<OpenWorld> open = world_.Open();
     AMBIT_RETURN_IF_ERROR(open.status());
     const int dimensions = open->world.dimensions();
-    const absl::StatusOr<Answered> answered = open->Ask({AllEntities(dimensions)});
+    const absl::StatusOr<Answered> answered =
+        open->Ask({AllEntities(dimensions).WithTracks().WithPlaces()});
     AMBIT_RETURN_IF_ERROR(answered.status());
+    const Answer& answer = answered->answers[0];
     if (write_bodies_) {
       const auto bodies = FetchBodies(open->connection.client, open->world.name());
       AMBIT_RETURN_IF_ERROR(bodies.status());
       AMBIT_RETURN_IF_ERROR(WriteFile(bodies_path_, core::FormatBodyFile(*bodies, dimensions)));
-    } else if (std::ranges::any_of(answered->answers[0].bodies,
-                                   [](const auto& name) { return !name.empty(); })) {
-      std::cerr << "ambit: note: the dump names bodies that were not written; --write-bodies FILE "
-                   "saves them\n";
+    } else {
+      NoteUnwritten(answer.bodies, "bodies");
     }
-    return Print(core::FormatEntityFile(ToTable(answered->answers[0], dimensions)));
+    if (write_tracks_) {
+      const auto tracks = FetchTracks(open->connection.client, open->world.name());
+      AMBIT_RETURN_IF_ERROR(tracks.status());
+      AMBIT_RETURN_IF_ERROR(WriteFile(tracks_path_, core::FormatTrackFile(*tracks)));
+    } else {
+      NoteUnwritten(answer.tracks, "tracks");
+    }
+    return Print(core::FormatEntityFile(ToTable(answer, dimensions)));
   }
 
  private:
+  absl::Status CheckOutputs() const {
+    if (write_bodies_) {
+      AMBIT_RETURN_IF_ERROR(world_.CheckOutput("--write-bodies", bodies_path_));
+    }
+    if (!write_tracks_) return absl::OkStatus();
+    if (write_bodies_ && AreOneFile(bodies_path_, tracks_path_)) {
+      return absl::InvalidArgumentError("--write-bodies and --write-tracks need different files");
+    }
+    return world_.CheckOutput("--write-tracks", tracks_path_);
+  }
+
   std::string bodies_path_;
   bool write_bodies_ = false;
+  std::string tracks_path_;
+  bool write_tracks_ = false;
   WorldFlags world_;
 };
 

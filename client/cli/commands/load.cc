@@ -17,13 +17,15 @@ namespace {
 
 constexpr const char* kFooter =
     R"(The file's columns are id; x, y, z as far as needed, or x0 to x15; and optionally
-radius, tags, vx, vy, vz, body, and qw, qx, qy, qz. It is applied as one tick, whole
+radius, tags, vx, vy, vz, body, qw, qx, qy, qz, group, phase, sight, visible_range,
+and track with distance, cross or along, offset. It is applied as one tick, whole
 or not at all. The world is created if need be; its entities that are not in the
 file stay as they are.
 
 Examples:
   ambit load --server 127.0.0.1:7420 map.csv
   ambit load --bodies bodies.csv --history 64 --frame 1 --time 0.05 units.csv
+  ambit load --tracks Monza.csv cars.csv
   printf 'id,x,y\n7,1.5,2\n' | ambit load --world arena -)";
 
 class LoadCommand : public Command {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -8,6 +9,7 @@
 #include "client/cli/command.h"
 #include "client/cli/entities.h"
 #include "client/cli/files.h"
+#include "client/cli/flag_values.h"
 #include "client/cli/moment_flags.h"
 #include "client/cli/picture/picture.h"
 #include "client/cli/typed_expression.h"
@@ -24,7 +26,18 @@ constexpr const char* kFooter = R"(EXPR joins these with not, and, or and parent
   inside(SHAPE)    wholly in it
   any_tag(MASK)    with any bit of the mask
   all_tags(MASK)   with every bit
+  group(N)         in this group
+  phase(N)         sharing this phase: theirs is equal, or either is 0
+  exact_phase(N)   in this phase
+  ids(ID,ID,...)
+  seen_by(EXPR)    visible from any entity in the region
+  margin(EXPR; M)  as EXPR, with a leave margin of its own in a watch
   all, none
+With --anchor:
+  visible          visible from the anchor
+  around(RADIUS)   the sphere about it
+  anchored(SHAPE)  the shape, measured from it; turned(SHAPE) also turns with it
+  group(anchor), phase(anchor), exact_phase(anchor)
 
 A SHAPE is one of these. An ANGLE is in radians, or in degrees as in 45deg.
   sphere(X,Y,Z; RADIUS)
@@ -36,11 +49,15 @@ On the ground, where each may end in "; height LOW,HIGH":
   circle(X,Y; RADIUS)
   sector(X,Y; DX,DY; HALF_ANGLE; RADIUS)
   polygon(X,Y; X,Y; X,Y; ...)
+On a track, where all but the name may be left out, and that too if anchored:
+  track("NAME"; distance FROM,TO or along FROM,TO; cross LOW,HIGH; family)
 
 Examples:
   ambit query --entities map.csv 'sphere(0,0,0; 30) and not box(-5,-5,0; 5,5,9)'
   ambit query --entities map.csv --svg seen.svg 'sector(100,100; 1,0; 30deg; 80)'
   ambit query --server 127.0.0.1:7420 --count 'any_tag(0x4)'
+  ambit query --entities units.csv --anchor 7 'visible and not group(anchor)'
+  ambit query --entities cars.csv --tracks Spa.csv 'track("Spa"; along 0,500)'
   ambit query --server 127.0.0.1:7420 --file questions.txt)";
 
 // A tick asks as many questions as it can while its reply is sure to be of a moderate size.
@@ -60,6 +77,14 @@ Picture PictureOf(const core::EntityTable& world, const std::string& expression,
           .outlines = std::move(outlines)};
 }
 
+// Requires that the table is in order of id, and has this one.
+Viewpoint ViewpointOf(const core::EntityTable& table, EntityId id, const core::Space& space) {
+  const size_t row = std::ranges::lower_bound(table.rows.ids, id) - table.rows.ids.begin();
+  return {.center = Flatten(table.position(row), space.ground),
+          .rotation = RotationOf(table.orientation(row)),
+          .sight = EntityAt(table, row).sight};
+}
+
 class QueryCommand : public Command {
  public:
   Usage Describe() override {
@@ -75,6 +100,10 @@ class QueryCommand : public Command {
                    .value_name = "EXPRS.txt",
                    .help = "Answer each line of this file on one line; - is standard input",
                    .given = &file_given_},
+                  {.name = "--anchor",
+                   .value = UnsignedInto(anchor_),
+                   .value_name = "ID",
+                   .help = "The entity that anchored forms go by. It is left out of the answer"},
                   {.name = "--count", .value = &count_, .help = "Print how many, and not which"},
                   {.name = "--conservative",
                    .value = &conservative_,
@@ -109,6 +138,7 @@ class QueryCommand : public Command {
  private:
   Query MakeQuery(const std::string& expression) const {
     Query query(Expression(expression));
+    if (anchor_) query.For(*anchor_);
     if (conservative_) query.Conservative();
     return moment_.Apply(count_ && !svg_given_ ? query.CountOnly() : query.OrderById());
   }
@@ -123,8 +153,10 @@ class QueryCommand : public Command {
 
   absl::Status AnswerExpression(OpenWorld& open) const {
     const int dimensions = open.world.dimensions();
-    const absl::StatusOr<core::Region> region = ParseTypedExpression(expression_, dimensions);
+    const absl::StatusOr<core::Region> region =
+        ParseTypedExpression(expression_, dimensions, anchor_.has_value());
     AMBIT_RETURN_IF_ERROR(region.status());
+    AMBIT_RETURN_IF_ERROR(NoteUnknownTracks(open, *region));
     std::vector<Query> queries = {MakeQuery(expression_)};
     // In the same tick, so that the picture shows the version that was asked.
     if (svg_given_) queries.push_back(moment_.Apply(AllEntities(dimensions)));
@@ -146,15 +178,18 @@ class QueryCommand : public Command {
     const auto bodies = FetchBodies(open.connection.client, open.world.name());
     AMBIT_RETURN_IF_ERROR(bodies.status());
     const Plan plan(table, info->settings.ground_axes, *bodies);
-    return WriteFile(svg_, DrawSvg(plan, PictureOf(table, expression_,
-                                                   OutlinesOf(region, plan.space()), answer.ids)));
+    const Viewpoint anchor = anchor_ ? ViewpointOf(table, *anchor_, plan.space()) : Viewpoint();
+    return WriteFile(
+        svg_, DrawSvg(plan, PictureOf(table, expression_, OutlinesOf(region, plan.space(), anchor),
+                                      answer.ids)));
   }
 
   absl::Status AnswerFile(OpenWorld& open) const {
     std::vector<std::string> expressions;
     AMBIT_RETURN_IF_ERROR(ForEachLine(file_, [&](std::string_view line) {
       expressions.emplace_back(line);
-      return ParseTypedExpression(line, open.world.dimensions()).status();
+      const auto region = ParseTypedExpression(line, open.world.dimensions(), anchor_.has_value());
+      return region.ok() ? NoteUnknownTracks(open, *region) : region.status();
     }));
     const absl::StatusOr<WorldInfo> info = open.Info();
     AMBIT_RETURN_IF_ERROR(info.status());
@@ -185,6 +220,7 @@ class QueryCommand : public Command {
   std::string expression_;
   std::string file_;
   std::string svg_;
+  std::optional<uint64_t> anchor_;
   bool expression_given_ = false;
   bool file_given_ = false;
   bool svg_given_ = false;

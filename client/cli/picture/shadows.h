@@ -1,5 +1,6 @@
 // What shapes cover of the ground when seen from above, as the corners of a polygon. Curves are cut
-// into short sides. Each shape asks one question, has no anchor and has passed CheckRegion().
+// into short sides. Each shape asks one question, has all its points and has passed CheckRegion().
+// Its placement is ignored.
 #pragma once
 
 #include <vector>

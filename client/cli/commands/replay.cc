@@ -1,0 +1,168 @@
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "client/cli/command.h"
+#include "client/cli/entities.h"
+#include "client/cli/files.h"
+#include "client/cli/flag_values.h"
+#include "client/cli/scratch_world.h"
+#include "core/base/checks.h"
+
+namespace ambit::cli {
+namespace {
+
+constexpr const char* kFooter =
+    R"(The trace has the column tick, and those of an entity file. An id that is missing
+from a tick is removed, and all that it watched leaves. Lines are in order of tick,
+observer and id.
+
+Examples:
+  ambit replay match.csv --watch-radius 10
+  ambit replay match.csv --watch-radius 10 --leave-radius 12)";
+
+// Plays a trace into an empty world, in which every entity has a watch whose key is its id.
+class Replayer {
+ public:
+  Replayer(World& world, const core::EntityTable& table, WatchSpec spec)
+      : world_(world), table_(table), spec_(std::move(spec)) {}
+
+  // Returns the frame's lines. `tick` may hold definitions.
+  absl::StatusOr<std::string> Play(const core::TraceFrame& frame, Tick& tick) {
+    std::vector<EntityId> present;
+    std::vector<EntityId> arrivals;
+    for (const size_t row : frame.rows) {
+      const EntityId id = present.emplace_back(table_.rows.ids[row]);
+      if (!watches_.contains(id)) arrivals.push_back(id);
+      AMBIT_RETURN_IF_ERROR(FromSdk(tick.Upsert(EntityAt(table_, row))));
+    }
+    for (const auto& [id, watch] : watches_) {
+      if (!std::ranges::binary_search(present, id)) tick.Remove(id);
+    }
+    AMBIT_RETURN_IF_ERROR(AddWatches(arrivals, tick));
+
+    const absl::StatusOr<Reply> reply = FromSdk(world_.Run(tick, kPatientCall));
+    AMBIT_RETURN_IF_ERROR(reply.status());
+    for (const WatchKey key : reply->events().ended) {
+      if (std::ranges::binary_search(present, key)) {
+        return absl::ResourceExhaustedError(absl::StrCat(
+            "tick ", frame.tick, ": the watches have more members than the server allows"));
+      }
+      watches_.erase(key);
+    }
+    return Format(frame.tick, reply->events());
+  }
+
+ private:
+  absl::Status AddWatches(const std::vector<EntityId>& observers, Tick& tick) {
+    if (observers.empty()) return absl::OkStatus();
+    absl::StatusOr<std::vector<Watch>> added =
+        FromSdk(tick.AddWatches(observers, spec_.ForEach(observers)));
+    AMBIT_RETURN_IF_ERROR(added.status());
+    for (Watch& watch : *added) watches_[watch.key()] = std::move(watch);
+    return absl::OkStatus();
+  }
+
+  static std::string Format(int64_t tick, const Events& events) {
+    std::vector<std::tuple<WatchKey, EntityId, bool>> rows;
+    events.ForEach([&](WatchKey observer, EntityId id, Change change, int /*band*/) {
+      if (change == Change::kEntered || IsLeave(change))
+        rows.emplace_back(observer, id, IsLeave(change));
+    });
+    std::ranges::sort(rows);
+    std::string out;
+    for (const auto& [observer, id, left] : rows) {
+      absl::StrAppend(&out, tick, ",", observer, left ? ",leave," : ",enter,", id, "\n");
+    }
+    return out;
+  }
+
+  World& world_;
+  const core::EntityTable& table_;
+  WatchSpec spec_;
+  std::map<EntityId, Watch> watches_;
+};
+
+class ReplayCommand : public Command {
+ public:
+  Usage Describe() override {
+    Usage usage{.name = "replay",
+                .summary = "Print tick,observer,enter|leave,id for recorded movement",
+                .flags = {{.name = "TRACE.csv",
+                           .value = &path_,
+                           .help = "A trace, or - for standard input",
+                           .required = true},
+                          {.name = "--watch-radius",
+                           .value = RealInto(radius_, core::Sign::kNonNegative),
+                           .value_name = "R",
+                           .help = "Every entity watches a sphere of this radius about its centre",
+                           .required = true},
+                          {.name = "--leave-radius",
+                           .value = RealInto(leave_radius_, core::Sign::kNonNegative),
+                           .value_name = "R2",
+                           .help = "A member stays while it touches this larger sphere"},
+                          {.name = "--bodies",
+                           .value = &bodies_path_,
+                           .value_name = "FILE.csv",
+                           .help = "Read the bodies that entities name",
+                           .given = &bodies_given_}},
+                .footer = kFooter};
+    scratch_.AddTo(usage);
+    return usage;
+  }
+
+  absl::Status Run() override {
+    if (leave_radius_ && leave_radius_ < radius_) {
+      return absl::InvalidArgumentError("--leave-radius must not be below --watch-radius");
+    }
+    const absl::StatusOr<core::Trace> trace = ReadTraceFile(path_);
+    AMBIT_RETURN_IF_ERROR(trace.status());
+    const int dimensions = trace->table.dimensions;
+    absl::StatusOr<std::vector<core::BodyDefinition>> bodies = std::vector<core::BodyDefinition>();
+    if (bodies_given_) bodies = ReadBodyFile(bodies_path_, dimensions);
+    AMBIT_RETURN_IF_ERROR(bodies.status());
+    AMBIT_RETURN_IF_ERROR(CheckBodiesExist(trace->table, *bodies));
+    Tick tick(dimensions);
+    AMBIT_RETURN_IF_ERROR(DefineBodies(*bodies, tick));
+    return scratch_.With({.dimensions = dimensions},
+                         [&](OpenWorld& open, const StopSignals& signals) {
+                           return Play(*trace, open.world, tick, signals);
+                         });
+  }
+
+ private:
+  absl::Status Play(const core::Trace& trace, World& world, Tick& tick,
+                    const StopSignals& signals) const {
+    WatchSpec spec(Around(radius_.value_or(0)));
+    // Not a leave margin: R + (R2 - R) need not be R2 in doubles.
+    if (leave_radius_) spec.StayWhile(Around(*leave_radius_));
+    Replayer replayer(world, trace.table, std::move(spec));
+    for (const core::TraceFrame& frame : trace.frames) {
+      if (signals.received()) return absl::CancelledError("interrupted");
+      const absl::StatusOr<std::string> lines = replayer.Play(frame, tick);
+      AMBIT_RETURN_IF_ERROR(lines.status());
+      AMBIT_RETURN_IF_ERROR(Print(*lines));
+      tick.Clear();
+    }
+    return absl::OkStatus();
+  }
+
+  std::string path_;
+  std::optional<double> radius_;
+  std::optional<double> leave_radius_;
+  std::string bodies_path_;
+  bool bodies_given_ = false;
+  ScratchWorldFlags scratch_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewReplayCommand() { return std::make_unique<ReplayCommand>(); }
+
+}  // namespace ambit::cli

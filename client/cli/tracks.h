@@ -1,0 +1,38 @@
+// Tracks and vehicles, to and from a server.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "ambit/client.h"
+#include "core/text/entity_table.h"
+#include "core/track/track.h"
+
+namespace ambit::cli {
+
+absl::Status DefineTracks(std::span<const core::TrackDefinition> tracks, Tick& tick);
+absl::StatusOr<std::vector<core::TrackDefinition>> FetchTracks(const Client& client,
+                                                               const std::string& world_name);
+
+// Puts the vehicles of an entity file on their tracks.
+class VehiclePlacer {
+ public:
+  // Of two tracks with one name, the later wins. Fails if the server would refuse one.
+  static absl::StatusOr<VehiclePlacer> Make(std::span<const core::TrackDefinition> tracks,
+                                            const std::array<int, 2>& ground_axes);
+
+  // Follows the upsert of the row. Does nothing unless the row names a track.
+  absl::Status Place(const core::EntityTable& table, size_t row, Tick& tick) const;
+
+ private:
+  std::map<std::string, core::Track, std::less<>> tracks_;
+  std::array<int, 2> ground_axes_ = {};
+};
+
+}  // namespace ambit::cli
