@@ -1,5 +1,10 @@
 # Programs that use the SDK as a game would, and nothing else of ambit.
 if(PROJECT_IS_TOP_LEVEL OR AMBIT_BUILD_TESTS)
   add_executable(ambit_skirmish skirmish.cc)
-  target_link_libraries(ambit_skirmish PRIVATE ambit::client)
+  add_executable(ambit_zone zone.cc)
+  add_executable(ambit_gateway gateway.cc)
+  add_executable(ambit_race race.cc race_picture.cc)
+  foreach(example skirmish zone gateway race)
+    target_link_libraries(ambit_${example} PRIVATE ambit::client)
+  endforeach()
 endif()

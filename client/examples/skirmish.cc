@@ -17,13 +17,14 @@
 #include <numbers>
 #include <optional>
 #include <random>
-#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "ambit/client.h"
+#include "example.h"
 
+namespace example {
 namespace {
 
 using ambit::EntityId;
@@ -46,12 +47,6 @@ constexpr int kSmokeTurns = 8;
 // How far a squad will turn from its target to get round something, best first, in radians.
 constexpr std::array kSwerves = {0.0, 0.4, -0.4, 0.8, -0.8, 1.2, 1.6, 2.0, -1.2, -1.6, -2.0};
 
-// The SDK takes any type with members x and y as a point.
-struct Vec2 {
-  double x = 0;
-  double y = 0;
-};
-
 struct Squad {
   uint64_t side = 0;
   Vec2 position;
@@ -61,23 +56,6 @@ struct Squad {
   bool in_range = false;
   bool firing = false;
 };
-
-void Require(bool holds, const std::string& otherwise) {
-  if (!holds) throw std::runtime_error(otherwise);
-}
-
-void Check(const ambit::Status& status) { Require(status.ok(), status.message()); }
-
-template <typename T>
-T Checked(ambit::Result<T> result) {
-  Check(result.status());
-  return *std::move(result);
-}
-
-ambit::Answer Checked(ambit::Answer answer) {
-  Check(answer.status);
-  return answer;
-}
 
 const char* NameOf(uint64_t side) { return side == kRed ? "red" : "blue"; }
 uint64_t EnemyOf(uint64_t side) { return side == kRed ? kBlue : kRed; }
@@ -274,22 +252,16 @@ class Skirmish {
 };
 
 }  // namespace
+}  // namespace example
 
 int main(int argc, char** argv) {
-  if (argc != 2) {
-    std::cerr
-        << "Usage: ambit_skirmish ADDR\nADDR is that of `ambit serve`: host:port or unix:PATH.\n";
-    return 2;
-  }
-  try {
+  using namespace example;
+  if (argc != 2) return ShowUsage("ambit_skirmish ADDR");
+  return Run("ambit_skirmish", [&] {
     const ambit::Client client(argv[1]);
     // A world of its own, so that the server may be in use for other things.
     const std::string name = "skirmish-" + std::to_string(std::random_device()());
     Skirmish(Checked(client.CreateWorld(name, {.dimensions = 2}))).Play();
     Check(client.DeleteWorld(name));
-    return 0;
-  } catch (const std::exception& error) {
-    std::cerr << "ambit_skirmish: " << error.what() << '\n';
-    return 1;
-  }
+  });
 }

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <csignal>
 #include <string>
 
 #include "tests/cli/ambit_process.h"
@@ -21,6 +22,44 @@ TEST(SkirmishTest, PassesItsOwnChecksAndPlaysAlikeWithEitherKernel) {
   const ProcessResult first = play("squared");
   EXPECT_THAT(first, Prints(testing::HasSubstr("never collided")));
   EXPECT_THAT(play("sorted"), Prints(first.out));
+}
+
+TEST(ZoneTest, TheGatewaySeesWhatTheZoneDoesAndAKilledZoneLeavesNoGhosts) {
+  const TempDir folder;
+  const std::string address = "unix:" + folder.File("socket");
+  const ServeProcess server({"--listen", address});
+  const Arguments count = {"query",        "--server", address, "--world",
+                           "example-zone", "--count",  "all"};
+
+  Process gateway({AMBIT_GATEWAY_BINARY, address});
+  ASSERT_TRUE(gateway.WaitForOutput("is following")) << gateway.err();
+  Process zone({AMBIT_ZONE_BINARY, address});
+  ASSERT_TRUE(zone.WaitForOutput("is idle")) << zone.err();
+  // This one has missed every frame.
+  Process latecomer({AMBIT_GATEWAY_BINARY, address});
+  EXPECT_THAT(zone.out(), testing::HasSubstr("Player 8 sees 7 in band"));
+  for (Process* follower : {&gateway, &latecomer}) {
+    ASSERT_TRUE(follower->WaitForOutput("has the last frame")) << follower->err();
+  }
+  EXPECT_THAT(Ambit(count), Prints("159\n"));
+
+  zone.Signal(SIGKILL);
+  for (Process* follower : {&gateway, &latecomer}) {
+    EXPECT_THAT(follower->Wait(),
+                testing::FieldsAre(0, zone.out(), testing::HasSubstr("no ghosts")));
+  }
+  EXPECT_THAT(Ambit(count), Prints("0\n"));
+}
+
+TEST(RaceTest, PassesItsOwnChecksAndDrawsThePicture) {
+  const TempDir folder;
+  const std::string address = "unix:" + folder.File("socket");
+  const ServeProcess server({"--listen", address});
+  EXPECT_THAT(RunProcess({AMBIT_RACE_BINARY, address, folder.File("race.svg")}),
+              Prints(testing::StartsWith("1. Ed\n2. Di\n3. Cy\n4. Bo\n5. Ada\n")));
+  EXPECT_THAT(ReadFile(folder.File("race.svg")),
+              testing::AllOf(testing::HasSubstr(">Lap 3<"), testing::EndsWith("</svg>\n"),
+                             testing::Not(testing::HasSubstr("nan"))));
 }
 
 }  // namespace

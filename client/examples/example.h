@@ -1,0 +1,54 @@
+// What the examples share. In them, any failure is an exception that ends the program.
+#pragma once
+
+#include <exception>
+#include <iostream>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include "ambit/client.h"
+
+namespace example {
+
+// The SDK takes any type with members x and y as a point.
+struct Vec2 {
+  double x = 0;
+  double y = 0;
+};
+
+inline void Require(bool holds, const std::string& otherwise) {
+  if (!holds) throw std::runtime_error(otherwise);
+}
+
+inline void Check(const ambit::Status& status) { Require(status.ok(), status.message()); }
+
+template <typename T>
+T Checked(ambit::Result<T> result) {
+  Check(result.status());
+  return *std::move(result);
+}
+
+inline ambit::Answer Checked(ambit::Answer answer) {
+  Check(answer.status);
+  return answer;
+}
+
+// Each returns the exit code.
+inline int ShowUsage(const char* usage) {
+  std::cerr << "Usage: " << usage << "\nADDR is that of `ambit serve`: host:port or unix:PATH.\n";
+  return 2;
+}
+
+template <typename Program>
+int Run(const char* name, Program program) {
+  try {
+    program();
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << name << ": " << error.what() << '\n';
+    return 1;
+  }
+}
+
+}  // namespace example
