@@ -19,5 +19,6 @@ std::vector<Case> RegionCases();
 std::vector<std::string> RegionContenders();
 std::vector<Case> PairCases();
 std::vector<std::string> PairContenders();
+std::vector<Case> WatchCases();
 
 }  // namespace ambit::bench

@@ -10,12 +10,16 @@
 
 namespace ambit::bench {
 
-// A scene in the core, in process, and the one query that each of its ticks asks.
+// A scene in the core, in process, and the one query, if any, that each of its ticks asks.
 class CoreScene {
  public:
   // `scene` must outlive this.
   CoreScene(const Scene& scene, const Options& options, core::Query query,
             core::Kernel kernel = core::Kernel::kSquared)
+      : CoreScene(scene, options, kernel) {
+    tick_.queries.push_back(std::move(query));
+  }
+  CoreScene(const Scene& scene, const Options& options, core::Kernel kernel)
       : scene_(scene), pool_(options.threads), runner_(pool_, {.kernel = kernel}) {
     core::Tick load;
     core::Upserts& upserts = load.writes.upserts;
@@ -27,8 +31,12 @@ class CoreScene {
     }
     upserts.radii.assign(scene.size(), kEntityRadius);
     Check(runner_.Run(world_, load, result_));
-    tick_.queries.push_back(std::move(query));
   }
+
+  void AddWatches(core::Watches watches) {
+    Check(runner_.Run(world_, {.watches = {std::move(watches)}}, result_));
+  }
+  const core::Events& events() const { return result_.events; }
 
   core::Query& query() { return tick_.queries.front(); }
 

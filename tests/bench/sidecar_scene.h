@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <span>
+#include <vector>
 
 #include "ambit/client.h"
 #include "tests/bench/options.h"
@@ -22,19 +24,27 @@ class SidecarScene {
     Checked(world_.Run(tick_));
   }
 
-  // Applies the scene's last step, and asks.
-  void RunTick(const auto& query) {
+  std::vector<Watch> AddWatches(std::span<const WatchKey> keys, const WatchSpec& spec) {
+    tick_.Clear();
+    std::vector<Watch> watches = Checked(tick_.AddWatches(keys, spec));
+    Checked(world_.Run(tick_));
+    return watches;
+  }
+
+  // Applies the scene's last step, and asks the query if there is one.
+  void RunTick(const auto&... query) {
     reply_.reset();
     tick_.Clear();
     Check(tick_.MoveAll(scene_.moved_ids(), scene_.moved_coordinates()));
-    ticket_ = Checked(tick_.Ask(query));
+    ((ticket_ = Checked(tick_.Ask(query))), ...);
     reply_ = Checked(world_.Run(tick_));
   }
 
+  Events events() const { return reply().events(); }
+
   // Throws if there has been no tick, or the last one's query failed.
   Answers answers() const {
-    if (!reply_.has_value()) throw std::logic_error("ambit-grpc: no tick has been run");
-    const Answers answers = (*reply_)[ticket_];
+    const Answers answers = reply()[ticket_];
     Check(answers.status());
     return answers;
   }
@@ -42,6 +52,11 @@ class SidecarScene {
   pid_t pid() const { return sidecar_.pid(); }
 
  private:
+  const Reply& reply() const {
+    if (!reply_.has_value()) throw std::logic_error("ambit-grpc: no tick has been run");
+    return *reply_;
+  }
+
   const Scene& scene_;
   Sidecar sidecar_;
   World world_;

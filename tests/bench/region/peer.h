@@ -42,11 +42,14 @@ class HitLists {
   }
   void EndAnswer(HitWriter writer) { offsets_.push_back(writer.end() - ids_.data()); }
 
+  size_t size() const { return offsets_.size() - 1; }
+  std::span<const uint32_t> operator[](size_t i) const {
+    return {ids_.data() + offsets_[i], ids_.data() + offsets_[i + 1]};
+  }
+
   std::vector<Digest> Digests() const {
-    std::vector<Digest> digests(offsets_.size() - 1);
-    for (size_t i = 0; i < digests.size(); ++i) {
-      digests[i] = Digest::Of(std::span(ids_.data() + offsets_[i], ids_.data() + offsets_[i + 1]));
-    }
+    std::vector<Digest> digests(size());
+    for (size_t i = 0; i < digests.size(); ++i) digests[i] = Digest::Of((*this)[i]);
     return digests;
   }
 
@@ -56,36 +59,45 @@ class HitLists {
   std::vector<size_t> offsets_ = {0};
 };
 
+// A contender whose answers another can take.
+class ListingPeer : public Contender {
+ public:
+  explicit ListingPeer(size_t entities) : hits_(entities) {}
+
+  HitLists& hits() { return hits_; }
+  std::vector<Digest> Digests() const override { return hits_.Digests(); }
+
+ private:
+  HitLists hits_;
+};
+
 // Answers the questions one at a time, in the order asked. An Index is made from a Scene, and has
 //   void Update();                                    // Takes in the scene's last step.
 //   void Search(const auto& probe, HitWriter& hits);  // Adds what the probe selects.
 template <typename Index>
-class Peer : public Contender {
+class Peer : public ListingPeer {
  public:
   explicit Peer(const RegionWork& work)
-      : work_(work), index_(work.scene), hits_(work.scene.size()) {}
+      : ListingPeer(work.scene.size()), work_(work), index_(work.scene) {}
 
   void RunTick() override {
     index_.Update();
     work_.question == Question::kSphere ? Ask<SphereProbe>() : Ask<CompoundProbe>();
   }
 
-  std::vector<Digest> Digests() const override { return hits_.Digests(); }
-
  private:
   template <typename Shape>
   [[gnu::flatten]] void Ask() {
-    hits_.Clear();
+    hits().Clear();
     for (const uint64_t asker : work_.askers) {
-      HitWriter writer = hits_.BeginAnswer();
+      HitWriter writer = hits().BeginAnswer();
       index_.Search(Shape(work_.scene.positions()[asker]), writer);
-      hits_.EndAnswer(writer);
+      hits().EndAnswer(writer);
     }
   }
 
   const RegionWork& work_;
   Index index_;
-  HitLists hits_;
 };
 
 // Rebuilding is the faster when everything moves, and updating when little does.
