@@ -21,12 +21,9 @@ void Outbox::Post(Batch& batch) {
     latest_.epoch = heading.epoch;
     latest_.version = heading.version;
     latest_.clock = heading.clock;
-    if (heading.answers && held_.empty()) {
+    if (heading.answers) {
       latest_.sequence = heading.sequence;
       latest_.answers = true;
-    } else if (heading.answers) {
-      if (held_.back().error.ok()) held_.pop_back();
-      held_.push_back(heading);
     }
     if (closure_.ok() && HasRoom()) {
       batch.heading = latest_;
@@ -49,8 +46,8 @@ void Outbox::Refuse(uint64_t sequence, absl::Status error) {
   if (!closure_.ok()) return;
   Heading refusal = {latest_.epoch, latest_.version, latest_.clock, sequence,
                      true,          std::move(error)};
+  latest_.sequence = sequence;
   if (HasRoom()) {
-    latest_.sequence = sequence;
     Batch& batch = queue_[(first_ + count_++) % kDepth];
     batch.Clear();
     batch.heading = std::move(refusal);
@@ -68,7 +65,6 @@ void Outbox::Close(const absl::Status& reason, bool discard) {
     overflowing_ = false;
     overflow_ = NetEvents(width_);
     held_.clear();
-    released_.clear();
   }
   changed_.notify_all();
 }
@@ -119,38 +115,31 @@ size_t Outbox::rows() const {
 }
 
 bool Outbox::Pop(bool wait) {
+  const Heading last = taken_.heading;
   taken_.Clear();
+  taken_.heading = last;
   std::unique_lock lock(mutex_);
-  const auto has_any = [this] {
-    return count_ > 0 || overflowing_ || !held_.empty() || !released_.empty();
-  };
+  const auto has_any = [this] { return count_ > 0 || overflowing_ || !held_.empty(); };
   if (wait) changed_.wait(lock, [&] { return has_any() || !closure_.ok(); });
   if (!has_any()) return false;
 
-  if (released_.empty() && count_ > 0) {
+  if (count_ > 0) {
     std::swap(taken_, queue_[first_]);
     // A reader that keeps up then uses the memory of one batch alone.
     first_ = --count_ == 0 ? 0 : (first_ + 1) % kDepth;
-    return true;
-  }
-  if (released_.empty()) {
-    taken_.heading = latest_;
-    latest_.answers = false;
-    released_.swap(held_);
-    for (Heading& answer : released_) {
-      answer = {latest_.epoch, latest_.version, latest_.clock, answer.sequence, true, answer.error};
-      latest_.sequence = answer.sequence;
-    }
+  } else if (!held_.empty()) {
+    // It has no events, so it stays at the version of the last that were taken.
+    const Heading& refusal = held_.front();
+    taken_.heading = {last.epoch, last.version, last.clock, refusal.sequence, true, refusal.error};
+    held_.pop_front();
     changed_.notify_all();
-    if (std::exchange(overflowing_, false)) {
-      std::swap(overflow_, net_);
-      lock.unlock();
-      net_.Drain(taken_);
-      return true;
-    }
+  } else {
+    taken_.heading = latest_;
+    latest_.answers = overflowing_ = false;
+    std::swap(overflow_, net_);
+    lock.unlock();
+    net_.Drain(taken_);
   }
-  taken_.heading = std::move(released_.front());
-  released_.pop_front();
   return true;
 }
 

@@ -64,10 +64,9 @@ class Outbox {
   size_t count_ = 0;
   bool overflowing_ = false;
   NetEvents overflow_;
-  // A refusal that found no room, and the answers after it. They follow the overflow, which may yet
-  // take in later events, and are released when it is taken.
+  // Refusals that found no room. They follow the queue, and overtake the overflow, whose sequence
+  // must be that of the last request whose effect it shows.
   std::deque<Heading> held_;
-  std::deque<Heading> released_;
 
   // The reader's.
   Batch taken_;

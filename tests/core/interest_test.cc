@@ -242,11 +242,13 @@ TEST_F(InterestTest, AStalledSubscriberHearsOfEveryRefusalInOrder) {
   Members members;
   std::vector<uint64_t> refused;
   for (uint64_t last = 0; gateway.TryNext(update_); last = update_.sequence) {
-    EXPECT_GT(update_.sequence, last);
+    EXPECT_GE(update_.sequence, last);
     members.Apply(update_.events);
     if (!update_.error.ok()) refused.push_back(update_.sequence);
   }
   EXPECT_THAT(refused, ElementsAre(10, 20, 30, 40));
+  EXPECT_EQ(update_.sequence, 40U) << "the merged events show every request";
+  EXPECT_FALSE(update_.events.empty());
   EXPECT_THAT(members.by_key[1], ElementsAre(9));
 }
 
