@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <new>
 #include <tuple>
 
 namespace ambit::core {
@@ -54,7 +55,10 @@ void Reviewer::Review(Watch& watch, std::span<const Slot> selected) {
         CaseOf(row, tree.slot(row)).named = true;
     }
   }
-  for (const Case& each : cases_) case_numbers_[each.row] = 0;
+  for (Case& each : cases_) {
+    case_numbers_[each.row] = 0;
+    if (each.slot == kNone) each.slot = tree.slot(each.row);
+  }
   Decide(watch);
   Finish(watch);
 }
@@ -161,7 +165,14 @@ void Reviewer::TakeMembers(Watch& watch, Change reason_if_removed) {
   if (watch.fresh) return TakeSeed(watch, reason_if_removed);
   MemberList& members = watch.members;
   for (size_t i = 0; i < members.size(); ++i) {
-    TakeMember(members.rows()[i], members.note(i), reason_if_removed);
+    const Row row = members.rows()[i];
+    if (fates_->departed(row)) {
+      TakeMember(row, members.note(i), reason_if_removed);
+      continue;
+    }
+    // Most will be given their slots by the search, which spares a cache miss.
+    Case* each = new (cases_.Room(1)) Case{row, kNone, members.note(i), true};
+    cases_.EndAt(each + 1);
   }
   members.Clear();
 }
@@ -198,7 +209,9 @@ Reviewer::Case& Reviewer::CaseOf(Row row, Slot slot) {
     cases_.push_back({row, slot});
     number = cases_.size();
   }
-  return cases_[number - 1];
+  Case& each = cases_[number - 1];
+  each.slot = slot;
+  return each;
 }
 
 // Applies the margin and the cap to the cases, and makes members of those that are to be.
@@ -218,6 +231,12 @@ void Reviewer::Decide(Watch& watch) {
   } else if (watch.ranks) {
     watch.cutoff = std::numeric_limits<double>::infinity();
   }
+  if (watch.ranks && !watch.settings->bands.empty()) {
+    // In a loop of their own, so that the square roots overlap.
+    for (Case& each : cases_) {
+      if (each.candidate) DistanceOf(each);
+    }
+  }
   for (Case& each : cases_) Close(watch, each);
 }
 
@@ -227,7 +246,8 @@ void Reviewer::ApplyCap(Watch& watch) {
   for (uint32_t i = 0; i < cases_.size(); ++i) {
     Case& each = cases_[i];
     if (!each.candidate) continue;
-    ranks_.push_back({DistanceOf(each) - (each.before.kept ? watch.margin : 0), ids[each.slot], i});
+    const double distance = DistanceOf(each) - (each.before.kept ? watch.margin : 0);
+    ranks_.EndAt(new (ranks_.Room(1)) Rank{distance, ids[each.slot], i} + 1);
   }
   Rank* const last = ranks_.begin() + (watch.cap - 1);
   std::nth_element(ranks_.begin(), last, ranks_.end(), [](const Rank& a, const Rank& b) {
@@ -256,7 +276,9 @@ void Reviewer::Close(Watch& watch, Case& each) {
 
   uint8_t band = 0;
   if (watch.ranks) {
-    for (const double edge : watch.settings->bands) band += DistanceOf(each) > edge ? 1 : 0;
+    const std::span<const double> edges = watch.settings->bands;
+    const double distance = edges.empty() ? 0 : DistanceOf(each);
+    for (const double edge : edges) band += distance > edge ? 1 : 0;
   }
   watch.members.Add(each.row, {band, kept});
   if (!each.was_member) return note(each.row, Change::kEntered, band);
@@ -274,8 +296,12 @@ void Reviewer::Begin(const Watch& watch) {
 }
 
 void Reviewer::Note(EntityId id, Row row, Change change, uint8_t band, uint8_t band_before) {
-  findings_.rows.push_back({id, row, fates_->generation(row), change, band, band_before,
-                            change == Change::kEntered || change == Change::kReplaced});
+  // Made in place, since copying what was just written in pieces stalls.
+  Buffer<EventRow>& rows = findings_.rows;
+  rows.EndAt(new (rows.Room(1))
+                 EventRow{id, row, fates_->generation(row), change, band, band_before,
+                          change == Change::kEntered || change == Change::kReplaced} +
+             1);
 }
 
 void Reviewer::Finish(Watch& watch, bool ended) {

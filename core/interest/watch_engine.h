@@ -120,6 +120,7 @@ class WatchEngine {
   Buffer<WatchId> linked_;
   Buffer<Nearby> nearby_;
   Buffer<WatchId> found_;
+  Buffer<size_t> found_ends_;  // By write.
   std::array<Buffer<WatchId>, 4> by_form_;
   Buffer<uint64_t> order_;
   RoundSearch rounds_;

@@ -61,9 +61,11 @@ bool WatchEngine::LinkNearby(Pass& pass) {
   const Tree& tree = pass.world.tree();
   const int dimensions = tree.dimensions();
   const size_t most_links = (size() * kWatchCost + members_) / kLinkCost;
+  found_.clear();
+  found_ends_.clear();
   for (size_t i = 0; i < changes_.touched().size(); ++i) {
     const Touched& touched = changes_.touched()[i];
-    found_.clear();
+    const size_t first = found_.size();
     const double* before = touched.old_row == kNone ? nullptr : changes_.before(i);
     const double old_reach = before == nullptr ? 0 : before[dimensions] + touched.old_visible_range;
     if (touched.row != kNone) {
@@ -83,8 +85,20 @@ bool WatchEngine::LinkNearby(Pass& pass) {
     }
     if (before != nullptr) index_->Find(before, old_reach, found_);
     ForEachWatchOf(touched.id, named_, [this](WatchId id) { found_.push_back(id); });
-    for (const WatchId id : found_) Link(id, touched);
-    if (nearby_.size() > most_links) return false;
+    if (found_.size() > most_links) return false;
+    // Linked only once all are found, by when the watches have reached the cache.
+    for (const WatchId id : std::span(found_).subspan(first)) {
+      __builtin_prefetch(&watches_[id]);
+      __builtin_prefetch(&watches_[id].cap);
+    }
+    found_ends_.push_back(found_.size());
+  }
+  for (size_t i = 0, next = 0; i < found_ends_.size(); ++i) {
+    for (; next < found_ends_[i]; ++next) Link(found_[next], changes_.touched()[i]);
+  }
+  for (const WatchId id : linked_) {
+    if (const Row anchor = watches_[id].anchor; anchor != kNone)
+      tree.PrefetchCenter(tree.slot(anchor));
   }
   return true;
 }
