@@ -9,6 +9,7 @@
 #include <random>
 #include <set>
 #include <string>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -446,25 +447,51 @@ TEST_F(SubscriptionTest, DeletingTheWorldLeavesNoGhosts) {
   EXPECT_EQ(subscription_.Follow(1).status().code(), Code::kNotFound);
 }
 
-TEST_F(SubscriptionTest, UpdatesThatAreNotTakenAreMerged) {
-  constexpr int kTicks = 400;
-  Ids ids(500);
-  std::iota(ids.begin(), ids.end(), 0);
-  for (const EntityId id : ids) Put(id, 0);
-  ASSERT_TRUE(Run().ok());
-  subscription_ = direct_.Subscribe("w", {.positions = true}).value();
-  const Watch watch = subscription_.AddWatch(Near(kTicks)).value();
-  Next();
-  uint64_t version = 0;
-  for (int step = 1; step <= kTicks; ++step) {
-    tick_.Clear();
-    ASSERT_TRUE(tick_.MoveAll(ids, std::vector<double>(ids.size(), step)).ok());
-    version = other_.Run(tick_)->version();
+// Its world has run far ahead of it.
+class SlowReaderTest : public SubscriptionTest {
+ protected:
+  static constexpr int kTicks = 400;
+
+  void SetUp() override {
+    Ids ids(500);
+    std::iota(ids.begin(), ids.end(), 0);
+    for (const EntityId id : ids) Put(id, 0);
+    ASSERT_TRUE(Run().ok());
+    subscription_ = direct_.Subscribe("w", {.positions = true}).value();
+    watch_ = subscription_.AddWatch(Near(kTicks)).value();
+    Next();
+    for (int step = 1; step <= kTicks; ++step) {
+      tick_.Clear();
+      ASSERT_TRUE(tick_.MoveAll(ids, std::vector<double>(ids.size(), step)).ok());
+      version_ = other_.Run(tick_)->version();
+    }
   }
+
+  Watch watch_;
+  uint64_t version_ = 0;
+};
+
+TEST_F(SlowReaderTest, UpdatesThatAreNotTakenAreMerged) {
   int updates = 1;
-  while (Next().version() < version) ++updates;
+  while (Next().version() < version_) ++updates;
   EXPECT_LT(updates, kTicks / 2);
   EXPECT_THAT(PositionOf(499), ElementsAre(kTicks));
+}
+
+TEST_F(SlowReaderTest, ARefusalAmongMergedUpdatesLosesNoMembers) {
+  const Watch before = subscription_.AddWatch(OneOf({1})).value();
+  const Watch bad = subscription_.AddWatch(Expression("nonsense")).value();
+  const Watch after = subscription_.AddWatch(OneOf({2})).value();
+  for (int tries = 0; direct_.GetWorldInfo("w")->watches < 3; ++tries) {
+    ASSERT_LT(tries, 3000);
+    std::this_thread::sleep_for(10ms);
+  }
+  while (subscription_.in_flight() > 0) {
+    ASSERT_NE(subscription_.Wait(60s).status().code(), Code::kDeadlineExceeded);
+  }
+  EXPECT_THAT(Members(before), ElementsAre(1));
+  EXPECT_TRUE(bad.ended());
+  EXPECT_THAT(Members(after), ElementsAre(2));
 }
 
 }  // namespace
