@@ -58,6 +58,7 @@ struct RaceEncoder {
   }
 
   Status operator()(const StandingsSpec& standings) const {
+    AMBIT_TRY(Forbid({{"anchors", query.anchors.has_value()}}, "Standings"));
     if (columns.questions() != 1) {
       return Invalid("standings", "is one question, but the query has a row for each of " +
                                       std::to_string(columns.questions()));

@@ -6,6 +6,7 @@
 #include "client/cpp/src/access.h"
 #include "client/cpp/src/checks.h"
 #include "client/cpp/src/encode_shape.h"
+#include "client/cpp/src/limits.h"
 #include "client/cpp/src/region_part.h"
 
 namespace ambit::internal {
@@ -88,6 +89,9 @@ class RegionEncoder {
 
   Status Encode(const SeenByPart& part, v1::Region& out) {
     if (among_viewers_) return Invalid("seen_by", "cannot be inside another");
+    if (++seen_by_ > kMaxSeenBy) {
+      return Invalid("seen_by", "a region has at most " + std::to_string(kMaxSeenBy));
+    }
     RegionEncoder viewers(columns_);
     viewers.among_viewers_ = true;
     return Prefixed("seen_by.", viewers.Encode(*part.viewers, *out.mutable_seen_by()));
@@ -101,6 +105,7 @@ class RegionEncoder {
 
   TemplateColumns& columns_;
   bool among_viewers_ = false;
+  size_t seen_by_ = 0;
 };
 
 }  // namespace

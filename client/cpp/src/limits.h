@@ -10,6 +10,7 @@ inline constexpr size_t kMaxBodySpheres = 65'536;
 inline constexpr size_t kMaxPolygonCorners = 1024;
 inline constexpr size_t kMaxLayers = 64;
 inline constexpr size_t kMaxTrackPoints = size_t{1} << 20;
+inline constexpr size_t kMaxSeenBy = 64;
 inline constexpr size_t kMaxBands = 255;
 inline constexpr size_t kMaxWatches = 1'000'000;
 inline constexpr size_t kMaxListedIds = 10'000'000;

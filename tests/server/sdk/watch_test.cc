@@ -16,7 +16,7 @@
 #include "ambit/client.h"
 #include "client/cpp/src/event_columns.h"
 #include "server/server.h"
-#include "tests/server/sdk/relay.h"
+#include "tests/server/sdk/faulty_relay.h"
 #include "tests/support/temp_dir.h"
 
 namespace ambit::test {
@@ -74,7 +74,7 @@ class WatchTest : public ::testing::Test {
   }
   void RunAndBeRefused() {
     ASSERT_TRUE(tick_.SetBody(1, "no such body").ok());
-    ASSERT_EQ(Run().status().code(), Code::kInvalidArgument);
+    ASSERT_EQ(Run().status().code(), Code::kNotFound);
   }
 
   // Adds a watch with key 7 and takes its first members.
@@ -90,7 +90,7 @@ class WatchTest : public ::testing::Test {
       server::Server::Start({.listen = "unix:" + directory_.File("s")}).value();
   const Client direct_{server_->address(), {.timeout = 60s}};
   World other_ = direct_.CreateWorld("w", {.dimensions = 1}).value();
-  Relay relay_{"unix:" + directory_.File("r"), server_->address()};
+  FaultyRelay relay_{"unix:" + directory_.File("r"), server_->address()};
   const Client relayed_{"unix:" + directory_.File("r"), {.timeout = 60s}};
   World world_ = relayed_.OpenWorld("w").value();
   Tick tick_{1};

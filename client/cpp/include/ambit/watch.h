@@ -62,7 +62,7 @@ class WatchSpec {
   WatchSpec& LeaveMargin(Parameter<double> margin) {
     return Set(settings_.leave_margin, std::move(margin));
   }
-  // Takes the place of the region in deciding which members stay.
+  // Keeps the members that the first region no longer selects. The leave margin applies to it.
   WatchSpec& StayWhile(const Region& region) { return Set(settings_.stay, region); }
 
   // Keeps only the nearest, ties by id; 0 for no cap. Members count as nearer by the leave margin.

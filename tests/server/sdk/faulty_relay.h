@@ -13,16 +13,16 @@
 namespace ambit::test {
 
 // Stands between the SDK and a real server, and holds replies back or breaks streams on demand.
-class Relay final : public v1::Ambit::Service {
+class FaultyRelay final : public v1::Ambit::Service {
  public:
-  Relay(const std::string& listen, const std::string& server)
+  FaultyRelay(const std::string& listen, const std::string& server)
       : stub_(grpc::CreateChannel(server, grpc::InsecureChannelCredentials())),
         server_(grpc::ServerBuilder()
                     .AddListeningPort(listen, grpc::InsecureServerCredentials())
                     .RegisterService(this)
                     .BuildAndStart()) {}
 
-  ~Relay() override {
+  ~FaultyRelay() override {
     Release();
     server_->Shutdown(std::chrono::system_clock::now());
   }
