@@ -139,6 +139,7 @@ class SdkWatchSubject::Party {
 
   Report Checked(uint64_t version, const Events& events) {
     Report report = {.version = version, .ended = {events.ended.begin(), events.ended.end()}};
+    std::erase(report.ended, kUnusedKey);
     events.ForEach([&](auto... row) { report.events.push_back(EventOf(row...)); });
     for (const auto& [key, id, change, band] : report.events) {
       sums_[key][id] = band;

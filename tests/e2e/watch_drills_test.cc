@@ -4,12 +4,20 @@
 #include <gtest/gtest.h>
 
 #include <memory>
+#include <vector>
 
 #include "tests/e2e/live_server.h"
 #include "tests/e2e/sdk_watch_subject.h"
 
 namespace ambit::test {
 namespace {
+
+// The core's tests run them all.
+std::vector<WatchDrill> SomeHistories() {
+  std::vector<WatchDrill> histories = WatchHistories();
+  std::erase_if(histories, [](const WatchDrill& drill) { return !drill.name.ends_with("3d"); });
+  return histories;
+}
 
 class WatchDrillTest : public ::testing::TestWithParam<WatchDrill> {};
 
@@ -25,7 +33,7 @@ TEST_P(WatchDrillTest, MatchesTheOracle) {
 
 INSTANTIATE_TEST_SUITE_P(Cases, WatchDrillTest, ::testing::ValuesIn(WatchCases()),
                          ::testing::PrintToStringParamName());
-INSTANTIATE_TEST_SUITE_P(Histories, WatchDrillTest, ::testing::ValuesIn(WatchHistories()),
+INSTANTIATE_TEST_SUITE_P(Histories, WatchDrillTest, ::testing::ValuesIn(SomeHistories()),
                          ::testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(Traces, WatchDrillTest, ::testing::ValuesIn(WatchTraces()),
                          ::testing::PrintToStringParamName());

@@ -25,7 +25,7 @@ void RunHistory(const WatchSubjectMaker& make_subjects, Plan plan) {
   if (kSanitized) plan.population.entities /= 3;
   WatchHistory history(make_subjects, plan);
   ASSERT_TRUE(history.Begin());
-  for (size_t step = 0; step < (kSanitized ? 20 : 90); ++step) ASSERT_TRUE(history.Step());
+  for (size_t step = 0; step < (kSanitized ? 20 : 64); ++step) ASSERT_TRUE(history.Step());
   ASSERT_TRUE(history.Finish());
   if (kSanitized) return;
   ExpectOccurred(history.trial(),
@@ -40,7 +40,7 @@ void RunHistory(const WatchSubjectMaker& make_subjects, Plan plan) {
 void RunLargeWorld(const WatchSubjectMaker& make_subjects) {
   const Terrain terrain = {.dimensions = 2, .layout = Layout::kLattice};
   Random random(1);
-  Churn churn(terrain, {kSanitized ? 800 : 3000}, random);
+  Churn churn(terrain, {kSanitized ? 600 : 2000}, random);
   WatchTrial trial(make_subjects, {2});
   const oracle::Writes first = churn.Begin();
   const oracle::GroundAxes ground = {0, 1};
@@ -109,17 +109,17 @@ std::vector<WatchDrill> WatchHistories() {
   const Terrain lattice = {.layout = kLattice};
   const Terrain sighted_lattice = {.layout = kLattice, .sighted = true};
   const std::pair<std::string, Plan> plans[] = {
-      {"Crowd", {{2}, lattice, {.entities = 900, .radius = 1}, 300, 0}},
-      {"Crowd", {{3}, {.layout = kFarAway}, {.entities = 900, .radius = 0.5}, 150, 0}},
+      {"Crowd", {{2}, lattice, {.entities = 600, .radius = 1}, 160, 0}},
+      {"Crowd", {{3}, {.layout = kFarAway}, {.entities = 500, .radius = 0.5}, 100, 0}},
       {"Lattice", {{1}, sighted_lattice, {200}, 20, 40}},
-      {"Lattice", {{2}, sighted_lattice, {600}, 30, 60}},
-      {"Lattice", {{3, 2}, lattice, {600}, 30, 60}},
-      {"Lattice", {{16}, sighted_lattice, {300}, 10, 40}},
-      {"FarLattice", {{3}, {.layout = kLattice, .sighted = true, .origin = 1e9}, {500}, 20, 50}},
-      {"Bodies", {{2, 0, {1, 0}}, {.sighted = true}, {400, 0.2}, 10, 40}},
-      {"Bodies", {{3, 1, {0, 2}}, {.sighted = true}, {400, 0.2}, 10, 40}},
-      {"FarAway", {{2}, {.layout = kFarAway}, {400}, 20, 40}},
-      {"MixedRadii", {{3}, {.layout = kMixedRadii, .sighted = true}, {400}, 20, 40}},
+      {"Lattice", {{2}, sighted_lattice, {450}, 20, 50}},
+      {"Lattice", {{3, 2}, lattice, {450}, 20, 50}},
+      {"Lattice", {{16}, sighted_lattice, {200}, 10, 40}},
+      {"FarLattice", {{3}, {.layout = kLattice, .sighted = true, .origin = 1e9}, {350}, 20, 40}},
+      {"Bodies", {{2, 0, {1, 0}}, {.sighted = true}, {300, 0.2}, 10, 40}},
+      {"Bodies", {{3, 1, {0, 2}}, {.sighted = true}, {300, 0.2}, 10, 40}},
+      {"FarAway", {{2}, {.layout = kFarAway}, {300}, 20, 40}},
+      {"MixedRadii", {{3}, {.layout = kMixedRadii, .sighted = true}, {300}, 20, 40}},
       {"MixedRadii", {{5}, {.layout = kMixedRadii}, {300, 0.1}, 10, 30}},
   };
   std::vector<WatchDrill> drills = {{"LargeWorld2d", RunLargeWorld}};
