@@ -1,0 +1,60 @@
+// What a tick that was applied returned. Its fields last until it is freed.
+//
+// Threads: immutable, so safe to share.
+#ifndef AMBIT_C_REPLY_H_
+#define AMBIT_C_REPLY_H_
+
+#include "ambit/c/fields.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+void ambit_reply_free(ambit_reply* reply);
+
+//   SEQUENCE         Counts up from 1 with each tick sent through one handle.
+//   EPOCH, VERSION   Of the world that the questions saw.
+//   FRAME, TIME      As set on the tick, or absent. TIME is F64.
+//   QUERIES          How many it answers.
+//   OWNERSHIP_BEGUN  Flag: the handle has a grace period, and owned nothing until now.
+//   RECOVERED        Flag: the handle has sent its state again since its last reply.
+//   RESTORING        Flag: other writers have yet to return after a restart.
+//   UNKNOWN_REMOVES, UNKNOWN_PATCHES, UNKNOWN_MOVES, UNKNOWN_PLACINGS  U64: ids of no entity.
+// It also gives the events of ambit/c/watch.h.
+ambit_code ambit_reply_get(const ambit_reply* reply, ambit_key key, ambit_field* value);
+
+// The error of a query that failed as a whole, or else that of the question, or AMBIT_OK.
+ambit_code ambit_reply_status(const ambit_reply* reply, uint32_t query, size_t question);
+
+// Gives a whole column of a query's answers, or the error of a query that failed as a whole. The
+// rows of all its questions are end to end. A column that was not asked for is empty.
+//
+//   COUNT           U32: how many rows each question has, or would have but for COUNT_ONLY.
+//   START           U64: question q has rows START[q] up to START[q + 1].
+//   FAILED          U32: the questions that failed alone, ascending. They have no rows.
+//   FAILED_CODE     I32, for each of those.
+//   FAILED_MESSAGE  TEXT, for each of those.
+//   REPORT          One number, which counts the reports to a tracker's query.
+//
+// For each row:
+//   U64  ID, OTHER_ID, TAGS, GROUP
+//   U32  PHASE, FIRST_SPHERE, SECOND_SPHERE, BODY_INDEX, TRACK_INDEX
+//   I32  TRACK_DISTANCE, GAP_DISTANCE
+//   U8   SURFACE, BEGUN
+//   F64  RADIUS, DISTANCE, SIGHT, VISIBLE_RANGE, FRACTION, TIME, DEPTH, CROSS, ALONG, OFFSET,
+//        LINE_OFFSET, GAP
+//   F64  POSITION, VELOCITY, CONTACT_POINT, NORMAL (a point); ORIENTATION (4); GROUND_POINT (2);
+//        FREE_WIDTHS (left, right); STEERING_POINTS (x, y to the left, then to the right)
+//
+// BODY and TRACK (TEXT) are the names that BODY_INDEX and TRACK_INDEX count into. An empty name is
+// none.
+ambit_code ambit_reply_column(const ambit_reply* reply, uint32_t query, ambit_key key,
+                              ambit_field* column);
+
+enum { AMBIT_SURFACE_NO_TRACK = 0, AMBIT_SURFACE_ON_TRACK = 1, AMBIT_SURFACE_OFF_TRACK = 2 };
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif  // AMBIT_C_REPLY_H_

@@ -1,0 +1,105 @@
+// Watches: standing regions that report who entered and who left.
+//
+// A reply or an update gives every change of members since the one taken before, as columns:
+//   KEY, COUNT        U64, U32: the watches that have rows, and how many. A key may be repeated.
+//   ID, CHANGE, BAND  U64, U8, U8: the rows. Applied in order, they keep a copy of members exact.
+//   ENDED             U64: the keys of the watches that have ended. Their members have left.
+#ifndef AMBIT_C_WATCH_H_
+#define AMBIT_C_WATCH_H_
+
+#include "ambit/c/fields.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+  AMBIT_CHANGE_ENTERED = 0,
+  AMBIT_CHANGE_REPLACED = 1,  // Still a member, but its id was removed and added again.
+  AMBIT_CHANGE_BAND = 2,      // Still a member, in another band.
+  // The rest are leaves.
+  AMBIT_CHANGE_LEFT_ENDED = 3,
+  AMBIT_CHANGE_LEFT_REMOVED = 4,
+  AMBIT_CHANGE_LEFT_CAPPED = 5,
+  AMBIT_CHANGE_LEFT_UNMATCHED = 6
+};
+
+// A watch's settings are:
+//   WHERE             Its region.
+//   [ANCHOR*]         It ends when this entity does not exist at the end of a tick.
+//   [INCLUDE_ANCHOR]  Flag.
+//   [MARGIN*]         How far a member may stray before it leaves.
+//   [STAY_WHILE]      A region that takes the place of WHERE in deciding which members stay.
+//   [CAP*]            Keeps only the nearest.
+//   [BAND_LIMITS]     Rising distances. A member's band is the number of them that it is beyond.
+//   [FROM*]           What the cap and the bands measure from.
+//   [ALWAYS]          Members wherever they are. [ALWAYS_COUNT] splits them into a list for each.
+enum {
+  // Settings, and [KEY]: one for each, or else they are random. Adds a watch for each key or row.
+  AMBIT_WATCH_ADD = 1,
+  // WATCH (any number), and settings, which replace theirs. Only the difference is reported.
+  AMBIT_WATCH_CHANGE = 2,
+  // WATCH (any number). Their members leave, and they end.
+  AMBIT_WATCH_DROP = 3,
+  // KEY (any number). A subscription follows the watches that a writer has, or will have.
+  AMBIT_WATCH_FOLLOW = 4
+};
+
+// To add or follow gives new handles in `added`, as AMBIT_TYPE_WATCH; otherwise it may be null. The
+// caller frees each handle. The array itself lasts until the next such call on `tick`.
+ambit_code ambit_tick_watch(ambit_tick* tick, int32_t kind, const ambit_field* fields, size_t count,
+                            ambit_field* added);
+
+// Drops the watch, with its world's next tick or its subscription's next call.
+//
+// Threads: a watch is used, and freed, as part of its world or subscription: never during a call of
+// that on another thread.
+void ambit_watch_free(ambit_watch* watch);
+//   KEY            One number.
+//   ACTIVE, ENDED  Flags. It is neither until the reply that starts it has been taken.
+//   ID, BAND       U64, U8: its members, ascending, until the next call of its world or
+//   subscription.
+ambit_code ambit_watch_get(const ambit_watch* watch, ambit_key key, ambit_field* value);
+// Gives -1 unless the entity is a member.
+ambit_code ambit_watch_band(const ambit_watch* watch, uint64_t id, int32_t* band);
+// The error that ended it, or AMBIT_OK.
+ambit_code ambit_watch_status(const ambit_watch* watch);
+
+// A subscription is a stream of updates from a world that others write. Threads: one at a time.
+void ambit_subscription_free(ambit_subscription* subscription);
+// DIMENSIONS, and IN_FLIGHT: how many changes of watches have yet to show in an update taken.
+ambit_code ambit_subscription_get(const ambit_subscription* subscription, ambit_key key,
+                                  ambit_field* value);
+// An error once it is over. After any other error from a poll or a wait, it carries on.
+ambit_code ambit_subscription_status(const ambit_subscription* subscription);
+// As ambit_tick_watch(). The change is sent at once, and is answered by an update.
+ambit_code ambit_subscription_watch(ambit_subscription* subscription, int32_t kind,
+                                    const ambit_field* fields, size_t count, ambit_field* added);
+// Gives the next update, or AMBIT_OK and null if none has come.
+ambit_code ambit_subscription_poll(ambit_subscription* subscription, ambit_update** update);
+// Waits for it, or gives AMBIT_ERROR_DEADLINE_EXCEEDED, which loses nothing. A negative timeout is
+// none.
+ambit_code ambit_subscription_wait(ambit_subscription* subscription, int64_t timeout_ms,
+                                   ambit_update** update);
+// As ambit_world_set_signal().
+ambit_code ambit_subscription_set_signal(ambit_subscription* subscription,
+                                         const ambit_signal* signal);
+// With KEEP_POSITIONS: writes a point for each id, as of the last update taken. It is NaN unless
+// the entity is a member of some watch.
+ambit_code ambit_subscription_positions(const ambit_subscription* subscription, const uint64_t* ids,
+                                        size_t count, double* positions);
+
+// An update's fields last until it is freed. Threads: immutable, so safe to share.
+void ambit_update_free(ambit_update* update);
+// The events, and:
+//   EPOCH, VERSION, FRAME, TIME  As of a reply.
+//   RESET            Flag: it is the first after the server restarted.
+//   MOVED, POSITION  U64, F64, with KEEP_POSITIONS: the members that have entered, been replaced or
+//                    moved, and a point for each.
+ambit_code ambit_update_get(const ambit_update* update, ambit_key key, ambit_field* value);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif  // AMBIT_C_WATCH_H_
