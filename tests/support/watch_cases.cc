@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "tests/support/watch_drills.h"
@@ -180,6 +181,22 @@ void RunSteps(const WatchSubjectMaker& make_subjects, const Steps& steps) {
   }
 }
 
+// Such a tick may change any entity, and must still say which have moved.
+void MovedAsBodyIsRedefined(const WatchSubjectMaker& make_subjects) {
+  constexpr size_t kGateway = 3;
+  static_assert(WantsPositions(kGateway));
+  WatchTrial trial(make_subjects, {3});
+  Writes first = Add({{1, At(1)}, {2, {.position = {2, 0, 0}, .body = "cart"}}});
+  first.bodies["cart"] = {{{0, 0, 0}, 1}};
+  ASSERT_TRUE(trial.Tick(0, first));
+  ASSERT_TRUE(trial.Read(kGateway, {.sets = {{Following(Around(10))}}}));
+  Writes second = Move(1, 3);
+  second.bodies["cart"] = {{{0, 0, 0}, 2}};
+  ASSERT_TRUE(trial.Tick(0, second));
+  ASSERT_TRUE(trial.Read(kGateway));
+  EXPECT_EQ(trial.occurrences().at("located"), 3);
+}
+
 }  // namespace
 
 std::vector<WatchDrill> WatchCases() {
@@ -198,7 +215,8 @@ std::vector<WatchDrill> WatchCases() {
           drill("MarginShrinksSmoke", MarginShrinksSmoke),
           drill("CapFavoursMembers", CapFavoursMembers),
           drill("BandEdges", BandEdges),
-          drill("BossSeenFromAfar", BossSeenFromAfar)};
+          drill("BossSeenFromAfar", BossSeenFromAfar),
+          {"MovedAsBodyIsRedefined", MovedAsBodyIsRedefined}};
 }
 
 }  // namespace ambit::test
