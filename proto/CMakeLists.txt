@@ -2,7 +2,7 @@
 find_package(Protobuf REQUIRED)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR})
-set(protos ambit collision entities query race region tick track watch)
+set(protos ambit collision entities query race recovery region tick track watch)
 
 foreach(name IN LISTS protos)
   list(APPEND proto_files ${CMAKE_CURRENT_SOURCE_DIR}/ambit/v1/${name}.proto)

@@ -59,7 +59,8 @@ WorldInfo Decode(const v1::WorldInfo& info) {
           .version = info.version(),
           .entities = info.entities(),
           .tracks = DecodeTracks(info),
-          .watches = info.watches()};
+          .watches = info.watches(),
+          .instance = info.instance()};
 }
 
 Status CheckOptions(const WorldOptions& options) {

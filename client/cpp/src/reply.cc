@@ -97,5 +97,7 @@ std::span<const EntityId> Reply::unknown_placings() const { return data_->unknow
 
 Events Reply::events() const { return data_->events.View(); }
 bool Reply::ownership_begun() const { return data_->ownership_begun; }
+bool Reply::recovered() const { return data_->recovered; }
+bool Reply::restoring() const { return data_->restoring; }
 
 }  // namespace ambit

@@ -118,6 +118,7 @@ void ReplyAssembler::Begin(const v1::TickReply& first, TickOutline outline, uint
   reply.sequence = first.sequence();
   reply.epoch = first.epoch();
   reply.version = first.version();
+  reply.restoring = first.restoring();
   reply.frame = first.has_frame() ? std::optional(first.frame()) : std::nullopt;
   reply.time = first.has_time() ? std::optional(first.time()) : std::nullopt;
   Recycle(reply.unknown_removes, reply.unknown_patches, reply.unknown_moves,

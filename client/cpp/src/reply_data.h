@@ -111,6 +111,7 @@ struct ReplyData {
   uint64_t version = 0;
   std::optional<uint64_t> frame;
   std::optional<double> time;
+  bool restoring = false;
   std::vector<EntityId> unknown_removes;
   std::vector<EntityId> unknown_patches;
   std::vector<EntityId> unknown_moves;
@@ -120,6 +121,7 @@ struct ReplyData {
   // Filled in as the game takes the reply.
   EventColumns events;
   bool ownership_begun = false;
+  bool recovered = false;
 };
 
 }  // namespace ambit::internal

@@ -29,6 +29,7 @@ uint64_t Update::version() const { return data_->version; }
 std::optional<uint64_t> Update::frame() const { return data_->frame; }
 std::optional<double> Update::time() const { return data_->time; }
 Events Update::events() const { return data_->events.View(); }
+bool Update::reset() const { return data_->reset; }
 std::span<const EntityId> Update::moved() const { return data_->moved; }
 std::span<const double> Update::positions() const { return data_->positions; }
 

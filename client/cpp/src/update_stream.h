@@ -26,6 +26,7 @@ struct UpdateData {
   EventColumns events;
   std::vector<EntityId> moved;
   std::vector<double> positions;
+  bool reset = false;
 };
 
 // Carries requests over the Subscribe call, and queues the updates that come back. A thread of its

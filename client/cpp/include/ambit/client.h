@@ -52,6 +52,8 @@ struct ClientOptions {
   bool wait_for_server = false;
   // How many ticks one World may have outstanding.
   size_t max_in_flight = 64;
+  // After a restart, how long a world waits for the other writers that this client knew of.
+  std::chrono::milliseconds writer_patience{5'000};
 };
 
 struct WorldSettings {
@@ -68,6 +70,11 @@ struct WorldOptions {
   // Makes the World own the entities that it upserts. They are removed once it has been destroyed
   // or cut off for this long, up to a day. Being idle does not count. See Reply::ownership_begun().
   std::optional<std::chrono::milliseconds> grace = {};
+  // Keeps a copy of what the World has written, and sends it again when the server has lost it.
+  bool recover = true;
+  // With `recover`: if no server is listening, CreateWorld() succeeds at once, and the World starts
+  // as it would be in an outage.
+  bool start_offline = false;
 };
 
 struct WorldInfo {
@@ -78,7 +85,8 @@ struct WorldInfo {
   uint64_t entities = 0;
   // By name, with only `name`, `open` and `parent` of each definition. Not from ListWorlds().
   std::vector<TrackInfo> tracks = {};
-  uint64_t watches = 0;  // Those of every stream.
+  uint64_t watches = 0;   // Those of every stream.
+  uint64_t instance = 0;  // New each time the server starts.
 };
 
 struct ServerInfo {

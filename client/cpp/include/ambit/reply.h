@@ -145,8 +145,14 @@ class Reply {
   Events events() const;
 
   // The World has a grace period, and owned nothing until now. If this is not its first reply, the
-  // grace ran out and its entities were removed: send them again.
+  // grace ran out and its entities were removed. Without WorldOptions::recover, send them again.
   bool ownership_begun() const;
+
+  // The World has sent its state again since the Reply taken before. History was lost.
+  bool recovered() const;
+  // Other writers have yet to return after a restart. Answers may lack their entities, and watches
+  // report nothing until they are back.
+  bool restoring() const;
 
  private:
   friend struct internal::Access;

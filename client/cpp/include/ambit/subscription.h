@@ -30,6 +30,8 @@ struct UpdateData;
 struct SubscriptionOptions {
   // Keeps the position of every member, and says which have moved.
   bool positions = false;
+  // Carries on after a restart of the server.
+  bool recover = true;
 };
 
 // What changed in a subscription's watches. Immutable, and cheap to copy.
@@ -42,6 +44,9 @@ class Update {
   std::optional<double> time() const;
 
   Events events() const;
+
+  // It is the first since the server restarted. Its events are still only the difference.
+  bool reset() const;
 
   // With SubscriptionOptions::positions: the members that have entered, been replaced or moved,
   // once each, and a point for each.
