@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+// Before core/world, whose kNoTrack the answers' own would otherwise shadow.
 // clang-format off
 #include "core/interest/round_search.h"
 // clang-format on
