@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/interest/watches.h"
+#include "core/world/writer_log.h"
 
 namespace ambit::core {
 
@@ -12,7 +13,7 @@ struct Orders {
   std::span<const WatchKey> drops;
   std::span<const Watches> watches;
   std::span<const WatchKey> follows;
-  uint64_t writer = 0;
+  Stamp stamp;
 };
 
 }  // namespace ambit::core

@@ -59,9 +59,10 @@ absl::Status Switchboard::CheckKeys(const Consumer& consumer, const Orders& orde
       const auto held = shared_.find(key);
       if (held == shared_.end()) continue;
       const Watch& watch = engine_[held->second];
-      if (watch.holder == &consumer || (orders.writer != 0 && watch.writer == orders.writer)) {
-        continue;
-      }
+      // A broken stream may still run its queued ticks, and must not take back what has passed on.
+      const bool passes = orders.stamp.writer != 0 && orders.stamp.writer == watch.stamp.writer &&
+                          orders.stamp.sequence >= watch.stamp.sequence;
+      if (watch.holder == &consumer || passes) continue;
       return absl::AlreadyExistsError(absl::StrCat(
           "watches[", i, "].keys: ", key, " is the key of a watch that another stream holds"));
     }
@@ -109,7 +110,7 @@ void Switchboard::Give(Consumer& consumer, const Orders& orders, const Templates
       }
       if (!members.counts.empty()) first += count;
       engine_.Set(Claim(consumer, watches.keys[row]), watches, templates[i], row, seed,
-                  orders.writer);
+                  orders.stamp);
     }
   }
 }

@@ -10,6 +10,7 @@
 #include "core/interest/watch_template.h"
 #include "core/region/column.h"
 #include "core/tree/tree.h"
+#include "core/world/writer_log.h"
 
 namespace ambit::core {
 
@@ -83,8 +84,8 @@ struct alignas(64) Watch {
   // While the cap leaves some out: the distance, less any margin, of the last that it kept.
   double cutoff = std::numeric_limits<double>::infinity();
   EntityId anchor_id = 0;
-  Seed seed;            // While it is fresh.
-  uint64_t writer = 0;  // Of the tick that last set it.
+  Seed seed;    // While it is fresh.
+  Stamp stamp;  // Of the tick that last set it.
 };
 
 }  // namespace ambit::core

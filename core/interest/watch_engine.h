@@ -51,7 +51,7 @@ class WatchEngine {
   // Gives a watch the settings in a row of `watches`, from which `settings` was made. What `seed`
   // points to must last until Update().
   void Set(WatchId id, const Watches& watches, std::shared_ptr<const WatchTemplate> settings,
-           uint32_t row, Seed seed, uint64_t writer);
+           uint32_t row, Seed seed, Stamp stamp);
   void End(WatchId id);
   // Whether the watch reports members that move.
   void SetLocated(WatchId id, bool located);

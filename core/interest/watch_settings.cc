@@ -51,14 +51,14 @@ WatchId WatchEngine::Add(WatchKey key, Consumer* holder) {
 
 void WatchEngine::Set(WatchId id, const Watches& watches,
                       std::shared_ptr<const WatchTemplate> settings, uint32_t row, Seed seed,
-                      uint64_t writer) {
+                      Stamp stamp) {
   Watch& watch = watches_[id];
   if (watch.settings != nullptr) ForgetSettings(id);
   watch.settings = std::move(settings);
   const WatchTemplate& given = *watch.settings;
   watch.question = row;
   watch.seed = seed;
-  watch.writer = writer;
+  watch.stamp = stamp;
   watch.anchored = !watches.anchors.empty();
   watch.anchor_id = watch.anchored ? watches.anchors[row] : 0;
   watch.anchor = kNone;

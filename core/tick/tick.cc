@@ -106,7 +106,7 @@ absl::Status TickRunner::Run(World& world, const Tick& tick, TickResult& result,
       .writes = MakesVersion(tick.writes, world.settings()) ? &tick.writes : nullptr,
       .stamp = tick.stamp,
       .grace = tick.grace,
-      .orders = {.drops = tick.drop_watches, .watches = tick.watches, .writer = tick.stamp.writer}};
+      .orders = {.drops = tick.drop_watches, .watches = tick.watches, .stamp = tick.stamp}};
   const absl::StatusOr<World::Commit> commit =
       call_->Take(world, turn, {result.unknown, result.events, result.ownership_begun});
   AMBIT_RETURN_IF_ERROR(commit.status());

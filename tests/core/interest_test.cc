@@ -164,6 +164,7 @@ TEST_F(InterestTest, AWatchCarriedToAnotherStreamReportsOnlyTheDifferenceToEach)
   carried.members.ids = {2, 50, 2};
   EXPECT_EQ(EventsOf(other_, {.stamp = {7, 2}, .watches = {carried}}), "1: +1 +3 -50r");
   EXPECT_EQ(Next(gateway), "1: -0e +2 +3");
+  EXPECT_TRUE(absl::IsAlreadyExists(Run({.stamp = {7, 1}, .watches = {Disc(1, 0, 1)}})));
   EXPECT_EQ(EventsOf({}), "1: -0e -1e; end 1");
 }
 
