@@ -20,5 +20,6 @@ std::vector<std::string> RegionContenders();
 std::vector<Case> PairCases();
 std::vector<std::string> PairContenders();
 std::vector<Case> WatchCases();
+std::vector<Case> FogCases();
 
 }  // namespace ambit::bench

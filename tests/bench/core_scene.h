@@ -33,6 +33,10 @@ class CoreScene {
     Check(runner_.Run(world_, load, result_));
   }
 
+  void Write(core::Writes writes) {
+    Check(runner_.Run(world_, {.writes = std::move(writes)}, result_));
+  }
+
   void AddWatches(core::Watches watches) {
     Check(runner_.Run(world_, {.watches = {std::move(watches)}}, result_));
   }

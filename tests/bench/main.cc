@@ -34,7 +34,7 @@ std::map<std::string, int64_t> SimdTargets() {
 std::vector<Case> AllCases() {
   std::vector<Case> cases;
   for (const std::vector<Case>& kind :
-       {RegionCases(), WatchCases(), PairCases(), NearestCases(), TrackCases()}) {
+       {RegionCases(), WatchCases(), FogCases(), PairCases(), NearestCases(), TrackCases()}) {
     cases.insert(cases.end(), kind.begin(), kind.end());
   }
   return cases;

@@ -24,6 +24,13 @@ class SidecarScene {
     Checked(world_.Run(tick_));
   }
 
+  // Runs a tick of what `fill` writes.
+  void Write(const auto& fill) {
+    tick_.Clear();
+    fill(tick_);
+    Checked(world_.Run(tick_));
+  }
+
   std::vector<Watch> AddWatches(std::span<const WatchKey> keys, const WatchSpec& spec) {
     tick_.Clear();
     std::vector<Watch> watches = Checked(tick_.AddWatches(keys, spec));
