@@ -13,6 +13,15 @@ function(ambit_add_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
+set(AMBIT_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has grpcio and protobuf")
+
+# Runs a file of unittest cases, which find the command in AMBIT_BINARY.
+function(ambit_add_python_test name file)
+  add_test(NAME ${name} COMMAND ${AMBIT_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+  set_property(TEST ${name} PROPERTY ENVIRONMENT AMBIT_BINARY=$<TARGET_FILE:ambit>
+                                     PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support)
+endfunction()
+
 add_subdirectory(support)
 add_subdirectory(distance)
 add_subdirectory(text)
@@ -22,4 +31,5 @@ if(AMBIT_WITH_GRPC)
   add_subdirectory(e2e)
   add_subdirectory(cli)
   add_subdirectory(bench)
+  add_subdirectory(scenarios)
 endif()

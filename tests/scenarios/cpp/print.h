@@ -1,0 +1,22 @@
+// Writes the transcript to standard output.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ambit/client.h"
+
+namespace ambit::scenarios {
+
+void Print(const Reply& reply, std::span<const QueryTicket> tickets);
+void Print(const Update& update);
+void Print(const ContactTracker& tracker);
+void Print(const Watch& watch);
+void Print(const WorldInfo& info);
+void Print(const Body& body);
+void Print(const TrackInfo& info);
+void PrintPosition(std::span<const double> position);
+void PrintFailure(const std::string& words, const Status& status);
+
+}  // namespace ambit::scenarios

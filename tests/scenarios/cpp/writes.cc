@@ -1,0 +1,153 @@
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "tests/scenarios/cpp/builders.h"
+
+namespace ambit::scenarios {
+namespace {
+
+// One entity's share of a command's columns. What is absent is 0.
+class Row {
+ public:
+  Row(const Command& command, size_t row) : command_(command), row_(row) {}
+
+  template <typename T = double>
+  T Get(const std::string& key) const {
+    return Of(command_.List<T>(key));
+  }
+  Quaternion orientation() const { return Of(command_.Orientations()); }
+  std::string body() const { return Of(command_.Names("body")); }
+  Point GetPoint(const std::string& key) const {
+    const std::vector<double> all = command_.List(key);
+    const size_t size = all.size() / command_.Names("id").size();
+    return std::span(all).subspan(row_ * size, size);
+  }
+
+ private:
+  template <typename T>
+  T Of(const std::vector<T>& column) const {
+    return column.empty() ? T() : column.at(row_);
+  }
+
+  const Command& command_;
+  size_t row_;
+};
+
+Status Upsert(EntityId id, const Row& row, Tick& tick) {
+  return tick.Upsert({.id = id,
+                      .position = row.GetPoint("position"),
+                      .radius = row.Get("radius"),
+                      .tags = row.Get<uint64_t>("tags"),
+                      .velocity = row.GetPoint("velocity"),
+                      .orientation = row.orientation(),
+                      .body = row.body(),
+                      .group = row.Get<uint64_t>("group"),
+                      .phase = row.Get<uint32_t>("phase"),
+                      .sight = row.Get("sight"),
+                      .visible_range = row.Get("visible_range")});
+}
+
+Status Set(const Command& c, EntityId id, const Row& row, Tick& tick) {
+  if (c.Has("position")) return tick.Move(id, row.GetPoint("position"));
+  if (c.Has("velocity")) return tick.SetVelocity(id, row.GetPoint("velocity"));
+  if (c.Has("orientation")) return tick.SetOrientation(id, row.orientation());
+  if (c.Has("radius")) return tick.SetRadius(id, row.Get("radius"));
+  if (c.Has("body")) return tick.SetBody(id, row.body());
+  if (c.Has("sight")) return tick.SetSight(id, row.Get("sight"));
+  if (c.Has("visible_range")) return tick.SetVisibleRange(id, row.Get("visible_range"));
+  if (c.Has("tags")) tick.SetTags(id, row.Get<uint64_t>("tags"));
+  if (c.Has("add_tags")) tick.AddTags(id, row.Get<uint64_t>("add_tags"));
+  if (c.Has("remove_tags")) tick.RemoveTags(id, row.Get<uint64_t>("remove_tags"));
+  if (c.Has("group")) tick.SetGroup(id, row.Get<uint64_t>("group"));
+  if (c.Has("phase")) tick.SetPhase(id, row.Get<uint32_t>("phase"));
+  return {};
+}
+
+Status Teleport(const Command& c, EntityId id, Tick& tick) {
+  if (!c.Has("track")) return tick.Teleport(id, c.List("position"));
+  if (!c.Has("position")) return tick.Teleport(id, c.Text("track"), c.Place());
+  return tick.Teleport(id, c.List("position"), c.Text("track"), c.One<int32_t>("lap"));
+}
+
+Status WriteOne(const Command& c, EntityId id, const Row& row, Tick& tick) {
+  const std::string& verb = c.words().at(0);
+  if (verb == "upsert") return Upsert(id, row, tick);
+  if (verb == "set") return Set(c, id, row, tick);
+  if (verb == "teleport") return Teleport(c, id, tick);
+  if (verb == "move_on_track") return tick.MoveOnTrack(id, c.Text("track"), c.Place());
+  if (verb == "put_on_track") {
+    if (!c.Has("lap")) return tick.PutOnTrack(id, c.Text("track"));
+    return tick.PutOnTrack(id, c.Text("track"), c.One<int32_t>("lap"));
+  }
+  if (verb == "remove") {
+    tick.Remove(id);
+  } else if (verb == "take_off_track") {
+    tick.TakeOffTrack(id);
+  } else {
+    throw std::invalid_argument(verb);
+  }
+  return {};
+}
+
+template <typename Real>
+std::optional<Status> SetAll(const Command& c, const std::vector<EntityId>& ids, Tick& tick) {
+  if (c.Has("position")) return tick.MoveAll(ids, c.List<Real>("position"));
+  if (c.Has("velocity")) return tick.SetVelocities(ids, c.List<Real>("velocity"));
+  if (c.Has("orientation")) return tick.SetOrientations(ids, c.Orientations());
+  return std::nullopt;
+}
+
+// Empty if the SDK has no call that does this for many.
+std::optional<Status> WriteAll(const Command& c, const std::vector<EntityId>& ids, Tick& tick) {
+  const std::string& verb = c.words().at(0);
+  if (verb == "set") return (c.Has("f32") ? SetAll<float> : SetAll<double>)(c, ids, tick);
+  if (verb == "put_on_track") return tick.PutAllOnTrack(ids, c.Text("track"), c.List<int>("lap"));
+  if (verb != "move_on_track") return std::nullopt;
+  return c.WithPlaces(
+      [&](const TrackPlaces& places) { return tick.MoveAllOnTrack(ids, c.Text("track"), places); });
+}
+
+Status WriteEntities(const Command& c, Tick& tick) {
+  const auto ids = c.List<EntityId>("id");
+  if (ids.size() > 1) {
+    if (std::optional<Status> status = WriteAll(c, ids, tick)) return *status;
+  }
+  for (size_t i = 0; i < ids.size(); ++i) {
+    if (Status status = WriteOne(c, ids[i], Row(c, i), tick); !status.ok()) return status;
+  }
+  return {};
+}
+
+Track MakeTrack(const Command& c) {
+  return {.name = c.Text("name"),
+          .points = c.List("points"),
+          .bezier = c.List("bezier"),
+          .left = c.List("left"),
+          .right = c.List("right"),
+          .open = c.Has("open"),
+          .spacing = c.One("spacing"),
+          .racing_line = c.List("racing_line"),
+          .parent = c.Text("parent"),
+          .parent_alongs = c.List("parent_alongs")};
+}
+
+}  // namespace
+
+Status Write(const Command& command, Tick& tick) {
+  if (command.Has("id")) return WriteEntities(command, tick);
+  const std::string& verb = command.words().at(0);
+  const std::string name = command.Text("name");
+  if (verb == "define_body") {
+    return tick.DefineBody({name, command.List("center"), command.List("radius")});
+  }
+  if (verb == "remove_body") return tick.RemoveBody(name);
+  if (verb == "define_track") return tick.DefineTrack(MakeTrack(command));
+  if (verb == "remove_track") return tick.RemoveTrack(name);
+  if (verb != "clock") throw std::invalid_argument(verb);
+  if (command.Has("frame")) tick.SetFrame(command.One<uint64_t>("frame"));
+  return command.Has("time") ? tick.SetTime(command.One("time")) : Status();
+}
+
+}  // namespace ambit::scenarios
