@@ -46,6 +46,8 @@ class Contender {
 
   // The timed part: takes in the moves, asks, and leaves the ids in this process's memory.
   virtual void RunTick() = 0;
+  // How long the last tick took, if another process ran it and timed it.
+  virtual std::optional<double> own_tick_ms() const { return std::nullopt; }
 
   // One for each question of the last tick.
   virtual std::vector<Digest> Digests() const = 0;
@@ -56,8 +58,9 @@ class Contender {
   virtual std::optional<pid_t> server_pid() const { return std::nullopt; }
 };
 
-// Ratios are reported against the better library and against the grid.
-enum class Role : uint8_t { kOther, kLibrary, kGrid };
+// Ratios are reported against the better library and against the grid, and those of the other SDKs
+// against the C++ one.
+enum class Role : uint8_t { kOther, kLibrary, kGrid, kCppSdk, kOtherSdk };
 
 struct Entrant {
   std::string_view name;

@@ -49,6 +49,19 @@ std::set<std::string> AllContenders() {
   return names;
 }
 
+// Leaves out the empty commands, which stand for SDKs that could not be built.
+std::map<std::string, std::string> SdkCommands(const std::vector<std::string>& flags) {
+  std::map<std::string, std::string> commands;
+  for (const std::string& flag : flags) {
+    if (!flag.starts_with("python=") && !flag.starts_with("csharp=")) {
+      throw std::runtime_error("--sdk: " + flag + " is not python=COMMAND or csharp=COMMAND");
+    }
+    const size_t equals = flag.find('=');
+    if (equals + 1 < flag.size()) commands[flag.substr(0, equals)] = flag.substr(equals + 1);
+  }
+  return commands;
+}
+
 int Main(int argc, char** argv) {
   const std::vector<Case> cases = AllCases();
   std::vector<std::string> names = {kMemory};
@@ -58,6 +71,7 @@ int Main(int argc, char** argv) {
   Options options;
   std::vector<std::string> chosen;
   std::string simd;
+  std::vector<std::string> sdks;
   CLI::App app("Times ambit and its peers on the same work, and fails if their answers differ.");
   app.add_option("case", chosen, "Cases to run; by default all but memory")
       ->check(CLI::IsMember(names));
@@ -74,8 +88,11 @@ int Main(int argc, char** argv) {
       ->transform(CLI::IsMember(targets, CLI::ignore_case));
   app.add_option("--shrink", options.shrink, "Divide every count by this, for a quick check")
       ->check(CLI::Range(1, 1'000'000));
+  app.add_option("--sdk", sdks, "Add an SDK to some-uniform: python=COMMAND or csharp=COMMAND")
+      ->allow_extra_args(false);
   CLI11_PARSE(app, argc, argv);
 
+  options.sdk_commands = SdkCommands(sdks);
   // Wider targets have lower bits. Asking Highway what is supported after this would undo it.
   if (!simd.empty()) hwy::DisableTargets(targets.at(simd) - 1);
   std::cerr << "ambit runs in process on " << core::SimdTargetName() << "\n";

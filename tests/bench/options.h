@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <filesystem>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,7 @@ struct Options {
   int threads = 1;                // For ambit. The peers have one.
   size_t shrink = 1;              // Divides every count.
   bool json = false;
+  std::map<std::string, std::string> sdk_commands;  // By language. See README.md.
 
   bool Wants(std::string_view contender) const {
     return only.empty() || std::ranges::find(only, contender) != only.end();

@@ -51,7 +51,8 @@ std::vector<Timing> Race(std::span<const Entrant> entrants, const std::function<
       const std::chrono::duration<double, std::milli> elapsed = Clock::now() - start;
 
       digests[i] = entrants[i].contender->Digests();
-      if (tick >= 0) timings[i].tick_ms.push_back(elapsed.count());
+      const double tick_ms = entrants[i].contender->own_tick_ms().value_or(elapsed.count());
+      if (tick >= 0) timings[i].tick_ms.push_back(tick_ms);
       if (tick == 0) {
         for (const Digest& digest : digests[i]) timings[i].hits += digest.count;
       }

@@ -28,6 +28,16 @@ std::string Speedup(double median, std::span<const Timing> timings, Role role) {
   return std::isinf(best) ? "-" : absl::StrFormat("%.2fx", best / median);
 }
 
+void PrintSdkRatios(std::span<const Timing> timings) {
+  const auto cpp = std::ranges::find(timings, Role::kCppSdk, &Timing::role);
+  if (cpp == timings.end()) return;
+  for (const Timing& timing : timings) {
+    if (timing.role != Role::kOtherSdk) continue;
+    absl::PrintF("  %s takes %.2f times as long as %s\n", std::string(timing.contender),
+                 Median(timing.tick_ms) / Median(cpp->tick_ms), std::string(cpp->contender));
+  }
+}
+
 void PrintTable(const std::string& case_name, std::span<const Timing> timings) {
   absl::PrintF("%s: %d ticks, %d hits a tick\n", case_name, timings.front().tick_ms.size(),
                timings.front().hits);
@@ -39,6 +49,7 @@ void PrintTable(const std::string& case_name, std::span<const Timing> timings) {
                  Mean(timing.tick_ms), std::ranges::max(timing.tick_ms),
                  Speedup(median, timings, Role::kLibrary), Speedup(median, timings, Role::kGrid));
   }
+  PrintSdkRatios(timings);
   absl::PrintF("\n");
 }
 

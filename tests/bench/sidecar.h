@@ -36,6 +36,7 @@ class Sidecar {
     return Checked(client.CreateWorld("bench", {.dimensions = dimensions}));
   }
 
+  const std::string& address() const { return address_; }
   pid_t pid() const { return process_.pid(); }
 
  private:

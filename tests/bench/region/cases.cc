@@ -12,12 +12,16 @@ namespace {
 constexpr auto kMakers = std::to_array<Maker<RegionWork>>({
     {"ambit", Role::kOther, MakeAmbit},
     {"ambit-sorted", Role::kOther, MakeAmbitSorted},
-    {"ambit-grpc", Role::kOther, MakeAmbitGrpc},
+    {"ambit-grpc", Role::kCppSdk, MakeAmbitGrpc},
+    {"ambit-python", Role::kOtherSdk, MakeAmbitPython},
+    {"ambit-csharp", Role::kOtherSdk, MakeAmbitCsharp},
     {"nanoflann", Role::kLibrary, MakeNanoflann},
     {"boost-rtree", Role::kLibrary, MakeBoostRtree},
     {"grid", Role::kGrid, MakeGrid},
     {"redis", Role::kOther, MakeRedis},
 });
+
+constexpr std::string_view kCaseOfOtherSdks = "some-uniform";
 
 struct Spec {
   const char* name;
@@ -45,6 +49,7 @@ void Run(const Spec& spec, const Options& options) {
                   options.Shrunk(spec.askers), spec.layout, spec.question);
   std::vector<Maker<RegionWork>> makers;
   for (const auto& maker : kMakers) {
+    if (maker.role == Role::kOtherSdk && spec.name != kCaseOfOtherSdks) continue;
     const bool extra = maker.name == "ambit-sorted" || maker.name == "redis";
     if (!extra || maker.name == spec.extra_contender) makers.push_back(maker);
   }
