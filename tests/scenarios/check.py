@@ -110,7 +110,8 @@ def matches(expected, got):
 def in_order(lines):
     ordered = []
     for kind, run in groupby(lines, key=lambda line: line[0][0]):
-        ordered += sorted(run, key=lambda line: int(line[0][1])) if kind in UNORDERED else run
+        group = list(run)
+        ordered += sorted(group, key=lambda line: int(line[0][1])) if kind in UNORDERED else group
     return ordered
 
 
@@ -152,12 +153,13 @@ def differences(path, ambit, runner, reference):
     steps = read_scenario(path)
     printed = transcript(steps, ambit, runner)
     from_cpp = transcript(steps, ambit, reference) if reference else printed
-    for step, got, cpp in zip(steps, printed, from_cpp):
+    for step, got, cpp in zip(steps, printed, from_cpp, strict=True):
         shown = [line for line in got if not (step.hides_reply and line[0] == ["reply"])]
+        place = f"{path}:{step.line}:\n"
         if not matches(step.expected, shown):
-            yield f"{path}:{step.line}:\n" + describe("expected", step.expected) + describe("got", shown)
+            yield place + describe("expected", step.expected) + describe("got", shown)
         elif got != cpp:
-            yield f"{path}:{step.line}:\n" + describe("C++ got", cpp) + describe("got", got)
+            yield place + describe("C++ got", cpp) + describe("got", got)
 
 
 def main():

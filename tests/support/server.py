@@ -1,10 +1,10 @@
 """A real server, for the tests that are written in Python."""
 
-import os
 import socket
 import subprocess
 import tempfile
 import time
+from pathlib import Path
 
 
 class Server:
@@ -13,7 +13,7 @@ class Server:
     def __init__(self, ambit):
         self._ambit = ambit
         self._directory = tempfile.TemporaryDirectory()
-        self._path = os.path.join(self._directory.name, "ambit.sock")
+        self._path = Path(self._directory.name, "ambit.sock")
         self.address = f"unix:{self._path}"
 
     def __enter__(self):
@@ -26,19 +26,18 @@ class Server:
 
     def start(self):
         """Returns once it is listening."""
-        log = os.path.join(self._directory.name, "log")
-        with open(log, "w") as output:
+        log = Path(self._directory.name, "log")
+        with log.open("w") as output:
             command = [self._ambit, "serve", "--listen", self.address]
             self._process = subprocess.Popen(command, stdout=output, stderr=output)
         deadline = time.monotonic() + 60
         while self._process.poll() is None and time.monotonic() < deadline:
             with socket.socket(socket.AF_UNIX) as probe:
-                if probe.connect_ex(self._path) == 0:
+                if probe.connect_ex(str(self._path)) == 0:
                     return
             time.sleep(0.005)
         self.kill()
-        with open(log) as output:
-            raise RuntimeError(f"the server did not start: {output.read()}")
+        raise RuntimeError(f"the server did not start: {log.read_text()}")
 
     def kill(self):
         self._process.kill()
