@@ -15,6 +15,10 @@ constexpr int kCarefulStrides = 4;
 // A vehicle that seems to have leapt sideways may instead have driven this many times as far, round
 // a bend.
 constexpr double kDetour = 3;
+// A leap of more than this many times the track's width is hardly a drift, so a longer way round
+// is believed, if it ends on the track.
+constexpr double kWidestDrift = 2;
+constexpr double kLongDetour = 8;
 
 // Not of unit length. Opposite headings, where the line doubles back, have nothing between them.
 GroundPoint HeadingBetween(const Rib& from, const Rib& to, double t) {
@@ -148,16 +152,24 @@ Foot Ribbon::Reconsider(GroundPoint point, const std::optional<Foot>& near, doub
                         double station, double offset) const {
   const int64_t segments = line_.segments();
   const double leap = near ? std::abs(near->offset - offset) : 0;
-  const auto reach = static_cast<int64_t>(
-      std::min((step + kDetour * leap) * segments_per_unit_ + 1, static_cast<double>(segments)));
+  const auto stations = [&](double detour) {
+    return (step + detour * leap) * segments_per_unit_ + 1;
+  };
   const auto rib = static_cast<int64_t>(station);
+  const TrackWidths widths = line_.ribs[rib].widths;
+  const double farthest =
+      stations(leap > kWidestDrift * (widths.left + widths.right) ? kLongDetour : kDetour);
+  const auto reach = static_cast<int64_t>(std::min(farthest, static_cast<double>(segments)));
   const Foot rival = line_.open ? ProjectWithin(point, std::max<int64_t>(rib - reach, 0),
                                                 std::min(rib + reach, segments))
                                 : ProjectWithin(point, rib - std::min(reach, segments / 2),
                                                 rib + std::min(reach, segments - segments / 2));
-  if (!near || OnSurface(rival)) return rival;
-  return Covers(rival.station) && 2 * std::abs(rival.offset) < std::abs(near->offset) ? rival
-                                                                                      : *near;
+  if (!near) return rival;
+  // The walk from the nearest of those segments may have led well beyond them.
+  const double way = std::abs(rival.station - station);
+  if (OnSurface(rival)) return way <= farthest ? rival : *near;
+  const bool far_nearer = 2 * std::abs(rival.offset) < std::abs(near->offset);
+  return far_nearer && way <= stations(kDetour) && Covers(rival.station) ? rival : *near;
 }
 
 }  // namespace ambit::core

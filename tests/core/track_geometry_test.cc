@@ -184,6 +184,21 @@ TEST_F(TrackGeometryTest, FollowingKeepsItsLegUnlessTheStepWentRoundTheBend) {
   }
 }
 
+TEST_F(TrackGeometryTest, ASidewaysStepNearTheBendDoesNotGoRoundIt) {
+  const Track track = Make(Hairpin());
+  EXPECT_NEAR(track.Follow({188, 3}, track.Project({194, 8})).offset, -5, 0.1);
+  EXPECT_NEAR(track.Follow({194, 5}, track.Project({188, 0})).offset, -5, 0.5);
+}
+
+TEST_F(TrackGeometryTest, ALongStepIsFollowedRoundAWideHairpin) {
+  const Track track = Make(Line({0, 0, 900, 0, 900, 40, 0, 40}, 7));
+  for (int along = 600; along < 1000; ++along) {
+    const TrackPlace next = track.AtAlong(along + 300);
+    ASSERT_NEAR(track.Follow(next.point, track.AtAlong(along)).along, next.along, 1e-6);
+  }
+  EXPECT_NEAR(track.Follow({500, 40}, track.AtAlong(500)).along, 500, 1e-6);
+}
+
 TEST_F(TrackGeometryTest, LongStepsCountLapsBothWays) {
   const Track ring = Make(Ring());
   TrackPlace place = ring.AtAlong(0);
