@@ -24,6 +24,7 @@ void NetEvents::Add(const Batch& batch) {
       net.positions[row.id].assign(position, position + width_);
       position += width_;
     }
+    if (run.ended || run.seeded) remains_ += 1 + net.rows.size();
   }
 }
 
@@ -59,6 +60,7 @@ void NetEvents::Drain(Batch& batch) {
     }
   }
   watches_.clear();
+  remains_ = 0;
 }
 
 size_t NetEvents::rows() const {

@@ -21,6 +21,9 @@ class NetEvents {
   void Drain(Batch& batch);
 
   size_t rows() const;
+  // About how many of its keys and rows the world's members do not account for: those of watches
+  // that have ended, or that started from a client's members.
+  size_t remains() const { return remains_; }
 
  private:
   struct Net {
@@ -35,6 +38,7 @@ class NetEvents {
 
   int width_;
   absl::flat_hash_map<WatchKey, Net> watches_;
+  size_t remains_ = 0;
 };
 
 }  // namespace ambit::core

@@ -57,6 +57,11 @@ void Outbox::Refuse(uint64_t sequence, absl::Status error) {
   changed_.notify_all();
 }
 
+void Outbox::AwaitReader(size_t most) {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return overflow_.remains() <= most || !closure_.ok(); });
+}
+
 void Outbox::Close(const absl::Status& reason, bool discard) {
   const std::lock_guard lock(mutex_);
   closure_.Update(reason);
@@ -138,6 +143,7 @@ bool Outbox::Pop(bool wait) {
     latest_.answers = overflowing_ = false;
     std::swap(overflow_, net_);
     lock.unlock();
+    changed_.notify_all();
     net_.Drain(taken_);
   }
   return true;

@@ -30,6 +30,9 @@ class Outbox {
   void Post(Batch& batch);
   // Waits while many refusals have yet to be taken.
   void Refuse(uint64_t sequence, absl::Status error);
+  // Waits while the net effect has more than `most` NetEvents::remains(). Requests with ever new
+  // keys could otherwise grow it without bound.
+  void AwaitReader(size_t most);
   // The first reason counts. `discard` drops the events that wait. Needs no memory.
   void Close(const absl::Status& reason, bool discard);
   // OK while it is open.

@@ -39,6 +39,7 @@ Subscription::~Subscription() {
 }
 
 void Subscription::Request(const SubscribeRequest& request) {
+  consumer_->outbox.AwaitReader(options_.limits.watches);
   absl::Status status = CheckWatches(request.watches, dimensions_, options_.limits);
   if (status.ok()) {
     status = audience_->Request(*consumer_, {request.drops, request.watches, request.follows},

@@ -49,7 +49,8 @@ class Subscription {
   Subscription& operator=(const Subscription&) = delete;
 
   // Applies or refuses a request, and either way queues an update that answers it. Does nothing
-  // once closed. Waits for the write in progress, and while 1,024 refusals have yet to be taken.
+  // once closed. Waits for the write in progress, and while 1,024 refusals have yet to be taken,
+  // or more ended watches and their leaves than Limits::watches.
   void Request(const SubscribeRequest& request);
   // The same for a request that the caller has found malformed.
   void Refuse(uint64_t sequence, absl::Status error);

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <atomic>
 #include <chrono>
 #include <cmath>
 #include <map>
@@ -232,6 +233,27 @@ TEST_F(InterestTest, AStalledSubscriberHoldsOnlyANetDifference) {
   EXPECT_THAT(members.by_key[1], ElementsAre(0, 1, 2, 3, 2099));
   EXPECT_THAT(update_.events.located_ids, ElementsAre(1, 2099));
   EXPECT_THAT(update_.events.positions, ElementsAre(2099 % 3, 0, 0.5, 0));
+}
+
+TEST_F(InterestTest, AStalledSubscriberCannotPileUpEndedWatches) {
+  constexpr uint64_t kRequests = 200;
+  constexpr uint64_t kBeforeWaiting = 16 + 9;  // The queue's, and one past the limit.
+  core::Subscription gateway(world_, pool_, {.limits = {.watches = 8}}, false);
+  std::atomic<uint64_t> sent = 0;
+  const std::jthread requests([&] {
+    for (uint64_t key = 1; key <= kRequests; ++key, ++sent) {
+      gateway.Request({key, {key - 1}, {Disc(key, 100, 0)}});
+    }
+  });
+  while (sent < kBeforeWaiting) std::this_thread::yield();
+  for (int i = 0; i < 200; ++i) EventsOf(Move(1, i % 3));
+  EXPECT_EQ(sent, kBeforeWaiting);
+
+  size_t ended = 0;
+  while (update_.sequence < kRequests && gateway.Next(update_).ok()) {
+    ended += update_.events.ended.size();
+  }
+  EXPECT_EQ(ended, kRequests - 1);
 }
 
 TEST_F(InterestTest, AStalledSubscriberHearsOfEveryRefusalInOrder) {
