@@ -14,6 +14,8 @@
 namespace ambit::core {
 namespace {
 
+constexpr size_t kMostIdsToSpell = 32;
+
 struct Describer {
   void Add(const Region& region) const {
     key.Add(static_cast<uint8_t>(region.part.index()));
@@ -40,6 +42,10 @@ struct Describer {
   }
 
   void operator()(const IdLists& lists) const {
+    // A long list for all is not spelled out again for each question.
+    const bool numbered = lists.counts.empty() && lists.ids.size() > kMostIdsToSpell;
+    key.Add(numbered);
+    if (numbered) return key.Add(context.sets->NumberOf(lists));
     const std::span<const EntityId> ids = lists.ids;
     key.AddAll(lists.counts.empty() ? ids
                                     : ids.subspan(context.sets->Starts(lists)[question.index],

@@ -73,4 +73,13 @@ std::span<const size_t> SharedSets::Starts(const IdLists& lists) {
   return starts;
 }
 
+size_t SharedSets::NumberOf(const IdLists& lists) {
+  const std::lock_guard lock(mutex_);
+  const auto known = numbers_by_address_.find(&lists);
+  if (known != numbers_by_address_.end()) return known->second;
+  const size_t number = numbers_.try_emplace(lists.ids, numbers_.size()).first->second;
+  numbers_by_address_.emplace(&lists, number);
+  return number;
+}
+
 }  // namespace ambit::core

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
@@ -38,6 +39,9 @@ class SharedSets {
 
   // Where each of several lists starts in `lists.ids`. They are known by their address.
   std::span<const size_t> Starts(const IdLists& lists);
+  // A number that stands for `lists.ids`, and for any that are equal. Only the first call for an
+  // address reads them.
+  size_t NumberOf(const IdLists& lists);
 
   bool ShouldStop() { return stop_ != nullptr && stop_->Poll(); }
 
@@ -53,6 +57,8 @@ class SharedSets {
   size_t bytes_ = 0;
   size_t made_ = 0;
   absl::flat_hash_map<const IdLists*, Buffer<size_t>> starts_;
+  absl::flat_hash_map<const IdLists*, size_t> numbers_by_address_;
+  absl::flat_hash_map<std::vector<EntityId>, size_t> numbers_;
   Buffer<double> visible_ranges_;
 };
 

@@ -18,6 +18,7 @@
 #include "core/query/membership.h"
 #include "core/query/nearest.h"
 #include "core/query/question_loop.h"
+#include "core/query/region_key.h"
 #include "core/query/shared_sets.h"
 #include "core/query/sieve.h"
 #include "tests/core/tick_fixture.h"
@@ -215,6 +216,19 @@ TEST_F(VisibilityTest, ATeamSeekingAFewInItsFogSoonGoesStraightToThem) {
   EXPECT_EQ(std::popcount(sieve.Children(tree.root(), all).maybe), 1);
   sieve.Bind({0, snapshot_.Find(7)});
   EXPECT_EQ(sieve.Children(tree.root(), all).maybe, all);
+}
+
+TEST_F(VisibilityTest, ALongListHasAShortKeyThatOnlyItsEqualsShare) {
+  std::vector<Region> lists(3, Region{IdLists{everyone_}});
+  ++std::get<IdLists>(lists[2].part).ids.back();
+  std::vector<SetKey> keys(lists.size());
+  for (size_t i = 0; i < lists.size(); ++i) {
+    keys[i].Start(Lookup::kSeenBy);
+    AddRegion(lists[i], {&scene_, &sets_}, {0, kNone}, keys[i]);
+  }
+  EXPECT_LT(keys[0].bytes().size(), 64);
+  EXPECT_EQ(keys[0].bytes(), keys[1].bytes());
+  EXPECT_NE(keys[0].bytes(), keys[2].bytes());
 }
 
 TEST_F(VisibilityTest, SharedSetsAreForgottenPastTheirBound) {
