@@ -8,16 +8,13 @@
 #include <utility>
 #include <vector>
 
-// Before core/world, whose kNoTrack the answers' own would otherwise shadow.
-// clang-format off
-#include "core/interest/round_search.h"
-// clang-format on
 #include "absl/container/btree_set.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "core/base/thread_pool.h"
 #include "core/interest/fates.h"
 #include "core/interest/reviewer.h"
+#include "core/interest/round_search.h"
 #include "core/interest/tick_options.h"
 #include "core/interest/watch.h"
 #include "core/interest/watch_index.h"

@@ -196,7 +196,7 @@ void AnswerWriter::WriteTrackFields(std::span<const Slot> slots) {
   for (const Slot slot : slots) {
     const Row row = snapshot.tree().leaves().row(slot);
     const TrackId id = snapshot.vehicles().track(row);
-    const Track* track = id == kNoTrack ? nullptr : &snapshot.tracks()[id];
+    const Track* track = id == kNoTrackId ? nullptr : &snapshot.tracks()[id];
     const TrackPlace& place = snapshot.vehicles().place(row);
     if (fields.tracks) out.tracks.push_back(track == nullptr ? "" : track->name());
     if (fields.places) {

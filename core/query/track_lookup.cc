@@ -50,7 +50,7 @@ TrackRangeTest::Stretch TrackRangeTest::StretchOf(Question question) const {
     if (tracks.family(stretch.track) != tracks.family(vehicles.track(anchor))) return {};
     origin = vehicles.place(anchor).lap_along;
   }
-  if (stretch.track == kNoTrack) return {};
+  if (stretch.track == kNoTrackId) return {};
   if (!range_->cross.empty()) stretch.cross = RowOf(range_->cross, question.index, 2);
   if (range_->distances.empty() && range_->alongs.empty()) return stretch;
 
@@ -80,7 +80,7 @@ TrackRangeTest::Stretch TrackRangeTest::StretchOf(Question question) const {
 }
 
 bool TrackRangeTest::Holds(Slot slot, double growth) const {
-  if (stretch_.track == kNoTrack) return false;
+  if (stretch_.track == kNoTrackId) return false;
   const TrackSet& tracks = context_.snapshot().tracks();
   const Vehicles& vehicles = context_.snapshot().vehicles();
   const Row row = context_.row(slot);
@@ -114,7 +114,7 @@ bool TrackRangeTest::ReachesAcross(const Track& track, const TrackPlace& place,
 }
 
 Verdict TrackRangeTest::Children(uint32_t node, LaneMask wanted) {
-  if (stretch_.track == kNoTrack) return {};
+  if (stretch_.track == kNoTrackId) return {};
   if (!listed_) ListIfWorthwhile();
   if (listed_) return set_.Children(node);
   budget_.Spend(kLanes);
@@ -122,7 +122,7 @@ Verdict TrackRangeTest::Children(uint32_t node, LaneMask wanted) {
 }
 
 LaneMask TrackRangeTest::Members(uint32_t leaf, LaneMask wanted) {
-  if (stretch_.track == kNoTrack) return 0;
+  if (stretch_.track == kNoTrackId) return 0;
   if (listed_) return set_.Members(leaf);
   budget_.Spend(std::popcount(wanted));
   return MembersWhere(leaf, wanted, [this](Slot slot) { return Holds(slot); });

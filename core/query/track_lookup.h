@@ -24,8 +24,8 @@ class TrackRangeTest {
   struct Stretch {
     bool operator==(const Stretch&) const = default;
 
-    TrackId track = kNoTrack;  // If none, nothing is selected.
-    bool bounded = false;      // Along the track.
+    TrackId track = kNoTrackId;  // If none, nothing is selected.
+    bool bounded = false;        // Along the track.
     // As values of `lap_along`. On a circuit they may be outside the lap, but `to` is not below
     // `from`.
     double from = 0;
@@ -49,7 +49,7 @@ class TrackRangeTest {
 
   LookupContext context_;
   const TrackRange* range_ = nullptr;
-  TrackId named_ = kNoTrack;
+  TrackId named_ = kNoTrackId;
   Stretch stretch_;
 
   const Lineup* lineup_ = nullptr;  // For the stretch's track, once it is needed.

@@ -43,7 +43,7 @@ void RaceRunner::Run(const Job& job) {
   const TrackSet& tracks = job.scene.snapshot().tracks();
   const auto [field, name] = TrackNameOf(race);
   const TrackId track = tracks.Find(name);
-  if (field != nullptr && track == kNoTrack) {
+  if (field != nullptr && track == kNoTrackId) {
     return job.answers.Fail(
         absl::NotFoundError(absl::StrCat(field, ": there is no track named ", QuotedName(name))));
   }

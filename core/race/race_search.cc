@@ -59,7 +59,7 @@ void RaceSearch::Answer(Question question, AnswerWriter& writer) {
   question_ = question;
   row_ = snapshot_->tree().leaves().row(question.anchor);
   track_ = snapshot_->vehicles().track(row_);
-  if (track_ == kNoTrack) return writer.Fail(question.index, Outcome::kAnchorOnNoTrack);
+  if (track_ == kNoTrackId) return writer.Fail(question.index, Outcome::kAnchorOnNoTrack);
   phase_ = snapshot_->extras().phase(row_);
   sieve_.Bind(question);
 

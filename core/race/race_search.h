@@ -59,7 +59,7 @@ class alignas(64) RaceSearch {
   // The present question, and its anchor.
   Question question_ = {};
   Row row_ = 0;
-  TrackId track_ = kNoTrack;
+  TrackId track_ = kNoTrackId;
   uint32_t phase_ = 0;
 
   Buffer<Slot> slots_;

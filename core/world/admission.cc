@@ -101,7 +101,7 @@ absl::Status CheckBodiesUnused(const Snapshot& world, const Writes& writes) {
 absl::Status CheckPlacings(const TrackSet& tracks, const Placings& placings) {
   if (placings.track.empty()) return absl::OkStatus();
   const TrackId id = tracks.Find(placings.track);
-  if (id == kNoTrack) {
+  if (id == kNoTrackId) {
     return absl::NotFoundError(
         absl::StrCat("track: there is no track named ", QuotedName(placings.track)));
   }
@@ -121,8 +121,8 @@ absl::flat_hash_map<EntityId, TrackId> NewTracks(const Snapshot& world, const Tr
   const absl::flat_hash_set<EntityId> upserted(writes.upserts.ids.begin(),
                                                writes.upserts.ids.end());
   absl::flat_hash_map<EntityId, TrackId> fates;
-  for (const EntityId id : removed) fates[id] = kNoTrack;
-  for (const EntityId id : upserted) fates[id] = kNoTrack;
+  for (const EntityId id : removed) fates[id] = kNoTrackId;
+  for (const EntityId id : upserted) fates[id] = kNoTrackId;
   for (const Placings& placings : writes.placings) {
     const TrackId track = tracks.Find(placings.track);
     for (const EntityId id : placings.ids) {
@@ -143,7 +143,7 @@ absl::Status CheckTracksUnused(const Snapshot& world, const TrackSet& tracks,
   }
   absl::flat_hash_set<TrackId> going;
   for (const std::string& name : writes.remove_tracks) going.insert(tracks.Find(name));
-  absl::flat_hash_set<TrackId> checked = {kNoTrack};
+  absl::flat_hash_set<TrackId> checked = {kNoTrackId};
   for (const std::string& name : writes.remove_tracks) {
     const TrackId id = tracks.Find(name);
     if (!checked.insert(id).second) continue;
@@ -161,8 +161,9 @@ absl::Status CheckTracksUnused(const Snapshot& world, const TrackSet& tracks,
   return absl::OkStatus();
 }
 
-absl::Status CheckTracks(const Snapshot& world, const Writes& writes) {
-  std::optional<TrackSet> defined;
+absl::Status CheckTracks(const Snapshot& world, const Writes& writes,
+                         std::optional<TrackSet>& defined) {
+  defined.reset();
   if (!writes.tracks.empty()) {
     AMBIT_RETURN_IF_ERROR(defined.emplace(world.tracks()).Define(writes.tracks));
   }
@@ -176,11 +177,12 @@ absl::Status CheckTracks(const Snapshot& world, const Writes& writes) {
 
 }  // namespace
 
-absl::Status CheckAdmission(const Snapshot& world, const Writes& writes, const Limits& limits) {
+absl::Status CheckAdmission(const Snapshot& world, const Writes& writes, const Limits& limits,
+                            std::optional<TrackSet>& tracks) {
   AMBIT_RETURN_IF_ERROR(CheckSize(world, writes, limits.entities));
   AMBIT_RETURN_IF_ERROR(CheckBodiesExist(world, writes));
   AMBIT_RETURN_IF_ERROR(CheckBodiesUnused(world, writes));
-  return CheckTracks(world, writes);
+  return CheckTracks(world, writes, tracks);
 }
 
 }  // namespace ambit::core

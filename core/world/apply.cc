@@ -1,11 +1,14 @@
 // Turning a snapshot into the next version.
+#include <optional>
+#include <utility>
+
 #include "core/world/snapshot.h"
 #include "core/world/traffic.h"
 
 namespace ambit::core {
 
 void Snapshot::Apply(const Writes& writes, WriteWorkspace& workspace, ThreadPool& pool,
-                     UnknownIds& unknown, Changes* changes) {
+                     UnknownIds& unknown, Changes* changes, std::optional<TrackSet> tracks) {
   ++version_;
   derived_ = Derived();
   clock_ = writes.clock;
@@ -26,7 +29,7 @@ void Snapshot::Apply(const Writes& writes, WriteWorkspace& workspace, ThreadPool
   Upsert(writes.upserts, writes.owner, changes);
   for (const Patch& patch : writes.patches) ApplyPatch(patch, unknown, changes);
   Traffic traffic(*this, changes);
-  traffic.DefineTracks(writes.tracks);
+  traffic.DefineTracks(writes.tracks, std::move(tracks));
   for (const Placings& placings : writes.placings) traffic.Place(placings, unknown);
   Move(writes.moves, workspace, pool, unknown, changes);
   tracks_.Remove(writes.remove_tracks);
@@ -44,7 +47,7 @@ void Snapshot::BeginChanges(const Writes& writes, Changes& changes) const {
   bool redefines = false;
   for (const BodyDefinition& body : writes.bodies) redefines |= extras_.CountUsers(body.name) > 0;
   for (const TrackDefinition& track : writes.tracks) {
-    redefines |= !vehicles_.empty() && tracks_.Find(track.name) != kNoTrack;
+    redefines |= !vehicles_.empty() && tracks_.Find(track.name) != kNoTrackId;
   }
   changes.Begin(*this, redefines, !writes.upserts.ids.empty());
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -77,9 +78,10 @@ class Snapshot {
   const Lineup& lineup(TrackId track, Lineup::Kind kind) const;
 
   // Makes the next version. Requires that `writes` has passed CheckWrites() and CheckAdmission().
-  // Appends to `unknown`, and fills `changes` afresh if it is given.
+  // Appends to `unknown`, and fills `changes` afresh if it is given. `tracks` is what
+  // CheckAdmission() built for this version; without it, they are built again.
   void Apply(const Writes& writes, WriteWorkspace& workspace, ThreadPool& pool, UnknownIds& unknown,
-             Changes* changes = nullptr);
+             Changes* changes = nullptr, std::optional<TrackSet> tracks = std::nullopt);
 
  private:
   // Worked out on demand. A copy starts empty.

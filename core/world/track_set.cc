@@ -45,7 +45,7 @@ absl::Status TrackSet::Define(std::span<const TrackDefinition> definitions) {
 
 absl::Status TrackSet::Define(const TrackDefinition& definition) {
   const TrackId parent = Find(definition.parent);
-  if (!definition.parent.empty() && parent == kNoTrack) {
+  if (!definition.parent.empty() && parent == kNoTrackId) {
     return absl::NotFoundError(
         absl::StrCat("parent: there is no track named ", QuotedName(definition.parent)));
   }
@@ -53,7 +53,7 @@ absl::Status TrackSet::Define(const TrackDefinition& definition) {
     return FieldError("parent", absl::StrCat(QuotedName(definition.parent), " is itself a branch"));
   }
   TrackId id = Find(definition.name);
-  if (id != kNoTrack && (*this)[id].definition().parent != definition.parent) {
+  if (id != kNoTrackId && (*this)[id].definition().parent != definition.parent) {
     const std::string& old = (*this)[id].definition().parent;
     return FieldError(
         "parent", absl::StrCat("the track ", QuotedName(definition.name),
@@ -62,9 +62,9 @@ absl::Status TrackSet::Define(const TrackDefinition& definition) {
   }
 
   absl::StatusOr<Track> track =
-      Track::Make(definition, parent == kNoTrack ? nullptr : &(*this)[parent]);
+      Track::Make(definition, parent == kNoTrackId ? nullptr : &(*this)[parent]);
   AMBIT_RETURN_IF_ERROR(track.status());
-  if (id == kNoTrack) {
+  if (id == kNoTrackId) {
     id = Add(definition.name, parent);
   } else {
     segments_ -= (*this)[id].segments();
@@ -82,8 +82,8 @@ TrackId TrackSet::Add(const std::string& name, TrackId parent) {
   const TrackId id = free_.back();
   free_.pop_back();
   ids_[name] = id;
-  entries_[id].family = parent == kNoTrack ? id : parent;
-  if (parent != kNoTrack) {
+  entries_[id].family = parent == kNoTrackId ? id : parent;
+  if (parent != kNoTrackId) {
     std::vector<TrackId>& siblings = entries_[parent].branches;
     siblings.insert(std::ranges::partition_point(
                         siblings, [&](TrackId other) { return (*this)[other].name() < name; }),
@@ -95,7 +95,7 @@ TrackId TrackSet::Add(const std::string& name, TrackId parent) {
 void TrackSet::Remove(std::span<const std::string> names) {
   for (const std::string& name : names) {
     const TrackId id = Find(name);
-    if (id == kNoTrack) continue;
+    if (id == kNoTrackId) continue;
     std::erase(entries_[family(id)].branches, id);
     segments_ -= (*this)[id].segments();
     entries_[id] = {};

@@ -17,21 +17,21 @@ namespace ambit::core {
 
 // A track's number in one version of a world.
 using TrackId = uint32_t;
-inline constexpr TrackId kNoTrack = 0;
+inline constexpr TrackId kNoTrackId = 0;
 
 // A world's tracks and their families.
 class TrackSet {
  public:
   bool empty() const { return ids_.empty(); }
-  // kNoTrack if there is no such track.
+  // kNoTrackId if there is no such track.
   TrackId Find(std::string_view name) const {
     const auto found = ids_.find(name);
-    return found == ids_.end() ? kNoTrack : found->second;
+    return found == ids_.end() ? kNoTrackId : found->second;
   }
   // Requires a track.
   const Track& operator[](TrackId id) const { return *entries_[id].track; }
-  // The track that heads the family: the parent of a branch, or else the track itself. kNoTrack
-  // for kNoTrack.
+  // The track that heads the family: the parent of a branch, or else the track itself. kNoTrackId
+  // for kNoTrackId.
   TrackId family(TrackId id) const { return entries_[id].family; }
   // By name.
   std::span<const TrackId> branches(TrackId id) const { return entries_[id].branches; }
@@ -51,7 +51,7 @@ class TrackSet {
  private:
   struct Entry {
     std::optional<Track> track;
-    TrackId family = kNoTrack;
+    TrackId family = kNoTrackId;
     std::vector<TrackId> branches;
   };
 

@@ -36,15 +36,16 @@ std::span<const Row> RowsOfLastMoves(const Snapshot& world, WriteWorkspace& work
 
 }  // namespace
 
-void Snapshot::Traffic::DefineTracks(std::span<const TrackDefinition> definitions) {
+void Snapshot::Traffic::DefineTracks(std::span<const TrackDefinition> definitions,
+                                     std::optional<TrackSet> built) {
   if (definitions.empty()) return;
-  const TrackSet old = world_.tracks_;
-  world_.tracks_.Define(definitions).IgnoreError();  // Admission has tried it.
+  if (!built) built.emplace(world_.tracks_).Define(definitions).IgnoreError();  // It was admitted.
+  const TrackSet old = std::exchange(world_.tracks_, *std::move(built));
 
   absl::flat_hash_set<TrackId> changed;
   for (const TrackDefinition& definition : definitions) {
     const TrackId id = old.Find(definition.name);
-    if (id == kNoTrack || !changed.insert(id).second) continue;
+    if (id == kNoTrackId || !changed.insert(id).second) continue;
     changed.insert(old.branches(id).begin(), old.branches(id).end());
   }
   for (const TrackId id : changed) {
@@ -74,7 +75,7 @@ void Snapshot::Traffic::Place(const Placings& placings, UnknownIds& unknown) {
                           Touched::kEdited | (has_places ? Touched::kMoved : 0));
     }
     if (!lost_.empty()) lost_.erase(row);
-    if (track == kNoTrack) {
+    if (track == kNoTrackId) {
       vehicles.Clear(row);
     } else if (has_places) {
       PlaceAt(row, track, tracks[track].At(placings.places, i));
@@ -99,13 +100,7 @@ void Snapshot::Traffic::PlaceAt(Row row, TrackId track, const TrackPlace& place)
 
 void Snapshot::Traffic::Follow(const Writes& writes, WriteWorkspace& workspace) {
   if (world_.vehicles_.empty()) return;
-  for (const EntityId id : writes.teleports) {
-    const Row row = world_.index_.Find(id);
-    if (row == kNone || world_.vehicles_.track(row) == kNoTrack) continue;
-    // One that is where its place says, as after a placing, needs no finding.
-    if (world_.vehicles_.place(row).point == GroundOf(row)) continue;
-    lost_.try_emplace(row, Lost{.may_switch = true});
-  }
+  LoseTeleported(writes);
   FollowMoves(writes.moves, workspace);
 
   // In a set order, so that every copy of the world lists its vehicles alike.
@@ -114,12 +109,29 @@ void Snapshot::Traffic::Follow(const Writes& writes, WriteWorkspace& workspace) 
   for (const auto& [row, how] : lost) Find(row, how);
 }
 
+void Snapshot::Traffic::LoseTeleported(const Writes& writes) {
+  if (writes.teleports.empty()) return;
+  absl::flat_hash_set<EntityId> placed;
+  for (const Placings& placings : writes.placings) {
+    if (placings.places.size() > 0) placed.insert(placings.ids.begin(), placings.ids.end());
+  }
+  for (const EntityId id : writes.teleports) {
+    const Row row = world_.index_.Find(id);
+    if (row == kNone || world_.vehicles_.track(row) == kNoTrackId) continue;
+    // One that is still at the place that this tick gave it needs no finding.
+    if (placed.contains(id) && world_.vehicles_.place(row).point == GroundOf(row)) continue;
+    // Its place may change even if its centre was not written.
+    if (changes_ != nullptr) changes_->NoteWrite(world_, world_.tree_.slot(row), Touched::kEdited);
+    lost_.try_emplace(row, Lost{.may_switch = true});
+  }
+}
+
 void Snapshot::Traffic::FollowMoves(const Moves& moves, WriteWorkspace& workspace) {
   const std::span<const Row> rows = RowsOfLastMoves(world_, workspace);
   Vehicles& vehicles = world_.vehicles_;
   std::array<TrackStep, kBatch> steps;
   size_t count = 0;
-  TrackId track = kNoTrack;
+  TrackId track = kNoTrackId;
   const auto flush = [&] {
     if (count == 0) return;
     const Track& on = world_.tracks_[track];
@@ -135,7 +147,7 @@ void Snapshot::Traffic::FollowMoves(const Moves& moves, WriteWorkspace& workspac
   for (size_t move = 0; move < rows.size(); ++move) {
     const Row row = rows[move];
     const TrackId own = vehicles.track(row);
-    if (own == kNoTrack || (!lost_.empty() && lost_.contains(row))) continue;
+    if (own == kNoTrackId || (!lost_.empty() && lost_.contains(row))) continue;
     if (own != track || count == kBatch) flush();
     track = own;
     const double* center = &moves.positions[move * dimensions];

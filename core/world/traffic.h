@@ -15,8 +15,8 @@ class Snapshot::Traffic {
   // `changes` may be null.
   Traffic(Snapshot& world, Changes* changes) : world_(world), changes_(changes) {}
 
-  // After the upserts.
-  void DefineTracks(std::span<const TrackDefinition> definitions);
+  // After the upserts. `built` is as for Apply().
+  void DefineTracks(std::span<const TrackDefinition> definitions, std::optional<TrackSet> built);
   void Place(const Placings& placings, UnknownIds& unknown);
   // After the moves, whose slots are in `workspace`, and before the tree is settled. Tracks must
   // have been removed by now, so that no vehicle crosses to one that is going.
@@ -30,6 +30,7 @@ class Snapshot::Traffic {
   };
 
   void PlaceAt(Row row, TrackId track, const TrackPlace& place);
+  void LoseTeleported(const Writes& writes);
   void FollowMoves(const Moves& moves, WriteWorkspace& workspace);
   void Find(Row row, const Lost& lost);
   // Puts the vehicle at `place` on `track`, or on another of the family if it has crossed to that.

@@ -13,7 +13,7 @@ namespace ambit::core {
 class Vehicles {
  public:
   bool empty() const { return tracks_.empty(); }
-  // kNoTrack if the entity is not a vehicle.
+  // kNoTrackId if the entity is not a vehicle.
   TrackId track(Row row) const { return static_cast<TrackId>(tracks_.key(row)); }
   // All 0 if it is not.
   const TrackPlace& place(Row row) const { return places_[row]; }
@@ -33,7 +33,7 @@ class Vehicles {
   TrackPlace& EditPlace(Row row) { return places_.Edit(row); }
   Row RowOf(const TrackPlace* place) const { return static_cast<Row>(place - &places_[0]); }
   void Clear(Row row) {
-    if (track(row) != kNoTrack) Set(row, kNoTrack, {});
+    if (track(row) != kNoTrackId) Set(row, kNoTrackId, {});
   }
 
  private:

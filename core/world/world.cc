@@ -1,6 +1,8 @@
 #include "core/world/world.h"
 
+#include <optional>
 #include <random>
+#include <utility>
 
 #include "absl/container/inlined_vector.h"
 #include "core/base/checks.h"
@@ -117,13 +119,14 @@ absl::StatusOr<World::Commit> World::Write(const Writes& writes, Stamp stamp, co
                                            Changes* changes) {
   const std::lock_guard writing(writer_mutex_);
   if (writers_.HasApplied(stamp)) return Commit{Read(), true};
-  AMBIT_RETURN_IF_ERROR(CheckAdmission(latest_->snapshot, writes, limits));
+  std::optional<TrackSet> tracks;
+  AMBIT_RETURN_IF_ERROR(CheckAdmission(latest_->snapshot, writes, limits, tracks));
 
   if (blank_ == nullptr) blank_ = std::make_unique<Snapshot>(settings_);
   Copy& copy = ClaimCopy();
   try {
     if (&copy != latest_) CatchUp(copy.snapshot, pool);
-    copy.snapshot.Apply(writes, *workspace_, pool, unknown, changes);
+    copy.snapshot.Apply(writes, *workspace_, pool, unknown, changes, std::move(tracks));
     Remember(writes, copy.snapshot);
     writers_.Record(stamp);
   } catch (const std::bad_alloc&) {

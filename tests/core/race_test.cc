@@ -122,7 +122,7 @@ class CoreRaceSubject : public Subject {
   std::optional<double> LengthOf(const std::string& name) override {
     const core::World::View view = world_->Read();
     const core::TrackId track = view->tracks().Find(name);
-    if (track == core::kNoTrack) return std::nullopt;
+    if (track == core::kNoTrackId) return std::nullopt;
     return view->tracks()[track].length();
   }
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <optional>
 #include <random>
 #include <string>
 #include <tuple>
@@ -26,8 +27,8 @@ class SnapshotTest : public testing::Test {
   // Returns why the writes were refused, or nothing.
   std::string Try(const Writes& writes) {
     absl::Status status = CheckWrites(writes, 2);
-    if (status.ok()) status = CheckAdmission(world_, writes, {});
-    if (status.ok()) world_.Apply(writes, workspace_, pool_, unknown_, &changes_);
+    if (status.ok()) status = CheckAdmission(world_, writes, {}, built_);
+    if (status.ok()) world_.Apply(writes, workspace_, pool_, unknown_, &changes_, built_);
     return std::string(status.message());
   }
   void Apply(const Writes& writes) { ASSERT_EQ(Try(writes), ""); }
@@ -65,6 +66,7 @@ class SnapshotTest : public testing::Test {
   ThreadPool pool_{1};
   UnknownIds unknown_;
   Changes changes_;
+  std::optional<TrackSet> built_;
 };
 
 TEST_F(SnapshotTest, ChangesListEachEntityOnceAsItWas) {
@@ -119,6 +121,31 @@ TEST_F(SnapshotTest, OnlyTheLastMoveOfATickIsFollowed) {
   BuildCircuit();
   Apply({.moves = {{1, 1, 1, 1}, {100, 30, 50, 100, 0, 50, 6, 0}}});
   EXPECT_NEAR(PlaceOf(1).along, 806, 1e-6);
+}
+
+TEST_F(SnapshotTest, ATeleportOnTheSpotTakesTheNearestStretchUnlessItGivesAPlace) {
+  const Placings astray = {"main", {1}, {.alongs = {50}, .offsets = {-97}}};
+  BuildCircuit();
+  for (const Moves& moves : {Moves(), Moves{{1}, {50, 97}}}) {
+    Apply({.teleports = {1}, .placings = {astray}});
+    EXPECT_EQ(PlaceOf(1).along, 50);
+    ASSERT_EQ(PlaceOf(1).point, (GroundPoint{50, 97}));
+    Apply({.moves = moves, .teleports = {1}});
+    EXPECT_NEAR(PlaceOf(1).lap_along, 250, 1e-6);
+    EXPECT_TRUE(Flags().contains(1));
+  }
+}
+
+TEST_F(SnapshotTest, TracksAreBuiltOnceOrElseAgainAlike) {
+  BuildCircuit();
+  const TrackId id = world_.tracks().Find("main");
+  Snapshot spare = world_;
+  const Writes writes = {.tracks = {Square(200)}};
+  Apply(writes);
+  EXPECT_EQ(&world_.tracks()[id].definition(), &built_.value()[id].definition());
+  spare.Apply(writes, workspace_, pool_, unknown_);
+  EXPECT_EQ(spare.tracks()[id].length(), 800);
+  EXPECT_EQ(spare.vehicles().place(spare.FindRow(1)), PlaceOf(1));
 }
 
 TEST_F(SnapshotTest, ANewDefinitionKeepsLapsAndRemapsBranches) {

@@ -65,6 +65,10 @@ void KeepsToItsLegOfAHairpin(const SubjectMaker& make) {
   const std::vector<Row> rows = meeting.Drive(2, round);
   EXPECT_TRUE(RunsForward(rows, 8));
   EXPECT_NEAR(rows.back().offset, -5, 0.05);
+
+  meeting.AddAt(3, "hairpin", {196, 8});
+  EXPECT_NEAR(meeting.Move(3, {190, 3}).offset, -5, 0.05);
+  EXPECT_NEAR(meeting.Teleport(3, {190, 3}).offset, -3, 0.05);
 }
 
 void KeepsToItsStretchAtACrossing(const SubjectMaker& make) {
