@@ -8,6 +8,7 @@ namespace ambit::internal {
 void Inbox::Expect(TickOutline outline, Clock::time_point deadline) {
   const std::lock_guard lock(mutex_);
   slots_.push_back({outline.sequence, std::move(outline), deadline});
+  Wake();
 }
 
 std::optional<TickOutline> Inbox::Claim(uint64_t sequence) {
@@ -23,6 +24,7 @@ bool Inbox::Deliver(uint64_t sequence, Result<Reply> result) {
     Slot* slot = FindOpen(sequence);
     if (slot == nullptr) return false;
     slot->result = std::move(result);
+    Wake();
   }
   delivered_.notify_one();
   return true;
@@ -34,6 +36,18 @@ void Inbox::FailAll(const Status& error) {
     if (slot.open()) slot.result = error;
   }
   delivered_.notify_one();
+  Wake();
+}
+
+void Inbox::SetWakeup(Wakeup wakeup) {
+  const std::lock_guard lock(mutex_);
+  wakeup_ = std::move(wakeup);
+  Wake();
+}
+
+void Inbox::Wake() const {
+  if (!wakeup_ || slots_.empty()) return;
+  wakeup_(slots_.front().result ? Clock::time_point() : slots_.front().deadline);
 }
 
 size_t Inbox::size() const {
@@ -48,8 +62,9 @@ uint64_t Inbox::oldest() const {
 
 std::optional<Result<Reply>> Inbox::Poll(End end) {
   const std::lock_guard lock(mutex_);
-  if (At(end).open()) return std::nullopt;
-  return Take(end);
+  if (!At(end).open()) return Take(end);
+  Wake();
+  return std::nullopt;
 }
 
 Result<Reply> Inbox::Wait(End end) {

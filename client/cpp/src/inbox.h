@@ -10,6 +10,7 @@
 
 #include "ambit/reply.h"
 #include "ambit/status.h"
+#include "ambit/wakeup.h"
 #include "client/cpp/src/tick_outline.h"
 
 namespace ambit::internal {
@@ -33,6 +34,8 @@ class Inbox {
   // Gives `error` to every tick with no result.
   void FailAll(const Status& error);
 
+  void SetWakeup(Wakeup wakeup);
+
   size_t size() const;
   // The sequence number of the oldest tick, or the highest there is if there is none.
   uint64_t oldest() const;
@@ -55,10 +58,12 @@ class Inbox {
   Slot* FindOpen(uint64_t sequence);
   Slot& At(End end) { return end == End::kOldest ? slots_.front() : slots_.back(); }
   Result<Reply> Take(End end);
+  void Wake() const;
 
   mutable std::mutex mutex_;
   std::condition_variable delivered_;
   std::deque<Slot> slots_;
+  Wakeup wakeup_;
 };
 
 }  // namespace ambit::internal

@@ -21,6 +21,10 @@ Subscriber::Subscriber(std::shared_ptr<const Connection> connection, const World
       stream_(std::in_place, connection_, world.name, options.positions),
       version_(world.version) {}
 
+void Subscriber::SetWakeup(Wakeup wakeup) {
+  if (stream_) stream_->SetWakeup(std::move(wakeup));
+}
+
 Status Subscriber::Submit(const WatchEdits& edits) {
   AMBIT_TRY(status_);
   AMBIT_TRY(book_->Check(edits));

@@ -27,6 +27,7 @@ class Subscriber {
   const Status& status() const { return status_; }
   std::span<const double> position(EntityId id) const { return positions_.Find(id); }
 
+  void SetWakeup(Wakeup wakeup);
   Status Submit(const WatchEdits& edits);
 
   // Empty if nothing has come by the deadline. Callbacks run last, and may destroy this.

@@ -85,6 +85,12 @@ std::optional<UpdateStream::Arrival> UpdateStream::Take(Clock::time_point deadli
   return arrival;
 }
 
+void UpdateStream::SetWakeup(Wakeup wakeup) {
+  const std::lock_guard lock(mutex_);
+  wakeup_ = std::move(wakeup);
+  if (wakeup_ && !arrivals_.empty()) wakeup_({});
+}
+
 void UpdateStream::StartOperations() {
   Call& call = *call_;
   if (call.read_failed) {
@@ -106,6 +112,7 @@ void UpdateStream::Push(Arrival arrival) {
   queued_rows_ += RowsOf(arrival);
   arrivals_.push_back(std::move(arrival));
   arrived_.notify_one();
+  if (wakeup_) wakeup_({});
 }
 
 void UpdateStream::Drive() {

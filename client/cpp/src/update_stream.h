@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "ambit/v1/watch.pb.h"
+#include "ambit/wakeup.h"
 #include "client/cpp/src/connection.h"
 #include "client/cpp/src/event_columns.h"
 #include "grpcpp/completion_queue.h"
@@ -49,6 +50,7 @@ class UpdateStream {
 
   // Empty if nothing has arrived by the deadline.
   std::optional<Arrival> Take(Clock::time_point deadline);
+  void SetWakeup(Wakeup wakeup);
 
  private:
   struct Call;
@@ -75,6 +77,7 @@ class UpdateStream {
   bool end_untaken_ = false;
   bool stopping_ = false;
   std::condition_variable arrived_;
+  Wakeup wakeup_;
   std::thread thread_;
 };
 

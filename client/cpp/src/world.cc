@@ -64,6 +64,7 @@ const std::string& World::name() const { return data_->info.name; }
 int World::dimensions() const { return data_->info.settings.dimensions; }
 uint64_t World::epoch() const { return data_->info.epoch; }
 size_t World::in_flight() const { return data_->stream.inbox().size(); }
+void World::SetWakeup(Wakeup wakeup) { data_->stream.inbox().SetWakeup(std::move(wakeup)); }
 
 Result<Reply> World::Run(const Tick& tick, const CallOptions& options) {
   AMBIT_TRY(data_->watches->CheckNotNotifying());

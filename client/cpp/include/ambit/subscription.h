@@ -17,6 +17,7 @@
 #include "ambit/events.h"
 #include "ambit/point.h"
 #include "ambit/status.h"
+#include "ambit/wakeup.h"
 #include "ambit/watch.h"
 
 namespace ambit {
@@ -109,6 +110,7 @@ class Subscription {
   std::optional<Result<Update>> Poll();
   // Waits for it, or gives kDeadlineExceeded, which loses nothing.
   Result<Update> Wait(std::chrono::milliseconds timeout);
+  void SetWakeup(Wakeup wakeup);
 
   // How many changes of watches have yet to show in an update that was taken.
   size_t in_flight() const;

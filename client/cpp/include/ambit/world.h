@@ -9,6 +9,7 @@
 #include "ambit/reply.h"
 #include "ambit/status.h"
 #include "ambit/tick.h"
+#include "ambit/wakeup.h"
 
 namespace ambit {
 
@@ -63,6 +64,8 @@ class World {
 
   // How many results are yet to be taken by Poll() or Wait().
   size_t in_flight() const;
+
+  void SetWakeup(Wakeup wakeup);
 
  private:
   friend struct internal::Access;
