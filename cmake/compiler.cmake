@@ -22,3 +22,9 @@ if(AMBIT_SANITIZE)
 endif()
 
 find_package(Threads REQUIRED)
+
+# Lets a target go into a shared library, such as libambit_c or a game's module, at no cost in speed.
+function(ambit_position_independent target)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+endfunction()

@@ -19,6 +19,7 @@ add_library(ambit_messages STATIC ${message_sources})
 target_include_directories(ambit_messages SYSTEM PUBLIC ${generated})
 target_link_libraries(ambit_messages PUBLIC protobuf::libprotobuf)
 target_compile_options(ambit_messages PRIVATE -w)
+ambit_position_independent(ambit_messages)
 
 if(AMBIT_WITH_GRPC)
   find_package(gRPC CONFIG REQUIRED GLOBAL)
@@ -32,6 +33,7 @@ if(AMBIT_WITH_GRPC)
   add_library(ambit_stubs STATIC ${stub_sources})
   target_link_libraries(ambit_stubs PUBLIC ambit_messages gRPC::grpc++)
   target_compile_options(ambit_stubs PRIVATE -w)
+  ambit_position_independent(ambit_stubs)
 
   # For the server alone. A game may link its own copy, and protobuf aborts on a second.
   set(health grpc/health/v1/health)

@@ -6,3 +6,4 @@ target_compile_features(ambit_client PUBLIC cxx_std_20)
 target_include_directories(ambit_client PUBLIC include PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(ambit_client PRIVATE ambit_stubs absl::flat_hash_map absl::flat_hash_set
                                            Threads::Threads)
+ambit_position_independent(ambit_client)

@@ -14,7 +14,7 @@ extern "C" {
 //   [TIMEOUT_MS]          The deadline of each call that does not give its own. 10,000.
 //   [WAIT_FOR_SERVER]     Flag: if no server is listening, keep trying until the deadline.
 //   [MAX_IN_FLIGHT]       How many ticks one world may have outstanding. 64.
-//   [WRITER_PATIENCE_MS]  How long a restored world waits for its other writers.
+//   [WRITER_PATIENCE_MS]  How long a restored world waits for its other writers. 5,000.
 ambit_code ambit_client_new(const char* address, const ambit_field* fields, size_t count,
                             ambit_client** client);
 void ambit_client_free(ambit_client* client);
@@ -27,9 +27,10 @@ ambit_code ambit_client_open_world(const ambit_client* client, const char* name,
                                    const ambit_field* fields, size_t count, ambit_world** world);
 
 // Creates the world, or opens it if it exists with the same settings. The fields above, and:
-//   [DIMENSIONS]   1 to 16. 3.
-//   [HISTORY]      How many ticks before the latest to keep for rewinding. 0.
-//   [GROUND_AXES]  The two axes that circles, sectors, polygons and tracks lie on. 0, 1.
+//   [DIMENSIONS]     1 to 16. 3.
+//   [HISTORY]        How many ticks before the latest to keep for rewinding. 0.
+//   [GROUND_AXES]    The two axes that circles, sectors, polygons and tracks lie on. 0, 1.
+//   [START_OFFLINE]  Flag: if no server is listening, succeed at once, as if in an outage.
 ambit_code ambit_client_create_world(const ambit_client* client, const char* name,
                                      const ambit_field* fields, size_t count, ambit_world** world);
 
@@ -47,7 +48,7 @@ enum {
   // One row: SERVER_VERSION, SIMD_TARGET, DISTANCE_KERNEL (texts), THREADS.
   AMBIT_INFO_SERVER = 1,
   // A row for each world: NAME, DIMENSIONS, HISTORY, GROUND_AXES (I32), EPOCH, VERSION, ENTITIES,
-  // WATCHES.
+  // WATCHES, INSTANCE (new each time the server starts).
   AMBIT_INFO_WORLDS = 2,
   // The same for one world.
   AMBIT_INFO_WORLD = 3,

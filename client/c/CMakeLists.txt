@@ -1,0 +1,30 @@
+# The C interface: one shared library, which exports only ambit_*.
+file(GLOB sources CONFIGURE_DEPENDS src/*.cc)
+add_library(ambit_c SHARED ${sources})
+add_library(ambit::c ALIAS ambit_c)
+set_target_properties(
+  ambit_c PROPERTIES EXPORT_NAME c SOVERSION 1 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+                     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+target_include_directories(
+  ambit_c PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  PRIVATE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_options(ambit_c PRIVATE -fexceptions)
+ambit_position_independent(ambit_c)
+set_source_files_properties(
+  src/boundary.cc PROPERTIES COMPILE_DEFINITIONS AMBIT_LIBRARY_VERSION="${PROJECT_VERSION}")
+# It is never unloaded, because gRPC's threads outlive every handle.
+target_link_options(
+  ambit_c PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--as-needed
+  LINKER:-z,nodelete LINKER:-z,defs)
+
+# The cases of ambit_key_name().
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/ambit/c/keys.h)
+file(STRINGS include/ambit/c/keys.h keys REGEX "^  AMBIT_")
+foreach(key IN LISTS keys)
+  string(REGEX REPLACE "^  AMBIT_([A-Z_]+).*" "\\1" key "${key}")
+  string(TOLOWER ${key} name)
+  string(APPEND cases "case AMBIT_${key}: return \"${name}\";\n")
+endforeach()
+file(CONFIGURE OUTPUT key_names.inc CONTENT "${cases}")
+
+include(${CMAKE_CURRENT_SOURCE_DIR}/private_protobuf.cmake)

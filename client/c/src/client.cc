@@ -1,0 +1,237 @@
+#include "ambit/c/client.h"
+
+#include <algorithm>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "client/c/src/field_reader.h"
+#include "client/c/src/field_values.h"
+#include "client/c/src/handles.h"
+
+// NOLINTBEGIN(readability-identifier-naming)
+struct ambit_client {
+  ambit::Client client;
+};
+
+struct ambit_info {
+  template <typename... Row>
+  using RowsOf = std::variant<std::vector<Row>...>;
+
+  RowsOf<ambit::ServerInfo, ambit::WorldInfo, ambit::Body, ambit::TrackInfo> rows;
+};
+// NOLINTEND(readability-identifier-naming)
+
+namespace ambit::c {
+namespace {
+
+std::string NameOf(const char* text, const char* field) { return &Require(text, field); }
+
+WorldOptions ReadWorldOptions(FieldReader& in) {
+  return {.grace = in.Milliseconds(AMBIT_GRACE_MS), .recover = in.Flag(AMBIT_RECOVER, true)};
+}
+
+WorldSettings ReadSettings(FieldReader& in) {
+  WorldSettings settings;
+  settings.dimensions = in.Maybe<int32_t>(AMBIT_DIMENSIONS).value_or(settings.dimensions);
+  settings.history = in.Maybe<int32_t>(AMBIT_HISTORY).value_or(settings.history);
+  if (in.Has(AMBIT_GROUND_AXES)) {
+    std::ranges::copy(in.Array<int32_t>(AMBIT_GROUND_AXES, 2), settings.ground_axes.begin());
+  }
+  return settings;
+}
+
+ambit_info Describe(const Client& client, int32_t kind, const char* world) {
+  switch (kind) {
+    case AMBIT_INFO_SERVER:
+      return {std::vector{Take(client.GetServerInfo())}};
+    case AMBIT_INFO_WORLDS:
+      return {Take(client.ListWorlds())};
+    case AMBIT_INFO_WORLD:
+      return {std::vector{Take(client.GetWorldInfo(NameOf(world, "world")))}};
+    case AMBIT_INFO_BODIES:
+      return {Take(client.GetBodies(NameOf(world, "world")))};
+    case AMBIT_INFO_TRACKS:
+      return {Take(client.GetTracks(NameOf(world, "world")))};
+    case AMBIT_INFO_TRACK_SUMMARIES:
+      return {Take(client.GetWorldInfo(NameOf(world, "world"))).tracks};
+    default:
+      RefuseKind(kind);
+  }
+}
+
+ambit_field RowField(const ServerInfo& server, ambit_key key) {
+  switch (key) {
+    case AMBIT_SERVER_VERSION:
+      return FieldOf(server.version);
+    case AMBIT_SIMD_TARGET:
+      return FieldOf(server.simd_target);
+    case AMBIT_DISTANCE_KERNEL:
+      return FieldOf(server.distance_kernel);
+    case AMBIT_THREADS:
+      return FieldOf(server.threads);
+    default:
+      RefuseKey(key);
+  }
+}
+
+ambit_field RowField(const WorldInfo& world, ambit_key key) {
+  switch (key) {
+    case AMBIT_NAME:
+      return FieldOf(world.name);
+    case AMBIT_DIMENSIONS:
+      return FieldOf(world.settings.dimensions);
+    case AMBIT_HISTORY:
+      return FieldOf(world.settings.history);
+    case AMBIT_GROUND_AXES:
+      return FieldOf(world.settings.ground_axes);
+    case AMBIT_EPOCH:
+      return FieldOf(world.epoch);
+    case AMBIT_VERSION:
+      return FieldOf(world.version);
+    case AMBIT_ENTITIES:
+      return FieldOf(world.entities);
+    case AMBIT_WATCHES:
+      return FieldOf(world.watches);
+    case AMBIT_INSTANCE:
+      return FieldOf(world.instance);
+    default:
+      RefuseKey(key);
+  }
+}
+
+ambit_field RowField(const Body& body, ambit_key key) {
+  switch (key) {
+    case AMBIT_NAME:
+      return FieldOf(body.name);
+    case AMBIT_CENTER:
+      return FieldOf(body.centers);
+    case AMBIT_RADIUS:
+      return FieldOf(body.radii);
+    default:
+      RefuseKey(key);
+  }
+}
+
+ambit_field RowField(const TrackInfo& info, ambit_key key) {
+  switch (key) {
+    case AMBIT_NAME:
+      return FieldOf(info.track.name);
+    case AMBIT_POINTS:
+      return FieldOf(info.track.points);
+    case AMBIT_BEZIER:
+      return FieldOf(info.track.bezier);
+    case AMBIT_LEFT:
+      return FieldOf(info.track.left);
+    case AMBIT_RIGHT:
+      return FieldOf(info.track.right);
+    case AMBIT_OPEN:
+      return FieldOf(info.track.open);
+    case AMBIT_SPACING:
+      return FieldOf(info.track.spacing);
+    case AMBIT_RACING_LINE:
+      return FieldOf(info.track.racing_line);
+    case AMBIT_PARENT:
+      return FieldOf(info.track.parent);
+    case AMBIT_PARENT_ALONGS:
+      return FieldOf(info.track.parent_alongs);
+    case AMBIT_LENGTH:
+      return FieldOf(info.length);
+    case AMBIT_SEGMENTS:
+      return FieldOf(info.segments);
+    default:
+      RefuseKey(key);
+  }
+}
+
+}  // namespace
+}  // namespace ambit::c
+
+using namespace ambit::c;
+
+ambit_code ambit_client_new(const char* address, const ambit_field* fields, size_t count,
+                            ambit_client** client) {
+  return Guard([&] {
+    ambit_client*& made = Output(client, "client");
+    FieldReader in(fields, count);
+    ambit::ClientOptions options;
+    options.timeout = in.Milliseconds(AMBIT_TIMEOUT_MS).value_or(options.timeout);
+    options.wait_for_server = in.Flag(AMBIT_WAIT_FOR_SERVER);
+    options.max_in_flight = in.Maybe<uint64_t>(AMBIT_MAX_IN_FLIGHT).value_or(options.max_in_flight);
+    options.writer_patience =
+        in.Milliseconds(AMBIT_WRITER_PATIENCE_MS).value_or(options.writer_patience);
+    in.Finish();
+    made = new ambit_client{
+        ambit::Client(address != nullptr ? address : ambit::kDefaultAddress, options)};
+  });
+}
+
+void ambit_client_free(ambit_client* client) { delete client; }
+
+ambit_code ambit_client_open_world(const ambit_client* client, const char* name,
+                                   const ambit_field* fields, size_t count, ambit_world** world) {
+  return Guard([&] {
+    ambit_world*& made = Output(world, "world");
+    FieldReader in(fields, count);
+    const ambit::WorldOptions options = ReadWorldOptions(in);
+    in.Finish();
+    made = new ambit_world{
+        Take(Require(client, "client").client.OpenWorld(NameOf(name, "name"), options))};
+  });
+}
+
+ambit_code ambit_client_create_world(const ambit_client* client, const char* name,
+                                     const ambit_field* fields, size_t count, ambit_world** world) {
+  return Guard([&] {
+    ambit_world*& made = Output(world, "world");
+    FieldReader in(fields, count);
+    const ambit::WorldSettings settings = ReadSettings(in);
+    ambit::WorldOptions options = ReadWorldOptions(in);
+    options.start_offline = in.Flag(AMBIT_START_OFFLINE);
+    in.Finish();
+    made = new ambit_world{Take(
+        Require(client, "client").client.CreateWorld(NameOf(name, "name"), settings, options))};
+  });
+}
+
+ambit_code ambit_client_delete_world(const ambit_client* client, const char* name) {
+  return Guard([&] { Check(Require(client, "client").client.DeleteWorld(NameOf(name, "name"))); });
+}
+
+ambit_code ambit_client_subscribe(const ambit_client* client, const char* world,
+                                  const ambit_field* fields, size_t count,
+                                  ambit_subscription** subscription) {
+  return Guard([&] {
+    ambit_subscription*& made = Output(subscription, "subscription");
+    FieldReader in(fields, count);
+    const ambit::SubscriptionOptions options{.positions = in.Flag(AMBIT_KEEP_POSITIONS),
+                                             .recover = in.Flag(AMBIT_RECOVER, true)};
+    in.Finish();
+    made = new ambit_subscription{
+        Take(Require(client, "client").client.Subscribe(NameOf(world, "world"), options))};
+  });
+}
+
+ambit_code ambit_client_describe(const ambit_client* client, int32_t kind, const char* world,
+                                 ambit_info** info, size_t* rows) {
+  return Guard([&] {
+    ambit_info*& made = Output(info, "info");
+    size_t& size = Output(rows, "rows");
+    made = new ambit_info(Describe(Require(client, "client").client, kind, world));
+    size = std::visit([](const auto& held) { return held.size(); }, made->rows);
+  });
+}
+
+ambit_code ambit_info_get(const ambit_info* info, size_t row, ambit_key key, ambit_field* value) {
+  return Give(key, value, [&] {
+    return std::visit(
+        [&](const auto& rows) {
+          if (row >= rows.size()) Refuse("row", std::to_string(row) + " is past the last");
+          return RowField(rows[row], key);
+        },
+        Require(info, "info").rows);
+  });
+}
+
+void ambit_info_free(ambit_info* info) { delete info; }

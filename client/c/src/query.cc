@@ -1,0 +1,236 @@
+#include "ambit/c/query.h"
+
+#include <array>
+#include <string>
+#include <utility>
+
+#include "client/c/src/field_reader.h"
+#include "client/c/src/field_values.h"
+#include "client/c/src/handles.h"
+
+struct ambit_tracker {  // NOLINT(readability-identifier-naming)
+  ambit::ContactTracker tracker;
+};
+
+namespace ambit::c {
+namespace {
+
+template <typename Kind>
+void ReadColumns(FieldReader& in, Kind& query) {
+  using Options = QueryOptions<Kind>;
+  static constexpr std::array<std::pair<uint32_t, Kind& (Options::*)()>, 14> kColumns = {{
+      {AMBIT_WITH_POSITIONS, &Options::WithPositions},
+      {AMBIT_WITH_RADII, &Options::WithRadii},
+      {AMBIT_WITH_TAGS, &Options::WithTags},
+      {AMBIT_WITH_VELOCITIES, &Options::WithVelocities},
+      {AMBIT_WITH_ORIENTATIONS, &Options::WithOrientations},
+      {AMBIT_WITH_BODIES, &Options::WithBodies},
+      {AMBIT_WITH_CONTACTS, &Options::WithContacts},
+      {AMBIT_WITH_GROUPS, &Options::WithGroups},
+      {AMBIT_WITH_PHASES, &Options::WithPhases},
+      {AMBIT_WITH_SIGHTS, &Options::WithSights},
+      {AMBIT_WITH_VISIBLE_RANGES, &Options::WithVisibleRanges},
+      {AMBIT_WITH_TRACKS, &Options::WithTracks},
+      {AMBIT_WITH_PLACES, &Options::WithPlaces},
+      {AMBIT_WITH_LINE_OFFSETS, &Options::WithLineOffsets},
+  }};
+  uint32_t mask = in.Maybe<uint32_t>(AMBIT_WITH).value_or(0);
+  const auto take = [&mask](uint32_t bit) { return (std::exchange(mask, mask & ~bit) & bit) != 0; };
+  for (const auto& [bit, with] : kColumns) {
+    if (take(bit)) (query.*with)();
+  }
+  if constexpr (requires { query.WithDistances(); }) {
+    if (take(AMBIT_WITH_DISTANCES)) query.WithDistances();
+  }
+  if (mask != 0) Refuse("with", "has a bit that is no column of this query");
+}
+
+// Reads what every kind takes, which is the last of its fields.
+template <typename Kind>
+Kind WithOptions(Kind query, FieldReader& in) {
+  if (in.Has(AMBIT_WHERE)) {
+    for (const ambit_region* region : in.Regions(AMBIT_WHERE)) query.Where(region->region());
+  }
+  if (in.IsEach(AMBIT_ANCHOR)) {
+    query.ForEach(in.Array<EntityId>(AMBIT_ANCHOR));
+  } else if (in.Has(AMBIT_ANCHOR)) {
+    query.For(in.One<EntityId>(AMBIT_ANCHOR));
+  }
+  if (in.Has(AMBIT_LIMIT)) query.Limit(in.One<uint32_t>(AMBIT_LIMIT));
+  if (in.Flag(AMBIT_COUNT_ONLY)) query.CountOnly();
+  if (in.Has(AMBIT_AT_VERSION)) {
+    query.AtVersion(in.One<uint64_t>(AMBIT_AT_VERSION));
+  } else if (in.Has(AMBIT_AT_FRAME)) {
+    query.AtFrame(in.One<uint64_t>(AMBIT_AT_FRAME));
+  } else if (in.Has(AMBIT_AT_TIME)) {
+    query.AtTime(in.One<double>(AMBIT_AT_TIME));
+  }
+  if (in.Has(AMBIT_AHEAD)) query.Ahead(in.One<double>(AMBIT_AHEAD));
+  ReadColumns(in, query);
+  in.Finish();
+  return query;
+}
+
+Query ReadSelect(FieldReader& in) {
+  Query query;
+  if (in.Flag(AMBIT_INCLUDE_ANCHOR)) query.IncludeAnchor();
+  if (in.Flag(AMBIT_CONSERVATIVE)) query.Conservative();
+  const int order = in.Choice(AMBIT_ORDER, AMBIT_ORDER_DISTANCE);
+  if (order == AMBIT_ORDER_ID) query.OrderById();
+  if (order == AMBIT_ORDER_DISTANCE) query.OrderByDistance();
+  if (in.Has(AMBIT_FROM)) query.From(in.Points(AMBIT_FROM));
+  if (in.Has(AMBIT_WITHIN)) query.Within(in.Number<double>(AMBIT_WITHIN));
+  return query;
+}
+
+template <typename Kind>
+Query Placed(Kind query, FieldReader& in) {
+  const int placement = in.Choice(AMBIT_PLACEMENT, AMBIT_PLACEMENT_TURNED);
+  if (placement == AMBIT_PLACEMENT_ANCHORED) query.Anchored();
+  if (placement == AMBIT_PLACEMENT_TURNED) query.Turned();
+  return query;
+}
+
+Cast ReadCast(FieldReader& in) {
+  Cast cast(in.Points(AMBIT_FROM), in.Points(AMBIT_TO));
+  if (in.Has(AMBIT_RADIUS)) cast.Radius(in.Number<double>(AMBIT_RADIUS));
+  if (in.Has(AMBIT_BODY)) cast.Body(in.Text(AMBIT_BODY), in.Orientations());
+  return cast;
+}
+
+Fit ReadFit(FieldReader& in) {
+  if (!in.Has(AMBIT_BODY)) return Fit(in.OneShape(AMBIT_SHAPE));
+  return {in.Text(AMBIT_BODY), in.Points(AMBIT_POSITION), in.Orientations()};
+}
+
+Pairs ReadPairs(FieldReader& in) {
+  Pairs pairs;
+  const auto masks = in.ArrayOrNone<uint64_t>(AMBIT_LAYERS);
+  if (masks.size() % 2 != 0) FieldReader::RefuseSize(AMBIT_LAYERS, masks.size(), "2 for each");
+  for (size_t i = 0; i < masks.size(); i += 2) pairs.Layer(masks[i], masks[i + 1]);
+  if (in.Has(AMBIT_SECONDS)) pairs.Within(in.One<double>(AMBIT_SECONDS));
+  return pairs;
+}
+
+Project ReadProject(FieldReader& in) {
+  Project project(in.Text(AMBIT_TRACK), in.Array<double>(AMBIT_POINTS));
+  if (in.Flag(AMBIT_FOLLOW)) project.Follow();
+  if (in.Has(AMBIT_ALONG)) project.FollowFrom(in.Array<double>(AMBIT_ALONG));
+  return project;
+}
+
+Neighbors ReadNeighbors(FieldReader& in) {
+  Neighbors neighbors(in.Ids(AMBIT_ANCHOR));
+  if (in.Flag(AMBIT_BEHIND)) neighbors.Behind();
+  if (in.Has(AMBIT_WITHIN)) neighbors.Within(in.Number<double>(AMBIT_WITHIN));
+  if (in.Flag(AMBIT_WHOLE_FAMILY)) neighbors.WholeFamily();
+  return neighbors;
+}
+
+Overtake ReadOvertake(FieldReader& in) {
+  Overtake overtake(in.Ids(AMBIT_ANCHOR));
+  if (in.Has(AMBIT_WITHIN)) overtake.Within(in.Number<double>(AMBIT_WITHIN));
+  if (in.Has(AMBIT_CLEARANCE)) overtake.Clearance(in.Number<double>(AMBIT_CLEARANCE));
+  if (in.Has(AMBIT_LEAD)) overtake.Lead(in.Number<double>(AMBIT_LEAD));
+  return overtake;
+}
+
+Steer ReadSteer(FieldReader& in) {
+  Steer steer =
+      in.Has(AMBIT_LEAD_DISTANCE)
+          ? Steer::ByDistance(in.Ids(AMBIT_ANCHOR), in.Number<TrackDistance>(AMBIT_LEAD_DISTANCE))
+          : Steer(in.Ids(AMBIT_ANCHOR), in.Number<double>(AMBIT_LEAD));
+  if (in.Has(AMBIT_CROSS)) steer.Cross(in.Number<double>(AMBIT_CROSS));
+  return steer;
+}
+
+Query ReadKind(int32_t kind, FieldReader& in) {
+  switch (kind) {
+    case AMBIT_ASK_SELECT:
+      return ReadSelect(in);
+    case AMBIT_ASK_CAST:
+      return Placed(ReadCast(in), in);
+    case AMBIT_ASK_LINE_OF_SIGHT:
+      return LineOfSight(in.Ids(AMBIT_ANCHOR), in.Ids(AMBIT_OTHER_ID));
+    case AMBIT_ASK_COURSE:
+      return Course(in.Ids(AMBIT_ANCHOR), in.Points(AMBIT_VELOCITY),
+                    in.Number<double>(AMBIT_SECONDS));
+    case AMBIT_ASK_FIT:
+      return Placed(ReadFit(in), in);
+    case AMBIT_ASK_TOUCH:
+      return Touch(in.Ids(AMBIT_ANCHOR), in.Ids(AMBIT_OTHER_ID));
+    case AMBIT_ASK_PAIRS:
+      return ReadPairs(in);
+    case AMBIT_ASK_PROJECT:
+      return ReadProject(in);
+    case AMBIT_ASK_LOCATE:
+      return Locate(in.Text(AMBIT_TRACK), in.Places());
+    case AMBIT_ASK_STANDINGS:
+      return Standings(in.Text(AMBIT_TRACK));
+    case AMBIT_ASK_GAP:
+      return Gap(in.Ids(AMBIT_ANCHOR), in.Ids(AMBIT_OTHER_ID));
+    case AMBIT_ASK_NEIGHBORS:
+      return ReadNeighbors(in);
+    case AMBIT_ASK_OVERTAKE:
+      return ReadOvertake(in);
+    case AMBIT_ASK_STEER:
+      return ReadSteer(in);
+    default:
+      RefuseKind(kind);
+  }
+}
+
+template <typename Kind>
+void Ask(const Kind& query, ambit_tick* tick, uint32_t* number) {
+  const QueryTicket ticket = Take(Require(tick, "tick").tick.Ask(query));
+  if (number != nullptr) *number = ticket.index;
+}
+
+}  // namespace
+}  // namespace ambit::c
+
+using namespace ambit::c;
+
+ambit_code ambit_tick_ask(ambit_tick* tick, int32_t kind, const ambit_field* fields, size_t count,
+                          uint32_t* query) {
+  return Guard([&] {
+    FieldReader in(fields, count);
+    Ask(WithOptions(ReadKind(kind, in), in), tick, query);
+  });
+}
+
+ambit_code ambit_tracker_new(const ambit_field* fields, size_t count, ambit_tracker** tracker) {
+  return Guard([&] {
+    ambit_tracker*& made = Output(tracker, "tracker");
+    FieldReader in(fields, count);
+    made = new ambit_tracker{ambit::ContactTracker(WithOptions(ReadPairs(in), in))};
+  });
+}
+
+void ambit_tracker_free(ambit_tracker* tracker) { delete tracker; }
+
+ambit_code ambit_tracker_ask(const ambit_tracker* tracker, ambit_tick* tick, uint32_t* query) {
+  return Guard([&] { Ask(Require(tracker, "tracker").tracker.NextQuery(), tick, query); });
+}
+
+ambit_code ambit_tracker_apply(ambit_tracker* tracker, const ambit_reply* reply, uint32_t query) {
+  return Guard([&] { Check(Require(tracker, "tracker").tracker.Apply(AnswersOf(reply, query))); });
+}
+
+ambit_code ambit_tracker_get(const ambit_tracker* tracker, ambit_key key, ambit_field* value) {
+  return Give(key, value, [&] {
+    const ambit::ContactTracker& held = Require(tracker, "tracker").tracker;
+    switch (key) {
+      case AMBIT_TOUCHING:
+        return FieldOf(held.touching());
+      case AMBIT_BEGUN:
+        return FieldOf(held.begun());
+      case AMBIT_ENDED:
+        return FieldOf(held.ended());
+      case AMBIT_BEGUN_ROW:
+        return FieldOf(held.begun_rows());
+      default:
+        RefuseKey(key);
+    }
+  });
+}

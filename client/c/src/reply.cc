@@ -1,0 +1,234 @@
+#include "ambit/c/reply.h"
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "client/c/src/field_values.h"
+#include "client/c/src/handles.h"
+#include "client/cpp/src/access.h"
+#include "client/cpp/src/reply_data.h"
+
+namespace ambit::c {
+namespace {
+
+using internal::Access;
+using internal::AnswersData;
+
+ambit_text TextOf(const std::string& text) { return {text.c_str(), text.size()}; }
+
+// A column of names, as those that differ and an index for each row.
+struct IndexedNames {
+  explicit IndexedNames(const std::vector<std::string>& column) {
+    std::unordered_map<std::string_view, uint32_t> known;
+    indexes.reserve(column.size());
+    for (const std::string& name : column) {
+      const auto [entry, is_new] = known.try_emplace(name, names.size());
+      if (is_new) names.push_back(TextOf(name));
+      indexes.push_back(entry->second);
+    }
+  }
+
+  std::vector<ambit_text> names;
+  std::vector<uint32_t> indexes;
+};
+
+// The columns that the C++ SDK keeps in another form.
+struct DerivedColumns {
+  explicit DerivedColumns(const AnswersData& answers)
+      : counts(answers.starts.size() - 1), bodies(answers.bodies), tracks(answers.tracks) {
+    for (size_t q = 0; q < counts.size(); ++q)
+      counts[q] = answers.starts[q + 1] - answers.starts[q];
+    for (const auto& [question, status] : answers.failures) {
+      failed.push_back(question);
+      codes.push_back(static_cast<ambit_code>(status.code()));
+      messages.push_back(TextOf(status.message()));
+    }
+  }
+
+  std::vector<uint32_t> counts;
+  IndexedNames bodies;
+  IndexedNames tracks;
+  std::vector<uint32_t> failed;
+  std::vector<ambit_code> codes;
+  std::vector<ambit_text> messages;
+};
+
+}  // namespace
+}  // namespace ambit::c
+
+struct ambit_reply {  // NOLINT(readability-identifier-naming)
+  ambit::Reply reply;
+  size_t queries;
+  mutable std::mutex mutex = {};
+  // By query, made when first wanted.
+  mutable std::map<uint32_t, ambit::c::DerivedColumns> derived = {};
+};
+
+namespace ambit::c {
+namespace {
+
+ambit_field ColumnOf(const ambit_reply* reply, uint32_t query, ambit_key key) {
+  const AnswersData& answers = Access::Data(AnswersOf(reply, query));
+  Check(answers.status);
+  const auto derived = [&]() -> const DerivedColumns& {
+    const std::lock_guard lock(reply->mutex);
+    return reply->derived.try_emplace(query, answers).first->second;
+  };
+  switch (key) {
+    case AMBIT_COUNT:
+      return FieldOf(derived().counts);
+    case AMBIT_FAILED:
+      return FieldOf(derived().failed);
+    case AMBIT_FAILED_CODE:
+      return FieldOf(derived().codes);
+    case AMBIT_FAILED_MESSAGE:
+      return FieldOf(derived().messages);
+    case AMBIT_BODY:
+      return FieldOf(derived().bodies.names);
+    case AMBIT_BODY_INDEX:
+      return FieldOf(derived().bodies.indexes);
+    case AMBIT_TRACK:
+      return FieldOf(derived().tracks.names);
+    case AMBIT_TRACK_INDEX:
+      return FieldOf(derived().tracks.indexes);
+    case AMBIT_START:
+      return FieldOf(answers.starts);
+    case AMBIT_REPORT:
+      return FieldOf(answers.report);
+    case AMBIT_ID:
+      return FieldOf(answers.ids);
+    case AMBIT_POSITION:
+      return FieldOf(answers.positions);
+    case AMBIT_RADIUS:
+      return FieldOf(answers.radii);
+    case AMBIT_TAGS:
+      return FieldOf(answers.tags);
+    case AMBIT_DISTANCE:
+      return FieldOf(answers.distances);
+    case AMBIT_VELOCITY:
+      return FieldOf(answers.velocities);
+    case AMBIT_ORIENTATION:
+      return FieldOf(answers.orientations);
+    case AMBIT_FRACTION:
+      return FieldOf(answers.fractions);
+    case AMBIT_TIME:
+      return FieldOf(answers.times);
+    case AMBIT_OTHER_ID:
+      return FieldOf(answers.other_ids);
+    case AMBIT_BEGUN:
+      return FieldOf(answers.begun);
+    case AMBIT_FIRST_SPHERE:
+      return FieldOf(answers.first_spheres);
+    case AMBIT_SECOND_SPHERE:
+      return FieldOf(answers.second_spheres);
+    case AMBIT_CONTACT_POINT:
+      return FieldOf(answers.contact_points);
+    case AMBIT_NORMAL:
+      return FieldOf(answers.normals);
+    case AMBIT_DEPTH:
+      return FieldOf(answers.depths);
+    case AMBIT_GROUP:
+      return FieldOf(answers.groups);
+    case AMBIT_PHASE:
+      return FieldOf(answers.phases);
+    case AMBIT_SIGHT:
+      return FieldOf(answers.sights);
+    case AMBIT_VISIBLE_RANGE:
+      return FieldOf(answers.visible_ranges);
+    case AMBIT_TRACK_DISTANCE:
+      return FieldOf(answers.track_distances);
+    case AMBIT_CROSS:
+      return FieldOf(answers.crosses);
+    case AMBIT_ALONG:
+      return FieldOf(answers.alongs);
+    case AMBIT_OFFSET:
+      return FieldOf(answers.offsets);
+    case AMBIT_SURFACE:
+      return FieldOf(answers.surfaces);
+    case AMBIT_LINE_OFFSET:
+      return FieldOf(answers.line_offsets);
+    case AMBIT_GAP:
+      return FieldOf(answers.gaps);
+    case AMBIT_GAP_DISTANCE:
+      return FieldOf(answers.gap_distances);
+    case AMBIT_FREE_WIDTHS:
+      return FieldOf(answers.free_widths);
+    case AMBIT_STEERING_POINTS:
+      return FieldOf(answers.steering_points);
+    case AMBIT_GROUND_POINT:
+      return FieldOf(answers.ground_points);
+    default:
+      RefuseKey(key);
+  }
+}
+
+}  // namespace
+
+ambit_reply* NewReply(Reply reply) {
+  const size_t queries = Access::Data(reply).answers.size();
+  return new ambit_reply{std::move(reply), queries};
+}
+
+Answers AnswersOf(const ambit_reply* reply, uint32_t query) {
+  if (query >= Require(reply, "reply").queries) {
+    Refuse("query",
+           std::to_string(query) + " is not one of the tick's " + std::to_string(reply->queries));
+  }
+  return reply->reply[QueryTicket{query}];
+}
+
+}  // namespace ambit::c
+
+using namespace ambit::c;
+
+void ambit_reply_free(ambit_reply* reply) { delete reply; }
+
+ambit_code ambit_reply_get(const ambit_reply* reply, ambit_key key, ambit_field* value) {
+  return Give(key, value, [&] {
+    const ambit::Reply& held = Require(reply, "reply").reply;
+    switch (key) {
+      case AMBIT_SEQUENCE:
+        return FieldOf(held.sequence());
+      case AMBIT_QUERIES:
+        return FieldOf(reply->queries);
+      case AMBIT_OWNERSHIP_BEGUN:
+        return FieldOf(held.ownership_begun());
+      case AMBIT_RECOVERED:
+        return FieldOf(held.recovered());
+      case AMBIT_RESTORING:
+        return FieldOf(held.restoring());
+      case AMBIT_UNKNOWN_REMOVES:
+        return FieldOf(held.unknown_removes());
+      case AMBIT_UNKNOWN_PATCHES:
+        return FieldOf(held.unknown_patches());
+      case AMBIT_UNKNOWN_MOVES:
+        return FieldOf(held.unknown_moves());
+      case AMBIT_UNKNOWN_PLACINGS:
+        return FieldOf(held.unknown_placings());
+      default:
+        return ReportField(held, key);
+    }
+  });
+}
+
+ambit_code ambit_reply_status(const ambit_reply* reply, uint32_t query, size_t question) {
+  return Guard([&] {
+    const ambit::Answers answers = AnswersOf(reply, query);
+    Check(answers.status());
+    if (question >= answers.size()) {
+      Refuse("question", std::to_string(question) + " is not one of the query's " +
+                             std::to_string(answers.size()));
+    }
+    Check(answers[question].status);
+  });
+}
+
+ambit_code ambit_reply_column(const ambit_reply* reply, uint32_t query, ambit_key key,
+                              ambit_field* column) {
+  return Give(key, column, [&] { return ColumnOf(reply, query, key); });
+}

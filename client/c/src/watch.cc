@@ -1,0 +1,163 @@
+#include "ambit/c/watch.h"
+
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "client/c/src/field_reader.h"
+#include "client/c/src/field_values.h"
+#include "client/c/src/handles.h"
+#include "client/cpp/src/access.h"
+
+namespace ambit::c {
+namespace {
+
+// Reads the last of a call's fields.
+WatchSpec ReadSpec(FieldReader& in) {
+  WatchSpec spec(in.OneRegion(AMBIT_WHERE));
+  if (in.IsEach(AMBIT_ANCHOR)) {
+    spec.ForEach(in.Array<EntityId>(AMBIT_ANCHOR));
+  } else if (in.Has(AMBIT_ANCHOR)) {
+    spec.For(in.One<EntityId>(AMBIT_ANCHOR));
+  }
+  if (in.Flag(AMBIT_INCLUDE_ANCHOR)) spec.IncludeAnchor();
+  if (in.Has(AMBIT_MARGIN)) spec.LeaveMargin(in.Number<double>(AMBIT_MARGIN));
+  if (in.Has(AMBIT_STAY_WHILE)) spec.StayWhile(in.OneRegion(AMBIT_STAY_WHILE));
+  if (in.Has(AMBIT_CAP)) spec.Cap(in.Number<uint32_t>(AMBIT_CAP));
+  spec.Bands(in.RealsOrNone(AMBIT_BAND_LIMITS));
+  if (in.Has(AMBIT_FROM)) spec.From(in.Points(AMBIT_FROM));
+  if (in.Has(AMBIT_ALWAYS)) spec.Always(in.IdLists(AMBIT_ALWAYS, AMBIT_ALWAYS_COUNT));
+  in.Finish();
+  return spec;
+}
+
+// Holds the watches of many handles side by side, and then gives them back.
+class Loan {
+ public:
+  explicit Loan(std::span<const ambit_watch* const> handles) : handles_(handles) {
+    watches_.reserve(handles.size());
+    for (const ambit_watch* handle : handles) watches_.push_back(std::move(handle->watch));
+  }
+  Loan(const Loan&) = delete;
+  Loan& operator=(const Loan&) = delete;
+  ~Loan() {
+    // Backwards, because a handle that is listed twice had nothing to lend the second time.
+    for (size_t i = handles_.size(); i-- > 0;) handles_[i]->watch = std::move(watches_[i]);
+  }
+
+  std::span<const Watch> watches() const {
+    for (const Watch& watch : watches_) {
+      if (!internal::Access::Data(watch)) Refuse("watch", "has the same handle twice");
+    }
+    return watches_;
+  }
+
+ private:
+  std::span<const ambit_watch* const> handles_;
+  std::vector<Watch> watches_;
+};
+
+ambit_field HandOver(std::vector<Watch> watches, std::vector<ambit_watch*>& handles) {
+  std::vector<std::unique_ptr<ambit_watch>> owned;
+  owned.reserve(watches.size());
+  for (Watch& watch : watches) owned.emplace_back(new ambit_watch{std::move(watch)});
+  handles.resize(owned.size());
+  for (size_t i = 0; i < owned.size(); ++i) handles[i] = owned[i].release();
+  ambit_field field = FieldOf(handles);
+  field.key = AMBIT_WATCH;
+  return field;
+}
+
+// `owner` is a Tick or a Subscription.
+template <typename Owner>
+void Edit(Owner& owner, int32_t kind, FieldReader in, std::vector<ambit_watch*>& handles,
+          ambit_field* added) {
+  switch (kind) {
+    case AMBIT_WATCH_ADD: {
+      ambit_field& made = Require(added, "added");
+      const auto keys = in.ArrayOrNone<WatchKey>(AMBIT_KEY);
+      const WatchSpec spec = ReadSpec(in);
+      made = HandOver(
+          Take(in.Has(AMBIT_KEY) ? owner.AddWatches(keys, spec) : owner.AddWatches(spec)), handles);
+      return;
+    }
+    case AMBIT_WATCH_CHANGE: {
+      const Loan loan(in.Watches(AMBIT_WATCH));
+      return Check(owner.ChangeWatches(loan.watches(), ReadSpec(in)));
+    }
+    case AMBIT_WATCH_DROP: {
+      const auto dropped = in.Watches(AMBIT_WATCH);
+      in.Finish();
+      for (const ambit_watch* handle : dropped) owner.DropWatch(handle->watch);
+      return;
+    }
+    case AMBIT_WATCH_FOLLOW:
+      if constexpr (requires { owner.FollowAll({}); }) {
+        ambit_field& made = Require(added, "added");
+        const auto keys = in.Array<WatchKey>(AMBIT_KEY);
+        in.Finish();
+        made = HandOver(Take(owner.FollowAll(keys)), handles);
+        return;
+      }
+      [[fallthrough]];
+    default:
+      RefuseKind(kind);
+  }
+}
+
+}  // namespace
+}  // namespace ambit::c
+
+using namespace ambit::c;
+
+ambit_code ambit_tick_watch(ambit_tick* tick, int32_t kind, const ambit_field* fields, size_t count,
+                            ambit_field* added) {
+  if (added != nullptr) *added = {};
+  return Guard([&] {
+    ambit_tick& held = Require(tick, "tick");
+    Edit(held.tick, kind, {fields, count}, held.added, added);
+  });
+}
+
+ambit_code ambit_subscription_watch(ambit_subscription* subscription, int32_t kind,
+                                    const ambit_field* fields, size_t count, ambit_field* added) {
+  if (added != nullptr) *added = {};
+  return Guard([&] {
+    ambit_subscription& held = Require(subscription, "subscription");
+    Edit(held.subscription, kind, {fields, count}, held.added, added);
+  });
+}
+
+void ambit_watch_free(ambit_watch* watch) { delete watch; }
+
+ambit_code ambit_watch_get(const ambit_watch* watch, ambit_key key, ambit_field* value) {
+  return Give(key, value, [&] {
+    const ambit::Watch& held = Require(watch, "watch").watch;
+    switch (key) {
+      case AMBIT_KEY:
+        return FieldOf(held.key());
+      case AMBIT_ACTIVE:
+        return FieldOf(held.active());
+      case AMBIT_ENDED:
+        return FieldOf(held.ended());
+      case AMBIT_ID:
+        return FieldOf(held.members());
+      case AMBIT_BAND:
+        return FieldOf(held.bands());
+      default:
+        RefuseKey(key);
+    }
+  });
+}
+
+ambit_code ambit_watch_band(const ambit_watch* watch, uint64_t id, int32_t* band) {
+  return Guard([&] {
+    Require(band, "band") = -1;
+    *band = Require(watch, "watch").watch.band(id).value_or(-1);
+  });
+}
+
+ambit_code ambit_watch_status(const ambit_watch* watch) {
+  return Guard([&] { Check(Require(watch, "watch").watch.status()); });
+}
