@@ -1,0 +1,247 @@
+"""The numbers of the C interface that the package does not export."""
+
+from enum import IntEnum
+
+
+class Type(IntEnum):
+    U8 = 1
+    I32 = 2
+    U32 = 3
+    I64 = 4
+    U64 = 5
+    F32 = 6
+    F64 = 7
+    CHAR = 8
+    TEXT = 9
+    REGION = 10
+    WATCH = 11
+
+
+class Flag(IntEnum):
+    INLINE = 1
+    EACH = 2
+    XYZW = 4
+
+
+class Info(IntEnum):
+    SERVER = 1
+    WORLDS = 2
+    WORLD = 3
+    BODIES = 4
+    TRACKS = 5
+    TRACK_SUMMARIES = 6
+
+
+class Write(IntEnum):
+    UPSERT = 1
+    REMOVE = 2
+    SET = 3
+    TELEPORT = 4
+    PUT_ON_TRACK = 10
+    MOVE_ON_TRACK = 11
+    TAKE_OFF_TRACK = 12
+    DEFINE_BODY = 20
+    REMOVE_BODY = 21
+    DEFINE_TRACK = 22
+    REMOVE_TRACK = 23
+    CLOCK = 30
+
+
+class Ask(IntEnum):
+    SELECT = 1
+    CAST = 10
+    LINE_OF_SIGHT = 11
+    COURSE = 12
+    FIT = 13
+    TOUCH = 14
+    PAIRS = 15
+    PROJECT = 20
+    LOCATE = 21
+    STANDINGS = 22
+    GAP = 23
+    NEIGHBORS = 24
+    OVERTAKE = 25
+    STEER = 26
+
+
+class RegionKind(IntEnum):
+    SPHERE = 1
+    BOX = 2
+    ORIENTED_BOX = 3
+    CAPSULE = 4
+    CONE = 5
+    AROUND = 6
+    CIRCLE = 7
+    SECTOR = 8
+    POLYGON = 9
+    TRACK_RANGE = 10
+    ANCHORED = 20
+    TURNED = 21
+    CENTER = 22
+    INSIDE = 23
+    ANY_TAG = 40
+    ALL_TAGS = 41
+    IN_GROUP = 42
+    SAME_GROUP = 43
+    IN_PHASE = 44
+    SAME_PHASE = 45
+    IN_EXACT_PHASE = 46
+    SAME_EXACT_PHASE = 47
+    ONE_OF = 48
+    VISIBLE = 49
+    EVERYTHING = 50
+    NOTHING = 51
+    EXPRESSION = 52
+    AND = 60
+    OR = 61
+    NOT = 62
+    SEEN_BY = 63
+    MARGIN = 64
+
+
+class WatchEdit(IntEnum):
+    ADD = 1
+    CHANGE = 2
+    DROP = 3
+    FOLLOW = 4
+
+
+class Key(IntEnum):
+    TIMEOUT_MS = 1
+    WAIT_FOR_SERVER = 2
+    MAX_IN_FLIGHT = 3
+    WRITER_PATIENCE_MS = 4
+    DIMENSIONS = 5
+    HISTORY = 6
+    GROUND_AXES = 7
+    GRACE_MS = 8
+    RECOVER = 9
+    KEEP_POSITIONS = 10
+    NAME = 11
+    EPOCH = 12
+    VERSION = 13
+    ENTITIES = 14
+    WATCHES = 15
+    IN_FLIGHT = 16
+    SERVER_VERSION = 17
+    SIMD_TARGET = 18
+    DISTANCE_KERNEL = 19
+    THREADS = 20
+    START_OFFLINE = 21
+    INSTANCE = 22
+    ID = 100
+    POSITION = 101
+    RADIUS = 102
+    TAGS = 103
+    ADD_TAGS = 104
+    REMOVE_TAGS = 105
+    VELOCITY = 106
+    ORIENTATION = 107
+    BODY = 108
+    BODY_INDEX = 109
+    GROUP = 110
+    PHASE = 111
+    SIGHT = 112
+    VISIBLE_RANGE = 113
+    OPERAND = 200
+    CENTER = 201
+    LOW = 202
+    HIGH = 203
+    HALF_EXTENTS = 204
+    FROM = 205
+    TO = 206
+    DIRECTION = 207
+    HALF_ANGLE = 208
+    RANGE = 209
+    POINTS = 210
+    HEIGHT = 211
+    MARGIN = 212
+    EXPRESSION = 213
+    WHERE = 300
+    ANCHOR = 301
+    LIMIT = 302
+    COUNT_ONLY = 303
+    AT_VERSION = 304
+    AT_FRAME = 305
+    AT_TIME = 306
+    AHEAD = 307
+    WITH = 308
+    INCLUDE_ANCHOR = 309
+    CONSERVATIVE = 310
+    ORDER = 311
+    WITHIN = 312
+    PLACEMENT = 313
+    SECONDS = 314
+    SHAPE = 315
+    LAYERS = 316
+    COUNT = 400
+    START = 401
+    REPORT = 402
+    FAILED = 403
+    FAILED_CODE = 404
+    FAILED_MESSAGE = 405
+    DISTANCE = 406
+    FRACTION = 407
+    TIME = 408
+    OTHER_ID = 409
+    BEGUN = 410
+    FIRST_SPHERE = 411
+    SECOND_SPHERE = 412
+    CONTACT_POINT = 413
+    NORMAL = 414
+    DEPTH = 415
+    SEQUENCE = 500
+    FRAME = 501
+    QUERIES = 502
+    UNKNOWN_REMOVES = 503
+    UNKNOWN_PATCHES = 504
+    UNKNOWN_MOVES = 505
+    UNKNOWN_PLACINGS = 506
+    OWNERSHIP_BEGUN = 507
+    RECOVERED = 508
+    RESTORING = 509
+    RESET = 510
+    MOVED = 511
+    TOUCHING = 512
+    ENDED = 513
+    BEGUN_ROW = 514
+    TRACK = 600
+    TRACK_INDEX = 601
+    LAP = 602
+    TRACK_DISTANCE = 603
+    CROSS = 604
+    ALONG = 605
+    OFFSET = 606
+    SURFACE = 607
+    LINE_OFFSET = 608
+    GAP = 609
+    GAP_DISTANCE = 610
+    FREE_WIDTHS = 611
+    STEERING_POINTS = 612
+    GROUND_POINT = 613
+    BEZIER = 614
+    LEFT = 615
+    RIGHT = 616
+    OPEN = 617
+    SPACING = 618
+    RACING_LINE = 619
+    PARENT = 620
+    PARENT_ALONGS = 621
+    LENGTH = 622
+    SEGMENTS = 623
+    WHOLE_FAMILY = 624
+    FOLLOW = 625
+    BEHIND = 626
+    CLEARANCE = 627
+    LEAD = 628
+    LEAD_DISTANCE = 629
+    WATCH = 700
+    KEY = 701
+    STAY_WHILE = 702
+    CAP = 703
+    BAND_LIMITS = 704
+    ALWAYS = 705
+    ALWAYS_COUNT = 706
+    CHANGE = 707
+    BAND = 708
+    ACTIVE = 709

@@ -1,0 +1,111 @@
+"""An exception for each status code."""
+
+from enum import IntEnum
+from typing import ClassVar
+
+
+class Code(IntEnum):
+    """Why a call failed. The values are gRPC's."""
+
+    CANCELLED = 1
+    UNKNOWN = 2
+    INVALID_ARGUMENT = 3
+    DEADLINE_EXCEEDED = 4
+    NOT_FOUND = 5
+    ALREADY_EXISTS = 6
+    PERMISSION_DENIED = 7
+    RESOURCE_EXHAUSTED = 8
+    FAILED_PRECONDITION = 9
+    ABORTED = 10
+    OUT_OF_RANGE = 11
+    UNIMPLEMENTED = 12
+    INTERNAL = 13
+    UNAVAILABLE = 14
+    DATA_LOSS = 15
+    UNAUTHENTICATED = 16
+
+
+class AmbitError(Exception):
+    """What the server or the library refused, with its own message."""
+
+    code: ClassVar[Code] = Code.UNKNOWN
+
+    @property
+    def message(self) -> str:
+        """Starts with the field at fault, if there is one."""
+        return str(self)
+
+
+class CancelledError(AmbitError):
+    code = Code.CANCELLED
+
+
+class UnknownError(AmbitError):
+    code = Code.UNKNOWN
+
+
+class InvalidArgumentError(AmbitError, ValueError):
+    code = Code.INVALID_ARGUMENT
+
+
+class DeadlineExceededError(AmbitError, TimeoutError):
+    code = Code.DEADLINE_EXCEEDED
+
+
+class NotFoundError(AmbitError, LookupError):
+    code = Code.NOT_FOUND
+
+
+class AlreadyExistsError(AmbitError):
+    code = Code.ALREADY_EXISTS
+
+
+class PermissionDeniedError(AmbitError):
+    code = Code.PERMISSION_DENIED
+
+
+class ResourceExhaustedError(AmbitError):
+    code = Code.RESOURCE_EXHAUSTED
+
+
+class FailedPreconditionError(AmbitError):
+    code = Code.FAILED_PRECONDITION
+
+
+class ClosedError(FailedPreconditionError):
+    """The client, world or subscription has been closed."""
+
+
+class AbortedError(AmbitError):
+    code = Code.ABORTED
+
+
+class OutOfRangeError(AmbitError):
+    code = Code.OUT_OF_RANGE
+
+
+class UnimplementedError(AmbitError):
+    code = Code.UNIMPLEMENTED
+
+
+class InternalError(AmbitError):
+    code = Code.INTERNAL
+
+
+class UnavailableError(AmbitError, ConnectionError):
+    code = Code.UNAVAILABLE
+
+
+class DataLossError(AmbitError):
+    code = Code.DATA_LOSS
+
+
+class UnauthenticatedError(AmbitError):
+    code = Code.UNAUTHENTICATED
+
+
+_BY_CODE = {int(error.code): error for error in AmbitError.__subclasses__()}
+
+
+def error_for(code: int, message: str) -> AmbitError:
+    return _BY_CODE.get(code, UnknownError)(message)

@@ -1,0 +1,115 @@
+"""What a server says about itself and its worlds."""
+
+import ctypes
+from dataclasses import dataclass
+
+import numpy as np
+
+from ambit import _arrays
+from ambit._arrays import Array
+from ambit._constants import Info, Key
+from ambit._fields import Reader
+from ambit._library import ClientHandle, InfoHandle, lib
+from ambit.bodies import Body
+from ambit.tracks import Track
+
+
+@dataclass(frozen=True)
+class ServerInfo:
+    version: str
+    simd_target: str
+    distance_kernel: str
+    threads: int
+
+
+@dataclass(frozen=True)
+class WorldInfo:
+    name: str
+    dimensions: int
+    history: int
+    ground_axes: tuple[int, int]
+    epoch: int
+    version: int
+    entities: int
+    watches: int
+    """Those of every stream."""
+    instance: int
+    """New each time that the server starts."""
+
+
+@dataclass(frozen=True, eq=False)
+class TrackInfo:
+    track: Track
+    length: float
+    """Of the centre line, in world units."""
+    segments: int
+
+
+def _describe(client: ClientHandle, kind: Info, world: str | None = None) -> list[Reader]:
+    info, rows = InfoHandle(), ctypes.c_size_t()
+    name = None if kind in (Info.SERVER, Info.WORLDS) else _arrays.c_string("name", world)
+    lib.ambit_client_describe(client, kind, name, info, rows)
+    return [Reader(lib.ambit_info_get, info, row) for row in range(rows.value)]
+
+
+def read_server(client: ClientHandle) -> ServerInfo:
+    [row] = _describe(client, Info.SERVER)
+    texts = (row.text(key) for key in (Key.SERVER_VERSION, Key.SIMD_TARGET, Key.DISTANCE_KERNEL))
+    version, simd_target, distance_kernel = texts
+    return ServerInfo(version, simd_target, distance_kernel, row.integer(Key.THREADS))
+
+
+def read_worlds(client: ClientHandle) -> list[WorldInfo]:
+    return [_world(row) for row in _describe(client, Info.WORLDS)]
+
+
+def read_world(client: ClientHandle, name: str) -> WorldInfo:
+    return _world(_describe(client, Info.WORLD, name)[0])
+
+
+def _world(row: Reader) -> WorldInfo:
+    first_axis, second_axis = row.array(Key.GROUND_AXES, np.int32).tolist()
+    return WorldInfo(
+        name=row.text(Key.NAME),
+        dimensions=row.integer(Key.DIMENSIONS),
+        history=row.integer(Key.HISTORY),
+        ground_axes=(first_axis, second_axis),
+        epoch=row.integer(Key.EPOCH),
+        version=row.integer(Key.VERSION),
+        entities=row.integer(Key.ENTITIES),
+        watches=row.integer(Key.WATCHES),
+        instance=row.integer(Key.INSTANCE),
+    )
+
+
+def read_bodies(client: ClientHandle, world: str) -> list[Body]:
+    return [_body(row) for row in _describe(client, Info.BODIES, world)]
+
+
+def _body(row: Reader) -> Body:
+    radii = row.array(Key.RADIUS, np.float64)
+    centers = row.array(Key.CENTER, np.float64).reshape(len(radii), -1)
+    return Body(row.text(Key.NAME), centers, radii)
+
+
+def read_tracks(client: ClientHandle, world: str) -> list[TrackInfo]:
+    return [_track(row) for row in _describe(client, Info.TRACKS, world)]
+
+
+def _track(row: Reader) -> TrackInfo:
+    def optional(key: Key, *shape: int) -> Array | None:
+        return row.array(key, np.float64, *shape) if row.size(key) else None
+
+    track = Track(
+        name=row.text(Key.NAME),
+        points=optional(Key.POINTS, 2),
+        bezier=optional(Key.BEZIER, 2),
+        left=row.array(Key.LEFT, np.float64),
+        right=row.array(Key.RIGHT, np.float64),
+        open=row.flag(Key.OPEN),
+        spacing=row.real(Key.SPACING) or 0,
+        racing_line=optional(Key.RACING_LINE, 2),
+        parent=row.text(Key.PARENT) or None,
+        parent_alongs=optional(Key.PARENT_ALONGS),
+    )
+    return TrackInfo(track, row.real(Key.LENGTH) or 0, row.integer(Key.SEGMENTS))

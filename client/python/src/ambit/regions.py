@@ -1,0 +1,166 @@
+"""Regions, written as the question reads: `Sphere(eye, 30) & ~Sphere(smoke, 8)`.
+
+Each value is shared by every question, or has one more axis, with a row for each question:
+`Sphere(centers, 30)` with `centers` of shape (n, 3) asks n times. A region copies its values.
+"""
+
+from typing import NoReturn
+
+import numpy as np
+
+from ambit import _arrays
+from ambit._arrays import Integers, Reals
+from ambit._constants import Key, RegionKind, Type
+from ambit._fields import Fields
+from ambit._library import RegionHandle, lib
+
+
+class Region:
+    """A test on an entity. Immutable. Combine regions with `&`, `|` and `~`."""
+
+    def __init__(self, kind: RegionKind, fields: Fields | None = None) -> None:
+        fields = fields or Fields()
+        self._dimensions = fields.dimensions
+        self._handle = RegionHandle()
+        lib.ambit_region_new(kind, *fields.arguments(), self._handle)
+
+    def __and__(self, other: "Region") -> "Region":
+        if not isinstance(other, Region):
+            return NotImplemented
+        return AllOf(self, other)
+
+    def __or__(self, other: "Region") -> "Region":
+        if not isinstance(other, Region):
+            return NotImplemented
+        return AnyOf(self, other)
+
+    def __invert__(self) -> "Region":
+        return Region(RegionKind.NOT, _operands("region", self))
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(
+            "a region is not true or false: combine regions with &, | and ~, "
+            "rather than `and`, `or` and `not`"
+        )
+
+
+def add_regions(fields: Fields, key: Key, name: str, *regions: Region) -> Fields:
+    for region in regions:
+        _arrays.instance(name, region, Region)
+        fields.agree(name, region._dimensions)
+    return fields.handles(key, Type.REGION, [region._handle for region in regions])
+
+
+def _operands(name: str, *regions: Region) -> Fields:
+    return add_regions(Fields(), Key.OPERAND, name, *regions)
+
+
+class AllOf(Region):
+    """`a & b & ...`: everything, if there are none."""
+
+    def __init__(self, *regions: Region) -> None:
+        super().__init__(RegionKind.AND, _operands("region", *(regions or [Everything()])))
+
+
+class AnyOf(Region):
+    """`a | b | ...`: nothing, if there are none."""
+
+    def __init__(self, *regions: Region) -> None:
+        super().__init__(RegionKind.OR, _operands("region", *(regions or [Nothing()])))
+
+
+class Everything(Region):
+    def __init__(self) -> None:
+        super().__init__(RegionKind.EVERYTHING)
+
+
+class Nothing(Region):
+    def __init__(self) -> None:
+        super().__init__(RegionKind.NOTHING)
+
+
+class Expression(Region):
+    """A region as text, such as "sphere(0,0,0; 30) and not any_tag(4)".
+
+    Only the server parses it, so a mistake in it refuses the whole tick.
+    """
+
+    def __init__(self, text: str) -> None:
+        super().__init__(RegionKind.EXPRESSION, Fields().text(Key.EXPRESSION, "text", text))
+
+
+class AnyTag(Region):
+    """The entities that have at least one bit of the mask."""
+
+    def __init__(self, mask: Integers) -> None:
+        fields = Fields().parameter(Key.TAGS, "mask", mask, dtype=np.uint64)
+        super().__init__(RegionKind.ANY_TAG, fields)
+
+
+class AllTags(Region):
+    """The entities that have every bit of the mask."""
+
+    def __init__(self, mask: Integers) -> None:
+        fields = Fields().parameter(Key.TAGS, "mask", mask, dtype=np.uint64)
+        super().__init__(RegionKind.ALL_TAGS, fields)
+
+
+class InGroup(Region):
+    def __init__(self, group: Integers) -> None:
+        fields = Fields().parameter(Key.GROUP, "group", group, dtype=np.uint64)
+        super().__init__(RegionKind.IN_GROUP, fields)
+
+
+class SameGroup(Region):
+    """The anchor's group. It selects nothing if the anchor has none."""
+
+    def __init__(self) -> None:
+        super().__init__(RegionKind.SAME_GROUP)
+
+
+class InPhase(Region):
+    """The entities whose phase is equal, or, unless `exact`, where either is 0."""
+
+    def __init__(self, phase: Integers, *, exact: bool = False) -> None:
+        fields = Fields().parameter(Key.PHASE, "phase", phase, dtype=np.uint32)
+        super().__init__(RegionKind.IN_EXACT_PHASE if exact else RegionKind.IN_PHASE, fields)
+
+
+class SamePhase(Region):
+    """As InPhase, with the anchor's phase."""
+
+    def __init__(self, *, exact: bool = False) -> None:
+        super().__init__(RegionKind.SAME_EXACT_PHASE if exact else RegionKind.SAME_PHASE)
+
+
+class OneOf(Region):
+    """The entities with these ids. Repeats and unknown ids are ignored.
+
+    For a list for each question, give `ids` two axes, or the `counts` that split it.
+    """
+
+    def __init__(self, ids: Integers, counts: Integers | None = None) -> None:
+        fields = Fields().id_lists((Key.ID, Key.COUNT), "ids", ids, counts)
+        super().__init__(RegionKind.ONE_OF, fields)
+
+
+class Visible(Region):
+    """The entities in the anchor's phase and within its sight, or their own visible range."""
+
+    def __init__(self) -> None:
+        super().__init__(RegionKind.VISIBLE)
+
+
+class SeenBy(Region):
+    """The entities that are visible from any of the viewers, those included: fog of war."""
+
+    def __init__(self, viewers: Region) -> None:
+        super().__init__(RegionKind.SEEN_BY, _operands("viewers", viewers))
+
+
+class Margin(Region):
+    """The same region, whose shapes have a leave margin of their own in a watch."""
+
+    def __init__(self, region: Region, margin: Reals) -> None:
+        fields = _operands("region", region).parameter(Key.MARGIN, "margin", margin)
+        super().__init__(RegionKind.MARGIN, fields)

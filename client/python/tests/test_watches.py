@@ -1,0 +1,138 @@
+import gc
+import threading
+import weakref
+
+import numpy as np
+import pytest
+
+import ambit
+from ambit import Around, Change, Event, Sphere, WatchSpec
+from support import ORIGIN, adding, eventually, paused
+
+
+def test_events_callbacks_and_members_match_brute_force(world):
+    random = np.random.default_rng(3)
+    heard, copies = [], {key: set() for key in range(8)}
+    tick = adding(world, range(200), np.zeros((200, 3)))
+    spec = WatchSpec(Around(6), anchor=range(8))
+    watches = tick.add_watches(spec, keys=range(8), on_enter=heard.append, on_leave=heard.append)
+    for _ in range(10):
+        points = random.integers(0, 16, (200, 3))
+        tick.move(range(200), points)
+        events = world.run(tick).events
+        assert heard == list(events)
+        assert np.array_equal(events.entered, ~events.left)
+        for event in events:
+            (copies[event.key].remove if event.change.is_leave else copies[event.key].add)(event.id)
+        for key, watch in enumerate(watches):
+            near = set(np.flatnonzero(((points - points[key]) ** 2).sum(axis=1) <= 36)) - {key}
+            assert copies[key] == set(watch.members) == near
+        heard.clear()
+        tick.clear()
+
+
+def test_a_watch_runs_until_it_is_dropped_and_is_then_let_go(world):
+    heard = []
+    tick = adding(world, 1)
+    callbacks = dict.fromkeys(
+        ("on_enter", "on_band", "on_replace", "on_leave", "on_end"), heard.append
+    )
+    spec = WatchSpec(Sphere(ORIGIN, 9), bands=[2], origin=ORIGIN)
+    watch = weakref.ref(tick.add_watch(spec, key=7, **callbacks))
+    for edit in (
+        lambda: None,
+        lambda: tick.move(1, (5, 0, 0)),
+        lambda: (tick.remove(1), tick.upsert(1, ORIGIN)),
+        lambda: tick.drop_watch(watch()),
+    ):
+        edit()
+        world.run(tick)
+        tick.clear()
+        gc.collect()
+    changes = [(Change.ENTERED, 0), (Change.BAND, 1), (Change.REPLACED, 0), (Change.LEFT_ENDED, 0)]
+    assert heard == [*(Event(7, 1, *change) for change in changes), 7]
+    assert watch() is None
+
+
+def test_a_callback_that_raises_loses_nothing(world):
+    heard = []
+
+    def on_enter(event):
+        heard.append(event.id)
+        if event.id == 1:
+            raise ZeroDivisionError
+
+    tick = adding(world, [1, 2], [ORIGIN, ORIGIN])
+    watch = tick.add_watch(ambit.Everything(), on_enter=on_enter)
+    with pytest.raises(ZeroDivisionError):
+        world.run(tick)
+    assert world.run(adding(world, 3)).events.ids.tolist() == heard == [1, 2, 3]
+    assert (3 in watch, 4 in watch) == (True, False)
+
+
+def test_a_callback_may_tick_or_close(world):
+    versions = []
+    tick = adding(world, 1)
+    tick.add_watch(
+        ambit.OneOf(1), on_enter=lambda _: versions.append(world.run(adding(world, 2)).version)
+    )
+    tick.add_watch(ambit.OneOf(3), on_enter=lambda _: world.close())
+    assert (world.run(tick).version, versions) == (1, [2])
+    assert world.run(adding(world, 3)).events.ids.tolist() == [3]
+    assert world.closed
+
+
+def test_events_of_a_late_reply_or_an_ask_come_with_the_next(server, world):
+    tick = adding(world, 1)
+    tick.add_watch(ambit.Everything())
+    with paused(server), pytest.raises(TimeoutError):
+        world.run(tick, timeout=0.01)
+    assert world.ask(ambit.Everything()).ids.tolist() == [1]
+    assert world.run(adding(world, 2)).events.ids.tolist() == [1, 2]
+
+
+def test_a_watch_or_a_tick_stays_with_its_world(client, world):
+    other = client.open_world(world.name)
+    tick = world.tick()
+    with pytest.raises(ValueError, match="another World"):
+        other.tick().drop_watch(tick.add_watch(ambit.Everything()))
+    with pytest.raises(ValueError, match="another World"):
+        other.run(tick)
+
+
+def test_a_subscription_iterates_until_it_is_closed(client, world):
+    heard = []
+    gateway = client.subscribe(world.name, positions=True)
+    view = gateway.follow(7, on_enter=heard.append)
+    gateway.wait()
+    with pytest.raises(TimeoutError):
+        gateway.wait(0.01)
+    tick = adding(world, 1, (1, 2, 3))
+    tick.add_watch(ambit.Everything(), key=7)
+    world.run(tick)
+    updates = []
+    for update in gateway:
+        updates.append(update)
+        assert np.array_equal(gateway.positions([1, 2]), [[1, 2, 3], [np.nan] * 3], equal_nan=True)
+        threading.Timer(0.01, gateway.close).start()
+    [update] = updates
+    assert (update.moved.tolist(), update.positions.tolist()) == ([1], [[1, 2, 3]])
+    assert heard == list(update.events) == [Event(7, 1, Change.ENTERED, 0)]
+    assert view.members.tolist() == [1]
+
+
+def test_a_subscription_outlives_a_refusal_but_not_its_world(client, world):
+    gateway = client.subscribe(world.name)
+    refused = gateway.add_watch(ambit.Expression("sphere("))
+    with pytest.raises(ambit.InvalidArgumentError):
+        gateway.wait()
+    assert (refused.error.code, gateway.error) == (ambit.Code.INVALID_ARGUMENT, None)
+    watch = gateway.add_watch(ambit.Everything())
+    eventually(gateway.poll)
+    assert watch.active
+    client.delete_world(world.name)
+    with pytest.raises(ambit.NotFoundError):
+        list(gateway)
+    with pytest.raises(ambit.NotFoundError):
+        gateway.wait()
+    assert watch.ended
