@@ -54,6 +54,26 @@ def test_a_watch_runs_until_it_is_dropped_and_is_then_let_go(world):
     assert watch() is None
 
 
+@pytest.mark.parametrize("subscribed", [False, True])
+def test_a_key_in_use_passes_to_the_new_watch(client, world, subscribed):
+    world.run(adding(world, [1, 2, 3], [ORIGIN] * 3))
+    gateway = client.subscribe(world.name)
+
+    def watch(region):
+        heard, tick = [], world.tick()
+        callbacks = dict.fromkeys(("on_enter", "on_leave", "on_end"), heard.append)
+        (gateway if subscribed else tick).add_watch(region, key=7, **callbacks)
+        _ = gateway.wait() if subscribed else world.run(tick)
+        return heard
+
+    old = watch(ambit.OneOf([1, 2]))
+    with pytest.raises(ambit.InvalidArgumentError):
+        watch(ambit.Expression("sphere("))
+    new = watch(ambit.OneOf([2, 3]))
+    assert old[2:] == [Event(7, 1, Change.LEFT_ENDED, 0), Event(7, 2, Change.LEFT_ENDED, 0), 7]
+    assert new == [Event(7, 2, Change.ENTERED, 0), Event(7, 3, Change.ENTERED, 0)]
+
+
 def test_a_callback_that_raises_loses_nothing(world):
     heard = []
 

@@ -12,7 +12,12 @@ from ambit.errors import InvalidArgumentError
 
 Array: TypeAlias = NDArray[Any]
 Reals: TypeAlias = ArrayLike
-Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex] | NDArray[np.integer[Any]]
+Integers: TypeAlias = (
+    SupportsIndex
+    | Iterable[SupportsIndex]
+    | Sequence[Sequence[SupportsIndex]]
+    | NDArray[np.integer[Any]]
+)
 Names: TypeAlias = str | Sequence[str] | NDArray[np.str_] | NDArray[np.object_]
 
 _Integer = TypeVar("_Integer", bound=np.integer[Any])
@@ -36,7 +41,7 @@ def reals(name: str, value: object) -> Array:
 
 
 def integers(name: str, value: object, dtype: type[_Integer]) -> NDArray[_Integer]:
-    if isinstance(value, Set | ValuesView | Iterator):
+    if not isinstance(value, np.ndarray) and isinstance(value, Set | ValuesView | Iterator):
         value = list(value)
     values = _as_array(name, value)
     if values.dtype == dtype or values.size == 0:
@@ -70,6 +75,8 @@ def _type_name(value: object, values: Array) -> str:
 
 def shaped(name: str, values: Array, *shapes: tuple[int | str, ...]) -> Array:
     """Checks for one of the shapes, in which a text stands for any length."""
+    if values.shape in shapes:
+        return values
     for shape in shapes:
         if len(shape) == values.ndim and all(
             isinstance(want, str) or want == got
@@ -91,6 +98,8 @@ def id_list(name: str, value: object) -> NDArray[np.uint64]:
 
 
 def integer(name: str, value: object) -> int:
+    if isinstance(value, int) and not isinstance(value, bool) and 0 <= value < 2**64:
+        return int(value)
     return int(shaped(name, integers(name, value, np.uint64), ()))
 
 

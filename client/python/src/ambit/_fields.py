@@ -56,7 +56,7 @@ class Fields:
         return self
 
     def flag(self, key: Key, name: str, value: object) -> Self:
-        if not isinstance(value, bool | np.bool_):
+        if not isinstance(value, (bool, np.bool_)):
             raise TypeError(f"{name}: must be a bool, not {type(value).__name__}")
         self._fields.append((key, Type.U64, Flag.INLINE, 1, int(value)))
         return self

@@ -4,7 +4,6 @@ from dataclasses import KW_ONLY, dataclass, field
 from enum import IntEnum
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ambit import _arrays
 from ambit._arrays import Integers, Reals
@@ -110,7 +109,7 @@ class Touch(BaseQuery):
 class Pairs(BaseQuery):
     """Which entities touch each other? A row for each pair, with `ids` below `other_ids`."""
 
-    layers: ArrayLike | None = None
+    layers: Integers | None = None
     """Rows of two tag masks. A pair counts if each has a bit of one; 0 matches any entity."""
     seconds: float | None = None
     """Looks ahead: the pairs that touch within this long, with the `times` that they first do."""

@@ -161,8 +161,9 @@ class _BaseWorld(Stream[WorldHandle]):
         events = read_events(reader)
         flags = (reader.flag(Key.RECOVERED), reader.flag(Key.OWNERSHIP_BEGUN))
         is_repeat = self._news and self._news[-1].number == sent.number
-        if (events is not NO_EVENTS or any(flags)) and not is_repeat:
-            self._news.append(_News(sent.number, events, *flags))
+        if not is_repeat:
+            if events is not NO_EVENTS or any(flags):
+                self._news.append(_News(sent.number, events, *flags))
             self._roster.absorb(events)
         self._roster.forget_ended()
         return reply
