@@ -1,0 +1,1 @@
+ambit_add_python_test(StockClientTest.NeedsOnlyTheProto stock_client_test.py)
