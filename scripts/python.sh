@@ -1,4 +1,4 @@
-# Builds, tests and lints the Python SDK. ./dev sources this.
+# Builds and tests the Python SDK, and lints all Python. ./dev sources this.
 # shellcheck shell=bash disable=SC2154
 
 python_dir=$root/build/python
@@ -68,10 +68,10 @@ lint_python() {
   python_tools "the Python SDK's lint" || return 0
   (
     cd "$root" || exit
-    PATH=$python_dir/tools/bin:$PATH status=0
-    ruff format --quiet --diff client/python || status=1
-    ruff check --quiet client/python || status=1
-    mypy --no-error-summary client/python/src client/python/bench || status=1
+    tools=$python_dir/tools/bin status=0
+    "$tools/ruff" format --quiet --diff client/python tests || status=1
+    "$tools/ruff" check --quiet client/python tests || status=1
+    "$tools/mypy" --no-error-summary client/python/src client/python/bench || status=1
     exit $status
   )
 }
