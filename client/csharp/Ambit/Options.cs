@@ -1,0 +1,86 @@
+using System;
+using Ambit.Native;
+
+namespace Ambit
+{
+    /// <summary>How a <see cref="Client"/> calls. What is null has the library's default.</summary>
+    public sealed class ClientOptions
+    {
+        /// <summary>The deadline of each call that does not give its own. The default is 10 seconds.</summary>
+        public TimeSpan? Timeout { get; set; }
+        /// <summary>If no server is listening, keep trying until the deadline rather than fail at once.</summary>
+        public bool WaitForServer { get; set; }
+        /// <summary>How many ticks one <see cref="World"/> may have outstanding. The default is 64.</summary>
+        public int? MaxInFlight { get; set; }
+        /// <summary>How long a world that is restored after a restart waits for its other writers: 5 seconds.</summary>
+        public TimeSpan? WriterPatience { get; set; }
+
+        internal void AddTo(Call call)
+        {
+            if (Timeout is TimeSpan timeout) call.Add(Field.Of(Key.TimeoutMs, timeout));
+            call.Add(Field.Of(Key.WaitForServer, WaitForServer));
+            if (MaxInFlight is int most) call.Add(Field.Of(Key.MaxInFlight, (long)most));
+            if (WriterPatience is TimeSpan patience) call.Add(Field.Of(Key.WriterPatienceMs, patience));
+        }
+    }
+
+    /// <summary>What a world is created with.</summary>
+    public sealed class WorldSettings
+    {
+        /// <summary>1 to 16. The default is 3.</summary>
+        public int Dimensions { get; set; } = 3;
+        /// <summary>
+        /// How many earlier ticks to keep for rewinding, up to 1024. Each costs as much as the world.
+        /// </summary>
+        public int History { get; set; }
+        /// <summary>The axes that circles, sectors, polygons and tracks lie on: (0, 2) where y is up.</summary>
+        public (int First, int Second) GroundAxes { get; set; } = (0, 1);
+
+        internal void AddTo(Call call)
+        {
+            call.Add(Field.Of(Key.Dimensions, (long)Dimensions));
+            call.Add(Field.Of(Key.History, (long)History));
+            call.AddArray<int>(Key.GroundAxes, new[] { GroundAxes.First, GroundAxes.Second });
+        }
+    }
+
+    /// <summary>How one <see cref="World"/> writes. Each writer may have others.</summary>
+    public sealed class WorldOptions
+    {
+        /// <summary>
+        /// Makes it own the entities that it upserts. They are removed once it has been disposed or cut off for this
+        /// long, up to a day.
+        /// </summary>
+        public TimeSpan? Grace { get; set; }
+        /// <summary>
+        /// Whether to keep a copy of its state, and send that again after a restart. The default is true.
+        /// </summary>
+        public bool Recover { get; set; } = true;
+        /// <summary>
+        /// Lets <see cref="Client.CreateWorld"/> succeed with no server, and start as if in an outage.
+        /// </summary>
+        public bool StartOffline { get; set; }
+
+        internal void AddTo(Call call)
+        {
+            if (Grace is TimeSpan grace) call.Add(Field.Of(Key.GraceMs, grace));
+            if (StartOffline) call.Add(Field.Of(Key.StartOffline, true));
+            call.Add(Field.Of(Key.Recover, Recover));
+        }
+    }
+
+    /// <summary>What a <see cref="Subscription"/> does.</summary>
+    public sealed class SubscriptionOptions
+    {
+        /// <summary>Whether to keep the position of every member, and say which have moved.</summary>
+        public bool Positions { get; set; }
+        /// <summary>Whether to carry on after a restart. The default is true.</summary>
+        public bool Recover { get; set; } = true;
+
+        internal void AddTo(Call call)
+        {
+            call.Add(Field.Of(Key.KeepPositions, Positions));
+            call.Add(Field.Of(Key.Recover, Recover));
+        }
+    }
+}

@@ -1,0 +1,102 @@
+using System;
+using System.Threading;
+using System.Threading.Tasks;
+using Ambit.Native;
+
+namespace Ambit
+{
+    // What a World and a Subscription share: a handle that gives reports, which one call at a time may take.
+    internal sealed class Receiver : IDisposable
+    {
+        private readonly Func<IntPtr, IntPtr, StatusCode> _setSignal;
+        private Signal? _signal;
+        private int _taking;
+
+        internal Receiver(Handle handle, int dimensions, Func<IntPtr, IntPtr, StatusCode> setSignal)
+        {
+            Handle = handle;
+            Book = new WatchBook(dimensions);
+            _setSignal = setSignal;
+        }
+
+        internal Handle Handle { get; }
+        internal WatchBook Book { get; }
+        internal StorePool Stores { get; } = new StorePool();
+
+        // Held from before a report is taken until its events have been raised.
+        internal Turn TakeTurn()
+        {
+            Handle.CheckNotDisposed();
+            return Interlocked.Exchange(ref _taking, 1) == 0
+                ? new Turn(this)
+                : throw new InvalidOperationException(
+                    "Another call is taking a result: it is still waiting, or this is one of its event handlers.");
+        }
+
+        // Raises the events of what has been taken. The game does not get the report if a handler throws.
+        internal T Deliver<T>(T report) where T : Report?
+        {
+            try
+            {
+                Book.Notices.Raise();
+                return report;
+            }
+            catch
+            {
+                report?.Dispose();
+                throw;
+            }
+        }
+
+        // Polls until there is a report. It stays on the caller's context, because polling raises events.
+        internal async Task<T> WaitAsync<T>(Func<T?> poll, CancellationToken token) where T : Report
+        {
+            Signal signal = Signal();
+            using CancellationTokenRegistration wake = signal.WakeOn(token);
+            while (true)
+            {
+                Task next = Next();
+                token.ThrowIfCancellationRequested();
+                if (poll() is T report) return report;
+                await next.ConfigureAwait(true);
+            }
+        }
+
+        // Completes when there may be something new to poll. Get it before polling.
+        internal Task Next()
+        {
+            lock (Book) return Signal().Next();
+        }
+
+        public void Dispose()
+        {
+            lock (Book)
+            {
+                Handle.Dispose();
+                Book.Close();
+                _signal?.Dispose();
+            }
+        }
+
+        private Signal Signal()
+        {
+            lock (Book)
+            {
+                using Lease owner = Handle.Lease();
+                if (_signal != null) return _signal;
+                var signal = new Signal();
+                using (Lease pointer = signal.Handle.Lease()) _setSignal(owner, pointer).Check();
+                return _signal = signal;
+            }
+        }
+
+        internal readonly struct Turn : IDisposable
+        {
+            private readonly Receiver _receiver;
+
+            internal Turn(Receiver receiver) => _receiver = receiver;
+
+            public void Dispose() => Volatile.Write(ref _receiver._taking, 0);
+        }
+    }
+}

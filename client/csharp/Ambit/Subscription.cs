@@ -1,0 +1,187 @@
+using System;
+using System.Diagnostics;
+using System.Diagnostics.CodeAnalysis;
+using System.Threading;
+using System.Threading.Tasks;
+using Ambit.Native;
+
+namespace Ambit
+{
+    /// <summary>
+    /// A stream of updates from a world that others write, as a gateway needs. Each change to its watches is sent at
+    /// once, and is answered by an update. If the game stops taking updates, the server merges those that follow.
+    /// </summary>
+    /// <remarks>
+    /// Receiving throws <see cref="AmbitException"/> when the server refused a change or the stream broke. The
+    /// subscription carries on unless <see cref="Error"/> is set. Threads are as for a <see cref="World"/>.
+    /// </remarks>
+    public sealed class Subscription : WatchEditor, IDisposable
+    {
+        private readonly Receiver _receiver;
+        private readonly Func<Update?> _poll;
+
+        internal Subscription(IntPtr subscription) : this(new Receiver(
+            new Handle(subscription, C.ambit_subscription_free, nameof(Subscription)),
+            (int)Get(subscription, Key.Dimensions), C.ambit_subscription_set_signal))
+        {
+        }
+
+        private Subscription(Receiver receiver) : base(receiver.Book, receiver.Book)
+        {
+            _receiver = receiver;
+            _poll = Poll;
+        }
+
+        /// <summary>The coordinates in each point.</summary>
+        public int Dimensions => Book.Dimensions;
+
+        /// <summary>How many changes of watches have yet to show in an update that was received.</summary>
+        public int InFlight
+        {
+            get
+            {
+                lock (Book)
+                {
+                    using Lease subscription = _receiver.Handle.Lease();
+                    return (int)Get(subscription, Key.InFlight);
+                }
+            }
+        }
+
+        /// <summary>Why the subscription is over, or null while it is not.</summary>
+        public AmbitException? Error
+        {
+            get
+            {
+                lock (Book)
+                {
+                    using Lease subscription = _receiver.Handle.Lease();
+                    return C.ambit_subscription_status(subscription).ToError();
+                }
+            }
+        }
+
+        /// <summary>
+        /// Follows the watch that a writer has under this key, or will have. When that watch ends so does this, but it
+        /// starts again with the next to use the key.
+        /// </summary>
+        public Watch Follow(ulong key) => Follow(stackalloc[] { key })[0];
+
+        /// <summary>The same for many.</summary>
+        public Watch[] Follow(ReadOnlySpan<ulong> keys) => Add(keys, hasKeys: true, null, follows: true);
+
+        /// <summary>Takes the next update, if one has come. Never blocks.</summary>
+        public bool TryReceive([NotNullWhen(true)] out Update? update)
+        {
+            using Receiver.Turn turn = _receiver.TakeTurn();
+            update = Poll();
+            return update != null;
+        }
+
+        /// <summary>Waits for the next update. <see cref="Timeout.InfiniteTimeSpan"/> is no limit.</summary>
+        /// <exception cref="AmbitException">
+        /// With <see cref="StatusCode.DeadlineExceeded"/>, which loses nothing.
+        /// </exception>
+        public Update Receive(TimeSpan timeout)
+        {
+            using Receiver.Turn turn = _receiver.TakeTurn();
+            var clock = Stopwatch.StartNew();
+            while (true)
+            {
+                // The library's own wait would hold the lock, and keep other threads from disposing this.
+                Task next = _receiver.Next();
+                if (Poll() is Update update) return update;
+                double left = timeout == Timeout.InfiniteTimeSpan ? int.MaxValue
+                    : (timeout - clock.Elapsed).TotalMilliseconds;
+                if (left <= 0) throw new AmbitException(StatusCode.DeadlineExceeded, "no update came in time");
+                next.Wait((int)Math.Min(Math.Ceiling(left), int.MaxValue));
+            }
+        }
+
+        /// <summary>The same, without blocking. Cancelling loses nothing.</summary>
+        public async Task<Update> ReceiveAsync(CancellationToken cancellationToken = default)
+        {
+            using Receiver.Turn turn = _receiver.TakeTurn();
+            return await _receiver.WaitAsync(_poll, cancellationToken).ConfigureAwait(false);
+        }
+
+        /// <summary>
+        /// With <see cref="SubscriptionOptions.Positions"/>: where a member of any of its watches is, as of the last
+        /// update received. False for any other id.
+        /// </summary>
+        public bool TryGetPosition(ulong id, out Point position)
+        {
+            Span<double> coordinates = stackalloc double[Dimensions];
+            GetPositions(stackalloc[] { id }, coordinates);
+            position = double.IsNaN(coordinates[0]) ? default : new Point(coordinates);
+            return position.Dimensions != 0;
+        }
+
+        /// <summary>The same for many: a point for each id, which is NaN unless it is a member.</summary>
+        public unsafe void GetPositions(ReadOnlySpan<ulong> ids, Span<double> positions)
+        {
+            if (positions.Length != (long)ids.Length * Dimensions)
+            {
+                throw Require.Invalid(
+                    $"positions: has {positions.Length} numbers, but needs {Dimensions} for each of {ids.Length} ids");
+            }
+            lock (Book)
+            {
+                using Lease subscription = _receiver.Handle.Lease();
+                fixed (ulong* from = ids)
+                fixed (double* to = positions)
+                {
+                    C.ambit_subscription_positions(subscription, from, (UIntPtr)ids.Length, to).Check();
+                }
+            }
+        }
+
+        /// <summary>Ends its watches, without events.</summary>
+        public void Dispose() => _receiver.Dispose();
+
+        private protected override unsafe void Edit(WatchKind kind, Call call, Field* added)
+        {
+            using Lease subscription = _receiver.Handle.Lease();
+            fixed (Field* fields = call)
+            {
+                C.ambit_subscription_watch(subscription, kind, fields, call.Count, added).Check();
+            }
+        }
+
+        private protected override void Edited(ReadOnlySpan<Watch> watches)
+        {
+            long request = Book.NextRequest();
+            foreach (Watch watch in watches) Book.Expect(watch, request);
+        }
+
+        private static unsafe ulong Get(IntPtr subscription, Key key)
+        {
+            Field value;
+            C.ambit_subscription_get(subscription, key, &value).Check();
+            return value.Bits;
+        }
+
+        private unsafe Update? Poll()
+        {
+            Update? update = null;
+            AmbitException? error;
+            lock (Book)
+            {
+                using Lease subscription = _receiver.Handle.Lease();
+                IntPtr taken;
+                error = C.ambit_subscription_poll(subscription, &taken).ToError();
+                if (taken != IntPtr.Zero)
+                {
+                    update = new Update(taken, _receiver.Stores);
+                    Book.Read(update.UncopiedEvents, Book.Requests - InFlight);
+                }
+                else if (error != null)
+                {
+                    Book.EndRefused();
+                }
+            }
+            _receiver.Deliver(update);
+            return error == null ? update : throw error;
+        }
+    }
+}

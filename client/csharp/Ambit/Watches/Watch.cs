@@ -1,0 +1,161 @@
+using System;
+using Ambit.Native;
+using Keys = Ambit.Native.Key;
+
+namespace Ambit
+{
+    /// <summary>
+    /// A standing region and its members, from a <see cref="Tick"/> or a <see cref="Subscription"/>. It goes on raising
+    /// events whether or not the game keeps a reference to it.
+    /// </summary>
+    /// <remarks>
+    /// Events are raised inside the call that takes a reply or an update, on the caller's thread or the context that it
+    /// awaits on, after every watch is up to date. A handler may add, change, drop and dispose watches, and may send a
+    /// tick, but may not take another reply. If one throws, the others still run, and then that call throws an
+    /// <see cref="AggregateException"/> in place of its result.
+    /// </remarks>
+    public sealed unsafe class Watch : IDisposable
+    {
+        private ulong[] _members = Array.Empty<ulong>();
+        private byte[] _bands = Array.Empty<byte>();
+
+        internal Watch(IntPtr pointer, WatchBook book)
+        {
+            Book = book;
+            Handle = new Handle(pointer, book.FreeWatch, nameof(Watch));
+            Key = Get(Keys.Key).Bits;
+        }
+
+        /// <summary>An entity has become a member.</summary>
+        public event Action<Watch, WatchEvent>? Entered;
+        /// <summary>A member has left. <see cref="WatchEvent.Change"/> says why.</summary>
+        public event Action<Watch, WatchEvent>? Left;
+        /// <summary>A member is in another band.</summary>
+        public event Action<Watch, WatchEvent>? BandChanged;
+        /// <summary>A member's id was removed and added again.</summary>
+        public event Action<Watch, WatchEvent>? Replaced;
+        /// <summary>The watch has ended, and every member has left.</summary>
+        public event Action<Watch>? Ended;
+
+        /// <summary>Its name in events, and to gateways.</summary>
+        public ulong Key { get; }
+
+        /// <summary>The anchor that it was last given, if any.</summary>
+        public ulong? Anchor { get; internal set; }
+
+        /// <summary>
+        /// Whether it is running. It is not, nor has it ended, until the reply that starts it is taken.
+        /// </summary>
+        public bool IsActive => GetFlag(Keys.Active);
+
+        /// <summary>Whether it was dropped, or lost its anchor or its key.</summary>
+        public bool HasEnded => GetFlag(Keys.Ended);
+
+        /// <summary>The error that ended it, if one did.</summary>
+        public AmbitException? Error
+        {
+            get
+            {
+                lock (Book)
+                {
+                    using Lease watch = Handle.Lease();
+                    return C.ambit_watch_status(watch).ToError();
+                }
+            }
+        }
+
+        /// <summary>
+        /// Ascending. Each read copies them, into a span that lasts until the next reply or update is taken.
+        /// </summary>
+        public ReadOnlySpan<ulong> Members => Copy(Keys.Id, ref _members);
+
+        /// <summary>The band of each of <see cref="Members"/>, copied in the same way.</summary>
+        public ReadOnlySpan<byte> Bands => Copy(Keys.Band, ref _bands);
+
+        internal Handle Handle { get; }
+
+        // The rest are the book's, under its lock.
+        internal WatchBook Book { get; private set; }
+        internal bool Follows { get; set; }
+        // The last request that edits it, or 0 if the book expects nothing more of any.
+        internal long Request { get; set; }
+        // Its handlers know its members, so that rows are all that they need.
+        internal bool Announced { get; set; }
+        internal bool EndAnnounced { get; set; }
+        internal bool HasHandlers => Entered != null || Left != null || BandChanged != null || Replaced != null;
+
+        /// <summary>Whether an entity is a member.</summary>
+        public bool Contains(ulong id) => GetBand(id).HasValue;
+
+        /// <summary>A member's band, or null for any other id.</summary>
+        public int? GetBand(ulong id)
+        {
+            lock (Book)
+            {
+                using Lease watch = Handle.Lease();
+                int band;
+                C.ambit_watch_band(watch, id, &band).Check();
+                return band < 0 ? (int?)null : band;
+            }
+        }
+
+        /// <summary>
+        /// Stops its events at once, and drops it with the next tick or the subscription's next call. To hear its
+        /// members leave, use <see cref="WatchEditor.DropWatch"/>.
+        /// </summary>
+        public void Dispose()
+        {
+            lock (Book)
+            {
+                Book.Forget(this);
+                Handle.Dispose();
+            }
+        }
+
+        // What it gives lasts only while the book's lock is held.
+        internal Field Get(Key key)
+        {
+            using Lease watch = Handle.Lease();
+            Field value;
+            C.ambit_watch_get(watch, key, &value).Check();
+            return value;
+        }
+
+        // A watch may outlive its world, and carry its members to another.
+        internal void CheckMayJoin(WatchBook book)
+        {
+            if (book != Book && !Book.IsClosed) throw Require.Invalid("watch: is another World's or Subscription's");
+        }
+
+        internal void Join(WatchBook book)
+        {
+            Book = book;
+            Handle.Free = book.FreeWatch;
+        }
+
+        internal void Raise(WatchEvent change) =>
+            (change.Change switch
+            {
+                Change.Entered => Entered,
+                Change.Replaced => Replaced,
+                Change.Band => BandChanged,
+                _ => Left,
+            })?.Invoke(this, change);
+
+        internal void RaiseEnded() => Ended?.Invoke(this);
+
+        private bool GetFlag(Key key)
+        {
+            lock (Book) return Get(key).Flag;
+        }
+
+        private ReadOnlySpan<T> Copy<T>(Key key, ref T[] buffer) where T : unmanaged
+        {
+            lock (Book)
+            {
+                using Lease watch = Handle.Lease();
+                return Buffers.Copy(Get(key).Span<T>(), ref buffer);
+            }
+        }
+    }
+}

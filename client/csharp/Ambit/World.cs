@@ -1,0 +1,251 @@
+using System;
+using System.Collections.Generic;
+using System.Diagnostics.CodeAnalysis;
+using System.Threading;
+using System.Threading.Tasks;
+using Ambit.Native;
+
+namespace Ambit
+{
+    /// <summary>
+    /// A stream of ticks to one world, which apply in the order given and never in part. If the server restarts, it
+    /// sends its state again; meanwhile ticks fail with <see cref="StatusCode.Unavailable"/>, and their writes are
+    /// kept.
+    /// </summary>
+    /// <remarks>
+    /// Calls from several threads take turns. Only one at a time may take a reply: a second throws
+    /// <see cref="InvalidOperationException"/>.
+    /// </remarks>
+    public sealed class World : IDisposable
+    {
+        private readonly Receiver _receiver;
+        private readonly Func<Reply?> _poll;
+        // The book's numbers for the ticks whose results the library holds. The first `_cancelled` are nobody's.
+        private readonly Queue<long> _inFlight = new Queue<long>();
+        private int _cancelled;
+        private long _settled;
+        private UnseenReplies? _unseen;
+
+        internal World(IntPtr world)
+        {
+            var handle = new Handle(world, C.ambit_world_free, nameof(World));
+            Name = Get(world, Key.Name).Text();
+            Dimensions = (int)Get(world, Key.Dimensions).Bits;
+            _receiver = new Receiver(handle, Dimensions, C.ambit_world_set_signal);
+            _poll = () => Take(wait: false);
+        }
+
+        /// <summary>Its name on the server.</summary>
+        public string Name { get; }
+
+        /// <summary>The coordinates in each point.</summary>
+        public int Dimensions { get; }
+
+        /// <summary>Differs each time that the world is created, as after a restart.</summary>
+        public ulong Epoch
+        {
+            get
+            {
+                lock (Book)
+                {
+                    using Lease world = _receiver.Handle.Lease();
+                    return Get(world, Key.Epoch).Bits;
+                }
+            }
+        }
+
+        /// <summary>How many results of <see cref="Send"/> are yet to be received.</summary>
+        public int InFlight
+        {
+            get
+            {
+                lock (Book) return _inFlight.Count - _cancelled;
+            }
+        }
+
+        private WatchBook Book => _receiver.Book;
+
+        /// <summary>Makes an empty tick for this world. Reuse it, with <see cref="Tick.Clear"/>.</summary>
+        public Tick NewTick()
+        {
+            _receiver.Handle.CheckNotDisposed();
+            return new Tick(Book);
+        }
+
+        /// <summary>Sends a tick and waits for its reply. Results of <see cref="Send"/> stay queued.</summary>
+        /// <param name="tick">It is left as it is.</param>
+        /// <param name="timeout">How long the reply may take; <see cref="ClientOptions.Timeout"/> if null.</param>
+        /// <exception cref="AmbitException">The tick was refused, or no reply came.</exception>
+        public Reply Run(Tick tick, TimeSpan? timeout = null)
+        {
+            using Receiver.Turn turn = _receiver.TakeTurn();
+            DiscardCancelled();
+            return _receiver.Deliver(Submit(tick, timeout, wait: true)!);
+        }
+
+        /// <summary>
+        /// The same, without blocking. The tick is sent before this returns, and may then be changed. No result of
+        /// <see cref="Send"/> may be outstanding.
+        /// </summary>
+        /// <remarks>
+        /// Cancelling stops the wait, not the tick. Its answers are lost, but its events come with a later reply.
+        /// </remarks>
+        public async Task<Reply> RunAsync(
+            Tick tick, TimeSpan? timeout = null, CancellationToken cancellationToken = default)
+        {
+            cancellationToken.ThrowIfCancellationRequested();
+            using Receiver.Turn turn = _receiver.TakeTurn();
+            DiscardCancelled();
+            long request;
+            lock (Book)
+            {
+                if (InFlight > 0) throw new InvalidOperationException("Receive the results of Send first.");
+                Send(tick, timeout);
+                request = Book.Requests;
+            }
+            try
+            {
+                return await _receiver.WaitAsync(_poll, cancellationToken).ConfigureAwait(false);
+            }
+            finally
+            {
+                lock (Book)
+                {
+                    if (_inFlight.Contains(request)) ++_cancelled;
+                }
+            }
+        }
+
+        /// <summary>The same, with the client's timeout.</summary>
+        public Task<Reply> RunAsync(Tick tick, CancellationToken cancellationToken) =>
+            RunAsync(tick, null, cancellationToken);
+
+        /// <summary>
+        /// Sends a tick without waiting; it may be changed at once. Each call that returns gives one result, in order,
+        /// from <see cref="TryReceive"/>, <see cref="Receive"/> or <see cref="ReceiveAsync"/>.
+        /// </summary>
+        /// <exception cref="AmbitException"><see cref="ClientOptions.MaxInFlight"/> ticks are outstanding.</exception>
+        public void Send(Tick tick, TimeSpan? timeout = null) => Submit(tick, timeout, wait: false);
+
+        /// <summary>Takes the oldest result, if it has come. Never blocks.</summary>
+        /// <exception cref="AmbitException">That tick failed. The next call goes on to the next.</exception>
+        public bool TryReceive([NotNullWhen(true)] out Reply? reply)
+        {
+            using Receiver.Turn turn = _receiver.TakeTurn();
+            reply = Take(wait: false);
+            return reply != null;
+        }
+
+        /// <summary>Waits for the oldest result.</summary>
+        /// <exception cref="AmbitException">That tick failed, or none is in flight.</exception>
+        public Reply Receive()
+        {
+            using Receiver.Turn turn = _receiver.TakeTurn();
+            CheckInFlight();
+            return Take(wait: true)!;
+        }
+
+        /// <summary>The same, without blocking. Cancelling loses nothing.</summary>
+        public async Task<Reply> ReceiveAsync(CancellationToken cancellationToken = default)
+        {
+            using Receiver.Turn turn = _receiver.TakeTurn();
+            CheckInFlight();
+            return await _receiver.WaitAsync(_poll, cancellationToken).ConfigureAwait(false);
+        }
+
+        /// <summary>Ends its watches, without events, and abandons the ticks in flight.</summary>
+        public void Dispose() => _receiver.Dispose();
+
+        private static unsafe Field Get(IntPtr world, Key key)
+        {
+            Field value;
+            C.ambit_world_get(world, key, &value).Check();
+            return value;
+        }
+
+        private void CheckInFlight()
+        {
+            if (InFlight == 0) throw new AmbitException(StatusCode.FailedPrecondition, "no tick is in flight");
+        }
+
+        private unsafe Reply? Submit(Tick tick, TimeSpan? timeout, bool wait)
+        {
+            Require.NotNull(tick, nameof(tick)).CheckIsOf(Book);
+            Field option = Field.Of(Key.TimeoutMs, timeout.GetValueOrDefault());
+            var count = (UIntPtr)(timeout.HasValue ? 1 : 0);
+            lock (Book)
+            {
+                lock (tick.Gate)
+                {
+                    using Lease world = _receiver.Handle.Lease(), writes = tick.Handle.Lease();
+                    // Even a tick that fails may start its watches later.
+                    long request = tick.Sent();
+                    if (!wait)
+                    {
+                        C.ambit_world_send(world, writes, &option, count).Check();
+                        _inFlight.Enqueue(request);
+                        return null;
+                    }
+                    IntPtr reply;
+                    C.ambit_world_run(world, writes, &option, count, &reply).Check();
+                    return PassOnUnseen(Accept(reply, request));
+                }
+            }
+        }
+
+        // The oldest result that is anybody's, with its events raised.
+        private Reply? Take(bool wait)
+        {
+            Reply? reply = null;
+            lock (Book)
+            {
+                if (DiscardCancelled(wait) && TakeOldest(wait, out reply, out AmbitException? error))
+                {
+                    PassOnUnseen(reply ?? throw error!);
+                }
+            }
+            return _receiver.Deliver(reply);
+        }
+
+        // Returns whether none is left. Their events are raised with those of the next reply.
+        private bool DiscardCancelled(bool wait = false)
+        {
+            lock (Book)
+            {
+                for (; _cancelled > 0 && TakeOldest(wait, out Reply? reply, out _); --_cancelled)
+                {
+                    if (reply == null) continue;
+                    using (reply) (_unseen ??= new UnseenReplies()).Add(reply);
+                }
+                return _cancelled == 0;
+            }
+        }
+
+        // Returns whether there was a result, which is a reply or an error.
+        private unsafe bool TakeOldest(bool wait, out Reply? reply, out AmbitException? error)
+        {
+            using Lease world = _receiver.Handle.Lease();
+            IntPtr taken;
+            error = (wait ? C.ambit_world_wait(world, &taken) : C.ambit_world_poll(world, &taken)).ToError();
+            reply = null;
+            if (error == null && taken == IntPtr.Zero) return false;
+            if (_inFlight.TryDequeue(out long request) && error == null) reply = Accept(taken, request);
+            return true;
+        }
+
+        private Reply Accept(IntPtr taken, long request)
+        {
+            var reply = new Reply(taken, Dimensions, _receiver.Stores);
+            _settled = Math.Max(_settled, request);
+            Book.Read(reply.UncopiedEvents, _settled);
+            return reply;
+        }
+
+        private Reply PassOnUnseen(Reply reply)
+        {
+            _unseen?.DropEnded(Book.IsRunning);
+            (reply.Unseen, _unseen) = (_unseen, null);
+            return reply;
+        }
+    }
+}
