@@ -39,6 +39,10 @@ class Server:
         self.kill()
         raise RuntimeError(f"the server did not start: {log.read_text()}")
 
+    @property
+    def pid(self):
+        return self._process.pid
+
     def kill(self):
         self._process.kill()
         self._process.wait()
