@@ -1,4 +1,6 @@
 add_subdirectory(cpp)
 add_subdirectory(c)
-add_subdirectory(cli)
+if(AMBIT_WITH_SERVER)
+  add_subdirectory(cli)
+endif()
 add_subdirectory(examples)

@@ -5,7 +5,10 @@ add_library(ambit_core STATIC)
 add_library(ambit::core ALIAS ambit_core)
 file(GLOB sources CONFIGURE_DEPENDS */*.cc)
 target_sources(ambit_core PRIVATE ${sources})
-target_include_directories(ambit_core PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(ambit_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_compile_features(ambit_core PUBLIC cxx_std_20)
+# Its headers have inline geometry, and the linker may keep a game's copy in place of ours.
+target_compile_options(ambit_core INTERFACE -ffp-contract=off)
 target_link_libraries(
   ambit_core
   PUBLIC absl::flat_hash_map absl::status absl::statusor absl::strings Threads::Threads

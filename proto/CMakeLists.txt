@@ -16,7 +16,7 @@ add_custom_command(
   COMMAND protobuf::protoc -I${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=${generated} ${proto_files}
   DEPENDS ${proto_files})
 add_library(ambit_messages STATIC ${message_sources})
-target_include_directories(ambit_messages SYSTEM PUBLIC ${generated})
+target_include_directories(ambit_messages SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
 target_link_libraries(ambit_messages PUBLIC protobuf::libprotobuf)
 target_compile_options(ambit_messages PRIVATE -w)
 ambit_position_independent(ambit_messages)

@@ -1,0 +1,9 @@
+foreach(case Installed Subdirectory DebianPackage)
+  add_test(NAME InstallTest.${case}
+           COMMAND ${AMBIT_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/install_test.py ${case})
+  set_property(
+    TEST InstallTest.${case}
+    PROPERTY ENVIRONMENT AMBIT_BUILD_DIR=${PROJECT_BINARY_DIR} CXX=${CMAKE_CXX_COMPILER}
+             PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support)
+endforeach()
+set_tests_properties(InstallTest.DebianPackage PROPERTIES SKIP_REGULAR_EXPRESSION "skipped=1")
