@@ -3,7 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS src/*.cc)
 add_library(ambit_c SHARED ${sources})
 add_library(ambit::c ALIAS ambit_c)
 set_target_properties(
-  ambit_c PROPERTIES SOVERSION 1 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+  ambit_c PROPERTIES SOVERSION 1 SYSTEM ON LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 target_include_directories(
   ambit_c PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
