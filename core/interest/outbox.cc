@@ -31,9 +31,10 @@ void Outbox::Post(Batch& batch) {
       std::swap(batch, queue_[(first_ + count_++) % kDepth]);
     } else if (closure_.ok()) {
       // If memory runs out part way, the reader must not take half a version.
-      overflowing_ = false;
-      overflow_.Add(batch);
-      overflowing_ = true;
+      std::unique_ptr<Overflow> overflow = std::move(overflow_);
+      if (overflow == nullptr) overflow = std::make_unique<Overflow>(width_);
+      overflow->Add(batch);
+      overflow_ = std::move(overflow);
     }
   }
   changed_.notify_all();
@@ -59,7 +60,8 @@ void Outbox::Refuse(uint64_t sequence, absl::Status error) {
 
 void Outbox::AwaitReader(size_t most) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return overflow_.remains() <= most || !closure_.ok(); });
+  changed_.wait(
+      lock, [&] { return overflow_ == nullptr || overflow_->remains() <= most || !closure_.ok(); });
 }
 
 void Outbox::Close(const absl::Status& reason, bool discard) {
@@ -67,8 +69,7 @@ void Outbox::Close(const absl::Status& reason, bool discard) {
   closure_.Update(reason);
   if (discard) {
     count_ = 0;
-    overflowing_ = false;
-    overflow_ = NetEvents(width_);
+    overflow_ = nullptr;
     held_.clear();
   }
   changed_.notify_all();
@@ -93,7 +94,7 @@ void Outbox::TakeAll(Events& events) {
   size_t batches = 0;
   {
     const std::lock_guard lock(mutex_);
-    batches = count_ + (overflowing_ ? 1 : 0);
+    batches = count_ + (overflow_ != nullptr ? 1 : 0);
   }
   if (batches == 0) return events.Clear();
   if (batches == 1) {
@@ -109,12 +110,12 @@ void Outbox::TakeAll(Events& events) {
 
 bool Outbox::empty() const {
   const std::lock_guard lock(mutex_);
-  return closure_.ok() && count_ == 0 && !overflowing_;
+  return closure_.ok() && count_ == 0 && overflow_ == nullptr;
 }
 
 size_t Outbox::rows() const {
   const std::lock_guard lock(mutex_);
-  size_t rows = overflow_.rows();
+  size_t rows = overflow_ == nullptr ? 0 : overflow_->rows();
   for (size_t i = 0; i < count_; ++i) rows += queue_[(first_ + i) % kDepth].rows.size();
   return rows;
 }
@@ -124,7 +125,7 @@ bool Outbox::Pop(bool wait) {
   taken_.Clear();
   taken_.heading = last;
   std::unique_lock lock(mutex_);
-  const auto has_any = [this] { return count_ > 0 || overflowing_ || !held_.empty(); };
+  const auto has_any = [this] { return count_ > 0 || overflow_ != nullptr || !held_.empty(); };
   if (wait) changed_.wait(lock, [&] { return has_any() || !closure_.ok(); });
   if (!has_any()) return false;
 
@@ -140,11 +141,11 @@ bool Outbox::Pop(bool wait) {
     changed_.notify_all();
   } else {
     taken_.heading = latest_;
-    latest_.answers = overflowing_ = false;
-    std::swap(overflow_, net_);
+    latest_.answers = false;
+    const std::unique_ptr<Overflow> overflow = std::move(overflow_);
     lock.unlock();
     changed_.notify_all();
-    net_.Drain(taken_);
+    overflow->Drain(taken_);
   }
   return true;
 }

@@ -5,11 +5,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <mutex>
 
 #include "absl/status/status.h"
 #include "core/interest/batch.h"
 #include "core/interest/net_events.h"
+#include "core/interest/overflow.h"
 
 namespace ambit::core {
 
@@ -20,7 +22,7 @@ namespace ambit::core {
 class Outbox {
  public:
   // `width` is as for Batch::Encode().
-  explicit Outbox(int width) : width_(width), overflow_(width), net_(width) {}
+  explicit Outbox(int width) : width_(width), net_(width) {}
 
   int width() const { return width_; }
 
@@ -51,7 +53,7 @@ class Outbox {
  private:
   static constexpr size_t kDepth = 16;
 
-  bool HasRoom() const { return count_ < kDepth && !overflowing_ && held_.empty(); }
+  bool HasRoom() const { return count_ < kDepth && overflow_ == nullptr && held_.empty(); }
   // Moves the next batch to `taken_`.
   bool Pop(bool wait);
   void Untangle();
@@ -65,8 +67,7 @@ class Outbox {
   std::array<Batch, kDepth> queue_;
   size_t first_ = 0;
   size_t count_ = 0;
-  bool overflowing_ = false;
-  NetEvents overflow_;
+  std::unique_ptr<Overflow> overflow_;  // Null while there is none.
   // Refusals that found no room. They follow the queue, and overtake the overflow, whose sequence
   // must be that of the last request whose effect it shows.
   std::deque<Heading> held_;

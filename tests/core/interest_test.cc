@@ -256,6 +256,31 @@ TEST_F(InterestTest, AStalledSubscriberCannotPileUpEndedWatches) {
   EXPECT_EQ(ended, kRequests - 1);
 }
 
+TEST_F(InterestTest, LargeAndSmallUpdatesAreMergedInOrder) {
+  core::Subscription stalled(world_, pool_, {}, false);
+  core::Subscription never_read(world_, pool_, {}, true);
+  stalled.Request({.watches = {Disc(1, 50, 1)}});
+  never_read.Request({.watches = {Disc(1, 50, 1)}});
+  Members members;
+  std::set<EntityId> alive;
+  EntityId next = 100;
+  for (int stall = 0; stall < 3; ++stall) {
+    for (int i = 0; i < 60; ++i) {
+      core::Tick tick;
+      for (int changes = i % 3 == 0 ? 1 : 100; changes > 0; --changes) {
+        if (alive.size() == 150)
+          tick.writes.removes.push_back(alive.extract(alive.begin()).value());
+        Add(tick, *alive.insert(next++).first, 50);
+      }
+      EventsOf(tick);
+    }
+    EXPECT_LE(stalled.backlog(), 16 * 200U + 2 * alive.size());
+    while (stalled.TryNext(update_)) members.Apply(update_.events);
+    EXPECT_EQ(update_.version, result_.version);
+    EXPECT_EQ(members.by_key[1], alive);
+  }
+}
+
 TEST_F(InterestTest, AStalledSubscriberHearsOfEveryRefusalInOrder) {
   core::Subscription gateway(world_, pool_, {}, false);
   for (uint64_t sequence = 1; sequence <= 40; ++sequence) {
