@@ -7,6 +7,14 @@
 #include "core/region/column.h"
 
 namespace ambit::core {
+namespace {
+
+// `values` are an entity's in its leaf.
+double SquaredDistance(auto dimensions, const double* values, const double* point) {
+  return SumOfSquares(dimensions, [&](int axis) { return values[axis * kLanes] - point[axis]; });
+}
+
+}  // namespace
 
 void Lens::Start(const Scene& scene, SharedSets& sets, Kernel kernel) {
   scene_ = &scene;
@@ -28,7 +36,7 @@ bool Lens::Keeps(Slot slot) {
   return Bind(entering_, watch_->settings->region).Keeps(slot, watch_->margin);
 }
 
-double Lens::Distance(Slot slot) {
+void Lens::Measure(std::span<const Slot> slots, double* distances) {
   const Tree& tree = scene_->tree();
   if (!has_origin_) {
     const std::vector<double>& given = watch_->settings->distance_from;
@@ -40,8 +48,18 @@ double Lens::Distance(Slot slot) {
     }
     has_origin_ = true;
   }
-  if (has_bodies_) return SurfaceDistance(scene_->SolidAt(slot), origin_.data());
-  return std::max(0.0, std::sqrt(SquaredDistance(slot, origin_.data())) - tree.radius(slot));
+  if (has_bodies_) {
+    for (const Slot slot : slots)
+      *distances++ = SurfaceDistance(scene_->SolidAt(slot), origin_.data());
+    return;
+  }
+  WithDimensions(tree.dimensions(), [&](auto dimensions) {
+    for (const Slot slot : slots) {
+      const double* values = tree.leaves().values(slot);
+      *distances++ = std::max(0.0, std::sqrt(SquaredDistance(dimensions, values, origin_.data())) -
+                                       values[dimensions * kLanes]);
+    }
+  });
 }
 
 void Lens::Find(Buffer<Slot>& found) {
@@ -104,13 +122,8 @@ bool Lens::WithinRound(Slot slot, double radius) {
   if (watch_->tests_tags && !watch_->PassesTags(tree.leaves().tags(slot))) return false;
   const double reach =
       watch_->form == Watch::Form::kCenterInSphere ? radius : radius + tree.radius(slot);
-  return SquaredDistance(slot, center()) <= reach * reach;
-}
-
-double Lens::SquaredDistance(Slot slot, const double* point) const {
-  const double* values = scene_->tree().leaves().values(slot);
-  return WithDimensions(scene_->dimensions(), [&](auto dimensions) {
-    return SumOfSquares(dimensions, [&](int axis) { return values[axis * kLanes] - point[axis]; });
+  return WithDimensions(tree.dimensions(), [&](auto dimensions) {
+    return SquaredDistance(dimensions, tree.leaves().values(slot), center()) <= reach * reach;
   });
 }
 

@@ -28,7 +28,12 @@ class Lens {
   // Whether a member that is not selected may stay.
   bool Keeps(Slot slot);
   // What the cap and the bands go by.
-  double Distance(Slot slot);
+  double Distance(Slot slot) {
+    double distance = 0;
+    Measure({&slot, 1}, &distance);
+    return distance;
+  }
+  void Measure(std::span<const Slot> slots, double* distances);
 
   // Replaces `found` with those selected.
   void Find(Buffer<Slot>& found);
@@ -53,7 +58,6 @@ class Lens {
                                      (watch_->form == Watch::Form::kTouchesSphere && !has_bodies_));
   }
   bool WithinRound(Slot slot, double radius);
-  double SquaredDistance(Slot slot, const double* point) const;
 
   const Scene* scene_ = nullptr;
   SharedSets* sets_ = nullptr;

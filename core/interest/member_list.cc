@@ -31,12 +31,25 @@ void MemberList::Clear() {
   Unindex();
 }
 
-void MemberList::AddExtras(Row row, Note note) {
-  if (!extras_) extras_ = std::make_unique<Extras>();
+void MemberList::Append(std::span<const Row> rows, std::span<const Note> notes) {
+  if (notes.empty() && extras_ && (noted() || !extras_->places.empty())) {
+    for (const Row row : rows) Add(row);
+    return;
+  }
+  if (!notes.empty()) {
+    if (!extras_) extras_ = std::make_unique<Extras>();
+    for (size_t i = 0; i < rows.size() && !extras_->places.empty(); ++i) {
+      extras_->places.emplace(rows[i], size() + i);
+    }
+    if (!noted()) extras_->notes.assign(size(), Note());
+    extras_->notes.Append(notes);
+  }
+  rows_.Append(rows);
+}
+
+void MemberList::AddExtras(Row row) {
   if (!extras_->places.empty()) extras_->places.emplace(row, size());
-  if (!noted() && note == Note()) return;
-  if (!noted()) extras_->notes.assign(size(), Note());
-  extras_->notes.push_back(note);
+  if (noted()) extras_->notes.push_back({});
 }
 
 void MemberList::EraseExtras(size_t i) {

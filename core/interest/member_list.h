@@ -23,18 +23,22 @@ class MemberList {
 
   size_t size() const { return rows_.size(); }
   std::span<const Row> rows() const { return rows_; }
+  // Empty if all are the default.
+  std::span<const Note> notes() const { return extras_ ? extras_->notes : std::span<const Note>(); }
   Note note(size_t i) const { return extras_ && noted() ? extras_->notes[i] : Note(); }
 
   // The row's place in rows(), or kNone. A long list indexes itself for this, until Unindex().
   uint32_t Find(Row row);
   void Unindex() {
-    if (extras_) extras_->places = {};
+    if (extras_ && extras_->places.capacity() > 0) extras_->places = {};
   }
 
-  void Add(Row row, Note note) {
-    if (extras_ || note != Note()) AddExtras(row, note);
+  void Add(Row row) {
+    if (extras_) AddExtras(row);
     rows_.push_back(row);
   }
+  // `notes` has one for each row, or is empty if all are the default.
+  void Append(std::span<const Row> rows, std::span<const Note> notes);
   // Moves the last member into its place.
   void Erase(size_t i) {
     if (extras_) EraseExtras(i);
@@ -54,6 +58,10 @@ class MemberList {
     for (size_t i = 0; i < 4 * kRowsPerLine && i < size(); i += kRowsPerLine) {
       __builtin_prefetch(rows_.data() + i);
     }
+    if (extras_ && noted()) {
+      __builtin_prefetch(extras_->notes.begin());
+      __builtin_prefetch(extras_->notes.end() - 1);
+    }
   }
 
  private:
@@ -64,7 +72,7 @@ class MemberList {
   };
 
   bool noted() const { return !extras_->notes.empty(); }
-  void AddExtras(Row row, Note note);
+  void AddExtras(Row row);
   void EraseExtras(size_t i);
   void Shrink();
 

@@ -1,14 +1,11 @@
 #include "core/interest/reviewer.h"
 
 #include <algorithm>
-#include <limits>
 #include <new>
-#include <tuple>
+#include <utility>
 
 namespace ambit::core {
 namespace {
-
-Row Excluded(const Watch& watch) { return watch.include_anchor ? kNone : watch.anchor; }
 
 bool IsNamed(const Watch& watch, EntityId id) {
   return watch.names && std::ranges::binary_search(watch.settings->always(watch.question), id);
@@ -39,27 +36,12 @@ void Reviewer::ReviewRound(Watch& watch, std::span<const Slot> in_round) {
 
 void Reviewer::Review(Watch& watch, std::span<const Slot> selected) {
   Begin(watch);
-  if (!(watch.changed || watch.ranks || watch.names || watch.located || LostAMember(watch))) {
+  if (watch.is_plain() && !watch.changed && !LostAMember(watch)) {
     Compare(watch, selected);
-    return Finish(watch);
+  } else {
+    OpenCases(watch, selected);
+    Decide(watch);
   }
-
-  const Tree& tree = world_->tree();
-  TakeMembers(watch, Change::kLeftRemoved);
-  Extend(case_numbers_, world_->rows());
-  for (uint32_t i = 0; i < cases_.size(); ++i) case_numbers_[cases_[i].row] = i + 1;
-  for (const Slot slot : selected) CaseOf(tree.leaves().row(slot), slot).candidate = true;
-  if (watch.names) {
-    for (const EntityId id : watch.settings->always(watch.question)) {
-      if (const Row row = world_->FindRow(id); row != kNone)
-        CaseOf(row, tree.slot(row)).named = true;
-    }
-  }
-  for (Case& each : cases_) {
-    case_numbers_[each.row] = 0;
-    if (each.slot == kNone) each.slot = tree.slot(each.row);
-  }
-  Decide(watch);
   Finish(watch);
 }
 
@@ -71,13 +53,13 @@ void Reviewer::Compare(Watch& watch, std::span<const Slot> selected) {
   Extend(marks_, world_->rows());
   Mark* const marks = marks_.data();
   const std::span<const Row> rows = members.rows();
-  const Row excluded = Excluded(watch);
+  const Row excluded = watch.excluded();
 
   // Marks the members, and clears those selected, so that the rest are left marked.
 #pragma GCC unroll 4
   for (const Row row : rows) marks[row] = Mark::kSet;
   if (excluded != kNone) marks[excluded] = Mark::kSet;
-  Slot* const entrants = entrants_.Room(selected.size() + 1);
+  Slot* const entrants = slots_.Room(selected.size() + 1);
   size_t entering = 0;
 #pragma GCC unroll 4
   for (const Slot slot : selected) {
@@ -89,7 +71,7 @@ void Reviewer::Compare(Watch& watch, std::span<const Slot> selected) {
   size_t staying = selected.size() - entering;
   if (excluded != kNone && std::exchange(marks[excluded], Mark::kClear) == Mark::kClear) --staying;
 
-  uint32_t* const absent = absent_.Room(rows.size() + 1);
+  uint32_t* const absent = picked_.Room(rows.size() + 1);
   size_t absences = 0;
   for (uint32_t i = 0; absences < rows.size() - staying; ++i) {
     absent[absences] = i;
@@ -106,7 +88,7 @@ void Reviewer::Compare(Watch& watch, std::span<const Slot> selected) {
   }
   for (const Slot slot : std::span(entrants, entering)) {
     Note(leaves.ids()[slot], leaves.row(slot), Change::kEntered);
-    members.Add(leaves.row(slot), {});
+    members.Add(leaves.row(slot));
   }
 }
 
@@ -124,6 +106,10 @@ bool Reviewer::Patch(Watch& watch, std::span<const Touched* const> written) {
   }
   Begin(watch);
   for (const Touched* touched : written) {
+    if (watch.is_plain() && touched->old_row != kNone && !fates_->departed(touched->old_row)) {
+      PatchPlainly(watch, *touched);
+      continue;
+    }
     const size_t cases = cases_.size();
     const uint32_t place = touched->old_row == kNone ? kNone : members.Find(touched->old_row);
     if (place != kNone) {
@@ -133,12 +119,27 @@ bool Reviewer::Patch(Watch& watch, std::span<const Touched* const> written) {
     if (touched->row == kNone) continue;
     if (cases_.size() == cases) cases_.push_back({touched->row, world_->tree().slot(touched->row)});
     Case& each = cases_.back();
-    each.candidate = lens_.Selects(each.slot);
-    each.named = IsNamed(watch, touched->id);
+    if (lens_.Selects(each.slot)) each.facts |= kCandidate;
+    if (IsNamed(watch, touched->id)) each.facts |= kNamed;
   }
-  Decide(watch);
+  if (!watch.is_plain() || !cases_.empty()) Decide(watch);
   Finish(watch);
   return true;
+}
+
+void Reviewer::PatchPlainly(Watch& watch, const Touched& touched) {
+  const Row row = touched.row;
+  const Slot slot = world_->tree().slot(row);
+  const uint32_t place = watch.members.Find(row);
+  const bool selected = row != watch.excluded() && lens_.Selects(slot);
+  if (selected == (place != kNone)) return;
+  if (selected) {
+    Note(touched.id, row, Change::kEntered);
+    watch.members.Add(row);
+  } else if (!lens_.Keeps(slot)) {
+    Note(touched.id, row, Change::kLeftUnmatched);
+    watch.members.Erase(place);
+  }
 }
 
 bool Reviewer::CapMatters(Watch& watch, std::span<const Touched* const> written) {
@@ -155,8 +156,8 @@ void Reviewer::End(Watch& watch) {
   Begin(watch);
   TakeMembers(watch, Change::kLeftEnded);
   for (const Case& each : cases_) {
-    Note(world_->id(each.row), each.replaced ? kNone : each.row, Change::kLeftEnded, 0,
-         each.before.band);
+    Note(world_->id(each.row), each.has(kReplaced) ? kNone : each.row, Change::kLeftEnded, 0,
+         each.band_before());
   }
   Finish(watch, true);
 }
@@ -165,14 +166,7 @@ void Reviewer::TakeMembers(Watch& watch, Change reason_if_removed) {
   if (watch.fresh) return TakeSeed(watch, reason_if_removed);
   MemberList& members = watch.members;
   for (size_t i = 0; i < members.size(); ++i) {
-    const Row row = members.rows()[i];
-    if (fates_->departed(row)) {
-      TakeMember(row, members.note(i), reason_if_removed);
-      continue;
-    }
-    // Most will be given their slots by the search, which spares a cache miss.
-    Case* each = new (cases_.Room(1)) Case{row, kNone, members.note(i), true};
-    cases_.EndAt(each + 1);
+    TakeMember(members.rows()[i], members.note(i), reason_if_removed);
   }
   members.Clear();
 }
@@ -184,7 +178,8 @@ void Reviewer::TakeMember(Row row, MemberList::Note note, Change reason_if_remov
     if (departure.row == kNone) return Note(departure.id, kNone, reason_if_removed, 0, note.band);
     row = departure.row;
   }
-  cases_.push_back({row, world_->tree().slot(row), note, true, departed});
+  cases_.push_back({row, world_->tree().slot(row),
+                    static_cast<Facts>(FactsOf(note) | (departed ? kReplaced : 0))});
 }
 
 void Reviewer::TakeSeed(Watch& watch, Change reason_if_removed) {
@@ -196,97 +191,13 @@ void Reviewer::TakeSeed(Watch& watch, Change reason_if_removed) {
     if (!seen.insert(id).second) continue;
     const auto band = static_cast<uint8_t>(seed.bands.empty() ? 0 : seed.bands[i]);
     if (const Row row = world_->FindRow(id); row != kNone) {
-      cases_.push_back({row, world_->tree().slot(row), {band}, true, fates_->replaced(id)});
+      cases_.push_back(
+          {row, world_->tree().slot(row),
+           static_cast<Facts>(FactsOf({band}) | (fates_->replaced(id) ? kReplaced : 0))});
     } else {
       Note(id, kNone, reason_if_removed, 0, band);
     }
   }
-}
-
-Reviewer::Case& Reviewer::CaseOf(Row row, Slot slot) {
-  uint32_t& number = case_numbers_[row];
-  if (number == 0) {
-    cases_.push_back({row, slot});
-    number = cases_.size();
-  }
-  Case& each = cases_[number - 1];
-  each.slot = slot;
-  return each;
-}
-
-// Applies the margin and the cap to the cases, and makes members of those that are to be.
-void Reviewer::Decide(Watch& watch) {
-  const Row excluded = Excluded(watch);
-  size_t candidates = 0;
-  for (Case& each : cases_) {
-    if (each.row == excluded) {
-      each.candidate = each.named = false;
-    } else if (!each.candidate && each.before.kept) {
-      each.candidate = lens_.Keeps(each.slot);
-    }
-    candidates += each.candidate ? 1 : 0;
-  }
-  if (watch.cap > 0 && candidates > watch.cap) {
-    ApplyCap(watch);
-  } else if (watch.ranks) {
-    watch.cutoff = std::numeric_limits<double>::infinity();
-  }
-  if (watch.ranks && !watch.settings->bands.empty()) {
-    // In a loop of their own, so that the square roots overlap.
-    for (Case& each : cases_) {
-      if (each.candidate) DistanceOf(each);
-    }
-  }
-  for (Case& each : cases_) Close(watch, each);
-}
-
-void Reviewer::ApplyCap(Watch& watch) {
-  const EntityId* ids = world_->tree().leaves().ids();
-  ranks_.clear();
-  for (uint32_t i = 0; i < cases_.size(); ++i) {
-    Case& each = cases_[i];
-    if (!each.candidate) continue;
-    const double distance = DistanceOf(each) - (each.before.kept ? watch.margin : 0);
-    ranks_.EndAt(new (ranks_.Room(1)) Rank{distance, ids[each.slot], i} + 1);
-  }
-  Rank* const last = ranks_.begin() + (watch.cap - 1);
-  std::nth_element(ranks_.begin(), last, ranks_.end(), [](const Rank& a, const Rank& b) {
-    return std::tie(a.distance, a.id) < std::tie(b.distance, b.id);
-  });
-  // Those kept for the first time will count as nearer next time, which only lowers this.
-  watch.cutoff = last->distance;
-  for (const Rank& rank : std::span(last + 1, ranks_.end())) cases_[rank.index].capped = true;
-}
-
-double Reviewer::DistanceOf(Case& each) {
-  if (each.distance < 0) each.distance = lens_.Distance(each.slot);
-  return each.distance;
-}
-
-void Reviewer::Close(Watch& watch, Case& each) {
-  const auto note = [&](Row row, Change change, uint8_t band) {
-    Note(world_->tree().leaves().ids()[each.slot], row, change, band, each.before.band);
-  };
-  const bool kept = each.candidate && !each.capped;
-  if (!kept && !each.named) {
-    if (!each.was_member) return;
-    return note(each.replaced ? kNone : each.row,
-                each.capped ? Change::kLeftCapped : Change::kLeftUnmatched, 0);
-  }
-
-  uint8_t band = 0;
-  if (watch.ranks) {
-    const std::span<const double> edges = watch.settings->bands;
-    const double distance = edges.empty() ? 0 : DistanceOf(each);
-    for (const double edge : edges) band += distance > edge ? 1 : 0;
-  }
-  watch.members.Add(each.row, {band, kept});
-  if (!each.was_member) return note(each.row, Change::kEntered, band);
-  if (each.replaced) return note(each.row, Change::kReplaced, band);
-  const bool moved = watch.located && fates_->moved(each.row);
-  if (band == each.before.band && !moved) return;
-  note(each.row, Change::kBand, band);
-  findings_.rows.back().located = moved;
 }
 
 void Reviewer::Begin(const Watch& watch) {

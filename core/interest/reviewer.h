@@ -43,17 +43,26 @@ class alignas(64) Reviewer {
   // Not a kind of char, so that writing one makes the compiler reload nothing.
   enum class Mark : uint8_t { kClear, kSet };
 
+  // What is known of an entity in one watch: the band that it was in, as the low byte, and flags.
+  using Facts = uint16_t;
+  static constexpr Facts kWasMember = 1 << 8;
+  static constexpr Facts kWasKept = 1 << 9;
+  static constexpr Facts kReplaced = 1 << 10;
+  static constexpr Facts kNamed = 1 << 11;
+  static constexpr Facts kCandidate = 1 << 12;
+  static constexpr Facts kCapped = 1 << 13;
+
   // An entity that is or was a member, or may become one.
   struct Case {
+    bool has(Facts fact) const { return (facts & fact) != 0; }
+    uint8_t band_before() const { return static_cast<uint8_t>(facts); }
+    bool kept() const { return (facts & (kCandidate | kCapped)) == kCandidate; }
+    bool is_member() const { return kept() || has(kNamed); }
+
     Row row;
     Slot slot;
-    MemberList::Note before = {.kept = false};
-    bool was_member = false;
-    bool replaced = false;
-    bool candidate = false;
-    bool capped = false;
-    bool named = false;
-    double distance = -1;  // Until it is needed.
+    Facts facts = 0;
+    uint16_t band = 0;
   };
 
   struct Rank {
@@ -62,10 +71,16 @@ class alignas(64) Reviewer {
     uint32_t index;
   };
 
+  static Facts FactsOf(MemberList::Note note) {
+    return kWasMember | (note.kept ? kWasKept : 0) | note.band;
+  }
+
   // Requires that the lens is aimed at the watch.
   void Review(Watch& watch, std::span<const Slot> selected);
-  // For a watch whose members are simply those in its region or its margin.
+  // For a plain watch that has the same settings, and has lost no member.
   void Compare(Watch& watch, std::span<const Slot> selected);
+  // For a plain watch, and an entity that has neither come nor gone.
+  void PatchPlainly(Watch& watch, const Touched& touched);
   bool LostAMember(const Watch& watch) const;
   bool CapMatters(Watch& watch, std::span<const Touched* const> written);
 
@@ -73,11 +88,19 @@ class alignas(64) Reviewer {
   void TakeMembers(Watch& watch, Change reason_if_removed);
   void TakeMember(Row row, MemberList::Note note, Change reason_if_removed);
   void TakeSeed(Watch& watch, Change reason_if_removed);
-  Case& CaseOf(Row row, Slot slot);
+
+  // reviewer_cases.cc: the review of any watch, in short loops over its cases.
+  //
+  // Takes the members out of the watch, and opens a case for each that exists, is selected or is
+  // named.
+  void OpenCases(Watch& watch, std::span<const Slot> selected);
+  void Recall(Watch& watch);
+  // Applies the margin, the cap and the bands to the cases, and closes them.
   void Decide(Watch& watch);
+  void Measure();
   void ApplyCap(Watch& watch);
-  double DistanceOf(Case& each);
-  void Close(Watch& watch, Case& each);
+  void CloseCases(Watch& watch);
+  void Report(const Watch& watch, const Case& each);
 
   void Begin(const Watch& watch);
   void Note(EntityId id, Row row, Change change, uint8_t band = 0, uint8_t band_before = 0);
@@ -91,14 +114,18 @@ class alignas(64) Reviewer {
 
   // By row, and all clear between watches.
   Buffer<Mark> marks_;
-  Buffer<uint32_t> case_numbers_;  // From 1.
+  Buffer<Facts> facts_;
 
   size_t first_row_ = 0;
   Buffer<Case> cases_;
+  Buffer<Row> known_;         // Those that have facts.
+  Buffer<double> distances_;  // By case.
+  Buffer<uint32_t> picked_;   // Some places in a list.
   Buffer<Rank> ranks_;
+  Buffer<Row> member_rows_;
+  Buffer<MemberList::Note> member_notes_;
   Buffer<Slot> found_;
-  Buffer<Slot> entrants_;
-  Buffer<uint32_t> absent_;
+  Buffer<Slot> slots_;
 };
 
 }  // namespace ambit::core

@@ -39,6 +39,15 @@ struct alignas(64) Watch {
     const Sphere& sphere = *settings->round->sphere;
     PlacePoint(sphere.center, sphere.placement, question, center, tree.dimensions(), center);
   }
+  // Whether its members are simply those in its region or its margin, and its events their changes.
+  bool is_plain() const { return !(ranks || names || located); }
+  Row excluded() const { return include_anchor ? kNone : anchor; }
+  void Prefetch() const {
+    members.Prefetch();
+    if (is_plain() && !lenient && !tests_tags) return;
+    __builtin_prefetch(&margin);
+    __builtin_prefetch(&cutoff);
+  }
   bool PassesTags(uint64_t tags) const {
     return (any_tags == 0 || (tags & any_tags) != 0) && (tags & all_tags) == all_tags &&
            (tags & no_tags) == 0;

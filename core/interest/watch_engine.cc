@@ -119,7 +119,7 @@ void WatchEngine::ReviewRounds(Pass& pass, std::span<const WatchId> ids) {
   const auto review = [&](std::span<const Question> questions, std::span<const Slot> slots,
                           std::span<const size_t> ends, int worker) {
     if (pass.Exhausted()) return;
-    for (const Question question : questions) watches_[ids[question.index]].members.Prefetch();
+    for (const Question question : questions) watches_[ids[question.index]].Prefetch();
     Reviewer& reviewer = reviewers_[worker];
     for (size_t i = 0, begin = 0; i < questions.size(); begin = ends[i++]) {
       reviewer.ReviewRound(watches_[ids[questions[i].index]],
