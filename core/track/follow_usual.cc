@@ -10,7 +10,15 @@
 #include "core/track/steps.h"
 #include "core/track/track.h"
 
-namespace ambit::core {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/track/follow_usual.cc"
+#include "hwy/foreach_target.h"
+
+#include "hwy/highway.h"
+
+// The compiler vectorises these loops, for each instruction set.
+HWY_BEFORE_NAMESPACE();
+namespace ambit::core::HWY_NAMESPACE {
 namespace {
 
 constexpr size_t kBatch = 64;
@@ -132,12 +140,11 @@ class Batch {
 
 }  // namespace
 
-size_t Track::FollowUsual(std::span<TrackStep> steps) const {
-  if (is_branch()) return steps.size();
+[[gnu::flatten]] size_t FollowUsualOn(const CenterLine& line, std::span<TrackStep> steps) {
   size_t unusual = 0;
   for (size_t first = 0; first < steps.size(); first += kBatch) {
     const std::span<TrackStep> some = steps.subspan(first, std::min(kBatch, steps.size() - first));
-    Batch batch(ribbon_->line(), some);
+    Batch batch(line, some);
     batch.FindSegments();
     batch.Solve();
     for (size_t i = 0; i < some.size(); ++i) {
@@ -147,4 +154,18 @@ size_t Track::FollowUsual(std::span<TrackStep> steps) const {
   return unusual;
 }
 
+}  // namespace ambit::core::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ambit::core {
+
+HWY_EXPORT(FollowUsualOn);
+
+size_t Track::FollowUsual(std::span<TrackStep> steps) const {
+  if (is_branch()) return steps.size();
+  return HWY_DYNAMIC_DISPATCH(FollowUsualOn)(ribbon_->line(), steps);
+}
+
 }  // namespace ambit::core
+#endif

@@ -1,6 +1,7 @@
 // Tracks made by hand, whose corners are far sharper and sparser than a real circuit's.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <hwy/targets.h>
 
 #include <algorithm>
 #include <array>
@@ -222,10 +223,18 @@ TEST_F(TrackGeometryTest, ABatchOfStepsEndsAsSingleStepsDo) {
       steps.push_back({&place, place.point + GroundPoint{Uniform(-1, 1), Uniform(-1, 1)} * reach});
       expected.push_back(track.Follow(steps.back().point, place));
     }
-    steps.resize(track.FollowUsual(steps));
-    EXPECT_LT(steps.size(), places.size() * 2 / 3);
-    for (const TrackStep& step : steps) *step.place = track.Follow(step.point, *step.place);
-    for (size_t i = 0; i < places.size(); ++i) ASSERT_TRUE(places[i] == expected[i]) << i;
+    const std::vector<TrackPlace> starts = places;
+    for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+      SCOPED_TRACE(hwy::TargetName(target));
+      std::ranges::copy(starts, places.begin());
+      std::vector<TrackStep> rest = steps;
+      hwy::SetSupportedTargetsForTest(target);
+      rest.resize(track.FollowUsual(rest));
+      hwy::SetSupportedTargetsForTest(0);
+      EXPECT_LT(rest.size(), places.size() * 2 / 3);
+      for (const TrackStep& step : rest) *step.place = track.Follow(step.point, *step.place);
+      for (size_t i = 0; i < places.size(); ++i) ASSERT_TRUE(places[i] == expected[i]) << i;
+    }
   }
 }
 
