@@ -13,6 +13,8 @@ namespace {
 constexpr int kDigitBits = 10;
 constexpr size_t kDigits = size_t{1} << kDigitBits;
 constexpr int kIndexBits = 32;
+// Beyond this, sorting afresh is quicker.
+constexpr size_t kMostShiftsEach = 3;
 
 // Sorts words by `digits` digits above their index.
 void RadixSort(Buffer<uint64_t>& words, Buffer<uint64_t>& spare, int digits) {
@@ -34,7 +36,7 @@ const Lineup& Lineups::Get(const Snapshot& snapshot, TrackId track, Lineup::Kind
   const TrackSet& tracks = snapshot.tracks();
   if (kind != Lineup::Kind::kTrack) track = tracks.family(track);
   if (kind == Lineup::Kind::kFamily && tracks.branches(track).empty()) kind = Lineup::Kind::kTrack;
-  auto& [lineup, fresh] = held_[{track, kind}];
+  auto& [lineup, order, fresh] = held_[{track, kind}];
   if (fresh) return lineup;
 
   entries_.clear();
@@ -42,16 +44,18 @@ const Lineup& Lineups::Get(const Snapshot& snapshot, TrackId track, Lineup::Kind
   if (kind != Lineup::Kind::kTrack) {
     for (const TrackId branch : tracks.branches(track)) Gather(snapshot, branch, kind);
   }
-  Sort();
+  if (!SortFrom(order)) Sort();
 
   const bool standings = kind == Lineup::Kind::kStandings;
-  const size_t count = order_.size();
+  const size_t count = sorted_.size();
+  order.resize(count);
+  std::ranges::transform(sorted_, order.begin(), &Entry::index);
   lineup.rows.resize(count);
   lineup.ids.resize(count);
   lineup.lap_alongs.resize(standings ? 0 : count);
   lineup.largest_radius = 0;
   for (size_t i = 0; i < count; ++i) {
-    const Entry& entry = entries_[static_cast<uint32_t>(order_[standings ? i : count - 1 - i])];
+    const Entry& entry = sorted_[standings ? i : count - 1 - i];
     lineup.rows[i] = entry.row;
     lineup.ids[i] = entry.id;
     if (standings) continue;
@@ -73,15 +77,38 @@ void Lineups::Expire() {
 void Lineups::Gather(const Snapshot& snapshot, TrackId track, Lineup::Kind kind) {
   const Vehicles& vehicles = snapshot.vehicles();
   Entry* out = entries_.Room(vehicles.CountOn(track));
+  auto index = static_cast<uint32_t>(entries_.size());
   vehicles.ForEachOn(track, [&](Row row) {
     const TrackPlace& place = vehicles.place(row);
     *out++ = {kind == Lineup::Kind::kStandings ? -place.along : -place.lap_along, snapshot.id(row),
-              row};
+              row, index++};
   });
   entries_.EndAt(out);
 }
 
-// By rising key and then id. Keys are cut to a few digits for a radix sort, which leaves only the
+// By insertion, since few vehicles pass each other in a tick.
+bool Lineups::SortFrom(std::span<const uint32_t> guess) {
+  const size_t count = entries_.size();
+  if (guess.size() != count) return false;
+  sorted_.resize(count);
+  Entry* const sorted = sorted_.data();
+  std::ranges::transform(guess, sorted, [this](uint32_t index) { return entries_[index]; });
+  size_t shifts = 0;
+  for (size_t i = 1; i < count; ++i) {
+    if (!(sorted[i] < sorted[i - 1])) continue;
+    const Entry entry = sorted[i];
+    size_t place = i;
+    do {
+      sorted[place] = sorted[place - 1];
+    } while (--place > 0 && entry < sorted[place - 1]);
+    sorted[place] = entry;
+    shifts += i - place;
+    if (shifts > kMostShiftsEach * count) return false;
+  }
+  return true;
+}
+
+// Keys are cut to a few digits for a radix sort, which leaves only the
 // few that then agree to be compared.
 void Lineups::Sort() {
   double lowest = std::numeric_limits<double>::max();
@@ -101,17 +128,12 @@ void Lineups::Sort() {
   }
   RadixSort(order_, spare_, digits);
 
-  for (uint64_t* run = order_.begin(); run != order_.end();) {
-    uint64_t* end = run + 1;
-    while (end != order_.end() && *end >> kIndexBits == *run >> kIndexBits) ++end;
-    if (end - run > 1) {
-      std::sort(run, end, [&](uint64_t first, uint64_t second) {
-        const Entry& a = entries_[static_cast<uint32_t>(first)];
-        const Entry& b = entries_[static_cast<uint32_t>(second)];
-        return a.key != b.key ? a.key < b.key : a.id < b.id;
-      });
-    }
-    run = end;
+  sorted_.resize(count);
+  std::ranges::transform(order_, sorted_.begin(),
+                         [this](uint64_t word) { return entries_[static_cast<uint32_t>(word)]; });
+  for (size_t run = 0, end = 0; run < count; run = end) {
+    while (end < count && order_[end] >> kIndexBits == order_[run] >> kIndexBits) ++end;
+    if (end - run > 1) std::sort(sorted_.begin() + run, sorted_.begin() + end);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <utility>
 
 #include "core/base/buffer.h"
@@ -32,7 +33,7 @@ struct Lineup {
 };
 
 // The lineups of one snapshot, each sorted when it is first asked for. One that is asked for in
-// version after version keeps its memory.
+// version after version keeps its memory, and is sorted from the order that it had.
 class Lineups {
  public:
   const Lineup& Get(const Snapshot& snapshot, TrackId track, Lineup::Kind kind);
@@ -42,19 +43,28 @@ class Lineups {
  private:
   struct Held {
     Lineup lineup;
+    Buffer<uint32_t> order;  // The index of each of its entries.
     bool fresh = false;
   };
   struct Entry {
+    bool operator<(const Entry& other) const {
+      return key < other.key || (key == other.key && id < other.id);
+    }
+
     double key;
     EntityId id;
     Row row;
+    uint32_t index;  // In the order gathered.
   };
 
   void Gather(const Snapshot& snapshot, TrackId track, Lineup::Kind kind);
+  // Each fills `sorted_`. The first gives up, and returns false, if `guess` is far out.
+  bool SortFrom(std::span<const uint32_t> guess);
   void Sort();
 
   std::map<std::pair<TrackId, Lineup::Kind>, Held> held_;
   Buffer<Entry> entries_;
+  Buffer<Entry> sorted_;
   // Words whose low halves index the entries.
   Buffer<uint64_t> order_;
   Buffer<uint64_t> spare_;
