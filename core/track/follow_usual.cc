@@ -36,6 +36,13 @@ struct PointColumn {
   Column y;
 };
 
+// Both ends of a segment. Vehicles come in no order, and the ribs outgrow the nearer caches.
+void Prefetch(const Rib* first) {
+  __builtin_prefetch(&first[0].point);
+  __builtin_prefetch(&first[1].point);
+  __builtin_prefetch(&first[1].widths.right);
+}
+
 class Batch {
  public:
   Batch(const CenterLine& line, std::span<const TrackStep> steps) : line_(line), steps_(steps) {}
@@ -56,6 +63,7 @@ class Batch {
     for (int pass = 0; pass < 2; ++pass) {
 #pragma omp simd
       for (size_t i = 0; i < steps_.size(); ++i) segments_[i] = segment_of(stations_[i]);
+      for (size_t i = 0; i < steps_.size(); ++i) Prefetch(ribs + segments_[i]);
       for (size_t i = 0; i < steps_.size(); ++i) {
         const Rib& rib = ribs[segments_[i]];
         stations_[i] = segments_[i] + Dot(points_[i] - rib.point, rib.heading) * per_unit;
