@@ -29,7 +29,7 @@ namespace Ambit
         private Subscription(Receiver receiver) : base(receiver.Book, receiver.Book)
         {
             _receiver = receiver;
-            _poll = Poll;
+            _poll = PollUnlessOver;
         }
 
         /// <summary>The coordinates in each point.</summary>
@@ -90,7 +90,7 @@ namespace Ambit
             {
                 // The library's own wait would hold the lock, and keep other threads from disposing this.
                 Task next = _receiver.Next();
-                if (Poll() is Update update) return update;
+                if (PollUnlessOver() is Update update) return update;
                 double left = timeout == Timeout.InfiniteTimeSpan ? int.MaxValue
                     : (timeout - clock.Elapsed).TotalMilliseconds;
                 if (left <= 0) throw new AmbitException(StatusCode.DeadlineExceeded, "no update came in time");
@@ -160,6 +160,9 @@ namespace Ambit
             C.ambit_subscription_get(subscription, key, &value).Check();
             return value.Bits;
         }
+
+        // Polling gives the error that ended it only once, and a wait after that would never end.
+        private Update? PollUnlessOver() => Poll() ?? (Error is AmbitException error ? throw error : (Update?)null);
 
         private unsafe Update? Poll()
         {

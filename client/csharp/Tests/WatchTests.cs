@@ -171,6 +171,18 @@ internal static class WatchTests
         Check.Equal(Next(), "+1");
     }
 
+    public static async Task EveryWaitOfAGatewayThatIsOverFails(Fixture f)
+    {
+        using Subscription gateway = f.Client.Subscribe(f.World.Name);
+        gateway.AddWatch(Everything);
+        gateway.Receive(Fixture.Patience).Dispose();
+        await f.Client.DeleteWorldAsync(f.World.Name);
+        gateway.Receive(Fixture.Patience).Dispose();
+        Check.Fails(StatusCode.NotFound, "world", () => gateway.Receive(Fixture.Patience));
+        Check.Fails(StatusCode.NotFound, "world", () => gateway.Receive(Fixture.Patience));
+        Check.Equal((await Check.ThrowsAsync<AmbitException>(gateway.ReceiveAsync())).Code, StatusCode.NotFound);
+    }
+
     public static void AGatewaysRefusedWatchEnds(Fixture f)
     {
         using Subscription gateway = f.Client.Subscribe(f.World.Name);
