@@ -7,6 +7,8 @@
 namespace ambit::core {
 namespace {
 
+constexpr size_t kMostUnsorted = 32;
+
 bool IsNamed(const Watch& watch, EntityId id) {
   return watch.names && std::ranges::binary_search(watch.settings->always(watch.question), id);
 }
@@ -83,7 +85,9 @@ void Reviewer::Compare(Watch& watch, std::span<const Slot> selected) {
     const Row row = rows[i];
     marks[row] = Mark::kClear;
     if (watch.lenient && lens_.Keeps(tree.slot(row))) continue;
-    Note(world_->id(row), row, Change::kLeftUnmatched);
+    world_->PrefetchId(row);
+    leavers_.push_back(findings_.rows.size());
+    Note(0, row, Change::kLeftUnmatched);
     members.Erase(i);
   }
   for (const Slot slot : std::span(entrants, entering)) {
@@ -221,12 +225,23 @@ void Reviewer::Finish(Watch& watch, bool ended) {
   const std::span<EventRow> rows = std::span(findings_.rows).subspan(first_row_);
   // A new watch has a run even without rows, to show that its key is in use again.
   if (!rows.empty() || ended || watch.fresh) {
-    if (rows.size() > 1) std::ranges::sort(rows, {}, &EventRow::id);
+    if (rows.size() > 1) unsorted_.push_back({first_row_, rows.size()});
     findings_.runs.push_back({watch.key, static_cast<uint32_t>(rows.size()), ended,
                               watch.fresh && !watch.seed.ids.empty()});
     findings_.watches.push_back(&watch);
   }
   watch.due = watch.changed = watch.fresh = false;
+  if (unsorted_.size() == kMostUnsorted || rows.size() > kMostUnsorted) FillInLeavers();
+}
+
+void Reviewer::FillInLeavers() {
+  const std::span<EventRow> rows = findings_.rows;
+  for (const size_t i : leavers_) rows[i].id = world_->id(rows[i].row);
+  for (const auto [first, count] : unsorted_) {
+    std::ranges::sort(rows.subspan(first, count), {}, &EventRow::id);
+  }
+  leavers_.clear();
+  unsorted_.clear();
 }
 
 }  // namespace ambit::core

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -35,7 +36,10 @@ class alignas(64) Reviewer {
   void End(Watch& watch);
 
   Lens& lens() { return lens_; }
-  Findings& findings() { return findings_; }
+  Findings& findings() {
+    FillInLeavers();
+    return findings_;
+  }
   // How many more members the watches have than at the last call.
   ptrdiff_t TakeGrowth() { return std::exchange(growth_, 0); }
 
@@ -105,6 +109,7 @@ class alignas(64) Reviewer {
   void Begin(const Watch& watch);
   void Note(EntityId id, Row row, Change change, uint8_t band = 0, uint8_t band_before = 0);
   void Finish(Watch& watch, bool ended = false);
+  void FillInLeavers();
 
   const Snapshot* world_ = nullptr;
   const Fates* fates_ = nullptr;
@@ -115,6 +120,11 @@ class alignas(64) Reviewer {
   // By row, and all clear between watches.
   Buffer<Mark> marks_;
   Buffer<Facts> facts_;
+
+  // Looking up a leaver's id misses the cache, so it is fetched and read later. These are the rows
+  // that lack one, and the first row and the length of each run that is yet to be sorted.
+  Buffer<size_t> leavers_;
+  Buffer<std::array<size_t, 2>> unsorted_;
 
   size_t first_row_ = 0;
   Buffer<Case> cases_;

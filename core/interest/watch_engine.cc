@@ -9,6 +9,7 @@ namespace ambit::core {
 namespace {
 
 constexpr size_t kParallelSearches = 128;
+constexpr size_t kSlotsPerPrefetch = 4;
 
 // About how large a disc holds `count` entities, if they are spread evenly over a plane.
 double RadiusHolding(const Tree& tree, size_t count) {
@@ -116,19 +117,24 @@ void WatchEngine::ReviewDue(Pass& pass) {
 
 void WatchEngine::ReviewRounds(Pass& pass, std::span<const WatchId> ids) {
   if (ids.empty()) return;
+  const Leaves& leaves = pass.world.tree().leaves();
+  queues_.resize(reviewers_.size());
   const auto review = [&](std::span<const Question> questions, std::span<const Slot> slots,
                           std::span<const size_t> ends, int worker) {
     if (pass.Exhausted()) return;
-    for (const Question question : questions) watches_[ids[question.index]].Prefetch();
-    Reviewer& reviewer = reviewers_[worker];
-    for (size_t i = 0, begin = 0; i < questions.size(); begin = ends[i++]) {
-      reviewer.ReviewRound(watches_[ids[questions[i].index]],
-                           slots.subspan(begin, ends[i] - begin));
-    }
-    pass.Count(reviewer, slots.size());
+    RoundQueue& queue = queues_[worker];
+    for (const Question question : questions) queue.Add(watches_[ids[question.index]]);
+    // The search read only the leaves' centres. A leaf's slots come together.
+    for (size_t i = 0; i < slots.size(); i += kSlotsPerPrefetch) leaves.PrefetchRow(slots[i]);
+    queue.Advance(slots, ends, reviewers_[worker]);
+    pass.Count(reviewers_[worker], slots.size());
   };
   rounds_.Run({pass.scene, pass.sets, pass.pool, pass.options}, watches_, ids, review,
               [&pass] { return pass.Exhausted(); });
+  for (size_t worker = 0; worker < queues_.size(); ++worker) {
+    queues_[worker].Finish(reviewers_[worker]);
+    pass.Count(reviewers_[worker], 0);
+  }
 }
 
 void WatchEngine::ReviewAlone(Pass& pass, std::span<const WatchId> ids) {

@@ -14,6 +14,7 @@
 #include "core/base/thread_pool.h"
 #include "core/interest/fates.h"
 #include "core/interest/reviewer.h"
+#include "core/interest/round_queue.h"
 #include "core/interest/round_search.h"
 #include "core/interest/tick_options.h"
 #include "core/interest/watch.h"
@@ -122,6 +123,7 @@ class WatchEngine {
   std::array<Buffer<WatchId>, 4> by_form_;
   Buffer<uint64_t> order_;
   RoundSearch rounds_;
+  std::vector<RoundQueue> queues_;               // By worker.
   std::vector<Reviewer> reviewers_;              // By worker.
   std::vector<Buffer<const Touched*>> written_;  // By worker.
 };

@@ -68,6 +68,7 @@ class Leaves {
     const double* first = columns(leaf);
     for (int i = 0; i < axes_ * kLanes; i += kLanes / 2) __builtin_prefetch(first + i);
   }
+  void PrefetchRow(Slot slot) const { __builtin_prefetch(&rows_[slot]); }
   void PrefetchIds(uint32_t leaf) const {
     __builtin_prefetch(ids() + leaf * kLanes);
     __builtin_prefetch(ids() + leaf * kLanes + kLanes / 2);

@@ -53,6 +53,7 @@ class Snapshot {
   size_t rows() const { return index_.rows(); }
   // The id that has the row, or last had it.
   EntityId id(Row row) const { return index_.id(row); }
+  void PrefetchId(Row row) const { __builtin_prefetch(index_.IdsFrom(row).data()); }
   // kNone if there is no such entity.
   Row FindRow(EntityId id) const { return index_.Find(id); }
 
