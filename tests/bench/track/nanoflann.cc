@@ -15,7 +15,7 @@
 namespace ambit::bench {
 namespace {
 
-constexpr size_t kLeafSize = 12;
+constexpr size_t kLeafSize = 8;
 
 // Its member functions have the names that nanoflann calls.
 struct Cloud {
