@@ -9,6 +9,7 @@
 #include "core/base/checks.h"
 #include "proto/reuse.h"
 #include "server/call.h"
+#include "server/session/recovery.h"
 #include "server/session/session.h"
 #include "server/session/world_info.h"
 #include "server/subscribe_handler.h"
@@ -33,7 +34,7 @@ absl::Status ServeTick(Session& session, TickStream& stream) {
     AMBIT_RETURN_IF_ERROR(Parse(bytes, part));
     const bool keep_part = bytes.Length() <= kLargestKeptPartBytes;
     bytes.Clear();
-    if (!session.Receive(part, write)) return absl::CancelledError();
+    if (!session.Receive(part, write)) return session.ending();
     if (!keep_part) part = v1::TickRequest();
     v1::ClearForReuse(part);
   }
@@ -72,7 +73,7 @@ class Service final : public v1::Ambit::Service {
       AMBIT_RETURN_IF_ERROR(settings.status());
       const auto world = engine_.worlds.Create(request->name(), *settings);
       AMBIT_RETURN_IF_ERROR(world.status());
-      Describe(request->name(), **world, *info);
+      Describe(request->name(), engine_.instance, **world, *info);
       spdlog::info("opened world \"{}\": {}D, entities: {}", absl::CHexEscape(info->name()),
                    info->dimensions(), info->entities());
       return absl::OkStatus();
@@ -84,7 +85,7 @@ class Service final : public v1::Ambit::Service {
     return Serve("GetWorld", [&] {
       const auto world = engine_.worlds.Find(request->name());
       AMBIT_RETURN_IF_ERROR(core::Prefixed("name: ", world.status()));
-      Describe(request->name(), **world, *info);
+      Describe(request->name(), engine_.instance, **world, *info);
       AMBIT_RETURN_IF_ERROR(DescribeTracks(**world, request->tracks(), *info));
       return request->bodies() ? DescribeBodies(**world, *info) : absl::OkStatus();
     });
@@ -94,7 +95,7 @@ class Service final : public v1::Ambit::Service {
                           v1::ListWorldsReply* reply) override {
     return Serve("ListWorlds", [&] {
       for (const auto& [name, world] : engine_.worlds.List()) {
-        Describe(name, *world, *reply->add_worlds());
+        Describe(name, engine_.instance, *world, *reply->add_worlds());
       }
       return absl::OkStatus();
     });
@@ -107,6 +108,11 @@ class Service final : public v1::Ambit::Service {
       spdlog::info("deleted world \"{}\"", absl::CHexEscape(request->name()));
       return absl::OkStatus();
     });
+  }
+
+  grpc::Status Resume(grpc::ServerContext*, const v1::ResumeRequest* request,
+                      v1::ResumeReply* reply) override {
+    return Serve("Resume", [&] { return server::Resume(engine_, *request, *reply); });
   }
 
   grpc::Status GetServerInfo(grpc::ServerContext*, const v1::GetServerInfoRequest*,

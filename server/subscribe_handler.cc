@@ -51,7 +51,7 @@ class Call {
   }
 
   absl::Status Run(Engine& engine, const grpc::ServerContext& context, UpdateStream& stream) {
-    AMBIT_RETURN_IF_ERROR(Open(engine, stream));
+    AMBIT_RETURN_IF_ERROR(Open(engine, context, stream));
     // A stream is a handle, and gRPC's own is gone once the status has been sent.
     reader_ = std::jthread([this, &context, stream](const std::stop_token& stop) mutable {
       subscriber_->End(Guarded(kMethod, [&] {
@@ -64,10 +64,10 @@ class Call {
   }
 
  private:
-  absl::Status Open(Engine& engine, UpdateStream& stream) {
+  absl::Status Open(Engine& engine, const grpc::ServerContext& context, UpdateStream& stream) {
     v1::SubscribeRequest first;
     AMBIT_RETURN_IF_ERROR(ReadFirstRequest(stream, first));
-    auto opened = Subscriber::Open(engine, first);
+    auto opened = Subscriber::Open(engine, first, [&context] { return context.IsCancelled(); });
     AMBIT_RETURN_IF_ERROR(opened.status());
     subscriber_ = *std::move(opened);
     return absl::OkStatus();

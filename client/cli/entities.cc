@@ -86,7 +86,8 @@ absl::StatusOr<World> LoadEntities(const Client& client, const std::string& worl
     AMBIT_RETURN_IF_ERROR(FromSdk(tick.Upsert(EntityAt(table, row))));
     AMBIT_RETURN_IF_ERROR(placer->Place(table, row, tick));
   }
-  absl::StatusOr<World> world = FromSdk(client.CreateWorld(world_name, destination->settings));
+  absl::StatusOr<World> world =
+      FromSdk(client.CreateWorld(world_name, destination->settings, {.recover = false}));
   AMBIT_RETURN_IF_ERROR(world.status());
   AMBIT_RETURN_IF_ERROR(FromSdk(world->Run(tick, kPatientCall).status()));
   return world;

@@ -46,7 +46,8 @@ absl::Status ScratchWorldFlags::With(const WorldSettings& settings, const Work& 
   }
 
   const StopSignals signals;
-  absl::StatusOr<World> world = FromSdk(connection->client.CreateWorld(name, settings));
+  absl::StatusOr<World> world =
+      FromSdk(connection->client.CreateWorld(name, settings, {.recover = false}));
   AMBIT_RETURN_IF_ERROR(world.status());
   OpenWorld open{.connection = *std::move(connection), .world = *std::move(world)};
   absl::Status status = work(open, signals);

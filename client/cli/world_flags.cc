@@ -89,7 +89,8 @@ absl::StatusOr<OpenWorld> WorldFlags::Open() const {
 absl::StatusOr<OpenWorld> WorldFlags::OpenRemote() const {
   absl::StatusOr<Connection> connection = Connection::ToRunning(remote_.address, server_);
   AMBIT_RETURN_IF_ERROR(connection.status());
-  absl::StatusOr<World> world = FromSdk(connection->client.OpenWorld(remote_.world));
+  absl::StatusOr<World> world =
+      FromSdk(connection->client.OpenWorld(remote_.world, {.recover = false}));
   AMBIT_RETURN_IF_ERROR(world.status());
   absl::StatusOr<LoadOptions> load = load_.Read(world->dimensions());
   AMBIT_RETURN_IF_ERROR(load.status());

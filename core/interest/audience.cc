@@ -1,5 +1,6 @@
 #include "core/interest/audience.h"
 
+#include <chrono>
 #include <new>
 #include <vector>
 
@@ -30,11 +31,15 @@ absl::StatusOr<World::Commit> Audience::Take(const Turn& turn, Consumer* consume
   // Declared before the templates, which must not outlive the switchboard.
   const absl::Cleanup tidy = [this, consumer] {
     if (consumer != nullptr) {
-      consumer->idle = consumer->watches.empty() && consumer->outbox.empty();
+      consumer->idle =
+          consumer->watches.empty() && consumer->parked == 0 && consumer->outbox.empty();
       if (consumer->idle) consumers_.erase(consumer);
     }
     Tidy();
   };
+  if (turn.recovery != nullptr) {
+    AMBIT_RETURN_IF_ERROR(roster_.Admit(turn.stamp.writer, *turn.recovery));
+  }
   if (turn.grace) {
     AMBIT_RETURN_IF_ERROR(ownership_.CheckRoom(turn.stamp.writer, means.options.limits.owners));
   }
@@ -46,14 +51,20 @@ absl::StatusOr<World::Commit> Audience::Take(const Turn& turn, Consumer* consume
     AMBIT_RETURN_IF_ERROR(templates.status());
   }
 
-  absl::StatusOr<World::Commit> commit =
-      turn.writes != nullptr ? Write(*turn.writes, turn.stamp, means, results.unknown)
-                             : World::Commit{world_->Read(), false};
+  absl::StatusOr<World::Commit> commit = turn.writes != nullptr
+                                             ? WriteClaims(turn, means, results.unknown)
+                                             : World::Commit{world_->Read(), false};
   AMBIT_RETURN_IF_ERROR(commit.status());
   results.ownership_begun = turn.grace && ownership_.Claim(turn.stamp.writer, *turn.grace);
+  if (turn.recovery != nullptr) {
+    roster_.NoteTick(turn.stamp, commit->view->version(), results.receipt);
+    restored_.notify_all();
+  }
+  results.restoring = roster_.restoring();
   if (board_ == nullptr) return commit;
 
-  const Switchboard::Context context{*commit->view, world_->epoch(), means.pool, means.options};
+  const Switchboard::Context context{*commit->view, world_->epoch(), means.pool, means.options,
+                                     roster_.restoring()};
   const bool done = ChangeWatches([&] {
     if (consumer != nullptr) board_->Give(*consumer, turn.orders, *templates, context);
     board_->Update(turn.writes != nullptr && !commit->duplicate, context);
@@ -80,8 +91,10 @@ std::optional<Instant> Audience::Expire(Instant now, Means means) {
   const absl::StatusOr<World::Commit> commit = Write(writes, {}, means, unknown);
   if (!commit.ok()) return next;
   ownership_.Disown(writes.remove_owners);
+  roster_.NoteExpiry(writes.remove_owners);
   if (board_ == nullptr) return next;
-  const Switchboard::Context context{*commit->view, world_->epoch(), means.pool, means.options};
+  const Switchboard::Context context{*commit->view, world_->epoch(), means.pool, means.options,
+                                     roster_.restoring()};
   ChangeWatches([&] {
     board_->Update(true, context);
     board_->Post(context);
@@ -98,8 +111,13 @@ void Audience::Subscribe(Consumer& consumer) {
 }
 
 absl::Status Audience::Request(Consumer& consumer, const Orders& orders, uint64_t sequence,
-                               Means means) {
-  const std::lock_guard lock(mutex_);
+                               Means means, const std::function<bool()>& cancelled) {
+  constexpr std::chrono::milliseconds kPollPeriod(100);
+  std::unique_lock lock(mutex_);
+  while (roster_.restoring() && consumer.outbox.closure().ok()) {
+    if (cancelled && cancelled()) return absl::OkStatus();
+    restored_.wait_for(lock, kPollPeriod);
+  }
   if (!consumer.outbox.closure().ok()) return absl::OkStatus();
   const absl::Cleanup tidy = [this] { Tidy(); };
   const absl::StatusOr<Switchboard::Templates> templates =
@@ -122,7 +140,8 @@ void Audience::Dismiss(Consumer& consumer, Means means) {
   if (consumers_.erase(&consumer) == 0) return;
   if (!consumers_.empty()) {
     const World::View view = world_->Read();
-    const Switchboard::Context context{*view, world_->epoch(), means.pool, means.options};
+    const Switchboard::Context context{*view, world_->epoch(), means.pool, means.options,
+                                       roster_.restoring()};
     ChangeWatches([&] {
       board_->Dismiss(consumer);
       board_->Update(false, context);
@@ -200,12 +219,15 @@ void Audience::GiveUp() {
 
 void Audience::Tidy() {
   if (consumers_.empty()) board_ = nullptr;
-  watches_ = board_ == nullptr ? 0 : board_->engine().size();
+  watches_ = board_ == nullptr ? 0 : board_->size();
 }
 
 std::optional<Instant> ExpireOwners(World& world, Instant now, ThreadPool& pool,
                                     const TickOptions& options) {
-  return Audience::Of(world)->Expire(now, {pool, options});
+  const std::shared_ptr<Audience> audience = Audience::Of(world);
+  const std::optional<Instant> grace = audience->Expire(now, {pool, options});
+  audience->ExpireRoster(now, {pool, options});
+  return Earlier(grace, audience->roster().next_due());
 }
 
 WatchWork WatchWorkOf(World& world) { return Audience::Of(world)->work(); }

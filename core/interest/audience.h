@@ -1,8 +1,10 @@
 #pragma once
 
 #include <atomic>
+#include <condition_variable>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -15,6 +17,7 @@
 #include "core/interest/ownership.h"
 #include "core/interest/tick_options.h"
 #include "core/interest/watch_work.h"
+#include "core/interest/writer_roster.h"
 #include "core/world/world.h"
 
 namespace ambit::core {
@@ -28,6 +31,7 @@ struct Turn {
   Stamp stamp;
   std::optional<double> grace;
   Orders orders;
+  const Recovery* recovery = nullptr;
 };
 
 // Where a turn's results go.
@@ -35,6 +39,9 @@ struct TurnResults {
   UnknownIds& unknown;
   Events& events;
   bool& ownership_begun;
+  bool& restoring;
+  Receipt& receipt;
+  WriterList& writers;
 };
 
 // Everybody who watches or owns part of one world. Every write goes through it, so that the watches
@@ -58,22 +65,34 @@ class Audience final : public World::Companion {
   ~Audience() override;
 
   Ownership& ownership() { return ownership_; }
+  const WriterRoster& roster() const { return roster_; }
   bool world_is_gone() const { return world_is_gone_; }
 
   // These three require that the world is alive.
   //
   // `consumer` may be null if the turn sets no watch. Requires that the writer of a turn with a
-  // grace is carried. An error changes nothing. Throws std::bad_alloc, also if the consumer's
-  // watches were given up earlier.
+  // grace is carried, and that of one with a recovery is enrolled. An error changes nothing. Throws
+  // std::bad_alloc, also if the consumer's watches were given up earlier.
   absl::StatusOr<World::Commit> Take(const Turn& turn, Consumer* consumer, Means means,
                                      TurnResults results);
   std::optional<Instant> Expire(Instant now, Means means);
   void Subscribe(Consumer& consumer);
 
-  // Answers a subscriber's request in its outbox, unless it returns why it is refused.
-  absl::Status Request(Consumer& consumer, const Orders& orders, uint64_t sequence, Means means);
+  // Answers a subscriber's request in its outbox, unless it returns why it is refused. It waits
+  // while the world is restoring, and does nothing if `cancelled` becomes true meanwhile.
+  absl::Status Request(Consumer& consumer, const Orders& orders, uint64_t sequence, Means means,
+                       const std::function<bool()>& cancelled);
   // Ends the consumer's watches, and forgets it. Does not throw.
   void Dismiss(Consumer& consumer, Means means);
+
+  // audience_recovery.cc. As those of WriterRoster. The first requires that the world is alive.
+  absl::StatusOr<ResumeReply> Resume(const ResumeRequest& request, Instant now);
+  absl::Status Await(const Expectation& expectation, Instant now);
+  absl::Status Enrol(uint64_t writer);
+  void Release(uint64_t writer, Instant now);
+  void NoteRefusal(Stamp stamp);
+  // Gives up on the writers that have been awaited for long enough.
+  void ExpireRoster(Instant now, Means means);
 
   WatchWork work();
 
@@ -85,6 +104,8 @@ class Audience final : public World::Companion {
   // All these require the lock.
   absl::StatusOr<World::Commit> Write(const Writes& writes, Stamp stamp, Means means,
                                       UnknownIds& unknown);
+  // The same, and keeps account of which recovering writer holds each entity.
+  absl::StatusOr<World::Commit> WriteClaims(const Turn& turn, Means means, UnknownIds& unknown);
   void Admit(Consumer& consumer);
   // Returns false if memory ran out.
   bool ChangeWatches(absl::FunctionRef<void()> change);
@@ -98,6 +119,8 @@ class Audience final : public World::Companion {
   std::atomic<bool> world_is_gone_ = false;
 
   std::mutex mutex_;
+  std::condition_variable restored_;
+  WriterRoster roster_;
   World* world_;
   bool is_deleted_ = false;
   absl::flat_hash_set<Consumer*> consumers_;

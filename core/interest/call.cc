@@ -1,7 +1,6 @@
 #include "core/interest/call.h"
 
-#include <algorithm>
-
+#include "core/base/checks.h"
 #include "core/interest/consumer.h"
 
 namespace ambit::core {
@@ -19,17 +18,31 @@ Call::~Call() = default;
 absl::StatusOr<World::Commit> Call::Take(World& world, const Turn& turn, TurnResults results) {
   results.events.Clear();
   results.ownership_begun = false;
+  results.receipt = {};
   Stake& stake = StakeIn(Audience::Of(world));
   if (turn.stamp.writer != 0) Carry(stake, turn.stamp.writer);
   if (stake.consumer == nullptr && !turn.orders.watches.empty()) {
     stake.consumer = std::make_unique<Consumer>(Consumer::Kind::kStream, 0);
   }
-  if (stake.consumer == nullptr && turn.writes == nullptr && !turn.grace) {
-    return World::Commit{world.Read(), false};
+  const WriterRoster& roster = stake.audience->roster();
+  const bool enrolled = turn.recovery != nullptr && stake.enrolled.contains(turn.stamp.writer);
+  const bool returns = turn.recovery != nullptr && turn.recovery->kind != Recovery::Kind::kOrdinary;
+  if (stake.consumer == nullptr && turn.writes == nullptr && !turn.grace && !enrolled && !returns) {
+    // Read before the world is, so that a version which is not yet whole is never taken to be.
+    results.restoring = roster.restoring();
+    World::Commit commit{world.Read(), false};
+    if (turn.recovery != nullptr) results.writers = roster.list();
+    return commit;
+  }
+  if (turn.recovery != nullptr && !enrolled) {
+    stake.enrolled.reserve(stake.enrolled.size() + 1);
+    AMBIT_RETURN_IF_ERROR(stake.audience->Enrol(turn.stamp.writer));
+    stake.enrolled.insert(turn.stamp.writer);
   }
   absl::StatusOr<World::Commit> commit =
       stake.audience->Take(turn, stake.consumer.get(), means_, results);
   if (stake.consumer != nullptr && stake.consumer->idle) stake.consumer = nullptr;
+  if (turn.recovery != nullptr) results.writers = roster.list();
   return commit;
 }
 
@@ -38,8 +51,11 @@ std::optional<Instant> Call::Close(Instant now) {
   for (auto& [audience, stake] : stakes_) {
     if (stake.consumer != nullptr) stake.audience->Dismiss(*stake.consumer, means_);
     for (const uint64_t writer : stake.writers) {
-      const std::optional<Instant> deadline = stake.audience->ownership().Release(writer, now);
-      if (deadline) first = std::min(first.value_or(*deadline), *deadline);
+      first = Earlier(first, stake.audience->ownership().Release(writer, now));
+    }
+    for (const uint64_t writer : stake.enrolled) {
+      stake.audience->Release(writer, now);
+      first = Earlier(first, stake.audience->roster().next_due());
     }
   }
   stakes_.clear();

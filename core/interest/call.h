@@ -34,7 +34,8 @@ class Call {
     std::shared_ptr<Audience> audience;
     std::unique_ptr<Consumer> consumer;  // Null while there are no watches.
     absl::flat_hash_set<uint64_t> writers;
-    size_t writers_kept = 0;  // By the last pruning.
+    absl::flat_hash_set<uint64_t> enrolled;  // Those of them that recover.
+    size_t writers_kept = 0;                 // By the last pruning.
   };
 
   Stake& StakeIn(const std::shared_ptr<Audience>& audience);

@@ -22,6 +22,7 @@ struct Consumer {
 
   absl::flat_hash_map<WatchKey, WatchId> watches;
   absl::flat_hash_set<WatchKey> follows;
+  size_t parked = 0;  // Its watches that wait for the world to be restored.
   // For a stream, as its own last turn left it: it has no watches and no events, and is forgotten.
   bool idle = false;
 

@@ -14,6 +14,8 @@ struct Orders {
   std::span<const Watches> watches;
   std::span<const WatchKey> follows;
   Stamp stamp;
+  // Members that a new watch starts from and keeps are reported as having moved.
+  bool locate_seeds = false;
 };
 
 }  // namespace ambit::core

@@ -14,9 +14,13 @@ class World;
 
 using Instant = std::chrono::steady_clock::time_point;
 
-// Removes, as one version, the entities of each writer whose grace has run out by `now`. Returns
-// when the next one's will, if any is gone. Unless one is due, it waits for no write. Throws
-// std::bad_alloc as a tick does, and may then be called again.
+inline std::optional<Instant> Earlier(std::optional<Instant> a, std::optional<Instant> b) {
+  return a && (!b || *a < *b) ? a : b;
+}
+
+// Removes, as one version, the entities of each writer whose grace has run out by `now`, and stops
+// awaiting those whose time is up. Returns when the next of either is due. Unless one is due, it
+// waits for no write. Throws std::bad_alloc as a tick does, and may then be called again.
 //
 // Threads: safe.
 std::optional<Instant> ExpireOwners(World& world, Instant now, ThreadPool& pool,

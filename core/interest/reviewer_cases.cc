@@ -147,6 +147,7 @@ void Reviewer::CloseCases(Watch& watch) {
   MemberList::Note* const notes = member_notes_.Room(cases.size());
   uint32_t* const eventful = picked_.Room(cases.size());
   const bool located = watch.located;
+  const bool all_moved = watch.locates_seed();
   size_t members = 0;
   size_t events = 0;
   uint32_t any_noted = 0;
@@ -162,7 +163,7 @@ void Reviewer::CloseCases(Watch& watch) {
     const uint32_t before = each.facts & (kWasMember | kReplaced | UINT8_MAX);
     eventful[events] = i;
     events += static_cast<size_t>(before != member * (kWasMember | each.band)) |
-              static_cast<size_t>(located && fates_->moved(each.row));
+              static_cast<size_t>(located && (all_moved || fates_->moved(each.row)));
   }
   watch.members.Append({rows, members}, {notes, any_noted != 0 ? members : 0});
   for (const uint32_t i : std::span(eventful, events)) Report(watch, cases[i]);
@@ -181,7 +182,8 @@ void Reviewer::Report(const Watch& watch, const Case& each) {
   if (!each.has(kWasMember)) return note(each.row, Change::kEntered, each.band);
   if (each.has(kReplaced)) return note(each.row, Change::kReplaced, each.band);
   note(each.row, Change::kBand, each.band);
-  findings_.rows.back().located = watch.located && fates_->moved(each.row);
+  findings_.rows.back().located =
+      watch.located && (watch.locates_seed() || fates_->moved(each.row));
 }
 
 }  // namespace ambit::core

@@ -38,12 +38,14 @@ Subscription::~Subscription() {
   audience_->Dismiss(*consumer_, {pool_, options_});
 }
 
-void Subscription::Request(const SubscribeRequest& request) {
+void Subscription::Request(const SubscribeRequest& request,
+                           const std::function<bool()>& cancelled) {
   consumer_->outbox.AwaitReader(options_.limits.watches);
   absl::Status status = CheckWatches(request.watches, dimensions_, options_.limits);
   if (status.ok()) {
-    status = audience_->Request(*consumer_, {request.drops, request.watches, request.follows},
-                                request.sequence, {pool_, options_});
+    status = audience_->Request(
+        *consumer_, {request.drops, request.watches, request.follows, {}, request.locate_seeds},
+        request.sequence, {pool_, options_}, cancelled);
   }
   if (!status.ok()) Refuse(request.sequence, std::move(status));
 }
@@ -59,6 +61,8 @@ absl::Status Subscription::Next(Update& update) {
 bool Subscription::TryNext(Update& update) { return Take(consumer_->outbox, false, update); }
 
 void Subscription::Close() { consumer_->outbox.Close(CancelledError(), true); }
+
+WriterList Subscription::writers() const { return audience_->roster().list(); }
 
 size_t Subscription::backlog() const { return consumer_->outbox.rows(); }
 

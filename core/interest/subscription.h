@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "core/base/thread_pool.h"
 #include "core/interest/events.h"
+#include "core/interest/recovery.h"
 #include "core/interest/tick_options.h"
 #include "core/interest/watches.h"
 #include "core/world/writes.h"
@@ -23,6 +25,7 @@ struct SubscribeRequest {
   std::vector<WatchKey> drops;
   std::vector<Watches> watches;
   std::vector<WatchKey> follows;
+  bool locate_seeds = false;  // As for a subscriber that gave `rejoin`.
 };
 
 // Reusing the object reuses its memory.
@@ -51,7 +54,8 @@ class Subscription {
   // Applies or refuses a request, and either way queues an update that answers it. Does nothing
   // once closed. Waits for the write in progress, and while 1,024 refusals have yet to be taken,
   // or more ended watches and their leaves than Limits::watches.
-  void Request(const SubscribeRequest& request);
+  // It also waits while the world is restoring, and does nothing if `cancelled` becomes true then.
+  void Request(const SubscribeRequest& request, const std::function<bool()>& cancelled = nullptr);
   // The same for a request that the caller has found malformed.
   void Refuse(uint64_t sequence, absl::Status error);
 
@@ -64,6 +68,8 @@ class Subscription {
 
   // Discards the waiting updates, and wakes the calls in progress.
   void Close();
+
+  WriterList writers() const;
 
   // The events that wait to be taken.
   size_t backlog() const;

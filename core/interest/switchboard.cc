@@ -10,6 +10,7 @@ constexpr size_t kPrefetchRuns = 8;
 }  // namespace
 
 void Switchboard::Update(bool written, const Context& context) {
+  const ParkedWatches woken = context.restoring || parked_.empty() ? ParkedWatches() : WakeParked();
   engine_.Update(context.world, written, context.pool, context.options,
                  [&](const Findings& findings) { Route(findings, context.world); });
 }

@@ -29,11 +29,14 @@ class Switchboard {
     uint64_t epoch;
     ThreadPool& pool;
     const TickOptions& options;
+    // New watches are parked, until an Update() for which this is false.
+    bool restoring = false;
   };
 
   explicit Switchboard(const Space& space) : engine_(space) {}
 
   WatchEngine& engine() { return engine_; }
+  size_t size() const { return engine_.size() + parked_.size(); }
 
   // switchboard_orders.cc. The orders have passed CheckWatches().
   //
@@ -54,7 +57,23 @@ class Switchboard {
   void Post(const Context& context);
 
  private:
+  // A stream's watch that the engine has yet to be given.
+  struct Parked {
+    Consumer* holder = nullptr;
+    std::shared_ptr<const Watches> watches;
+    std::shared_ptr<const WatchTemplate> settings;
+    uint32_t row = 0;
+    std::vector<EntityId> members;
+    std::vector<uint32_t> bands;
+    Stamp stamp;
+  };
+  using ParkedWatches = absl::flat_hash_map<WatchKey, Parked>;
+
   // switchboard_orders.cc
+  Parked& Park(Consumer& consumer, WatchKey key, Seed seed);
+  void Unpark(ParkedWatches::iterator watch);
+  // The result must last until the engine's next Update().
+  ParkedWatches WakeParked();
   absl::Status CheckKeys(const Consumer& consumer, const Orders& orders) const;
   absl::Status CheckRoom(const Consumer& consumer, const Orders& orders,
                          const Limits& limits) const;
@@ -76,6 +95,8 @@ class Switchboard {
   absl::flat_hash_map<WatchKey, WatchId> shared_;
   absl::flat_hash_map<WatchKey, std::vector<Consumer*>> followers_;
   size_t follows_ = 0;
+  ParkedWatches parked_;
+  size_t parked_members_ = 0;
 
   std::vector<Consumer*> pending_;
   Buffer<EventRow> members_;

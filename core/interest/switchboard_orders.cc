@@ -54,15 +54,20 @@ absl::StatusOr<Switchboard::Templates> Switchboard::Prepare(const Consumer& cons
 
 absl::Status Switchboard::CheckKeys(const Consumer& consumer, const Orders& orders) const {
   if (consumer.kind == Consumer::Kind::kSubscriber) return CheckFollowsAreNotOwn(consumer, orders);
+  const auto may_take = [&](const auto& watch) {
+    // A broken stream may still run its queued ticks, and must not take back what has passed on.
+    const bool passes = orders.stamp.writer != 0 && orders.stamp.writer == watch.stamp.writer &&
+                        orders.stamp.sequence >= watch.stamp.sequence;
+    return watch.holder == &consumer || passes;
+  };
   for (size_t i = 0; i < orders.watches.size(); ++i) {
     for (const WatchKey key : orders.watches[i].keys) {
       const auto held = shared_.find(key);
-      if (held == shared_.end()) continue;
-      const Watch& watch = engine_[held->second];
-      // A broken stream may still run its queued ticks, and must not take back what has passed on.
-      const bool passes = orders.stamp.writer != 0 && orders.stamp.writer == watch.stamp.writer &&
-                          orders.stamp.sequence >= watch.stamp.sequence;
-      if (watch.holder == &consumer || passes) continue;
+      const auto parked = parked_.find(key);
+      if ((held == shared_.end() || may_take(engine_[held->second])) &&
+          (parked == parked_.end() || may_take(parked->second))) {
+        continue;
+      }
       return absl::AlreadyExistsError(absl::StrCat(
           "watches[", i, "].keys: ", key, " is the key of a watch that another stream holds"));
     }
@@ -72,7 +77,12 @@ absl::Status Switchboard::CheckKeys(const Consumer& consumer, const Orders& orde
 
 absl::Status Switchboard::CheckRoom(const Consumer& consumer, const Orders& orders,
                                     const Limits& limits) const {
-  size_t count = engine_.size() + follows_;
+  if (parked_members_ > limits.watch_members && !orders.watches.empty()) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("watches: those that wait for the world to be restored have more than ",
+                     limits.watch_members, " members"));
+  }
+  size_t count = size() + follows_;
   size_t most_added = orders.follows.size();
   for (const Watches& watches : orders.watches) most_added += watches.keys.size();
   if (most_added == 0 || count + most_added <= limits.watches) return absl::OkStatus();
@@ -83,7 +93,8 @@ absl::Status Switchboard::CheckRoom(const Consumer& consumer, const Orders& orde
   Keys given = KeysSetBy(orders);
   given.insert(orders.follows.begin(), orders.follows.end());
   for (const WatchKey key : given) {
-    const bool taken_over = consumer.kind == Consumer::Kind::kStream && shared_.contains(key);
+    const bool taken_over = consumer.kind == Consumer::Kind::kStream &&
+                            (shared_.contains(key) || parked_.contains(key));
     if (!has(key) && !taken_over) ++count;
   }
   for (const WatchKey key : orders.drops) {
@@ -101,25 +112,73 @@ void Switchboard::Give(Consumer& consumer, const Orders& orders, const Templates
   for (size_t i = 0; i < orders.watches.size(); ++i) {
     const Watches& watches = orders.watches[i];
     const IdLists& members = watches.members;
+    std::shared_ptr<Watches> kept;
     size_t first = 0;
     for (uint32_t row = 0; row < watches.keys.size(); ++row) {
       const size_t count = members.counts.empty() ? members.ids.size() : members.counts[row];
-      Seed seed = {.ids = std::span(members.ids).subspan(first, count)};
+      Seed seed = {.ids = std::span(members.ids).subspan(first, count),
+                   .locate = orders.locate_seeds};
       if (!watches.member_bands.empty()) {
         seed.bands = std::span(watches.member_bands).subspan(first, count);
       }
       if (!members.counts.empty()) first += count;
-      engine_.Set(Claim(consumer, watches.keys[row]), watches, templates[i], row, seed,
-                  orders.stamp);
+      const WatchKey key = watches.keys[row];
+      if (context.restoring ? shared_.contains(key) : !parked_.contains(key)) {
+        engine_.Set(Claim(consumer, key), watches, templates[i], row, seed, orders.stamp);
+        continue;
+      }
+      if (kept == nullptr) {
+        kept = std::make_shared<Watches>(watches);
+        kept->members = {};
+        kept->member_bands = std::vector<uint32_t>();
+      }
+      Parked& parked = Park(consumer, key, seed);
+      parked.watches = kept;
+      parked.settings = templates[i];
+      parked.row = row;
+      parked.stamp = orders.stamp;
     }
   }
+}
+
+// A watch that its own stream changes keeps the members that it had.
+Switchboard::Parked& Switchboard::Park(Consumer& consumer, WatchKey key, Seed seed) {
+  if (const auto known = parked_.find(key); known != parked_.end()) {
+    if (known->second.holder == &consumer) return known->second;
+    Unpark(known);
+  }
+  ++consumer.parked;
+  parked_members_ += seed.ids.size();
+  return parked_[key] = {.holder = &consumer,
+                         .members = {seed.ids.begin(), seed.ids.end()},
+                         .bands = {seed.bands.begin(), seed.bands.end()}};
+}
+
+void Switchboard::Unpark(ParkedWatches::iterator watch) {
+  --watch->second.holder->parked;
+  parked_members_ -= watch->second.members.size();
+  parked_.erase(watch);
+}
+
+Switchboard::ParkedWatches Switchboard::WakeParked() {
+  ParkedWatches woken = std::exchange(parked_, {});
+  parked_members_ = 0;
+  for (const auto& [key, watch] : woken) {
+    watch.holder->parked = 0;
+    engine_.Set(Claim(*watch.holder, key), *watch.watches, watch.settings, watch.row,
+                {watch.members, watch.bands}, watch.stamp);
+  }
+  return woken;
 }
 
 void Switchboard::Drop(Consumer& consumer, const Orders& orders, const Context& context) {
   const Keys set = KeysSetBy(orders);
   const Keys followed(orders.follows.begin(), orders.follows.end());
   for (const WatchKey key : orders.drops) {
-    if (const auto own = consumer.watches.find(key); own != consumer.watches.end()) {
+    if (const auto parked = parked_.find(key);
+        parked != parked_.end() && parked->second.holder == &consumer) {
+      if (!set.contains(key)) Unpark(parked);
+    } else if (const auto own = consumer.watches.find(key); own != consumer.watches.end()) {
       if (!set.contains(key)) engine_.End(own->second);
       if (followed.contains(key)) consumer.staged.tangled = true;
     } else if (!followed.contains(key) && consumer.follows.erase(key) > 0) {
@@ -165,6 +224,10 @@ void Switchboard::Follow(Consumer& consumer, std::span<const WatchKey> keys,
 void Switchboard::Dismiss(Consumer& consumer) {
   for (const WatchKey key : consumer.follows) Unfollow(consumer, key);
   consumer.follows.clear();
+  for (auto next = parked_.begin(); consumer.parked > 0;) {
+    const auto watch = next++;
+    if (watch->second.holder == &consumer) Unpark(watch);
+  }
   for (const auto& [key, id] : consumer.watches) engine_.End(id);
 }
 

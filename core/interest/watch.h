@@ -23,6 +23,7 @@ inline constexpr size_t kMostToSift = 1024;
 struct Seed {
   std::span<const EntityId> ids;
   std::span<const uint32_t> bands;  // One per id, or empty.
+  bool locate = false;              // As Orders::locate_seeds.
 };
 
 // One watch. What a round one needs in a steady tick is copied here from its template, and comes
@@ -41,6 +42,7 @@ struct alignas(64) Watch {
   }
   // Whether its members are simply those in its region or its margin, and its events their changes.
   bool is_plain() const { return !(ranks || names || located); }
+  bool locates_seed() const { return fresh && seed.locate; }
   Row excluded() const { return include_anchor ? kNone : anchor; }
   void Prefetch() const {
     members.Prefetch();

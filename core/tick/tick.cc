@@ -8,6 +8,7 @@
 #include "core/collision/pair_memory.h"
 #include "core/collision/pair_runner.h"
 #include "core/interest/call.h"
+#include "core/interest/holdings.h"
 #include "core/query/nearest.h"
 #include "core/query/region_runner.h"
 #include "core/query/shared_sets.h"
@@ -17,9 +18,11 @@ namespace ambit::core {
 namespace {
 
 absl::Status CheckGrace(const Tick& tick) {
-  if (tick.writes.owner != (tick.grace ? tick.stamp.writer : 0)) {
+  if (tick.writes.owner != (tick.grace || tick.recovery ? tick.stamp.writer : 0)) {
     return FieldError("grace", "the writes must have an owner, the writer, exactly if it is given");
   }
+  if (tick.recovery && tick.stamp.writer == 0)
+    return FieldError("recovery", "needs a writer that is not 0");
   if (!tick.grace) return absl::OkStatus();
   if (tick.stamp.writer == 0) return FieldError("grace", "needs a writer that is not 0");
   if (*tick.grace >= 0 && *tick.grace <= kMaxGraceSeconds) return absl::OkStatus();
@@ -95,6 +98,8 @@ TickRunner::~TickRunner() { Close(std::chrono::steady_clock::now()); }
 
 std::optional<Instant> TickRunner::Close(Instant now) { return call_->Close(now); }
 
+void TickRunner::NoteRefusal(World& world, Stamp stamp) { Audience::Of(world)->NoteRefusal(stamp); }
+
 void TickRunner::ReleaseMemory() { workspace_ = std::make_unique<Workspace>(); }
 
 absl::Status TickRunner::Run(World& world, const Tick& tick, TickResult& result,
@@ -106,12 +111,17 @@ absl::Status TickRunner::Run(World& world, const Tick& tick, TickResult& result,
       .writes = MakesVersion(tick.writes, world.settings()) ? &tick.writes : nullptr,
       .stamp = tick.stamp,
       .grace = tick.grace,
-      .orders = {.drops = tick.drop_watches, .watches = tick.watches, .stamp = tick.stamp}};
+      .orders = {.drops = tick.drop_watches, .watches = tick.watches, .stamp = tick.stamp},
+      .recovery = tick.recovery ? &*tick.recovery : nullptr};
   const absl::StatusOr<World::Commit> commit =
-      call_->Take(world, turn, {result.unknown, result.events, result.ownership_begun});
+      call_->Take(world, turn,
+                  {result.unknown, result.events, result.ownership_begun, result.restoring,
+                   result.receipt, result.writers});
   AMBIT_RETURN_IF_ERROR(commit.status());
   result.version = commit->view->version();
   result.duplicate = commit->duplicate;
+  if (tick.recovery)
+    DescribeHoldings(*commit->view, tick.writes, tick.recovery->kind, result.receipt);
 
   result.answers.resize(tick.queries.size());
   StopToken stop(cancelled);

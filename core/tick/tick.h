@@ -10,6 +10,7 @@
 #include "core/base/thread_pool.h"
 #include "core/interest/events.h"
 #include "core/interest/ownership_timer.h"
+#include "core/interest/recovery.h"
 #include "core/interest/tick_options.h"
 #include "core/interest/watches.h"
 #include "core/query/answers.h"
@@ -31,8 +32,9 @@ struct Tick {
   std::vector<Query> queries;
   std::vector<WatchKey> drop_watches;
   std::vector<Watches> watches;
-  // If set, `writes.owner` must be `stamp.writer`, and otherwise 0.
+  // If either is set, `writes.owner` must be `stamp.writer`, and otherwise 0.
   std::optional<double> grace;
+  std::optional<Recovery> recovery;
 };
 
 // Reusing the object reuses its memory.
@@ -43,6 +45,10 @@ struct TickResult {
   std::vector<Answers> answers;  // One per query.
   Events events;
   bool ownership_begun = false;
+  bool restoring = false;
+  // These two are for a tick with a recovery.
+  Receipt receipt;
+  WriterList writers;
 };
 
 // Runs ticks, and keeps the working memory that they need from one to the next. It stands for
@@ -69,6 +75,9 @@ class TickRunner {
   // when it ran out for another. Close the runner then.
   absl::Status Run(World& world, const Tick& tick, TickResult& result,
                    const std::function<bool()>& cancelled = nullptr);
+
+  // Remembers that a recovering writer's tick was refused, by Run() or by its caller.
+  static void NoteRefusal(World& world, Stamp stamp);
 
   // Frees the working memory, and still remembers standing questions and watches.
   void ReleaseMemory();

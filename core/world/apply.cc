@@ -31,6 +31,7 @@ void Snapshot::Apply(const Writes& writes, WriteWorkspace& workspace, ThreadPool
   Traffic traffic(*this, changes);
   traffic.DefineTracks(writes.tracks, std::move(tracks));
   for (const Placings& placings : writes.placings) traffic.Place(placings, unknown);
+  for (const Trail& trail : writes.trails) traffic.Retrace(trail);
   Move(writes.moves, workspace, pool, unknown, changes);
   tracks_.Remove(writes.remove_tracks);
   traffic.Follow(writes, workspace);

@@ -60,6 +60,7 @@ absl::StatusOr<std::shared_ptr<World>> Registry::Create(std::string_view name,
   auto entry = worlds_.find(name);
   if (entry == worlds_.end()) {
     entry = worlds_.emplace(name, std::make_shared<World>(settings)).first;
+    created_.notify_all();
   }
   const WorldSettings& existing = entry->second->settings();
   if (existing != settings) return Clash(name, existing, settings);
@@ -71,6 +72,15 @@ absl::StatusOr<std::shared_ptr<World>> Registry::Find(std::string_view name) con
   const auto entry = worlds_.find(name);
   if (entry == worlds_.end()) return NoSuchWorld(name);
   return entry->second;
+}
+
+absl::StatusOr<std::shared_ptr<World>> Registry::Await(std::string_view name,
+                                                       std::chrono::milliseconds timeout) const {
+  {
+    std::unique_lock lock(mutex_);
+    created_.wait_for(lock, timeout, [&] { return worlds_.contains(name); });
+  }
+  return Find(name);
 }
 
 absl::Status Registry::Delete(std::string_view name) {

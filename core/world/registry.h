@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <condition_variable>
 #include <functional>
 #include <map>
 #include <memory>
@@ -26,6 +28,8 @@ class Registry {
   // Each gives NotFound if there is no such world. The caller puts its own field before the
   // message.
   absl::StatusOr<std::shared_ptr<World>> Find(std::string_view name) const;
+  absl::StatusOr<std::shared_ptr<World>> Await(std::string_view name,
+                                               std::chrono::milliseconds timeout) const;
   absl::Status Delete(std::string_view name);
 
   // By name.
@@ -33,6 +37,7 @@ class Registry {
 
  private:
   mutable std::mutex mutex_;
+  mutable std::condition_variable created_;
   std::map<std::string, std::shared_ptr<World>, std::less<>> worlds_;
 };
 

@@ -39,6 +39,13 @@ class RowLists {
   uint64_t key(Row row) const { return links_[row].key; }
   size_t Count(uint64_t key) const { return Find(key).count; }
 
+  // Takes time in proportion to the number of keys.
+  size_t CountAll() const {
+    size_t count = 0;
+    for (const auto& [key, list] : lists_) count += list.count;
+    return count;
+  }
+
   // Calls `visit(Row)`, in an order that the calls to Set() decide. It may take that row's key
   // away.
   template <typename Visit>

@@ -98,15 +98,42 @@ void Snapshot::Traffic::PlaceAt(Row row, TrackId track, const TrackPlace& place)
   world_.tree_.SetCenter(slot, center.data());
 }
 
+void Snapshot::Traffic::Retrace(const Trail& trail) {
+  const Vehicles& vehicles = world_.vehicles_;
+  const Row row = world_.index_.Find(trail.id);
+  if (row == kNone || vehicles.track(row) == kNoTrackId) return;
+  if (changes_ != nullptr) changes_->NoteWrite(world_, world_.tree_.slot(row), Touched::kEdited);
+  for (size_t i = 0; i < trail.points.size(); i += 2) {
+    const GroundPoint point{trail.points[i], trail.points[i + 1]};
+    if (const auto lost = lost_.extract(row)) {
+      Find(row, lost.mapped(), point);
+    } else {
+      Drive(row, point);
+    }
+  }
+}
+
+void Snapshot::Traffic::Drive(Row row, GroundPoint point) {
+  const TrackId track = world_.vehicles_.track(row);
+  const TrackPlace& from = world_.vehicles_.place(row);
+  if (point != from.point) Arrive(row, track, world_.tracks_[track].Follow(point, from));
+}
+
 void Snapshot::Traffic::Follow(const Writes& writes, WriteWorkspace& workspace) {
   if (world_.vehicles_.empty()) return;
   LoseTeleported(writes);
   FollowMoves(writes.moves, workspace);
+  // One that was not moved goes on from the end of its trail to its centre.
+  for (const Trail& trail : writes.trails) {
+    const Row row = world_.index_.Find(trail.id);
+    if (row == kNone || world_.vehicles_.track(row) == kNoTrackId || lost_.contains(row)) continue;
+    Drive(row, GroundOf(row));
+  }
 
   // In a set order, so that every copy of the world lists its vehicles alike.
   std::vector<std::pair<Row, Lost>> lost(lost_.begin(), lost_.end());
   std::ranges::sort(lost, {}, &std::pair<Row, Lost>::first);
-  for (const auto& [row, how] : lost) Find(row, how);
+  for (const auto& [row, how] : lost) Find(row, how, GroundOf(row));
 }
 
 void Snapshot::Traffic::LoseTeleported(const Writes& writes) {
@@ -157,11 +184,11 @@ void Snapshot::Traffic::FollowMoves(const Moves& moves, WriteWorkspace& workspac
   flush();
 }
 
-void Snapshot::Traffic::Find(Row row, const Lost& lost) {
+void Snapshot::Traffic::Find(Row row, const Lost& lost, GroundPoint point) {
   const TrackId id = world_.vehicles_.track(row);
   const Track& track = world_.tracks_[id];
   const double along = world_.vehicles_.place(row).along;
-  const TrackPlace nearest = track.Project(GroundOf(row));
+  const TrackPlace nearest = track.Project(point);
   const TrackPlace place =
       lost.lap ? track.InLap(nearest, *lost.lap) : track.InLapNear(nearest, along);
   if (!lost.may_switch) return world_.vehicles_.Set(row, id, place);

@@ -18,6 +18,7 @@ class Snapshot::Traffic {
   // After the upserts. `built` is as for Apply().
   void DefineTracks(std::span<const TrackDefinition> definitions, std::optional<TrackSet> built);
   void Place(const Placings& placings, UnknownIds& unknown);
+  void Retrace(const Trail& trail);
   // After the moves, whose slots are in `workspace`, and before the tree is settled. Tracks must
   // have been removed by now, so that no vehicle crosses to one that is going.
   void Follow(const Writes& writes, WriteWorkspace& workspace);
@@ -30,9 +31,10 @@ class Snapshot::Traffic {
   };
 
   void PlaceAt(Row row, TrackId track, const TrackPlace& place);
+  void Drive(Row row, GroundPoint point);
   void LoseTeleported(const Writes& writes);
   void FollowMoves(const Moves& moves, WriteWorkspace& workspace);
-  void Find(Row row, const Lost& lost);
+  void Find(Row row, const Lost& lost, GroundPoint point);
   // Puts the vehicle at `place` on `track`, or on another of the family if it has crossed to that.
   void Arrive(Row row, TrackId track, const TrackPlace& place);
   GroundPoint GroundOf(Row row) const;

@@ -13,6 +13,7 @@ namespace ambit::core {
 class Vehicles {
  public:
   bool empty() const { return tracks_.empty(); }
+  size_t size() const { return tracks_.CountAll(); }
   // kNoTrackId if the entity is not a vehicle.
   TrackId track(Row row) const { return static_cast<TrackId>(tracks_.key(row)); }
   // All 0 if it is not.

@@ -19,12 +19,12 @@ constexpr uint64_t kSpareLifetime = 256;
 // Replaying one row costs about as much as copying this many entities.
 constexpr size_t kCopiesPerReplayedRow = 16;
 
+}  // namespace
+
 uint64_t NewEpoch() {
   std::random_device entropy;
   return std::uniform_int_distribution<uint64_t>(1)(entropy);
 }
-
-}  // namespace
 
 struct World::Copy {
   explicit Copy(const WorldSettings& settings) : snapshot(settings) {}

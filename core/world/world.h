@@ -24,6 +24,9 @@ class Changes;
 class Snapshot;
 struct WriteWorkspace;
 
+// Random, and never 0.
+uint64_t NewEpoch();
+
 // A set of entities that changes a whole tick at a time. Use it through a TickRunner.
 //
 // A writer changes the latest snapshot in place if nobody is reading it. Otherwise it takes a spare

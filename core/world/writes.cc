@@ -80,11 +80,21 @@ absl::Status CheckPlacings(const Placings& placings) {
                                    : CheckOptional("laps", placings.laps.size(), placings.ids);
 }
 
+absl::Status CheckTrail(const Trail& trail) {
+  constexpr size_t kMostPoints = 64;
+  if (trail.points.size() % 2 != 0 || trail.points.size() > 2 * kMostPoints) {
+    return FieldError("points", absl::StrCat("has ", trail.points.size(),
+                                             " values, but needs two for each of up to ",
+                                             kMostPoints, " points"));
+  }
+  return CheckReals("points", trail.points, Sign::kAny);
+}
+
 }  // namespace
 
 size_t Writes::rows() const {
   size_t rows = removes.size() + upserts.ids.size() + moves.ids.size() + teleports.size() +
-                remove_bodies.size() + remove_tracks.size() + remove_owners.size();
+                remove_bodies.size() + remove_tracks.size() + remove_owners.size() + trails.size();
   for (const BodyDefinition& body : bodies) rows += body.radii.size();
   for (const Patch& patch : patches) rows += patch.ids.size();
   for (const Placings& placing : placings) rows += placing.ids.size();
@@ -117,6 +127,7 @@ void Writes::Clear() {
   remove_tracks.clear();
   owner = 0;
   remove_owners.clear();
+  trails.clear();
 }
 
 absl::Status CheckWrites(const Writes& writes, int dimensions) {
@@ -138,6 +149,10 @@ absl::Status CheckWrites(const Writes& writes, int dimensions) {
   for (size_t i = 0; i < writes.placings.size(); ++i) {
     const absl::Status status = CheckPlacings(writes.placings[i]);
     if (!status.ok()) return Prefixed(absl::StrCat("placings[", i, "]."), status);
+  }
+  for (size_t i = 0; i < writes.trails.size(); ++i) {
+    const absl::Status status = CheckTrail(writes.trails[i]);
+    if (!status.ok()) return Prefixed(absl::StrCat("trails[", i, "]."), status);
   }
   const Upserts& upserts = writes.upserts;
   AMBIT_RETURN_IF_ERROR(Prefixed("upserts.", CheckExtras(upserts.extras, upserts.ids, dimensions)));

@@ -60,6 +60,11 @@ struct Placings {
   std::vector<int32_t> laps;
 };
 
+struct Trail {
+  EntityId id = 0;
+  std::vector<double> points;
+};
+
 // The game's own frame number and time.
 struct Clock {
   std::optional<uint64_t> frame;
@@ -67,7 +72,7 @@ struct Clock {
 };
 
 // Applied in this order: bodies and tracks, removes, remove_owners, upserts, patches, placings,
-// moves, teleports, and the removal of bodies and tracks.
+// trails, moves, teleports, and the removal of bodies and tracks.
 struct Writes {
   std::vector<BodyDefinition> bodies;
   std::vector<EntityId> removes;
@@ -84,6 +89,7 @@ struct Writes {
   uint64_t owner = 0;
   // Removes every entity of these owners.
   std::vector<uint64_t> remove_owners;
+  std::vector<Trail> trails;
 
   // About how much work they are; 0 only if there are no writes. An owner counts as one row.
   size_t rows() const;

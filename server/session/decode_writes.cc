@@ -81,6 +81,9 @@ absl::Status AppendWrites(const v1::TickRequest& part, int dimensions, core::Wri
   for (const v1::Placings& placings : part.placings()) {
     writes.placings.push_back(DecodePlacings(placings));
   }
+  for (const v1::Trail& trail : part.trails()) {
+    writes.trails.push_back({trail.id(), ToVector(trail.points())});
+  }
   return AppendMoves(part.moves(), dimensions, writes.moves);
 }
 

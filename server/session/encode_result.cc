@@ -11,6 +11,7 @@
 #include "server/session/encode_events.h"
 #include "server/session/errors.h"
 #include "server/session/limits.h"
+#include "server/session/recovery.h"
 
 namespace ambit::server {
 namespace {
@@ -148,6 +149,7 @@ void EncodeResult(const core::TickResult& result, const core::Limits& limits, Re
     AnswersEncoder(result.answers[query], query, parts).Encode(limits);
   }
   EncodeEvents(result.events, parts);
+  EncodeReceipt(result.receipt, parts);
 }
 
 void EncodeWholeResult(const core::TickResult& result, const core::Limits& limits,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <stop_token>
 
 #include "core/base/thread_pool.h"
@@ -16,6 +17,7 @@ struct Engine {
                   const StreamLimits& stream_limits = {})
       : pool(threads), tick(tick_options), limits(stream_limits) {}
 
+  const uint64_t instance = core::NewEpoch();
   core::Registry worlds;
   core::ThreadPool pool;
   const core::TickOptions tick;

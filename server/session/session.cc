@@ -14,6 +14,7 @@
 #include "server/session/decode_writes.h"
 #include "server/session/encode_result.h"
 #include "server/session/errors.h"
+#include "server/session/recovery.h"
 
 namespace ambit::server {
 namespace {
@@ -49,7 +50,8 @@ bool Session::Receive(const v1::TickRequest& part, ReplySink sink) {
   // The columns left their smaller selves on the heap as they grew, and the world is about to grow.
   if (IsUnusual(tick_bytes_, largest_tick_bytes_)) ReturnFreeMemory();
   Run();
-  const bool connected = Reply(sink);
+  const bool recovers = buffers_->tick.recovery.has_value();
+  const bool connected = recovers && !refusal_.ok() ? RefuseRecovery(sink) : Reply(sink);
   ReleaseUnusualMemory();
   return connected;
 }
@@ -60,6 +62,7 @@ absl::Status Session::TickOnce(const v1::TickRequest& request, v1::TickReply& re
     return core::FieldError(request.watches().empty() ? "drop_watches" : "watches",
                             "only Tick takes watches, since they end with their call");
   }
+  if (request.has_recovery()) return core::FieldError("recovery", "only Tick takes it");
   Begin(request);
   Append(request);
   Run();
@@ -89,7 +92,7 @@ void Session::Begin(const v1::TickRequest& first) {
   tick.writes.clock = {.frame = first.has_frame() ? std::optional(first.frame()) : std::nullopt,
                        .time = first.has_time() ? std::optional(first.time()) : std::nullopt};
   tick.grace = first.has_grace() ? std::optional(first.grace()) : std::nullopt;
-  tick.writes.owner = first.has_grace() ? first.writer() : 0;
+  tick.writes.owner = first.has_grace() || first.has_recovery() ? first.writer() : 0;
   tick.queries.clear();
   tick.drop_watches.clear();
   tick.watches.clear();
@@ -103,6 +106,13 @@ void Session::Begin(const v1::TickRequest& first) {
 
   world_name_ = first.world();
   epoch_ = first.epoch();
+  tick.recovery.reset();
+  if (first.has_recovery()) {
+    absl::StatusOr<core::Recovery> recovery = DecodeRecovery(engine_, first.recovery());
+    refusal_ = recovery.status();
+    tick.recovery = std::move(recovery).value_or(core::Recovery());
+    if (!refusal_.ok()) return;
+  }
   const auto world = FindWorld();
   refusal_ = world.status();
   if (!refusal_.ok()) return;
@@ -131,6 +141,9 @@ void Session::Run() {
   buffers_->reply.set_version(result.version);
   buffers_->reply.set_duplicate(result.duplicate);
   buffers_->reply.set_ownership_begun(result.ownership_begun);
+  buffers_->reply.set_restoring(result.restoring);
+  buffers_->reply.set_moment(result.receipt.moment);
+  if (buffers_->tick.recovery) EncodeWriters(result.writers, writers_sent_, buffers_->reply);
 }
 
 absl::StatusOr<std::shared_ptr<core::World>> Session::FindWorld() const {
@@ -158,6 +171,7 @@ absl::Status Session::Decode(const v1::TickRequest& part) {
         std::pair("bodies", tick.writes.bodies.size() + part.bodies_size()),
         std::pair("tracks", tick.writes.tracks.size() + part.tracks_size()),
         std::pair("placings", tick.writes.placings.size() + part.placings_size()),
+        std::pair("trails", tick.writes.trails.size() + part.trails_size()),
         std::pair("watches", tick.watches.size() + part.watches_size())}) {
     AMBIT_RETURN_IF_ERROR(limits.CheckCount(field, count));
   }
@@ -171,6 +185,23 @@ absl::Status Session::Decode(const v1::TickRequest& part) {
     }
   }
   return absl::OkStatus();
+}
+
+bool Session::RefuseRecovery(ReplySink sink) {
+  if (absl::IsUnavailable(refusal_)) {
+    ending_ = refusal_;
+    return false;
+  }
+  const core::Tick& tick = buffers_->tick;
+  if (tick.recovery->kind != core::Recovery::Kind::kOrdinary) {
+    // The ticks behind it must not apply without it.
+    if (Reply(sink)) ending_ = absl::UnavailableError("the tick that resumed was refused");
+    return false;
+  }
+  if (const auto world = FindWorld(); world.ok() && tick.stamp.writer != 0) {
+    core::TickRunner::NoteRefusal(**world, tick.stamp);
+  }
+  return Reply(sink);
 }
 
 bool Session::Reply(ReplySink sink) {

@@ -30,8 +30,10 @@ class Session {
   Session& operator=(const Session&) = delete;
 
   // Takes the next part of a stream. On a tick's last, runs or refuses the tick, and replies.
-  // Returns false if `sink` did. No world is held while `sink` runs.
+  // Returns false if `sink` did, or if the call must end. No world is held while `sink` runs.
   bool Receive(const v1::TickRequest& part, ReplySink sink);
+  // Why, once Receive() has returned false.
+  const absl::Status& ending() const { return ending_; }
 
   // Whether a tick is waiting for more parts. It applies nothing if they never come.
   bool mid_tick() const { return mid_tick_; }
@@ -50,6 +52,7 @@ class Session {
 
   absl::StatusOr<std::shared_ptr<core::World>> FindWorld() const;
   absl::Status Decode(const v1::TickRequest& part);
+  bool RefuseRecovery(ReplySink sink);
   bool Reply(ReplySink sink);
   void ReleaseUnusualMemory();
 
@@ -57,6 +60,9 @@ class Session {
   const std::function<bool()> cancelled_;
   core::TickRunner runner_;  // Lasts as long as the call, whose watches and pairs it holds.
   std::unique_ptr<Buffers> buffers_;
+
+  core::WriterList writers_sent_;
+  absl::Status ending_ = absl::CancelledError();
 
   // The tick in progress.
   bool mid_tick_ = false;

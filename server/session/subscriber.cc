@@ -10,6 +10,7 @@
 #include "server/session/decode_watches.h"
 #include "server/session/encode_events.h"
 #include "server/session/errors.h"
+#include "server/session/recovery.h"
 
 namespace ambit::server {
 namespace {
@@ -31,25 +32,33 @@ void EncodeUpdate(const core::Update& update, UpdateParts& parts) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Subscriber>> Subscriber::Open(Engine& engine,
-                                                             const v1::SubscribeRequest& first) {
-  const auto world = engine.worlds.Find(first.world());
-  if (!world.ok()) return core::Prefixed("world: ", world.status());
-  std::unique_ptr<Subscriber> subscriber(new Subscriber(engine, **world, first.positions()));
+                                                             const v1::SubscribeRequest& first,
+                                                             std::function<bool()> cancelled) {
+  const auto gives_up = [&engine, cancelled = std::move(cancelled)] {
+    return engine.stopping.stop_requested() || (cancelled && cancelled());
+  };
+  auto world = FindWorldToWatch(engine, first, gives_up);
+  AMBIT_RETURN_IF_ERROR(world.status());
+  std::unique_ptr<Subscriber> subscriber(new Subscriber(engine, **world, first, gives_up));
+  world->reset();
   subscriber->Receive(first);
   return subscriber;
 }
 
-Subscriber::Subscriber(Engine& engine, core::World& world, bool positions)
+Subscriber::Subscriber(Engine& engine, core::World& world, const v1::SubscribeRequest& first,
+                       std::function<bool()> cancelled)
     : engine_(engine),
       dimensions_(world.settings().dimensions),
-      subscription_(world, engine.pool, engine.tick, positions) {}
+      rejoins_(first.has_rejoin()),
+      cancelled_(std::move(cancelled)),
+      subscription_(world, engine.pool, engine.tick, first.positions()) {}
 
 void Subscriber::Receive(const v1::SubscribeRequest& request) {
   core::SubscribeRequest decoded;
   if (absl::Status status = Decode(request, decoded); !status.ok()) {
     return subscription_.Refuse(request.sequence(), std::move(status));
   }
-  subscription_.Request(decoded);
+  subscription_.Request(decoded, cancelled_);
 }
 
 absl::Status Subscriber::SendUpdates(UpdateSink sink) {
@@ -57,10 +66,13 @@ absl::Status Subscriber::SendUpdates(UpdateSink sink) {
     End(absl::UnavailableError("the server is stopping"));
   });
   core::Update update;
+  core::WriterList writers_sent;
   absl::Status status;
   while ((status = subscription_.Next(update)).ok()) {
     v1::Update part;
     UpdateParts parts(part, engine_.limits.reply_part_bytes, sink);
+    if (rejoins_ && EncodeWriters(subscription_.writers(), writers_sent, part))
+      part.set_instance(engine_.instance);
     EncodeUpdate(update, parts);
     if (!parts.Finish()) End(core::CancelledError());
     if (parts.parts_sent() > kMostUsualParts) update = {};
@@ -82,6 +94,7 @@ absl::Status Subscriber::Decode(const v1::SubscribeRequest& request,
                                 core::SubscribeRequest& out) const {
   AMBIT_RETURN_IF_ERROR(engine_.limits.CheckCount("watches", request.watches_size()));
   out.sequence = request.sequence();
+  out.locate_seeds = rejoins_;
   out.drops = ToVector(request.drops());
   out.follows = ToVector(request.follows());
   return AppendWatches(request.watches(), dimensions_, out.watches);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 
@@ -19,9 +20,10 @@ namespace ambit::server {
 class Subscriber {
  public:
   // Takes a stream's first request. Fails if there is no such world. `engine` must outlive the
-  // subscriber.
-  static absl::StatusOr<std::unique_ptr<Subscriber>> Open(Engine& engine,
-                                                          const v1::SubscribeRequest& first);
+  // subscriber. A request that waits for the world to be restored gives up once `cancelled` is
+  // true.
+  static absl::StatusOr<std::unique_ptr<Subscriber>> Open(
+      Engine& engine, const v1::SubscribeRequest& first, std::function<bool()> cancelled = nullptr);
 
   // Takes a later request. It blocks while too many refusals are waiting to be sent.
   void Receive(const v1::SubscribeRequest& request);
@@ -34,12 +36,15 @@ class Subscriber {
   void End(absl::Status reason);
 
  private:
-  Subscriber(Engine& engine, core::World& world, bool positions);
+  Subscriber(Engine& engine, core::World& world, const v1::SubscribeRequest& first,
+             std::function<bool()> cancelled);
 
   absl::Status Decode(const v1::SubscribeRequest& request, core::SubscribeRequest& out) const;
 
   Engine& engine_;
   const int dimensions_;
+  const bool rejoins_;
+  const std::function<bool()> cancelled_;
   core::Subscription subscription_;
 
   std::mutex mutex_;

@@ -54,10 +54,11 @@ absl::StatusOr<core::WorldSettings> DecodeSettings(const v1::CreateWorldRequest&
   return settings;
 }
 
-void Describe(const std::string& name, core::World& world, v1::WorldInfo& info) {
+void Describe(const std::string& name, uint64_t instance, core::World& world, v1::WorldInfo& info) {
   const core::World::Summary summary = world.Summarize();
   const core::WorldSettings& settings = world.settings();
   info.set_name(name);
+  info.set_instance(instance);
   info.set_dimensions(settings.dimensions);
   info.set_history(settings.history);
   for (const int axis : settings.ground_axes) info.add_ground_axes(axis);

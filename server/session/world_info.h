@@ -14,7 +14,7 @@ namespace ambit::server {
 absl::StatusOr<core::WorldSettings> DecodeSettings(const v1::CreateWorldRequest& request);
 
 // Fills in everything but the bodies and tracks.
-void Describe(const std::string& name, core::World& world, v1::WorldInfo& info);
+void Describe(const std::string& name, uint64_t instance, core::World& world, v1::WorldInfo& info);
 
 // Each fails if they come to more than kMaxDefinitionsBytes.
 absl::Status DescribeBodies(core::World& world, v1::WorldInfo& info);

@@ -21,5 +21,6 @@ std::vector<Case> PairCases();
 std::vector<std::string> PairContenders();
 std::vector<Case> WatchCases();
 std::vector<Case> FogCases();
+std::vector<Case> RecoveryCases();
 
 }  // namespace ambit::bench

@@ -33,8 +33,8 @@ std::map<std::string, int64_t> SimdTargets() {
 
 std::vector<Case> AllCases() {
   std::vector<Case> cases;
-  for (const std::vector<Case>& kind :
-       {RegionCases(), WatchCases(), FogCases(), PairCases(), NearestCases(), TrackCases()}) {
+  for (const std::vector<Case>& kind : {RegionCases(), WatchCases(), FogCases(), PairCases(),
+                                        NearestCases(), TrackCases(), RecoveryCases()}) {
     cases.insert(cases.end(), kind.begin(), kind.end());
   }
   return cases;

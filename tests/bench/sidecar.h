@@ -2,9 +2,11 @@
 
 #include <sys/types.h>
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "ambit/client.h"
 #include "tests/bench/options.h"
@@ -28,8 +30,15 @@ class Sidecar {
  public:
   explicit Sidecar(const Options& options)
       : address_("unix:" + directory_.File("ambit.sock")),
-        process_({ThisProgram().replace_filename("ambit"), "serve", "--listen", address_,
-                  "--threads", std::to_string(options.threads)}) {}
+        arguments_{
+            ThisProgram().replace_filename("ambit"), "serve", "--listen", address_, "--threads",
+            std::to_string(options.threads)} {
+    Start();
+  }
+
+  void Start() { process_.emplace(arguments_); }
+  // With SIGKILL.
+  void Kill() { process_.reset(); }
 
   World CreateWorld(int dimensions = 3) const {
     const Client client(address_, {.wait_for_server = true});
@@ -37,12 +46,13 @@ class Sidecar {
   }
 
   const std::string& address() const { return address_; }
-  pid_t pid() const { return process_.pid(); }
+  pid_t pid() const { return process_.value().pid(); }
 
  private:
   test::TempDir directory_;
   std::string address_;
-  test::Process process_;
+  std::vector<std::string> arguments_;
+  std::optional<test::Process> process_;
 };
 
 }  // namespace ambit::bench

@@ -89,11 +89,12 @@ class WatchCommand : public Command {
     AMBIT_RETURN_IF_ERROR(CheckFlags());
     absl::StatusOr<Connection> connection = Connection::To(remote_.address);
     AMBIT_RETURN_IF_ERROR(connection.status());
-    absl::StatusOr<World> world = FromSdk(connection->client.OpenWorld(remote_.world));
+    absl::StatusOr<World> world =
+        FromSdk(connection->client.OpenWorld(remote_.world, {.recover = false}));
     AMBIT_RETURN_IF_ERROR(world.status());
     const OpenWorld open{.connection = *std::move(connection), .world = *std::move(world)};
-    absl::StatusOr<Subscription> subscription =
-        FromSdk(open.connection.client.Subscribe(remote_.world, {.positions = positions_}));
+    absl::StatusOr<Subscription> subscription = FromSdk(open.connection.client.Subscribe(
+        remote_.world, {.positions = positions_, .recover = false}));
     AMBIT_RETURN_IF_ERROR(subscription.status());
     const absl::StatusOr<Watch> watch = StartWatch(open, *subscription);
     AMBIT_RETURN_IF_ERROR(watch.status());

@@ -1,6 +1,7 @@
 #include "ambit/client.h"
 
 #include <algorithm>
+#include <thread>
 #include <utility>
 
 #include "ambit/v1/ambit.grpc.pb.h"
@@ -11,6 +12,7 @@
 #include "client/cpp/src/limits.h"
 #include "client/cpp/src/subscriber.h"
 #include "client/cpp/src/world_data.h"
+#include "client/cpp/src/write_checks.h"
 
 namespace ambit {
 namespace {
@@ -21,14 +23,14 @@ using Stub = v1::Ambit::Stub;
 template <typename Request, typename Response>
 Result<Response> Call(const Connection& connection,
                       grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
-                      const Request& request) {
+                      const Request& request, bool may_wait = true) {
   AMBIT_TRY(connection.address_status);
   if constexpr (requires { request.name(); }) {
     AMBIT_TRY(internal::CheckUtf8("name", request.name()));
   }
   grpc::ClientContext context;
   context.set_deadline(internal::ToGrpc(connection.Deadline()));
-  context.set_wait_for_ready(connection.options.wait_for_server);
+  context.set_wait_for_ready(may_wait && connection.options.wait_for_server);
   Stub stub(connection.channel);
   Response response;
   AMBIT_TRY(connection.ToStatus((stub.*method)(&context, request, &response)));
@@ -70,15 +72,47 @@ Status CheckOptions(const WorldOptions& options) {
                            std::to_string(options.grace->count()) + " ms is not from 0 to a day");
 }
 
+// What the server would say, and the SDK relies on.
+Status CheckSettings(const std::string& name, const WorldSettings& settings) {
+  AMBIT_TRY(internal::CheckName("name", name));
+  if (settings.dimensions < 1 || std::cmp_greater(settings.dimensions, kMaxDimensions)) {
+    return internal::Invalid("dimensions", "must be from 1 to " + std::to_string(kMaxDimensions));
+  }
+  if (settings.history < 0 || settings.history > internal::kMaxHistory) {
+    return internal::Invalid("history", "must be at most " + std::to_string(internal::kMaxHistory));
+  }
+  const auto [first, second] = settings.ground_axes;
+  if (settings.ground_axes == WorldSettings().ground_axes ||
+      (first != second && std::min(first, second) >= 0 &&
+       std::max(first, second) < settings.dimensions)) {
+    return {};
+  }
+  return internal::Invalid(
+      "ground_axes", "must be two different axes below " + std::to_string(settings.dimensions));
+}
+
 World Open(const std::shared_ptr<const Connection>& connection, WorldInfo info,
-           const WorldOptions& options) {
+           const WorldOptions& options, bool offline = false) {
   std::optional<double> grace;
   if (options.grace) grace = std::chrono::duration<double>(*options.grace).count();
+  // A server that gives no instance is too old to recover on.
+  const bool recover = options.recover && (info.instance != 0 || offline);
   return internal::Access::Make<World>(
-      std::make_unique<internal::WorldData>(connection, std::move(info), grace));
+      std::make_unique<internal::WorldData>(connection, std::move(info), grace, recover));
 }
 
 }  // namespace
+
+v1::CreateWorldRequest internal::EncodeSettings(const std::string& name,
+                                                const WorldSettings& settings) {
+  auto request = Naming<v1::CreateWorldRequest>(name);
+  request.set_dimensions(settings.dimensions);
+  request.set_history(settings.history);
+  if (settings.ground_axes != WorldSettings().ground_axes) {
+    for (const int axis : settings.ground_axes) request.add_ground_axes(axis);
+  }
+  return request;
+}
 
 Client::Client(const std::string& address, const ClientOptions& options)
     : connection_(std::make_shared<const Connection>(address, options)) {}
@@ -86,13 +120,13 @@ Client::Client(const std::string& address, const ClientOptions& options)
 Result<World> Client::CreateWorld(const std::string& name, const WorldSettings& settings,
                                   const WorldOptions& options) const {
   AMBIT_TRY(CheckOptions(options));
-  auto request = Naming<v1::CreateWorldRequest>(name);
-  request.set_dimensions(settings.dimensions);
-  request.set_history(settings.history);
-  if (settings.ground_axes != WorldSettings().ground_axes) {
-    for (const int axis : settings.ground_axes) request.add_ground_axes(axis);
+  const bool may_be_offline = options.recover && options.start_offline;
+  const auto info = Call(*connection_, &Stub::CreateWorld, internal::EncodeSettings(name, settings),
+                         !may_be_offline);
+  if (may_be_offline && info.status().code() == Code::kUnavailable) {
+    AMBIT_TRY(CheckSettings(name, settings));
+    return Open(connection_, {.name = name, .settings = settings}, options, /*offline=*/true);
   }
-  const auto info = Call(*connection_, &Stub::CreateWorld, request);
   AMBIT_TRY(info.status());
   return Open(connection_, Decode(*info), options);
 }
@@ -106,7 +140,15 @@ Result<World> Client::OpenWorld(const std::string& name, const WorldOptions& opt
 
 Result<Subscription> Client::Subscribe(const std::string& world,
                                        const SubscriptionOptions& options) const {
-  const Result<WorldInfo> info = GetWorldInfo(world);
+  constexpr std::chrono::milliseconds kPollPeriod(20);
+  const auto deadline = connection_->Deadline();
+  Result<WorldInfo> info = GetWorldInfo(world);
+  // A gateway that started before the server has also started before the world's writers.
+  while (connection_->options.wait_for_server && info.status().code() == Code::kNotFound &&
+         internal::Clock::now() < deadline) {
+    std::this_thread::sleep_for(kPollPeriod);
+    info = GetWorldInfo(world);
+  }
   AMBIT_TRY(info.status());
   return internal::Access::Make<Subscription>(
       std::make_unique<internal::Subscriber>(connection_, *info, options));

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "client/cpp/src/address.h"
+#include "client/cpp/src/limits.h"
 #include "grpcpp/create_channel.h"
 #include "grpcpp/security/credentials.h"
 #include "grpcpp/support/channel_arguments.h"
@@ -26,6 +27,10 @@ std::shared_ptr<grpc::Channel> MakeChannel(const std::string& address,
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 500);
+  // A host that has died closes no connection.
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 10'000);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 20'000);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   // A new Client must not inherit another's failed connection, or queue behind its ticks.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   // Retries keep a copy of what was sent, and are of no use to a stream.
@@ -74,8 +79,13 @@ Status Connection::EndOfStream(const grpc::Status& status) const {
   }
 }
 
-std::shared_ptr<grpc::Channel> Connection::NewChannel(int window_bytes) const {
+std::shared_ptr<grpc::Channel> Connection::NewChannel(std::optional<int> window_bytes) const {
   return MakeChannel(address, window_bytes);
+}
+
+double Connection::patience() const {
+  const double seconds = std::chrono::duration<double>(options.writer_patience).count();
+  return std::clamp<double>(seconds, 0, kMaxGraceSeconds);
 }
 
 gpr_timespec ToGrpc(Clock::time_point deadline) {

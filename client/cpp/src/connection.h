@@ -27,7 +27,10 @@ struct Connection {
   Status EndOfStream(const grpc::Status& status) const;
 
   // Another connection to the server, on which a stream may get this far ahead of its reader.
-  std::shared_ptr<grpc::Channel> NewChannel(int window_bytes) const;
+  std::shared_ptr<grpc::Channel> NewChannel(std::optional<int> window_bytes = {}) const;
+
+  // ClientOptions::writer_patience, as the server takes it.
+  double patience() const;
 
   const std::string address;
   const ClientOptions options;

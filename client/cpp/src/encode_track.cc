@@ -15,6 +15,12 @@ void Gather(const std::vector<From>& column, std::span<const size_t> rows, Repea
 
 }  // namespace
 
+void EncodeBody(const Body& body, v1::Body& out) {
+  out.set_name(body.name);
+  out.mutable_centers()->Add(body.centers.begin(), body.centers.end());
+  out.mutable_radii()->Add(body.radii.begin(), body.radii.end());
+}
+
 void EncodeTrack(const Track& track, v1::Track& out) {
   const auto copy = [](const std::vector<double>& column, RepeatedField<double>* field) {
     field->Add(column.begin(), column.end());

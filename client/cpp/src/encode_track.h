@@ -4,11 +4,13 @@
 #include <span>
 
 #include "ambit/track.h"
+#include "ambit/v1/entities.pb.h"
 #include "ambit/v1/track.pb.h"
 #include "client/cpp/src/writes.h"
 
 namespace ambit::internal {
 
+void EncodeBody(const Body& body, v1::Body& out);
 void EncodeTrack(const Track& track, v1::Track& out);
 TrackInfo DecodeTrack(const v1::TrackInfo& info);
 

@@ -6,6 +6,7 @@
 
 #include "ambit/events.h"
 #include "ambit/status.h"
+#include "client/cpp/src/watch_data.h"
 
 namespace ambit::v1 {
 class Events;
@@ -17,6 +18,11 @@ namespace ambit::internal {
 struct EventColumns {
   Events View() const { return {keys, counts, ids, changes, bands, ended}; }
   bool empty() const { return keys.empty() && ended.empty(); }
+
+  EventRows Rows(size_t begin, size_t count) const {
+    return {std::span(ids).subspan(begin, count), std::span(changes).subspan(begin, count),
+            std::span(bands).subspan(begin, count)};
+  }
 
   // Extends the last listing if it is that key's and the ids still ascend.
   void AddRow(WatchKey key, EntityId id, Change change, uint8_t band);
@@ -38,13 +44,17 @@ struct EventColumns {
   std::vector<WatchKey> ended;
 };
 
-// What one reply or update tells of a stream's watches, or else that the stream has ended.
+// What one reply or update tells of a stream's watches, or else that the stream has ended or been
+// reopened.
 struct Report {
   bool stream_ended = false;
   uint64_t sequence = 0;
   Status status = {};  // Why the request was refused, or the stream ended.
   bool ownership_begun = false;
+  bool restoring = false;
   EventColumns events = {};
+  bool reopened = false;
+  std::vector<StandingWatch> watches = {};  // Those that it was reopened with.
 };
 
 }  // namespace ambit::internal

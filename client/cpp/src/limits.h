@@ -14,6 +14,7 @@ inline constexpr size_t kMaxSeenBy = 64;
 inline constexpr size_t kMaxBands = 255;
 inline constexpr size_t kMaxWatches = 1'000'000;
 inline constexpr size_t kMaxListedIds = 10'000'000;
+inline constexpr int kMaxHistory = 1024;
 inline constexpr int kMaxGraceSeconds = 86'400;
 
 // Where a tick is cut into parts.

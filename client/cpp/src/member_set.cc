@@ -43,6 +43,14 @@ void Assign(const T* values, size_t size, std::vector<T>& column) {
 
 }  // namespace
 
+bool MemberSet::SameAs(const MemberSet& other) const {
+  if (ids != other.ids) return false;
+  for (size_t i = 0; i < ids.size(); ++i) {
+    if (band(i) != other.band(i)) return false;
+  }
+  return true;
+}
+
 void MemberSet::Apply(const EventRows& rows, MemberSet& scratch) {
   if (const size_t most = ids.size() + rows.ids.size(); scratch.ids.size() < most) {
     scratch.ids.resize(most);

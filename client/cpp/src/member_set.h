@@ -20,6 +20,8 @@ struct EventRows {
 struct MemberSet {
   uint8_t band(size_t index) const { return bands.empty() ? 0 : bands[index]; }
 
+  bool SameAs(const MemberSet& other) const;
+
   // `scratch` only lends its memory.
   void Apply(const EventRows& rows, MemberSet& scratch);
 

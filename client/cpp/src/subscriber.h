@@ -24,6 +24,7 @@ class Subscriber {
   const Connection& connection() const { return *connection_; }
   const WatchBook& book() const { return *book_; }
   size_t dimensions() const { return dimensions_; }
+  size_t in_flight() const { return book_->unanswered() + (deferred_.list.empty() ? 0 : 1); }
   const Status& status() const { return status_; }
   std::span<const double> position(EntityId id) const { return positions_.Find(id); }
 
@@ -35,13 +36,14 @@ class Subscriber {
 
  private:
   void PayDebts();
-  void Send(const WatchEdits& edits);
+  void Defer(const WatchEdits& edits);
+  void Send(const WatchEdits& edits, bool even_if_empty = false);
   Result<Update> Accept(UpdateStream::Arrival arrival);
   Result<Update> End(const Status& cause);
   Update Publish(UpdateData update);
 
   const std::shared_ptr<const Connection> connection_;
-  const uint64_t epoch_;
+  uint64_t epoch_;
   const size_t dimensions_;
   const bool keeps_positions_;
   const std::shared_ptr<WatchBook> book_;
@@ -49,7 +51,15 @@ class Subscriber {
   std::optional<UpdateStream> stream_;  // Empty once the subscription is over.
   uint64_t sequence_ = 0;
   uint64_t version_ = 0;
+  // With recovery: what it knows of the server.
+  std::optional<v1::Rejoin> rejoin_;
+  // From the end of a stream to the first update of the next, one request stands for all its
+  // watches.
+  enum class Outage : uint8_t { kNone, kToAsk, kAsked } outage_ = Outage::kNone;
+  WatchEdits deferred_;
+  size_t deferred_when_pruned_ = 0;
   Status status_;
+  bool reset_untold_ = false;
   bool status_untold_ = false;
 };
 

@@ -41,7 +41,7 @@ Subscription::~Subscription() = default;
 
 int Subscription::dimensions() const { return static_cast<int>(subscriber_->dimensions()); }
 Status Subscription::status() const { return subscriber_->status(); }
-size_t Subscription::in_flight() const { return subscriber_->book().unanswered(); }
+size_t Subscription::in_flight() const { return subscriber_->in_flight(); }
 void Subscription::SetWakeup(Wakeup wakeup) { subscriber_->SetWakeup(std::move(wakeup)); }
 
 std::span<const double> Subscription::position(EntityId id) const {

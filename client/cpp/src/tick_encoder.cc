@@ -46,23 +46,53 @@ size_t NameBytes(const std::vector<std::string>& names) {
 TickEncoder::TickEncoder(std::string world, uint64_t epoch, std::optional<double> grace)
     : world_(std::move(world)), epoch_(epoch), grace_(grace), writer_(RandomKey()) {}
 
-EncodedTick TickEncoder::Encode(const TickData& tick, WatchRequest watches) {
+TickOutline TickEncoder::Skip(const TickData& tick) {
   TickOutline outline{.sequence = ++sequence_, .dimensions = tick.dimensions};
   for (const auto& query : tick.queries) outline.questions.push_back(query.questions);
+  if (!tick.watermarks.empty()) outline.short_lived = Fold(tick.writes, tick.watermarks, folded_);
+  return outline;
+}
 
+EncodedTick TickEncoder::Encode(const TickData& tick, WatchRequest watches) {
+  TickOutline outline = Skip(tick);
+  AddHeading();
+  if (tick.frame) part_.set_frame(*tick.frame);
+  if (tick.time) part_.set_time(*tick.time);
+  AddWrites(LastWrites(tick), tick.dimensions);
+  AddWatches(std::move(watches));
+  AddQueries(tick);
+  return {.parts = std::exchange(parts_, {}),
+          .outline = std::move(outline),
+          .recovers = recovery_.has_value(),
+          .openings = openings_};
+}
+
+void TickEncoder::Recover(uint64_t instance, uint64_t epoch, uint64_t attempt) {
+  epoch_ = epoch;
+  recovery_.emplace().set_instance(instance);
+  recovery_->set_attempt(attempt);
+}
+
+EncodedTick TickEncoder::EncodeOpening(const Writes& writes, size_t dimensions, bool whole,
+                                       std::span<const EntityId> new_ids, WatchRequest watches) {
+  ++openings_;
+  AddHeading();
+  v1::Recovery& recovery = *part_.mutable_recovery();
+  recovery.set_kind(whole ? v1::Recovery::KIND_RESTORE : v1::Recovery::KIND_CATCH_UP);
+  recovery.mutable_new_ids()->Add(new_ids.begin(), new_ids.end());
+  AddWrites(writes, dimensions);
+  AddWatches(std::move(watches));
+  EndPart(/*more=*/false);
+  return {.parts = std::exchange(parts_, {}), .recovers = true, .openings = openings_};
+}
+
+void TickEncoder::AddHeading() {
   part_.set_world(world_);
   part_.set_epoch(epoch_);
   part_.set_writer(writer_);
-  part_.set_sequence(sequence_);
+  part_.set_sequence(last_on_wire());
   if (grace_) part_.set_grace(*grace_);
-  if (tick.frame) part_.set_frame(*tick.frame);
-  if (tick.time) part_.set_time(*tick.time);
-
-  if (!tick.watermarks.empty()) outline.short_lived = Fold(tick.writes, tick.watermarks, folded_);
-  AddWrites(tick.watermarks.empty() ? tick.writes : folded_, tick.dimensions);
-  AddWatches(std::move(watches));
-  AddQueries(tick);
-  return {std::exchange(parts_, {}), std::move(outline)};
+  if (recovery_) *part_.mutable_recovery() = *recovery_;
 }
 
 template <typename Add>
@@ -85,6 +115,13 @@ void TickEncoder::AddWrites(const Writes& writes, size_t dimensions) {
   AddUpserts(writes.upserts, dimensions);
   AddPatches(writes, dimensions);
   AddPlacings(writes);
+  for (const Writes::Trail& trail : writes.trails) {
+    AddRows(1, trail.points.size() * kFixedBytes + 2 * kVarintBytes, [&](Rows) {
+      v1::Trail& out = *part_.add_trails();
+      out.set_id(trail.id);
+      out.mutable_points()->Add(trail.points.begin(), trail.points.end());
+    });
+  }
   AddMoves(writes.moves, dimensions);
   AddRows(writes.teleports.size(), kFixedBytes,
           [&](Rows rows) { rows.Copy(writes.teleports, part_.mutable_teleports()); });
@@ -93,12 +130,7 @@ void TickEncoder::AddWrites(const Writes& writes, size_t dimensions) {
 void TickEncoder::AddBodies(const Writes& writes) {
   for (const Body& body : writes.bodies) {
     const size_t bytes = body.name.size() + (body.centers.size() + body.radii.size()) * kFixedBytes;
-    AddRows(1, bytes + 2 * kVarintBytes, [&](Rows) {
-      v1::Body& out = *part_.add_bodies();
-      out.set_name(body.name);
-      out.mutable_centers()->Add(body.centers.begin(), body.centers.end());
-      out.mutable_radii()->Add(body.radii.begin(), body.radii.end());
-    });
+    AddRows(1, bytes + 2 * kVarintBytes, [&](Rows) { EncodeBody(body, *part_.add_bodies()); });
   }
   AddRows(writes.remove_bodies.size(), NameBytes(writes.remove_bodies),
           [&](Rows rows) { rows.Copy(writes.remove_bodies, part_.mutable_remove_bodies()); });

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,10 @@ struct EncodedTick {
   TickOutline outline;
   // Which of its World's streams it was made for. What it says of watches holds for no other.
   uint64_t stream = 0;
+  // With recovery: it must not be skipped, and its reply leaves a receipt.
+  bool recovers = false;
+  // How far its sequence number on the wire is ahead of the game's.
+  uint64_t openings = 0;
 };
 
 // Folds, numbers and serialises the ticks of one writer to one world.
@@ -27,12 +32,30 @@ class TickEncoder {
  public:
   TickEncoder(std::string world, uint64_t epoch, std::optional<double> grace = {});
 
+  uint64_t writer() const { return writer_; }
+  uint64_t last_on_wire() const { return sequence_ + openings_; }
   uint64_t next_sequence() const { return sequence_ + 1; }
 
   // `watches` takes the place of the tick's own edits of watches.
   EncodedTick Encode(const TickData& tick, WatchRequest watches = {});
 
+  // The tick's writes in the server's order. They last until the next call, or until `tick`
+  // changes.
+  const Writes& LastWrites(const TickData& tick) const {
+    return tick.watermarks.empty() ? tick.writes : folded_;
+  }
+  // Folds and numbers a tick, which is all that one that cannot be sent needs.
+  TickOutline Skip(const TickData& tick);
+
+  // Marks later ticks as those of a recovering writer, or no longer.
+  void Recover(uint64_t instance, uint64_t epoch, uint64_t attempt);
+  void StopRecovering() { recovery_.reset(); }
+  // A catch-up, or a restore if `whole`. It takes a number on the wire, but none of the game's.
+  EncodedTick EncodeOpening(const Writes& writes, size_t dimensions, bool whole,
+                            std::span<const EntityId> new_ids, WatchRequest watches);
+
  private:
+  void AddHeading();
   void AddWrites(const Writes& writes, size_t dimensions);
   void AddBodies(const Writes& writes);
   void AddTracks(const Writes& writes);
@@ -51,10 +74,12 @@ class TickEncoder {
   void EndPart(bool more, std::string_view query_bytes = {});
 
   const std::string world_;
-  const uint64_t epoch_;
+  uint64_t epoch_;
   const std::optional<double> grace_;
   const uint64_t writer_;
   uint64_t sequence_ = 0;
+  uint64_t openings_ = 0;
+  std::optional<v1::Recovery> recovery_;
 
   Writes folded_;
   v1::TickRequest part_;

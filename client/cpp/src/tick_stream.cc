@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "client/cpp/src/access.h"
 #include "client/cpp/src/wire_status.h"
 #include "grpcpp/client_context.h"
 #include "grpcpp/generic/generic_stub.h"
@@ -13,8 +14,9 @@
 namespace ambit::internal {
 namespace {
 
-// How long a call may go without a tick before the background thread takes it over.
-constexpr std::chrono::seconds kIdleTime(1);
+// How long a call may go without a tick before the background thread takes it over, and so
+// notices if it ends.
+constexpr std::chrono::milliseconds kIdleTime(100);
 
 }  // namespace
 
@@ -27,18 +29,25 @@ struct TickStream::Call {
   bool finishing = false;
   bool write_failed = false;
   bool read_failed = false;
+  bool abandoned = false;  // Its stream has ended, and what it brings is ignored.
+
+  // As in its first tick.
+  bool recovers = false;
+  uint64_t openings = 0;
+  bool opening = false;  // The next reply is to that.
 
   grpc::ByteBuffer received;
   bool mid_reply = false;
   std::optional<uint64_t> assembling;  // The tick whose reply is arriving, if it is wanted.
   Report report;
+  Receipt receipt;
   size_t unanswered = 0;  // Ticks that have been written.
 
   grpc::Status status;
 };
 
 TickStream::TickStream(std::shared_ptr<const Connection> connection)
-    : connection_(std::move(connection)) {}
+    : connection_(std::move(connection)), channel_(connection_->channel) {}
 
 TickStream::~TickStream() {
   {
@@ -55,16 +64,27 @@ TickStream::~TickStream() {
   }
 }
 
-Result<Reply> TickStream::Run(EncodedTick tick, Clock::time_point deadline) {
+Result<Reply> TickStream::Run(EncodedTick tick, Clock::time_point deadline,
+                              absl::FunctionRef<void()> meanwhile) {
   std::unique_lock lock(mutex_);
   Enqueue(std::move(tick), deadline);
   caller_drives_ = !background_drives_;
   const bool drives = caller_drives_;
   lock.unlock();
-  if (!drives) return inbox_.Wait(Inbox::End::kNewest);
+  if (!drives) {
+    meanwhile();
+    return inbox_.Wait(Inbox::End::kNewest);
+  }
 
+  const auto written = [this] {
+    const std::lock_guard guard(mutex_);
+    return !call_ || (outgoing_.empty() && !call_->writing);
+  };
   std::optional<Result<Reply>> result;
-  while (!(result = inbox_.Poll(Inbox::End::kNewest))) HandleNextEvent(ToGrpc(deadline));
+  while (!written() && !(result = inbox_.Poll(Inbox::End::kNewest)))
+    HandleNextEvent(ToGrpc(deadline));
+  meanwhile();
+  while (!result && !(result = inbox_.Poll(Inbox::End::kNewest))) HandleNextEvent(ToGrpc(deadline));
   lock.lock();
   caller_drives_ = false;
   // The rest of the tick, and its late reply, should not have to wait for the next call.
@@ -91,6 +111,51 @@ std::optional<Report> TickStream::TakeReport(uint64_t sequence) {
   return report;
 }
 
+std::optional<Receipt> TickStream::TakeReceipt(uint64_t sequence) {
+  const std::lock_guard lock(mutex_);
+  if (receipts_.empty() || receipts_.front().sequence > sequence) return std::nullopt;
+  Receipt receipt = std::move(receipts_.front());
+  receipts_.pop_front();
+  return receipt;
+}
+
+void TickStream::ReadReports(absl::FunctionRef<void(const std::deque<Report>&)> read) {
+  const std::lock_guard lock(mutex_);
+  read(reports_);
+}
+
+Status TickStream::last_end() {
+  const std::lock_guard lock(mutex_);
+  return last_end_;
+}
+
+void TickStream::Abandon(uint64_t stream, const Status& cause) {
+  const std::lock_guard lock(mutex_);
+  if (stream != stream_ || !call_) return;
+  call_->abandoned = true;
+  call_->context.TryCancel();
+  EndStream(cause);
+  HandToBackground();
+}
+
+bool TickStream::AwaitEnd(uint64_t stream, const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  return ended_.wait(lock, stop, [&] { return stream_ > stream && !call_; });
+}
+
+uint64_t TickStream::Reopen(std::shared_ptr<grpc::Channel> channel, EncodedTick opening,
+                            Report report, bool restores) {
+  const std::lock_guard lock(mutex_);
+  channel_ = std::move(channel);
+  // An attempt that came to nothing need not be told, and a game that is idle may miss many.
+  if (reports_.size() >= 2 && reports_.end()[-2].reopened) reports_.resize(reports_.size() - 2);
+  reports_.push_back(std::move(report));
+  restore_untold_ |= restores;
+  Write(std::move(opening), Clock::time_point::max());
+  HandToBackground();
+  return stream_;
+}
+
 void TickStream::Enqueue(EncodedTick tick, Clock::time_point deadline) {
   ++ticks_enqueued_;
   inbox_.Expect(std::move(tick.outline), deadline);
@@ -98,9 +163,13 @@ void TickStream::Enqueue(EncodedTick tick, Clock::time_point deadline) {
     inbox_.FailAll(last_end_);
     return;
   }
+  Write(std::move(tick), deadline);
+}
+
+void TickStream::Write(EncodedTick tick, Clock::time_point deadline) {
   // An overdue tick is still sent, so that a brief stall loses no writes, but a server that hangs
   // must not grow the queue for ever.
-  if (outgoing_.size() > connection_->options.max_in_flight) {
+  if (!tick.recovers && outgoing_.size() > connection_->options.max_in_flight) {
     const auto overdue = std::ranges::find_if(outgoing_, [now = Clock::now()](const Outgoing& old) {
       return old.parts_written == 0 && old.deadline <= now;
     });
@@ -109,11 +178,14 @@ void TickStream::Enqueue(EncodedTick tick, Clock::time_point deadline) {
   outgoing_.push_back({.parts = std::move(tick.parts), .deadline = deadline});
   if (!call_) {
     call_ = std::make_unique<Call>();
-    call_->context.set_wait_for_ready(connection_->options.wait_for_server);
+    call_->recovers = tick.recovers;
+    call_->openings = tick.openings;
+    call_->opening = tick.recovers && tick.openings > 0;
+    call_->context.set_wait_for_ready(!tick.recovers && connection_->options.wait_for_server);
     // The headers go with the first write, so starting is no operation of its own.
     call_->context.set_initial_metadata_corked(true);
-    call_->stream = grpc::GenericStub(connection_->channel)
-                        .PrepareCall(&call_->context, "/ambit.v1.Ambit/Tick", &queue_);
+    call_->stream =
+        grpc::GenericStub(channel_).PrepareCall(&call_->context, "/ambit.v1.Ambit/Tick", &queue_);
     call_->stream->StartCall(nullptr);
     WakeBackground();
   }
@@ -143,18 +215,23 @@ void TickStream::StartOperations() {
   if (!std::exchange(call.reading, true)) call.stream->Read(&call.received, &call.reading);
 }
 
-void TickStream::EndCall() {
-  last_end_ = connection_->EndOfStream(call_->status);
+void TickStream::EndStream(Status cause) {
+  last_end_ = std::move(cause);
   ++stream_;
   reports_.push_back({.stream_ended = true});
   inbox_.FailAll(last_end_);
   outgoing_.clear();
+}
+
+void TickStream::EndCall() {
+  if (!call_->abandoned) EndStream(connection_->EndOfStream(call_->status));
   call_.reset();
+  ended_.notify_all();
 }
 
 bool TickStream::Busy() const {
   return call_ && (call_->writing || call_->read_failed || call_->write_failed ||
-                   !outgoing_.empty() || call_->unanswered > 0);
+                   call_->abandoned || !outgoing_.empty() || call_->unanswered > 0);
 }
 
 void TickStream::HandToBackground() {
@@ -204,11 +281,20 @@ void TickStream::HandleNextEvent(gpr_timespec deadline) {
 
   // Delivering under the lock lets the woken caller find the background thread already at rest.
   const std::lock_guard lock(mutex_);
-  if (answered) {
+  if (answered && !call.abandoned) {
     if (call.unanswered > 0) --call.unanswered;
-    reports_.push_back(std::move(call.report));
+    const bool refused_opening = std::exchange(call.opening, false) && !call.report.status.ok();
+    if (!refused_opening) reports_.push_back(std::move(call.report));
+    if (call.recovers) receipts_.push_back(std::move(call.receipt));
   }
-  if (reply && inbox_.Deliver(*call.assembling, *std::move(reply))) ++replies_delivered_;
+  if (reply) {
+    const bool tells = restore_untold_ && reply->ok();
+    if (reply->ok()) Access::Data(reply->value()).recovered = tells;
+    if (inbox_.Deliver(*call.assembling, *std::move(reply))) {
+      ++replies_delivered_;
+      if (tells) restore_untold_ = false;
+    }
+  }
   if (tag == &call.finishing) {
     EndCall();
   } else {
@@ -227,9 +313,13 @@ bool TickStream::ReadPart() {
   }
   call.received.Clear();
   if (!call.mid_reply) {
+    call.receipt = {.sequence = part_.sequence(), .status = RefusalIn(part_)};
+    // An opening is no tick of the game's.
+    part_.set_sequence(call.opening ? 0 : part_.sequence() - call.openings);
     call.report = {.sequence = part_.sequence(),
                    .status = RefusalIn(part_),
-                   .ownership_begun = part_.ownership_begun()};
+                   .ownership_begun = part_.ownership_begun(),
+                   .restoring = part_.restoring()};
     std::optional<TickOutline> outline = inbox_.Claim(part_.sequence());
     call.assembling = outline ? std::optional(part_.sequence()) : std::nullopt;
     const uint64_t lost_replies = part_.sequence() - 1 - replies_delivered_;
@@ -238,7 +328,8 @@ bool TickStream::ReadPart() {
   if (call.assembling) assembler_.Add(part_);
   call.mid_reply = part_.more();
   EventColumns& events = call.report.events;
-  return events.AddPiece(part_.events()) && (call.mid_reply || events.WellFormed());
+  return call.receipt.AddPart(part_) && events.AddPiece(part_.events()) &&
+         (call.mid_reply || events.WellFormed());
 }
 
 }  // namespace ambit::internal

@@ -7,12 +7,15 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <stop_token>
 #include <thread>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "client/cpp/src/connection.h"
 #include "client/cpp/src/event_columns.h"
 #include "client/cpp/src/inbox.h"
+#include "client/cpp/src/receipt.h"
 #include "client/cpp/src/reply_assembler.h"
 #include "client/cpp/src/tick_encoder.h"
 #include "grpcpp/completion_queue.h"
@@ -26,7 +29,7 @@ namespace ambit::internal {
 // or a background thread for as long as there are ticks that no caller is driving. That thread also
 // takes over a call that has gone idle, so that the server's pings are answered.
 //
-// Threads: one caller at a time.
+// Threads: one caller at a time, and a Keeper beside it.
 class TickStream {
  public:
   explicit TickStream(std::shared_ptr<const Connection> connection);
@@ -35,7 +38,9 @@ class TickStream {
   const Connection& connection() const { return *connection_; }
   Inbox& inbox() { return inbox_; }
 
-  Result<Reply> Run(EncodedTick tick, Clock::time_point deadline);
+  // Calls `meanwhile` once, when nothing is left to do but wait.
+  Result<Reply> Run(EncodedTick tick, Clock::time_point deadline,
+                    absl::FunctionRef<void()> meanwhile);
   // The result goes to inbox().
   void Send(EncodedTick tick, Clock::time_point deadline);
 
@@ -43,6 +48,20 @@ class TickStream {
   uint64_t current_stream();
   // The oldest report, unless it is of a tick after `sequence`.
   std::optional<Report> TakeReport(uint64_t sequence);
+
+  // The rest is for a Keeper.
+  //
+  // The oldest receipt, unless it is of a tick after `sequence` on the wire.
+  std::optional<Receipt> TakeReceipt(uint64_t sequence);
+  void ReadReports(absl::FunctionRef<void(const std::deque<Report>&)> read);
+  Status last_end();
+  // Ends a stream at once, unless it has ended.
+  void Abandon(uint64_t stream, const Status& cause);
+  // Waits until nothing is left of a stream. Returns false if asked to stop.
+  bool AwaitEnd(uint64_t stream, const std::stop_token& stop);
+  // Starts the next stream with a tick that has no result, and returns that stream.
+  uint64_t Reopen(std::shared_ptr<grpc::Channel> channel, EncodedTick opening, Report report,
+                  bool restores);
 
  private:
   struct Call;
@@ -55,7 +74,9 @@ class TickStream {
 
   // These require the lock.
   void Enqueue(EncodedTick tick, Clock::time_point deadline);
+  void Write(EncodedTick tick, Clock::time_point deadline);
   void StartOperations();
+  void EndStream(Status cause);
   void EndCall();
   bool Busy() const;
   void HandToBackground();
@@ -78,9 +99,12 @@ class TickStream {
   uint64_t replies_delivered_ = 0;
 
   std::mutex mutex_;
+  std::shared_ptr<grpc::Channel> channel_;
   std::unique_ptr<Call> call_;
   std::deque<Outgoing> outgoing_;
   std::deque<Report> reports_;
+  std::deque<Receipt> receipts_;
+  bool restore_untold_ = false;
   uint64_t stream_ = 0;
   Status last_end_;
   uint64_t ticks_enqueued_ = 0;
@@ -88,6 +112,7 @@ class TickStream {
   bool background_drives_ = false;
   bool stopping_ = false;
   std::condition_variable background_wanted_;
+  std::condition_variable_any ended_;
   std::thread background_;
 };
 

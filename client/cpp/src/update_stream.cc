@@ -1,5 +1,7 @@
 #include "client/cpp/src/update_stream.h"
 
+#include <algorithm>
+#include <chrono>
 #include <utility>
 
 #include "ambit/v1/ambit.grpc.pb.h"
@@ -54,7 +56,7 @@ UpdateStream::~UpdateStream() {
   thread_.join();
 }
 
-void UpdateStream::Send(v1::SubscribeRequest request) {
+void UpdateStream::Send(v1::SubscribeRequest request, const v1::Rejoin* rejoin) {
   const std::lock_guard lock(mutex_);
   if (end_untaken_) return;
   if (!call_) {
@@ -66,6 +68,7 @@ void UpdateStream::Send(v1::SubscribeRequest request) {
     call_->stream->StartCall(nullptr);
     request.set_world(world_);
     request.set_positions(positions_);
+    if (rejoin != nullptr) *request.mutable_rejoin() = *rejoin;
   }
   call_->outgoing.push_back(std::move(request));
   StartOperations();
@@ -115,10 +118,26 @@ void UpdateStream::Push(Arrival arrival) {
   if (wakeup_) wakeup_({});
 }
 
+// While there is no server, it tries more often than gRPC would.
+bool UpdateStream::AwaitEvent(void*& tag, bool& ok) {
+  constexpr Clock::duration kShortestPause = std::chrono::milliseconds(10);
+  constexpr Clock::duration kLongestPause = std::chrono::milliseconds(250);
+  const Clock::time_point start = Clock::now();
+  // Only this thread changes `reopening_`.
+  while (reopening_) {
+    const auto pause = std::clamp((Clock::now() - start) / 16, kShortestPause, kLongestPause);
+    const auto next = queue_.AsyncNext(&tag, &ok, ToGrpc(Clock::now() + pause));
+    if (next != grpc::CompletionQueue::TIMEOUT) return next == grpc::CompletionQueue::GOT_EVENT;
+    if (channel_->GetState(false) == GRPC_CHANNEL_READY) break;
+    grpc::experimental::ChannelResetConnectionBackoff(channel_.get());
+  }
+  return queue_.Next(&tag, &ok);
+}
+
 void UpdateStream::Drive() {
   void* tag = nullptr;
   bool ok = false;
-  while (queue_.Next(&tag, &ok)) {
+  while (AwaitEvent(tag, ok)) {
     std::unique_lock lock(mutex_);
     if (stopping_) continue;
     // Only this thread ends a call, so it can decode without making the game wait.
@@ -153,7 +172,9 @@ bool UpdateStream::ReadPart() {
         .update = {.epoch = part.epoch(),
                    .version = part.version(),
                    .frame = part.has_frame() ? std::optional(part.frame()) : std::nullopt,
-                   .time = part.has_time() ? std::optional(part.time()) : std::nullopt}};
+                   .time = part.has_time() ? std::optional(part.time()) : std::nullopt,
+                   .instance = part.instance(),
+                   .writers = {part.writers().ids().begin(), part.writers().ids().end()}}};
   }
   auto& [report, update] = *call.assembling;
   const v1::Events& piece = part.events();

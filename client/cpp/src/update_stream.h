@@ -28,6 +28,8 @@ struct UpdateData {
   std::vector<EntityId> moved;
   std::vector<double> positions;
   bool reset = false;
+  uint64_t instance = 0;  // Given with `writers`, and otherwise 0.
+  std::vector<uint64_t> writers = {};
 };
 
 // Carries requests over the Subscribe call, and queues the updates that come back. A thread of its
@@ -45,8 +47,8 @@ class UpdateStream {
   ~UpdateStream();
 
   // Opens a call if there is none. Between the end of a call and the taking of the report that says
-  // so, requests are discarded: that report stands for their loss too.
-  void Send(v1::SubscribeRequest request);
+  // so, requests are discarded: that report stands for their loss too. `rejoin` may be null.
+  void Send(v1::SubscribeRequest request, const v1::Rejoin* rejoin);
 
   // Empty if nothing has arrived by the deadline.
   std::optional<Arrival> Take(Clock::time_point deadline);
@@ -61,6 +63,7 @@ class UpdateStream {
 
   // These are for the stream's thread.
   void Drive();
+  bool AwaitEvent(void*& tag, bool& ok);
   bool ReadPart();
 
   const std::shared_ptr<const Connection> connection_;

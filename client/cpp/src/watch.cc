@@ -17,8 +17,10 @@ Watch& Watch::operator=(Watch&& other) noexcept {
 
 Watch::~Watch() {
   if (!data_) return;
+  const auto book = data_->book.lock();
+  const auto lock = book ? book->lock() : internal::WatchBook::Lock();
   data_->abandoned = true;
-  if (const auto book = data_->book.lock()) book->Review(data_->key);
+  if (book) book->Review(data_->key);
 }
 
 WatchKey Watch::key() const { return data_ ? data_->key : 0; }
@@ -33,7 +35,11 @@ std::span<const EntityId> Watch::members() const {
 
 std::span<const uint8_t> Watch::bands() const {
   if (members().empty()) return {};
-  data_->members.bands.resize(members().size());
+  if (data_->members.bands.size() != members().size()) {
+    const auto book = data_->book.lock();
+    const auto lock = book ? book->lock() : internal::WatchBook::Lock();
+    data_->members.bands.resize(members().size());
+  }
   return data_->members.bands;
 }
 

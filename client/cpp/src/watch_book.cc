@@ -2,12 +2,11 @@
 #include "client/cpp/src/watch_book.h"
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
-#include <string_view>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "client/cpp/src/wire_status.h"
 
 namespace ambit::internal {
 namespace {
@@ -22,21 +21,6 @@ void Prefetch([[maybe_unused]] const void* address) {
 #ifdef __GNUC__
   __builtin_prefetch(address);
 #endif
-}
-
-// Which of a request's sets a refusal names, as in "watches[3].keys: ...".
-std::optional<size_t> BlamedMessage(std::string_view refusal) {
-  constexpr std::string_view kField = "watches[";
-  if (!refusal.starts_with(kField)) return std::nullopt;
-  size_t index = 0;
-  std::from_chars(refusal.data() + kField.size(), refusal.data() + refusal.size(), index);
-  return index;
-}
-
-EventRows RowsOf(const EventColumns& events, size_t begin, size_t count) {
-  return {std::span(events.ids).subspan(begin, count),
-          std::span(events.changes).subspan(begin, count),
-          std::span(events.bands).subspan(begin, count)};
 }
 
 // Adds the rows that turn `before` into `after`.
@@ -78,15 +62,19 @@ void WatchBook::Absorb(Report report) {
     LoseStream();
     return;
   }
+  if (report.reopened) return Adopt(std::move(report.watches));
   ownership_begun_ |= report.ownership_begun;
   Sequel sequel;
   SettleUpTo(report, sequel);
+  if (!report.status.ok()) return;
 
   EventColumns events =
-      sequel.restarted.empty() ? std::move(report.events) : Rebase(report.events, sequel.restarted);
+      bases_.empty() ? std::move(report.events) : Rebase(report.events, report.restoring);
   ApplyRows(events);
-  for (const WatchPtr& watch : sequel.inheritors) {
-    if (std::exchange(watch->inherited, false)) notices_.AddMembers(watch, Change::kEntered);
+  if (!report.restoring) {
+    for (const WatchPtr& watch : std::exchange(inheritors_, {})) {
+      if (std::exchange(watch->inherited, false)) notices_.AddMembers(watch, Change::kEntered);
+    }
   }
   for (const WatchKey key : events.ended) EndOnServer(key);
   Record(std::move(events));
@@ -165,13 +153,13 @@ void WatchBook::SettleSet(const Step& step, Sequel* applied) {
   if (watch->stage == Stage::kPending) watch->stage = Stage::kActive;
   const bool is_new = !std::exchange(watch->on_server, true);
   if (is_new && !step.sent_members && !watch->members.ids.empty()) {
-    applied->restarted.push_back(watch->key);
+    bases_[watch->key] = {};
   }
-  if (watch->inherited) applied->inheritors.push_back(watch);
+  if (watch->inherited) inheritors_.push_back(watch);
 }
 
 void WatchBook::Refuse(const Request& request, const Status& refusal) {
-  const std::optional<size_t> blamed = BlamedMessage(refusal.message());
+  const std::optional<size_t> blamed = BlamedIndex(refusal.message(), "watches[");
   for (const Step& step : request.steps) {
     const auto& [watch, setting] = step.edit;
     if (!setting) continue;
@@ -202,6 +190,8 @@ void WatchBook::Forget(const Request& request) {
 void WatchBook::LoseStream() {
   for (; !requests_.empty(); requests_.pop_front()) Settle(requests_.front(), nullptr);
   to_review_.clear();
+  bases_.clear();
+  inheritors_.clear();
   for (const auto& [key, watch] : holders_) {
     watch->on_server = false;
     if (watch->debt == Debt::kNone) watch->debt = Debt::kSet;
@@ -250,31 +240,36 @@ void WatchBook::Close(const WatchPtr& watch) {
   watch->setting = {};
   watch->debt = Debt::kNone;
   watch->on_server = false;
+  bases_.erase(watch->key);
   holders_.erase(watch->key);
 }
 
-// The rows of a watch that restarted are its whole membership. This makes them a difference.
-EventColumns WatchBook::Rebase(const EventColumns& events,
-                               std::span<const WatchKey> restarted) const {
-  absl::flat_hash_map<WatchKey, MemberSet> members;
-  for (const WatchKey key : restarted) members.try_emplace(key);
+// Turns the rows of each watch that has a base into the difference from its handle's members.
+EventColumns WatchBook::Rebase(const EventColumns& events, bool restoring) {
   EventColumns rebased{.ended = events.ended};
-  events.View().ForEach([&](WatchKey key, EntityId id, Change change, uint8_t band) {
-    const auto fresh = members.find(key);
-    if (fresh == members.end()) {
-      rebased.AddRow(key, id, change, band);
-    } else if (!IsLeave(change)) {
-      fresh->second.ids.push_back(id);
-      fresh->second.bands.push_back(band);
-    }
-  });
   const absl::flat_hash_set<WatchKey> ended(events.ended.begin(), events.ended.end());
-  for (const auto& [key, fresh] : members) {
+  absl::flat_hash_set<WatchKey> heard = ended;
+  for (size_t i = 0, begin = 0; i < events.keys.size(); begin += events.counts[i++]) {
+    const WatchKey key = events.keys[i];
+    const EventRows rows = events.Rows(begin, events.counts[i]);
+    if (const auto base = bases_.find(key); base != bases_.end()) {
+      base->second.Apply(rows, scratch_);
+      heard.insert(key);
+      continue;
+    }
+    for (size_t row = 0; row < rows.ids.size(); ++row) {
+      rebased.AddRow(key, rows.ids[row], rows.changes[row], rows.bands[row]);
+    }
+  }
+  absl::erase_if(bases_, [&](const auto& base) {
+    const auto& [key, fresh] = base;
+    if (restoring && !heard.contains(key)) return false;
     const WatchData& watch = *Holder(key);
     const bool ends = ended.contains(key) || watch.debt == Debt::kDrop;
     AddDifference(key, watch.members, fresh, ends ? Change::kLeftEnded : Change::kLeftUnmatched,
                   rebased);
-  }
+    return true;
+  });
   return rebased;
 }
 
@@ -304,7 +299,7 @@ void WatchBook::ApplyRows(const EventColumns& events) {
     }
     if (listed_[i] == nullptr) continue;
     const WatchPtr& watch = *listed_[i];
-    const EventRows rows = RowsOf(events, begin, events.counts[i]);
+    const EventRows rows = events.Rows(begin, events.counts[i]);
     watch->members.Apply(rows, scratch_);
     // A followed key has been used again.
     if (watch->stage == Stage::kEnded) watch->stage = Stage::kActive;

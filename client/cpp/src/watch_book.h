@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -24,7 +25,8 @@ struct WatchRequest;
 // the server's watches did, in the same order. An edit whose request was lost takes effect here all
 // the same, and leaves a debt that a later request pays. A broken stream puts every watch in debt.
 //
-// Threads: the game's.
+// Threads: the game's. A Keeper also reads the book and its handles, so a World's are changed only
+// under lock().
 class WatchBook : public std::enable_shared_from_this<WatchBook> {
  public:
   struct Options {
@@ -36,8 +38,13 @@ class WatchBook : public std::enable_shared_from_this<WatchBook> {
     bool sends_members = true;
   };
 
+  // Recursive, since letting go of a watch may destroy handles that its callbacks hold.
+  using Lock = std::unique_lock<std::recursive_mutex>;
+
   explicit WatchBook(const Options& options) : options_(options) {}
   ~WatchBook();
+
+  Lock lock() { return Lock(mutex_); }
 
   // Refuses the watches of another book.
   Status Check(const WatchEdits& edits) const;
@@ -46,8 +53,17 @@ class WatchBook : public std::enable_shared_from_this<WatchBook> {
   WatchRequest Prepare(const WatchEdits& edits, uint64_t sequence);
   // Has the next request look at what the holder of this key is owed.
   void Review(WatchKey key) { to_review_.push_back(key); }
-  bool has_reviews() const { return !to_review_.empty(); }
+  bool has_reviews() const { return review_all_ || !to_review_.empty(); }
   size_t unanswered() const { return requests_.size(); }
+
+  // In watch_book_outages.cc.
+  //
+  // Makes edits that no request can carry. Every report must have been absorbed.
+  void Defer(const WatchEdits& edits);
+  // The watches as they will be once `reports` have been absorbed, and the requests after them
+  // lost.
+  std::vector<StandingWatch> Foresee(const std::deque<Report>& reports) const;
+  WatchRequest Encode(std::span<const StandingWatch> watches) const;
 
   // Brings the handles up to date. Reports must come in the order in which they arrived.
   void Absorb(Report report);
@@ -82,8 +98,6 @@ class WatchBook : public std::enable_shared_from_this<WatchBook> {
   };
   // What settled steps leave to do about the events that came with their report.
   struct Sequel {
-    std::vector<WatchKey> restarted;  // The server began from no members, but the handle has some.
-    std::vector<WatchPtr> inheritors;
     std::vector<WatchPtr> dropped;
   };
 
@@ -101,13 +115,14 @@ class WatchBook : public std::enable_shared_from_this<WatchBook> {
   void Refuse(const Request& request, const Status& refusal);
   void Forget(const Request& request);
   void LoseStream();
+  void Adopt(std::vector<StandingWatch> watches);
 
   void Hold(const WatchPtr& watch);
   void MarkEnded(const WatchPtr& watch);
   void EndOnServer(WatchKey key);
   void Close(const WatchPtr& watch);
 
-  EventColumns Rebase(const EventColumns& events, std::span<const WatchKey> restarted) const;
+  EventColumns Rebase(const EventColumns& events, bool restoring);
   void ApplyRows(const EventColumns& events);
   void Record(EventColumns events);
 
@@ -116,6 +131,11 @@ class WatchBook : public std::enable_shared_from_this<WatchBook> {
   std::deque<Request> requests_;  // Sent, and not yet answered.
   absl::flat_hash_map<WatchKey, KeyInFlight> in_flight_;
   std::vector<WatchKey> to_review_;
+  bool review_all_ = false;
+  // These two wait for the watch's first events, which a world that is restoring holds back.
+  absl::flat_hash_map<WatchKey, MemberSet>
+      bases_;  // What the server began from, if not the handle's.
+  std::vector<WatchPtr> inheritors_;
 
   Notices notices_;
   EventColumns untaken_;
@@ -124,6 +144,7 @@ class WatchBook : public std::enable_shared_from_this<WatchBook> {
 
   std::vector<const WatchPtr*> listed_;
   MemberSet scratch_;
+  std::recursive_mutex mutex_;
 };
 
 }  // namespace ambit::internal

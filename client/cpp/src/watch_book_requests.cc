@@ -60,6 +60,10 @@ WatchRequest WatchBook::Prepare(const WatchEdits& edits, uint64_t sequence) {
 }
 
 void WatchBook::AddDebts(std::vector<Step>& steps) {
+  if (std::exchange(review_all_, false)) {
+    to_review_.clear();
+    for (const auto& [key, watch] : holders_) Review(key);
+  }
   for (const WatchKey key : std::exchange(to_review_, {})) {
     const auto holder = holders_.find(key);
     // A key that is in flight is reviewed again when it lands.

@@ -13,9 +13,17 @@ class WatchBook;
 // One row of a template.
 struct WatchSetting {
   bool follows() const { return shared == nullptr; }
+  bool operator==(const WatchSetting&) const = default;
 
   std::shared_ptr<const WatchSettings> shared;  // Null to follow another stream's watch.
   uint32_t row = 0;
+};
+
+// A watch as a server has it.
+struct StandingWatch {
+  WatchKey key = 0;
+  WatchSetting setting = {};
+  MemberSet members = {};
 };
 
 // What a Watch is a handle to. What every event touches comes first.

@@ -11,6 +11,7 @@ namespace ambit {
 namespace {
 
 using internal::Access;
+using internal::Clock;
 using internal::Inbox;
 using internal::WorldData;
 
@@ -28,8 +29,7 @@ void AbsorbUpTo(uint64_t sequence, WorldData& world) {
   while (auto report = world.stream.TakeReport(sequence)) world.watches->Absorb(*std::move(report));
 }
 
-internal::EncodedTick Encode(const Tick& tick, WorldData& world) {
-  const uint64_t stream = world.stream.current_stream();
+internal::EncodedTick Encode(const Tick& tick, uint64_t stream, WorldData& world) {
   // A new stream's watches start from all that the last one told.
   if (std::exchange(world.last_stream, stream) != stream) AbsorbUpTo(UINT64_MAX, world);
   const internal::TickData& data = Access::Data(tick);
@@ -39,9 +39,44 @@ internal::EncodedTick Encode(const Tick& tick, WorldData& world) {
   return encoded;
 }
 
+// Keeps what a tick writes until the server is back, and gives it its result.
+void Defer(const Tick& tick, Clock::time_point deadline, const Status& outage, WorldData& world) {
+  const internal::TickData& data = Access::Data(tick);
+  AbsorbUpTo(UINT64_MAX, world);
+  world.watches->Defer(data.watch_edits);
+  world.stream.inbox().Expect(world.encoder.Skip(data), deadline);
+  world.stream.inbox().FailAll(outage);
+  world.keeper->Defer(world.encoder.LastWrites(data));
+}
+
+void Record(const Tick& tick, WorldData& world) {
+  if (world.keeper) world.keeper->Record(world.encoder.LastWrites(Access::Data(tick)));
+}
+
+// The stream that a tick is to be made for, or why there is none.
+Result<uint64_t> AwaitStream(internal::WatchBook::Lock& lock, Clock::time_point deadline,
+                             bool may_wait, WorldData& world) {
+  if (!world.keeper) return world.stream.current_stream();
+  return world.keeper->AwaitLink(lock, deadline, may_wait);
+}
+
+Result<Reply> RunTick(const Tick& tick, Clock::time_point deadline, WorldData& world) {
+  auto lock = world.watches->lock();
+  const Result<uint64_t> stream = AwaitStream(lock, deadline, /*may_wait=*/true, world);
+  if (!stream.ok()) {
+    Defer(tick, deadline, stream.status(), world);
+    return world.stream.inbox().Wait(Inbox::End::kNewest);
+  }
+  return world.stream.Run(Encode(tick, *stream, world), deadline, [&] {
+    Record(tick, world);
+    lock.unlock();
+  });
+}
+
 // Brings the watches up to a result that the game is taking, or else up to the oldest that is still
 // queued. The callbacks may destroy `world`.
 void CatchUp(Result<Reply>* result, WorldData& world) {
+  auto lock = world.watches->lock();
   if (result != nullptr && result->ok()) {
     internal::ReplyData& reply = Access::Data(result->value());
     AbsorbUpTo(reply.sequence, world);
@@ -50,6 +85,7 @@ void CatchUp(Result<Reply>* result, WorldData& world) {
   } else {
     AbsorbUpTo(world.stream.inbox().oldest() - 1, world);
   }
+  lock.unlock();
   world.watches->Notify();
 }
 
@@ -62,7 +98,7 @@ World::~World() = default;
 
 const std::string& World::name() const { return data_->info.name; }
 int World::dimensions() const { return data_->info.settings.dimensions; }
-uint64_t World::epoch() const { return data_->info.epoch; }
+uint64_t World::epoch() const { return data_->epoch; }
 size_t World::in_flight() const { return data_->stream.inbox().size(); }
 void World::SetWakeup(Wakeup wakeup) { data_->stream.inbox().SetWakeup(std::move(wakeup)); }
 
@@ -70,7 +106,7 @@ Result<Reply> World::Run(const Tick& tick, const CallOptions& options) {
   AMBIT_TRY(data_->watches->CheckNotNotifying());
   AMBIT_TRY(CheckFits(tick, *data_));
   const auto deadline = data_->stream.connection().Deadline(options.timeout);
-  Result<Reply> result = data_->stream.Run(Encode(tick, *data_), deadline);
+  Result<Reply> result = RunTick(tick, deadline, *data_);
   CatchUp(&result, *data_);
   return result;
 }
@@ -83,7 +119,14 @@ Status World::Send(const Tick& tick, const CallOptions& options) {
                                           " ticks are outstanding; call Poll() or Wait()"};
   }
   const auto deadline = connection.Deadline(options.timeout);
-  data_->stream.Send(Encode(tick, *data_), deadline);
+  auto lock = data_->watches->lock();
+  const Result<uint64_t> stream = AwaitStream(lock, deadline, /*may_wait=*/false, *data_);
+  if (stream.ok()) {
+    data_->stream.Send(Encode(tick, *stream, *data_), deadline);
+    Record(tick, *data_);
+  } else {
+    Defer(tick, deadline, stream.status(), *data_);
+  }
   return {};
 }
 

@@ -1,31 +1,40 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <utility>
 
 #include "ambit/client.h"
 #include "client/cpp/src/connection.h"
+#include "client/cpp/src/keeper.h"
 #include "client/cpp/src/tick_encoder.h"
 #include "client/cpp/src/tick_stream.h"
 #include "client/cpp/src/watch_book.h"
 
 namespace ambit::internal {
 
+v1::CreateWorldRequest EncodeSettings(const std::string& name, const WorldSettings& settings);
+
 struct WorldData {
   WorldData(std::shared_ptr<const Connection> connection, WorldInfo opened,
-            std::optional<double> grace)
+            std::optional<double> grace, bool recover)
       : info(std::move(opened)),
+        epoch(info.epoch),
         encoder(info.name, info.epoch, grace),
         watches(std::make_shared<WatchBook>(
             WatchBook::Options{.dimensions = static_cast<size_t>(info.settings.dimensions)})),
-        stream(std::move(connection)) {}
+        stream(std::move(connection)) {
+    if (recover) keeper.emplace(*this);
+  }
 
-  const WorldInfo info;
+  const WorldInfo info;  // As it was opened.
+  std::atomic<uint64_t> epoch;
   TickEncoder encoder;
   const std::shared_ptr<WatchBook> watches;
   TickStream stream;
   uint64_t last_stream = 0;  // The one that the last tick was made for.
+  std::optional<Keeper> keeper;
 };
 
 }  // namespace ambit::internal

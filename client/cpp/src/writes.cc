@@ -40,6 +40,7 @@ void ForEachList(Visit visit) {
   visit(&Writes::tracks);
   visit(&Writes::removes);
   visit(&Writes::placing_forms);
+  visit(&Writes::trails);
   visit(&Writes::teleports);
   visit(&Writes::remove_bodies);
   visit(&Writes::remove_tracks);

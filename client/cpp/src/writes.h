@@ -53,6 +53,11 @@ struct Writes {
     std::vector<double> forward;  // A lap, a distance or an along.
     std::vector<double> across;   // A cross or an offset.
   };
+  // Only a backlog has these.
+  struct Trail {
+    EntityId id;
+    std::vector<double> points;
+  };
   // Positions are floats until one arrives that a float cannot hold, and then all are doubles.
   struct Moves {
     std::vector<EntityId> ids;
@@ -78,6 +83,7 @@ struct Writes {
   TagPatches tag_patches;
   std::vector<PlacingForm> placing_forms;
   Placings placings;
+  std::vector<Trail> trails;
   Moves moves;
   std::vector<EntityId> teleports;
   std::vector<std::string> remove_bodies;

@@ -33,8 +33,8 @@ class FaultyRelay final : public v1::Ambit::Service {
     held_.notify_all();
   }
 
-  // The stream breaks in place of passing on that tick's reply. The server has applied it.
-  void LoseReplyTo(uint64_t sequence) { lost_sequence_ = sequence; }
+  // The stream breaks in place of passing on the reply with that frame. The server has applied it.
+  void LoseReplyTo(uint64_t frame) { lost_frame_ = frame; }
   // The same for the next update.
   void LoseNextUpdate() { lose_update_ = true; }
 
@@ -44,12 +44,17 @@ class FaultyRelay final : public v1::Ambit::Service {
     return stub_.GetWorld(&context, *request, info);
   }
 
+  grpc::Status Resume(grpc::ServerContext*, const v1::ResumeRequest* request,
+                      v1::ResumeReply* reply) override {
+    grpc::ClientContext context;
+    return stub_.Resume(&context, *request, reply);
+  }
+
   grpc::Status Tick(grpc::ServerContext* call,
                     grpc::ServerReaderWriter<v1::TickReply, v1::TickRequest>* client) override {
     grpc::ClientContext context;
-    return Forward(
-        *call, *client, context, *stub_.Tick(&context),
-        [this](const v1::TickReply& reply) { return reply.sequence() == lost_sequence_; });
+    return Forward(*call, *client, context, *stub_.Tick(&context),
+                   [this](const v1::TickReply& reply) { return reply.frame() == lost_frame_; });
   }
 
   grpc::Status Subscribe(
@@ -82,7 +87,7 @@ class FaultyRelay final : public v1::Ambit::Service {
 
   v1::Ambit::Stub stub_;
   std::atomic<bool> held_ = false;
-  std::atomic<uint64_t> lost_sequence_ = UINT64_MAX;
+  std::atomic<uint64_t> lost_frame_ = UINT64_MAX;
   std::atomic<bool> lose_update_ = false;
   const std::unique_ptr<grpc::Server> server_;
 };

@@ -144,7 +144,8 @@ TEST_F(ServerTest, LargePipelinedTicksDoNotDeadlockOrShareMemory) {
   }
 }
 
-TEST_F(ServerTest, AWorldLearnsOfARestart) {
+TEST_F(ServerTest, AWorldThatDoesNotRecoverLearnsOfARestart) {
+  world_ = client_.OpenWorld("w", {.recover = false}).value();
   ASSERT_TRUE(world_.Run(tick_).ok());
   server_.reset();
   EXPECT_TRUE(std::filesystem::is_empty(directory_.path()));

@@ -45,7 +45,8 @@ Ids Members(const Watch& watch) { return {watch.members().begin(), watch.members
 
 Shape Near(double radius) { return Sphere({0}, radius); }
 
-class WatchTest : public ::testing::Test {
+// The parameter turns recovery on.
+class WatchTest : public ::testing::TestWithParam<bool> {
  protected:
   WatchTest() {
     for (const EntityId id : {1, 2, 3}) Put(id, 10.0 * id);
@@ -61,11 +62,11 @@ class WatchTest : public ::testing::Test {
   std::string Heard() { return std::exchange(heard_, ""); }
 
   Result<Reply> Run(const CallOptions& options = {}) {
-    ++sequence_;
+    tick_.SetFrame(++sequence_);
     return world_.Run(std::exchange(tick_, Tick(1)), options);
   }
   void Send() {
-    ++sequence_;
+    tick_.SetFrame(++sequence_);
     ASSERT_TRUE(world_.Send(std::exchange(tick_, Tick(1))).ok());
   }
   void RunAndLoseTheReply() {
@@ -92,7 +93,7 @@ class WatchTest : public ::testing::Test {
   World other_ = direct_.CreateWorld("w", {.dimensions = 1}).value();
   FaultyRelay relay_{"unix:" + directory_.File("r"), server_->address()};
   const Client relayed_{"unix:" + directory_.File("r"), {.timeout = 60s}};
-  World world_ = relayed_.OpenWorld("w").value();
+  World world_ = relayed_.OpenWorld("w", {.recover = GetParam()}).value();
   Tick tick_{1};
   uint64_t sequence_ = 0;
   std::string heard_;
@@ -131,7 +132,7 @@ TEST(EventColumnsTest, NettingKeepsTheEffect) {
   EXPECT_EQ(Say(events.View()), "enter 2; replace 3; unmatched 4; ");
 }
 
-TEST_F(WatchTest, AHandleKeepsMembersAndBands) {
+TEST_P(WatchTest, AHandleKeepsMembersAndBands) {
   const Watch watch =
       tick_.AddWatch(7, WatchSpec(Near(25)).From({0}).Bands({15}), Listen()).value();
   EXPECT_FALSE(watch.active() || watch.ended());
@@ -150,7 +151,7 @@ TEST_F(WatchTest, AHandleKeepsMembersAndBands) {
   EXPECT_TRUE(watch.ended() && watch.members().empty());
 }
 
-TEST_F(WatchTest, TheOrderOfCallsWinsWithinATemplate) {
+TEST_P(WatchTest, TheOrderOfCallsWinsWithinATemplate) {
   const std::vector<Ids> parties = {{}, {9}, {3}, {2, 3}};
   std::vector<Watch> watches =
       tick_.AddWatches(WatchSpec(Sphere({0}, Each(Ids{35, 25, 15, 5}))).Always(Each(parties)))
@@ -166,7 +167,7 @@ TEST_F(WatchTest, TheOrderOfCallsWinsWithinATemplate) {
   EXPECT_EQ(direct_.GetWorldInfo("w")->watches, 2);
 }
 
-TEST_F(WatchTest, AKeyPassesToANewHandle) {
+TEST_P(WatchTest, AKeyPassesToANewHandle) {
   const Watch old = Start(Near(25), "old ");
   const Watch heir = tick_.AddWatch(7, Sphere({25}, 6), Listen("new ")).value();
   tick_.DropWatch(old);
@@ -175,7 +176,7 @@ TEST_F(WatchTest, AKeyPassesToANewHandle) {
   EXPECT_TRUE(heir.active());
 }
 
-TEST_F(WatchTest, DestroyingAHandleDropsItsWatchInSilence) {
+TEST_P(WatchTest, DestroyingAHandleDropsItsWatchInSilence) {
   Start(Near(25));
   RunAndBeRefused();
   EXPECT_EQ(Say(Run()->events()), "ended 1; ended 2; end of 7; ");
@@ -183,7 +184,7 @@ TEST_F(WatchTest, DestroyingAHandleDropsItsWatchInSilence) {
   EXPECT_EQ(direct_.GetWorldInfo("w")->watches, 0);
 }
 
-TEST_F(WatchTest, ARefusedTickLeavesHandlesAsTheyWere) {
+TEST_P(WatchTest, ARefusedTickLeavesHandlesAsTheyWere) {
   const Watch kept = Start(Near(25));
   const Watch added = tick_.AddWatch(Near(99), Listen()).value();
   tick_.DropWatch(kept);
@@ -195,7 +196,7 @@ TEST_F(WatchTest, ARefusedTickLeavesHandlesAsTheyWere) {
   EXPECT_FALSE(added.active() || added.ended());
 }
 
-TEST_F(WatchTest, ALateReplysEventsComeWithTheNext) {
+TEST_P(WatchTest, ALateReplysEventsComeWithTheNext) {
   const Watch watch = Start(Near(25));
   relay_.Hold();
   tick_.Remove(1);
@@ -206,7 +207,7 @@ TEST_F(WatchTest, ALateReplysEventsComeWithTheNext) {
   EXPECT_EQ(Heard(), "removed 1; enter 1; ");
 }
 
-TEST_F(WatchTest, RunBringsTheEventsOfTheResultsThatItOvertakes) {
+TEST_P(WatchTest, RunBringsTheEventsOfTheResultsThatItOvertakes) {
   const Watch watch = Start(Near(25));
   Put(3, 0);
   Send();
@@ -216,7 +217,7 @@ TEST_F(WatchTest, RunBringsTheEventsOfTheResultsThatItOvertakes) {
   EXPECT_EQ(Say(world_.Wait()->events()), "");
 }
 
-TEST_F(WatchTest, AfterABrokenStreamOnlyTheDifferenceIsReported) {
+TEST_P(WatchTest, AfterABrokenStreamOnlyTheDifferenceIsReported) {
   const Watch watch = Start(WatchSpec(Near(25)).LeaveMargin(10).From({0}).Bands({15}));
   ASSERT_TRUE(tick_.Move(2, {29}).ok());
   tick_.Remove(1);
@@ -227,7 +228,7 @@ TEST_F(WatchTest, AfterABrokenStreamOnlyTheDifferenceIsReported) {
   EXPECT_THAT(Members(watch), ElementsAre(2, 4));
 }
 
-TEST_F(WatchTest, AChangeBehindARefusedRestorationLosesNoLeave) {
+TEST_P(WatchTest, AChangeBehindARefusedRestorationLosesNoLeave) {
   const Watch watch = Start(Near(25));
   RunAndLoseTheReply();
   ASSERT_TRUE(tick_.SetBody(1, "no such body").ok());
@@ -236,18 +237,22 @@ TEST_F(WatchTest, AChangeBehindARefusedRestorationLosesNoLeave) {
   EXPECT_EQ(Say(Run()->events()), "unmatched 1; enter 3; ");
 }
 
-TEST_F(WatchTest, AWatchThatCannotBeSetAgainEnds) {
+TEST_P(WatchTest, AWatchThatCannotBeSetAgainEnds) {
   const Watch good = Start(Near(25));
   const Watch bad = tick_.AddWatch(Expression("nonsense"), Listen()).value();
   RunAndLoseTheReply();
-  EXPECT_EQ(Run().status().code(), Code::kInvalidArgument);
+  // With recovery, ticks are first lost behind a catch-up that has the watch.
+  Code code = Code::kUnavailable;
+  for (int tries = 0; tries < 9 && code == Code::kUnavailable; ++tries)
+    code = Run().status().code();
+  EXPECT_EQ(code, Code::kInvalidArgument);
   ASSERT_TRUE(Run().ok());
   EXPECT_EQ(Heard(), "end; ");
   EXPECT_EQ(bad.status().code(), Code::kInvalidArgument);
   EXPECT_THAT(Members(good), ElementsAre(1, 2));
 }
 
-TEST_F(WatchTest, AChangeOfAWatchThatHasJustEndedStartsItAgain) {
+TEST_P(WatchTest, AChangeOfAWatchThatHasJustEndedStartsItAgain) {
   const Watch watch = Start(WatchSpec(Around(10)).For(1));
   tick_.Remove(1);
   Send();
@@ -257,7 +262,7 @@ TEST_F(WatchTest, AChangeOfAWatchThatHasJustEndedStartsItAgain) {
   EXPECT_TRUE(watch.active());
 }
 
-TEST_F(WatchTest, AHandleMovesToAnotherWorldOnlyOnceItsOwnIsGone) {
+TEST_P(WatchTest, AHandleMovesToAnotherWorldOnlyOnceItsOwnIsGone) {
   const Watch watch = tick_.AddWatch(Near(25), Listen()).value();
   ASSERT_TRUE(Run().ok());
   ASSERT_TRUE(tick_.ChangeWatch(watch, Near(15)).ok());
@@ -269,7 +274,7 @@ TEST_F(WatchTest, AHandleMovesToAnotherWorldOnlyOnceItsOwnIsGone) {
   EXPECT_EQ(Heard(), "enter 1; enter 2; unmatched 2; ");
 }
 
-TEST_F(WatchTest, CallbacksMayDestroyAndAddWatchesAndDestroyTheWorld) {
+TEST_P(WatchTest, CallbacksMayDestroyAndAddWatchesAndDestroyTheWorld) {
   Watch first;
   Watch second;
   const auto replace = [&](const WatchEvent& event) {
@@ -290,7 +295,7 @@ TEST_F(WatchTest, CallbacksMayDestroyAndAddWatchesAndDestroyTheWorld) {
   EXPECT_EQ(Heard(), "enter 1; enter 2; enter 3; ");
 }
 
-TEST_F(WatchTest, HandlesCallbacksAndColumnsAgreeWhateverGoesWrong) {
+TEST_P(WatchTest, HandlesCallbacksAndColumnsAgreeWhateverGoesWrong) {
   constexpr WatchKey kKeys = 3;
   std::mt19937 random(5);
   std::vector<Watch> watches(kKeys);
@@ -357,7 +362,7 @@ TEST_F(WatchTest, HandlesCallbacksAndColumnsAgreeWhateverGoesWrong) {
   }
 }
 
-TEST_F(WatchTest, OwnershipBegunSurvivesALateReply) {
+TEST_P(WatchTest, OwnershipBegunSurvivesALateReply) {
   EXPECT_THAT(direct_.OpenWorld("w", {.grace = -1ms}).status().message(), StartsWith("grace: "));
   EXPECT_FALSE(Run()->ownership_begun());
   world_ = relayed_.OpenWorld("w", {.grace = 1h}).value();
@@ -376,17 +381,18 @@ class SubscriptionTest : public WatchTest {
     return {subscription_.position(id).begin(), subscription_.position(id).end()};
   }
 
-  Subscription subscription_ = relayed_.Subscribe("w", {.positions = true}).value();
+  Subscription subscription_ =
+      relayed_.Subscribe("w", {.positions = true, .recover = GetParam()}).value();
 };
 
-TEST_F(SubscriptionTest, PositionsAreKeptWhileAnyWatchHasTheMember) {
+TEST_P(SubscriptionTest, PositionsAreKeptWhileAnyWatchHasTheMember) {
   EXPECT_FALSE(subscription_.Poll());
   EXPECT_EQ(subscription_.Wait(1ms).status().code(), Code::kDeadlineExceeded);
   const auto watches = subscription_.AddWatches(Sphere({0}, Each(Ids{15, 25}))).value();
   Next();
   EXPECT_THAT(PositionOf(1), ElementsAre(10));
   ASSERT_TRUE(tick_.MoveAll(Ids{1, 2}, std::vector{21.0, 99.0}).ok());
-  tick_.SetFrame(40);
+  sequence_ = 39;
   const uint64_t version = Run()->version();
   const Update update = Next();
   EXPECT_EQ(update.version(), version);
@@ -396,7 +402,7 @@ TEST_F(SubscriptionTest, PositionsAreKeptWhileAnyWatchHasTheMember) {
   EXPECT_THAT(PositionOf(2), IsEmpty());
 }
 
-TEST_F(SubscriptionTest, AFollowedKeyOutlivesItsWatch) {
+TEST_P(SubscriptionTest, AFollowedKeyOutlivesItsWatch) {
   const Watch follower = subscription_.Follow(7, Listen()).value();
   Next();
   for (int use = 0; use < 2; ++use) {
@@ -412,7 +418,7 @@ TEST_F(SubscriptionTest, AFollowedKeyOutlivesItsWatch) {
   }
 }
 
-TEST_F(SubscriptionTest, ARefusedWatchEndsAlone) {
+TEST_P(SubscriptionTest, ARefusedWatchEndsAlone) {
   const Watch bad = subscription_.AddWatch(Expression("nonsense"), Listen()).value();
   const Watch good = subscription_.AddWatch(Near(15), Listen()).value();
   EXPECT_EQ(subscription_.Wait(60s).status().code(), Code::kInvalidArgument);
@@ -422,7 +428,7 @@ TEST_F(SubscriptionTest, ARefusedWatchEndsAlone) {
   EXPECT_EQ(subscription_.in_flight(), 0);
 }
 
-TEST_F(SubscriptionTest, AfterABrokenStreamOnlyTheDifferenceIsReported) {
+TEST_P(SubscriptionTest, AfterABrokenStreamOnlyTheDifferenceIsReported) {
   const Watch source = Start(Near(25), "source ");
   const Watch follower = subscription_.Follow(7).value();
   Next();
@@ -434,7 +440,7 @@ TEST_F(SubscriptionTest, AfterABrokenStreamOnlyTheDifferenceIsReported) {
   EXPECT_THAT(PositionOf(2), ElementsAre(2));
 }
 
-TEST_F(SubscriptionTest, DeletingTheWorldLeavesNoGhosts) {
+TEST_P(SubscriptionTest, DeletingTheWorldLeavesNoGhosts) {
   subscription_ = direct_.Subscribe("w").value();
   const Watch watch = subscription_.AddWatch(7, Near(15), Listen()).value();
   Next();
@@ -471,14 +477,14 @@ class SlowReaderTest : public SubscriptionTest {
   uint64_t version_ = 0;
 };
 
-TEST_F(SlowReaderTest, UpdatesThatAreNotTakenAreMerged) {
+TEST_P(SlowReaderTest, UpdatesThatAreNotTakenAreMerged) {
   int updates = 1;
   while (Next().version() < version_) ++updates;
   EXPECT_LT(updates, kTicks / 2);
   EXPECT_THAT(PositionOf(499), ElementsAre(kTicks));
 }
 
-TEST_F(SlowReaderTest, ARefusalAmongMergedUpdatesLosesNoMembers) {
+TEST_P(SlowReaderTest, ARefusalAmongMergedUpdatesLosesNoMembers) {
   const Watch before = subscription_.AddWatch(OneOf({1})).value();
   const Watch bad = subscription_.AddWatch(Expression("nonsense")).value();
   const Watch after = subscription_.AddWatch(OneOf({2})).value();
@@ -493,6 +499,10 @@ TEST_F(SlowReaderTest, ARefusalAmongMergedUpdatesLosesNoMembers) {
   EXPECT_TRUE(bad.ended());
   EXPECT_THAT(Members(after), ElementsAre(2));
 }
+
+INSTANTIATE_TEST_SUITE_P(Recovery, WatchTest, ::testing::Bool());
+INSTANTIATE_TEST_SUITE_P(Recovery, SubscriptionTest, ::testing::Bool());
+INSTANTIATE_TEST_SUITE_P(Recovery, SlowReaderTest, ::testing::Values(true));
 
 }  // namespace
 }  // namespace ambit::test

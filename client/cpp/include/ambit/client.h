@@ -109,7 +109,8 @@ class Client {
                             const WorldOptions& options = {}) const;
   // kNotFound if there is no such world.
   Result<World> OpenWorld(const std::string& name, const WorldOptions& options = {}) const;
-  // Opens a world only to watch it. kNotFound if there is no such world.
+  // Opens a world only to watch it. kNotFound if there is no such world, though with
+  // ClientOptions::wait_for_server it waits for one until the deadline.
   Result<Subscription> Subscribe(const std::string& world,
                                  const SubscriptionOptions& options = {}) const;
   Status DeleteWorld(const std::string& name) const;

@@ -71,11 +71,12 @@ class Update {
 // Poll() and Wait() give an error, and the subscription carries on, when:
 // - The server refused a call. Watches that it added have ended; those that it changed are as they
 //   were.
-// - The stream broke (kUnavailable). Another is opened as soon as the server answers, and each
+// - The stream broke, or the server restarted (kUnavailable). Another is opened as soon as the
+// server answers, and each
 //   watch then reports only the difference.
 //
-// If the world is deleted or the server restarts, a last update ends every watch. Then comes
-// kNotFound, and the subscription is over.
+// If the world is deleted, a last update ends every watch. Then comes kNotFound, and the
+// subscription is over. Without SubscriptionOptions::recover, a restart does the same.
 //
 // Threads: one at a time.
 class Subscription {

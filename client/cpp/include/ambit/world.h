@@ -19,17 +19,19 @@ struct WorldData;
 
 struct CallOptions {
   // How long the reply may take; ClientOptions::timeout if unset. After kDeadlineExceeded or
-  // kUnavailable the tick may or may not take effect, but never in part or out of order.
+  // kUnavailable the tick still takes effect, once and in order. Without WorldOptions::recover it
+  // may or may not.
   std::optional<std::chrono::milliseconds> timeout;
 };
 
-// A tick stream to one world. Ticks apply in the order given. A stream that breaks fails the ticks
-// on it with kUnavailable, and the next tick opens another. If the world has since been deleted or
-// the server restarted, ticks fail with kNotFound or kFailedPrecondition, and a message that starts
-// with "world" or "epoch": open the world again, and send its state.
+// A tick stream to one world. Ticks apply in the order given. While the server is away they give
+// kUnavailable, and their writes are kept; a server that has restarted is sent the World's state
+// again. See docs/recovery.md. If the world has been deleted, ticks fail with kNotFound or
+// kFailedPrecondition, and a message that starts with "world" or "epoch". Without
+// WorldOptions::recover, so do those after a restart.
 //
 // Its watches miss nothing. The events of a reply that comes too late are delivered with a later
-// one. After a broken stream the next tick sets the watches again, as the ticks that were lost
+// one. After a broken stream or a restart the watches are set again, as the ticks that were lost
 // would have left them, and only the difference is reported. A refused tick changes no watch.
 //
 // Destroying a World ends its watches, without callbacks, and abandons the ticks in flight; call
@@ -44,7 +46,7 @@ class World {
 
   const std::string& name() const;
   int dimensions() const;
-  uint64_t epoch() const;
+  uint64_t epoch() const;  // It changes when the World recovers from a restart.
 
   Tick NewTick() const { return Tick(dimensions()); }
 

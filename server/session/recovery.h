@@ -1,0 +1,35 @@
+// The messages of recovery, to and from the core's values.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "ambit/v1/ambit.pb.h"
+#include "core/interest/recovery.h"
+#include "server/session/engine.h"
+#include "server/session/reply_parts.h"
+
+namespace ambit::server {
+
+// The call of that name.
+absl::Status Resume(Engine& engine, const v1::ResumeRequest& request, v1::ResumeReply& reply);
+
+// The world of a subscriber's first request. It may wait for one, until `cancelled` is true.
+absl::StatusOr<std::shared_ptr<core::World>> FindWorldToWatch(
+    Engine& engine, const v1::SubscribeRequest& first, const std::function<bool()>& cancelled);
+
+absl::StatusOr<core::Recovery> DecodeRecovery(const Engine& engine, const v1::Recovery& recovery);
+void EncodeReceipt(const core::Receipt& receipt, ReplyParts& parts);
+
+// Puts `writers` in a reply or an update, unless they are those last sent. Returns whether it did.
+template <typename Message>
+bool EncodeWriters(const core::WriterList& writers, core::WriterList& sent, Message& message) {
+  if (writers == sent) return false;
+  sent = writers;
+  message.mutable_writers()->mutable_ids()->Add(writers->begin(), writers->end());
+  return true;
+}
+
+}  // namespace ambit::server
