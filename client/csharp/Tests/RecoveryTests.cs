@@ -1,0 +1,55 @@
+namespace Ambit.Tests;
+
+internal static class RecoveryTests
+{
+    public static void AWriterAndAGatewaySurviveARestart()
+    {
+        using var server = new Server();
+        using var f = new Fixture(server.Address, "arena");
+        using var gatewayClient = new Client(server.Address);
+        using Subscription gateway = gatewayClient.Subscribe("arena");
+        f.Put(1, 1);
+        f.Put(2, 2);
+        var own = new Heard(f.Tick.AddWatch(7, Sphere((0, 0, 0), 10)));
+        Check.That(!f.Run().Recovered);
+        var followed = new Heard(gateway.Follow(7));
+        gateway.Receive(Fixture.Patience).Dispose();
+        Check.Equal((own.Take(), followed.Take()), ("+1 +2", "+1 +2"));
+        ulong epoch = f.World.Epoch;
+
+        server.Kill();
+        f.Tick.Move(2, (50, 0, 0));
+        f.Put(3, 3);
+        var addedMeanwhile = new Heard(f.Tick.AddWatch(Sphere((50, 0, 0), 1)));
+        Check.Fails(StatusCode.Unavailable, "", () => f.Run());
+        server.Start();
+
+        Eventually.Run(() => Check.That(f.Run().Recovered), StatusCode.Unavailable);
+        Check.Same<ulong>(f.Select(Everything), [1, 2, 3]);
+        Check.Equal((own.Take(), addedMeanwhile.Take()), ("-2 +3", "+2"));
+        Check.That(f.World.Epoch != epoch);
+        Eventually.Run(() => Check.That(gateway.Receive(Fixture.Patience).IsReset), StatusCode.Unavailable);
+        Check.Equal(followed.Take(), "-2 +3");
+    }
+
+    public static async Task AWorldMayStartBeforeItsServer()
+    {
+        using var server = new Server(started: false);
+        using var f = new Fixture(server.Address, "arena", new() { StartOffline = true });
+        f.Put(1, 0);
+        Check.Equal((await Check.ThrowsAsync<AmbitException>(f.World.RunAsync(f.Tick))).Code, StatusCode.Unavailable);
+        f.Tick.Clear();
+        server.Start();
+        Eventually.Run(() => Check.Same<ulong>(f.Select(Everything), [1]), StatusCode.Unavailable);
+    }
+
+    public static void WithoutRecoveryTheWorldIsLost()
+    {
+        using var server = new Server();
+        using var f = new Fixture(server.Address, "arena", new() { Recover = false });
+        f.Run().Dispose();
+        server.Kill();
+        server.Start();
+        Check.Fails(StatusCode.NotFound, "world", () => Eventually.Run(() => f.Run(), StatusCode.Unavailable));
+    }
+}
