@@ -289,6 +289,24 @@ TEST_F(OutageTest, WhatTheServerWouldHaveRefusedDoesNotHoldUpARestore) {
   EXPECT_THAT(good.members(), ElementsAre(1, 2));
 }
 
+TEST_F(OutageTest, WhatIsInUseOutlivesItsRemovalInTheGap) {
+  World world = Open();
+  ASSERT_TRUE(tick_.DefineBody({"hull", {0, 0}, {1}}).ok());
+  ASSERT_TRUE(tick_.DefineTrack(Ring()).ok());
+  ASSERT_TRUE(tick_.Upsert({.id = 1, .position = {1, 0}, .body = "hull"}).ok());
+  ASSERT_TRUE(tick_.MoveOnTrack(1, "ring", AtDistance(0x58000)).ok());
+  ASSERT_EQ(Run(world), Code::kOk);
+  sidecar_.Kill();
+  ASSERT_TRUE(tick_.RemoveBody("hull").ok());
+  ASSERT_TRUE(tick_.RemoveTrack("ring").ok());
+  ASSERT_EQ(Run(world), Code::kUnavailable);
+  sidecar_.Start();
+  const QueryTicket all = tick_.Ask(Query().WithPlaces()).value();
+  const Reply reply = RunWhenWhole(world, tick_).value();
+  EXPECT_EQ(reply[all][0].place(0).distance, 0x58000);
+  EXPECT_EQ(Client(sidecar_.address()).GetBodies("w").value().size(), 1);
+}
+
 TEST_F(OutageTest, ARestoreThatIsRefusedSaysWhyAndIsTriedAgain) {
   CuttingProxy proxy(sidecar_.address());
   World world = Open(proxy.address());
@@ -439,6 +457,22 @@ TEST_F(OutageTest, ABadResumeIsNamedAndAnEarlierAttemptIsShutOut) {
   EXPECT_THAT(run(), testing::AllOf(StartsWith("trails[0].points"), HasSubstr("was refused")));
   tick.clear_trails();
   EXPECT_EQ(run(), "");
+}
+
+TEST(JournalTest, TracksThatAreRefusedTogetherAreNotSentAgain) {
+  internal::Journal journal(2, {0, 1});
+  internal::Writes writes;
+  writes.tracks = {Ring()};
+  writes.removes = {7};
+  journal.Defer(writes);
+  journal.RecordOpening(1, journal.Open(true, {}));
+  journal.Settle(
+      {.sequence = 1,
+       .status = Status(Code::kResourceExhausted, "tracks: the world would pass the limit")});
+  journal.Resolve(0, {});
+  const internal::Writes next = journal.Open(true, {}).writes;
+  EXPECT_THAT(next.tracks, IsEmpty());
+  EXPECT_THAT(next.removes, ElementsAre(7));
 }
 
 TEST(JournalTest, ABacklogDoesNotGrowWithTheGap) {

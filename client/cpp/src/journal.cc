@@ -63,10 +63,13 @@ void DropBlamed(std::string_view refusal, std::span<const std::string> sent_trac
                 Writes& backlog) {
   if (refusal.starts_with("remove_bodies")) backlog.remove_bodies.clear();
   if (refusal.starts_with("remove_tracks")) backlog.remove_tracks.clear();
-  if (const auto index = BlamedIndex(refusal, "tracks["); index && *index < sent_tracks.size()) {
-    std::erase_if(backlog.tracks,
-                  [&](const Track& each) { return each.name == sent_tracks[*index]; });
-  }
+  if (!refusal.starts_with("tracks")) return;
+  const auto index = BlamedIndex(refusal, "tracks[");
+  const auto blamed = [&](const Track& each) {
+    return index && *index < sent_tracks.size() && each.name == sent_tracks[*index];
+  };
+  // A limit, or a branch that does not fit its new parent, names none of the backlog's.
+  if (std::erase_if(backlog.tracks, blamed) == 0) backlog.tracks.clear();
 }
 
 }  // namespace
@@ -135,9 +138,14 @@ void Journal::Resolve(uint64_t applied, std::span<const uint64_t> refused) {
 Journal::Opening Journal::Open(bool whole, const Defined& defined) const {
   Opening opening{.backlog = backlog_.ToWrites()};
   if (whole) {
+    // What is to be removed is defined first, so that the server can refuse if it is in use.
+    auto bodies = std::exchange(opening.backlog.remove_bodies, {});
+    auto tracks = std::exchange(opening.backlog.remove_tracks, {});
     Mirror all = state_;
     all.Defer(opening.backlog, {.state = &state_});
     opening.writes = all.ToWrites();
+    opening.writes.remove_bodies = opening.backlog.remove_bodies = std::move(bodies);
+    opening.writes.remove_tracks = opening.backlog.remove_tracks = std::move(tracks);
     opening.new_ids = opening.backlog.upserts.ids;
     opening.needs_others = all.writes_to_others();
     DropRemembered(defined.bodies, opening.backlog.bodies, opening.writes.bodies);

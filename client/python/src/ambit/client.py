@@ -63,7 +63,8 @@ class _BaseClient:
 
         address: "host:port" or "unix:PATH". By default AMBIT_SERVER, or else DEFAULT_ADDRESS.
         timeout: The deadline of each call that does not give its own.
-        wait_for_server: If no server is listening, keep trying until the deadline.
+        wait_for_server: If no server is listening, keep trying until the deadline. The ticks of a
+            world that recovers do not wait: they raise UnavailableError, and their writes are kept.
         max_in_flight: How many ticks one world may have outstanding.
         writer_patience: After a restart, how long a world waits for its other writers.
         """
