@@ -215,6 +215,48 @@ class StockClientTest(unittest.TestCase):
         reply = ticks.run(epoch=world.epoch, upserts=state, watches=[watch])
         self.assertEqual(rows(reply), [(7, 2, pb.CHANGE_LEFT_UNMATCHED), (7, 3, pb.CHANGE_ENTERED)])
 
+    def test_a_gateway_waits_for_a_writer_that_resumes(self):
+        ticks, updates, watch = self.ticks(), self.updates(), {"keys": [7], "region": NEAR}
+        instance = self.world.instance
+        reply = ticks.run(
+            writer=WRITER,
+            sequence=1,
+            recovery={"instance": instance},
+            upserts={"ids": [1, 2], "positions": [0, 0, 1, 1]},
+        )
+        before = updates.run(watches=[watch], rejoin={"instance": instance, "dimensions": 2})
+        self.assertEqual(before.writers.ids, [WRITER])
+        self.restart(ticks, updates)
+
+        updates = self.updates()
+        rejoin = {"instance": instance, "dimensions": 2, "writers": [WRITER], "patience": TIMEOUT}
+        updates.send(watches=[{**watch, "members": {"ids": before.events.ids}}], rejoin=rejoin)
+        resumed = self.stub.Resume(
+            pb.ResumeRequest(
+                world=ARENA,
+                instance=instance,
+                epoch=reply.epoch,
+                writer=WRITER,
+                attempt=1,
+                writers=reply.writers.ids,
+                patience=TIMEOUT,
+                moment=reply.moment,
+            )
+        )
+        self.assertFalse(resumed.intact)
+        # Entity 3 was added meanwhile.
+        restore = {"kind": "KIND_RESTORE", "new_ids": [3]}
+        reply = self.ticks().run(
+            epoch=resumed.epoch,
+            writer=WRITER,
+            sequence=2,
+            recovery={"instance": resumed.instance, "attempt": 1, **restore},
+            upserts={"ids": [1, 2, 3], "positions": [0, 0, 1, 1, 2, 2]},
+        )
+        self.assertEqual((sorted(reply.held_ids), reply.restoring), ([1, 2, 3], False))
+        after = updates.receive()
+        self.assertEqual((after.epoch, rows(after)), (resumed.epoch, [(7, 3, pb.CHANGE_ENTERED)]))
+
 
 if __name__ == "__main__":
     unittest.main()
