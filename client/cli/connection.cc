@@ -53,16 +53,18 @@ absl::StatusOr<Connection> Connection::To(const std::string& address) {
   return Connection{.client = std::move(client), .info = *std::move(info)};
 }
 
-absl::StatusOr<Connection> Connection::ToRunning(const std::string& address, const ServerFlags& flags) {
+absl::StatusOr<Connection> Connection::ToRunning(const std::string& address,
+                                                 const ServerFlags& flags) {
   if (flags.threads_given) {
     return absl::InvalidArgumentError(
         "--threads goes with an embedded server; a running server has its own");
   }
   absl::StatusOr<Connection> connection = To(address);
-  if (connection.ok() && flags.distance_given && flags.distance != connection->info.distance_kernel) {
-    return absl::FailedPreconditionError(absl::StrCat("--distance is ", flags.distance,
-                                                      ", but the server was started with ",
-                                                      core::Printable(connection->info.distance_kernel)));
+  if (connection.ok() && flags.distance_given &&
+      flags.distance != connection->info.distance_kernel) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("--distance is ", flags.distance, ", but the server was started with ",
+                     core::Printable(connection->info.distance_kernel)));
   }
   return connection;
 }

@@ -98,9 +98,11 @@ int ExitCode(const absl::Status& status) {
 }
 
 int Main(int argc, char** argv) {
-  const std::array commands = {NewServeCommand(), NewDemoCommand(),  NewLoadCommand(),
-                               NewDumpCommand(),  NewQueryCommand(), NewNearestCommand(),
-                               NewCastCommand(),  NewPairsCommand(), NewWatchCommand(), NewReplayCommand(), NewTrackProjectCommand(), NewTrackPlaceCommand(), NewDistanceCommand()};
+  const std::array commands = {
+      NewServeCommand(),   NewDemoCommand(),    NewLoadCommand(),         NewDumpCommand(),
+      NewQueryCommand(),   NewNearestCommand(), NewCastCommand(),         NewPairsCommand(),
+      NewWatchCommand(),   NewReplayCommand(),  NewTrackProjectCommand(), NewTrackPlaceCommand(),
+      NewDistanceCommand()};
 
   CLI::App app("A spatial query sidecar for game servers.", "ambit");
   app.set_version_flag("--version", "ambit " AMBIT_VERSION);

@@ -5,8 +5,8 @@
 
 namespace ambit::cli {
 
-// While one exists, SIGINT, SIGTERM and SIGPIPE are only noted, so that a command can finish in good
-// order. A second SIGINT or SIGTERM ends the process. There is at most one at a time.
+// While one exists, SIGINT, SIGTERM and SIGPIPE are only noted, so that a command can finish in
+// good order. A second SIGINT or SIGTERM ends the process. There is at most one at a time.
 class StopSignals {
  public:
   StopSignals();

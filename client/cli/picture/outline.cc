@@ -21,15 +21,19 @@ Outline Loop(std::vector<Xy> corners) {
 
 // Each is the outline of a shape as if it were fixed.
 Outline Unplaced(const core::Sphere& sphere, const core::Space& space) {
-  return Ring(sphere.center.empty() ? Xy() : Flatten(sphere.center, space.ground), sphere.radius[0]);
+  return Ring(sphere.center.empty() ? Xy() : Flatten(sphere.center, space.ground),
+              sphere.radius[0]);
 }
 Outline Unplaced(const core::Circle& circle, const core::Space& /*space*/) {
   return Ring(Flatten(circle.center), circle.radius[0]);
 }
 Outline Unplaced(const core::Box& box, const core::Space& space) {
-  return {Outline::Kind::kRectangle, {Flatten(box.lo, space.ground), Flatten(box.hi, space.ground)}};
+  return {Outline::Kind::kRectangle,
+          {Flatten(box.lo, space.ground), Flatten(box.hi, space.ground)}};
 }
-Outline Unplaced(const auto& shape, const core::Space& space) { return Loop(ShadowOf(shape, space)); }
+Outline Unplaced(const auto& shape, const core::Space& space) {
+  return Loop(ShadowOf(shape, space));
+}
 
 // Turns an outline until its first axis points along the unit vector `heading`, and then moves it.
 Outline Placed(Outline outline, Xy heading, Xy shift) {
@@ -38,7 +42,8 @@ Outline Placed(Outline outline, Xy heading, Xy shift) {
   if (outline.kind == Outline::Kind::kCircle) {
     return Ring(place(outline.extent.center()), outline.extent.width() / 2);
   }
-  if (outline.kind == Outline::Kind::kRectangle) outline.corners = {lo, {hi.x, lo.y}, hi, {lo.x, hi.y}};
+  if (outline.kind == Outline::Kind::kRectangle)
+    outline.corners = {lo, {hi.x, lo.y}, hi, {lo.x, hi.y}};
   for (Xy& corner : outline.corners) corner = place(corner);
   return Loop(std::move(outline.corners));
 }
@@ -60,7 +65,9 @@ struct Collector {
     }
     Add(Placed(std::move(outline), heading, anchor.center));
   }
-  void operator()(const core::Visible& /*visible*/) const { Add(Ring(anchor.center, anchor.sight)); }
+  void operator()(const core::Visible& /*visible*/) const {
+    Add(Ring(anchor.center, anchor.sight));
+  }
   void operator()(const core::AllOf& all) const { Visit(all.operands); }
   void operator()(const core::AnyOf& any) const { Visit(any.operands); }
   void operator()(const core::Margin& margin) const { Visit(margin.operands); }
@@ -90,7 +97,8 @@ struct Collector {
 
 }  // namespace
 
-std::vector<Outline> OutlinesOf(const core::Region& region, const core::Space& space, const Viewpoint& anchor) {
+std::vector<Outline> OutlinesOf(const core::Region& region, const core::Space& space,
+                                const Viewpoint& anchor) {
   std::vector<Outline> outlines;
   std::visit(Collector{space, anchor, outlines}, region.part);
   return outlines;

@@ -26,9 +26,10 @@ struct Viewpoint {
   double sight = 0;
 };
 
-// The shapes of a region that asks one question. A shape is excluded if it is under an odd number of
-// nots. These have no outline: a track range, the shapes that choose the viewers of a seen_by, and a
-// solid that turns with a tilted anchor.
-std::vector<Outline> OutlinesOf(const core::Region& region, const core::Space& space, const Viewpoint& anchor = {});
+// The shapes of a region that asks one question. A shape is excluded if it is under an odd number
+// of nots. These have no outline: a track range, the shapes that choose the viewers of a seen_by,
+// and a solid that turns with a tilted anchor.
+std::vector<Outline> OutlinesOf(const core::Region& region, const core::Space& space,
+                                const Viewpoint& anchor = {});
 
 }  // namespace ambit::cli

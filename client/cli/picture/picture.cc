@@ -48,9 +48,10 @@ std::string TextStyle(const char* color, int size) {
 }
 
 std::string OneLine(const std::string& text) {
-  const std::string line =
+  std::string line =
       absl::StrJoin(absl::StrSplit(text, absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty()), " ");
-  return line.size() <= kMaxTitleBytes ? line : line.substr(0, kMaxTitleBytes - 3) + "...";
+  if (line.size() <= kMaxTitleBytes) return line;
+  return absl::StrCat(line.substr(0, kMaxTitleBytes - 3), "...");
 }
 
 Extent PlotArea(const Extent& view, int dimensions) {
