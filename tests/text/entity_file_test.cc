@@ -100,8 +100,8 @@ TEST(EntityFileTest, AFileAsPeopleSaveItReadsAsTheCleanOne) {
       u"8\t1234.5\t0\t0\t0\t\r\n";
   const std::string files[] = {
       kClean,
-      "\xEF\xBB\xBF"s + kClean,
-      "Units, turn 12\n\"unclosed\n\n"s + kClean,
+      absl::StrCat("\xEF\xBB\xBF", kClean),
+      absl::StrCat("Units, turn 12\n\"unclosed\n\n", kClean),
       kClean + ",,,,\n \n\x1A"s,
       Utf16(kWide, false),
       Utf16(kWide, true),
