@@ -156,7 +156,8 @@ TEST_P(SdkTest, WorldsAreCreatedListedAndDeleted) {
   EXPECT_EQ(client_.GetWorldInfo("arena")->entities, 0);
 }
 
-TEST_P(SdkTest, AWorldFromBeforeARestartWritesNothingToTheNewOne) {
+TEST_P(SdkTest, WithoutRecoveryAWorldFromBeforeARestartWritesNothingToTheNewOne) {
+  world_ = client_.OpenWorld("arena", {.recover = false}).value();
   const QueryTicket count = AddAndCount(1);
   ASSERT_TRUE(world_.Run(tick_).ok());
   server_.Restart();
