@@ -20,7 +20,8 @@ from pathlib import Path
 MOST_SOURCES = 16
 PRIVATE_PART = re.compile(r"^namespace \{$(.*?)^\}  // namespace$", re.MULTILINE | re.DOTALL)
 DECLARED_NAME = re.compile(
-    r"^(?:(?:class|struct|enum class|enum) (\w+)|(?!TEST|INSTANTIATE)\w[^(={\n]*?(\w+)(?:\(| =|\[))",
+    r"^(?:(?:class|struct|enum class|enum) (\w+)"
+    r"|(?!TEST|INSTANTIATE)\w[^(={\n]*?(\w+)(?:\(| =|\[))",
     re.MULTILINE,
 )
 

@@ -14,7 +14,7 @@ absl::Status CheckListSize(std::string_view field, size_t ids, const Limits& lim
 }
 
 absl::Status CheckStay(const Region& stay, const RegionUse& use) {
-  const absl::Status status = CheckRegion(stay, use);
+  absl::Status status = CheckRegion(stay, use);
   absl::string_view message = status.message();
   if (!absl::ConsumePrefix(&message, "region")) return status;
   return {status.code(), absl::StrCat("stay", message)};

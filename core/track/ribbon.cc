@@ -80,9 +80,9 @@ inline std::optional<Foot> Ribbon::Descend(GroundPoint point, int64_t rib) const
     lead = next_lead;
     if (line_.open && rib == (forward ? segments : 0)) return SquareTo(point, rib, lead);
     if (walked > segments) return std::nullopt;
-    auto stride = static_cast<int64_t>(std::min(std::abs(lead) * segments_per_unit_,
-                                                static_cast<double>(segments / 8))) +
-                  1;
+    const int64_t longest = segments / 8;
+    auto stride =
+        static_cast<int64_t>(std::min<double>(std::abs(lead) * segments_per_unit_, longest)) + 1;
     if (strides >= kCarefulStrides) stride = std::max(stride, walked / 4);
     walked += stride;
     next = forward ? rib + stride : rib - stride;

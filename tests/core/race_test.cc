@@ -23,6 +23,7 @@ core::Region Convert(const Region& region) {
   const core::Overloaded convert = {
       [](const Compound& compound) -> core::Region {
         std::vector<core::Region> operands;
+        operands.reserve(compound.operands.size());
         for (const Region& operand : compound.operands) operands.push_back(Convert(operand));
         if (compound.op == oracle::Operator::kAnd) return {core::AllOf{std::move(operands)}};
         if (compound.op == oracle::Operator::kOr) return {core::AnyOf{std::move(operands)}};

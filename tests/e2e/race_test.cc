@@ -30,7 +30,7 @@ Shape Convert(const Range& range) {
   if (!range.alongs.empty()) stretch = stretch.Alongs(range.alongs[0], range.alongs[1]);
   if (!range.cross.empty()) stretch = stretch.Cross(range.cross[0], range.cross[1]);
   if (range.whole_family) stretch = stretch.WholeFamily();
-  const Shape shape = range.anchored ? Anchored(stretch) : Shape(stretch);
+  Shape shape = range.anchored ? Anchored(stretch) : Shape(stretch);
   if (range.match == Match::kTouches) return shape;
   return range.match == Match::kCenter ? Center(shape) : Inside(shape);
 }

@@ -179,8 +179,10 @@ Query RaceMaker::AnyQuery(int kind) {
 }
 
 std::vector<Query> RaceMaker::Queries() {
+  constexpr int kCount = 3 * kKinds + 1;
   std::vector<Query> queries;
-  for (int i = 0; i < 3 * kKinds + 1; ++i) queries.push_back(AnyQuery(i % kKinds));
+  queries.reserve(kCount);
+  for (int i = 0; i < kCount; ++i) queries.push_back(AnyQuery(i % kKinds));
   return queries;
 }
 

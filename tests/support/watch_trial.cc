@@ -68,6 +68,7 @@ AssertionResult WatchTrial::Refuse(size_t stream, const Writes& writes,
 AssertionResult WatchTrial::Read(size_t subscriber, const WatchChanges& changes) {
   if (subjects_[0]->IsDirect()) return Request(subscriber, changes);
   std::vector<WatchChanges> requests;
+  requests.reserve(changes.drops.size() + changes.sets.size());
   for (const Key key : changes.drops) requests.push_back({.drops = {key}});
   for (const oracle::Watches& watches : changes.sets) requests.push_back({.sets = {watches}});
   for (const WatchChanges& request : requests) {

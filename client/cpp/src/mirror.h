@@ -54,6 +54,7 @@ class Mirror {
   static constexpr Row kNoRow = UINT32_MAX;
 
   // What a row has been given. The bits of ForEachField() follow these.
+  // NOLINTNEXTLINE(performance-enum-size)
   enum Given : uint16_t { kWhole = 1, kPosition = 2, kTags = 4, kJump = 8, kFirstField = 16 };
 
   struct Placing {

@@ -78,6 +78,7 @@ void Mirror::DefineTrack(const Track& track, const Past* past) {
 void Mirror::Place(const Writes& writes, const Past* past) {
   const Writes::Placings& placings = writes.placings;
   std::vector<uint32_t> tracks;
+  tracks.reserve(writes.placing_forms.size());
   for (const auto& form : writes.placing_forms) tracks.push_back(TrackIndex(form.track));
   Row row = 0;
   for (size_t i = 0; i < placings.ids.size(); ++i, ++row) {
