@@ -7,3 +7,7 @@ foreach(case Installed Subdirectory DebianPackage)
              PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support)
 endforeach()
 set_tests_properties(InstallTest.DebianPackage PROPERTIES SKIP_REGULAR_EXPRESSION "skipped=1")
+
+# Never built. It tells the linter how the game's source is compiled.
+add_library(ambit_linted_game OBJECT EXCLUDE_FROM_ALL game/engine.cc)
+target_link_libraries(ambit_linted_game PRIVATE ambit::core)

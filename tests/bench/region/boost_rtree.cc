@@ -57,7 +57,7 @@ class UpdatedTree : public RebuiltTree {
  public:
   using RebuiltTree::RebuiltTree;
 
-  void Update() {
+  void Update() {  // NOLINT(bugprone-derived-method-shadowing-base-method)
     for (const uint64_t id : scene_.moved_ids()) {
       Value& value = values_[id];
       tree_.remove(value);

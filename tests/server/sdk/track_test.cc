@@ -60,7 +60,7 @@ TEST(TrackCallsTest, ABadValueIsNamedAndAddsNothing) {
   Tick tick(2);
   const auto refusal = [&](auto Track::* field, auto value) {
     Track track = Road("r");
-    track.*field = value;
+    track.*field = std::move(value);
     return tick.DefineTrack(track).message();
   };
   EXPECT_THAT(refusal(&Track::open, false), StartsWith("points: has 2 distinct points"));
