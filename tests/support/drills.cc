@@ -52,7 +52,8 @@ void RunEveryoneAsks(const SubjectMaker& make_subjects, int dimensions, double b
                      bool sighted) {
   Skirmish skirmish(make_subjects, {dimensions, 1}, {.sighted = sighted}, dimensions);
   skirmish.SetLoad({.queries = 1, .questions = 0});
-  ASSERT_TRUE(skirmish.Begin(kSanitized ? 100 : 300, bodied));
+  // Phases keep entities apart, so in a smaller sighted world too few would touch.
+  ASSERT_TRUE(skirmish.Begin(kSanitized && !sighted ? 100 : 300, bodied));
   ASSERT_TRUE(skirmish.Step(1));
   ExpectSearching(skirmish.trial(), Layout::kScattered);
 }
