@@ -204,8 +204,7 @@ absl::StatusOr<World::Commit> Audience::Write(const Writes& writes, Stamp stamp,
 
 void Audience::Admit(Consumer& consumer) {
   if (board_ == nullptr) {
-    const WorldSettings& settings = world_->settings();
-    board_ = std::make_unique<Switchboard>(Space{settings.dimensions, settings.ground_axes});
+    board_ = std::make_unique<Switchboard>(world_->settings().space());
   }
   consumers_.insert(&consumer);
 }

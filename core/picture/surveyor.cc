@@ -26,7 +26,7 @@ std::vector<Track> CopyTracks(const Snapshot& world) {
 
 const Survey& Surveyor::Take(World& world, const SurveyRequest& request,
                              const std::function<bool()>& out_of_time) {
-  const Space space{world.settings().dimensions, world.settings().ground_axes};
+  const Space space = world.settings().space();
   const bool on_ground = request.axes == space.ground;
   survey_.cells.clear();
   survey_.watches.clear();

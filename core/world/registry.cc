@@ -1,29 +1,10 @@
 #include "core/world/registry.h"
 
-#include <algorithm>
-
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
 
 namespace ambit::core {
 namespace {
-
-absl::Status CheckSettings(const WorldSettings& settings) {
-  if (settings.dimensions < 1 || settings.dimensions > kMaxDimensions) {
-    return FieldError("dimensions", absl::StrCat("must be from 1 to ", kMaxDimensions));
-  }
-  if (settings.history > kMaxHistory) {
-    return FieldError("history", absl::StrCat("must be at most ", kMaxHistory));
-  }
-  const auto [first, second] = settings.ground_axes;
-  const bool usual = settings.ground_axes == WorldSettings().ground_axes;
-  if (!usual && (first == second || std::min(first, second) < 0 ||
-                 std::max(first, second) >= settings.dimensions)) {
-    return FieldError("ground_axes",
-                      absl::StrCat("must be two different axes below ", settings.dimensions));
-  }
-  return absl::OkStatus();
-}
 
 // Requires settings that differ.
 absl::Status Clash(std::string_view name, const WorldSettings& had, const WorldSettings& asked) {
@@ -38,6 +19,10 @@ absl::Status Clash(std::string_view name, const WorldSettings& had, const WorldS
   }
   if (had.history != asked.history) {
     return clash("history", absl::StrCat("a history of ", had.history, ", not ", asked.history));
+  }
+  if (had.convention != asked.convention) {
+    return clash("axes", absl::StrCat("the axes ", NameOf(had.convention), ", not ",
+                                      NameOf(asked.convention)));
   }
   return clash("ground_axes",
                absl::StrCat("ground axes ", had.ground_axes[0], " and ", had.ground_axes[1]));

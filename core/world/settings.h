@@ -3,15 +3,23 @@
 #include <array>
 #include <cstdint>
 
+#include "absl/status/status.h"
+#include "core/base/dimensions.h"
+
 namespace ambit::core {
 
 // proto/ambit/v1/ambit.proto states what each member means.
 struct WorldSettings {
   int dimensions = 3;
   uint32_t history = 0;
-  std::array<int, 2> ground_axes = {0, 1};
+  std::array<int, 2> ground_axes = {0, 1};  // With a convention, those of GroundAxesOf().
+  Convention convention = Convention::kUnnamed;
 
+  Space space() const { return {dimensions, ground_axes, convention}; }
   bool operator==(const WorldSettings&) const = default;
 };
+
+// An error starts with the field.
+absl::Status CheckSettings(const WorldSettings& settings);
 
 }  // namespace ambit::core

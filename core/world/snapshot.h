@@ -40,7 +40,7 @@ class Snapshot {
   explicit Snapshot(const WorldSettings& settings)
       : settings_(settings), tree_(settings.dimensions), extras_(settings.dimensions) {}
 
-  Space space() const { return {settings_.dimensions, settings_.ground_axes}; }
+  Space space() const { return settings_.space(); }
   uint64_t version() const { return version_; }
   // What the tick that made this version gave.
   const Clock& clock() const { return clock_; }

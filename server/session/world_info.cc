@@ -1,11 +1,12 @@
 #include "server/session/world_info.h"
-#include "core/world/snapshot.h"
 
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
+#include "core/world/snapshot.h"
+#include "server/session/enums.h"
 #include "server/session/limits.h"
 
 namespace ambit::server {
@@ -44,6 +45,10 @@ void EncodeGeometry(const core::TrackDefinition& track, v1::Track& out) {
 absl::StatusOr<core::WorldSettings> DecodeSettings(const v1::CreateWorldRequest& request) {
   core::WorldSettings settings{.dimensions = static_cast<int>(request.dimensions()),
                                .history = request.history()};
+  using enum core::Convention;
+  AMBIT_RETURN_IF_ERROR(DecodeEnum("axes", request.axes(),
+                                   {kUnnamed, kZUp, kUnity, kUnreal, kGodot}, settings.convention));
+  settings.ground_axes = core::GroundAxesOf(settings.convention, settings.dimensions);
   const auto& axes = request.ground_axes();
   if (axes.empty()) return settings;
   if (axes.size() != 2) {
@@ -62,6 +67,7 @@ void Describe(const std::string& name, uint64_t instance, core::World& world, v1
   info.set_dimensions(settings.dimensions);
   info.set_history(settings.history);
   for (const int axis : settings.ground_axes) info.add_ground_axes(axis);
+  info.set_axes(static_cast<v1::Axes>(settings.convention));
   info.set_epoch(world.epoch());
   info.set_version(summary.version);
   info.set_entities(summary.entities);

@@ -46,6 +46,7 @@ WorldSettings ReadSettings(FieldReader& in) {
   WorldSettings settings;
   settings.dimensions = in.Maybe<int32_t>(AMBIT_DIMENSIONS).value_or(settings.dimensions);
   settings.history = in.Maybe<int32_t>(AMBIT_HISTORY).value_or(settings.history);
+  settings.axes = static_cast<Axes>(in.Choice(AMBIT_AXES, AMBIT_AXES_GODOT));
   if (in.Has(AMBIT_GROUND_AXES)) {
     std::ranges::copy(in.Array<int32_t>(AMBIT_GROUND_AXES, 2), settings.ground_axes.begin());
   }
@@ -94,6 +95,8 @@ ambit_field RowField(const WorldInfo& world, ambit_key key) {
       return FieldOf(world.settings.dimensions);
     case AMBIT_HISTORY:
       return FieldOf(world.settings.history);
+    case AMBIT_AXES:
+      return FieldOf(static_cast<int>(world.settings.axes));
     case AMBIT_GROUND_AXES:
       return FieldOf(world.settings.ground_axes);
     case AMBIT_EPOCH:
@@ -174,6 +177,7 @@ ambit_code ambit_client_new(const char* address, const ambit_field* fields, size
     options.tls = ambit::c::ReadTls(in);
     options.token = in.TextOrNone(AMBIT_TOKEN);
     options.token_file = in.TextOrNone(AMBIT_TOKEN_FILE);
+    options.allow_insecure = in.Flag(AMBIT_ALLOW_INSECURE);
     in.Finish();
     made = new ambit_client{
         ambit::Client(address != nullptr ? address : ambit::kDefaultAddress, options)};

@@ -137,6 +137,7 @@ Steer ReadSteer(FieldReader& in) {
           ? Steer::ByDistance(in.Ids(AMBIT_ANCHOR), in.Number<TrackDistance>(AMBIT_LEAD_DISTANCE))
           : Steer(in.Ids(AMBIT_ANCHOR), in.Number<double>(AMBIT_LEAD));
   if (in.Has(AMBIT_CROSS)) steer.Cross(in.Number<double>(AMBIT_CROSS));
+  if (in.Has(AMBIT_TRACK)) steer.Toward(in.Text(AMBIT_TRACK));
   return steer;
 }
 

@@ -65,7 +65,8 @@ std::vector<TrackInfo> DecodeTracks(const v1::WorldInfo& info) {
 
 WorldInfo Decode(const v1::WorldInfo& info) {
   WorldSettings settings{.dimensions = static_cast<int>(info.dimensions()),
-                         .history = static_cast<int>(info.history())};
+                         .history = static_cast<int>(info.history()),
+                         .axes = static_cast<Axes>(info.axes())};
   if (info.ground_axes_size() == 2)
     std::ranges::copy(info.ground_axes(), settings.ground_axes.begin());
   return {.name = info.name(),
@@ -85,8 +86,8 @@ Status CheckOptions(const WorldOptions& options) {
                            std::to_string(options.grace->count()) + " ms is not from 0 to a day");
 }
 
-// What the server would say, and the SDK relies on.
-Status CheckSettings(const std::string& name, const WorldSettings& settings) {
+// What the server would make of the settings, which the SDK relies on.
+Result<WorldSettings> Admit(const std::string& name, WorldSettings settings) {
   AMBIT_TRY(internal::CheckName("name", name));
   if (settings.dimensions < 1 || std::cmp_greater(settings.dimensions, kMaxDimensions)) {
     return internal::Invalid("dimensions", "must be from 1 to " + std::to_string(kMaxDimensions));
@@ -94,11 +95,23 @@ Status CheckSettings(const std::string& name, const WorldSettings& settings) {
   if (settings.history < 0 || settings.history > internal::kMaxHistory) {
     return internal::Invalid("history", "must be at most " + std::to_string(internal::kMaxHistory));
   }
+  if (settings.axes > Axes::kGodot) return internal::Invalid("axes", "is not one of Axes");
+  if (settings.axes != Axes::kUnspecified) {
+    if (settings.dimensions != 2 && settings.dimensions != 3) {
+      return internal::Invalid("axes", "needs 2 or 3 dimensions");
+    }
+    const bool y_is_up = settings.axes == Axes::kUnity || settings.axes == Axes::kGodot;
+    const std::array ground = {0, y_is_up ? settings.dimensions - 1 : 1};
+    if (settings.ground_axes != ground && settings.ground_axes != WorldSettings().ground_axes) {
+      return internal::Invalid("ground_axes", "are not those of `axes`");
+    }
+    settings.ground_axes = ground;
+  }
   const auto [first, second] = settings.ground_axes;
   if (settings.ground_axes == WorldSettings().ground_axes ||
       (first != second && std::min(first, second) >= 0 &&
        std::max(first, second) < settings.dimensions)) {
-    return {};
+    return settings;
   }
   return internal::Invalid(
       "ground_axes", "must be two different axes below " + std::to_string(settings.dimensions));
@@ -121,6 +134,7 @@ v1::CreateWorldRequest internal::EncodeSettings(const std::string& name,
   auto request = Naming<v1::CreateWorldRequest>(name);
   request.set_dimensions(settings.dimensions);
   request.set_history(settings.history);
+  request.set_axes(static_cast<v1::Axes>(settings.axes));
   if (settings.ground_axes != WorldSettings().ground_axes) {
     for (const int axis : settings.ground_axes) request.add_ground_axes(axis);
   }
@@ -137,8 +151,9 @@ Result<World> Client::CreateWorld(const std::string& name, const WorldSettings& 
   const auto info = Call(*connection_, &Stub::CreateWorld, internal::EncodeSettings(name, settings),
                          !may_be_offline);
   if (may_be_offline && info.status().code() == Code::kUnavailable) {
-    AMBIT_TRY(CheckSettings(name, settings));
-    return Open(connection_, {.name = name, .settings = settings}, options, /*offline=*/true);
+    const Result<WorldSettings> admitted = Admit(name, settings);
+    AMBIT_TRY(admitted.status());
+    return Open(connection_, {.name = name, .settings = *admitted}, options, /*offline=*/true);
   }
   AMBIT_TRY(info.status());
   return Open(connection_, Decode(*info), options);

@@ -90,6 +90,7 @@ struct RaceEncoder {
   Status operator()(const SteerSpec& steer) const {
     AMBIT_TRY(Forbid({{"region", query.region.has_value()}}, "Steer"));
     v1::Steer& wire = *out.mutable_steer();
+    if (steer.track) AMBIT_TRY(AddTrack("steer.track", *steer.track, wire));
     AMBIT_TRY(columns.Add("steer.ahead", Role::kReal, steer.ahead, *wire.mutable_ahead()));
     if (steer.ahead_distances) {
       AMBIT_TRY(columns.Add("steer.ahead_distances", *steer.ahead_distances,

@@ -89,4 +89,8 @@ Steer& Steer::Cross(Parameter<double> cross) {
   return Set(std::get<SteerSpec>(spec_.race).cross, std::move(cross));
 }
 
+Steer& Steer::Toward(std::string track) {
+  return Set(std::get<SteerSpec>(spec_.race).track, std::move(track));
+}
+
 }  // namespace ambit

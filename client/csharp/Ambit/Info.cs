@@ -35,6 +35,7 @@ namespace Ambit
             {
                 Dimensions = (int)get(Key.Dimensions).Bits,
                 History = (int)get(Key.History).Bits,
+                Axes = (Axes)get(Key.Axes).Bits,
                 GroundAxes = (axes[0], axes[1]),
             };
             Instance = get(Key.Instance).Bits;

@@ -20,6 +20,8 @@ namespace Ambit
         public string? Token { get; set; }
         /// <summary>Instead, a file that holds it. The file may be replaced while the game runs.</summary>
         public string? TokenFile { get; set; }
+        /// <summary>Lets a token go without TLS to an address beyond loopback, where others could read it.</summary>
+        public bool AllowInsecure { get; set; }
 
         internal void AddTo(Call call)
         {
@@ -30,6 +32,7 @@ namespace Ambit
             Tls?.AddTo(call);
             call.AddText(Key.Token, Token);
             call.AddText(Key.TokenFile, TokenFile);
+            call.Add(Field.Of(Key.AllowInsecure, AllowInsecure));
         }
     }
 
@@ -55,6 +58,21 @@ namespace Ambit
         }
     }
 
+    /// <summary>The engine whose axes a world has.</summary>
+    public enum Axes
+    {
+        /// <summary>Only <see cref="WorldSettings.GroundAxes"/> counts. Left of the first is the second.</summary>
+        Unspecified = 0,
+        /// <summary>Up +z, forward +x, right -y.</summary>
+        ZUp = 1,
+        /// <summary>Up +y, forward +z, right +x.</summary>
+        Unity = 2,
+        /// <summary>Up +z, forward +x, right +y.</summary>
+        Unreal = 3,
+        /// <summary>Up +y, forward -z, right +x.</summary>
+        Godot = 4,
+    }
+
     /// <summary>What a world is created with.</summary>
     public sealed class WorldSettings
     {
@@ -64,13 +82,16 @@ namespace Ambit
         /// How many earlier ticks to keep for rewinding, up to 1024. Each costs as much as the world.
         /// </summary>
         public int History { get; set; }
-        /// <summary>The axes that circles, sectors, polygons and tracks lie on: (0, 2) where y is up.</summary>
+        /// <summary>Fixes the ground, and which way is up, forward and right. Needs 2 or 3 dimensions.</summary>
+        public Axes Axes { get; set; }
+        /// <summary>Or only the axes that circles, sectors, polygons and tracks lie on.</summary>
         public (int First, int Second) GroundAxes { get; set; } = (0, 1);
 
         internal void AddTo(Call call)
         {
             call.Add(Field.Of(Key.Dimensions, (long)Dimensions));
             call.Add(Field.Of(Key.History, (long)History));
+            call.Add(Field.Of(Key.Axes, (long)Axes));
             call.AddArray<int>(Key.GroundAxes, new[] { GroundAxes.First, GroundAxes.Second });
         }
     }

@@ -19,6 +19,7 @@ internal static class HeaderTests
     private static readonly (string Enum, string Prefix)[] Enums =
     [
         ("StatusCode", "ERROR_"),
+        ("Axes", "AXES_"),
         ("Columns", "WITH_"),
         ("Change", "CHANGE_"),
         ("Surface", "SURFACE_"),

@@ -50,6 +50,7 @@ def test_every_constant_matches():
     prefixes = {
         "": _constants.Key,
         "ASK_": _constants.Ask,
+        "AXES_": ambit.Axes,
         "CHANGE_": ambit.Change,
         "ERROR_": ambit.Code,
         "INFO_": _constants.Info,

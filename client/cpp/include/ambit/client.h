@@ -9,7 +9,6 @@
 //   for (ambit::EntityId id : reply[seen][0].ids) ...
 #pragma once
 
-#include <array>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -36,6 +35,7 @@
 #include "ambit/track_distance.h"
 #include "ambit/watch.h"
 #include "ambit/world.h"
+#include "ambit/world_settings.h"
 
 namespace ambit {
 
@@ -74,15 +74,8 @@ struct ClientOptions {
   // each call and stream, but not each tick, so it can be replaced while the game runs.
   std::string token = {};
   std::string token_file = {};
-};
-
-struct WorldSettings {
-  int dimensions = 3;  // 1 to 16.
-  // How many ticks before the latest to keep for rewinding, up to 1024. Each costs as much memory
-  // as the world.
-  int history = 0;
-  // The axes that circles, sectors, polygons and tracks lie on: {0, 2} in a game where y is up.
-  std::array<int, 2> ground_axes = {0, 1};
+  // Lets a token go without TLS to an address beyond loopback, where others could read it.
+  bool allow_insecure = false;
 };
 
 // How one World writes. These are not the world's own, so each writer may have others.

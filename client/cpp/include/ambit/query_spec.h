@@ -96,6 +96,7 @@ struct SteerSpec {
   std::optional<Parameter<double>> ahead = {};
   std::optional<Parameter<TrackDistance>> ahead_distances = {};
   std::optional<Parameter<double>> cross = {};
+  std::optional<std::string> track = {};
 };
 
 struct QuerySpec {

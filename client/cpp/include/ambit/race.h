@@ -98,6 +98,8 @@ class Steer : public QueryOptions<Steer> {
 
   // Aims there across the track, rather than at the racing line.
   Steer& Cross(Parameter<double> cross);
+  // Steers for this track or branch of the vehicle's family, such as the pit lane.
+  Steer& Toward(std::string track);
 
  private:
   Steer(IdParameter vehicles, internal::SteerSpec steer);

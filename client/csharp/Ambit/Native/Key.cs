@@ -32,6 +32,8 @@ namespace Ambit.Native
         TlsServerName = 27,
         Token = 28,
         TokenFile = 29,
+        AllowInsecure = 30,
+        Axes = 31,
         Id = 100,
         Position = 101,
         Radius = 102,

@@ -119,5 +119,8 @@ namespace Ambit
 
         /// <summary>Aims there across the track, rather than at the racing line.</summary>
         public SteerQuery Cross(RealParameter cross) => Set(Key.Cross, cross.Value);
+
+        /// <summary>Steers for this track or branch of the vehicle's family, such as the pit lane.</summary>
+        public SteerQuery Toward(string track) => Set(Key.Track, Value.Of(track, nameof(track)));
     }
 }

@@ -30,7 +30,7 @@ from ambit.errors import (
     UnknownError,
 )
 from ambit.events import Change, Event, Events
-from ambit.info import ServerInfo, TrackInfo, WorldInfo
+from ambit.info import Axes, ServerInfo, TrackInfo, WorldInfo
 from ambit.local_server import LocalServer
 from ambit.queries import BaseQuery, Nearest, Order, Query, With
 from ambit.races import Gap, Locate, Neighbors, Overtake, Project, Standings, Steer
@@ -96,6 +96,7 @@ __all__ = [
     "AsyncWorld",
     "AtAlong",
     "AtDistance",
+    "Axes",
     "BaseQuery",
     "Body",
     "Box",

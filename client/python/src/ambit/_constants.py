@@ -136,6 +136,8 @@ class Key(IntEnum):
     TLS_SERVER_NAME = 27
     TOKEN = 28
     TOKEN_FILE = 29
+    ALLOW_INSECURE = 30
+    AXES = 31
     ID = 100
     POSITION = 101
     RADIUS = 102

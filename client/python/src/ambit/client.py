@@ -18,7 +18,7 @@ from ambit._waiting import in_thread
 from ambit.access import FilePath, Tls, add_access
 from ambit.bodies import Body
 from ambit.errors import ClosedError
-from ambit.info import ServerInfo, TrackInfo, WorldInfo
+from ambit.info import Axes, ServerInfo, TrackInfo, WorldInfo
 from ambit.subscription import AsyncSubscription, Subscription
 from ambit.world import AsyncWorld, World
 
@@ -36,8 +36,14 @@ def _writing(grace: float | None, recover: bool) -> Fields:
 
 
 def _creating(
-    fields: Fields, dimensions: int, history: int, ground_axes: tuple[int, int], start_offline: bool
+    fields: Fields,
+    dimensions: int,
+    history: int,
+    axes: Axes | str,
+    ground_axes: tuple[int, int],
+    start_offline: bool,
 ) -> Fields:
+    fields.integer(Key.AXES, "axes", Axes(axes))  # type: ignore[arg-type]
     fields.integer(Key.DIMENSIONS, "dimensions", dimensions)
     fields.integer(Key.HISTORY, "history", history)
     fields.integers(Key.GROUND_AXES, "ground_axes", ground_axes, np.int32, (2,))
@@ -62,6 +68,7 @@ class _BaseClient:
         tls: Tls | None = None,
         token: str | None = None,
         token_file: FilePath | None = None,
+        allow_insecure: bool = False,
     ) -> None:
         """Connects on first use.
 
@@ -74,6 +81,7 @@ class _BaseClient:
         tls: Turns TLS on.
         token, token_file: For a server that requires a token: that, or a file that holds it. The
             file may be replaced while the client runs.
+        allow_insecure: Lets a token go without TLS to an address beyond loopback.
         """
         Process.check()
         if address is None:
@@ -86,6 +94,7 @@ class _BaseClient:
         fields.integer(Key.MAX_IN_FLIGHT, "max_in_flight", max_in_flight)
         fields.duration(Key.WRITER_PATIENCE_MS, "writer_patience", writer_patience)
         add_access(fields, tls, token, token_file)
+        fields.flag(Key.ALLOW_INSECURE, "allow_insecure", allow_insecure)
         handle = ClientHandle()
         Process.connected = True
         lib.ambit_client_new(_arrays.c_string("address", address), *fields.arguments(), handle)
@@ -150,6 +159,7 @@ class Client(_BaseClient):
         *,
         dimensions: int = 3,
         history: int = 0,
+        axes: Axes | str = Axes.UNSPECIFIED,
         ground_axes: tuple[int, int] = (0, 1),
         grace: float | None = None,
         recover: bool = True,
@@ -158,12 +168,13 @@ class Client(_BaseClient):
         """Creates the world, or opens it if it exists with the same settings.
 
         history: How many ticks before the latest to keep for rewinding.
-        ground_axes: What circles, sectors, polygons and tracks lie on: (0, 2) where y is up.
+        axes: "z-up", "unity", "unreal" or "godot". It fixes the ground, up, forward and right.
+        ground_axes: Or only what circles, sectors, polygons and tracks lie on.
         grace, recover: As for open_world().
         start_offline: If no server is listening, succeed, and start as in an outage.
         """
         fields = _writing(grace, recover)
-        _creating(fields, dimensions, history, ground_axes, start_offline)
+        _creating(fields, dimensions, history, axes, ground_axes, start_offline)
         return self._call(self._world, World, lib.ambit_client_create_world, name, fields)
 
     def open_world(self, name: str, *, grace: float | None = None, recover: bool = True) -> World:
@@ -230,13 +241,14 @@ class AsyncClient(_BaseClient):
         *,
         dimensions: int = 3,
         history: int = 0,
+        axes: Axes | str = Axes.UNSPECIFIED,
         ground_axes: tuple[int, int] = (0, 1),
         grace: float | None = None,
         recover: bool = True,
         start_offline: bool = False,
     ) -> AsyncWorld:
         fields = _writing(grace, recover)
-        _creating(fields, dimensions, history, ground_axes, start_offline)
+        _creating(fields, dimensions, history, axes, ground_axes, start_offline)
         create = lib.ambit_client_create_world
         return await self._call(self._world, AsyncWorld, create, name, fields)
 

@@ -2,6 +2,7 @@
 
 import ctypes
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 
@@ -11,7 +12,29 @@ from ambit._constants import Info, Key
 from ambit._fields import Reader
 from ambit._library import ClientHandle, InfoHandle, lib
 from ambit.bodies import Body
+from ambit.errors import InvalidArgumentError
 from ambit.tracks import Track
+
+
+class Axes(IntEnum):
+    """The engine whose axes a world has. Its name will do too: Axes("z-up")."""
+
+    UNSPECIFIED = 0
+    """Only `ground_axes` counts. Left of the first ground axis is the second."""
+    Z_UP = 1
+    """Up +z, forward +x, right -y."""
+    UNITY = 2
+    """Up +y, forward +z, right +x."""
+    UNREAL = 3
+    """Up +z, forward +x, right +y."""
+    GODOT = 4
+    """Up +y, forward -z, right +x."""
+
+    @classmethod
+    def _missing_(cls, value: object) -> "Axes":
+        if (axes := cls.__members__.get(str(value).upper().replace("-", "_"))) is None:
+            raise InvalidArgumentError(f"axes: {value!r} is not z-up, unity, unreal or godot")
+        return axes
 
 
 @dataclass(frozen=True)
@@ -35,6 +58,7 @@ class WorldInfo:
     """Those of every stream."""
     instance: int
     """New each time that the server starts."""
+    axes: Axes
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +103,7 @@ def _world(row: Reader) -> WorldInfo:
         entities=row.integer(Key.ENTITIES),
         watches=row.integer(Key.WATCHES),
         instance=row.integer(Key.INSTANCE),
+        axes=Axes(row.integer(Key.AXES)),
     )
 
 

@@ -113,8 +113,11 @@ class Steer(BaseQuery):
     """Or that, in steps of `distance`."""
     cross: Reals | None = None
     """Aims there across the track, rather than at the racing line."""
+    track: str | None = None
+    """Steers for this track or branch of the vehicle's family, such as the pit lane."""
 
     def _encode_own(self, fields: Fields) -> Ask:
         fields.parameter(Key.LEAD, "lead", self.lead).parameter(Key.CROSS, "cross", self.cross)
         fields.parameter(Key.LEAD_DISTANCE, "lead_distance", self.lead_distance, dtype=np.int32)
+        fields.text(Key.TRACK, "track", self.track)
         return Ask.STEER

@@ -22,6 +22,7 @@ extern "C" {
 //   [TLS_SERVER_NAME]     Text: the name in the server's certificate. The address's host.
 //   [TOKEN]               Text: for a server that requires one.
 //   [TOKEN_FILE]          Text: instead, a file that holds it, and may be replaced at any time.
+//   [ALLOW_INSECURE]      Flag: let a token go without TLS to an address beyond loopback.
 // A token or a file that is unusable makes every call AMBIT_ERROR_INVALID_ARGUMENT.
 ambit_code ambit_client_new(const char* address, const ambit_field* fields, size_t count,
                             ambit_client** client);
@@ -34,10 +35,20 @@ void ambit_client_free(ambit_client* client);
 ambit_code ambit_client_open_world(const ambit_client* client, const char* name,
                                    const ambit_field* fields, size_t count, ambit_world** world);
 
+// Which way is up, forward and right. docs/concepts.md has the table.
+enum {
+  AMBIT_AXES_UNSPECIFIED = 0,
+  AMBIT_AXES_Z_UP = 1,
+  AMBIT_AXES_UNITY = 2,
+  AMBIT_AXES_UNREAL = 3,
+  AMBIT_AXES_GODOT = 4
+};
+
 // Creates the world, or opens it if it exists with the same settings. The fields above, and:
 //   [DIMENSIONS]     1 to 16. 3.
 //   [HISTORY]        How many ticks before the latest to keep for rewinding. 0.
-//   [GROUND_AXES]    The two axes that circles, sectors, polygons and tracks lie on. 0, 1.
+//   [AXES]           The engine whose axes it has: one of AMBIT_AXES_*. Needs 2 or 3 dimensions.
+//   [GROUND_AXES]    Or only the two axes that circles, sectors, polygons and tracks lie on. 0, 1.
 //   [START_OFFLINE]  Flag: if no server is listening, succeed at once, as if in an outage.
 ambit_code ambit_client_create_world(const ambit_client* client, const char* name,
                                      const ambit_field* fields, size_t count, ambit_world** world);
@@ -55,8 +66,8 @@ ambit_code ambit_client_subscribe(const ambit_client* client, const char* world,
 enum {
   // One row: SERVER_VERSION, SIMD_TARGET, DISTANCE_KERNEL (texts), THREADS.
   AMBIT_INFO_SERVER = 1,
-  // A row for each world: NAME, DIMENSIONS, HISTORY, GROUND_AXES (I32), EPOCH, VERSION, ENTITIES,
-  // WATCHES, INSTANCE (new each time the server starts).
+  // A row for each world: NAME, DIMENSIONS, HISTORY, AXES, GROUND_AXES (I32), EPOCH, VERSION,
+  // ENTITIES, WATCHES, INSTANCE (new each time the server starts).
   AMBIT_INFO_WORLDS = 2,
   // The same for one world.
   AMBIT_INFO_WORLD = 3,

@@ -49,7 +49,8 @@ enum {
   AMBIT_ASK_NEIGHBORS = 24,
   // How can the vehicle ahead be passed? ANCHOR*, [WITHIN*], [CLEARANCE*], [LEAD*].
   AMBIT_ASK_OVERTAKE = 25,
-  // Which point to steer at? ANCHOR*, LEAD* (in world units) or LEAD_DISTANCE*, [CROSS*].
+  // Which point to steer at? ANCHOR*, LEAD* (in world units) or LEAD_DISTANCE*, [CROSS*],
+  // [TRACK: the track or branch to steer for].
   AMBIT_ASK_STEER = 26
 };
 
