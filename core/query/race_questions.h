@@ -50,6 +50,7 @@ struct Steer {
   std::vector<double> ahead;  // Or else the next.
   std::vector<int32_t> ahead_distances;
   std::vector<double> cross;  // May be empty.
+  std::string track;          // Empty for each anchor's own.
 };
 
 // The monostate is no race question.

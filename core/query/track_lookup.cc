@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/region/column.h"
+#include "core/world/footprint.h"
 
 namespace ambit::core {
 namespace {
@@ -88,9 +89,17 @@ bool TrackRangeTest::Holds(Slot slot, double growth) const {
   const bool on_it = range_->whole_family ? tracks.family(track) == tracks.family(stretch_.track)
                                           : track == stretch_.track;
   if (!on_it) return false;
-  const double reach = growth + RadiusWeight(range_->match) * context_.tree().radius(slot);
   const TrackPlace& place = vehicles.place(row);
-  return ReachesAlong(place.lap_along, reach) && ReachesAcross(tracks[track], place, reach);
+  const double weight = RadiusWeight(range_->match);
+  const double radius = context_.tree().radius(slot);
+  Footprint covered = {place.lap_along, place.offset, radius, radius};
+  if (weight != 0 && context_.snapshot().extras().body(row) != nullptr) {
+    if (!ReachesAlong(place.lap_along, growth + radius)) return false;  // Before the costly test.
+    covered = FootprintOf(context_.snapshot(), row, tracks[track], place);
+  }
+  return ReachesAlong(covered.lap_along, growth + weight * covered.half_length) &&
+         ReachesAcross(tracks[track], place.along, covered.offset,
+                       growth + weight * covered.half_width);
 }
 
 bool TrackRangeTest::ReachesAlong(double lap_along, double reach) const {
@@ -103,14 +112,14 @@ bool TrackRangeTest::ReachesAlong(double lap_along, double reach) const {
   return Wrapped(lap_along - from, track.lap_length()) <= to - from;
 }
 
-bool TrackRangeTest::ReachesAcross(const Track& track, const TrackPlace& place,
+bool TrackRangeTest::ReachesAcross(const Track& track, double along, double offset,
                                    double reach) const {
   const double* cross = stretch_.cross;
   if (cross == nullptr) return true;
-  const TrackWidths widths = track.WidthsAt(place.along);
+  const TrackWidths widths = track.WidthsAt(along);
   const auto offset_of = [&](double at) { return at * (at < 0 ? widths.left : widths.right); };
-  reach += kOnBoundary * std::abs(place.offset);
-  return offset_of(cross[0]) - reach <= place.offset && place.offset <= offset_of(cross[1]) + reach;
+  reach += kOnBoundary * std::abs(offset);
+  return offset_of(cross[0]) - reach <= offset && offset <= offset_of(cross[1]) + reach;
 }
 
 Verdict TrackRangeTest::Children(uint32_t node, LaneMask wanted) {
@@ -141,7 +150,11 @@ TrackRangeTest::Run TrackRangeTest::Candidates() {
 
   const Track& track = context_.snapshot().tracks()[stretch_.track];
   const double lap = track.lap_length();
-  const double radius = range_->match == Match::kTouches ? lineup_->largest_radius : 0;
+  // A body may be inside the range while the centre that it hangs from is not.
+  const bool by_center =
+      range_->match == Match::kCenter ||
+      (range_->match == Match::kInside && !context_.snapshot().extras().has_bodies());
+  const double radius = by_center ? 0 : lineup_->largest_radius;
   const double reach =
       radius + 4 * kOnBoundary * (lap + radius + std::abs(stretch_.from) + std::abs(stretch_.to));
   const double span = (stretch_.to - stretch_.from) + 2 * reach;

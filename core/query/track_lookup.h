@@ -40,9 +40,9 @@ class TrackRangeTest {
   };
 
   Stretch StretchOf(Question question) const;
-  // Whether a centre is within `reach` of the range, or that far inside it if `reach` is negative.
+  // Whether a point is within `reach` of the range, or that far inside it if `reach` is negative.
   bool ReachesAlong(double lap_along, double reach) const;
-  bool ReachesAcross(const Track& track, const TrackPlace& place, double reach) const;
+  bool ReachesAcross(const Track& track, double along, double offset, double reach) const;
   // Holds every vehicle that is selected.
   Run Candidates();
   void ListIfWorthwhile();

@@ -60,7 +60,7 @@ void Convert(const Job& job, const Track& track, const Project& project, AnswerW
   ShareRows(job, rows, [&](size_t row) {
     write(row, project.from_alongs.empty()
                    ? track.Project(point(row))
-                   : track.Follow(point(row), track.AtAlong(project.from_alongs[row])));
+                   : track.FollowFrom(point(row), project.from_alongs[row]));
   });
 }
 

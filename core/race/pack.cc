@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/world/footprint.h"
+
 namespace ambit::core {
 namespace {
 
@@ -9,11 +11,13 @@ constexpr int kPhaseShift = 32;
 
 }  // namespace
 
-void Pack::Start(const Snapshot& snapshot, TrackId track, Lineup::Kind kind, Sieve* shared_sieve) {
+void Pack::Start(const Snapshot& snapshot, TrackId track, Lineup::Kind kind, Sieve* shared_sieve,
+                 bool between_edges) {
   snapshot_ = &snapshot;
   track_ = &snapshot.tracks()[track];
   lineup_ = &snapshot.lineup(track, kind);
   shared_sieve_ = shared_sieve;
+  between_edges_ = between_edges;
   wasted_stops_ = 0;
   has_shortcuts_ = false;
 }
@@ -75,6 +79,10 @@ void Pack::MakeShortcuts() {
   for (ptrdiff_t position = 0; position < size(); ++position) {
     const Row row = lineup_->rows[position];
     if (shared_sieve_ != nullptr && !shared_sieve_->Passes(tree.slot(row))) continue;
+    if (between_edges_ &&
+        !IsBetweenEdges(*snapshot_, row, *track_, snapshot_->vehicles().place(row))) {
+      continue;
+    }
     passing_.push_back(position);
     by_phase_.push_back(uint64_t{snapshot_->extras().phase(row)} << kPhaseShift | position);
   }

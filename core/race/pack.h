@@ -30,15 +30,17 @@ struct Walk {
 class Pack {
  public:
   // `shared_sieve` is the query's region if that is the same for every question, and otherwise
-  // null. The arguments must outlive the use of the pack.
-  void Start(const Snapshot& snapshot, TrackId track, Lineup::Kind kind, Sieve* shared_sieve);
+  // null. The arguments must outlive the use of the pack. With `between_edges`, only vehicles for
+  // which IsBetweenEdges() holds can count.
+  void Start(const Snapshot& snapshot, TrackId track, Lineup::Kind kind, Sieve* shared_sieve,
+             bool between_edges = false);
 
   const Lineup& lineup() const { return *lineup_; }
   // Requires a vehicle of the lineup.
   ptrdiff_t PositionOf(Row row) const;
 
   // Each moves on, or returns false at the end of the walk. The first may skip vehicles that do not
-  // share the phase or pass the shared sieve, and the second those no larger than the present one.
+  // share the phase or cannot count, and the second those no larger than the present one.
   bool Step(Walk& walk, uint32_t phase) const;
   bool StepToLarger(Walk& walk, uint32_t phase) const;
 
@@ -58,10 +60,11 @@ class Pack {
   const Track* track_ = nullptr;
   const Lineup* lineup_ = nullptr;
   Sieve* shared_sieve_ = nullptr;
+  bool between_edges_ = false;
   size_t wasted_stops_ = 0;
 
   bool has_shortcuts_ = false;
-  // The positions that pass the shared sieve, ascending: bare, and with phases in their high
+  // The positions of those that can count, ascending: bare, and with phases in their high
   // halves.
   Buffer<uint64_t> passing_;
   Buffer<uint64_t> by_phase_;

@@ -24,6 +24,9 @@ TrackName TrackNameOf(const Race& race) {
   if (const auto* project = std::get_if<Project>(&race)) return {"project.track", project->track};
   if (const auto* locate = std::get_if<Locate>(&race)) return {"locate.track", locate->track};
   if (const auto* order = std::get_if<Standings>(&race)) return {"standings.track", order->track};
+  if (const auto* steer = std::get_if<Steer>(&race); steer != nullptr && !steer->track.empty()) {
+    return {"steer.track", steer->track};
+  }
   return {};
 }
 
@@ -55,7 +58,7 @@ void RaceRunner::Run(const Job& job) {
                    [&](const Project& project) { Convert(job, tracks[track], project, writer); },
                    [&](const Locate& locate) { Convert(job, tracks[track], locate, writer); },
                    [&](const Standings& /*standings*/) { search.Rank(track, question, writer); },
-                   [&](const auto& /*anchored*/) { search.Answer(question, writer); },
+                   [&](const auto& /*anchored*/) { search.Answer(track, question, writer); },
                },
                race);
   };

@@ -1,6 +1,7 @@
 #include "core/race/race_search.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <variant>
 #include <vector>
@@ -28,6 +29,15 @@ void Append(GroundPoint point, Buffer<double>& column) {
   column.push_back(point.y);
 }
 
+// The point at that offset, or at the edge that it is past. The point stays on the surface when it
+// is rounded.
+GroundPoint BetweenEdges(const Track& track, double along, double offset) {
+  constexpr double kWithinEdge = 1 - 1e-9;
+  const TrackPlace place = track.AtAlong(along, offset);
+  if (std::abs(place.cross) <= kWithinEdge) return place.point;
+  return track.AtAlongAndCross(along, std::copysign(kWithinEdge, offset)).point;
+}
+
 }  // namespace
 
 void RaceSearch::Start(const Job& job) {
@@ -35,7 +45,8 @@ void RaceSearch::Start(const Job& job) {
   snapshot_ = &job.scene.snapshot();
   sieve_.Start(job);
   region_varies_ = FindVariation(job.query.region, job.scene.dimensions()).varies;
-  packs_in_use_.clear();
+  overtaking_ = std::holds_alternative<Overtake>(job.query.race);
+  fields_in_use_.clear();
 }
 
 void RaceSearch::Rank(TrackId track, Question question, AnswerWriter& writer) {
@@ -55,7 +66,7 @@ void RaceSearch::Rank(TrackId track, Question question, AnswerWriter& writer) {
   writer.Write(question, slots_);
 }
 
-void RaceSearch::Answer(Question question, AnswerWriter& writer) {
+void RaceSearch::Answer(TrackId named, Question question, AnswerWriter& writer) {
   question_ = question;
   row_ = snapshot_->tree().leaves().row(question.anchor);
   track_ = snapshot_->vehicles().track(row_);
@@ -67,7 +78,7 @@ void RaceSearch::Answer(Question question, AnswerWriter& writer) {
   if (const auto* gap = std::get_if<Gap>(&race)) return Answer(*gap, writer);
   if (const auto* neighbors = std::get_if<Neighbors>(&race)) return Answer(*neighbors, writer);
   if (const auto* overtake = std::get_if<Overtake>(&race)) return Answer(*overtake, writer);
-  Answer(std::get<Steer>(race), writer);
+  Answer(std::get<Steer>(race), named == kNoTrackId ? track_ : named, writer);
 }
 
 void RaceSearch::Answer(const Gap& gap, AnswerWriter& writer) {
@@ -84,11 +95,11 @@ void RaceSearch::Answer(const Gap& gap, AnswerWriter& writer) {
   const Track& track = tracks[track_];
   const int64_t steps = StepsIntoLap(track, PlaceOf(other)) - StepsIntoLap(track, PlaceOf(row_));
   const int laps = steps >= kStepsPerLap / 2 ? -1 : (steps < -kStepsPerLap / 2 ? 1 : 0);
-  AppendGap(other, track.wraps() ? laps : 0, writer.columns());
+  AppendGap(PlaceOf(other), track.wraps() ? laps : 0, writer.columns());
 }
 
 void RaceSearch::Answer(const Neighbors& neighbors, AnswerWriter& writer) {
-  Pack& pack = PackOf(neighbors.whole_family ? Lineup::Kind::kFamily : Lineup::Kind::kTrack);
+  Pack& pack = FieldOf(neighbors.whole_family ? Lineup::Kind::kFamily : Lineup::Kind::kTrack).pack;
   Walk walk(pack.PositionOf(row_), neighbors.behind ? -1 : 1);
   const double max_gap = ValueOr(neighbors.max_gap, question_, kNoBound);
   const size_t limit = job_->query.limit.value_or(kNone);
@@ -100,55 +111,63 @@ void RaceSearch::Answer(const Neighbors& neighbors, AnswerWriter& writer) {
   }
   const size_t rows = writer.Write(question_, slots_);
   for (size_t i = 0; i < rows; ++i) {
-    AppendGap(snapshot_->tree().leaves().row(slots_[i]), i < before_the_line ? 0 : walk.way,
-              writer.columns());
+    AppendGap(PlaceOf(snapshot_->tree().leaves().row(slots_[i])),
+              i < before_the_line ? 0 : walk.way, writer.columns());
   }
 }
 
 void RaceSearch::Answer(const Overtake& overtake, AnswerWriter& writer) {
-  Pack& pack = PackOf(Lineup::Kind::kTrack);
-  Walk walk(pack.PositionOf(row_), 1);
-  const bool found = FindRival(pack, walk, ValueOr(overtake.max_gap, question_, kNoBound));
-  const Row ahead = pack.lineup().rows[walk.position];
-  const Slot slot = SlotOf(ahead);
-  if (writer.Write(question_, {&slot, found ? 1U : 0U}) == 0) return;
+  Field& field = FieldOf(Lineup::Kind::kTrack);
+  const ptrdiff_t position = field.pack.PositionOf(row_);
+  const std::optional<Target> target =
+      FindTarget(field, position, ValueOr(overtake.max_gap, question_, kNoBound));
+  const Slot slot = SlotOf(target ? target->row : row_);
+  if (writer.Write(question_, {&slot, target ? 1U : 0U}) == 0) return;
 
   AnswerColumns& out = writer.columns();
-  AppendGap(ahead, walk.wrapped ? 1 : 0, out);
-  const TrackWidths free =
-      FreeWidths(pack, walk.position, ValueOr(overtake.clearance, question_, 0));
-  out.free_widths.push_back(free.left);
-  out.free_widths.push_back(free.right);
+  const TrackPlace& place = *target->place;
+  const bool over_the_line = target->gap > place.lap_along - PlaceOf(row_).lap_along;
+  AppendGap(place, over_the_line ? 1 : 0, out);
+  const PassingRoom room =
+      MeasureRoom(field, position, *target, ValueOr(overtake.clearance, question_, 0));
+  out.free_widths.push_back(room.widths().left);
+  out.free_widths.push_back(room.widths().right);
 
-  const TrackPlace& place = PlaceOf(ahead);
-  const double radius = RadiusOf(ahead);
-  const double along = place.lap_along + ValueOr(overtake.lead, question_, 0);
-  const Track& track = TrackAt(along);
-  Append(track.AtAlong(along, place.offset - radius - free.left / 2).point, out.steering_points);
-  Append(track.AtAlong(along, place.offset + radius + free.right / 2).point, out.steering_points);
+  double along = place.lap_along + ValueOr(overtake.lead, question_, 0);
+  const Track& track = TrackAt(track_, along);
+  if (!track.Covers(along) && snapshot_->tracks()[track_].Covers(place.lap_along)) {
+    along = std::clamp(along, 0.0, track.lap_length());
+  }
+  Append(BetweenEdges(track, along, room.left_aim()), out.steering_points);
+  Append(BetweenEdges(track, along, room.right_aim()), out.steering_points);
 }
 
-void RaceSearch::Answer(const Steer& steer, AnswerWriter& writer) {
+void RaceSearch::Answer(const Steer& steer, TrackId toward, AnswerWriter& writer) {
+  const TrackSet& tracks = snapshot_->tracks();
+  if (tracks.family(toward) != tracks.family(track_)) {
+    return writer.Fail(question_.index, Outcome::kAnchorOnNoTrack);
+  }
   if (writer.Write(question_, {&question_.anchor, 1}) == 0) return;
-  const double ahead =
-      steer.ahead.empty()
-          ? snapshot_->tracks()[track_].AlongOf(*RowOf(steer.ahead_distances, question_.index))
-          : *RowOf(steer.ahead, question_.index);
+  const double ahead = steer.ahead.empty()
+                           ? tracks[track_].AlongOf(*RowOf(steer.ahead_distances, question_.index))
+                           : *RowOf(steer.ahead, question_.index);
   const double along = PlaceOf(row_).lap_along + ahead;
-  const Track& track = TrackAt(along);
-  const TrackPlace aim = steer.cross.empty()
-                             ? track.AtAlong(along, track.LineOffsetAt(along))
-                             : track.AtAlongAndCross(along, *RowOf(steer.cross, question_.index));
-  Append(aim.point, writer.columns().ground_points);
+  const Track& track = TrackAt(toward, along);
+  Append(steer.cross.empty()
+             ? BetweenEdges(track, along, track.LineOffsetAt(along))
+             : track.AtAlongAndCross(along, *RowOf(steer.cross, question_.index)).point,
+         writer.columns().ground_points);
 }
 
-Pack& RaceSearch::PackOf(Lineup::Kind kind) {
+RaceSearch::Field& RaceSearch::FieldOf(Lineup::Kind kind) {
   const TrackId track = kind == Lineup::Kind::kTrack ? track_ : snapshot_->tracks().family(track_);
-  const auto [entry, added] = packs_in_use_.try_emplace(track);
+  const auto [entry, added] = fields_in_use_.try_emplace(track);
   if (added) {
-    if (packs_.size() < packs_in_use_.size()) packs_.emplace_back();
-    entry->second = &packs_[packs_in_use_.size() - 1];
-    entry->second->Start(*snapshot_, track, kind, region_varies_ ? nullptr : &sieve_);
+    if (fields_.size() < fields_in_use_.size()) fields_.emplace_back();
+    Field& field = fields_[fields_in_use_.size() - 1];
+    field.pack.Start(*snapshot_, track, kind, region_varies_ ? nullptr : &sieve_, overtaking_);
+    if (overtaking_) field.merging.Find(*snapshot_, track);
+    entry->second = &field;
   }
   return *entry->second;
 }
@@ -163,50 +182,89 @@ bool RaceSearch::IsRival(Row row) {
 }
 
 bool RaceSearch::FindRival(Pack& pack, Walk& walk, double max_gap) {
+  const Track& track = snapshot_->tracks()[track_];
   while (pack.Step(walk, phase_) && walk.gap <= max_gap) {
-    if (IsRival(pack.lineup().rows[walk.position])) return true;
+    const Row row = pack.lineup().rows[walk.position];
+    if (IsRival(row) && (!overtaking_ || IsBetweenEdges(*snapshot_, row, track, PlaceOf(row)))) {
+      return true;
+    }
     pack.NoteWastedStop();
   }
   return false;
 }
 
-TrackWidths RaceSearch::FreeWidths(Pack& pack, ptrdiff_t position, double clearance) {
-  const Lineup& lineup = pack.lineup();
-  const TrackPlace& place = PlaceOf(lineup.rows[position]);
-  const double radius = RadiusOf(lineup.rows[position]);
-  const TrackWidths edges = snapshot_->tracks()[track_].WidthsAt(place.lap_along);
-  TrackWidths free = {edges.left + place.offset - radius, edges.right - place.offset - radius};
-
-  const double reach = radius + lineup.largest_radius + clearance;
-  for (const int way : {1, -1}) {
-    Walk walk(position, way);
-    bool walking = pack.Step(walk, phase_);
-    while (walking && walk.gap <= reach && (free.left > 0 || free.right > 0)) {
-      const Row other = lineup.rows[walk.position];
-      const double radii = radius + RadiusOf(other);
-      const bool abreast = walk.gap <= radii + clearance;
-      if (abreast && IsRival(other)) {
-        const double beside = PlaceOf(other).offset - place.offset;
-        if (beside <= 0) free.left = std::min(free.left, -beside - radii);
-        if (beside >= 0) free.right = std::min(free.right, beside - radii);
-      } else if (other != row_) {
-        pack.NoteWastedStop();
-      }
-      walking = abreast ? pack.Step(walk, phase_) : pack.StepToLarger(walk, phase_);
+std::optional<RaceSearch::Target> RaceSearch::FindTarget(Field& field, ptrdiff_t position,
+                                                         double max_gap) {
+  const Track& track = snapshot_->tracks()[track_];
+  const TrackPlace& own = PlaceOf(row_);
+  std::optional<Target> target;
+  if (Walk walk(position, 1); FindRival(field.pack, walk, max_gap)) {
+    const Row row = field.pack.lineup().rows[walk.position];
+    // One that has run off the end matters only to another that is beyond an end.
+    if (track.Covers(PlaceOf(row).lap_along) || !track.Covers(own.lap_along)) {
+      target = {row, &PlaceOf(row), walk.gap};
     }
   }
-  return {std::max(0.0, free.left), std::max(0.0, free.right)};
+  field.merging.Walk(
+      own.lap_along, 1, target ? target->gap : max_gap,
+      [&](const MergingVehicles::Vehicle& other, double gap) {
+        if (!IsRival(other.row) || !InLine(FootprintOf(*snapshot_, other.row, track, other.place),
+                                           FootprintOf(*snapshot_, row_, track, own))) {
+          return true;
+        }
+        target = {other.row, &other.place, gap};
+        return false;
+      });
+  return target;
 }
 
-const Track& RaceSearch::TrackAt(double along) const {
+PassingRoom RaceSearch::MeasureRoom(Field& field, ptrdiff_t position, const Target& target,
+                                    double clearance) {
+  const Track& track = snapshot_->tracks()[track_];
+  const TrackPlace& own = PlaceOf(row_);
+  PassingRoom room(track, track.WidthsAt(target.place->lap_along),
+                   FootprintOf(*snapshot_, row_, track, own),
+                   FootprintOf(*snapshot_, target.row, track, *target.place), clearance);
+  Pack& pack = field.pack;
+  const Lineup& lineup = pack.lineup();
+  for (const int way : {1, -1}) {
+    // How far from the anchor's centre another's bounding sphere can be, and still be in the way.
+    const double reach =
+        std::max(RadiusOf(row_), way * target.gap + RadiusOf(target.row)) + clearance;
+    Walk walk(position, way);
+    bool walking = pack.Step(walk, phase_);
+    while (walking && walk.gap <= reach + lineup.largest_radius && !room.closed()) {
+      const Row other = lineup.rows[walk.position];
+      const bool near = walk.gap <= reach + RadiusOf(other);
+      if (other != target.row) {
+        if (near && IsRival(other) && IsBetweenEdges(*snapshot_, other, track, PlaceOf(other))) {
+          room.Narrow(FootprintOf(*snapshot_, other, track, PlaceOf(other)), false);
+        } else {
+          pack.NoteWastedStop();
+        }
+      }
+      walking = near ? pack.Step(walk, phase_) : pack.StepToLarger(walk, phase_);
+    }
+    field.merging.Walk(own.lap_along, way, reach + field.merging.largest_radius(),
+                       [&](const MergingVehicles::Vehicle& other, double gap) {
+                         if (other.row != target.row && IsRival(other.row)) {
+                           room.Narrow(FootprintOf(*snapshot_, other.row, track, other.place),
+                                       way > 0 && gap < target.gap);
+                         }
+                         return !room.closed();
+                       });
+  }
+  return room;
+}
+
+const Track& RaceSearch::TrackAt(TrackId track, double along) const {
   const TrackSet& tracks = snapshot_->tracks();
-  return tracks[tracks[track_].Covers(along) ? track_ : tracks.family(track_)];
+  return tracks[tracks[track].Covers(along) ? track : tracks.family(track)];
 }
 
-void RaceSearch::AppendGap(Row row, int laps, AnswerColumns& out) const {
+void RaceSearch::AppendGap(const TrackPlace& to, int laps, AnswerColumns& out) const {
   const Track& track = snapshot_->tracks()[track_];
   const TrackPlace& from = PlaceOf(row_);
-  const TrackPlace& to = PlaceOf(row);
   out.gaps.push_back(to.lap_along - from.lap_along + laps * track.lap_length());
   const int64_t steps = StepsIntoLap(track, to) - StepsIntoLap(track, from) + laps * kStepsPerLap;
   out.gap_distances.push_back(std::clamp<int64_t>(steps, INT32_MIN, INT32_MAX));

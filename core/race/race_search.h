@@ -3,13 +3,16 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <optional>
 
 #include "absl/container/flat_hash_map.h"
 #include "core/base/buffer.h"
 #include "core/query/answer_writer.h"
 #include "core/query/job.h"
 #include "core/query/sieve.h"
+#include "core/race/merging_vehicles.h"
 #include "core/race/pack.h"
+#include "core/race/passing_room.h"
 
 namespace ambit::core {
 
@@ -21,28 +24,41 @@ class alignas(64) RaceSearch {
   void Start(const Job& job);
 
   void Rank(TrackId track, Question question, AnswerWriter& writer);
-  // For a Gap, Neighbors, Overtake or Steer.
-  void Answer(Question question, AnswerWriter& writer);
+  // For a Gap, Neighbors, Overtake or Steer. `named` is the track that the query names, if any.
+  void Answer(TrackId named, Question question, AnswerWriter& writer);
 
  private:
+  // The vehicles that questions about one track walk past.
+  struct Field {
+    Pack pack;
+    MergingVehicles merging;  // Only for an Overtake.
+  };
+  // The vehicle that the anchor is to pass.
+  struct Target {
+    Row row;
+    const TrackPlace* place;  // On the anchor's track.
+    double gap;
+  };
+
   void Answer(const Gap& gap, AnswerWriter& writer);
   void Answer(const Neighbors& neighbors, AnswerWriter& writer);
   void Answer(const Overtake& overtake, AnswerWriter& writer);
-  void Answer(const Steer& steer, AnswerWriter& writer);
+  void Answer(const Steer& steer, TrackId toward, AnswerWriter& writer);
 
-  Pack& PackOf(Lineup::Kind kind);
+  Field& FieldOf(Lineup::Kind kind);
   // Whether the region selects it. Nothing need pass once the query is cancelled.
   bool Passes(Slot slot);
   // Whether the vehicle is one that the anchor has to reckon with.
   bool IsRival(Row row);
   // Walks on to the next rival, if there is one within `max_gap`.
   bool FindRival(Pack& pack, Walk& walk, double max_gap);
-  // To the left and right of the vehicle at `position`.
-  TrackWidths FreeWidths(Pack& pack, ptrdiff_t position, double clearance);
-  // The anchor's track, or its parent where `along` is past the ends of a branch.
-  const Track& TrackAt(double along) const;
-  // Appends the gaps from the anchor to a vehicle, by way of `laps` crossings of the start line.
-  void AppendGap(Row row, int laps, AnswerColumns& out) const;
+  // `position` is the anchor's in the field's pack.
+  std::optional<Target> FindTarget(Field& field, ptrdiff_t position, double max_gap);
+  PassingRoom MeasureRoom(Field& field, ptrdiff_t position, const Target& target, double clearance);
+  // That track, or its parent where `along` is past the ends of a branch.
+  const Track& TrackAt(TrackId track, double along) const;
+  // Appends the gaps from the anchor to a place, by way of `laps` crossings of the start line.
+  void AppendGap(const TrackPlace& to, int laps, AnswerColumns& out) const;
 
   const TrackPlace& PlaceOf(Row row) const { return snapshot_->vehicles().place(row); }
   Slot SlotOf(Row row) const { return snapshot_->tree().slot(row); }
@@ -52,8 +68,9 @@ class alignas(64) RaceSearch {
   const Snapshot* snapshot_ = nullptr;
   Sieve sieve_;
   bool region_varies_ = false;
-  std::deque<Pack> packs_;
-  absl::flat_hash_map<TrackId, Pack*> packs_in_use_;
+  bool overtaking_ = false;
+  std::deque<Field> fields_;
+  absl::flat_hash_map<TrackId, Field*> fields_in_use_;
   size_t stops_ = 0;
 
   // The present question, and its anchor.

@@ -31,9 +31,9 @@ struct Corner {
 // The line as it was given, without repeats. A circuit's ends with its first corner.
 class Polyline {
  public:
-  explicit Polyline(const TrackDefinition& track) : track_(track) {
+  Polyline(const TrackDefinition& track, bool mirrored) : track_(track) {
     const std::vector<double>& values = track.bezier.empty() ? track.points : track.bezier;
-    origin_ = {values[0], values[1]};
+    frame_ = {{values[0], values[1]}, mirrored ? -1.0 : 1.0};
     if (track.bezier.empty()) {
       for (size_t i = 0; i < values.size() / 2; ++i) Add(PointAt(values, i), WidthsAt(i));
     } else {
@@ -44,7 +44,7 @@ class Polyline {
     corners_.back().widths = corners_.front().widths;
   }
 
-  GroundPoint origin() const { return origin_; }
+  const TrackFrame& frame() const { return frame_; }
   const std::vector<Corner>& corners() const { return corners_; }
   double length() const { return corners_.back().along; }
 
@@ -74,7 +74,7 @@ class Polyline {
 
  private:
   GroundPoint PointAt(const std::vector<double>& values, size_t i) const {
-    return GroundPoint{values[2 * i], values[2 * i + 1]} - origin_;
+    return frame_.FromGround({values[2 * i], values[2 * i + 1]});
   }
   TrackWidths WidthsAt(size_t i) const {
     return {track_.left[track_.left.size() == 1 ? 0 : i],
@@ -116,7 +116,7 @@ class Polyline {
   }
 
   const TrackDefinition& track_;
-  GroundPoint origin_;
+  TrackFrame frame_;
   std::vector<Corner> corners_;
 };
 
@@ -138,8 +138,8 @@ std::vector<Rib> CutRibs(const Polyline& line, size_t segments) {
 
 }  // namespace
 
-absl::StatusOr<CenterLine> Resample(const TrackDefinition& definition) {
-  const Polyline line(definition);
+absl::StatusOr<CenterLine> Resample(const TrackDefinition& definition, bool mirrored) {
+  const Polyline line(definition, mirrored);
   const double length = line.length();
   if (length < kShortestTrack) {
     return FieldError(definition.bezier.empty() ? "points" : "bezier",
@@ -154,7 +154,7 @@ absl::StatusOr<CenterLine> Resample(const TrackDefinition& definition) {
                                               RealText(length), " long into more than ",
                                               kMaxTrackSegments, " segments"));
   }
-  CenterLine result = {.origin = line.origin(),
+  CenterLine result = {.frame = line.frame(),
                        .ribs = CutRibs(line, static_cast<size_t>(segments)),
                        .open = definition.has_ends(),
                        .length = length,

@@ -17,6 +17,19 @@ struct Rib {
   TrackWidths widths;
 };
 
+// The coordinates that ribs are in. They are measured from the track's first point, so that their
+// precision does not depend on where the track is. In every world, their y is to the left of their
+// x.
+struct TrackFrame {
+  // Turns a vector on the ground into one in the frame, or back.
+  GroundPoint Reflected(GroundPoint vector) const { return {vector.x, vector.y * y_sign}; }
+  GroundPoint FromGround(GroundPoint point) const { return Reflected(point - origin); }
+  GroundPoint ToGround(GroundPoint point) const { return origin + Reflected(point); }
+
+  GroundPoint origin;
+  double y_sign = 1;
+};
+
 // A track's centre line, cut into segments that each stand for the same length of it.
 struct CenterLine {
   int64_t segments() const { return std::ssize(ribs) - 1; }
@@ -26,8 +39,7 @@ struct CenterLine {
     return open ? rib : (rib % segments() + segments()) % segments();
   }
 
-  // Ribs are measured from here, so that their precision does not depend on where the track is.
-  GroundPoint origin;
+  TrackFrame frame;
   // A circuit's last is its first again.
   std::vector<Rib> ribs;
   bool open = false;
@@ -35,7 +47,8 @@ struct CenterLine {
   double spacing = 0;
 };
 
-// Requires that `definition` has passed CheckTrack(). An error starts with the field.
-absl::StatusOr<CenterLine> Resample(const TrackDefinition& definition);
+// Requires that `definition` has passed CheckTrack(). `mirrored` is Space::mirrored(). An error
+// starts with the field.
+absl::StatusOr<CenterLine> Resample(const TrackDefinition& definition, bool mirrored);
 
 }  // namespace ambit::core

@@ -52,13 +52,14 @@ class Batch {
   void FindSegments() {
     const Rib* const ribs = line_.ribs.data();
     const double per_unit = 1 / line_.spacing;
+    const TrackFrame frame = line_.frame;
     const auto last = static_cast<double>(line_.segments() - 1);
     const auto segment_of = [last](double station) {
       station = station > 0 ? station : 0;
       return static_cast<int32_t>(station < last ? station : last);
     };
     for (size_t i = 0; i < steps_.size(); ++i) {
-      points_.Set(i, steps_[i].point - line_.origin);
+      points_.Set(i, frame.FromGround(steps_[i].point));
       stations_[i] = steps_[i].place->lap_along * per_unit;
     }
     for (int pass = 0; pass < 2; ++pass) {

@@ -24,6 +24,12 @@ struct TrackWidths {
   double right = 0;
 };
 
+// The driver's directions at some point of a track, as unit vectors on the ground.
+struct TrackDirections {
+  GroundPoint forward;
+  GroundPoint right;
+};
+
 // One place on a track in every unit of proto/ambit/v1/track.proto. The values that it was made
 // from are kept exactly.
 struct TrackPlace {
@@ -36,7 +42,8 @@ struct TrackPlace {
   double offset = 0;
   double cross = 0;
   int32_t distance = 0;
-  // Not past an edge, or past an end of an open road or a branch.
+  // Not past an edge, or past an end of an open road or a branch. For a vehicle it also holds just
+  // past an edge, on the surface of another track of the family.
   bool on_track = false;
 
   bool operator==(const TrackPlace&) const = default;

@@ -20,6 +20,15 @@ constexpr double kDetour = 3;
 constexpr double kWidestDrift = 2;
 constexpr double kLongDetour = 8;
 
+// Cosines of the angle between a step and a stretch. Within 30 degrees the step drives along the
+// stretch, and past 45 it does not.
+constexpr double kDrivesAlong = 0.866;
+constexpr double kDrivesAway = 0.707;
+// Cosines that differ by less than this do not tell two stretches apart.
+constexpr double kSameDirection = 1e-3;
+// As a share of the track's width. A shorter step may be rounding, as when a place is restored.
+constexpr double kShortestStep = 1e-6;
+
 // Not of unit length. Opposite headings, where the line doubles back, have nothing between them.
 GroundPoint HeadingBetween(const Rib& from, const Rib& to, double t) {
   const GroundPoint heading = Mix(from.heading, to.heading, t);
@@ -30,10 +39,18 @@ double WidthTowards(TrackWidths widths, double offset) {
   return offset < 0 ? widths.left : widths.right;
 }
 
+bool IsFarNearer(const Foot& foot, const Foot& than) {
+  return 2 * std::abs(foot.offset) < std::abs(than.offset);
+}
+
 }  // namespace
 
 Ribbon::Ribbon(CenterLine line)
-    : line_(std::move(line)), strips_(line_.ribs), segments_per_unit_(1 / line_.spacing) {}
+    : line_(std::move(line)), strips_(line_.ribs), segments_per_unit_(1 / line_.spacing) {
+  for (const Rib& rib : line_.ribs) {
+    widest_side_ = std::max({widest_side_, rib.widths.left, rib.widths.right});
+  }
+}
 
 Ribbon::Spot Ribbon::SpotAt(double station) const {
   const auto segments = static_cast<double>(line_.segments());
@@ -49,9 +66,10 @@ Section Ribbon::SectionAt(double station) const {
   const Rib& to = line_.ribs[spot.segment + 1];
   GroundPoint heading = HeadingBetween(from, to, spot.t);
   heading = heading * (1 / Norm(heading));
+  const TrackFrame& frame = line_.frame;
   return {
-      line_.origin + (Mix(from.point, to.point, spot.t) + heading * (spot.beyond * line_.spacing)),
-      {heading.y, -heading.x},
+      frame.ToGround(Mix(from.point, to.point, spot.t) + heading * (spot.beyond * line_.spacing)),
+      {frame.Reflected(heading), frame.Reflected({heading.y, -heading.x})},
       Mix(from.widths, to.widths, spot.t)};
 }
 
@@ -137,14 +155,45 @@ Foot Ribbon::ProjectWithin(GroundPoint point, int64_t first, int64_t end) const 
 }
 
 Foot Ribbon::Project(GroundPoint point) const {
-  return ProjectWithin(point - line_.origin, 0, line_.segments());
+  return ProjectWithin(line_.frame.FromGround(point), 0, line_.segments());
 }
 
 Foot Ribbon::Follow(GroundPoint point, GroundPoint from, double station, double offset) const {
   station = std::clamp(station, 0.0, static_cast<double>(line_.segments()));
-  const std::optional<Foot> near = Descend(point - line_.origin, static_cast<int64_t>(station));
+  const GroundPoint in_frame = line_.frame.FromGround(point);
+  const std::optional<Foot> near = Descend(in_frame, static_cast<int64_t>(station));
   if (near && OnSurface(*near)) return *near;
-  return Reconsider(point - line_.origin, near, Norm(point - from), station, offset);
+  return Reconsider(in_frame, near, Norm(point - from), station, offset);
+}
+
+std::optional<Foot> Ribbon::FindAfterCut(GroundPoint point, GroundPoint step,
+                                         const Foot& own) const {
+  const GroundPoint in_frame = line_.frame.FromGround(point);
+  StripTree::Nearest nearest{.segment = -1, .distance = widest_side_ + line_.spacing};
+  strips_.Search(line_.ribs, in_frame, 0, line_.segments(), nearest);
+  if (nearest.segment < 0) return std::nullopt;
+  std::optional<Foot> other = Descend(in_frame, nearest.segment);
+  if (!other || !OnSurface(*other) || !HasMovedOver(step, own, *other)) return std::nullopt;
+  const auto lap = static_cast<double>(line_.segments());
+  if (!line_.open) other->station -= std::round((other->station - own.station) / lap) * lap;
+  return other;
+}
+
+bool Ribbon::HasMovedOver(GroundPoint step, const Foot& own, const Foot& other) const {
+  const Section section = SectionAt(own.station);
+  const double width = section.widths.left + section.widths.right;
+  const double length = Norm(step);
+  if (length <= kShortestStep * width) return false;
+  const double along_own = Dot(step, section.directions.forward) / length;
+  const double along_other = Dot(step, SectionAt(other.station).directions.forward) / length;
+  const double past_edge = std::abs(own.offset) - own.width;
+
+  // A whole width away is no drift, so it may even be driving the wrong way.
+  if (past_edge > width) return std::abs(along_other) >= kDrivesAlong;
+  if (along_other < kDrivesAlong) return false;
+  if (along_own < kDrivesAway) return true;
+  // The step suits both stretches, as it does where they run side by side or cross at a slant.
+  return past_edge > 0 && along_other > along_own - kSameDirection && IsFarNearer(other, own);
 }
 
 // Looks for a better foot than `near`, as far along the line as the step could have led.
@@ -168,8 +217,8 @@ Foot Ribbon::Reconsider(GroundPoint point, const std::optional<Foot>& near, doub
   // The walk from the nearest of those segments may have led well beyond them.
   const double way = std::abs(rival.station - station);
   if (OnSurface(rival)) return way <= farthest ? rival : *near;
-  const bool far_nearer = 2 * std::abs(rival.offset) < std::abs(near->offset);
-  return far_nearer && way <= stations(kDetour) && Covers(rival.station) ? rival : *near;
+  return IsFarNearer(rival, *near) && way <= stations(kDetour) && Covers(rival.station) ? rival
+                                                                                        : *near;
 }
 
 }  // namespace ambit::core

@@ -23,7 +23,7 @@ struct Foot {
 // The centre line at one station.
 struct Section {
   GroundPoint point;
-  GroundPoint right;  // A unit vector.
+  TrackDirections directions;
   TrackWidths widths;
 };
 
@@ -56,8 +56,11 @@ class Ribbon {
 
   // As Track::Project(). On a circuit, the station may be just outside the first lap.
   Foot Project(GroundPoint point) const;
-  // As Track::Follow(), from a point whose foot had `station` and `offset`.
+  // Goes along the line from a point whose foot had `station` and `offset`.
   Foot Follow(GroundPoint point, GroundPoint from, double station, double offset) const;
+  // The foot on another stretch, if the `step` to `point` has left the one that gave `own`, and
+  // drives along that other. Its station is within half a lap of `own`'s.
+  std::optional<Foot> FindAfterCut(GroundPoint point, GroundPoint step, const Foot& own) const;
 
   bool Covers(double station) const {
     constexpr double kRounding = 1e-7;
@@ -76,7 +79,7 @@ class Ribbon {
   };
 
   Spot SpotAt(double station) const;
-  // These take points that are measured from the line's origin.
+  // These take points in the line's frame.
   double Lead(GroundPoint point, int64_t rib) const;
   std::optional<Foot> Descend(GroundPoint point, int64_t rib) const;
   Foot Solve(GroundPoint point, int64_t segment, double lead, double next_lead) const;
@@ -85,9 +88,14 @@ class Ribbon {
   Foot Reconsider(GroundPoint point, const std::optional<Foot>& near, double step, double station,
                   double offset) const;
 
+  // Whether a `step` on the ground, which ends off the surface at `own` and on it at `other`, has
+  // left the one stretch and drives along the other.
+  bool HasMovedOver(GroundPoint step, const Foot& own, const Foot& other) const;
+
   CenterLine line_;
   StripTree strips_;
   double segments_per_unit_;
+  double widest_side_ = 0;
   std::vector<double> line_offsets_;  // By rib, or empty.
 };
 

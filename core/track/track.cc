@@ -39,8 +39,9 @@ double CrossOf(double offset, double width) {
 
 }  // namespace
 
-absl::StatusOr<Track> Track::Make(const TrackDefinition& definition, const Track* parent) {
-  absl::StatusOr<CenterLine> line = Resample(definition);
+absl::StatusOr<Track> Track::Make(const TrackDefinition& definition, const Track* parent,
+                                  bool mirrored) {
+  absl::StatusOr<CenterLine> line = Resample(definition, mirrored);
   AMBIT_RETURN_IF_ERROR(line.status());
   auto ribbon = std::make_shared<Ribbon>(*std::move(line));
   if (!definition.racing_line.empty()) {
@@ -126,7 +127,7 @@ TrackPlace Track::Across(TrackPlace place, double value, bool is_cross) const {
   const double width = value < 0 ? section.widths.left : section.widths.right;
   place.offset = is_cross ? value * width : value;
   place.cross = is_cross ? value : CrossOf(value, width);
-  place.point = section.point + section.right * place.offset;
+  place.point = section.point + section.directions.right * place.offset;
   place.on_track = std::abs(place.cross) <= 1 && ribbon_->Covers(station);
   return place;
 }
@@ -185,12 +186,31 @@ TrackPlace Track::ProjectNear(GroundPoint point, double along) const {
 }
 
 TrackPlace Track::Follow(GroundPoint point, const TrackPlace& from) const {
+  return Advance(point, from, /*may_cut=*/true);
+}
+
+TrackPlace Track::ProjectAround(GroundPoint point, double along) const {
+  return Advance(point, AtAlong(along), /*may_cut=*/false);
+}
+
+TrackPlace Track::Advance(GroundPoint point, const TrackPlace& from, bool may_cut) const {
   if (point == from.point) return from;
-  const Foot foot = ribbon_->Follow(point, from.point, StationOf(from.lap_along), from.offset);
+  Foot foot = ribbon_->Follow(point, from.point, StationOf(from.lap_along), from.offset);
+  if (may_cut && !ribbon_->OnSurface(foot)) {
+    foot = ribbon_->FindAfterCut(point, point - from.point, foot).value_or(foot);
+  }
   if (!is_branch()) return FromFoot(point, from.lap, foot);
   // A branch may begin in the lap before.
   const double start = from.along - StationOf(from.lap_along) / segments() * span_;
   return FromFoot(point, wraps_ ? std::round((start - start_) / lap_length_) : 0, foot);
+}
+
+TrackPlace Track::FollowFrom(GroundPoint point, double along) const {
+  const TrackPlace place = ProjectAround(point, along);
+  if (place.on_track) return place;
+  // With the offset held, the step shows which way it drove.
+  const TrackPlace driven = Follow(point, AtAlong(along, place.offset));
+  return driven.on_track ? driven : place;
 }
 
 TrackPlace Track::InLap(TrackPlace place, double lap) const {
@@ -212,6 +232,10 @@ bool Track::Covers(double along) const { return ribbon_->Covers(StationOf(LapAlo
 
 TrackWidths Track::WidthsAt(double along) const {
   return ribbon_->SectionAt(StationOf(LapAlongOf(along))).widths;
+}
+
+TrackDirections Track::DirectionsAt(double along) const {
+  return ribbon_->SectionAt(StationOf(LapAlongOf(along))).directions;
 }
 
 double Track::LineOffsetAt(double along) const {

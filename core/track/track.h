@@ -26,10 +26,10 @@ struct TrackStep {
 // Immutable, and cheap to copy.
 class Track {
  public:
-  // Requires that `definition` has passed CheckTrack(), and `parent` if it names one. An error
-  // starts with the field.
+  // Requires that `definition` has passed CheckTrack(), and `parent` if it names one. `mirrored` is
+  // the world's Space::mirrored(). An error starts with the field.
   static absl::StatusOr<Track> Make(const TrackDefinition& definition,
-                                    const Track* parent = nullptr);
+                                    const Track* parent = nullptr, bool mirrored = false);
   // This branch, on a parent that has been defined anew.
   absl::StatusOr<Track> MappedOnto(const Track& parent) const;
 
@@ -68,9 +68,13 @@ class Track {
   TrackPlace Project(GroundPoint point) const;
   TrackPlace ProjectNear(GroundPoint point, double along) const;
   // Gives `from` itself if it has that point. Otherwise it keeps to the stretch of `from`, unless
-  // `point` is off it and the step is long enough to have been driven round to a nearer one. To
-  // follow from a bare `along`, pass AtAlong(along).
+  // `point` is off it and the step either is long enough to have been driven round to a nearer
+  // one, or drives along the surface of another.
   TrackPlace Follow(GroundPoint point, const TrackPlace& from) const;
+  // By the stretch that `along` is on, or one that a bend leads to from there.
+  TrackPlace ProjectAround(GroundPoint point, double along) const;
+  // Follow() from a place of which only `along` is known.
+  TrackPlace FollowFrom(GroundPoint point, double along) const;
 
   // Follow() in place, several times as fast, for the usual step: a short one that ends on the
   // track. It makes those, and moves the others to the front. Returns how many they are.
@@ -83,6 +87,7 @@ class Track {
   // Whether `along` is between the track's ends, as it always is on a circuit.
   bool Covers(double along) const;
   TrackWidths WidthsAt(double along) const;
+  TrackDirections DirectionsAt(double along) const;
   // The racing line's `offset`; 0 without one.
   double LineOffsetAt(double along) const;
 
@@ -94,6 +99,7 @@ class Track {
   double StationOf(double lap_along) const;
   TrackPlace Across(TrackPlace place, double value, bool is_cross) const;
   TrackPlace FromFoot(GroundPoint point, double lap, const Foot& foot) const;
+  TrackPlace Advance(GroundPoint point, const TrackPlace& from, bool may_cut) const;
 
   std::shared_ptr<const TrackDefinition> definition_;
   std::shared_ptr<const Ribbon> ribbon_;

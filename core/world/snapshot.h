@@ -38,7 +38,10 @@ struct WriteWorkspace {
 class Snapshot {
  public:
   explicit Snapshot(const WorldSettings& settings)
-      : settings_(settings), tree_(settings.dimensions), extras_(settings.dimensions) {}
+      : settings_(settings),
+        tree_(settings.dimensions),
+        extras_(settings.dimensions),
+        tracks_(settings.space().mirrored()) {}
 
   Space space() const { return settings_.space(); }
   uint64_t version() const { return version_; }

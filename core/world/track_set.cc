@@ -62,7 +62,7 @@ absl::Status TrackSet::Define(const TrackDefinition& definition) {
   }
 
   absl::StatusOr<Track> track =
-      Track::Make(definition, parent == kNoTrackId ? nullptr : &(*this)[parent]);
+      Track::Make(definition, parent == kNoTrackId ? nullptr : &(*this)[parent], mirrored_);
   AMBIT_RETURN_IF_ERROR(track.status());
   if (id == kNoTrackId) {
     id = Add(definition.name, parent);

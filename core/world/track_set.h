@@ -22,6 +22,9 @@ inline constexpr TrackId kNoTrackId = 0;
 // A world's tracks and their families.
 class TrackSet {
  public:
+  // `mirrored` is the world's Space::mirrored().
+  explicit TrackSet(bool mirrored) : mirrored_(mirrored) {}
+
   bool empty() const { return ids_.empty(); }
   // kNoTrackId if there is no such track.
   TrackId Find(std::string_view name) const {
@@ -58,6 +61,7 @@ class TrackSet {
   absl::Status Define(const TrackDefinition& definition);
   TrackId Add(const std::string& name, TrackId parent);
 
+  bool mirrored_;
   std::vector<Entry> entries_{1};
   std::vector<TrackId> free_;
   std::map<std::string, TrackId, std::less<>> ids_;

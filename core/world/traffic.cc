@@ -67,7 +67,7 @@ void Snapshot::Traffic::Place(const Placings& placings, UnknownIds& unknown) {
 }
 
 void Snapshot::Traffic::PlaceAt(Row row, TrackId track, const TrackPlace& place) {
-  world_.vehicles_.Set(row, track, place);
+  Set(row, {track, WithFamilySurface(world_.tracks_, {track, place})});
   const Slot slot = world_.tree_.slot(row);
   Coordinates center;
   world_.tree_.ReadCenter(slot, center.data());
@@ -94,7 +94,7 @@ void Snapshot::Traffic::Retrace(const Trail& trail) {
 void Snapshot::Traffic::Drive(Row row, GroundPoint point) {
   const TrackId track = world_.vehicles_.track(row);
   const TrackPlace& from = world_.vehicles_.place(row);
-  if (point != from.point) Arrive(row, track, world_.tracks_[track].Follow(point, from));
+  if (point != from.point) Set(row, DriveTo(world_.tracks_, {track, from}, point));
 }
 
 void Snapshot::Traffic::Follow(const Writes& writes, WriteWorkspace& workspace) {
@@ -142,8 +142,7 @@ void Snapshot::Traffic::FollowMoves(const Moves& moves, WriteWorkspace& workspac
     const Track& on = world_.tracks_[track];
     const size_t unusual = on.FollowUsual(std::span(steps).first(std::exchange(count, 0)));
     for (const TrackStep& step : std::span(steps).first(unusual)) {
-      if (step.point == step.place->point) continue;
-      Arrive(vehicles.RowOf(step.place), track, on.Follow(step.point, *step.place));
+      Drive(vehicles.RowOf(step.place), step.point);
     }
   };
 
@@ -166,49 +165,24 @@ void Snapshot::Traffic::FollowMoves(const Moves& moves, WriteWorkspace& workspac
 }
 
 void Snapshot::Traffic::Find(Row row, const Lost& lost, GroundPoint point) {
+  const TrackSet& tracks = world_.tracks_;
   const TrackId id = world_.vehicles_.track(row);
-  const Track& track = world_.tracks_[id];
+  const Track& track = tracks[id];
   const double along = world_.vehicles_.place(row).along;
   const TrackPlace nearest = track.Project(point);
   const TrackPlace place =
       lost.lap ? track.InLap(nearest, *lost.lap) : track.InLapNear(nearest, along);
-  if (!lost.may_switch) return world_.vehicles_.Set(row, id, place);
+  if (!lost.may_switch) return Set(row, {id, WithFamilySurface(tracks, {id, place})});
 
   // A branch says nothing about a teleport to somewhere far from it.
-  const TrackId family = world_.tracks_.family(id);
+  const TrackId family = tracks.family(id);
   if (!place.on_track && id != family) {
-    const TrackPlace on_parent = world_.tracks_[family].ProjectNear(place.point, along);
-    if (on_parent.on_track || !track.Covers(place.along)) return Arrive(row, family, on_parent);
-  }
-  Arrive(row, id, place);
-}
-
-void Snapshot::Traffic::Arrive(Row row, TrackId track, const TrackPlace& place) {
-  Vehicles& vehicles = world_.vehicles_;
-  if (place.on_track) return vehicles.Set(row, track, place);
-
-  const TrackSet& tracks = world_.tracks_;
-  const TrackId family = tracks.family(track);
-  TrackPlace on_parent;
-  if (track != family) {
-    // The stretch that the branch maps onto comes before any other that passes by.
-    const Track& parent = tracks[family];
-    on_parent = parent.Follow(place.point, parent.AtAlong(place.along));
-    if (!on_parent.on_track) {
-      const TrackPlace nearest = parent.ProjectNear(place.point, place.along);
-      if (nearest.on_track) on_parent = nearest;
+    const TrackPlace on_parent = tracks[family].ProjectNear(place.point, along);
+    if (on_parent.on_track || !track.Covers(place.along)) {
+      return Set(row, ChooseTrack(tracks, {family, on_parent}));
     }
-    if (on_parent.on_track) return vehicles.Set(row, family, on_parent);
   }
-  for (const TrackId branch : tracks.branches(family)) {
-    if (branch == track) continue;
-    const TrackPlace there = tracks[branch].ProjectNear(place.point, place.along);
-    if (there.on_track) return vehicles.Set(row, branch, there);
-  }
-  if (track != family && !tracks[track].Covers(place.along)) {
-    return vehicles.Set(row, family, on_parent);
-  }
-  vehicles.Set(row, track, place);
+  Set(row, ChooseTrack(tracks, {id, place}));
 }
 
 GroundPoint Snapshot::Traffic::GroundOf(Row row) const {

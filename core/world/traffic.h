@@ -5,6 +5,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "core/world/snapshot.h"
+#include "core/world/track_change.h"
 
 namespace ambit::core {
 
@@ -35,8 +36,7 @@ class Snapshot::Traffic {
   void LoseTeleported(const Writes& writes);
   void FollowMoves(const Moves& moves, WriteWorkspace& workspace);
   void Find(Row row, const Lost& lost, GroundPoint point);
-  // Puts the vehicle at `place` on `track`, or on another of the family if it has crossed to that.
-  void Arrive(Row row, TrackId track, const TrackPlace& place);
+  void Set(Row row, const FamilyPlace& at) { world_.vehicles_.Set(row, at.track, at.place); }
   GroundPoint GroundOf(Row row) const;
 
   Snapshot& world_;

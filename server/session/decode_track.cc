@@ -59,7 +59,8 @@ core::Race DecodeRace(const v1::Query& query) {
     case v1::Query::kSteer:
       return core::Steer{.ahead = ToVector(query.steer().ahead()),
                          .ahead_distances = ToVector(query.steer().ahead_distances()),
-                         .cross = ToVector(query.steer().cross())};
+                         .cross = ToVector(query.steer().cross()),
+                         .track = query.steer().track()};
     case v1::Query::RACE_NOT_SET:
       break;
   }

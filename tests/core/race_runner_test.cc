@@ -113,5 +113,29 @@ TEST_F(RaceRunnerTest, WalksDoNotEachScanThePack) {
   }
 }
 
+TEST_F(RaceRunnerTest, WalksDoNotEachScanTheVehiclesOffTheRoad) {
+  constexpr size_t kRiders = 2000;
+  core::Tick tick;
+  core::Placings placings{.track = "t", .places = {.offsets = {20}}};
+  for (core::EntityId id = 0; id < kRiders; ++id) {
+    Add(tick, id, 0);
+    placings.ids.push_back(id);
+    placings.places.alongs.push_back(static_cast<double>(id));
+  }
+  tick.writes.placings = {placings};
+  ASSERT_EQ(Run(tick), absl::OkStatus());
+
+  const core::World::View view = world_.Read();
+  core::Pack pack;
+  pack.Start(*view, view->tracks().Find("t"), core::Lineup::Kind::kTrack, nullptr, true);
+  size_t stops = 0;
+  for (const core::Row row : pack.lineup().rows) {
+    for (core::Walk walk(pack.PositionOf(row), 1); pack.Step(walk, 0); ++stops) {
+      pack.NoteWastedStop();
+    }
+  }
+  EXPECT_LT(stops, 2 * kRiders);
+}
+
 }  // namespace
 }  // namespace ambit::test

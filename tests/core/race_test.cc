@@ -55,7 +55,9 @@ core::Query Convert(const Query& query) {
       [](const Overtake& q) -> core::Race {
         return core::Overtake{q.max_gap, q.clearance, q.lead};
       },
-      [](const Steer& q) -> core::Race { return core::Steer{q.ahead, q.ahead_distances, q.cross}; },
+      [](const Steer& q) -> core::Race {
+        return core::Steer{q.ahead, q.ahead_distances, q.cross, q.track};
+      },
   };
   core::Query converted = ToCore(
       Asking({}, {.limit = query.limit, .count_only = query.count_only, .moment = query.moment}));

@@ -92,6 +92,7 @@ ambit::Query Start(const Query& query) {
                                  ? ambit::Steer::ByDistance(anchors, Values(q.ahead_distances))
                                  : ambit::Steer(anchors, Values(q.ahead));
         if (!q.cross.empty()) steer.Cross(Values(q.cross));
+        if (!q.track.empty()) steer.Toward(q.track);
         return steer;
       },
   };

@@ -114,6 +114,28 @@ TEST_F(TrackSessionTest, RaceQuestions) {
             absl::StatusCode::kFailedPrecondition);
 }
 
+TEST_F(TrackSessionTest, SteerNamesATrackOfTheFamily) {
+  stream_.Run("tracks { name: 'other' points: [0, 900, 9, 900] left: 1 right: 1 open: true }");
+  EXPECT_THAT(Ask("anchors: [1, 2] steer { ahead: 102 track: 'pit' }").ground_points(),
+              Near({166, -1, 15, 50}));
+  EXPECT_THAT(Ask("anchors: 3 steer { ahead: 10 track: 'road' }").ground_points(), Near({240, -1}));
+  EXPECT_EQ(Ask("anchors: 1 steer { ahead: 1 track: 'never' }").error().message(),
+            "steer.track: there is no track named \"never\"");
+  const v1::Answers unrelated = Ask("anchors: 1 steer { ahead: 1 track: 'other' }");
+  EXPECT_EQ(absl::StatusCode{unrelated.failures().at(0).error().code()},
+            absl::StatusCode::kFailedPrecondition);
+}
+
+TEST_F(TrackSessionTest, ATrailThatCutsAcrossTheGrassIsFollowed) {
+  stream_.Run(R"(tracks { name: "loop" points: [0, 0, 200, 0, 200, 30, 0, 30] left: 5 right: 5 }
+      placings { track: "loop" ids: 4 places { alongs: 1070 } })");
+  stream_.Run(R"(moves { ids: 4 positions: [100, 30] }
+      trails { id: 4 points: [150, 10, 150, 20, 150, 30, 140, 30, 120, 30] })");
+  const v1::Answers rows = Ask("region { ids { ids: 4 } } fields { places: true }");
+  EXPECT_THAT(rows.alongs(), Near({2 * 460 + 330}));
+  EXPECT_THAT(rows.offsets(), Near({0}));
+}
+
 TEST_F(TrackSessionTest, TrackRanges) {
   EXPECT_THAT(Select("track_range { track: 'road' distances: [0, 5000] }"), ElementsAre(1));
   EXPECT_THAT(Select("track_range { track: 'road' cross: [-1, 0.1] }"), ElementsAre(2));

@@ -14,18 +14,21 @@
 namespace ambit::test::race {
 namespace {
 
-void ExpectSame(const Answer& actual, const Answer& expected) {
+// The oracle takes the ring and the pit for true circles when it moves a vehicle between them,
+// which only an Overtake does.
+void ExpectSame(const Answer& actual, const Answer& expected, bool overtake) {
+  const double tolerance = overtake ? 0.005 : 1e-8;
   ASSERT_EQ(actual.code, expected.code);
   ASSERT_EQ(actual.count, expected.count);
   ASSERT_EQ(actual.ids(), expected.ids());
   for (size_t i = 0; i < actual.rows.size(); ++i) {
     const Row& row = actual.rows[i];
     const Row& wanted = expected.rows[i];
-    ASSERT_NEAR(row.gap, wanted.gap, 1e-8);
-    ASSERT_EQ(row.gap_distance, wanted.gap_distance);
+    ASSERT_NEAR(row.gap, wanted.gap, tolerance);
+    ASSERT_NEAR(row.gap_distance, wanted.gap_distance, overtake ? 1 : 0);
     ASSERT_TRUE(IsNear(row.ground_point, wanted.ground_point));
     for (const int side : {0, 1}) {
-      ASSERT_NEAR(row.free_widths[side], wanted.free_widths[side], 1e-8);
+      ASSERT_NEAR(row.free_widths[side], wanted.free_widths[side], tolerance);
       ASSERT_TRUE(IsNear(row.steering_points[side], wanted.steering_points[side]));
     }
   }
@@ -81,7 +84,8 @@ class Drill {
     ASSERT_EQ(answers.size(), std::max<size_t>(query.anchors.size(), 1));
     for (size_t question = 0; question < answers.size(); ++question) {
       if (!std::holds_alternative<std::monostate>(query.race)) {
-        ASSERT_NO_FATAL_FAILURE(ExpectSame(answers[question], paddock_.AnswerTo(query, question)))
+        ASSERT_NO_FATAL_FAILURE(ExpectSame(answers[question], paddock_.AnswerTo(query, question),
+                                           std::holds_alternative<Overtake>(query.race)))
             << "question " << question;
         race_rows_ += answers[question].rows.size();
         continue;

@@ -173,6 +173,7 @@ Query RaceMaker::AnyQuery(int kind) {
       for (const double ahead : steer.ahead) steer.ahead_distances.push_back(ahead * 100);
       steer.ahead.clear();
     }
+    steer.track = random_.Pick({"", "", "ring", "pit", "road"});
     query.race = steer;
   }
   return query;

@@ -125,8 +125,8 @@ std::vector<Row> Meeting::Drive(Id id, const Path& path) {
 
 std::vector<Case> EveryCase() {
   std::vector<Case> cases;
-  for (const auto list :
-       {GeometryCases, CircuitCases, VehicleCases, QuestionCases, RefusalCases, Drills}) {
+  for (const auto list : {GeometryCases, CircuitCases, VehicleCases, QuestionCases, DrivingCases,
+                          RefusalCases, Drills}) {
     for (Case& test : list()) cases.push_back(std::move(test));
   }
   return cases;

@@ -80,6 +80,7 @@ std::vector<Case> GeometryCases();
 std::vector<Case> CircuitCases();
 std::vector<Case> VehicleCases();
 std::vector<Case> QuestionCases();
+std::vector<Case> DrivingCases();
 std::vector<Case> RefusalCases();
 std::vector<Case> Drills();
 std::vector<Case> EveryCase();

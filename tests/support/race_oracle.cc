@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <tuple>
 #include <vector>
 
@@ -106,10 +107,49 @@ class Judge {
     return {.id = id, .gap = gap, .gap_distance = static_cast<int32_t>(steps)};
   }
 
-  // The track that is `ahead` of a vehicle.
-  std::string TrackAhead(const Vehicle& vehicle, double ahead) const {
-    const double turns = (paddock_.FromTheLine(vehicle.along) + ahead) / paddock_.ring_length;
-    return vehicle.track == "pit" && std::abs(turns) > kPitTurns ? "ring" : vehicle.track;
+  bool Covers(const std::string& track, double along) const {
+    if (track == "road") return along >= 0 && along <= kRoadLength;
+    return track == "ring" ||
+           std::abs(paddock_.FromTheLine(along)) <= kPitTurns * paddock_.ring_length;
+  }
+  std::string TrackAt(const std::string& track, double along) const {
+    return Covers(track, along) ? track : FamilyOf(track);
+  }
+
+  // The rivals that reach onto the surface of the anchor's track, with offsets from that track.
+  std::map<Id, Vehicle> RivalsOnSurface() const {
+    const std::string& track = anchor_->track;
+    std::map<Id, Vehicle> rivals;
+    for (auto [id, other] : paddock_.vehicles) {
+      if (!IsRival(id, other, true)) continue;
+      if (other.track != track) {
+        if (!Covers(track, other.along)) continue;
+        other.offset += track == "ring" ? 20 : -20;
+      }
+      if (other.offset + other.entity.radius >= OffsetAt(track, other.along, -1) &&
+          other.offset - other.entity.radius <= OffsetAt(track, other.along, 1)) {
+        rivals[id] = other;
+      }
+    }
+    return rivals;
+  }
+
+  bool InLineWithAnchor(const Vehicle& other) const {
+    return std::abs(other.offset - anchor_->offset) <= other.entity.radius + anchor_->entity.radius;
+  }
+
+  std::optional<Row> FindAhead(const std::map<Id, Vehicle>& rivals, const Reals& max_gap) const {
+    const std::string& track = anchor_->track;
+    std::optional<Row> ahead;
+    for (const Row& row : Ask(Neighbors{false, max_gap, true}).rows) {
+      if (ahead || !rivals.contains(row.id)) continue;
+      const Vehicle& other = rivals.at(row.id);
+      if (other.track == track ? Covers(track, other.along) || !Covers(track, anchor_->along)
+                               : InLineWithAnchor(other)) {
+        ahead = row;
+      }
+    }
+    return ahead;
   }
 
   template <typename Other>
@@ -158,40 +198,55 @@ class Judge {
   }
 
   Answer Ask(const Overtake& overtake) const {
-    Answer answer = Ask(Neighbors{false, overtake.max_gap});
-    if (answer.rows.empty()) return answer;
-    answer.rows.resize(1);
-    Row& row = answer.rows[0];
-    const Vehicle& ahead = paddock_.vehicles.at(row.id);
-    const Course course(paddock_, ahead.track);
+    std::map<Id, Vehicle> rivals = RivalsOnSurface();
+    std::optional<Row> row = FindAhead(rivals, overtake.max_gap);
+    if (!row) return {};
+    const Vehicle ahead = rivals.extract(row->id).mapped();
+    const std::string& track = anchor_->track;
+    const Course course(paddock_, track);
+    const double clearance = Value(overtake.clearance);
+    const auto spacing = [&](const Vehicle& a, const Vehicle& b) {
+      return std::abs(course.Shorter(a.along - b.along)) - a.entity.radius - b.entity.radius;
+    };
+    double along = ahead.along + Value(overtake.lead);
+    if (track == "road" && Covers(track, ahead.along)) along = std::clamp(along, 0.0, kRoadLength);
+    const std::string aimed_at = TrackAt(track, along);
+
     for (const int side : {0, 1}) {
+      // Offsets times `way` grow outward, away from the vehicle ahead.
       const double way = side == 0 ? -1 : 1;
-      double width =
-          way * (OffsetAt(ahead.track, ahead.along, way) - ahead.offset) - ahead.entity.radius;
-      for (const auto& [id, other] : paddock_.vehicles) {
-        const double radii = ahead.entity.radius + other.entity.radius;
-        const double beside = way * (other.offset - ahead.offset);
-        if (id != row.id && beside >= 0 &&
-            std::abs(course.Shorter(other.along - ahead.along)) <=
-                radii + Value(overtake.clearance) &&
-            IsRival(id, other, false)) {
-          width = std::min(width, beside - radii);
+      const double flank = way * ahead.offset + ahead.entity.radius;
+      double inner = std::max(flank, way * OffsetAt(track, ahead.along, -way));
+      double outer = way * OffsetAt(track, ahead.along, way);
+      for (const auto& [id, other] : rivals) {
+        const double gap = course.Forward(other.along - anchor_->along);
+        const bool by_ahead = spacing(other, ahead) <= clearance ||
+                              (other.track != track && gap >= 0 && gap < row->gap);
+        const bool by_anchor =
+            (spacing(other, *anchor_) < 0 && other.offset != anchor_->offset) ||
+            (!by_ahead && spacing(other, *anchor_) <= clearance && !InLineWithAnchor(other));
+        const double at = way * other.offset;
+        if (by_anchor && at < way * anchor_->offset) {
+          inner = std::max(inner, at + other.entity.radius);
+        } else if (by_anchor || (by_ahead && at >= way * ahead.offset)) {
+          outer = std::min(outer, at - other.entity.radius);
         }
       }
-      row.free_widths[side] = std::max(width, 0.0);
-      const double lead = Value(overtake.lead);
-      row.steering_points[side] =
-          paddock_.SpotAt(TrackAhead(ahead, lead), ahead.along + lead,
-                          ahead.offset + way * (ahead.entity.radius + row.free_widths[side] / 2));
+      row->free_widths[side] = std::max(outer - inner, 0.0);
+      const double offset = way * (outer > inner ? (inner + outer) / 2 : flank);
+      row->steering_points[side] = paddock_.SpotAt(
+          aimed_at, along,
+          std::clamp(offset, OffsetAt(aimed_at, along, -1), OffsetAt(aimed_at, along, 1)));
     }
-    return answer;
+    return {.rows = {*row}};
   }
 
   Answer Ask(const Steer& steer) const {
+    const std::string& toward = steer.track.empty() ? anchor_->track : steer.track;
+    if (FamilyOf(toward) != FamilyOf(anchor_->track)) return {Code::kFailedPrecondition};
     const double step = Course(paddock_, anchor_->track).length / kLap;
-    const double ahead = Value(steer.ahead, Value(steer.ahead_distances) * step);
-    const std::string track = TrackAhead(*anchor_, ahead);
-    const double along = anchor_->along + ahead;
+    const double along = anchor_->along + Value(steer.ahead, Value(steer.ahead_distances) * step);
+    const std::string track = TrackAt(toward, along);
     const Spot point = paddock_.SpotAt(track, along, OffsetAt(track, along, Value(steer.cross)));
     return {.rows = {{.id = anchor_id_, .ground_point = point}}};
   }

@@ -124,6 +124,7 @@ struct Steer {
   Reals ahead;
   Steps ahead_distances;
   Reals cross;
+  std::string track;
 };
 
 // With no race question, it asks who is in the region, by id.

@@ -185,6 +185,55 @@ void FollowsTheRacingLine(Meeting& meeting, const Track& track) {
   }
 }
 
+// Each car drives some rows, cuts straight to another part of the lap, and drives on from there. A
+// cut may skip ahead or fall back, and may pass over the start line or a third stretch.
+void FindsCarsAfterCuts(Meeting& meeting, const Track& track) {
+  constexpr size_t kRowsDriven = 6;
+  constexpr double kLongestCut = 300;
+  const Survey survey(track);
+  const size_t rows = survey.rows();
+  const double length = meeting.LengthOf(track.name);
+  const auto along = [&](size_t row) {
+    const size_t lap = row / rows;
+    return survey.along(row % rows) + static_cast<double>(lap) * length;
+  };
+  Random random(rows);
+  for (size_t cuts = 0; cuts < Repeats(60);) {
+    // Rows count from the lap before.
+    const size_t leave = rows + random.Below(rows);
+    const size_t rejoin = leave + random.Below(2 * rows / 3) - rows / 3;
+    const double cross = random.Real(-0.9, 0.9);
+    const double cut = Apart(survey.At(leave, cross), survey.At(rejoin, cross));
+    const size_t first = leave - kRowsDriven;
+    const bool hugs_the_track = std::abs(along(rejoin) - along(leave)) < 2 * cut;
+    if (cut > kLongestCut || (hugs_the_track && !random.OneIn(10))) continue;
+    // At the crossing, a point alone does not say which stretch it is on.
+    if (survey.Crosses(first % rows) || survey.Crosses((rejoin + kRowsDriven) % rows)) continue;
+
+    Path path;
+    for (size_t row = first; row < leave; ++row) path.push_back(survey.At(row, cross));
+    const int steps = 1 + static_cast<int>(cut / random.Pick({1.0, 3.0, 8.0}));
+    path = Joined({path, Line(survey.At(leave, cross), survey.At(rejoin, cross), steps)});
+    for (size_t row = rejoin + 1; row <= rejoin + kRowsDriven; ++row) {
+      path.push_back(survey.At(row, cross));
+    }
+    const double gained = along(rejoin + kRowsDriven) - along(first);
+    SCOPED_TRACE(::testing::Message()
+                 << "from row " << leave << " to " << rejoin << " of " << rows);
+
+    std::vector<std::vector<Row>> runs = {meeting.Rows({track.name, path, true})};
+    if (cuts++ % 20 == 0) {
+      meeting.AddAt(1, track.name, path[0], 3);
+      runs.push_back(meeting.Drive(1, path));
+    }
+    for (const std::vector<Row>& run : runs) {
+      // In a tight bend, a row's own line across the track is not quite the product's.
+      EXPECT_NEAR(run.back().along - run.front().along, gained, 5);
+      EXPECT_EQ(run.back().surface, Surface::kOn);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Case> CircuitCases() {
@@ -193,7 +242,8 @@ std::vector<Case> CircuitCases() {
       {"ConvertsBothWays", ConvertsBothWays},
       {"IsContinuous", IsContinuous},
       {"FindsTheNearestStretch", FindsTheNearestStretch},
-      {"FollowsTheRacingLine", FollowsTheRacingLine}};
+      {"FollowsTheRacingLine", FollowsTheRacingLine},
+      {"FindsCarsAfterCuts", FindsCarsAfterCuts}};
   std::vector<Case> cases;
   for (const char* circuit : {"IMS", "Monza", "Norisring", "Shanghai", "Spa", "Suzuka"}) {
     for (const auto& check : checks) {

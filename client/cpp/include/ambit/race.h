@@ -70,7 +70,8 @@ class Neighbors : public QueryOptions<Neighbors> {
   Neighbors& WholeFamily();
 };
 
-// Everything that a vehicle needs to pass the one ahead. Read it with Answer::passing().
+// Everything that a vehicle needs to pass the one ahead. Read it with Answer::passing(). It counts
+// whatever is on the surface of the vehicle's track, and takes a body as that is turned.
 //
 //   Overtake(riders).Within(40).Clearance(2).Lead(10)
 class Overtake : public QueryOptions<Overtake> {
@@ -79,7 +80,7 @@ class Overtake : public QueryOptions<Overtake> {
 
   // The farthest to look, in world units.
   Overtake& Within(Parameter<double> gap);
-  // A third vehicle is in the way if its gap to the one ahead is at most their radii and this.
+  // A third vehicle is in the way if it is this near either of the two, nose to tail.
   Overtake& Clearance(Parameter<double> clearance);
   // Puts the steering points this far past the vehicle ahead.
   Overtake& Lead(Parameter<double> lead);

@@ -4,9 +4,9 @@
 //   +1 at the right edge.
 // - `along` and `offset`: the same two in world units, laps included.
 //
-// With the first ground axis to the right and the second upward, right is the driver's right.
-// Points here have two coordinates, on the world's ground axes. A track and its branches are a
-// family. On a branch, `distance` and `along` are the parent's, and `cross` and `offset` its own.
+// Left and right are the driver's, by the world's Axes. Points here have two coordinates, on the
+// world's ground axes in order. A track and its branches are a family. On a branch, `distance` and
+// `along` are the parent's, and `cross` and `offset` its own.
 #pragma once
 
 #include <cstdint>

@@ -102,7 +102,7 @@ namespace Ambit
         public OvertakeQuery Within(RealParameter gap) => Set(Key.Within, gap.Value);
 
         /// <summary>
-        /// A third vehicle is in the way if its gap to the one ahead is at most their radii and this.
+        /// A third vehicle is in the way if it is this near either of the two, nose to tail.
         /// </summary>
         public OvertakeQuery Clearance(RealParameter clearance) => Set(Key.Clearance, clearance.Value);
 

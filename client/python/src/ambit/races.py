@@ -91,7 +91,7 @@ class Overtake(BaseQuery):
     within: Reals | None = None
     """The farthest to look, in world units."""
     clearance: Reals | None = None
-    """A third vehicle is in the way if its gap to the one ahead is at most their radii and this."""
+    """A third vehicle is in the way if it is this near either of the two, nose to tail."""
     lead: Reals | None = None
     """Puts the steering points this far past the vehicle ahead."""
 
