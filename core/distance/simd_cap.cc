@@ -30,6 +30,14 @@ const std::vector<std::string>& SimdTargetNames() {
   return kNames;
 }
 
+std::string DefaultSimdTarget() {
+  constexpr int64_t kTested = HWY_AVX2 | HWY_SSE4 | HWY_NEON | HWY_EMU128 | HWY_SCALAR;
+  for (const int64_t target : UsableTargets()) {
+    if ((target & kTested) != 0) return NameOfTarget(target);
+  }
+  return SimdTargetNames().back();  // The compiler's flags have ruled them all out.
+}
+
 void CapSimdTarget(std::string_view widest) {
   for (const int64_t target : UsableTargets()) {
     // Wider targets have lower bits.

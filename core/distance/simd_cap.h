@@ -7,12 +7,15 @@
 
 namespace ambit::core {
 
-// The instruction sets that the kernels can run on here, widest first, in lower case. The first
-// call must come before any kernel runs.
+// The instruction sets that the kernels can run on here, widest first, in lower case.
 const std::vector<std::string>& SimdTargetNames();
 
-// Rules out, for the whole process, every set that is wider than `widest`. Any other name than
-// those above rules out none. No kernel may be running.
+// The widest of those that the tests run on every machine: no wider than AVX2 or NEON. A program
+// starts with this as its cap.
+std::string DefaultSimdTarget();
+
+// Rules out, for the whole process, every set that is wider than `widest`, in place of the last
+// cap. A name that is not in SimdTargetNames() changes nothing. No kernel may be running.
 void CapSimdTarget(std::string_view widest);
 
 }  // namespace ambit::core

@@ -153,6 +153,14 @@ TEST_F(ServerCommandsTest, ServeKeepsToTheInstructionSetThatItIsGiven) {
   EXPECT_THAT(server.err(), HasSubstr(std::string("SIMD: ").append(narrowest)));
 }
 
+TEST_F(ServerCommandsTest, ServeUsesAvx512OnlyIfAsked) {
+  EXPECT_THAT(ServeProcess({"--listen", address_}).err(),
+              ::testing::ContainsRegex("SIMD: (AVX2|SSE4|NEON|EMU128|SCALAR)"));
+  if (Ambit({"serve", "--simd", "mmx"}).err.find("avx512") == std::string::npos) return;
+  EXPECT_THAT(ServeProcess({"--listen", address_, "--simd", "avx512"}).err(),
+              HasSubstr("SIMD: AVX3"));
+}
+
 TEST_F(ServerCommandsTest, TheEnvironmentNeverConflictsWithAFlag) {
   const ProcessOptions options = {.input = kOneEntity,
                                   .environment = {{"AMBIT_LISTEN", address_ + "-other"},

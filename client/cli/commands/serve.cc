@@ -76,7 +76,7 @@ class ServeCommand : public Command {
   server::ServerOptions options_{.listen = kDefaultAddress};
   MonitorFlags monitor_;
   ServerFlags server_;
-  std::string simd_ = core::SimdTargetNames().front();
+  std::string simd_ = core::DefaultSimdTarget();
 };
 
 }  // namespace
