@@ -12,13 +12,30 @@ if(AMBIT_WITH_GRPC)
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
   pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET GLOBAL prometheus-cpp-core)
+
+  find_package(Protobuf REQUIRED)
+  set(reflection grpc/reflection/v1alpha/reflection)
+  set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+  set(reflection_sources ${generated}/${reflection}.pb.cc ${generated}/${reflection}.pb.h)
+  file(MAKE_DIRECTORY ${generated})
+  add_custom_command(
+    OUTPUT ${reflection_sources}
+    COMMAND protobuf::protoc -I${PROJECT_SOURCE_DIR}/proto --cpp_out=${generated}
+            ${PROJECT_SOURCE_DIR}/proto/${reflection}.proto
+    DEPENDS ${PROJECT_SOURCE_DIR}/proto/${reflection}.proto)
+  add_library(ambit_reflection STATIC ${reflection_sources})
+  target_include_directories(ambit_reflection SYSTEM PUBLIC ${generated})
+  target_link_libraries(ambit_reflection PUBLIC protobuf::libprotobuf)
+  target_compile_options(ambit_reflection PRIVATE -w)
+  add_dependencies(ambit_generated ambit_reflection)
+
   file(GLOB server_sources CONFIGURE_DEPENDS *.cc http/*.cc monitor/*.cc view/*.cc)
   add_library(ambit_server STATIC ${server_sources})
   target_compile_definitions(ambit_server PRIVATE AMBIT_VERSION="${PROJECT_VERSION}")
   target_link_libraries(
     ambit_server
     PUBLIC ambit::core
-    PRIVATE ambit_session ambit_stubs ambit_health gRPC::grpc++_reflection spdlog::spdlog
+    PRIVATE ambit_session ambit_stubs ambit_health ambit_reflection spdlog::spdlog
             OpenSSL::SSL ZLIB::ZLIB PkgConfig::httplib PkgConfig::prometheus)
   include(view/assets.cmake)
 endif()

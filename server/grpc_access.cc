@@ -2,31 +2,15 @@
 
 #include <cstdlib>
 #include <string>
-#include <vector>
 
 #include "core/base/checks.h"
 #include "grpc/grpc.h"
-#include "grpcpp/impl/server_builder_option.h"
-#include "grpcpp/impl/server_builder_plugin.h"
 #include "grpcpp/security/server_credentials.h"
-#include "grpcpp/server_builder.h"
 #include "proto/grpc_setup.h"
 #include "server/access/tls.h"
 #include "spdlog/spdlog.h"
 
 namespace ambit::server {
-namespace {
-
-class NoReflection final : public grpc::ServerBuilderOption {
- public:
-  void UpdateArguments(grpc::ChannelArguments*) override {}
-  void UpdatePlugins(std::vector<std::unique_ptr<grpc::ServerBuilderPlugin>>* plugins) override {
-    std::erase_if(*plugins,
-                  [](const auto& plugin) { return plugin->name() == "proto_server_reflection"; });
-  }
-};
-
-}  // namespace
 
 absl::StatusOr<Gate> OpenLoggedGate(const AccessOptions& options) {
   if (!options.token_file.empty() && std::getenv("GRPC_TRACE") != nullptr) {
@@ -55,10 +39,6 @@ absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> MakeCredentials(
   tls.pem_key_cert_pairs.push_back(
       {.private_key = files->key.text, .cert_chain = files->cert.text});
   return grpc::SslServerCredentials(tls);
-}
-
-void RemoveReflection(grpc::ServerBuilder& builder) {
-  builder.SetOption(std::make_unique<NoReflection>());
 }
 
 }  // namespace ambit::server

@@ -7,7 +7,6 @@
 #include "server/access/gate.h"
 
 namespace grpc {
-class ServerBuilder;
 class ServerCredentials;
 }  // namespace grpc
 
@@ -18,8 +17,5 @@ absl::StatusOr<Gate> OpenLoggedGate(const AccessOptions& options);
 
 absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> MakeCredentials(
     const AccessOptions& options);
-
-// gRPC's reflection service has nowhere to check a token.
-void RemoveReflection(grpc::ServerBuilder& builder);
 
 }  // namespace ambit::server

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <new>
 
 #include "absl/cleanup/cleanup.h"
@@ -12,8 +13,9 @@
 #include <zlib.h>
 
 namespace ambit::server {
+namespace {
 
-bool IsCompressed(grpc::ByteBuffer& bytes) {
+bool StartsAsCompressed(grpc::ByteBuffer& bytes) {
   grpc::ProtoBufferReader reader(&bytes);
   std::array<uint8_t, 2> start{};
   if (!google::protobuf::io::CodedInputStream(&reader).ReadRaw(start.data(), 2)) return false;
@@ -21,7 +23,8 @@ bool IsCompressed(grpc::ByteBuffer& bytes) {
   return word == 0x1F8B || (start[0] == 0x78 && word % 31 == 0);
 }
 
-std::optional<size_t> Inflate(grpc::ByteBuffer& bytes, size_t most, uint8_t* out) {
+// Unless `out` is null, it gets the inflated bytes.
+std::optional<size_t> RunZlib(grpc::ByteBuffer& bytes, size_t most, uint8_t* out) {
   constexpr int kEitherFormat = 32;
   z_stream stream{};
   if (inflateInit2(&stream, MAX_WBITS + kEitherFormat) != Z_OK) throw std::bad_alloc();
@@ -43,6 +46,19 @@ std::optional<size_t> Inflate(grpc::ByteBuffer& bytes, size_t most, uint8_t* out
     if (result != Z_OK) return std::nullopt;
   }
   return stream.total_out;
+}
+
+}  // namespace
+
+std::optional<size_t> InflatedSize(grpc::ByteBuffer& bytes, size_t most) {
+  return StartsAsCompressed(bytes) ? RunZlib(bytes, most, nullptr) : std::nullopt;
+}
+
+void Inflate(grpc::ByteBuffer& bytes, size_t size) {
+  grpc_slice inflated = grpc_slice_malloc(size);
+  RunZlib(bytes, size, GRPC_SLICE_START_PTR(inflated));
+  const grpc::Slice slice(inflated, grpc::Slice::STEAL_REF);
+  bytes = grpc::ByteBuffer(&slice, 1);
 }
 
 }  // namespace ambit::server

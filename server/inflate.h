@@ -2,18 +2,18 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 
 #include "grpcpp/support/byte_buffer.h"
 
 namespace ambit::server {
 
-// Whether the bytes start as gzip or deflate does, which no request can.
-bool IsCompressed(grpc::ByteBuffer& bytes);
+// The size that the bytes inflate to, or any above `most`. Nothing unless they are gzip or deflate
+// throughout, checksum included: gRPC does not say which messages are compressed, and a plain one
+// may start as deflate does.
+std::optional<size_t> InflatedSize(grpc::ByteBuffer& bytes, size_t most);
 
-// Returns the inflated size, or any above `most`, or nothing if the bytes are malformed. Unless
-// `out` is null, it must have room for that size, and gets the bytes.
-std::optional<size_t> Inflate(grpc::ByteBuffer& bytes, size_t most, uint8_t* out = nullptr);
+// Inflates the bytes in place. `size` is their whole InflatedSize().
+void Inflate(grpc::ByteBuffer& bytes, size_t size);
 
 }  // namespace ambit::server

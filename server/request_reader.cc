@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstdint>
 #include <optional>
 
 #include "absl/strings/str_cat.h"
@@ -28,10 +27,12 @@ bool RequestReader::Next(google::protobuf::Message& message, size_t held) {
   if (!stream_.Read(&bytes)) return false;
   const auto start = std::chrono::steady_clock::now();
   arrival_ = {};
-  if (IsCompressed(bytes)) status_ = Expand(bytes);
+  status_ = InflateIfCompressed(bytes);
   if (status_.ok() && !Parse(bytes, message, held)) {
-    status_ = core::FieldError("request", absl::StrCat("is not a valid ", message.GetTypeName(),
-                                                       ", or has a region nested thousands deep"));
+    status_ = core::FieldError(
+        "request",
+        absl::StrCat("is not a valid ", message.GetTypeName(),
+                     ", has a region nested thousands deep, or is not valid gzip or deflate"));
   }
   arrival_.parse_time = std::chrono::steady_clock::now() - start;
   return status_.ok();
@@ -43,20 +44,17 @@ absl::Status RequestReader::First(google::protobuf::Message& message) {
 }
 
 // An error ends the call, since not even the request's heading is known.
-absl::Status RequestReader::Expand(grpc::ByteBuffer& bytes) {
+absl::Status RequestReader::InflateIfCompressed(grpc::ByteBuffer& bytes) {
   const ServerLimits& limits = engine_.limits;
-  const std::optional<size_t> size = Inflate(bytes, std::min(limits.request_bytes, limits.memory));
-  if (!size) return core::FieldError("request", "is not valid gzip or deflate");
+  const std::optional<size_t> size =
+      InflatedSize(bytes, std::min(limits.request_bytes, limits.memory));
+  if (!size) return absl::OkStatus();
   if (*size > limits.request_bytes) {
     return PastLimit("request: its inflated bytes", limits, &ServerLimits::request_bytes);
   }
   const Tally::Share room = engine_.memory.Reserve(MemoryBudget::Use::kWork, *size);
   if (room == nullptr) return engine_.NoMemory("request");
-  grpc_slice inflated = grpc_slice_malloc(*size);
-  uint8_t* const start = GRPC_SLICE_START_PTR(inflated);
-  Inflate(bytes, *size, start);
-  const grpc::Slice slice(inflated, grpc::Slice::STEAL_REF);
-  bytes = grpc::ByteBuffer(&slice, 1);
+  Inflate(bytes, *size);
   return absl::OkStatus();
 }
 

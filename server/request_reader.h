@@ -33,7 +33,7 @@ class RequestReader {
   const Arrival& arrival() const { return arrival_; }
 
  private:
-  absl::Status Expand(grpc::ByteBuffer& bytes);
+  absl::Status InflateIfCompressed(grpc::ByteBuffer& bytes);
   // Returns false if the bytes are malformed.
   bool Parse(grpc::ByteBuffer& bytes, google::protobuf::Message& message, size_t held);
   bool Admit(grpc::ByteBuffer& bytes, const google::protobuf::Descriptor& type, size_t held);

@@ -4,7 +4,6 @@
 
 #include <chrono>
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -26,20 +25,24 @@ struct ServerOptions {
   // a call takes up to 5 s to answer.
   std::chrono::milliseconds ping_after = std::chrono::seconds(30);
   std::chrono::milliseconds ping_timeout = std::chrono::seconds(90);
+  // A connection that has not begun to speak HTTP/2 by then is closed.
+  std::chrono::milliseconds handshake_timeout = std::chrono::seconds(20);
   ServerLimits limits;
   AccessOptions access;
   MonitorOptions monitor;
-  // Leaves gRPC without TLS, so that the TLS files serve the HTTP port alone.
+  // Leaves gRPC without TLS, so that the TLS files serve the HTTP port alone. If they are unusable,
+  // only that port stays shut.
   bool tls_http_only = false;
-  // The permissions of a Unix socket. If unset, the umask decides.
-  std::optional<mode_t> socket_mode;
+  // The permissions of a Unix socket, whatever the umask.
+  mode_t socket_mode = 0600;
 };
 
 // The gRPC server, with health and, unless it wants tokens, reflection; and the HTTP ports, if any.
 // It logs through spdlog's default logger.
 class Server {
  public:
-  // Returns once it is listening, or with an error that names the address and the cause.
+  // Returns once it is listening, or with an error that names the address and the cause. It raises
+  // the process's limit on descriptors.
   static absl::StatusOr<std::unique_ptr<Server>> Start(const ServerOptions& options);
 
   // Stops serving, ends subscribers, lets other calls in progress finish for a moment, cancels the

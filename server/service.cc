@@ -78,10 +78,20 @@ absl::Status ServeGetWorld(Engine& engine, Right /*right*/, const v1::GetWorldRe
   return request.bodies() ? DescribeBodies(**world, info) : absl::OkStatus();
 }
 
-absl::Status ServeListWorlds(Engine& engine, Right /*right*/,
-                             const v1::ListWorldsRequest& /*request*/, v1::ListWorldsReply& reply) {
+// A page's token is the name of the last world before it.
+absl::Status ServeListWorlds(Engine& engine, Right /*right*/, const v1::ListWorldsRequest& request,
+                             v1::ListWorldsReply& reply) {
+  size_t bytes = 0;
   for (const auto& [name, world] : engine.worlds.List()) {
-    Describe(name, engine.instance, *world, *reply.add_worlds());
+    if (name <= request.page_token()) continue;
+    if (request.page_size() != 0 &&
+        (std::cmp_equal(reply.worlds_size(), request.page_size()) || bytes > kMaxReplyBytes / 2)) {
+      reply.set_next_page_token(reply.worlds().rbegin()->name());
+      break;
+    }
+    v1::WorldInfo& info = *reply.add_worlds();
+    Describe(name, engine.instance, *world, info);
+    bytes += info.ByteSizeLong();
   }
   return absl::OkStatus();
 }

@@ -2,7 +2,6 @@
 
 #include <charconv>
 #include <cstdlib>
-#include <optional>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
@@ -16,7 +15,7 @@ void AddFileFlag(Usage& usage, const char* name, const char* variable, std::stri
       {.name = name, .value = &path, .value_name = "FILE", .help = help, .variable = variable});
 }
 
-ValueParser ModeInto(std::optional<mode_t>& mode) {
+ValueParser ModeInto(mode_t& mode) {
   return [&mode](const std::string& text) {
     mode_t value = 0;
     const char* end = text.data() + text.size();
@@ -54,11 +53,12 @@ void AddServerAccessFlags(Usage& usage, server::ServerOptions& options) {
        .value = &access.allow_insecure,
        .help = "Listen beyond loopback even without TLS and tokens or client certificates",
        .variable = "AMBIT_ALLOW_INSECURE"});
-  usage.flags.push_back({.name = "--socket-mode",
-                         .value = ModeInto(options.socket_mode),
-                         .value_name = "MODE",
-                         .help = "A Unix socket's permissions, such as 660 to admit its group",
-                         .variable = "AMBIT_SOCKET_MODE"});
+  usage.flags.push_back(
+      {.name = "--socket-mode",
+       .value = ModeInto(options.socket_mode),
+       .value_name = "MODE",
+       .help = "A Unix socket's permissions: 600 by default, or 660 to admit its group",
+       .variable = "AMBIT_SOCKET_MODE"});
 }
 
 void ClientAccessFlags::AddTo(Usage& usage) {
@@ -78,10 +78,14 @@ void ClientAccessFlags::AddTo(Usage& usage) {
                          .variable = "AMBIT_CLIENT_TLS_SERVER_NAME"});
   AddFileFlag(usage, "--token-file", "AMBIT_CLIENT_TOKEN_FILE", token_file_,
               "Send the token in this file, rather than that in AMBIT_CLIENT_TOKEN");
+  usage.flags.push_back({.name = "--allow-insecure",
+                         .value = &allow_insecure_,
+                         .help = "Send the token beyond loopback even without TLS",
+                         .variable = "AMBIT_CLIENT_ALLOW_INSECURE"});
 }
 
 ClientOptions ClientAccessFlags::Options() const {
-  ClientOptions options{.token_file = token_file_};
+  ClientOptions options{.token_file = token_file_, .allow_insecure = allow_insecure_};
   if (use_tls_ || tls_ != TlsOptions()) options.tls = tls_;
   if (token_file_.empty()) options.token = Variable("AMBIT_CLIENT_TOKEN");
   return options;
@@ -90,6 +94,9 @@ ClientOptions ClientAccessFlags::Options() const {
 std::string NameAccessFlags(std::string message) {
   if (message.ends_with("and none was sent")) {
     return absl::StrCat(message, "; give --token-file, or set AMBIT_CLIENT_TOKEN");
+  }
+  if (message.starts_with("token: ")) {
+    return absl::StrReplaceAll(message, {{"set allow_insecure", "pass --allow-insecure"}});
   }
   if (!message.starts_with("tls.") && !message.starts_with("token_file")) return message;
   absl::StrReplaceAll({{"tls.ca_file", "--tls-ca"},

@@ -30,6 +30,7 @@ class ClientAccessFlags {
   bool use_tls_ = false;
   TlsOptions tls_;
   std::string token_file_;
+  bool allow_insecure_ = false;
 };
 
 // Makes an error of the SDK about these settings name the flags.

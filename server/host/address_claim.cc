@@ -11,13 +11,13 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
+#include "proto/socket_path.h"
 #include "server/host/resolve.h"
 
 namespace ambit::server {
 namespace {
 
 constexpr absl::string_view kLockSuffix = ".lock";
-constexpr size_t kMaxPathBytes = sizeof(sockaddr_un::sun_path) - 1;
 
 absl::Status InUse() { return absl::AlreadyExistsError("the address is already in use"); }
 
@@ -45,7 +45,7 @@ absl::Status RemoveStaleSocket(const std::string& path) {
     return absl::FailedPreconditionError("the path exists, and is not a socket");
   }
   sockaddr_un address{.sun_family = AF_UNIX};
-  path.copy(address.sun_path, kMaxPathBytes);
+  path.copy(address.sun_path, sizeof(address.sun_path) - 1);
   const Descriptor probe(socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
   if (connect(probe.get(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)) == 0 ||
       errno == EAGAIN || errno == EPROTOTYPE) {
@@ -68,7 +68,7 @@ absl::Status TryBind(const addrinfo& address) {
 absl::Status CheckPortIsFree(const std::string& address) {
   const absl::StatusOr<AddressList> list = Resolve(address);
   AMBIT_RETURN_IF_ERROR(list.status());
-  // gRPC settles for any of a name's addresses, which would let two servers share "localhost".
+  // Listening settles for any of a name's addresses, which would let two servers share "localhost".
   absl::Status best = absl::NotFoundError("the host has no address");
   for (const addrinfo* candidate = list->get(); candidate != nullptr;
        candidate = candidate->ai_next) {
@@ -88,23 +88,13 @@ absl::StatusOr<AddressClaim> AddressClaim::Make(const std::string& address) {
   }
   const std::string path = address.substr(kUnixPrefix.size());
   if (path.empty()) return MalformedAddress();
-  if (path.size() > kMaxPathBytes) {
-    return absl::InvalidArgumentError(absl::StrCat("the path is too long: it has ", path.size(),
-                                                   " bytes, and a socket allows ", kMaxPathBytes));
-  }
+  AMBIT_RETURN_IF_ERROR(v1::CheckSocketPath(path));
   const std::string lock_path = absl::StrCat(path, kLockSuffix);
   absl::StatusOr<Descriptor> lock = Lock(lock_path);
   if (!lock.ok()) return lock.status();
   AddressClaim claim(lock_path, *std::move(lock));
   AMBIT_RETURN_IF_ERROR(RemoveStaleSocket(path));
   return claim;
-}
-
-absl::Status AddressClaim::SetMode(mode_t mode) const {
-  if (!is_unix()) return absl::OkStatus();
-  const std::string path = lock_path_.substr(0, lock_path_.size() - kLockSuffix.size());
-  if (chmod(path.c_str(), mode) == 0) return absl::OkStatus();
-  return absl::ErrnoToStatus(errno, "cannot set the socket's mode");
 }
 
 AddressClaim::~AddressClaim() {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <string>
 #include <utility>
 
@@ -10,8 +8,7 @@
 
 namespace ambit::server {
 
-// The right to listen on an address. gRPC deletes whatever socket is at a path, live or not, and
-// does not say why it could not listen, so both are settled before it is asked.
+// The right to listen on an address, which no other server or program is using.
 class AddressClaim {
  public:
   // `address` is "host:port" or "unix:PATH". For a path, locks PATH.lock and removes a socket that
@@ -23,9 +20,6 @@ class AddressClaim {
   ~AddressClaim();
 
   bool is_unix() const { return lock_.valid(); }
-
-  // Sets the permissions of a Unix socket, once it has been bound. A port has none.
-  absl::Status SetMode(mode_t mode) const;
 
  private:
   AddressClaim() = default;

@@ -21,9 +21,9 @@ absl::Status CannotListen(const char* flag, const std::string& address, const ab
       absl::StrCat(flag, ": cannot listen on ", absl::Utf8SafeCHexEscape(address), ": "), cause);
 }
 
-absl::Status OpenPort(const char* flag, const std::string& address, std::optional<mode_t> mode,
-                      TlsContext tls, HttpHandler handler, std::optional<HttpPort>& port) {
-  absl::StatusOr<ListeningSockets> sockets = ListeningSockets::Open(address, mode);
+absl::Status OpenPort(const char* flag, const std::string& address, mode_t mode, TlsContext tls,
+                      HttpHandler handler, std::optional<HttpPort>& port) {
+  absl::StatusOr<ListeningSockets> sockets = ListeningSockets::Open(address, {.mode = mode});
   if (!sockets.ok()) return CannotListen(flag, address, sockets.status());
   try {
     port.emplace(*std::move(sockets), std::move(tls), std::move(handler));
@@ -47,35 +47,39 @@ struct HttpServer::Parts {
   std::optional<HttpPort> health_port;
 };
 
-absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const MonitorOptions& options,
-                                                              const AccessOptions& access,
-                                                              std::optional<mode_t> socket_mode,
-                                                              const Gate& gate, Engine& engine,
+absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const Options& settings,
+                                                              const Gate& gate,
                                                               const Monitor& monitor) {
+  const auto& [options, access, socket_mode, survives_bad_tls] = settings;
   auto parts = std::make_unique<Parts>();
   if (!options.http.empty()) {
     if (const absl::Status exposure = CheckExposure(options.http, access); !exposure.ok()) {
       return CannotListen("--http", options.http, exposure);
     }
     absl::StatusOr<TlsContext> tls = MakeTlsContext(access);
-    AMBIT_RETURN_IF_ERROR(tls.status());
-    HttpRoutes& routes = parts->routes.emplace(options, access, gate, engine, monitor);
-    const auto answer = [&routes](const HttpRequest& request) { return routes.Answer(request); };
-    AMBIT_RETURN_IF_ERROR(
-        OpenPort("--http", options.http, socket_mode, *std::move(tls), answer, parts->port));
+    if (tls.ok()) {
+      HttpRoutes& routes = parts->routes.emplace(options, access, gate, monitor);
+      const auto answer = [&routes](const HttpRequest& request) { return routes.Answer(request); };
+      AMBIT_RETURN_IF_ERROR(
+          OpenPort("--http", options.http, socket_mode, *std::move(tls), answer, parts->port));
+    } else if (survives_bad_tls && !access.tls_cert.empty() && !access.tls_key.empty()) {
+      Log(spdlog::level::err, absl::StrCat("the --http port stays shut: ", tls.status().message()));
+    } else {
+      return tls.status();
+    }
   } else if (options.view) {
     return core::FieldError("--view", "needs a port to be served on: add --http PORT");
   }
   if (!options.http_health.empty()) {
-    const auto answer = [&engine](const HttpRequest& request) {
-      return AnswerHealthOnly(engine, request);
+    const auto answer = [&monitor](const HttpRequest& request) {
+      return AnswerHealthOnly(monitor.health(), request);
     };
     AMBIT_RETURN_IF_ERROR(OpenPort("--http-health", options.http_health, socket_mode, nullptr,
                                    answer, parts->health_port));
   }
   Announce("HTTP", parts->port);
   Announce("health check", parts->health_port);
-  if (options.view && !options.http.starts_with("unix:")) {
+  if (options.view && parts->port && !options.http.starts_with("unix:")) {
     Log(spdlog::level::info, absl::StrCat("live view at http", access.tls_cert.empty() ? "" : "s",
                                           "://", parts->port->address(), "/view/"));
   }

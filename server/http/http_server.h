@@ -3,14 +3,12 @@
 #include <sys/types.h>
 
 #include <memory>
-#include <optional>
 
 #include "absl/status/statusor.h"
 
 namespace ambit::server {
 
 struct AccessOptions;
-struct Engine;
 class Gate;
 class Monitor;
 struct MonitorOptions;
@@ -19,12 +17,18 @@ struct MonitorOptions;
 // routes.
 class HttpServer {
  public:
+  struct Options {
+    const MonitorOptions& monitor;
+    const AccessOptions& access;
+    mode_t socket_mode;
+    // If the TLS files are unusable, leaves the --http port shut and logs why, rather than failing.
+    bool survives_bad_tls;
+  };
+
   // Returns once they are listening, or with an error that names the address and the cause.
-  // `gate`, `engine` and `monitor` must outlive it.
-  static absl::StatusOr<std::unique_ptr<HttpServer>> Start(const MonitorOptions& options,
-                                                           const AccessOptions& access,
-                                                           std::optional<mode_t> socket_mode,
-                                                           const Gate& gate, Engine& engine,
+  // `gate` and `monitor` must outlive it.
+  static absl::StatusOr<std::unique_ptr<HttpServer>> Start(const Options& settings,
+                                                           const Gate& gate,
                                                            const Monitor& monitor);
 
   // Closes every connection, and waits only for answers that are being worked out.

@@ -1,13 +1,10 @@
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <list>
 #include <string>
-#include <thread>
 
-#include "server/host/descriptor.h"
-#include "server/http/listening_sockets.h"
+#include "server/host/acceptor.h"
 #include "server/http/message.h"
 #include "server/http/tls_context.h"
 
@@ -28,21 +25,17 @@ class HttpPort {
   // Closes every connection, and waits only for calls of the handler.
   ~HttpPort();
 
-  const std::string& address() const { return sockets_.address(); }
+  const std::string& address() const { return acceptor_.address(); }
 
  private:
   class Worker;
 
-  void Run();
-  void Accept(int listening);
+  void OnAccepted(Descriptor socket);
 
-  ListeningSockets sockets_;
   TlsContext tls_;
   HttpHandler handler_;
-  Descriptor wakeup_;  // Signalled when a worker is done, or when stopping.
-  std::atomic<bool> stopping_ = false;
   std::list<Worker> workers_;
-  std::thread thread_;
+  Acceptor acceptor_;  // Woken when a worker is done.
 };
 
 }  // namespace ambit::server

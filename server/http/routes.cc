@@ -55,21 +55,22 @@ bool ReliesOnLoopback(const std::string& address, const AccessOptions& access) {
 
 }  // namespace
 
-HttpReply AnswerHealthOnly(const Engine& engine, const HttpRequest& request) {
+HttpReply AnswerHealthOnly(const Health& health, const HttpRequest& request) {
   if (!OnlyReads(request)) return WrongMethod();
   if (request.path != kHealthPath) return {404, "this port serves only /healthz\n"};
-  if (engine.stopping.stop_requested()) return {503, "stopping\n"};
+  const absl::Status status = health.Check();
+  if (!status.ok()) return {503, absl::StrCat(status.message(), "\n")};
   return {200, "ok\n"};
 }
 
 HttpRoutes::HttpRoutes(const MonitorOptions& options, const AccessOptions& access, const Gate& gate,
-                       const Engine& engine, const Monitor& monitor)
-    : gate_(gate), engine_(engine), monitor_(monitor), view_(monitor.view()) {
+                       const Monitor& monitor)
+    : gate_(gate), monitor_(monitor), view_(monitor.view()) {
   if (ReliesOnLoopback(options.http, access)) own_host_ = HostOf(options.http);
 }
 
 HttpReply HttpRoutes::Answer(const HttpRequest& request) {
-  if (request.path == kHealthPath) return AnswerHealthOnly(engine_, request);
+  if (request.path == kHealthPath) return AnswerHealthOnly(monitor_.health(), request);
   if (!AllowsHost(request.host)) {
     return {403, "Host: without tokens, this port answers only to localhost or an IP address\n"};
   }

@@ -7,22 +7,21 @@
 #include "server/access/gate.h"
 #include "server/http/message.h"
 #include "server/monitor/monitor.h"
-#include "server/session/engine.h"
 #include "server/view/view.h"
 
 namespace ambit::server {
 
 // All that the health port serves.
-HttpReply AnswerHealthOnly(const Engine& engine, const HttpRequest& request);
+HttpReply AnswerHealthOnly(const Health& health, const HttpRequest& request);
 
 // What the HTTP port serves, and to whom.
 //
 // Threads: safe.
 class HttpRoutes {
  public:
-  // The last three must outlive it.
+  // The last two must outlive it.
   HttpRoutes(const MonitorOptions& options, const AccessOptions& access, const Gate& gate,
-             const Engine& engine, const Monitor& monitor);
+             const Monitor& monitor);
 
   HttpReply Answer(const HttpRequest& request);
 
@@ -33,7 +32,6 @@ class HttpRoutes {
   HttpReply AnswerWithData(const HttpRequest& request);
 
   const Gate& gate_;
-  const Engine& engine_;
   const Monitor& monitor_;
   LiveView* view_;  // Null if it is off.
   // The host that was listened on, if requests must be addressed to this machine.

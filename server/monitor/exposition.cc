@@ -132,8 +132,8 @@ void AddWorlds(const Reading& reading, Families& out) {
       [](const WorldReading& world) { return world.counts.events; });
 }
 
-void AddProcess(const Engine& engine, std::chrono::system_clock::time_point started,
-                Families& out) {
+void AddProcess(const Engine& engine, const Reading& reading, Families& out) {
+  AddMetric(out, Gauge, "ambit_connections", "Connections to the gRPC port.", reading.connections);
   AddMetric(out, Gauge, "ambit_streams", "Open Tick and Subscribe calls.", engine.open_streams());
   AddMetric(out, Gauge, "process_resident_memory_bytes", "Resident memory.", ResidentMemory());
   AddMetric(out, Gauge, "ambit_memory_limit_bytes", "The value of --max-memory.",
@@ -141,7 +141,7 @@ void AddProcess(const Engine& engine, std::chrono::system_clock::time_point star
   AddMetric(out, Counter, "process_cpu_seconds_total", "User and system CPU time.",
             static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
   AddMetric(out, Gauge, "process_start_time_seconds", "When the server started, in Unix time.",
-            InSeconds(started.time_since_epoch()));
+            InSeconds(reading.started.time_since_epoch()));
   AddMetric(out, Counter, "ambit_log_lines_dropped_total",
             "Log lines lost because standard error was not read in time.", DroppedLogLines());
   AddMetric(out, Gauge, "ambit_build_info", "Always 1; the labels say what is running.", 1,
@@ -157,7 +157,7 @@ std::string Exposition(const Engine& engine, Reading reading) {
   AddTicks(reading.counts, families);
   AddWorlds(reading, families);
   AddLimitsAndRefusals(engine.limits, reading.counts, families);
-  AddProcess(engine, reading.started, families);
+  AddProcess(engine, reading, families);
   return prometheus::TextSerializer().Serialize(families);
 }
 

@@ -14,6 +14,7 @@ struct Engine;
 
 struct Reading {
   std::chrono::system_clock::time_point started;
+  size_t connections = 0;
   ServerCounts counts;
   size_t worlds = 0;
   size_t entities = 0;

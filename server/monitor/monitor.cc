@@ -90,7 +90,7 @@ WorldCounts Monitor::CountsOf(std::string_view world) const {
 }
 
 std::string Monitor::Scrape() const {
-  Reading reading{.started = started_};
+  Reading reading{.started = started_, .connections = health_.connections.Count()};
   std::vector<WorldReading> worlds;
   for (const auto& [name, world] : engine_.worlds.List()) {
     worlds.push_back({name, core::EntitiesIn(*world), core::WatchesIn(*world), CountsOf(name)});

@@ -10,6 +10,7 @@
 
 #include "server/monitor/allowance.h"
 #include "server/monitor/counts.h"
+#include "server/monitor/health.h"
 #include "server/monitor/named_worlds.h"
 #include "server/monitor/options.h"
 #include "server/session/observer.h"
@@ -38,6 +39,9 @@ class Monitor final : public Observer {
   // which would make the next writer copy its world.
   std::string Scrape() const;
 
+  Health& health() { return health_; }
+  const Health& health() const { return health_; }
+
   // Null if the view is off.
   LiveView* view() const { return view_.get(); }
 
@@ -57,6 +61,7 @@ class Monitor final : public Observer {
   void OnSlowTick(const TickReport& report);
 
   Engine& engine_;
+  Health health_{engine_};
   const std::chrono::nanoseconds slow_tick_;
   const std::chrono::system_clock::time_point started_ = std::chrono::system_clock::now();
   const std::unique_ptr<LiveView> view_;

@@ -22,6 +22,7 @@ struct ServerLimits {
   size_t request_bytes = kDefault;
   size_t tick_bytes = kDefault;
   size_t messages = kDefault;
+  size_t connections = kDefault;
   size_t streams = kDefault;
   size_t calls = kDefault;
   size_t worlds = kDefault;

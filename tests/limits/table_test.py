@@ -4,7 +4,7 @@ import re
 import subprocess
 import unittest
 
-from capped import ALL, EVERYWHERE, CappedTest, Code, pile, row, watches
+from capped import ALL, EVERYWHERE, CappedTest, Code, encode, pile, row, watches
 
 from monitored import AMBIT
 from programs import ROOT
@@ -97,6 +97,16 @@ class EachLimitTest(CappedTest):
         self.assert_refused(self.stream, "messages", queries=[ALL] * 5)
         self.stream.send(queries=[ALL] * 3, more=True, sequence=77)
         self.assert_refused(self.stream, "messages", queries=[ALL] * 2)
+
+    def test_connections(self):
+        self.limited("connections", 2)
+        second = self.connect()
+        eventually(lambda: self.server.scrape().series("ambit_connections") == [({}, 1)])
+        second.create("w")
+        self.assert_names(self.failure(self.connect().create, "w"), "connections")
+        second.channel.close()
+        eventually(lambda: self.server.get("/healthz").status == 200)
+        self.connect().create("w")
 
     def test_streams(self):
         self.limited("streams", 2)
@@ -268,6 +278,32 @@ class WholeReplyTest(CappedTest):
         self.assertEqual(len(answers), 60_000)
         self.assertEqual(len(answers[0].ids), 20)
         self.assertEqual(answers[-1].error.code, Code.RESOURCE_EXHAUSTED.value[0])
+
+    def test_worlds_that_would_not_fit_are_listed_in_pages(self):
+        self.serve(cap=1024)
+        names = [f"{i:05}".ljust(256, "a") for i in range(15_200)]
+        create = self.link.channel.unary_unary("/ambit.v1.Ambit/CreateWorld")
+        for name in names:
+            create(encode("CreateWorld", name=name, dimensions=2))
+        self.assertEqual(
+            self.failure(self.link.call, "ListWorlds")[0], Code.RESOURCE_EXHAUSTED.value[0]
+        )
+        for size in (4000, 2**32 - 1):
+            pages = [self.link.call("ListWorlds", page_size=size)]
+            while token := pages[-1].next_page_token:
+                pages.append(self.link.call("ListWorlds", page_size=size, page_token=token))
+            self.assertLessEqual(max(len(page.worlds) for page in pages), size)
+            listed = [world.name for page in pages for world in page.worlds]
+            self.assertEqual(listed, [*names, "bystander", "w"])
+
+    def test_a_page_follows_one_whose_last_world_has_gone(self):
+        self.serve()
+        self.link.create("a")
+        token = self.link.call("ListWorlds", page_size=1).next_page_token
+        self.link.call("DeleteWorld", name="a")
+        last = self.link.call("ListWorlds", page_size=2, page_token=token)
+        self.assertEqual([world.name for world in last.worlds], ["bystander", "w"])
+        self.assertEqual(last.next_page_token, "")
 
 
 if __name__ == "__main__":

@@ -195,12 +195,10 @@ class HttpTest(unittest.TestCase):
 
             eventually(sleeps_through)
 
-    def test_with_tls_for_http_alone_its_files_are_still_checked(self):
-        cert, _ = self.certificate("server")
-        _, key = self.certificate("other")
-        flags = ["--http", "0", "--tls-http-only", "--tls-cert", cert, "--tls-key", key]
-        self.assertRegex(self.refusal(*flags), "--tls-key: .*is not the key")
-        self.assertRegex(self.refusal(*flags[2:]), "--tls-http-only: .*add --http")
+    def test_tls_for_http_alone_needs_that_port(self):
+        cert, key = self.certificate("server")
+        flags = ["--tls-http-only", "--tls-cert", cert, "--tls-key", key]
+        self.assertRegex(self.refusal(*flags), "--tls-http-only: .*add --http")
 
     def test_stalled_peers_shut_out_neither_a_probe_nor_the_exit(self):
         with Monitored() as server, contextlib.ExitStack() as peers:

@@ -11,6 +11,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import grpc
+from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
 from server import Server
 from waiting import eventually
@@ -21,6 +22,8 @@ WRITER = 0xFEDCBA9876543210
 ARENA = {"name": "arena", "dimensions": 2}
 NEAR = {"sphere": {"center": [0, 0], "radius": [5]}}
 Code = grpc.StatusCode
+# An unknown field. gRPC compresses only a message that it can make smaller.
+PADDING = b"\xfa\x3f\x7f" + bytes(127)
 
 generated = tempfile.TemporaryDirectory()
 pb = SimpleNamespace()
@@ -40,12 +43,14 @@ def setUpModule():
     unittest.addModuleCleanup(generated.cleanup)
     Path(generated.name, "proto").symlink_to(ROOT / "proto")
     run_snippet("sh", "sh")
-    health = ["protoc", "-Iproto/grpc/health/v1", "--python_out=.", "health.proto"]
-    subprocess.run(health, cwd=generated.name, check=True)
+    for name, version in (("health", "v1"), ("reflection", "v1alpha")):
+        protoc = ["protoc", f"-Iproto/grpc/{name}/{version}", "--python_out=.", f"{name}.proto"]
+        subprocess.run(protoc, cwd=generated.name, check=True)
     sys.path.insert(0, generated.name)
     for name in ("ambit_pb2", "ambit_pb2_grpc", "tick_pb2", "watch_pb2", "recovery_pb2"):
         vars(pb).update(vars(importlib.import_module(f"ambit.v1.{name}")))
-    vars(pb).update(vars(importlib.import_module("health_pb2")))
+    for name in ("health_pb2", "reflection_pb2"):
+        vars(pb).update(vars(importlib.import_module(name)))
 
 
 class Stream:
@@ -191,9 +196,64 @@ class StockClientTest(unittest.TestCase):
 
     def test_health(self):
         check = self.channel.unary_unary("/grpc.health.v1.Health/Check")
-        request = pb.HealthCheckRequest(service="ambit.v1.Ambit").SerializeToString()
-        reply = pb.HealthCheckResponse.FromString(check(request, timeout=TIMEOUT))
-        self.assertEqual(reply.status, reply.SERVING)
+        watch = self.channel.unary_stream("/grpc.health.v1.Health/Watch")
+        known, unknown = (
+            pb.HealthCheckRequest(service=name).SerializeToString() + PADDING
+            for name in ("ambit.v1.Ambit", "other")
+        )
+        for compression in grpc.Compression:
+            options = {"timeout": TIMEOUT, "compression": compression}
+            for reply, status in [
+                (check(known, **options), "SERVING"),
+                (next(watch(known, **options)), "SERVING"),
+                (next(watch(unknown, **options)), "SERVICE_UNKNOWN"),
+            ]:
+                self.assertEqual(reply, pb.HealthCheckResponse(status=status).SerializeToString())
+            for request, code in [
+                (unknown, grpc.StatusCode.NOT_FOUND),
+                (b"\x0a\x7f cut short", grpc.StatusCode.INVALID_ARGUMENT),
+                (PADDING * 1000, grpc.StatusCode.RESOURCE_EXHAUSTED),
+            ]:
+                self.assertEqual(check.future(request, **options).code(), code)
+
+    def test_reflection(self):
+        reflect = self.channel.stream_stream(
+            "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo",
+            lambda fields: pb.ServerReflectionRequest(**fields).SerializeToString() + PADDING,
+            pb.ServerReflectionResponse.FromString,
+        )
+        requests = [
+            {"list_services": ""},
+            {"file_containing_symbol": "ambit.v1.Ambit.Tick"},
+            {"file_by_filename": "none.proto"},
+            {"all_extension_numbers_of_type": "ambit.v1.Region"},
+        ]
+        for compression in grpc.Compression:
+            listed, found, missing, extensions = reflect(
+                iter(requests), timeout=TIMEOUT, compression=compression
+            )
+            self.assertEqual(missing.error_response.error_code, grpc.StatusCode.NOT_FOUND.value[0])
+            self.assertTrue(extensions.HasField("all_extension_numbers_response"))
+            files = [
+                FileDescriptorProto.FromString(file)
+                for file in found.file_descriptor_response.file_descriptor_proto
+            ]
+            self.assertEqual(files[0].service[0].name, "Ambit")
+            imports = {name for file in files for name in file.dependency}
+            self.assertEqual(imports, {file.name for file in files[1:]})
+            services = [service.name for service in listed.list_services_response.service]
+            self.assertIn("ambit.v1.Ambit", services)
+            for reply in reflect({"file_containing_symbol": name} for name in services):
+                self.assertTrue(reply.HasField("file_descriptor_response"))
+
+    def test_a_request_may_start_as_deflate_does(self):
+        get_world = self.channel.unary_unary("/ambit.v1.Ambit/GetWorld")
+        request = pb.GetWorldRequest(name="arena").SerializeToString()
+        # Each is field 15, with a value that makes it a header of deflate.
+        for start in (b"\x78\x01", b"\x78\x5e", b"\x78\x9c\x01", b"\x78\xda\x01"):
+            for compression in grpc.Compression:
+                reply = get_world(start + request + PADDING, TIMEOUT, compression=compression)
+                self.assertEqual(pb.WorldInfo.FromString(reply).name, "arena")
 
     def test_pipelined_ticks_of_which_one_is_in_parts(self):
         ticks, top = self.ticks(), 2**64 - 1

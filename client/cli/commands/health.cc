@@ -32,7 +32,7 @@ Examples:
 // Where a server that listens on `listen` is found from its own host.
 std::string OwnAddress(const std::string& listen) {
   if (listen.empty()) return kDefaultAddress;
-  // gRPC takes IPv4 connections on either wildcard, and a host may have no IPv6 loopback.
+  // The server takes IPv4 connections on either wildcard, and a host may have no IPv6 loopback.
   for (const std::string_view wildcard : {"0.0.0.0:", "[::]:"}) {
     if (listen.starts_with(wildcard)) {
       return absl::StrCat("127.0.0.1:", listen.substr(wildcard.size()));

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <optional>
+#include <sys/types.h>
+
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,13 +15,20 @@ namespace ambit::server {
 // Non-blocking sockets that listen on "unix:PATH", or on each address of a "host:port".
 class ListeningSockets {
  public:
-  // `mode` is for a Unix socket. An error gives the cause; the caller names the address.
-  static absl::StatusOr<ListeningSockets> Open(const std::string& address,
-                                               std::optional<mode_t> mode);
+  struct Options {
+    mode_t mode = 0600;  // Of a Unix socket, whatever the umask.
+    // Makes "0.0.0.0" and "[::]" each stand for every address of either family, as gRPC does.
+    bool dual_stack = false;
+  };
+
+  // An error gives the cause; the caller names the address.
+  static absl::StatusOr<ListeningSockets> Open(const std::string& address, const Options& options);
 
   ListeningSockets(ListeningSockets&&) noexcept = default;
-  // Removes the socket file.
-  ~ListeningSockets();
+  ~ListeningSockets() { Close(); }
+
+  // Stops listening and removes the socket file, but keeps other servers off its path.
+  void Close();
 
   const std::vector<Descriptor>& sockets() const { return sockets_; }
   // With the port that was picked.
@@ -30,8 +38,8 @@ class ListeningSockets {
   ListeningSockets(AddressClaim claim, std::string address)
       : claim_(std::move(claim)), address_(std::move(address)) {}
 
-  absl::Status OpenUnix();
-  absl::Status OpenTcp();
+  absl::Status OpenUnix(mode_t mode);
+  absl::Status OpenTcp(const std::string& address);
 
   AddressClaim claim_;
   std::string address_;
