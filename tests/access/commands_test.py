@@ -1,7 +1,10 @@
 """TLS and tokens in the commands, and so in the C++ SDK, and in a C program."""
 
+import os
 import re
+import socket
 import stat
+import subprocess
 import unittest
 from pathlib import Path
 
@@ -19,6 +22,7 @@ from guarded import (
     replace,
 )
 from programs import run
+from waiting import eventually
 
 CLIENT = [*TRUST, *identity("client")]
 
@@ -99,15 +103,38 @@ class CommandsTest(GuardedTest):
         self.ambit("load", "map.csv", "--server", tls.address, *TRUST)
         self.ambit("load", "map.csv", "--server", mutual.address, *CLIENT)
 
+    def test_a_client_past_the_limit_is_told_why_over_tls(self):
+        server = self.serve(*MUTUAL, "--max-connections", "1")
+        command = [AMBIT, "health", "--server", server.address, "--timeout", "60", *CLIENT]
+
+        def refused():
+            with socket.socket(socket.AF_UNIX) as other:
+                other.connect(server.address.removeprefix("unix:"))
+                done = subprocess.run(command, capture_output=True, text=True, check=False)
+            return "limit of 1 connections (--max-connections)" in done.stderr
+
+        # `other` is itself refused if the connection that saw the server start still counts.
+        eventually(refused)
+
     def test_a_token_on_the_command_line_is_refused_and_not_repeated(self):
         for words in (["--token", WRITER], [f"--token={WRITER}"]):
             self.assertIn("--token-file", self.ambit("dump", *words, status=2))
 
-    def test_the_sockets_mode(self):
-        server = self.serve("--socket-mode", "660")
-        self.ambit("health", "--server", server.address, "--timeout", "60")
-        mode = Path(server.address.removeprefix("unix:")).stat().st_mode
-        self.assertEqual(stat.S_IMODE(mode), 0o660)
+    def test_a_sockets_mode_is_not_the_umasks(self):
+        self.addCleanup(os.umask, os.umask(0))
+        ports = ["--http", "unix:http", "--http-health", "unix:health"]
+        for umask, flags, mode in [
+            (0o000, [], 0o600),
+            (0o002, [], 0o600),
+            (0o077, ["--socket-mode", "660"], 0o660),
+        ]:
+            os.umask(umask)
+            server = self.serve(*flags, *ports)
+            self.await_log(server, "health check listening")
+            self.ambit("health", "--server", server.address, "--timeout", "60")
+            for path in (server.address.removeprefix("unix:"), "http", "health"):
+                self.assertEqual(stat.S_IMODE(Path(path).stat().st_mode), mode)
+            server.kill()
         self.assertIn("octal", self.ambit("serve", "--socket-mode", "680", status=2))
 
     def test_the_c_sdk(self):

@@ -10,7 +10,7 @@ import sys
 import unittest
 from contextlib import contextmanager
 
-from guarded import AMBIT, MUTUAL, TLS, TOKENS, GuardedTest
+from guarded import AMBIT, MUTUAL, TLS, TOKENS, TRUST, WRITER, GuardedTest
 
 ISOLATE = ["unshare", "--map-root-user", "--net"]
 SKIPPED = 77
@@ -21,6 +21,13 @@ def raise_loopback():
     set_flags, up = 0x8914, 1  # SIOCSIFFLAGS, IFF_UP
     with socket.socket() as handle:
         fcntl.ioctl(handle, set_flags, struct.pack("16sH22x", b"lo", up))
+
+
+def add_own_address(address):
+    set_address = 0x8916  # SIOCSIFADDR
+    request = struct.pack("16sH2x4s16x", b"lo:1", socket.AF_INET, socket.inet_aton(address))
+    with socket.socket() as handle:
+        fcntl.ioctl(handle, set_address, request)
 
 
 class ExposureTest(GuardedTest):
@@ -77,6 +84,22 @@ class ExposureTest(GuardedTest):
         with self.listening("--allow-insecure", AMBIT_LISTEN=OPEN) as log:
             self.assertIn("--allow-insecure", log)
             self.ambit("health", "--timeout", "60", AMBIT_LISTEN=OPEN)
+
+    def test_a_token_leaves_loopback_only_with_tls_or_the_flag(self):
+        add_own_address("192.0.2.7")
+        load = ["load", "map.csv", "--token-file", "writer", "--server"]
+        with self.listening("--listen", OPEN, "--allow-insecure", *TOKENS):
+            for host in ("192.0.2.7", "[::ffff:192.0.2.7]", "127.0.0.1.test", "localhost.test"):
+                self.refused("pass --allow-insecure", *load, f"{host}:7420")
+            dump = ["dump", "--server", "192.0.2.7:7420"]
+            self.refused("without TLS", *dump, AMBIT_CLIENT_TOKEN=WRITER)
+            self.refused("none was sent", *dump)
+            self.ambit(*load, "192.0.2.7:7420", "--allow-insecure")
+            self.ambit(*load, "192.0.2.7:7420", AMBIT_CLIENT_ALLOW_INSECURE="1")
+            for host in ("127.8.9.1", "localhost", "[::ffff:127.0.0.1]", "0.0.0.0"):
+                self.ambit(*load, f"{host}:7420")
+        with self.listening("--listen", OPEN, *TLS, *TOKENS):
+            self.ambit(*load, "192.0.2.7:7420", *TRUST)
 
 
 if __name__ == "__main__":

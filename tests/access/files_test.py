@@ -77,6 +77,23 @@ class FilesTest(GuardedTest):
                 with self.subTest(says, command=command):
                     self.refused(says, *command, "--tls-cert", certificate, "--tls-key", key)
         self.refused("needs --tls-cert", *SERVE, "--tls-client-ca", "ca.pem")
+
+    def test_a_bad_certificate_for_http_alone_shuts_only_that_port(self):
+        run("openssl", "x509", "-in", "ca.pem", "-key", "ca.key", "-days", "-1", "-out", "old")
+        http = ["--tls-http-only", "--http", "unix:metrics", "--view"]
+        for certificate, says in [
+            ("old", "--tls-cert: old: the certificate has expired"),
+            ("server.pem", "--tls-key: ca.key: is not the key of"),
+            ("absent", "--tls-cert: there is no such file"),
+        ]:
+            with self.subTest(says):
+                tls = ["--tls-cert", certificate, "--tls-key", "ca.key"]
+                server = self.serve(*http, *tls, "--http-health", "0")
+                self.await_log(server, f"the --http port stays shut: {says}")
+                self.await_log(server, "health check listening")
+                self.ambit("load", "map.csv", "--server", server.address)
+                self.assertFalse(Path("metrics").exists())
+        self.refused("go together", *SERVE, *http, "--tls-cert", "server.pem")
         self.refused("map.csv: holds no certificate", *SERVE, *TLS, "--tls-client-ca", "map.csv")
         self.refused("--tls-ca: map.csv: holds no certificate", *DUMP, "--tls-ca", "map.csv")
 

@@ -215,10 +215,15 @@ Result<std::vector<TrackInfo>> Client::GetTracks(const std::string& world) const
 }
 
 Result<std::vector<WorldInfo>> Client::ListWorlds() const {
-  const auto list = Call(*connection_, &Stub::ListWorlds, v1::ListWorldsRequest());
-  AMBIT_TRY(list.status());
+  v1::ListWorldsRequest request;
+  request.set_page_size(UINT32_MAX);
   std::vector<WorldInfo> worlds;
-  for (const v1::WorldInfo& info : list->worlds()) worlds.push_back(Decode(info));
+  do {
+    const auto page = Call(*connection_, &Stub::ListWorlds, request);
+    AMBIT_TRY(page.status());
+    for (const v1::WorldInfo& info : page->worlds()) worlds.push_back(Decode(info));
+    request.set_page_token(page->next_page_token());
+  } while (!request.page_token().empty());
   return worlds;
 }
 

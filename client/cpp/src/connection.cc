@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <string_view>
+#include <system_error>
+#include <thread>
 #include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "client/cpp/src/address.h"
+#include "client/cpp/src/checks.h"
 #include "client/cpp/src/limits.h"
 #include "grpcpp/create_channel.h"
 #include "grpcpp/security/credentials.h"
@@ -39,6 +41,39 @@ const char* HandshakeFault(const std::string& message) {
                                                             : "the two ends cannot agree";
 }
 
+// Returns whether the channel has stopped connecting.
+bool AwaitConnected(grpc::Channel& channel, Clock::duration patience) {
+  return channel.GetState(false) != GRPC_CHANNEL_CONNECTING ||
+         channel.WaitForStateChange(GRPC_CHANNEL_CONNECTING, ToGrpc(Clock::now() + patience));
+}
+
+// gRPC 1.51 never closes the socket of a channel that is destroyed while it waits for the server's
+// first frame. So a channel that is connecting is kept until that is over: briefly by its last
+// user, and then by a thread.
+void ReleaseChannel(std::shared_ptr<grpc::Channel> channel) {
+  constexpr std::chrono::milliseconds kBrief(20);
+  constexpr std::chrono::minutes kPastConnectTimeout(1);
+  if (AwaitConnected(*channel, kBrief)) return;
+  try {
+    std::thread([=] { AwaitConnected(*channel, kPastConnectTimeout); }).detach();
+  } catch (const std::system_error&) {
+    return;  // Losing a socket is better than blocking the game.
+  }
+}
+
+Status CheckSetup(const Connection& connection) {
+  AMBIT_TRY(connection.credentials.status());
+  AMBIT_TRY(CheckAddress(connection.address));
+  const ClientOptions& options = connection.options;
+  if ((options.token.empty() && options.token_file.empty()) || options.tls ||
+      options.allow_insecure || IsLocal(connection.address)) {
+    return {};
+  }
+  return Invalid("token", absl::StrCat("would go to ", connection.address,
+                                       " without TLS, where others could read it. Use TLS; or, on "
+                                       "a network that you trust, set allow_insecure"));
+}
+
 std::shared_ptr<grpc::Channel> MakeChannel(const Connection& connection,
                                            std::optional<int> window_bytes = {}) {
   grpc::ChannelArguments arguments;
@@ -63,10 +98,9 @@ std::shared_ptr<grpc::Channel> MakeChannel(const Connection& connection,
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
   // A world's bodies come in one message.
   arguments.SetMaxReceiveMessageSize(-1);
-  // gRPC reads the address as a URI.
-  const std::string target =
-      absl::StrReplaceAll(connection.address, {{"%", "%25"}, {"?", "%3F"}, {"#", "%23"}});
-  return grpc::CreateCustomChannel(target, connection.credentials->transport(), arguments);
+  std::shared_ptr<grpc::Channel> channel = grpc::CreateCustomChannel(
+      GrpcTarget(connection.address), connection.credentials->transport(), arguments);
+  return {channel.get(), [channel](grpc::Channel*) mutable { ReleaseChannel(std::move(channel)); }};
 }
 
 }  // namespace
@@ -76,7 +110,7 @@ Connection::Connection(std::string server_address, const ClientOptions& client_o
     : address(std::move(server_address)),
       options(client_options),
       credentials(Credentials::Read(options, identity)),
-      setup_status(credentials.ok() ? CheckAddress(address) : credentials.status()),
+      setup_status(CheckSetup(*this)),
       channel(setup_status.ok() ? MakeChannel(*this) : nullptr) {}
 
 Clock::time_point Connection::Deadline(std::optional<std::chrono::milliseconds> timeout) const {
@@ -99,9 +133,9 @@ Status Connection::ToStatus(const grpc::Status& status) const {
   // A server gives no reason for turning a connection away, so it looks like one that has died.
   const char* hint = "";
   if (SaysHungUp(cause)) {
-    hint = options.tls ? ". It may not serve TLS, or may require a client certificate from an "
-                         "authority that it trusts"
-                       : ". It may require TLS";
+    hint = options.tls ? ". It may not serve TLS, may require a client certificate from an "
+                         "authority that it trusts, or may have too many connections"
+                       : ". It may require TLS, or have too many connections";
   }
   return {code, absl::StrCat("no answer from the server at ", address, ": ", cause, hint)};
 }

@@ -1,4 +1,6 @@
 using System.Diagnostics;
+using System.Net;
+using System.Net.Sockets;
 
 namespace Ambit.Tests;
 
@@ -40,6 +42,18 @@ internal static class AccessTests
         Fails(StatusCode.InvalidArgument, "token: ", "SECRET writer");
         tls.CaFile = server.PathOf("other-ca.pem");
         Fails(StatusCode.Unauthenticated, "does not trust", "SECRET-writer");
+    }
+
+    public static void ATokenLeavesLoopbackWithoutTlsOnlyIfAllowed()
+    {
+        using var unanswered = new Socket(AddressFamily.InterNetwork, SocketType.Stream, ProtocolType.Tcp);
+        unanswered.Bind(new IPEndPoint(IPAddress.Loopback, 0));
+        // This reaches only our own port, but is not spelled as loopback.
+        string address = $"[::ffff:0.0.0.0]:{((IPEndPoint)unanswered.LocalEndPoint!).Port}";
+        using var careful = new Client(address, new ClientOptions { Token = "SECRET-writer" });
+        Check.Fails(StatusCode.InvalidArgument, "without TLS", () => careful.GetServerInfo());
+        using var allowed = new Client(address, new ClientOptions { Token = "SECRET-writer", AllowInsecure = true });
+        Check.Fails(StatusCode.Unavailable, "no answer", () => allowed.GetServerInfo());
     }
 
     // Starts it with mutual TLS and tokens, and gives what a client needs of TLS.

@@ -3,7 +3,9 @@ import dataclasses
 import itertools
 import os
 import shutil
+import socket
 import subprocess
+import tempfile
 
 import pytest
 
@@ -163,6 +165,28 @@ def test_unusable_settings_are_named(tmp_path, options, says):
     ):
         client.server_info()
     assert "SECRET" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("allowed", "error"), [(False, ambit.InvalidArgumentError), (True, ambit.UnavailableError)]
+)
+def test_a_token_leaves_loopback_without_tls_only_if_allowed(allowed, error):
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        # This reaches only our own port, but is not spelled as loopback.
+        address = f"[::ffff:0.0.0.0]:{unanswered.getsockname()[1]}"
+        with (
+            ambit.Client(address, token=WRITER, allow_insecure=allowed) as client,
+            pytest.raises(error, match="no answer" if allowed else "set allow_insecure"),
+        ):
+            client.server_info()
+
+
+def test_a_local_server_avoids_a_folder_with_a_comma(monkeypatch):
+    with tempfile.TemporaryDirectory(suffix=",b") as folder:
+        monkeypatch.setattr(tempfile, "tempdir", folder)
+        with ambit.LocalServer(threads=1) as local, ambit.Client(local.address) as client:
+            assert client.server_info().threads == 1
 
 
 @pytest.mark.parametrize("restart", [False, True])

@@ -46,7 +46,9 @@ class _Running:
     """What has to be cleaned up."""
 
     def __init__(self) -> None:
-        fits = len(os.fsencode(tempfile.gettempdir())) + len("/ambit-12345678") < _LONGEST_DIRECTORY
+        parent = os.fsencode(tempfile.gettempdir())
+        # A socket's path cannot hold a comma.
+        fits = len(parent) + len("/ambit-12345678") < _LONGEST_DIRECTORY and b"," not in parent
         self.directory = Path(tempfile.mkdtemp(prefix="ambit-", dir=None if fits else "/tmp"))
         self.socket = self.directory / "socket"
         self.log = self.directory / "log"
