@@ -1,7 +1,6 @@
 """A server that is short of descriptors, and what its health checks then say."""
 
 import contextlib
-import os
 import resource
 import socket
 import subprocess
@@ -78,7 +77,7 @@ class ConnectionsTest(unittest.TestCase):
         statuses = self.watch_health(server)
         probe = self.enterContext(contextlib.closing(server.connect()))
         self.assertEqual(fetch(probe, "/healthz").status, 200)
-        in_use = len(os.listdir(f"/proc/{server.pid}/fd"))
+        in_use = len(list(Path(f"/proc/{server.pid}/fd").iterdir()))
         resource.prlimit(server.pid, resource.RLIMIT_NOFILE, (in_use, 1024))
         with self.crowd(server, 20):
             eventually(lambda: b"Too many open files" in fetch(probe, "/healthz").body)

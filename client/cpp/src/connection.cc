@@ -50,7 +50,7 @@ bool AwaitConnected(grpc::Channel& channel, Clock::duration patience) {
 // gRPC 1.51 never closes the socket of a channel that is destroyed while it waits for the server's
 // first frame. So a channel that is connecting is kept until that is over: briefly by its last
 // user, and then by a thread.
-void ReleaseChannel(std::shared_ptr<grpc::Channel> channel) {
+void ReleaseChannel(const std::shared_ptr<grpc::Channel>& channel) {
   constexpr std::chrono::milliseconds kBrief(20);
   constexpr std::chrono::minutes kPastConnectTimeout(1);
   if (AwaitConnected(*channel, kBrief)) return;
@@ -100,7 +100,7 @@ std::shared_ptr<grpc::Channel> MakeChannel(const Connection& connection,
   arguments.SetMaxReceiveMessageSize(-1);
   std::shared_ptr<grpc::Channel> channel = grpc::CreateCustomChannel(
       GrpcTarget(connection.address), connection.credentials->transport(), arguments);
-  return {channel.get(), [channel](grpc::Channel*) mutable { ReleaseChannel(std::move(channel)); }};
+  return {channel.get(), [channel](grpc::Channel*) { ReleaseChannel(channel); }};
 }
 
 }  // namespace
