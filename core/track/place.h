@@ -45,6 +45,9 @@ struct TrackPlace {
   // Not past an edge, or past an end of an open road or a branch. For a vehicle it also holds just
   // past an edge, on the surface of another track of the family.
   bool on_track = false;
+  // The steps of `distance` that it has gained while far off a circuit. They say where a cut began,
+  // and so settle the lap after one of nearly half a lap. A restored place starts again from 0.
+  int16_t steps_off_track = 0;
 
   bool operator==(const TrackPlace&) const = default;
 };

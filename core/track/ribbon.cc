@@ -166,7 +166,7 @@ Foot Ribbon::Follow(GroundPoint point, GroundPoint from, double station, double 
   return Reconsider(in_frame, near, Norm(point - from), station, offset);
 }
 
-std::optional<Foot> Ribbon::FindAfterCut(GroundPoint point, GroundPoint step,
+std::optional<Foot> Ribbon::FindAfterCut(GroundPoint point, GroundPoint step, double station,
                                          const Foot& own) const {
   const GroundPoint in_frame = line_.frame.FromGround(point);
   StripTree::Nearest nearest{.segment = -1, .distance = widest_side_ + line_.spacing};
@@ -175,7 +175,7 @@ std::optional<Foot> Ribbon::FindAfterCut(GroundPoint point, GroundPoint step,
   std::optional<Foot> other = Descend(in_frame, nearest.segment);
   if (!other || !OnSurface(*other) || !HasMovedOver(step, own, *other)) return std::nullopt;
   const auto lap = static_cast<double>(line_.segments());
-  if (!line_.open) other->station -= std::round((other->station - own.station) / lap) * lap;
+  if (!line_.open) other->station -= std::round((other->station - station) / lap) * lap;
   return other;
 }
 

@@ -59,8 +59,9 @@ class Ribbon {
   // Goes along the line from a point whose foot had `station` and `offset`.
   Foot Follow(GroundPoint point, GroundPoint from, double station, double offset) const;
   // The foot on another stretch, if the `step` to `point` has left the one that gave `own`, and
-  // drives along that other. Its station is within half a lap of `own`'s.
-  std::optional<Foot> FindAfterCut(GroundPoint point, GroundPoint step, const Foot& own) const;
+  // drives along that other. Its station is within half a lap of `station`, where the cut began.
+  std::optional<Foot> FindAfterCut(GroundPoint point, GroundPoint step, double station,
+                                   const Foot& own) const;
 
   bool Covers(double station) const {
     constexpr double kRounding = 1e-7;

@@ -15,6 +15,9 @@ namespace ambit::core {
 namespace {
 
 constexpr double kLargest = std::numeric_limits<double>::max();
+// Up to this `cross`, a vehicle is on the verge, and still drives along its stretch.
+constexpr double kVerge = 2;
+constexpr double kMostStepsOffTrack = kStepsPerLap / 4.0;
 
 // The least value that is sure to round down to `steps`, a whole number.
 double StartOfStep(double steps, double lap_length) {
@@ -195,13 +198,23 @@ TrackPlace Track::ProjectAround(GroundPoint point, double along) const {
 
 TrackPlace Track::Advance(GroundPoint point, const TrackPlace& from, bool may_cut) const {
   if (point == from.point) return from;
-  Foot foot = ribbon_->Follow(point, from.point, StationOf(from.lap_along), from.offset);
+  const double station = StationOf(from.lap_along);
+  Foot foot = ribbon_->Follow(point, from.point, station, from.offset);
   if (may_cut && !ribbon_->OnSurface(foot)) {
-    foot = ribbon_->FindAfterCut(point, point - from.point, foot).value_or(foot);
+    const double left_at = station - from.steps_off_track * (1.0 / kStepsPerLap) * segments();
+    foot = ribbon_->FindAfterCut(point, point - from.point, left_at, foot).value_or(foot);
   }
-  if (!is_branch()) return FromFoot(point, from.lap, foot);
+  if (!is_branch()) {
+    TrackPlace place = FromFoot(point, from.lap, foot);
+    if (wraps_ && std::abs(place.cross) > kVerge) {
+      const double steps = from.steps_off_track + StepsOf(place.along - from.along, lap_length_);
+      place.steps_off_track = static_cast<int16_t>(
+          std::clamp(std::round(steps), -kMostStepsOffTrack, kMostStepsOffTrack));
+    }
+    return place;
+  }
   // A branch may begin in the lap before.
-  const double start = from.along - StationOf(from.lap_along) / segments() * span_;
+  const double start = from.along - station / segments() * span_;
   return FromFoot(point, wraps_ ? std::round((start - start_) / lap_length_) : 0, foot);
 }
 

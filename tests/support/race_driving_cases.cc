@@ -77,6 +77,16 @@ void ACutEndsOnTheOtherStretch(const SubjectMaker& make) {
   }
 }
 
+// From 150 to 345 is under half a lap, though on the grass `along` falls to 85.
+void ACutIsMeasuredFromWhereItBegan(const SubjectMaker& make) {
+  Meeting meeting(make, {GrassLoop()});
+  const Path path = Joined({Line({150, 0}, {150, 14}, 14), Line({150, 14}, {85, 14}, 65),
+                            Line({85, 14}, {85, 30}, 16), Line({85, 30}, {75, 30}, 10)});
+  meeting.AddAt(1, "loop", path[0]);
+  EXPECT_NEAR(meeting.Drive(1, path).back().along, 355, 1e-6);
+  EXPECT_NEAR(meeting.Rows({"loop", path, true}).back().along, 355, 1e-6);
+}
+
 void ADriftKeepsItsStretchUntilItDrivesAlongAnother(const SubjectMaker& make) {
   // Its third straight runs beside its first, the same way.
   const Track spiral{.name = "spiral",
@@ -342,6 +352,7 @@ void BodiesCoverWhatTheirSpheresDo(const SubjectMaker& make) {
 
 std::vector<Case> DrivingCases() {
   return {AMBIT_RACE_CASE(ACutEndsOnTheOtherStretch),
+          AMBIT_RACE_CASE(ACutIsMeasuredFromWhereItBegan),
           AMBIT_RACE_CASE(ADriftKeepsItsStretchUntilItDrivesAlongAnother),
           AMBIT_RACE_CASE(RunningWideAtACrossingKeepsItsStretch),
           AMBIT_RACE_CASE(BrushingThePitEntryIsNoStop),

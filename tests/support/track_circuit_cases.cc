@@ -201,7 +201,7 @@ void FindsCarsAfterCuts(Meeting& meeting, const Track& track) {
   for (size_t cuts = 0; cuts < Repeats(60);) {
     // Rows count from the lap before.
     const size_t leave = rows + random.Below(rows);
-    const size_t rejoin = leave + random.Below(2 * rows / 3) - rows / 3;
+    const size_t rejoin = leave + random.Below(24 * rows / 25) - 12 * rows / 25;
     const double cross = random.Real(-0.9, 0.9);
     const double cut = Apart(survey.At(leave, cross), survey.At(rejoin, cross));
     const size_t first = leave - kRowsDriven;
