@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "client/cli/axes_flags.h"
 #include "client/cli/connection.h"
 #include "client/cli/progress_bar.h"
 #include "client/cli/tracks.h"
@@ -34,11 +35,11 @@ struct Destination {
 
 absl::StatusOr<Destination> Survey(const Client& client, const std::string& name,
                                    const core::EntityTable& table, const LoadOptions& options) {
-  Destination world;
+  Destination world{.settings = options.settings};
+  world.settings.dimensions = table.dimensions;
   if (const absl::StatusOr<WorldInfo> existing = FromSdk(client.GetWorldInfo(name));
       !absl::IsNotFound(existing.status())) {
     AMBIT_RETURN_IF_ERROR(existing.status());
-    world.settings = existing->settings;
     absl::StatusOr<std::vector<core::BodyDefinition>> bodies = FetchBodies(client, name);
     AMBIT_RETURN_IF_ERROR(bodies.status());
     world.bodies = *std::move(bodies);
@@ -49,9 +50,6 @@ absl::StatusOr<Destination> Survey(const Client& client, const std::string& name
     }
   }
   world.tracks.insert(world.tracks.end(), options.tracks.begin(), options.tracks.end());
-  world.settings = {.dimensions = table.dimensions,
-                    .history = static_cast<int>(options.history.value_or(world.settings.history)),
-                    .ground_axes = options.ground_axes.value_or(world.settings.ground_axes)};
   if (!world.tracks.empty() && std::ranges::max(world.settings.ground_axes) >= table.dimensions) {
     return absl::InvalidArgumentError(absl::StrCat("tracks lie on two ground axes, which these ",
                                                    table.dimensions, "D entities do not have"));
@@ -69,7 +67,8 @@ absl::StatusOr<World> LoadEntities(const Client& client, const std::string& worl
   const absl::StatusOr<Destination> destination = Survey(client, world_name, table, options);
   AMBIT_RETURN_IF_ERROR(destination.status());
   AMBIT_RETURN_IF_ERROR(CheckBodiesExist(table, options.bodies, destination->bodies));
-  const auto placer = VehiclePlacer::Make(destination->tracks, destination->settings.ground_axes);
+  const auto placer =
+      VehiclePlacer::Make(destination->tracks, SpaceOfSettings(destination->settings));
   AMBIT_RETURN_IF_ERROR(placer.status());
 
   ProgressBar bar("Sending");

@@ -1,10 +1,8 @@
 // Whole worlds, to and from a server.
 #pragma once
 
-#include <array>
 #include <chrono>
-#include <cstdint>
-#include <optional>
+#include <cstddef>
 #include <span>
 #include <string>
 #include <vector>
@@ -23,9 +21,7 @@ struct LoadOptions {
   std::vector<core::BodyDefinition> bodies;
   std::vector<core::TrackDefinition> tracks;
   core::Clock clock;
-  // Where one is unset, a world that exists keeps its own, and a new one has the default.
-  std::optional<uint64_t> history;
-  std::optional<std::array<int, 2>> ground_axes;
+  WorldSettings settings;  // The table gives the dimensions.
 };
 
 // Creates the world if need be, and then defines the bodies and tracks and upserts every row in one

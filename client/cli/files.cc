@@ -8,28 +8,18 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
-#include <iostream>
-#include <map>
 #include <system_error>
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "client/cli/progress_bar.h"
 #include "core/base/checks.h"
-#include "core/text/body_file.h"
 #include "core/text/csv_splitter.h"
 #include "core/text/encoding.h"
-#include "core/text/ground_files.h"
 #include "core/text/quoting.h"
 
 namespace ambit::cli {
 namespace {
-
-std::string InputName(const std::string& path) {
-  return path == kStandardInput ? "standard input" : core::Printable(path);
-}
 
 absl::Status SystemError(const char* action, const std::string& name) {
   return absl::UnavailableError(
@@ -47,6 +37,18 @@ absl::StatusOr<std::string> ReadStream(std::FILE* stream, const std::string& nam
   return bytes;
 }
 
+absl::Status WriteStream(std::FILE* stream, const std::string& name, std::string_view text) {
+  const bool written =
+      std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
+  return written ? absl::OkStatus() : SystemError("write", name);
+}
+
+}  // namespace
+
+std::string InputName(const std::string& path) {
+  return path == kStandardInput ? "standard input" : core::Printable(path);
+}
+
 absl::StatusOr<std::string> ReadBytes(const std::string& path) {
   const std::string name = InputName(path);
   if (path == kStandardInput) {
@@ -60,93 +62,12 @@ absl::StatusOr<std::string> ReadBytes(const std::string& path) {
   return bytes;
 }
 
-absl::Status WriteStream(std::FILE* stream, const std::string& name, std::string_view text) {
-  const bool written =
-      std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
-  return written ? absl::OkStatus() : SystemError("write", name);
-}
-
-// They are two bodies, as a world may well have. In a typed file, one has more likely lost a
-// sphere.
-void WarnOfLookalikes(const std::string& file, const std::vector<core::BodyDefinition>& bodies) {
-  std::map<std::string, std::string_view> by_lower_case;
-  for (const core::BodyDefinition& body : bodies) {
-    const auto [first, is_new] = by_lower_case.emplace(absl::AsciiStrToLower(body.name), body.name);
-    if (is_new) continue;
-    std::cerr << "ambit: warning: " << file << ": " << core::Quoted(first->second) << " and "
-              << core::Quoted(body.name) << " are different bodies; letter case matters\n";
-  }
-}
-
-// What `parse` makes of the file's bytes.
-template <typename Parse>
-auto ReadAs(const std::string& path, Parse parse) -> decltype(parse("")) {
-  absl::StatusOr<std::string> bytes = ReadBytes(path);
-  AMBIT_RETURN_IF_ERROR(bytes.status());
-  auto parsed = parse(*std::move(bytes));
-  AMBIT_RETURN_IF_ERROR(core::Prefixed(InputName(path) + ": ", parsed.status()));
-  return parsed;
-}
-
-template <typename T>
-absl::StatusOr<T> ReadWithProgress(const std::string& path,
-                                   absl::StatusOr<T> (*parse)(std::string, core::Progress)) {
-  ProgressBar bar("Reading");
-  return ReadAs(path, [&](std::string bytes) {
-    return parse(std::move(bytes), [&bar](double done) { bar.Show(done); });
-  });
-}
-
-void ShowNotes(const std::string& path, const core::EntityTable& table) {
-  for (const std::string& note : table.notes) {
-    std::cerr << "ambit: note: " << InputName(path) << ": " << note << '\n';
-  }
-}
-
-}  // namespace
-
-absl::StatusOr<core::EntityTable> ReadEntityFile(const std::string& path) {
-  absl::StatusOr<core::EntityTable> table = ReadWithProgress(path, core::ParseEntityFile);
-  if (table.ok()) ShowNotes(path, *table);
-  return table;
-}
-
-absl::StatusOr<std::vector<core::BodyDefinition>> ReadBodyFile(const std::string& path,
-                                                               int dimensions) {
-  absl::StatusOr<std::vector<core::BodyDefinition>> bodies = ReadAs(
-      path, [&](std::string bytes) { return core::ParseBodyFile(std::move(bytes), dimensions); });
-  if (bodies.ok()) WarnOfLookalikes(InputName(path), *bodies);
-  return bodies;
-}
-
-absl::StatusOr<core::Trace> ReadTraceFile(const std::string& path) {
-  absl::StatusOr<core::Trace> trace = ReadWithProgress(path, core::ParseTraceFile);
-  if (trace.ok()) ShowNotes(path, trace->table);
-  return trace;
-}
-
-absl::StatusOr<std::vector<core::TrackDefinition>> ReadTrackFile(const std::string& path,
-                                                                 bool open) {
-  const std::string name = path == kStandardInput
-                               ? "track"
-                               : core::Printable(std::filesystem::path(path).stem().string());
-  return ReadAs(path, [&](std::string bytes) {
-    return core::ParseTrackFile(std::move(bytes), {name, open});
-  });
-}
-
-absl::StatusOr<std::vector<double>> ReadPointFile(const std::string& path) {
-  return ReadAs(path, core::ParsePointFile);
-}
-
-absl::StatusOr<core::Places> ReadPlaceFile(const std::string& path) {
-  return ReadAs(path, core::ParsePlaceFile);
-}
-
 absl::Status ForEachLine(const std::string& path,
                          const std::function<absl::Status(std::string_view)>& use) {
-  const absl::StatusOr<std::string> text = ReadAs(path, core::DecodeText);
-  AMBIT_RETURN_IF_ERROR(text.status());
+  absl::StatusOr<std::string> bytes = ReadBytes(path);
+  AMBIT_RETURN_IF_ERROR(bytes.status());
+  const absl::StatusOr<std::string> text = core::NormalizeText(*std::move(bytes));
+  AMBIT_RETURN_IF_ERROR(core::Prefixed(InputName(path) + ": ", text.status()));
   size_t number = 0;
   for (const absl::string_view piece : absl::StrSplit(*text, '\n')) {
     ++number;

@@ -7,29 +7,16 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "core/text/entity_file.h"
-#include "core/text/trace_file.h"
-#include "core/text/track_file.h"
 
 namespace ambit::cli {
 
 // As a path to read, this means standard input, which only one file of a command can be.
 inline constexpr const char* kStandardInput = "-";
 
-// Shows a progress bar if it takes long, and notes columns that seem misnamed.
-absl::StatusOr<core::EntityTable> ReadEntityFile(const std::string& path);
+// A path to read, as a message shows it.
+std::string InputName(const std::string& path);
 
-absl::StatusOr<std::vector<core::BodyDefinition>> ReadBodyFile(const std::string& path,
-                                                               int dimensions);
-
-absl::StatusOr<core::Trace> ReadTraceFile(const std::string& path);
-
-// Unless the file names its tracks, it holds one that is named after it: "Monza" for Monza.csv.
-// `open` holds for those whose rows do not say.
-absl::StatusOr<std::vector<core::TrackDefinition>> ReadTrackFile(const std::string& path,
-                                                                 bool open = false);
-absl::StatusOr<std::vector<double>> ReadPointFile(const std::string& path);
-absl::StatusOr<core::Places> ReadPlaceFile(const std::string& path);
+absl::StatusOr<std::string> ReadBytes(const std::string& path);
 
 // Calls `use` with each line of a text file, less those that are blank or start with "#". Stops at
 // the first error, and puts the file and the line before its message.

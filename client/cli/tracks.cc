@@ -50,9 +50,9 @@ absl::StatusOr<std::vector<core::TrackDefinition>> FetchTracks(const Client& cli
 }
 
 absl::StatusOr<VehiclePlacer> VehiclePlacer::Make(std::span<const core::TrackDefinition> tracks,
-                                                  const std::array<int, 2>& ground_axes) {
+                                                  const core::Space& space) {
   VehiclePlacer placer;
-  placer.ground_axes_ = ground_axes;
+  placer.space_ = space;
   for (const bool branches : {false, true}) {
     for (const core::TrackDefinition& definition : tracks) {
       if (definition.parent.empty() == branches) continue;
@@ -88,7 +88,7 @@ absl::Status VehiclePlacer::Place(const core::EntityTable& table, size_t row, Ti
 
   const core::Track& track = found->second;
   const std::span<const double> position = table.position(row);
-  const core::GroundPoint center = {position[ground_axes_[0]], position[ground_axes_[1]]};
+  const core::GroundPoint center = {position[space_.ground[0]], position[space_.ground[1]]};
   const core::TrackPlace from_along = track.AtAlong(vehicle->along.value_or(0), vehicle->offset);
   const bool along_gives_center = vehicle->along && from_along.point == center;
   const bool distance_gives_center =

@@ -1,7 +1,6 @@
 // Tracks and vehicles, to and from a server.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <functional>
 #include <map>
@@ -11,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "ambit/client.h"
+#include "core/base/dimensions.h"
 #include "core/text/entity_table.h"
 #include "core/track/track.h"
 
@@ -25,14 +25,14 @@ class VehiclePlacer {
  public:
   // Of two tracks with one name, the later wins. Fails if the server would refuse one.
   static absl::StatusOr<VehiclePlacer> Make(std::span<const core::TrackDefinition> tracks,
-                                            const std::array<int, 2>& ground_axes);
+                                            const core::Space& space);
 
   // Follows the upsert of the row. Does nothing unless the row names a track.
   absl::Status Place(const core::EntityTable& table, size_t row, Tick& tick) const;
 
  private:
   std::map<std::string, core::Track, std::less<>> tracks_;
-  std::array<int, 2> ground_axes_ = {};
+  core::Space space_;
 };
 
 }  // namespace ambit::cli

@@ -75,9 +75,9 @@ absl::StatusOr<OpenWorld> WorldFlags::Open() const {
   if (entities_given_ && remote_.address_given) {
     return absl::InvalidArgumentError("give --server or --entities, not both");
   }
-  if (!entities_given_ && load_.options.ground_axes) {
+  if (!entities_given_ && load_.axes.given() != nullptr) {
     return absl::InvalidArgumentError(
-        "--ground-axes goes with --entities; a server's world has its own");
+        absl::StrCat(load_.axes.given(), " goes with --entities; a server's world has its own"));
   }
   if (!entities_given_ && !load_.track_paths.empty()) {
     return absl::InvalidArgumentError(
@@ -94,22 +94,18 @@ absl::StatusOr<OpenWorld> WorldFlags::OpenRemote() const {
   absl::StatusOr<World> world =
       FromSdk(connection->client.OpenWorld(remote_.world, {.recover = false}));
   AMBIT_RETURN_IF_ERROR(world.status());
-  absl::StatusOr<LoadOptions> load = load_.Read(world->dimensions());
-  AMBIT_RETURN_IF_ERROR(load.status());
-  AMBIT_RETURN_IF_ERROR(KeepNewBodies(connection->client, remote_.world, load->bodies));
-  return OpenWorld{*std::move(connection), *std::move(world), std::move(load->bodies)};
+  auto bodies = load_.ReadBodiesAlone(world->dimensions());
+  AMBIT_RETURN_IF_ERROR(bodies.status());
+  AMBIT_RETURN_IF_ERROR(KeepNewBodies(connection->client, remote_.world, *bodies));
+  return OpenWorld{*std::move(connection), *std::move(world), *std::move(bodies)};
 }
 
 absl::StatusOr<OpenWorld> WorldFlags::OpenFile() const {
-  const absl::StatusOr<core::EntityTable> table = ReadEntityFile(entities_);
-  AMBIT_RETURN_IF_ERROR(table.status());
-  const absl::StatusOr<LoadOptions> load = load_.Read(table->dimensions);
-  AMBIT_RETURN_IF_ERROR(load.status());
   absl::StatusOr<Connection> connection = Connection::ToEmbedded(server_);
   AMBIT_RETURN_IF_ERROR(connection.status());
-  absl::StatusOr<World> world = LoadEntities(connection->client, remote_.world, *table, *load);
-  AMBIT_RETURN_IF_ERROR(world.status());
-  return OpenWorld{.connection = *std::move(connection), .world = *std::move(world)};
+  absl::StatusOr<Loaded> loaded = load_.Load(connection->client, remote_.world, entities_);
+  AMBIT_RETURN_IF_ERROR(loaded.status());
+  return OpenWorld{.connection = *std::move(connection), .world = std::move(loaded->world)};
 }
 
 }  // namespace ambit::cli

@@ -25,9 +25,10 @@ std::string Header(int dimensions) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<BodyDefinition>> ParseBodyFile(std::string bytes, int dimensions) {
+absl::StatusOr<std::vector<BodyDefinition>> ParseBodyFile(std::string bytes, int dimensions,
+                                                          FileContext& context) {
   const std::string header = Header(dimensions);
-  CsvReader csv(std::move(bytes), {IsBodyColumn, header});
+  CsvReader csv(std::move(bytes), {IsBodyColumn, header}, context);
   const size_t name_column = csv.Require("body");
   const std::vector<size_t> axes = FindPositionColumns(csv);
   const size_t radius = csv.Require("radius");

@@ -3,33 +3,27 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "core/base/checks.h"
+#include "core/text/csv_header.h"
 #include "core/text/csv_numbers.h"
 #include "core/text/csv_splitter.h"
+#include "core/text/file_context.h"
 
 namespace ambit::core {
 
-// Is told now and then what fraction of the work is done, from 0 to 1.
-using Progress = std::function<void(double)>;
-
-using OptionalColumn = std::optional<size_t>;
-
 // What tells a kind of file's header from a title above it.
 struct CsvFormat {
-  // Whether a column with this name, in lower case, means something in this kind of file.
-  bool (*is_column)(std::string_view name);
+  IsColumn is_column;
   // A typical header, for messages.
   std::string_view example;
 };
 
-//   CsvReader csv(bytes, format);
+//   CsvReader csv(bytes, format, context);
 //   const size_t id = csv.Require("id");
 //   while (csv.NextRow()) ids.push_back(csv.Unsigned(id));
 //   AMBIT_RETURN_IF_ERROR(csv.status());
@@ -38,20 +32,19 @@ struct CsvFormat {
 // was read means nothing unless status() is OK after NextRow() has returned false.
 class CsvReader {
  public:
-  // Reads up to the end of the header.
-  CsvReader(std::string bytes, const CsvFormat& format, Progress progress = nullptr);
+  // Reads up to the end of the header. `context` must outlive the reader.
+  CsvReader(std::string bytes, const CsvFormat& format, FileContext& context);
   CsvReader(const CsvReader&) = delete;
   CsvReader& operator=(const CsvReader&) = delete;
 
   const absl::Status& status() const { return status_; }
 
-  // The header's cells, in lower case.
-  const std::vector<std::string>& names() const { return names_; }
-  // The index of a column. A name that is there twice is an error.
+  const CsvHeader& header() const { return header_; }
+  FileContext& context() { return context_; }
+
+  // The index of a column, as CsvHeader::Take() chooses it. It then counts as read.
   OptionalColumn Find(std::string_view name);
   size_t Require(std::string_view name);
-  // The same for a column that may go by either name, but not both.
-  size_t Require(std::string_view name, std::string_view alias);
 
   // Moves to the next row that is not empty.
   bool NextRow();
@@ -65,6 +58,8 @@ class CsvReader {
   double RealOrZero(OptionalColumn column, Sign sign) {
     return IsFilled(column) ? Real(*column, sign) : 0;
   }
+  // The cell's value if it is a number, which is never an error.
+  std::optional<double> RealIfAny(size_t column) const;
   uint64_t Unsigned(size_t column);
   int64_t Integer(size_t column, int64_t least, int64_t most);
   // UTF-8, as AppendTextCell() writes it or a person types it. May be empty.
@@ -76,14 +71,15 @@ class CsvReader {
 
  private:
   void FindHeader(const CsvFormat& format);
-  void CheckTitle(std::string_view title, const CsvFormat& format);
+  void SetHeader(CsvSplitter row, CsvHeader header);
+  void CheckTitle();
   template <typename T>
   T Checked(size_t column, const absl::StatusOr<T>& value);
 
   std::string text_;
-  Progress progress_;
+  FileContext& context_;
   size_t rows_read_ = 0;
-  std::vector<std::string> names_;
+  CsvHeader header_;
   CsvSplitter rows_{"", ',', 1};
   RealCellParser reals_{','};
   absl::Status status_;

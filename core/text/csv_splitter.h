@@ -12,7 +12,7 @@ namespace ambit::core {
 // `text` without the spaces, tabs and no-break spaces at its ends.
 std::string_view TrimBlanks(std::string_view text);
 
-// Cuts text from DecodeText() into rows of cells, by the quoting rules of RFC 4180. It knows
+// Cuts text from NormalizeText() into rows of cells, by the quoting rules of RFC 4180. It knows
 // nothing of headers or numbers.
 class CsvSplitter {
  public:

@@ -6,8 +6,9 @@
 
 namespace ambit::core {
 
-// Turns the bytes of a text file into text with no byte-order mark, whose lines end in "\n" rather
-// than "\r\n" or "\r". UTF-16 becomes UTF-8; other bytes pass through. Fails for what is not text.
-absl::StatusOr<std::string> DecodeText(std::string bytes);
+// The text of a UTF-8 file, with no byte-order mark and with "\n" at the end of each line. Nothing
+// is converted, so a byte of another encoding matters only in a cell that is read. Fails for a zero
+// byte, as UTF-16 and workbooks have, and says how to save the file.
+absl::StatusOr<std::string> NormalizeText(std::string bytes);
 
 }  // namespace ambit::core

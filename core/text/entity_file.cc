@@ -74,8 +74,8 @@ std::vector<Columns> UsedColumns(const EntityTable& table) {
 
 }  // namespace
 
-absl::StatusOr<EntityTable> ParseEntityFile(std::string bytes, Progress progress) {
-  CsvReader csv(std::move(bytes), {IsEntityColumn, "id,x,y,z"}, std::move(progress));
+absl::StatusOr<EntityTable> ParseEntityFile(std::string bytes, FileContext& context) {
+  CsvReader csv(std::move(bytes), {IsEntityColumn, "id,x,y,z"}, context);
   EntityReader entities(csv);
   absl::flat_hash_map<EntityId, size_t> line_of_id;
   while (csv.NextRow()) {

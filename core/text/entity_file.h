@@ -6,14 +6,14 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "core/text/csv_reader.h"
 #include "core/text/entity_table.h"
+#include "core/text/file_context.h"
 
 namespace ambit::core {
 
 // Keeps the order of the file. The rows pass CheckWrites(), and their ids differ. An error names
 // the line and the cause.
-absl::StatusOr<EntityTable> ParseEntityFile(std::string bytes, Progress progress = nullptr);
+absl::StatusOr<EntityTable> ParseEntityFile(std::string bytes, FileContext& context);
 
 // Text that ParseEntityFile() reads back exactly. It has only those extras that some entity uses.
 std::string FormatEntityFile(const EntityTable& table);

@@ -6,41 +6,25 @@
 #include <string>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "core/base/limits.h"
 #include "core/body/rotation.h"
 #include "core/text/axis_columns.h"
-#include "core/text/lookalikes.h"
-#include "core/text/quoting.h"
 
 namespace ambit::core {
 namespace {
 
 constexpr std::array<std::string_view, 4> kOrientationNames = {"qw", "qx", "qy", "qz"};
 
-// Those whose misspelling is worth a note.
-constexpr auto kOptionalNames = std::to_array<std::string_view>(
-    {"y", "z", "radius", "tags", "vx", "vy", "vz", "body", "qw", "qx", "qy", "qz", "group", "phase",
-     "sight", "visible_range", "track"});
-
-std::vector<std::string> NoteLookalikes(const std::vector<std::string>& names) {
-  std::vector<std::string> notes;
-  for (const std::string_view known : kOptionalNames) {
-    if (std::ranges::count(names, known) > 0) continue;
-    for (const std::string& name : names) {
-      if (IsEntityColumn(name) || !LooksLikeColumn(name, known)) continue;
-      notes.push_back(
-          absl::StrCat("column ", Quoted(name), " is ignored; did you mean ", Quoted(known), "?"));
-    }
-  }
-  return notes;
-}
+// The columns that are not axes.
+constexpr auto kEntityColumns = std::to_array<std::string_view>(
+    {"id", "radius", "tags", "body", "qw", "qx", "qy", "qz", "group", "phase", "sight",
+     "visible_range", "track", "along", "offset", "distance", "cross"});
 
 }  // namespace
 
 bool IsEntityColumn(std::string_view name) {
-  return name == "id" || std::ranges::count(kOptionalNames, name) > 0 ||
-         IsAxisColumn(Quantity::kPosition, name) || IsAxisColumn(Quantity::kVelocity, name);
+  return std::ranges::count(kEntityColumns, name) > 0 || IsAxisColumn(Quantity::kPosition, name) ||
+         IsAxisColumn(Quantity::kVelocity, name);
 }
 
 EntityReader::EntityReader(CsvReader& csv)
@@ -132,7 +116,6 @@ VehicleRow EntityReader::ReadVehicle() {
 EntityTable EntityReader::Finish() && {
   // Only worlds of 2 and 3 dimensions may have the column at all.
   if (!IsUsed(table_.rows.extras.orientations, kUnturned)) table_.rows.extras.orientations.clear();
-  table_.notes = NoteLookalikes(csv_.names());
   return std::move(table_);
 }
 

@@ -29,8 +29,6 @@ struct EntityTable {
   int dimensions = 0;
   Upserts rows;                      // Only a column of the extras may be left empty.
   std::vector<VehicleRow> vehicles;  // A row per entity, or empty.
-  // For whoever wrote the file: each column that was ignored, but looks like one that is absent.
-  std::vector<std::string> notes;
 
   size_t size() const { return rows.ids.size(); }
   std::span<const double> position(size_t row) const {

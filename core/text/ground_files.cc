@@ -1,10 +1,16 @@
 #include "core/text/ground_files.h"
 
 #include <cstdint>
+#include <string_view>
 #include <utility>
+
+#include "core/text/axis_columns.h"
+#include "core/text/csv_reader.h"
 
 namespace ambit::core {
 namespace {
+
+bool IsPointColumn(std::string_view name) { return IsAxisColumn(Quantity::kPosition, name); }
 
 bool IsPlaceColumn(std::string_view name) {
   return name == "distance" || name == "cross" || name == "along" || name == "offset";
@@ -12,46 +18,36 @@ bool IsPlaceColumn(std::string_view name) {
 
 }  // namespace
 
-bool IsGroundColumn(std::string_view name) {
-  return name == "x" || name == "y" || name == "x_m" || name == "y_m" || name == "# x_m";
-}
-
-std::array<size_t, 2> FindGroundColumns(CsvReader& csv) {
-  // The "#" that starts the public header goes with x_m when columns are moved.
-  return {csv.Require("x", csv.Find("# x_m") ? "# x_m" : "x_m"), csv.Require("y", "y_m")};
-}
-
-absl::StatusOr<std::vector<double>> ParsePointFile(std::string bytes) {
-  CsvReader csv(std::move(bytes), {IsGroundColumn, "x,y"});
-  const std::array<size_t, 2> axes = FindGroundColumns(csv);
+absl::StatusOr<std::vector<double>> ParsePointFile(std::string bytes, FileContext& context) {
+  CsvReader csv(std::move(bytes), {IsPointColumn, "x,y"}, context);
+  GroundColumns ground(csv);
   std::vector<double> points;
-  while (csv.NextRow()) {
-    for (const size_t axis : axes) points.push_back(csv.Real(axis, Sign::kAny));
-  }
+  while (csv.NextRow()) ground.Read(points);
+  ground.Finish();
   AMBIT_RETURN_IF_ERROR(csv.status());
   return points;
 }
 
-absl::StatusOr<Places> ParsePlaceFile(std::string bytes) {
-  CsvReader csv(std::move(bytes), {IsPlaceColumn, "distance,cross"});
-  const OptionalColumn along = csv.Find("along");
-  const OptionalColumn offset = csv.Find("offset");
+absl::StatusOr<Places> ParsePlaceFile(std::string bytes, FileContext& context) {
+  CsvReader csv(std::move(bytes), {IsPlaceColumn, "distance,cross"}, context);
+  const auto count = [&csv](std::string_view forward, std::string_view across) {
+    return csv.header().Peek(forward).has_value() + csv.header().Peek(across).has_value();
+  };
   Places places;
   // `along` is finer than `distance`, so it wins where a file has both.
-  if (along && offset) {
+  if (count("along", "offset") >= count("distance", "cross")) {
+    const size_t along = csv.Require("along");
+    const size_t offset = csv.Require("offset");
     while (csv.NextRow()) {
-      places.alongs.push_back(csv.Real(*along, Sign::kAny));
-      places.offsets.push_back(csv.Real(*offset, Sign::kAny));
+      places.alongs.push_back(csv.Real(along, Sign::kAny));
+      places.offsets.push_back(csv.Real(offset, Sign::kAny));
     }
   } else {
-    const OptionalColumn distance = csv.Find("distance");
-    const OptionalColumn cross = csv.Find("cross");
-    if (!distance || !cross) {
-      csv.Fail(R"(the header needs both "distance" and "cross", or both "along" and "offset")");
-    }
+    const size_t distance = csv.Require("distance");
+    const size_t cross = csv.Require("cross");
     while (csv.NextRow()) {
-      places.distances.push_back(csv.Integer(*distance, INT32_MIN, INT32_MAX));
-      places.crosses.push_back(csv.Real(*cross, Sign::kAny));
+      places.distances.push_back(csv.Integer(distance, INT32_MIN, INT32_MAX));
+      places.crosses.push_back(csv.Real(cross, Sign::kAny));
     }
   }
   AMBIT_RETURN_IF_ERROR(csv.status());

@@ -22,8 +22,8 @@ struct Sample {
 
 }  // namespace
 
-absl::StatusOr<Trace> ParseTraceFile(std::string bytes, Progress progress) {
-  CsvReader csv(std::move(bytes), {IsTraceColumn, "tick,id,x,y"}, std::move(progress));
+absl::StatusOr<Trace> ParseTraceFile(std::string bytes, FileContext& context) {
+  CsvReader csv(std::move(bytes), {IsTraceColumn, "tick,id,x,y"}, context);
   const size_t tick = csv.Require("tick");
   EntityReader entities(csv);
   std::vector<Sample> samples;

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "core/text/csv_reader.h"
 #include "core/text/entity_table.h"
+#include "core/text/file_context.h"
 
 namespace ambit::core {
 
@@ -25,6 +25,6 @@ struct Trace {
 
 // Rows may be in any order, and ticks need not be consecutive. An error names the line and the
 // cause.
-absl::StatusOr<Trace> ParseTraceFile(std::string bytes, Progress progress = nullptr);
+absl::StatusOr<Trace> ParseTraceFile(std::string bytes, FileContext& context);
 
 }  // namespace ambit::core

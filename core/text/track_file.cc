@@ -10,10 +10,10 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "core/base/limits.h"
+#include "core/text/axis_columns.h"
 #include "core/text/csv_numbers.h"
 #include "core/text/csv_reader.h"
 #include "core/text/csv_text.h"
-#include "core/text/ground_files.h"
 #include "core/text/numbers.h"
 #include "core/text/quoting.h"
 
@@ -34,9 +34,12 @@ constexpr std::array kRoles = {Role{"center", &TrackDefinition::points, 1},
                                Role{"bezier", &TrackDefinition::bezier, 3},
                                Role{"racing_line", &TrackDefinition::racing_line, 0}};
 
+// The columns that are not axes.
+constexpr auto kTrackColumns = std::to_array<std::string_view>(
+    {"left", "right", "track", "role", "open", "spacing", "parent", "parent_from", "parent_to"});
+
 bool IsTrackColumn(std::string_view name) {
-  return IsGroundColumn(name) || name == "left" || name == "right" || name == "w_tr_left_m" ||
-         name == "w_tr_right_m";
+  return IsAxisColumn(Quantity::kPosition, name) || std::ranges::count(kTrackColumns, name) > 0;
 }
 
 // A track whose rows are still being read.
@@ -54,8 +57,16 @@ struct Draft {
 
 class TrackReader {
  public:
-  TrackReader(std::string bytes, const TrackDefaults& defaults)
-      : csv_(std::move(bytes), {IsTrackColumn, "x,y,left,right"}), defaults_(defaults) {}
+  TrackReader(std::string bytes, const TrackDefaults& defaults, FileContext& context)
+      : csv_(std::move(bytes), {IsTrackColumn, "x,y,left,right"}, context), defaults_(defaults) {
+    if (csv_.header().Peek("left") || csv_.header().Peek("right")) {
+      sides_ = {csv_.Require("left"), csv_.Require("right")};
+    } else if (!context.width) {
+      csv_.Fail(absl::StrCat(R"(the header has no column "left" or "right")",
+                             csv_.header().Advice("left"),
+                             ". For a centre line without widths, give --width W"));
+    }
+  }
 
   absl::StatusOr<std::vector<TrackDefinition>> Read() {
     while (csv_.NextRow()) {
@@ -63,6 +74,7 @@ class TrackReader {
       ReadPoint(draft);
       ReadSettings(draft);
     }
+    ground_.Finish();
     AMBIT_RETURN_IF_ERROR(csv_.status());
     std::vector<TrackDefinition> tracks;
     tracks.reserve(drafts_.size());
@@ -110,24 +122,44 @@ class TrackReader {
     const Role& role = ReadRole();
     std::vector<double>& points = draft.track.*role.points;
     const bool has_widths = role.HasWidths(points.size() / 2);
-    for (const size_t axis : axes_) points.push_back(csv_.Real(axis, Sign::kAny));
-    if (!has_widths) return;
-    ReadWidth(left_, draft.track.left, draft.line_without_width[0]);
-    ReadWidth(right_, draft.track.right, draft.line_without_width[1]);
+    ground_.Read(points);
+    if (!has_widths || !sides_) return;
+    ReadWidth((*sides_)[0], draft.track.left, draft.line_without_width[0]);
+    ReadWidth((*sides_)[1], draft.track.right, draft.line_without_width[1]);
   }
 
   // The first point's width serves for the whole track if no other point has one.
   void ReadWidth(size_t column, std::vector<double>& widths, size_t& line_without) {
-    const std::string& name = csv_.names()[column];
-    if (!widths.empty() && csv_.IsEmpty(column)) {
+    const bool empty = csv_.IsEmpty(column);
+    if (empty) {
       if (line_without == 0) line_without = csv_.line();
     } else if (widths.emplace_back(csv_.Real(column, Sign::kAny)) <= 0) {
-      csv_.Fail(
-          absl::StrCat(name, ": the width is ", RealText(widths.back()), ", but must be above 0"));
+      csv_.Fail(absl::StrCat(csv_.header().Title(column), ": the width is ",
+                             RealText(widths.back()), ", but must be above 0"));
     }
-    if (line_without != 0 && widths.size() > 1) {
-      csv_.FailAt(line_without,
-                  name + ": the cell is empty; give every point a width, or only the first");
+    if (line_without != 0 && (!empty || widths.size() > 1))
+      FailWithoutWidth(column, line_without, "");
+  }
+
+  void FailWithoutWidth(size_t column, size_t line, const char* other_way) {
+    csv_.FailAt(line, absl::StrCat(csv_.header().Title(column),
+                                   ": the cell is empty; give every point a width, or only the "
+                                   "first",
+                                   other_way));
+  }
+
+  void FinishWidths(Draft& draft) {
+    TrackDefinition& track = draft.track;
+    FileContext& context = csv_.context();
+    const bool has_none = track.left.empty() && track.right.empty();
+    if (has_none && context.width) {
+      track.left = track.right = {*context.width / 2};
+      context.width_used = true;
+    }
+    const size_t side = track.left.empty() ? 0 : 1;
+    if ((track.left.empty() || track.right.empty()) && draft.line_without_width[side] != 0) {
+      FailWithoutWidth((*sides_)[side], draft.line_without_width[side],
+                       has_none ? ", or give --width W" : "");
     }
   }
 
@@ -136,7 +168,7 @@ class TrackReader {
       if (!csv_.IsFilled(column)) return;
       const auto value = read(*column);
       if (setting && *setting != value) {
-        csv_.Fail(csv_.names()[*column] + ": differs from an earlier row of the track");
+        csv_.Fail(csv_.header().Title(*column) + ": differs from an earlier row of the track");
       }
       setting = value;
     };
@@ -150,6 +182,7 @@ class TrackReader {
   }
 
   TrackDefinition Finish(Draft& draft) {
+    FinishWidths(draft);
     TrackDefinition& track = draft.track;
     track.open = draft.open.value_or(defaults_.open);
     track.spacing = draft.spacing.value_or(0);
@@ -170,9 +203,8 @@ class TrackReader {
 
   CsvReader csv_;
   const TrackDefaults& defaults_;
-  const std::array<size_t, 2> axes_ = FindGroundColumns(csv_);
-  const size_t left_ = csv_.Require("left", "w_tr_left_m");
-  const size_t right_ = csv_.Require("right", "w_tr_right_m");
+  GroundColumns ground_{csv_};
+  std::optional<std::array<size_t, 2>> sides_;  // The columns left and right.
   const OptionalColumn name_ = csv_.Find("track");
   const OptionalColumn role_ = csv_.Find("role");
   const OptionalColumn open_ = csv_.Find("open");
@@ -214,8 +246,9 @@ void AppendTrack(const TrackDefinition& track, std::string& text) {
 }  // namespace
 
 absl::StatusOr<std::vector<TrackDefinition>> ParseTrackFile(std::string bytes,
-                                                            const TrackDefaults& defaults) {
-  return TrackReader(std::move(bytes), defaults).Read();
+                                                            const TrackDefaults& defaults,
+                                                            FileContext& context) {
+  return TrackReader(std::move(bytes), defaults, context).Read();
 }
 
 std::string FormatTrackFile(std::span<const TrackDefinition> tracks) {

@@ -1,4 +1,4 @@
-// Track files: x, y, left and right, or the public race-track form, with a row for each point. More
+// Track files: coordinates, left and right, with a row for each point. More
 // columns let one file hold all of a world's tracks; docs/cli.md lists them.
 #pragma once
 
@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "core/text/file_context.h"
 #include "core/track/definition.h"
 
 namespace ambit::core {
@@ -20,7 +21,8 @@ struct TrackDefaults {
 // Parents come before branches; otherwise tracks keep the order of the file. An error names the
 // line and the cause.
 absl::StatusOr<std::vector<TrackDefinition>> ParseTrackFile(std::string bytes,
-                                                            const TrackDefaults& defaults);
+                                                            const TrackDefaults& defaults,
+                                                            FileContext& context);
 
 // Text that ParseTrackFile() reads back exactly. Requires tracks that pass CheckTrack().
 std::string FormatTrackFile(std::span<const TrackDefinition> tracks);

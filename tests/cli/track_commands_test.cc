@@ -132,7 +132,9 @@ TEST_F(TrackCommandsTest, ThreeLapsOfSuzukaRunForwardAndPlaceBackWhereTheyWere) 
   const ProcessResult projected = Run("project", path, {"--follow"});
   const Rows points = ParseRows(WithoutHeader(path));
   const Rows places = ParseRows(WithoutHeader(projected.out));
-  const Rows back = Place(projected.out);
+  const ProcessResult placed = Run("place", projected.out);
+  EXPECT_THAT(placed.err, HasSubstr(R"(columns not read: "distance", "cross")"));
+  const Rows back = ParseRows(WithoutHeader(placed.out));
   ASSERT_EQ(places.size(), points.size());
   ASSERT_EQ(back.size(), points.size());
   for (size_t row = 1; row < points.size(); ++row) {

@@ -20,39 +20,56 @@ bool Accepted(const absl::StatusOr<T>& parsed) {
   return parsed.ok();
 }
 
+// The flags of a command. The length of the input chooses them, so that any input can have each.
+core::FileContext ContextFor(size_t size) {
+  core::FileContext context{.flat = size % 2 == 0};
+  if (size % 3 == 0) {
+    context.mappings = {{"id", "#"},   {"y", "z"},     {"z", "y"},
+                        {"left", "w"}, {"right", "w"}, {"radius_m", "size (cm)"}};
+  }
+  if (size % 5 < 2) context.ground = {size % 5 == 0 ? 0 : 5, 2};
+  if (size % 7 < 3) context.width = 8;
+  return context;
+}
+
 template <typename Parse, typename Format>
 void RequireReadsBack(const std::string& written, Parse parse, Format format) {
-  const auto again = parse(written);
+  core::FileContext no_flags;
+  const auto again = parse(written, no_flags);
   RequireOk(again.status());
+  Require(no_flags.unread.empty(), "every column that is written is read");
   Require(format(*again) == written, "what is written reads back");
 }
 
-void TryEntities(const std::string& bytes) {
-  const auto parse = [](const std::string& text) { return core::ParseEntityFile(text); };
-  const auto table = parse(bytes);
+void TryEntities(const std::string& bytes, core::FileContext context) {
+  const auto table = core::ParseEntityFile(bytes, context);
   if (!Accepted(table)) return;
   RequireOk(core::CheckWrites({.upserts = table->rows}, table->dimensions));
-  RequireReadsBack(core::FormatEntityFile(*table), parse, core::FormatEntityFile);
+  RequireReadsBack(core::FormatEntityFile(*table), core::ParseEntityFile, core::FormatEntityFile);
 }
 
-void TryBodies(const std::string& bytes, int dimensions) {
-  const auto parse = [=](const std::string& text) { return core::ParseBodyFile(text, dimensions); };
+void TryBodies(const std::string& bytes, int dimensions, core::FileContext context) {
+  const auto parse = [=](const std::string& text, core::FileContext& flags) {
+    return core::ParseBodyFile(text, dimensions, flags);
+  };
   const auto format = [=](const auto& bodies) { return core::FormatBodyFile(bodies, dimensions); };
-  const auto bodies = parse(bytes);
+  const auto bodies = parse(bytes, context);
   if (!Accepted(bodies)) return;
   RequireOk(core::CheckWrites({.bodies = *bodies}, dimensions));
   RequireReadsBack(format(*bodies), parse, format);
 }
 
-void TryTracks(const std::string& bytes) {
-  const auto parse = [](const std::string& text) { return core::ParseTrackFile(text, {"t"}); };
-  const auto tracks = parse(bytes);
+void TryTracks(const std::string& bytes, core::FileContext context) {
+  const auto parse = [](const std::string& text, core::FileContext& flags) {
+    return core::ParseTrackFile(text, {"t"}, flags);
+  };
+  const auto tracks = parse(bytes, context);
   if (!Accepted(tracks) || !core::CheckWrites({.tracks = *tracks}, 2).ok()) return;
   RequireReadsBack(core::FormatTrackFile(*tracks), parse, core::FormatTrackFile);
 }
 
-void TryTrace(const std::string& bytes) {
-  const auto trace = core::ParseTraceFile(bytes);
+void TryTrace(const std::string& bytes, core::FileContext context) {
+  const auto trace = core::ParseTraceFile(bytes, context);
   if (!Accepted(trace)) return;
   size_t rows = 0;
   for (const core::TraceFrame& frame : trace->frames) rows += frame.rows.size();
@@ -64,11 +81,12 @@ void TryTrace(const std::string& bytes) {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string bytes(reinterpret_cast<const char*>(data), size);
-  ambit::fuzz::TryEntities(bytes);
-  ambit::fuzz::TryBodies(bytes, 2 + size % 2);
-  ambit::fuzz::TryTracks(bytes);
-  ambit::fuzz::TryTrace(bytes);
-  ambit::fuzz::Accepted(ambit::core::ParsePointFile(bytes));
-  ambit::fuzz::Accepted(ambit::core::ParsePlaceFile(bytes));
+  ambit::core::FileContext context = ambit::fuzz::ContextFor(size);
+  ambit::fuzz::TryEntities(bytes, context);
+  ambit::fuzz::TryBodies(bytes, 2 + size % 2, context);
+  ambit::fuzz::TryTracks(bytes, context);
+  ambit::fuzz::TryTrace(bytes, context);
+  ambit::fuzz::Accepted(ambit::core::ParsePointFile(bytes, context));
+  ambit::fuzz::Accepted(ambit::core::ParsePlaceFile(bytes, context));
   return 0;
 }

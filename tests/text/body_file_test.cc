@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/base/limits.h"
+#include "tests/text/parse.h"
 
 namespace ambit::core {
 namespace {
@@ -21,7 +22,7 @@ constexpr const char* kHeader = "body,x,y,radius\n";
 
 // The file as it is written back, or the error.
 std::string RereadBodies(const std::string& bytes, int dimensions = 2) {
-  const auto bodies = ParseBodyFile(bytes, dimensions);
+  const auto bodies = ParseAlone(ParseBodyFile, bytes, dimensions);
   return bodies.ok() ? FormatBodyFile(*bodies, dimensions) : std::string(bodies.status().message());
 }
 
@@ -30,12 +31,13 @@ std::string FileNaming(const std::string& name) {
 }
 
 std::string NameIn(const std::string& file) {
-  const auto bodies = ParseBodyFile(file, 2);
+  const auto bodies = ParseAlone(ParseBodyFile, file, 2);
   return bodies.ok() ? bodies->at(0).name : std::string(bodies.status().message());
 }
 
 TEST(BodyFileTest, GathersEachBodysSpheresInOrder) {
-  const auto bodies = ParseBodyFile("Radius;Y;Body;X;note\n1;2;b;3;\n0,5;5;a;6;\n7;8; b ;9;\n", 2);
+  const auto bodies =
+      ParseAlone(ParseBodyFile, "Radius;Y;Body;X;note\n1;2;b;3;\n0,5;5;a;6;\n7;8; b ;9;\n", 2);
   ASSERT_EQ(bodies.status(), absl::OkStatus());
   EXPECT_THAT(*bodies, ElementsAre(FieldsAre("b", ElementsAre(3, 2, 9, 8), ElementsAre(1, 7)),
                                    FieldsAre("a", ElementsAre(6, 5), ElementsAre(0.5))));

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "tests/text/parse.h"
 
 namespace ambit::core {
 namespace {
@@ -25,21 +26,13 @@ constexpr const char* kClean = "id,x,y,radius,tags\n7,1.5,-2,0.25,3\n8,1234.5,0,
 
 // The file as it is written back, or the error.
 std::string Reread(const std::string& bytes) {
-  const absl::StatusOr<EntityTable> table = ParseEntityFile(bytes);
+  const absl::StatusOr<EntityTable> table = ParseAlone(ParseEntityFile, bytes);
   return table.ok() ? FormatEntityFile(*table) : std::string(table.status().message());
 }
 
-std::string Utf16(std::u16string_view text, bool big_endian) {
-  std::string bytes;
-  for (const char16_t unit : text) {
-    bytes += static_cast<char>(big_endian ? unit >> 8 : unit);
-    bytes += static_cast<char>(big_endian ? unit : unit >> 8);
-  }
-  return bytes;
-}
-
 TEST(EntityFileTest, ReadsColumnsInAnyOrderAndIgnoresUnknownOnes) {
-  const auto table = ParseEntityFile("y,kind,tags,x,id,kind\n2,elf,0x10,1,9,a\n4,,,3,0,b\n");
+  const auto table =
+      ParseAlone(ParseEntityFile, "y,kind,tags,x,id,kind\n2,elf,0x10,1,9,a\n4,,,3,0,b\n");
   ASSERT_EQ(table.status(), absl::OkStatus());
   EXPECT_EQ(table->dimensions, 2);
   EXPECT_THAT(table->rows.ids, ElementsAre(9, 0));
@@ -75,8 +68,6 @@ TEST(EntityFileTest, ReadsWhoMaySeeWhomAndVehicles) {
       {"id,x,track,along,cross\n1,0,Spa,5,1\n", "line 2: cross: needs a distance"},
   };
   for (const auto& [file, error] : cases) EXPECT_THAT(Reread(file), HasSubstr(error));
-  EXPECT_THAT(ParseEntityFile("id,x,Visible Range\n")->notes,
-              ElementsAre(HasSubstr("did you mean \"visible_range\"")));
 }
 
 TEST(EntityFileTest, OnlyTheExtrasInUseAreWritten) {
@@ -95,17 +86,12 @@ TEST(EntityFileTest, AHeaderAloneIsAnEmptyWorld) {
 }
 
 TEST(EntityFileTest, AFileAsPeopleSaveItReadsAsTheCleanOne) {
-  constexpr std::u16string_view kWide =
-      u"\uFEFFid\tx\ty\tradius\ttags\t\U0001F3F9\r\n7\t1.5\t\u22122\t0.25\t3\t\u00e9\r\n"
-      u"8\t1234.5\t0\t0\t0\t\r\n";
   const std::string files[] = {
       kClean,
       absl::StrCat("\xEF\xBB\xBF", kClean),
       absl::StrCat("Units, turn 12\n\"unclosed\n\n", kClean),
       kClean + ",,,,\n \n\x1A"s,
-      Utf16(kWide, false),
-      Utf16(kWide, true),
-      Utf16(kWide.substr(1), false),
+      "\uFEFFid\tx\ty\tradius\ttags\t\U0001F3F9\n7\t1.5\t\u22122\t.25\t3\t\n8\t1234.5\t0\t0\t0\t",
       "id,x,y,radius,tags\r\n7,1.5,-2,0.25,3\r\n\r\n8,1234.5,0,0,0",
       "id,x,y,radius,tags\r7,1.5,-2,0.25,3\r8,1234.5,0,0,0\r",
       "id;x;y;radius;tags\n7;1,5;-2;0,25;3\n8;1234,5;0;0;0\n",
@@ -141,13 +127,13 @@ TEST(EntityFileTest, ABadHeaderGetsItsLineAndCause) {
       {seventeen, "column \"x16\", but a world has at most 16 dimensions"},
       {"id,x,y,vz\n", "column \"vz\", but the velocity that goes with its coordinates is vx, vy"},
       {"id,x0,vx\n", "column \"vx\", but the velocity that goes with its coordinates is v0"},
-      {"id,x,vx (m/s)\n", "has a unit"},
+      {"id,x,vx (km/h)\n", "has a unit"},
       {"id,x,y,qz\n", "no column \"qw\""},
       {"id,x,X\n", "line 1: the header has two columns \"x\""},
-      {"id,x,Radius (m)\n", "column \"radius (m)\" has a unit"},
+      {"id,x,Radius (px)\n", "column \"Radius (px)\" has a unit"},
       {"1,2\nid,x\n3,4\n", "line 1: has data, but is above the header on line 2"},
-      {"PK\x03\x04", "workbook"},
-      {"\xFF\xFEi", "half a character"},
+      {"PK\x03\x04\x14\0"s, "workbook"},
+      {"\xFF\xFEi\0"s, "save the file as UTF-8"},
       {"id,x\n1,\0\n"s, "line 2: has a zero byte"},
   };
   for (const auto& [file, error] : cases) EXPECT_THAT(Reread(file), HasSubstr(error)) << file;
@@ -202,7 +188,7 @@ TEST(EntityFileTest, WhatIsWrittenReadsBackBitForBit) {
         table.rows.positions.push_back(random() % 2 ? any_real() : -any_real());
       }
     }
-    const auto read = ParseEntityFile(FormatEntityFile(table));
+    const auto read = ParseAlone(ParseEntityFile, FormatEntityFile(table));
     ASSERT_EQ(read.status(), absl::OkStatus());
     EXPECT_EQ(read->dimensions, dimensions);
     EXPECT_EQ(read->rows.ids, table.rows.ids);
@@ -220,7 +206,7 @@ TEST(EntityFileTest, ADamagedFileIsRefusedOrGivesUsableRows) {
   for (int round = 0; round < 5000; ++round) {
     std::string file = kClean;
     for (int i = 0; i < 2; ++i) file[random() % file.size()] = kBytes[random() % kBytes.size()];
-    const auto table = ParseEntityFile(file);
+    const auto table = ParseAlone(ParseEntityFile, file);
     refused += !table.ok();
     if (table.ok()) {
       EXPECT_EQ(CheckWrites({.upserts = table->rows}, table->dimensions), absl::OkStatus()) << file;
@@ -235,31 +221,13 @@ TEST(EntityFileTest, ReportsProgressOnALongFile) {
   std::string file = "id,x\n";
   for (int id = 0; id < 100'000; ++id) absl::StrAppend(&file, id, ",1\n");
   std::vector<double> reports;
-  const auto table = ParseEntityFile(file, [&](double done) { reports.push_back(done); });
+  FileContext context{.progress = [&](double done) { reports.push_back(done); }};
+  const auto table = ParseEntityFile(file, context);
   ASSERT_EQ(table.status(), absl::OkStatus());
   EXPECT_EQ(table->size(), 100'000);
   ASSERT_GT(reports.size(), 2);
   EXPECT_TRUE(std::ranges::is_sorted(reports));
   EXPECT_NEAR(reports.back(), 0.95, 0.05);
-}
-
-TEST(EntityFileNotesTest, AnIgnoredColumnThatLooksLikeAnAbsentOneIsNoted) {
-  const auto notes = [](const std::string& columns) {
-    return ParseEntityFile("id,x,y," + columns).value().notes;
-  };
-  for (const auto& [name, known] : std::vector<Case>{{"r", "radius"},
-                                                     {"Rad", "radius"},
-                                                     {"raduis", "radius"},
-                                                     {"radus", "radius"},
-                                                     {"radii", "radius"},
-                                                     {"tag", "tags"},
-                                                     {"body_name", "body"},
-                                                     {"vel_x", "vx"},
-                                                     {"pos z", "z"}}) {
-    EXPECT_THAT(notes(name), ElementsAre(HasSubstr("mean \"" + known))) << name;
-    EXPECT_THAT(notes(absl::StrCat(name, ",", known)), ElementsAre()) << name;
-  }
-  EXPECT_THAT(notes("name,t,b,team,race,target,hp,,w"), ElementsAre());
 }
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include "core/text/ground_files.h"
 #include "core/text/trace_file.h"
 #include "core/text/track_file.h"
+#include "tests/text/parse.h"
 
 namespace ambit::core {
 namespace {
@@ -27,7 +28,9 @@ std::string ErrorOf(const absl::StatusOr<T>& result) {
   return std::string(result.status().message());
 }
 
-auto ParseTracks(const std::string& bytes) { return ParseTrackFile(bytes, {.name = "lone"}); }
+auto ParseTracks(const std::string& bytes) {
+  return ParseAlone(ParseTrackFile, bytes, TrackDefaults{.name = "lone"});
+}
 
 auto FieldsOf(const TrackDefinition& t) {
   return std::tie(t.name, t.points, t.bezier, t.left, t.right, t.open, t.spacing, t.racing_line,
@@ -35,15 +38,15 @@ auto FieldsOf(const TrackDefinition& t) {
 }
 
 TEST(TraceFileTest, SortsRowsIntoTheTicksThatAreListed) {
-  const auto trace =
-      ParseTraceFile("id,x,tick,radius\n9,1,10,\n2,2,-3,0.5\n4,3,10.0,\n9,4,2,\n2,5,10,\n");
+  const auto trace = ParseAlone(
+      ParseTraceFile, "id,x,tick,radius\n9,1,10,\n2,2,-3,0.5\n4,3,10.0,\n9,4,2,\n2,5,10,\n");
   ASSERT_EQ(trace.status(), absl::OkStatus());
   EXPECT_THAT(trace->frames,
               ElementsAre(FieldsAre(-3, ElementsAre(1)), FieldsAre(2, ElementsAre(3)),
                           FieldsAre(10, ElementsAre(4, 2, 0))));
   EXPECT_THAT(trace->table.rows.positions, ElementsAre(1, 2, 3, 4, 5));
   EXPECT_THAT(trace->table.rows.radii, ElementsAre(0, 0.5, 0, 0, 0));
-  EXPECT_THAT(ParseTraceFile("tick,id,x\n")->frames, IsEmpty());
+  EXPECT_THAT(ParseAlone(ParseTraceFile, "tick,id,x\n")->frames, IsEmpty());
 }
 
 TEST(TraceFileTest, AnErrorNamesTheLineAndTheCause) {
@@ -58,14 +61,15 @@ TEST(TraceFileTest, AnErrorNamesTheLineAndTheCause) {
       {"tick,id,x\n0,7,NaN\n", "line 2: x: nan is not a finite number"},
   };
   for (const auto& [file, error] : cases)
-    EXPECT_THAT(ErrorOf(ParseTraceFile(file)), HasSubstr(error));
+    EXPECT_THAT(ErrorOf(ParseAlone(ParseTraceFile, file)), HasSubstr(error));
 }
 
-TEST(TrackFileTest, BothFormsGiveTheSameSides) {
+TEST(TrackFileTest, EveryFormGivesTheSameSides) {
   const TrackDefinition want = {
       .name = "lone", .points = {0, 0, 9, 0, 9, 9}, .left = {1, 3, 5}, .right = {2, 4, 6}};
   for (const char* file : {"x,y,left,right\n0,0,1,2\n9,0,3,4\n9,9,5,6\n",
                            "# x_m,y_m,w_tr_right_m,w_tr_left_m\n0,0,2,1\n9,0,4,3\n9,9,6,5\n",
+                           "x,y,right_width,left_width\n0,0,2,1\n9,0,4,3\n9,9,6,5\n",
                            "Right;note;Y;X;Left\r\n2,0;a;0;0;1\r\n4;;0;9;3\r\n6;;9;9;5\r\n"}) {
     const auto tracks = ParseTracks(file);
     ASSERT_EQ(tracks.status(), absl::OkStatus());
@@ -101,7 +105,7 @@ TEST(TrackFileTest, EveryKindOfTrackIsReadBackExactlyWithParentsFirst) {
 TEST(TrackFileTest, AnErrorNamesTheLineAndTheCause) {
   const Case cases[] = {
       {"x,y,left\n", "line 1: the header has no column \"right\""},
-      {"x,x_m,y,left,right\n", "line 1: the header has both \"x\" and \"x_m\""},
+      {"x (m),x_m,y,left,right\n", "line 1: the header has two columns \"x\""},
       {"x,y,left,right\n0,0,1,1\n1,0,0,1\n", "line 3: left: the width is 0, but must be above 0"},
       {"x,y,left,right\n0,0,1,-2\n", "line 2: right: the width is -2"},
       {"x,y,left,right\n0,0,,1\n", "line 2: left: the cell is empty"},
@@ -121,15 +125,17 @@ TEST(TrackFileTest, AnErrorNamesTheLineAndTheCause) {
 }
 
 TEST(PointFileTest, ReadsBothForms) {
-  EXPECT_THAT(*ParsePointFile("t,y,x\n0,2,1\n1,4,3\n"), ElementsAre(1, 2, 3, 4));
-  EXPECT_THAT(*ParsePointFile("# x_m,y_m\n1,2\n"), ElementsAre(1, 2));
-  EXPECT_THAT(*ParsePointFile("y_m,# x_m\n2,1\n"), ElementsAre(1, 2));
-  EXPECT_THAT(ErrorOf(ParsePointFile("1,2\n")), HasSubstr("line 1: expected a header"));
-  EXPECT_THAT(ErrorOf(ParsePointFile("x,y\n1,\n")), HasSubstr("line 2: y: the cell is empty"));
+  EXPECT_THAT(*ParseAlone(ParsePointFile, "t,y,x\n0,2,1\n1,4,3\n"), ElementsAre(1, 2, 3, 4));
+  EXPECT_THAT(*ParseAlone(ParsePointFile, "# x_m,y_m\n1,2\n"), ElementsAre(1, 2));
+  EXPECT_THAT(*ParseAlone(ParsePointFile, "y_m,# x_m\n2,1\n"), ElementsAre(1, 2));
+  EXPECT_THAT(ErrorOf(ParseAlone(ParsePointFile, "1,2\n")), HasSubstr("line 1: expected a header"));
+  EXPECT_THAT(ErrorOf(ParseAlone(ParsePointFile, "x,y\n1,\n")),
+              HasSubstr("line 2: y: the cell is empty"));
 }
 
 TEST(PlaceFileTest, ADistanceIsDecimalOrHexadecimalWithEitherSign) {
-  const auto places = ParsePlaceFile(
+  const auto places = ParseAlone(
+      ParsePlaceFile,
       "cross,distance\n1,0x1C000\n0,-0x4000\n0,-5.0\n0,\u22127\n0,+2147483647\n0,-2147483648\n");
   ASSERT_EQ(places.status(), absl::OkStatus());
   EXPECT_THAT(places->distances, ElementsAre(0x1C000, -0x4000, -5, -7, INT32_MAX, INT32_MIN));
@@ -137,13 +143,13 @@ TEST(PlaceFileTest, ADistanceIsDecimalOrHexadecimalWithEitherSign) {
 }
 
 TEST(PlaceFileTest, WorldUnitsWinWhereAFileHasBoth) {
-  EXPECT_THAT(*ParsePlaceFile("distance,cross,along,offset\n1,2,3,4\n"),
+  EXPECT_THAT(*ParseAlone(ParsePlaceFile, "distance,cross,along,offset\n1,2,3,4\n"),
               FieldsAre(IsEmpty(), IsEmpty(), ElementsAre(3), ElementsAre(4)));
 }
 
 TEST(PlaceFileTest, AnErrorNamesTheLineAndTheCause) {
   const Case cases[] = {
-      {"distance,offset\n1,2\n", "line 1: the header needs both"},
+      {"distance,offset\n1,2\n", "line 1: the header has no column \"along\""},
       {"distance,cross\n0.25,0\n", "line 2: distance: \"0.25\" is not a whole number"},
       {"distance,cross\n0x80000000,0\n", "line 2: distance: \"0x80000000\" is not from"},
       {"distance,cross\n--1,0\n", "line 2: distance: \"--1\" is not a whole number"},
@@ -152,7 +158,7 @@ TEST(PlaceFileTest, AnErrorNamesTheLineAndTheCause) {
       {"along,offset\n1,inf\n", "line 2: offset: inf is not a finite number"},
   };
   for (const auto& [file, error] : cases)
-    EXPECT_THAT(ErrorOf(ParsePlaceFile(file)), HasSubstr(error));
+    EXPECT_THAT(ErrorOf(ParseAlone(ParsePlaceFile, file)), HasSubstr(error));
 }
 
 }  // namespace

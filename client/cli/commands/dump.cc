@@ -11,6 +11,7 @@
 #include "client/cli/world_flags.h"
 #include "core/base/checks.h"
 #include "core/text/body_file.h"
+#include "core/text/track_file.h"
 
 namespace ambit::cli {
 namespace {

@@ -5,7 +5,6 @@
 #include "client/cli/command.h"
 #include "client/cli/connection.h"
 #include "client/cli/entities.h"
-#include "client/cli/files.h"
 #include "client/cli/flag_values.h"
 #include "client/cli/load_flags.h"
 #include "client/cli/world_flags.h"
@@ -26,6 +25,7 @@ Examples:
   ambit load --server 127.0.0.1:7420 map.csv
   ambit load --bodies bodies.csv --history 64 --frame 1 --time 0.05 units.csv
   ambit load --tracks Monza.csv cars.csv
+  ambit load --axes unity --column id=unit --column radius=size units.csv
   printf 'id,x,y\n7,1.5,2\n' | ambit load --world arena -)";
 
 class LoadCommand : public Command {
@@ -38,15 +38,15 @@ class LoadCommand : public Command {
                            .help = "An entity file, or - for standard input",
                            .required = true},
                           {.name = "--history",
-                           .value = UnsignedInto(load_.options.history, core::kMaxHistory),
+                           .value = UnsignedInto(load_.history, core::kMaxHistory),
                            .value_name = "K",
                            .help = "A new world keeps this many earlier ticks, for rewinding"},
                           {.name = "--frame",
-                           .value = UnsignedInto(load_.options.clock.frame),
+                           .value = UnsignedInto(load_.clock.frame),
                            .value_name = "N",
                            .help = "The frame number of this tick, for --at-frame"},
                           {.name = "--time",
-                           .value = RealInto(load_.options.clock.time, core::Sign::kAny),
+                           .value = RealInto(load_.clock.time, core::Sign::kAny),
                            .value_name = "T",
                            .help = "The game time of this tick, for --at-time"}},
                 .footer = kLoadFooter};
@@ -59,15 +59,11 @@ class LoadCommand : public Command {
     const absl::StatusOr<Connection> connection =
         Connection::To(remote_.address, remote_.access.Options());
     AMBIT_RETURN_IF_ERROR(connection.status());
-    const absl::StatusOr<core::EntityTable> table = ReadEntityFile(path_);
-    AMBIT_RETURN_IF_ERROR(table.status());
-    const absl::StatusOr<LoadOptions> options = load_.Read(table->dimensions);
-    AMBIT_RETURN_IF_ERROR(options.status());
-    AMBIT_RETURN_IF_ERROR(
-        LoadEntities(connection->client, remote_.world, *table, *options).status());
-    std::cerr << "Loaded " << table->size() << (table->size() == 1 ? " entity" : " entities")
-              << " into the " << table->dimensions << "D world " << core::Quoted(remote_.world)
-              << '\n';
+    const absl::StatusOr<Loaded> loaded = load_.Load(connection->client, remote_.world, path_);
+    AMBIT_RETURN_IF_ERROR(loaded.status());
+    std::cerr << "Loaded " << loaded->entities << (loaded->entities == 1 ? " entity" : " entities")
+              << " into the " << loaded->world.dimensions() << "D world "
+              << core::Quoted(remote_.world) << '\n';
     return absl::OkStatus();
   }
 

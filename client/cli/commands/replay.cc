@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "client/cli/command.h"
 #include "client/cli/entities.h"
+#include "client/cli/file_reader.h"
 #include "client/cli/files.h"
 #include "client/cli/flag_values.h"
 #include "client/cli/scratch_world.h"
@@ -19,7 +20,7 @@ namespace ambit::cli {
 namespace {
 
 constexpr const char* kReplayFooter =
-    R"(The trace has the column tick, and those of an entity file. An id that is missing
+    R"(The trace has the column tick or frame, and those of an entity file. An id missing
 from a tick is removed, and all that it watched leaves. Lines are in order of tick,
 observer and id.
 
@@ -113,6 +114,7 @@ class ReplayCommand : public Command {
                            .help = "Read the bodies that entities name",
                            .given = &bodies_given_}},
                 .footer = kReplayFooter};
+    AddColumnFlag(usage, files_);
     scratch_.AddTo(usage);
     return usage;
   }
@@ -121,12 +123,14 @@ class ReplayCommand : public Command {
     if (leave_radius_ && leave_radius_ < radius_) {
       return absl::InvalidArgumentError("--leave-radius must not be below --watch-radius");
     }
-    const absl::StatusOr<core::Trace> trace = ReadTraceFile(path_);
+    FileReader reader(files_);
+    const absl::StatusOr<core::Trace> trace = reader.Trace(path_);
     AMBIT_RETURN_IF_ERROR(trace.status());
     const int dimensions = trace->table.dimensions;
     absl::StatusOr<std::vector<core::BodyDefinition>> bodies = std::vector<core::BodyDefinition>();
-    if (bodies_given_) bodies = ReadBodyFile(bodies_path_, dimensions);
+    if (bodies_given_) bodies = reader.Bodies(bodies_path_, dimensions);
     AMBIT_RETURN_IF_ERROR(bodies.status());
+    AMBIT_RETURN_IF_ERROR(reader.CheckFlagsWereUsed());
     AMBIT_RETURN_IF_ERROR(CheckBodiesExist(trace->table, *bodies));
     Tick tick(dimensions);
     AMBIT_RETURN_IF_ERROR(DefineBodies(*bodies, tick));
@@ -158,6 +162,7 @@ class ReplayCommand : public Command {
   std::optional<double> leave_radius_;
   std::string bodies_path_;
   bool bodies_given_ = false;
+  core::FileContext files_;
   ScratchWorldFlags scratch_;
 };
 

@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "client/cli/axes_flags.h"
 #include "client/cli/command.h"
+#include "client/cli/file_reader.h"
 #include "client/cli/files.h"
 #include "client/cli/scratch_world.h"
 #include "core/base/checks.h"
@@ -20,7 +22,8 @@ namespace {
 constexpr const char* kUnits =
     R"(distance is in 65,536ths of a lap. cross is -1 at the left edge and +1 at the right.
 along and offset are the same two in world units. TRACK.csv has the columns
-x,y,left,right, or the header "# x_m,y_m,w_tr_right_m,w_tr_left_m".
+x,y,left,right, or the header "# x_m,y_m,w_tr_right_m,w_tr_left_m". x,y alone are the
+two ground axes. Of x,y,z, --axes or --ground-axes says which those are.
 
 Examples:
 )";
@@ -41,17 +44,27 @@ class TrackCommand : public Command {
                            .value = &track_,
                            .value_name = "NAME",
                            .help = "Which track, if the file has several"});
+    AddWidthFlag(usage, files_);
+    AddColumnFlag(usage, files_);
+    axes_.AddTo(usage);
     scratch_.AddTo(usage);
     return usage;
   }
 
   absl::Status Run() final {
-    absl::StatusOr<std::vector<core::TrackDefinition>> tracks = ReadTrackFile(track_path_, open_);
+    // The flags describe the game's space. The world that is asked is only its ground.
+    const absl::StatusOr<WorldSettings> space = axes_.Apply({.dimensions = 3});
+    AMBIT_RETURN_IF_ERROR(space.status());
+    FileReader reader(files_);
+    reader.context().ground = axes_.GroundOfFiles(*space);
+    absl::StatusOr<std::vector<core::TrackDefinition>> tracks = reader.Tracks(track_path_, open_);
     AMBIT_RETURN_IF_ERROR(tracks.status());
     AMBIT_RETURN_IF_ERROR(ChooseTrack(*tracks));
-    const absl::StatusOr<Query> query = ReadQuery(track_);
+    const absl::StatusOr<Query> query = ReadQuery(reader, track_);
     AMBIT_RETURN_IF_ERROR(query.status());
-    return scratch_.With({.dimensions = 2}, [&](OpenWorld& open, const StopSignals& /*signals*/) {
+    AMBIT_RETURN_IF_ERROR(reader.CheckFlagsWereUsed());
+    const WorldSettings ground = {.dimensions = 2, .axes = space->axes};
+    return scratch_.With(ground, [&](OpenWorld& open, const StopSignals& /*signals*/) {
       open.tracks_to_define = *std::move(tracks);
       const absl::StatusOr<Answered> answered = open.Ask({*query});
       AMBIT_RETURN_IF_ERROR(answered.status());
@@ -68,7 +81,7 @@ class TrackCommand : public Command {
 
  private:
   virtual Usage DescribeConversion() = 0;
-  virtual absl::StatusOr<Query> ReadQuery(const std::string& track) const = 0;
+  virtual absl::StatusOr<Query> ReadQuery(FileReader& reader, const std::string& track) const = 0;
   virtual std::string Format(const Answer& answer) const = 0;
 
   absl::Status ChooseTrack(const std::vector<core::TrackDefinition>& tracks) {
@@ -99,6 +112,8 @@ class TrackCommand : public Command {
   std::string track_path_;
   std::string track_;
   bool open_ = false;
+  core::FileContext files_;
+  AxesFlags axes_;
   ScratchWorldFlags scratch_;
 };
 
@@ -107,18 +122,21 @@ class ProjectCommand : public TrackCommand {
     return {
         .name = "project",
         .summary = "Print distance,cross,along,offset for points of the world",
-        .flags =
-            {{.name = "POINTS.csv", .value = &path_, .help = "The columns x,y", .required = true},
-             {.name = "--follow",
-              .value = &follow_,
-              .help = "The rows are one vehicle's path: keep to its stretch, and count laps"}},
+        .flags = {{.name = "POINTS.csv",
+                   .value = &path_,
+                   .help = "The columns x,y or x,y,z",
+                   .required = true},
+                  {.name = "--follow",
+                   .value = &follow_,
+                   .help = "The rows are one vehicle's path: keep to its stretch, and count laps"}},
         .footer =
             "  ambit track project Monza.csv lap.csv --follow\n"
+            "  ambit track project line.csv car.csv --axes unity --width 12\n"
             "  printf 'x,y\\n10,250\\n' | ambit track project stage.csv - --open"};
   }
 
-  absl::StatusOr<Query> ReadQuery(const std::string& track) const override {
-    const absl::StatusOr<std::vector<double>> points = ReadPointFile(path_);
+  absl::StatusOr<Query> ReadQuery(FileReader& reader, const std::string& track) const override {
+    const absl::StatusOr<std::vector<double>> points = reader.Points(path_);
     AMBIT_RETURN_IF_ERROR(points.status());
     Project project(track, *points);
     return Query(follow_ ? project.Follow() : project);
@@ -153,8 +171,8 @@ class PlaceCommand : public TrackCommand {
                 "  printf 'distance,cross\\n-0x40,0.5\\n' | ambit track place Monza.csv -"};
   }
 
-  absl::StatusOr<Query> ReadQuery(const std::string& track) const override {
-    const absl::StatusOr<core::Places> places = ReadPlaceFile(path_);
+  absl::StatusOr<Query> ReadQuery(FileReader& reader, const std::string& track) const override {
+    const absl::StatusOr<core::Places> places = reader.Places(path_);
     AMBIT_RETURN_IF_ERROR(places.status());
     return Query(Locate(track, places->alongs.empty()
                                    ? AtDistances(places->distances, places->crosses)
