@@ -1,5 +1,6 @@
 #include "server/call.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <new>
 #include <string>
@@ -11,6 +12,7 @@
 #include "server/session/engine.h"
 #include "server/session/errors.h"
 #include "server/session/limit_table.h"
+#include "server/session/readers.h"
 #include "spdlog/spdlog.h"
 
 namespace ambit::server {
@@ -27,18 +29,33 @@ std::string_view Authorization(const grpc::ServerContext& context) {
   return {header->second.data(), header->second.size()};
 }
 
+absl::StatusOr<Tally::Share> TakeSeat(Engine& engine, CallKind kind, Right right) {
+  const bool lasts = kind == CallKind::kStream;
+  const LimitMember limit = lasts ? &ServerLimits::streams : &ServerLimits::calls;
+  const bool reads = right != Right::kWrite;
+  Tally& games = lasts ? engine.streams : engine.calls;
+  Tally& readers = lasts ? engine.reader_streams : engine.reader_calls;
+  Tally& seats = reads ? readers : games;
+  const size_t most = engine.limits.*limit;
+  // Each subscription has a connection of its own, so this also leaves the game some of those.
+  const size_t readers_most = ReadersShare(std::min(most, engine.limits.connections), engine.limits);
+  Tally::Share seat = seats.Take(1, reads ? readers_most : most);
+  if (seat == nullptr) {
+    return reads ? PastReadersShare("call", lasts ? "streams" : "calls")
+                 : PastLimit("call: the server", engine.limits, limit);
+  }
+  if (seats.total() > kSeatsOfAFullServer && engine.MemoryFor(right).Overdrawn()) {
+    return engine.NoMemory("call", right);
+  }
+  return seat;
+}
+
 absl::Status Enter(const Entrance& entrance, const grpc::ServerContext& context,
                    absl::FunctionRef<absl::Status(Right)> body) {
   const absl::StatusOr<Right> right = entrance.gate.Admit(Authorization(context));
   AMBIT_RETURN_IF_ERROR(right.status());
-  Engine& engine = entrance.engine;
-  const bool lasts = entrance.kind == CallKind::kStream;
-  const LimitMember limit = lasts ? &ServerLimits::streams : &ServerLimits::calls;
-  Tally& seats = lasts ? engine.streams : engine.calls;
-  const Tally::Share seat = seats.Take(1, engine.limits.*limit);
-  if (seat == nullptr) return PastLimit("call: the server", engine.limits, limit);
-  if (seats.total() > kSeatsOfAFullServer && engine.memory.Overdrawn())
-    return engine.NoMemory("call");
+  const absl::StatusOr<Tally::Share> seat = TakeSeat(entrance.engine, entrance.kind, *right);
+  AMBIT_RETURN_IF_ERROR(seat.status());
   // A client whose call is cancelled comes back, with the token that it has by then.
   const auto followed =
       entrance.gate.Follow(Authorization(context), *right, [&context] { context.TryCancel(); });

@@ -52,8 +52,8 @@ absl::Status RequestReader::InflateIfCompressed(grpc::ByteBuffer& bytes) {
   if (*size > limits.request_bytes) {
     return PastLimit("request: its inflated bytes", limits, &ServerLimits::request_bytes);
   }
-  const Tally::Share room = engine_.memory.Reserve(MemoryBudget::Use::kWork, *size);
-  if (room == nullptr) return engine_.NoMemory("request");
+  const Tally::Share room = engine_.MemoryFor(right_).Reserve(MemoryBudget::Use::kWork, *size);
+  if (room == nullptr) return engine_.NoMemory("request", right_);
   Inflate(bytes, *size);
   return absl::OkStatus();
 }
@@ -87,9 +87,10 @@ bool RequestReader::Admit(grpc::ByteBuffer& bytes, const google::protobuf::Descr
   }
   const size_t memory = kCopiesOfARequest * survey->bytes;
   // Columns that earlier parts have filled may be copied as they grow.
-  room_ = engine_.memory.Reserve(MemoryBudget::Use::kWork, memory + held / kCopiesOfARequest);
+  room_ = engine_.MemoryFor(right_).Reserve(MemoryBudget::Use::kWork,
+                                            memory + held / kCopiesOfARequest);
   if (room_ == nullptr) {
-    arrival_.refusal = engine_.NoMemory("request");
+    arrival_.refusal = engine_.NoMemory("request", right_);
   } else {
     arrival_.memory = memory;
   }

@@ -7,6 +7,7 @@
 #include "grpcpp/impl/codegen/proto_utils.h"
 #include "grpcpp/support/byte_buffer.h"
 #include "grpcpp/support/sync_stream.h"
+#include "server/access/gate.h"
 #include "server/session/arrival.h"
 #include "server/session/tally.h"
 
@@ -20,7 +21,8 @@ class RequestReader {
   using Stream = grpc::internal::ReaderInterface<grpc::ByteBuffer>;
 
   // The arguments must outlive it.
-  RequestReader(Engine& engine, Stream& stream) : engine_(engine), stream_(stream) {}
+  RequestReader(Engine& engine, Right right, Stream& stream)
+      : engine_(engine), right_(right), stream_(stream) {}
 
   // Reads into an empty `message`. Returns false at the stream's end, or if the call must end with
   // status(). `held` is the memory of earlier parts that this one will be appended to.
@@ -39,6 +41,7 @@ class RequestReader {
   bool Admit(grpc::ByteBuffer& bytes, const google::protobuf::Descriptor& type, size_t held);
 
   Engine& engine_;
+  Right right_;
   Stream& stream_;
   absl::Status status_;
   Arrival arrival_;

@@ -148,7 +148,7 @@ class Service final : public v1::Ambit::Service {
     const auto call = [entrance, body](grpc::ServerContext* context, TickStream* stream) {
       return entrance.Serve(*context, [&](Right right) {
         Session session(entrance.engine, [context] { return context->IsCancelled(); }, right);
-        RequestReader requests(entrance.engine, *stream);
+        RequestReader requests(entrance.engine, right, *stream);
         return body(session, requests, *stream);
       });
     };
@@ -164,7 +164,7 @@ class Service final : public v1::Ambit::Service {
       return entrance.Serve(*context, [&](Right right) {
         Request request;
         Reply reply;
-        AMBIT_RETURN_IF_ERROR(RequestReader(entrance.engine, *stream).First(request));
+        AMBIT_RETURN_IF_ERROR(RequestReader(entrance.engine, right, *stream).First(request));
         AMBIT_RETURN_IF_ERROR(body(entrance.engine, right, request, reply));
         return stream->Write(reply) ? absl::OkStatus() : absl::CancelledError();
       });

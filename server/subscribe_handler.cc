@@ -54,13 +54,14 @@ class Call {
                    UpdateStream& stream) {
     AMBIT_RETURN_IF_ERROR(Open(engine, right, context, stream));
     // A stream is a handle, and gRPC's own is gone once the status has been sent.
-    reader_ = std::jthread([this, &engine, &context, stream](const std::stop_token& stop) mutable {
-      subscriber_->End(Guarded(kMethod, [&] {
-        AMBIT_RETURN_IF_ERROR(ReadRequests({engine, stream}, *subscriber_));
-        AwaitCancellation(context, stop);
-        return core::CancelledError();
-      }));
-    });
+    reader_ =
+        std::jthread([this, &engine, right, &context, stream](const std::stop_token& stop) mutable {
+          subscriber_->End(Guarded(kMethod, [&] {
+            AMBIT_RETURN_IF_ERROR(ReadRequests({engine, right, stream}, *subscriber_));
+            AwaitCancellation(context, stop);
+            return core::CancelledError();
+          }));
+        });
     return subscriber_->SendUpdates([&](const v1::Update& part) { return stream.Write(part); });
   }
 
@@ -68,7 +69,7 @@ class Call {
   absl::Status Open(Engine& engine, Right right, const grpc::ServerContext& context,
                     UpdateStream& stream) {
     v1::SubscribeRequest first;
-    RequestReader requests(engine, stream);
+    RequestReader requests(engine, right, stream);
     AMBIT_RETURN_IF_ERROR(requests.First(first));
     auto opened =
         Subscriber::Open(engine, first, [&context] { return context.IsCancelled(); }, right);

@@ -24,7 +24,7 @@ absl::StatusOr<Query> QuestionCommand::MakeFullQuery(int dimensions) const {
   AMBIT_RETURN_IF_ERROR(query.status());
   if (where_given_) {
     AMBIT_RETURN_IF_ERROR(
-        core::Prefixed("--where: ", ParseTypedExpression(where_, dimensions).status()));
+        core::Prefixed("--where: ", ParseTypedExpression(where_, {dimensions}).status()));
     query->Where(Expression(where_));
   }
   return moment_.Apply(*query);

@@ -64,7 +64,7 @@ absl::StatusOr<VehiclePlacer> VehiclePlacer::Make(std::span<const core::TrackDef
                                                        " is not defined, or is a branch"));
       }
       absl::StatusOr<core::Track> track =
-          core::Track::Make(definition, branches ? &parent->second : nullptr);
+          core::Track::Make(definition, branches ? &parent->second : nullptr, space.mirrored());
       AMBIT_RETURN_IF_ERROR(core::Prefixed(label, track.status()));
       placer.tracks_.insert_or_assign(definition.name, *std::move(track));
     }

@@ -53,9 +53,9 @@ void CollectTrackNames(const core::Region& region, std::set<std::string>& names)
 
 }  // namespace
 
-absl::StatusOr<core::Region> ParseTypedExpression(std::string_view text, int dimensions,
+absl::StatusOr<core::Region> ParseTypedExpression(std::string_view text, const core::Space& space,
                                                   bool has_anchor) {
-  absl::StatusOr<core::Region> region = core::ParseExpression(text, dimensions, has_anchor);
+  absl::StatusOr<core::Region> region = core::ParseExpression(text, space, has_anchor);
   if (region.ok()) return region;
   std::string message(region.status().message());
   if (message.ends_with("needs an anchor")) message += "; give --anchor ID";

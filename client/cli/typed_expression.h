@@ -4,12 +4,13 @@
 
 #include "absl/status/statusor.h"
 #include "client/cli/open_world.h"
+#include "core/base/dimensions.h"
 #include "core/region/region.h"
 
 namespace ambit::cli {
 
 // core::ParseExpression(), with an error that goes on to show the text and a caret at the mistake.
-absl::StatusOr<core::Region> ParseTypedExpression(std::string_view text, int dimensions,
+absl::StatusOr<core::Region> ParseTypedExpression(std::string_view text, const core::Space& space,
                                                   bool has_anchor = true);
 
 // An unknown track has no vehicles, so a slip in its name would otherwise pass for an empty answer.

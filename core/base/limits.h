@@ -12,6 +12,9 @@ inline constexpr int kMaxDimensions = 16;
 // Keeps every sum of squares far from overflow, in float as well as double.
 inline constexpr double kMaxMagnitude = 1e15;
 
+// How far past its bound an angle or a tilt is still taken, since games compute in float.
+inline constexpr double kFloatRounding = 1e-6;
+
 inline constexpr int kMaxRegionDepth = 64;
 inline constexpr size_t kMaxRegionParts = 4096;
 inline constexpr size_t kMaxWorldNameBytes = 256;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <tuple>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
@@ -40,12 +42,44 @@ absl::Status CheckOrientations(std::string_view field, std::span<const double> v
                                            : absl::StrCat(cause, " (id ", ids[row], ")"));
     };
     const double* quaternion = &values[row * 4];
-    if (LargestMagnitude(quaternion, 4) == 0) return refuse("the quaternion is zero");
-    if (dimensions == 2 && (quaternion[1] != 0 || quaternion[2] != 0)) {
+    const double largest = LargestMagnitude(quaternion, 4);
+    if (largest == 0) return refuse("the quaternion is zero");
+    if (dimensions == 2 && LargestMagnitude(quaternion + 1, 2) > kFloatRounding * largest) {
       return refuse("in 2 dimensions a turn must be about z, with x and y both 0");
     }
   }
   return absl::OkStatus();
+}
+
+Orientation TurnAboutUp(double cosine, double sine, const Space& space) {
+  auto [first, second] = space.ground;
+  // With z up, a heading turns x toward y in whichever order the ground axes are given.
+  if (space.dimensions < 3 || first + second == 1 || std::max(first, second) > 2) {
+    std::tie(first, second) = std::pair(0, 1);
+  }
+  const bool right_handed = (second == (first + 1) % 3) != space.mirrored();
+  Orientation turn = {cosine, 0, 0, 0};
+  turn[4 - first - second] = right_handed ? sine : -sine;
+  return turn;
+}
+
+Orientation Slerp(const Orientation& from, const Orientation& to, double fraction) {
+  if (from == to) return from;
+  Orientation start;
+  Orientation end;
+  Normalize(from.data(), 4, start.data());
+  Normalize(to.data(), 4, end.data());
+  const double sign = Dot(start.data(), end.data(), 4) < 0 ? -1 : 1;
+  for (double& value : end) value *= sign;
+  // An arc cosine would lose half the digits of a small angle.
+  const double angle =
+      2 * std::atan2(std::sqrt(SumOfSquares(4, [&](int i) { return start[i] - end[i]; })),
+                     std::sqrt(SumOfSquares(4, [&](int i) { return start[i] + end[i]; })));
+  if (angle == 0) return from;
+  const double of_start = std::sin((1 - fraction) * angle) / std::sin(angle);
+  const double of_end = std::sin(fraction * angle) / std::sin(angle);
+  for (int i = 0; i < 4; ++i) start[i] = of_start * start[i] + of_end * end[i];
+  return start;
 }
 
 Rotation::Rotation(const double* orientation)
@@ -96,6 +130,31 @@ Rotation Rotation::After(const Rotation& first) const {
     SnapToAxes(row);
   }
   return both;
+}
+
+Rotation Rotation::OnGround(const Space& space) const {
+  if (!turns_) return {};
+  // The cosine and sine by which each ground axis is turned, times its length seen from above.
+  const auto [first, second] = space.ground;
+  const std::array by_first = {rows_[first][first], rows_[second][first]};
+  const std::array by_second = {rows_[second][second], -rows_[first][second]};
+
+  bool goes_by_second =
+      space.convention == Convention::kUnity || space.convention == Convention::kGodot;
+  if (space.convention == Convention::kUnnamed && first == 0 && second == 2) {
+    // With y up and no engine named, forward is z, unless rolling about x has reversed that. The
+    // mean of the two directions is the turn about up, which no pure roll or pitch changes.
+    const std::array mean = {by_first[0] + by_second[0], by_first[1] + by_second[1]};
+    goes_by_second = Dot(by_second.data(), by_second.data(), 2) > Slack(1) &&
+                     Dot(by_second.data(), mean.data(), 2) > -Slack(1);
+  }
+  const auto [x, y] = goes_by_second ? by_second : by_first;
+  const double length = std::sqrt(x * x + y * y);
+  if (length <= Slack(1)) return {};
+  // Two forms of the half angle's tangent, each free of cancellation on its own side.
+  const Orientation heading =
+      x >= 0 ? Orientation{length + x, 0, 0, y} : Orientation{y, 0, 0, length - x};
+  return Rotation(heading.data());
 }
 
 }  // namespace ambit::core

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "core/base/dimensions.h"
 #include "core/base/limits.h"
 
 namespace ambit::core {
@@ -15,9 +16,17 @@ using Orientation = std::array<double, 4>;
 inline constexpr Orientation kUnturned = {1, 0, 0, 0};
 
 // Checks a column of orientations, whose size is a multiple of 4, as CheckReals() does. It must be
-// empty unless there are 2 or 3 dimensions, and in 2 each must be a turn about z.
+// empty unless there are 2 or 3 dimensions, and in 2 each must be a turn about z, give or take a
+// rounding.
 absl::Status CheckOrientations(std::string_view field, std::span<const double> values,
                                int dimensions, std::span<const EntityId> ids = {});
+
+// The turn about the world's up by a heading, given the cosine and sine of half of it.
+Orientation TurnAboutUp(double cosine, double sine, const Space& space);
+
+// A `fraction` of the shorter way between two orientations, at an even pace. Exactly `from` if they
+// are equal.
+Orientation Slerp(const Orientation& from, const Orientation& to, double fraction);
 
 // A turn about the origin. The default is none, and is the only one outside 2 and 3 dimensions.
 class Rotation {
@@ -34,6 +43,9 @@ class Rotation {
   Rotation Inverse() const;
   // Turns by `first`, and then by this.
   Rotation After(const Rotation& first) const;
+  // How far this turns the world's forward, seen from above, as a turn of the plane of the two
+  // ground axes. None if it points forward straight up or down.
+  Rotation OnGround(const Space& space) const;
 
  private:
   bool turns_ = false;

@@ -31,13 +31,14 @@ struct Best {
   std::pair<uint32_t, uint32_t> members;
 };
 
-// Branch and bound over two hierarchies. `Score` rates two balls, and must not rise as either is
-// replaced by one that holds it. Ties go by member, but the search ends at a score of `enough`.
-template <typename Score>
+// Branch and bound over two hierarchies. `Score` rates two members. `Bound` rates two balls, and is
+// never above the score of members that they hold. Ties go by member, but the search ends at a
+// score of `enough`.
+template <typename Bound, typename Score>
 class PairSearch {
  public:
-  PairSearch(const Score& score, double enough, size_t* visits)
-      : score_(score), enough_(enough), visits_(visits) {}
+  PairSearch(const Bound& bound, const Score& score, double enough, size_t* visits)
+      : bound_(bound), score_(score), enough_(enough), visits_(visits) {}
 
   Best Run(const Solid& first, const Solid& second) {
     const double apart = SquaredGap(EnclosingBall(first), EnclosingBall(second), first.dimensions);
@@ -60,7 +61,8 @@ class PairSearch {
   Pair Rate(const Branch& first, const Branch& second) const {
     if (visits_ != nullptr) ++*visits_;
     Pair pair{&first, &second};
-    pair.score = score_(first.ball(pair.are_members() ? 0 : slack_), second.ball());
+    pair.score = pair.are_members() ? score_(first.ball(0), second.ball())
+                                    : bound_(first.ball(slack_), second.ball());
     return pair;
   }
 
@@ -84,6 +86,7 @@ class PairSearch {
     Explore(worse);
   }
 
+  const Bound& bound_;
   const Score& score_;
   const double enough_;
   size_t* const visits_;
@@ -91,12 +94,30 @@ class PairSearch {
   Best best_;
 };
 
-// For a score that is never below 0. The result is never below that of the enclosing spheres.
+// For a score that is never below 0. The result is never below the enclosing spheres' bound.
+template <typename Bound, typename Score>
+double LeastScore(const Solid& first, const Solid& second, size_t* visits, const Bound& bound,
+                  const Score& score) {
+  if (ArePlain(first, second)) return score(EnclosingBall(first), EnclosingBall(second));
+  const double enclosing = bound(EnclosingBall(first), EnclosingBall(second));
+  if (enclosing == kNever) return enclosing;
+  return std::max(enclosing, PairSearch(bound, score, enclosing, visits).Run(first, second).score);
+}
+
+// For a score that is its own bound.
 template <typename Score>
 double LeastScore(const Solid& first, const Solid& second, size_t* visits, const Score& score) {
-  const double enclosing = score(EnclosingBall(first), EnclosingBall(second));
-  if (ArePlain(first, second) || enclosing == kNever) return enclosing;
-  return std::max(enclosing, PairSearch(score, enclosing, visits).Run(first, second).score);
+  return LeastScore(first, second, visits, score, score);
+}
+
+// Sliding along a surface leans into it by a rounding, which deepens a contact by under 1e-12.
+bool GoesDeeper(const Ball& moving, const double* travel, const Ball& still, int dimensions) {
+  Coordinates toward;
+  Coordinates way;
+  for (int axis = 0; axis < dimensions; ++axis) toward[axis] = CenterGap(moving, still, axis);
+  return Normalize(toward.data(), dimensions, toward.data()) > 0 &&
+         Normalize(travel, dimensions, way.data()) > 0 &&
+         Dot(toward.data(), way.data(), dimensions) > kFloatRounding;
 }
 
 template <typename Compare>
@@ -145,6 +166,18 @@ std::optional<double> FirstTouch(const Solid& first, const double* travel, const
   return fraction;
 }
 
+std::optional<double> FirstImpact(const Solid& first, const double* travel, const Solid& second) {
+  const int dimensions = first.dimensions;
+  const auto touch = [&](const Ball& a, const Ball& b) { return Sweep(a, travel, b, dimensions); };
+  const double fraction =
+      LeastScore(first, second, nullptr, touch, [&](const Ball& a, const Ball& b) {
+        const double own = touch(a, b);
+        return own > 0 || GoesDeeper(a, travel, b, dimensions) ? own : kNever;
+      });
+  if (fraction == kNever) return std::nullopt;
+  return fraction;
+}
+
 Contact DeepestContact(const Solid& first, const Solid& second, size_t* visits) {
   const int dimensions = first.dimensions;
   Contact contact;
@@ -152,7 +185,7 @@ Contact DeepestContact(const Solid& first, const Solid& second, size_t* visits) 
     const auto clearance = [&](const Ball& a, const Ball& b) {
       return Clearance(a, b, dimensions);
     };
-    const Best best = PairSearch(clearance, -kNever, visits).Run(first, second);
+    const Best best = PairSearch(clearance, clearance, -kNever, visits).Run(first, second);
     contact.first_sphere = best.members.first;
     contact.second_sphere = best.members.second;
   }

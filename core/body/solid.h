@@ -47,6 +47,10 @@ bool Overlaps(const Solid& first, const Solid& second, size_t* visits = nullptr)
 std::optional<double> FirstTouch(const Solid& first, const double* travel, const Solid& second,
                                  size_t* visits = nullptr);
 
+// As FirstTouch(), but two spheres that start in contact count only if the travel takes them
+// deeper.
+std::optional<double> FirstImpact(const Solid& first, const double* travel, const Solid& second);
+
 // The contact between the two spheres that overlap most, or else that come nearest, as they may
 // after being moved to the fraction that FirstTouch() gave.
 Contact DeepestContact(const Solid& first, const Solid& second, size_t* visits = nullptr);

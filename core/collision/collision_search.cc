@@ -27,6 +27,7 @@ void CollisionSearch::Start(const Job& job, const Body* body) {
   const Collision& collision = job.query.collision;
   job_ = &job;
   body_ = body;
+  keeps_to_phase_ = snapshot.extras().has_phases() && CountOf<AnyPhase>(job.query.region) == 0;
   velocities_ = std::holds_alternative<Course>(collision) ? snapshot.velocities().get() : nullptr;
   sieve_.Start(job);
   if (const auto* fit = std::get_if<Fit>(&collision); fit != nullptr && fit->shape) {
@@ -37,9 +38,9 @@ void CollisionSearch::Start(const Job& job, const Body* body) {
 void CollisionSearch::Answer(Question question, AnswerWriter& writer) {
   if (question.anchor != kNone) anchor_ = job_->scene.SolidAt(question.anchor);
   sieve_.Bind(question);
-  if (const EntityExtras& extras = job_->scene.snapshot().extras();
-      question.anchor != kNone && extras.has_phases()) {
-    sieve_.RequirePhase(extras.phase(job_->scene.tree().leaves().row(question.anchor)));
+  if (question.anchor != kNone && keeps_to_phase_) {
+    const Row row = job_->scene.tree().leaves().row(question.anchor);
+    sieve_.RequirePhase(job_->scene.snapshot().extras().phase(row));
   }
   std::visit(Overloaded{[](const std::monostate& /*none*/) {}, [](const Pairs& /*pairs*/) {},
                         [&](const auto& kind) { Answer(kind, question, writer); }},
@@ -68,7 +69,8 @@ void CollisionSearch::Answer(const Course& course, Question question, AnswerWrit
   Flight flight{.probe = anchor_,
                 .duration = *RowOf(course.seconds, question.index),
                 .others = velocities_,
-                .ignored = {question.anchor, kNone}};
+                .ignored = {question.anchor, kNone},
+                .may_leave = true};
   std::copy_n(RowOf(course.velocity, question.index, anchor_.dimensions), anchor_.dimensions,
               flight.velocity.begin());
   WriteHits(flight, question, writer, writer.columns().times);

@@ -48,6 +48,7 @@ class alignas(64) CollisionSearch {
 
   const Job* job_ = nullptr;
   const Body* body_ = nullptr;
+  bool keeps_to_phase_ = false;
   const Motion* velocities_ = nullptr;  // Kept by the snapshot. Set only for a course.
   Solid anchor_;                        // Of the question being answered, if it has one.
   Sieve sieve_;

@@ -99,7 +99,10 @@ class HitSeeker {
         const double own = kOthersMove ? flight_.others->values(slot)[axis * kLanes] : 0;
         travel[axis] = (flight_.velocity[axis] - own) * flight_.duration;
       }
-      if (const auto fraction = FirstTouch(flight_.probe, travel.data(), scene_.SolidAt(slot))) {
+      const Solid other = scene_.SolidAt(slot);
+      if (const auto fraction = flight_.may_leave
+                                    ? FirstImpact(flight_.probe, travel.data(), other)
+                                    : FirstTouch(flight_.probe, travel.data(), other)) {
         hits_.Offer({*fraction * flight_.duration, scene_.tree().leaves().ids()[slot], slot});
       }
     }

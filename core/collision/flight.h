@@ -18,6 +18,7 @@ struct Flight {
   double duration = 1;
   const Motion* others = nullptr;  // The entities' velocities. Null if they stand still.
   std::array<Slot, 2> ignored = {kNone, kNone};
+  bool may_leave = false;  // It goes by FirstImpact() rather than FirstTouch().
 };
 
 // Offers to `hits` the entities that pass the sieve and that the flight touches, each keyed by the

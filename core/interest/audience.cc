@@ -1,5 +1,6 @@
 #include "core/interest/audience.h"
 
+#include <array>
 #include <chrono>
 #include <new>
 #include <vector>
@@ -26,11 +27,23 @@ Audience::Audience(World& world)
 
 Audience::~Audience() = default;
 
+auto Audience::PaceReader(std::unique_lock<std::mutex>& lock, const TickOptions& options) {
+  while (options.reader && Instant::clock::now() < next_reader_turn_) {
+    restored_.wait_until(lock, next_reader_turn_);
+  }
+  return [this, &options, start = options.reader ? ThreadTime() : std::chrono::nanoseconds()] {
+    if (!options.reader) return;
+    const auto rest = (ThreadTime() - start) * (1 / options.reader->time_share - 1);
+    next_reader_turn_ = Instant::clock::now() + std::chrono::duration_cast<Instant::duration>(rest);
+  };
+}
+
 absl::StatusOr<World::Commit> Audience::Take(const Turn& turn, Consumer* consumer, Means means,
                                              TurnResult& result) {
   ++waiting_turns_;
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   --waiting_turns_;
+  const absl::Cleanup pace = PaceReader(lock, means.options);
   // Declared before the templates, which must not outlive the switchboard.
   const absl::Cleanup tidy = [this, consumer] {
     if (consumer != nullptr) {
@@ -123,6 +136,7 @@ absl::Status Audience::Request(Consumer& consumer, const Orders& orders, uint64_
     if (cancelled && cancelled()) return absl::OkStatus();
     restored_.wait_for(lock, kPollPeriod);
   }
+  const absl::Cleanup pace = PaceReader(lock, means.options);
   if (!consumer.outbox.closure().ok()) return absl::OkStatus();
   const absl::Cleanup tidy = [this] { Tidy(); };
   const absl::StatusOr<Switchboard::Templates> templates =
@@ -142,13 +156,29 @@ absl::Status Audience::Request(Consumer& consumer, const Orders& orders, uint64_
 
 void Audience::Dismiss(Consumer& consumer, Means means) {
   const std::lock_guard lock(mutex_);
-  if (consumers_.erase(&consumer) == 0) return;
+  if (consumers_.erase(&consumer) > 0) EndWatchesOf(std::array{&consumer}, means);
+}
+
+void Audience::EvictReaders(Means means) {
+  const std::lock_guard lock(mutex_);
+  std::vector<Consumer*> readers;
+  for (Consumer* consumer : consumers_) {
+    if (consumer->read_only) readers.push_back(consumer);
+  }
+  for (Consumer* reader : readers) {
+    Switchboard::CutOffForMemory(*reader);
+    consumers_.erase(reader);
+  }
+  if (!readers.empty()) EndWatchesOf(readers, means);
+}
+
+void Audience::EndWatchesOf(std::span<Consumer* const> gone, Means means) {
   if (!consumers_.empty()) {
     const World::View view = world_->Read();
     const Switchboard::Context context{*view, world_->epoch(), means.pool, means.options,
                                        roster_.restoring()};
     ChangeWatches([&] {
-      board_->Dismiss(consumer);
+      for (Consumer* consumer : gone) board_->Dismiss(*consumer);
       board_->Update(false, context);
       board_->Post(context);
     });
@@ -189,7 +219,7 @@ absl::StatusOr<World::Commit> Audience::Write(const Writes& writes, Stamp stamp,
   try {
     absl::StatusOr<World::Commit> commit =
         world_->Write(writes, stamp, means.options.limits, means.pool, unknown,
-                      board_ == nullptr ? nullptr : &board_->engine().Expect(writes));
+                      board_ == nullptr ? nullptr : &board_->Expect(writes));
     if (commit.ok()) entities_ = commit->view->tree().size();
     return commit;
   } catch (const std::bad_alloc&) {
@@ -236,6 +266,10 @@ std::optional<Instant> ExpireOwners(World& world, Instant now, ThreadPool& pool,
   const std::optional<Instant> grace = audience->Expire(now, {pool, options});
   audience->ExpireRoster(now, {pool, options});
   return Earlier(grace, audience->roster().next_due());
+}
+
+void EvictReaders(World& world, ThreadPool& pool, const TickOptions& options) {
+  Audience::Of(world)->EvictReaders({pool, options});
 }
 
 size_t EntitiesIn(World& world) { return Audience::Of(world)->entities(); }

@@ -8,6 +8,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
@@ -76,6 +77,8 @@ class Audience final : public World::Companion {
                        const std::function<bool()>& cancelled);
   // Ends the consumer's watches, and forgets it. Does not throw.
   void Dismiss(Consumer& consumer, Means means);
+  // Cuts off and dismisses every read-only consumer. Requires that the world is alive.
+  void EvictReaders(Means means);
 
   // audience_recovery.cc. As those of WriterRoster. The first requires that the world is alive.
   absl::StatusOr<ResumeReply> Resume(const ResumeRequest& request, Instant now);
@@ -100,6 +103,12 @@ class Audience final : public World::Companion {
 
  private:
   // All these require the lock.
+  //
+  // Makes a read-only client wait, without the lock, until readers' turns are within their share of
+  // the time. Call the result when the turn ends.
+  auto PaceReader(std::unique_lock<std::mutex>& lock, const TickOptions& options);
+  // For consumers that have just been forgotten.
+  void EndWatchesOf(std::span<Consumer* const> gone, Means means);
   absl::StatusOr<World::Commit> Write(const Writes& writes, Stamp stamp, Means means,
                                       UnknownIds& unknown);
   // The same, and keeps account of which recovering writer holds each entity.
@@ -120,6 +129,7 @@ class Audience final : public World::Companion {
 
   std::mutex mutex_;
   std::condition_variable restored_;
+  Instant next_reader_turn_;
   WriterRoster roster_;
   World* world_;
   bool is_deleted_ = false;

@@ -24,9 +24,7 @@ absl::StatusOr<World::Commit> Call::Take(World& world, const Turn& turn, TurnRes
   Stake& stake = StakeIn(Audience::Of(world));
   if (turn.stamp.writer != 0) Carry(stake, turn.stamp.writer);
   if (stake.consumer == nullptr && !turn.orders.watches.empty()) {
-    stake.consumer =
-        std::make_unique<Consumer>(Consumer::Kind::kStream, 0, means_.options.queued_updates);
-    stake.consumer->yields_keys = means_.options.yields_keys;
+    stake.consumer = std::make_unique<Consumer>(Consumer::Kind::kStream, 0, means_.options);
   }
   const WriterRoster& roster = stake.audience->roster();
   const bool enrolled = turn.recovery != nullptr && stake.enrolled.contains(turn.stamp.writer);

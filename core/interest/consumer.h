@@ -4,6 +4,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "core/interest/batch.h"
 #include "core/interest/outbox.h"
+#include "core/interest/tick_options.h"
 #include "core/interest/watches.h"
 
 namespace ambit::core {
@@ -14,11 +15,14 @@ namespace ambit::core {
 struct Consumer {
   enum class Kind : uint8_t { kStream, kSubscriber };
 
-  // `width` and `depth` are as for Outbox.
-  Consumer(Kind its_kind, int width, size_t depth) : kind(its_kind), outbox(width, depth) {}
+  // `width` is as for Outbox.
+  Consumer(Kind its_kind, int width, const TickOptions& options)
+      : kind(its_kind),
+        read_only(options.reader.has_value()),
+        outbox(width, options.queued_updates) {}
 
   const Kind kind;
-  bool yields_keys = false;  // As in TickOptions.
+  const bool read_only;
   Outbox outbox;
 
   absl::flat_hash_map<WatchKey, WatchId> watches;
@@ -26,6 +30,8 @@ struct Consumer {
   size_t parked = 0;  // Its watches that wait for the world to be restored.
   // For a stream, as its own last turn left it: it has no watches and no events, and is forgotten.
   bool idle = false;
+
+  bool cut_off = false;  // Its outbox is closed, so events are no longer copied for it.
 
   // The events of the change in progress.
   Batch staged;

@@ -20,6 +20,12 @@ enum class Change : uint8_t {
   kLeftUnmatched
 };
 
+// Watches that could not be set.
+struct WatchFailure {
+  absl::Status error;
+  std::vector<uint64_t> keys;
+};
+
 // Reusing the object reuses its memory.
 struct Events {
   bool empty() const { return keys.empty() && ended.empty() && located_ids.empty(); }
@@ -35,6 +41,7 @@ struct Events {
 
   std::vector<uint64_t> ended;
   absl::Status overrun;
+  std::vector<WatchFailure> failures;
   std::vector<EntityId> located_ids;  // Ascending.
   std::vector<double> positions;      // A point for each of those.
 };
@@ -47,6 +54,7 @@ inline void Events::Clear() {
   bands.clear();
   ended.clear();
   overrun = {};
+  failures.clear();
   located_ids.clear();
   positions.clear();
 }

@@ -22,9 +22,20 @@ void Fates::Note(const Snapshot& world, const Changes& changes, bool moves) {
       }
     }
   }
+  // Newest first, so that what an id had before its first write stands.
+  const std::span<const Traits> overwritten = changes.overwritten();
+  for (auto traits = overwritten.rbegin(); traits != overwritten.rend(); ++traits) {
+    const Slot slot = world.Find(traits->id);
+    if (slot != kNone && TraitsOf(world, slot) == *traits) {
+      earlier_traits_.erase(traits->id);
+    } else {
+      earlier_traits_[traits->id] = *traits;
+    }
+  }
 }
 
 void Fates::Forget() {
+  earlier_traits_.clear();
   for (const Row row : flagged_) flags_[row] = 0;
   flagged_.clear();
   departures_.clear();

@@ -28,6 +28,17 @@ class Fates {
   // Whether the entity that now has `row` has another centre than it had.
   bool moved(Row row) const { return Has(row, kMoved); }
 
+  bool any_earlier_traits() const { return !earlier_traits_.empty(); }
+  // The traits that an id had before this version. Requires that it existed then.
+  Traits TraitsBefore(const Snapshot& world, EntityId id) const {
+    const Slot slot = world.Find(id);
+    return TraitsBefore(slot == kNone ? Traits{id} : TraitsOf(world, slot));
+  }
+  Traits TraitsBefore(const Traits& now) const {
+    const auto found = earlier_traits_.find(now.id);
+    return found == earlier_traits_.end() ? now : found->second;
+  }
+
   // Rises each time that the row is freed.
   uint32_t generation(Row row) const { return row < generations_.size() ? generations_[row] : 0; }
 
@@ -44,6 +55,7 @@ class Fates {
   Buffer<Row> flagged_;
   absl::flat_hash_map<Row, const Touched*> departures_;
   absl::flat_hash_set<EntityId> replaced_;
+  absl::flat_hash_map<EntityId, Traits> earlier_traits_;
 };
 
 // Adds zeros to the end of `column` until it has `size` values.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/body/vectors.h"
+#include "core/interest/verdicts.h"
 #include "core/region/column.h"
 
 namespace ambit::core {
@@ -14,26 +15,68 @@ double SquaredDistance(auto dimensions, const double* values, const double* poin
   return SumOfSquares(dimensions, [&](int axis) { return values[axis * kLanes] - point[axis]; });
 }
 
+const Region* EnteringRegion(const WatchTemplate& settings) { return &settings.region; }
+const Region* StayingRegion(const WatchTemplate& settings) {
+  return settings.stay ? &*settings.stay : nullptr;
+}
+
 }  // namespace
 
-void Lens::Start(const Scene& scene, SharedSets& sets, Kernel kernel) {
+void Lens::Start(const Scene& scene, SharedSets& sets, const Fates& fates, Kernel kernel) {
   scene_ = &scene;
   sets_ = &sets;
+  fates_ = &fates;
   kernel_ = kernel;
   has_bodies_ = scene.has_bodies();
+  has_phases_ = scene.snapshot().extras().has_phases();
   entering_.region = staying_.region = nullptr;
 }
 
 bool Lens::Selects(Slot slot) {
   if (IsPlainlyRound()) return WithinRound(slot, watch_->radius);
-  return Bind(entering_, watch_->settings->region).Selects(slot);
+  return !sets_->ShouldStop() && Bind(entering_, watch_->settings->region).Selects(slot);
 }
 
 bool Lens::Keeps(Slot slot) {
-  if (!watch_->lenient) return false;
-  if (watch_->has_stay) return Bind(staying_, *watch_->settings->stay).Keeps(slot, watch_->margin);
-  if (IsPlainlyRound()) return WithinRound(slot, watch_->radius + watch_->margin);
-  return Bind(entering_, watch_->settings->region).Keeps(slot, watch_->margin);
+  if (!watch_->lenient || sets_->ShouldStop()) return false;
+  const WatchTemplate& settings = *watch_->settings;
+  bool near = false;
+  if (watch_->has_stay) {
+    Membership& staying = Bind(staying_, *settings.stay);
+    near = VerdictChanged(slot, StayingRegion) ? staying.Selects(slot)
+                                               : staying.Keeps(slot, watch_->margin);
+    near = near && Bind(entering_, settings.region).PassesTests(slot);
+  } else if (IsPlainlyRound()) {
+    near = WithinRound(slot, watch_->radius + watch_->margin);
+    if (!watch_->changed) return near;  // It passes every test now, as it did before.
+  } else {
+    near = Bind(entering_, settings.region).Keeps(slot, watch_->margin);
+  }
+  return near && !VerdictChanged(slot, EnteringRegion);
+}
+
+bool Lens::VerdictChanged(Slot slot, RegionOf region_of) const {
+  const Snapshot& world = scene_->snapshot();
+  const Watch& watch = *watch_;
+  if (!watch.changed && !fates_->any_earlier_traits()) return false;
+  const Traits member = TraitsOf(world, slot);
+  const Traits anchor =
+      watch.anchored ? TraitsOf(world, world.tree().slot(watch.anchor)) : Traits();
+  const Traits old_member = fates_->TraitsBefore(member);
+  Traits old_anchor = watch.anchored ? fates_->TraitsBefore(anchor) : anchor;
+  if (!watch.changed && old_member == member && old_anchor == anchor) return false;
+
+  const Region* region = region_of(*watch.settings);
+  const Verdicts now(*region, watch.question, member, anchor, *sets_);
+  uint32_t question = watch.question;
+  if (watch.changed && !watch.fresh) {
+    region = region_of(*watch.earlier->settings);
+    question = watch.earlier->question;
+    if (watch.earlier->anchor) old_anchor = fates_->TraitsBefore(world, *watch.earlier->anchor);
+  }
+  // With nothing to compare, a tag that hides the member is taken to be new.
+  if (watch.fresh || region == nullptr) return now.has_excluded_tag();
+  return !now.SameAs({*region, question, old_member, old_anchor, *sets_});
 }
 
 void Lens::Measure(std::span<const Slot> slots, double* distances) {
@@ -64,7 +107,8 @@ void Lens::Measure(std::span<const Slot> slots, double* distances) {
 
 void Lens::Find(Buffer<Slot>& found) {
   found.clear();
-  Bind(entering_, watch_->settings->region).Find({kernel_}, kNone, found);
+  Bind(entering_, watch_->settings->region)
+      .Find({.kernel = kernel_, .stop = sets_->stop()}, kNone, found);
 }
 
 void Lens::Sift(std::span<const Slot> in_round, Buffer<Slot>& found) {
@@ -75,6 +119,9 @@ void Lens::Sift(std::span<const Slot> in_round, Buffer<Slot>& found) {
   for (const Slot slot : in_round) {
     *last = slot;
     last += !watch_->tests_tags || watch_->PassesTags(leaves.tags(slot)) ? 1 : 0;
+  }
+  if (const uint32_t phase = RequiredPhase(); phase != 0) {
+    last = std::remove_if(first, last, [&](Slot slot) { return !SharesPhase(slot, phase); });
   }
   if (watch_->tests_others) {
     Membership& membership = Bind(entering_, watch_->settings->region);
@@ -120,11 +167,16 @@ Membership& Lens::Bind(Test& test, const Region& region) {
 bool Lens::WithinRound(Slot slot, double radius) {
   const Tree& tree = scene_->tree();
   if (watch_->tests_tags && !watch_->PassesTags(tree.leaves().tags(slot))) return false;
+  if (const uint32_t phase = RequiredPhase(); phase != 0 && !SharesPhase(slot, phase)) return false;
   const double reach =
       watch_->form == Watch::Form::kCenterInSphere ? radius : radius + tree.radius(slot);
   return WithDimensions(tree.dimensions(), [&](auto dimensions) {
     return SquaredDistance(dimensions, tree.leaves().values(slot), center()) <= reach * reach;
   });
+}
+
+bool Lens::SharesPhase(Slot slot, uint32_t phase) const {
+  return SharePhase(phase, scene_->snapshot().extras().phase(scene_->tree().leaves().row(slot)));
 }
 
 }  // namespace ambit::core

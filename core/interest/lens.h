@@ -5,6 +5,7 @@
 #include "core/base/buffer.h"
 #include "core/base/dimensions.h"
 #include "core/distance/kernel.h"
+#include "core/interest/fates.h"
 #include "core/interest/watch.h"
 #include "core/query/membership.h"
 #include "core/world/scene.h"
@@ -15,8 +16,9 @@ namespace ambit::core {
 // thread has its own.
 class Lens {
  public:
-  // The arguments must outlive the use, in which no watch's settings may change.
-  void Start(const Scene& scene, SharedSets& sets, Kernel kernel);
+  // The arguments must outlive the use, in which no watch's settings may change. Once `sets` says
+  // to stop, what is selected or kept means nothing.
+  void Start(const Scene& scene, SharedSets& sets, const Fates& fates, Kernel kernel);
 
   // Requires a watch whose anchor, if it has one, exists. Costs nothing until something is asked.
   void Aim(const Watch& watch) {
@@ -27,6 +29,11 @@ class Lens {
   bool Selects(Slot slot);
   // Whether a member that is not selected may stay.
   bool Keeps(Slot slot);
+  // The phase that a round watch's members must share. 0 shares every one.
+  uint32_t RequiredPhase() const {
+    return has_phases_ && watch_->tests_phase ? scene_->snapshot().extras().phase(watch_->anchor)
+                                              : 0;
+  }
   // What the cap and the bands go by.
   double Distance(Slot slot) {
     double distance = 0;
@@ -58,11 +65,18 @@ class Lens {
                                      (watch_->form == Watch::Form::kTouchesSphere && !has_bodies_));
   }
   bool WithinRound(Slot slot, double radius);
+  bool SharesPhase(Slot slot, uint32_t phase) const;
+
+  using RegionOf = const Region* (*)(const WatchTemplate&);
+  // Whether a test that is not a shape has changed its verdict on a member since the last review.
+  bool VerdictChanged(Slot slot, RegionOf region_of) const;
 
   const Scene* scene_ = nullptr;
   SharedSets* sets_ = nullptr;
+  const Fates* fates_ = nullptr;
   Kernel kernel_ = Kernel::kSquared;
   bool has_bodies_ = false;
+  bool has_phases_ = false;
 
   const Watch* watch_ = nullptr;
   bool has_center_ = false;

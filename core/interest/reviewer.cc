@@ -18,7 +18,7 @@ bool IsNamed(const Watch& watch, EntityId id) {
 void Reviewer::Start(const Scene& scene, SharedSets& sets, const Fates& fates, Kernel kernel) {
   world_ = &scene.snapshot();
   fates_ = &fates;
-  lens_.Start(scene, sets, kernel);
+  lens_.Start(scene, sets, fates, kernel);
 }
 
 size_t Reviewer::SearchAndReview(Watch& watch) {
@@ -30,7 +30,7 @@ size_t Reviewer::SearchAndReview(Watch& watch) {
 
 void Reviewer::ReviewRound(Watch& watch, std::span<Row> in_round) {
   lens_.Aim(watch);
-  const bool sifts = watch.tests_tags || watch.tests_others;
+  const bool sifts = watch.tests_tags || watch.tests_others || lens_.RequiredPhase() != 0;
   if (!sifts && MayCompare(watch)) return Compare(watch, in_round);
   const Tree& tree = world_->tree();
   for (uint32_t& row_then_slot : in_round) row_then_slot = tree.slot(row_then_slot);

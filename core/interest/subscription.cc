@@ -29,7 +29,7 @@ Subscription::Subscription(World& world, ThreadPool& pool, const TickOptions& op
       dimensions_(world.settings().dimensions),
       audience_(Audience::Of(world)),
       consumer_(std::make_unique<Consumer>(Consumer::Kind::kSubscriber, positions ? dimensions_ : 0,
-                                           options.queued_updates)) {
+                                           options)) {
   audience_->Subscribe(*consumer_);
 }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -11,11 +12,13 @@
 #include "absl/status/statusor.h"
 #include "core/interest/consumer.h"
 #include "core/interest/orders.h"
+#include "core/interest/reader_time.h"
 #include "core/interest/watch_engine.h"
 
 namespace ambit::core {
 
 // Knows one world's watches by their keys, and takes their events to those who hold or follow them.
+// Read-only clients' watches are a tier of their own, so that none of their limits is the game's.
 //
 // Threads: one at a time. After an exception from anything but Prepare(), it can only be destroyed.
 class Switchboard {
@@ -33,10 +36,18 @@ class Switchboard {
     bool restoring = false;
   };
 
-  explicit Switchboard(const Space& space) : engine_(space) {}
+  explicit Switchboard(const Space& space)
+      : game_{.engine = {space, changes_, fates_}}, readers_{.engine = {space, changes_, fates_}} {}
+  ~Switchboard();
+  Switchboard(const Switchboard&) = delete;
+  Switchboard& operator=(const Switchboard&) = delete;
 
-  WatchEngine& engine() { return engine_; }
-  size_t size() const { return engine_.size() + parked_.size(); }
+  // Of all but read-only clients.
+  const WatchEngine& engine() const { return game_.engine; }
+  size_t size() const { return game_.size() + readers_.size(); }
+
+  // For Snapshot::Apply() to fill, with as much detail as pays.
+  Changes& Expect(const Writes& writes);
 
   // switchboard_orders.cc. The orders have passed CheckWatches().
   //
@@ -51,12 +62,36 @@ class Switchboard {
   // Instead of the first: ends all that the consumer holds or follows.
   void Dismiss(Consumer& consumer);
 
+  // Closes the consumer's outbox for want of memory, and drops its events.
+  static void CutOffForMemory(Consumer& consumer);
+
   // Makes sure that the consumer is posted a batch, as the answer to its request.
   void Answer(Consumer& consumer, uint64_t sequence);
   // Posts the events of the change.
   void Post(const Context& context);
 
  private:
+  struct Tier {
+    size_t size() const { return engine.size() + parked; }
+
+    size_t template_bytes = 0;  // Before the engine, whose templates it must outlive.
+    WatchEngine engine;
+    size_t follows = 0;
+    size_t parked = 0;
+    size_t parked_members = 0;
+    absl::Status overrun;  // Of the change in progress.
+  };
+  // What the first read-only client came with, and all others share.
+  struct ReaderBudget {
+    TickOptions options;
+    ReaderTime time;
+    size_t memory = 0;  // What this world has added to ReaderTerms::watch_memory.
+  };
+  // A watch of a stream.
+  struct Shared {
+    Consumer* holder;
+    WatchId id;
+  };
   // A stream's watch that the engine has yet to be given.
   struct Parked {
     Consumer* holder = nullptr;
@@ -68,6 +103,12 @@ class Switchboard {
     Stamp stamp;
   };
   using ParkedWatches = absl::flat_hash_map<WatchKey, Parked>;
+
+  Tier& TierOf(const Consumer& consumer) { return consumer.read_only ? readers_ : game_; }
+  const Tier& TierOf(const Consumer& consumer) const {
+    return consumer.read_only ? readers_ : game_;
+  }
+  const Watch& WatchOf(Shared shared) const { return TierOf(*shared.holder).engine[shared.id]; }
 
   // switchboard_orders.cc
   Parked& Park(Consumer& consumer, WatchKey key, Seed seed);
@@ -82,25 +123,30 @@ class Switchboard {
   void Unfollow(Consumer& consumer, WatchKey key);
   void RefreshLocated(WatchKey key);
 
+  void UpdateReaders(bool written, const Context& context);
+  void SetReaderMemory(size_t bytes);
+  MemoryGauge* GaugeFor(const Consumer& consumer, const Context& context) const;
   void Route(const Findings& findings, const Context& context);
-  bool CanCopy(size_t rows, MemoryGauge* memory);
+  // Cuts the follower off, and returns false, if it cannot have a copy of so many rows.
+  bool AffordCopy(Consumer& follower, size_t rows, const Context& context);
   void Release(const Watch& watch);
-  void StageMembers(Consumer& consumer, WatchId id, bool leaving, const Snapshot& world);
+  void StageMembers(Consumer& consumer, const Watch& watch, bool leaving, const Snapshot& world);
   void Stage(Consumer& consumer, EventRun run, std::span<const EventRow> rows,
              const Snapshot& world);
   void List(Consumer& consumer);
 
-  size_t template_bytes_ = 0;
-  WatchEngine engine_;
-  absl::Status overrun_;       // Of the change in progress.
+  Changes changes_;
+  Fates fates_;
+  Tier game_;
+  Tier readers_;
+  std::optional<ReaderBudget> reader_budget_;
+  ThreadPool one_thread_{1};   // For readers, so that their time is that of one thread.
+  bool writing_ = false;       // The change in progress is a new version.
   size_t rows_copied_ = 0;     // For followers, in that change.
   size_t rows_unchecked_ = 0;  // The same, since there was last seen to be memory to spare.
-  // The watches of streams.
-  absl::flat_hash_map<WatchKey, WatchId> shared_;
+  absl::flat_hash_map<WatchKey, Shared> shared_;
   absl::flat_hash_map<WatchKey, std::vector<Consumer*>> followers_;
-  size_t follows_ = 0;
   ParkedWatches parked_;
-  size_t parked_members_ = 0;
 
   std::vector<Consumer*> pending_;
   Buffer<EventRow> members_;

@@ -10,6 +10,11 @@ namespace {
 
 using Keys = absl::flat_hash_set<WatchKey>;
 
+absl::Status PastLimit(const Consumer& consumer, const std::string& message) {
+  const absl::Status status = absl::ResourceExhaustedError(message);
+  return consumer.read_only ? ForReaders(status) : status;
+}
+
 Keys KeysSetBy(const Orders& orders) {
   Keys keys;
   for (const Watches& watches : orders.watches)
@@ -42,10 +47,12 @@ absl::StatusOr<Switchboard::Templates> Switchboard::Prepare(const Consumer& cons
   AMBIT_RETURN_IF_ERROR(CheckKeys(consumer, orders));
   AMBIT_RETURN_IF_ERROR(CheckRoom(consumer, orders, limits));
   Templates templates;
+  size_t& bytes = TierOf(consumer).template_bytes;
   for (const Watches& watches : orders.watches) {
-    templates.push_back(std::make_shared<WatchTemplate>(watches, template_bytes_));
-    if (template_bytes_ <= limits.watch_bytes) continue;
-    return absl::ResourceExhaustedError(
+    templates.push_back(std::make_shared<WatchTemplate>(watches, bytes));
+    if (bytes <= limits.watch_bytes) continue;
+    return PastLimit(
+        consumer,
         absl::StrCat("watches: the settings of the world's watches would pass the limit of ",
                      limits.watch_bytes, " bytes"));
   }
@@ -58,14 +65,13 @@ absl::Status Switchboard::CheckKeys(const Consumer& consumer, const Orders& orde
     // A broken stream may still run its queued ticks, and must not take back what has passed on.
     const bool passes = orders.stamp.writer != 0 && orders.stamp.writer == watch.stamp.writer &&
                         orders.stamp.sequence >= watch.stamp.sequence;
-    return watch.holder == &consumer || passes ||
-           (watch.holder->yields_keys && !consumer.yields_keys);
+    return watch.holder == &consumer || passes || (watch.holder->read_only && !consumer.read_only);
   };
   for (size_t i = 0; i < orders.watches.size(); ++i) {
     for (const WatchKey key : orders.watches[i].keys) {
       const auto held = shared_.find(key);
       const auto parked = parked_.find(key);
-      if ((held == shared_.end() || may_take(engine_[held->second])) &&
+      if ((held == shared_.end() || may_take(WatchOf(held->second))) &&
           (parked == parked_.end() || may_take(parked->second))) {
         continue;
       }
@@ -78,12 +84,14 @@ absl::Status Switchboard::CheckKeys(const Consumer& consumer, const Orders& orde
 
 absl::Status Switchboard::CheckRoom(const Consumer& consumer, const Orders& orders,
                                     const Limits& limits) const {
-  if (parked_members_ > limits.watch_members && !orders.watches.empty()) {
-    return absl::ResourceExhaustedError(
+  const Tier& tier = TierOf(consumer);
+  if (tier.parked_members > limits.watch_members && !orders.watches.empty()) {
+    return PastLimit(
+        consumer,
         absl::StrCat("watches: those that wait for the world to be restored have more than ",
                      limits.watch_members, " members"));
   }
-  const size_t before = size() + follows_;
+  const size_t before = tier.size() + tier.follows;
   size_t count = before;
   size_t most_added = orders.follows.size();
   for (const Watches& watches : orders.watches) most_added += watches.keys.size();
@@ -96,21 +104,28 @@ absl::Status Switchboard::CheckRoom(const Consumer& consumer, const Orders& orde
   Keys given = KeysSetBy(orders);
   given.insert(orders.follows.begin(), orders.follows.end());
   for (const WatchKey key : given) {
-    const bool taken_over = consumer.kind == Consumer::Kind::kStream &&
-                            (shared_.contains(key) || parked_.contains(key));
+    const auto in_tier = [&](const auto& watches) {
+      const auto found = watches.find(key);
+      return found != watches.end() && &TierOf(*found->second.holder) == &tier;
+    };
+    const bool taken_over =
+        consumer.kind == Consumer::Kind::kStream && (in_tier(shared_) || in_tier(parked_));
     if (!has(key) && !taken_over) ++count;
   }
   for (const WatchKey key : orders.drops) {
     if (has(key) && given.insert(key).second) --count;
   }
   if (count <= limits.watches) return count > before ? orders.no_room : absl::OkStatus();
-  return absl::ResourceExhaustedError(absl::StrCat(orders.watches.empty() ? "follows" : "watches",
-                                                   ": the world would pass the limit of ",
-                                                   limits.watches, " watches and follows"));
+  return PastLimit(consumer, absl::StrCat(orders.watches.empty() ? "follows" : "watches",
+                                          ": the world would pass the limit of ", limits.watches,
+                                          " watches and follows"));
 }
 
 void Switchboard::Give(Consumer& consumer, const Orders& orders, const Templates& templates,
                        const Context& context) {
+  if (consumer.read_only && !reader_budget_) {
+    reader_budget_.emplace(context.options, ReaderTime(context.options.reader->time_share));
+  }
   if (!orders.drops.empty()) Drop(consumer, orders, context);
   for (size_t i = 0; i < orders.watches.size(); ++i) {
     const Watches& watches = orders.watches[i];
@@ -127,7 +142,8 @@ void Switchboard::Give(Consumer& consumer, const Orders& orders, const Templates
       if (!members.counts.empty()) first += count;
       const WatchKey key = watches.keys[row];
       if (context.restoring ? shared_.contains(key) : !parked_.contains(key)) {
-        engine_.Set(Claim(consumer, key), watches, templates[i], row, seed, orders.stamp);
+        TierOf(consumer).engine.Set(Claim(consumer, key), watches, templates[i], row, seed,
+                                    orders.stamp);
         continue;
       }
       if (kept == nullptr) {
@@ -151,7 +167,8 @@ Switchboard::Parked& Switchboard::Park(Consumer& consumer, WatchKey key, Seed se
     Unpark(known);
   }
   ++consumer.parked;
-  parked_members_ += seed.ids.size();
+  ++TierOf(consumer).parked;
+  TierOf(consumer).parked_members += seed.ids.size();
   return parked_[key] = {.holder = &consumer,
                          .members = {seed.ids.begin(), seed.ids.end()},
                          .bands = {seed.bands.begin(), seed.bands.end()}};
@@ -159,17 +176,20 @@ Switchboard::Parked& Switchboard::Park(Consumer& consumer, WatchKey key, Seed se
 
 void Switchboard::Unpark(ParkedWatches::iterator watch) {
   --watch->second.holder->parked;
-  parked_members_ -= watch->second.members.size();
+  Tier& tier = TierOf(*watch->second.holder);
+  --tier.parked;
+  tier.parked_members -= watch->second.members.size();
   parked_.erase(watch);
 }
 
 Switchboard::ParkedWatches Switchboard::WakeParked() {
   ParkedWatches woken = std::exchange(parked_, {});
-  parked_members_ = 0;
+  for (Tier* tier : {&game_, &readers_}) tier->parked = tier->parked_members = 0;
   for (const auto& [key, watch] : woken) {
     watch.holder->parked = 0;
-    engine_.Set(Claim(*watch.holder, key), *watch.watches, watch.settings, watch.row,
-                {watch.members, watch.bands}, watch.stamp);
+    TierOf(*watch.holder)
+        .engine.Set(Claim(*watch.holder, key), *watch.watches, watch.settings, watch.row,
+                    {watch.members, watch.bands}, watch.stamp);
   }
   return woken;
 }
@@ -182,12 +202,12 @@ void Switchboard::Drop(Consumer& consumer, const Orders& orders, const Context& 
         parked != parked_.end() && parked->second.holder == &consumer) {
       if (!set.contains(key)) Unpark(parked);
     } else if (const auto own = consumer.watches.find(key); own != consumer.watches.end()) {
-      if (!set.contains(key)) engine_.End(own->second);
+      if (!set.contains(key)) TierOf(consumer).engine.End(own->second);
       if (followed.contains(key)) consumer.staged.tangled = true;
     } else if (!followed.contains(key) && consumer.follows.erase(key) > 0) {
       Unfollow(consumer, key);
       const auto held = shared_.find(key);
-      if (held != shared_.end()) StageMembers(consumer, held->second, true, context.world);
+      if (held != shared_.end()) StageMembers(consumer, WatchOf(held->second), true, context.world);
       if (set.contains(key)) consumer.staged.tangled = true;
     }
   }
@@ -197,13 +217,15 @@ void Switchboard::Drop(Consumer& consumer, const Orders& orders, const Context& 
 WatchId Switchboard::Claim(Consumer& consumer, WatchKey key) {
   const auto [own, added] = consumer.watches.try_emplace(key);
   if (!added) return own->second;
-  const WatchId id = own->second = engine_.Add(key, &consumer);
+  WatchEngine& engine = TierOf(consumer).engine;
+  const WatchId id = own->second = engine.Add(key, &consumer);
   if (consumer.kind == Consumer::Kind::kSubscriber) {
-    engine_.SetLocated(id, consumer.outbox.width() > 0);
+    engine.SetLocated(id, consumer.outbox.width() > 0);
     return id;
   }
-  if (const auto [held, unheld] = shared_.try_emplace(key, id); !unheld) {
-    engine_.End(std::exchange(held->second, id));
+  if (const auto [held, unheld] = shared_.try_emplace(key, Shared{&consumer, id}); !unheld) {
+    const Shared old = std::exchange(held->second, {&consumer, id});
+    TierOf(*old.holder).engine.End(old.id);
     if (const auto followers = followers_.find(key); followers != followers_.end()) {
       for (Consumer* follower : followers->second) follower->staged.tangled = true;
     }
@@ -217,10 +239,13 @@ void Switchboard::Follow(Consumer& consumer, std::span<const WatchKey> keys,
   for (const WatchKey key : keys) {
     if (!consumer.follows.insert(key).second) continue;
     followers_[key].push_back(&consumer);
-    ++follows_;
+    ++TierOf(consumer).follows;
     RefreshLocated(key);
     const auto held = shared_.find(key);
-    if (held != shared_.end()) StageMembers(consumer, held->second, false, context.world);
+    if (held == shared_.end()) continue;
+    const Watch& watch = WatchOf(held->second);
+    if (AffordCopy(consumer, watch.members.size(), context))
+      StageMembers(consumer, watch, false, context.world);
   }
 }
 
@@ -231,14 +256,14 @@ void Switchboard::Dismiss(Consumer& consumer) {
     const auto watch = next++;
     if (watch->second.holder == &consumer) Unpark(watch);
   }
-  for (const auto& [key, id] : consumer.watches) engine_.End(id);
+  for (const auto& [key, id] : consumer.watches) TierOf(consumer).engine.End(id);
 }
 
 void Switchboard::Unfollow(Consumer& consumer, WatchKey key) {
   const auto followers = followers_.find(key);
   std::erase(followers->second, &consumer);
   if (followers->second.empty()) followers_.erase(followers);
-  --follows_;
+  --TierOf(consumer).follows;
   RefreshLocated(key);
 }
 
@@ -247,8 +272,9 @@ void Switchboard::RefreshLocated(WatchKey key) {
   if (held == shared_.end()) return;
   const auto followers = followers_.find(key);
   const auto wants = [](const Consumer* follower) { return follower->outbox.width() > 0; };
-  engine_.SetLocated(
-      held->second, followers != followers_.end() && std::ranges::any_of(followers->second, wants));
+  TierOf(*held->second.holder)
+      .engine.SetLocated(held->second.id, followers != followers_.end() &&
+                                              std::ranges::any_of(followers->second, wants));
 }
 
 }  // namespace ambit::core

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "core/base/prefetch.h"
@@ -25,6 +26,13 @@ struct Seed {
   std::span<const EntityId> ids;
   std::span<const uint32_t> bands;  // One per id, or empty.
   bool locate = false;              // As Orders::locate_seeds.
+};
+
+// What a watch was set to before a change.
+struct EarlierSettings {
+  std::shared_ptr<const WatchTemplate> settings;
+  uint32_t question = 0;
+  std::optional<EntityId> anchor;
 };
 
 // One watch. What a round one needs in a steady tick is copied here from its template, and comes
@@ -64,9 +72,10 @@ struct alignas(64) Watch {
 
   Form form : 2 = Form::kIrregular;
   bool live : 1 = false;
-  // These four are for a round region.
+  // These five are for a round region.
   bool on_anchor : 1 = false;
-  bool tests_tags : 1 = false;  // By the masks below.
+  bool tests_tags : 1 = false;   // By the masks below.
+  bool tests_phase : 1 = false;  // That of its anchor.
   bool tests_others : 1 = false;
   bool wasteful : 1 = false;  // Those tests ruled out most of a large sphere.
   bool anchored : 1 = false;
@@ -96,8 +105,9 @@ struct alignas(64) Watch {
   // While the cap leaves some out: the distance, less any margin, of the last that it kept.
   double cutoff = std::numeric_limits<double>::infinity();
   EntityId anchor_id = 0;
-  Seed seed;    // While it is fresh.
-  Stamp stamp;  // Of the tick that last set it.
+  Seed seed;                                 // While it is fresh.
+  const EarlierSettings* earlier = nullptr;  // While it is changed, and not fresh.
+  Stamp stamp;                               // Of the tick that last set it.
 };
 
 }  // namespace ambit::core

@@ -54,11 +54,11 @@ absl::Status WatchEngine::Pass::Exhaustion() const {
 }
 
 absl::Status WatchEngine::Update(const Snapshot& world, bool written, ThreadPool& pool,
-                                 const TickOptions& options, Sink sink) {
+                                 const TickOptions& options, Sink sink,
+                                 const std::function<bool()>& out_of_time) {
   if (!written && due_.empty() && ending_.empty()) return absl::OkStatus();
-  Pass pass(world, pool, options, sink, members_);
+  Pass pass(world, pool, options, sink, members_, out_of_time);
   if (options.memory != nullptr && options.memory->IsTight()) pass.checked_to = pass.first_members;
-  if (written) fates_.Note(world, changes_, located_ > 0);
   reviewers_.resize(pool.threads());
   for (Reviewer& reviewer : reviewers_) {
     reviewer.Start(pass.scene, pass.sets, fates_, options.kernel);
@@ -82,15 +82,20 @@ absl::Status WatchEngine::Update(const Snapshot& world, bool written, ThreadPool
   ReviewDue(pass);
   Flush(pass);
   absl::Status overrun = pass.Exhaustion();
+  // Work that was cut short may have left any of them wrong.
+  const bool late = out_of_time && out_of_time();
+  if (late)
+    overrun = absl::ResourceExhaustedError(
+        "watches: some were ended, since they would pass the limit of time");
+  if (late && written) MakeAllDue();
   if (!overrun.ok()) {
     for (const WatchId id : due_) {
-      if (watches_[id].due) End(id);
+      if (watches_[id].due || (late && watches_[id].live)) End(id);
     }
     EndListed(pass);
   }
   due_.clear();
-  // Every member's row is now of this version.
-  fates_.Forget();
+  earlier_settings_.clear();
   overrun.Update(EndLargest(pass));
   members_ = pass.members;
   return overrun;
@@ -130,12 +135,15 @@ void WatchEngine::EndListed(Pass& pass) {
 void WatchEngine::ReviewDue(Pass& pass) {
   if (due_.empty()) return;
   const double widest = RadiusHolding(pass.world.tree(), kMostToSift);
+  const bool has_phases = pass.world.extras().has_phases();
   for (Buffer<WatchId>& ids : by_form_) ids.clear();
   for (const WatchId id : due_) {
     const Watch& watch = watches_[id];
     if (!watch.due) continue;
-    const bool alone = (watch.tests_tags || watch.tests_others) &&
-                       (watch.wasteful || (watch.has_sphere() && watch.radius > widest));
+    const bool sifts = watch.tests_tags || watch.tests_others || (watch.tests_phase && has_phases);
+    const bool wasteful = watch.wasteful || (watch.has_sphere() && watch.radius > widest);
+    // Only a descent of its own can be stopped part way, as a reader's may have to be.
+    const bool alone = (sifts && wasteful) || (watch.tests_others && pass.options.reader);
     by_form_[static_cast<size_t>(alone ? Watch::Form::kIrregular : watch.form)].push_back(id);
     ++work_.reviews;
   }
@@ -163,7 +171,7 @@ void WatchEngine::ReviewRounds(Pass& pass, std::span<const WatchId> ids) {
     pass.Count(reviewers_[worker], rows.size());
   };
   rounds_.Run({pass.scene, pass.sets, pass.pool, pass.options}, watches_, ids, review,
-              [&pass] { return pass.Exhausted(); });
+              [&pass] { return pass.stop.Poll() || pass.Exhausted(); });
   for (size_t worker = 0; worker < queues_.size(); ++worker) {
     queues_[worker].Finish(reviewers_[worker]);
     pass.Count(reviewers_[worker], 0);

@@ -4,6 +4,8 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
+#include <functional>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -12,6 +14,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "core/base/stop_token.h"
 #include "core/base/thread_pool.h"
 #include "core/interest/fates.h"
 #include "core/interest/reviewer.h"
@@ -35,13 +38,18 @@ class WatchEngine {
   // Is given events, in the order in which they happened, while their watches are still there.
   using Sink = absl::FunctionRef<void(const Findings&)>;
 
-  explicit WatchEngine(const Space& space) : space_(space) {}
+  // `changes` and `fates` must outlive the engine, and describe the version of each Update() that
+  // is `written`.
+  WatchEngine(const Space& space, const Changes& changes, const Fates& fates)
+      : space_(space), changes_(changes), fates_(fates) {}
 
   size_t size() const { return watches_.size() - free_.size(); }
+  size_t members() const { return members_; }
+  // Whether some watch reports members that move.
+  bool locates() const { return located_ > 0; }
   const WatchWork& work() const { return work_; }
   // The reference lasts until Add().
   const Watch& operator[](WatchId id) const { return watches_[id]; }
-  WatchId IdOf(const Watch& watch) const { return &watch - watches_.data(); }
   // By id, with those that are not live.
   std::span<const Watch> all() const { return watches_; }
 
@@ -57,15 +65,19 @@ class WatchEngine {
   // Whether the watch reports members that move.
   void SetLocated(WatchId id, bool located);
   // Appends a row for each member, as entering, ascending by id.
-  void List(WatchId id, const Snapshot& world, Buffer<EventRow>& rows) const;
+  void List(const Watch& watch, const Snapshot& world, Buffer<EventRow>& rows) const;
 
-  // For Snapshot::Apply() to fill, with as much detail as pays.
-  Changes& Expect(const Writes& writes);
+  // Whether listing these writes in detail would pay.
+  bool WantsDetail(const Writes& writes) const { return locates() || IsSmall(writes.rows()); }
 
   // Brings every watch up to `world`, which is the next version if `written`, and otherwise the
   // same as last time. Returns the limit at which it ended watches, if it did.
+  //
+  // `out_of_time` is as for StopToken. If it becomes true, every watch that was to be brought up to
+  // date ends.
   absl::Status Update(const Snapshot& world, bool written, ThreadPool& pool,
-                      const TickOptions& options, Sink sink);
+                      const TickOptions& options, Sink sink,
+                      const std::function<bool()>& out_of_time = nullptr);
 
  private:
   // One Update().
@@ -102,6 +114,8 @@ class WatchEngine {
   void Flush(Pass& pass);
 
   const Space space_;
+  const Changes& changes_;
+  const Fates& fates_;
   std::vector<Watch> watches_;
   Buffer<WatchId> free_;
   size_t members_ = 0;
@@ -115,8 +129,7 @@ class WatchEngine {
   std::unique_ptr<WatchIndex> index_;
   Buffer<WatchId> misplaced_;
 
-  Changes changes_;
-  Fates fates_;
+  std::deque<EarlierSettings> earlier_settings_;  // Until the end of the next Update().
   Buffer<WatchId> due_;
   Buffer<WatchId> ending_;
   Buffer<WatchId> linked_;
@@ -136,9 +149,11 @@ struct WatchEngine::Pass {
   static constexpr ptrdiff_t kCheckMask = 4095;
 
   Pass(const Snapshot& snapshot, ThreadPool& threads, const TickOptions& tick_options, Sink events,
-       size_t members_before)
+       size_t members_before, const std::function<bool()>& out_of_time)
       : world(snapshot),
         scene(snapshot),
+        stop(out_of_time),
+        sets(out_of_time ? &stop : nullptr),
         pool(threads),
         options(tick_options),
         sink(events),
@@ -147,7 +162,7 @@ struct WatchEngine::Pass {
 
   // Whether so much has been found that the watches yet to be reviewed must end instead. It stays
   // so, even if others then shrink.
-  bool Exhausted() const { return exhausted.load(std::memory_order_relaxed); }
+  bool Exhausted() const { return exhausted.load(std::memory_order_relaxed) || stop.stopped(); }
   // Why, if it is.
   absl::Status Exhaustion() const;
   void Count(Reviewer& reviewer, size_t selected) {
@@ -155,6 +170,7 @@ struct WatchEngine::Pass {
     const ptrdiff_t growth = reviewer.TakeGrowth();
     const ptrdiff_t now = members.fetch_add(growth, std::memory_order_relaxed) + growth;
     if (now > checked_to.load(std::memory_order_relaxed)) CheckMemory();
+    stop.Poll();
     const Limits& limits = options.limits;
     if (found > limits.watch_candidates || std::cmp_greater(now / 2, limits.watch_members)) {
       exhausted = true;
@@ -164,6 +180,7 @@ struct WatchEngine::Pass {
 
   const Snapshot& world;
   const Scene scene;
+  StopToken stop;
   SharedSets sets;
   ThreadPool& pool;
   const TickOptions& options;

@@ -30,11 +30,6 @@ bool WatchEngine::IsSmall(size_t writes) const {
   return writes * kWriteCost <= size() * kWatchCost + members_;
 }
 
-Changes& WatchEngine::Expect(const Writes& writes) {
-  changes_.set_detailed(located_ > 0 || IsSmall(writes.rows()));
-  return changes_;
-}
-
 void WatchEngine::MakeDependentsDue() {
   for (const WatchId id : restless_) MakeDue(id);
   for (const Touched& touched : changes_.touched()) {
@@ -135,6 +130,7 @@ void WatchEngine::PatchLinked(Pass& pass) {
       linked_.size(), kParallelPatches, [&](size_t begin, size_t end, int worker) {
         Buffer<const Touched*>& written = written_[worker];
         for (const WatchId id : std::span(linked_).subspan(begin, end - begin)) {
+          if (pass.stop.Poll()) break;
           Watch& watch = watches_[id];
           written.clear();
           for (uint32_t link = watch.nearby; link != kNone; link = nearby_[link].earlier) {

@@ -16,7 +16,8 @@ void CopyRound(Watch& watch) {
   const std::optional<RoundRegion>& round = watch.settings->round;
   const uint32_t row = watch.question;
   watch.form = Watch::Form::kIrregular;
-  watch.on_anchor = watch.tests_tags = watch.tests_others = watch.wasteful = false;
+  watch.on_anchor = watch.tests_tags = watch.tests_phase = watch.tests_others = watch.wasteful =
+      false;
   if (!round || (round->any != nullptr && *RowOf(round->any->mask, row) == 0)) return;
   watch.form = Watch::Form::kSight;
   if (const Sphere* sphere = round->sphere) {
@@ -25,6 +26,7 @@ void CopyRound(Watch& watch) {
     watch.radius = *RowOf(sphere->radius, row);
     watch.on_anchor = sphere->center.empty();
   }
+  watch.tests_phase = round->same_phase;
   watch.tests_others = !round->others.empty();
   watch.any_tags = round->any == nullptr ? 0 : *RowOf(round->any->mask, row);
   watch.all_tags = watch.no_tags = 0;
@@ -53,6 +55,11 @@ void WatchEngine::Set(WatchId id, const Watches& watches,
                       std::shared_ptr<const WatchTemplate> settings, uint32_t row, Seed seed,
                       Stamp stamp) {
   Watch& watch = watches_[id];
+  if (!watch.fresh && !watch.changed) {
+    watch.earlier = &earlier_settings_.emplace_back(
+        EarlierSettings{watch.settings, watch.question,
+                        watch.anchored ? std::optional(watch.anchor_id) : std::nullopt});
+  }
   if (watch.settings != nullptr) ForgetSettings(id);
   watch.settings = std::move(settings);
   const WatchTemplate& given = *watch.settings;
@@ -89,8 +96,8 @@ void WatchEngine::SetLocated(WatchId id, bool located) {
   located ? ++located_ : --located_;
 }
 
-void WatchEngine::List(WatchId id, const Snapshot& world, Buffer<EventRow>& rows) const {
-  const MemberList& members = watches_[id].members;
+void WatchEngine::List(const Watch& watch, const Snapshot& world, Buffer<EventRow>& rows) const {
+  const MemberList& members = watch.members;
   const size_t first = rows.size();
   for (size_t i = 0; i < members.size(); ++i) {
     const Row row = members.rows()[i];

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/query/membership.h"
+#include "core/region/phases.h"
 #include "core/region/shape_columns.h"
 
 namespace ambit::core {
@@ -37,7 +38,9 @@ std::optional<RoundRegion> AsRound(const Region& region) {
     const auto* none =
         negation == nullptr ? nullptr : std::get_if<AnyTag>(&negation->operands[0].part);
     const auto* any = std::get_if<AnyTag>(&part->part);
-    if (none != nullptr) {
+    if (IsSamePhase(*part)) {
+      round.same_phase = true;
+    } else if (none != nullptr) {
       round.none.push_back(none);
     } else if (any != nullptr && round.any == nullptr) {
       round.any = any;
@@ -48,6 +51,19 @@ std::optional<RoundRegion> AsRound(const Region& region) {
     }
   }
   return round;
+}
+
+Region WithIdsSorted(Region region) {
+  for (Region& operand : OperandsOf(region)) operand = WithIdsSorted(std::move(operand));
+  if (auto* lists = std::get_if<IdLists>(&region.part)) {
+    auto next = lists->ids.begin();
+    for (const uint32_t count : lists->counts) {
+      std::sort(next, next + count);
+      next += count;
+    }
+    std::sort(next, lists->ids.end());
+  }
+  return region;
 }
 
 size_t ValuesIn(const Region& region) {
@@ -79,8 +95,9 @@ size_t BytesOf(const Region& region) {
 }  // namespace
 
 WatchTemplate::WatchTemplate(const Watches& watches, size_t& bytes)
-    : region(watches.region),
-      stay(watches.stay),
+    : region(
+          WithIdsSorted(watches.anchors.empty() ? watches.region : InAnchorsPhase(watches.region))),
+      stay(watches.stay ? std::optional(WithIdsSorted(*watches.stay)) : std::nullopt),
       bands(watches.bands),
       distance_from(watches.distance_from),
       round(AsRound(region)),

@@ -15,6 +15,7 @@ namespace ambit::core {
 struct RoundRegion {
   const Sphere* sphere = nullptr;  // Null for the sight.
   const AnyTag* any = nullptr;
+  bool same_phase = false;
   std::vector<const AllTags*> all;
   std::vector<const AnyTag*> none;
   std::vector<const Region*> others;  // In the region's order.
@@ -37,6 +38,7 @@ class WatchTemplate {
             always_.data() + always_ends_[list]};
   }
 
+  // In both, each list of ids is ascending. An anchored `region` has its tests of phase added.
   const Region region;
   const std::optional<Region> stay;
   const std::vector<double> bands;

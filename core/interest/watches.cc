@@ -54,6 +54,8 @@ absl::Status CheckDistanceFrom(const Watches& watches, const RegionUse& use) {
   return FieldError("distance_from", "a cap or bands need a point or an anchor to measure from");
 }
 
+}  // namespace
+
 absl::Status CheckTemplate(const Watches& watches, int dimensions, const Limits& limits) {
   const size_t count = watches.keys.size();
   if (!watches.anchors.empty() && watches.anchors.size() != count) {
@@ -86,8 +88,6 @@ absl::Status CheckTemplate(const Watches& watches, int dimensions, const Limits&
   AMBIT_RETURN_IF_ERROR(CheckBands(watches));
   return CheckDistanceFrom(watches, use);
 }
-
-}  // namespace
 
 absl::Status CheckListedIds(std::string_view field, const Region& region, const Limits& limits) {
   if (const auto* lists = std::get_if<IdLists>(&region.part)) {

@@ -31,7 +31,8 @@ struct Watches {
   std::vector<uint32_t> member_bands;
 };
 
-// Checks sizes and values. An error starts with the field, such as "watches[2].cap".
+// Each checks sizes and values. An error starts with the field, such as "cap" or "watches[2].cap".
+absl::Status CheckTemplate(const Watches& watches, int dimensions, const Limits& limits);
 absl::Status CheckWatches(std::span<const Watches> watches, int dimensions, const Limits& limits);
 
 // Checks the lists of ids in a region that has passed CheckRegion(). An error starts with `field`.

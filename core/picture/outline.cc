@@ -1,6 +1,6 @@
 #include "core/picture/outline.h"
 
-#include <cmath>
+#include <array>
 #include <utility>
 #include <variant>
 
@@ -55,9 +55,9 @@ struct Collector {
       const Xy left = TurnedGroundAxis(1);
       const bool tilted = forward.x * left.y - forward.y * left.x < 1 - 1e-6;
       if (tilted && !requires { shape.height; }) return;
-      if (const double length = std::hypot(forward.x, forward.y); length > 0) {
-        heading = forward * (1 / length);
-      }
+      std::array along = {1.0, 0.0};
+      anchor.rotation.OnGround(row.space).Apply(along.data(), 2, along.data());
+      heading = {along[0], along[1]};
     }
     Add(Placed(std::move(outline), heading, anchor.center));
   }

@@ -119,7 +119,37 @@ void AnswerWriter::Append(const Contact& contact) {
 }
 
 void AnswerWriter::Fail(size_t question, Outcome outcome) {
-  job_->answers.entries_[question] = {0, 0, worker_, outcome};
+  const Query& query = job_->query;
+  const bool blocked = std::holds_alternative<LineOfSight>(query.collision) ||
+                       std::holds_alternative<Fit>(query.collision);
+  job_->answers.entries_[question] = {blocked ? columns().rows() : 0, blocked ? 1U : 0U, worker_,
+                                      outcome};
+  if (blocked && !query.count_only) WriteUnknownBlocker();
+}
+
+void AnswerWriter::WriteUnknownBlocker() {
+  const Fields fields = job_->query.fields;
+  const int dimensions = job_->scene.dimensions();
+  AnswerColumns& out = columns();
+  const auto blank = [](bool asked, int width, auto&... wanted) {
+    for (int i = 0; asked && i < width; ++i) (wanted.push_back({}), ...);
+  };
+  out.ids.push_back(kUnknownBlocker);
+  blank(std::holds_alternative<LineOfSight>(job_->query.collision), 1, out.fractions);
+  blank(fields.positions, dimensions, out.positions);
+  blank(fields.radii, 1, out.radii);
+  blank(fields.tags, 1, out.tags);
+  blank(fields.velocities, dimensions, out.velocities);
+  blank(fields.bodies, 1, out.bodies);
+  blank(fields.groups, 1, out.groups);
+  blank(fields.phases, 1, out.phases);
+  blank(fields.sights, 1, out.sights);
+  blank(fields.visible_ranges, 1, out.visible_ranges);
+  blank(fields.tracks, 1, out.tracks);
+  blank(fields.places, 1, out.track_distances, out.crosses, out.alongs, out.offsets, out.surfaces);
+  blank(fields.line_offsets, 1, out.line_offsets);
+  if (fields.orientations) out.orientations.Append(kUnturned);
+  if (fields.contacts) Append(Contact());
 }
 
 bool AnswerWriter::ShouldStop() {
@@ -192,7 +222,7 @@ void AnswerWriter::WriteFields(Question question, std::span<const Slot> slots) {
     for (int axis = 0; fields.velocities && axis < scene.dimensions(); ++axis) {
       out.velocities.push_back(extras.velocity(leaves.row(slot), axis));
     }
-    if (fields.orientations) out.orientations.Append(extras.orientation(leaves.row(slot)));
+    if (fields.orientations) out.orientations.Append(scene.OrientationAt(slot));
     if (fields.bodies) {
       const Body* body = extras.body(leaves.row(slot));
       out.bodies.push_back(body == nullptr ? "" : body->name());

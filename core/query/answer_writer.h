@@ -44,6 +44,7 @@ class alignas(64) AnswerWriter {
   AnswerColumns& columns() { return job_->answers.shards_[worker_]; }
   void Append(const Contact& contact);
 
+  // A line of sight or a fit gets the row of kUnknownBlocker, so that it never reads as clear.
   void Fail(size_t question, Outcome outcome);
 
   // Whether the query has too many rows or was cancelled, so that further work would be wasted.
@@ -63,6 +64,7 @@ class alignas(64) AnswerWriter {
   void WriteIds(std::span<const Slot> slots);
   void WriteFields(Question question, std::span<const Slot> slots);
   void WriteTrackFields(std::span<const Slot> slots);
+  void WriteUnknownBlocker();
 
   const Job* job_ = nullptr;
   uint16_t worker_ = 0;

@@ -22,6 +22,9 @@ absl::Status OutcomeStatus(Outcome outcome, const Limits& limits) {
           absl::StrCat("pairs: there are more than the limit of ", limits.pairs, " pairs"));
     case Outcome::kAnchorOnNoTrack:
       return absl::FailedPreconditionError("anchors: the anchor is on no track");
+    case Outcome::kAnchorNotOnFamily:
+      return absl::FailedPreconditionError(
+          "steer.track: the anchor is not on that family of tracks");
     case Outcome::kGapOtherMissing:
       return absl::NotFoundError("gap.others: the entity does not exist");
     case Outcome::kOtherNotOnFamily:

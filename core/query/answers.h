@@ -20,9 +20,13 @@ enum class Outcome : uint8_t {
   kOtherMissing,
   kTooManyPairs,
   kAnchorOnNoTrack,
+  kAnchorNotOnFamily,
   kGapOtherMissing,
   kOtherNotOnFamily,
 };
+
+// The id in the one row of a line of sight or a fit that failed.
+inline constexpr EntityId kUnknownBlocker = UINT64_MAX;
 
 enum class Surface : uint8_t { kNoTrack, kOnTrack, kOffTrack };
 

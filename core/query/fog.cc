@@ -25,7 +25,7 @@ class FogTest::Survey final : public BlockLookups {
     chooser_.Start(scene, viewers, *context.sets);
     chooser_.Bind(question);
     viewers_.clear();
-    chooser_.Find({}, kNone, viewers_);
+    chooser_.Find({.stop = context.sets->stop()}, kNone, viewers_);
 
     // A search cannot shrink a sight below 0, so with a negative growth it finds too many.
     const double widening = std::max(growth, 0.0);

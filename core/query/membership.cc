@@ -99,6 +99,10 @@ bool Membership::Test(uint32_t index, Slot slot, std::optional<double> margin, b
   const std::span<const Step> steps = program_.steps();
   const Step& step = steps[index];
   const double growth = excluded ? -margin.value_or(0) : margin.value_or(0);
+  if (margin == kAnywhere && DependsOnPlace(*step.source)) {
+    return !excluded &&
+           (step.lookup != Lookup::kVisible || lookups_->sight(index).SharesPhase(slot));
+  }
   if (step.lookup != Lookup::kNothing) {
     return lookups_->With(index, [&](auto& test) { return test.Holds(slot, growth); });
   }
@@ -155,7 +159,7 @@ Envelope Membership::Enclose(uint32_t index, std::optional<double> margin, bool 
 std::optional<double> Membership::MarginWithin(const Step& step,
                                                std::optional<double> outer) const {
   const auto* own = std::get_if<Margin>(&step.source->part);
-  return outer && own != nullptr ? *RowOf(own->margin, question_) : outer;
+  return outer && outer != kAnywhere && own != nullptr ? *RowOf(own->margin, question_) : outer;
 }
 
 }  // namespace ambit::core

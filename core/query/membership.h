@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 
@@ -52,6 +53,8 @@ class Membership {
   bool Selects(Slot slot) { return Test(0, slot, std::nullopt, false); }
   // Whether an earlier member may stay. `margin`, 0 or more, is for parts that are in no Margin.
   bool Keeps(Slot slot, double margin) { return Test(0, slot, margin, false); }
+  // Whether its tags, group, phase and id would let the entity be selected somewhere.
+  bool PassesTests(Slot slot) { return Test(0, slot, kAnywhere, false); }
   // Keeps, in order, those that one step and its operands select. Returns their end.
   Slot* Sift(uint32_t step, Slot* begin, Slot* end);
 
@@ -75,6 +78,9 @@ class Membership {
   void Waive(uint32_t step) { program_.Waive(step); }
 
  private:
+  // As a margin: every shape decides in the entity's favour.
+  static constexpr double kAnywhere = std::numeric_limits<double>::infinity();
+
   // `excluded` says that the step is under an odd number of negations.
   bool Test(uint32_t index, Slot slot, std::optional<double> margin, bool excluded);
   Envelope Enclose(uint32_t index, std::optional<double> margin, bool excluded);

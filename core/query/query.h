@@ -61,6 +61,8 @@ struct Query {
   Race race;
   // Lets the answers have `narrow_ids` in place of `ids`, which is quicker where it can be done.
   bool narrow_ids = false;
+  // If it is not OK, the query is not asked, and fails alone with this.
+  absl::Status mistake;
 
   bool MeasuresDistance() const {
     return order == Order::kDistance || fields.distances || !max_distance.empty();

@@ -60,6 +60,7 @@ template <typename SomeCourt>
 struct Descent {
   // `above` is followed in memory by room for this node's verdicts.
   HWY_NOINLINE void Enter(uint32_t node, Verdict* above, int lane_above) {
+    if (stop != nullptr && stop->Poll()) return;
     ++visits.nodes;
     nodes.PrefetchChildren(node);
     const NodeHeader header = nodes.header(node);
@@ -122,6 +123,7 @@ struct Descent {
   const Slot skip;
   Buffer<Slot>& found;
   Search::Visits& visits;
+  StopToken* const stop;
 };
 
 }  // namespace
@@ -131,7 +133,7 @@ void Descend(const Scene& scene, const Program& program, SearchOptions options, 
   const Tree& tree = scene.tree();
   WithCourt(scene, program, options, [&]<typename SomeCourt>(SomeCourt& court) HWY_ATTR {
     Descent<SomeCourt>{court, tree.nodes(), tree.leaves(), program.steps().size(),
-                       skip,  found,        visits}
+                       skip,  found,        visits,        options.stop}
         .Enter(tree.root(), verdicts, 0);
   });
 }

@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "core/base/buffer.h"
+#include "core/base/stop_token.h"
 #include "core/distance/kernel.h"
 #include "core/region/program.h"
 #include "core/world/scene.h"
@@ -13,6 +14,7 @@ struct SearchOptions {
   Kernel kernel = Kernel::kSquared;
   // Accepts the entities that the kernel leaves undecided.
   bool conservative = false;
+  StopToken* stop = nullptr;  // Once it has stopped, what is found is incomplete.
 };
 
 // Finds the entities that a region selects. Each child of a node is disjoint, and skipped;

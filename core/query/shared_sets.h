@@ -44,6 +44,7 @@ class SharedSets {
   size_t NumberOf(const IdLists& lists);
 
   bool ShouldStop() { return stop_ != nullptr && stop_->Poll(); }
+  StopToken* stop() const { return stop_; }
 
   // How many sets have been made, so that sharing can be checked without a clock.
   size_t made() const { return made_; }

@@ -24,10 +24,11 @@ class SightTest {
   Verdict Children(uint32_t node, const RangeBlock& children, LaneMask wanted, Verdict in_sight);
   Verdict Members(uint32_t leaf, const EntityBlock& members, LaneMask wanted, Verdict in_sight);
 
- private:
   bool SharesPhase(Slot slot) const {
     return phase_ == 0 || SharePhase(phase_, context_.extras().phase(context_.row(slot)));
   }
+
+ private:
   // The greatest visible range under a link.
   double RangeUnder(Link link);
   // Whether a visible range is beyond the sight, and reaches from a lane to the anchor.

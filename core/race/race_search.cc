@@ -145,7 +145,7 @@ void RaceSearch::Answer(const Overtake& overtake, AnswerWriter& writer) {
 void RaceSearch::Answer(const Steer& steer, TrackId toward, AnswerWriter& writer) {
   const TrackSet& tracks = snapshot_->tracks();
   if (tracks.family(toward) != tracks.family(track_)) {
-    return writer.Fail(question_.index, Outcome::kAnchorOnNoTrack);
+    return writer.Fail(question_.index, Outcome::kAnchorNotOnFamily);
   }
   if (writer.Write(question_, {&question_.anchor, 1}) == 0) return;
   const double ahead = steer.ahead.empty()

@@ -22,7 +22,9 @@ absl::Status RowError(const char* field, const std::string& cause, size_t row, s
 // Null if a row of usable reals suits its role.
 const char* RowProblem(Role role, const double* row, int width) {
   if (role == Role::kDirection && LargestMagnitude(row, width) == 0) return "is zero";
-  if (role == Role::kAngle && row[0] > std::numbers::pi) return "is above pi; angles are radians";
+  if (role == Role::kAngle && row[0] > std::numbers::pi + kFloatRounding) {
+    return "is above pi; angles are radians";
+  }
   if (role == Role::kHeight && row[0] > row[1]) return "low is above high";
   return nullptr;
 }

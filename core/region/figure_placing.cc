@@ -13,22 +13,6 @@ namespace {
 // Beyond every entity, and still far from overflow when squared in float.
 constexpr double kUnbounded = 4 * kMaxMagnitude * kMaxMagnitude;
 
-// The turn of the ground plane that points its first axis where `turn` does, seen from above. There
-// is none if that is straight up or down.
-Rotation HeadingOf(const Rotation& turn, const Space& space) {
-  Coordinates forward{};
-  forward[space.ground[0]] = 1;
-  turn.Apply(forward.data(), space.dimensions, forward.data());
-  const double x = forward[space.ground[0]];
-  const double y = forward[space.ground[1]];
-  const double length = std::sqrt(x * x + y * y);
-  if (length <= Slack(1)) return {};
-  // Two forms of the half angle's tangent, each free of cancellation on its own side.
-  const Orientation heading =
-      x >= 0 ? Orientation{length + x, 0, 0, y} : Orientation{y, 0, 0, length - x};
-  return Rotation(heading.data());
-}
-
 }  // namespace
 
 void Figure::Prepare(const Polygon& polygon) {
@@ -118,7 +102,7 @@ void Figure::StartOnGround(Form form, const double* center, const std::vector<do
   world_axes_[0] = space.ground[0];
   world_axes_[1] = space.ground[1];
   world_axes_[2] = space.height_axis();
-  const Rotation heading = frame.turn() == nullptr ? Rotation() : HeadingOf(*frame.turn(), space);
+  const Rotation heading = frame.turn() == nullptr ? Rotation() : frame.turn()->OnGround(space);
   unturn_ = heading.Inverse();
   heading.Apply(center == nullptr ? kNoOffset.data() : center, 2, origin_.data());
   if (has_height_) {
@@ -135,7 +119,7 @@ void Figure::StartOnGround(Form form, const double* center, const std::vector<do
 
 void Figure::SetCone(double half_angle, double range) {
   // With no gap left there is no side to be near.
-  if (half_angle == std::numbers::pi) form_ = Form::kRound;
+  if (half_angle >= std::numbers::pi) form_ = Form::kRound;
   unturn_.Inverse().Apply(direction_.data(), form_axes_, direction_.data());
   cos_ = std::cos(half_angle);
   sin_ = std::sin(half_angle);

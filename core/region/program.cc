@@ -65,6 +65,7 @@ void Program::Bind(size_t question, const Solid* anchor, double sight) {
     };
     const Overloaded bind{
         [](const AllOf&) { return Op::kAllOf; },
+        [](const AnyPhase&) { return Op::kAllOf; },
         [](const AnyOf&) { return Op::kAnyOf; },
         [](const Not&) { return Op::kNot; },
         [&](const Sphere& sphere) {

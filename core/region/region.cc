@@ -55,6 +55,8 @@ class RegionChecker {
     return OwnOrAnchors("phase", test.phase.size());
   }
 
+  static absl::Status CheckPart(const AnyPhase& /*any*/) { return absl::OkStatus(); }
+
   absl::Status CheckPart(const IdLists& lists) const {
     return Prefixed("ids.", CheckIdLists(lists, use_.questions));
   }
@@ -109,16 +111,20 @@ absl::Status CheckExtent(const Region& region, int depth, size_t& parts) {
   return absl::OkStatus();
 }
 
-}  // namespace
-
-std::span<const Region> OperandsOf(const Region& region) {
+template <typename Whole>
+std::span<Whole> OperandsIn(Whole& region) {
   return std::visit(
-      [](const auto& part) -> std::span<const Region> {
+      [](auto& part) -> std::span<Whole> {
         if constexpr (requires { part.operands; }) return part.operands;
         return {};
       },
       region.part);
 }
+
+}  // namespace
+
+std::span<const Region> OperandsOf(const Region& region) { return OperandsIn(region); }
+std::span<Region> OperandsOf(Region& region) { return OperandsIn(region); }
 
 bool IsShape(const Region& region) {
   return std::visit([]<typename Part>(const Part& /*part*/) { return SpatialShape<Part>; },

@@ -102,6 +102,9 @@ struct Phase {
   bool exact = false;
 };
 
+// Selects everything, and lets its branch cross phases.
+struct AnyPhase {};
+
 struct IdLists {
   std::vector<EntityId> ids;
   std::vector<uint32_t> counts;  // One per question, or empty if there is one list for all.
@@ -146,7 +149,8 @@ struct Margin {
 // A default region is the AllOf of nothing, and selects everything.
 struct Region {
   std::variant<AllOf, AnyOf, Not, Sphere, Box, Cone, Capsule, OrientedBox, Circle, Sector, Polygon,
-               AnyTag, AllTags, Group, Phase, IdLists, Visible, SeenBy, Margin, TrackRange>
+               AnyTag, AllTags, Group, Phase, IdLists, Visible, SeenBy, Margin, TrackRange,
+               AnyPhase>
       part;
 };
 
@@ -156,8 +160,14 @@ inline Region Negate(Region operand) {
   return {std::move(negation)};
 }
 
+template <typename... Parts>
+bool Is(const Region& region) {
+  return (std::holds_alternative<Parts>(region.part) || ...);
+}
+
 // Empty for a part that holds no other.
 std::span<const Region> OperandsOf(const Region& region);
+std::span<Region> OperandsOf(Region& region);
 
 // A part that is a set of points in space.
 template <typename Part>
@@ -165,6 +175,11 @@ concept SpatialShape = requires(Part part) { part.placement; } && !std::same_as<
 
 // Whether the region is a single one of those.
 bool IsShape(const Region& region);
+
+// Whether the region is a single test of where an entity is.
+inline bool DependsOnPlace(const Region& region) {
+  return IsShape(region) || Is<TrackRange, Visible, SeenBy>(region);
+}
 
 // How many parts of this kind the region has, at any depth.
 template <typename Part>

@@ -20,8 +20,8 @@ namespace {
 
 class Parser {
  public:
-  Parser(std::string_view text, int dimensions, bool has_anchor)
-      : scanner_(text, dimensions, has_anchor) {}
+  Parser(std::string_view text, const Space& space, bool has_anchor)
+      : scanner_(text, space, has_anchor) {}
 
   absl::StatusOr<Region> Parse() {
     Subtree whole = TakeAny();
@@ -126,8 +126,8 @@ class Parser {
 
 }  // namespace
 
-absl::StatusOr<Region> ParseExpression(std::string_view text, int dimensions, bool has_anchor) {
-  return Parser(text, dimensions, has_anchor).Parse();
+absl::StatusOr<Region> ParseExpression(std::string_view text, const Space& space, bool has_anchor) {
+  return Parser(text, space, has_anchor).Parse();
 }
 
 }  // namespace ambit::core

@@ -107,6 +107,7 @@ constexpr std::array kForms = {
     Form{"phase", Kind::kTest, TakePhase<false>},
     Form{"exact_phase", Kind::kTest, TakePhase<true>},
     Form{"ids", Kind::kTest, TakeIds},
+    Form{"any_phase", Kind::kConstant, TakeConstant<AnyPhase>},
     Form{"visible", Kind::kConstant, TakeConstant<Visible>, /*needs_anchor=*/true},
     Form{"all", Kind::kConstant, TakeConstant<AllOf>},
     Form{"none", Kind::kConstant, TakeConstant<AnyOf>},

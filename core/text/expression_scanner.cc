@@ -30,8 +30,8 @@ bool IsWord(std::string_view token, std::string_view word) {
   return std::ranges::equal(token, word, {}, absl::ascii_tolower);
 }
 
-ExpressionScanner::ExpressionScanner(std::string_view text, int dimensions, bool has_anchor)
-    : text_(text), dimensions_(dimensions), has_anchor_(has_anchor), token_(text.substr(0, 0)) {
+ExpressionScanner::ExpressionScanner(std::string_view text, const Space& space, bool has_anchor)
+    : text_(text), space_(space), has_anchor_(has_anchor), token_(text.substr(0, 0)) {
   Advance();
 }
 
@@ -121,9 +121,9 @@ double ExpressionScanner::TakeAngle(std::string_view name) {
 }
 
 std::vector<double> ExpressionScanner::TakePoint(std::string_view name) {
-  return TakeReals(
-      name, dimensions_,
-      absl::StrCat("the world has ", dimensions_, dimensions_ == 1 ? " dimension" : " dimensions"));
+  return TakeReals(name, dimensions(),
+                   absl::StrCat("the world has ", dimensions(),
+                                dimensions() == 1 ? " dimension" : " dimensions"));
 }
 
 std::vector<double> ExpressionScanner::TakeReals(std::string_view name, size_t count,

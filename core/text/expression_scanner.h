@@ -9,6 +9,7 @@
 
 #include "absl/status/status.h"
 #include "core/base/checks.h"
+#include "core/base/dimensions.h"
 
 namespace ambit::core {
 
@@ -22,10 +23,11 @@ bool IsWord(std::string_view token, std::string_view word);
 // reads straight on and looks at status() once. Values read after a mistake mean nothing.
 class ExpressionScanner {
  public:
-  ExpressionScanner(std::string_view text, int dimensions, bool has_anchor);
+  ExpressionScanner(std::string_view text, const Space& space, bool has_anchor);
 
   const absl::Status& status() const { return status_; }
-  int dimensions() const { return dimensions_; }
+  const Space& space() const { return space_; }
+  int dimensions() const { return space_.dimensions; }
 
   // The next token, which is empty at the end, and its offset in the text.
   std::string_view token() const { return token_; }
@@ -63,7 +65,7 @@ class ExpressionScanner {
   T TakeNumber(std::string_view name, Parse parse);
 
   std::string_view text_;
-  int dimensions_;
+  Space space_;
   bool has_anchor_;
   std::string_view token_;
   absl::Status status_;

@@ -11,6 +11,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/base/limits.h"
+#include "core/body/rotation.h"
 
 namespace ambit::core {
 namespace {
@@ -31,22 +32,23 @@ class Arguments {
 
   Values HalfAngle() {
     const double angle = scanner_.TakeAngle(Begin("half_angle"));
-    if (angle < 0 || angle > std::numbers::pi) {
+    if (angle < 0 || angle > std::numbers::pi + kFloatRounding) {
       scanner_.Fail(starts_.back().position,
                     "half_angle: must be from 0 to pi radians, or from 0deg to 180deg");
     }
     return {angle};
   }
 
-  // Optional: a quaternion, or an angle about z.
+  // Optional: a quaternion, or a heading.
   Values Orientation() {
     if (scanner_.token() != ";") return {};
     const std::string_view name = Begin("orientation");
     if (scanner_.TokenAfterNext() == ",") {
-      return scanner_.TakeReals(name, 4, "a quaternion is w,x,y,z; or give one angle about z");
+      return scanner_.TakeReals(name, 4, "a quaternion is w,x,y,z; or give one angle, a heading");
     }
-    const double angle = scanner_.TakeAngle(name);
-    return {std::cos(angle / 2), 0, 0, std::sin(angle / 2)};
+    const double half = scanner_.TakeAngle(name) / 2;
+    const auto turn = TurnAboutUp(std::cos(half), std::sin(half), scanner_.space());
+    return {turn.begin(), turn.end()};
   }
 
   Values Corners() {

@@ -1,8 +1,10 @@
 #include "core/tick/tick.h"
 
 #include <algorithm>
+#include <list>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
 #include "core/collision/collision_runner.h"
@@ -14,6 +16,7 @@
 #include "core/query/region_runner.h"
 #include "core/query/shared_sets.h"
 #include "core/race/race_runner.h"
+#include "core/region/phases.h"
 #include "core/tick/row_bytes.h"
 
 namespace ambit::core {
@@ -43,10 +46,8 @@ absl::Status CheckTick(const Tick& tick, int dimensions, const Limits& limits, T
         query.questions > room
             ? absl::ResourceExhaustedError(absl::StrCat(
                   "questions: the tick would pass the limit of ", limits.questions, " questions"))
-            : CheckQuery(query, dimensions);
+            : CheckQuestions(query, dimensions);
     if (status.ok()) status = CheckListedIds("region", query.region, limits);
-    if (status.ok()) status = CheckCollision(query, dimensions);
-    if (status.ok()) status = CheckRace(query);
     if (!status.ok()) return Prefixed(absl::StrCat("queries[", i, "]."), status);
     room -= query.questions;
   }
@@ -60,6 +61,34 @@ bool MakesVersion(const Writes& writes, const WorldSettings& settings) {
 absl::Status TooManyResults(size_t limit, const char* unit) {
   return absl::ResourceExhaustedError(
       absl::StrCat("region: the tick's answers would pass the limit of ", limit, unit));
+}
+
+// A collision or race question keeps to its anchor's phase by itself, whatever its region says.
+// Only AnyPhase lifts that for a collision question, which then leaves the matter to its region.
+bool NeedsPhaseInRegion(const Query& query, const Snapshot& world) {
+  if (query.anchors.empty() || !world.extras().has_phases()) return false;
+  if (!std::holds_alternative<std::monostate>(query.race)) return false;
+  return std::holds_alternative<std::monostate>(query.collision) ||
+         CountOf<AnyPhase>(query.region) > 0;
+}
+
+Query WithPhaseInRegion(Query query) {
+  const bool collides = !std::holds_alternative<std::monostate>(query.collision);
+  query.region = InAnchorsPhase(std::move(query.region),
+                                collides ? Parties::kStayInPhase : Parties::kCrossPhases);
+  return query;
+}
+
+// Lists each key as ended too, though the stream may never have had it.
+void ReportFailures(std::span<const WatchFailure> failures, Events& events) {
+  if (failures.empty()) return;
+  absl::flat_hash_set<WatchKey> ended(events.ended.begin(), events.ended.end());
+  for (const WatchFailure& failure : failures) {
+    events.failures.push_back(failure);
+    for (const WatchKey key : failure.keys) {
+      if (ended.insert(key).second) events.ended.push_back(key);
+    }
+  }
 }
 
 // Measures one stretch of time after another, with one reading of the clock for each.
@@ -76,12 +105,20 @@ class Stopwatch {
 
 }  // namespace
 
+absl::Status CheckQuestions(const Query& query, int dimensions) {
+  AMBIT_RETURN_IF_ERROR(CheckQuery(query, dimensions));
+  AMBIT_RETURN_IF_ERROR(CheckCollision(query, dimensions));
+  return CheckRace(query);
+}
+
 struct TickRunner::Workspace {
   RegionRunner regions;
   NearestRunner nearest;
   CollisionRunner collisions;
   PairRunner pairs;
   RaceRunner races;
+  // They last for the whole tick, since shared sets know a region's parts by their addresses.
+  std::list<Query> phased_queries;
 };
 
 TickRunner::TickRunner(ThreadPool& pool, TickOptions options)
@@ -116,6 +153,7 @@ absl::Status TickRunner::Run(World& world, const Tick& tick, TickResult& result,
                      .recovery = tick.recovery ? &*tick.recovery : nullptr};
   const absl::StatusOr<World::Commit> commit = call_->Take(world, turn, result);
   AMBIT_RETURN_IF_ERROR(commit.status());
+  ReportFailures(tick.failed_watches, result.events);
   result.version = commit->view->version();
   result.duplicate = commit->duplicate;
   if (tick.recovery)
@@ -148,12 +186,14 @@ absl::Status TickRunner::Run(World& world, const Tick& tick, TickResult& result,
       times.costliest_query = i;
     }
   }
+  workspace_->phased_queries.clear();
   result.answer_bytes = most_bytes - bytes;
   return absl::OkStatus();
 }
 
 void TickRunner::Ask(World& world, const World::View& present, const Query& query, size_t most_rows,
                      StopToken& stop, SharedSets& present_sets, Answers& answers) {
+  if (!query.mistake.ok()) return answers.Fail(query.mistake);
   if (stop.Poll()) return answers.Fail(CancelledError());
 
   std::optional<World::Past> past;
@@ -164,12 +204,15 @@ void TickRunner::Ask(World& world, const World::View& present, const Query& quer
   }
   const Snapshot& snapshot = past ? *past->earlier : *present;
   Scene scene(snapshot);
-  if (past && past->fraction > 0) scene.Advance(snapshot.TravelTo(*past->later), past->fraction);
+  if (past && past->fraction > 0) scene.Blend(*past->later, past->fraction);
   if (query.moment.ahead > 0) scene.Advance(snapshot.velocities(), query.moment.ahead);
 
   SharedSets own_sets(&stop);
   SharedSets& sets = past || scene.advanced() ? own_sets : present_sets;
-  const Job job{scene,           query,           answers,   pool_, stop,
+  const Query& asked = NeedsPhaseInRegion(query, snapshot)
+                           ? workspace_->phased_queries.emplace_back(WithPhaseInRegion(query))
+                           : query;
+  const Job job{scene,           asked,           answers,   pool_, stop,
                 options_.kernel, options_.limits, most_rows, sets};
   if (std::holds_alternative<Pairs>(query.collision)) {
     workspace_->pairs.Run(job, *standing_, world.epoch());

@@ -34,6 +34,8 @@ struct Tick {
   std::vector<Query> queries;
   std::vector<WatchKey> drop_watches;
   std::vector<Watches> watches;
+  // Reported as they are. Their keys must be among `drop_watches`.
+  std::vector<WatchFailure> failed_watches;
   std::optional<double> grace;
   std::optional<Recovery> recovery;
 
@@ -45,6 +47,9 @@ struct Tick {
   // What `writes.owner` must be.
   uint64_t owner() const { return grace || recovery ? stamp.writer : 0; }
 };
+
+// All of Run()'s checks of one query's sizes and values. An error starts with the field.
+absl::Status CheckQuestions(const Query& query, int dimensions);
 
 // Where a tick's time went, beside TurnResult::watch_time.
 struct TickTimes {

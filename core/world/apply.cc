@@ -85,7 +85,10 @@ void Snapshot::Upsert(const Upserts& upserts, uint64_t owner, Changes* changes) 
     if (added) {
       if (changes != nullptr) changes->NoteAddition(upserts.ids[i], row);
     } else {
-      if (changes != nullptr) changes->NoteWrite(*this, slot, Touched::kMoved | Touched::kEdited);
+      if (changes != nullptr) {
+        changes->NoteWrite(*this, slot, Touched::kMoved | Touched::kEdited);
+        changes->NoteTraits(*this, slot);
+      }
       extras_.Clear(row);
       vehicles_.Clear(row);
     }
@@ -100,6 +103,7 @@ void Snapshot::Upsert(const Upserts& upserts, uint64_t owner, Changes* changes) 
 
 void Snapshot::ApplyPatch(const Patch& patch, UnknownIds& unknown, Changes* changes) {
   const bool retags = !patch.tags.empty() || !patch.clear_tags.empty() || !patch.set_tags.empty();
+  const bool has_traits = retags || !patch.extras.groups.empty() || !patch.extras.phases.empty();
   for (size_t i = 0; i < patch.ids.size(); ++i) {
     index_.PrefetchAfter(patch.ids, i);
     const Slot slot = Find(patch.ids[i]);
@@ -108,6 +112,7 @@ void Snapshot::ApplyPatch(const Patch& patch, UnknownIds& unknown, Changes* chan
       continue;
     }
     if (changes != nullptr) changes->NoteWrite(*this, slot, Touched::kEdited);
+    if (changes != nullptr && has_traits) changes->NoteTraits(*this, slot);
     if (!patch.radii.empty()) SetRadius(slot, patch.radii[i]);
     SetExtras(slot, patch.extras, i);
     if (!retags) continue;

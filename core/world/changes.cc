@@ -6,17 +6,26 @@
 
 namespace ambit::core {
 
+Traits TraitsOf(const Snapshot& world, Slot slot) {
+  const Leaves& leaves = world.tree().leaves();
+  const Row row = leaves.row(slot);
+  return {leaves.ids()[slot], leaves.tags(slot), world.extras().group(row),
+          world.extras().phase(row)};
+}
+
 void Changes::Begin(const Snapshot& world, bool redefines, bool adds) {
   everything_ = redefines || !detailed_;
   adds_ = adds;
   axes_ = world.tree().leaves().axes();
   touched_.clear();
   before_.clear();
+  overwritten_.clear();
   removed_.clear();
 }
 
 void Changes::NoteRemoval(const Snapshot& world, Slot slot) {
   if (adds_) removed_[world.tree().leaves().ids()[slot]] = touched_.size();
+  NoteTraits(world, slot);
   List(world, slot, kNone, Touched::kRemoved);
 }
 

@@ -30,6 +30,18 @@ struct Touched {
   double old_visible_range;
 };
 
+// What the tests that are not shapes read of an entity.
+struct Traits {
+  EntityId id = 0;
+  uint64_t tags = 0;
+  uint64_t group = 0;
+  uint32_t phase = 0;
+
+  bool operator==(const Traits&) const = default;
+};
+
+Traits TraitsOf(const Snapshot& world, Slot slot);
+
 // What one Snapshot::Apply() touched. Reuse it, so that it keeps its memory.
 class Changes {
  public:
@@ -54,6 +66,10 @@ class Changes {
     return listed ? &touched_[entries_[row]] : nullptr;
   }
 
+  // With or without detail: an entity's traits before each write that may have changed them, oldest
+  // first.
+  std::span<const Traits> overwritten() const { return overwritten_; }
+
  private:
   friend class Snapshot;
 
@@ -62,6 +78,9 @@ class Changes {
   void NoteRemoval(const Snapshot& world, Slot slot);
   void NoteAddition(EntityId id, Row row);
   void NoteWrite(const Snapshot& world, Slot slot, uint8_t flags);
+  void NoteTraits(const Snapshot& world, Slot slot) {
+    overwritten_.push_back(TraitsOf(world, slot));
+  }
 
   void List(const Snapshot& world, Slot slot, Row row, uint8_t flags);
   void Index(Row row, size_t entry);
@@ -72,6 +91,7 @@ class Changes {
   int axes_ = 0;
   Buffer<Touched> touched_;
   Buffer<double> before_;
+  Buffer<Traits> overwritten_;
   // By row. It is never cleared: a value counts only if that entry has the row.
   Buffer<uint32_t> entries_;
   absl::flat_hash_map<EntityId, uint32_t> removed_;  // Only in a tick that adds.

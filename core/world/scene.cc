@@ -17,6 +17,12 @@ void Scene::Advance(std::shared_ptr<const Motion> motion, double amount) {
   if (motion != nullptr && amount > 0) shifts_.at(shift_count_++) = {std::move(motion), amount};
 }
 
+void Scene::Blend(const Snapshot& later, double fraction) {
+  Advance(snapshot_->TravelTo(later), fraction);
+  later_ = &later;
+  fraction_ = fraction;
+}
+
 LaneMask Scene::BodyLanes(uint32_t leaf) const {
   if (!has_bodies()) return 0;
   const Leaves& leaves = tree().leaves();
@@ -38,6 +44,13 @@ void Scene::ReadCenter(Slot slot, double* center) const {
   }
 }
 
+Orientation Scene::OrientationAt(Slot slot) const {
+  const Row row = tree().leaves().row(slot);
+  const Orientation& own = snapshot_->extras().orientation(row);
+  if (later_ == nullptr || !snapshot_->TravelsTo(*later_, row)) return own;
+  return Slerp(own, later_->extras().orientation(row), fraction_);
+}
+
 Solid Scene::SolidAt(Slot slot) const {
   Solid solid;
   solid.dimensions = dimensions();
@@ -45,8 +58,8 @@ Solid Scene::SolidAt(Slot slot) const {
   solid.radius = tree().radius(slot);
   const EntityExtras& extras = snapshot_->extras();
   if (extras.has_bodies()) solid.body = extras.body(tree().leaves().row(slot));
-  if (extras.has_orientations()) {
-    solid.rotation = Rotation(extras.orientation(tree().leaves().row(slot)).data());
+  if (extras.has_orientations() || later_ != nullptr) {
+    solid.rotation = Rotation(OrientationAt(slot).data());
   }
   return solid;
 }

@@ -17,7 +17,7 @@ struct alignas(64) BlockRoom {
 };
 
 // A snapshot as it is at one moment, perhaps with its centres moved on. The tree's shape, ids,
-// radii and tags hold at any moment; centres must be read through the scene.
+// radii and tags hold at any moment; centres and orientations must be read through the scene.
 //
 // Threads: safe. The snapshot must outlive it.
 class Scene {
@@ -26,6 +26,10 @@ class Scene {
 
   // Moves every centre on by `amount` (0 or more) times its motion. At most twice.
   void Advance(std::shared_ptr<const Motion> motion, double amount);
+
+  // Takes the world a `fraction` of the way to a later version, which must outlive the scene. It
+  // counts as one Advance(), and comes first.
+  void Blend(const Snapshot& later, double fraction);
 
   const Snapshot& snapshot() const { return *snapshot_; }
   const Tree& tree() const { return snapshot_->tree(); }
@@ -48,6 +52,7 @@ class Scene {
   LaneMask BodyLanes(uint32_t leaf) const;
 
   void ReadCenter(Slot slot, double* center) const;
+  Orientation OrientationAt(Slot slot) const;
   Solid SolidAt(Slot slot) const;
 
  private:
@@ -62,6 +67,8 @@ class Scene {
   const Snapshot* snapshot_;
   std::array<Shift, 2> shifts_;
   int shift_count_ = 0;
+  const Snapshot* later_ = nullptr;
+  double fraction_ = 0;
 };
 
 }  // namespace ambit::core

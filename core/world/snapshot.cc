@@ -50,16 +50,19 @@ std::shared_ptr<const Motion> Snapshot::velocities() const {
   return derived_.velocities;
 }
 
+// An entity has the same row in every version, and a row that is reused has jumped.
+bool Snapshot::TravelsTo(const Snapshot& later, Row row) const {
+  return later.tree_.slot(row) != kNone && later.extras_.jumped_at(row) <= version_;
+}
+
 std::shared_ptr<const Motion> Snapshot::TravelTo(const Snapshot& later) const {
   const std::lock_guard lock(derived_.mutex);
   if (derived_.travel == nullptr || derived_.travel_version != later.version_) {
-    // An entity has the same row in every version, and a row that is reused has jumped.
     derived_.travel = std::make_shared<Motion>(tree_, [&](Slot slot, double* travel) {
       const Row row = tree_.leaves().row(slot);
-      const Slot destination = later.tree_.slot(row);
-      if (destination == kNone || later.extras_.jumped_at(row) > version_) return;
+      if (!TravelsTo(later, row)) return;
       const double* from = tree_.leaves().values(slot);
-      const double* to = later.tree_.leaves().values(destination);
+      const double* to = later.tree_.leaves().values(later.tree_.slot(row));
       for (int axis = 0; axis < settings_.dimensions; ++axis) {
         travel[axis] = to[axis * kLanes] - from[axis * kLanes];
       }

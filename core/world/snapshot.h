@@ -80,6 +80,8 @@ class Snapshot {
   std::shared_ptr<const Motion> velocities() const;
   // How far each entity moves from here to a later version; 0 if it jumps or goes on the way.
   std::shared_ptr<const Motion> TravelTo(const Snapshot& later) const;
+  // Whether the entity is neither removed nor teleported on the way to a later version.
+  bool TravelsTo(const Snapshot& later, Row row) const;
 
   // Requires a track. The first call for a version sorts those vehicles, and each takes a lock. The
   // result lasts as long as the version.

@@ -189,6 +189,7 @@ class RegionWriter {
     Form("ids", Column<core::EntityId>{lists.ids, count});
   }
   void WritePart(const core::Visible& /*visible*/) { text_ += "visible"; }
+  void WritePart(const core::AnyPhase& /*any*/) { text_ += "any_phase"; }
 
   size_t dimensions_;
   std::string text_;

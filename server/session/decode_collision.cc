@@ -3,26 +3,29 @@
 #include "core/base/checks.h"
 #include "server/session/columns.h"
 #include "server/session/decode_region.h"
+#include "server/session/headings.h"
 
 namespace ambit::server {
 namespace {
 
-absl::Status DecodeCast(const v1::Cast& cast, core::Cast& out) {
+absl::Status DecodeCast(const v1::Cast& cast, const core::Space& space, core::Cast& out) {
   out = {.from = ToVector(cast.from()),
          .to = ToVector(cast.to()),
          .radius = ToVector(cast.radius()),
          .body = cast.body(),
          .orientation = ToVector(cast.orientation())};
+  ResolveHeadings(out.orientation, space);
   return DecodePlacement("cast.placement", cast.placement(), out.placement);
 }
 
-absl::Status DecodeFit(const v1::Fit& fit, int dimensions, core::Fit& out) {
+absl::Status DecodeFit(const v1::Fit& fit, const core::Space& space, core::Fit& out) {
   out = {.body = fit.body(),
          .position = ToVector(fit.position()),
          .orientation = ToVector(fit.orientation())};
+  ResolveHeadings(out.orientation, space);
   AMBIT_RETURN_IF_ERROR(DecodePlacement("fit.placement", fit.placement(), out.placement));
   if (!fit.has_shape()) return absl::OkStatus();
-  return core::Prefixed("fit.shape", DecodeRegion(fit.shape(), dimensions, out.shape.emplace()));
+  return core::Prefixed("fit.shape", DecodeRegion(fit.shape(), space, out.shape.emplace()));
 }
 
 core::Pairs DecodePairs(const v1::Pairs& pairs) {
@@ -36,12 +39,13 @@ core::Pairs DecodePairs(const v1::Pairs& pairs) {
 
 }  // namespace
 
-absl::Status DecodeCollision(const v1::Query& query, int dimensions, core::Collision& out) {
+absl::Status DecodeCollision(const v1::Query& query, const core::Space& space,
+                             core::Collision& out) {
   switch (query.collision_case()) {
     case v1::Query::kCast:
-      return DecodeCast(query.cast(), out.emplace<core::Cast>());
+      return DecodeCast(query.cast(), space, out.emplace<core::Cast>());
     case v1::Query::kFit:
-      return DecodeFit(query.fit(), dimensions, out.emplace<core::Fit>());
+      return DecodeFit(query.fit(), space, out.emplace<core::Fit>());
     case v1::Query::kLineOfSight:
       out = core::LineOfSight{ToVector(query.line_of_sight().targets())};
       break;

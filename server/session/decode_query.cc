@@ -43,7 +43,7 @@ core::Moment DecodeMoment(const v1::Moment& moment) {
 
 }  // namespace
 
-absl::Status DecodeQuery(const v1::Query& query, int dimensions, core::Query& out) {
+absl::Status DecodeQuery(const v1::Query& query, const core::Space& space, core::Query& out) {
   using core::Order;
   out.anchors = ToVector(query.anchors());
   out.questions =
@@ -58,7 +58,7 @@ absl::Status DecodeQuery(const v1::Query& query, int dimensions, core::Query& ou
   out.moment = DecodeMoment(query.moment());
   AMBIT_RETURN_IF_ERROR(
       DecodeEnum("order", query.order(), {Order::kAny, Order::kId, Order::kDistance}, out.order));
-  AMBIT_RETURN_IF_ERROR(DecodeCollision(query, dimensions, out.collision));
+  AMBIT_RETURN_IF_ERROR(DecodeCollision(query, space, out.collision));
   out.race = DecodeRace(query);
   out.narrow_ids = true;
   const bool needs_region = query.collision_case() == v1::Query::COLLISION_NOT_SET &&
@@ -67,7 +67,7 @@ absl::Status DecodeQuery(const v1::Query& query, int dimensions, core::Query& ou
     out.region = {};
     return absl::OkStatus();
   }
-  return core::Prefixed("region", DecodeRegion(query.region(), dimensions, out.region));
+  return core::Prefixed("region", DecodeRegion(query.region(), space, out.region));
 }
 
 }  // namespace ambit::server

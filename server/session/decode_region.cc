@@ -1,5 +1,6 @@
 #include "server/session/decode_region.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -7,6 +8,7 @@
 #include "core/text/expression.h"
 #include "server/session/columns.h"
 #include "server/session/enums.h"
+#include "server/session/headings.h"
 
 namespace ambit::server {
 namespace {
@@ -77,7 +79,7 @@ absl::Status DecodeShape(std::string_view prefix, const WireShape& wire, core::R
 
 class RegionDecoder {
  public:
-  explicit RegionDecoder(int dimensions) : dimensions_(dimensions) {}
+  explicit RegionDecoder(const core::Space& space) : space_(space) {}
 
   absl::Status Decode(const v1::Region& region, int depth, core::Region& out) {
     if (depth > core::kMaxRegionDepth) {
@@ -117,7 +119,9 @@ class RegionDecoder {
       case v1::Region::kCapsule:
         return DecodeShape(".capsule.", region.capsule(), out);
       case v1::Region::kOrientedBox:
-        return DecodeShape(".oriented_box.", region.oriented_box(), out);
+        AMBIT_RETURN_IF_ERROR(DecodeShape(".oriented_box.", region.oriented_box(), out));
+        ResolveHeadings(std::get<core::OrientedBox>(out.part).orientation, space_);
+        return absl::OkStatus();
       case v1::Region::kCircle:
         return DecodeShape(".circle.", region.circle(), out);
       case v1::Region::kSector:
@@ -145,6 +149,9 @@ class RegionDecoder {
       case v1::Region::kVisible:
         out.part = core::Visible();
         return absl::OkStatus();
+      case v1::Region::kAnyPhase:
+        out.part = core::AnyPhase();
+        return absl::OkStatus();
       case v1::Region::KIND_NOT_SET:
         break;
     }
@@ -169,13 +176,13 @@ class RegionDecoder {
   }
 
   absl::Status DecodeExpression(const std::string& text, core::Region& out) const {
-    absl::StatusOr<core::Region> parsed = core::ParseExpression(text, dimensions_);
+    absl::StatusOr<core::Region> parsed = core::ParseExpression(text, space_);
     if (!parsed.ok()) return core::Prefixed(".expression: ", parsed.status());
     out = *std::move(parsed);
     return absl::OkStatus();
   }
 
-  const int dimensions_;
+  const core::Space space_;
   size_t parts_ = 0;
 };
 
@@ -192,8 +199,16 @@ core::IdLists DecodeIdLists(const v1::IdLists& lists) {
   return {.ids = ToVector(lists.ids()), .counts = ToVector(lists.counts())};
 }
 
-absl::Status DecodeRegion(const v1::Region& region, int dimensions, core::Region& out) {
-  return RegionDecoder(dimensions).Decode(region, 1, out);
+absl::Status DecodeRegion(const v1::Region& region, const core::Space& space, core::Region& out) {
+  return RegionDecoder(space).Decode(region, 1, out);
+}
+
+bool HasExpression(const v1::Region& region) {
+  if (region.has_negation()) return HasExpression(region.negation());
+  if (region.has_seen_by()) return HasExpression(region.seen_by());
+  if (region.has_margin()) return HasExpression(region.margin().region());
+  const v1::Regions& list = region.has_all_of() ? region.all_of() : region.any_of();
+  return region.has_expression() || std::ranges::any_of(list.operands(), HasExpression);
 }
 
 }  // namespace ambit::server

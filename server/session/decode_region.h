@@ -4,6 +4,7 @@
 
 #include "absl/status/status.h"
 #include "ambit/v1/region.pb.h"
+#include "core/base/dimensions.h"
 #include "core/region/region.h"
 
 namespace ambit::server {
@@ -14,6 +15,9 @@ core::IdLists DecodeIdLists(const v1::IdLists& lists);
 
 // Parses expressions, and bounds depth and size; values are left to the core. An error continues
 // the path of the field that holds `region`: ".all_of[1].sphere.test: ..." or ": ...".
-absl::Status DecodeRegion(const v1::Region& region, int dimensions, core::Region& out);
+absl::Status DecodeRegion(const v1::Region& region, const core::Space& space, core::Region& out);
+
+// Whether some part of the region is text.
+bool HasExpression(const v1::Region& region);
 
 }  // namespace ambit::server

@@ -12,7 +12,7 @@ void BeginTick(const v1::TickRequest& first, core::Tick& tick);
 
 // Appends a part's writes, watches and queries. The last part must last until the tick has been
 // run.
-absl::Status AppendToTick(const v1::TickRequest& part, int dimensions, const ServerLimits& limits,
-                          core::Tick& tick);
+absl::Status AppendToTick(const v1::TickRequest& part, const core::Space& space,
+                          const ServerLimits& limits, core::Tick& tick);
 
 }  // namespace ambit::server

@@ -6,9 +6,8 @@
 #include "server/session/decode_region.h"
 
 namespace ambit::server {
-namespace {
-
-absl::Status DecodeWatches(const v1::Watches& watches, int dimensions, core::Watches& out) {
+absl::Status DecodeWatches(const v1::Watches& watches, const core::Space& space,
+                           core::Watches& out) {
   out = {.keys = ToVector(watches.keys()),
          .anchors = ToVector(watches.anchors()),
          .include_anchor = watches.include_anchor(),
@@ -20,17 +19,15 @@ absl::Status DecodeWatches(const v1::Watches& watches, int dimensions, core::Wat
          .members = DecodeIdLists(watches.members()),
          .member_bands = ToVector(watches.member_bands())};
   AMBIT_RETURN_IF_ERROR(
-      core::Prefixed("region", DecodeRegion(watches.region(), dimensions, out.region)));
+      core::Prefixed("region", DecodeRegion(watches.region(), space, out.region)));
   if (!watches.has_stay()) return absl::OkStatus();
-  return core::Prefixed("stay", DecodeRegion(watches.stay(), dimensions, out.stay.emplace()));
+  return core::Prefixed("stay", DecodeRegion(watches.stay(), space, out.stay.emplace()));
 }
 
-}  // namespace
-
 absl::Status AppendWatches(const google::protobuf::RepeatedPtrField<v1::Watches>& templates,
-                           int dimensions, std::vector<core::Watches>& out) {
+                           const core::Space& space, std::vector<core::Watches>& out) {
   for (const v1::Watches& watches : templates) {
-    const absl::Status status = DecodeWatches(watches, dimensions, out.emplace_back());
+    const absl::Status status = DecodeWatches(watches, space, out.emplace_back());
     if (!status.ok()) return core::Prefixed(absl::StrCat("watches[", out.size() - 1, "]."), status);
   }
   return absl::OkStatus();

@@ -6,6 +6,7 @@
 #include "core/body/rotation.h"
 #include "server/session/columns.h"
 #include "server/session/decode_track.h"
+#include "server/session/headings.h"
 
 namespace ambit::server {
 namespace {
@@ -17,7 +18,8 @@ PartRows AppendIds(const WireColumn<Id>& ids, std::vector<core::EntityId>& out) 
   return rows;
 }
 
-absl::Status AppendUpserts(const v1::Upserts& part, int dimensions, core::Upserts& out) {
+absl::Status AppendUpserts(const v1::Upserts& part, const core::Space& space, core::Upserts& out) {
+  const int dimensions = space.dimensions;
   const PartRows rows = AppendIds(part.ids(), out.ids);
   AMBIT_RETURN_IF_ERROR(AppendColumn("upserts.positions", {part.positions(), part.positions_f32()},
                                      rows, dimensions, out.positions));
@@ -33,6 +35,7 @@ absl::Status AppendUpserts(const v1::Upserts& part, int dimensions, core::Upsert
                                              extras.velocities));
   AMBIT_RETURN_IF_ERROR(AppendOptionalColumn("upserts.orientations", part.orientations(), rows,
                                              core::kUnturned, extras.orientations));
+  ResolveHeadings(std::span(extras.orientations).last(part.orientations_size()), space);
   AMBIT_RETURN_IF_ERROR(AppendOptionalColumn("upserts.groups", part.groups(), rows,
                                              std::array{uint64_t{0}}, extras.groups));
   AMBIT_RETURN_IF_ERROR(AppendOptionalColumn("upserts.phases", part.phases(), rows,
@@ -94,7 +97,8 @@ core::Patch DecodePatch(const v1::Patch& patch) {
 
 }  // namespace
 
-absl::Status AppendWrites(const v1::TickRequest& part, int dimensions, core::Writes& writes) {
+absl::Status AppendWrites(const v1::TickRequest& part, const core::Space& space,
+                          core::Writes& writes) {
   for (const v1::Body& body : part.bodies()) {
     writes.bodies.push_back({.name = body.name(),
                              .centers = ToVector(body.centers()),
@@ -105,15 +109,17 @@ absl::Status AppendWrites(const v1::TickRequest& part, int dimensions, core::Wri
   AppendAll(part.teleports(), writes.teleports);
   AppendAll(part.remove_bodies(), writes.remove_bodies);
   AppendAll(part.remove_tracks(), writes.remove_tracks);
-  AMBIT_RETURN_IF_ERROR(AppendUpserts(part.upserts(), dimensions, writes.upserts));
-  for (const v1::Patch& patch : part.patches()) writes.patches.push_back(DecodePatch(patch));
+  AMBIT_RETURN_IF_ERROR(AppendUpserts(part.upserts(), space, writes.upserts));
+  for (const v1::Patch& patch : part.patches()) {
+    ResolveHeadings(writes.patches.emplace_back(DecodePatch(patch)).extras.orientations, space);
+  }
   for (const v1::Placings& placings : part.placings()) {
     writes.placings.push_back(DecodePlacings(placings));
   }
   for (const v1::Trail& trail : part.trails()) {
     writes.trails.push_back({trail.id(), ToVector(trail.points())});
   }
-  return AppendMoves(part.moves(), !part.more(), dimensions, writes.moves);
+  return AppendMoves(part.moves(), !part.more(), space.dimensions, writes.moves);
 }
 
 }  // namespace ambit::server

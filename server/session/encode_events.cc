@@ -56,6 +56,14 @@ void Encode(const core::Events& events, Parts<Message>& parts) {
   EncodeRows(events, parts);
   const auto piece = [&parts] { return parts.part().mutable_events(); };
   if (!events.overrun.ok()) EncodeError(events.overrun, *piece()->mutable_overrun());
+  for (const core::WatchFailure& failure : events.failures) {
+    parts.template Append<kFixedBytes>(std::span(failure.keys), [&] {
+      v1::WatchFailure& out = *piece()->add_failures();
+      EncodeError(failure.error, *out.mutable_error());
+      parts.Charge(out.ByteSizeLong() + kWatchBytes);
+      return out.mutable_keys();
+    });
+  }
   parts.template Append<kFixedBytes>(std::span(events.ended),
                                      [&] { return piece()->mutable_ended(); });
   parts.template Append<kFixedBytes>(std::span(events.located_ids),

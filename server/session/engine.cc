@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "server/session/limit_table.h"
+#include "server/session/readers.h"
 
 namespace ambit::server {
 
@@ -9,9 +10,13 @@ Engine::Engine(int threads, const core::TickOptions& tick_options,
                const ServerLimits& server_limits)
     : limits(WithDefaults(server_limits, tick_options.limits)),
       tick(WithLimits(tick_options, limits, memory)),
+      reader_memory(ReadersShare(limits.memory, limits),
+                    [this] { return ReaderMemoryInUse(*this); }),
+      reader_tick(ReaderOptions(*this)),
       pool(threads) {}
 
-absl::Status Engine::NoMemory(const char* field) const {
+absl::Status Engine::NoMemory(const char* field, Right right) const {
+  if (right != Right::kWrite) return PastReadersShare(field, "memory");
   return PastLimit(absl::StrCat(field, ": the server"), limits, &ServerLimits::memory);
 }
 

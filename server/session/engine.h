@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <stop_token>
@@ -8,6 +9,7 @@
 #include "core/base/thread_pool.h"
 #include "core/interest/tick_options.h"
 #include "core/world/registry.h"
+#include "server/access/gate.h"
 #include "server/session/grace_timer.h"
 #include "server/session/janitor.h"
 #include "server/session/limits.h"
@@ -23,10 +25,17 @@ struct Engine {
                   const ServerLimits& server_limits = {});
 
   // Any thread may read it.
-  size_t open_streams() const { return streams.total(); }
+  size_t open_streams() const { return streams.total() + reader_streams.total(); }
 
-  // The refusal at --max-memory.
-  absl::Status NoMemory(const char* field) const;
+  // What a call with this right draws on. Read-only clients have a budget of their own.
+  MemoryBudget& MemoryFor(Right right) { return right == Right::kWrite ? memory : reader_memory; }
+  const core::TickOptions& OptionsFor(Right right) const {
+    return right == Right::kWrite ? tick : reader_tick;
+  }
+  core::ThreadPool& PoolFor(Right right) { return right == Right::kWrite ? pool : reader_pool; }
+
+  // The refusal when MemoryFor() has no room.
+  absl::Status NoMemory(const char* field, Right right = Right::kWrite) const;
 
   // Tells the observer, unless `status` is OK or says that the client has gone.
   void NoteRefusal(const absl::Status& status) const;
@@ -36,6 +45,9 @@ struct Engine {
   const ServerLimits limits;                      // None is kDefault.
   MemoryBudget memory{limits.memory};
   const core::TickOptions tick;
+  std::atomic<size_t> reader_watch_memory = 0;
+  MemoryBudget reader_memory;
+  const core::TickOptions reader_tick;
   // May be null. Set it before the first call; it must outlive the last.
   Observer* observer = nullptr;
 
@@ -43,6 +55,9 @@ struct Engine {
   core::ThreadPool pool;
   Tally streams;
   Tally calls;
+  core::ThreadPool reader_pool{1};
+  Tally reader_streams;
+  Tally reader_calls;
   GraceTimer graces{worlds, pool, tick, memory};
   // Ends the subscribers, which would never finish by themselves.
   std::stop_source stopping;

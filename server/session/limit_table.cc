@@ -187,6 +187,13 @@ constexpr auto kTable = std::to_array<Limit>({
      .most = kGiB,
      .core_member = &core::Limits::pairs,
      .core_endings = {"limit of  pairs"}},
+    {.name = "reader-share",
+     .member = &ServerLimits::reader_share,
+     .unit = "percent",
+     .help = "Budgets of read-only clients, in percent of the game's",
+     .usual = 25,
+     .most = 100,
+     .core_endings = {"for read-only clients"}},
 });
 
 std::string FlagSuffix(const Limit& limit) { return absl::StrCat(" (", limit.flag(), ")"); }

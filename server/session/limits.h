@@ -42,6 +42,7 @@ struct ServerLimits {
   size_t result_rows = kDefault;
   size_t result_bytes = kDefault;
   size_t pairs = kDefault;
+  size_t reader_share = kDefault;
 
   // Where replies are cut, which has no flag. A part may pass it by the size of one error.
   size_t reply_part_bytes = size_t{1} << 20;

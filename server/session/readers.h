@@ -1,5 +1,5 @@
-// What a read-only token may do. An SDK marks its ticks for recovery whether or not they write, so
-// a reader's are taken, but leave no trace on the world's writers.
+// What a read-only token may do, and use. An SDK marks its ticks for recovery whether or not they
+// write, so a reader's are taken, but leave no trace on the world's writers.
 #pragma once
 
 #include "absl/status/status.h"
@@ -12,8 +12,19 @@ namespace ambit::server {
 // `deed` follows "may not".
 absl::Status ReadOnlyError(const char* deed);
 
-// With which a reader's watch never keeps a writer's from its key.
-core::TickOptions ReaderOptions(const Engine& engine);
+// The readers' own limit, where the game's is `limit`. At least 1.
+size_t ReadersShare(size_t limit, const ServerLimits& limits);
+// The refusal at that, where `what` is such as "streams".
+absl::Status PastReadersShare(const char* field, const char* what);
+
+// For Engine::reader_tick and Engine::reader_memory.
+core::TickOptions ReaderOptions(Engine& engine);
+size_t ReaderMemoryInUse(const Engine& engine);
+
+// Whether readers' watches hold enough memory to be worth taking back for the game.
+bool ReadersHoldMuch(const Engine& engine);
+// Ends the calls of all readers that watch.
+void EvictReaders(Engine& engine);
 
 // Refuses a tick that writes. From any other, takes what would make a version or speak for a
 // writer.

@@ -36,11 +36,11 @@ Session::Session(Engine& engine, std::function<bool()> cancelled, Right right)
       right_(right),
       must_stop_([this, cancelled = std::move(cancelled)] {
         if (cancelled && cancelled()) return true;
-        return overdrawn_ = overdrawn_ || engine_.memory.Overdrawn();
+        return overdrawn_ = overdrawn_ || engine_.MemoryFor(right_).Overdrawn();
       }),
-      runner_(engine.pool, right == Right::kWrite ? engine.tick : ReaderOptions(engine)),
+      runner_(engine.PoolFor(right), engine.OptionsFor(right)),
       buffers_(std::make_unique<Buffers>()),
-      thrift_(engine.memory),
+      thrift_(engine.MemoryFor(right)),
       between_ticks_(engine.janitor, [this] { FreeBuffers(); }) {}
 
 Session::~Session() {
@@ -54,7 +54,8 @@ bool Session::Receive(const v1::TickRequest& part, ReplySink sink, const Arrival
   mid_tick_ = part.more();
   if (mid_tick_) {
     // Small parts are let in by a full server, which cannot hold them for long.
-    if (refusal_.ok() && engine_.memory.Overdrawn()) refusal_ = engine_.NoMemory("more");
+    if (refusal_.ok() && engine_.MemoryFor(right_).Overdrawn())
+      refusal_ = engine_.NoMemory("more", right_);
     if (!refusal_.ok()) DropParts();
     return true;
   }
@@ -99,6 +100,7 @@ absl::Status Session::Ask(v1::AskRequest request, ReplySink sink, const Arrival&
   tick.add_queries()->Swap(request.mutable_query());
   Begin(tick);
   Append(tick, arrival);
+  if (refusal_.ok()) refusal_ = core::Prefixed("queries[0].", buffers_->tick.queries[0].mistake);
   Run(/*in_one_message=*/false);
   if (refusal_.ok()) return Reply(sink) ? absl::OkStatus() : absl::CancelledError();
   absl::string_view message = refusal_.message();
@@ -135,7 +137,7 @@ void Session::Begin(const v1::TickRequest& first) {
   refusal_ = world.status();
   if (!refusal_.ok()) return;
   epoch_ = (*world)->epoch();
-  dimensions_ = (*world)->settings().dimensions;
+  space_ = (*world)->settings().space();
   const std::string problem = core::RealProblem(first.time(), core::Sign::kAny);
   if (!problem.empty()) refusal_ = core::FieldError("time", problem);
   if (first.writer() != 0 && first.sequence() == 0) {
@@ -152,7 +154,7 @@ void Session::Append(const v1::TickRequest& part, const Arrival& arrival) {
   tick_bytes_ += part.ByteSizeLong();
   refusal_ = tick_bytes_ > engine_.limits.tick_bytes
                  ? PastLimit("tick: its parts", engine_.limits, &ServerLimits::tick_bytes)
-                 : AppendToTick(part, dimensions_, engine_.limits, buffers_->tick);
+                 : AppendToTick(part, space_, engine_.limits, buffers_->tick);
   report_.decode += arrival.parse_time + (Now() - start);
 }
 
@@ -191,7 +193,7 @@ absl::Status Session::RunOrRefuse(bool in_one_message) {
   core::World& world = **found;
   AMBIT_RETURN_IF_ERROR(in_one_message ? CheckReplyFits(world, tick) : absl::OkStatus());
 
-  TickRoom room(engine_, *found);
+  TickRoom room(engine_, *found, right_);
   AMBIT_RETURN_IF_ERROR(room.Claim(tick));
   overdrawn_ = false;
   AMBIT_RETURN_IF_ERROR(runner_.Run(world, tick, result, must_stop_));

@@ -85,7 +85,7 @@ class Session {
   absl::Status refusal_;
   std::string world_name_;
   uint64_t epoch_ = 0;  // 0 until the request or the world has given one.
-  int dimensions_ = 0;
+  core::Space space_;
   std::optional<core::Recovery::Kind> recovery_kind_;
   size_t tick_bytes_ = 0;   // On the wire.
   size_t tick_memory_ = 0;  // Of its parts, and then of its results too.

@@ -41,27 +41,28 @@ absl::StatusOr<std::unique_ptr<Subscriber>> Subscriber::Open(Engine& engine,
   };
   auto world = FindWorldToWatch(engine, first, right, gives_up);
   AMBIT_RETURN_IF_ERROR(world.status());
-  std::unique_ptr<Subscriber> subscriber(new Subscriber(engine, **world, first, gives_up));
+  std::unique_ptr<Subscriber> subscriber(new Subscriber(engine, **world, first, gives_up, right));
   world->reset();
   subscriber->Receive(first);
   return subscriber;
 }
 
 Subscriber::Subscriber(Engine& engine, core::World& world, const v1::SubscribeRequest& first,
-                       std::function<bool()> cancelled)
+                       std::function<bool()> cancelled, Right right)
     : engine_(engine),
+      right_(right),
       world_name_(first.world()),
-      dimensions_(world.settings().dimensions),
+      space_(world.settings().space()),
       rejoins_(first.has_rejoin()),
       cancelled_(std::move(cancelled)),
-      subscription_(world, engine.pool, engine.tick, first.positions()) {}
+      subscription_(world, engine.PoolFor(right), engine.OptionsFor(right), first.positions()) {}
 
 void Subscriber::Receive(const v1::SubscribeRequest& request, absl::Status refusal) {
   core::SubscribeRequest decoded;
   if (refusal.ok()) refusal = Decode(request, decoded);
   if (!refusal.ok()) return subscription_.Refuse(request.sequence(), std::move(refusal));
   Tally::Share room;
-  decoded.no_room = ClaimWatches(engine_, decoded.watches, decoded.follows.size(), room);
+  decoded.no_room = ClaimWatches(engine_, right_, decoded.watches, decoded.follows.size(), room);
   subscription_.Request(decoded, cancelled_);
 }
 
@@ -70,7 +71,7 @@ absl::Status Subscriber::SendUpdates(UpdateSink sink) {
     End(absl::UnavailableError("the server is stopping"));
   });
   core::Update update;
-  Thrift thrift(engine_.memory);
+  Thrift thrift(engine_.MemoryFor(right_));
   core::WriterList writers_sent;
   absl::Status status;
   while ((status = subscription_.Next(update)).ok()) {
@@ -109,7 +110,7 @@ absl::Status Subscriber::Decode(const v1::SubscribeRequest& request,
   out.locate_seeds = rejoins_;
   out.drops = ToVector(request.drops());
   out.follows = ToVector(request.follows());
-  AMBIT_RETURN_IF_ERROR(AppendWatches(request.watches(), dimensions_, out.watches));
+  AMBIT_RETURN_IF_ERROR(AppendWatches(request.watches(), space_, out.watches));
   return CheckExtents(out.watches, engine_.limits);
 }
 

@@ -42,13 +42,14 @@ class Subscriber {
 
  private:
   Subscriber(Engine& engine, core::World& world, const v1::SubscribeRequest& first,
-             std::function<bool()> cancelled);
+             std::function<bool()> cancelled, Right right);
 
   absl::Status Decode(const v1::SubscribeRequest& request, core::SubscribeRequest& out) const;
 
   Engine& engine_;
+  const Right right_;
   const std::string world_name_;
-  const int dimensions_;
+  const core::Space space_;
   const bool rejoins_;
   const std::function<bool()> cancelled_;
   core::Subscription subscription_;

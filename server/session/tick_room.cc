@@ -10,6 +10,7 @@
 #include "core/world/snapshot.h"
 #include "server/session/footprint.h"
 #include "server/session/limit_table.h"
+#include "server/session/readers.h"
 
 namespace ambit::server {
 namespace {
@@ -38,15 +39,26 @@ size_t CountQuestions(const core::Tick& tick, size_t limit) {
 
 }  // namespace
 
-TickRoom::TickRoom(Engine& engine, std::shared_ptr<core::World> world)
-    : engine_(engine), world_(std::move(world)) {}
+TickRoom::TickRoom(Engine& engine, std::shared_ptr<core::World> world, Right right)
+    : engine_(engine), world_(std::move(world)), right_(right) {}
 
 TickRoom::~TickRoom() {
   if (resizes_) SettleEntities(engine_.memory, world_);
 }
 
 absl::Status TickRoom::Claim(core::Tick& tick) {
-  MemoryBudget& memory = engine_.memory;
+  absl::Status status = TryClaim(tick);
+  if (right_ != Right::kWrite || !ReadersHoldMuch(engine_)) return status;
+  if (status.ok() && tick.no_room_for_watches.ok() && !engine_.memory.IsTight()) return status;
+  EvictReaders(engine_);
+  for (Tally::Share* share : {&questions_, &answers_, &definitions_, &entities_, &watches_})
+    share->reset();
+  if (resizes_) SettleEntities(engine_.memory, world_);
+  return TryClaim(tick);
+}
+
+absl::Status TickRoom::TryClaim(core::Tick& tick) {
+  MemoryBudget& memory = engine_.MemoryFor(right_);
   const core::Writes& writes = tick.writes;
   resizes_ = !writes.upserts.ids.empty() || !writes.removes.empty();
   AMBIT_RETURN_IF_ERROR(ClaimEntities(writes));
@@ -55,13 +67,14 @@ absl::Status TickRoom::Claim(core::Tick& tick) {
     const char* field = writes.tracks.empty() ? "bodies" : "tracks";
     if (definitions_ == nullptr) return engine_.NoMemory(field);
   }
-  tick.no_room_for_watches = ClaimWatches(engine_, tick.watches, 0, watches_);
+  tick.no_room_for_watches = ClaimWatches(engine_, right_, tick.watches, 0, watches_);
   if (tick.queries.empty()) return absl::OkStatus();
 
-  question_bytes_ = QuestionBytes(
-      tick.queries.size(), CountQuestions(tick, engine_.limits.questions), engine_.pool.threads());
+  question_bytes_ =
+      QuestionBytes(tick.queries.size(), CountQuestions(tick, engine_.limits.questions),
+                    engine_.PoolFor(right_).threads());
   questions_ = memory.Reserve(Use::kWork, question_bytes_);
-  if (questions_ == nullptr) return engine_.NoMemory("queries");
+  if (questions_ == nullptr) return engine_.NoMemory("queries", right_);
   // Columns grow by copying, and sorting them takes as much again.
   tick.room_for_answers = memory.ShareOfRoom(answers_) / 2;
   return absl::OkStatus();
@@ -73,7 +86,7 @@ size_t TickRoom::Finish(const core::Tick& tick, bool overdrawn, core::TickResult
     const Limit* limit = LimitPassed(answers.status());
     if ((cramped && limit != nullptr && limit->member == &ServerLimits::result_bytes) ||
         (overdrawn && absl::IsCancelled(answers.status()))) {
-      answers.Fail(engine_.NoMemory("region"));
+      answers.Fail(engine_.NoMemory("region", right_));
     }
   }
   // Rows are held again in the part of the reply that is being written.
@@ -98,13 +111,13 @@ bool TickRoom::TryEntities(size_t count) {
   return false;
 }
 
-absl::Status ClaimWatches(Engine& engine, std::span<const core::Watches> watches, size_t follows,
-                          Tally::Share& share) {
+absl::Status ClaimWatches(Engine& engine, Right right, std::span<const core::Watches> watches,
+                          size_t follows, Tally::Share& share) {
   const size_t bytes = WatchBytes(watches, follows);
   if (bytes == 0) return absl::OkStatus();
-  share = engine.memory.Reserve(Use::kGrowth, bytes);
+  share = engine.MemoryFor(right).Reserve(Use::kGrowth, bytes);
   if (share != nullptr) return absl::OkStatus();
-  return engine.NoMemory(watches.empty() ? "follows" : "watches");
+  return engine.NoMemory(watches.empty() ? "follows" : "watches", right);
 }
 
 void SettleEntities(MemoryBudget& memory, const std::shared_ptr<core::World>& world) {

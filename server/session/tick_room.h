@@ -14,12 +14,13 @@ namespace ambit::server {
 class TickRoom {
  public:
   // `engine` must outlive it.
-  TickRoom(Engine& engine, std::shared_ptr<core::World> world);
+  TickRoom(Engine& engine, std::shared_ptr<core::World> world, Right right);
   ~TickRoom();
   TickRoom(const TickRoom&) = delete;
   TickRoom& operator=(const TickRoom&) = delete;
 
-  // Refuses a tick that there is no room for. Otherwise tells it how much there is.
+  // Refuses a tick that there is no room for. Otherwise tells it how much there is. Readers'
+  // watches give way to a writer's tick.
   absl::Status Claim(core::Tick& tick);
 
   // Once the tick has run: has the queries that failed for want of memory say so, and returns how
@@ -27,11 +28,13 @@ class TickRoom {
   size_t Finish(const core::Tick& tick, bool overdrawn, core::TickResult& result) const;
 
  private:
+  absl::Status TryClaim(core::Tick& tick);
   absl::Status ClaimEntities(const core::Writes& writes);
   bool TryEntities(size_t count);
 
   Engine& engine_;
   const std::shared_ptr<core::World> world_;
+  const Right right_;
   bool resizes_ = false;
   size_t question_bytes_ = 0;
   Tally::Share questions_;
@@ -42,8 +45,8 @@ class TickRoom {
 };
 
 // Sets aside room for watches in `share`, and returns a value for core::Orders::no_room.
-absl::Status ClaimWatches(Engine& engine, std::span<const core::Watches> watches, size_t follows,
-                          Tally::Share& share);
+absl::Status ClaimWatches(Engine& engine, Right right, std::span<const core::Watches> watches,
+                          size_t follows, Tally::Share& share);
 
 // Brings the budget's promise to the world in line with the entities that it has.
 void SettleEntities(MemoryBudget& memory, const std::shared_ptr<core::World>& world);

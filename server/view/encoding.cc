@@ -82,7 +82,8 @@ std::string EncodeWorldList(const core::Registry& worlds) {
     const core::WorldSettings& settings = entry.second->settings();
     return absl::StrCat(R"({"name":)", core::JsonQuoted(entry.first), R"(,"epoch":")",
                         entry.second->epoch(), R"(","dimensions":)", settings.dimensions,
-                        R"(,"ground":[)", absl::StrJoin(settings.ground_axes, ","), "]}");
+                        R"(,"ground":[)", absl::StrJoin(settings.ground_axes, ","),
+                        R"(],"mirrored":)", settings.space().mirrored() ? "true" : "false", "}");
   });
 }
 

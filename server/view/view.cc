@@ -28,14 +28,14 @@ ViewReply ViewFailure(const absl::Status& error) {
   return {status, kViewJson, EncodeViewError(std::string(error.message()))};
 }
 
-absl::StatusOr<core::Region> ReadSelection(std::string_view text, int dimensions) {
+absl::StatusOr<core::Region> ReadSelection(std::string_view text, const core::Space& space) {
   if (text.size() > kMostExpressionBytes) {
     return absl::InvalidArgumentError(absl::StrCat(
         "it has ", text.size(), " bytes, but the view takes at most ", kMostExpressionBytes));
   }
-  absl::StatusOr<core::Region> region = core::ParseExpression(text, dimensions, false);
+  absl::StatusOr<core::Region> region = core::ParseExpression(text, space, false);
   AMBIT_RETURN_IF_ERROR(region.status());
-  AMBIT_RETURN_IF_ERROR(core::CheckRegion(*region, {.dimensions = dimensions}));
+  AMBIT_RETURN_IF_ERROR(core::CheckRegion(*region, {.dimensions = space.dimensions}));
   return region;
 }
 
@@ -83,7 +83,7 @@ class LiveView::Routes {
     AMBIT_RETURN_IF_ERROR(request.status());
     std::string error;
     if (const std::string_view text = ParameterText(parameters, "expr"); !text.empty()) {
-      absl::StatusOr<core::Region> region = ReadSelection(text, world.settings().dimensions);
+      absl::StatusOr<core::Region> region = ReadSelection(text, world.settings().space());
       error = std::string(region.status().message());
       if (region.ok()) request->selection = *std::move(region);
     }

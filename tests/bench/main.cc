@@ -61,7 +61,7 @@ int Main(int argc, char** argv) {
   std::vector<std::string> names = {kMemory};
   for (const Case& each : cases) names.push_back(each.name);
 
-  Options options{.simd = core::SimdTargetNames().front()};
+  Options options{.simd = core::DefaultSimdTarget()};
   std::vector<std::string> chosen;
   std::vector<std::string> sdks;
   CLI::App app("Times ambit and its peers on the same work, and fails if their answers differ.");

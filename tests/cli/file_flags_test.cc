@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "ambit/client.h"
@@ -71,6 +72,30 @@ TEST_F(FileFlagsTest, ATrackAndItsPointsLieOnTheGroundAxes) {
   EXPECT_THAT(LastPlace(Dump("id,x,y,track\n1,100,50,t\n", {"--axes", "godot", "--tracks",
                                                             folder_.Write("t.csv", kHillySquare)})),
               IsPlace(150, 0));
+}
+
+TEST_F(FileFlagsTest, ACarOnTheDriversRightHasTheSameOffsetInEveryEngine) {
+  const std::string road = "open,x,y,z,left,right\n1,0,0,0,1,5\n,100,0,0,,\n";
+  const Arguments tracks = {"--tracks", folder_.Write("t.csv", road)};
+  for (const auto& [engine, car, ground] : {std::tuple("z-up", "50,-2,0", "x,y\n50,-2\n"),
+                                            {"unity", "50,0,-2", "x,y\n50,-2\n"},
+                                            {"unreal", "50,2,0", "x,y\n50,2\n"},
+                                            {"godot", "50,0,2", "x,y\n50,2\n"}}) {
+    SCOPED_TRACE(engine);
+    const Arguments axes = {"--axes", engine};
+    EXPECT_THAT(LastPlace(OnTrack("project", road, std::string("x,y,z\n") + car, axes)),
+                IsPlace(50, 2));
+    EXPECT_EQ(OnTrack("place", road, "along,offset\n50,2\n", axes).out, ground);
+    const ProcessResult dump = Dump(std::string("id,track,x,y,z\n1,t,") + car, Join(axes, tracks));
+    EXPECT_THAT(LastPlace(dump), IsPlace(50, 2));
+    EXPECT_EQ(Dump(dump.out, Join(axes, tracks)).out, dump.out);
+  }
+}
+
+TEST_F(FileFlagsTest, AReplayKeepsPhasesApart) {
+  EXPECT_THAT(Ambit({"replay", "-", "--watch-radius", "1"},
+                    {.input = "tick,id,x,phase\n0,1,0,5\n0,2,0,6\n1,1,0,5\n1,2,0,5\n"}),
+              Prints("1,1,enter,2\n1,2,enter,1\n"));
 }
 
 TEST_F(FileFlagsTest, ATrackThatDoesNotLieOnTheDefaultGroundIsRefused) {

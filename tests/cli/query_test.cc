@@ -128,9 +128,11 @@ TEST_F(QueryTest, AsksWhoMaySeeWhom) {
       {"group(anchor) or ids(3,99)", "2\n3\n"},
       {"exact_phase(anchor)", "4\n"},
       {"phase(2)", "2\n3\n5\n"},
-      {"seen_by(group(anchor)) and group(6)", "3\n4\n"},
-      {"margin(around(8); 50)", "2\n3\n"},
-      {"anchored(box(1,-1; 9,1))", "3\n"},
+      {"seen_by(group(anchor)) and group(6)", "4\n"},
+      {"seen_by(group(anchor)) and group(6) and any_phase", "3\n4\n"},
+      {"margin(around(8); 50)", "2\n"},
+      {"margin(around(8); 50) and any_phase", "2\n3\n"},
+      {"anchored(box(1,-1; 9,1)) and any_phase", "3\n"},
       {"turned(box(1,-1; 9,1))", "2\n"},
   };
   for (const auto& [expression, ids] : cases) {
@@ -190,6 +192,20 @@ TEST_F(QueryTest, APictureShowsEachShapeFromAbove) {
       Draw("id,x,y,z\n1,0,0,0\n", "capsule(0,0,0; 0,50,6; 1)", {"--ground-axes", "x,z"});
   EXPECT_NEAR(PolygonSize(y_up).first / PolygonSize(y_up).second, 0.25, 0.01);
   EXPECT_THAT(y_up, HasSubstr(", z from "));
+}
+
+TEST_F(QueryTest, APictureLooksDownInEachEnginesAxes) {
+  // In each, the circle is to the right of one who faces along the first ground axis.
+  const std::pair<std::string, std::string> rights[] = {
+      {"z-up", "-9"}, {"unity", "-9"}, {"unreal", "9"}, {"godot", "9"}};
+  for (const auto& [axes, right] : rights) {
+    const std::string picture =
+        Draw("id,x,y,z\n1,0,0,0\n", "circle(0," + right + "; 1)", {"--axes", axes});
+    const std::string circle = Shapes(picture, "included");
+    const double down_the_page = std::stod(circle.substr(circle.find("cy=") + 4));
+    const double height = std::stod(picture.substr(picture.find("height=") + 8));
+    EXPECT_GT(down_the_page, height / 2) << axes;
+  }
 }
 
 TEST_F(QueryTest, APictureShowsABodyAsItsTurnedSpheres) {

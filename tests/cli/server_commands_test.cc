@@ -113,9 +113,8 @@ TEST_F(ServerCommandsTest, MessagesSpeakOfWhatWasTyped) {
   EXPECT_THAT(
       Ambit({"query", "oriented_box(0,0; 1,1; 0,0,0,0)", "--entities", "-"}, {.input = "id,x,y\n"}),
       FailsWith("the quaternion is zero\n"));
-  EXPECT_THAT(
-      Ambit({"load", "--server", address_, "-"}, {.input = "id,x,rad\n"}).err,
-      HasSubstr(R"(note: standard input: column "rad" is ignored; did you mean "radius"?)"));
+  EXPECT_THAT(Ambit({"load", "--server", address_, "-"}, {.input = "id,x,rad\n"}).err,
+              HasSubstr(R"(note: standard input: columns not read: "rad")"));
 }
 
 TEST_F(ServerCommandsTest, AMalformedAddressIsRefusedBeforeAnyLookUp) {

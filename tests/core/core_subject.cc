@@ -223,6 +223,7 @@ core::Region ToCore(const Parts& parts) {
       [&](const oracle::Ids&) -> core::Region {
         return {ToCore(ColumnOf(parts, &oracle::Ids::ids))};
       },
+      [](const oracle::AnyPhase&) -> core::Region { return {core::AnyPhase{}}; },
       [](const oracle::Visible&) -> core::Region { return {core::Visible{}}; },
       [&](const oracle::SeenBy&) -> core::Region {
         return {core::SeenBy{{ToCore(OperandsOf(parts, 0))}}};

@@ -119,6 +119,7 @@ class RegionBuilder {
           return first.exact ? InExactPhase(phase) : InPhase(phase);
         },
         [&](const oracle::Ids&) { return OneOf(Lists(ColumnOf(parts, &oracle::Ids::ids))); },
+        [](const oracle::AnyPhase&) { return AnyPhase(); },
         [](const oracle::Visible&) { return Visible(); },
         [&](const oracle::SeenBy&) { return SeenBy(ToRegion(OperandsOf(parts, 0))); },
         [&](const oracle::Margin&) {

@@ -65,10 +65,10 @@ TEST_P(SdkTest, ABadValueFailsItsCallAndNotTheTick) {
 
 TEST_P(SdkTest, ARefusedTickChangesNothingAndTheNextRuns) {
   AddAndCount(1);
-  ASSERT_TRUE(tick_.Ask(Expression("sphere(0,0,0; 1) adn any_tag(1)")).ok());
+  ASSERT_TRUE(tick_.SetBody(1, "mistyped").ok());
   const Status refused = world_.Run(tick_).status();
-  EXPECT_EQ(refused.code(), Code::kInvalidArgument);
-  EXPECT_THAT(refused.message(), HasSubstr("column 18"));
+  EXPECT_EQ(refused.code(), Code::kNotFound);
+  EXPECT_THAT(refused.message(), HasSubstr("mistyped"));
   const QueryTicket count = AddAndCount(2);
   EXPECT_EQ(world_.Run(tick_).value()[count][0].count, 1);
 }

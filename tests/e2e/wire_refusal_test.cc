@@ -43,6 +43,17 @@ class WireRefusalTest : public WireFixture {
   std::string BadRegion(const std::string& region, const std::string& field) {
     return BadQuery("region {" + region + "}", "region" + field);
   }
+
+  // It fails only its own query.
+  std::string BadExpression(const std::string& text) {
+    const v1::TickReply reply = Run(Request(
+        "queries { region { all_of {} } } queries { region { expression: '" + text + "' } }"));
+    EXPECT_FALSE(reply.has_error() || reply.answers().at(0).has_error());
+    const v1::Error& error = reply.answers().at(1).error();
+    EXPECT_EQ(error.code(), grpc::INVALID_ARGUMENT);
+    EXPECT_THAT(error.message(), StartsWith("region.expression"));
+    return error.message();
+  }
 };
 
 std::string Nested(int levels, const std::string& open, const std::string& close) {
@@ -81,7 +92,7 @@ TEST_F(WireRefusalTest, TheWrongNumberOfDimensions) {
   ExpectRefused("moves { ids: 1 positions_f32: 0 }", "moves.positions");
   BadRegion("sphere { center: [0, 0, 0] radius: 1 }", ".sphere.center");
   BadRegion("box { lo: 0 hi: [1, 1] }", ".box.lo");
-  BadRegion("expression: 'sphere(0,0,0; 1)'", ".expression");
+  BadExpression("sphere(0,0,0; 1)");
 }
 
 TEST_F(WireRefusalTest, ColumnsOfUnequalLength) {
@@ -99,8 +110,7 @@ TEST_F(WireRefusalTest, MalformedRegions) {
   BadRegion("sphere { radius: 1 placement: PLACEMENT_ANCHORED }", ".sphere");
   BadRegion("any_of { operands { all_of {} } operands {} }", ".any_of");
   BadQuery("", "region");
-  EXPECT_THAT(BadRegion("expression: 'sphere(0,0; 1) and ?'", ".expression"),
-              HasSubstr("column 20"));
+  EXPECT_THAT(BadExpression("sphere(0,0; 1) and ?"), HasSubstr("column 20"));
 }
 
 // A newer client must not be given the answer to a different question.

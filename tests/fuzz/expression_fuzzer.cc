@@ -38,7 +38,7 @@ class Lattice {
   }
 
   void Try(std::string_view text) {
-    const auto region = core::ParseExpression(text, world_.settings().dimensions);
+    const auto region = core::ParseExpression(text, world_.settings().space());
     if (!region.ok()) {
       return Require(absl::StartsWith(region.status().message(), "column "),
                      "an error has a column");

@@ -96,7 +96,7 @@ class CappedTest(unittest.TestCase):
     def serve(self, *flags, cap=128, token=None):
         """Starts a server of `cap` MiB with a world "w", and a bystander in a world of its own."""
         self.server = self.enterContext(
-            Monitored("--max-memory", f"{cap}MiB", "--threads", 2, *flags)
+            Monitored("--max-memory", f"{cap}MiB", "--threads", 2, *flags, token=token)
         )
         self._token = token
         self.link = self.connect()

@@ -42,8 +42,9 @@ class TableTest(unittest.TestCase):
         )
 
     def test_each_flag_is_tried_here(self):
+        have_own_files = {"memory", "reader-share"}
         tried = {name.removeprefix("test_").replace("_", "-") for name in vars(EachLimitTest)}
-        self.assertEqual({name for name, _, _ in self.flags()} - tried, {"memory"})
+        self.assertEqual({name for name, _, _ in self.flags()} - tried, have_own_files)
 
     def test_a_bad_value_stops_the_server_with_the_reason(self):
         for flag, value, reason in [
@@ -69,6 +70,12 @@ class EachLimitTest(CappedTest):
         reply = self.stream.run(**fields)
         self.assertEqual(reply.error.message, "")
         return reply
+
+    def assert_invalid(self, limit, region, expression):
+        """The region refuses its tick, and the expression fails only its query."""
+        self.assert_refused(self.stream, limit, Code.INVALID_ARGUMENT, queries=[{"region": region}])
+        (answers,) = self.accept(queries=[{"region": {"expression": expression}}]).answers
+        self.assert_names(answers.error, limit, Code.INVALID_ARGUMENT)
 
     def test_request_bytes(self):
         self.limited("request-bytes", "64KiB")
@@ -205,19 +212,13 @@ class EachLimitTest(CappedTest):
         self.accept(queries=[{"region": nested(3)}])
         self.assert_refused(self.stream, "region-depth", queries=[{"region": nested(4)}])
         self.assert_refused(self.stream, "region-depth", watches=watches(1, stay=nested(4)))
-        for region in nested(65), {"expression": "not " * 100_000 + "all"}:
-            self.assert_refused(
-                self.stream, "region-depth", Code.INVALID_ARGUMENT, queries=[{"region": region}]
-            )
+        self.assert_invalid("region-depth", nested(65), "not " * 100_000 + "all")
 
     def test_region_parts(self):
         self.limited("region-parts", 5)
         self.accept(queries=[{"region": union(5)}])
         self.assert_refused(self.stream, "region-parts", queries=[{"region": union(6)}])
-        for region in union(4097), {"expression": "all or " * 5000 + "all"}:
-            self.assert_refused(
-                self.stream, "region-parts", Code.INVALID_ARGUMENT, queries=[{"region": region}]
-            )
+        self.assert_invalid("region-parts", union(4097), "all or " * 5000 + "all")
 
     def test_listed_ids(self):
         self.limited("listed-ids", 5)

@@ -25,7 +25,7 @@ TEST(QueryTextTest, EveryFormReadsAsItWasWritten) {
            R"(track("a ""b"""; distance -5,9; cross -1,1; family) or anchored(track(along 1,2)))",
            "seen_by(ids(1,2,3)) and margin(visible or around(2); 0.5) and not ids()",
        }) {
-    const absl::StatusOr<core::Region> region = core::ParseExpression(text, 3);
+    const absl::StatusOr<core::Region> region = core::ParseExpression(text, {3});
     ASSERT_TRUE(region.ok()) << text << ": " << region.status();
     EXPECT_EQ(RegionText({.region = *region}, 3), text);
   }

@@ -328,7 +328,7 @@ class KillTest : public ::testing::Test {
       // Who lingers in the margin depends on the versions that the gap merged. That none comes or
       // goes without cause is checked as the events are heard.
       const std::set<EntityId> kept(view.handle.members().begin(), view.handle.members().end());
-      const oracle::Roster roster = oracle::RosterOf(stage, specs_[key], kept);
+      const oracle::Roster roster = oracle::RosterOf(stage, specs_[key], {.kept = kept});
       lingering_ += roster.lingering;
       ASSERT_EQ(MembersOf(view.handle), roster.members);
       ASSERT_EQ(view.heard, roster.members);

@@ -284,9 +284,10 @@ TEST_F(OutageTest, WhatTheServerWouldHaveRefusedDoesNotHoldUpARestore) {
   const Watch bad = tick_.AddWatch(Expression("nonsense")).value();
   ASSERT_EQ(Run(world), Code::kUnavailable);
   sidecar_.Start();
-  EXPECT_THAT(RunWhenWhole(world, tick_).status().message(), StartsWith("watches["));
+  EXPECT_THAT(RunWhenWhole(world, tick_).status().message(), IsEmpty());
   EXPECT_THAT(Contents(world), ElementsAre(Pair(1, 1), Pair(2, 2)));
   EXPECT_TRUE(bad.ended());
+  EXPECT_THAT(bad.status().message(), HasSubstr("expression"));
   EXPECT_THAT(good.members(), ElementsAre(1, 2));
 }
 

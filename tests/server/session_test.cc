@@ -117,9 +117,7 @@ TEST_F(SessionTest, ABadPartRefusesTheWholeTickByName) {
       {"queries { region { negation { sphere { test: 7 } } } }",
        "queries[1].region.negation.sphere.test: "},
       {"queries { region { any_of { operands { box { placement: -1 } } } } }",
-       "queries[1].region.any_of[0].box.placement: "},
-      {R"(queries { region { expression: "sphere(0,0; 1) nad" } })",
-       "queries[1].region.expression: column 16"}};
+       "queries[1].region.any_of[0].box.placement: "}};
   for (const auto& [bad, field] : cases) {
     SCOPED_TRACE(bad);
     stream_.Send(Part("more: true sequence: 4 upserts { ids: 1 positions: [1, 1] }" + kEverything));

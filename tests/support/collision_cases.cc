@@ -195,6 +195,106 @@ Steps HeadingWhereYIsUp() {
           {ahead({}, kAnchored), {3}}};
 }
 
+// Whichever way its models face, rolling an anchor turns nothing on the ground.
+Steps RollWhereYIsUp() {
+  const double c = std::cos(50 * pi / 180);
+  const double s = std::sin(50 * pi / 180);
+  const World world = {{1, {.position = kOrigin, .orientation = {c, 0, 0, s}}},
+                       {2, {.position = kOrigin, .orientation = {c, s, 0, 0}}},
+                       {3, {{0, 0, 5}}},
+                       {4, {{0, 0, -5}}},
+                       {5, {{5, 0, 0}}},
+                       {6, {{-5, 0, 0}}}};
+  const auto toward = [](Point direction, Id anchor) {
+    return Question{oracle::Sector{{}, std::move(direction), 0.1, 6, {}, kTouches, kTurned} &&
+                        !oracle::Ids{{1, 2}},
+                    anchor};
+  };
+  return {{toward({0, 1}, 1), {3}, UpsertsOf(world)}, {toward({1, 0}, 2), {5}}};
+}
+
+Steps RoundedBounds() {
+  constexpr double kFloatPi = std::numbers::pi_v<float>;
+  return {{{oracle::Cone{kOrigin, {1, 0, 0}, kFloatPi, 6, kInside}},
+           {1},
+           UpsertsOf({{1, {{-3, 0, 0}, 1}}})},
+          {{oracle::Sector{{0, 0}, {1, 0}, kFloatPi, 6, {}, kInside}}, {1}}};
+}
+
+Steps ArmTurnsBetweenTicks() {
+  const auto at = [](double degrees) {
+    return Point{std::cos(degrees * pi / 360), 0, 0, std::sin(degrees * pi / 360)};
+  };
+  Writes first = UpsertsOf(
+      {{1, {.position = kOrigin, .body = "arm"}}, {2, {.position = kOrigin, .body = "arm"}}});
+  first.bodies["arm"] = {{{2, 0, 0}, 0.1}};
+  // 390 degrees is the same turn as 30, with the opposite quaternion.
+  const Writes second = {
+      .patches = {{.id = 1, .orientation = at(390)}, {.id = 2, .orientation = at(30)}},
+      .moves = {{2, kOrigin}},
+      .teleports = {2}};
+  const auto shot = [](double degrees) {
+    return Ask(
+        Cast{kOrigin, {9 * std::cos(degrees * pi / 180), 9 * std::sin(degrees * pi / 180), 0}});
+  };
+  const oracle::Options half_way = {.orientations = true, .moment = {.time = 15}};
+  return {{shot(15), {}, At(10, first)},
+          {shot(15), {1}, At(20, second), half_way},
+          {shot(0), {2}, {}, half_way}};
+}
+
+Steps CourseLeavesAContact() {
+  const World world = {{1, {kOrigin, 1}},
+                       {2, {{2, 0, 0}, 1}},
+                       {3, {{0, 50, 0}, 1}},
+                       {4, {{1, 50, 0}, 1}},
+                       {5, {.position = {0, 90, 0}, .body = "dumbbell"}},
+                       {6, {{3, 90, 0}, 1}}};
+  return {{Ask(Course{{-1, 0, 0}, 1}, 1), {}, WithDumbbell(world)},
+          {Ask(Course{{1, 0, 0}, 1}, 1), {2}, {}, {}, {.times = {0}}},
+          {Ask(Course{{1e-7, 1, 0}, 1}, 1), {}},
+          {Ask(Course{{-1, 0, 0}, 1}, 3), {}},
+          {Ask(Course{{1, 1, 0}, 1}, 3), {4}, {}, {}, {.times = {0}}},
+          // One end leaves it, and the other end then meets it.
+          {Ask(Course{{1, 0, 0}, 9}, 5), {6}, {}, {}, {.times = {6}}}};
+}
+
+Steps FailedLineIsBlocked() {
+  const World world = {{1, {kOrigin}}, {2, {{5, 0, 0}, 1}}, {3, {{9, 0, 0}}}};
+  const oracle::Options columns = {.positions = true, .orientations = true, .bodies = true};
+  return {{Ask(oracle::LineOfSight{3}, 1), {2}, UpsertsOf(world)},
+          {Ask(oracle::LineOfSight{3}, 1), {UINT64_MAX}, {.removes = {3}}, columns},
+          {Ask(oracle::LineOfSight{1}, 3), {UINT64_MAX}, {}, kContacts},
+          {Ask(Fit{Sphere{{}, 1, kTouches, kAnchored}}, 3), {UINT64_MAX}, {}, columns}};
+}
+
+Steps AnchorSeesItsPhase() {
+  const auto in = [](double x, uint32_t phase, uint64_t group = 0) {
+    return oracle::Entity{.position = {x, 0, 0}, .radius = 0.1, .group = group, .phase = phase};
+  };
+  const World world = {
+      {9, in(0, 1, 7)}, {1, in(3, 1)}, {2, in(1, 2)}, {3, in(4, 0)}, {4, in(2, 2, 7)}};
+  const oracle::Region near = Sphere{{}, 10, kTouches, kAnchored};
+  const oracle::Region stealth = oracle::AnyTag{4};
+  const oracle::Options nearest = {.order = oracle::Order::kDistance, .limit = 1};
+  const auto shot = [](oracle::Region where) {
+    return Question{.region = std::move(where), .anchor = 9, .collision = Cast{kOrigin, {9, 0, 0}}};
+  };
+  return {{{near, 9}, {1, 3}, UpsertsOf(world)},
+          {{{}, 9}, {1}, {}, nearest},
+          {{oracle::AnyPhase{}, 9}, {2}, {}, nearest},
+          {{near && oracle::Phase{2}, 9}, {2, 3, 4}},
+          {{near && !oracle::Phase{5, true}, 9}, {1, 3}},
+          {{oracle::Group{}, 9}, {4}},
+          {{near && oracle::Group{}, 9}, {}},
+          {{near || oracle::Ids{{2}}, 9}, {1, 2, 3}},
+          {{(near || oracle::Group{}) && !stealth, 9}, {1, 3, 4}},
+          {{near && (!stealth || oracle::Group{}), 9}, {1, 3}},
+          {{!(!near && !oracle::Group{}), 9}, {1, 3, 4}},
+          {shot(oracle::Ids{{1, 2}}), {1}},
+          {shot(oracle::AnyPhase{}), {2, 4, 1, 3}}};
+}
+
 Steps Teleport() {
   const World world = {{1, {kOrigin}}, {2, {kOrigin}}, {3, {kOrigin}}, {4, {kOrigin}}};
   const Point far = {100, 0, 0};
@@ -236,6 +336,12 @@ std::vector<HardCase> CollisionCases() {
       {"BoundariesOfShapesCount", BoundariesOfShapesCount},
       {"ConcaveShapes", ConcaveShapes},
       {"HeadingWhereYIsUp", HeadingWhereYIsUp, {.ground = {0, 2}}},
+      {"RollWhereYIsUp", RollWhereYIsUp, {.ground = {0, 2}}},
+      {"RoundedBounds", RoundedBounds},
+      {"ArmTurnsBetweenTicks", ArmTurnsBetweenTicks, {.history = 2}},
+      {"CourseLeavesAContact", CourseLeavesAContact},
+      {"FailedLineIsBlocked", FailedLineIsBlocked},
+      {"AnchorSeesItsPhase", AnchorSeesItsPhase},
       {"Teleport", Teleport, {.history = 2}},
       {"StandingPairs", StandingPairs},
   };

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstddef>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <utility>
 
@@ -103,11 +104,17 @@ void RunFogOfWar(const SubjectMaker& make_subjects, int dimensions) {
   size_t hidden = 0;  // Units whose nearest enemy is not seen.
   for (uint64_t group = 0; group < 4; ++group) {
     const oracle::Group given = {group};
-    oracle::World enemies;
-    for (const oracle::Id id : Select(world, !given && oracle::SeenBy{{given}})) {
-      enemies[id] = world.at(id);
-    }
+    const std::vector<oracle::Id> seen = Select(world, !given && oracle::SeenBy{{given}});
+    std::map<uint32_t, oracle::World> enemies_by_phase;
     for (oracle::Id id = group; id < world.size(); id += 4) {
+      const uint32_t phase = world.at(id).phase;
+      const auto [entry, first] = enemies_by_phase.try_emplace(phase);
+      oracle::World& enemies = entry->second;
+      if (first) {
+        for (const oracle::Id enemy : seen) {
+          if (oracle::SharePhase(phase, world.at(enemy).phase)) enemies[enemy] = world.at(enemy);
+        }
+      }
       const oracle::Question question = {.distance_from = world.at(id).position};
       const Observed& observed = ticks[0].answers[0][id];
       ASSERT_EQ(Verdict(enemies, question, query.options).Fault(observed, 1), "") << "unit " << id;

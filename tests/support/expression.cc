@@ -78,6 +78,7 @@ std::string Print(const Ids& test) {
 }
 
 std::string Print(const Visible& /*test*/) { return "visible()"; }
+std::string Print(const AnyPhase& /*test*/) { return "any_phase"; }
 std::string Print(const SeenBy& test) { return "seen_by(" + ToExpression(test.operands[0]) + ")"; }
 
 std::string Print(const Margin& part) {

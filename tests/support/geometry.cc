@@ -83,4 +83,15 @@ Point TurnBack(Point orientation, const Point& point) {
   return Turn(orientation, point);
 }
 
+Point TurnToward(const Point& from, const Point& to, double share) {
+  const Point start = Unit(from);
+  const double along = Dot(start, Unit(to));
+  const Point aside = Plus(Unit(to), start, -along);
+  if (Length(aside) < 1e-15) return from;
+  // It moves along the great circle through both, toward the nearer of `to` and its opposite.
+  const double angle =
+      std::copysign(std::atan2(Length(aside), std::abs(along)), along < 0 ? -1 : 1);
+  return Plus(Plus(Point(4), start, std::cos(share * angle)), Unit(aside), std::sin(share * angle));
+}
+
 }  // namespace ambit::oracle

@@ -38,4 +38,7 @@ Point Unit(const Point& point);
 Point Turn(const Point& orientation, const Point& point);
 Point TurnBack(Point orientation, const Point& point);
 
+// The orientation a `share` of the shorter way from one to another.
+Point TurnToward(const Point& from, const Point& to, double share);
+
 }  // namespace ambit::oracle

@@ -84,7 +84,8 @@ class Monitored(Server):
             connection.close()
 
     def scrape(self):
-        return Scrape(self.get("/metrics").body)
+        headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
+        return Scrape(self.get("/metrics", **headers).body)
 
     def stop(self, timeout=TIMEOUT):
         """Returns its exit code."""

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <string>
 
+#include "tests/support/phases.h"
 #include "tests/support/selection.h"
 
 namespace ambit::oracle {
@@ -36,7 +37,11 @@ class Inquiry {
       : stage_(stage),
         question_(question),
         anchor_(question.anchor ? &stage.world().at(*question.anchor) : nullptr),
-        selection_(stage, question.region, anchor_, stretch) {
+        selection_(
+            stage, question.region, anchor_,
+            question.Is<std::monostate>() ? Phases::kByBranch : Phases::kByBranchWithNoParties,
+            stretch),
+        keeps_to_phase_(anchor_ != nullptr && !HasAnyPhase(question.region)) {
     std::visit([this](const auto& collision) { Prepare(collision); }, question.collision);
   }
 
@@ -133,13 +138,12 @@ class Inquiry {
   }
 
   Finding Collide(Id id, const Entity& entity) const {
-    if (anchor_ != nullptr && !SharePhase(anchor_->phase, entity.phase)) return {};
+    if (keeps_to_phase_ && !SharePhase(anchor_->phase, entity.phase)) return {};
     if (shape_) return {Overlaps(*shape_, stage_.FigureOf(id, entity), stage_.ViewFrom(anchor_))};
     const Solid& solid = stage_.SolidOf(entity);
     if (question_.Is<Fit>()) return {Overlaps(probe_, solid)};
-    if (question_.Is<Course>() || Length(solid.velocity) == 0) {
-      return FirstTouch(probe_, solid, duration_);
-    }
+    if (question_.Is<Course>()) return FirstImpact(probe_, solid, duration_);
+    if (Length(solid.velocity) == 0) return FirstTouch(probe_, solid, duration_);
     return FirstTouch(probe_, AtRest(solid), duration_);
   }
 
@@ -155,6 +159,7 @@ class Inquiry {
   const Question& question_;
   const Entity* const anchor_;
   const Selection selection_;
+  const bool keeps_to_phase_;    // If it is a collision question.
   std::optional<Region> shape_;  // Of a fit that has one.
   Solid probe_;                  // Otherwise, the first party to a collision.
   double duration_ = 0;

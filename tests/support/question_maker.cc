@@ -167,7 +167,9 @@ Region QuestionMaker::Shape(double size) {
 // A test of group, phase or ids.
 Region QuestionMaker::Kin() {
   const bool of_anchor = anchored_ && form_.OneIn(2);
-  switch (form_.Below(5)) {
+  switch (form_.Below(6)) {
+    case 5:
+      return oracle::AnyPhase{} && oracle::AnyTag{Mask(Column())};
     case 0:
     case 1:
       return of_anchor ? oracle::Group{} : oracle::Group{RandomGroup(Column())};

@@ -34,6 +34,16 @@ void ExpectSame(const Answer& actual, const Answer& expected, bool overtake) {
   }
 }
 
+bool TagsChangeAVerdict(const Region& region, uint64_t before, uint64_t after) {
+  if (const auto* test = std::get_if<oracle::AnyTag>(&region.part)) {
+    return ((before & test->mask) == 0) != ((after & test->mask) == 0);
+  }
+  const auto* compound = std::get_if<Compound>(&region.part);
+  return compound != nullptr && std::ranges::any_of(compound->operands, [&](const Region& operand) {
+           return TagsChangeAVerdict(operand, before, after);
+         });
+}
+
 class Drill {
  public:
   Drill(const SubjectMaker& make, uint64_t seed, size_t vehicles)
@@ -44,6 +54,7 @@ class Drill {
   void Run(size_t ticks) {
     for (size_t round = 0; round < ticks && !::testing::Test::HasFailure(); ++round) {
       SCOPED_TRACE("tick " + std::to_string(round));
+      for (const auto& [id, vehicle] : paddock_.vehicles) earlier_tags_[id] = vehicle.entity.tags;
       Tick tick = round == 0 ? maker_.Start() : maker_.Stir(round % 3 == 0);
       if (round == 0) watches_ = tick.watches;
       tick.queries = maker_.Queries();
@@ -117,8 +128,14 @@ class Drill {
     for (const auto& [id, vehicle] : paddock_.vehicles) {
       if (id == watch.anchor) continue;
       const bool member = members.contains(id);
-      const double margin = earlier.contains(id) ? watch.margin : 0;
-      ASSERT_EQ(member, paddock_.Selects(watch.region, vehicle, anchor, margin, member ? 1 : -1))
+      const bool forgiven =
+          earlier.contains(id) &&
+          !TagsChangeAVerdict(watch.region, earlier_tags_.at(id), vehicle.entity.tags);
+      const double margin = forgiven ? watch.margin : 0;
+      const bool in_phase =
+          anchor == nullptr || oracle::SharePhase(anchor->entity.phase, vehicle.entity.phase);
+      ASSERT_EQ(member, in_phase && paddock_.Selects(watch.region, vehicle, anchor, margin,
+                                                     member ? 1 : -1))
           << "id " << id << " on " << vehicle.track << " at " << vehicle.along << ", "
           << vehicle.offset << " with radius " << vehicle.entity.radius << " and margin " << margin;
       found += member;
@@ -131,6 +148,7 @@ class Drill {
   Paddock paddock_;
   RaceMaker maker_;
   std::vector<Watch> watches_;
+  std::map<Id, uint64_t> earlier_tags_;
   std::map<uint64_t, std::set<Id>> members_;
   size_t selected_ = 0;
   size_t race_rows_ = 0;

@@ -18,6 +18,24 @@ Point OnGround(const Point& point, const GroundAxes& ground) {
   return {point[ground[0]], point[ground[1]]};
 }
 
+// The unit vector on the ground that the first ground axis of a turned shape lies along.
+Point FirstAxisTurned(const Point& turn, const GroundAxes& ground, size_t dimensions) {
+  const auto seen_from_above = [&](int which) {
+    Point axis(dimensions);
+    axis[ground[which]] = 1;
+    return OnGround(Turn(turn, axis), ground);
+  };
+  if (ground == GroundAxes{0, 2} && !turn.empty()) {
+    const Point z = seen_from_above(1);
+    const Point x = {z[1], -z[0]};
+    // The quaternion's part about y is the turn that is left without any tilt.
+    const Point q = Unit(turn);
+    const Point level = {q[0] * q[0] - q[2] * q[2], -2 * q[0] * q[2]};
+    if (Length(x) > 1e-6 && Dot(x, level) > -1e-13) return Unit(x);
+  }
+  return Unit(seen_from_above(0));
+}
+
 // Shapes stay as they are given, and the point is brought into their frame.
 template <typename Shape>
 Clearance ClearanceFrom(const Viewpoint& viewpoint, const Shape& shape, Point point) {
@@ -25,9 +43,7 @@ Clearance ClearanceFrom(const Viewpoint& viewpoint, const Shape& shape, Point po
   const Point turn =
       shape.placement == Placement::kTurned ? viewpoint.anchor->orientation : Point();
   if constexpr (requires { shape.height; }) {
-    Point first_axis(point.size());
-    first_axis[viewpoint.ground[0]] = 1;
-    const Point ahead = Unit(OnGround(Turn(turn, first_axis), viewpoint.ground));
+    const Point ahead = FirstAxisTurned(turn, viewpoint.ground, point.size());
     const Point flat = OnGround(point, viewpoint.ground);
     const Clearance level =
         ClearanceOf(shape, {Dot(flat, ahead), Dot(flat, {-ahead[1], ahead[0]})});
@@ -96,6 +112,11 @@ Truth PartSelects(const Phase& test, const Figure& figure, const Viewpoint& view
   const uint32_t phase = test.phase ? *test.phase : viewpoint.anchor->phase;
   return TruthOf(test.exact ? figure.entity.phase == phase
                             : SharePhase(figure.entity.phase, phase));
+}
+
+Truth PartSelects(const AnyPhase& /*test*/, const Figure& /*figure*/,
+                  const Viewpoint& /*viewpoint*/) {
+  return Truth::kYes;
 }
 
 Truth PartSelects(const Ids& test, const Figure& figure, const Viewpoint& /*viewpoint*/) {
@@ -186,7 +207,21 @@ std::vector<Region>* OperandsOf(Region& region) {
   return const_cast<std::vector<Region>*>(OperandsOf(std::as_const(region)));
 }
 
+bool IsPlace(const Region& region) {
+  return std::visit(
+      []<typename Kind>(const Kind& part) {
+        return requires { part.placement; } || std::is_same_v<Kind, Visible> ||
+               std::is_same_v<Kind, SeenBy>;
+      },
+      region.part);
+}
+
 Truth Selects(const Region& region, const Figure& entity, const Viewpoint& viewpoint) {
+  if (viewpoint.anywhere && IsPlace(region)) {
+    const bool hidden = std::holds_alternative<Visible>(region.part) &&
+                        !SharePhase(viewpoint.anchor->phase, entity.entity.phase);
+    return TruthOf(!viewpoint.excluded && !hidden);
+  }
   return std::visit([&](const auto& part) { return PartSelects(part, entity, viewpoint); },
                     region.part);
 }

@@ -37,6 +37,8 @@ struct Ids {
 
 struct Visible {};
 
+struct AnyPhase {};
+
 // An entity as a region sees it.
 struct Figure {
   Id id;
@@ -63,8 +65,9 @@ struct Margin {
   double margin = 0;
 };
 
-using Part = std::variant<Compound, Sphere, Box, Cone, Capsule, OrientedBox, Circle, Sector,
-                          Polygon, AnyTag, AllTags, Group, Phase, Ids, Visible, SeenBy, Margin>;
+using Part =
+    std::variant<Compound, Sphere, Box, Cone, Capsule, OrientedBox, Circle, Sector, Polygon, AnyTag,
+                 AllTags, Group, Phase, Ids, Visible, SeenBy, Margin, AnyPhase>;
 
 struct Region {
   Region() = default;  // Everything.
@@ -85,6 +88,9 @@ std::vector<Region>* OperandsOf(Region& region);
 
 // Whether a region selects `entity`. Requires that a Selection has prepared its ids and viewers.
 Truth Selects(const Region& region, const Figure& entity, const Viewpoint& viewpoint);
+
+// Whether a part that holds no other, or a SeenBy, tests where an entity is.
+bool IsPlace(const Region& region);
 
 // Whether a region of one shape overlaps `entity`, by more than touching.
 Truth Overlaps(const Region& shape, const Figure& entity, const Viewpoint& viewpoint);

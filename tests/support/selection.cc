@@ -5,23 +5,44 @@
 #include <variant>
 #include <vector>
 
+#include "tests/support/phases.h"
+
 namespace ambit::oracle {
 
-Selection::Selection(const Stage& stage, Region region, const Entity* anchor, double stretch)
-    : stage_(stage), region_(std::move(region)), viewpoint_(stage.ViewFrom(anchor)) {
+Selection::Selection(const Stage& stage, Region region, const Entity* anchor, Phases phases,
+                     double stretch)
+    : stage_(stage),
+      region_(std::move(region)),
+      viewpoint_(stage.ViewFrom(anchor)),
+      phases_(phases) {
   if (anchor != nullptr) Place(region_, *anchor);
   Prepare(region_);
   viewpoint_.stretch = stretch;
 }
 
 Truth Selection::Selects(Id id, const Entity& entity) const {
-  return oracle::Selects(region_, stage_.FigureOf(id, entity), viewpoint_);
+  return Judge(id, entity, viewpoint_);
 }
 
 Truth Selection::Keeps(Id id, const Entity& entity, double margin) const {
   Viewpoint lenient = viewpoint_;
   lenient.margin = margin;
-  return oracle::Selects(region_, stage_.FigureOf(id, entity), lenient);
+  return Judge(id, entity, lenient);
+}
+
+Truth Selection::PassesTests(Id id, const Entity& entity) const {
+  Viewpoint anywhere = viewpoint_;
+  anywhere.anywhere = true;
+  return Judge(id, entity, anywhere);
+}
+
+Truth Selection::Judge(Id id, const Entity& entity, const Viewpoint& viewpoint) const {
+  const Figure figure = stage_.FigureOf(id, entity);
+  if (viewpoint.anchor == nullptr || phases_ == Phases::kIgnored ||
+      SharePhase(viewpoint.anchor->phase, entity.phase)) {
+    return oracle::Selects(region_, figure, viewpoint);
+  }
+  return SelectsAcrossPhases(region_, figure, viewpoint, phases_ == Phases::kByBranch);
 }
 
 void Selection::Prepare(Region& region) const {

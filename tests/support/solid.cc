@@ -33,6 +33,15 @@ class Flyby {
 
   double start() const { return std::sqrt(static_cast<double>(start_squared_)); }
 
+  // Whether it heads toward the origin by more than a rounding, if it may be `error` out of place.
+  Truth IsClosing(double error) const {
+    if (speed_squared_ == 0 || (start_squared_ == 0 && error == 0)) return Truth::kNo;
+    if (start() <= error) return Truth::kMaybe;
+    const auto cosine =
+        static_cast<double>(nearest_time_ * std::sqrt(speed_squared_ / start_squared_));
+    return IsNegative(1e-6 - cosine, kRelativeError + error / start());
+  }
+
   double FirstTimeWithin(Real reach) const {
     if (reach < 0 || nearest_squared_ > reach * reach) return kNever;
     if (start_squared_ <= reach * reach) return 0;
@@ -53,6 +62,31 @@ bool FarApart(double offset, double travel, double reach, double blur) {
   const double gap =
       std::max(std::min(offset, offset + travel), -std::max(offset, offset + travel));
   return gap > 1.01 * reach + 1e-6 * std::abs(offset) + 2 * blur + 1e-150;
+}
+
+// With `may_leave`, as for FirstImpact().
+Finding FirstOfBalls(const Solid& a, const Solid& b, double duration, bool may_leave) {
+  const double blur = a.blur + b.blur;
+  const Point velocity = Minus(a.velocity, b.velocity);
+  Finding found = {.lo = kNever, .hi = kNever};
+  for (const Ball& one : a.balls) {
+    for (const Ball& other : b.balls) {
+      const double reach = one.radius + other.radius;
+      if (FarApart(one.center[0] - other.center[0], velocity[0] * duration, reach, blur)) continue;
+      const Flyby flyby(one.center, other.center, velocity);
+      const double error = kRelativeError * reach + 1e-14 * flyby.start() + blur;
+      const double lo = flyby.FirstTimeWithin(reach + error) * (1 - kRelativeError);
+      const Truth counts = may_leave && lo == 0 ? flyby.IsClosing(blur) : Truth::kYes;
+      if (counts == Truth::kNo || (may_leave && duration == 0)) continue;
+      found.lo = std::min(found.lo, lo);
+      if (counts == Truth::kMaybe) continue;
+      found.hi = std::min(found.hi, flyby.FirstTimeWithin(reach - error) * (1 + kRelativeError));
+      if (found.hi == 0) return {Truth::kYes};
+    }
+  }
+  if (found.lo > duration) return {};
+  return {found.hi <= duration ? Truth::kYes : Truth::kMaybe, found.lo,
+          std::min(found.hi, duration)};
 }
 
 }  // namespace
@@ -78,27 +112,18 @@ Finding FirstTouch(const Solid& a, const Solid& b, double duration) {
   const double travel = (a.velocity[0] - b.velocity[0]) * duration;
   if (FarApart(a.origin[0] - b.origin[0], travel, a.reach + b.reach, blur)) return {};
 
-  const Point velocity = Minus(a.velocity, b.velocity);
   if (blur == 0) {
     const double reach = a.reach + b.reach;
     if (SquaredDistance(a.origin, b.origin) <= reach * reach) return {Truth::kYes};
     if (duration == 0 || a.velocity == b.velocity) return {};
   }
-  Finding found = {.lo = kNever, .hi = kNever};
-  for (const Ball& one : a.balls) {
-    for (const Ball& other : b.balls) {
-      const double reach = one.radius + other.radius;
-      if (FarApart(one.center[0] - other.center[0], travel, reach, blur)) continue;
-      const Flyby flyby(one.center, other.center, velocity);
-      const double error = kRelativeError * reach + 1e-14 * flyby.start() + blur;
-      found.lo = std::min(found.lo, flyby.FirstTimeWithin(reach + error) * (1 - kRelativeError));
-      found.hi = std::min(found.hi, flyby.FirstTimeWithin(reach - error) * (1 + kRelativeError));
-      if (found.hi == 0) return {Truth::kYes};
-    }
-  }
-  if (found.lo > duration) return {};
-  return {found.hi <= duration ? Truth::kYes : Truth::kMaybe, found.lo,
-          std::min(found.hi, duration)};
+  return FirstOfBalls(a, b, duration, false);
+}
+
+Finding FirstImpact(const Solid& a, const Solid& b, double duration) {
+  const Finding touch = FirstTouch(a, b, duration);
+  if (touch.truth == Truth::kNo || touch.lo > 0) return touch;
+  return FirstOfBalls(a, b, duration, true);
 }
 
 Truth Overlaps(const Solid& a, const Solid& b) {

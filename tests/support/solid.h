@@ -27,6 +27,9 @@ struct Finding {
 // When two solids first touch, within `duration`.
 Finding FirstTouch(const Solid& a, const Solid& b, double duration);
 
+// The same, but two balls that start in contact count only if they are closing.
+Finding FirstImpact(const Solid& a, const Solid& b, double duration);
+
 // Whether they do more than touch, at rest.
 Truth Overlaps(const Solid& a, const Solid& b);
 

@@ -52,6 +52,9 @@ std::optional<Stage> Timeline::At(const Moment& moment) const {
       end = later->world->at(id).position;
       const double share = (*moment.time - *tick->time) / (*later->time - *tick->time);
       entity.position = Plus(start, Minus(end, start), share);
+      if (const Entity& next = later->world->at(id); next.orientation != entity.orientation) {
+        entity.orientation = TurnToward(OrientationOf(entity), OrientationOf(next), share);
+      }
     }
     entity.position = Plus(entity.position, entity.velocity, moment.ahead);
     blur = std::max({blur, RoundingAt(start), RoundingAt(end), RoundingAt(entity.position)});

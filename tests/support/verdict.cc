@@ -72,7 +72,7 @@ Verdict::Verdict(oracle::Stage stage, const oracle::Question& question,
       rows_(RowsOf(stage_, question, options)) {}
 
 std::string Verdict::Fault(const Observed& observed, double stretch) {
-  if (!rows_) return observed == Observed{.not_found = true} ? "" : "was given without its entity";
+  if (!rows_) return FailureFault(observed);
   std::string fault = LayoutFault(observed);
   if (!fault.empty()) return fault;
   if (observed.report != 0) return "has a report number";
@@ -89,6 +89,16 @@ std::string Verdict::Fault(const Observed& observed, double stretch) {
   if (in_any_order) std::ranges::sort(keys);
   fault = MembersFault(keys, ValuesOf(observed), rows);
   return fault.empty() ? RowsFault(observed, rows) : fault;
+}
+
+std::string Verdict::FailureFault(Observed observed) const {
+  if (!std::exchange(observed.not_found, false)) return "was given without its entity";
+  if (!question_.Is<oracle::LineOfSight, oracle::Fit>()) {
+    return observed == Observed() ? "" : "has rows although it failed";
+  }
+  const bool blocked =
+      observed.count == 1 && (options_.count_only || observed.ids == std::vector{UINT64_MAX});
+  return blocked ? LayoutFault(observed) : "failed, and reads as clear";
 }
 
 std::string Verdict::ReportFault(const Observed& observed, Ledger& ledger) {

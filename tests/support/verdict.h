@@ -37,6 +37,7 @@ class Verdict {
   using Rows = std::vector<oracle::Row>;
   using Keys = std::vector<oracle::RowKey>;
 
+  std::string FailureFault(Observed observed) const;
   std::string LayoutFault(const Observed& observed) const;
   std::string MembersFault(const Keys& keys, const std::vector<double>& values,
                            const Rows& rows) const;

@@ -40,16 +40,30 @@ struct WatchChanges {
   std::vector<Key> follows;
 };
 
+// Which of a region's tests of tags, group, phase and ids count against an entity.
+struct Objections {
+  std::set<size_t> tests;  // By their order.
+  bool other_phase = false;
+  bool excluded_tag = false;
+
+  bool SameAs(const Objections& other) const {
+    return tests == other.tests && other_phase == other.other_phase;
+  }
+};
+
 // Who is in a watch at one version.
 struct Roster {
   Members members;
-  std::set<Id> kept;      // The candidates that the cap kept,
-  std::set<Id> capped;    // and the rest of them.
+  std::set<Id> kept;    // The candidates that the cap kept,
+  std::set<Id> capped;  // and the rest of them.
+  // For those kept, unless a watch starts from them: of the region, and of any stay region.
+  std::map<Id, Objections> objections;
+  std::map<Id, Objections> stay_objections;
   size_t lingering = 0;   // How many candidates are so only by the margin.
   bool in_doubt = false;  // Something lay within the band, so another roster may be right too.
 };
 
-// `kept` is of the last roster. Requires that the anchor exists.
-Roster RosterOf(const Stage& stage, const Watch& watch, const std::set<Id>& kept);
+// Of `last`, only those kept and their objections are read. Requires that the anchor exists.
+Roster RosterOf(const Stage& stage, const Watch& watch, const Roster& last);
 
 }  // namespace ambit::oracle

@@ -106,6 +106,76 @@ Steps StealthWithinMargin() {
       {{.patches = {{.id = 1, .clear_tags = kStealth}}}, {}}};
 }
 
+Writes Retag(Id id, uint64_t tags) { return {.patches = {{.id = id, .tags = tags}}}; }
+Writes Rephase(Id id, uint32_t phase) { return {.patches = {{.id = id, .phase = phase}}}; }
+
+Steps StayReplacesOnlyShapes() {
+  Watch watch = Following(Around(80) && oracle::Phase{} && !oracle::AnyTag{kStealth});
+  watch.stay = Around(96);
+  return {{Add({{1, At(20)}, {2, At(20)}, {3, At(20)}}),
+           {{1, kEntered}, {2, kEntered}, {3, kEntered}},
+           watch},
+          {Rephase(kAnchor, 1), {}},
+          {Move(3, 90), {}},
+          {Retag(1, kStealth), {{1, kUnmatched}}},
+          {Rephase(2, 2), {{2, kUnmatched}}},
+          {Rephase(3, 1), {}},
+          {Rephase(kAnchor, 2), {{2, kEntered}, {3, kUnmatched}}}};
+}
+
+Watch SeesStealthWithin5() {
+  return Following(Around(80) && (!oracle::AnyTag{kStealth} || Around(5)), 16);
+}
+
+Steps MarginForgivesOnlyMovement() {
+  const oracle::World world = {{1, At(20)}, {2, At(4, kStealth)}, {3, At(70)}, {4, At(20)}};
+  const Writes twice = {.patches = {{.id = 3, .tags = kStealth}, {.id = 3, .tags = 1}}};
+  return {{Add(world),
+           {{1, kEntered}, {2, kEntered}, {3, kEntered}, {4, kEntered}},
+           SeesStealthWithin5()},
+          {Retag(1, kStealth), {{1, kUnmatched}}},
+          {{.moves = {{2, {20, 0, 0}}, {3, {90, 0, 0}}}}, {}},
+          {Retag(2, kStealth | 1), {}},
+          {twice, {}},
+          {{.removes = {4}, .upserts = {{4, At(20, kStealth)}}}, {{4, kUnmatched}}},
+          {UpsertsOf({{2, At(20, kStealth)}}), {}, SeesStealthWithin5()}};
+}
+
+Steps HiddenByAChangedList() {
+  const auto hiding = [](Id id) {
+    return Following(Around(80) && (!oracle::Ids{{id}} || Around(5)), 16);
+  };
+  return {{Add({{1, At(20)}, {2, At(70)}}), {{1, kEntered}, {2, kEntered}}, hiding(9)},
+          {Move(2, 90), {}},
+          {{}, {{1, kUnmatched}}, hiding(1)}};
+}
+
+Steps AnchorLeavesItsGroup() {
+  const Entity friendly = {.position = {20, 0, 0}, .tags = kStealth, .group = 7};
+  return {
+      {Add({{1, friendly}, {kAnchor, {.position = {0, 0, 0}, .group = 7}}}),
+       {{1, kEntered}},
+       Following(Around(80) && (!oracle::AnyTag{kStealth} || oracle::Group{} || Around(5)), 16)},
+      {{.patches = {{.id = kAnchor, .group = 0}}}, {{1, kUnmatched}}}};
+}
+
+Steps PrivatePhases() {
+  const auto in = [](uint32_t phase, uint64_t group = 0) {
+    return Entity{.position = {1, 0, 0}, .group = group, .phase = phase};
+  };
+  Watch with_party = Following(Around(10));
+  with_party.always = {4};
+  return {
+      {Add({{kAnchor, in(1, 7)}, {1, in(1)}, {2, in(2)}, {3, in(0)}, {4, in(2, 7)}}),
+       {{1, kEntered}, {3, kEntered}},
+       Following(Around(10))},
+      {{}, {{4, kEntered}}, Following(Around(10) || oracle::Group{})},
+      {{}, {}, with_party},
+      {{}, {{2, kEntered}}, Following(Around(10) && oracle::AnyPhase{})},
+      {{}, {{2, kUnmatched}, {4, kUnmatched}}, Following(Around(10) && !oracle::Phase{3, true})},
+      {Rephase(kAnchor, 2), {{1, kUnmatched}, {2, kEntered}, {4, kEntered}}}};
+}
+
 Steps AnchorReturns() {
   Steps steps = {
       {Add({{1, At(1)}, {2, At(2)}}), {{1, kEntered}, {2, kEntered}}, Following(Around(10))},
@@ -210,6 +280,11 @@ std::vector<WatchDrill> WatchCases() {
           drill("OnlyTheAnchorMoves", OnlyTheAnchorMoves),
           drill("RadiusShrinks", RadiusShrinks),
           drill("StealthWithinMargin", StealthWithinMargin),
+          drill("StayReplacesOnlyShapes", StayReplacesOnlyShapes),
+          drill("MarginForgivesOnlyMovement", MarginForgivesOnlyMovement),
+          drill("HiddenByAChangedList", HiddenByAChangedList),
+          drill("AnchorLeavesItsGroup", AnchorLeavesItsGroup),
+          drill("PrivatePhases", PrivatePhases),
           drill("AnchorReturns", AnchorReturns),
           drill("ReplacedInOneTick", ReplacedInOneTick),
           drill("MarginShrinksSmoke", MarginShrinksSmoke),

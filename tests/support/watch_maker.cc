@@ -161,7 +161,7 @@ Region WatchMaker::Smoke(Id focus) {
 
 Region WatchMaker::Anchored(Id focus) {
   Region sight = Sight();
-  switch (form_.Below(terrain_.sighted ? 13 : 9)) {
+  switch (form_.Below(terrain_.sighted ? 17 : 10)) {
     case 0:
     case 1:
       return std::move(sight) && Filter();
@@ -175,6 +175,14 @@ Region WatchMaker::Anchored(Id focus) {
     case 6:
       return form_.OneIn(2) ? Filter() : !(!std::move(sight) || Filter());
     case 9:
+      return std::move(sight) && (Filter() || AroundAnchor(Length(1)));
+    case 13:
+      return (std::move(sight) || oracle::Group{}) && Filter();
+    case 14:
+      return std::move(sight) && (oracle::AnyPhase{} || Filter());
+    case 15:
+      return std::move(sight) && (Filter() || oracle::Group{} || AroundAnchor(Length(1)));
+    case 16:
       return std::move(sight) || (oracle::Group{} && oracle::AllTags{3});
     case 10:
       return !oracle::Group{} && oracle::SeenBy{{oracle::Group{} && oracle::AllTags{7}}};

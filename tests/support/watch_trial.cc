@@ -151,12 +151,10 @@ void WatchTrial::Update(Party& party, bool written, const WatchChanges& changes,
     if (written) due.try_emplace(key, &live->watch);
   }
   for (const auto& [key, watch] : due) {
-    std::set<oracle::Id> kept;
-    if (earlier.contains(key)) {
-      kept = earlier.at(key)->roster.kept;
-    } else if (!watch->members.empty()) {
+    oracle::Roster seed;
+    if (!earlier.contains(key) && !watch->members.empty()) {
       frame.restored[key] = watch->members;
-      for (const auto& [id, band] : watch->members) kept.insert(id);
+      for (const auto& [id, band] : watch->members) seed.kept.insert(id);
       ++occurrences_["restored"];
     }
     if (watch->anchor && !frame.stage.world().contains(*watch->anchor)) {
@@ -165,7 +163,8 @@ void WatchTrial::Update(Party& party, bool written, const WatchChanges& changes,
       ++occurrences_["lost its anchor"];
       continue;
     }
-    oracle::Roster roster = RosterOf(frame.stage, *watch, kept);
+    oracle::Roster roster =
+        RosterOf(frame.stage, *watch, earlier.contains(key) ? earlier.at(key)->roster : seed);
     if (roster.in_doubt) doubted_.insert(key);
     occurrences_["lingered"] += roster.lingering;
     party.watches[key] = std::make_shared<const LiveWatch>(*watch, std::move(roster));

@@ -55,6 +55,7 @@ struct Describer {
   }
   std::string operator()(const IdLists& l) const { return "ids" + absl::StrJoin(l.ids, ","); }
   std::string operator()(const Visible& /*visible*/) const { return "visible"; }
+  std::string operator()(const AnyPhase& /*any*/) const { return "any_phase"; }
   std::string operator()(const SeenBy& seen) const { return List("seen", seen.operands); }
   std::string operator()(const Margin& m) const {
     return List(absl::StrCat("margin", m.margin[0]), m.operands);
@@ -77,7 +78,7 @@ struct Describer {
 
 // The tree, or the error.
 std::string Parse(const std::string& text, int dimensions = 2) {
-  const absl::StatusOr<Region> region = ParseExpression(text, dimensions);
+  const absl::StatusOr<Region> region = ParseExpression(text, {dimensions});
   if (!region.ok()) return std::string(region.status().message());
   EXPECT_EQ(CheckRegion(*region, {.dimensions = dimensions, .has_anchors = true}),
             absl::OkStatus());
@@ -175,10 +176,10 @@ TEST(ExpressionTest, AMistakeInAVisibilityOrTrackFormGetsItsColumn) {
 TEST(ExpressionTest, AFormThatNeedsAnAnchorIsAMistakeWithoutOne) {
   for (const std::string form : {"visible", "around(1)", "anchored(track())", "turned(box(0; 1))",
                                  "group(anchor)", "exact_phase(anchor)"}) {
-    EXPECT_THAT(std::string(ParseExpression(form, 1, /*has_anchor=*/false).status().message()),
+    EXPECT_THAT(std::string(ParseExpression(form, {1}, /*has_anchor=*/false).status().message()),
                 HasSubstr("needs an anchor"));
   }
-  EXPECT_TRUE(ParseExpression("seen_by(group(1))", 1, /*has_anchor=*/false).ok());
+  EXPECT_TRUE(ParseExpression("seen_by(group(1))", {1}, /*has_anchor=*/false).ok());
 }
 
 TEST(ExpressionTest, AnAngleIsInRadiansOrDegrees) {

@@ -100,6 +100,12 @@ class PageTest(unittest.TestCase):
         Select(self.page.find("#up")).select_by_visible_text("x11")
         self.await_selected_at(self.pixel_of(entity.point[0], entity.point[11], axes=(0, 11)))
 
+    def test_looks_down_on_an_engine_whose_second_ground_axis_is_to_the_right(self):
+        self.server.fill(self.world, [*CORNERS, (20, 50)], axes="AXES_UNREAL")
+        self.show(3)
+        self.page.type("#expr", "ids(2)")
+        self.await_selected_at(self.pixel_of(20, -50))
+
     def test_a_bad_expression_shows_its_error_and_the_picture_goes_on(self):
         self.server.fill(self.world, CORNERS)
         self.show(2)

@@ -85,9 +85,10 @@ class Viewed(Monitored):
         reply = self.client.call("TickOnce", world=world, **fields)
         assert not reply.HasField("error"), reply.error
 
-    def fill(self, world, points, ground=(), **columns):
+    def fill(self, world, points, ground=(), axes=0, **columns):
         """Creates a world of entities, whose ids count from 0 unless they are given."""
-        self.client.call("CreateWorld", name=world, dimensions=len(points[0]), ground_axes=ground)
+        settings = {"dimensions": len(points[0]), "ground_axes": ground, "axes": axes}
+        self.client.call("CreateWorld", name=world, **settings)
         self.add(world, points, **columns)
 
     def add(self, world, points, **columns):

@@ -86,6 +86,8 @@ ambit_region ReadRegion(int32_t kind, FieldReader& in) {
       return {InExactPhase(in.Number<uint32_t>(AMBIT_PHASE))};
     case AMBIT_REGION_SAME_EXACT_PHASE:
       return {SameExactPhase()};
+    case AMBIT_REGION_ANY_PHASE:
+      return {AnyPhase()};
     case AMBIT_REGION_ONE_OF:
       return {OneOf(in.IdLists(AMBIT_ID, AMBIT_COUNT))};
     case AMBIT_REGION_VISIBLE:

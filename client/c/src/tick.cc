@@ -187,6 +187,10 @@ void Write(int32_t kind, FieldReader& in, size_t dimensions, Tick& tick) {
 
 using namespace ambit::c;
 
+void ambit_heading(double radians, double* wxyz) {
+  std::ranges::copy(ambit::Quaternion::FromHeading(radians).wxyz(), wxyz);
+}
+
 ambit_code ambit_tick_new(int32_t dimensions, ambit_tick** tick) {
   return Guard([&] {
     ambit_tick*& made = Output(tick, "tick");

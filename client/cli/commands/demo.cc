@@ -197,7 +197,8 @@ class DemoCommand : public Command {
                         kTicks * battle.scouts().size(), kTicks, match.MedianMilliseconds(kTicks),
                         match.checked())));
     AMBIT_RETURN_IF_ERROR(
-        WriteFile(svg_, DrawSvg(Plan(battle.soldiers()), PictureOf(battle, match.answers()))));
+        WriteFile(svg_, DrawSvg(Plan(battle.soldiers(), {battle.soldiers().dimensions}),
+                                PictureOf(battle, match.answers()))));
     return Print("Drew the last tick in " + svg_ + "\n");
   }
 

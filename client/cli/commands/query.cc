@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "client/cli/axes_flags.h"
 #include "client/cli/command.h"
 #include "client/cli/entities.h"
 #include "client/cli/files.h"
@@ -153,8 +154,8 @@ class QueryCommand : public Command {
 
   absl::Status AnswerExpression(OpenWorld& open) const {
     const int dimensions = open.world.dimensions();
-    const absl::StatusOr<core::Region> region =
-        ParseTypedExpression(expression_, dimensions, anchor_.has_value());
+    const absl::StatusOr<core::Region> region = ParseTypedExpression(
+        expression_, SpaceOfSettings(open.world.settings()), anchor_.has_value());
     AMBIT_RETURN_IF_ERROR(region.status());
     AMBIT_RETURN_IF_ERROR(NoteUnknownTracks(open, *region));
     std::vector<Query> queries = {MakeQuery(expression_)};
@@ -173,11 +174,9 @@ class QueryCommand : public Command {
 
   absl::Status Draw(const OpenWorld& open, const core::EntityTable& table,
                     const core::Region& region, const Answer& answer) const {
-    const absl::StatusOr<WorldInfo> info = open.Info();
-    AMBIT_RETURN_IF_ERROR(info.status());
     const auto bodies = FetchBodies(open.connection.client, open.world.name());
     AMBIT_RETURN_IF_ERROR(bodies.status());
-    const Plan plan(table, info->settings.ground_axes, *bodies);
+    const Plan plan(table, SpaceOfSettings(open.world.settings()), *bodies);
     const Viewpoint anchor = anchor_ ? ViewpointOf(table, *anchor_, plan.space()) : Viewpoint();
     return WriteFile(
         svg_, DrawSvg(plan, PictureOf(table, expression_, OutlinesOf(region, plan.space(), anchor),
@@ -188,7 +187,8 @@ class QueryCommand : public Command {
     std::vector<std::string> expressions;
     AMBIT_RETURN_IF_ERROR(ForEachLine(file_, [&](std::string_view line) {
       expressions.emplace_back(line);
-      const auto region = ParseTypedExpression(line, open.world.dimensions(), anchor_.has_value());
+      const auto region =
+          ParseTypedExpression(line, {open.world.dimensions()}, anchor_.has_value());
       return region.ok() ? NoteUnknownTracks(open, *region) : region.status();
     }));
     const absl::StatusOr<WorldInfo> info = open.Info();

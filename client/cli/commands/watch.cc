@@ -127,7 +127,7 @@ class WatchCommand : public Command {
   absl::StatusOr<Watch> StartWatch(const OpenWorld& open, Subscription& subscription) const {
     if (followed_) return FromSdk(subscription.Follow(*followed_));
     const int dimensions = subscription.dimensions();
-    const auto region = ParseTypedExpression(expression_, dimensions, anchor_.has_value());
+    const auto region = ParseTypedExpression(expression_, {dimensions}, anchor_.has_value());
     AMBIT_RETURN_IF_ERROR(region.status());
     AMBIT_RETURN_IF_ERROR(NoteUnknownTracks(open, *region));
     WatchSpec spec(Expression(expression_));

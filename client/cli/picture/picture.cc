@@ -91,7 +91,8 @@ class Painter {
   Disc ToPixels(const Disc& disc) const { return {ToPixels(disc.center), disc.radius * scale_}; }
   Xy ToPixels(Xy point) const {
     return {plot_.center().x + (point.x - view_.center().x) * scale_,
-            plot_.center().y - (point.y - view_.center().y) * scale_};
+            plot_.center().y +
+                (point.y - view_.center().y) * (world_.space().mirrored() ? scale_ : -scale_)};
   }
 
   void DrawText(Xy at, const std::string& text, const char* color, int size) {
@@ -149,13 +150,13 @@ class Painter {
     svg_.BeginGroup(OutlineStyle(excluded));
     for (const Outline& outline : picture_.outlines) {
       if (outline.excluded != excluded) continue;
-      const Xy bottom_left = ToPixels(outline.extent.lo);
-      const Xy top_right = ToPixels(outline.extent.hi);
+      Extent box = Extent::Around(ToPixels(outline.extent.lo), 0);
+      box.Add(Extent::Around(ToPixels(outline.extent.hi), 0));
       if (dimensions() == 1) {
         const double top = plot_.center().y - kBandHeight / 2;
-        svg_.Rectangle({{bottom_left.x, top}, {top_right.x, top + kBandHeight}});
+        svg_.Rectangle({{box.lo.x, top}, {box.hi.x, top + kBandHeight}});
       } else if (outline.kind == Outline::Kind::kRectangle) {
-        svg_.Rectangle({{bottom_left.x, top_right.y}, {top_right.x, bottom_left.y}});
+        svg_.Rectangle(box);
       } else if (outline.kind == Outline::Kind::kPolygon) {
         std::vector<Xy> corners = outline.corners;
         for (Xy& corner : corners) corner = ToPixels(corner);
@@ -193,7 +194,7 @@ class Painter {
       return absl::StrFormat("%s from %.*f to %.*f", name, decimals, middle - half, decimals,
                              middle + half);
     };
-    const Axes& ground = world_.space().ground;
+    const core::Axes& ground = world_.space().ground;
     std::string note = range(ground[0], view_.center().x, plot_.width());
     if (dimensions() > 1) note += ", " + range(ground[1], view_.center().y, plot_.height());
     if (dimensions() > 2) absl::StrAppend(&note, "; 2 of ", dimensions(), " axes shown");

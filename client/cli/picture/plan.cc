@@ -5,9 +5,9 @@
 
 namespace ambit::cli {
 
-Plan::Plan(const core::EntityTable& table, const Axes& ground,
+Plan::Plan(const core::EntityTable& table, const core::Space& space,
            std::span<const core::BodyDefinition> bodies)
-    : table_(table), space_{table.dimensions, ground} {
+    : table_(table), space_(space) {
   for (const core::BodyDefinition& body : bodies) {
     bodies_[body.name] = {
         &body, core::Body(body.name, table.dimensions, body.centers, body.radii).reach()};

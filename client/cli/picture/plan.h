@@ -16,8 +16,8 @@ namespace ambit::cli {
 // A world's entities, seen from above. What it is made from must outlive it.
 class Plan {
  public:
-  explicit Plan(const core::EntityTable& table, const Axes& ground = kFirstAxes,
-                std::span<const core::BodyDefinition> bodies = {});
+  Plan(const core::EntityTable& table, const core::Space& space,
+       std::span<const core::BodyDefinition> bodies = {});
 
   size_t size() const { return table_.size(); }
   const core::Space& space() const { return space_; }

@@ -6,11 +6,9 @@
 
 namespace ambit::cli {
 
-using core::Axes;
 using core::Disc;
 using core::Extent;
 using core::Flatten;
-using core::kFirstAxes;
 using core::Outline;
 using core::RotationOf;
 using core::Viewpoint;

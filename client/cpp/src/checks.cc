@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <charconv>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
@@ -100,7 +101,8 @@ Status CheckOrientations(std::string_view field, std::span<const double> values,
     };
     if (dimensions != 2 && dimensions != 3) return refuse("needs a world of 2 or 3 dimensions");
     if (IsZero(wxyz)) return refuse("is a quaternion of length 0");
-    if (dimensions == 2 && !IsZero(wxyz.subspan(1, 2))) {
+    if (dimensions == 2 && std::max(std::abs(wxyz[1]), std::abs(wxyz[2])) >
+                               kFloatRounding * std::max(std::abs(wxyz[0]), std::abs(wxyz[3]))) {
       return refuse("must be a turn about z in a world of 2 dimensions");
     }
   }

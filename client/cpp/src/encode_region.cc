@@ -82,6 +82,11 @@ class RegionEncoder {
     return columns_.Add("ids", part.lists, *out.mutable_ids());
   }
 
+  static Status Encode(AnyPhasePart, v1::Region& out) {
+    out.mutable_any_phase();
+    return {};
+  }
+
   Status Encode(VisiblePart, v1::Region& out) {
     out.mutable_visible();
     return columns_.CheckHasAnchors("visible");

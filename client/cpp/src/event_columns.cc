@@ -69,6 +69,10 @@ bool EventColumns::AddPiece(const v1::Events& piece) {
   ids.insert(ids.end(), piece.ids().data(), piece.ids().data() + piece.ids_size());
   ended.insert(ended.end(), piece.ended().begin(), piece.ended().end());
   if (piece.has_overrun()) overrun = ToStatus(piece.overrun());
+  for (const v1::WatchFailure& failure : piece.failures()) {
+    const Status status = ToStatus(failure.error());
+    for (const WatchKey key : failure.keys()) failures.emplace_back(key, status);
+  }
   const bool fits = AppendBytes(piece.changes(), v1::CHANGE_LEFT_UNMATCHED, changes) &&
                     AppendBytes(piece.bands(), UINT8_MAX, bands);
   bands.resize(ids.size());

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "ambit/events.h"
@@ -43,6 +44,7 @@ struct EventColumns {
   std::vector<uint8_t> bands;
   std::vector<WatchKey> ended;
   Status overrun = {};  // The limit at which the server ended some of those.
+  std::vector<std::pair<WatchKey, Status>> failures = {};  // Those of them that it could not set.
 };
 
 // What one reply or update tells of a stream's watches, or else that the stream has ended or been

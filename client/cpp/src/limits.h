@@ -16,6 +16,7 @@ inline constexpr size_t kMaxWatches = 1'000'000;
 inline constexpr size_t kMaxListedIds = 10'000'000;
 inline constexpr int kMaxHistory = 1024;
 inline constexpr int kMaxGraceSeconds = 86'400;
+inline constexpr double kFloatRounding = 1e-6;
 
 // Where a tick is cut into parts.
 inline constexpr size_t kRequestPartBytes = size_t{2} << 20;

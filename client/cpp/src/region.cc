@@ -190,6 +190,8 @@ Region InExactPhase(Parameter<uint32_t> phase) {
 }
 Region SameExactPhase() { return Wrap({PhasePart{.phase = std::nullopt, .exact = true}}); }
 
+Region AnyPhase() { return Wrap({internal::AnyPhasePart()}); }
+
 Region OneOf(IdListParameter ids) { return Wrap({internal::IdsPart{std::move(ids)}}); }
 
 Region Visible() { return Wrap({internal::VisiblePart()}); }

@@ -62,6 +62,8 @@ struct IdsPart {
   IdListParameter lists;
 };
 
+struct AnyPhasePart {};
+
 struct VisiblePart {};
 
 struct SeenByPart {
@@ -96,7 +98,7 @@ struct RegionPart {
   bool too_large() const { return depth > kMaxRegionDepth || parts > kMaxRegionParts; }
 
   std::variant<CompoundPart, ShapePart, TagsPart, ExpressionPart, GroupPart, PhasePart, IdsPart,
-               VisiblePart, SeenByPart, MarginPart>
+               AnyPhasePart, VisiblePart, SeenByPart, MarginPart>
       kind;
   // As sent, with chains flattened.
   size_t depth = 1;

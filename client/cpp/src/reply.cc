@@ -62,11 +62,9 @@ Answer Answers::operator[](size_t question) const {
                     std::to_string(size()));
   }
   Answer answer;
-  if (const Status& status = StatusOf(*data_, question); !status.ok()) {
-    answer.status = status;
-    return answer;
-  }
-  const size_t begin = data_->starts[question];
+  if (const Status& status = StatusOf(*data_, question); !status.ok()) answer.status = status;
+  // The questions of a query that failed share whatever rows it has.
+  const size_t begin = data_->status.ok() ? data_->starts[question] : 0;
   const size_t count = data_->starts[question + 1] - begin;
   answer.count = count;
   if (data_->only_ids) {

@@ -72,14 +72,25 @@ void AppendPiece(const v1::Answers& piece, AnswersData& answers) {
   });
 }
 
+// Gives a query that failed as a whole its rows: none, or one of an unknown blocker.
+void CompleteFailed(const AskedQuery& query, AnswersData& answers) {
+  const size_t rows = query.asks_if_clear ? 1 : 0;
+  answers.starts.assign(query.questions + 1, rows);
+  answers.only_ids = false;
+  ForEachColumn(answers,
+                [&](auto& column, size_t width, auto, auto) { column.assign(rows * width, {}); });
+  answers.ids.assign(rows, kUnknownBlocker);
+}
+
 // Returns whether every answer's rows lie within the columns.
-bool Complete(size_t questions, AnswersData& answers) {
+bool Complete(const AskedQuery& query, AnswersData& answers) {
   if (!answers.status.ok()) {
-    answers.starts.assign(questions + 1, 0);
+    CompleteFailed(query, answers);
     return true;
   }
   std::ranges::sort(answers.failures, {}, &AnswersData::Failure::question);
-  bool fits = answers.starts.size() == questions + 1 && answers.unfinished_orientation.empty();
+  bool fits =
+      answers.starts.size() == query.questions + 1 && answers.unfinished_orientation.empty();
   size_t values = 0;
   ForEachColumn(answers, [&](const auto& column, size_t width, auto, auto) {
     values += column.size();
@@ -125,7 +136,7 @@ void ReplyAssembler::Begin(const v1::TickReply& first, TickOutline outline, uint
   reply.time = first.has_time() ? std::optional(first.time()) : std::nullopt;
   Recycle(reply.unknown_removes, reply.unknown_patches, reply.unknown_moves,
           reply.unknown_placings);
-  reply.answers.resize(outline_.questions.size());
+  reply.answers.resize(outline_.queries.size());
   for (AnswersData& answers : reply.answers) {
     Recycle(answers.starts, answers.failures, answers.unfinished_orientation);
     ForEachColumn(answers, [](auto& column, size_t, auto, auto) { Recycle(column); });
@@ -155,7 +166,7 @@ Result<Reply> ReplyAssembler::Finish() {
   std::shared_ptr<ReplyData> reply = std::move(reply_);
   if (!status_.ok()) return status_;
   for (size_t query = 0; query < reply->answers.size(); ++query) {
-    if (!Complete(outline_.questions[query], reply->answers[query])) return Malformed();
+    if (!Complete(outline_.queries[query], reply->answers[query])) return Malformed();
   }
   std::erase_if(reply->unknown_removes, [this](EntityId id) {
     return std::ranges::binary_search(outline_.short_lived, id);

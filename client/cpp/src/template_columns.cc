@@ -158,8 +158,9 @@ Status TemplateColumns::CheckValues(std::string_view field, Role role,
     case Role::kLength:
       return CheckRadii(field, values);
     case Role::kHalfAngle:
-      return refuse_rows("is not from 0 to pi",
-                         [](Row angle) { return angle[0] < 0 || angle[0] > std::numbers::pi; });
+      return refuse_rows("is not from 0 to pi", [](Row angle) {
+        return angle[0] < 0 || angle[0] > std::numbers::pi + kFloatRounding;
+      });
     case Role::kRange:
     case Role::kHeight:
       return refuse_rows("has low above high", [](Row range) { return range[0] > range[1]; });

@@ -286,7 +286,12 @@ Result<QueryTicket> Tick::Add(const internal::QuerySpec& query) {
   const size_t begin = bytes.size();
   const auto questions = internal::AppendQuery(query, data_->dimensions, bytes);
   if (!questions.ok()) return questions.status();
-  data_->queries.push_back({.bytes = bytes.size() - begin, .questions = *questions});
+  data_->queries.push_back(
+      {.bytes = bytes.size() - begin,
+       .questions = *questions,
+       .asks_if_clear = std::holds_alternative<internal::LineOfSightSpec>(query.collision) ||
+                        std::holds_alternative<internal::FitShapeSpec>(query.collision) ||
+                        std::holds_alternative<internal::FitBodySpec>(query.collision)});
   return QueryTicket{static_cast<uint32_t>(data_->queries.size() - 1)};
 }
 

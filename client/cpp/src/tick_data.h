@@ -6,17 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "client/cpp/src/tick_outline.h"
 #include "client/cpp/src/watch_edits.h"
 #include "client/cpp/src/writes.h"
 
 namespace ambit::internal {
 
 struct TickData {
-  struct AskedQuery {
-    size_t bytes = 0;
-    size_t questions = 0;
-  };
-
   size_t dimensions = 0;
   Writes writes;
   std::vector<Watermark> watermarks;

@@ -62,7 +62,7 @@ TickEncoder::TickEncoder(std::string world, uint64_t epoch, std::optional<double
 
 TickOutline TickEncoder::Skip(const TickData& tick) {
   TickOutline outline{.sequence = ++sequence_, .dimensions = tick.dimensions};
-  for (const auto& query : tick.queries) outline.questions.push_back(query.questions);
+  outline.queries = tick.queries;
   if (!tick.watermarks.empty()) outline.short_lived = Fold(tick.writes, tick.watermarks, folded_);
   return outline;
 }

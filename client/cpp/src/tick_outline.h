@@ -8,11 +8,17 @@
 
 namespace ambit::internal {
 
+struct AskedQuery {
+  size_t bytes = 0;
+  size_t questions = 0;
+  bool asks_if_clear = false;  // It is a LineOfSight or a Fit.
+};
+
 // What must be remembered of a tick that was sent, in order to read its reply.
 struct TickOutline {
   uint64_t sequence = 0;
   size_t dimensions = 0;
-  std::vector<size_t> questions;      // By query.
+  std::vector<AskedQuery> queries;
   std::vector<EntityId> short_lived;  // Upserted and then removed. Ascending.
 };
 

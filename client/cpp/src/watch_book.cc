@@ -71,6 +71,7 @@ void WatchBook::Absorb(Report report) {
   if (!report.status.ok()) return;
 
   const Status overrun = report.events.overrun;
+  const auto failures = std::exchange(report.events.failures, {});
   EventColumns events =
       bases_.empty() ? std::move(report.events) : Rebase(report.events, report.restoring);
   // With none of these, the events change nothing but members.
@@ -86,6 +87,7 @@ void WatchBook::Absorb(Report report) {
       if (std::exchange(watch->inherited, false)) notices_.AddMembers(watch, Change::kEntered);
     }
   }
+  for (const auto& [key, cause] : failures) EndOnServer(key, cause);
   for (const WatchKey key : events.ended) EndOnServer(key, overrun);
   Record(std::move(events));
   // The server says nothing of a watch that it no longer had.
@@ -242,11 +244,11 @@ void WatchBook::MarkEnded(const WatchPtr& watch) {
   if (std::exchange(watch->stage, Stage::kEnded) != Stage::kEnded) notices_.AddEnd(watch);
 }
 
-void WatchBook::EndOnServer(WatchKey key, const Status& overrun) {
+void WatchBook::EndOnServer(WatchKey key, const Status& cause) {
   const auto holder = holders_.find(key);
   if (holder == holders_.end()) return;
   const WatchPtr watch = holder->second;
-  if (!overrun.ok() && watch->debt != Debt::kDrop) watch->status = overrun;
+  if (!cause.ok() && watch->debt != Debt::kDrop) watch->status = cause;
   MarkEnded(watch);
   if (watch->setting.follows()) return;
   watch->on_server = false;

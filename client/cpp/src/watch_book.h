@@ -125,7 +125,7 @@ class WatchBook : public std::enable_shared_from_this<WatchBook> {
 
   void Hold(const WatchPtr& watch);
   void MarkEnded(const WatchPtr& watch);
-  void EndOnServer(WatchKey key, const Status& overrun);
+  void EndOnServer(WatchKey key, const Status& cause);
   void Close(const WatchPtr& watch);
 
   EventColumns Rebase(const EventColumns& events, bool restoring);

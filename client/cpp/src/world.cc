@@ -100,6 +100,7 @@ World::~World() = default;
 
 const std::string& World::name() const { return data_->info.name; }
 int World::dimensions() const { return data_->info.settings.dimensions; }
+const WorldSettings& World::settings() const { return data_->info.settings; }
 uint64_t World::epoch() const { return data_->epoch; }
 size_t World::in_flight() const { return data_->stream.inbox().size(); }
 void World::SetWakeup(Wakeup wakeup) { data_->stream.inbox().SetWakeup(std::move(wakeup)); }

@@ -123,6 +123,10 @@ class Runner:
         words = [token for token in tokens if "=" not in token]
         texts = dict(token.split("=", 1) for token in tokens if "=" in token)
         kind = words[-1] if verb == "region" and len(words) == 2 else verb
+        if texts.pop("headings", None):
+            [key] = (key for key in texts if key.startswith("orientation"))
+            turns = ambit.orientations.from_heading(list(map(float, texts[key].split(","))))
+            texts[key] = ",".join(map(repr, turns.ravel().tolist()))
         keys = {key.rstrip("*"): self.parse(kind, key, text) for key, text in texts.items()}
         try:
             getattr(self, verb)(*words, **keys)
@@ -139,7 +143,7 @@ class Runner:
             return text == "1"
         if key == "body" and len(items) > 1:
             return ["" if name == "-" else name for name in items]
-        if key in TEXTS:
+        if key in TEXTS or key == "axes":
             return "" if text == "-" else text
         if key in ("where", "shape", "stay_while"):
             return reduce(and_, (self.regions[name] for name in items))
@@ -200,7 +204,7 @@ class Runner:
                 )
         else:
             for info in [self.client.world_info(name)] if name else self.client.list_worlds():
-                show("world", **{**vars(info), "epoch": None, "instance": None})
+                show("world", **{**vars(info), "epoch": None, "instance": None, "axes": None})
 
     # Writes.
 
@@ -348,6 +352,9 @@ def show_answers(reply, query):
     for question, answer in enumerate(answers):
         if answer.error:
             show("failed", query, question, int(answer.error.code), answer.error.message)
+            if count := answers.counts[question]:
+                rows_of = slice(*answers.starts[question : question + 2])
+                show("blocked", query, question, count=int(count), id=answers.ids[rows_of])
             continue
         names = (pair.split(":") for pair in COLUMNS.split())
         columns = {key: getattr(answer, name) for key, name in names}

@@ -93,6 +93,15 @@ def test_a_question_or_a_query_fails_alone(world):
             outside()
 
 
+def test_what_failed_is_never_clear(world):
+    world.run(adding(world, [1, 2], [ORIGIN, [5, 0, 0]]))
+    lines = world.ask(ambit.LineOfSight(1, [2, 99]))
+    assert (lines.clear.tolist(), lines.counts.tolist()) == ([True, False], [0, 1])
+    assert [line.clear for line in lines] == [True, False]
+    near = world.ask(Query(Around(1), anchor=[1, 99]))
+    assert (near.clear.tolist(), near.counts.tolist()) == ([True, False], [0, 0])
+
+
 def test_errors_are_pythons_own_with_the_servers_message(client, world):
     with pytest.raises(LookupError, match="absent") as caught:
         client.open_world("absent")

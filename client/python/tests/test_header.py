@@ -82,7 +82,7 @@ def test_only_what_python_does_itself_is_left_unbound():
     frees = {name.removeprefix("ambit_") + "_free" for name in HANDLES}
     unbound = set(DECLARED) - set(_library.FUNCTIONS) - frees - {"last_error", "version"}
     uninterruptible = {"world_run", "world_wait", "subscription_wait"}
-    assert unbound == {*LAPS, *uninterruptible, "key_name", "reply_status"}
+    assert unbound == {*LAPS, *uninterruptible, "heading", "key_name", "reply_status"}
 
 
 def test_structs_match():

@@ -59,19 +59,29 @@ def test_a_key_in_use_passes_to_the_new_watch(client, world, subscribed):
     world.run(adding(world, [1, 2, 3], [ORIGIN] * 3))
     gateway = client.subscribe(world.name)
 
-    def watch(region):
+    def watch(region, body=""):
         heard, tick = [], world.tick()
+        tick.update(1, body=body)
         callbacks = dict.fromkeys(("on_enter", "on_leave", "on_end"), heard.append)
         (gateway if subscribed else tick).add_watch(region, key=7, **callbacks)
         _ = gateway.wait() if subscribed else world.run(tick)
         return heard
 
     old = watch(ambit.OneOf([1, 2]))
-    with pytest.raises(ambit.InvalidArgumentError):
-        watch(ambit.Expression("sphere("))
+    with pytest.raises(ambit.InvalidArgumentError if subscribed else ambit.NotFoundError):
+        watch(ambit.Expression("sphere("), body="mistyped")
     new = watch(ambit.OneOf([2, 3]))
     assert old[2:] == [Event(7, 1, Change.LEFT_ENDED, 0), Event(7, 2, Change.LEFT_ENDED, 0), 7]
     assert new == [Event(7, 2, Change.ENTERED, 0), Event(7, 3, Change.ENTERED, 0)]
+
+
+def test_a_mistyped_watch_ends_alone_and_says_why(world):
+    tick = adding(world, [1], [ORIGIN])
+    bad, good = (tick.add_watch(ambit.Expression(text)) for text in ("sphere(", "all"))
+    world.run(tick)
+    assert isinstance(bad.error, ambit.InvalidArgumentError)
+    assert "column 8" in str(bad.error)
+    assert (good.error, good.members.tolist()) == (None, [1])
 
 
 def test_a_callback_that_raises_loses_nothing(world):

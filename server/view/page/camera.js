@@ -16,12 +16,13 @@ export class Camera {
   scale = 1;  // Pixels to a world unit.
   width = 1;
   height = 1;
+  up = 1;  // Or -1, if the second axis points down the screen.
 
   /** @type {(left: number, top: number) => [number, number]} */
   toWorld(left, top) {
     return [
       withinWorld(this.x + (left - this.width / 2) / this.scale),
-      withinWorld(this.y - (top - this.height / 2) / this.scale),
+      withinWorld(this.y - (this.up * (top - this.height / 2)) / this.scale),
     ];
   }
 
@@ -31,10 +32,9 @@ export class Camera {
    */
   window(margin) {
     const [across, down] = [this.width * margin, this.height * margin];
-    return [
-      ...this.toWorld(-across, this.height + down),
-      ...this.toWorld(this.width + across, -down),
-    ];
+    const [left, bottom] = this.toWorld(-across, this.height + down);
+    const [right, top] = this.toWorld(this.width + across, -down);
+    return [left, Math.min(bottom, top), right, Math.max(bottom, top)];
   }
 
   /** Drags the world by so many pixels. @type {(right: number, down: number) => void} */

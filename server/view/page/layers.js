@@ -92,6 +92,7 @@ export function drawEntities(raster, to, frame) {
   const left = to.left(window[0]);
   const bottom = to.top(window[1]);
   const step = frame.step * to.scale;
+  const rise = step * to.camera.up;
 
   // Those selected go on top, and the rest are dimmed.
   for (const selected of selecting ? [false, true] : [false]) {
@@ -115,7 +116,7 @@ export function drawEntities(raster, to, frame) {
       const radius = (specks[i + 2] & 0xff) * STEPS_PER_SPECK_RADIUS * step;
       raster.disc(
           left + specks[i] * step,
-          bottom - specks[i + 1] * step,
+          bottom - specks[i + 1] * rise,
           Math.max(Math.min(radius, most), smallest),
           colorOf(style),
           opacity,

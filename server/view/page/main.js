@@ -66,6 +66,7 @@ async function fetchFrame(world) {
     wantsFit = false;
   }
 
+  camera.up = picker.mirrored ? -1 : 1;
   const window = camera.window(MARGIN);
   const {text} = expression;
   parameters.set('window', `${window}`);

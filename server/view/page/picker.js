@@ -2,7 +2,10 @@
 
 import {axisName, element, legible} from './dom.js';
 
-/** @typedef {{name: string, epoch: string, dimensions: number, ground: number[]}} World */
+/**
+ * @typedef {{name: string, epoch: string, dimensions: number, ground: number[], mirrored: boolean}}
+ * World
+ */
 
 const nameInAddress = () => new URLSearchParams(location.hash.slice(1)).get('world');
 
@@ -46,6 +49,11 @@ export class Picker {
     if (!this.world || this.world.dimensions < 3) return null;
     const axes = this.#axes.map((select) => select.selectedIndex);
     return `${axes}` === `${this.world.ground}` ? null : axes;
+  }
+
+  /** Whether the second axis must point down the screen for the view to be from above. */
+  get mirrored() {
+    return this.axes === null && Boolean(this.world?.mirrored);
   }
 
   /** @param {World[]} worlds */

@@ -93,6 +93,13 @@ static void AddList(Command* command, ambit_key key, uint16_t type, char* text) 
   }
 }
 
+static void AddHeadings(Command* command, char* text) {
+  char* pieces[kMaxValues / 4];
+  const size_t size = Split(text, ",", pieces, kMaxValues / 4);
+  double* wxyz = AddField(command, AMBIT_ORIENTATION, AMBIT_TYPE_F64, 4 * size)->f64s;
+  for (size_t i = 0; i < size; ++i) ambit_heading(strtod(pieces[i], NULL), wxyz + 4 * i);
+}
+
 static uint64_t MaskOf(char* text) {
   char* pieces[kMaxValues];
   uint64_t mask = 0;
@@ -115,6 +122,8 @@ static void AddValue(Command* command, const char* name, char* text, Table* regi
     field = ambit_u64(key, MaskOf(text));
   } else if (key == AMBIT_ORDER) {
     field = ambit_i64(key, IndexOf(text, "any id distance"));
+  } else if (key == AMBIT_AXES) {
+    field = ambit_i64(key, IndexOf(text, "- z-up unity unreal godot"));
   } else if (key == AMBIT_PLACEMENT) {
     field = ambit_i64(key, IndexOf(text, "fixed anchored turned"));
   } else {
@@ -126,6 +135,7 @@ static void AddValue(Command* command, const char* name, char* text, Table* regi
 
 void Parse(char* line, Table* regions, Command* command) {
   const int floats = strstr(line, "\tf32=") != NULL;
+  const int headings = strstr(line, "\theadings=") != NULL;
   char* tokens[kMaxTokens];
   const size_t count = Split(line, "\t\n", tokens, kMaxTokens);
   command->word_count = command->count = command->stored = 0;
@@ -141,8 +151,12 @@ void Parse(char* line, Table* regions, Command* command) {
     equals[-each] = '\0';
     if (strcmp(name, "query") == 0) {
       command->query = strtoul(equals + 1, NULL, 10);
-    } else if (strcmp(name, "f32") != 0) {
-      AddValue(command, name, equals + 1, regions, floats);
+    } else if (IndexOf(name, "f32 headings") < 0) {
+      if (headings && strcmp(name, "orientation") == 0) {
+        AddHeadings(command, equals + 1);
+      } else {
+        AddValue(command, name, equals + 1, regions, floats);
+      }
       if (each) command->fields[command->count - 1].flags |= AMBIT_EACH;
     }
   }

@@ -55,6 +55,7 @@ int32_t RegionKind(const char* word) {
                                {"same_phase", AMBIT_REGION_SAME_PHASE},
                                {"in_exact_phase", AMBIT_REGION_IN_EXACT_PHASE},
                                {"same_exact_phase", AMBIT_REGION_SAME_EXACT_PHASE},
+                               {"any_phase", AMBIT_REGION_ANY_PHASE},
                                {"one_of", AMBIT_REGION_ONE_OF},
                                {"visible", AMBIT_REGION_VISIBLE},
                                {"everything", AMBIT_REGION_EVERYTHING},

@@ -110,6 +110,11 @@ static void PrintAnswers(const ambit_reply* reply, uint32_t query) {
     printf("%s %" PRIu32 " %zu", code == AMBIT_OK ? "answer" : "failed", query, question);
     if (code != AMBIT_OK) {
       PrintFailure(code);
+      if (counts.as.u32s[question] == 0) continue;
+      printf("blocked %" PRIu32 " %zu", query, question);
+      PrintRows(counts, counts.size, question, question + 1);
+      PrintRows(Get(source, AMBIT_ID), starts[counts.size], starts[question], starts[question + 1]);
+      putchar('\n');
       continue;
     }
     const size_t begin = starts[question];

@@ -1,5 +1,8 @@
 #include "tests/scenarios/cpp/command.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include <sstream>
 
 namespace ambit::scenarios {
@@ -37,6 +40,10 @@ std::vector<std::string> Command::Names(const std::string& key) const {
 std::vector<Quaternion> Command::Orientations() const {
   const std::vector<double> q = List("orientation");
   std::vector<Quaternion> orientations;
+  if (Has("headings")) {
+    std::ranges::transform(q, std::back_inserter(orientations), Quaternion::FromHeading);
+    return orientations;
+  }
   for (size_t i = 0; i < q.size(); i += 4) {
     orientations.push_back(Quaternion::FromWxyz(q.at(i), q.at(i + 1), q.at(i + 2), q.at(i + 3)));
   }

@@ -120,6 +120,13 @@ class Runner {
     if (const auto axes = c.List<int>("ground_axes"); !axes.empty()) {
       settings.ground_axes = {axes.at(0), axes.at(1)};
     }
+    if (c.Has("axes")) {
+      const std::map<std::string, Axes> engines = {{"z-up", Axes::kZUp},
+                                                   {"unity", Axes::kUnity},
+                                                   {"unreal", Axes::kUnreal},
+                                                   {"godot", Axes::kGodot}};
+      settings.axes = engines.at(c.Text("axes"));
+    }
     WorldOptions options;
     if (c.Has("grace_ms")) options.grace = std::chrono::milliseconds(c.One<int>("grace_ms"));
     return IfOk(c.words()[0] == "open" ? client_.OpenWorld(c.Text("name"), options)

@@ -77,6 +77,8 @@ void PrintAnswers(size_t query, const Answers& answers) {
       PrintAnswer("answer " + numbers, answer, answers.report());
     } else {
       PrintFailure("failed " + numbers, answer.status);
+      if (answer.count > 0)
+        Line("blocked " + numbers).Add("count", answer.count).Add("id", answer.ids);
     }
   }
 }

@@ -118,6 +118,7 @@ Query MakeSteer(const Command& c) {
                     ? Steer(c.Ids("anchor"), c.Number("lead"))
                     : Steer::ByDistance(c.Ids("anchor"), c.Number<TrackDistance>("lead_distance"));
   if (c.Has("cross")) steer.Cross(c.Number("cross"));
+  if (c.Has("track")) steer.Toward(c.Text("track"));
   return steer;
 }
 

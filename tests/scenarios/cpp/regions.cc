@@ -60,6 +60,7 @@ Region MakeOther(const std::string& kind, const Command& c, const Regions& regio
   if (kind == "same_phase") return SamePhase();
   if (kind == "in_exact_phase") return InExactPhase(c.Number<uint32_t>("phase"));
   if (kind == "same_exact_phase") return SameExactPhase();
+  if (kind == "any_phase") return AnyPhase();
   if (kind == "one_of") return OneOf(c.IdLists("id", "count"));
   if (kind == "visible") return Visible();
   if (kind == "everything") return Everything();

@@ -241,13 +241,27 @@ TEST_P(WatchTest, AChangeBehindARefusedRestorationLosesNoLeave) {
 
 TEST_P(WatchTest, AWatchThatCannotBeSetAgainEnds) {
   const Watch good = Start(Near(25));
-  const Watch bad = tick_.AddWatch(Expression("nonsense"), Listen()).value();
+  World other = direct_.OpenWorld("w").value();
+  Tick others = other.NewTick();
+  const Watch holder = others.AddWatch(99, Near(1)).value();
+  ASSERT_TRUE(other.Run(others).ok());
+  const Watch bad = tick_.AddWatch(99, Near(25), Listen()).value();
   RunAndLoseTheReply();
   // With recovery, ticks are first lost behind a catch-up that has the watch.
   Code code = Code::kUnavailable;
   for (int tries = 0; tries < 9 && code == Code::kUnavailable; ++tries)
     code = Run().status().code();
-  EXPECT_EQ(code, Code::kInvalidArgument);
+  EXPECT_EQ(code, Code::kAlreadyExists);
+  ASSERT_TRUE(Run().ok());
+  EXPECT_EQ(Heard(), "end; ");
+  EXPECT_EQ(bad.status().code(), Code::kAlreadyExists);
+  EXPECT_THAT(Members(good), ElementsAre(1, 2));
+}
+
+TEST_P(WatchTest, AMistypedWatchWhoseReplyWasLostEndsAlone) {
+  const Watch good = Start(Near(25));
+  const Watch bad = tick_.AddWatch(Expression("nonsense"), Listen()).value();
+  RunAndLoseTheReply();
   ASSERT_TRUE(Run().ok());
   EXPECT_EQ(Heard(), "end; ");
   EXPECT_EQ(bad.status().code(), Code::kInvalidArgument);

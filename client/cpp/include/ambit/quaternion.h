@@ -29,9 +29,11 @@ class Quaternion {
   static Quaternion FromXyzw(double x, double y, double z, double w) {
     return FromWxyz(w, x, y, z);
   }
-  // A turn about z, from the x axis toward the y axis.
+  // A turn about the up of whichever world is given it, to the left of unturned. Its own values are
+  // those of a turn about z, with the mark in x and y by which the server knows a heading.
   static Quaternion FromHeading(double radians) {
-    return FromWxyz(std::cos(radians / 2), 0, 0, std::sin(radians / 2));
+    constexpr double kMark = 0x1p-100;
+    return FromWxyz(std::cos(radians / 2), kMark, kMark, std::sin(radians / 2));
   }
 
   double w() const { return wxyz_[0]; }

@@ -54,7 +54,8 @@ class GroundShape : public Shape {
 };
 
 // A stretch of a track, in the units of track.h. It selects only vehicles on that track, whatever
-// their lap. On the straightened track, a vehicle covers its radius either way.
+// their lap. On the straightened track, a vehicle covers its radius either way, or its body as
+// that is turned.
 //
 //   TrackRange("monza").Distances(0xF000, 0x1000)            over the start line
 //   Anchored(TrackRange().Alongs(0, 50).Cross(-1, 0))        ahead of the anchor, on the left
@@ -129,6 +130,9 @@ Region SamePhase();
 // Select only those whose phase is equal, so that 0 is a phase like any other.
 Region InExactPhase(Parameter<uint32_t> phase);
 Region SameExactPhase();
+// Selects everything. With an anchor, a region sees only those who share the anchor's phase, except
+// in a branch that has this or one of the four above, or is only SameGroup() or OneOf().
+Region AnyPhase();
 
 // Selects the entities with these ids. Repeats and unknown ids are ignored.
 Region OneOf(IdListParameter ids);
@@ -139,7 +143,7 @@ Region Visible();
 // Selects the entities that are visible from any of the viewers, those included: fog of war. It
 // cannot hold another SeenBy().
 //
-//   Nearest(1).Where(SeenBy(SameGroup()) && !SameGroup()).For(unit)
+//   Nearest(1).Where(AnyTag(kUnit) && !SameGroup() && SeenBy(SameGroup())).For(unit)
 Region SeenBy(const Region& viewers);
 
 // Selects what the region does. In a watch, it gives the region's shapes a leave margin of their
@@ -150,7 +154,7 @@ Region Everything();
 Region Nothing();
 
 // A region as text, such as "sphere(0,0,0; 30) and not any_tag(4)". Only the server parses it, so a
-// mistake in it refuses the whole tick: send text that a person typed in a tick of its own.
+// mistake in it is in the status of its query or its watch, which fails alone.
 Region Expression(std::string text);
 
 Region operator&&(const Region& a, const Region& b);

@@ -45,10 +45,15 @@ struct Passing {
   Side right;
 };
 
+// The id in the one row of a LineOfSight or a Fit that failed.
+inline constexpr EntityId kUnknownBlocker = UINT64_MAX;
+
 // One question's answer. A column that was not asked for is empty, as `ids` is for a count. The
 // spans point into the Reply, and last as long as it or a copy of it does.
 struct Answer {
-  Status status;  // Not OK if this question, or its whole query, failed. There are then no rows.
+  // Not OK if this question, or its whole query, failed. There are then no rows, except that a
+  // LineOfSight or a Fit has a blank one, of kUnknownBlocker, so that it never reads as clear.
+  Status status;
   size_t count = 0;
   std::span<const EntityId> ids;
   std::span<const double> positions;  // A point per id.
@@ -91,6 +96,9 @@ struct Answer {
   std::span<const double> free_widths;      // Of an Overtake: left, then right.
   std::span<const double> steering_points;  // Of an Overtake: x, y to the left, then to the right.
   std::span<const double> ground_points;    // Of a Locate or a Steer: x, y for each row.
+
+  // Whether the question was answered, and nothing is in the way.
+  bool clear() const { return status.ok() && count == 0; }
 
   // A row of the columns above. Each aborts unless the answer has that row of those columns.
   TrackPosition place(size_t row = 0) const;

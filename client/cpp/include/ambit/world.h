@@ -10,6 +10,7 @@
 #include "ambit/status.h"
 #include "ambit/tick.h"
 #include "ambit/wakeup.h"
+#include "ambit/world_settings.h"
 
 namespace ambit {
 
@@ -46,6 +47,7 @@ class World {
 
   const std::string& name() const;
   int dimensions() const;
+  const WorldSettings& settings() const;
   uint64_t epoch() const;  // It changes when the World recovers from a restart.
 
   Tick NewTick() const { return Tick(dimensions()); }

@@ -80,6 +80,7 @@ namespace Ambit.Native
         Everything = 50,
         Nothing = 51,
         Expression = 52,
+        AnyPhase = 53,
         And = 60,
         Or = 61,
         Not = 62,

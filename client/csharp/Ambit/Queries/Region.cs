@@ -39,6 +39,8 @@ namespace Ambit
         public static Region SamePhase { get; } = new Region(RegionKind.SamePhase);
         /// <summary>Those whose phase equals the anchor's.</summary>
         public static Region SameExactPhase { get; } = new Region(RegionKind.SameExactPhase);
+        /// <summary>Everything. It lets its branch of an anchored region see beyond the anchor's phase.</summary>
+        public static Region AnyPhase { get; } = new Region(RegionKind.AnyPhase);
         /// <summary>Those who share the anchor's phase, and are within its sight or their own visible range.</summary>
         public static Region Visible { get; } = new Region(RegionKind.Visible);
 
@@ -89,7 +91,7 @@ namespace Ambit
 
         /// <summary>
         /// A region as text, such as <c>"sphere(0,0,0; 30) and not any_tag(4)"</c>. Only the server parses it, so a
-        /// mistake in it refuses the whole tick.
+        /// mistake in it is the error of its query or its watch, which fails alone.
         /// </summary>
         public static Region Expression(string text) =>
             new Region(RegionKind.Expression, (Key.Expression, Value.Of(text, nameof(text))));

@@ -29,7 +29,13 @@ namespace Ambit
         /// <summary>The number of rows, or of those that there would be if this were not a count.</summary>
         public int Count { get; }
 
-        /// <summary>Not <see cref="StatusCode.Ok"/> if this question failed alone. It then has no rows.</summary>
+        /// <summary>Whether the question was answered, and nothing is in the way.</summary>
+        public bool IsClear => Count == 0 && Code == StatusCode.Ok;
+
+        /// <summary>
+        /// Not <see cref="StatusCode.Ok"/> if this question failed alone. It then has no rows, but for a line of sight
+        /// or a fit, which has a blank one whose id is <see cref="ulong.MaxValue"/>, so that it never reads as clear.
+        /// </summary>
         public StatusCode Code => Failure is var index && index < 0
             ? StatusCode.Ok
             : Reply.Column<StatusCode>(_query, Key.FailedCode).Span<StatusCode>()[index];

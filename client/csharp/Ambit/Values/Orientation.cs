@@ -11,6 +11,8 @@ namespace Ambit
     [StructLayout(LayoutKind.Sequential)]
     public readonly struct Orientation
     {
+        private const double HeadingMark = 1.0 / (1L << 50) / (1L << 50);
+
         private Orientation(double w, double x, double y, double z)
         {
             W = w;
@@ -40,9 +42,12 @@ namespace Ambit
         /// <summary>From the real part last, as in Unity and Godot.</summary>
         public static Orientation FromXyzw(double x, double y, double z, double w) => FromWxyz(w, x, y, z);
 
-        /// <summary>A turn about z, from the x axis toward the y axis.</summary>
+        /// <summary>
+        /// A turn about the up of whichever world is given it, to the left of unturned. Its own values are those of a
+        /// turn about z, with the mark in x and y by which the server knows a heading.
+        /// </summary>
         public static Orientation FromHeading(double radians) =>
-            FromWxyz(Math.Cos(radians / 2), 0, 0, Math.Sin(radians / 2));
+            FromWxyz(Math.Cos(radians / 2), HeadingMark, HeadingMark, Math.Sin(radians / 2));
 
         /// <summary>The four values, named.</summary>
         public override string ToString() => $"(w: {W}, x: {X}, y: {Y}, z: {Z})";

@@ -33,8 +33,9 @@ internal sealed class Command
     public double[] Reals(string key) => List<double>(key);
     public ulong[] Ids(string key) => List<ulong>(key);
 
-    public Orientation[] Orientations() =>
-        Reals("orientation")?.Chunk(4).Select(q => Orientation.FromWxyz(q[0], q[1], q[2], q[3])).ToArray()!;
+    public Orientation[] Orientations() => Flag("headings")
+        ? Reals("orientation").Select(Orientation.FromHeading).ToArray()
+        : Reals("orientation")?.Chunk(4).Select(q => Orientation.FromWxyz(q[0], q[1], q[2], q[3])).ToArray()!;
 
     public RealParameter Real(string key) => IsEach(key) ? Each.Of(Reals(key)) : One<double>(key);
     public IntegerParameter Integer(string key) => IsEach(key) ? Each.Of(Ids(key)) : One<ulong>(key);

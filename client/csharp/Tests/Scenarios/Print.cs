@@ -27,6 +27,10 @@ internal static class Print
                 if (answers[i].Error is AmbitException failure) Error($"failed {ticket.Index} {i}", failure);
                 else Console.WriteLine(
                     $"answer {ticket.Index} {i} report={answers.ReportNumber:#}{Columns(answers[i])}");
+                if (answers[i].IsClear != (answers[i].Error == null && answers.Counts[i] == 0))
+                    Console.WriteLine("IsClear is wrong");
+                if (answers[i].Error == null || answers.Counts[i] == 0) continue;
+                Console.WriteLine($"blocked {ticket.Index} {i} count={answers[i].Count}{Key("id", answers[i].Ids)}");
             }
         }
         Events(reply.Events);

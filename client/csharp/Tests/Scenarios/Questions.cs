@@ -43,7 +43,7 @@ internal sealed class Questions
             c.Has("lead") ? Query.Steer(c.Id("anchor"), c.Real("lead")) : Query.SteerByDistance(
                 c.Id("anchor"),
                 c.IsEach("lead_distance") ? Each.Of(c.List<int>("lead_distance")) : c.One<int>("lead_distance")),
-            ("cross", q => q.Cross(c.Real("cross"))))),
+            ("cross", q => q.Cross(c.Real("cross"))), ("track", q => q.Toward(c.Text("track"))))),
         var kind => throw new NotSupportedException(kind),
     };
 
@@ -90,6 +90,7 @@ internal sealed class Questions
         "same_group" => SameGroup,
         "same_phase" => SamePhase,
         "same_exact_phase" => SameExactPhase,
+        "any_phase" => AnyPhase,
         "one_of" => c.Has("count") ? OneOf(c.Ids("id"), c.List<int>("count")) : OneOf(c.Ids("id")),
         "visible" => Visible,
         "everything" => Everything,

@@ -47,6 +47,7 @@ internal sealed class Scenario(Client client)
     {
         Dimensions = c.List<int>("dimensions")?[0] ?? 3,
         History = c.One<int>("history"),
+        Axes = c.Has("axes") ? Enum.Parse<Axes>(c.Text("axes").Replace("-", ""), ignoreCase: true) : Axes.Unspecified,
         GroundAxes = c.List<int>("ground_axes") is [int first, int second] ? (first, second) : (0, 1),
     };
 

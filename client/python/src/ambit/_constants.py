@@ -92,6 +92,7 @@ class RegionKind(IntEnum):
     EVERYTHING = 50
     NOTHING = 51
     EXPRESSION = 52
+    ANY_PHASE = 53
     AND = 60
     OR = 61
     NOT = 62

@@ -92,7 +92,7 @@ class Answers(Rows):
     """Every question's rows, end to end. Index it, or iterate, for one question's Answer."""
 
     counts: NDArray[np.uint32]
-    """How many entities each question found; 0 if it failed."""
+    """How many entities each question found. If it failed, 0; but 1 for a LineOfSight or a Fit."""
 
     def __init__(self, reply: Handle, query: int, dimensions: int) -> None:
         self._reader = Reader(lib.ambit_reply_column, reply, query)
@@ -119,8 +119,19 @@ class Answers(Rows):
 
     @property
     def failed(self) -> NDArray[np.uint32]:
-        """The questions that failed alone, ascending. They have no rows."""
+        """The questions that failed alone, ascending.
+
+        They have no rows, but for a LineOfSight or a Fit, which has a blank one whose id is
+        2**64 - 1, so that it never reads as clear.
+        """
         return self._column(_FAILED)
+
+    @property
+    def clear(self) -> NDArray[np.bool_]:
+        """For each question, whether it was answered and nothing is in the way."""
+        clear: NDArray[np.bool_] = self.counts == 0
+        clear[self.failed] = False
+        return clear
 
     @property
     def errors(self) -> dict[int, AmbitError]:
@@ -177,6 +188,11 @@ class Answer(Rows):
     def count(self) -> int:
         self._raise_error()
         return int(self._answers.counts[self._question])
+
+    @property
+    def clear(self) -> bool:
+        """Whether it was answered, and nothing is in the way."""
+        return self.error is None and self.count == 0
 
     def __bool__(self) -> bool:
         """Whether it found anything."""

@@ -8,10 +8,14 @@ from ambit._arrays import Reals
 
 
 def from_heading(radians: Reals) -> NDArray[np.float64]:
-    """Turns about z, from the x axis toward the y axis."""
+    """Turns about the up of whichever world is given them, to the left of unturned.
+
+    The values are those of turns about z, with the mark in x and y by which the server knows a
+    heading.
+    """
     half = _arrays.reals("radians", radians).astype(np.float64) / 2
-    zero = np.zeros_like(half)
-    return np.stack([np.cos(half), zero, zero, np.sin(half)], axis=-1)
+    mark = np.full_like(half, 2.0**-100)
+    return np.stack([np.cos(half), mark, mark, np.sin(half)], axis=-1)
 
 
 def from_xyzw(quaternions: Reals) -> NDArray[np.float64]:

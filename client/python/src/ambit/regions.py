@@ -82,7 +82,7 @@ class Nothing(Region):
 class Expression(Region):
     """A region as text, such as "sphere(0,0,0; 30) and not any_tag(4)".
 
-    Only the server parses it, so a mistake in it refuses the whole tick.
+    Only the server parses it, so its query or its watch fails alone if it has a mistake.
     """
 
     def __init__(self, text: str) -> None:
@@ -131,6 +131,13 @@ class SamePhase(Region):
 
     def __init__(self, *, exact: bool = False) -> None:
         super().__init__(RegionKind.SAME_EXACT_PHASE if exact else RegionKind.SAME_PHASE)
+
+
+class AnyPhase(Region):
+    """Everything. It lets its branch of an anchored region see beyond the anchor's phase."""
+
+    def __init__(self) -> None:
+        super().__init__(RegionKind.ANY_PHASE)
 
 
 class OneOf(Region):

@@ -31,7 +31,8 @@ ambit_code ambit_reply_status(const ambit_reply* reply, uint32_t query, size_t q
 //
 //   COUNT           U32: how many rows each question has, or would have but for COUNT_ONLY.
 //   START           U64: question q has rows START[q] up to START[q + 1].
-//   FAILED          U32: the questions that failed alone, ascending. They have no rows.
+//   FAILED          U32: the questions that failed alone, ascending. They have no rows, but for a
+//                   line of sight or a fit, which has a blank one whose ID is UINT64_MAX.
 //   FAILED_CODE     I32, for each of those.
 //   FAILED_MESSAGE  TEXT, for each of those.
 //   REPORT          One number, which counts the reports to a tracker's query.

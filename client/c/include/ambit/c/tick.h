@@ -11,6 +11,10 @@
 extern "C" {
 #endif
 
+// Writes the four values of an orientation that turns about the up of whichever world is given it,
+// to the left of unturned.
+void ambit_heading(double radians, double* wxyz);
+
 ambit_code ambit_tick_new(int32_t dimensions, ambit_tick** tick);
 void ambit_tick_free(ambit_tick* tick);
 // Empties it, and keeps its memory for the next.

@@ -1,0 +1,72 @@
+// What a game reads of a question or a watch that failed, while the rest of its tick applied.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <vector>
+
+#include "tests/e2e/live_server.h"
+
+namespace ambit::test {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
+TEST(FailingAloneTest, AWholeQueryOfLinesOrFitsNeverReadsAsClear) {
+  const LiveServer server;
+  World world = server.Open("w", 2);
+  Tick tick = world.NewTick();
+  ASSERT_TRUE(tick.Upsert({1, {0, 0}}).ok());
+  const QueryTicket lines = tick.Ask(LineOfSight({1, 1}, 1).AtFrame(9).WithPositions()).value();
+  const QueryTicket fit = tick.Ask(Fit("mistyped", {5, 5})).value();
+  const QueryTicket cast = tick.Ask(Cast({5, 5}, {6, 6}).For(9)).value();
+  const QueryTicket open = tick.Ask(Cast({5, 5}, {6, 6})).value();
+  const Reply reply = world.Run(tick).value();
+  for (const Answer& answer : {reply[lines][0], reply[lines][1], reply[fit][0]}) {
+    EXPECT_FALSE(answer.status.ok());
+    EXPECT_FALSE(answer.clear());
+    EXPECT_EQ(answer.count, 1);
+    EXPECT_THAT(answer.ids, ElementsAre(kUnknownBlocker));
+  }
+  EXPECT_THAT(reply[lines][1].positions, ElementsAre(0, 0));
+  EXPECT_FALSE(reply[cast][0].clear());
+  EXPECT_TRUE(reply[open][0].clear());
+}
+
+TEST(FailingAloneTest, EachMistypedWatchEndsWithItsOwnMistake) {
+  const LiveServer server;
+  World world = server.Open("w", 2);
+  Tick tick = world.NewTick();
+  ASSERT_TRUE(tick.Upsert({1, {0, 0}}).ok());
+  std::vector<EntityId> left;
+  const Watch changed =
+      tick.AddWatch(Everything(), {.on_leave = [&](const WatchEvent& e) { left.push_back(e.id); }})
+          .value();
+  ASSERT_TRUE(world.Run(tick).ok());
+
+  tick.Clear();
+  ASSERT_TRUE(tick.Upsert({2, {0, 0}}).ok());
+  ASSERT_TRUE(tick.ChangeWatch(changed, Expression("spere(0,0; 1)")).ok());
+  const Watch stay =
+      tick.AddWatch(WatchSpec(Everything()).StayWhile(!Expression("visible"))).value();
+  const Watch orphan = tick.AddWatch(WatchSpec(Around(1)).For(9)).value();
+  const Watch good = tick.AddWatch(Expression("sphere(0,0; 1)")).value();
+  ASSERT_TRUE(world.Run(tick).ok());
+  EXPECT_TRUE(changed.ended() && stay.ended() && orphan.ended());
+  EXPECT_THAT(changed.status().message(), HasSubstr("region.expression: column 1"));
+  EXPECT_THAT(stay.status().message(), HasSubstr("stay.negation.visible: needs anchors"));
+  EXPECT_TRUE(orphan.status().ok());
+  EXPECT_THAT(left, ElementsAre(1));
+  EXPECT_THAT(changed.members(), IsEmpty());
+  EXPECT_THAT(good.members(), ElementsAre(1, 2));
+
+  tick.Clear();
+  ASSERT_TRUE(tick.ChangeWatch(changed, Expression("all")).ok());
+  ASSERT_TRUE(world.Run(tick).ok());
+  EXPECT_TRUE(changed.status().ok());
+  EXPECT_THAT(changed.members(), ElementsAre(1, 2));
+}
+
+}  // namespace
+}  // namespace ambit::test
