@@ -111,9 +111,13 @@ void Snapshot::ApplyPatch(const Patch& patch, UnknownIds& unknown, Changes* chan
       unknown.patches.push_back(patch.ids[i]);
       continue;
     }
-    if (changes != nullptr) changes->NoteWrite(*this, slot, Touched::kEdited);
+    if (changes != nullptr) {
+      changes->NoteWrite(*this, slot,
+                         Touched::kEdited | (patch.heights.empty() ? 0 : Touched::kMoved));
+    }
     if (changes != nullptr && has_traits) changes->NoteTraits(*this, slot);
     if (!patch.radii.empty()) SetRadius(slot, patch.radii[i]);
+    if (!patch.heights.empty()) SetHeight(slot, &patch.heights[i * settings_.dimensions]);
     SetExtras(slot, patch.extras, i);
     if (!retags) continue;
     uint64_t tags = patch.tags.empty() ? tree_.leaves().tags(slot) : patch.tags[i];
@@ -157,6 +161,16 @@ void Snapshot::SetExtras(Slot slot, const Extras& extras, size_t i) {
   extras_.SetBody(row, extras.bodies[i], own_radius);
   const Body* body = extras_.body(row);
   tree_.SetRadius(slot, body != nullptr ? body->reach() : own_radius);
+}
+
+void Snapshot::SetHeight(Slot slot, const double* point) {
+  Coordinates center;
+  tree_.ReadCenter(slot, center.data());
+  const auto [first, second] = settings_.ground_axes;
+  for (int axis = 0; axis < settings_.dimensions; ++axis) {
+    if (axis != first && axis != second) center[axis] = point[axis];
+  }
+  tree_.SetCenter(slot, center.data());
 }
 
 void Snapshot::SetRadius(Slot slot, double radius) {

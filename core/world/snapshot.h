@@ -120,6 +120,7 @@ class Snapshot {
   void MoveAndSettle(const Moves& moves, WriteWorkspace& workspace, ThreadPool& pool,
                      UnknownIds& unknown, Changes* changes);
   void SetExtras(Slot slot, const Extras& extras, size_t i);
+  void SetHeight(Slot slot, const double* point);
   void SetRadius(Slot slot, double radius);
 
   class Traffic;

@@ -60,6 +60,9 @@ absl::Status CheckBody(const BodyDefinition& body, int dimensions) {
 absl::Status CheckPatch(const Patch& patch, int dimensions) {
   AMBIT_RETURN_IF_ERROR(CheckExtras(patch.extras, patch.ids, dimensions));
   AMBIT_RETURN_IF_ERROR(CheckLengths("radii", patch.radii, patch.ids));
+  if (!patch.heights.empty()) {
+    AMBIT_RETURN_IF_ERROR(CheckPositions("heights", patch.heights, patch.ids, dimensions));
+  }
   AMBIT_RETURN_IF_ERROR(CheckOptional("tags", patch.tags.size(), patch.ids));
   AMBIT_RETURN_IF_ERROR(CheckOptional("clear_tags", patch.clear_tags.size(), patch.ids));
   return CheckOptional("set_tags", patch.set_tags.size(), patch.ids);

@@ -50,6 +50,7 @@ struct Patch {
   std::vector<uint64_t> clear_tags;
   std::vector<uint64_t> set_tags;
   Extras extras;
+  std::vector<double> heights;  // Points, whose values on the ground axes are ignored.
 };
 
 struct Moves {

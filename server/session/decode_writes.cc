@@ -92,7 +92,8 @@ core::Patch DecodePatch(const v1::Patch& patch) {
                      .groups = ToVector(patch.groups()),
                      .phases = ToVector(patch.phases()),
                      .sights = ToVector(patch.sights()),
-                     .visible_ranges = ToVector(patch.visible_ranges())}};
+                     .visible_ranges = ToVector(patch.visible_ranges())},
+          .heights = ToVector(patch.heights())};
 }
 
 }  // namespace

@@ -40,7 +40,9 @@ class OutageTest : public ::testing::Test {
   }
 
   void Put(EntityId id, double x) { ASSERT_TRUE(tick_.Upsert({id, {x, 0}}).ok()); }
-  Code Run(World& world) { return world.Run(std::exchange(tick_, Tick(2))).status().code(); }
+  Code Run(World& world) {
+    return world.Run(std::exchange(tick_, world.NewTick())).status().code();
+  }
 
   // Where each entity is on the first axis, once the world is whole.
   static std::map<EntityId, double> Contents(World& world) {
@@ -141,6 +143,31 @@ TEST_F(OutageTest, VehiclesKeepExactPlacesAndCountTheLapsOfTheGap) {
       EXPECT_EQ(reply[all][0].place(id).distance, 0x50000 + 1637 * id);
       EXPECT_EQ(reply[all][0].place(id).cross, 0.25);
     }
+  }
+}
+
+TEST_F(OutageTest, APlacedVehicleKeepsTheHeightOfItsLastMove) {
+  World world =
+      Client(sidecar_.address(), kPatient).CreateWorld("hills", {.dimensions = 3}).value();
+  tick_ = world.NewTick();
+  ASSERT_TRUE(tick_.DefineTrack(Ring()).ok());
+  for (const EntityId id : {0, 1, 2}) ASSERT_TRUE(tick_.Upsert({id, {0, 0, 1}}).ok());
+  ASSERT_EQ(Run(world), Code::kOk);
+  const auto lift = [&](EntityId id) { return tick_.Move(id, {0, 0, 5}).ok(); };
+  const auto place = [&](EntityId id) { return tick_.MoveOnTrack(id, "ring", AtAlong(9)).ok(); };
+  ASSERT_TRUE(lift(0) && place(0));
+  ASSERT_EQ(Run(world), Code::kOk);
+  sidecar_.Kill();
+  ASSERT_TRUE(lift(1) && place(1) && lift(2));
+  ASSERT_EQ(Run(world), Code::kUnavailable);
+  ASSERT_TRUE(place(2));
+  ASSERT_EQ(Run(world), Code::kUnavailable);
+  sidecar_.Restart();
+  const QueryTicket all = tick_.Ask(Query().OrderById().WithPositions().WithPlaces()).value();
+  const Reply reply = RunWhenWhole(world, tick_).value();
+  for (const size_t id : {0, 1, 2}) {
+    EXPECT_EQ(reply[all][0].positions[3 * id + 2], 5) << id;
+    EXPECT_NEAR(reply[all][0].place(id).along, 9, 1e-9) << id;
   }
 }
 

@@ -30,11 +30,12 @@ constexpr const char* kQueryFooter = R"(EXPR joins these with not, and, or and p
   group(N)         in this group
   phase(N)         sharing this phase: theirs is equal, or either is 0
   exact_phase(N)   in this phase
+  any_phase        all, but its branch sees beyond the anchor's phase
   ids(ID,ID,...)
   seen_by(EXPR)    visible from any entity in the region
   margin(EXPR; M)  as EXPR, with a leave margin of its own in a watch
   all, none
-With --anchor:
+With --anchor, which sees only those who share its phase:
   visible          visible from the anchor
   around(RADIUS)   the sphere about it
   anchored(SHAPE)  the shape, measured from it; turned(SHAPE) also turns with it
@@ -43,7 +44,7 @@ With --anchor:
 A SHAPE is one of these. An ANGLE is in radians, or in degrees as in 45deg.
   sphere(X,Y,Z; RADIUS)
   box(X,Y,Z; X,Y,Z)
-  oriented_box(X,Y,Z; HALF_X,HALF_Y,HALF_Z; QW,QX,QY,QZ or an ANGLE about z)
+  oriented_box(X,Y,Z; HALF_X,HALF_Y,HALF_Z; QW,QX,QY,QZ or a heading ANGLE)
   capsule(X,Y,Z; X,Y,Z; RADIUS)
   cone(X,Y,Z; DX,DY,DZ; HALF_ANGLE; RANGE)
 On the ground, where each may end in "; height LOW,HIGH":

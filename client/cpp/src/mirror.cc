@@ -197,6 +197,15 @@ void Mirror::Patch(const Writes& writes, const Past* past) {
       SetSparse(table_.*column, row, given_.size(), RowOf(patches.values, i, blank), blank);
     }
   });
+  const Writes::Patches<double>& heights = writes.height_patches;
+  for (size_t i = 0; i < heights.ids.size(); ++i) {
+    const Row row = RowToWrite(heights.ids[i], past);
+    if (row == kNoRow) continue;
+    // The placing that follows decides the other two values.
+    std::copy_n(&heights.values[i * dimensions_], dimensions_,
+                &table_.positions[row * dimensions_]);
+    given_[row] |= kHeight;
+  }
   const Writes::TagPatches& patches = writes.tag_patches;
   for (size_t i = 0; i < patches.ids.size(); ++i) {
     const Row row = RowToWrite(patches.ids[i], past);
@@ -259,6 +268,9 @@ Writes Mirror::ToWrites() const {
     if (whole ? vehicle.moved : (given_[row] & kPosition) != 0) {
       out.moves.ids.push_back(id);
       Append(position, out.moves.doubles);
+    } else if (!whole && (given_[row] & kHeight) != 0) {
+      out.height_patches.ids.push_back(id);
+      Append(position, out.height_patches.values);
     }
     if ((given_[row] & kJump) != 0) out.teleports.push_back(id);
   }

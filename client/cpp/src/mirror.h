@@ -58,7 +58,14 @@ class Mirror {
 
   // What a row has been given. The bits of ForEachField() follow these.
   // NOLINTNEXTLINE(performance-enum-size)
-  enum Given : uint16_t { kWhole = 1, kPosition = 2, kTags = 4, kJump = 8, kFirstField = 16 };
+  enum Given : uint16_t {
+    kWhole = 1,
+    kPosition = 2,
+    kTags = 4,
+    kJump = 8,
+    kHeight = 16,
+    kFirstField = 32
+  };
 
   struct Placing {
     uint32_t track = 0;  // An index into `track_names_`.

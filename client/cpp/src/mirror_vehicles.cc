@@ -89,7 +89,7 @@ void Mirror::Place(const Writes& writes, const Past* past) {
     Vehicle& vehicle = MakeVehicle(row);
     if (placing.kind == Kind::kDistance || placing.kind == Kind::kAlong) {
       vehicle = {.place = placing, .as_given = true, .last_tick = ticks_};
-      given_[row] &= ~kPosition;
+      if ((given_[row] & kPosition) != 0) given_[row] = (given_[row] & ~kPosition) | kHeight;
     } else if (placing.track == 0 && past == nullptr && vehicle.last_tick != ticks_) {
       DropVehicle(row);
     } else {

@@ -205,6 +205,7 @@ void TickEncoder::AddPatches(const Writes& writes, size_t dimensions) {
   add(writes.phase_patches, 1, &v1::Patch::mutable_phases);
   add(writes.sight_patches, 1, &v1::Patch::mutable_sights);
   add(writes.visible_range_patches, 1, &v1::Patch::mutable_visible_ranges);
+  add(writes.height_patches, dimensions, &v1::Patch::mutable_heights);
   const Writes::Patches<std::string>& bodies = writes.body_patches;
   AddRows(bodies.ids.size(), kFixedBytes + NameBytes(bodies.values), [&](Rows rows) {
     v1::Patch& out = *part_.add_patches();

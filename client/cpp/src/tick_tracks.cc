@@ -51,7 +51,7 @@ void AddPlacings(std::span<const EntityId> ids, std::string_view track, Kind kin
 void CancelMoves(std::span<const EntityId> ids, TickData& tick) {
   if (tick.writes.moves.ids.empty()) return;
   Watermark mark;
-  mark.levels[Watermark::kMoves] = tick.writes.moves.ids.size();
+  mark.levels[Watermark::kGroundOfMoves] = tick.writes.moves.ids.size();
   for (const EntityId id : ids) {
     mark.id = id;
     tick.watermarks.push_back(mark);

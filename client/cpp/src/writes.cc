@@ -30,7 +30,7 @@ void ForEachTable(Visit visit) {
   };
   patches(&Writes::radius_patches, &Writes::velocity_patches, &Writes::orientation_patches,
           &Writes::body_patches, &Writes::group_patches, &Writes::phase_patches,
-          &Writes::sight_patches, &Writes::visible_range_patches);
+          &Writes::sight_patches, &Writes::visible_range_patches, &Writes::height_patches);
 }
 
 // The same for the lists that no watermark touches.
@@ -58,6 +58,24 @@ std::vector<size_t> CancelledRows(const std::vector<EntityId>& ids, const Levels
     if (mark != marks.end() && row < mark->second[level]) rows.push_back(row);
   }
   return rows;
+}
+
+// Cancels the moves that a place on a track has replaced, and adds what is left of them to
+// `heights`.
+void KeepHeights(const Writes::Moves& moves, LevelsById& marks, Writes::Patches<double>& heights) {
+  const std::vector<size_t> rows = CancelledRows(moves.ids, marks, Watermark::kGroundOfMoves);
+  if (rows.empty()) return;
+  const size_t dimensions = (moves.floats.size() + moves.doubles.size()) / moves.ids.size();
+  for (const size_t row : rows) {
+    size_t& cancelled = marks[moves.ids[row]][Watermark::kMoves];
+    if (row < cancelled) continue;
+    cancelled = row + 1;
+    if (dimensions == 2) continue;
+    heights.ids.push_back(moves.ids[row]);
+    for (size_t i = row * dimensions; i < (row + 1) * dimensions; ++i) {
+      heights.values.push_back(moves.floats.empty() ? moves.doubles[i] : moves.floats[i]);
+    }
+  }
 }
 
 // Copies the `columns` of a table, less the cancelled rows.
@@ -104,6 +122,7 @@ std::vector<EntityId> Fold(const Writes& writes, const std::vector<Watermark>& w
   }
 
   folded.Clear();
+  KeepHeights(writes.moves, marks, folded.height_patches);
   ForEachList([&](auto list) { folded.*list = writes.*list; });
   std::vector<EntityId> short_lived;
   ForEachTable([&](auto table, size_t level, auto... columns) {

@@ -80,6 +80,8 @@ struct Writes {
   Patches<uint32_t> phase_patches;
   Patches<double> sight_patches;
   Patches<double> visible_range_patches;
+  // Moves that a later place on a track has replaced, but for their height.
+  Patches<double> height_patches;
   TagPatches tag_patches;
   std::vector<PlacingForm> placing_forms;
   Placings placings;
@@ -97,8 +99,10 @@ struct Watermark {
   static constexpr size_t kUpserts = 0;
   static constexpr size_t kPlacings = 1;
   static constexpr size_t kMoves = 2;
-  static constexpr size_t kFirstPatches = 3;
-  using Levels = std::array<size_t, kFirstPatches + 9>;
+  // Not a table: moves before this level are cancelled, but for their height.
+  static constexpr size_t kGroundOfMoves = 3;
+  static constexpr size_t kFirstPatches = 4;
+  using Levels = std::array<size_t, kFirstPatches + 10>;
 
   // Cancels all of the id's rows so far.
   static Watermark Above(const Writes& writes, EntityId id);

@@ -118,7 +118,10 @@ class TrackServerTest : public ::testing::Test {
 };
 
 TEST_F(TrackServerTest, CallsActAsIfInOrder) {
-  using Fields = std::tuple<int64_t, std::string, uint64_t, uint32_t, double, double>;
+  using Fields = std::tuple<int64_t, double, std::string, uint64_t, uint32_t, double, double>;
+  world_ = client_.CreateWorld("hills", {.dimensions = 3}).value();
+  tick_ = world_.NewTick();
+  ASSERT_TRUE(tick_.DefineTrack(Road("a")).ok() && tick_.DefineTrack(Road("b", 100)).ok());
   std::map<EntityId, Fields> model;
   std::mt19937 random(3);
   for (int step = 0; step < 600; ++step, tick_.Clear()) {
@@ -128,8 +131,8 @@ TEST_F(TrackServerTest, CallsActAsIfInOrder) {
       const std::string road = random() % 2 == 0 ? "a" : "b";
       const int call = random() % 12;
       Fields ignored;
-      if (call < 2) model[id] = {value, "", value, value, value, value};
-      auto& [x, track, group, phase, sight, range] = model.contains(id) ? model[id] : ignored;
+      if (call < 2) model[id] = {value, value, "", value, value, value, value};
+      auto& [x, z, track, group, phase, sight, range] = model.contains(id) ? model[id] : ignored;
       Status status;
       switch (call) {
         case 2:
@@ -137,7 +140,7 @@ TEST_F(TrackServerTest, CallsActAsIfInOrder) {
           model.erase(id);
           break;
         case 3:
-          status = tick_.Move(id, {x = value, 0});
+          status = tick_.Move(id, {x = value, 0, z = value + 0.1 * (step % 2)});
           break;
         case 4:
           status = tick_.MoveOnTrack(id, track = road, AtAlong(x = value));
@@ -166,7 +169,7 @@ TEST_F(TrackServerTest, CallsActAsIfInOrder) {
           status = tick_.SetVisibleRange(id, range = value);
           break;
         default:
-          status = tick_.Upsert({id, {x, 0}, 0, 0, {}, {}, "", group, phase, sight, range});
+          status = tick_.Upsert({id, {x, 0, z}, 0, 0, {}, {}, "", group, phase, sight, range});
       }
       ASSERT_EQ(status.message(), "");
     }
@@ -176,7 +179,8 @@ TEST_F(TrackServerTest, CallsActAsIfInOrder) {
     const Answer rows = reply[all][0];
     std::map<EntityId, Fields> got;
     for (size_t i = 0; i < rows.count; ++i) {
-      got[rows.ids[i]] = {std::llround(rows.positions[2 * i]),
+      got[rows.ids[i]] = {std::llround(rows.positions[3 * i]),
+                          rows.positions[3 * i + 2],
                           rows.tracks[i],
                           rows.groups[i],
                           rows.phases[i],

@@ -105,8 +105,8 @@ class Tick {
                        std::span<const int32_t> laps = {});
   void TakeOffTrack(EntityId id);
 
-  // Puts an entity's centre at a place, which makes it a vehicle. It keeps its height. An earlier
-  // Move() of it in this tick is undone, height and all.
+  // Puts an entity's centre at a place, which makes it a vehicle. It keeps its height, which an
+  // earlier Move() can set.
   //
   //   tick.MoveOnTrack(rider, "monza", AtDistance(0x1C000, -0.5));
   Status MoveOnTrack(EntityId id, std::string_view track, const TrackPlace& place);

@@ -52,8 +52,8 @@ namespace Ambit
         public void TakeOffTrack(ReadOnlySpan<ulong> ids) => Write(WriteKind.TakeOffTrack, ids);
 
         /// <summary>
-        /// Puts an entity's centre at a place, which makes it a vehicle. It keeps its height. An earlier move of it in
-        /// this tick is undone.
+        /// Puts an entity's centre at a place, which makes it a vehicle. It keeps its height, which an earlier move can
+        /// set.
         /// </summary>
         public void MoveOnTrack(ulong id, string track, TrackPlace place) =>
             Write(WriteKind.MoveOnTrack, Key.Track, track, stackalloc[] { Id(id), place.Forward, place.Across });

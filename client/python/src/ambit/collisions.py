@@ -69,7 +69,7 @@ class Fit(_Posed):
 
 @dataclass(frozen=True, eq=False)
 class LineOfSight(BaseQuery):
-    """What blocks the line between two entities' centres? An empty answer is a clear line."""
+    """What blocks the line between two entities' centres? Test the answer with `clear`."""
 
     anchor: Integers = field()
     target: Integers

@@ -180,7 +180,7 @@ class Tick(WatchEditor):
         self._write(Write.PUT_ON_TRACK, fields)
 
     def move_on_track(self, ids: Integers, track: str, place: Place) -> None:
-        """Puts each centre at a place, and keeps its height. It undoes an earlier move()."""
+        """Puts each centre at a place, and keeps its height."""
         fields = self._entities(ids).text(Key.TRACK, "track", track)
         self._write(Write.MOVE_ON_TRACK, add_places(fields, place, fields.rows))
 
