@@ -174,8 +174,14 @@ std::optional<Foot> Ribbon::FindAfterCut(GroundPoint point, GroundPoint step, do
   if (nearest.segment < 0) return std::nullopt;
   std::optional<Foot> other = Descend(in_frame, nearest.segment);
   if (!other || !OnSurface(*other) || !HasMovedOver(step, own, *other)) return std::nullopt;
+  if (line_.open) return other;
+  const auto forward_at = [&](const Foot& foot) {
+    return Dot(step, SectionAt(foot.station).directions.forward) > 0;
+  };
+  // It is running wide. Were it found there, its way out and its way back could add up to a lap.
+  if (forward_at(own) && !forward_at(*other)) return std::nullopt;
   const auto lap = static_cast<double>(line_.segments());
-  if (!line_.open) other->station -= std::round((other->station - station) / lap) * lap;
+  other->station -= std::round((other->station - station) / lap) * lap;
   return other;
 }
 

@@ -62,7 +62,7 @@ void ACutEndsOnTheOtherStretch(const SubjectMaker& make) {
     double along;
   } cuts[] = {
       {"loop", {{150, 0}, {150, 30}, {100, 30}}, 330},
-      {"loop", {{150, 0}, {150, 30}, {170, 30}}, 260},  // Then the wrong way.
+      {"open", {{150, 0}, {150, 30}, {170, 30}}, 260},  // Then the wrong way.
       {"loop", {{150, 30}, {150, 0}, {170, 0}}, -290},  // Back, from the lap before the start.
       {"loop", {{50, 0}, {50, 30}, {40, 30}}, -70},     // Most of a lap ahead is a little behind.
       {"loop", {{50, 30}, {50, 0}, {60, 0}}, 60},       // Past the start line.
@@ -85,6 +85,21 @@ void ACutIsMeasuredFromWhereItBegan(const SubjectMaker& make) {
   meeting.AddAt(1, "loop", path[0]);
   EXPECT_NEAR(meeting.Drive(1, path).back().along, 355, 1e-6);
   EXPECT_NEAR(meeting.Rows({"loop", path, true}).back().along, 355, 1e-6);
+}
+
+void RunningWideOverAnotherStretchCostsNoLap(const SubjectMaker& make) {
+  Meeting meeting(make, {GrassLoop()});
+  for (int start = 10; start <= 100; start += 10) {
+    for (const double wide : {26, 30, 34}) {
+      const double x = start;
+      const Path path =
+          Joined({Line({x, 0}, {x + 40, wide}, 50), Line({x + 40, wide}, {x + 80, 0}, 50),
+                  Line({x + 80, 0}, {x + 90, 0}, 10)});
+      for (const Row& end : EndsOf(meeting, "loop", path)) {
+        EXPECT_NEAR(end.along, x + 90, 1e-6) << "from " << x << ", out to " << wide;
+      }
+    }
+  }
 }
 
 void ADriftKeepsItsStretchUntilItDrivesAlongAnother(const SubjectMaker& make) {
@@ -353,6 +368,7 @@ void BodiesCoverWhatTheirSpheresDo(const SubjectMaker& make) {
 std::vector<Case> DrivingCases() {
   return {AMBIT_RACE_CASE(ACutEndsOnTheOtherStretch),
           AMBIT_RACE_CASE(ACutIsMeasuredFromWhereItBegan),
+          AMBIT_RACE_CASE(RunningWideOverAnotherStretchCostsNoLap),
           AMBIT_RACE_CASE(ADriftKeepsItsStretchUntilItDrivesAlongAnother),
           AMBIT_RACE_CASE(RunningWideAtACrossingKeepsItsStretch),
           AMBIT_RACE_CASE(BrushingThePitEntryIsNoStop),
