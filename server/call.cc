@@ -1,6 +1,5 @@
 #include "server/call.h"
 
-#include <algorithm>
 #include <cstddef>
 #include <new>
 #include <string>
@@ -37,9 +36,7 @@ absl::StatusOr<Tally::Share> TakeSeat(Engine& engine, CallKind kind, Right right
   Tally& readers = lasts ? engine.reader_streams : engine.reader_calls;
   Tally& seats = reads ? readers : games;
   const size_t most = engine.limits.*limit;
-  // Each subscription has a connection of its own, so this also leaves the game some of those.
-  const size_t readers_most = ReadersShare(std::min(most, engine.limits.connections), engine.limits);
-  Tally::Share seat = seats.Take(1, reads ? readers_most : most);
+  Tally::Share seat = seats.Take(1, reads ? ReadersShare(most, engine.limits) : most);
   if (seat == nullptr) {
     return reads ? PastReadersShare("call", lasts ? "streams" : "calls")
                  : PastLimit("call: the server", engine.limits, limit);
@@ -54,6 +51,9 @@ absl::Status Enter(const Entrance& entrance, const grpc::ServerContext& context,
                    absl::FunctionRef<absl::Status(Right)> body) {
   const absl::StatusOr<Right> right = entrance.gate.Admit(Authorization(context));
   AMBIT_RETURN_IF_ERROR(right.status());
+  if (entrance.callers == Callers::kWriters && *right != Right::kWrite) {
+    return PastReadersShare("connection", "connections");
+  }
   const absl::StatusOr<Tally::Share> seat = TakeSeat(entrance.engine, entrance.kind, *right);
   AMBIT_RETURN_IF_ERROR(seat.status());
   // A client whose call is cancelled comes back, with the token that it has by then.

@@ -27,6 +27,9 @@ using RawHandler = grpc::internal::TemplatedBidiStreamingHandler<RawStream<Reply
 // Which limit a call counts towards.
 enum class CallKind : uint8_t { kStream, kBrief };
 
+// Whom a connection serves, of those that the gate admits.
+enum class Callers : uint8_t { kAll, kWriters };
+
 // The way in for one method's calls.
 struct Entrance {
   // Runs `body`, guarded, if the gate admits the caller and there is room for the call.
@@ -35,6 +38,7 @@ struct Entrance {
 
   Engine& engine;
   const Gate& gate;
+  Callers callers;
   const char* method;
   CallKind kind;
 };

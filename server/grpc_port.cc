@@ -14,9 +14,12 @@
 #include "grpcpp/generic/async_generic_service.h"
 #include "grpcpp/resource_quota.h"
 #include "proto/grpc_setup.h"
+#include "server/call.h"
 #include "server/http/port.h"
+#include "server/service.h"
 #include "server/session/engine.h"
 #include "server/session/limit_table.h"
+#include "server/standard_services.h"
 #include "spdlog/spdlog.h"
 
 namespace ambit::server {
@@ -106,14 +109,25 @@ void GrpcPort::Backend::Take(Descriptor socket, OpenSockets& count) const {
   entry->HandleNewConnection(&connection);
 }
 
-GrpcPort::GrpcPort(ListeningSockets sockets, grpc::ServerBuilder& builder,
+GrpcPort::GrpcPort(ListeningSockets sockets, Engine& engine, const Gate& gate,
                    const std::shared_ptr<grpc::ServerCredentials>& credentials,
                    const ServerOptions& options, Health& health)
     : health_(health),
       ping_timeout_(options.ping_timeout),
       refusal_(std::make_unique<RefusalService>(health.Full())) {
-  ConfigureServing(options, builder);
-  serving_.Start(builder, credentials);
+  const auto serve = [&](Backend& backend, Callers callers) {
+    grpc::ServerBuilder builder;
+    ConfigureLimits(engine, builder);
+    ConfigureServing(options, builder);
+    if (callers == Callers::kWriters)
+      SetTime(builder, GRPC_ARG_MAX_CONNECTION_IDLE_MS, kRefusalTime);
+    backend.service = MakeService(engine, gate, callers);
+    builder.RegisterService(backend.service.get());
+    AddStandardServices(health, /*reflection=*/!gate.wants_tokens(), builder);
+    backend.Start(builder, credentials);
+  };
+  serve(serving_, Callers::kAll);
+  if (gate.wants_tokens()) serve(serving_writers_, Callers::kWriters);
   grpc::ServerBuilder refusing;
   ConfigureRefusing(refusing);
   refusing_.Start(refusing.RegisterCallbackGenericService(refusal_.get()), credentials);
@@ -128,14 +142,18 @@ GrpcPort::~GrpcPort() {
   const auto now = std::chrono::system_clock::now();
   refusing_.server->Shutdown(now);
   serving_.server->Shutdown(now + kShutdownGrace);
+  if (serving_writers_.server != nullptr) serving_writers_.server->Shutdown(now + kShutdownGrace);
 }
 
 void GrpcPort::OnAccepted(Descriptor socket) {
-  if (!health_.connections.Reaches(health_.engine.limits.connections)) {
+  const size_t limit = health_.engine.limits.connections;
+  if (!health_.connections.Reaches(limit)) {
     // A ping cannot time out while it waits behind data that a dead host never acknowledges.
     const auto timeout = static_cast<unsigned>(ping_timeout_.count());
     setsockopt(socket.get(), IPPROTO_TCP, TCP_USER_TIMEOUT, &timeout, sizeof(timeout));
-    serving_.Take(std::move(socket), health_.connections);
+    const bool reserved =
+        serving_writers_.server != nullptr && health_.connections.Reaches(limit - limit / 4);
+    (reserved ? serving_writers_ : serving_).Take(std::move(socket), health_.connections);
     return;
   }
   const absl::Status refusal = health_.Full();

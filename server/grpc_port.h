@@ -23,11 +23,14 @@ absl::StatusOr<ServerLimits> FitToDescriptors(ServerLimits limits);
 // Accepts connections and hands them to gRPC. Those past --max-connections go to a second gRPC
 // server, which fails every call with the reason and then hangs up: merely closing a socket would
 // tell its client nothing.
+//
+// A connection's right is not known when it is accepted. So with tokens on, the last quarter of the
+// connections go to a third server, which takes only writers' calls and closes what is idle.
 class GrpcPort {
  public:
-  // Serves what `builder` has been given. `health` must outlive it. Throws std::system_error if the
-  // host has no thread or descriptor to spare.
-  GrpcPort(ListeningSockets sockets, grpc::ServerBuilder& builder,
+  // `engine` and `health` must outlive it. Throws std::system_error if the host has no thread or
+  // descriptor to spare.
+  GrpcPort(ListeningSockets sockets, Engine& engine, const Gate& gate,
            const std::shared_ptr<grpc::ServerCredentials>& credentials,
            const ServerOptions& options, Health& health);
   // Stops listening, lets calls in progress finish for a moment, and cancels the rest.
@@ -43,6 +46,7 @@ class GrpcPort {
                const std::shared_ptr<grpc::ServerCredentials>& credentials);
     void Take(Descriptor socket, OpenSockets& count) const;
 
+    std::unique_ptr<grpc::Service> service;
     std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> entry;
     std::unique_ptr<grpc::Server> server;
   };
@@ -54,6 +58,7 @@ class GrpcPort {
   const std::chrono::milliseconds ping_timeout_;
   const std::unique_ptr<grpc::CallbackGenericService> refusal_;
   Backend serving_;
+  Backend serving_writers_;  // Started only with tokens on.
   Backend refusing_;
   OpenSockets refused_;
   Allowance refusal_lines_{1, std::chrono::seconds(10)};

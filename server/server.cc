@@ -7,17 +7,13 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
-#include "grpcpp/impl/service_type.h"
-#include "grpcpp/server_builder.h"
 #include "proto/grpc_setup.h"
 #include "server/grpc_access.h"
 #include "server/grpc_port.h"
 #include "server/host/cpus.h"
 #include "server/http/http_server.h"
 #include "server/monitor/monitor.h"
-#include "server/service.h"
 #include "server/session/engine.h"
-#include "server/standard_services.h"
 #include "spdlog/spdlog.h"
 
 namespace ambit::server {
@@ -52,7 +48,6 @@ struct Server::Parts {
   const Gate gate;
   Engine engine;
   Monitor monitor;
-  std::unique_ptr<grpc::Service> service = MakeService(engine, gate);
   std::optional<GrpcPort> port;
   std::unique_ptr<HttpServer> http;
 };
@@ -86,13 +81,9 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   const int threads = options.threads > 0 ? options.threads : UsableCpus();
   auto parts = std::make_unique<Parts>(*std::move(gate), threads, options, *limits);
 
-  grpc::ServerBuilder builder;
-  ConfigureLimits(parts->engine, builder);
-  builder.RegisterService(parts->service.get());
-  Health& health = parts->monitor.health();
-  AddStandardServices(health, /*reflection=*/!parts->gate.wants_tokens(), builder);
   try {
-    parts->port.emplace(*std::move(sockets), builder, *credentials, options, health);
+    parts->port.emplace(*std::move(sockets), parts->engine, parts->gate, *credentials, options,
+                        parts->monitor.health());
   } catch (const std::system_error& error) {
     return absl::ResourceExhaustedError(failure + error.what());
   }

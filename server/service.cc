@@ -123,11 +123,13 @@ absl::Status ServeServerInfo(Engine& engine, Right /*right*/,
 // unimplemented.
 class Service final : public v1::Ambit::Service {
  public:
-  Service(Engine& engine, Gate gate) : engine_(engine), gate_(std::move(gate)) {
+  Service(Engine& engine, Gate gate, Callers callers)
+      : engine_(engine), gate_(std::move(gate)), callers_(callers) {
     AddTicking("Tick", CallKind::kStream, ServeTick);
     AddTicking("TickOnce", CallKind::kBrief, ServeTickOnce);
     AddTicking("Ask", CallKind::kBrief, ServeAsk);
-    Replace("Subscribe", MakeSubscribeHandler({engine_, gate_, "Subscribe", CallKind::kStream}));
+    Replace("Subscribe",
+            MakeSubscribeHandler({engine_, gate_, callers_, "Subscribe", CallKind::kStream}));
     AddUnary("CreateWorld", ServeCreateWorld);
     AddUnary("GetWorld", ServeGetWorld);
     AddUnary("ListWorlds", ServeListWorlds);
@@ -144,7 +146,7 @@ class Service final : public v1::Ambit::Service {
 
   void AddTicking(const char* method, CallKind kind,
                   absl::Status (*body)(Session&, RequestReader&, TickStream&)) {
-    const Entrance entrance{engine_, gate_, method, kind};
+    const Entrance entrance{engine_, gate_, callers_, method, kind};
     const auto call = [entrance, body](grpc::ServerContext* context, TickStream* stream) {
       return entrance.Serve(*context, [&](Right right) {
         Session session(entrance.engine, [context] { return context->IsCancelled(); }, right);
@@ -157,7 +159,7 @@ class Service final : public v1::Ambit::Service {
 
   template <typename Request, typename Reply>
   void AddUnary(const char* method, absl::Status (*body)(Engine&, Right, const Request&, Reply&)) {
-    const Entrance entrance{engine_, gate_, method, CallKind::kBrief};
+    const Entrance entrance{engine_, gate_, callers_, method, CallKind::kBrief};
     // One type of stream serves every reply, since each costs much to compile.
     using Stream = RawStream<google::protobuf::MessageLite>;
     const auto call = [entrance, body](grpc::ServerContext* context, Stream* stream) {
@@ -174,15 +176,18 @@ class Service final : public v1::Ambit::Service {
 
   Engine& engine_;
   const Gate gate_;
+  const Callers callers_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeService(Engine& engine, const Gate& gate) {
-  return std::make_unique<Service>(engine, gate);
+std::unique_ptr<grpc::Service> MakeService(Engine& engine, const Gate& gate, Callers callers) {
+  return std::make_unique<Service>(engine, gate, callers);
 }
 
-std::unique_ptr<grpc::Service> MakeService(Engine& engine) { return MakeService(engine, Gate()); }
+std::unique_ptr<grpc::Service> MakeService(Engine& engine) {
+  return MakeService(engine, Gate(), Callers::kAll);
+}
 
 void ConfigureLimits(const Engine& engine, grpc::ServerBuilder& builder) {
   // gRPC takes in a whole message before it looks at this, and its refusal could name no flag.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 
 namespace grpc {
@@ -9,12 +10,13 @@ class Service;
 
 namespace ambit::server {
 
+enum class Callers : uint8_t;
 class Gate;
 struct Engine;
 
 // The ambit.v1.Ambit service, on gRPC's synchronous API: each call reads, runs and writes on its
 // own thread, so a slow client holds up only itself. `engine` must outlive it.
-std::unique_ptr<grpc::Service> MakeService(Engine& engine, const Gate& gate);
+std::unique_ptr<grpc::Service> MakeService(Engine& engine, const Gate& gate, Callers callers);
 // The same, open to all.
 std::unique_ptr<grpc::Service> MakeService(Engine& engine);
 

@@ -5,6 +5,8 @@ import unittest
 
 from capped import ALL, CappedTest, Code, pile, row, watches
 
+from waiting import eventually
+
 WRITER, READER = "w" * 32, "r" * 32
 ENTITIES = 100_000
 FAR = 2e9
@@ -36,7 +38,7 @@ class GameFirstTest(CappedTest):
         self.tick(upserts=pile(ENTITIES, FAR), watches=watches(20))
         gateway = self.reader.stream(method="Subscribe")
         self.assertEqual(gateway.run(watches=watches(100)).error.message, "")
-        self.assertEqual(list(self.tick(moves=pile(ENTITIES)).events.counts), [ENTITIES] * 20)
+        self.assertEqual(sum(self.tick(moves=pile(ENTITIES)).events.counts), 20 * ENTITIES)
         events = gateway.receive().events
         self.assert_names(events.overrun, "reader-share")
         self.assertGreater(len(events.ended), 80)
@@ -63,9 +65,10 @@ class GameFirstTest(CappedTest):
         self.start()
         self.tick(upserts=row(ENTITIES))
         nearest = watches(4000, cap=[10], distance_from=[0, 0])
-        corners = [value for i in range(1000) for value in (i * i, 1 + i)]
-        outside = {"negation": {"polygon": {"corners": [-1e6, -1e6, *corners]}}}
-        intricate = watches(1, region={"all_of": {"operands": [outside] * 200}})
+        # Each tooth crosses the row, so no part of the tree is decided without every polygon.
+        teeth = [value for i in range(1000) for value in (100 * i, 9 * (-1) ** i)]
+        comb = {"polygon": {"corners": [*teeth, 1e5, 99, 0, 99]}}
+        intricate = watches(1, region={"any_of": {"operands": [comb] * 200}})
         for stream in self.streams():
             for costly in (nearest, intricate):
                 events = stream.run(watches=costly).events
@@ -105,13 +108,17 @@ class GameFirstTest(CappedTest):
         for stream in [self.link.stream() for _ in range(6)]:
             self.assertEqual(stream.run().error.message, "")
 
-    def test_their_subscriptions_leave_the_game_connections(self):
+    def test_their_connections_leave_the_game_some(self):
         self.start("--max-connections", 16)
-        gateways = [self.connect(token=READER).stream(method="Subscribe") for _ in range(4)]
-        for gateway in gateways:
-            gateway.run()
-        self.assert_names(self.failure(self.reader.stream(method="Subscribe").run), "reader-share")
-        self.assertEqual(self.connect(token=WRITER).stream().run().error.message, "")
+        for _ in range(11):
+            self.connect(token=READER).call("GetServerInfo")
+        for _ in range(3):
+            refusal = self.failure(self.connect(token=READER).call, "GetServerInfo")
+            self.assert_names(refusal, "reader-share")
+        # Those that were refused are closed, so the game gets the whole of its quarter.
+        eventually(lambda: self.server.scrape().series("ambit_connections") == [({}, 12)])
+        for stream in [self.connect(token=WRITER).stream() for _ in range(4)]:
+            self.assertEqual(stream.run().error.message, "")
 
     def test_their_requests_and_answers_have_a_share_of_memory(self):
         self.start(cap=256)

@@ -83,8 +83,7 @@ class CollisionTest : public ::testing::Test {
   const std::string address_ = "unix:" + directory_.File("s");
   // Replies come in small parts, so that cuts fall within rows.
   server::Engine engine_{2, {}, {.reply_part_bytes = 150}};
-  const server::Gate gate_;
-  const std::unique_ptr<grpc::Service> service_ = server::MakeService(engine_, gate_);
+  const std::unique_ptr<grpc::Service> service_ = server::MakeService(engine_);
   const std::unique_ptr<grpc::Server> server_ =
       grpc::ServerBuilder()
           .AddListeningPort(address_, grpc::InsecureServerCredentials())
