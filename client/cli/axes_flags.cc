@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "client/cli/flag_values.h"
 #include "core/base/checks.h"
 #include "core/world/settings.h"
@@ -43,13 +44,13 @@ absl::StatusOr<WorldSettings> AxesFlags::Apply(WorldSettings settings) const {
   const core::Convention convention = SpaceOfSettings(settings).convention;
   const bool named = settings.axes != Axes::kUnspecified;
   if (named) settings.ground_axes = core::GroundAxesOf(convention, settings.dimensions);
-  settings.ground_axes = ground_.value_or(settings.ground_axes);
-  // The SDK cannot tell ground axes x,y from none, so the server would not see this conflict.
-  if (named) {
-    AMBIT_RETURN_IF_ERROR(core::CheckSettings({.dimensions = settings.dimensions,
-                                               .ground_axes = settings.ground_axes,
-                                               .convention = convention}));
+  if (named && ground_ && *ground_ != settings.ground_axes) {
+    return core::FieldError(
+        "--ground-axes",
+        absl::StrCat("the ground of ", core::NameOf(convention), " is ",
+                     settings.ground_axes[1] == 2 ? "x,z" : "x,y", ", so leave this flag out"));
   }
+  settings.ground_axes = ground_.value_or(settings.ground_axes);
   return settings;
 }
 

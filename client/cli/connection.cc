@@ -23,7 +23,10 @@ constexpr std::string_view kFolderName = "/ambit-XXXXXX";
 std::string TempFolder() {
   constexpr size_t kRoom = sizeof(sockaddr_un::sun_path) - kFolderName.size() - kSocketName.size();
   const char* folder = std::getenv("TMPDIR");
-  return folder != nullptr && *folder == '/' && std::strlen(folder) < kRoom && std::strchr(folder, ',') == nullptr ? folder : "/tmp";
+  return folder != nullptr && *folder == '/' && std::strlen(folder) < kRoom &&
+                 std::strchr(folder, ',') == nullptr
+             ? folder
+             : "/tmp";
 }
 
 absl::StatusOr<Connection> StartAndConnect(const server::ServerOptions& options) {

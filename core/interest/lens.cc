@@ -45,7 +45,7 @@ bool Lens::Keeps(Slot slot) {
     Membership& staying = Bind(staying_, *settings.stay);
     near = VerdictChanged(slot, StayingRegion) ? staying.Selects(slot)
                                                : staying.Keeps(slot, watch_->margin);
-    near = near && Bind(entering_, settings.region).PassesTests(slot);
+    near = near && Bind(entering_, settings.region).PassesTests(slot, watch_->margin);
   } else if (IsPlainlyRound()) {
     near = WithinRound(slot, watch_->radius + watch_->margin);
     if (!watch_->changed) return near;  // It passes every test now, as it did before.

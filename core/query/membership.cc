@@ -40,6 +40,14 @@ Envelope AroundShape(const Step& step, int dimensions, double margin) {
   return envelope;
 }
 
+// Whether the region only picks entities out, as a party does, and so hides none from a shape.
+bool OnlyPicksOut(const Region& region, bool negated) {
+  if (!Combines(region)) return !negated && !DependsOnPlace(region);
+  return std::ranges::all_of(OperandsOf(region), [&](const Region& operand) {
+    return OnlyPicksOut(operand, negated != Is<Not>(region));
+  });
+}
+
 }  // namespace
 
 Membership::Membership() = default;
@@ -99,10 +107,6 @@ bool Membership::Test(uint32_t index, Slot slot, std::optional<double> margin, b
   const std::span<const Step> steps = program_.steps();
   const Step& step = steps[index];
   const double growth = excluded ? -margin.value_or(0) : margin.value_or(0);
-  if (margin == kAnywhere && DependsOnPlace(*step.source)) {
-    return !excluded &&
-           (step.lookup != Lookup::kVisible || lookups_->sight(index).SharesPhase(slot));
-  }
   if (step.lookup != Lookup::kNothing) {
     return lookups_->With(index, [&](auto& test) { return test.Holds(slot, growth); });
   }
@@ -125,6 +129,36 @@ bool Membership::Test(uint32_t index, Slot slot, std::optional<double> margin, b
     default:
       return core::Selects(step, scene_->SolidAt(slot), growth);
   }
+}
+
+bool Membership::PassesTests(uint32_t index, Slot slot, double margin, bool excluded,
+                             bool beside_shape) {
+  const std::span<const Step> steps = program_.steps();
+  const Step& step = steps[index];
+  const auto keeps = [&] { return Test(index, slot, margin, excluded) != excluded; };
+  if (!Combines(*step.source)) {
+    if (!DependsOnPlace(*step.source) || step.lookup == Lookup::kSeenBy) return keeps();
+    return excluded || step.lookup != Lookup::kVisible || lookups_->sight(index).SharesPhase(slot);
+  }
+  if (step.op == Op::kNot) return PassesTests(index + 1, slot, margin, !excluded, beside_shape);
+
+  const bool unites = (step.op == Op::kAnyOf) != excluded;
+  const auto is_shape = [&](const Region& part) { return IncludesPlace(part, excluded); };
+  const auto shapes = unites ? 0 : std::ranges::count_if(OperandsOf(*step.source), is_shape);
+  const double within = *MarginWithin(step, margin);
+  bool any_passes = false;
+  for (uint32_t operand = index + 1; operand < step.end; operand = steps[operand].end) {
+    const Region& part = *steps[operand].source;
+    const bool beside = beside_shape || shapes > 1 || (shapes == 1 && !is_shape(part));
+    if (PassesTests(operand, slot, within, excluded, beside)) {
+      any_passes = true;
+    } else if (!unites) {
+      return false;
+    } else if (beside_shape || !OnlyPicksOut(part, excluded)) {
+      return keeps();
+    }
+  }
+  return any_passes || !unites;
 }
 
 Envelope Membership::Enclose(uint32_t index, std::optional<double> margin, bool excluded) {
@@ -159,7 +193,7 @@ Envelope Membership::Enclose(uint32_t index, std::optional<double> margin, bool 
 std::optional<double> Membership::MarginWithin(const Step& step,
                                                std::optional<double> outer) const {
   const auto* own = std::get_if<Margin>(&step.source->part);
-  return outer && outer != kAnywhere && own != nullptr ? *RowOf(own->margin, question_) : outer;
+  return outer && own != nullptr ? *RowOf(own->margin, question_) : outer;
 }
 
 }  // namespace ambit::core

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <memory>
 #include <optional>
 
@@ -53,8 +52,9 @@ class Membership {
   bool Selects(Slot slot) { return Test(0, slot, std::nullopt, false); }
   // Whether an earlier member may stay. `margin`, 0 or more, is for parts that are in no Margin.
   bool Keeps(Slot slot, double margin) { return Test(0, slot, margin, false); }
-  // Whether its tags, group, phase and id would let the entity be selected somewhere.
-  bool PassesTests(Slot slot) { return Test(0, slot, kAnywhere, false); }
+  // Whether the region would keep the entity if its shapes decided in the entity's favour. Those
+  // that stand in for a test which the entity fails do not; `stay` in watch.proto has the rule.
+  bool PassesTests(Slot slot, double margin) { return PassesTests(0, slot, margin, false, false); }
   // Keeps, in order, those that one step and its operands select. Returns their end.
   Slot* Sift(uint32_t step, Slot* begin, Slot* end);
 
@@ -78,11 +78,10 @@ class Membership {
   void Waive(uint32_t step) { program_.Waive(step); }
 
  private:
-  // As a margin: every shape decides in the entity's favour.
-  static constexpr double kAnywhere = std::numeric_limits<double>::infinity();
-
   // `excluded` says that the step is under an odd number of negations.
   bool Test(uint32_t index, Slot slot, std::optional<double> margin, bool excluded);
+  // True if the step counts in the entity's favour. `beside_shape`: an `and` around it has a shape.
+  bool PassesTests(uint32_t index, Slot slot, double margin, bool excluded, bool beside_shape);
   Envelope Enclose(uint32_t index, std::optional<double> margin, bool excluded);
   std::optional<double> MarginWithin(const Step& step, std::optional<double> outer) const;
 

@@ -17,18 +17,9 @@ struct Standing {
   bool parties_cross = true;  // A shape that an enclosing `and` requires makes it false.
 };
 
-bool Combines(const Region& region) { return Is<AllOf, AnyOf, Not, Margin>(region); }
-
 // Requires a part that combines others.
 bool IsUnion(const Region& region, Standing standing) {
   return OperandsOf(region).size() != 1 && Is<AnyOf>(region) != standing.negated;
-}
-
-bool IncludesPlace(const Region& region, bool negated) {
-  if (!Combines(region)) return !negated && DependsOnPlace(region);
-  return std::ranges::any_of(OperandsOf(region), [&](const Region& operand) {
-    return IncludesPlace(operand, negated != Is<Not>(region));
-  });
 }
 
 // Calls `visit(index, standing)` for each operand of a part that combines others.

@@ -126,6 +126,13 @@ std::span<Whole> OperandsIn(Whole& region) {
 std::span<const Region> OperandsOf(const Region& region) { return OperandsIn(region); }
 std::span<Region> OperandsOf(Region& region) { return OperandsIn(region); }
 
+bool IncludesPlace(const Region& region, bool negated) {
+  if (!Combines(region)) return !negated && DependsOnPlace(region);
+  return std::ranges::any_of(OperandsOf(region), [&](const Region& operand) {
+    return IncludesPlace(operand, negated != Is<Not>(region));
+  });
+}
+
 bool IsShape(const Region& region) {
   return std::visit([]<typename Part>(const Part& /*part*/) { return SpatialShape<Part>; },
                     region.part);

@@ -181,6 +181,11 @@ inline bool DependsOnPlace(const Region& region) {
   return IsShape(region) || Is<TrackRange, Visible, SeenBy>(region);
 }
 
+inline bool Combines(const Region& region) { return Is<AllOf, AnyOf, Not, Margin>(region); }
+
+// Whether the region has a test of where an entity is, which is not negated once `negated` counts.
+bool IncludesPlace(const Region& region, bool negated);
+
 // How many parts of this kind the region has, at any depth.
 template <typename Part>
 size_t CountOf(const Region& region) {

@@ -194,6 +194,11 @@ absl::Status TickRunner::Run(World& world, const Tick& tick, TickResult& result,
 void TickRunner::Ask(World& world, const World::View& present, const Query& query, size_t most_rows,
                      StopToken& stop, SharedSets& present_sets, Answers& answers) {
   if (!query.mistake.ok()) return answers.Fail(query.mistake);
+  if (query.limit == 0 && (std::holds_alternative<LineOfSight>(query.collision) ||
+                           std::holds_alternative<Fit>(query.collision))) {
+    return answers.Fail(
+        FieldError("limit", "is 0, so a line or a site would always read as clear"));
+  }
   if (stop.Poll()) return answers.Fail(CancelledError());
 
   std::optional<World::Past> past;

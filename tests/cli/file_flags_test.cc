@@ -127,7 +127,8 @@ TEST_F(FileFlagsTest, AWorldKeepsItsAxes) {
     EXPECT_THAT(LastPlace(Ambit({"dump", "--server", address})), IsPlace(150, 0));
   }
   EXPECT_THAT(load("id,x,y,z\n", {"--axes", "unity"}), FailsWith("the axes godot, not unity"));
-  EXPECT_THAT(load("id,x,y,z\n", {"--ground-axes", "x,y"}), FailsWith("but godot has 0 and 2"));
+  EXPECT_THAT(load("id,x,y,z\n", {"--ground-axes", "x,y"}),
+              FailsWith("the ground of godot is x,z"));
   EXPECT_THAT(Ambit({"dump", "--server", address, "--axes", "godot"}),
               FailsWith("--axes goes with --entities"));
 }

@@ -20,10 +20,11 @@ TEST(FailingAloneTest, AWholeQueryOfLinesOrFitsNeverReadsAsClear) {
   ASSERT_TRUE(tick.Upsert({1, {0, 0}}).ok());
   const QueryTicket lines = tick.Ask(LineOfSight({1, 1}, 1).AtFrame(9).WithPositions()).value();
   const QueryTicket fit = tick.Ask(Fit("mistyped", {5, 5})).value();
+  const QueryTicket none = tick.Ask(Fit(Sphere({0, 0}, 1)).Limit(0)).value();
   const QueryTicket cast = tick.Ask(Cast({5, 5}, {6, 6}).For(9)).value();
   const QueryTicket open = tick.Ask(Cast({5, 5}, {6, 6})).value();
   const Reply reply = world.Run(tick).value();
-  for (const Answer& answer : {reply[lines][0], reply[lines][1], reply[fit][0]}) {
+  for (const Answer& answer : {reply[lines][0], reply[lines][1], reply[fit][0], reply[none][0]}) {
     EXPECT_FALSE(answer.status.ok());
     EXPECT_FALSE(answer.clear());
     EXPECT_EQ(answer.count, 1);

@@ -44,6 +44,11 @@ bool HasPlace(const Node& node) {
   return std::ranges::any_of(node.operands, HasPlace);
 }
 
+bool HasOtherPlace(const Node& node, const Node& operand) {
+  return std::ranges::any_of(
+      node.operands, [&](const Node& other) { return &other != &operand && HasPlace(other); });
+}
+
 void MarkFree(Node& node, bool is_branch, bool parties) {
   if (node.test != nullptr) {
     const Region& test = *node.test;
@@ -54,11 +59,7 @@ void MarkFree(Node& node, bool is_branch, bool parties) {
     return;
   }
   for (Node& operand : node.operands) {
-    const bool beside_place =
-        !node.any && std::ranges::any_of(node.operands, [&](const Node& other) {
-          return &other != &operand && HasPlace(other);
-        });
-    MarkFree(operand, node.any, parties && !beside_place);
+    MarkFree(operand, node.any, parties && (node.any || !HasOtherPlace(node, operand)));
   }
   node.some_free = std::ranges::any_of(node.operands, &Node::some_free);
   node.free = node.some_free && (node.any ? std::ranges::all_of(node.operands, &Node::free)
@@ -81,6 +82,30 @@ Truth Holds(const Node& node, const Figure& entity, bool confined) {
   return truth;
 }
 
+bool IsParty(const Node& node) {
+  if (node.test != nullptr) return !node.viewpoint.excluded && !IsPlace(*node.test);
+  return std::ranges::all_of(node.operands, IsParty);
+}
+
+Truth HoldsButForShapes(const Node& node, const Figure& entity, bool confined, bool beside_place) {
+  if (confined && !node.some_free) return Truth::kNo;
+  if (node.test != nullptr) {
+    if (!IsPlace(*node.test) || Is<SeenBy>(*node.test)) return Holds(node, entity, confined);
+    return TruthOf(node.viewpoint.excluded || !Is<Visible>(*node.test) ||
+                   SharePhase(node.viewpoint.anchor->phase, entity.entity.phase));
+  }
+  Truth truth = TruthOf(!node.any);
+  Truth unhidden = Truth::kYes;  // No branch of an `or` has a test that hides the entity.
+  for (const Node& operand : node.operands) {
+    const bool beside = beside_place || (!node.any && HasOtherPlace(node, operand));
+    const Truth own = HoldsButForShapes(
+        operand, entity, confined && !node.free && (node.any || operand.some_free), beside);
+    truth = node.any ? std::max(truth, own) : std::min(truth, own);
+    if (node.any && (beside || !IsParty(operand))) unhidden = std::min(unhidden, own);
+  }
+  return std::max(std::min(truth, unhidden), Holds(node, entity, confined));
+}
+
 bool NamesAnchorsPhase(const Node& node) {
   if (node.test == nullptr) return std::ranges::any_of(node.operands, NamesAnchorsPhase);
   const auto* phase = std::get_if<Phase>(&node.test->part);
@@ -95,6 +120,13 @@ Truth SelectsAcrossPhases(const Region& region, const Figure& entity, const View
   Node root = Unfold(region, viewpoint);
   MarkFree(root, true, parties);
   return Holds(root, entity, true);
+}
+
+Truth SelectsButForShapes(const Region& region, const Figure& entity, const Viewpoint& viewpoint,
+                          bool other_phase) {
+  Node root = Unfold(region, viewpoint);
+  MarkFree(root, true, true);
+  return HoldsButForShapes(root, entity, other_phase, false);
 }
 
 bool RequiresAnchorsPhase(const Region& region) {

@@ -9,6 +9,11 @@ namespace ambit::oracle {
 Truth SelectsAcrossPhases(const Region& region, const Figure& entity, const Viewpoint& viewpoint,
                           bool parties);
 
+// With each shape deciding in the entity's favour, but for those that a stay region leaves in
+// place.
+Truth SelectsButForShapes(const Region& region, const Figure& entity, const Viewpoint& viewpoint,
+                          bool other_phase);
+
 // Whether some branch requires the anchor's phase, in so many words or by default.
 bool RequiresAnchorsPhase(const Region& region);
 

@@ -336,6 +336,7 @@ oracle::Question QuestionMaker::Question(Topic topic, const oracle::Options& opt
 oracle::Options QuestionMaker::Options(Topic topic) {
   oracle::Options options{.count_only = random_.OneIn(10)};
   if (random_.OneIn(3)) options.limit = random_.Pick({0U, 1U, 1U, 1U, 1U, 2U, 5U, 40U});
+  if (options.limit == 0U && (topic == Topic::kSight || topic == Topic::kFit)) options.limit = 1;
   if (topic == Topic::kShapes || topic == Topic::kNearest) {
     options.include_anchor = random_.OneIn(3);
     options.conservative = random_.OneIn(10);

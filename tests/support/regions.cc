@@ -217,11 +217,6 @@ bool IsPlace(const Region& region) {
 }
 
 Truth Selects(const Region& region, const Figure& entity, const Viewpoint& viewpoint) {
-  if (viewpoint.anywhere && IsPlace(region)) {
-    const bool hidden = std::holds_alternative<Visible>(region.part) &&
-                        !SharePhase(viewpoint.anchor->phase, entity.entity.phase);
-    return TruthOf(!viewpoint.excluded && !hidden);
-  }
   return std::visit([&](const auto& part) { return PartSelects(part, entity, viewpoint); },
                     region.part);
 }

@@ -30,10 +30,12 @@ Truth Selection::Keeps(Id id, const Entity& entity, double margin) const {
   return Judge(id, entity, lenient);
 }
 
-Truth Selection::PassesTests(Id id, const Entity& entity) const {
-  Viewpoint anywhere = viewpoint_;
-  anywhere.anywhere = true;
-  return Judge(id, entity, anywhere);
+Truth Selection::PassesTests(Id id, const Entity& entity, double margin) const {
+  Viewpoint lenient = viewpoint_;
+  lenient.margin = margin;
+  const bool other_phase =
+      lenient.anchor != nullptr && !SharePhase(lenient.anchor->phase, entity.phase);
+  return SelectsButForShapes(region_, stage_.FigureOf(id, entity), lenient, other_phase);
 }
 
 Truth Selection::Judge(Id id, const Entity& entity, const Viewpoint& viewpoint) const {

@@ -20,8 +20,8 @@ class Selection {
 
   // The same for an earlier member of a watch with this leave margin.
   Truth Keeps(Id id, const Entity& entity, double margin) const;
-  // Whether it would be selected somewhere.
-  Truth PassesTests(Id id, const Entity& entity) const;
+  // The same, for a watch whose stay region takes the place of this one's shapes.
+  Truth PassesTests(Id id, const Entity& entity, double margin) const;
 
   // With its lists of ids sorted.
   const Region& region() const { return region_; }

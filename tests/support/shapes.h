@@ -96,7 +96,6 @@ struct Viewpoint {
   // Set for an earlier member of a watch: how much nearer to an included shape it counts.
   std::optional<double> margin;
   bool excluded = false;  // Under an odd number of negations.
-  bool anywhere = false;  // Every test of where an entity is decides in its favour.
 
   // How far shapes grow; negative if they shrink.
   double Growth() const { return (excluded ? -1 : 1) * margin.value_or(0); }

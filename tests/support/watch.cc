@@ -89,10 +89,12 @@ class Muster {
           !Changed(last_.objections, id, objections)) {
         if (!watch_.stay) {
           truth = std::max(truth, region.Keeps(id, entity, watch_.leave_margin));
-        } else if (region.PassesTests(id, entity) == Truth::kYes) {
-          truth = std::max(truth, Changed(last_.stay_objections, id, roster_.stay_objections[id])
-                                      ? stay.Selects(id, entity)
-                                      : stay.Keeps(id, entity, watch_.leave_margin));
+        } else {
+          const Truth near = Changed(last_.stay_objections, id, roster_.stay_objections[id])
+                                 ? stay.Selects(id, entity)
+                                 : stay.Keeps(id, entity, watch_.leave_margin);
+          truth =
+              std::max(truth, std::min(near, region.PassesTests(id, entity, watch_.leave_margin)));
         }
         if (truth == Truth::kYes) ++roster_.lingering;
       }

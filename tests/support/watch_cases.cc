@@ -123,6 +123,38 @@ Steps StayReplacesOnlyShapes() {
           {Rephase(kAnchor, 2), {{2, kEntered}, {3, kUnmatched}}}};
 }
 
+Watch StayingTo96(const oracle::Region& region) {
+  Watch watch = Following(region);
+  watch.stay = Around(96);
+  return watch;
+}
+
+Steps StayLeavesTheShapeThatShowsTheHidden() {
+  const oracle::Region plain = !oracle::AnyTag{kStealth};
+  const Writes near = {.moves = {{1, {3, 0, 0}}, {2, {3, 0, 0}}}};
+  const Writes far = {.moves = {{1, {90, 0, 0}}, {2, {90, 0, 0}}}};
+  return {{Add({{1, At(3, kStealth)}, {2, At(3)}}),
+           {{1, kEntered}, {2, kEntered}},
+           StayingTo96(Around(80) && (plain || Around(5)))},
+          {far, {{1, kUnmatched}}},
+          {near, {{1, kEntered}}, StayingTo96((Around(80) && plain) || Around(5))},
+          {far, {{1, kUnmatched}}},
+          {near, {{1, kEntered}}, StayingTo96(Around(80) || oracle::Group{})},
+          {far, {}},
+          {near, {}, StayingTo96(Around(80) || (Around(5) && oracle::AnyPhase{}))},
+          {{.patches = {{.id = kAnchor, .phase = 1}, {.id = 1, .phase = 2}}}, {}},
+          {far, {{1, kUnmatched}}}};
+}
+
+Steps StayDoesNotLiftTheFog() {
+  const Entity scout = {.position = {200, 0, 0}, .group = 7, .sight = 150};
+  return {{Add({{kAnchor, {.position = {0, 0, 0}, .group = 7}}, {1, At(60)}, {2, scout}}),
+           {{1, kEntered}},
+           StayingTo96(Around(80) && oracle::SeenBy{{oracle::Group{}}})},
+          {Move(1, 90), {}},
+          {{.patches = {{.id = 2, .group = 8}}}, {{1, kUnmatched}}}};
+}
+
 Watch SeesStealthWithin5() {
   return Following(Around(80) && (!oracle::AnyTag{kStealth} || Around(5)), 16);
 }
@@ -281,6 +313,8 @@ std::vector<WatchDrill> WatchCases() {
           drill("RadiusShrinks", RadiusShrinks),
           drill("StealthWithinMargin", StealthWithinMargin),
           drill("StayReplacesOnlyShapes", StayReplacesOnlyShapes),
+          drill("StayLeavesTheShapeThatShowsTheHidden", StayLeavesTheShapeThatShowsTheHidden),
+          drill("StayDoesNotLiftTheFog", StayDoesNotLiftTheFog),
           drill("MarginForgivesOnlyMovement", MarginForgivesOnlyMovement),
           drill("HiddenByAChangedList", HiddenByAChangedList),
           drill("AnchorLeavesItsGroup", AnchorLeavesItsGroup),

@@ -15,7 +15,11 @@ internal static class HeaderTests
     // The SDK has their effect in another way.
     private static readonly string[] Unused =
     [
-        "ambit_heading", "ambit_key_name", "ambit_reply_status", "ambit_signal_descriptor", "ambit_subscription_wait",
+        "ambit_heading",
+        "ambit_key_name",
+        "ambit_reply_status",
+        "ambit_signal_descriptor",
+        "ambit_subscription_wait",
         "ambit_version",
     ];
 

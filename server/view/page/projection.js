@@ -18,6 +18,7 @@ export class Projection {
 
   /** @param {number} y */
   top(y) {
-    return this.camera.up * (this.camera.y - y) * this.scale + (this.camera.height * this.density) / 2;
+    return this.camera.up * (this.camera.y - y) * this.scale +
+        (this.camera.height * this.density) / 2;
   }
 }

@@ -62,7 +62,8 @@ class WatchSpec {
   WatchSpec& LeaveMargin(Parameter<double> margin) {
     return Set(settings_.leave_margin, std::move(margin));
   }
-  // Keeps the members that the first region no longer selects. The leave margin applies to it.
+  // For members, takes the place of the first region's shapes. That region's other tests still
+  // apply. The leave margin applies to this one.
   WatchSpec& StayWhile(const Region& region) { return Set(settings_.stay, region); }
 
   // Keeps only the nearest, ties by id; 0 for no cap. Members count as nearer by the leave margin.

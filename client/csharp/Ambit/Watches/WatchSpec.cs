@@ -41,7 +41,8 @@ namespace Ambit
         public WatchSpec LeaveMargin(RealParameter margin) => Set(Key.Margin, margin.Value);
 
         /// <summary>
-        /// Keeps the members that the first region no longer selects. The leave margin applies to it.
+        /// For members, takes the place of the first region's shapes. That region's other tests still apply. The leave
+        /// margin applies to this one.
         /// </summary>
         public WatchSpec StayWhile(Region region) => Set(Key.StayWhile, Value.Of(region, nameof(region)));
 

@@ -37,7 +37,7 @@ class WatchSpec:
     leave_margin: Reals | None = None
     """How far a member may stray before it leaves."""
     stay_while: Region | None = None
-    """Keeps the members that `region` no longer selects."""
+    """For members, takes the place of the shapes of `region`, whose other tests still apply."""
     cap: Integers | None = None
     """Keeps only the nearest; 0 for no cap."""
     bands: Reals | None = None

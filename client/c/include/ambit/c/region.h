@@ -45,7 +45,7 @@ enum {
   AMBIT_REGION_EVERYTHING = 50,
   AMBIT_REGION_NOTHING = 51,
   AMBIT_REGION_EXPRESSION = 52,  // EXPRESSION: text. A mistake fails only its query or watch.
-  AMBIT_REGION_ANY_PHASE = 53,  // Everything. Lets its branch see beyond the anchor's phase.
+  AMBIT_REGION_ANY_PHASE = 53,   // Everything. Lets its branch see beyond the anchor's phase.
 
   AMBIT_REGION_AND = 60,      // OPERAND: one region or more.
   AMBIT_REGION_OR = 61,       // OPERAND: one region or more.

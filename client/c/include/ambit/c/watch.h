@@ -29,7 +29,7 @@ enum {
 //   [ANCHOR*]         It ends when this entity does not exist at the end of a tick.
 //   [INCLUDE_ANCHOR]  Flag.
 //   [MARGIN*]         How far a member may stray before it leaves.
-//   [STAY_WHILE]      A region that keeps the members that WHERE no longer selects.
+//   [STAY_WHILE]      A region that, for members, takes the place of the shapes of WHERE.
 //   [CAP*]            Keeps only the nearest.
 //   [BAND_LIMITS]     Rising distances. A member's band is the number of them that it is beyond.
 //   [FROM*]           What the cap and the bands measure from.
