@@ -9,8 +9,7 @@ function(ambit_install_part part source destination)
   set_target_properties(ambit_${part} PROPERTIES EXPORT_NAME ${part})
   install(TARGETS ambit_${part} ${ARGN} EXPORT ambit-${part} INCLUDES DESTINATION ${destination})
   install(EXPORT ambit-${part} NAMESPACE ambit:: DESTINATION ${package_directory})
-  install(DIRECTORY ${source} DESTINATION ${destination} FILES_MATCHING PATTERN *.h
-          PATTERN search EXCLUDE)
+  install(DIRECTORY ${source} DESTINATION ${destination} FILES_MATCHING PATTERN *.h)
 endfunction()
 
 ambit_install_part(c client/c/include/ambit ${CMAKE_INSTALL_INCLUDEDIR})

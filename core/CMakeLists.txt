@@ -3,7 +3,7 @@ find_package(hwy CONFIG REQUIRED GLOBAL)
 
 add_library(ambit_core STATIC)
 add_library(ambit::core ALIAS ambit_core)
-file(GLOB sources CONFIGURE_DEPENDS */*.cc)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 target_sources(ambit_core PRIVATE ${sources})
 target_include_directories(ambit_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_compile_features(ambit_core PUBLIC cxx_std_20)
@@ -14,9 +14,6 @@ target_link_libraries(
   PUBLIC absl::flat_hash_map absl::status absl::statusor absl::strings Threads::Threads
   PRIVATE hwy::hwy)
 
-if(AMBIT_BUILD_TESTS)
-  add_subdirectory(distance/search)
-endif()
 # Loops over axes and lanes must unroll.
 target_compile_options(ambit_core PRIVATE $<$<CONFIG:Release>:-O3>)
 # SSSE3 alone is too rare to be worth its compile time, and the kernels need vectors of a known size.

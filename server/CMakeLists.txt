@@ -1,5 +1,5 @@
 # The stream logic and what it needs of the host. It links no gRPC, so it runs under sanitizers.
-file(GLOB session_sources CONFIGURE_DEPENDS access/*.cc host/*.cc session/*.cc)
+file(GLOB session_sources CONFIGURE_DEPENDS access/*.cc codec/*.cc host/*.cc limits/*.cc session/*.cc)
 add_library(ambit_session STATIC ${session_sources})
 target_link_libraries(ambit_session PUBLIC ambit_messages ambit::core)
 
@@ -29,7 +29,7 @@ if(AMBIT_WITH_GRPC)
   target_compile_options(ambit_reflection PRIVATE -w)
   add_dependencies(ambit_generated ambit_reflection)
 
-  file(GLOB server_sources CONFIGURE_DEPENDS *.cc http/*.cc monitor/*.cc view/*.cc)
+  file(GLOB server_sources CONFIGURE_DEPENDS *.cc grpc/*.cc http/*.cc monitor/*.cc view/*.cc)
   add_library(ambit_server STATIC ${server_sources})
   target_compile_definitions(ambit_server PRIVATE AMBIT_VERSION="${PROJECT_VERSION}")
   target_link_libraries(

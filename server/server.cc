@@ -8,8 +8,8 @@
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
 #include "proto/grpc_setup.h"
-#include "server/grpc_access.h"
-#include "server/grpc_port.h"
+#include "server/grpc/grpc_access.h"
+#include "server/grpc/grpc_port.h"
 #include "server/host/cpus.h"
 #include "server/http/http_server.h"
 #include "server/monitor/monitor.h"
@@ -82,8 +82,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   auto parts = std::make_unique<Parts>(*std::move(gate), threads, options, *limits);
 
   try {
-    parts->port.emplace(*std::move(sockets), parts->engine, parts->gate, *credentials, options,
-                        parts->monitor.health());
+    parts->port.emplace(*std::move(sockets), parts->engine, parts->gate, *credentials,
+                        options.timeouts, parts->monitor.health());
   } catch (const std::system_error& error) {
     return absl::ResourceExhaustedError(failure + error.what());
   }

@@ -2,15 +2,15 @@
 
 #include <sys/types.h>
 
-#include <chrono>
 #include <memory>
 #include <string>
 
 #include "absl/status/statusor.h"
 #include "core/tick/tick.h"
 #include "server/access/gate.h"
+#include "server/grpc/timeouts.h"
+#include "server/limits/limits.h"
 #include "server/monitor/options.h"
-#include "server/session/limits.h"
 
 namespace ambit::server {
 
@@ -20,13 +20,7 @@ struct ServerOptions {
   // How many threads share a large tick; 0 follows the CPUs that this process may use.
   int threads = 0;
   core::TickOptions tick;
-  // A connection that has been silent for `ping_after` is pinged, and is closed if no answer comes
-  // within `ping_timeout`. That is how a dead host's calls end. A gRPC client that has no thread in
-  // a call takes up to 5 s to answer.
-  std::chrono::milliseconds ping_after = std::chrono::seconds(30);
-  std::chrono::milliseconds ping_timeout = std::chrono::seconds(90);
-  // A connection that has not begun to speak HTTP/2 by then is closed.
-  std::chrono::milliseconds handshake_timeout = std::chrono::seconds(20);
+  ConnectionTimeouts timeouts;
   ServerLimits limits;
   AccessOptions access;
   MonitorOptions monitor;

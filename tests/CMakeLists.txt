@@ -23,19 +23,20 @@ set(AMBIT_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has grpcio 
 function(ambit_add_python_test name file)
   add_test(NAME ${name} COMMAND ${AMBIT_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${file})
   set_property(TEST ${name} PROPERTY ENVIRONMENT AMBIT_BINARY=$<TARGET_FILE:ambit>
-                                     PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support)
+                                     PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/harness)
 endfunction()
 
-add_subdirectory(support)
+add_subdirectory(harness)
 if(NOT AMBIT_SANITIZE STREQUAL thread) # These start no thread.
   add_subdirectory(distance)
-  add_subdirectory(text)
+  add_subdirectory(csv)
 endif()
 add_subdirectory(core)
 add_subdirectory(server)
 add_subdirectory(fuzz)
 if(AMBIT_WITH_GRPC)
   add_subdirectory(architecture)
+  add_subdirectory(sdk)
   add_subdirectory(e2e)
   add_subdirectory(cli)
   add_subdirectory(recovery)

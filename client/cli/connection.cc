@@ -11,7 +11,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
-#include "core/text/quoting.h"
+#include "core/base/quoting.h"
 #include "server/monitor/log.h"
 
 namespace ambit::cli {

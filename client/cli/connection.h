@@ -6,8 +6,8 @@
 
 #include "absl/status/statusor.h"
 #include "ambit/client.h"
-#include "client/cli/access_flags.h"
-#include "client/cli/server_flags.h"
+#include "client/cli/flags/access_flags.h"
+#include "client/cli/flags/server_flags.h"
 #include "server/server.h"
 
 namespace ambit::cli {

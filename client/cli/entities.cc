@@ -6,12 +6,12 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "client/cli/axes_flags.h"
 #include "client/cli/connection.h"
+#include "client/cli/flags/axes_flags.h"
 #include "client/cli/progress_bar.h"
 #include "client/cli/tracks.h"
 #include "core/base/checks.h"
-#include "core/text/quoting.h"
+#include "core/base/quoting.h"
 
 namespace ambit::cli {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "ambit/client.h"
-#include "core/text/entity_file.h"
+#include "client/cli/csv/entity_file.h"
 #include "core/world/writes.h"
 
 namespace ambit::cli {

@@ -7,14 +7,14 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "client/cli/csv/body_file.h"
+#include "client/cli/csv/csv_header.h"
+#include "client/cli/csv/ground_files.h"
 #include "client/cli/files.h"
-#include "client/cli/flag_values.h"
+#include "client/cli/flags/flag_values.h"
 #include "client/cli/progress_bar.h"
 #include "core/base/checks.h"
-#include "core/text/body_file.h"
-#include "core/text/csv_header.h"
-#include "core/text/ground_files.h"
-#include "core/text/quoting.h"
+#include "core/base/quoting.h"
 
 namespace ambit::cli {
 namespace {

@@ -6,10 +6,10 @@
 
 #include "absl/status/statusor.h"
 #include "client/cli/command.h"
-#include "core/text/entity_file.h"
-#include "core/text/file_context.h"
-#include "core/text/trace_file.h"
-#include "core/text/track_file.h"
+#include "client/cli/csv/entity_file.h"
+#include "client/cli/csv/file_context.h"
+#include "client/cli/csv/trace_file.h"
+#include "client/cli/csv/track_file.h"
 
 namespace ambit::cli {
 

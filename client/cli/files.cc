@@ -13,10 +13,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "client/cli/csv/csv_splitter.h"
+#include "client/cli/csv/encoding.h"
 #include "core/base/checks.h"
-#include "core/text/csv_splitter.h"
-#include "core/text/encoding.h"
-#include "core/text/quoting.h"
+#include "core/base/quoting.h"
 
 namespace ambit::cli {
 namespace {

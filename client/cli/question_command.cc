@@ -3,7 +3,7 @@
 #include "client/cli/files.h"
 #include "client/cli/typed_expression.h"
 #include "core/base/checks.h"
-#include "core/text/numbers.h"
+#include "core/base/numbers.h"
 
 namespace ambit::cli {
 

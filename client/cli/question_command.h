@@ -6,8 +6,8 @@
 #include "absl/status/statusor.h"
 #include "ambit/client.h"
 #include "client/cli/command.h"
-#include "client/cli/moment_flags.h"
-#include "client/cli/world_flags.h"
+#include "client/cli/flags/moment_flags.h"
+#include "client/cli/flags/world_flags.h"
 
 namespace ambit::cli {
 

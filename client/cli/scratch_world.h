@@ -6,10 +6,10 @@
 
 #include "absl/status/status.h"
 #include "ambit/client.h"
-#include "client/cli/access_flags.h"
 #include "client/cli/command.h"
+#include "client/cli/flags/access_flags.h"
+#include "client/cli/flags/server_flags.h"
 #include "client/cli/open_world.h"
-#include "client/cli/server_flags.h"
 #include "client/cli/stop_signals.h"
 
 namespace ambit::cli {

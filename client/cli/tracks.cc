@@ -6,7 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "client/cli/connection.h"
 #include "core/base/checks.h"
-#include "core/text/quoting.h"
+#include "core/base/quoting.h"
 
 namespace ambit::cli {
 namespace {

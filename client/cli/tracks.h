@@ -10,8 +10,8 @@
 
 #include "absl/status/statusor.h"
 #include "ambit/client.h"
+#include "client/cli/csv/entity_table.h"
 #include "core/base/dimensions.h"
-#include "core/text/entity_table.h"
 #include "core/track/track.h"
 
 namespace ambit::cli {

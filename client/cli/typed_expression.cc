@@ -9,8 +9,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
-#include "core/text/expression.h"
-#include "core/text/quoting.h"
+#include "core/base/quoting.h"
+#include "core/expression/expression.h"
 
 namespace ambit::cli {
 namespace {

@@ -2,7 +2,7 @@
 find_package(absl CONFIG REQUIRED GLOBAL)
 find_package(OpenSSL REQUIRED GLOBAL)
 
-file(GLOB sources CONFIGURE_DEPENDS src/*.cc)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cc)
 add_library(ambit_client STATIC ${sources})
 add_library(ambit::client ALIAS ambit_client)
 target_compile_features(ambit_client PUBLIC cxx_std_20)

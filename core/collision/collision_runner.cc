@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
 #include "core/collision/collision_search.h"
-#include "core/query/question_loop.h"
+#include "core/query/batch/question_loop.h"
 
 namespace ambit::core {
 namespace {

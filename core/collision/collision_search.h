@@ -6,11 +6,11 @@
 #include "absl/functional/function_ref.h"
 #include "core/base/buffer.h"
 #include "core/collision/flight.h"
-#include "core/query/answer_writer.h"
+#include "core/query/answers/answer_writer.h"
+#include "core/query/answers/ranking.h"
+#include "core/query/filters/sieve.h"
 #include "core/query/job.h"
-#include "core/query/nearby.h"
-#include "core/query/ranking.h"
-#include "core/query/sieve.h"
+#include "core/query/search/nearby.h"
 #include "core/region/program.h"
 
 namespace ambit::core {

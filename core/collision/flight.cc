@@ -10,7 +10,7 @@
 #define HWY_TARGET_INCLUDE "core/collision/flight.cc"
 #include "hwy/foreach_target.h"
 
-#include "core/query/walk-inl.h"
+#include "core/query/search/walk-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ambit::core::HWY_NAMESPACE {

@@ -4,8 +4,8 @@
 
 #include "core/body/solid.h"
 #include "core/distance/kernel.h"
-#include "core/query/ranking.h"
-#include "core/query/sieve.h"
+#include "core/query/answers/ranking.h"
+#include "core/query/filters/sieve.h"
 #include "core/world/scene.h"
 
 namespace ambit::core {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/body/solid.h"
-#include "core/query/lookup.h"
+#include "core/query/filters/lookup.h"
 
 namespace ambit::core {
 

@@ -4,8 +4,8 @@
 #include <span>
 
 #include "core/base/buffer.h"
+#include "core/query/filters/sieve.h"
 #include "core/query/job.h"
-#include "core/query/sieve.h"
 
 namespace ambit::core {
 

@@ -6,7 +6,7 @@
 #include "core/body/solid.h"
 #include "core/collision/pair_join.h"
 #include "core/collision/pair_sorter.h"
-#include "core/query/question_loop.h"
+#include "core/query/batch/question_loop.h"
 
 namespace ambit::core {
 namespace {

@@ -3,8 +3,8 @@
 #include <variant>
 
 #include "core/base/overloaded.h"
-#include "core/query/membership.h"
-#include "core/query/shared_sets.h"
+#include "core/query/filters/membership.h"
+#include "core/query/filters/shared_sets.h"
 
 namespace ambit::core {
 namespace {

@@ -3,12 +3,12 @@
 #include <memory>
 #include <vector>
 
-#include "core/interest/audience.h"
-#include "core/interest/watch_engine.h"
 #include "core/picture/cell_layer.h"
 #include "core/picture/framing.h"
 #include "core/picture/track_layer.h"
 #include "core/picture/watch_layer.h"
+#include "core/tick/audience.h"
+#include "core/watch/watch_engine.h"
 
 namespace ambit::core {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <span>
 
-#include "core/interest/watch_engine.h"
 #include "core/picture/selection.h"
 #include "core/picture/thinning.h"
+#include "core/watch/watch_engine.h"
 
 namespace ambit::core {
 namespace {

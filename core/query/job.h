@@ -8,7 +8,7 @@
 #include "core/base/stop_token.h"
 #include "core/base/thread_pool.h"
 #include "core/distance/kernel.h"
-#include "core/query/answers.h"
+#include "core/query/answers/answers.h"
 #include "core/query/query.h"
 #include "core/query/question.h"
 #include "core/world/scene.h"

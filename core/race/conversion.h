@@ -2,7 +2,7 @@
 // job's threads.
 #pragma once
 
-#include "core/query/answer_writer.h"
+#include "core/query/answers/answer_writer.h"
 #include "core/query/job.h"
 #include "core/track/track.h"
 

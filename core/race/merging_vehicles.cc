@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/world/footprint.h"
+#include "core/world/vehicles/footprint.h"
 
 namespace ambit::core {
 

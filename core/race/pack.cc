@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/world/footprint.h"
+#include "core/world/vehicles/footprint.h"
 
 namespace ambit::core {
 namespace {

@@ -5,9 +5,9 @@
 #include <cstdint>
 
 #include "core/base/buffer.h"
-#include "core/query/sieve.h"
-#include "core/world/lineup.h"
+#include "core/query/filters/sieve.h"
 #include "core/world/snapshot.h"
+#include "core/world/vehicles/lineup.h"
 
 namespace ambit::core {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/track/track.h"
-#include "core/world/footprint.h"
+#include "core/world/vehicles/footprint.h"
 
 namespace ambit::core {
 

@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
 #include "core/base/overloaded.h"
-#include "core/query/question_loop.h"
+#include "core/query/batch/question_loop.h"
 #include "core/race/conversion.h"
 #include "core/race/race_search.h"
 

@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/query/variation.h"
+#include "core/query/plan/variation.h"
 #include "core/region/column.h"
 
 namespace ambit::core {

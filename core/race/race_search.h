@@ -7,9 +7,9 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "core/base/buffer.h"
-#include "core/query/answer_writer.h"
+#include "core/query/answers/answer_writer.h"
+#include "core/query/filters/sieve.h"
 #include "core/query/job.h"
-#include "core/query/sieve.h"
 #include "core/race/merging_vehicles.h"
 #include "core/race/pack.h"
 #include "core/race/passing_room.h"

@@ -10,14 +10,14 @@
 #include "core/collision/collision_runner.h"
 #include "core/collision/pair_memory.h"
 #include "core/collision/pair_runner.h"
-#include "core/interest/call.h"
-#include "core/interest/holdings.h"
-#include "core/query/nearest.h"
-#include "core/query/region_runner.h"
-#include "core/query/shared_sets.h"
+#include "core/query/batch/region_runner.h"
+#include "core/query/filters/shared_sets.h"
+#include "core/query/search/nearest.h"
 #include "core/race/race_runner.h"
 #include "core/region/phases.h"
+#include "core/tick/call.h"
 #include "core/tick/row_bytes.h"
+#include "core/writers/holdings.h"
 
 namespace ambit::core {
 namespace {

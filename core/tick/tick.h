@@ -10,15 +10,15 @@
 
 #include "absl/status/status.h"
 #include "core/base/thread_pool.h"
-#include "core/interest/ownership_timer.h"
-#include "core/interest/recovery.h"
-#include "core/interest/tick_options.h"
-#include "core/interest/turn_result.h"
-#include "core/interest/watches.h"
-#include "core/query/answers.h"
+#include "core/query/answers/answers.h"
 #include "core/query/query.h"
+#include "core/tick/turn_result.h"
+#include "core/watch/tick_options.h"
+#include "core/watch/watches.h"
 #include "core/world/world.h"
 #include "core/world/writes.h"
+#include "core/writers/ownership_timer.h"
+#include "core/writers/recovery.h"
 
 namespace ambit::core {
 

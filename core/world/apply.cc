@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "core/world/snapshot.h"
-#include "core/world/traffic.h"
+#include "core/world/vehicles/traffic.h"
 
 namespace ambit::core {
 

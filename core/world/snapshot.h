@@ -16,12 +16,12 @@
 #include "core/world/changes.h"
 #include "core/world/entity_extras.h"
 #include "core/world/id_index.h"
-#include "core/world/lineup.h"
 #include "core/world/motion.h"
 #include "core/world/move_rows.h"
 #include "core/world/settings.h"
-#include "core/world/track_set.h"
-#include "core/world/vehicles.h"
+#include "core/world/vehicles/lineup.h"
+#include "core/world/vehicles/track_set.h"
+#include "core/world/vehicles/vehicles.h"
 #include "core/world/writes.h"
 
 namespace ambit::core {

@@ -7,14 +7,14 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_split.h"
+#include "core/base/quoting.h"
 #include "core/distance/kernel.h"
-#include "core/text/quoting.h"
 #include "prometheus/metric_family.h"
 #include "prometheus/text_serializer.h"
 #include "server/host/memory.h"
+#include "server/limits/limit_table.h"
 #include "server/monitor/log.h"
 #include "server/session/engine.h"
-#include "server/session/limit_table.h"
 
 namespace ambit::server {
 namespace {

@@ -1,7 +1,7 @@
 #include "server/monitor/health.h"
 
+#include "server/limits/limit_table.h"
 #include "server/session/engine.h"
-#include "server/session/limit_table.h"
 
 namespace ambit::server {
 

@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
-#include "core/text/quoting.h"
+#include "core/base/quoting.h"
 
 namespace ambit::server {
 namespace {

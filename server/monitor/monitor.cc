@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/interest/population.h"
+#include "core/tick/population.h"
 #include "server/monitor/exposition.h"
 #include "server/monitor/slow_tick.h"
 #include "server/session/engine.h"

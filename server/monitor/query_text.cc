@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "absl/strings/str_replace.h"
-#include "core/text/numbers.h"
-#include "core/text/quoting.h"
+#include "core/base/numbers.h"
+#include "core/base/quoting.h"
 
 namespace ambit::server {
 namespace {

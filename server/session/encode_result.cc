@@ -10,10 +10,10 @@
 #include "core/base/prefetch.h"
 #include "google/protobuf/io/coded_stream.h"
 #include "proto/narrow_ids.h"
-#include "server/session/columns.h"
-#include "server/session/encode_events.h"
-#include "server/session/errors.h"
-#include "server/session/limits.h"
+#include "server/codec/columns.h"
+#include "server/codec/encode_events.h"
+#include "server/codec/errors.h"
+#include "server/limits/limits.h"
 #include "server/session/recovery.h"
 
 namespace ambit::server {

@@ -2,8 +2,8 @@
 
 #include "ambit/v1/tick.pb.h"
 #include "core/tick/tick.h"
+#include "server/codec/reply_parts.h"
 #include "server/session/engine.h"
-#include "server/session/reply_parts.h"
 
 namespace ambit::server {
 

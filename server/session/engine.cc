@@ -1,7 +1,7 @@
 #include "server/session/engine.h"
 
 #include "absl/strings/str_cat.h"
-#include "server/session/limit_table.h"
+#include "server/limits/limit_table.h"
 #include "server/session/readers.h"
 
 namespace ambit::server {

@@ -7,15 +7,15 @@
 
 #include "absl/status/status.h"
 #include "core/base/thread_pool.h"
-#include "core/interest/tick_options.h"
+#include "core/watch/tick_options.h"
 #include "core/world/registry.h"
 #include "server/access/gate.h"
+#include "server/limits/limits.h"
+#include "server/limits/memory_budget.h"
+#include "server/limits/tally.h"
 #include "server/session/grace_timer.h"
 #include "server/session/janitor.h"
-#include "server/session/limits.h"
-#include "server/session/memory_budget.h"
 #include "server/session/observer.h"
-#include "server/session/tally.h"
 
 namespace ambit::server {
 

@@ -6,10 +6,10 @@
 #include <thread>
 
 #include "core/base/thread_pool.h"
-#include "core/interest/ownership_timer.h"
-#include "core/interest/tick_options.h"
+#include "core/watch/tick_options.h"
 #include "core/world/registry.h"
-#include "server/session/memory_budget.h"
+#include "core/writers/ownership_timer.h"
+#include "server/limits/memory_budget.h"
 
 namespace ambit::server {
 

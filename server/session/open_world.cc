@@ -1,11 +1,11 @@
 #include "server/session/open_world.h"
 
 #include "core/base/checks.h"
-#include "server/session/footprint.h"
-#include "server/session/limit_table.h"
+#include "server/codec/world_info.h"
+#include "server/limits/footprint.h"
+#include "server/limits/limit_table.h"
 #include "server/session/readers.h"
 #include "server/session/tick_room.h"
-#include "server/session/world_info.h"
 
 namespace ambit::server {
 

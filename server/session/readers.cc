@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
-#include "core/interest/population.h"
+#include "core/tick/population.h"
 #include "server/host/memory.h"
 #include "server/session/recovery.h"
 

@@ -6,7 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
 #include "core/base/stop_token.h"
-#include "server/session/columns.h"
+#include "server/codec/columns.h"
 #include "server/session/open_world.h"
 
 namespace ambit::server {

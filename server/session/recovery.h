@@ -7,10 +7,10 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "ambit/v1/ambit.pb.h"
-#include "core/interest/recovery.h"
+#include "core/writers/recovery.h"
 #include "server/access/gate.h"
+#include "server/codec/reply_parts.h"
 #include "server/session/engine.h"
-#include "server/session/reply_parts.h"
 
 namespace ambit::server {
 

@@ -12,10 +12,10 @@
 #include "ambit/v1/ambit.pb.h"
 #include "core/tick/tick.h"
 #include "server/access/gate.h"
+#include "server/codec/reply_parts.h"
+#include "server/limits/thrift.h"
 #include "server/session/arrival.h"
 #include "server/session/engine.h"
-#include "server/session/reply_parts.h"
-#include "server/session/thrift.h"
 
 namespace ambit::server {
 

@@ -6,14 +6,14 @@
 
 #include "core/base/checks.h"
 #include "core/base/stop_token.h"
-#include "server/session/columns.h"
-#include "server/session/decode_watches.h"
-#include "server/session/encode_events.h"
-#include "server/session/errors.h"
-#include "server/session/footprint.h"
+#include "server/codec/columns.h"
+#include "server/codec/decode_watches.h"
+#include "server/codec/encode_events.h"
+#include "server/codec/errors.h"
+#include "server/limits/footprint.h"
+#include "server/limits/region_extent.h"
+#include "server/limits/thrift.h"
 #include "server/session/recovery.h"
-#include "server/session/region_extent.h"
-#include "server/session/thrift.h"
 #include "server/session/tick_room.h"
 
 namespace ambit::server {

@@ -8,10 +8,10 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "ambit/v1/watch.pb.h"
-#include "core/interest/subscription.h"
+#include "core/tick/subscription.h"
 #include "server/access/gate.h"
+#include "server/codec/reply_parts.h"
 #include "server/session/engine.h"
-#include "server/session/reply_parts.h"
 
 namespace ambit::server {
 

@@ -6,10 +6,10 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "core/base/checks.h"
-#include "core/interest/population.h"
+#include "core/tick/population.h"
 #include "core/world/snapshot.h"
-#include "server/session/footprint.h"
-#include "server/session/limit_table.h"
+#include "server/limits/footprint.h"
+#include "server/limits/limit_table.h"
 #include "server/session/readers.h"
 
 namespace ambit::server {

@@ -10,7 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "core/base/checks.h"
-#include "core/text/quoting.h"
+#include "core/base/quoting.h"
 
 namespace ambit::server {
 namespace {

@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "core/base/checks.h"
-#include "core/text/numbers.h"
+#include "core/base/numbers.h"
 
 namespace ambit::server {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
+#include "core/expression/expression.h"
 #include "core/picture/surveyor.h"
-#include "core/text/expression.h"
 #include "server/session/engine.h"
 #include "server/view/encoding.h"
 #include "server/view/pacer.h"

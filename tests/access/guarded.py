@@ -39,7 +39,7 @@ class GuardedTest(unittest.TestCase):
     def setUpClass(cls):
         os.chdir(cls.enterClassContext(tempfile.TemporaryDirectory()))
         cls.addClassCleanup(os.chdir, ROOT)
-        run(ROOT / "tests/support/certificates.sh", ".")
+        run(ROOT / "tests/harness/certificates.sh", ".")
         replace("writer", WRITER)
         replace("reader", READER)
         replace("map.csv", "id,x,y\n7,0,0\n")

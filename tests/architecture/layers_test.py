@@ -11,6 +11,7 @@ GRPC = r"grpc(pp|\+\+)?/|.*\.grpc\.pb\.h$|proto/grpc_"
 PROTOBUF = r"google/protobuf/|proto/|.*\.pb\.h$"
 LOGGING = r"spdlog/|absl/log/|syslog\.h$|iostream$"
 FILES = r"(fstream|filesystem|cstdio|(stdio|fcntl|unistd|dirent|sys/stat)\.h)$"
+JUDGES = r"tests/(oracle|generators|cases|harness)/"
 
 # Which files may not include what, and why.
 BANS = [
@@ -20,12 +21,11 @@ BANS = [
     (r"core/|proto/", r"server/", "it comes before the server"),
     (r"proto/", r"core/", "the SDKs share it"),
     (r"core/", f"{GRPC}|{PROTOBUF}", "the core has no gRPC or protobuf"),
-    # The search for the kernels' weights is a program of its own.
-    (r"core/(?!distance/search/)", f"{LOGGING}|{FILES}", "the core has no logging or files"),
-    (r"server/(host|access|session)/", GRPC, "it runs under sanitizers, without gRPC"),
+    (r"core/", f"{LOGGING}|{FILES}", "the core has no logging or files"),
+    (r"server/(host|access|limits|codec|session)/", GRPC, "it runs under sanitizers, without gRPC"),
     (r"client/(?!cli/)", r"core/|server/", "only the command links the server and the core"),
     # stretch.h reads the error that a kernel states, which the oracle then holds it to.
-    (r"tests/support/(?!stretch\.h)", r"core/|server/|client/|ambit/", "the oracle shares no code"),
+    (rf"{JUDGES}(?!stretch\.h)", r"core/|server/|client/|ambit/", "the oracle shares no code"),
 ]
 
 
@@ -64,7 +64,7 @@ class LayersTest(unittest.TestCase):
     maxDiff = None
 
     def test_no_include_breaks_a_rule(self):
-        paths = sources("proto", "core", "server", "client", "tests/support")
+        paths = sources("proto", "core", "server", "client", "tests")
         found = [fault for path in paths for fault in faults(path, (ROOT / path).read_text())]
         self.assertEqual(found, [])
 
@@ -77,13 +77,13 @@ class LayersTest(unittest.TestCase):
             ("core/tree/a.cc", "core/world/world.h"),
             ("core/tree/deeper/a.cc", "core/world/world.h"),
             ("core/tree/a.cc", "../world/world.h"),
-            ("core/tick/a.h", "server/session/limits.h"),
+            ("core/tick/a.h", "server/limits/limits.h"),
             ("core/tick/a.h", "grpcpp/server.h"),
             ("core/tick/a.h", "ambit/v1/tick.pb.h"),
             ("core/tick/a.h", "google/protobuf/message.h"),
             ("core/tick/a.h", "spdlog/spdlog.h"),
-            ("core/text/a.cc", "fstream"),
-            ("core/text/a.cc", "tests/support/oracle.h"),
+            ("core/expression/a.cc", "fstream"),
+            ("core/expression/a.cc", "tests/oracle/oracle.h"),
             ("proto/a.h", "core/base/limits.h"),
             ("server/view/a.cc", "server/monitor/log.h"),
             ("server/http/a.cc", "server/server.h"),
@@ -91,7 +91,7 @@ class LayersTest(unittest.TestCase):
             ("server/session/a.cc", "ambit/v1/ambit.grpc.pb.h"),
             ("server/a.cc", "ambit/client.h"),
             ("client/cpp/src/a.cc", "core/base/limits.h"),
-            ("tests/support/oracle.cc", "core/region/selects.h"),
+            ("tests/oracle/oracle.cc", "core/region/selects.h"),
         ]:
             for line in (f'#include "{header}"', f"# include <{header}>"):
                 with self.subTest(path=path, line=line):

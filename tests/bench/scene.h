@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "tests/support/random.h"
+#include "tests/generators/random.h"
 
 namespace ambit::bench {
 

@@ -10,8 +10,8 @@
 
 #include "ambit/client.h"
 #include "tests/bench/options.h"
-#include "tests/support/process.h"
-#include "tests/support/temp_dir.h"
+#include "tests/harness/process.h"
+#include "tests/harness/temp_dir.h"
 
 namespace ambit::bench {
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tests/support/process.h"
+#include "tests/harness/process.h"
 
 namespace ambit::test {
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "tests/cli/ambit_process.h"
-#include "tests/support/temp_dir.h"
+#include "tests/harness/temp_dir.h"
 
 namespace ambit::test {
 namespace {

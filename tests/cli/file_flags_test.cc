@@ -9,8 +9,8 @@
 
 #include "ambit/client.h"
 #include "tests/cli/ambit_process.h"
-#include "tests/support/shared_data.h"
-#include "tests/support/temp_dir.h"
+#include "tests/harness/shared_data.h"
+#include "tests/harness/temp_dir.h"
 
 namespace ambit::test {
 namespace {

@@ -10,10 +10,10 @@
 #include <vector>
 
 #include "tests/cli/ambit_process.h"
-#include "tests/support/oracle.h"
-#include "tests/support/query_maker.h"
-#include "tests/support/shared_data.h"
-#include "tests/support/temp_dir.h"
+#include "tests/generators/query_maker.h"
+#include "tests/harness/shared_data.h"
+#include "tests/harness/temp_dir.h"
+#include "tests/oracle/oracle.h"
 
 namespace ambit::test {
 namespace {

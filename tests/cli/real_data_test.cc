@@ -14,10 +14,10 @@
 #include <vector>
 
 #include "tests/cli/ambit_process.h"
-#include "tests/support/random.h"
-#include "tests/support/shared_data.h"
-#include "tests/support/solid.h"
-#include "tests/support/temp_dir.h"
+#include "tests/generators/random.h"
+#include "tests/harness/shared_data.h"
+#include "tests/harness/temp_dir.h"
+#include "tests/oracle/solid.h"
 
 namespace ambit::test {
 namespace {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "tests/core/tick_fixture.h"
-#include "tests/support/effort.h"
+#include "tests/harness/effort.h"
 
 namespace ambit::test {
 namespace {

@@ -7,10 +7,10 @@
 #include <thread>
 #include <vector>
 
+#include "tests/cases/formation.h"
+#include "tests/cases/history.h"
 #include "tests/core/core_subject.h"
-#include "tests/support/effort.h"
-#include "tests/support/formation.h"
-#include "tests/support/history.h"
+#include "tests/harness/effort.h"
 
 namespace ambit::test {
 namespace {

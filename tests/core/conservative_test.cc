@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "tests/core/core_subject.h"
-#include "tests/support/effort.h"
-#include "tests/support/query_maker.h"
-#include "tests/support/scenes.h"
+#include "tests/generators/query_maker.h"
+#include "tests/generators/scenes.h"
+#include "tests/harness/effort.h"
 
 namespace ambit::test {
 namespace {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <utility>
 
-#include "tests/support/stretch.h"
+#include "tests/harness/stretch.h"
 
 namespace ambit::test {
 namespace {

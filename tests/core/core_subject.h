@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "core/tick/tick.h"
-#include "tests/support/columns.h"
-#include "tests/support/subject.h"
-#include "tests/support/trial.h"
+#include "tests/harness/columns.h"
+#include "tests/harness/subject.h"
+#include "tests/harness/trial.h"
 
 namespace ambit::test {
 

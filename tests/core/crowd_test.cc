@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "tests/core/core_subject.h"
-#include "tests/support/effort.h"
-#include "tests/support/random.h"
-#include "tests/support/scenes.h"
+#include "tests/generators/random.h"
+#include "tests/generators/scenes.h"
+#include "tests/harness/effort.h"
 
 namespace ambit::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "tests/support/drills.h"
+#include "tests/cases/drills.h"
 
 #include <gtest/gtest.h>
 

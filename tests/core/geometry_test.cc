@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "core/body/solid.h"
-#include "core/query/variation.h"
+#include "core/query/plan/variation.h"
 #include "core/region/selects.h"
 
 namespace ambit::core {

@@ -1,4 +1,4 @@
-#include "tests/support/hard_cases.h"
+#include "tests/cases/hard_cases.h"
 
 #include <gtest/gtest.h>
 

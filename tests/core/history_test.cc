@@ -1,6 +1,6 @@
 // Random histories against the oracle. A test's name gives its scene and its seed follows from its
 // parameters, so a failure repeats.
-#include "tests/support/history.h"
+#include "tests/cases/history.h"
 
 #include <gtest/gtest.h>
 
@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "tests/core/core_subject.h"
-#include "tests/support/effort.h"
-#include "tests/support/scenes.h"
+#include "tests/generators/scenes.h"
+#include "tests/harness/effort.h"
 
 namespace ambit::test {
 namespace {

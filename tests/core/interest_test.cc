@@ -14,11 +14,11 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "core/interest/subscription.h"
-#include "core/interest/watch_work.h"
+#include "core/tick/subscription.h"
+#include "core/watch/watch_work.h"
 #include "core/world/registry.h"
 #include "tests/core/tick_fixture.h"
-#include "tests/support/random.h"
+#include "tests/generators/random.h"
 
 namespace ambit::test {
 namespace {

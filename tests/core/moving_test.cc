@@ -11,8 +11,8 @@
 
 #include "core/world/snapshot.h"
 #include "tests/core/core_subject.h"
-#include "tests/support/effort.h"
-#include "tests/support/random.h"
+#include "tests/generators/random.h"
+#include "tests/harness/effort.h"
 
 namespace ambit::test {
 namespace {

@@ -9,8 +9,8 @@
 #include "core/tick/tick.h"
 #include "core/world/snapshot.h"
 #include "tests/core/core_subject.h"
-#include "tests/support/race_meeting.h"
-#include "tests/support/race_observe.h"
+#include "tests/harness/race_meeting.h"
+#include "tests/harness/race_observe.h"
 
 namespace ambit::test::race {
 namespace {

@@ -5,7 +5,7 @@
 #include <random>
 #include <vector>
 
-#include "core/query/search.h"
+#include "core/query/search/search.h"
 #include "core/world/snapshot.h"
 #include "gtest/gtest.h"
 

@@ -1,11 +1,11 @@
 // The judge must be able to say no.
-#include "tests/support/verdict.h"
+#include "tests/harness/verdict.h"
 
 #include <gtest/gtest.h>
 
 #include <vector>
 
-#include "tests/support/contact.h"
+#include "tests/oracle/contact.h"
 
 namespace ambit::test {
 namespace {

@@ -14,15 +14,15 @@
 #include <utility>
 #include <vector>
 
-#include "core/query/group_search.h"
-#include "core/query/membership.h"
-#include "core/query/nearest.h"
-#include "core/query/question_loop.h"
-#include "core/query/region_key.h"
-#include "core/query/shared_sets.h"
-#include "core/query/sieve.h"
+#include "core/query/batch/group_search.h"
+#include "core/query/batch/question_loop.h"
+#include "core/query/filters/membership.h"
+#include "core/query/filters/region_key.h"
+#include "core/query/filters/shared_sets.h"
+#include "core/query/filters/sieve.h"
+#include "core/query/search/nearest.h"
 #include "tests/core/tick_fixture.h"
-#include "tests/support/random.h"
+#include "tests/generators/random.h"
 
 namespace ambit::core {
 namespace {

@@ -1,5 +1,5 @@
 // The core's watches against the oracle's.
-#include "tests/support/watch_drills.h"
+#include "tests/cases/watch_drills.h"
 
 #include <gtest/gtest.h>
 
@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "core/interest/subscription.h"
+#include "core/tick/subscription.h"
 #include "tests/core/core_subject.h"
 
 namespace ambit::test {

@@ -1,4 +1,4 @@
-ambit_add_test(distance_test SOURCES *_test.cc ${PROJECT_SOURCE_DIR}/core/distance/search/proof.cc)
+ambit_add_test(distance_test SOURCES *_test.cc ${PROJECT_SOURCE_DIR}/tests/distance/weights/proof.cc)
 
 if(NOT AMBIT_SANITIZE)
   add_test(NAME SortedDistanceTest.TablesAreWhatTheSearchPrints
@@ -6,3 +6,4 @@ if(NOT AMBIT_SANITIZE)
                    -DHEADER=${PROJECT_SOURCE_DIR}/core/distance/sorted_distance.h
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/check_tables.cmake)
 endif()
+add_subdirectory(weights)

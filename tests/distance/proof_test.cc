@@ -1,4 +1,4 @@
-#include "core/distance/search/proof.h"
+#include "tests/distance/weights/proof.h"
 
 #include <gtest/gtest.h>
 

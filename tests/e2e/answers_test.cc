@@ -8,13 +8,13 @@
 #include <utility>
 #include <vector>
 
+#include "tests/cases/drills.h"
+#include "tests/cases/formation.h"
+#include "tests/cases/hard_cases.h"
+#include "tests/cases/history.h"
 #include "tests/e2e/live_server.h"
-#include "tests/support/drills.h"
-#include "tests/support/formation.h"
-#include "tests/support/hard_cases.h"
-#include "tests/support/history.h"
-#include "tests/support/query_maker.h"
-#include "tests/support/shared_data.h"
+#include "tests/generators/query_maker.h"
+#include "tests/harness/shared_data.h"
 
 namespace ambit::test {
 namespace {

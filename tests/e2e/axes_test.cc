@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "tests/e2e/live_server.h"
-#include "tests/support/random.h"
+#include "tests/generators/random.h"
 
 namespace ambit::test {
 namespace {

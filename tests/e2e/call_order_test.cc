@@ -9,9 +9,9 @@
 
 #include "tests/e2e/live_server.h"
 #include "tests/e2e/sdk_subject.h"
-#include "tests/support/scenes.h"
-#include "tests/support/trial.h"
-#include "tests/support/verdict.h"
+#include "tests/generators/scenes.h"
+#include "tests/harness/trial.h"
+#include "tests/harness/verdict.h"
 
 namespace ambit::test {
 namespace {

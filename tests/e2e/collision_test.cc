@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "tests/e2e/live_server.h"
-#include "tests/support/effort.h"
+#include "tests/harness/effort.h"
 
 namespace ambit::test {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "tests/e2e/sdk_subject.h"
-#include "tests/support/stretch.h"
+#include "tests/harness/stretch.h"
 
 namespace ambit::test {
 

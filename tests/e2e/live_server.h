@@ -7,8 +7,8 @@
 
 #include "ambit/client.h"
 #include "server/server.h"
-#include "tests/support/subject.h"
-#include "tests/support/temp_dir.h"
+#include "tests/harness/subject.h"
+#include "tests/harness/temp_dir.h"
 
 namespace ambit::test {
 

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "tests/support/columns.h"
+#include "tests/harness/columns.h"
 
 namespace ambit::test {
 namespace {

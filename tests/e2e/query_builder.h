@@ -4,8 +4,8 @@
 #include <cstddef>
 
 #include "ambit/client.h"
-#include "tests/support/oracle.h"
-#include "tests/support/watch.h"
+#include "tests/oracle/oracle.h"
+#include "tests/oracle/watch.h"
 
 namespace ambit::test {
 

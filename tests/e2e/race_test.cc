@@ -8,8 +8,8 @@
 
 #include "tests/e2e/live_server.h"
 #include "tests/e2e/sdk_subject.h"
-#include "tests/support/race_meeting.h"
-#include "tests/support/race_observe.h"
+#include "tests/harness/race_meeting.h"
+#include "tests/harness/race_observe.h"
 
 namespace ambit::test::race {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "tests/e2e/query_builder.h"
-#include "tests/support/columns.h"
+#include "tests/harness/columns.h"
 
 namespace ambit::test {
 namespace {

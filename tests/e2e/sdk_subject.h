@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "ambit/client.h"
-#include "tests/support/subject.h"
+#include "tests/harness/subject.h"
 
 namespace ambit::test {
 

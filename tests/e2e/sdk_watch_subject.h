@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "ambit/client.h"
-#include "tests/support/watch_subject.h"
+#include "tests/harness/watch_subject.h"
 
 namespace ambit::test {
 

@@ -1,5 +1,5 @@
 // Events that have been through the server, a socket and the SDK, against the oracle.
-#include "tests/support/watch_drills.h"
+#include "tests/cases/watch_drills.h"
 
 #include <gtest/gtest.h>
 

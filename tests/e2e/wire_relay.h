@@ -12,7 +12,7 @@
 #include <thread>
 
 #include "server/host/descriptor.h"
-#include "tests/support/temp_dir.h"
+#include "tests/harness/temp_dir.h"
 
 namespace ambit::test {
 

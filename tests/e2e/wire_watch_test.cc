@@ -256,10 +256,11 @@ TEST_F(WireWatchTest, AKilledWritersEntitiesStayWithNoGraceOrWithinIt) {
 
 TEST_F(WireWatchTest, AWriterWhoseHostDiesCountsAsGone) {
   const TempDir directory;
-  const auto server = server::Server::Start({.listen = "unix:" + directory.File("ambit.sock"),
-                                             .threads = 1,
-                                             .ping_after = std::chrono::milliseconds(100),
-                                             .ping_timeout = std::chrono::seconds(1)});
+  const auto server =
+      server::Server::Start({.listen = "unix:" + directory.File("ambit.sock"),
+                             .threads = 1,
+                             .timeouts = {.ping_after = std::chrono::milliseconds(100),
+                                          .ping_timeout = std::chrono::seconds(1)}});
   ASSERT_TRUE(server.ok());
   const auto stub = Connect((*server)->address());
   v1::WorldInfo unused;

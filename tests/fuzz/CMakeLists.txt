@@ -23,6 +23,7 @@ endfunction()
 
 ambit_add_fuzzer(expression 20000)
 ambit_add_fuzzer(csv 20000)
+target_link_libraries(csv_fuzzer PRIVATE ambit_csv)
 ambit_add_fuzzer(request 2000 mutator.cc ${script})
 target_include_directories(request_fuzzer SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(request_fuzzer PRIVATE ambit_session)

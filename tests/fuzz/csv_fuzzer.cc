@@ -4,11 +4,11 @@
 #include <cstdint>
 #include <string>
 
-#include "core/text/body_file.h"
-#include "core/text/entity_file.h"
-#include "core/text/ground_files.h"
-#include "core/text/trace_file.h"
-#include "core/text/track_file.h"
+#include "client/cli/csv/body_file.h"
+#include "client/cli/csv/entity_file.h"
+#include "client/cli/csv/ground_files.h"
+#include "client/cli/csv/trace_file.h"
+#include "client/cli/csv/track_file.h"
 #include "tests/fuzz/require.h"
 
 namespace ambit::fuzz {

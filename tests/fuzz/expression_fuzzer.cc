@@ -1,6 +1,6 @@
 // Any text is refused with a column, or is a region on which both kernels agree and which parts a
 // world in two with its negation.
-#include "core/text/expression.h"
+#include "core/expression/expression.h"
 
 #include <algorithm>
 #include <cstddef>

@@ -15,10 +15,10 @@
 #include "google/protobuf/stubs/logging.h"
 #include "google/protobuf/text_format.h"
 #include "script.pb.h"
+#include "server/codec/world_info.h"
 #include "server/session/recovery.h"
 #include "server/session/session.h"
 #include "server/session/subscriber.h"
-#include "server/session/world_info.h"
 #include "tests/fuzz/mutator.h"
 #include "tests/fuzz/require.h"
 

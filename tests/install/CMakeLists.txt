@@ -4,7 +4,7 @@ foreach(case Installed Subdirectory DebianPackage)
   set_property(
     TEST InstallTest.${case}
     PROPERTY ENVIRONMENT AMBIT_BUILD_DIR=${PROJECT_BINARY_DIR} CXX=${CMAKE_CXX_COMPILER}
-             PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support)
+             PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/harness)
 endforeach()
 set_tests_properties(InstallTest.DebianPackage PROPERTIES SKIP_REGULAR_EXPRESSION "skipped=1")
 

@@ -5,8 +5,8 @@
 
 #include <string>
 
-#include "core/text/expression.h"
-#include "core/text/quoting.h"
+#include "core/base/quoting.h"
+#include "core/expression/expression.h"
 
 namespace ambit::server {
 namespace {

@@ -17,8 +17,8 @@
 #include <vector>
 
 #include "server/host/descriptor.h"
-#include "tests/support/random.h"
-#include "tests/support/temp_dir.h"
+#include "tests/generators/random.h"
+#include "tests/harness/temp_dir.h"
 
 namespace ambit::test {
 

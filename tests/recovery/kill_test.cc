@@ -12,9 +12,9 @@
 #include <vector>
 
 #include "ambit/client.h"
+#include "tests/generators/random.h"
+#include "tests/oracle/watch.h"
 #include "tests/recovery/sidecar.h"
-#include "tests/support/random.h"
-#include "tests/support/watch.h"
 
 namespace ambit::test {
 namespace {

@@ -13,7 +13,7 @@
 
 #include "ambit/client.h"
 #include "ambit/v1/ambit.grpc.pb.h"
-#include "client/cpp/src/journal.h"
+#include "client/cpp/src/recovery/journal.h"
 #include "grpcpp/create_channel.h"
 #include "tests/recovery/cutting_proxy.h"
 #include "tests/recovery/sidecar.h"

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "ambit/client.h"
-#include "tests/support/process.h"
-#include "tests/support/temp_dir.h"
+#include "tests/harness/process.h"
+#include "tests/harness/temp_dir.h"
 
 namespace ambit::test {
 

@@ -12,7 +12,7 @@ from itertools import groupby
 from pathlib import Path
 
 sys.dont_write_bytecode = True
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "harness"))
 from server import Server  # noqa: E402
 
 CODES = """ok cancelled unknown invalid_argument deadline_exceeded not_found already_exists

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "server/session/world_info.h"
+#include "server/codec/world_info.h"
 #include "tests/server/stream.h"
 
 namespace ambit::server {

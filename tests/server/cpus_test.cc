@@ -6,7 +6,7 @@
 #include <string>
 
 #include "server/host/memory.h"
-#include "tests/support/temp_dir.h"
+#include "tests/harness/temp_dir.h"
 
 namespace ambit::server {
 namespace {

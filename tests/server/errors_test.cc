@@ -1,4 +1,4 @@
-#include "server/session/errors.h"
+#include "server/codec/errors.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "server/session/world_info.h"
+#include "server/codec/world_info.h"
 #include "tests/server/stream.h"
 
 namespace ambit::server {

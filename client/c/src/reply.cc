@@ -11,7 +11,7 @@
 #include "client/c/src/field_values.h"
 #include "client/c/src/handles.h"
 #include "client/cpp/src/access.h"
-#include "client/cpp/src/reply_data.h"
+#include "client/cpp/src/tick/reply_data.h"
 
 namespace ambit::c {
 namespace {

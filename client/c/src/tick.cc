@@ -7,7 +7,7 @@
 #include "client/c/src/field_reader.h"
 #include "client/c/src/handles.h"
 #include "client/cpp/src/checks.h"
-#include "client/cpp/src/track_checks.h"
+#include "client/cpp/src/tick/track_checks.h"
 
 namespace ambit::c {
 namespace {

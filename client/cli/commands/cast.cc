@@ -6,9 +6,9 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "client/cli/flag_values.h"
+#include "client/cli/flags/flag_values.h"
 #include "client/cli/question_command.h"
-#include "core/text/numbers.h"
+#include "core/base/numbers.h"
 
 namespace ambit::cli {
 namespace {

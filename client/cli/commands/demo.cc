@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "client/cli/battle.h"
 #include "client/cli/command.h"
+#include "client/cli/commands/battle.h"
 #include "client/cli/connection.h"
 #include "client/cli/entities.h"
 #include "client/cli/files.h"

@@ -7,11 +7,11 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "client/cli/command.h"
+#include "client/cli/csv/csv_splitter.h"
 #include "client/cli/files.h"
 #include "core/base/checks.h"
+#include "core/base/quoting.h"
 #include "core/distance/sorted_distance.h"
-#include "core/text/csv_splitter.h"
-#include "core/text/quoting.h"
 
 namespace ambit::cli {
 namespace {

@@ -5,13 +5,13 @@
 #include <string>
 
 #include "client/cli/command.h"
+#include "client/cli/csv/body_file.h"
+#include "client/cli/csv/track_file.h"
 #include "client/cli/entities.h"
 #include "client/cli/files.h"
+#include "client/cli/flags/world_flags.h"
 #include "client/cli/tracks.h"
-#include "client/cli/world_flags.h"
 #include "core/base/checks.h"
-#include "core/text/body_file.h"
-#include "core/text/track_file.h"
 
 namespace ambit::cli {
 namespace {

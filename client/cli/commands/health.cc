@@ -1,4 +1,4 @@
-#include "client/cpp/src/health.h"
+#include "client/cpp/src/transport/health.h"
 
 #include <chrono>
 #include <memory>
@@ -8,11 +8,11 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "client/cli/access_flags.h"
 #include "client/cli/command.h"
 #include "client/cli/connection.h"
 #include "client/cli/files.h"
-#include "client/cli/flag_values.h"
+#include "client/cli/flags/access_flags.h"
+#include "client/cli/flags/flag_values.h"
 #include "core/base/checks.h"
 
 namespace ambit::cli {

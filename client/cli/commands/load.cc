@@ -5,11 +5,11 @@
 #include "client/cli/command.h"
 #include "client/cli/connection.h"
 #include "client/cli/entities.h"
-#include "client/cli/flag_values.h"
-#include "client/cli/load_flags.h"
-#include "client/cli/world_flags.h"
+#include "client/cli/flags/flag_values.h"
+#include "client/cli/flags/load_flags.h"
+#include "client/cli/flags/world_flags.h"
 #include "core/base/checks.h"
-#include "core/text/quoting.h"
+#include "core/base/quoting.h"
 
 namespace ambit::cli {
 namespace {

@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
-#include "client/cli/flag_values.h"
+#include "client/cli/flags/flag_values.h"
 #include "client/cli/question_command.h"
-#include "core/text/numbers.h"
+#include "core/base/numbers.h"
 
 namespace ambit::cli {
 namespace {

@@ -6,17 +6,17 @@
 #include <utility>
 #include <vector>
 
-#include "client/cli/axes_flags.h"
 #include "client/cli/command.h"
 #include "client/cli/entities.h"
 #include "client/cli/files.h"
-#include "client/cli/flag_values.h"
-#include "client/cli/moment_flags.h"
+#include "client/cli/flags/axes_flags.h"
+#include "client/cli/flags/flag_values.h"
+#include "client/cli/flags/moment_flags.h"
+#include "client/cli/flags/world_flags.h"
 #include "client/cli/picture/picture.h"
 #include "client/cli/typed_expression.h"
-#include "client/cli/world_flags.h"
 #include "core/base/checks.h"
-#include "core/text/numbers.h"
+#include "core/base/numbers.h"
 
 namespace ambit::cli {
 namespace {

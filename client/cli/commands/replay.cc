@@ -12,7 +12,7 @@
 #include "client/cli/entities.h"
 #include "client/cli/file_reader.h"
 #include "client/cli/files.h"
-#include "client/cli/flag_values.h"
+#include "client/cli/flags/flag_values.h"
 #include "client/cli/scratch_world.h"
 #include "core/base/checks.h"
 

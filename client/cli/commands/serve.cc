@@ -5,11 +5,11 @@
 #include <string>
 
 #include "ambit/client.h"
-#include "client/cli/access_flags.h"
 #include "client/cli/command.h"
-#include "client/cli/limit_flags.h"
-#include "client/cli/monitor_flags.h"
-#include "client/cli/server_flags.h"
+#include "client/cli/flags/access_flags.h"
+#include "client/cli/flags/limit_flags.h"
+#include "client/cli/flags/monitor_flags.h"
+#include "client/cli/flags/server_flags.h"
 #include "core/distance/simd_cap.h"
 #include "server/host/memory.h"
 #include "server/server.h"

@@ -7,14 +7,14 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "client/cli/axes_flags.h"
 #include "client/cli/command.h"
 #include "client/cli/file_reader.h"
 #include "client/cli/files.h"
+#include "client/cli/flags/axes_flags.h"
 #include "client/cli/scratch_world.h"
 #include "core/base/checks.h"
-#include "core/text/numbers.h"
-#include "core/text/quoting.h"
+#include "core/base/numbers.h"
+#include "core/base/quoting.h"
 
 namespace ambit::cli {
 namespace {

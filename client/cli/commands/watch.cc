@@ -10,14 +10,14 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/cli/command.h"
-#include "client/cli/event_lines.h"
+#include "client/cli/commands/event_lines.h"
 #include "client/cli/files.h"
-#include "client/cli/flag_values.h"
+#include "client/cli/flags/flag_values.h"
+#include "client/cli/flags/world_flags.h"
 #include "client/cli/stop_signals.h"
 #include "client/cli/typed_expression.h"
-#include "client/cli/world_flags.h"
 #include "core/base/checks.h"
-#include "core/text/quoting.h"
+#include "core/base/quoting.h"
 
 namespace ambit::cli {
 namespace {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "client/cli/flags/server_flags.h"
 #include "client/cli/loadtest/score.h"
-#include "client/cli/server_flags.h"
 
 namespace ambit::cli::loadtest {
 

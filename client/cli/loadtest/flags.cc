@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "client/cli/flag_values.h"
+#include "client/cli/flags/flag_values.h"
 #include "client/cli/loadtest/scene.h"
 #include "core/base/checks.h"
 

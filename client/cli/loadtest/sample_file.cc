@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "core/text/quoting.h"
+#include "core/base/quoting.h"
 
 namespace ambit::cli::loadtest {
 

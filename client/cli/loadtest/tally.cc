@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "core/text/quoting.h"
+#include "core/base/quoting.h"
 
 namespace ambit::cli::loadtest {
 namespace {

@@ -6,10 +6,10 @@
 
 #include "absl/status/statusor.h"
 #include "ambit/client.h"
+#include "client/cli/flags/server_flags.h"
 #include "client/cli/loadtest/load.h"
 #include "client/cli/loadtest/sample_file.h"
 #include "client/cli/loadtest/score.h"
-#include "client/cli/server_flags.h"
 #include "client/cli/stop_signals.h"
 
 namespace ambit::cli::loadtest {

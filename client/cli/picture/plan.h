@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "client/cli/csv/entity_file.h"
 #include "client/cli/picture/plane.h"
 #include "core/base/dimensions.h"
-#include "core/text/entity_file.h"
 #include "core/world/writes.h"
 
 namespace ambit::cli {

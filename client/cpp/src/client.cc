@@ -7,12 +7,12 @@
 #include "ambit/v1/ambit.grpc.pb.h"
 #include "client/cpp/src/access.h"
 #include "client/cpp/src/checks.h"
-#include "client/cpp/src/connection.h"
-#include "client/cpp/src/encode_track.h"
 #include "client/cpp/src/limits.h"
-#include "client/cpp/src/subscriber.h"
+#include "client/cpp/src/tick/encode_track.h"
+#include "client/cpp/src/tick/write_checks.h"
+#include "client/cpp/src/transport/connection.h"
+#include "client/cpp/src/watch/subscriber.h"
 #include "client/cpp/src/world_data.h"
-#include "client/cpp/src/write_checks.h"
 
 namespace ambit {
 namespace {

@@ -6,11 +6,11 @@
 #include <utility>
 
 #include "ambit/client.h"
-#include "client/cpp/src/connection.h"
-#include "client/cpp/src/keeper.h"
-#include "client/cpp/src/tick_encoder.h"
-#include "client/cpp/src/tick_stream.h"
-#include "client/cpp/src/watch_book.h"
+#include "client/cpp/src/recovery/keeper.h"
+#include "client/cpp/src/tick/tick_encoder.h"
+#include "client/cpp/src/transport/connection.h"
+#include "client/cpp/src/transport/tick_stream.h"
+#include "client/cpp/src/watch/watch_book.h"
 
 namespace ambit::internal {
 

@@ -18,7 +18,7 @@ WRITER, READER, NEW = "SECRET-writer", "SECRET-reader", "SECRET-new"
 @pytest.fixture(scope="module")
 def certificates(tmp_path_factory):
     folder = tmp_path_factory.mktemp("certificates")
-    subprocess.run([ROOT / "tests/support/certificates.sh", folder], check=True)
+    subprocess.run([ROOT / "tests/harness/certificates.sh", folder], check=True)
     return folder
 
 

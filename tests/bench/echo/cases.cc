@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "client/cpp/src/access.h"
-#include "client/cpp/src/tick_encoder.h"
+#include "client/cpp/src/tick/tick_encoder.h"
 #include "tests/bench/echo/bare_call.h"
 #include "tests/bench/race.h"
 #include "tests/bench/region/contenders.h"

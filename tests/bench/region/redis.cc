@@ -17,8 +17,8 @@
 
 #include "tests/bench/region/contenders.h"
 #include "tests/bench/region/peer.h"
-#include "tests/support/process.h"
-#include "tests/support/temp_dir.h"
+#include "tests/harness/process.h"
+#include "tests/harness/temp_dir.h"
 
 namespace ambit::bench {
 namespace {

@@ -7,7 +7,7 @@
 #include "tests/bench/case.h"
 #include "tests/bench/lineup.h"
 #include "tests/bench/region/contenders.h"
-#include "tests/support/shared_data.h"
+#include "tests/harness/shared_data.h"
 
 namespace ambit::bench {
 namespace {

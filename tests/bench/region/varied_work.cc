@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "tests/bench/region/work.h"
-#include "tests/support/random.h"
-#include "tests/support/shared_data.h"
+#include "tests/generators/random.h"
+#include "tests/harness/shared_data.h"
 
 namespace ambit::bench {
 namespace {

@@ -12,7 +12,7 @@
 
 #include "core/base/buffer.h"
 #include "core/tick/tick.h"
-#include "tests/support/random.h"
+#include "tests/generators/random.h"
 
 namespace {
 

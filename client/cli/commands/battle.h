@@ -1,0 +1,53 @@
+// The game that `ambit demo` plays. It knows nothing of the server.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "client/cli/csv/entity_file.h"
+
+namespace ambit::cli {
+
+// Two armies march into each other under drifting smoke. A soldier's id is its row.
+class Battle {
+ public:
+  static constexpr int kDimensions = 3;
+  static constexpr uint64_t kWestTag = 1;
+  static constexpr uint64_t kEastTag = 2;
+  static constexpr double kSight = 60;
+
+  struct Cloud {
+    std::array<double, kDimensions> center;
+    double radius;
+  };
+
+  Battle();
+
+  // Moves everything to where it is at `progress`, from 0 at the start to 1 at the end.
+  void MoveTo(double progress);
+
+  const core::EntityTable& soldiers() const { return soldiers_; }
+  std::span<const uint64_t> scouts() const { return scouts_; }
+  std::span<const Cloud> smoke() const { return smoke_; }
+  uint64_t EnemyTag(uint64_t id) const { return soldiers_.rows.tags[id] ^ (kWestTag | kEastTag); }
+
+  // By brute force: the enemies, by id, that touch a scout's sight and touch no smoke.
+  std::vector<uint64_t> SeenBy(uint64_t scout) const;
+
+ private:
+  struct March {
+    double from_x, from_y, to_x, to_y, sway_phase;
+  };
+
+  bool Touches(uint64_t id, std::span<const double> center, double radius) const;
+
+  core::EntityTable soldiers_{.dimensions = kDimensions};
+  std::vector<March> marches_;
+  std::vector<uint64_t> scouts_;
+  std::vector<Cloud> smoke_;
+};
+
+}  // namespace ambit::cli

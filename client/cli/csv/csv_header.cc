@@ -1,0 +1,147 @@
+#include "client/cli/csv/csv_header.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "core/base/checks.h"
+#include "core/base/quoting.h"
+
+namespace ambit::core {
+
+CsvHeader::CsvHeader(const CsvSplitter& row, IsColumn is_column,
+                     const std::vector<ColumnMapping>& mappings) {
+  std::vector<std::string> mapped_cells;
+  mapped_cells.reserve(mappings.size());
+  for (const ColumnMapping& mapping : mappings) {
+    mapped_cells.push_back(FoldHeaderCell(mapping.header));
+  }
+  for (size_t column = 0, size = row.filled_cells(); column < size; ++column) {
+    const std::string& cell = cells_.emplace_back(row.Unquoted(column));
+    const std::string folded = FoldHeaderCell(cell);
+    const size_t earlier_labels = labels_.size();
+    for (size_t i = 0; i < mappings.size(); ++i) {
+      if (mapped_cells[i] != folded) continue;
+      ColumnName name = MapColumnName(mappings[i].name, cell);
+      if (!is_column(name.name)) continue;
+      labels_.push_back({std::move(name), column, Match::kMapped});
+      used_mappings_.push_back(i);
+    }
+    if (ColumnName name = ParseColumnName(cell);
+        labels_.size() == earlier_labels && is_column(name.name)) {
+      const bool exact = name.name == folded && (column == 0 || !cell.starts_with('#'));
+      labels_.push_back({std::move(name), column, exact ? Match::kExact : Match::kOtherSpelling});
+    }
+    known_.push_back(labels_.size() > earlier_labels);
+  }
+  taken_.resize(cells_.size());
+}
+
+std::string CsvHeader::Title(size_t column) const { return Printable(cells_[column]); }
+
+std::vector<std::string_view> CsvHeader::Names() const {
+  std::vector<std::string_view> names;
+  names.reserve(labels_.size());
+  for (const Label& label : labels_) names.emplace_back(label.name);
+  return names;
+}
+
+const CsvHeader::Label* CsvHeader::Best(std::string_view name) const {
+  const Label* best = nullptr;
+  for (const Label& label : labels_) {
+    if (label.name == name && (best == nullptr || label.match < best->match)) best = &label;
+  }
+  return best;
+}
+
+OptionalColumn CsvHeader::Peek(std::string_view name) const {
+  const Label* best = Best(name);
+  return best == nullptr ? OptionalColumn() : best->column;
+}
+
+absl::StatusOr<OptionalColumn> CsvHeader::Take(std::string_view name, FileContext& context) {
+  const Label* best = Best(name);
+  if (best == nullptr) return OptionalColumn();
+  const std::string& cell = cells_[best->column];
+  for (const Label& other : labels_) {
+    if (other.name != name || other.match != best->match || other.column == best->column) continue;
+    return absl::InvalidArgumentError(absl::StrCat("the header has two columns ", Quoted(name),
+                                                   ": ", QuotedList({cell, cells_[other.column]})));
+  }
+  if (best->has_unknown_unit) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("column ", Quoted(cell), " has a unit that is not one of ", Quoted(name),
+                     "; to read its values as they are, give ", ColumnFlag(name, cell)));
+  }
+  AMBIT_RETURN_IF_ERROR(CheckUnit(*best, context));
+  taken_[best->column] = true;
+  return OptionalColumn(best->column);
+}
+
+// Lengths are never converted, since only the user knows which unit the world is in.
+absl::Status CsvHeader::CheckUnit(const Label& label, FileContext& context) {
+  const std::string& cell = cells_[label.column];
+  if (label.unit.empty()) {
+    if (!bare_coordinate_ && IsAxisColumn(Quantity::kPosition, label.name)) {
+      bare_coordinate_ = label.column;
+    }
+  } else {
+    if (context.unit.empty()) {
+      context.unit = label.unit;
+      context.unit_column = cell;
+    }
+    if (context.unit != label.unit) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("column ", Quoted(cell), " is in ", std::string(label.unit), ", but ",
+                       Quoted(context.unit_column), " is in ", context.unit,
+                       "; give every length of every file in one unit"));
+    }
+    if (label.unit != "m") not_in_metres_ = label.column;
+  }
+  if (!bare_coordinate_ || !not_in_metres_) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("column ", Quoted(cells_[*not_in_metres_]), " is in ", context.unit, ", but ",
+                   Quoted(cells_[*bare_coordinate_]),
+                   " has no unit; give every length in one unit, and name it on every coordinate"));
+}
+
+std::string CsvHeader::Advice(std::string_view name) const {
+  // The example is the first column that means nothing yet, or the first such that holds the name.
+  OptionalColumn example;
+  for (size_t column = 0; column < size(); ++column) {
+    if (known_[column]) continue;
+    const bool holds_name = FoldHeaderCell(cells_[column]).find(name) != std::string::npos;
+    if (!example || holds_name) example = column;
+    if (holds_name) break;
+  }
+  return absl::StrCat("; its columns are ", QuotedList(cells_), ". If one of them is ",
+                      Quoted(name), ", say so as in ",
+                      ColumnFlag(name, example ? cells_[*example] : "HEADER"));
+}
+
+void CsvHeader::Report(FileContext& context) const {
+  for (const size_t mapping : used_mappings_) context.mappings[mapping].used = true;
+  context.unread.clear();
+  for (size_t column = 0; column < size(); ++column) {
+    if (!taken_[column]) context.unread.push_back(cells_[column]);
+  }
+}
+
+std::string QuotedList(const std::vector<std::string>& cells) {
+  return absl::StrJoin(cells, ", ",
+                       [](std::string* out, const std::string& cell) { *out += Quoted(cell); });
+}
+
+std::string ColumnFlag(std::string_view name, std::string_view header) {
+  const std::string value = Printable(std::string(name).append("=").append(header));
+  const bool plain = std::ranges::all_of(value, [](char c) {
+    return absl::ascii_isalnum(c) || std::string_view("=#_-./").find(c) != std::string_view::npos;
+  });
+  if (plain) return "--column " + value;
+  return absl::StrCat("--column '", absl::StrReplaceAll(value, {{"'", R"('\'')"}}), "'");
+}
+
+}  // namespace ambit::core

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "client/cpp/src/recovery/mirror.h"
+#include "client/cpp/src/recovery/receipt.h"
+#include "client/cpp/src/tick/writes.h"
+
+namespace ambit::internal {
+
+// Everything that one World has written, in three layers: the state that the server confirmed, the
+// ticks that were sent since, and the backlog of those that could not be.
+//
+// Threads: one at a time.
+class Journal {
+ public:
+  // The names that a world has.
+  struct Defined {
+    std::vector<std::string> bodies;
+    std::vector<std::string> tracks;
+  };
+  // The first tick of a new stream.
+  struct Opening {
+    Writes writes;
+    std::vector<EntityId> new_ids = {};
+    // It names a body, a track or an entity that another writer may yet bring back.
+    bool needs_others = false;
+    Writes backlog = {};  // What it adds to the state.
+  };
+
+  Journal(size_t dimensions, std::array<int, 2> ground_axes);
+  Journal(const Journal&) = delete;
+  Journal& operator=(const Journal&) = delete;
+
+  size_t unanswered() const { return sent_.size(); }
+
+  // Sequence numbers are those on the wire. This is that of the last tick recorded.
+  uint64_t last_sequence() const { return last_sequence_; }
+
+  void Record(uint64_t sequence, const Writes& writes);
+  void Defer(const Writes& writes);
+  // Takes receipts in order. The writes of a refused opening are kept, less any that it blames.
+  void Settle(const Receipt& receipt);
+
+  // Settles the ticks that a broken stream left unanswered. Those not seen join the backlog.
+  void Resolve(uint64_t applied, std::span<const uint64_t> refused);
+  // Requires that no tick is unanswered. `whole` adds the state to the backlog.
+  Opening Open(bool whole, const Defined& defined) const;
+  void RecordOpening(uint64_t sequence, Opening opening);
+
+ private:
+  struct Sent {
+    uint64_t sequence;
+    Writes writes;
+    bool opens = false;
+    std::vector<std::string> tracks = {};  // Those that an opening defined, in order.
+  };
+
+  // `may_hold_back` lets it take the moves out of `writes`.
+  void Confirm(Writes& writes, bool may_hold_back);
+  const Mirror::Past& past();
+
+  const Mirror blank_;
+  Mirror state_;
+  // Confirmed moves that the state has yet to be given. If the next tick moves the same entities,
+  // as most do, it never needs them.
+  Writes held_back_;
+  std::deque<Sent> sent_;
+  Mirror backlog_;
+  std::optional<Mirror::Past> past_;
+  uint64_t last_sequence_ = 0;
+  Writes spare_;  // Lends its memory to the next tick.
+};
+
+}  // namespace ambit::internal

@@ -1,0 +1,101 @@
+#include "ambit/reply.h"
+
+#include <algorithm>
+#include <string>
+
+#include "client/cpp/src/access.h"
+#include "client/cpp/src/tick/reply_data.h"
+
+namespace ambit {
+
+namespace {
+
+using internal::AnswersData;
+
+const Status& StatusOf(const AnswersData& answers, size_t question) {
+  const auto failure =
+      std::ranges::lower_bound(answers.failures, question, {}, &AnswersData::Failure::question);
+  const bool failed_alone = failure != answers.failures.end() && failure->question == question;
+  return failed_alone && answers.status.ok() ? failure->status : answers.status;
+}
+
+void Require(bool has_row, const char* column, size_t row) {
+  if (!has_row)
+    internal::Abort("the answer has no " + (column + (" for row " + std::to_string(row))));
+}
+
+}  // namespace
+
+TrackPosition Answer::place(size_t row) const {
+  Require(row < std::min({track_distances.size(), crosses.size(), alongs.size(), offsets.size(),
+                          surfaces.size()}),
+          "place", row);
+  return {track_distances[row], crosses[row], alongs[row], offsets[row], surfaces[row]};
+}
+
+GroundPoint Answer::ground_point(size_t row) const {
+  Require(row < ground_points.size() / 2, "ground point", row);
+  return {ground_points[2 * row], ground_points[2 * row + 1]};
+}
+
+std::optional<Passing> Answer::passing() const {
+  if (count == 0) return std::nullopt;
+  Require(!ids.empty() && !gaps.empty() && !gap_distances.empty() && !free_widths.empty() &&
+              !steering_points.empty(),
+          "overtake", 0);
+  return Passing{.ahead = ids[0],
+                 .gap = gaps[0],
+                 .gap_distance = gap_distances[0],
+                 .left = {free_widths[0], {steering_points[0], steering_points[1]}},
+                 .right = {free_widths[1], {steering_points[2], steering_points[3]}}};
+}
+
+const Status& Answers::status() const { return data_->status; }
+
+size_t Answers::size() const { return data_->starts.size() - 1; }
+
+uint64_t Answers::report() const { return data_->report; }
+
+Answer Answers::operator[](size_t question) const {
+  if (question >= size()) {
+    internal::Abort("there is no question " + std::to_string(question) + " in a query of " +
+                    std::to_string(size()));
+  }
+  Answer answer;
+  if (const Status& status = StatusOf(*data_, question); !status.ok()) answer.status = status;
+  // The questions of a query that failed share whatever rows it has.
+  const size_t begin = data_->status.ok() ? data_->starts[question] : 0;
+  const size_t count = data_->starts[question + 1] - begin;
+  answer.count = count;
+  if (data_->only_ids) {
+    if (!data_->ids.empty()) answer.ids = {data_->ids.data() + begin, count};
+    return answer;
+  }
+  internal::ForEachColumn(*data_, [&](const auto& column, size_t width, auto view, auto) {
+    if (!column.empty()) answer.*view = {column.data() + begin * width, count * width};
+  });
+  return answer;
+}
+
+Answers Reply::operator[](QueryTicket ticket) const {
+  if (ticket.index >= data_->answers.size()) internal::Abort("the ticket is from another tick");
+  return internal::Access::Make<Answers>(&data_->answers[ticket.index]);
+}
+
+uint64_t Reply::sequence() const { return data_->sequence; }
+uint64_t Reply::epoch() const { return data_->epoch; }
+uint64_t Reply::version() const { return data_->version; }
+std::optional<uint64_t> Reply::frame() const { return data_->frame; }
+std::optional<double> Reply::time() const { return data_->time; }
+
+std::span<const EntityId> Reply::unknown_removes() const { return data_->unknown_removes; }
+std::span<const EntityId> Reply::unknown_patches() const { return data_->unknown_patches; }
+std::span<const EntityId> Reply::unknown_moves() const { return data_->unknown_moves; }
+std::span<const EntityId> Reply::unknown_placings() const { return data_->unknown_placings; }
+
+Events Reply::events() const { return data_->events.View(); }
+bool Reply::ownership_begun() const { return data_->ownership_begun; }
+bool Reply::recovered() const { return data_->recovered; }
+bool Reply::restoring() const { return data_->restoring; }
+
+}  // namespace ambit

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ambit/v1/tick.pb.h"
+#include "client/cpp/src/tick/tick_data.h"
+#include "client/cpp/src/tick/tick_outline.h"
+#include "client/cpp/src/watch/encode_watch.h"
+#include "grpcpp/support/byte_buffer.h"
+
+namespace ambit::internal {
+
+struct EncodedTick {
+  std::vector<grpc::ByteBuffer> parts;
+  TickOutline outline;
+  // Which of its World's streams it was made for. What it says of watches holds for no other.
+  uint64_t stream = 0;
+  // With recovery: it must not be skipped, and its reply leaves a receipt.
+  bool recovers = false;
+  // How far its sequence number on the wire is ahead of the game's.
+  uint64_t openings = 0;
+};
+
+// Folds, numbers and serialises the ticks of one writer to one world.
+class TickEncoder {
+ public:
+  TickEncoder(std::string world, uint64_t epoch, std::optional<double> grace = {});
+
+  uint64_t writer() const { return writer_; }
+  uint64_t last_on_wire() const { return sequence_ + openings_; }
+  uint64_t next_sequence() const { return sequence_ + 1; }
+
+  // `watches` takes the place of the tick's own edits of watches.
+  // `narrow_ids` says that the server takes them.
+  EncodedTick Encode(const TickData& tick, WatchRequest watches = {}, bool narrow_ids = false);
+
+  // The tick's writes in the server's order. They last until the next call, or until `tick`
+  // changes.
+  const Writes& LastWrites(const TickData& tick) const {
+    return tick.watermarks.empty() ? tick.writes : folded_;
+  }
+  // Folds and numbers a tick, which is all that one that cannot be sent needs.
+  TickOutline Skip(const TickData& tick);
+
+  // Marks later ticks as those of a recovering writer, or no longer.
+  void Recover(uint64_t instance, uint64_t epoch, uint64_t attempt);
+  void StopRecovering() { recovery_.reset(); }
+  // A catch-up, or a restore if `whole`. It takes a number on the wire, but none of the game's.
+  EncodedTick EncodeOpening(const Writes& writes, size_t dimensions, bool whole,
+                            std::span<const EntityId> new_ids, WatchRequest watches);
+
+ private:
+  void AddHeading();
+  void AddWrites(const Writes& writes, size_t dimensions, bool narrow_ids);
+  void AddBodies(const Writes& writes);
+  void AddTracks(const Writes& writes);
+  void AddUpserts(const Writes::Upserts& upserts, size_t dimensions);
+  void AddPatches(const Writes& writes, size_t dimensions);
+  void AddPlacings(const Writes& writes);
+  void AddMoves(const Writes::Moves& moves, size_t dimensions, bool narrow_ids);
+  void AddWatches(WatchRequest watches);
+  void AddQueries(const TickData& tick);
+
+  // Calls `add(rows)` for runs of [0, count), ending a part whenever it is full. A row that
+  // is larger than a part gets one to itself.
+  template <typename Add>
+  void AddRows(size_t count, size_t row_bytes, Add add);
+
+  void EndPart(bool more, std::string_view query_bytes = {});
+
+  const std::string world_;
+  uint64_t epoch_;
+  const std::optional<double> grace_;
+  const uint64_t writer_;
+  uint64_t sequence_ = 0;
+  uint64_t openings_ = 0;
+  std::optional<v1::Recovery> recovery_;
+
+  Writes folded_;
+  // The positions of the part's moves, which go straight from the tick to its bytes.
+  struct Positions {
+    int field = 0;
+    std::span<const std::byte> bytes;
+  };
+
+  Positions positions_;
+  v1::TickRequest part_;
+  size_t part_bytes_ = 0;  // An upper bound on the columns in `part_`.
+  std::vector<grpc::ByteBuffer> parts_;
+};
+
+}  // namespace ambit::internal

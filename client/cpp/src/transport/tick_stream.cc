@@ -1,0 +1,340 @@
+#include "client/cpp/src/transport/tick_stream.h"
+
+#include <algorithm>
+#include <chrono>
+#include <optional>
+#include <utility>
+
+#include "client/cpp/src/access.h"
+#include "client/cpp/src/transport/wire_status.h"
+#include "grpcpp/client_context.h"
+#include "grpcpp/generic/generic_stub.h"
+#include "grpcpp/support/proto_buffer_reader.h"
+
+namespace ambit::internal {
+namespace {
+
+// How long a call may go without a tick before the background thread takes it over, and so
+// notices if it ends.
+constexpr std::chrono::milliseconds kIdleTime(100);
+
+}  // namespace
+
+// One gRPC call. Each flag says that an operation is pending, and is that operation's tag.
+struct TickStream::Call {
+  grpc::ClientContext context;
+  std::unique_ptr<grpc::GenericClientAsyncReaderWriter> stream;
+  bool writing = false;
+  bool reading = false;
+  bool finishing = false;
+  bool write_failed = false;
+  bool read_failed = false;
+  bool abandoned = false;  // Its stream has ended, and what it brings is ignored.
+
+  // As in its first tick.
+  bool recovers = false;
+  uint64_t openings = 0;
+  bool opening = false;  // The next reply is to that.
+
+  grpc::ByteBuffer received;
+  bool mid_reply = false;
+  bool narrow_ids = false;             // As in the last reply.
+  std::optional<uint64_t> assembling;  // The tick whose reply is arriving, if it is wanted.
+  Report report;
+  Receipt receipt;
+  size_t unanswered = 0;  // Ticks that have been written.
+
+  grpc::Status status;
+};
+
+TickStream::TickStream(std::shared_ptr<const Connection> connection)
+    : connection_(std::move(connection)), channel_(connection_->channel) {}
+
+TickStream::~TickStream() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+    if (call_) call_->context.TryCancel();
+  }
+  background_wanted_.notify_one();
+  if (background_.joinable()) background_.join();
+  queue_.Shutdown();
+  void* tag = nullptr;
+  bool ok = false;
+  while (queue_.Next(&tag, &ok)) {
+  }
+}
+
+Result<Reply> TickStream::Run(EncodedTick tick, Clock::time_point deadline,
+                              absl::FunctionRef<void()> meanwhile) {
+  std::unique_lock lock(mutex_);
+  Enqueue(std::move(tick), deadline);
+  caller_drives_ = !background_drives_;
+  const bool drives = caller_drives_;
+  lock.unlock();
+  if (!drives) {
+    meanwhile();
+    return inbox_.Wait(Inbox::End::kNewest);
+  }
+
+  const auto written = [this] {
+    const std::lock_guard guard(mutex_);
+    return !call_ || (outgoing_.empty() && !call_->writing);
+  };
+  std::optional<Result<Reply>> result;
+  while (!written() && !(result = inbox_.Poll(Inbox::End::kNewest)))
+    HandleNextEvent(ToGrpc(deadline));
+  meanwhile();
+  while (!result && !(result = inbox_.Poll(Inbox::End::kNewest))) HandleNextEvent(ToGrpc(deadline));
+  lock.lock();
+  caller_drives_ = false;
+  // The rest of the tick, and its late reply, should not have to wait for the next call.
+  if (result->status().code() == Code::kDeadlineExceeded) HandToBackground();
+  return *std::move(result);
+}
+
+void TickStream::Send(EncodedTick tick, Clock::time_point deadline) {
+  const std::lock_guard lock(mutex_);
+  Enqueue(std::move(tick), deadline);
+  HandToBackground();
+}
+
+uint64_t TickStream::current_stream() {
+  const std::lock_guard lock(mutex_);
+  return stream_;
+}
+
+std::optional<Report> TickStream::TakeReport(uint64_t sequence) {
+  const std::lock_guard lock(mutex_);
+  if (reports_.empty() || reports_.front().sequence > sequence) return std::nullopt;
+  Report report = std::move(reports_.front());
+  reports_.pop_front();
+  return report;
+}
+
+std::optional<Receipt> TickStream::TakeReceipt(uint64_t sequence) {
+  const std::lock_guard lock(mutex_);
+  if (receipts_.empty() || receipts_.front().sequence > sequence) return std::nullopt;
+  Receipt receipt = std::move(receipts_.front());
+  receipts_.pop_front();
+  return receipt;
+}
+
+void TickStream::ReadReports(absl::FunctionRef<void(const std::deque<Report>&)> read) {
+  const std::lock_guard lock(mutex_);
+  read(reports_);
+}
+
+Status TickStream::last_end() {
+  const std::lock_guard lock(mutex_);
+  return last_end_;
+}
+
+void TickStream::Abandon(uint64_t stream, const Status& cause) {
+  const std::lock_guard lock(mutex_);
+  if (stream != stream_ || !call_) return;
+  call_->abandoned = true;
+  call_->context.TryCancel();
+  EndStream(cause);
+  HandToBackground();
+}
+
+bool TickStream::AwaitEnd(uint64_t stream, const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  return ended_.wait(lock, stop, [&] { return stream_ > stream && !call_; });
+}
+
+uint64_t TickStream::Reopen(std::shared_ptr<grpc::Channel> channel, EncodedTick opening,
+                            Report report, bool restores) {
+  const std::lock_guard lock(mutex_);
+  channel_ = std::move(channel);
+  // An attempt that came to nothing need not be told, and a game that is idle may miss many.
+  if (reports_.size() >= 2 && reports_.end()[-2].reopened) reports_.resize(reports_.size() - 2);
+  reports_.push_back(std::move(report));
+  restore_untold_ |= restores;
+  Write(std::move(opening), Clock::time_point::max());
+  HandToBackground();
+  return stream_;
+}
+
+void TickStream::Enqueue(EncodedTick tick, Clock::time_point deadline) {
+  ++ticks_enqueued_;
+  inbox_.Expect(std::move(tick.outline), deadline);
+  if (tick.stream != stream_) {
+    inbox_.FailAll(last_end_);
+    return;
+  }
+  Write(std::move(tick), deadline);
+}
+
+void TickStream::Write(EncodedTick tick, Clock::time_point deadline) {
+  // An overdue tick is still sent, so that a brief stall loses no writes, but a server that hangs
+  // must not grow the queue for ever.
+  if (!tick.recovers && outgoing_.size() > connection_->options.max_in_flight) {
+    const auto overdue = std::ranges::find_if(outgoing_, [now = Clock::now()](const Outgoing& old) {
+      return old.parts_written == 0 && old.deadline <= now;
+    });
+    if (overdue != outgoing_.end()) outgoing_.erase(overdue);
+  }
+  outgoing_.push_back({.parts = std::move(tick.parts), .deadline = deadline});
+  if (!call_) {
+    call_ = std::make_unique<Call>();
+    call_->recovers = tick.recovers;
+    call_->openings = tick.openings;
+    call_->opening = tick.recovers && tick.openings > 0;
+    call_->context.set_wait_for_ready(!tick.recovers && connection_->options.wait_for_server);
+    connection_->credentials->Authorize(call_->context);
+    // The headers go with the first write, so starting is no operation of its own.
+    call_->context.set_initial_metadata_corked(true);
+    call_->stream =
+        grpc::GenericStub(channel_).PrepareCall(&call_->context, "/ambit.v1.Ambit/Tick", &queue_);
+    call_->stream->StartCall(nullptr);
+    WakeBackground();
+  }
+  StartOperations();
+}
+
+void TickStream::StartOperations() {
+  Call& call = *call_;
+  if (call.read_failed) {
+    if (!call.writing && !std::exchange(call.finishing, true)) {
+      call.stream->Finish(&call.status, &call.finishing);
+    }
+    return;
+  }
+  if (!call.writing && !call.write_failed && !outgoing_.empty()) {
+    Outgoing& tick = outgoing_.front();
+    grpc::ByteBuffer& part = tick.parts[tick.parts_written++];
+    call.writing = true;
+    call.stream->Write(part, &call.writing);
+    part.Clear();
+    if (tick.parts_written == tick.parts.size()) {
+      outgoing_.pop_front();
+      ++call.unanswered;
+    }
+  }
+  // A read is always pending, so the server is never stuck writing while we are.
+  if (!std::exchange(call.reading, true)) call.stream->Read(&call.received, &call.reading);
+}
+
+void TickStream::EndStream(Status cause) {
+  last_end_ = std::move(cause);
+  ++stream_;
+  takes_narrow_ids_ = false;
+  reports_.push_back({.stream_ended = true});
+  inbox_.FailAll(last_end_);
+  outgoing_.clear();
+}
+
+void TickStream::EndCall() {
+  if (!call_->abandoned) EndStream(connection_->EndOfStream(call_->status));
+  call_.reset();
+  ended_.notify_all();
+}
+
+bool TickStream::Busy() const {
+  return call_ && (call_->writing || call_->read_failed || call_->write_failed ||
+                   call_->abandoned || !outgoing_.empty() || call_->unanswered > 0);
+}
+
+void TickStream::HandToBackground() {
+  if (background_drives_ || !Busy()) return;
+  background_drives_ = true;
+  WakeBackground();
+}
+
+void TickStream::WakeBackground() {
+  if (!background_.joinable()) background_ = std::thread(&TickStream::DriveInBackground, this);
+  background_wanted_.notify_one();
+}
+
+bool TickStream::AwaitTurn(std::unique_lock<std::mutex>& lock) {
+  const auto wanted = [this] { return background_drives_ || stopping_; };
+  while (!wanted()) {
+    background_wanted_.wait(lock, [&] { return wanted() || call_; });
+    const uint64_t ticks = ticks_enqueued_;
+    if (background_wanted_.wait_for(lock, kIdleTime, wanted)) break;
+    background_drives_ = call_ && !caller_drives_ && ticks == ticks_enqueued_;
+  }
+  return !stopping_;
+}
+
+void TickStream::DriveInBackground() {
+  while (true) {
+    if (std::unique_lock lock(mutex_); !AwaitTurn(lock)) return;
+    HandleNextEvent(gpr_inf_future(GPR_CLOCK_MONOTONIC));
+  }
+}
+
+void TickStream::HandleNextEvent(gpr_timespec deadline) {
+  void* tag = nullptr;
+  bool ok = false;
+  if (queue_.AsyncNext(&tag, &ok, deadline) != grpc::CompletionQueue::GOT_EVENT) return;
+
+  // Only this thread ends a call, so it can decode without making Send() wait.
+  Call& call = *call_;
+  const bool was_read = tag == &call.reading;
+  if (was_read && ok && !ReadPart()) {
+    call.context.TryCancel();
+    ok = false;
+  }
+  std::optional<Result<Reply>> reply;
+  const bool answered = was_read && ok && !call.mid_reply;
+  if (answered && call.assembling) reply = assembler_.Finish();
+
+  // Delivering under the lock lets the woken caller find the background thread already at rest.
+  const std::lock_guard lock(mutex_);
+  if (answered && !call.abandoned) {
+    if (call.unanswered > 0) --call.unanswered;
+    takes_narrow_ids_ = call.narrow_ids;
+    const bool refused_opening = std::exchange(call.opening, false) && !call.report.status.ok();
+    if (!refused_opening) reports_.push_back(std::move(call.report));
+    if (call.recovers) receipts_.push_back(std::move(call.receipt));
+  }
+  if (reply) {
+    const bool tells = restore_untold_ && reply->ok();
+    if (reply->ok()) Access::Data(reply->value()).recovered = tells;
+    if (inbox_.Deliver(*call.assembling, *std::move(reply))) {
+      ++replies_delivered_;
+      if (tells) restore_untold_ = false;
+    }
+  }
+  if (tag == &call.finishing) {
+    EndCall();
+  } else {
+    (was_read ? call.reading : call.writing) = false;
+    (was_read ? call.read_failed : call.write_failed) = !ok;
+    StartOperations();
+  }
+  background_drives_ = background_drives_ && Busy();
+}
+
+bool TickStream::ReadPart() {
+  Call& call = *call_;
+  {
+    grpc::ProtoBufferReader reader(&call.received);
+    if (!part_.ParseFromZeroCopyStream(&reader)) return false;
+  }
+  call.received.Clear();
+  if (!call.mid_reply) {
+    call.narrow_ids = part_.narrow_ids();
+    call.receipt = {.sequence = part_.sequence(), .status = RefusalIn(part_)};
+    // An opening is no tick of the game's.
+    part_.set_sequence(call.opening ? 0 : part_.sequence() - call.openings);
+    call.report = {.sequence = part_.sequence(),
+                   .status = RefusalIn(part_),
+                   .ownership_begun = part_.ownership_begun(),
+                   .restoring = part_.restoring()};
+    std::optional<TickOutline> outline = inbox_.Claim(part_.sequence());
+    call.assembling = outline ? std::optional(part_.sequence()) : std::nullopt;
+    const uint64_t lost_replies = part_.sequence() - 1 - replies_delivered_;
+    if (outline) assembler_.Begin(part_, *std::move(outline), lost_replies);
+  }
+  if (call.assembling) assembler_.Add(part_);
+  call.mid_reply = part_.more();
+  EventColumns& events = call.report.events;
+  return call.receipt.AddPart(part_) && events.AddPiece(part_.events()) &&
+         (call.mid_reply || events.WellFormed());
+}
+
+}  // namespace ambit::internal

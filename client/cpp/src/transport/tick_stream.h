@@ -1,0 +1,123 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <thread>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "client/cpp/src/recovery/receipt.h"
+#include "client/cpp/src/tick/reply_assembler.h"
+#include "client/cpp/src/tick/tick_encoder.h"
+#include "client/cpp/src/transport/connection.h"
+#include "client/cpp/src/transport/inbox.h"
+#include "client/cpp/src/watch/event_columns.h"
+#include "grpcpp/completion_queue.h"
+
+namespace ambit::internal {
+
+// Carries ticks over the Tick call, and their results into an inbox. Every reply also leaves a
+// report, even one that is too late for the inbox, and so does the end of a call.
+//
+// One thread at a time drives the completion queue: the caller of Run(), which saves a thread hop,
+// or a background thread for as long as there are ticks that no caller is driving. That thread also
+// takes over a call that has gone idle, so that the server's pings are answered.
+//
+// Threads: one caller at a time, and a Keeper beside it.
+class TickStream {
+ public:
+  explicit TickStream(std::shared_ptr<const Connection> connection);
+  ~TickStream();
+
+  const Connection& connection() const { return *connection_; }
+  Inbox& inbox() { return inbox_; }
+
+  // Calls `meanwhile` once, when nothing is left to do but wait.
+  Result<Reply> Run(EncodedTick tick, Clock::time_point deadline,
+                    absl::FunctionRef<void()> meanwhile);
+  // The result goes to inbox().
+  void Send(EncodedTick tick, Clock::time_point deadline);
+
+  // The stream that a tick would go on now. One made for an earlier stream fails, as its ticks did.
+  uint64_t current_stream();
+  // Whether that stream's server has said that it takes Moves.ids_u32.
+  bool takes_narrow_ids() const { return takes_narrow_ids_; }
+  // The oldest report, unless it is of a tick after `sequence`.
+  std::optional<Report> TakeReport(uint64_t sequence);
+
+  // The rest is for a Keeper.
+  //
+  // The oldest receipt, unless it is of a tick after `sequence` on the wire.
+  std::optional<Receipt> TakeReceipt(uint64_t sequence);
+  void ReadReports(absl::FunctionRef<void(const std::deque<Report>&)> read);
+  Status last_end();
+  // Ends a stream at once, unless it has ended.
+  void Abandon(uint64_t stream, const Status& cause);
+  // Waits until nothing is left of a stream. Returns false if asked to stop.
+  bool AwaitEnd(uint64_t stream, const std::stop_token& stop);
+  // Starts the next stream with a tick that has no result, and returns that stream.
+  uint64_t Reopen(std::shared_ptr<grpc::Channel> channel, EncodedTick opening, Report report,
+                  bool restores);
+
+ private:
+  struct Call;
+
+  struct Outgoing {
+    std::vector<grpc::ByteBuffer> parts;
+    size_t parts_written = 0;
+    Clock::time_point deadline;
+  };
+
+  // These require the lock.
+  void Enqueue(EncodedTick tick, Clock::time_point deadline);
+  void Write(EncodedTick tick, Clock::time_point deadline);
+  void StartOperations();
+  void EndStream(Status cause);
+  void EndCall();
+  bool Busy() const;
+  void HandToBackground();
+  void WakeBackground();
+  // Returns false when it is time to stop.
+  bool AwaitTurn(std::unique_lock<std::mutex>& lock);
+
+  // These are for the driving thread, without the lock.
+  void DriveInBackground();
+  void HandleNextEvent(gpr_timespec deadline);
+  bool ReadPart();
+
+  const std::shared_ptr<const Connection> connection_;
+  Inbox inbox_;
+  grpc::CompletionQueue queue_;
+
+  // The driving thread's.
+  v1::TickReply part_;
+  ReplyAssembler assembler_;
+  uint64_t replies_delivered_ = 0;
+
+  std::mutex mutex_;
+  std::shared_ptr<grpc::Channel> channel_;
+  std::unique_ptr<Call> call_;
+  std::deque<Outgoing> outgoing_;
+  std::deque<Report> reports_;
+  std::deque<Receipt> receipts_;
+  bool restore_untold_ = false;
+  uint64_t stream_ = 0;
+  std::atomic<bool> takes_narrow_ids_ = false;
+  Status last_end_;
+  uint64_t ticks_enqueued_ = 0;
+  bool caller_drives_ = false;
+  bool background_drives_ = false;
+  bool stopping_ = false;
+  std::condition_variable background_wanted_;
+  std::condition_variable_any ended_;
+  std::thread background_;
+};
+
+}  // namespace ambit::internal

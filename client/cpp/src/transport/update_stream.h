@@ -1,0 +1,88 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "ambit/v1/watch.pb.h"
+#include "ambit/wakeup.h"
+#include "client/cpp/src/transport/connection.h"
+#include "client/cpp/src/watch/event_columns.h"
+#include "grpcpp/completion_queue.h"
+
+namespace ambit::internal {
+
+struct UpdateData {
+  uint64_t epoch = 0;
+  uint64_t version = 0;
+  std::optional<uint64_t> frame;
+  std::optional<double> time;
+  EventColumns events;
+  std::vector<EntityId> moved;
+  std::vector<double> positions;
+  bool reset = false;
+  uint64_t instance = 0;  // Given with `writers`, and otherwise 0.
+  std::vector<uint64_t> writers = {};
+};
+
+// Carries requests over the Subscribe call, and queues the updates that come back. A thread of its
+// own drives the call, so the server's pings are answered even while the game takes nothing.
+//
+// Threads: one caller at a time.
+class UpdateStream {
+ public:
+  struct Arrival {
+    Report report;
+    UpdateData update;  // But for its events, which are in the report.
+  };
+
+  UpdateStream(std::shared_ptr<const Connection> connection, std::string world, bool positions);
+  ~UpdateStream();
+
+  // Opens a call if there is none. Between the end of a call and the taking of the report that says
+  // so, requests are discarded: that report stands for their loss too. `rejoin` may be null.
+  void Send(v1::SubscribeRequest request, const v1::Rejoin* rejoin);
+
+  // Empty if nothing has arrived by the deadline.
+  std::optional<Arrival> Take(Clock::time_point deadline);
+  void SetWakeup(Wakeup wakeup);
+
+ private:
+  struct Call;
+
+  // These require the lock.
+  void StartOperations();
+  void Push(Arrival arrival);
+
+  // These are for the stream's thread.
+  void Drive();
+  void CancelIfTlsFails();
+  bool AwaitEvent(void*& tag, bool& ok);
+  bool ReadPart();
+
+  const std::shared_ptr<const Connection> connection_;
+  const std::shared_ptr<grpc::Channel> channel_;
+  const std::string world_;
+  const bool positions_;
+  grpc::CompletionQueue queue_;
+
+  std::mutex mutex_;
+  std::unique_ptr<Call> call_;
+  std::deque<Arrival> arrivals_;
+  size_t queued_rows_ = 0;
+  bool reopening_ = false;  // A call has ended before.
+  bool end_untaken_ = false;
+  bool stopping_ = false;
+  std::condition_variable arrived_;
+  Wakeup wakeup_;
+  std::thread thread_;
+};
+
+}  // namespace ambit::internal

@@ -1,0 +1,118 @@
+#include "client/cpp/src/watch/event_columns.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "ambit/v1/watch.pb.h"
+#include "client/cpp/src/transport/wire_status.h"
+
+namespace ambit::internal {
+namespace {
+
+// Returns whether every value fitted.
+template <typename From, typename To>
+bool AppendBytes(const google::protobuf::RepeatedField<From>& piece, uint32_t highest,
+                 std::vector<To>& column) {
+  const size_t size = piece.size();
+  column.resize(column.size() + size);
+  const From* from = piece.data();
+  To* to = column.data() + column.size() - size;
+  uint32_t seen = 0;
+  for (size_t i = 0; i < size; ++i) {
+    seen = std::max(seen, static_cast<uint32_t>(from[i]));
+    to[i] = static_cast<To>(from[i]);
+  }
+  return seen <= highest;
+}
+
+}  // namespace
+
+void EventColumns::AddRow(WatchKey key, EntityId id, Change change, uint8_t band) {
+  if (keys.empty() || keys.back() != key || counts.back() == 0 || ids.back() >= id) {
+    keys.push_back(key);
+    counts.push_back(0);
+  }
+  ++counts.back();
+  ids.push_back(id);
+  changes.push_back(change);
+  bands.push_back(band);
+}
+
+void EventColumns::Append(const EventColumns& later) {
+  const auto append = [](const auto& from, auto& to) {
+    to.insert(to.end(), from.begin(), from.end());
+  };
+  append(later.keys, keys);
+  append(later.counts, counts);
+  append(later.ids, ids);
+  append(later.changes, changes);
+  append(later.bands, bands);
+  append(later.ended, ended);
+}
+
+bool EventColumns::AddPiece(const v1::Events& piece) {
+  if (piece.keys_size() != piece.counts_size()) return false;
+  if (!piece.bands().empty() && piece.bands_size() != piece.ids_size()) return false;
+  if (keys.empty()) {
+    keys.reserve(piece.keys_size());
+    counts.reserve(piece.keys_size());
+  }
+  for (int i = 0; i < piece.keys_size(); ++i) {
+    if (!keys.empty() && keys.back() == piece.keys(i)) {
+      counts.back() += piece.counts(i);
+    } else {
+      keys.push_back(piece.keys(i));
+      counts.push_back(piece.counts(i));
+    }
+  }
+  ids.insert(ids.end(), piece.ids().data(), piece.ids().data() + piece.ids_size());
+  ended.insert(ended.end(), piece.ended().begin(), piece.ended().end());
+  if (piece.has_overrun()) overrun = ToStatus(piece.overrun());
+  for (const v1::WatchFailure& failure : piece.failures()) {
+    const Status status = ToStatus(failure.error());
+    for (const WatchKey key : failure.keys()) failures.emplace_back(key, status);
+  }
+  const bool fits = AppendBytes(piece.changes(), v1::CHANGE_LEFT_UNMATCHED, changes) &&
+                    AppendBytes(piece.bands(), UINT8_MAX, bands);
+  bands.resize(ids.size());
+  return fits;
+}
+
+bool EventColumns::WellFormed() const {
+  return std::accumulate(counts.begin(), counts.end(), size_t{0}) == ids.size() &&
+         changes.size() == ids.size();
+}
+
+void EventColumns::Net() {
+  struct Row {
+    std::pair<WatchKey, EntityId> member;
+    Change change;
+    uint8_t band;
+  };
+  std::vector<Row> rows;
+  rows.reserve(ids.size());
+  View().ForEach([&rows](WatchKey key, EntityId id, Change change, uint8_t band) {
+    rows.push_back({{key, id}, change, band});
+  });
+  std::ranges::stable_sort(rows, {}, &Row::member);
+
+  *this = {.ended = std::move(ended)};
+  for (auto next = rows.begin(); next != rows.end();) {
+    const Row& first = *next;
+    bool replaced = false;
+    for (; next != rows.end() && next->member == first.member; ++next) {
+      replaced |= next->change == Change::kReplaced || next->change == Change::kLeftRemoved;
+    }
+    const Row& last = next[-1];
+    const bool is_new = first.change == Change::kEntered;
+    if (is_new && IsLeave(last.change)) continue;
+    const Change change = IsLeave(last.change) ? last.change
+                          : is_new             ? Change::kEntered
+                          : replaced           ? Change::kReplaced
+                                               : Change::kBand;
+    AddRow(last.member.first, last.member.second, change, last.band);
+  }
+}
+
+}  // namespace ambit::internal

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "ambit/events.h"
+#include "ambit/status.h"
+#include "client/cpp/src/watch/watch_data.h"
+
+namespace ambit::v1 {
+class Events;
+}  // namespace ambit::v1
+
+namespace ambit::internal {
+
+// What an Events is a view of.
+struct EventColumns {
+  Events View() const { return {keys, counts, ids, changes, bands, ended}; }
+  bool empty() const { return keys.empty() && ended.empty(); }
+
+  EventRows Rows(size_t begin, size_t count) const {
+    return {std::span(ids).subspan(begin, count), std::span(changes).subspan(begin, count),
+            std::span(bands).subspan(begin, count)};
+  }
+
+  // Extends the last listing if it is that key's and the ids still ascend.
+  void AddRow(WatchKey key, EntityId id, Change change, uint8_t band);
+  void Append(const EventColumns& later);
+
+  // Appends a piece of one reply's events, so that each watch is listed once. Once every piece is
+  // in, both must have returned true before the columns are read.
+  bool AddPiece(const v1::Events& piece);
+  bool WellFormed() const;
+
+  // Leaves at most one row for an id in a watch, with the net effect of those that it had.
+  void Net();
+
+  std::vector<WatchKey> keys;
+  std::vector<uint32_t> counts;
+  std::vector<EntityId> ids;
+  std::vector<Change> changes;
+  std::vector<uint8_t> bands;
+  std::vector<WatchKey> ended;
+  Status overrun = {};  // The limit at which the server ended some of those.
+  std::vector<std::pair<WatchKey, Status>> failures = {};  // Those of them that it could not set.
+};
+
+// What one reply or update tells of a stream's watches, or else that the stream has ended or been
+// reopened.
+struct Report {
+  bool stream_ended = false;
+  uint64_t sequence = 0;
+  Status status = {};  // Why the request was refused, or the stream ended.
+  bool ownership_begun = false;
+  bool restoring = false;
+  EventColumns events = {};
+  bool reopened = false;
+  std::vector<StandingWatch> watches = {};  // Those that it was reopened with.
+};
+
+}  // namespace ambit::internal

@@ -1,0 +1,53 @@
+#include "client/cpp/src/watch/notices.h"
+
+namespace ambit::internal {
+
+bool Notices::Keep(const WatchPtr& watch) {
+  if (!watch->callbacks || watch->abandoned) return false;
+  kept_.push_back(watch);
+  return true;
+}
+
+void Notices::AddRows(const WatchPtr& watch, const EventRows& rows) {
+  if (watch->inherited || !Keep(watch)) return;
+  for (size_t row = 0; row < rows.ids.size(); ++row) {
+    notices_.push_back({watch.get(), rows.ids[row], rows.changes[row], rows.bands[row]});
+  }
+}
+
+void Notices::AddMembers(const WatchPtr& watch, Change change) {
+  if (watch->inherited || !Keep(watch)) return;
+  const MemberSet& members = watch->members;
+  for (size_t i = 0; i < members.ids.size(); ++i) {
+    notices_.push_back(
+        {watch.get(), members.ids[i], change, IsLeave(change) ? uint8_t{0} : members.band(i)});
+  }
+}
+
+void Notices::AddEnd(const WatchPtr& watch) {
+  if (Keep(watch)) notices_.push_back({watch.get(), 0, std::nullopt, 0});
+}
+
+void Notices::Deliver() {
+  delivering_ = true;
+  // A callback may add to the list, so no reference into it is held.
+  for (size_t next = 0; next < notices_.size(); ++next) {
+    const auto [watch, id, change, band] = notices_[next];
+    if (watch->abandoned) continue;
+    const WatchCallbacks& callbacks = *watch->callbacks;
+    if (!change) {
+      if (callbacks.on_end) callbacks.on_end(watch->key);
+      continue;
+    }
+    const auto& callback = IsLeave(*change)             ? callbacks.on_leave
+                           : change == Change::kEntered ? callbacks.on_enter
+                           : change == Change::kBand    ? callbacks.on_band
+                                                        : callbacks.on_replace;
+    if (callback) callback({watch->key, watch->anchor, id, *change, band});
+  }
+  notices_.clear();
+  kept_.clear();
+  delivering_ = false;
+}
+
+}  // namespace ambit::internal

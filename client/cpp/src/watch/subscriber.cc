@@ -1,0 +1,151 @@
+#include "client/cpp/src/watch/subscriber.h"
+
+#include <utility>
+
+#include "client/cpp/src/access.h"
+#include "client/cpp/src/checks.h"
+#include "client/cpp/src/watch/encode_watch.h"
+
+namespace ambit::internal {
+namespace {
+
+// A server that gives no instance is too old to recover on.
+bool Recovers(const WorldInfo& world, const SubscriptionOptions& options) {
+  return options.recover && world.instance != 0;
+}
+
+}  // namespace
+
+Subscriber::Subscriber(std::shared_ptr<const Connection> connection, const WorldInfo& world,
+                       const SubscriptionOptions& options)
+    : connection_(std::move(connection)),
+      epoch_(world.epoch),
+      dimensions_(world.settings.dimensions),
+      keeps_positions_(options.positions),
+      // Without a rejoin, the server would not say where members are that it was told of.
+      book_(std::make_shared<WatchBook>(
+          WatchBook::Options{.dimensions = dimensions_,
+                             .subscribes = true,
+                             .sends_members = !options.positions || Recovers(world, options)})),
+      positions_(dimensions_),
+      stream_(std::in_place, connection_, world.name, options.positions),
+      version_(world.version) {
+  if (!Recovers(world, options)) return;
+  rejoin_.emplace().set_instance(world.instance);
+  rejoin_->set_patience(connection_->patience());
+  rejoin_->set_dimensions(dimensions_);
+}
+
+void Subscriber::SetWakeup(Wakeup wakeup) {
+  if (stream_) stream_->SetWakeup(std::move(wakeup));
+}
+
+Status Subscriber::Submit(const WatchEdits& edits) {
+  AMBIT_TRY(status_);
+  AMBIT_TRY(book_->Check(edits));
+  PayDebts();
+  if (outage_ == Outage::kNone) {
+    Send(edits);
+  } else {
+    Defer(edits);
+  }
+  return {};
+}
+
+// Only the last edit of each handle that is still held matters, however long the outage.
+void Subscriber::Defer(const WatchEdits& edits) {
+  std::vector<WatchEdit>& list = deferred_.list;
+  list.insert(list.end(), edits.list.begin(), edits.list.end());
+  if (list.size() <= 2 * deferred_when_pruned_) return;
+  absl::flat_hash_map<const WatchData*, size_t> last;
+  for (size_t i = 0; i < list.size(); ++i) last[list[i].watch.get()] = i;
+  std::vector<WatchEdit> pruned;
+  for (size_t i = 0; i < list.size(); ++i) {
+    if (!list[i].watch->abandoned && last[list[i].watch.get()] == i) pruned.push_back(list[i]);
+  }
+  list.swap(pruned);
+  deferred_when_pruned_ = list.size();
+}
+
+// Debts go in a request of their own, so that they and the game's calls are refused apart.
+void Subscriber::PayDebts() {
+  if (outage_ == Outage::kToAsk) {
+    outage_ = Outage::kAsked;
+    Send({}, /*even_if_empty=*/true);
+  }
+  if (outage_ != Outage::kNone) return;
+  if (book_->has_reviews()) Send({});
+  deferred_when_pruned_ = 0;
+  if (!deferred_.list.empty()) Send(std::exchange(deferred_, {}));
+}
+
+void Subscriber::Send(const WatchEdits& edits, bool even_if_empty) {
+  const size_t unanswered = book_->unanswered();
+  WatchRequest changes = book_->Prepare(edits, sequence_ + 1);
+  if (book_->unanswered() == unanswered && !even_if_empty) return;
+  v1::SubscribeRequest request;
+  request.set_sequence(++sequence_);
+  request.mutable_drops()->Add(changes.drops.begin(), changes.drops.end());
+  request.mutable_follows()->Add(changes.follows.begin(), changes.follows.end());
+  for (v1::Watches& set : changes.sets) *request.add_watches() = std::move(set);
+  stream_->Send(std::move(request), rejoin_ ? &*rejoin_ : nullptr);
+}
+
+std::optional<Result<Update>> Subscriber::Next(Clock::time_point deadline) {
+  if (!stream_) {
+    if (!std::exchange(status_untold_, false)) return std::nullopt;
+    return status_;
+  }
+  PayDebts();
+  std::optional<UpdateStream::Arrival> arrival = stream_->Take(deadline);
+  if (!arrival) return std::nullopt;
+  Result<Update> result = Accept(*std::move(arrival));
+  if (stream_) PayDebts();
+  book_->Notify();
+  return result;
+}
+
+Result<Update> Subscriber::Accept(UpdateStream::Arrival arrival) {
+  auto& [report, update] = arrival;
+  Status status = report.status;
+  if (report.stream_ended && status.code() != Code::kUnavailable) return End(status);
+  if (rejoin_ && update.instance != 0) {
+    if (update.instance != rejoin_->instance()) {
+      epoch_ = update.epoch;
+      reset_untold_ = true;
+    }
+    rejoin_->set_instance(update.instance);
+    rejoin_->mutable_writers()->Assign(update.writers.begin(), update.writers.end());
+  }
+  if (status.ok() && update.epoch != epoch_) {
+    return End({Code::kNotFound, "world: was deleted, and another has its name"});
+  }
+  if (update.positions.size() != update.moved.size() * dimensions_) {
+    return End({Code::kInternal, "the server's positions do not fit the world"});
+  }
+  if (rejoin_ && (report.stream_ended || outage_ != Outage::kNone)) {
+    outage_ = status.ok() ? Outage::kNone : Outage::kToAsk;
+  }
+  book_->Absorb(std::move(report));
+  if (!status.ok()) return status;
+  update.reset = std::exchange(reset_untold_, false);
+  version_ = update.version;
+  return Publish(std::move(update));
+}
+
+Result<Update> Subscriber::End(const Status& cause) {
+  status_ = cause;
+  status_untold_ = true;
+  stream_.reset();
+  book_->Prepare(std::exchange(deferred_, {}), ++sequence_);
+  book_->EndAll(cause);
+  return Publish({.epoch = epoch_, .version = version_});
+}
+
+Update Subscriber::Publish(UpdateData update) {
+  update.events = book_->TakeEvents();
+  if (keeps_positions_) positions_.Apply(update.events.View(), update.moved, update.positions);
+  return Access::Make<Update>(std::make_shared<const UpdateData>(std::move(update)));
+}
+
+}  // namespace ambit::internal

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "ambit/client.h"
+#include "client/cpp/src/transport/connection.h"
+#include "client/cpp/src/transport/update_stream.h"
+#include "client/cpp/src/watch/member_positions.h"
+#include "client/cpp/src/watch/watch_book.h"
+#include "client/cpp/src/watch/watch_edits.h"
+
+namespace ambit::internal {
+
+// What a Subscription is a handle to.
+class Subscriber {
+ public:
+  Subscriber(std::shared_ptr<const Connection> connection, const WorldInfo& world,
+             const SubscriptionOptions& options);
+
+  const Connection& connection() const { return *connection_; }
+  const WatchBook& book() const { return *book_; }
+  size_t dimensions() const { return dimensions_; }
+  size_t in_flight() const { return book_->unanswered() + (deferred_.list.empty() ? 0 : 1); }
+  const Status& status() const { return status_; }
+  std::span<const double> position(EntityId id) const { return positions_.Find(id); }
+
+  void SetWakeup(Wakeup wakeup);
+  Status Submit(const WatchEdits& edits);
+
+  // Empty if nothing has come by the deadline. Callbacks run last, and may destroy this.
+  std::optional<Result<Update>> Next(Clock::time_point deadline);
+
+ private:
+  void PayDebts();
+  void Defer(const WatchEdits& edits);
+  void Send(const WatchEdits& edits, bool even_if_empty = false);
+  Result<Update> Accept(UpdateStream::Arrival arrival);
+  Result<Update> End(const Status& cause);
+  Update Publish(UpdateData update);
+
+  const std::shared_ptr<const Connection> connection_;
+  uint64_t epoch_;
+  const size_t dimensions_;
+  const bool keeps_positions_;
+  const std::shared_ptr<WatchBook> book_;
+  MemberPositions positions_;
+  std::optional<UpdateStream> stream_;  // Empty once the subscription is over.
+  uint64_t sequence_ = 0;
+  uint64_t version_ = 0;
+  // With recovery: what it knows of the server.
+  std::optional<v1::Rejoin> rejoin_;
+  // From the end of a stream to the first update of the next, one request stands for all its
+  // watches.
+  enum class Outage : uint8_t { kNone, kToAsk, kAsked } outage_ = Outage::kNone;
+  WatchEdits deferred_;
+  size_t deferred_when_pruned_ = 0;
+  Status status_;
+  bool reset_untold_ = false;
+  bool status_untold_ = false;
+};
+
+}  // namespace ambit::internal

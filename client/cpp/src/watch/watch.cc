@@ -1,0 +1,54 @@
+#include "ambit/watch.h"
+
+#include <algorithm>
+
+#include "client/cpp/src/watch/watch_book.h"
+#include "client/cpp/src/watch/watch_data.h"
+
+namespace ambit {
+
+using Stage = internal::WatchData::Stage;
+
+Watch& Watch::operator=(Watch&& other) noexcept {
+  Watch replaced(std::move(other));
+  data_.swap(replaced.data_);
+  return *this;
+}
+
+Watch::~Watch() {
+  if (!data_) return;
+  const auto book = data_->book.lock();
+  const auto lock = book ? book->lock() : internal::WatchBook::Lock();
+  data_->abandoned = true;
+  if (book) book->Review(data_->key);
+}
+
+WatchKey Watch::key() const { return data_ ? data_->key : 0; }
+bool Watch::active() const { return data_ && data_->stage == Stage::kActive; }
+bool Watch::ended() const { return !data_ || data_->stage == Stage::kEnded; }
+Status Watch::status() const { return data_ ? data_->status : Status(); }
+
+std::span<const EntityId> Watch::members() const {
+  if (!data_ || data_->inherited) return {};
+  if (const auto book = data_->book.lock()) book->MergeMembers();
+  return data_->members.ids;
+}
+
+std::span<const uint8_t> Watch::bands() const {
+  if (members().empty()) return {};
+  if (data_->members.bands.size() != members().size()) {
+    const auto book = data_->book.lock();
+    const auto lock = book ? book->lock() : internal::WatchBook::Lock();
+    data_->members.bands.resize(members().size());
+  }
+  return data_->members.bands;
+}
+
+std::optional<int> Watch::band(EntityId id) const {
+  const std::span<const EntityId> ids = members();
+  const auto found = std::ranges::lower_bound(ids, id);
+  if (found == ids.end() || *found != id) return std::nullopt;
+  return data_->members.band(found - ids.begin());
+}
+
+}  // namespace ambit

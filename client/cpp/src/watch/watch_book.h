@@ -1,0 +1,161 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "ambit/status.h"
+#include "client/cpp/src/watch/event_columns.h"
+#include "client/cpp/src/watch/notices.h"
+#include "client/cpp/src/watch/watch_data.h"
+#include "client/cpp/src/watch/watch_edits.h"
+
+namespace ambit::internal {
+
+struct WatchRequest;
+
+// The watches of one World or Subscription, kept in step with the server's.
+//
+// An edit changes no handle until the report that answers it, so handles go through the states that
+// the server's watches did, in the same order. An edit whose request was lost takes effect here all
+// the same, and leaves a debt that a later request pays. A broken stream puts every watch in debt.
+//
+// Threads: the game's. A Keeper also reads the book and its handles, so a World's are changed only
+// under lock().
+class WatchBook : public std::enable_shared_from_this<WatchBook> {
+ public:
+  struct Options {
+    size_t dimensions = 0;
+    // One report may answer several requests, and a refused request is not tried again.
+    bool subscribes = false;
+    // A watch that is set again tells the server its members. If not, it gets them all afresh, and
+    // the difference is worked out here.
+    bool sends_members = true;
+  };
+
+  // Recursive, since letting go of a watch may destroy handles that its callbacks hold.
+  using Lock = std::unique_lock<std::recursive_mutex>;
+
+  explicit WatchBook(const Options& options) : options_(options) {}
+  ~WatchBook();
+
+  Lock lock() { return Lock(mutex_); }
+
+  // Refuses the watches of another book.
+  Status Check(const WatchEdits& edits) const;
+  // Pays the debts and makes the edits, in a request that must then be sent with this sequence
+  // number. If a stream has ended, its reports must all have been absorbed.
+  WatchRequest Prepare(const WatchEdits& edits, uint64_t sequence);
+  // Has the next request look at what the holder of this key is owed.
+  void Review(WatchKey key) { to_review_.push_back(key); }
+  bool has_reviews() const { return review_all_ || !to_review_.empty(); }
+  size_t unanswered() const { return requests_.size(); }
+
+  // In watch_book_outages.cc.
+  //
+  // Makes edits that no request can carry. Every report must have been absorbed.
+  void Defer(const WatchEdits& edits);
+  // The watches as they will be once `reports` have been absorbed, and the requests after them
+  // lost.
+  std::vector<StandingWatch> Foresee(const std::deque<Report>& reports);
+  WatchRequest Encode(std::span<const StandingWatch> watches) const;
+
+  // Brings the handles up to date. Reports must come in the order in which they arrived.
+  void Absorb(Report report);
+  // Merges the last report's events into the handles' members, which Absorb() may leave until
+  // somebody reads them, or has time to spare. Takes the lock if there are any.
+  void MergeMembers() {
+    if (unmerged_.load(std::memory_order_acquire)) MergeUnmerged();
+  }
+  // Ends every watch, when no more reports will come.
+  void EndAll(const Status& cause);
+
+  // What has been absorbed since each was last taken.
+  EventColumns TakeEvents();
+  bool TakeOwnershipBegun();
+
+  // Runs the callbacks that are due, which may destroy the book's owner.
+  void Notify();
+  bool notifying() const { return notices_.delivering(); }
+  // An error while callbacks are running.
+  Status CheckNotNotifying() const;
+
+ private:
+  struct Step {
+    WatchEdit edit;
+    bool pays_debt = false;
+    bool sent = false;  // If not, a later step made it needless.
+    bool sent_members = false;
+    size_t message = 0;  // Its index among the request's sets.
+  };
+  struct Request {
+    uint64_t sequence;
+    std::vector<Step> steps;
+  };
+  struct KeyInFlight {
+    size_t steps = 0;
+    const WatchData* holder = nullptr;  // Once they have all applied.
+  };
+  // What settled steps leave to do about the events that came with their report.
+  struct Sequel {
+    std::vector<WatchPtr> dropped;
+  };
+
+  WatchData* Holder(WatchKey key) const;
+
+  // In watch_book_requests.cc.
+  void AddDebts(std::vector<Step>& steps);
+  void ChooseStepsToSend(std::vector<Step>& steps) const;
+  void EncodeSets(std::span<Step* const> steps, size_t& members_left, WatchRequest& out) const;
+
+  void SettleUpTo(const Report& report, Sequel& sequel);
+  // With no `sequel`, the request was lost.
+  void Settle(const Request& request, Sequel* sequel);
+  void SettleSet(const Step& step, Sequel* applied);
+  void Refuse(const Request& request, const Status& refusal);
+  void Forget(const Request& request);
+  void LoseStream();
+  void Adopt(std::vector<StandingWatch> watches);
+
+  void Hold(const WatchPtr& watch);
+  void MarkEnded(const WatchPtr& watch);
+  void EndOnServer(WatchKey key, const Status& cause);
+  void Close(const WatchPtr& watch);
+
+  EventColumns Rebase(const EventColumns& events, bool restoring);
+  void ApplyRows(const EventColumns& events);
+  void MergeUnmerged();
+  void Record(EventColumns events);
+
+  const Options options_;
+  absl::flat_hash_map<WatchKey, WatchPtr> holders_;
+  std::deque<Request> requests_;  // Sent, and not yet answered.
+  absl::flat_hash_map<WatchKey, KeyInFlight> in_flight_;
+  std::vector<WatchKey> to_review_;
+  bool review_all_ = false;
+  // These two wait for the watch's first events, which a world that is restoring holds back.
+  absl::flat_hash_map<WatchKey, MemberSet>
+      bases_;  // What the server began from, if not the handle's.
+  std::vector<WatchPtr> inheritors_;
+
+  bool calls_back_ = false;  // Some watch has had callbacks.
+  std::atomic<bool> unmerged_ = false;
+  EventColumns to_merge_;
+
+  Notices notices_;
+  EventColumns untaken_;
+  size_t rows_when_netted_ = 0;
+  bool ownership_begun_ = false;
+
+  std::vector<const WatchPtr*> listed_;
+  MemberSet scratch_;
+  std::recursive_mutex mutex_;
+};
+
+}  // namespace ambit::internal

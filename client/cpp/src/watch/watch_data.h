@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "ambit/watch.h"
+#include "client/cpp/src/watch/member_set.h"
+
+namespace ambit::internal {
+
+class WatchBook;
+
+// One row of a template.
+struct WatchSetting {
+  bool follows() const { return shared == nullptr; }
+  bool operator==(const WatchSetting&) const = default;
+
+  std::shared_ptr<const WatchSettings> shared;  // Null to follow another stream's watch.
+  uint32_t row = 0;
+};
+
+// A watch as a server has it.
+struct StandingWatch {
+  WatchKey key = 0;
+  WatchSetting setting = {};
+  MemberSet members = {};
+};
+
+// What a Watch is a handle to. What every event touches comes first.
+struct WatchData {
+  enum class Stage : uint8_t { kPending, kActive, kEnded };
+  // What the server must yet be told, because a request was lost or the stream broke.
+  enum class Debt : uint8_t { kNone, kSet, kDrop };
+
+  MemberSet members;
+  Stage stage = Stage::kPending;
+  Debt debt = Debt::kNone;
+  bool on_server = false;  // The current stream has a watch with this key.
+  bool abandoned = false;  // The handle is gone.
+  bool inherited = false;  // The members are those of the key's last handle, and not yet its own.
+  std::shared_ptr<const WatchCallbacks> callbacks;  // Null if there are none.
+
+  WatchKey key = 0;
+  EntityId anchor = 0;
+  WatchSetting setting;
+  Status status;
+  std::weak_ptr<WatchBook> book;  // Set once it has been sent.
+};
+
+using WatchPtr = std::shared_ptr<WatchData>;
+
+}  // namespace ambit::internal

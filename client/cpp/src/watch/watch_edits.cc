@@ -1,0 +1,80 @@
+#include "client/cpp/src/watch/watch_edits.h"
+
+#include <memory>
+#include <numeric>
+#include <string>
+#include <utility>
+
+#include "client/cpp/src/access.h"
+#include "client/cpp/src/checks.h"
+#include "client/cpp/src/random_key.h"
+#include "client/cpp/src/watch/encode_watch.h"
+
+namespace ambit::internal {
+namespace {
+
+std::vector<Watch> MakeWatches(std::span<const WatchKey> keys,
+                               const std::shared_ptr<const WatchSettings>& settings,
+                               WatchCallbacks callbacks, std::vector<WatchEdit>& edits) {
+  const bool calls_back = callbacks.on_enter || callbacks.on_leave || callbacks.on_band ||
+                          callbacks.on_replace || callbacks.on_end;
+  const auto shared =
+      calls_back ? std::make_shared<const WatchCallbacks>(std::move(callbacks)) : nullptr;
+  std::vector<Watch> watches;
+  watches.reserve(keys.size());
+  for (uint32_t row = 0; row < keys.size(); ++row) {
+    auto watch = std::make_shared<WatchData>();
+    watch->key = keys[row];
+    watch->callbacks = shared;
+    edits.push_back({watch, WatchSetting{settings, row}});
+    watches.push_back(Access::Make<Watch>(std::move(watch)));
+  }
+  return watches;
+}
+
+}  // namespace
+
+Result<std::vector<Watch>> WatchEdits::Add(const Keys& keys, const WatchSpec& spec,
+                                           WatchCallbacks callbacks, size_t dimensions) {
+  const WatchSettings& settings = Access::Settings(spec);
+  const Result<size_t> count =
+      CheckWatches(settings, dimensions, keys ? std::optional(keys->size()) : std::nullopt);
+  AMBIT_TRY(count.status());
+  std::vector<WatchKey> random_keys;
+  if (!keys) {
+    random_keys.resize(*count);
+    std::iota(random_keys.begin(), random_keys.end(), RandomKey());
+  }
+  return MakeWatches(keys.value_or(random_keys), std::make_shared<const WatchSettings>(settings),
+                     std::move(callbacks), list);
+}
+
+std::vector<Watch> WatchEdits::Follow(std::span<const WatchKey> keys, WatchCallbacks callbacks) {
+  return MakeWatches(keys, nullptr, std::move(callbacks), list);
+}
+
+Status WatchEdits::Change(std::span<const Watch> watches, const WatchSpec& spec,
+                          size_t dimensions) {
+  const WatchSettings& settings = Access::Settings(spec);
+  AMBIT_TRY(CheckWatches(settings, dimensions, watches.size()).status());
+  for (size_t row = 0; row < watches.size(); ++row) {
+    if (Access::Data(watches[row])) continue;
+    return Invalid("watch", "is an empty handle (index " + std::to_string(row) + ")");
+  }
+  const auto shared = std::make_shared<const WatchSettings>(settings);
+  for (uint32_t row = 0; row < watches.size(); ++row) {
+    list.push_back({Access::Data(watches[row]), WatchSetting{shared, row}});
+  }
+  return {};
+}
+
+void WatchEdits::Drop(const Watch& watch) {
+  if (const WatchPtr& data = Access::Data(watch)) list.push_back({data, std::nullopt});
+}
+
+Result<Watch> Only(Result<std::vector<Watch>> watches) {
+  AMBIT_TRY(watches.status());
+  return std::move(watches->front());
+}
+
+}  // namespace ambit::internal

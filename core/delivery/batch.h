@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+
+#include "absl/status/status.h"
+#include "core/base/buffer.h"
+#include "core/watch/event_runs.h"
+#include "core/watch/events.h"
+#include "core/world/writes.h"
+
+namespace ambit::core {
+
+// Which version, and which request, some events lead up to.
+struct Heading {
+  uint64_t epoch = 0;
+  uint64_t version = 0;
+  Clock clock;
+  uint64_t sequence = 0;
+  bool answers = false;  // A request, so that it is worth delivering without events.
+  absl::Status error;
+  absl::Status overrun = {};  // As in Events.
+};
+
+// One consumer's events for one version, or their net effect over several. Reusing the object
+// reuses its memory.
+struct Batch : EventRuns {
+  // Keeps the memory, unless little of it was used.
+  void Clear();
+
+  // Requires that it is not tangled. `width` is the number of values in a position, or 0 if the
+  // consumer wants none.
+  void Encode(int width, Events& events) const;
+
+  Heading heading;
+  // If the consumer wants them: a point for each row that is located.
+  Buffer<double> positions;
+  // A key may have several runs.
+  bool tangled = false;
+};
+
+}  // namespace ambit::core

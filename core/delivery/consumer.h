@@ -1,0 +1,42 @@
+#pragma once
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "core/delivery/batch.h"
+#include "core/delivery/outbox.h"
+#include "core/watch/tick_options.h"
+#include "core/watch/watches.h"
+
+namespace ambit::core {
+
+// One stream's or subscriber's place in one world.
+//
+// Threads: all but the outbox is guarded by the lock of the world's Audience.
+struct Consumer {
+  enum class Kind : uint8_t { kStream, kSubscriber };
+
+  // `width` is as for Outbox.
+  Consumer(Kind its_kind, int width, const TickOptions& options)
+      : kind(its_kind),
+        read_only(options.reader.has_value()),
+        outbox(width, options.queued_updates) {}
+
+  const Kind kind;
+  const bool read_only;
+  Outbox outbox;
+
+  absl::flat_hash_map<WatchKey, WatchId> watches;
+  absl::flat_hash_set<WatchKey> follows;
+  size_t parked = 0;  // Its watches that wait for the world to be restored.
+  // For a stream, as its own last turn left it: it has no watches and no events, and is forgotten.
+  bool idle = false;
+
+  bool cut_off = false;  // Its outbox is closed, so events are no longer copied for it.
+
+  // The events of the change in progress.
+  Batch staged;
+  bool pending = false;   // It is listed as having some.
+  bool any_open = false;  // Some are of a watch that has not ended.
+};
+
+}  // namespace ambit::core

@@ -1,0 +1,175 @@
+#include "core/delivery/outbox.h"
+
+#include <utility>
+
+namespace ambit::core {
+namespace {
+
+constexpr size_t kMostHeld = 1024;
+
+}  // namespace
+
+void Outbox::Open(const Heading& heading) {
+  const std::lock_guard lock(mutex_);
+  latest_ = heading;
+}
+
+void Outbox::Post(Batch& batch) {
+  {
+    const std::lock_guard lock(mutex_);
+    const Heading& heading = batch.heading;
+    latest_.epoch = heading.epoch;
+    latest_.version = heading.version;
+    latest_.clock = heading.clock;
+    if (heading.answers) {
+      latest_.sequence = heading.sequence;
+      latest_.answers = true;
+    }
+    latest_.overrun.Update(heading.overrun);
+    lag_rows_ = batch.rows.size() + (count_ > 0 || overflow_ != nullptr ? lag_rows_ : 0);
+    if (closure_.ok() && HasRoom()) {
+      batch.heading = latest_;
+      latest_.answers = false;
+      latest_.overrun = {};
+      std::swap(batch, queue_[(first_ + count_++) % queue_.size()]);
+    } else if (closure_.ok()) {
+      // If memory runs out part way, the reader must not take half a version.
+      std::unique_ptr<Overflow> overflow = std::move(overflow_);
+      if (overflow == nullptr) overflow = std::make_unique<Overflow>(width_);
+      overflow->Add(batch);
+      overflow_ = std::move(overflow);
+    }
+  }
+  changed_.notify_all();
+  batch.Clear();
+}
+
+void Outbox::Refuse(uint64_t sequence, absl::Status error) {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [this] { return held_.size() < kMostHeld || !closure_.ok(); });
+  if (!closure_.ok()) return;
+  Heading refusal = {latest_.epoch, latest_.version, latest_.clock, sequence,
+                     true,          std::move(error)};
+  latest_.sequence = sequence;
+  if (HasRoom()) {
+    Batch& batch = queue_[(first_ + count_++) % queue_.size()];
+    batch.Clear();
+    batch.heading = std::move(refusal);
+  } else {
+    held_.push_back(std::move(refusal));
+  }
+  changed_.notify_all();
+}
+
+void Outbox::AwaitReader(size_t most) {
+  std::unique_lock lock(mutex_);
+  changed_.wait(
+      lock, [&] { return overflow_ == nullptr || overflow_->remains() <= most || !closure_.ok(); });
+}
+
+void Outbox::Close(const absl::Status& reason, bool discard) {
+  const std::lock_guard lock(mutex_);
+  closure_.Update(reason);
+  if (discard) {
+    for (Batch& batch : queue_) batch = {};
+    count_ = 0;
+    overflow_ = nullptr;
+    held_.clear();
+  }
+  changed_.notify_all();
+}
+
+absl::Status Outbox::closure() const {
+  const std::lock_guard lock(mutex_);
+  return closure_;
+}
+
+bool Outbox::TakeNext(bool wait, Heading& heading, Events& events) {
+  while (Pop(wait)) {
+    Untangle();
+    taken_.Encode(width_, events);
+    heading = taken_.heading;
+    if (heading.answers || !events.empty()) return true;
+  }
+  return false;
+}
+
+void Outbox::TakeAll(Events& events) {
+  size_t batches = 0;
+  {
+    const std::lock_guard lock(mutex_);
+    batches = count_ + (overflow_ != nullptr ? 1 : 0);
+  }
+  if (batches == 0) return events.Clear();
+  if (batches == 1) {
+    Pop(false);
+    Untangle();
+  } else {
+    NetEvents net(width_);
+    absl::Status overrun;
+    while (Pop(false)) {
+      net.Add(taken_);
+      overrun.Update(taken_.heading.overrun);
+    }
+    net.Drain(taken_);
+    taken_.heading.overrun = std::move(overrun);
+  }
+  taken_.Encode(width_, events);
+}
+
+bool Outbox::empty() const {
+  const std::lock_guard lock(mutex_);
+  return closure_.ok() && count_ == 0 && overflow_ == nullptr;
+}
+
+size_t Outbox::rows() const {
+  const std::lock_guard lock(mutex_);
+  size_t rows = overflow_ == nullptr ? 0 : overflow_->rows();
+  for (size_t i = 0; i < count_; ++i) rows += queue_[(first_ + i) % queue_.size()].rows.size();
+  return rows;
+}
+
+Outbox::Lag Outbox::lag() const {
+  const std::lock_guard lock(mutex_);
+  const bool merging = overflow_ != nullptr;
+  return {count_ > 0 || merging ? lag_rows_ : 0, merging};
+}
+
+bool Outbox::Pop(bool wait) {
+  const Heading last = taken_.heading;
+  taken_.Clear();
+  taken_.heading = last;
+  std::unique_lock lock(mutex_);
+  const auto has_any = [this] { return count_ > 0 || overflow_ != nullptr || !held_.empty(); };
+  if (wait) changed_.wait(lock, [&] { return has_any() || !closure_.ok(); });
+  if (!has_any()) return false;
+
+  if (count_ > 0) {
+    std::swap(taken_, queue_[first_]);
+    // A reader that keeps up then uses the memory of one batch alone.
+    first_ = --count_ == 0 ? 0 : (first_ + 1) % queue_.size();
+  } else if (!held_.empty()) {
+    // It has no events, so it stays at the version of the last that were taken.
+    const Heading& refusal = held_.front();
+    taken_.heading = {last.epoch, last.version, last.clock, refusal.sequence, true, refusal.error};
+    held_.pop_front();
+    changed_.notify_all();
+  } else {
+    taken_.heading = latest_;
+    latest_.answers = false;
+    latest_.overrun = {};
+    const std::unique_ptr<Overflow> overflow = std::move(overflow_);
+    lock.unlock();
+    changed_.notify_all();
+    overflow->Drain(taken_);
+  }
+  return true;
+}
+
+void Outbox::Untangle() {
+  if (!taken_.tangled) return;
+  net_.Add(taken_);
+  net_.Drain(taken_);
+}
+
+}  // namespace ambit::core

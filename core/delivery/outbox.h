@@ -1,0 +1,85 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "core/delivery/batch.h"
+#include "core/delivery/net_events.h"
+#include "core/delivery/overflow.h"
+
+namespace ambit::core {
+
+// The events that wait for one consumer: a few batches as they came, and then the net effect of the
+// rest. Batches change hands by swapping, so its lock is never held for long by the reader.
+//
+// Threads: safe, but only one may read.
+class Outbox {
+ public:
+  struct Lag {
+    size_t rows;  // Posted since the reader last caught up.
+    bool merging;
+  };
+
+  // `width` is as for Batch::Encode(). `depth` batches, at least 1, wait as they came.
+  Outbox(int width, size_t depth) : width_(width), queue_(depth), net_(width) {}
+
+  int width() const { return width_; }
+
+  // Says which version the consumer starts from.
+  void Open(const Heading& heading);
+  // Takes the batch, and leaves it empty. Its sequence is read only if it answers a request.
+  void Post(Batch& batch);
+  // Waits while many refusals have yet to be taken.
+  void Refuse(uint64_t sequence, absl::Status error);
+  // Waits while the net effect has more than `most` NetEvents::remains(). Requests with ever new
+  // keys could otherwise grow it without bound.
+  void AwaitReader(size_t most);
+  // The first reason counts. `discard` drops the events that wait. Needs no memory.
+  void Close(const absl::Status& reason, bool discard);
+  // OK while it is open.
+  absl::Status closure() const;
+
+  // Takes the next batch that has events or answers a request. Returns false if there is none: at
+  // once, or if it may `wait`, when the outbox is closed.
+  bool TakeNext(bool wait, Heading& heading, Events& events);
+  // Takes the net effect of all, which nothing may be added to meanwhile.
+  void TakeAll(Events& events);
+
+  // Whether it is open, and has no events.
+  bool empty() const;
+  size_t rows() const;
+  Lag lag() const;
+
+ private:
+  bool HasRoom() const { return count_ < queue_.size() && overflow_ == nullptr && held_.empty(); }
+  // Moves the next batch to `taken_`.
+  bool Pop(bool wait);
+  void Untangle();
+
+  const int width_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  absl::Status closure_;
+  Heading latest_;  // Of the last batch, with the sequence that the next may show.
+  std::vector<Batch> queue_;
+  size_t first_ = 0;
+  size_t count_ = 0;
+  size_t lag_rows_ = 0;
+  std::unique_ptr<Overflow> overflow_;  // Null while there is none.
+  // Refusals that found no room. They follow the queue, and overtake the overflow, whose sequence
+  // must be that of the last request whose effect it shows.
+  std::deque<Heading> held_;
+
+  // The reader's.
+  Batch taken_;
+  NetEvents net_;
+};
+
+}  // namespace ambit::core

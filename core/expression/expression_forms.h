@@ -1,0 +1,18 @@
+// The named forms of an expression, such as sphere(...) and any_tag(...): all but and, or and not.
+#pragma once
+
+#include <string_view>
+
+#include "core/expression/expression_scanner.h"
+#include "core/region/region.h"
+
+namespace ambit::core {
+
+// These two hold whole expressions, so the caller takes them.
+inline constexpr std::string_view kSeenByForm = "seen_by";
+inline constexpr std::string_view kMarginForm = "margin";
+
+// Takes any other form, with its arguments. A mistake goes to the scanner.
+Region TakeForm(ExpressionScanner& scanner);
+
+}  // namespace ambit::core

@@ -1,0 +1,263 @@
+#include "core/query/answers/answer_writer.h"
+
+#include <algorithm>
+#include <limits>
+#include <optional>
+#include <variant>
+
+#include "core/region/column.h"
+
+namespace ambit::core {
+namespace {
+
+// Work is counted in rows found, and each part of a region costs a question about this many.
+constexpr size_t kPartWork = 256;
+constexpr size_t kWorkBetweenPolls = 16'384;
+
+size_t CountParts(const Region& region) {
+  size_t parts = 1;
+  for (const Region& operand : OperandsOf(region)) parts += CountParts(operand);
+  return parts;
+}
+
+template <typename Id>
+void AppendIds(std::span<const Slot> slots, const EntityId* id_at, Buffer<Id>& ids) {
+  const size_t count = slots.size();
+  Id* const out = ids.Room(count);
+#pragma GCC unroll 8
+  for (size_t i = 0; i < count; ++i) out[i] = static_cast<Id>(id_at[slots[i]]);
+  ids.EndAt(out + count);
+}
+
+}  // namespace
+
+void AnswerWriter::Start(const Job& job, int worker, std::atomic<size_t>& rows) {
+  const Query& query = job.query;
+  job_ = &job;
+  worker_ = worker;
+  plain_ = job.sink == nullptr && query.order == Order::kAny && !query.limit &&
+           !query.fields.any() && !query.count_only && query.max_distance.empty() &&
+           job.scene.tree().size() <= job.limits.answer_rows;
+  narrow_ = plain_ && query.narrow_ids && job.scene.snapshot().has_narrow_ids() &&
+            std::holds_alternative<std::monostate>(query.collision) &&
+            std::holds_alternative<std::monostate>(query.race);
+  naming_ = {job.sink != nullptr ? Naming::Source::kRow : Naming::Source::kSlot};
+  if (narrow_) {
+    // Rows are half the size of ids, and a tick that moves entities has just read them.
+    const std::optional<EntityId> first = job.scene.snapshot().first_of_counted_ids();
+    naming_ = {first ? Naming::Source::kRow : Naming::Source::kId,
+               static_cast<uint32_t>(first.value_or(0))};
+  }
+  rows_ = &rows;
+  rows_counted_ = 0;
+  question_work_ =
+      job.scene.has_bodies() ? kWorkBetweenPolls : kPartWork * CountParts(query.region);
+  work_since_poll_ = 0;
+}
+
+void AnswerWriter::WriteSelected(Question question, std::span<Slot> found) {
+  work_since_poll_ += found.size();
+  if (job_->sink != nullptr) {
+    const Leaves& leaves = job_->scene.tree().leaves();
+    for (uint32_t& slot_then_row : found) slot_then_row = leaves.row(slot_then_row);
+    const size_t end = found.size();
+    return (*job_->sink)({&question, 1}, found, {&end, 1}, worker_);
+  }
+  Write(question, plain_ ? found : Arrange(question, found));
+}
+
+void AnswerWriter::WriteNamed(std::span<const Question> questions, std::span<uint32_t> found,
+                              std::span<const size_t> ends) {
+  if (job_->sink != nullptr) return (*job_->sink)(questions, found, ends, worker_);
+  if (!narrow_) {
+    for (size_t i = 0, begin = 0; i < questions.size(); begin = ends[i++]) {
+      WriteSelected(questions[i], found.subspan(begin, ends[i] - begin));
+    }
+    return;
+  }
+  const size_t first = columns().narrow_ids.size() - ends.back();
+  Answers::Entry* const entries = job_->answers.entries_.data();
+  const uint16_t shard = worker_;
+  for (size_t i = 0, begin = 0; i < questions.size(); begin = ends[i++]) {
+    entries[questions[i].index] = {first + begin, static_cast<uint32_t>(ends[i] - begin), shard,
+                                   Outcome::kAnswered};
+  }
+}
+
+size_t AnswerWriter::Write(Question question, std::span<const Slot> slots) {
+  slots = slots.first(Open(question, slots.size()));
+  if (job_->query.fields.any()) WriteFields(question, slots);
+  WriteIds(slots);
+  return slots.size();
+}
+
+size_t AnswerWriter::Open(Question question, size_t count) {
+  const Query& query = job_->query;
+  work_since_poll_ += count;
+  const auto kept = static_cast<uint32_t>(std::min<size_t>(count, query.limit.value_or(kNone)));
+  if (!query.count_only && kept > job_->limits.answer_rows) {
+    Fail(question.index, Outcome::kTooManyRows);
+    return 0;
+  }
+  job_->answers.entries_[question.index] = {columns().rows(), kept, worker_, Outcome::kAnswered};
+  return query.count_only ? 0 : kept;
+}
+
+size_t AnswerWriter::OpenWithoutIds(Question question, size_t count) {
+  const size_t kept = Open(question, count);
+  columns().rows_without_ids += kept;
+  return kept;
+}
+
+void AnswerWriter::Append(const Contact& contact) {
+  AnswerColumns& out = columns();
+  out.first_spheres.push_back(contact.first_sphere);
+  out.second_spheres.push_back(contact.second_sphere);
+  out.contact_points.Append(std::span(contact.point).first(job_->scene.dimensions()));
+  out.normals.Append(std::span(contact.normal).first(job_->scene.dimensions()));
+  out.depths.push_back(contact.depth);
+}
+
+void AnswerWriter::Fail(size_t question, Outcome outcome) {
+  const Query& query = job_->query;
+  const bool blocked = std::holds_alternative<LineOfSight>(query.collision) ||
+                       std::holds_alternative<Fit>(query.collision);
+  job_->answers.entries_[question] = {blocked ? columns().rows() : 0, blocked ? 1U : 0U, worker_,
+                                      outcome};
+  if (blocked && !query.count_only) WriteUnknownBlocker();
+}
+
+void AnswerWriter::WriteUnknownBlocker() {
+  const Fields fields = job_->query.fields;
+  const int dimensions = job_->scene.dimensions();
+  AnswerColumns& out = columns();
+  const auto blank = [](bool asked, int width, auto&... wanted) {
+    for (int i = 0; asked && i < width; ++i) (wanted.push_back({}), ...);
+  };
+  out.ids.push_back(kUnknownBlocker);
+  blank(std::holds_alternative<LineOfSight>(job_->query.collision), 1, out.fractions);
+  blank(fields.positions, dimensions, out.positions);
+  blank(fields.radii, 1, out.radii);
+  blank(fields.tags, 1, out.tags);
+  blank(fields.velocities, dimensions, out.velocities);
+  blank(fields.bodies, 1, out.bodies);
+  blank(fields.groups, 1, out.groups);
+  blank(fields.phases, 1, out.phases);
+  blank(fields.sights, 1, out.sights);
+  blank(fields.visible_ranges, 1, out.visible_ranges);
+  blank(fields.tracks, 1, out.tracks);
+  blank(fields.places, 1, out.track_distances, out.crosses, out.alongs, out.offsets, out.surfaces);
+  blank(fields.line_offsets, 1, out.line_offsets);
+  if (fields.orientations) out.orientations.Append(kUnturned);
+  if (fields.contacts) Append(Contact());
+}
+
+bool AnswerWriter::ShouldStop() {
+  work_since_poll_ += question_work_;
+  if (work_since_poll_ >= kWorkBetweenPolls) {
+    work_since_poll_ = 0;
+    const size_t written = columns().rows();
+    *rows_ += written - std::exchange(rows_counted_, written);
+    job_->stop.Poll();
+  }
+  return job_->stop.stopped() || rows_->load(std::memory_order_relaxed) > job_->most_rows;
+}
+
+Coordinates AnswerWriter::DistanceOrigin(Question question) const {
+  const int dimensions = job_->scene.dimensions();
+  const std::vector<double>& given = job_->query.distance_from;
+  Coordinates from{};
+  if (!given.empty()) {
+    std::copy_n(RowOf(given, question.index, dimensions), dimensions, from.begin());
+  } else if (question.anchor != kNone) {
+    job_->scene.ReadCenter(question.anchor, from.data());
+  }
+  return from;
+}
+
+std::span<Slot> AnswerWriter::Arrange(Question question, std::span<Slot> found) {
+  const Query& query = job_->query;
+  const bool bounded = !query.max_distance.empty();
+  const bool ordered = (query.order != Order::kAny || query.limit) && !query.count_only;
+  if (!ordered && !bounded) return found;
+
+  const bool by_distance = query.order == Order::kDistance;
+  const Coordinates from = DistanceOrigin(question);
+  ranking_.Start(query.limit, std::numeric_limits<double>::infinity());
+  for (const Slot slot : found) {
+    const double distance =
+        by_distance || bounded ? SurfaceDistance(job_->scene.SolidAt(slot), from.data()) : 0;
+    if (bounded && distance > *RowOf(query.max_distance, question.index)) continue;
+    ranking_.Offer({by_distance ? distance : 0, job_->scene.tree().leaves().ids()[slot], slot});
+  }
+  const std::span<const Ranking::Entry> kept = ranking_.Finish();
+  std::ranges::transform(kept, found.begin(), &Ranking::Entry::slot);
+  return found.first(kept.size());
+}
+
+void AnswerWriter::WriteIds(std::span<const Slot> slots) {
+  const EntityId* const id_at = job_->scene.tree().leaves().ids();
+  if (narrow_) return AppendIds(slots, id_at, columns().narrow_ids);
+  AppendIds(slots, id_at, columns().ids);
+}
+
+void AnswerWriter::WriteFields(Question question, std::span<const Slot> slots) {
+  const Fields fields = job_->query.fields;
+  const Scene& scene = job_->scene;
+  const Leaves& leaves = scene.tree().leaves();
+  const EntityExtras& extras = scene.snapshot().extras();
+  const Coordinates from = DistanceOrigin(question);
+  AnswerColumns& out = columns();
+  for (const Slot slot : slots) {
+    if (fields.positions) {
+      double* center = out.positions.Room(scene.dimensions());
+      scene.ReadCenter(slot, center);
+      out.positions.EndAt(center + scene.dimensions());
+    }
+    if (fields.radii) out.radii.push_back(scene.snapshot().OwnRadius(slot));
+    if (fields.tags) out.tags.push_back(leaves.tags(slot));
+    if (fields.distances) {
+      out.distances.push_back(SurfaceDistance(scene.SolidAt(slot), from.data()));
+    }
+    for (int axis = 0; fields.velocities && axis < scene.dimensions(); ++axis) {
+      out.velocities.push_back(extras.velocity(leaves.row(slot), axis));
+    }
+    if (fields.orientations) out.orientations.Append(scene.OrientationAt(slot));
+    if (fields.bodies) {
+      const Body* body = extras.body(leaves.row(slot));
+      out.bodies.push_back(body == nullptr ? "" : body->name());
+    }
+    if (fields.groups) out.groups.push_back(extras.group(leaves.row(slot)));
+    if (fields.phases) out.phases.push_back(extras.phase(leaves.row(slot)));
+    if (fields.sights) out.sights.push_back(extras.sight(leaves.row(slot)));
+    if (fields.visible_ranges) out.visible_ranges.push_back(extras.visible_range(leaves.row(slot)));
+  }
+  if (fields.any_of_track()) WriteTrackFields(slots);
+}
+
+void AnswerWriter::WriteTrackFields(std::span<const Slot> slots) {
+  const Fields fields = job_->query.fields;
+  const Snapshot& snapshot = job_->scene.snapshot();
+  AnswerColumns& out = columns();
+  for (const Slot slot : slots) {
+    const Row row = snapshot.tree().leaves().row(slot);
+    const TrackId id = snapshot.vehicles().track(row);
+    const Track* track = id == kNoTrackId ? nullptr : &snapshot.tracks()[id];
+    const TrackPlace& place = snapshot.vehicles().place(row);
+    if (fields.tracks) out.tracks.push_back(track == nullptr ? "" : track->name());
+    if (fields.places) {
+      out.track_distances.push_back(place.distance);
+      out.crosses.push_back(place.cross);
+      out.alongs.push_back(place.along);
+      out.offsets.push_back(place.offset);
+      const Surface surface = place.on_track ? Surface::kOnTrack : Surface::kOffTrack;
+      out.surfaces.push_back(track == nullptr ? Surface::kNoTrack : surface);
+    }
+    if (fields.line_offsets) {
+      out.line_offsets.push_back(
+          track == nullptr ? 0 : place.offset - track->LineOffsetAt(place.along));
+    }
+  }
+}
+
+}  // namespace ambit::core

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "core/base/buffer.h"
+#include "core/query/answers/ranking.h"
+#include "core/query/job.h"
+#include "core/query/question.h"
+#include "core/screen/candidates.h"
+
+namespace ambit::core {
+
+// Writes one thread's share of a query's answers.
+class alignas(64) AnswerWriter {
+ public:
+  // `rows` counts what all the query's writers have written. The arguments must outlive the
+  // writing.
+  void Start(const Job& job, int worker, std::atomic<size_t>& rows);
+
+  // Whether ids go in the column of narrow ones.
+  bool narrow() const { return narrow_; }
+  // How WriteNamed() takes entities.
+  Naming naming() const { return naming_; }
+
+  // Applies the query's distance bound, order and limit to what its region selected, and writes it.
+  // May overwrite `found`.
+  void WriteSelected(Question question, std::span<Slot> found);
+  // The same for several questions, each of which has `found` up to its value in `ends`. Narrow
+  // ids must instead have just been appended to their column.
+  void WriteNamed(std::span<const Question> questions, std::span<uint32_t> found,
+                  std::span<const size_t> ends);
+
+  // Writes an answer whose rows are in their final order: the ids and entity fields of as many of
+  // `slots` as the limit keeps. Returns how many rows that is, for which the caller appends any
+  // other columns; 0 for a count, or if the question failed for its size.
+  size_t Write(Question question, std::span<const Slot> slots);
+  // The same for `count` rows, of which the caller appends every column, ids too.
+  size_t Open(Question question, size_t count);
+  // The same for rows that are not entities: the caller appends every column but ids.
+  size_t OpenWithoutIds(Question question, size_t count);
+  AnswerColumns& columns() { return job_->answers.shards_[worker_]; }
+  void Append(const Contact& contact);
+
+  // A line of sight or a fit gets the row of kUnknownBlocker, so that it never reads as clear.
+  void Fail(size_t question, Outcome outcome);
+
+  // Whether the query has too many rows or was cancelled, so that further work would be wasted.
+  // Cheap enough to ask after every question.
+  bool ShouldStop();
+  // Tells that of work which wrote no rows, by how many it could have written in the time.
+  void CountWork(size_t rows) { work_since_poll_ += rows; }
+
+  // The point that the question's distances are measured from.
+  Coordinates DistanceOrigin(Question question) const;
+
+  void Prefetch(size_t question) const { __builtin_prefetch(&job_->answers.entries_[question], 1); }
+
+ private:
+  // Returns those that the distance bound and the limit keep, in the order that was asked for.
+  std::span<Slot> Arrange(Question question, std::span<Slot> found);
+  void WriteIds(std::span<const Slot> slots);
+  void WriteFields(Question question, std::span<const Slot> slots);
+  void WriteTrackFields(std::span<const Slot> slots);
+  void WriteUnknownBlocker();
+
+  const Job* job_ = nullptr;
+  uint16_t worker_ = 0;
+  bool plain_ = false;  // Each answer is every id found and nothing else, in any order.
+  bool narrow_ = false;
+  Naming naming_;
+  std::atomic<size_t>* rows_ = nullptr;
+  size_t rows_counted_ = 0;
+  size_t question_work_ = 0;
+  size_t work_since_poll_ = 0;
+  Ranking ranking_;
+};
+
+}  // namespace ambit::core

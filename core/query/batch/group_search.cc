@@ -1,0 +1,193 @@
+#include "core/query/batch/group_search.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+namespace ambit::core {
+namespace {
+
+// A shared list pays while it has at most twice the leaves of the questions' own lists together,
+// counting at most so many questions, since each must also run down it.
+constexpr size_t kMostToCount = 64;
+// A question is first assumed to need this many leaves.
+constexpr size_t kUsualLeaves = 5;
+// One that needs more than this is better off with a descent that takes nodes whole.
+constexpr size_t kMostLeavesApart = 64;
+// Beyond this, descents that filters or tags prune may find much less.
+constexpr size_t kMostLeavesToFilter = 768;
+// Each beacon is tested for each question.
+constexpr size_t kMostBeacons = 32;
+// Bounds the memory of a run, and the work between two chances to stop, unless it is one question.
+constexpr size_t kMostLeavesPerRun = size_t{1} << 18;
+
+// Up to `most` questions that are close together. Neighbours are next to each other in a group, and
+// closest if their anchors share a leaf, so a run ends where a leaf does if it can.
+size_t RunLength(std::span<const Question> questions, size_t most) {
+  if (questions.size() <= most) return questions.size();
+  size_t length = most;
+  while (length > 0 && questions[length].anchor / kLanes == questions[length - 1].anchor / kLanes) {
+    --length;
+  }
+  return length == 0 ? most : length;
+}
+
+}  // namespace
+
+void GroupSearch::Start(const Job& job) {
+  job_ = &job;
+  membership_.Start(job.scene, job.query.region, job.sets);
+  may_share_.reset();
+}
+
+bool GroupSearch::MayShare(Question any, const AnswerWriter& writer) {
+  if (may_share_) return *may_share_;
+  may_share_ = sharing_.Start(*job_, membership_.program().steps());
+  if (!*may_share_) return false;
+
+  const EntityExtras& extras = job_->scene.snapshot().extras();
+  seeks_beacons_ = sharing_.sight() && extras.has_visible_ranges();
+  tests_phases_ = sharing_.sight() && extras.has_phases();
+  sieve_.Start(*job_);
+  sieve_.Bind(any);
+  sieve_.Waive(sharing_.varying());
+  filters_ = !sharing_.filters().empty() || seeks_beacons_ || tests_phases_;
+  naming_ = filters_ ? Naming() : writer.naming();
+  narrowing_ = NarrowingFor(*job_);
+  return true;
+}
+
+void GroupSearch::Answer(std::span<const Question> group, AnswerWriter& writer) {
+  group_ = group;
+  const QuestionRun all{0, group.size()};
+  if (group.size() < kFewestToShare || !MayShare(group[0], writer)) return AnswerAlone(all, writer);
+  sharing_.Place(group);
+  axes_ = sharing_.screen().WideAxes();
+  if (ListTogether()) {
+    return SetBeaconsAside() ? AnswerListed(all, 0, writer) : AnswerAlone(all, writer);
+  }
+  if (leaves_alone_ > kMostLeavesApart || PrunesAlone() || seeks_beacons_) {
+    return AnswerAlone(all, writer);
+  }
+  for (size_t first = 0; first < group.size() && !writer.ShouldStop(); first += hulls_.size()) {
+    AnswerApart({first, std::min(hulls_.size(), group.size() - first)}, writer);
+  }
+}
+
+bool GroupSearch::List(size_t hulls, size_t most) {
+  const Tree& tree = job_->scene.tree();
+  if (!seeks_beacons_) {
+    return lister_.List(tree, {hulls_.data(), hulls},
+                        {axes_, sharing_.screen().common_radius(), naming_}, sieve_, most);
+  }
+  // Only the sieve knows how far off each part of the tree can be seen from.
+  Hull endless = hulls_[0];
+  sieve_.Widen(sharing_.sight().value_or(0), endless.lo, endless.hi, endless.radius);
+  endless.radius = std::numeric_limits<double>::infinity();
+  return lister_.List(tree, {&endless, 1}, {axes_, std::nullopt, naming_}, sieve_, most);
+}
+
+bool GroupSearch::ListTogether() {
+  const size_t ceiling = PrunesAlone() ? kMostLeavesToFilter : std::numeric_limits<size_t>::max();
+  const auto list_together = [&](size_t leaves_each) {
+    sharing_.screen().Enclose({0, group_.size()}, hulls_[0]);
+    return List(1, std::min(ceiling, 2 * leaves_each * std::min(group_.size(), kMostToCount)));
+  };
+  if (list_together(kUsualLeaves)) return true;
+  sharing_.screen().Enclose({group_.size() / 2, 1}, hulls_[0]);
+  leaves_alone_ = List(1, ceiling) ? lister_.leaves(0).size() : ceiling;
+  return leaves_alone_ > 2 * kUsualLeaves && leaves_alone_ < ceiling &&
+         list_together(leaves_alone_);
+}
+
+bool GroupSearch::SetBeaconsAside() {
+  beacons_.clear();
+  if (!seeks_beacons_) return true;
+  const EntityExtras& extras = job_->scene.snapshot().extras();
+  for (BlockLanes& members : lister_.leaves(0)) {
+    members.lanes = MembersWhere(members.block, members.lanes, [&](Slot slot) {
+      const Row row = job_->scene.tree().leaves().row(slot);
+      const bool beacon = extras.visible_range(row) > hulls_[0].least_radius;
+      if (beacon) beacons_.push_back(slot);
+      return !beacon;
+    });
+  }
+  return beacons_.size() <= kMostBeacons;
+}
+
+void GroupSearch::AnswerApart(QuestionRun questions, AnswerWriter& writer) {
+  beacons_.clear();
+  for (size_t i = 0; i < questions.count; ++i) {
+    sharing_.screen().Enclose({questions.first + i, 1}, hulls_[i]);
+  }
+  if (!List(questions.count, hulls_.size() * kMostLeavesApart)) {
+    return AnswerAlone(questions, writer);
+  }
+  for (size_t i = 0; i < questions.count; ++i) AnswerListed({questions.first + i, 1}, i, writer);
+}
+
+void GroupSearch::AnswerListed(QuestionRun questions, size_t hull, AnswerWriter& writer) {
+  shortlist_.Fill(sharing_.screen(), questions, hulls_[hull], job_->scene.tree(),
+                  lister_.leaves(hull), naming_);
+  std::optional<size_t> bound;
+  const auto settle = [&](size_t question, Slot slot) {
+    if (std::exchange(bound, question) != question) membership_.Bind(group_[question]);
+    return membership_.Selects(slot);
+  };
+  const size_t longest =
+      std::clamp<size_t>(kMostLeavesPerRun / (lister_.leaves(hull).size() + 1), 1, kLanes);
+  const bool together = narrowing_ == Shortlist::Narrowing::kTogether;
+  const bool in_place = !filters_ && writer.narrow();
+  for (size_t next = questions.first; next < questions.end() && !writer.ShouldStop();) {
+    const std::span<const Question> rest = group_.subspan(next, questions.end() - next);
+    const std::span<const Question> asked =
+        rest.first(together ? RunLength(rest, longest) : std::min(rest.size(), longest));
+    const QuestionRun run{next, asked.size()};
+    for (const Question question : asked) writer.Prefetch(question.index);
+    picks_.clear();
+    shortlist_.Pick(run, narrowing_, settle, in_place ? writer.columns().narrow_ids : picks_);
+    writer.CountWork(shortlist_.visits());
+    if (filters_) {
+      WriteFiltered(run, writer);
+    } else {
+      writer.WriteNamed(asked, picks_, shortlist_.ends());
+    }
+    next = run.end();
+  }
+}
+
+void GroupSearch::WriteFiltered(QuestionRun questions, AnswerWriter& writer) {
+  const EntityExtras& extras = job_->scene.snapshot().extras();
+  const Leaves& leaves = job_->scene.tree().leaves();
+  const std::span<const size_t> ends = shortlist_.ends();
+  for (size_t i = 0, begin = 0; i < questions.count; begin = ends[i++]) {
+    const Question question = group_[questions.first + i];
+    if (!beacons_.empty() || !sharing_.filters().empty()) membership_.Bind(question);
+    found_.clear();
+    Slot* const first = found_.Room(beacons_.size() + ends[i] - begin);
+    Slot* last = first;
+    const uint32_t phase = tests_phases_ ? extras.phase(leaves.row(question.anchor)) : 0;
+    for (const Slot slot : std::span(picks_).subspan(begin, ends[i] - begin)) {
+      *last = slot;
+      last += phase == 0 || SharePhase(phase, extras.phase(leaves.row(slot))) ? 1 : 0;
+    }
+    for (const uint32_t step : sharing_.filters()) last = membership_.Sift(step, first, last);
+    for (const Slot beacon : beacons_) {
+      if (beacon != Skipped(question) && membership_.Selects(beacon)) *last++ = beacon;
+    }
+    writer.WriteSelected(question, {first, last});
+  }
+}
+
+void GroupSearch::AnswerAlone(QuestionRun questions, AnswerWriter& writer) {
+  for (const Question question : group_.subspan(questions.first, questions.count)) {
+    if (writer.ShouldStop()) return;
+    writer.Prefetch(question.index);
+    membership_.Bind(question);
+    found_.clear();
+    membership_.Find({job_->kernel, job_->query.conservative}, Skipped(question), found_);
+    writer.WriteSelected(question, found_);
+  }
+}
+
+}  // namespace ambit::core

@@ -1,0 +1,133 @@
+#include "core/query/batch/leaf_lister.h"
+
+#include <algorithm>
+#include <bit>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/query/batch/leaf_lister.cc"
+#include "hwy/foreach_target.h"
+
+#include "core/query/search/walk-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ambit::core::HWY_NAMESPACE {
+namespace {
+
+// Further leaves would push the first out of the cache.
+constexpr size_t kMostToPrefetch = 512;
+
+template <typename Count>
+HWY_INLINE LaneMask Touching(Count count, const AxisList& axes, const Hull& hull, int dimensions,
+                             std::optional<double> common_radius, const RangeBlock& children) {
+  return WithinSquared(
+      count,
+      [&](int i, int lane) AMBIT_SIMD_LAMBDA {
+        const int axis = axes.list[i];
+        return GapTo(children, axis, lane, hull.lo[axis], hull.hi[axis]);
+      },
+      [&](int lane) AMBIT_SIMD_LAMBDA {
+        return common_radius ? Splat(hull.radius + *common_radius)
+                             : ReachOf(children, dimensions, lane, hull.radius);
+      });
+}
+
+template <typename Count>
+HWY_INLINE void PrefetchRanges(Count count, const AxisList& axes, const RangeBlock& children) {
+  for (int i = 0; i < count; ++i) {
+    FetchLines(children.lo + axes.list[i] * kLanes, kLanes);
+    FetchLines(children.hi + axes.list[i] * kLanes, kLanes);
+  }
+}
+
+HWY_INLINE void PrefetchMembers(int dimensions, const Leaves& leaves, uint32_t leaf,
+                                const LeafLister::Needs& needs) {
+  const double* const columns = leaves.columns(leaf);
+  FetchLines(columns, dimensions * kLanes);
+  if (!needs.common_radius) FetchLines(columns + dimensions * kLanes, kLanes);
+  needs.naming.source == Naming::Source::kRow ? FetchLine(leaves.rows(leaf))
+                                              : leaves.PrefetchIds(leaf);
+}
+
+}  // namespace
+
+bool ListLeaves(const Tree& tree, std::span<const Hull> hulls, LeafLister::Needs needs,
+                Sieve& sieve, size_t most, Buffer<LeafLister::Lead>& leads,
+                Buffer<BlockLanes>& found, size_t* ends) {
+  const Nodes& nodes = tree.nodes();
+  const Leaves& leaves = tree.leaves();
+  const int dimensions = tree.dimensions();
+  const AxisList axes = needs.axes;
+  return WithDimensions(axes.count, [&](auto count) HWY_ATTR {
+    for (size_t next = 0; next < leads.size(); ++next) {
+      const LeafLister::Lead lead = leads[next];
+      const NodeHeader header = nodes.header(lead.node);
+      const LaneMask near = Touching(count, axes, hulls[lead.hull], dimensions, needs.common_radius,
+                                     nodes.block(lead.node)) &
+                            FirstLanes(header.count);
+      const Verdict passing =
+          lead.all_pass ? Verdict::Exactly(near) : sieve.Children(lead.node, near);
+      LaneMask lanes = near & passing.maybe;
+
+      if (header.height > 1) {
+        // A node that is entered seldom gives fewer than two leaves.
+        if (2 * (leads.size() - next - 1 + std::popcount(lanes)) > most) return false;
+        for (; lanes != 0; lanes &= lanes - 1) {
+          const int lane = std::countr_zero(lanes);
+          const uint32_t child = nodes.child(lead.node * kLanes + lane);
+          PrefetchRanges(count, axes, nodes.block(child));
+          if (!needs.common_radius) FetchLines(nodes.block(child).hi + dimensions * kLanes, kLanes);
+          FetchLine(&nodes.header(child));
+          if (!lead.all_pass) nodes.PrefetchTags(child);
+          nodes.PrefetchChildren(child);
+          leads.push_back({child, lead.hull, (passing.sure >> lane & 1) != 0});
+        }
+        continue;
+      }
+
+      if (found.size() + std::popcount(lanes) > most) return false;
+      const bool prefetch = found.size() < kMostToPrefetch;
+      BlockLanes* out = found.Room(kLanes);
+      for (; lanes != 0; lanes &= lanes - 1) {
+        const int lane = std::countr_zero(lanes);
+        const uint32_t leaf = nodes.child(lead.node * kLanes + lane);
+        if (prefetch) PrefetchMembers(dimensions, leaves, leaf, needs);
+        LaneMask members = FirstLanes(leaves.count(leaf));
+        if ((passing.sure >> lane & 1) == 0) members = sieve.Members(leaf, members);
+        *out = {leaf, members};
+        out += members != 0 ? 1 : 0;
+      }
+      found.EndAt(out);
+      ends[lead.hull] = found.size();
+    }
+    return true;
+  });
+}
+
+}  // namespace ambit::core::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ambit::core {
+
+HWY_EXPORT(ListLeaves);
+
+bool LeafLister::List(const Tree& tree, std::span<const Hull> hulls, Needs needs, Sieve& sieve,
+                      size_t most) {
+  leads_.resize(hulls.size());
+  for (size_t hull = 0; hull < hulls.size(); ++hull) {
+    leads_[hull] = {tree.root(), static_cast<uint16_t>(hull), sieve.passes_all()};
+  }
+  leaves_.clear();
+  ends_.assign(hulls.size(), 0);
+  // Every leaf is at one depth, so they come hull by hull.
+  const bool listed = HWY_DYNAMIC_DISPATCH(ListLeaves)(tree, hulls, needs, sieve, most, leads_,
+                                                       leaves_, ends_.data());
+  for (size_t hull = 1; hull < hulls.size(); ++hull) {
+    ends_[hull] = std::max(ends_[hull], ends_[hull - 1]);
+  }
+  listed_ += leaves_.size();
+  return listed;
+}
+
+}  // namespace ambit::core
+#endif

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "core/base/buffer.h"
+#include "core/query/filters/sieve.h"
+#include "core/screen/candidates.h"
+#include "core/screen/screen.h"
+#include "core/tree/tree.h"
+
+namespace ambit::core {
+
+// Finds the leaves from which shortlists are filled. It descends for all its hulls at once, a level
+// at a time, so that their waits for memory overlap. Reusing the object reuses its memory.
+class LeafLister {
+ public:
+  // A node that is yet to be entered.
+  struct Lead {
+    uint32_t node;
+    uint16_t hull;
+    bool all_pass;
+  };
+
+  // What is to be tested, and what the shortlists will read, which is fetched meanwhile.
+  struct Needs {
+    AxisList axes;
+    std::optional<double> common_radius;  // As for a screen.
+    Naming naming;
+  };
+
+  // Lists the leaves that may hold something that touches each hull, with their members that pass
+  // the sieve. Gives up, and returns false, once there look to be over `most` in all.
+  bool List(const Tree& tree, std::span<const Hull> hulls, Needs needs, Sieve& sieve, size_t most);
+
+  std::span<BlockLanes> leaves(size_t hull) {
+    return {leaves_.data() + (hull == 0 ? 0 : ends_[hull - 1]), leaves_.data() + ends_[hull]};
+  }
+
+  // How many leaves have been listed in all, so that sharing can be checked without a clock.
+  size_t listed() const { return listed_; }
+
+ private:
+  Buffer<Lead> leads_;
+  Buffer<BlockLanes> leaves_;
+  Buffer<size_t> ends_;  // By hull.
+  size_t listed_ = 0;
+};
+
+}  // namespace ambit::core

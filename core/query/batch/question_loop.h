@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "core/base/stop_token.h"
+#include "core/base/thread_pool.h"
+#include "core/query/answers/answer_writer.h"
+#include "core/query/job.h"
+#include "core/query/plan/plan.h"
+
+namespace ambit::core {
+
+// Places on tracks are known only as a tick left them. Fails if the query needs them at another
+// moment.
+absl::Status CheckTrackMoment(const Job& job);
+
+// What every kind of query does around its own search: it groups the questions by place, fails
+// those whose anchors are missing, shares the groups among threads, and fails the whole query if it
+// is cancelled or has too many rows. Reusing the object reuses its memory.
+class QuestionLoop {
+ public:
+  // Is called once for each worker that will be used, before any group.
+  using Start = absl::FunctionRef<void(int worker)>;
+  // Writes or fails each question of the group, unless the writer says to stop first.
+  using Answer =
+      absl::FunctionRef<void(std::span<const Question> group, AnswerWriter& writer, int worker)>;
+
+  void Run(const Job& job, const Site& site, Start start, Answer answer);
+
+ private:
+  Plan plan_;
+  std::vector<AnswerWriter> writers_;
+};
+
+}  // namespace ambit::core

@@ -1,0 +1,85 @@
+#include "core/query/filters/shared_sets.h"
+
+#include <atomic>
+#include <numeric>
+
+namespace ambit::core {
+namespace {
+
+constexpr size_t kMostBytes = size_t{64} << 20;
+
+}  // namespace
+
+struct SharedSets::Entry {
+  std::mutex making;
+  std::atomic<bool> ready = false;
+  SlotSet set;
+};
+
+std::shared_ptr<const SlotSet> SharedSets::Get(std::string_view key,
+                                               absl::FunctionRef<void(SlotSet&)> make) {
+  std::shared_ptr<Entry> entry;
+  {
+    const std::lock_guard lock(mutex_);
+    std::shared_ptr<Entry>& held = entries_[absl::string_view(key.data(), key.size())];
+    if (held == nullptr) held = std::make_shared<Entry>();
+    entry = held;
+  }
+  const std::lock_guard making(entry->making);
+  if (!entry->ready) {
+    make(entry->set);
+    entry->ready = true;
+    const std::lock_guard lock(mutex_);
+    ++made_;
+    bytes_ += sizeof(Entry) + key.size() + entry->set.bytes();
+    if (bytes_ > kMostBytes) {
+      entries_.clear();
+      bytes_ = 0;
+    }
+  }
+  return {entry, &entry->set};
+}
+
+std::shared_ptr<const SlotSet> SharedSets::Find(std::string_view key) {
+  const std::lock_guard lock(mutex_);
+  const auto found = entries_.find(absl::string_view(key.data(), key.size()));
+  if (found == entries_.end() || !found->second->ready) return nullptr;
+  return {found->second, &found->second->set};
+}
+
+std::span<const double> SharedSets::VisibleRanges(const Snapshot& snapshot) {
+  const std::lock_guard lock(mutex_);
+  if (!visible_ranges_.empty()) return visible_ranges_;
+  const Tree& tree = snapshot.tree();
+  visible_ranges_.assign(tree.nodes().size() * kLanes, 0);
+  snapshot.extras().ForEachBeacon([&](Row row) {
+    const double range = snapshot.extras().visible_range(row);
+    for (Link link = tree.leaves().link(tree.slot(row) / kLanes); visible_ranges_[link] < range;
+         link = tree.nodes().header(link / kLanes).link) {
+      visible_ranges_[link] = range;
+      if (link / kLanes == tree.root()) break;
+    }
+  });
+  return visible_ranges_;
+}
+
+std::span<const size_t> SharedSets::Starts(const IdLists& lists) {
+  const std::lock_guard lock(mutex_);
+  Buffer<size_t>& starts = starts_[&lists];
+  if (starts.empty()) {
+    starts.resize(lists.counts.size());
+    std::exclusive_scan(lists.counts.begin(), lists.counts.end(), starts.begin(), size_t{0});
+  }
+  return starts;
+}
+
+size_t SharedSets::NumberOf(const IdLists& lists) {
+  const std::lock_guard lock(mutex_);
+  const auto known = numbers_by_address_.find(&lists);
+  if (known != numbers_by_address_.end()) return known->second;
+  const size_t number = numbers_.try_emplace(lists.ids, numbers_.size()).first->second;
+  numbers_by_address_.emplace(&lists, number);
+  return number;
+}
+
+}  // namespace ambit::core

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "core/base/buffer.h"
+#include "core/base/thread_pool.h"
+#include "core/query/plan/variation.h"
+#include "core/query/question.h"
+#include "core/tree/subdivider.h"
+#include "core/world/snapshot.h"
+
+namespace ambit::core {
+
+// Sorts a template's questions into groups of neighbours, which find the tree in cache, and can
+// often share one descent. Reusing the object reuses its memory.
+class Plan {
+ public:
+  // `anchors` has one for each question, or is empty.
+  void Make(const Snapshot& snapshot, const Site& site, size_t questions,
+            std::span<const EntityId> anchors, ThreadPool& pool);
+
+  // Each question whose anchor exists, or that has none, is in one group.
+  size_t groups() const { return group_ends_.size(); }
+  std::span<const Question> group(size_t index) const {
+    return {questions_.data() + (index == 0 ? 0 : group_ends_[index - 1]),
+            questions_.data() + group_ends_[index]};
+  }
+
+  // Ascending.
+  std::span<const uint32_t> missing_anchors() const { return missing_anchors_; }
+
+ private:
+  // For anchors so many that the tree's own order is the cheapest way to sort them.
+  void GroupByLeaf(const Tree& tree);
+  void GroupByPlace(const Tree& tree, const Site& site, size_t questions);
+  void GroupInOrder(size_t questions);
+  void ListAnswerable(size_t questions, Buffer<uint32_t>& indexes) const;
+  Slot AnchorOf(uint32_t question) const { return anchors_.empty() ? kNone : anchors_[question]; }
+
+  uint32_t group_size_ = 0;
+  Buffer<Question> questions_;
+  Buffer<uint32_t> group_ends_;
+  Buffer<uint32_t> missing_anchors_;
+
+  Buffer<Slot> anchors_;
+  Buffer<uint32_t> leaf_starts_;
+  Buffer<double> places_;
+  Subdivider subdivider_;
+};
+
+}  // namespace ambit::core

@@ -1,0 +1,171 @@
+#include "core/query/search/nearest_kernels.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/query/search/nearest_kernels.cc"
+#include "hwy/foreach_target.h"
+
+#include "core/query/search/walk-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ambit::core::HWY_NAMESPACE {
+namespace {
+
+// SurfaceDistance() for a sphere whose value on an axis is at [axis * kLanes].
+template <typename Dimensions>
+HWY_INLINE double SphereDistance(Dimensions dimensions, const double* values,
+                                 const double* origin) {
+  double sum = 0;
+  for (int axis = 0; axis < dimensions; ++axis) {
+    const double gap = values[axis * kLanes] - origin[axis];
+    sum += gap * gap;
+  }
+  return std::max(0.0, std::sqrt(sum) - values[dimensions * kLanes]);
+}
+
+// A seeker for Walk, whose keys are distances.
+template <typename Dimensions>
+struct NearestSeeker {
+  static constexpr bool kBestFirst = true;
+
+  double bound() const { return around.by_distance ? nearest.bound() : around.range; }
+
+  // A member's own formula on the most favourable values. Rounding is monotone, so no member is
+  // nearer.
+  HWY_INLINE LaneMask Children(uint32_t /*node*/, const RangeBlock& children, double* least) const {
+    return LanesWhere(kDoubles, [&](int lane) AMBIT_SIMD_LAMBDA {
+      Doubles sum = Splat(0);
+      for (int axis = 0; axis < dimensions; ++axis) {
+        const Doubles gap = GapTo(children, axis, lane, around.origin[axis], around.origin[axis]);
+        sum = sum + gap * gap;
+      }
+      const Doubles distance = hn::Sqrt(sum) - Column(children.hi, dimensions, lane);
+      hn::Store(distance, kDoubles, least + lane);
+      return distance <= Splat(bound());
+    });
+  }
+
+  HWY_INLINE LaneMask Members(uint32_t /*leaf*/, const EntityBlock& members) const {
+    const double distance = bound();
+    return MaybeWithin(
+        kernel, dimensions,
+        [&](int axis, int lane) AMBIT_SIMD_LAMBDA {
+          return Column(members.lo, axis, lane) - Splat(around.origin[axis]);
+        },
+        [&](int lane) AMBIT_SIMD_LAMBDA { return ReachOf(members, dimensions, lane, distance); });
+  }
+
+  HWY_INLINE void Visit(uint32_t leaf, const EntityBlock& members, LaneMask lanes) {
+    const LaneMask bodies = lanes != 0 && scene.has_bodies() ? scene.BodyLanes(leaf) : 0;
+    for (; lanes != 0; lanes &= lanes - 1) {
+      const int lane = std::countr_zero(lanes);
+      const Slot slot = leaf * kLanes + lane;
+      double distance = SphereDistance(dimensions, members.lo + lane, around.origin);
+      if (distance > bound()) continue;
+      if ((bodies >> lane & 1) != 0) distance = SurfaceDistance(scene.SolidAt(slot), around.origin);
+      if (distance > around.range) continue;
+      nearest.Offer({around.by_distance ? distance : 0, scene.tree().leaves().ids()[slot], slot});
+    }
+  }
+
+  const Dimensions dimensions;
+  const Scene& scene;
+  const Neighborhood around;
+  const Kernel kernel;
+  Ranking& nearest;
+};
+
+// So few are sorted by counting, for each, how many are nearer. That takes no branch.
+constexpr int kFew = 32;
+
+// Requires at most kFew. Returns false, leaving `distances` as they were, if two are equal in
+// float.
+HWY_INLINE bool SortFew(std::span<const Slot> slots, Slot* sorted, double* distances) {
+  constexpr int kStep = hn::MaxLanes(kFloats);
+  const int count = static_cast<int>(slots.size());
+  std::array<double, kFew> unsorted;
+  HWY_ALIGN std::array<float, kFew> keys{};
+  HWY_ALIGN std::array<int32_t, kFew> ranks{};
+  for (int i = 0; i < count; ++i) keys[i] = static_cast<float>(unsorted[i] = distances[i]);
+  for (int i = 0; i < count; ++i) {
+    const auto key = hn::Set(kFloats, keys[i]);
+    for (int lane = 0; lane < kFew; lane += kStep) {
+      const auto behind = hn::RebindMask(kInts, key < hn::Load(kFloats, &keys[lane]));
+      hn::Store(hn::Load(kInts, &ranks[lane]) - hn::VecFromMask(kInts, behind), kInts,
+                &ranks[lane]);
+    }
+  }
+  // Two that tie share the lower rank, which leaves the total short.
+  int total = 0;
+  for (int i = 0; i < count; ++i) {
+    sorted[ranks[i]] = slots[i];
+    distances[ranks[i]] = unsorted[i];
+    total += ranks[i];
+  }
+  if (total == count * (count - 1) / 2) return true;
+  std::copy_n(unsorted.begin(), count, distances);
+  return false;
+}
+
+}  // namespace
+
+void SeekNearest(const Scene& scene, const Neighborhood& neighborhood, Sieve& sieve, Kernel kernel,
+                 Ranking& nearest) {
+  WithDimensions(scene.dimensions(), [&](auto dimensions) HWY_ATTR {
+    NearestSeeker<decltype(dimensions)> seeker{dimensions, scene, neighborhood, kernel, nearest};
+    Walk(scene, sieve, seeker).Run();
+  });
+}
+
+void MeasureAndSort(const Scene& scene, const double* origin, std::span<const Slot> slots,
+                    size_t limit, Ranking& scratch, Slot* sorted, double* distances) {
+  const Leaves& leaves = scene.tree().leaves();
+  if (scene.has_bodies()) {
+    for (size_t i = 0; i < slots.size(); ++i) {
+      distances[i] = SurfaceDistance(scene.SolidAt(slots[i]), origin);
+    }
+  } else {
+    WithDimensions(scene.dimensions(), [&](auto dimensions) HWY_ATTR {
+      for (size_t i = 0; i < slots.size(); ++i) {
+        distances[i] = SphereDistance(dimensions, leaves.values(slots[i]), origin);
+      }
+    });
+  }
+  if (slots.size() <= kFew && SortFew(slots, sorted, distances)) return;
+
+  scratch.Start(limit, std::numeric_limits<double>::infinity());
+  for (size_t i = 0; i < slots.size(); ++i) {
+    scratch.Offer({distances[i], leaves.ids()[slots[i]], slots[i]});
+  }
+  for (const Ranking::Entry& entry : scratch.Finish()) {
+    *sorted++ = entry.slot;
+    *distances++ = entry.key;
+  }
+}
+
+}  // namespace ambit::core::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ambit::core {
+
+HWY_EXPORT(SeekNearest);
+HWY_EXPORT(MeasureAndSort);
+
+void FindNearest(const Scene& scene, const Neighborhood& neighborhood, Sieve& sieve, Kernel kernel,
+                 Ranking& nearest) {
+  HWY_DYNAMIC_DISPATCH(SeekNearest)(scene, neighborhood, sieve, kernel, nearest);
+}
+
+void SortByDistance(const Scene& scene, const double* origin, std::span<const Slot> slots,
+                    size_t limit, Ranking& scratch, Slot* sorted, double* distances) {
+  HWY_DYNAMIC_DISPATCH(MeasureAndSort)(scene, origin, slots, limit, scratch, sorted, distances);
+}
+
+}  // namespace ambit::core
+#endif

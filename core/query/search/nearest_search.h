@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+
+#include "core/base/buffer.h"
+#include "core/query/answers/answer_writer.h"
+#include "core/query/answers/ranking.h"
+#include "core/query/batch/leaf_lister.h"
+#include "core/query/filters/sieve.h"
+#include "core/query/job.h"
+#include "core/screen/shortlist.h"
+
+namespace ambit::core {
+
+// Answers groups of questions for the nearest entities. Each thread has its own.
+//
+// Neighbours find their k-th nearest at much the same distance. So a group guesses a radius from
+// the answers before it, shares one shortlist of what is that near, and each question ranks the few
+// that it touches. A question for which the guess falls short makes its own descent: the guess
+// decides only the speed.
+class alignas(64) NearestSearch {
+ public:
+  // `job` must outlive the answering.
+  void Start(const Job& job);
+
+  void Answer(std::span<const Question> group, AnswerWriter& writer);
+
+ private:
+  // A running mean and spread of how far the questions have had to look.
+  class Horizon {
+   public:
+    void Observe(double distance);
+    // A distance that few have had to pass. Nothing until some have been observed.
+    std::optional<double> Guess() const;
+
+   private:
+    int observed_ = 0;
+    double mean_ = 0;
+    double variance_ = 0;
+  };
+
+  // The arguments of a descent.
+  struct Target {
+    bool operator==(const Target&) const = default;
+
+    Coordinates origin;
+    double range;
+  };
+
+  // Returns false if sharing would not pay.
+  bool MakeShortlist(std::span<const Question> group, const AnswerWriter& writer);
+  // Each leaves a question's answer in `answer_`. The first returns false if it cannot tell.
+  bool RankTouched(Question question, const Coordinates& origin, double radius,
+                   std::span<const Slot> touched);
+  void Descend(Question question, const Coordinates& origin);
+
+  double RangeOf(Question question) const;
+  Slot Skipped(Question question) const;
+
+  const Job* job_ = nullptr;
+  size_t limit_ = 0;
+  bool same_region_ = false;  // For every question.
+  double largest_radius_ = 0;
+  Sieve sieve_;
+  Horizon horizon_;
+
+  Screen screen_;  // The sphere of the guess.
+  LeafLister lister_;
+  Shortlist shortlist_;
+  Shortlist::Narrowing narrowing_{};
+  Buffer<Slot> touched_;
+  Buffer<double> distances_;
+  Ranking sorting_;
+
+  Ranking ranking_;
+  std::optional<Target> ranked_for_;  // The descent whose result `ranked_` still is.
+  std::span<const Ranking::Entry> ranked_;
+  Buffer<Slot> answer_;
+};
+
+}  // namespace ambit::core

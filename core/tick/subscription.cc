@@ -1,0 +1,74 @@
+#include "core/tick/subscription.h"
+
+#include <utility>
+
+#include "core/base/stop_token.h"
+#include "core/delivery/consumer.h"
+#include "core/tick/audience.h"
+
+namespace ambit::core {
+namespace {
+
+bool Take(Outbox& outbox, bool wait, Update& update) {
+  Heading heading;
+  if (!outbox.TakeNext(wait, heading, update.events)) return false;
+  update.error = std::move(heading.error);
+  update.sequence = heading.sequence;
+  update.epoch = heading.epoch;
+  update.version = heading.version;
+  update.clock = heading.clock;
+  return true;
+}
+
+}  // namespace
+
+Subscription::Subscription(World& world, ThreadPool& pool, const TickOptions& options,
+                           bool positions)
+    : pool_(pool),
+      options_(options),
+      dimensions_(world.settings().dimensions),
+      audience_(Audience::Of(world)),
+      consumer_(std::make_unique<Consumer>(Consumer::Kind::kSubscriber, positions ? dimensions_ : 0,
+                                           options)) {
+  audience_->Subscribe(*consumer_);
+}
+
+Subscription::~Subscription() {
+  consumer_->outbox.Close(absl::CancelledError(), true);
+  audience_->Dismiss(*consumer_, {pool_, options_});
+}
+
+void Subscription::Request(const SubscribeRequest& request,
+                           const std::function<bool()>& cancelled) {
+  consumer_->outbox.AwaitReader(options_.limits.watches);
+  absl::Status status = CheckWatches(request.watches, dimensions_, options_.limits);
+  if (status.ok()) {
+    status = audience_->Request(*consumer_,
+                                {request.drops,
+                                 request.watches,
+                                 request.follows,
+                                 {},
+                                 request.locate_seeds,
+                                 request.no_room},
+                                request.sequence, {pool_, options_}, cancelled);
+  }
+  if (!status.ok()) Refuse(request.sequence, std::move(status));
+}
+
+void Subscription::Refuse(uint64_t sequence, absl::Status error) {
+  consumer_->outbox.Refuse(sequence, std::move(error));
+}
+
+absl::Status Subscription::Next(Update& update) {
+  return Take(consumer_->outbox, true, update) ? absl::OkStatus() : consumer_->outbox.closure();
+}
+
+bool Subscription::TryNext(Update& update) { return Take(consumer_->outbox, false, update); }
+
+void Subscription::Close() { consumer_->outbox.Close(CancelledError(), true); }
+
+WriterList Subscription::writers() const { return audience_->roster().list(); }
+
+size_t Subscription::backlog() const { return consumer_->outbox.rows(); }
+
+}  // namespace ambit::core

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <span>
+
+#include "core/base/buffer.h"
+#include "core/watch/reviewer.h"
+
+namespace ambit::core {
+
+// Holds round watches back for two steps between their search and their review. They come in the
+// tree's order, so each is a cache miss, and its members another: one is fetched in each step.
+class alignas(64) RoundQueue {
+ public:
+  void Add(Watch& watch) { steps_[newest_].watches.push_back(&watch); }
+  // Takes what is in the spheres of those just added, as a RowSink does, and reviews the oldest.
+  void Advance(std::span<const Row> rows, std::span<const size_t> ends, Reviewer& reviewer) {
+    steps_[newest_].rows.Append(rows);
+    steps_[newest_].ends.Append(ends);
+    const std::span<Watch* const> added = steps_[newest_].watches;
+    const std::span<Watch* const> waiting = steps_[(newest_ + kSteps - 1) % kSteps].watches;
+
+    newest_ = (newest_ + 1) % kSteps;
+    Step& oldest = steps_[newest_];
+    const size_t most = std::max({added.size(), waiting.size(), oldest.watches.size()});
+    // Fetches are spread among the reviews, since a CPU can wait for only so many at once.
+    for (size_t i = 0, begin = 0; i < most; ++i) {
+      if (i < added.size()) FetchLine(added[i]);
+      if (i < waiting.size()) waiting[i]->Prefetch();
+      if (i >= oldest.watches.size()) continue;
+      reviewer.ReviewRound(*oldest.watches[i],
+                           {oldest.rows.data() + begin, oldest.ends[i] - begin});
+      begin = oldest.ends[i];
+    }
+    oldest.watches.clear();
+    oldest.rows.clear();
+    oldest.ends.clear();
+  }
+  // Reviews the rest.
+  void Finish(Reviewer& reviewer) {
+    for (size_t step = 1; step < kSteps; ++step) Advance({}, {}, reviewer);
+  }
+
+ private:
+  static constexpr size_t kSteps = 3;
+
+  struct Step {
+    Buffer<Watch*> watches;
+    Buffer<Row> rows;
+    Buffer<size_t> ends;
+  };
+
+  std::array<Step, kSteps> steps_;
+  size_t newest_ = 0;
+};
+
+}  // namespace ambit::core

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "core/base/prefetch.h"
+#include "core/region/column.h"
+#include "core/tree/tree.h"
+#include "core/watch/event_runs.h"
+#include "core/watch/member_list.h"
+#include "core/watch/watch_template.h"
+#include "core/world/writer_log.h"
+
+namespace ambit::core {
+
+struct Consumer;
+
+// A descent of its own, which its tests prune, is faster than ruling out more entities than this.
+inline constexpr size_t kMostToSift = 1024;
+
+// The members that a new watch starts from.
+struct Seed {
+  std::span<const EntityId> ids;
+  std::span<const uint32_t> bands;  // One per id, or empty.
+  bool locate = false;              // As Orders::locate_seeds.
+};
+
+// What a watch was set to before a change.
+struct EarlierSettings {
+  std::shared_ptr<const WatchTemplate> settings;
+  uint32_t question = 0;
+  std::optional<EntityId> anchor;
+};
+
+// One watch. What a round one needs in a steady tick is copied here from its template, and comes
+// first, so that such a tick reads one cache line of it.
+struct alignas(64) Watch {
+  // The first three are round.
+  enum class Form : uint8_t { kTouchesSphere, kCenterInSphere, kSight, kIrregular };
+
+  bool has_sphere() const { return form <= Form::kCenterInSphere; }
+  // Requires that it has one, and that its anchor, if any, exists.
+  void ReadCenter(const Tree& tree, double* center) const {
+    if (anchored) tree.ReadCenter(tree.slot(anchor), center);
+    if (on_anchor) return;
+    const Sphere& sphere = *settings->round->sphere;
+    PlacePoint(sphere.center, sphere.placement, question, center, tree.dimensions(), center);
+  }
+  // Whether its members are simply those in its region or its margin, and its events their changes.
+  bool is_plain() const { return !(ranks || names || located); }
+  bool locates_seed() const { return fresh && seed.locate; }
+  Row excluded() const { return include_anchor ? kNone : anchor; }
+  void Prefetch() const {
+    members.Prefetch();
+    if (is_plain() && !lenient && !tests_tags) return;
+    FetchLine(&margin);
+    FetchLine(&cutoff);
+  }
+  bool PassesTags(uint64_t tags) const {
+    return (any_tags == 0 || (tags & any_tags) != 0) && (tags & all_tags) == all_tags &&
+           (tags & no_tags) == 0;
+  }
+
+  MemberList members;
+  double radius = 0;   // Of its sphere.
+  Row anchor = kNone;  // kNone if it has none.
+  // The last of its links in the tick's list of nearby writes, or kNone.
+  uint32_t nearby = kNone;
+
+  Form form : 2 = Form::kIrregular;
+  bool live : 1 = false;
+  // These five are for a round region.
+  bool on_anchor : 1 = false;
+  bool tests_tags : 1 = false;   // By the masks below.
+  bool tests_phase : 1 = false;  // That of its anchor.
+  bool tests_others : 1 = false;
+  bool wasteful : 1 = false;  // Those tests ruled out most of a large sphere.
+  bool anchored : 1 = false;
+  bool include_anchor : 1 = false;
+  bool lenient : 1 = false;  // Some member may stay that the region does not select.
+  bool has_stay : 1 = false;
+  bool ranks : 1 = false;    // It has a cap or bands.
+  bool names : 1 = false;    // It has ids in `always`.
+  bool located : 1 = false;  // Somebody wants to hear of members that move.
+
+  bool fresh = false;    // It has yet to be reviewed.
+  bool changed = false;  // The same, since its settings were given.
+  bool due = false;      // It must be reviewed in full.
+  bool ending = false;
+  bool misplaced = false;  // The index of watches has yet to learn where it is.
+  WatchKey key = 0;
+
+  Consumer* holder = nullptr;
+  double margin = 0;
+  uint64_t any_tags = 0;  // 0 for no test; a test of none never makes a round watch.
+  uint64_t all_tags = 0;
+  uint64_t no_tags = 0;
+  std::shared_ptr<const WatchTemplate> settings;
+  uint32_t question = 0;  // Its row in those.
+  uint32_t cap = 0;
+
+  // While the cap leaves some out: the distance, less any margin, of the last that it kept.
+  double cutoff = std::numeric_limits<double>::infinity();
+  EntityId anchor_id = 0;
+  Seed seed;                                 // While it is fresh.
+  const EarlierSettings* earlier = nullptr;  // While it is changed, and not fresh.
+  Stamp stamp;                               // Of the tick that last set it.
+};
+
+}  // namespace ambit::core

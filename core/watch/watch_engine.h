@@ -1,0 +1,196 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "absl/container/btree_set.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "core/base/stop_token.h"
+#include "core/base/thread_pool.h"
+#include "core/watch/fates.h"
+#include "core/watch/reviewer.h"
+#include "core/watch/round_queue.h"
+#include "core/watch/round_search.h"
+#include "core/watch/tick_options.h"
+#include "core/watch/watch.h"
+#include "core/watch/watch_index.h"
+#include "core/watch/watch_work.h"
+
+namespace ambit::core {
+
+// One world's watches and their members. It knows nothing of keys or of who listens.
+//
+// After a large tick it reviews every watch, and the round ones share their descents. After a small
+// one it reviews those whose anchors were written, and patches those near the other writes.
+//
+// Threads: one at a time. After an exception it can only be destroyed.
+class WatchEngine {
+ public:
+  // Is given events, in the order in which they happened, while their watches are still there.
+  using Sink = absl::FunctionRef<void(const Findings&)>;
+
+  // `changes` and `fates` must outlive the engine, and describe the version of each Update() that
+  // is `written`.
+  WatchEngine(const Space& space, const Changes& changes, const Fates& fates)
+      : space_(space), changes_(changes), fates_(fates) {}
+
+  size_t size() const { return watches_.size() - free_.size(); }
+  size_t members() const { return members_; }
+  // Whether some watch reports members that move.
+  bool locates() const { return located_ > 0; }
+  const WatchWork& work() const { return work_; }
+  // The reference lasts until Add().
+  const Watch& operator[](WatchId id) const { return watches_[id]; }
+  // By id, with those that are not live.
+  std::span<const Watch> all() const { return watches_; }
+
+  // watch_settings.cc. Changes take effect at the next Update().
+  //
+  // The watch must then be given to Set().
+  WatchId Add(WatchKey key, Consumer* holder);
+  // Gives a watch the settings in a row of `watches`, from which `settings` was made. What `seed`
+  // points to must last until Update().
+  void Set(WatchId id, const Watches& watches, std::shared_ptr<const WatchTemplate> settings,
+           uint32_t row, Seed seed, Stamp stamp);
+  void End(WatchId id);
+  // Whether the watch reports members that move.
+  void SetLocated(WatchId id, bool located);
+  // Appends a row for each member, as entering, ascending by id.
+  void List(const Watch& watch, const Snapshot& world, Buffer<EventRow>& rows) const;
+
+  // Whether listing these writes in detail would pay.
+  bool WantsDetail(const Writes& writes) const { return locates() || IsSmall(writes.rows()); }
+
+  // Brings every watch up to `world`, which is the next version if `written`, and otherwise the
+  // same as last time. Returns the limit at which it ended watches, if it did.
+  //
+  // `out_of_time` is as for StopToken. If it becomes true, every watch that was to be brought up to
+  // date ends.
+  absl::Status Update(const Snapshot& world, bool written, ThreadPool& pool,
+                      const TickOptions& options, Sink sink,
+                      const std::function<bool()>& out_of_time = nullptr);
+
+ private:
+  // One Update().
+  struct Pass;
+
+  // An entity that was written near a watch, and the one before it for that watch.
+  struct Nearby {
+    const Touched* touched;
+    uint32_t earlier;
+  };
+
+  // watch_settings.cc
+  void MakeDue(WatchId id);
+  void Misplace(WatchId id);
+  void ForgetSettings(WatchId id);
+  void Free(WatchId id);
+
+  // watch_patches.cc
+  bool IsSmall(size_t writes) const;
+  void MakeDependentsDue();
+  void Link(WatchId id, const Touched& touched);
+  bool LinkNearby(Pass& pass);
+  void UpdateIndex(Pass& pass);
+  void PatchLinked(Pass& pass);
+
+  // watch_engine.cc
+  void MakeAllDue();
+  void FindAnchors(const Snapshot& world);
+  void EndListed(Pass& pass);
+  void ReviewDue(Pass& pass);
+  void ReviewRounds(Pass& pass, std::span<const WatchId> ids);
+  void ReviewAlone(Pass& pass, std::span<const WatchId> ids);
+  absl::Status EndLargest(Pass& pass);
+  void Flush(Pass& pass);
+
+  const Space space_;
+  const Changes& changes_;
+  const Fates& fates_;
+  std::vector<Watch> watches_;
+  Buffer<WatchId> free_;
+  size_t members_ = 0;
+  size_t located_ = 0;
+  WatchWork work_;
+
+  absl::btree_set<std::pair<EntityId, WatchId>> anchors_;
+  absl::btree_set<std::pair<EntityId, WatchId>> named_;  // By `always`.
+  absl::flat_hash_set<WatchId> restless_;
+  // Made by a small tick, and dropped by a large one rather than kept up.
+  std::unique_ptr<WatchIndex> index_;
+  Buffer<WatchId> misplaced_;
+
+  std::deque<EarlierSettings> earlier_settings_;  // Until the end of the next Update().
+  Buffer<WatchId> due_;
+  Buffer<WatchId> ending_;
+  Buffer<WatchId> linked_;
+  Buffer<Nearby> nearby_;
+  Buffer<WatchId> found_;
+  Buffer<size_t> found_ends_;  // By write.
+  std::array<Buffer<WatchId>, 4> by_form_;
+  Buffer<uint64_t> order_;
+  RoundSearch rounds_;
+  std::vector<RoundQueue> queues_;               // By worker.
+  std::vector<Reviewer> reviewers_;              // By worker.
+  std::vector<Buffer<const Touched*>> written_;  // By worker.
+};
+
+struct WatchEngine::Pass {
+  // Memory is checked when the number of members grows to a multiple of one more than this.
+  static constexpr ptrdiff_t kCheckMask = 4095;
+
+  Pass(const Snapshot& snapshot, ThreadPool& threads, const TickOptions& tick_options, Sink events,
+       size_t members_before, const std::function<bool()>& out_of_time)
+      : world(snapshot),
+        scene(snapshot),
+        stop(out_of_time),
+        sets(out_of_time ? &stop : nullptr),
+        pool(threads),
+        options(tick_options),
+        sink(events),
+        first_members(static_cast<ptrdiff_t>(members_before)),
+        members(first_members) {}
+
+  // Whether so much has been found that the watches yet to be reviewed must end instead. It stays
+  // so, even if others then shrink.
+  bool Exhausted() const { return exhausted.load(std::memory_order_relaxed) || stop.stopped(); }
+  // Why, if it is.
+  absl::Status Exhaustion() const;
+  void Count(Reviewer& reviewer, size_t selected) {
+    const size_t found = candidates.fetch_add(selected, std::memory_order_relaxed) + selected;
+    const ptrdiff_t growth = reviewer.TakeGrowth();
+    const ptrdiff_t now = members.fetch_add(growth, std::memory_order_relaxed) + growth;
+    if (now > checked_to.load(std::memory_order_relaxed)) CheckMemory();
+    stop.Poll();
+    const Limits& limits = options.limits;
+    if (found > limits.watch_candidates || std::cmp_greater(now / 2, limits.watch_members)) {
+      exhausted = true;
+    }
+  }
+  void CheckMemory();
+
+  const Snapshot& world;
+  const Scene scene;
+  StopToken stop;
+  SharedSets sets;
+  ThreadPool& pool;
+  const TickOptions& options;
+  const Sink sink;
+  const ptrdiff_t first_members;
+  std::atomic<ptrdiff_t> members;
+  std::atomic<ptrdiff_t> checked_to = first_members | kCheckMask;
+  std::atomic<bool> exhausted = false;
+  std::atomic<bool> starved = false;  // It was memory that ran short.
+  std::atomic<size_t> candidates = 0;
+};
+
+}  // namespace ambit::core

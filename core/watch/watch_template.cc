@@ -1,0 +1,125 @@
+#include "core/watch/watch_template.h"
+
+#include <algorithm>
+
+#include "core/query/filters/membership.h"
+#include "core/region/phases.h"
+#include "core/region/shape_columns.h"
+
+namespace ambit::core {
+namespace {
+
+// What one id in one watch's `always` costs the engine's index of them.
+constexpr size_t kBytesPerNamedId = 32;
+
+void ListRequired(const Region& region, std::vector<const Region*>& parts) {
+  if (!std::holds_alternative<AllOf>(region.part)) return parts.push_back(&region);
+  for (const Region& operand : OperandsOf(region)) ListRequired(operand, parts);
+}
+
+// How well the part suits a shared descent; 0 if it does not.
+int Roundness(const Region* part) {
+  if (std::holds_alternative<Visible>(part->part)) return 2;
+  const auto* sphere = std::get_if<Sphere>(&part->part);
+  if (sphere == nullptr || sphere->match == Match::kInside) return 0;
+  if (sphere->placement == Placement::kTurned) return sphere->center.empty() ? 2 : 0;
+  return sphere->placement == Placement::kAnchored ? 2 : 1;
+}
+
+std::optional<RoundRegion> AsRound(const Region& region) {
+  std::vector<const Region*> parts;
+  ListRequired(region, parts);
+  const auto roundest = std::ranges::max_element(parts, {}, Roundness);
+  if (roundest == parts.end() || Roundness(*roundest) == 0) return std::nullopt;
+  RoundRegion round = {.sphere = std::get_if<Sphere>(&(*roundest)->part)};
+  parts.erase(roundest);
+  for (const Region* part : parts) {
+    const auto* negation = std::get_if<Not>(&part->part);
+    const auto* none =
+        negation == nullptr ? nullptr : std::get_if<AnyTag>(&negation->operands[0].part);
+    const auto* any = std::get_if<AnyTag>(&part->part);
+    if (IsSamePhase(*part)) {
+      round.same_phase = true;
+    } else if (none != nullptr) {
+      round.none.push_back(none);
+    } else if (any != nullptr && round.any == nullptr) {
+      round.any = any;
+    } else if (const auto* all = std::get_if<AllTags>(&part->part)) {
+      round.all.push_back(all);
+    } else {
+      round.others.push_back(part);
+    }
+  }
+  return round;
+}
+
+Region WithIdsSorted(Region region) {
+  for (Region& operand : OperandsOf(region)) operand = WithIdsSorted(std::move(operand));
+  if (auto* lists = std::get_if<IdLists>(&region.part)) {
+    auto next = lists->ids.begin();
+    for (const uint32_t count : lists->counts) {
+      std::sort(next, next + count);
+      next += count;
+    }
+    std::sort(next, lists->ids.end());
+  }
+  return region;
+}
+
+size_t ValuesIn(const Region& region) {
+  size_t values = 0;
+  if (const std::optional<ShapeColumns> shape = ColumnsOf(region)) {
+    for (const ShapeColumn& column : shape->columns) values += column.values->size();
+  }
+  std::visit(
+      [&values](const auto& part) {
+        if constexpr (requires { part.mask; }) values += part.mask.size();
+        if constexpr (requires { part.group; }) values += part.group.size();
+        if constexpr (requires { part.phase; }) values += part.phase.size();
+        if constexpr (requires { part.margin; }) values += part.margin.size();
+        if constexpr (requires { part.ids; }) values += part.ids.size() + part.counts.size();
+        if constexpr (requires { part.alongs; }) {
+          values += part.distances.size() + part.alongs.size() + part.cross.size();
+        }
+      },
+      region.part);
+  return values;
+}
+
+size_t BytesOf(const Region& region) {
+  size_t bytes = sizeof(Region) + ValuesIn(region) * sizeof(double);
+  for (const Region& operand : OperandsOf(region)) bytes += BytesOf(operand);
+  return bytes;
+}
+
+}  // namespace
+
+WatchTemplate::WatchTemplate(const Watches& watches, size_t& bytes)
+    : region(
+          WithIdsSorted(watches.anchors.empty() ? watches.region : InAnchorsPhase(watches.region))),
+      stay(watches.stay ? std::optional(WithIdsSorted(*watches.stay)) : std::nullopt),
+      bands(watches.bands),
+      distance_from(watches.distance_from),
+      round(AsRound(region)),
+      lenient(stay || CountOf<Margin>(region) > 0),
+      restless(DependsOnOthers(region) || (stay && DependsOnOthers(*stay))),
+      account_(bytes) {
+  const IdLists& lists = watches.always;
+  auto next = lists.ids.begin();
+  for (size_t list = 0; list < std::max<size_t>(lists.counts.size(), 1); ++list) {
+    const auto end = lists.counts.empty() ? lists.ids.end() : next + lists.counts[list];
+    const auto first = always_.insert(always_.end(), next, end);
+    std::sort(first, always_.end());
+    always_.erase(std::unique(first, always_.end()), always_.end());
+    always_ends_.push_back(always_.size());
+    next = end;
+  }
+
+  const size_t named = always_.size() * (lists.counts.empty() ? watches.keys.size() : 1);
+  bytes_ = sizeof(WatchTemplate) + BytesOf(region) + (stay ? BytesOf(*stay) : 0) +
+           (bands.size() + distance_from.size() + always_ends_.size()) * sizeof(double) +
+           named * kBytesPerNamedId;
+  account_ += bytes_;
+}
+
+}  // namespace ambit::core

@@ -1,0 +1,98 @@
+#include "core/writers/holdings.h"
+
+#include <utility>
+#include <vector>
+
+#include "core/world/snapshot.h"
+
+namespace ambit::core {
+namespace {
+
+// Keeps each well within a part of a reply.
+constexpr size_t kMostWhereabouts = 8192;
+
+// Erases the rows of `unwanted` from a table. A column that is empty or shared is left alone.
+template <typename... Columns>
+void EraseRows(const absl::flat_hash_set<EntityId>& unwanted, std::vector<EntityId>& ids,
+               Columns&... columns) {
+  const auto erase = [&](auto& column) {
+    if (ids.empty() || column.size() < ids.size()) return;
+    const size_t width = column.size() / ids.size();
+    size_t kept = 0;
+    for (size_t row = 0; row < ids.size(); ++row) {
+      if (unwanted.contains(ids[row])) continue;
+      for (size_t i = 0; i < width; ++i) std::swap(column[kept++], column[row * width + i]);
+    }
+    column.resize(kept);
+  };
+  (erase(columns), ...);
+  std::erase_if(ids, [&unwanted](EntityId id) { return unwanted.contains(id); });
+}
+
+void DescribeVehicles(const Snapshot& world, const Writes& writes, bool all,
+                      std::vector<Whereabouts>& out) {
+  const Vehicles& vehicles = world.vehicles();
+  const bool with_points = all || !writes.placings.empty();
+  TrackId last_track = kNoTrackId;
+  const auto add = [&](Row row) {
+    const TrackId track = vehicles.track(row);
+    if (track == kNoTrackId || world.extras().owners().key(row) != writes.owner) return;
+    if (std::exchange(last_track, track) != track || out.back().ids.size() == kMostWhereabouts) {
+      out.push_back({.track = world.tracks()[track].name()});
+    }
+    const TrackPlace& place = vehicles.place(row);
+    Whereabouts& run = out.back();
+    run.ids.push_back(world.id(row));
+    run.alongs.push_back(place.along);
+    run.offsets.push_back(place.offset);
+    if (with_points) run.points.insert(run.points.end(), {place.point.x, place.point.y});
+  };
+
+  std::vector<std::span<const EntityId>> written = {writes.moves.ids};
+  size_t rows = writes.moves.ids.size();
+  for (const Placings& placings : writes.placings) {
+    written.emplace_back(placings.ids);
+    rows += placings.ids.size();
+  }
+  // Listing every vehicle needs no look-ups, so it is the cheaper unless few were written.
+  if (all || vehicles.size() <= rows) {
+    for (const Track* track : world.tracks().List()) {
+      vehicles.ForEachOn(world.tracks().Find(track->name()), add);
+    }
+    return;
+  }
+  for (const std::span<const EntityId> ids : written) {
+    for (const EntityId id : ids) add(world.FindRow(id));
+  }
+}
+
+}  // namespace
+
+Writes Without(Writes writes, const absl::flat_hash_set<EntityId>& ids) {
+  Upserts& upserts = writes.upserts;
+  Extras& extras = upserts.extras;
+  EraseRows(ids, upserts.ids, upserts.positions, upserts.radii, upserts.tags, extras.velocities,
+            extras.orientations, extras.bodies, extras.groups, extras.phases, extras.sights,
+            extras.visible_ranges);
+  for (Placings& placings : writes.placings) {
+    Places& places = placings.places;
+    EraseRows(ids, placings.ids, placings.laps, places.distances, places.crosses, places.alongs,
+              places.offsets);
+  }
+  std::erase_if(writes.trails, [&ids](const Trail& trail) { return ids.contains(trail.id); });
+  EraseRows(ids, writes.moves.ids.Own(), writes.moves.positions, writes.moves.positions_f32.Own());
+  return writes;
+}
+
+void DescribeHoldings(const Snapshot& world, const Writes& writes, Recovery::Kind kind,
+                      Receipt& receipt) {
+  const bool returning = kind != Recovery::Kind::kOrdinary;
+  if (returning) {
+    world.extras().owners().ForEach(writes.owner,
+                                    [&](Row row) { receipt.held.push_back(world.id(row)); });
+  }
+  if (world.vehicles().empty()) return;
+  DescribeVehicles(world, writes, returning || !writes.tracks.empty(), receipt.whereabouts);
+}
+
+}  // namespace ambit::core

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "core/writers/ownership_timer.h"
+
+namespace ambit::core {
+
+// Which writers own entities in one world, and for how long each has been gone.
+//
+// Threads: safe. Its lock is never held during a write.
+class Ownership {
+ public:
+  // One more open call has carried a tick of the writer.
+  void Carry(uint64_t writer);
+  // Undoes that. If the writer is an owner and is now gone, returns when its grace runs out.
+  std::optional<Instant> Release(uint64_t writer, Instant now);
+  // The same, and returns true, only if it is not an owner.
+  bool ReleaseUnlessOwner(uint64_t writer);
+
+  // These two require that the writer is carried.
+  absl::Status CheckRoom(uint64_t writer, size_t most_owners) const;
+  // Returns whether it was not an owner before.
+  bool Claim(uint64_t writer, double grace);
+
+  // Appends the owners whose grace has run out, and returns when the next one's will.
+  std::optional<Instant> ListDue(Instant now, std::vector<uint64_t>& due) const;
+  // Their entities have gone.
+  void Disown(const std::vector<uint64_t>& writers);
+  void DisownAll();
+
+ private:
+  struct Writer {
+    size_t calls = 0;
+    bool owns = false;
+    Instant::duration grace{};
+    Instant deadline;  // While it has no calls.
+  };
+
+  using Writers = absl::flat_hash_map<uint64_t, Writer>;
+
+  void Disown(Writers::iterator writer);
+
+  mutable std::mutex mutex_;
+  Writers writers_;  // Each is carried, or owns.
+  size_t owners_ = 0;
+};
+
+}  // namespace ambit::core

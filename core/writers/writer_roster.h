@@ -1,0 +1,101 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "core/world/writer_log.h"
+#include "core/world/writes.h"
+#include "core/writers/recovery.h"
+
+namespace ambit::core {
+
+class Snapshot;
+
+// One world's recovering writers: which are here, which are awaited, what each has had applied, and
+// whose claim to an entity is the later.
+//
+// Threads: the first three calls are safe. The rest are guarded by the lock of the Audience.
+class WriterRoster {
+ public:
+  // An entity that a tick takes from the writer that held it.
+  struct Loss {
+    uint64_t writer;
+    EntityId id;
+  };
+
+  bool restoring() const { return restoring_; }
+  WriterList list() const;
+  // When Expire() next has something to do.
+  std::optional<Instant> next_due() const;
+
+  absl::Status Await(const Expectation& expectation, Instant now);
+  // Leaves the names of bodies and tracks to the caller.
+  absl::StatusOr<ResumeReply> Resume(const ResumeRequest& request, Instant now);
+  void Expire(Instant now);
+
+  // One more open call, or one fewer, has carried the writer's ticks.
+  absl::Status Enrol(uint64_t writer);
+  void Release(uint64_t writer, Instant now);
+  void NoteRefusal(Stamp stamp);
+  // Their entities have been removed.
+  void NoteExpiry(std::span<const uint64_t> writers);
+
+  // The steps of a tick. Each but ListLosses() and NoteWrites() requires an enrolled writer.
+  absl::Status Admit(uint64_t writer, const Recovery& recovery) const;
+  // Awaits a writer again, so that it can wait for a definition that another has yet to restore.
+  // Returns false if none is awaited, or it has done so before.
+  bool Recall(uint64_t writer);
+  // The ids that a restore remembers, and that others have a later claim to.
+  absl::flat_hash_set<EntityId> ListOutdated(const Snapshot& world, const Writes& writes,
+                                             const Recovery& recovery) const;
+  bool has_others_than(uint64_t writer) const;
+  std::vector<Loss> ListLosses(const Snapshot& world, const Writes& writes) const;
+  // `new_ids` are the upserts that are not merely remembered.
+  void NoteWrites(const Writes& writes, std::span<const EntityId> new_ids,
+                  std::span<const Loss> losses);
+  // Fills in the receipt's moment and losses.
+  void NoteTick(Stamp stamp, uint64_t version, Receipt& receipt);
+
+ private:
+  struct Writer {
+    bool listed() const { return calls > 0 || awaited_until || listed_until; }
+
+    size_t calls = 0;
+    uint64_t attempt = 0;
+    uint64_t applied = 0;
+    uint64_t moment = 0;  // That of the state which it restored; 0 if it never has.
+    bool intact = false;
+    bool waiting = false;
+    bool recalled = false;
+    std::optional<Instant> awaited_until;
+    std::optional<Instant> listed_until;
+    Instant left;
+    std::deque<uint64_t> refused;
+    std::vector<EntityId> lost;
+  };
+
+  absl::Status MakeRoom(size_t count);
+  void Publish();
+
+  absl::flat_hash_map<uint64_t, Writer> writers_;
+  // A moment is this plus a version, so moments keep rising from one server to the next.
+  uint64_t first_moment_ = 1;
+  // Who last upserted or removed each id since the restart. Unset before one, and once too large.
+  std::optional<absl::flat_hash_map<EntityId, uint64_t>> rewritten_;
+  bool restarted_ = false;
+
+  std::atomic<bool> restoring_ = false;
+  mutable std::mutex mutex_;
+  WriterList list_ = std::make_shared<const std::vector<uint64_t>>();
+  std::optional<Instant> next_due_;
+};
+
+}  // namespace ambit::core

@@ -1,0 +1,89 @@
+#include "server/grpc/call.h"
+
+#include <cstddef>
+#include <new>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include "absl/strings/escaping.h"
+#include "core/base/checks.h"
+#include "server/codec/errors.h"
+#include "server/limits/limit_table.h"
+#include "server/session/engine.h"
+#include "server/session/readers.h"
+#include "spdlog/spdlog.h"
+
+namespace ambit::server {
+
+namespace {
+
+// Each call has a thread and buffers, so only a few may start once memory has run short.
+constexpr size_t kSeatsOfAFullServer = 32;
+
+std::string_view Authorization(const grpc::ServerContext& context) {
+  const auto& metadata = context.client_metadata();
+  const auto header = metadata.find("authorization");
+  if (header == metadata.end()) return {};
+  return {header->second.data(), header->second.size()};
+}
+
+absl::StatusOr<Tally::Share> TakeSeat(Engine& engine, CallKind kind, Right right) {
+  const bool lasts = kind == CallKind::kStream;
+  const LimitMember limit = lasts ? &ServerLimits::streams : &ServerLimits::calls;
+  const bool reads = right != Right::kWrite;
+  Tally& games = lasts ? engine.streams : engine.calls;
+  Tally& readers = lasts ? engine.reader_streams : engine.reader_calls;
+  Tally& seats = reads ? readers : games;
+  const size_t most = engine.limits.*limit;
+  Tally::Share seat = seats.Take(1, reads ? ReadersShare(most, engine.limits) : most);
+  if (seat == nullptr) {
+    return reads ? PastReadersShare("call", lasts ? "streams" : "calls")
+                 : PastLimit("call: the server", engine.limits, limit);
+  }
+  if (seats.total() > kSeatsOfAFullServer && engine.MemoryFor(right).Overdrawn()) {
+    return engine.NoMemory("call", right);
+  }
+  return seat;
+}
+
+absl::Status Enter(const Entrance& entrance, const grpc::ServerContext& context,
+                   absl::FunctionRef<absl::Status(Right)> body) {
+  const absl::StatusOr<Right> right = entrance.gate.Admit(Authorization(context));
+  AMBIT_RETURN_IF_ERROR(right.status());
+  if (entrance.callers == Callers::kWriters && *right != Right::kWrite) {
+    return PastReadersShare("connection", "connections");
+  }
+  const absl::StatusOr<Tally::Share> seat = TakeSeat(entrance.engine, entrance.kind, *right);
+  AMBIT_RETURN_IF_ERROR(seat.status());
+  // A client whose call is cancelled comes back, with the token that it has by then.
+  const auto followed =
+      entrance.gate.Follow(Authorization(context), *right, [&context] { context.TryCancel(); });
+  return body(*right);
+}
+
+}  // namespace
+
+absl::Status Guarded(const char* method, absl::FunctionRef<absl::Status()> body) {
+  try {
+    return body();
+  } catch (const std::bad_alloc&) {
+    spdlog::error("{} ran out of memory", method);
+    return absl::ResourceExhaustedError("the server is out of memory");
+  } catch (const std::system_error& error) {
+    spdlog::error("{} could not start a thread: {}", method, error.what());
+    return absl::ResourceExhaustedError("the server is out of threads");
+  }
+}
+
+grpc::Status Entrance::Serve(const grpc::ServerContext& context,
+                             absl::FunctionRef<absl::Status(Right)> body) const {
+  const absl::Status status = Guarded(method, [&] { return Enter(*this, context, body); });
+  if (status.ok()) return grpc::Status::OK;
+  engine.NoteRefusal(status);
+  const std::string message = ShortMessage(status);
+  spdlog::debug("{} failed: {}", method, absl::CHexEscape(message));
+  return {static_cast<grpc::StatusCode>(status.code()), message};
+}
+
+}  // namespace ambit::server

@@ -1,0 +1,82 @@
+#include "server/limits/footprint.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "core/query/answers/answers.h"
+
+namespace ambit::server {
+namespace {
+
+// That of a Bezier curve's controls is at least the curve's.
+double LengthAround(const std::vector<double>& points) {
+  double length = 0;
+  const size_t size = points.size() / 2 * 2;
+  for (size_t i = 0; i < size; i += 2) {
+    const size_t next = (i + 2) % size;
+    length += std::hypot(points[next] - points[i], points[next + 1] - points[i + 1]);
+  }
+  return length;
+}
+
+// The track has yet to be checked. One that would have too many is refused before it is built.
+size_t SegmentsOf(const core::TrackDefinition& track) {
+  constexpr size_t kUsualSegments = 4096;
+  const size_t given = track.points.size() + track.bezier.size();
+  if (!(track.spacing > 0)) return std::clamp(given, kUsualSegments, core::kMaxTrackSegments);
+  const double segments = (LengthAround(track.points) + LengthAround(track.bezier)) / track.spacing;
+  const bool possible = segments <= 4 * core::kMaxTrackSegments;
+  return given + (possible ? std::min(static_cast<size_t>(segments), core::kMaxTrackSegments) : 0);
+}
+
+}  // namespace
+
+size_t PeakWorldBytes(const core::WorldSettings& settings) {
+  const size_t copy = 8192 + 1024 * static_cast<size_t>(settings.dimensions);
+  return (settings.history + size_t{2}) * copy;
+}
+
+size_t EntityBytes(const core::WorldSettings& settings) {
+  return 96 + 16 * static_cast<size_t>(settings.dimensions);
+}
+
+size_t PeakEntityBytes(const core::WorldSettings& settings) {
+  const size_t moving = 64 + 48 * static_cast<size_t>(settings.dimensions);
+  return (settings.history + size_t{2}) * EntityBytes(settings) + moving;
+}
+
+size_t DefinitionBytes(const core::Writes& writes) {
+  constexpr size_t kBytesOfEach = 1024;
+  constexpr size_t kBodyValueBytes = 32;
+  constexpr size_t kSegmentBytes = 256;
+  size_t bytes = (writes.bodies.size() + writes.tracks.size()) * kBytesOfEach;
+  for (const core::BodyDefinition& body : writes.bodies) {
+    bytes += (body.centers.size() + body.radii.size()) * kBodyValueBytes;
+  }
+  for (const core::TrackDefinition& track : writes.tracks) {
+    bytes += SegmentsOf(track) * kSegmentBytes;
+  }
+  return bytes;
+}
+
+size_t WatchBytes(std::span<const core::Watches> watches, size_t follows) {
+  constexpr size_t kTemplateBytes = 1024;
+  constexpr size_t kBytesOfOneWatch = 512;
+  size_t keys = follows;
+  for (const core::Watches& each : watches) keys += each.keys.size();
+  return watches.size() * kTemplateBytes + keys * kBytesOfOneWatch;
+}
+
+size_t EventBytes(const core::Events& events) {
+  constexpr size_t kBytesOfOneEvent = 12;
+  return (events.keys.size() + events.ids.size() + events.positions.size()) * kBytesOfOneEvent;
+}
+
+size_t QuestionBytes(size_t queries, size_t questions, int threads) {
+  constexpr size_t kBytesOfOneQuestion = 64;
+  return queries * (sizeof(core::Answers) + threads * sizeof(core::AnswerColumns)) +
+         questions * kBytesOfOneQuestion;
+}
+
+}  // namespace ambit::server

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "core/watch/memory_gauge.h"
+#include "server/host/memory.h"
+#include "server/limits/tally.h"
+
+namespace ambit::server {
+
+// Keeps the process within a limit of memory, by saying no before it is spent. It counts what the
+// kernel says is resident, which it asks only now and then while there is room to spare.
+//
+// Threads: safe.
+class MemoryBudget final : public core::MemoryGauge {
+ public:
+  enum class Use : uint8_t {
+    kGrowth,  // What stays, such as entities and watches. It may fill 70% of the limit.
+    kWork,    // What a request needs while it runs. It may take half of what is left of 90%.
+  };
+
+  // Work this small is never refused, so that a full server can still be asked, and emptied.
+  static constexpr size_t kTinyWork = size_t{16} << 10;
+  // Nor is this, while all such work together takes a fiftieth of the limit. Growth this small may
+  // fill 80%, so that others' large requests do not crowd it out.
+  static constexpr size_t kSmallWork = size_t{256} << 10;
+
+  explicit MemoryBudget(size_t limit, std::function<size_t()> measure = ResidentMemory);
+
+  // Sets bytes aside until they have been allocated. Null if there is no room.
+  Tally::Share Reserve(Use use, size_t bytes);
+
+  // How much work there is room for; at least kTinyWork.
+  size_t Room();
+  // The part of that for work whose size is not known beforehand, while `turn` is held. Such work
+  // cannot be reserved, so each piece gets less the more are under way.
+  size_t ShareOfRoom(Tally::Share& turn);
+  // Whether work in progress must stop. It always asks the kernel.
+  bool Overdrawn();
+
+  // Tight is past the room for growth. Spare is what is left of 95%.
+  bool IsTight() override;
+  size_t Spare() override;
+
+  // Lets a stream keep buffers between ticks. Null if streams would keep over a fifth together, or
+  // if there is no room for work.
+  Tally::Share Keep(size_t bytes);
+
+  // What `owner` may come to need without asking again, which counts until it is destroyed. The
+  // first adds to it, unless all promises would then pass the room for growth. The last sets it.
+  bool Promise(const std::shared_ptr<const void>& owner, size_t bytes);
+  bool CanPromise(size_t bytes);
+  void Settle(const std::shared_ptr<const void>& owner, size_t bytes);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  size_t Percent(size_t percent) const { return limit_ / 100 * percent; }
+  // What is left below `ceiling`. It looks harder while that is less than `wanted`.
+  size_t Left(size_t ceiling, size_t wanted);
+  size_t Estimate();
+  size_t Measure();
+  bool Trim();
+  bool Fits(size_t promise);
+  size_t& PromiseTo(const std::shared_ptr<const void>& owner);
+  void ForgetDestroyed();
+
+  const size_t limit_;
+  const std::function<size_t()> measure_;
+  Tally reserved_;
+  Tally small_work_;
+  Tally kept_;
+  Tally turns_;
+  // The last measurement, and all that has been granted since.
+  std::atomic<size_t> estimate_ = 0;
+  std::atomic<Clock::time_point> next_measure_{};
+  std::atomic<Clock::time_point> next_trim_{};
+
+  std::mutex mutex_;
+  std::map<std::weak_ptr<const void>, size_t, std::owner_less<>> promises_;
+  size_t promised_ = 0;
+  size_t promises_kept_ = 0;  // By the last pruning.
+};
+
+}  // namespace ambit::server
