@@ -11,13 +11,13 @@
 namespace ambit::core {
 namespace {
 
-// A flight that takes the probe's centre to `end`.
-Flight FlightTo(const Solid& probe, const Coordinates& end) {
-  Flight flight{.probe = probe};
+// A sweep that takes the probe's centre to `end`.
+Sweep SweepTo(const Solid& probe, const Coordinates& end) {
+  Sweep sweep{.probe = probe};
   for (int axis = 0; axis < probe.dimensions; ++axis) {
-    flight.velocity[axis] = end[axis] - probe.center[axis];
+    sweep.velocity[axis] = end[axis] - probe.center[axis];
   }
-  return flight;
+  return sweep;
 }
 
 }  // namespace
@@ -29,7 +29,7 @@ void CollisionSearch::Start(const Job& job, const Body* body) {
   body_ = body;
   keeps_to_phase_ = snapshot.extras().has_phases() && CountOf<AnyPhase>(job.query.region) == 0;
   velocities_ = std::holds_alternative<Course>(collision) ? snapshot.velocities().get() : nullptr;
-  sieve_.Start(job);
+  filter_.Start(job);
   if (const auto* fit = std::get_if<Fit>(&collision); fit != nullptr && fit->shape) {
     shape_.Compile(*fit->shape, snapshot.space());
   }
@@ -37,10 +37,10 @@ void CollisionSearch::Start(const Job& job, const Body* body) {
 
 void CollisionSearch::Answer(Question question, AnswerWriter& writer) {
   if (question.anchor != kNone) anchor_ = job_->scene.SolidAt(question.anchor);
-  sieve_.Bind(question);
+  filter_.Bind(question);
   if (question.anchor != kNone && keeps_to_phase_) {
     const Row row = job_->scene.tree().leaves().row(question.anchor);
-    sieve_.RequirePhase(job_->scene.snapshot().extras().phase(row));
+    filter_.RequirePhase(job_->scene.snapshot().extras().phase(row));
   }
   std::visit(Overloaded{[](const std::monostate& /*none*/) {}, [](const Pairs& /*pairs*/) {},
                         [&](const auto& kind) { Answer(kind, question, writer); }},
@@ -48,11 +48,11 @@ void CollisionSearch::Answer(Question question, AnswerWriter& writer) {
 }
 
 void CollisionSearch::Answer(const Cast& cast, Question question, AnswerWriter& writer) {
-  Flight flight = FlightTo(Pose(cast.from, cast.orientation, cast.placement, question),
-                           Place(cast.to, cast.placement, question));
-  if (!cast.radius.empty()) flight.probe.radius = *RowOf(cast.radius, question.index);
-  flight.ignored = {question.anchor, kNone};
-  WriteHits(flight, question, writer, writer.columns().fractions);
+  Sweep sweep = SweepTo(Pose(cast.from, cast.orientation, cast.placement, question),
+                        Place(cast.to, cast.placement, question));
+  if (!cast.radius.empty()) sweep.probe.radius = *RowOf(cast.radius, question.index);
+  sweep.ignored = {question.anchor, kNone};
+  WriteHits(sweep, question, writer, writer.columns().fractions);
 }
 
 void CollisionSearch::Answer(const LineOfSight& line, Question question, AnswerWriter& writer) {
@@ -60,20 +60,20 @@ void CollisionSearch::Answer(const LineOfSight& line, Question question, AnswerW
   if (target == kNone) return writer.Fail(question.index, Outcome::kTargetMissing);
   Coordinates end;
   job_->scene.ReadCenter(target, end.data());
-  Flight flight = FlightTo({.dimensions = anchor_.dimensions, .center = anchor_.center}, end);
-  flight.ignored = {question.anchor, target};
-  WriteHits(flight, question, writer, writer.columns().fractions);
+  Sweep sweep = SweepTo({.dimensions = anchor_.dimensions, .center = anchor_.center}, end);
+  sweep.ignored = {question.anchor, target};
+  WriteHits(sweep, question, writer, writer.columns().fractions);
 }
 
 void CollisionSearch::Answer(const Course& course, Question question, AnswerWriter& writer) {
-  Flight flight{.probe = anchor_,
-                .duration = *RowOf(course.seconds, question.index),
-                .others = velocities_,
-                .ignored = {question.anchor, kNone},
-                .may_leave = true};
+  Sweep sweep{.probe = anchor_,
+              .duration = *RowOf(course.seconds, question.index),
+              .others = velocities_,
+              .ignored = {question.anchor, kNone},
+              .may_leave = true};
   std::copy_n(RowOf(course.velocity, question.index, anchor_.dimensions), anchor_.dimensions,
-              flight.velocity.begin());
-  WriteHits(flight, question, writer, writer.columns().times);
+              sweep.velocity.begin());
+  WriteHits(sweep, question, writer, writer.columns().times);
 }
 
 void CollisionSearch::Answer(const Fit& fit, Question question, AnswerWriter& writer) {
@@ -95,18 +95,18 @@ void CollisionSearch::Answer(const Touch& touch, Question question, AnswerWriter
   const Slot slot = job_->scene.snapshot().Find(*RowOf(touch.others, question.index));
   if (slot == kNone) return writer.Fail(question.index, Outcome::kOtherMissing);
   const Solid other = job_->scene.SolidAt(slot);
-  const bool touches = slot != question.anchor && Touches(anchor_, other) && sieve_.Passes(slot);
+  const bool touches = slot != question.anchor && Touches(anchor_, other) && filter_.Passes(slot);
   const size_t rows = writer.Write(question, std::span(&slot, touches ? 1 : 0));
   if (rows > 0 && job_->query.fields.contacts) writer.Append(DeepestContact(anchor_, other));
 }
 
-void CollisionSearch::WriteHits(const Flight& flight, Question question, AnswerWriter& writer,
+void CollisionSearch::WriteHits(const Sweep& sweep, Question question, AnswerWriter& writer,
                                 Buffer<double>& times) {
-  ranking_.Start(job_->query.limit, flight.duration);
-  FindHits(job_->scene, flight, sieve_, job_->kernel, ranking_);
+  ranking_.Start(job_->query.limit, sweep.duration);
+  FindHits(job_->scene, sweep, filter_, job_->kernel, ranking_);
   for (const Ranking::Entry& hit : WriteRanked(question, writer)) {
     times.push_back(hit.key);
-    if (job_->query.fields.contacts) writer.Append(ContactOf(job_->scene, flight, hit));
+    if (job_->query.fields.contacts) writer.Append(ContactOf(job_->scene, sweep, hit));
   }
 }
 
@@ -114,7 +114,7 @@ void CollisionSearch::WriteOverlaps(const Vicinity& vicinity,
                                     absl::FunctionRef<bool(const Solid&)> overlaps,
                                     Question question, AnswerWriter& writer) {
   const Scene& scene = job_->scene;
-  FindNearby(scene, vicinity, sieve_, job_->kernel, slots_);
+  FindNearby(scene, vicinity, filter_, job_->kernel, slots_);
   ranking_.Start(job_->query.limit, 0);
   for (const Slot slot : slots_) {
     if (slot == question.anchor || !overlaps(scene.SolidAt(slot))) continue;

@@ -5,10 +5,10 @@
 
 #include "absl/functional/function_ref.h"
 #include "core/base/buffer.h"
-#include "core/collision/flight.h"
+#include "core/collision/sweep_search.h"
 #include "core/query/answers/answer_writer.h"
 #include "core/query/answers/ranking.h"
-#include "core/query/filters/sieve.h"
+#include "core/query/filters/region_filter.h"
 #include "core/query/job.h"
 #include "core/query/search/nearby.h"
 #include "core/region/program.h"
@@ -30,8 +30,8 @@ class alignas(64) CollisionSearch {
   void Answer(const Fit& fit, Question question, AnswerWriter& writer);
   void Answer(const Touch& touch, Question question, AnswerWriter& writer);
 
-  // Writes what a flight hits, with its times in `times`, which is one of the writer's columns.
-  void WriteHits(const Flight& flight, Question question, AnswerWriter& writer,
+  // Writes what a sweep hits, with its times in `times`, which is one of the writer's columns.
+  void WriteHits(const Sweep& sweep, Question question, AnswerWriter& writer,
                  Buffer<double>& times);
   // Writes, by id, the entities in a vicinity for which `overlaps` is true.
   void WriteOverlaps(const Vicinity& vicinity, absl::FunctionRef<bool(const Solid&)> overlaps,
@@ -51,7 +51,7 @@ class alignas(64) CollisionSearch {
   bool keeps_to_phase_ = false;
   const Motion* velocities_ = nullptr;  // Kept by the snapshot. Set only for a course.
   Solid anchor_;                        // Of the question being answered, if it has one.
-  Sieve sieve_;
+  RegionFilter filter_;
   Program shape_;  // A fit's.
   Ranking ranking_;
   Buffer<Slot> slots_;

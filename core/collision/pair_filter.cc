@@ -7,9 +7,9 @@ namespace ambit::core {
 void PairFilter::Start(const Job& job, std::span<const Layer> layers) {
   tree_ = &job.scene.tree();
   layers_ = layers;
-  sieve_.Start(job);
-  sieve_.Bind({.index = 0, .anchor = kNone});
-  sifted_ = !sieve_.passes_all();
+  filter_.Start(job);
+  filter_.Bind({.index = 0, .anchor = kNone});
+  sifted_ = !filter_.passes_all();
   if (!sifted_) return;
   members_.resize(tree_->leaves().size());
   Sift(tree_->root(), /*inside=*/false, job.stop);
@@ -32,7 +32,7 @@ PairFilter::Partners PairFilter::PartnersOf(uint64_t tags) const {
 LaneMask PairFilter::Sift(uint32_t node, bool inside, StopToken& stop) {
   const NodeHeader header = tree_->nodes().header(node);
   const LaneMask all = stop.Poll() ? 0 : FirstLanes(header.count);
-  const Verdict verdict = inside ? Verdict::Exactly(all) : sieve_.Children(node, all);
+  const Verdict verdict = inside ? Verdict::Exactly(all) : filter_.Children(node, all);
   LaneMask occupied = 0;
   for (LaneMask lanes = verdict.maybe & all; lanes != 0; lanes &= lanes - 1) {
     const int lane = std::countr_zero(lanes);
@@ -43,7 +43,7 @@ LaneMask PairFilter::Sift(uint32_t node, bool inside, StopToken& stop) {
       passing = Sift(child, sure, stop);
     } else {
       const LaneMask members = FirstLanes(tree_->leaves().count(child));
-      passing = members_[child] = sure ? members : sieve_.Members(child, members);
+      passing = members_[child] = sure ? members : filter_.Members(child, members);
     }
     if (passing != 0) occupied |= LaneMask{1} << lane;
   }

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "core/base/buffer.h"
-#include "core/query/filters/sieve.h"
+#include "core/query/filters/region_filter.h"
 #include "core/query/job.h"
 
 namespace ambit::core {
@@ -44,7 +44,7 @@ class PairFilter {
   const Tree* tree_ = nullptr;
   std::span<const Layer> layers_;
   bool sifted_ = false;
-  Sieve sieve_;
+  RegionFilter filter_;
   Buffer<LaneMask> members_;   // By leaf.
   Buffer<LaneMask> children_;  // By node.
 };

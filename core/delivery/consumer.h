@@ -11,7 +11,7 @@ namespace ambit::core {
 
 // One stream's or subscriber's place in one world.
 //
-// Threads: all but the outbox is guarded by the lock of the world's Audience.
+// Threads: all but the outbox is guarded by the lock of the world's WorldCoordinator.
 struct Consumer {
   enum class Kind : uint8_t { kStream, kSubscriber };
 

@@ -7,7 +7,7 @@
 #include "core/picture/framing.h"
 #include "core/picture/track_layer.h"
 #include "core/picture/watch_layer.h"
-#include "core/tick/audience.h"
+#include "core/tick/coordinator.h"
 #include "core/watch/watch_engine.h"
 
 namespace ambit::core {
@@ -33,15 +33,15 @@ const Survey& Surveyor::Take(World& world, const SurveyRequest& request,
   survey_.watches_shown = 0;
   std::vector<Track> tracks;
 
-  const std::shared_ptr<Audience> audience = Audience::Of(world);
+  const std::shared_ptr<WorldCoordinator> coordinator = WorldCoordinator::Of(world);
   const std::function<bool()> give_up = [&] {
-    return audience->turn_is_waiting() || out_of_time();
+    return coordinator->turn_is_waiting() || out_of_time();
   };
-  audience->Inspect([&](const Snapshot& snapshot, const WatchEngine* watches) {
+  coordinator->Inspect([&](const Snapshot& snapshot, const WatchEngine* watches) {
     survey_.epoch = world.epoch();
     survey_.version = snapshot.version();
     survey_.entity_count = snapshot.tree().size();
-    survey_.watch_count = audience->watches();
+    survey_.watch_count = coordinator->watches();
     tracks = CopyTracks(snapshot);
 
     StopToken stop(give_up);
@@ -65,10 +65,11 @@ const Survey& Surveyor::Take(World& world, const SurveyRequest& request,
 Extent Surveyor::ChooseWindow(World& world, const Axes& axes) {
   std::vector<Disc> sample;
   std::vector<Track> tracks;
-  Audience::Of(world)->Inspect([&](const Snapshot& snapshot, const WatchEngine* /*watches*/) {
-    sample = entities_.Sample(Scene(snapshot), axes, kEntitiesToFrame);
-    if (axes == snapshot.space().ground) tracks = CopyTracks(snapshot);
-  });
+  WorldCoordinator::Of(world)->Inspect(
+      [&](const Snapshot& snapshot, const WatchEngine* /*watches*/) {
+        sample = entities_.Sample(Scene(snapshot), axes, kEntitiesToFrame);
+        if (axes == snapshot.space().ground) tracks = CopyTracks(snapshot);
+      });
   // No track is an outlier, even if every vehicle is still on the starting grid.
   std::vector<Outline> parts;
   for (const TrackOutline& track : DrawTracks(tracks)) parts.push_back({.extent = track.extent});

@@ -11,12 +11,12 @@ constexpr int kPhaseShift = 32;
 
 }  // namespace
 
-void Pack::Start(const Snapshot& snapshot, TrackId track, Lineup::Kind kind, Sieve* shared_sieve,
-                 bool between_edges) {
+void Pack::Start(const Snapshot& snapshot, TrackId track, Lineup::Kind kind,
+                 RegionFilter* shared_filter, bool between_edges) {
   snapshot_ = &snapshot;
   track_ = &snapshot.tracks()[track];
   lineup_ = &snapshot.lineup(track, kind);
-  shared_sieve_ = shared_sieve;
+  shared_filter_ = shared_filter;
   between_edges_ = between_edges;
   wasted_stops_ = 0;
   has_shortcuts_ = false;
@@ -78,7 +78,7 @@ void Pack::MakeShortcuts() {
   by_phase_.clear();
   for (ptrdiff_t position = 0; position < size(); ++position) {
     const Row row = lineup_->rows[position];
-    if (shared_sieve_ != nullptr && !shared_sieve_->Passes(tree.slot(row))) continue;
+    if (shared_filter_ != nullptr && !shared_filter_->Passes(tree.slot(row))) continue;
     if (between_edges_ &&
         !IsBetweenEdges(*snapshot_, row, *track_, snapshot_->vehicles().place(row))) {
       continue;

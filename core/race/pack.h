@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "core/base/buffer.h"
-#include "core/query/filters/sieve.h"
+#include "core/query/filters/region_filter.h"
 #include "core/world/snapshot.h"
 #include "core/world/vehicles/lineup.h"
 
@@ -29,11 +29,11 @@ struct Walk {
 // Reusing the object reuses its memory.
 class Pack {
  public:
-  // `shared_sieve` is the query's region if that is the same for every question, and otherwise
+  // `shared_filter` is the query's region if that is the same for every question, and otherwise
   // null. The arguments must outlive the use of the pack. With `between_edges`, only vehicles for
   // which IsBetweenEdges() holds can count.
-  void Start(const Snapshot& snapshot, TrackId track, Lineup::Kind kind, Sieve* shared_sieve,
-             bool between_edges = false);
+  void Start(const Snapshot& snapshot, TrackId track, Lineup::Kind kind,
+             RegionFilter* shared_filter, bool between_edges = false);
 
   const Lineup& lineup() const { return *lineup_; }
   // Requires a vehicle of the lineup.
@@ -59,7 +59,7 @@ class Pack {
   const Snapshot* snapshot_ = nullptr;
   const Track* track_ = nullptr;
   const Lineup* lineup_ = nullptr;
-  Sieve* shared_sieve_ = nullptr;
+  RegionFilter* shared_filter_ = nullptr;
   bool between_edges_ = false;
   size_t wasted_stops_ = 0;
 

@@ -43,7 +43,7 @@ GroundPoint BetweenEdges(const Track& track, double along, double offset) {
 void RaceSearch::Start(const Job& job) {
   job_ = &job;
   snapshot_ = &job.scene.snapshot();
-  sieve_.Start(job);
+  filter_.Start(job);
   region_varies_ = FindVariation(job.query.region, job.scene.dimensions()).varies;
   overtaking_ = std::holds_alternative<Overtake>(job.query.race);
   fields_in_use_.clear();
@@ -52,11 +52,11 @@ void RaceSearch::Start(const Job& job) {
 void RaceSearch::Rank(TrackId track, Question question, AnswerWriter& writer) {
   const Lineup& lineup =
       snapshot_->lineup(snapshot_->tracks().family(track), Lineup::Kind::kStandings);
-  if (sieve_.passes_all() && !job_->query.fields.any()) {
+  if (filter_.passes_all() && !job_->query.fields.any()) {
     const size_t kept = writer.Open(question, lineup.ids.size());
     return writer.columns().ids.Append({lineup.ids.data(), kept});
   }
-  sieve_.Bind(question);
+  filter_.Bind(question);
   const size_t limit = job_->query.limit.value_or(kNone);
   slots_.clear();
   for (size_t i = 0; i < lineup.rows.size() && slots_.size() < limit; ++i) {
@@ -72,7 +72,7 @@ void RaceSearch::Answer(TrackId named, Question question, AnswerWriter& writer) 
   track_ = snapshot_->vehicles().track(row_);
   if (track_ == kNoTrackId) return writer.Fail(question.index, Outcome::kAnchorOnNoTrack);
   phase_ = snapshot_->extras().phase(row_);
-  sieve_.Bind(question);
+  filter_.Bind(question);
 
   const Race& race = job_->query.race;
   if (const auto* gap = std::get_if<Gap>(&race)) return Answer(*gap, writer);
@@ -165,7 +165,7 @@ RaceSearch::Field& RaceSearch::FieldOf(Lineup::Kind kind) {
   if (added) {
     if (fields_.size() < fields_in_use_.size()) fields_.emplace_back();
     Field& field = fields_[fields_in_use_.size() - 1];
-    field.pack.Start(*snapshot_, track, kind, region_varies_ ? nullptr : &sieve_, overtaking_);
+    field.pack.Start(*snapshot_, track, kind, region_varies_ ? nullptr : &filter_, overtaking_);
     if (overtaking_) field.merging.Find(*snapshot_, track);
     entry->second = &field;
   }
@@ -174,7 +174,7 @@ RaceSearch::Field& RaceSearch::FieldOf(Lineup::Kind kind) {
 
 bool RaceSearch::Passes(Slot slot) {
   if (++stops_ % kStopsPerPoll == 0) job_->stop.Poll();
-  return sieve_.passes_all() || (!job_->stop.stopped() && sieve_.Passes(slot));
+  return filter_.passes_all() || (!job_->stop.stopped() && filter_.Passes(slot));
 }
 
 bool RaceSearch::IsRival(Row row) {

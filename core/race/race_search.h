@@ -8,7 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "core/base/buffer.h"
 #include "core/query/answers/answer_writer.h"
-#include "core/query/filters/sieve.h"
+#include "core/query/filters/region_filter.h"
 #include "core/query/job.h"
 #include "core/race/merging_vehicles.h"
 #include "core/race/pack.h"
@@ -66,7 +66,7 @@ class alignas(64) RaceSearch {
 
   const Job* job_ = nullptr;
   const Snapshot* snapshot_ = nullptr;
-  Sieve sieve_;
+  RegionFilter filter_;
   bool region_varies_ = false;
   bool overtaking_ = false;
   std::deque<Field> fields_;

@@ -91,10 +91,10 @@ class ShapeTests {
     return SumOfSquares(dimensions_, [&](int axis) { return std::max(BoxGap(ball, axis), 0.0); });
   }
 
-  // By how much the figure's signed distance is above `limit` and a relative `allowance`.
-  double Excess(const Ball& ball, double limit, double allowance) const {
+  // By how much the figure's signed distance is above `limit` and a relative `rate_limit`.
+  double Excess(const Ball& ball, double limit, double rate_limit) const {
     const auto [distance, scale] = step_.figure->MeasureTo(ball);
-    return (distance - limit) - allowance * (scale + ball.radius);
+    return (distance - limit) - rate_limit * (scale + ball.radius);
   }
 
   const Step& step_;

@@ -4,7 +4,7 @@
 
 #include "core/base/stop_token.h"
 #include "core/delivery/consumer.h"
-#include "core/tick/audience.h"
+#include "core/tick/coordinator.h"
 
 namespace ambit::core {
 namespace {
@@ -27,15 +27,15 @@ Subscription::Subscription(World& world, ThreadPool& pool, const TickOptions& op
     : pool_(pool),
       options_(options),
       dimensions_(world.settings().dimensions),
-      audience_(Audience::Of(world)),
+      coordinator_(WorldCoordinator::Of(world)),
       consumer_(std::make_unique<Consumer>(Consumer::Kind::kSubscriber, positions ? dimensions_ : 0,
                                            options)) {
-  audience_->Subscribe(*consumer_);
+  coordinator_->Subscribe(*consumer_);
 }
 
 Subscription::~Subscription() {
   consumer_->outbox.Close(absl::CancelledError(), true);
-  audience_->Dismiss(*consumer_, {pool_, options_});
+  coordinator_->Dismiss(*consumer_, {pool_, options_});
 }
 
 void Subscription::Request(const SubscribeRequest& request,
@@ -43,14 +43,14 @@ void Subscription::Request(const SubscribeRequest& request,
   consumer_->outbox.AwaitReader(options_.limits.watches);
   absl::Status status = CheckWatches(request.watches, dimensions_, options_.limits);
   if (status.ok()) {
-    status = audience_->Request(*consumer_,
-                                {request.drops,
-                                 request.watches,
-                                 request.follows,
-                                 {},
-                                 request.locate_seeds,
-                                 request.no_room},
-                                request.sequence, {pool_, options_}, cancelled);
+    status = coordinator_->Request(*consumer_,
+                                   {request.drops,
+                                    request.watches,
+                                    request.follows,
+                                    {},
+                                    request.locate_seeds,
+                                    request.no_room},
+                                   request.sequence, {pool_, options_}, cancelled);
   }
   if (!status.ok()) Refuse(request.sequence, std::move(status));
 }
@@ -67,7 +67,7 @@ bool Subscription::TryNext(Update& update) { return Take(consumer_->outbox, fals
 
 void Subscription::Close() { consumer_->outbox.Close(CancelledError(), true); }
 
-WriterList Subscription::writers() const { return audience_->roster().list(); }
+WriterList Subscription::writers() const { return coordinator_->roster().list(); }
 
 size_t Subscription::backlog() const { return consumer_->outbox.rows(); }
 

@@ -15,7 +15,7 @@
 
 namespace ambit::core {
 
-class Audience;
+class WorldCoordinator;
 class World;
 struct Consumer;
 
@@ -26,7 +26,7 @@ struct SubscribeRequest {
   std::vector<Watches> watches;
   std::vector<WatchKey> follows;
   bool locate_seeds = false;  // As for a subscriber that gave `rejoin`.
-  absl::Status no_room;       // As in Orders.
+  absl::Status no_room;       // As in WatchEdits.
 };
 
 // Reusing the object reuses its memory.
@@ -79,7 +79,7 @@ class Subscription {
   ThreadPool& pool_;
   const TickOptions options_;
   const int dimensions_;
-  const std::shared_ptr<Audience> audience_;
+  const std::shared_ptr<WorldCoordinator> coordinator_;
   const std::unique_ptr<Consumer> consumer_;
 };
 

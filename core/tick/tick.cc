@@ -15,8 +15,8 @@
 #include "core/query/search/nearest.h"
 #include "core/race/race_runner.h"
 #include "core/region/phases.h"
-#include "core/tick/call.h"
 #include "core/tick/row_bytes.h"
+#include "core/tick/stream_state.h"
 #include "core/writers/holdings.h"
 
 namespace ambit::core {
@@ -126,13 +126,15 @@ TickRunner::TickRunner(ThreadPool& pool, TickOptions options)
       options_(options),
       workspace_(std::make_unique<Workspace>()),
       standing_(std::make_unique<StandingPairs>()),
-      call_(std::make_unique<Call>(pool_, options_)) {}
+      stream_(std::make_unique<StreamState>(pool_, options_)) {}
 
 TickRunner::~TickRunner() { Close(std::chrono::steady_clock::now()); }
 
-std::optional<Instant> TickRunner::Close(Instant now) { return call_->Close(now); }
+std::optional<Instant> TickRunner::Close(Instant now) { return stream_->Close(now); }
 
-void TickRunner::NoteRefusal(World& world, Stamp stamp) { Audience::Of(world)->NoteRefusal(stamp); }
+void TickRunner::NoteRefusal(World& world, Stamp stamp) {
+  WorldCoordinator::Of(world)->NoteRefusal(stamp);
+}
 
 void TickRunner::ReleaseMemory() { workspace_ = std::make_unique<Workspace>(); }
 
@@ -143,15 +145,16 @@ absl::Status TickRunner::Run(World& world, const Tick& tick, TickResult& result,
   AMBIT_RETURN_IF_ERROR(CheckTick(tick, world.settings().dimensions, limits, pool_));
   TickTimes& times = result.times = {.check = stopwatch.Lap()};
 
-  const Turn turn = {.writes = MakesVersion(tick.writes, world.settings()) ? &tick.writes : nullptr,
-                     .stamp = tick.stamp,
-                     .grace = tick.grace,
-                     .orders = {.drops = tick.drop_watches,
-                                .watches = tick.watches,
-                                .stamp = tick.stamp,
-                                .no_room = tick.no_room_for_watches},
-                     .recovery = tick.recovery ? &*tick.recovery : nullptr};
-  const absl::StatusOr<World::Commit> commit = call_->Take(world, turn, result);
+  const WriteRequest request = {
+      .writes = MakesVersion(tick.writes, world.settings()) ? &tick.writes : nullptr,
+      .stamp = tick.stamp,
+      .grace = tick.grace,
+      .edits = {.drops = tick.drop_watches,
+                .watches = tick.watches,
+                .stamp = tick.stamp,
+                .no_room = tick.no_room_for_watches},
+      .recovery = tick.recovery ? &*tick.recovery : nullptr};
+  const absl::StatusOr<World::Commit> commit = stream_->Take(world, request, result);
   AMBIT_RETURN_IF_ERROR(commit.status());
   ReportFailures(tick.failed_watches, result.events);
   result.version = commit->view->version();

@@ -12,7 +12,7 @@
 #include "core/base/thread_pool.h"
 #include "core/query/answers/answers.h"
 #include "core/query/query.h"
-#include "core/tick/turn_result.h"
+#include "core/tick/write_result.h"
 #include "core/watch/tick_options.h"
 #include "core/watch/watches.h"
 #include "core/world/world.h"
@@ -22,7 +22,7 @@
 
 namespace ambit::core {
 
-class Call;
+class StreamState;
 class SharedSets;
 class StandingPairs;
 class StopToken;
@@ -40,7 +40,7 @@ struct Tick {
   std::optional<Recovery> recovery;
 
   // For a caller that is short of memory. The first lowers Limits::tick_bytes, and the second is as
-  // Orders::no_room.
+  // WatchEdits::no_room.
   size_t room_for_answers = SIZE_MAX;
   absl::Status no_room_for_watches;
 
@@ -51,7 +51,7 @@ struct Tick {
 // All of Run()'s checks of one query's sizes and values. An error starts with the field.
 absl::Status CheckQuestions(const Query& query, int dimensions);
 
-// Where a tick's time went, beside TurnResult::watch_time.
+// Where a tick's time went, beside WriteResult::watch_time.
 struct TickTimes {
   std::chrono::nanoseconds check{};
   std::chrono::nanoseconds write{};
@@ -61,7 +61,7 @@ struct TickTimes {
 };
 
 // Reusing the object reuses its memory.
-struct TickResult : TurnResult {
+struct TickResult : WriteResult {
   uint64_t version = 0;
   bool duplicate = false;
   std::vector<Answers> answers;  // One per query.
@@ -115,7 +115,7 @@ class TickRunner {
   TickOptions options_;
   std::unique_ptr<Workspace> workspace_;
   std::unique_ptr<StandingPairs> standing_;
-  std::unique_ptr<Call> call_;
+  std::unique_ptr<StreamState> stream_;
 };
 
 }  // namespace ambit::core

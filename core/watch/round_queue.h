@@ -6,7 +6,7 @@
 #include <span>
 
 #include "core/base/buffer.h"
-#include "core/watch/reviewer.h"
+#include "core/watch/differ.h"
 
 namespace ambit::core {
 
@@ -16,7 +16,7 @@ class alignas(64) RoundQueue {
  public:
   void Add(Watch& watch) { steps_[newest_].watches.push_back(&watch); }
   // Takes what is in the spheres of those just added, as a RowSink does, and reviews the oldest.
-  void Advance(std::span<const Row> rows, std::span<const size_t> ends, Reviewer& reviewer) {
+  void Advance(std::span<const Row> rows, std::span<const size_t> ends, WatchDiffer& differ) {
     steps_[newest_].rows.Append(rows);
     steps_[newest_].ends.Append(ends);
     const std::span<Watch* const> added = steps_[newest_].watches;
@@ -30,8 +30,7 @@ class alignas(64) RoundQueue {
       if (i < added.size()) FetchLine(added[i]);
       if (i < waiting.size()) waiting[i]->Prefetch();
       if (i >= oldest.watches.size()) continue;
-      reviewer.ReviewRound(*oldest.watches[i],
-                           {oldest.rows.data() + begin, oldest.ends[i] - begin});
+      differ.ReviewRound(*oldest.watches[i], {oldest.rows.data() + begin, oldest.ends[i] - begin});
       begin = oldest.ends[i];
     }
     oldest.watches.clear();
@@ -39,8 +38,8 @@ class alignas(64) RoundQueue {
     oldest.ends.clear();
   }
   // Reviews the rest.
-  void Finish(Reviewer& reviewer) {
-    for (size_t step = 1; step < kSteps; ++step) Advance({}, {}, reviewer);
+  void Finish(WatchDiffer& differ) {
+    for (size_t step = 1; step < kSteps; ++step) Advance({}, {}, differ);
   }
 
  private:

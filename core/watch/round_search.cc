@@ -27,7 +27,7 @@ RoundSearch::RoundSearch()
                Query{.region = {Sphere{.match = Match::kCenter}}, .include_anchor = true},
                Query{.region = {Visible{}}, .include_anchor = true}} {}
 
-void RoundSearch::Run(const Means& means, std::span<const Watch> watches,
+void RoundSearch::Run(const TickContext& context, std::span<const Watch> watches,
                       std::span<const WatchId> ids, RowSink sink,
                       const std::function<bool()>& cancelled) {
   Query& query = queries_[static_cast<size_t>(watches[ids[0]].form)];
@@ -39,18 +39,18 @@ void RoundSearch::Run(const Means& means, std::span<const Watch> watches,
                         });
   query.anchors.resize(anchored ? ids.size() : 0);
   for (size_t i = 0; i < query.anchors.size(); ++i) {
-    query.anchors[i] = means.scene.snapshot().id(watches[ids[i]].anchor);
+    query.anchors[i] = context.scene.snapshot().id(watches[ids[i]].anchor);
   }
   if (spheres != nullptr) {
     spheres->placement = anchored ? Placement::kAnchored : Placement::kFixed;
     spheres->center.clear();
-    if (!anchored) PlaceCenters(means.scene.tree(), watches, ids, spheres->center);
+    if (!anchored) PlaceCenters(context.scene.tree(), watches, ids, spheres->center);
     spheres->radius.resize(ids.size());
     for (size_t i = 0; i < ids.size(); ++i) spheres->radius[i] = watches[ids[i]].radius;
   }
   StopToken stop(cancelled);
-  runner_.Run({means.scene, query, unused_, means.pool, stop, means.options.kernel,
-               means.options.limits, std::numeric_limits<size_t>::max(), means.sets, &sink});
+  runner_.Run({context.scene, query, unused_, context.pool, stop, context.options.kernel,
+               context.options.limits, std::numeric_limits<size_t>::max(), context.sets, &sink});
 }
 
 }  // namespace ambit::core

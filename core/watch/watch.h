@@ -25,7 +25,7 @@ inline constexpr size_t kMostToSift = 1024;
 struct Seed {
   std::span<const EntityId> ids;
   std::span<const uint32_t> bands;  // One per id, or empty.
-  bool locate = false;              // As Orders::locate_seeds.
+  bool locate = false;              // As WatchEdits::locate_seeds.
 };
 
 // What a watch was set to before a change.

@@ -59,9 +59,9 @@ absl::Status WatchEngine::Update(const Snapshot& world, bool written, ThreadPool
   if (!written && due_.empty() && ending_.empty()) return absl::OkStatus();
   Pass pass(world, pool, options, sink, members_, out_of_time);
   if (options.memory != nullptr && options.memory->IsTight()) pass.checked_to = pass.first_members;
-  reviewers_.resize(pool.threads());
-  for (Reviewer& reviewer : reviewers_) {
-    reviewer.Start(pass.scene, pass.sets, fates_, options.kernel);
+  differs_.resize(pool.threads());
+  for (WatchDiffer& differ : differs_) {
+    differ.Start(pass.scene, pass.sets, row_changes_, options.kernel);
   }
 
   const bool small = written && !changes_.everything() && IsSmall(changes_.touched().size());
@@ -117,7 +117,8 @@ void WatchEngine::MakeAllDue() {
 void WatchEngine::FindAnchors(const Snapshot& world) {
   for (const WatchId id : due_) {
     Watch& watch = watches_[id];
-    if (!watch.anchored || (watch.anchor != kNone && !fates_.departed(watch.anchor))) continue;
+    if (!watch.anchored || (watch.anchor != kNone && !row_changes_.departed(watch.anchor)))
+      continue;
     watch.anchor = world.FindRow(watch.anchor_id);
     if (watch.anchor == kNone) End(id);
   }
@@ -125,8 +126,8 @@ void WatchEngine::FindAnchors(const Snapshot& world) {
 
 void WatchEngine::EndListed(Pass& pass) {
   if (ending_.empty()) return;
-  for (const WatchId id : ending_) reviewers_[0].End(watches_[id]);
-  pass.Count(reviewers_[0], 0);
+  for (const WatchId id : ending_) differs_[0].End(watches_[id]);
+  pass.Count(differs_[0], 0);
   Flush(pass);
   for (const WatchId id : ending_) Free(id);
   ending_.clear();
@@ -153,28 +154,28 @@ void WatchEngine::ReviewDue(Pass& pass) {
 
 void WatchEngine::ReviewRounds(Pass& pass, std::span<const WatchId> ids) {
   if (ids.empty()) return;
-  queues_.resize(reviewers_.size());
+  queues_.resize(differs_.size());
   const auto review = [&](std::span<const Question> questions, std::span<Row> rows,
                           std::span<const size_t> ends, int worker) {
     if (pass.Exhausted()) return;
     if (rows.size() > kMostRowsQueued) {
       for (size_t i = 0, begin = 0; i < questions.size() && !pass.Exhausted(); begin = ends[i++]) {
         const std::span<Row> found = rows.subspan(begin, ends[i] - begin);
-        reviewers_[worker].ReviewRound(watches_[ids[questions[i].index]], found);
-        pass.Count(reviewers_[worker], found.size());
+        differs_[worker].ReviewRound(watches_[ids[questions[i].index]], found);
+        pass.Count(differs_[worker], found.size());
       }
       return;
     }
     RoundQueue& queue = queues_[worker];
     for (const Question question : questions) queue.Add(watches_[ids[question.index]]);
-    queue.Advance(rows, ends, reviewers_[worker]);
-    pass.Count(reviewers_[worker], rows.size());
+    queue.Advance(rows, ends, differs_[worker]);
+    pass.Count(differs_[worker], rows.size());
   };
   rounds_.Run({pass.scene, pass.sets, pass.pool, pass.options}, watches_, ids, review,
               [&pass] { return pass.stop.Poll() || pass.Exhausted(); });
   for (size_t worker = 0; worker < queues_.size(); ++worker) {
-    queues_[worker].Finish(reviewers_[worker]);
-    pass.Count(reviewers_[worker], 0);
+    queues_[worker].Finish(differs_[worker]);
+    pass.Count(differs_[worker], 0);
   }
 }
 
@@ -188,11 +189,11 @@ void WatchEngine::ReviewAlone(Pass& pass, std::span<const WatchId> ids) {
   }
   std::ranges::sort(order_);
   pass.pool.ParallelFor(order_.size(), kParallelSearches, [&](size_t i, size_t end, int worker) {
-    Reviewer& reviewer = reviewers_[worker];
+    WatchDiffer& differ = differs_[worker];
     for (; i < end && !pass.Exhausted(); ++i) {
       Watch& watch = watches_[static_cast<WatchId>(order_[i])];
       watch.members.Prefetch();
-      pass.Count(reviewer, reviewer.SearchAndReview(watch));
+      pass.Count(differ, differ.SearchAndReview(watch));
     }
   });
   work_.searches += ids.size();
@@ -216,8 +217,8 @@ absl::Status WatchEngine::EndLargest(Pass& pass) {
 }
 
 void WatchEngine::Flush(Pass& pass) {
-  for (Reviewer& reviewer : reviewers_) {
-    Findings& findings = reviewer.findings();
+  for (WatchDiffer& differ : differs_) {
+    Findings& findings = differ.findings();
     pass.sink(findings);
     MemoryGauge* const memory = pass.options.memory;
     if (findings.rows.size() > kMostRowsQueued && memory != nullptr && memory->IsTight())

@@ -16,10 +16,10 @@
 #include "absl/status/status.h"
 #include "core/base/stop_token.h"
 #include "core/base/thread_pool.h"
-#include "core/watch/fates.h"
-#include "core/watch/reviewer.h"
+#include "core/watch/differ.h"
 #include "core/watch/round_queue.h"
 #include "core/watch/round_search.h"
+#include "core/watch/row_changes.h"
 #include "core/watch/tick_options.h"
 #include "core/watch/watch.h"
 #include "core/watch/watch_index.h"
@@ -38,10 +38,10 @@ class WatchEngine {
   // Is given events, in the order in which they happened, while their watches are still there.
   using Sink = absl::FunctionRef<void(const Findings&)>;
 
-  // `changes` and `fates` must outlive the engine, and describe the version of each Update() that
-  // is `written`.
-  WatchEngine(const Space& space, const Changes& changes, const Fates& fates)
-      : space_(space), changes_(changes), fates_(fates) {}
+  // `changes` and `row_changes` must outlive the engine, and describe the version of each Update()
+  // that is `written`.
+  WatchEngine(const Space& space, const Changes& changes, const RowChanges& row_changes)
+      : space_(space), changes_(changes), row_changes_(row_changes) {}
 
   size_t size() const { return watches_.size() - free_.size(); }
   size_t members() const { return members_; }
@@ -115,7 +115,7 @@ class WatchEngine {
 
   const Space space_;
   const Changes& changes_;
-  const Fates& fates_;
+  const RowChanges& row_changes_;
   std::vector<Watch> watches_;
   Buffer<WatchId> free_;
   size_t members_ = 0;
@@ -140,7 +140,7 @@ class WatchEngine {
   Buffer<uint64_t> order_;
   RoundSearch rounds_;
   std::vector<RoundQueue> queues_;               // By worker.
-  std::vector<Reviewer> reviewers_;              // By worker.
+  std::vector<WatchDiffer> differs_;             // By worker.
   std::vector<Buffer<const Touched*>> written_;  // By worker.
 };
 
@@ -165,9 +165,9 @@ struct WatchEngine::Pass {
   bool Exhausted() const { return exhausted.load(std::memory_order_relaxed) || stop.stopped(); }
   // Why, if it is.
   absl::Status Exhaustion() const;
-  void Count(Reviewer& reviewer, size_t selected) {
+  void Count(WatchDiffer& differ, size_t selected) {
     const size_t found = candidates.fetch_add(selected, std::memory_order_relaxed) + selected;
-    const ptrdiff_t growth = reviewer.TakeGrowth();
+    const ptrdiff_t growth = differ.TakeGrowth();
     const ptrdiff_t now = members.fetch_add(growth, std::memory_order_relaxed) + growth;
     if (now > checked_to.load(std::memory_order_relaxed)) CheckMemory();
     stop.Poll();

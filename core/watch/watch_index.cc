@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/body/vectors.h"
-#include "core/watch/fates.h"
+#include "core/watch/row_changes.h"
 
 namespace ambit::core {
 namespace {

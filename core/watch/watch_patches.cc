@@ -103,7 +103,7 @@ void WatchEngine::UpdateIndex(Pass& pass) {
     index_ = std::make_unique<WatchIndex>(space_);
     for (WatchId id = 0; id < watches_.size(); ++id) Misplace(id);
   }
-  Lens& lens = reviewers_[0].lens();
+  WatchPredicate& predicate = differs_[0].predicate();
   for (const WatchId id : misplaced_) {
     Watch& watch = watches_[id];
     watch.misplaced = false;
@@ -111,11 +111,11 @@ void WatchEngine::UpdateIndex(Pass& pass) {
       index_->Erase(id);
       continue;
     }
-    lens.Aim(watch);
+    predicate.Aim(watch);
     if (watch.has_sphere() && !watch.has_stay) {
-      index_->Put(id, lens.center(), watch.radius + watch.margin);
+      index_->Put(id, predicate.center(), watch.radius + watch.margin);
     } else {
-      index_->Put(id, lens.Enclose());
+      index_->Put(id, predicate.Enclose());
     }
     ++work_.indexed;
   }
@@ -125,7 +125,7 @@ void WatchEngine::UpdateIndex(Pass& pass) {
 
 // Makes due those that a patch cannot settle.
 void WatchEngine::PatchLinked(Pass& pass) {
-  written_.resize(reviewers_.size());
+  written_.resize(differs_.size());
   pass.pool.ParallelFor(
       linked_.size(), kParallelPatches, [&](size_t begin, size_t end, int worker) {
         Buffer<const Touched*>& written = written_[worker];
@@ -136,9 +136,9 @@ void WatchEngine::PatchLinked(Pass& pass) {
           for (uint32_t link = watch.nearby; link != kNone; link = nearby_[link].earlier) {
             written.push_back(nearby_[link].touched);
           }
-          watch.due = !reviewers_[worker].Patch(watch, written);
+          watch.due = !differs_[worker].Patch(watch, written);
         }
-        pass.Count(reviewers_[worker], 0);
+        pass.Count(differs_[worker], 0);
       });
   for (const WatchId id : linked_) {
     if (watches_[id].due) due_.push_back(id);

@@ -101,7 +101,7 @@ void WatchEngine::List(const Watch& watch, const Snapshot& world, Buffer<EventRo
   const size_t first = rows.size();
   for (size_t i = 0; i < members.size(); ++i) {
     const Row row = members.rows()[i];
-    rows.push_back({world.id(row), row, fates_.generation(row), Change::kEntered,
+    rows.push_back({world.id(row), row, row_changes_.generation(row), Change::kEntered,
                     members.note(i).band, 0, true});
   }
   std::ranges::sort(std::span(rows).subspan(first), {}, &EventRow::id);

@@ -58,24 +58,25 @@ absl::Status CheckBodiesExist(const Snapshot& world, const Writes& writes) {
 absl::flat_hash_map<std::string_view, ptrdiff_t> CountChangesOfUse(const Snapshot& world,
                                                                    const Writes& writes) {
   // What becomes of each entity whose body may change. No value means that it is gone.
-  absl::flat_hash_map<EntityId, std::optional<std::string_view>> fates;
-  for (const EntityId id : RemovedIds(world, writes)) fates[id] = std::nullopt;
+  absl::flat_hash_map<EntityId, std::optional<std::string_view>> row_changes;
+  for (const EntityId id : RemovedIds(world, writes)) row_changes[id] = std::nullopt;
   const Upserts& upserts = writes.upserts;
   for (size_t i = 0; i < upserts.ids.size(); ++i) {
-    fates[upserts.ids[i]] =
+    row_changes[upserts.ids[i]] =
         upserts.extras.bodies.empty() ? std::string_view() : upserts.extras.bodies[i];
   }
   for (const Patch& patch : writes.patches) {
     for (size_t i = 0; i < patch.extras.bodies.size(); ++i) {
-      const auto fate = fates.find(patch.ids[i]);
-      if (fate == fates.end() ? world.Find(patch.ids[i]) != kNone : fate->second.has_value()) {
-        fates[patch.ids[i]] = patch.extras.bodies[i];
+      const auto fate = row_changes.find(patch.ids[i]);
+      if (fate == row_changes.end() ? world.Find(patch.ids[i]) != kNone
+                                    : fate->second.has_value()) {
+        row_changes[patch.ids[i]] = patch.extras.bodies[i];
       }
     }
   }
 
   absl::flat_hash_map<std::string_view, ptrdiff_t> changes;
-  for (const auto& [id, name] : fates) {
+  for (const auto& [id, name] : row_changes) {
     if (name && !name->empty()) ++changes[*name];
     const Slot slot = world.Find(id);
     const Body* old =
@@ -120,17 +121,17 @@ absl::flat_hash_map<EntityId, TrackId> NewTracks(const Snapshot& world, const Tr
   const absl::flat_hash_set<EntityId> removed = RemovedIds(world, writes);
   const absl::flat_hash_set<EntityId> upserted(writes.upserts.ids.begin(),
                                                writes.upserts.ids.end());
-  absl::flat_hash_map<EntityId, TrackId> fates;
-  for (const EntityId id : removed) fates[id] = kNoTrackId;
-  for (const EntityId id : upserted) fates[id] = kNoTrackId;
+  absl::flat_hash_map<EntityId, TrackId> row_changes;
+  for (const EntityId id : removed) row_changes[id] = kNoTrackId;
+  for (const EntityId id : upserted) row_changes[id] = kNoTrackId;
   for (const Placings& placings : writes.placings) {
     const TrackId track = tracks.Find(placings.track);
     for (const EntityId id : placings.ids) {
       if (upserted.contains(id) || (world.Find(id) != kNone && !removed.contains(id)))
-        fates[id] = track;
+        row_changes[id] = track;
     }
   }
-  return fates;
+  return row_changes;
 }
 
 absl::Status CheckTracksUnused(const Snapshot& world, const TrackSet& tracks,

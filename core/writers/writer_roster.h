@@ -22,7 +22,8 @@ class Snapshot;
 // One world's recovering writers: which are here, which are awaited, what each has had applied, and
 // whose claim to an entity is the later.
 //
-// Threads: the first three calls are safe. The rest are guarded by the lock of the Audience.
+// Threads: the first three calls are safe. The rest are guarded by the lock of the
+// WorldCoordinator.
 class WriterRoster {
  public:
   // An entity that a tick takes from the writer that held it.

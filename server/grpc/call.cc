@@ -47,18 +47,18 @@ absl::StatusOr<Tally::Share> TakeSeat(Engine& engine, CallKind kind, Right right
   return seat;
 }
 
-absl::Status Enter(const Entrance& entrance, const grpc::ServerContext& context,
+absl::Status Enter(const CallAdmission& admission, const grpc::ServerContext& context,
                    absl::FunctionRef<absl::Status(Right)> body) {
-  const absl::StatusOr<Right> right = entrance.gate.Admit(Authorization(context));
+  const absl::StatusOr<Right> right = admission.gate.Admit(Authorization(context));
   AMBIT_RETURN_IF_ERROR(right.status());
-  if (entrance.callers == Callers::kWriters && *right != Right::kWrite) {
+  if (admission.callers == Callers::kWriters && *right != Right::kWrite) {
     return PastReadersShare("connection", "connections");
   }
-  const absl::StatusOr<Tally::Share> seat = TakeSeat(entrance.engine, entrance.kind, *right);
+  const absl::StatusOr<Tally::Share> seat = TakeSeat(admission.engine, admission.kind, *right);
   AMBIT_RETURN_IF_ERROR(seat.status());
   // A client whose call is cancelled comes back, with the token that it has by then.
   const auto followed =
-      entrance.gate.Follow(Authorization(context), *right, [&context] { context.TryCancel(); });
+      admission.gate.Follow(Authorization(context), *right, [&context] { context.TryCancel(); });
   return body(*right);
 }
 
@@ -76,8 +76,8 @@ absl::Status Guarded(const char* method, absl::FunctionRef<absl::Status()> body)
   }
 }
 
-grpc::Status Entrance::Serve(const grpc::ServerContext& context,
-                             absl::FunctionRef<absl::Status(Right)> body) const {
+grpc::Status CallAdmission::Serve(const grpc::ServerContext& context,
+                                  absl::FunctionRef<absl::Status(Right)> body) const {
   const absl::Status status = Guarded(method, [&] { return Enter(*this, context, body); });
   if (status.ok()) return grpc::Status::OK;
   engine.NoteRefusal(status);

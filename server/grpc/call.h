@@ -31,7 +31,7 @@ enum class CallKind : uint8_t { kStream, kBrief };
 enum class Callers : uint8_t { kAll, kWriters };
 
 // The way in for one method's calls.
-struct Entrance {
+struct CallAdmission {
   // Runs `body`, guarded, if the gate admits the caller and there is room for the call.
   grpc::Status Serve(const grpc::ServerContext& context,
                      absl::FunctionRef<absl::Status(Right)> body) const;

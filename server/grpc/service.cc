@@ -146,11 +146,11 @@ class Service final : public v1::Ambit::Service {
 
   void AddTicking(const char* method, CallKind kind,
                   absl::Status (*body)(Session&, RequestReader&, TickStream&)) {
-    const Entrance entrance{engine_, gate_, callers_, method, kind};
-    const auto call = [entrance, body](grpc::ServerContext* context, TickStream* stream) {
-      return entrance.Serve(*context, [&](Right right) {
-        Session session(entrance.engine, [context] { return context->IsCancelled(); }, right);
-        RequestReader requests(entrance.engine, right, *stream);
+    const CallAdmission admission{engine_, gate_, callers_, method, kind};
+    const auto call = [admission, body](grpc::ServerContext* context, TickStream* stream) {
+      return admission.Serve(*context, [&](Right right) {
+        Session session(admission.engine, [context] { return context->IsCancelled(); }, right);
+        RequestReader requests(admission.engine, right, *stream);
         return body(session, requests, *stream);
       });
     };
@@ -159,15 +159,15 @@ class Service final : public v1::Ambit::Service {
 
   template <typename Request, typename Reply>
   void AddUnary(const char* method, absl::Status (*body)(Engine&, Right, const Request&, Reply&)) {
-    const Entrance entrance{engine_, gate_, callers_, method, CallKind::kBrief};
+    const CallAdmission admission{engine_, gate_, callers_, method, CallKind::kBrief};
     // One type of stream serves every reply, since each costs much to compile.
     using Stream = RawStream<google::protobuf::MessageLite>;
-    const auto call = [entrance, body](grpc::ServerContext* context, Stream* stream) {
-      return entrance.Serve(*context, [&](Right right) {
+    const auto call = [admission, body](grpc::ServerContext* context, Stream* stream) {
+      return admission.Serve(*context, [&](Right right) {
         Request request;
         Reply reply;
-        AMBIT_RETURN_IF_ERROR(RequestReader(entrance.engine, right, *stream).First(request));
-        AMBIT_RETURN_IF_ERROR(body(entrance.engine, right, request, reply));
+        AMBIT_RETURN_IF_ERROR(RequestReader(admission.engine, right, *stream).First(request));
+        AMBIT_RETURN_IF_ERROR(body(admission.engine, right, request, reply));
         return stream->Write(reply) ? absl::OkStatus() : absl::CancelledError();
       });
     };

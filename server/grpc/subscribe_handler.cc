@@ -84,26 +84,27 @@ class Call {
 
 class SubscribeHandler final : public grpc::internal::MethodHandler {
  public:
-  explicit SubscribeHandler(const Entrance& entrance) : entrance_(entrance) {}
+  explicit SubscribeHandler(const CallAdmission& admission) : admission_(admission) {}
 
   void RunHandler(const HandlerParameter& parameter) override {
     Call call;
     RawHandler<v1::Update> handler([&](grpc::ServerContext* context, UpdateStream* stream) {
-      return entrance_.Serve(*context, [&](Right right) {
-        return call.Run(entrance_.engine, right, *context, *stream);
+      return admission_.Serve(*context, [&](Right right) {
+        return call.Run(admission_.engine, right, *context, *stream);
       });
     });
     handler.RunHandler(parameter);
   }
 
  private:
-  const Entrance entrance_;
+  const CallAdmission admission_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::internal::MethodHandler> MakeSubscribeHandler(const Entrance& entrance) {
-  return std::make_unique<SubscribeHandler>(entrance);
+std::unique_ptr<grpc::internal::MethodHandler> MakeSubscribeHandler(
+    const CallAdmission& admission) {
+  return std::make_unique<SubscribeHandler>(admission);
 }
 
 }  // namespace ambit::server

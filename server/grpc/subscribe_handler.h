@@ -8,6 +8,6 @@
 namespace ambit::server {
 
 // Serves Subscribe with two threads for each call: one writes updates, and one reads requests.
-std::unique_ptr<grpc::internal::MethodHandler> MakeSubscribeHandler(const Entrance& entrance);
+std::unique_ptr<grpc::internal::MethodHandler> MakeSubscribeHandler(const CallAdmission& admission);
 
 }  // namespace ambit::server

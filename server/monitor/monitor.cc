@@ -98,7 +98,7 @@ std::string Monitor::Scrape() const {
     reading.watches += worlds.back().watches;
   }
   reading.worlds = worlds.size();
-  reading.named_worlds = named_worlds_.Choose(std::move(worlds), Allowance::Clock::now());
+  reading.named_worlds = named_worlds_.Choose(std::move(worlds), RateLimit::Clock::now());
   {
     const std::lock_guard lock(mutex_);
     reading.counts = counts_;

@@ -8,11 +8,11 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "server/monitor/allowance.h"
 #include "server/monitor/counts.h"
 #include "server/monitor/health.h"
 #include "server/monitor/named_worlds.h"
 #include "server/monitor/options.h"
+#include "server/monitor/rate_limit.h"
 #include "server/session/observer.h"
 
 namespace ambit::server {
@@ -48,7 +48,7 @@ class Monitor final : public Observer {
  private:
   struct WorldRecord {
     WorldCounts counts;
-    Allowance slow_lines{1, std::chrono::seconds(1)};
+    RateLimit slow_lines{1, std::chrono::seconds(1)};
     uint64_t slow_ticks_unlogged = 0;
   };
   struct NameHash : std::hash<std::string_view> {
@@ -70,7 +70,7 @@ class Monitor final : public Observer {
   mutable std::mutex mutex_;
   ServerCounts counts_;
   std::unordered_map<std::string, WorldRecord, NameHash, std::equal_to<>> worlds_;
-  Allowance slow_lines_{10, std::chrono::seconds(1)};
+  RateLimit slow_lines_{10, std::chrono::seconds(1)};
 };
 
 }  // namespace ambit::server

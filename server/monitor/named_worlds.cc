@@ -8,7 +8,7 @@
 namespace ambit::server {
 
 std::vector<WorldReading> NamedWorlds::Choose(std::vector<WorldReading> worlds,
-                                              Allowance::Clock::time_point now) {
+                                              RateLimit::Clock::time_point now) {
   std::ranges::sort(worlds, std::greater<>(), [](const WorldReading& world) {
     return std::tie(world.counts.tick_time, world.name);
   });

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "server/monitor/allowance.h"
 #include "server/monitor/counts.h"
+#include "server/monitor/rate_limit.h"
 
 namespace ambit::server {
 
@@ -24,12 +24,12 @@ class NamedWorlds {
 
   // Prefers, for half, those that have had the most time, and then the largest.
   std::vector<WorldReading> Choose(std::vector<WorldReading> worlds,
-                                   Allowance::Clock::time_point now);
+                                   RateLimit::Clock::time_point now);
 
  private:
   std::mutex mutex_;
   std::set<std::string> named_;
-  Allowance new_names_{kMostNew, kPeriod};
+  RateLimit new_names_{kMostNew, kPeriod};
 };
 
 }  // namespace ambit::server

@@ -13,8 +13,8 @@
 #include "server/limits/limits.h"
 #include "server/limits/memory_budget.h"
 #include "server/limits/tally.h"
+#include "server/session/buffer_reclaimer.h"
 #include "server/session/grace_timer.h"
-#include "server/session/janitor.h"
 #include "server/session/observer.h"
 
 namespace ambit::server {
@@ -61,7 +61,7 @@ struct Engine {
   GraceTimer graces{worlds, pool, tick, memory};
   // Ends the subscribers, which would never finish by themselves.
   std::stop_source stopping;
-  Janitor janitor;
+  BufferReclaimer reclaimer;
 };
 
 }  // namespace ambit::server

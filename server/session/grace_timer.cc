@@ -3,7 +3,7 @@
 #include <chrono>
 #include <new>
 
-#include "server/session/tick_room.h"
+#include "server/session/tick_reservation.h"
 
 namespace ambit::server {
 namespace {

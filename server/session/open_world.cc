@@ -5,7 +5,7 @@
 #include "server/limits/footprint.h"
 #include "server/limits/limit_table.h"
 #include "server/session/readers.h"
-#include "server/session/tick_room.h"
+#include "server/session/tick_reservation.h"
 
 namespace ambit::server {
 

@@ -16,7 +16,7 @@
 #include "server/session/readers.h"
 #include "server/session/recovery.h"
 #include "server/session/tick_report.h"
-#include "server/session/tick_room.h"
+#include "server/session/tick_reservation.h"
 
 namespace ambit::server {
 namespace {
@@ -40,8 +40,8 @@ Session::Session(Engine& engine, std::function<bool()> cancelled, Right right)
       }),
       runner_(engine.PoolFor(right), engine.OptionsFor(right)),
       buffers_(std::make_unique<Buffers>()),
-      thrift_(engine.MemoryFor(right)),
-      between_ticks_(engine.janitor, [this] { FreeBuffers(); }) {}
+      retention_(engine.MemoryFor(right)),
+      between_ticks_(engine.reclaimer, [this] { FreeBuffers(); }) {}
 
 Session::~Session() {
   between_ticks_.Reclaim();
@@ -60,19 +60,19 @@ bool Session::Receive(const v1::TickRequest& part, ReplySink sink, const Arrival
     return true;
   }
   // The columns left their smaller selves on the heap as they grew, and the world is about to grow.
-  if (thrift_.IsUnusual(tick_memory_)) ReturnFreeMemory();
+  if (retention_.IsUnusual(tick_memory_)) ReturnFreeMemory();
   Run(/*in_one_message=*/false);
   const bool connected = recovery_kind_ && !refusal_.ok() ? RefuseRecovery(sink) : Reply(sink);
-  keeps_buffers_ = thrift_.Keeps(tick_memory_);
+  keeps_buffers_ = retention_.Keeps(tick_memory_);
   if (!keeps_buffers_) FreeBuffers();
-  if (thrift_.keeps_much()) between_ticks_.Leave();
+  if (retention_.keeps_much()) between_ticks_.Leave();
   return connected;
 }
 
 void Session::FreeBuffers() {
   buffers_ = std::make_unique<Buffers>();
   runner_.ReleaseMemory();
-  thrift_.NoteFreed();
+  retention_.NoteFreed();
 }
 
 absl::Status Session::TickOnce(const v1::TickRequest& request, v1::TickReply& reply,
@@ -193,7 +193,7 @@ absl::Status Session::RunOrRefuse(bool in_one_message) {
   core::World& world = **found;
   AMBIT_RETURN_IF_ERROR(in_one_message ? CheckReplyFits(world, tick) : absl::OkStatus());
 
-  TickRoom room(engine_, *found, right_);
+  TickReservation room(engine_, *found, right_);
   AMBIT_RETURN_IF_ERROR(room.Claim(tick));
   overdrawn_ = false;
   AMBIT_RETURN_IF_ERROR(runner_.Run(world, tick, result, must_stop_));

@@ -13,14 +13,15 @@
 #include "core/tick/tick.h"
 #include "server/access/gate.h"
 #include "server/codec/reply_parts.h"
-#include "server/limits/thrift.h"
+#include "server/limits/buffer_retention.h"
 #include "server/session/arrival.h"
 #include "server/session/engine.h"
 
 namespace ambit::server {
 
 // One call's ticks, apart from any transport: joins request parts, runs them, and cuts the replies.
-// It keeps its buffers from tick to tick, for as long as Thrift allows and ticks keep coming.
+// It keeps its buffers from tick to tick, for as long as BufferRetention allows and ticks keep
+// coming.
 //
 // Threads: one at a time. Any number of sessions may share an engine.
 class Session {
@@ -73,9 +74,9 @@ class Session {
   const std::function<bool()> must_stop_;
   core::TickRunner runner_;  // Lasts as long as the call, whose watches and pairs it holds.
   std::unique_ptr<Buffers> buffers_;
-  Thrift thrift_;
+  BufferRetention retention_;
   bool keeps_buffers_ = true;
-  Janitor::Charge between_ticks_;
+  BufferReclaimer::Charge between_ticks_;
 
   core::WriterList writers_sent_;
   absl::Status ending_ = absl::CancelledError();

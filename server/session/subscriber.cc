@@ -10,11 +10,11 @@
 #include "server/codec/decode_watches.h"
 #include "server/codec/encode_events.h"
 #include "server/codec/errors.h"
+#include "server/limits/buffer_retention.h"
 #include "server/limits/footprint.h"
 #include "server/limits/region_extent.h"
-#include "server/limits/thrift.h"
 #include "server/session/recovery.h"
-#include "server/session/tick_room.h"
+#include "server/session/tick_reservation.h"
 
 namespace ambit::server {
 namespace {
@@ -71,7 +71,7 @@ absl::Status Subscriber::SendUpdates(UpdateSink sink) {
     End(absl::UnavailableError("the server is stopping"));
   });
   core::Update update;
-  Thrift thrift(engine_.MemoryFor(right_));
+  BufferRetention thrift(engine_.MemoryFor(right_));
   core::WriterList writers_sent;
   absl::Status status;
   while ((status = subscription_.Next(update)).ok()) {

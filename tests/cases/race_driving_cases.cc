@@ -8,7 +8,7 @@
 #include "tests/generators/random.h"
 #include "tests/generators/track_shapes.h"
 #include "tests/harness/effort.h"
-#include "tests/harness/race_meeting.h"
+#include "tests/harness/race_fixture.h"
 
 namespace ambit::test::race {
 namespace {
@@ -43,19 +43,19 @@ Track PitLane() {
   return ::testing::AssertionFailure() << row.free_widths[0] << " and " << row.free_widths[1];
 }
 
-Row Passing(Meeting& meeting, const Overtake& overtake = {}) {
-  return meeting.AskRow({overtake, {1}});
+Row Passing(RaceFixture& fixture, const Overtake& overtake = {}) {
+  return fixture.AskRow({overtake, {1}});
 }
 
 // Where the path ends: for a vehicle, for a followed Project, and point by point from `along`.
-std::vector<Row> EndsOf(Meeting& meeting, const std::string& track, const Path& path) {
-  Row last = meeting.AddAt(1, track, path[0]);
-  for (const Spot point : path) last = meeting.Rows({track, {point}, false, {last.along}}).at(0);
-  return {meeting.Drive(1, path).back(), meeting.Rows({track, path, true}).back(), last};
+std::vector<Row> EndsOf(RaceFixture& fixture, const std::string& track, const Path& path) {
+  Row last = fixture.AddAt(1, track, path[0]);
+  for (const Spot point : path) last = fixture.Rows({track, {point}, false, {last.along}}).at(0);
+  return {fixture.Drive(1, path).back(), fixture.Rows({track, path, true}).back(), last};
 }
 
 void ACutEndsOnTheOtherStretch(const SubjectMaker& make) {
-  Meeting meeting(make, {GrassLoop(), GrassLoop(true)});
+  RaceFixture fixture(make, {GrassLoop(), GrassLoop(true)});
   const struct {
     const char* track;
     Path corners;
@@ -70,7 +70,7 @@ void ACutEndsOnTheOtherStretch(const SubjectMaker& make) {
   };
   for (const auto& [track, corners, along] : cuts) {
     const Path path = Joined({Line(corners[0], corners[1], 30), Line(corners[1], corners[2], 50)});
-    for (const Row& end : EndsOf(meeting, track, path)) {
+    for (const Row& end : EndsOf(fixture, track, path)) {
       EXPECT_NEAR(end.along, along, 1e-6);
       EXPECT_NEAR(end.offset, 0, 1e-6);
     }
@@ -79,23 +79,23 @@ void ACutEndsOnTheOtherStretch(const SubjectMaker& make) {
 
 // From 150 to 345 is under half a lap, though on the grass `along` falls to 85.
 void ACutIsMeasuredFromWhereItBegan(const SubjectMaker& make) {
-  Meeting meeting(make, {GrassLoop()});
+  RaceFixture fixture(make, {GrassLoop()});
   const Path path = Joined({Line({150, 0}, {150, 14}, 14), Line({150, 14}, {85, 14}, 65),
                             Line({85, 14}, {85, 30}, 16), Line({85, 30}, {75, 30}, 10)});
-  meeting.AddAt(1, "loop", path[0]);
-  EXPECT_NEAR(meeting.Drive(1, path).back().along, 355, 1e-6);
-  EXPECT_NEAR(meeting.Rows({"loop", path, true}).back().along, 355, 1e-6);
+  fixture.AddAt(1, "loop", path[0]);
+  EXPECT_NEAR(fixture.Drive(1, path).back().along, 355, 1e-6);
+  EXPECT_NEAR(fixture.Rows({"loop", path, true}).back().along, 355, 1e-6);
 }
 
 void RunningWideOverAnotherStretchCostsNoLap(const SubjectMaker& make) {
-  Meeting meeting(make, {GrassLoop()});
+  RaceFixture fixture(make, {GrassLoop()});
   for (int start = 10; start <= 100; start += 10) {
     for (const double wide : {26, 30, 34}) {
       const double x = start;
       const Path path =
           Joined({Line({x, 0}, {x + 40, wide}, 50), Line({x + 40, wide}, {x + 80, 0}, 50),
                   Line({x + 80, 0}, {x + 90, 0}, 10)});
-      for (const Row& end : EndsOf(meeting, "loop", path)) {
+      for (const Row& end : EndsOf(fixture, "loop", path)) {
         EXPECT_NEAR(end.along, x + 90, 1e-6) << "from " << x << ", out to " << wide;
       }
     }
@@ -109,9 +109,9 @@ void ADriftKeepsItsStretchUntilItDrivesAlongAnother(const SubjectMaker& make) {
                      .left = {3},
                      .right = {3},
                      .open = true};
-  Meeting meeting(make, {Hairpin(), GrassLoop(), GrassLoop(true), spiral});
+  RaceFixture fixture(make, {Hairpin(), GrassLoop(), GrassLoop(true), spiral});
   const auto ends_at = [&](const char* track, const Path& path, double offset) {
-    for (const Row& end : EndsOf(meeting, track, path)) {
+    for (const Row& end : EndsOf(fixture, track, path)) {
       EXPECT_NEAR(end.offset, offset, 0.01) << track << " at " << path.back().x;
     }
   };
@@ -123,8 +123,8 @@ void ADriftKeepsItsStretchUntilItDrivesAlongAnother(const SubjectMaker& make) {
   ends_at("spiral", Joined({Line({90, 0}, {110, 8}, 20), Line({110, 8}, {130, 8}, 20)}), 0);
 
   // Restoring a place may move its point by a rounding, which is no drive.
-  meeting.Add(1, "hairpin", AtAlong(100, -8));
-  EXPECT_NEAR(meeting.Move(1, {100 - 1e-9, 8}).offset, -8, 0.01);
+  fixture.Add(1, "hairpin", AtAlong(100, -8));
+  EXPECT_NEAR(fixture.Move(1, {100 - 1e-9, 8}).offset, -8, 0.01);
 }
 
 void RunningWideAtACrossingKeepsItsStretch(const SubjectMaker& make) {
@@ -139,80 +139,80 @@ void RunningWideAtACrossingKeepsItsStretch(const SubjectMaker& make) {
                       .left = {5},
                       .right = {5},
                       .open = true};
-    Meeting meeting(make, {cross});
+    RaceFixture fixture(make, {cross});
     const Path wide = Joined({Line({-200, 0}, {-150, 8}, 9), Line({-150, 8}, {90, 8}, 200)});
-    for (const Row& row : meeting.Rows({"cross", wide, true})) ASSERT_LT(row.along, 400) << slope;
+    for (const Row& row : fixture.Rows({"cross", wide, true})) ASSERT_LT(row.along, 400) << slope;
     // One that turns there is found on the road that it took.
     const Path turn = Joined({Line({-50, 0}, {0, 0}, 50), Line({0, 0}, {80, 80 * slope}, 200)});
-    EXPECT_NEAR(meeting.Rows({"cross", turn, true}).back().offset, 0, 0.01) << slope;
+    EXPECT_NEAR(fixture.Rows({"cross", turn, true}).back().offset, 0, 0.01) << slope;
   }
 }
 
 void BrushingThePitEntryIsNoStop(const SubjectMaker& make) {
-  Meeting meeting(make, {MainRoad(), PitLane()});
+  RaceFixture fixture(make, {MainRoad(), PitLane()});
   const auto steered = [&](const std::string& toward) {
-    return meeting.AskRow({Steer{.ahead = {150}, .track = toward}, {1}}).ground_point.y;
+    return fixture.AskRow({Steer{.ahead = {150}, .track = toward}, {1}}).ground_point.y;
   };
   for (const double over : {0.1, 1.0}) {
-    meeting.AddAt(1, "main", {134, -6.9});
-    const Row brushed = meeting.Move(1, {135, -7 - over});
+    fixture.AddAt(1, "main", {134, -6.9});
+    const Row brushed = fixture.Move(1, {135, -7 - over});
     EXPECT_EQ(brushed.track, "main");
     EXPECT_EQ(brushed.surface, Surface::kOn);
     EXPECT_NEAR(steered(""), 0, 1e-6);
     EXPECT_NEAR(steered("lane"), -20, 1e-6);
-    EXPECT_EQ(meeting.Add(1, "main", AtAlong(135, 7 + over)).surface, Surface::kOn);
-    EXPECT_EQ(meeting.Add(1, "main", AtAlong(135, -7 - over)).surface, Surface::kOff);
+    EXPECT_EQ(fixture.Add(1, "main", AtAlong(135, 7 + over)).surface, Surface::kOn);
+    EXPECT_EQ(fixture.Add(1, "main", AtAlong(135, -7 - over)).surface, Surface::kOff);
   }
 
   // One that turns back is on the track again, though the lane's surface still overlaps it.
-  meeting.AddAt(1, "main", {130, -6});
-  EXPECT_EQ(meeting.Move(1, {133, -9}).track, "lane");
+  fixture.AddAt(1, "main", {130, -6});
+  EXPECT_EQ(fixture.Move(1, {133, -9}).track, "lane");
   EXPECT_NEAR(steered(""), -20, 1e-6);
   EXPECT_NEAR(steered("main"), 0, 1e-6);
-  EXPECT_EQ(meeting.Move(1, {136, -6.9}).track, "main");
+  EXPECT_EQ(fixture.Move(1, {136, -6.9}).track, "main");
 
   // One that is put on the lane within the overlap goes down it.
-  meeting.AddAt(1, "lane", {105, -1});
-  for (const Row& row : meeting.Drive(1, Line({105, -1}, {200, -20}, 40))) {
+  fixture.AddAt(1, "lane", {105, -1});
+  for (const Row& row : fixture.Drive(1, Line({105, -1}, {200, -20}, 40))) {
     ASSERT_EQ(row.track, "lane");
   }
 }
 
 void SteeringTowardThePitDrivesThroughIt(const SubjectMaker& make) {
-  Meeting meeting(make, {MainRoad(), PitLane(), Ring()});
+  RaceFixture fixture(make, {MainRoad(), PitLane(), Ring()});
   Spot at = {50, 0};
-  meeting.AddAt(1, "main", at);
+  fixture.AddAt(1, "main", at);
   std::vector<std::string> tracks;
   for (int tick = 0; tick < 130; ++tick) {
-    const Spot aim = meeting.AskRow({Steer{.ahead = {10}, .track = "lane"}, {1}}).ground_point;
+    const Spot aim = fixture.AskRow({Steer{.ahead = {10}, .track = "lane"}, {1}}).ground_point;
     at = at + (4 / Apart(aim, at)) * (aim - at);
-    const Row row = meeting.Move(1, at);
+    const Row row = fixture.Move(1, at);
     ASSERT_EQ(row.surface, Surface::kOn) << at.x;
     if (tracks.empty() || tracks.back() != row.track) tracks.push_back(row.track);
   }
   EXPECT_EQ(tracks, (std::vector<std::string>{"main", "lane", "main"}));
-  EXPECT_EQ(meeting.Ask({Steer{.ahead = {1}, .track = "ring"}, {1}}).code,
+  EXPECT_EQ(fixture.Ask({Steer{.ahead = {1}, .track = "ring"}, {1}}).code,
             Code::kFailedPrecondition);
-  EXPECT_EQ(meeting.Ask({Steer{.ahead = {1}, .track = "never"}, {1}}).code, Code::kNotFound);
+  EXPECT_EQ(fixture.Ask({Steer{.ahead = {1}, .track = "never"}, {1}}).code, Code::kNotFound);
 }
 
 void ASpunCarIsNotTheOneToPass(const SubjectMaker& make) {
-  Meeting meeting(make, {MainRoad()});
-  meeting.Add(1, "main", AtAlong(100), {.radius = 1});
-  meeting.Add(3, "main", AtAlong(115), {.radius = 1});
+  RaceFixture fixture(make, {MainRoad()});
+  fixture.Add(1, "main", AtAlong(100), {.radius = 1});
+  fixture.Add(3, "main", AtAlong(115), {.radius = 1});
   for (const double offset : {25.0, -25.0, 8.1}) {
-    meeting.Add(2, "main", AtAlong(110, offset), {.radius = 1});
-    EXPECT_EQ(Passing(meeting).id, 3);
-    EXPECT_TRUE(HasRoom(Passing(meeting), 6, 6));
+    fixture.Add(2, "main", AtAlong(110, offset), {.radius = 1});
+    EXPECT_EQ(Passing(fixture).id, 3);
+    EXPECT_TRUE(HasRoom(Passing(fixture), 6, 6));
   }
   // Part of it is still on the road.
-  meeting.Add(2, "main", AtAlong(110, 7.5), {.radius = 1});
-  EXPECT_EQ(Passing(meeting).id, 2);
-  EXPECT_TRUE(HasRoom(Passing(meeting), 13.5, 0));
+  fixture.Add(2, "main", AtAlong(110, 7.5), {.radius = 1});
+  EXPECT_EQ(Passing(fixture).id, 2);
+  EXPECT_TRUE(HasRoom(Passing(fixture), 13.5, 0));
 
-  meeting.Add(1, "main", AtAlong(1020));
-  meeting.Add(2, "main", AtAlong(1030));
-  EXPECT_EQ(meeting.Ask({Overtake{}, {1}}).ids(), Ids{});
+  fixture.Add(1, "main", AtAlong(1020));
+  fixture.Add(2, "main", AtAlong(1030));
+  EXPECT_EQ(fixture.Ask({Overtake{}, {1}}).ids(), Ids{});
 }
 
 void SteeringPointsAreOnTheSurface(const SubjectMaker& make) {
@@ -222,68 +222,68 @@ void SteeringPointsAreOnTheSurface(const SubjectMaker& make) {
                      .right = {9, 1, 4},
                      .open = true,
                      .racing_line = {{0, 5}, {100, 5}, {150, 35}}};
-  Meeting meeting(make, {funnel});
+  RaceFixture fixture(make, {funnel});
   Random random(3);
   for (size_t round = 0; round < Repeats(60); ++round) {
-    meeting.Add(1, "funnel", AtAlong(random.Real(0, 9), random.Real(-20, 20)), {.radius = 1});
-    meeting.Add(2, "funnel", AtDistance(random.Whole(5000, kLap), random.Real(-1, 1)),
+    fixture.Add(1, "funnel", AtAlong(random.Real(0, 9), random.Real(-20, 20)), {.radius = 1});
+    fixture.Add(2, "funnel", AtDistance(random.Whole(5000, kLap), random.Real(-1, 1)),
                 {.radius = random.Real(0, 4)});
-    const Row pass = Passing(meeting, {.lead = {random.Real(-50, 150)}});
-    const Spot aim = meeting.AskRow({Steer{{random.Real(0, 145)}}, {1}}).ground_point;
+    const Row pass = Passing(fixture, {.lead = {random.Real(-50, 150)}});
+    const Spot aim = fixture.AskRow({Steer{{random.Real(0, 145)}}, {1}}).ground_point;
     for (const Row& row :
-         meeting.Rows({"funnel", {pass.steering_points[0], pass.steering_points[1], aim}})) {
+         fixture.Rows({"funnel", {pass.steering_points[0], pass.steering_points[1], aim}})) {
       ASSERT_EQ(row.surface, Surface::kOn) << row.along << ", " << row.cross;
     }
   }
 }
 
 void ACarAlongsideTheOvertakerCounts(const SubjectMaker& make) {
-  Meeting meeting(make, {MainRoad()});
+  RaceFixture fixture(make, {MainRoad()});
   const auto put = [&](Id id, double along, double offset) {
-    meeting.Add(id, "main", AtAlong(along, offset), {.radius = 1});
+    fixture.Add(id, "main", AtAlong(along, offset), {.radius = 1});
   };
   put(1, 100, -1);
   put(2, 115, -2);
-  EXPECT_TRUE(HasRoom(Passing(meeting), 4, 8));
+  EXPECT_TRUE(HasRoom(Passing(fixture), 4, 8));
   for (const double along : {100.0, 98.5}) {
     put(3, along, 2);
-    EXPECT_TRUE(HasRoom(Passing(meeting), 4, 2));
+    EXPECT_TRUE(HasRoom(Passing(fixture), 4, 2));
   }
   put(3, 96, 2);
-  EXPECT_TRUE(HasRoom(Passing(meeting), 4, 8));
-  EXPECT_TRUE(HasRoom(Passing(meeting, {.clearance = {2}}), 4, 2));
+  EXPECT_TRUE(HasRoom(Passing(fixture), 4, 8));
+  EXPECT_TRUE(HasRoom(Passing(fixture, {.clearance = {2}}), 4, 2));
   // One that only follows is not in the way.
   put(3, 96, -1.5);
-  EXPECT_TRUE(HasRoom(Passing(meeting, {.clearance = {2}}), 4, 8));
+  EXPECT_TRUE(HasRoom(Passing(fixture, {.clearance = {2}}), 4, 8));
   // The room beyond the third is out of reach, and the room on this side of it is not.
   put(1, 100, 5);
   put(3, 100, 2);
-  EXPECT_TRUE(HasRoom(Passing(meeting), 0, 4));
-  EXPECT_TRUE(IsNear(Passing(meeting).steering_points[1], {115, -5}, 1e-6));
+  EXPECT_TRUE(HasRoom(Passing(fixture), 0, 4));
+  EXPECT_TRUE(IsNear(Passing(fixture).steering_points[1], {115, -5}, 1e-6));
 }
 
 void ACarThatMergesFromThePitCounts(const SubjectMaker& make) {
-  Meeting meeting(make, {MainRoad(), PitLane()});
-  meeting.Add(1, "main", AtAlong(465, -2), {.radius = 1});
-  meeting.Add(2, "main", AtAlong(480, -2), {.radius = 1});
-  meeting.Add(3, "lane", AtAlong(300), {.radius = 1});
-  EXPECT_TRUE(HasRoom(Passing(meeting), 4, 8));
+  RaceFixture fixture(make, {MainRoad(), PitLane()});
+  fixture.Add(1, "main", AtAlong(465, -2), {.radius = 1});
+  fixture.Add(2, "main", AtAlong(480, -2), {.radius = 1});
+  fixture.Add(3, "lane", AtAlong(300), {.radius = 1});
+  EXPECT_TRUE(HasRoom(Passing(fixture), 4, 8));
   // Beside the overtaker, between the two, and beside the car ahead.
   for (const Spot point : {Spot{465, -7}, {472, -5}, {480, -4}, {481, -2}}) {
-    ASSERT_EQ(meeting.Move(3, point).track, "lane");
-    EXPECT_EQ(Passing(meeting).id, 2);
-    EXPECT_TRUE(HasRoom(Passing(meeting), 4, -point.y));
+    ASSERT_EQ(fixture.Move(3, point).track, "lane");
+    EXPECT_EQ(Passing(fixture).id, 2);
+    EXPECT_TRUE(HasRoom(Passing(fixture), 4, -point.y));
   }
 
   // In the overtaker's path, it is the one to pass.
-  meeting.Add(1, "main", AtAlong(470, 2), {.radius = 1});
-  meeting.Add(2, "main", AtAlong(600), {.radius = 1});
-  EXPECT_EQ(Passing(meeting).id, 3);
-  EXPECT_NEAR(Passing(meeting).gap, 11, 1e-6);
-  EXPECT_TRUE(HasRoom(Passing(meeting), 8, 4));
+  fixture.Add(1, "main", AtAlong(470, 2), {.radius = 1});
+  fixture.Add(2, "main", AtAlong(600), {.radius = 1});
+  EXPECT_EQ(Passing(fixture).id, 3);
+  EXPECT_NEAR(Passing(fixture).gap, 11, 1e-6);
+  EXPECT_TRUE(HasRoom(Passing(fixture), 8, 4));
   // From the lane, so is a car on the track.
-  meeting.Add(2, "main", AtAlong(491), {.radius = 1});
-  EXPECT_EQ(meeting.AskRow({Overtake{}, {3}}).id, 2);
+  fixture.Add(2, "main", AtAlong(491), {.radius = 1});
+  EXPECT_EQ(fixture.AskRow({Overtake{}, {3}}).id, 2);
 }
 
 oracle::Point TurnOf(double turns) {
@@ -291,31 +291,31 @@ oracle::Point TurnOf(double turns) {
 }
 
 void ALongCarIsAsWideAsItIsTurned(const SubjectMaker& make) {
-  Meeting meeting(make, {MainRoad()});
-  meeting.Run({.entities = {.bodies = {{"car", {{{-1.5, 0}, 1}, {{0, 0}, 1}, {{1.5, 0}, 1}}}}}});
+  RaceFixture fixture(make, {MainRoad()});
+  fixture.Run({.entities = {.bodies = {{"car", {{{-1.5, 0}, 1}, {{0, 0}, 1}, {{1.5, 0}, 1}}}}}});
   const auto put = [&](Id id, double along, double offset, double turns) {
-    meeting.Add(id, "main", AtAlong(along, offset), {.orientation = TurnOf(turns), .body = "car"});
+    fixture.Add(id, "main", AtAlong(along, offset), {.orientation = TurnOf(turns), .body = "car"});
   };
   put(1, 100, 0, 0);
   put(2, 120, 0, 0.25);
-  EXPECT_TRUE(HasRoom(Passing(meeting), 4.5, 4.5));
+  EXPECT_TRUE(HasRoom(Passing(fixture), 4.5, 4.5));
   put(2, 120, 0, 0);
-  EXPECT_TRUE(HasRoom(Passing(meeting), 6, 6));
+  EXPECT_TRUE(HasRoom(Passing(fixture), 6, 6));
   put(3, 124.5, 4, 0);
-  EXPECT_TRUE(HasRoom(Passing(meeting), 6, 2));
+  EXPECT_TRUE(HasRoom(Passing(fixture), 6, 2));
   put(3, 124.5, 4, 0.25);
-  EXPECT_TRUE(HasRoom(Passing(meeting), 6, 6));
+  EXPECT_TRUE(HasRoom(Passing(fixture), 6, 6));
   // Beside the road it is out of the way, until it swings round.
   put(3, 110, 8.5, 0);
-  EXPECT_EQ(Passing(meeting).id, 2);
+  EXPECT_EQ(Passing(fixture).id, 2);
   put(3, 110, 8.5, 0.25);
-  EXPECT_EQ(Passing(meeting).id, 3);
+  EXPECT_EQ(Passing(fixture).id, 3);
 
   const Watch left_half{1, {Range{.track = "main", .cross = {-1, 0}}}};
   put(3, 110, 2, 0);
-  EXPECT_FALSE(meeting.Run({.watches = {left_half}}).entered[1].contains(3));
+  EXPECT_FALSE(fixture.Run({.watches = {left_half}}).entered[1].contains(3));
   const Tick turn{.entities = {.patches = {{.id = 3, .orientation = TurnOf(0.25)}}}};
-  EXPECT_TRUE(meeting.Run(turn).entered[1].contains(3));
+  EXPECT_TRUE(fixture.Run(turn).entered[1].contains(3));
 }
 
 // Lopsided bodies, on a road that runs at a slant, against the extremes of all their spheres.
@@ -324,8 +324,8 @@ void BodiesCoverWhatTheirSpheresDo(const SubjectMaker& make) {
   Track road = MainRoad();
   road.points[1] = Polar(1024, kSlant);
   road.left = road.right = {20};
-  Meeting meeting(make, {road});
-  meeting.Add(1, "main", AtAlong(10));
+  RaceFixture fixture(make, {road});
+  fixture.Add(1, "main", AtAlong(10));
   Random random(11);
   for (size_t round = 0; round < Repeats(40); ++round) {
     const double turns = random.Real(0, 1);
@@ -342,9 +342,9 @@ void BodiesCoverWhatTheirSpheresDo(const SubjectMaker& make) {
       offsets = {std::min(offsets[0], -on_road.y - ball.radius),
                  std::max(offsets[1], -on_road.y + ball.radius)};
     }
-    meeting.Run({.entities = {.bodies = {{"odd", body}}}});
-    meeting.Add(2, "main", AtAlong(100), {.orientation = TurnOf(turns), .body = "odd"});
-    ASSERT_TRUE(HasRoom(Passing(meeting), 20 + offsets[0], 20 - offsets[1]));
+    fixture.Run({.entities = {.bodies = {{"odd", body}}}});
+    fixture.Add(2, "main", AtAlong(100), {.orientation = TurnOf(turns), .body = "odd"});
+    ASSERT_TRUE(HasRoom(Passing(fixture), 20 + offsets[0], 20 - offsets[1]));
 
     for (const double slack : {1e-6, -1e-6}) {
       const Ids selected = slack > 0 ? Ids{2} : Ids{};
@@ -357,7 +357,7 @@ void BodiesCoverWhatTheirSpheresDo(const SubjectMaker& make) {
             {.alongs = {50, 200}, .cross = crosses, .match = Match::kInside}}) {
         Range named = range;
         named.track = "main";
-        ASSERT_EQ(meeting.Select(named), selected) << "round " << round;
+        ASSERT_EQ(fixture.Select(named), selected) << "round " << round;
       }
     }
   }

@@ -2,7 +2,7 @@
 #include <array>
 
 #include "tests/generators/track_shapes.h"
-#include "tests/harness/race_meeting.h"
+#include "tests/harness/race_fixture.h"
 
 namespace ambit::test::race {
 namespace {
@@ -16,121 +16,121 @@ Track Straight() {
 }
 
 void GapCrossesTheLineAndIgnoresLaps(const SubjectMaker& make) {
-  Meeting meeting(make, {Ring()});
-  meeting.Add(1, "ring", AtDistance(0xFFF0));
-  meeting.Add(2, "ring", AtDistance(0x30010));
-  const double gap = meeting.LengthOf("ring") * 0x20 / kLap;
+  RaceFixture fixture(make, {Ring()});
+  fixture.Add(1, "ring", AtDistance(0xFFF0));
+  fixture.Add(2, "ring", AtDistance(0x30010));
+  const double gap = fixture.LengthOf("ring") * 0x20 / kLap;
   for (const Query& query : {Query{Gap{{2}}, {1}}, {Neighbors{}, {1}}, {Overtake{}, {1}}}) {
-    EXPECT_EQ(meeting.AskRow(query).gap_distance, 0x20);
-    EXPECT_NEAR(meeting.AskRow(query).gap, gap, 1e-9);
+    EXPECT_EQ(fixture.AskRow(query).gap_distance, 0x20);
+    EXPECT_NEAR(fixture.AskRow(query).gap, gap, 1e-9);
   }
   for (const Query& query : {Query{Gap{{1}}, {2}}, {Neighbors{true}, {2}}}) {
-    EXPECT_EQ(meeting.AskRow(query).gap_distance, -0x20);
-    EXPECT_NEAR(meeting.AskRow(query).gap, -gap, 1e-9);
+    EXPECT_EQ(fixture.AskRow(query).gap_distance, -0x20);
+    EXPECT_NEAR(fixture.AskRow(query).gap, -gap, 1e-9);
   }
-  EXPECT_EQ(meeting.Ask({Standings{"ring"}}).ids(), (Ids{2, 1}));
-  EXPECT_EQ(meeting.Select({.distances = {-0x40, 0x40}, .anchored = true}, {1}), Ids{2});
-  EXPECT_EQ(meeting.Select({.distances = {-0x40, 0x40}, .anchored = true}, {2}), Ids{1});
-  EXPECT_EQ(meeting.Select({.distances = {-0x1F, 0x1F}, .anchored = true}, {2}), Ids{});
+  EXPECT_EQ(fixture.Ask({Standings{"ring"}}).ids(), (Ids{2, 1}));
+  EXPECT_EQ(fixture.Select({.distances = {-0x40, 0x40}, .anchored = true}, {1}), Ids{2});
+  EXPECT_EQ(fixture.Select({.distances = {-0x40, 0x40}, .anchored = true}, {2}), Ids{1});
+  EXPECT_EQ(fixture.Select({.distances = {-0x1F, 0x1F}, .anchored = true}, {2}), Ids{});
 }
 
 void HalfALapIsBehind(const SubjectMaker& make) {
-  Meeting meeting(make, {Ring()});
+  RaceFixture fixture(make, {Ring()});
   for (const int32_t from : {0, 0x1234, 0x7FFF, 0x5C001, -0x777, 0x7FFE0123}) {
-    meeting.Add(1, "ring", AtDistance(from));
-    meeting.Add(2, "ring", AtDistance(from + 0x8000));
-    for (const Row& row : {meeting.AskRow({Gap{{2}}, {1}}), meeting.AskRow({Gap{{1}}, {2}})}) {
+    fixture.Add(1, "ring", AtDistance(from));
+    fixture.Add(2, "ring", AtDistance(from + 0x8000));
+    for (const Row& row : {fixture.AskRow({Gap{{2}}, {1}}), fixture.AskRow({Gap{{1}}, {2}})}) {
       EXPECT_EQ(row.gap_distance, -0x8000) << from;
-      EXPECT_NEAR(row.gap, -meeting.LengthOf("ring") / 2, 1e-6) << from;
+      EXPECT_NEAR(row.gap, -fixture.LengthOf("ring") / 2, 1e-6) << from;
     }
   }
 }
 
 void StandingsAreFinerThanAStep(const SubjectMaker& make) {
-  Meeting meeting(make, {Ring(), Pit(), Road()});
-  meeting.Add(1, "ring", AtAlong(1260));
-  meeting.Add(2, "ring", AtAlong(1260 + 1e-9));
-  meeting.Add(UINT64_MAX, "ring", AtAlong(1260));
-  meeting.Add(0, "pit", AtAlong(1260));
-  meeting.Add(3, "ring", AtAlong(-1e9), {.tags = 1});
-  meeting.Add(4, "road", AtAlong(2000));
-  EXPECT_EQ(meeting.Ask({Standings{"ring"}}).ids(), (Ids{2, 0, 1, UINT64_MAX, 3}));
-  EXPECT_EQ(meeting.Ask({.race = Standings{"pit"}, .limit = 2}).ids(), (Ids{2, 0}));
-  EXPECT_EQ(meeting.Ask({.race = Standings{"ring"}, .region = Region{oracle::AnyTag{1}}}).ids(),
+  RaceFixture fixture(make, {Ring(), Pit(), Road()});
+  fixture.Add(1, "ring", AtAlong(1260));
+  fixture.Add(2, "ring", AtAlong(1260 + 1e-9));
+  fixture.Add(UINT64_MAX, "ring", AtAlong(1260));
+  fixture.Add(0, "pit", AtAlong(1260));
+  fixture.Add(3, "ring", AtAlong(-1e9), {.tags = 1});
+  fixture.Add(4, "road", AtAlong(2000));
+  EXPECT_EQ(fixture.Ask({Standings{"ring"}}).ids(), (Ids{2, 0, 1, UINT64_MAX, 3}));
+  EXPECT_EQ(fixture.Ask({.race = Standings{"pit"}, .limit = 2}).ids(), (Ids{2, 0}));
+  EXPECT_EQ(fixture.Ask({.race = Standings{"ring"}, .region = Region{oracle::AnyTag{1}}}).ids(),
             Ids{3});
 }
 
 void LevelVehiclesGoByIdWhateverTheirLaps(const SubjectMaker& make) {
-  Meeting meeting(make, {Ring()});
+  RaceFixture fixture(make, {Ring()});
   for (const int32_t at : {0, 0x1235, 0xABCD}) {
     SCOPED_TRACE(at);
-    meeting.Add(1, "ring", AtDistance(at + 7 * kLap));
-    meeting.Add(2, "ring", AtDistance(at));
-    meeting.Add(3, "ring", AtDistance(at - 3 * kLap));
-    const Answer ahead = meeting.Ask({Neighbors{}, {2}});
+    fixture.Add(1, "ring", AtDistance(at + 7 * kLap));
+    fixture.Add(2, "ring", AtDistance(at));
+    fixture.Add(3, "ring", AtDistance(at - 3 * kLap));
+    const Answer ahead = fixture.Ask({Neighbors{}, {2}});
     ASSERT_EQ(ahead.ids(), (Ids{1, 3}));
     EXPECT_EQ(ahead.rows[0].gap, 0);
     EXPECT_EQ(ahead.rows[1].gap_distance, kLap);
-    EXPECT_EQ(meeting.Ask({Neighbors{true}, {2}}).ids(), (Ids{3, 1}));
-    EXPECT_EQ(meeting.Ask({Neighbors{false, {0}}, {3}}).ids(), (Ids{2, 1}));
+    EXPECT_EQ(fixture.Ask({Neighbors{true}, {2}}).ids(), (Ids{3, 1}));
+    EXPECT_EQ(fixture.Ask({Neighbors{false, {0}}, {3}}).ids(), (Ids{2, 1}));
   }
 }
 
 void OpenRoadDoesNotWrap(const SubjectMaker& make) {
-  Meeting meeting(make, {Straight()});
-  meeting.Add(1, "straight", AtAlong(-256));
-  meeting.Add(2, "straight", AtAlong(1280));
-  EXPECT_EQ(meeting.AskRow({Gap{{2}}, {1}}).gap, 1536);
-  EXPECT_EQ(meeting.AskRow({Neighbors{}, {1}}).gap_distance, 0x18000);
-  EXPECT_EQ(meeting.Ask({Neighbors{}, {2}}).ids(), Ids{});
-  EXPECT_EQ(meeting.Ask({Neighbors{true}, {1}}).ids(), Ids{});
-  EXPECT_EQ(meeting.Select({.track = "straight", .alongs = {1000, 0}}), Ids{});
-  EXPECT_EQ(meeting.Select({.track = "straight", .distances = {0, kLap}}), Ids{});
-  EXPECT_EQ(meeting.Select({.track = "straight"}), (Ids{1, 2}));
+  RaceFixture fixture(make, {Straight()});
+  fixture.Add(1, "straight", AtAlong(-256));
+  fixture.Add(2, "straight", AtAlong(1280));
+  EXPECT_EQ(fixture.AskRow({Gap{{2}}, {1}}).gap, 1536);
+  EXPECT_EQ(fixture.AskRow({Neighbors{}, {1}}).gap_distance, 0x18000);
+  EXPECT_EQ(fixture.Ask({Neighbors{}, {2}}).ids(), Ids{});
+  EXPECT_EQ(fixture.Ask({Neighbors{true}, {1}}).ids(), Ids{});
+  EXPECT_EQ(fixture.Select({.track = "straight", .alongs = {1000, 0}}), Ids{});
+  EXPECT_EQ(fixture.Select({.track = "straight", .distances = {0, kLap}}), Ids{});
+  EXPECT_EQ(fixture.Select({.track = "straight"}), (Ids{1, 2}));
 }
 
 void OvertakeMeasuresBothSides(const SubjectMaker& make) {
-  Meeting meeting(make, {Straight()});
+  RaceFixture fixture(make, {Straight()});
   const auto widths = [&](double clearance) {
-    return meeting.AskRow({Overtake{.clearance = {clearance}}, {1}}).free_widths;
+    return fixture.AskRow({Overtake{.clearance = {clearance}}, {1}}).free_widths;
   };
-  meeting.Add(1, "straight", AtAlong(99, -3), {.radius = 1});
-  meeting.Add(2, "straight", AtAlong(100, 1), {.radius = 1});
-  const Row row = meeting.AskRow({Overtake{.lead = {10}}, {1}});
+  fixture.Add(1, "straight", AtAlong(99, -3), {.radius = 1});
+  fixture.Add(2, "straight", AtAlong(100, 1), {.radius = 1});
+  const Row row = fixture.AskRow({Overtake{.lead = {10}}, {1}});
   EXPECT_EQ(row.free_widths, (Widths{6, 6}));
   EXPECT_TRUE(IsNear(row.steering_points[0], {110, 3}, 1e-9));
   EXPECT_TRUE(IsNear(row.steering_points[1], {110, -5}, 1e-9));
-  EXPECT_EQ(meeting.Ask({Overtake{.max_gap = {1}}, {1}}).ids(), Ids{2});
-  EXPECT_EQ(meeting.Ask({Overtake{.max_gap = {0.99}}, {1}}).ids(), Ids{});
+  EXPECT_EQ(fixture.Ask({Overtake{.max_gap = {1}}, {1}}).ids(), Ids{2});
+  EXPECT_EQ(fixture.Ask({Overtake{.max_gap = {0.99}}, {1}}).ids(), Ids{});
 
-  meeting.Add(3, "straight", AtAlong(104, 6), {.radius = 2});
+  fixture.Add(3, "straight", AtAlong(104, 6), {.radius = 2});
   EXPECT_EQ(widths(0.5), (Widths{6, 6}));
   EXPECT_EQ(widths(1), (Widths{6, 2}));
   // A large vehicle reaches past small ones that are nearer.
-  meeting.Add(4, "straight", AtAlong(70, -33), {.radius = 30});
-  meeting.Add(5, "straight", AtAlong(90, -1));
+  fixture.Add(4, "straight", AtAlong(70, -33), {.radius = 30});
+  fixture.Add(5, "straight", AtAlong(90, -1));
   EXPECT_EQ(widths(0), (Widths{3, 6}));
-  meeting.Add(6, "straight", AtAlong(100.5, 1));
+  fixture.Add(6, "straight", AtAlong(100.5, 1));
   EXPECT_EQ(widths(0), (Widths{0, 0}));
-  meeting.Add(2, "straight", AtAlong(99.25, 7.5), {.radius = 1});
+  fixture.Add(2, "straight", AtAlong(99.25, 7.5), {.radius = 1});
   EXPECT_EQ(widths(0), (Widths{9.5, 0}));
 }
 
 void SteersPastTheEndOfABranch(const SubjectMaker& make) {
-  Meeting meeting(make, {Ring(), Pit()});
-  meeting.Add(1, "pit", AtDistance(0x1F000));
+  RaceFixture fixture(make, {Ring(), Pit()});
+  fixture.Add(1, "pit", AtDistance(0x1F000));
   const std::vector<Answer> answers =
-      meeting.Run({.queries = {{Steer{{}, {0x2000, 0x5000, -0x3000}, {1}}, {1, 1, 1}}}}).answers[0];
+      fixture.Run({.queries = {{Steer{{}, {0x2000, 0x5000, -0x3000}, {1}}, {1, 1, 1}}}}).answers[0];
   EXPECT_TRUE(IsNear(answers[0].rows.at(0).ground_point, Polar(123, 1.0 / 16)));
   EXPECT_TRUE(IsNear(answers[1].rows.at(0).ground_point, {0, 110}));
   EXPECT_TRUE(IsNear(answers[2].rows.at(0).ground_point, {0, -110}));
 }
 
 void RangesIncludeTheirBoundaries(const SubjectMaker& make) {
-  Meeting meeting(make, {Straight(), Ring()});
-  meeting.Add(1, "straight", AtAlong(100, 2), {.radius = 2});
+  RaceFixture fixture(make, {Straight(), Ring()});
+  fixture.Add(1, "straight", AtAlong(100, 2), {.radius = 2});
   const auto selects = [&](Match match, const Reals& alongs, const Reals& cross) {
-    return meeting.Select({"straight", {}, alongs, cross, false, match}) == Ids{1};
+    return fixture.Select({"straight", {}, alongs, cross, false, match}) == Ids{1};
   };
   EXPECT_TRUE(selects(Match::kTouches, {102, 110}, {0.5, 1}));
   EXPECT_FALSE(selects(Match::kTouches, {102.001, 110}, {}));
@@ -141,23 +141,23 @@ void RangesIncludeTheirBoundaries(const SubjectMaker& make) {
 
   for (const int32_t at : {0, 0x1235, 0xFFFF, 0x5ABCD, -0x2468}) {
     SCOPED_TRACE(at);
-    meeting.Add(2, "ring", AtDistance(at, 1));
+    fixture.Add(2, "ring", AtDistance(at, 1));
     const int32_t fraction = at & 0xFFFF;
-    EXPECT_EQ(meeting.Select({"ring", {fraction, fraction}, {}, {1, 1}}), Ids{2});
-    EXPECT_EQ(meeting.Select({"ring", {fraction - 0x300, fraction}}), Ids{2});
-    EXPECT_EQ(meeting.Select({"ring", {at, at + 0x300}}), Ids{2});
-    EXPECT_EQ(meeting.Select({"ring", {at + 1, at - 1}}), Ids{});
-    EXPECT_EQ(meeting.Select({"ring", {at + 1, at + 1 + kLap}}), Ids{2});
-    EXPECT_EQ(meeting.Select({"ring", {INT32_MIN, INT32_MAX}}), Ids{2});
+    EXPECT_EQ(fixture.Select({"ring", {fraction, fraction}, {}, {1, 1}}), Ids{2});
+    EXPECT_EQ(fixture.Select({"ring", {fraction - 0x300, fraction}}), Ids{2});
+    EXPECT_EQ(fixture.Select({"ring", {at, at + 0x300}}), Ids{2});
+    EXPECT_EQ(fixture.Select({"ring", {at + 1, at - 1}}), Ids{});
+    EXPECT_EQ(fixture.Select({"ring", {at + 1, at + 1 + kLap}}), Ids{2});
+    EXPECT_EQ(fixture.Select({"ring", {INT32_MIN, INT32_MAX}}), Ids{2});
   }
-  EXPECT_EQ(meeting.Select({.track = "never"}), Ids{});
+  EXPECT_EQ(fixture.Select({.track = "never"}), Ids{});
 }
 
 void QuestionsFailAlone(const SubjectMaker& make) {
-  Meeting meeting(make, {Ring(), Road()});
-  meeting.Add(1, "ring", AtAlong(5));
-  meeting.Add(2, "road", AtAlong(5));
-  const Reply reply = meeting.Run({.entities = {.upserts = {{3, {{0, 0}}}}},
+  RaceFixture fixture(make, {Ring(), Road()});
+  fixture.Add(1, "ring", AtAlong(5));
+  fixture.Add(2, "road", AtAlong(5));
+  const Reply reply = fixture.Run({.entities = {.upserts = {{3, {{0, 0}}}}},
                                    .queries = {{Project{"never", {{0, 0}}}},
                                                {Locate{"never", {{0}}}},
                                                {Standings{"never"}},

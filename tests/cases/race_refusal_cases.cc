@@ -3,7 +3,7 @@
 #include <string>
 
 #include "tests/generators/track_shapes.h"
-#include "tests/harness/race_meeting.h"
+#include "tests/harness/race_fixture.h"
 
 namespace ambit::test::race {
 namespace {
@@ -13,10 +13,10 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 class Steward {
  public:
-  explicit Steward(const SubjectMaker& make) : meeting_(make, {Ring(), Pit()}) {
-    meeting_.Add(1, "ring", AtDistance(0x14000));
-    meeting_.Add(2, "pit", AtDistance(0x100));
-    before_ = meeting_.Run(audit_);
+  explicit Steward(const SubjectMaker& make) : fixture_(make, {Ring(), Pit()}) {
+    fixture_.Add(1, "ring", AtDistance(0x14000));
+    fixture_.Add(2, "pit", AtDistance(0x100));
+    before_ = fixture_.Run(audit_);
   }
 
   // The tick also carries good writes, which must not happen either.
@@ -24,18 +24,18 @@ class Steward {
     SCOPED_TRACE("refusal " + std::to_string(count_++) + ", of " + word);
     tick.tracks.insert(tick.tracks.begin(), Road());
     tick.entities.moves = {{2, {0, 0}}};
-    const std::string error = meeting_.Try(tick).error;
+    const std::string error = fixture_.Try(tick).error;
     EXPECT_NE(error.find(word), std::string::npos) << "the error is \"" << error << "\"";
-    const Reply after = meeting_.Run(audit_);
+    const Reply after = fixture_.Run(audit_);
     EXPECT_EQ(after.version, before_.version);
     EXPECT_TRUE(after.answers == before_.answers);
-    EXPECT_FALSE(meeting_.Has("road"));
+    EXPECT_FALSE(fixture_.Has("road"));
     before_ = after;
   }
 
  private:
   const Tick audit_{.queries = {{.fields = true}, {Locate{"ring", {{0x1234}, {1}}}}}};
-  Meeting meeting_;
+  RaceFixture fixture_;
   Reply before_;
   int count_ = 0;
 };

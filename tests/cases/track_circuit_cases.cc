@@ -7,7 +7,7 @@
 #include "tests/generators/random.h"
 #include "tests/generators/track_shapes.h"
 #include "tests/harness/effort.h"
-#include "tests/harness/race_meeting.h"
+#include "tests/harness/race_fixture.h"
 #include "tests/harness/shared_data.h"
 
 namespace ambit::test::race {
@@ -77,17 +77,17 @@ class Survey {
   Reals alongs_;
 };
 
-void HasItsLengthAndEdges(Meeting& meeting, const Track& track) {
-  const double length = meeting.LengthOf(track.name);
+void HasItsLengthAndEdges(RaceFixture& fixture, const Track& track) {
+  const double length = fixture.LengthOf(track.name);
   EXPECT_NEAR(length / Perimeter(track.points), 1, 0.002);
   const Survey survey(track);
   for (const double cross : {-1.0, 0.0, 1.0}) {
     Project project{track.name, survey.Lap(cross, 1)};
-    const std::vector<Row> nearest = meeting.Rows(project);
+    const std::vector<Row> nearest = fixture.Rows(project);
     for (size_t row = 0; row < survey.rows(); ++row) {
       project.from_alongs.push_back(survey.along(row) + length);
     }
-    const std::vector<Row> followed = meeting.Rows(project);
+    const std::vector<Row> followed = fixture.Rows(project);
     for (size_t row = 0; row < survey.rows(); ++row) {
       const bool folds = survey.Squeeze(row, cross) > kFold;
       ASSERT_NEAR(followed[row].cross, cross, folds ? 0.3 : 0.03) << "row " << row;
@@ -99,18 +99,18 @@ void HasItsLengthAndEdges(Meeting& meeting, const Track& track) {
   }
 }
 
-void ConvertsBothWays(Meeting& meeting, const Track& track) {
+void ConvertsBothWays(RaceFixture& fixture, const Track& track) {
   const Survey survey(track);
   for (const double cross : {-1.0, -0.9, -0.4, 0.0, 0.5, 0.9, 1.0}) {
     SCOPED_TRACE(cross);
-    EXPECT_TRUE(RoundTrips(meeting, track.name, survey.Lap(cross, kSanitized ? 1 : 3)));
+    EXPECT_TRUE(RoundTrips(fixture, track.name, survey.Lap(cross, kSanitized ? 1 : 3)));
 
     Places places{.crosses = {cross}};
-    const double step = meeting.LengthOf(track.name) / kLap;
+    const double step = fixture.LengthOf(track.name) / kLap;
     for (int32_t distance = 0; distance < kLap; distance += 97)
       places.distances.push_back(distance);
     const std::vector<Row> back =
-        meeting.Rows({track.name, meeting.SpotsOf(track.name, places), true});
+        fixture.Rows({track.name, fixture.SpotsOf(track.name, places), true});
     for (size_t i = 0, row = 0; i < back.size(); ++i) {
       while (row + 1 < survey.rows() && survey.along(row + 1) < places.distances[i] * step) ++row;
       if (survey.FoldsNear(row, cross)) continue;
@@ -121,13 +121,13 @@ void ConvertsBothWays(Meeting& meeting, const Track& track) {
 }
 
 // On the inside of a bend `along` runs faster than the point does: fivefold where folds begin.
-void IsContinuous(Meeting& meeting, const Track& track) {
+void IsContinuous(RaceFixture& fixture, const Track& track) {
   constexpr int kSteps = kSanitized ? 3 : 12;
   const Survey survey(track);
   for (const double cross : {-1.0, 1.0}) {
     SCOPED_TRACE(cross);
     const Path path = survey.Lap(cross, kSteps);
-    const std::vector<Row> rows = meeting.Rows({track.name, path, true});
+    const std::vector<Row> rows = fixture.Rows({track.name, path, true});
     for (size_t i = 1; i < rows.size(); ++i) {
       const double moved = Apart(path[i], path[i - 1]);
       const double gained = rows[i].along - rows[i - 1].along;
@@ -141,22 +141,22 @@ void IsContinuous(Meeting& meeting, const Track& track) {
     constexpr int32_t kStride = 64 / kSteps;
     Places places{.crosses = {cross}};
     for (int32_t at = -50; at < kLap + 50; at += kStride) places.distances.push_back(at);
-    const Path edge = meeting.SpotsOf(track.name, places);
-    const double stride = kStride * meeting.LengthOf(track.name) / kLap;
+    const Path edge = fixture.SpotsOf(track.name, places);
+    const double stride = kStride * fixture.LengthOf(track.name) / kLap;
     for (size_t i = 1; i < edge.size(); ++i) {
       ASSERT_TRUE(IsNear(edge[i], edge[i - 1], 3 * stride)) << "at " << places.distances[i];
     }
   }
 }
 
-void FindsTheNearestStretch(Meeting& meeting, const Track& track) {
+void FindsTheNearestStretch(RaceFixture& fixture, const Track& track) {
   Random random(track.points.size());
   Path points;
   for (size_t i = 0; i < Repeats(600); ++i) {
     const double reach = random.Pick({5.0, 30.0, 500.0});
     points.push_back(random.Pick(track.points) + Polar(random.Real(0, reach), random.Real(0, 1)));
   }
-  const std::vector<Row> rows = meeting.Rows({track.name, points});
+  const std::vector<Row> rows = fixture.Rows({track.name, points});
   for (size_t i = 0; i < points.size(); ++i) {
     const double nearest = DistanceTo(track.points, points[i]);
     // A smooth line may leave the file's chords by half a metre.
@@ -166,17 +166,17 @@ void FindsTheNearestStretch(Meeting& meeting, const Track& track) {
   }
 }
 
-void FollowsTheRacingLine(Meeting& meeting, const Track& track) {
+void FollowsTheRacingLine(RaceFixture& fixture, const Track& track) {
   constexpr size_t kStride = kSanitized ? 4 : 1;
   const Path& line = track.racing_line;
   Path path;
   for (size_t i = 0; i < 3 * line.size() + 20; i += kStride) path.push_back(line[i % line.size()]);
-  const std::vector<Row> projected = meeting.Rows({track.name, path, true});
+  const std::vector<Row> projected = fixture.Rows({track.name, path, true});
   EXPECT_TRUE(RunsForward(projected, 25 * kStride));
   EXPECT_EQ(projected.back().distance / kLap, 3);
 
-  meeting.AddAt(1, track.name, path[0]);
-  const std::vector<Row> driven = meeting.Drive(1, path);
+  fixture.AddAt(1, track.name, path[0]);
+  const std::vector<Row> driven = fixture.Drive(1, path);
   for (size_t i = 0; i < path.size(); ++i) {
     ASSERT_NEAR(driven[i].along, projected[i].along, 1e-6) << "point " << i;
     ASSERT_NEAR(driven[i].offset, projected[i].offset, 1e-6) << "point " << i;
@@ -187,12 +187,12 @@ void FollowsTheRacingLine(Meeting& meeting, const Track& track) {
 
 // Each car drives some rows, cuts straight to another part of the lap, and drives on from there. A
 // cut may skip ahead or fall back, and may pass over the start line or a third stretch.
-void FindsCarsAfterCuts(Meeting& meeting, const Track& track) {
+void FindsCarsAfterCuts(RaceFixture& fixture, const Track& track) {
   constexpr size_t kRowsDriven = 6;
   constexpr double kLongestCut = 300;
   const Survey survey(track);
   const size_t rows = survey.rows();
-  const double length = meeting.LengthOf(track.name);
+  const double length = fixture.LengthOf(track.name);
   const auto along = [&](size_t row) {
     const size_t lap = row / rows;
     return survey.along(row % rows) + static_cast<double>(lap) * length;
@@ -221,10 +221,10 @@ void FindsCarsAfterCuts(Meeting& meeting, const Track& track) {
     SCOPED_TRACE(::testing::Message()
                  << "from row " << leave << " to " << rejoin << " of " << rows);
 
-    std::vector<std::vector<Row>> runs = {meeting.Rows({track.name, path, true})};
+    std::vector<std::vector<Row>> runs = {fixture.Rows({track.name, path, true})};
     if (cuts++ % 20 == 0) {
-      meeting.AddAt(1, track.name, path[0], 3);
-      runs.push_back(meeting.Drive(1, path));
+      fixture.AddAt(1, track.name, path[0], 3);
+      runs.push_back(fixture.Drive(1, path));
     }
     for (const std::vector<Row>& run : runs) {
       // In a tight bend, a row's own line across the track is not quite the product's.
@@ -237,7 +237,7 @@ void FindsCarsAfterCuts(Meeting& meeting, const Track& track) {
 }  // namespace
 
 std::vector<Case> CircuitCases() {
-  const std::pair<const char*, void (*)(Meeting&, const Track&)> checks[] = {
+  const std::pair<const char*, void (*)(RaceFixture&, const Track&)> checks[] = {
       {"HasItsLengthAndEdges", HasItsLengthAndEdges},
       {"ConvertsBothWays", ConvertsBothWays},
       {"IsContinuous", IsContinuous},
@@ -250,8 +250,8 @@ std::vector<Case> CircuitCases() {
       const auto run = [circuit, check](const SubjectMaker& make) {
         const std::optional<Track> track = SharedCircuit(circuit);
         if (!track) GTEST_SKIP() << "no circuits in " << SharedDir();
-        Meeting meeting(make, {*track});
-        check.second(meeting, *track);
+        RaceFixture fixture(make, {*track});
+        check.second(fixture, *track);
       };
       cases.push_back({std::string(circuit) + check.first, run});
     }

@@ -6,14 +6,14 @@
 #include "tests/generators/random.h"
 #include "tests/generators/track_shapes.h"
 #include "tests/harness/effort.h"
-#include "tests/harness/race_meeting.h"
+#include "tests/harness/race_fixture.h"
 
 namespace ambit::test::race {
 namespace {
 
 // Requires a track like Ring() about `center`.
-void ExpectRing(Meeting& meeting, Spot center = {}) {
-  EXPECT_NEAR(meeting.LengthOf("ring"), 100 * kTurn, 0.3);
+void ExpectRing(RaceFixture& fixture, Spot center = {}) {
+  EXPECT_NEAR(fixture.LengthOf("ring"), 100 * kTurn, 0.3);
   const struct {
     Spot point;
     int32_t distance;
@@ -22,24 +22,24 @@ void ExpectRing(Meeting& meeting, Spot center = {}) {
   } stated[] = {
       {{0, 95}, 0x4000, -1, -5}, {{-110, 0}, 0x8000, 1, 10}, {{0, -115}, 0xC000, 1.5, 15}};
   for (const auto& [point, distance, cross, offset] : stated) {
-    const Row row = meeting.PlaceOf("ring", center + point);
+    const Row row = fixture.PlaceOf("ring", center + point);
     EXPECT_NEAR(row.distance, distance, 2);
     EXPECT_NEAR(row.cross, cross, 0.01);
     EXPECT_NEAR(row.offset, offset, 0.05);
   }
-  EXPECT_EQ(meeting.PlaceOf("ring", center + Spot{0, -115}).surface, Surface::kOff);
-  EXPECT_EQ(meeting.PlaceOf("ring", center + Spot{0, -109}).surface, Surface::kOn);
+  EXPECT_EQ(fixture.PlaceOf("ring", center + Spot{0, -115}).surface, Surface::kOff);
+  EXPECT_EQ(fixture.PlaceOf("ring", center + Spot{0, -109}).surface, Surface::kOn);
 
-  const Path placed = meeting.SpotsOf("ring", {{0x1C000, 0x10000, -0x4000}});
+  const Path placed = fixture.SpotsOf("ring", {{0x1C000, 0x10000, -0x4000}});
   EXPECT_TRUE(IsNear(placed[0], center + Spot{0, -100}));
   EXPECT_TRUE(IsNear(placed[1], center + Spot{100, 0}));
   EXPECT_TRUE(IsNear(placed[2], center + Spot{0, -100}));
 }
 
 void RingMatchesItsCircle(const SubjectMaker& make) {
-  Meeting meeting(make, {Ring()});
-  ExpectRing(meeting);
-  const double length = meeting.LengthOf("ring");
+  RaceFixture fixture(make, {Ring()});
+  ExpectRing(fixture);
+  const double length = fixture.LengthOf("ring");
   Random random(1);
   Path points;
   Places places;
@@ -48,8 +48,8 @@ void RingMatchesItsCircle(const SubjectMaker& make) {
     places.offsets.push_back(random.Real(-8, 15));
     points.push_back(Polar(100 + places.offsets[i], places.alongs[i] / length));
   }
-  const std::vector<Row> rows = meeting.Rows({"ring", points});
-  const Path placed = meeting.SpotsOf("ring", places);
+  const std::vector<Row> rows = fixture.Rows({"ring", points});
+  const Path placed = fixture.SpotsOf("ring", places);
   for (size_t i = 0; i < points.size(); ++i) {
     ASSERT_NEAR(rows[i].along, places.alongs[i], 0.05);
     ASSERT_NEAR(rows[i].offset, places.offsets[i], 0.05);
@@ -62,37 +62,37 @@ void RingMatchesItsCircle(const SubjectMaker& make) {
 
 void RepeatedPointsAreIgnored(const SubjectMaker& make) {
   const Path probes = Arc(103, 0, 1, 77);
-  const std::vector<Row> plain = Meeting(make, {Ring()}).Rows({"ring", probes});
+  const std::vector<Row> plain = RaceFixture(make, {Ring()}).Rows({"ring", probes});
   for (const auto& [from, to] : {std::pair{0, 200}, {0, 0}, {50, 50}, {199, 199}}) {
     Track ring = Ring();
     ring.points.insert(ring.points.begin() + to, 2, Spot(ring.points[from]));
-    Meeting meeting(make, {ring});
-    ExpectRing(meeting);
-    EXPECT_TRUE(meeting.Rows({"ring", probes}) == plain) << from << " again at " << to;
+    RaceFixture fixture(make, {ring});
+    ExpectRing(fixture);
+    EXPECT_TRUE(fixture.Rows({"ring", probes}) == plain) << from << " again at " << to;
   }
 }
 
 void AmbiguousPointsHaveOneFiniteAnswer(const SubjectMaker& make) {
-  Meeting meeting(make, {Ring()});
-  const Row first = meeting.PlaceOf("ring", {0, 0});
+  RaceFixture fixture(make, {Ring()});
+  const Row first = fixture.PlaceOf("ring", {0, 0});
   EXPECT_NEAR(first.offset, -100, 0.05);
   EXPECT_TRUE(first.distance >= 0 && first.distance < kLap);
-  EXPECT_TRUE(meeting.Rows({"ring", {{0, -100}, {0, 0}}})[1] == first);
-  EXPECT_TRUE(Meeting(make, {Ring()}).PlaceOf("ring", {0, 0}) == first);
+  EXPECT_TRUE(fixture.Rows({"ring", {{0, -100}, {0, 0}}})[1] == first);
+  EXPECT_TRUE(RaceFixture(make, {Ring()}).PlaceOf("ring", {0, 0}) == first);
 
-  meeting.AddAt(1, "ring", {0, 100});
-  for (const Row& row : meeting.Drive(1, {{0, 0}, {1e15, -1e15}, {0, 0}, {1e-300, 0}})) {
+  fixture.AddAt(1, "ring", {0, 100});
+  for (const Row& row : fixture.Drive(1, {{0, 0}, {1e15, -1e15}, {0, 0}, {1e-300, 0}})) {
     EXPECT_TRUE(std::isfinite(row.along) && std::isfinite(row.cross));
     EXPECT_EQ(row.surface, Surface::kOff);
   }
-  EXPECT_NEAR(meeting.Move(1, {0, 100}).offset, 0, 0.05);
-  EXPECT_NEAR(meeting.PlaceOf("ring", {1e15, 0}).offset, 1e15, 1e12);
+  EXPECT_NEAR(fixture.Move(1, {0, 100}).offset, 0, 0.05);
+  EXPECT_NEAR(fixture.PlaceOf("ring", {1e15, 0}).offset, 1e15, 1e12);
 }
 
 void DirectionDecidesTheSides(const SubjectMaker& make) {
   Track clockwise = Ring();
   for (Spot& point : clockwise.points) point.y = -point.y;
-  const Row row = Meeting(make, {clockwise}).PlaceOf("ring", {0, 95});
+  const Row row = RaceFixture(make, {clockwise}).PlaceOf("ring", {0, 95});
   EXPECT_NEAR(row.distance, 0xC000, 2);
   EXPECT_NEAR(row.cross, 0.5, 0.01);
 }
@@ -101,12 +101,12 @@ void TrackFarFromTheOrigin(const SubjectMaker& make) {
   constexpr Spot kCenter = {1e9, -3e9};
   Track ring = Ring();
   for (Spot& point : ring.points) point = point + kCenter;
-  Meeting meeting(make, {ring});
-  ExpectRing(meeting, kCenter);
+  RaceFixture fixture(make, {ring});
+  ExpectRing(fixture, kCenter);
   Path path = Arc(108, 0, 2.5, 333);
   for (Spot& point : path) point = point + kCenter;
-  EXPECT_TRUE(RoundTrips(meeting, "ring", path));
-  EXPECT_NEAR(meeting.Rows({"ring", path, true}).back().distance, 0x28000, 2);
+  EXPECT_TRUE(RoundTrips(fixture, "ring", path));
+  EXPECT_NEAR(fixture.Rows({"ring", path, true}).back().distance, 0x28000, 2);
 }
 
 void AnyUnitOfLengthServes(const SubjectMaker& make) {
@@ -115,7 +115,7 @@ void AnyUnitOfLengthServes(const SubjectMaker& make) {
     for (Spot& point : ring.points) point = scale * point;
     ring.left[0] *= scale;
     ring.right[0] *= scale;
-    const Row row = Meeting(make, {ring}).PlaceOf("ring", scale * Polar(105, 0.3));
+    const Row row = RaceFixture(make, {ring}).PlaceOf("ring", scale * Polar(105, 0.3));
     EXPECT_NEAR(row.distance, 0.3 * kLap, 2) << scale;
     EXPECT_NEAR(row.cross, 0.5, 0.01) << scale;
   }
@@ -139,23 +139,23 @@ void BezierCurves(const SubjectMaker& make) {
                        .left = {2, 6},
                        .right = {1},
                        .open = true};
-  Meeting meeting(make, {ring, half, straight});
-  ExpectRing(meeting);
-  EXPECT_TRUE(RoundTrips(meeting, "ring", Arc(96, 0, 1, 500)));
+  RaceFixture fixture(make, {ring, half, straight});
+  ExpectRing(fixture);
+  EXPECT_TRUE(RoundTrips(fixture, "ring", Arc(96, 0, 1, 500)));
 
-  EXPECT_NEAR(meeting.LengthOf("half"), 50 * kTurn + 200, 1.5);
-  EXPECT_NEAR(meeting.PlaceOf("half", {0, -4}).offset, 4, 0.05);
+  EXPECT_NEAR(fixture.LengthOf("half"), 50 * kTurn + 200, 1.5);
+  EXPECT_NEAR(fixture.PlaceOf("half", {0, -4}).offset, 4, 0.05);
 
-  EXPECT_TRUE(IsNear(meeting.SpotsOf("straight", {{0x4000}})[0], {25, 0}));
-  EXPECT_NEAR(meeting.PlaceOf("straight", {0, 2}).cross, -1, 0.01);
-  EXPECT_NEAR(meeting.PlaceOf("straight", {100, 3}).cross, -0.5, 0.01);
+  EXPECT_TRUE(IsNear(fixture.SpotsOf("straight", {{0x4000}})[0], {25, 0}));
+  EXPECT_NEAR(fixture.PlaceOf("straight", {0, 2}).cross, -1, 0.01);
+  EXPECT_NEAR(fixture.PlaceOf("straight", {100, 3}).cross, -0.5, 0.01);
 }
 
 void OpenRoadCarriesOnPastItsEnds(const SubjectMaker& make) {
-  Meeting meeting(make, {Road()});
-  EXPECT_NEAR(meeting.LengthOf("road"), 500, 1e-9);
+  RaceFixture fixture(make, {Road()});
+  EXPECT_NEAR(fixture.LengthOf("road"), 500, 1e-9);
   const std::vector<Row> rows =
-      meeting.Rows({"road", {{-125, 301}, {0, 300}, {250, 306}, {500, 297}, {625, 300}}});
+      fixture.Rows({"road", {{-125, 301}, {0, 300}, {250, 306}, {500, 297}, {625, 300}}});
   const double alongs[] = {-125, 0, 250, 500, 625};
   const double crosses[] = {-0.25, 0, -1, 1, 0};
   for (size_t i = 0; i < rows.size(); ++i) {
@@ -166,7 +166,7 @@ void OpenRoadCarriesOnPastItsEnds(const SubjectMaker& make) {
   EXPECT_EQ(rows[0].surface, Surface::kOff);
   EXPECT_EQ(rows[1].surface, Surface::kOn);
   EXPECT_EQ(rows[4].surface, Surface::kOff);
-  const Path placed = meeting.SpotsOf("road", {{-0x4000, kLap, 0x18000}, {1}});
+  const Path placed = fixture.SpotsOf("road", {{-0x4000, kLap, 0x18000}, {1}});
   EXPECT_TRUE(IsNear(placed[0], {-125, 294}));
   EXPECT_TRUE(IsNear(placed[1], {500, 297}));
   EXPECT_TRUE(IsNear(placed[2], {750, 297}));
@@ -174,12 +174,12 @@ void OpenRoadCarriesOnPastItsEnds(const SubjectMaker& make) {
 
 // Past one end of a road that curls round lies the road itself.
 void OpenRoadPrefersItselfToItsContinuation(const SubjectMaker& make) {
-  Meeting meeting(make, {{.name = "hook",
-                          .points = {{0, 0}, {200, 0}, {200, 100}, {100, 100}, {100, 50}},
-                          .left = {4},
-                          .right = {4},
-                          .open = true}});
-  const Row row = meeting.PlaceOf("hook", {100, 2});
+  RaceFixture fixture(make, {{.name = "hook",
+                              .points = {{0, 0}, {200, 0}, {200, 100}, {100, 100}, {100, 50}},
+                              .left = {4},
+                              .right = {4},
+                              .open = true}});
+  const Row row = fixture.PlaceOf("hook", {100, 2});
   EXPECT_NEAR(row.along, 100, 0.05);
   EXPECT_EQ(row.surface, Surface::kOn);
 }
@@ -191,9 +191,9 @@ void SparsePolylinesKeepTheirStraights(const SubjectMaker& make) {
   Random random(2);
   for (const Path& corners : shapes) {
     SCOPED_TRACE(corners.size());
-    Meeting meeting(make, {{.name = "t", .points = corners, .left = {4}, .right = {4}}});
-    EXPECT_NEAR(meeting.LengthOf("t") / Perimeter(corners), 1, 0.01);
-    const Row middle = meeting.PlaceOf("t", {40, -3});
+    RaceFixture fixture(make, {{.name = "t", .points = corners, .left = {4}, .right = {4}}});
+    EXPECT_NEAR(fixture.LengthOf("t") / Perimeter(corners), 1, 0.01);
+    const Row middle = fixture.PlaceOf("t", {40, -3});
     EXPECT_NEAR(middle.along, 40, 1);
     EXPECT_NEAR(middle.offset, 3, 0.05);
 
@@ -207,8 +207,8 @@ void SparsePolylinesKeepTheirStraights(const SubjectMaker& make) {
       }
       lap.pop_back();
     }
-    EXPECT_TRUE(RoundTrips(meeting, "t", surface));
-    const std::vector<Row> rows = meeting.Rows({"t", Joined({lap, lap}), true});
+    EXPECT_TRUE(RoundTrips(fixture, "t", surface));
+    const std::vector<Row> rows = fixture.Rows({"t", Joined({lap, lap}), true});
     EXPECT_TRUE(RunsForward(rows, 5));
     EXPECT_EQ(rows.back().distance / kLap, 1);
     for (const Row& row : rows) ASSERT_EQ(row.surface, Surface::kOn) << row.along;
@@ -221,23 +221,23 @@ void SpacingAndUnevenPointsKeepTheShape(const SubjectMaker& make) {
   for (const double spacing : {0.0, 0.05, 2.0}) {
     SCOPED_TRACE(spacing);
     ring.spacing = spacing;
-    Meeting meeting(make, {ring});
-    ExpectRing(meeting);
+    RaceFixture fixture(make, {ring});
+    ExpectRing(fixture);
   }
 }
 
 void PathsAreFollowedFromWhereTheyStart(const SubjectMaker& make) {
-  Meeting meeting(make, {Ring(), Hairpin()});
-  const std::vector<Row> reversing = meeting.Rows({"ring", Arc(100, -0.25, -2.25, 50), true});
+  RaceFixture fixture(make, {Ring(), Hairpin()});
+  const std::vector<Row> reversing = fixture.Rows({"ring", Arc(100, -0.25, -2.25, 50), true});
   EXPECT_NEAR(reversing.front().distance, -0x4000, 2);
   EXPECT_NEAR(reversing.back().distance, -0x24000, 2);
 
-  const double lap = meeting.LengthOf("hairpin");
+  const double lap = fixture.LengthOf("hairpin");
   const std::vector<Row> legs =
-      meeting.Rows({"hairpin", {{100, 5}, {100, 3}}, false, {95 + 2 * lap, 310 - lap}});
+      fixture.Rows({"hairpin", {{100, 5}, {100, 3}}, false, {95 + 2 * lap, 310 - lap}});
   EXPECT_NEAR(legs[0].along, 100 + 2 * lap, 0.1);
   EXPECT_NEAR(legs[1].along, 100 - lap / 2, 0.1);
-  EXPECT_TRUE(meeting.Rows({"ring", {}}).empty());
+  EXPECT_TRUE(fixture.Rows({"ring", {}}).empty());
 }
 
 void RacingLineMayStartAnywhere(const SubjectMaker& make) {
@@ -245,13 +245,13 @@ void RacingLineMayStartAnywhere(const SubjectMaker& make) {
   const auto bulge = [](double turns) { return 2 + 4 * std::sin(kTurn * turns); };
   for (int i = 60; i < 360; ++i)
     ring.racing_line.push_back(Polar(100 + bulge(i / 300.0), i / 300.0));
-  Meeting meeting(make, {ring});
-  const double length = meeting.LengthOf("ring");
-  for (const Row& row : meeting.Rows({"ring", Arc(101, -0.1, 2, 211), true})) {
+  RaceFixture fixture(make, {ring});
+  const double length = fixture.LengthOf("ring");
+  for (const Row& row : fixture.Rows({"ring", Arc(101, -0.1, 2, 211), true})) {
     ASSERT_NEAR(row.line_offset, 1 - bulge(row.along / length), 0.05) << row.along;
   }
-  meeting.Add(1, "ring", AtDistance(0x1F000));
-  const Row steered = meeting.AskRow({Steer{.ahead_distances = {0x5000}}, {1}});
+  fixture.Add(1, "ring", AtDistance(0x1F000));
+  const Row steered = fixture.AskRow({Steer{.ahead_distances = {0x5000}}, {1}});
   EXPECT_TRUE(IsNear(steered.ground_point, {0, 106}));
 }
 

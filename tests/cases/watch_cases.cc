@@ -8,7 +8,7 @@
 #include <string>
 #include <utility>
 
-#include "tests/cases/watch_drills.h"
+#include "tests/cases/watch_properties.h"
 #include "tests/harness/watch_trial.h"
 
 namespace ambit::test {
@@ -301,30 +301,30 @@ void MovedAsBodyIsRedefined(const WatchSubjectMaker& make_subjects) {
 
 }  // namespace
 
-std::vector<WatchDrill> WatchCases() {
-  const auto drill = [](const std::string& name, WatchSteps (*steps)()) {
-    return WatchDrill{name, [=](const WatchSubjectMaker& maker) { RunSteps(maker, steps()); }};
+std::vector<WatchProperty> WatchCases() {
+  const auto property = [](const std::string& name, WatchSteps (*steps)()) {
+    return WatchProperty{name, [=](const WatchSubjectMaker& maker) { RunSteps(maker, steps()); }};
   };
-  return {drill("RemovedAndRetagged", RemovedAndRetagged),
-          drill("OutsiderComesAndGoes", OutsiderComesAndGoes),
-          drill("FlickerWithinMargin", FlickerWithinMargin),
-          drill("FlickerWithinStay", FlickerWithinStay),
-          drill("OnlyTheAnchorMoves", OnlyTheAnchorMoves),
-          drill("RadiusShrinks", RadiusShrinks),
-          drill("StealthWithinMargin", StealthWithinMargin),
-          drill("StayReplacesOnlyShapes", StayReplacesOnlyShapes),
-          drill("StayLeavesTheShapeThatShowsTheHidden", StayLeavesTheShapeThatShowsTheHidden),
-          drill("StayDoesNotLiftTheFog", StayDoesNotLiftTheFog),
-          drill("MarginForgivesOnlyMovement", MarginForgivesOnlyMovement),
-          drill("HiddenByAChangedList", HiddenByAChangedList),
-          drill("AnchorLeavesItsGroup", AnchorLeavesItsGroup),
-          drill("PrivatePhases", PrivatePhases),
-          drill("AnchorReturns", AnchorReturns),
-          drill("ReplacedInOneTick", ReplacedInOneTick),
-          drill("MarginShrinksSmoke", MarginShrinksSmoke),
-          drill("CapFavoursMembers", CapFavoursMembers),
-          drill("BandEdges", BandEdges),
-          drill("BossSeenFromAfar", BossSeenFromAfar),
+  return {property("RemovedAndRetagged", RemovedAndRetagged),
+          property("OutsiderComesAndGoes", OutsiderComesAndGoes),
+          property("FlickerWithinMargin", FlickerWithinMargin),
+          property("FlickerWithinStay", FlickerWithinStay),
+          property("OnlyTheAnchorMoves", OnlyTheAnchorMoves),
+          property("RadiusShrinks", RadiusShrinks),
+          property("StealthWithinMargin", StealthWithinMargin),
+          property("StayReplacesOnlyShapes", StayReplacesOnlyShapes),
+          property("StayLeavesTheShapeThatShowsTheHidden", StayLeavesTheShapeThatShowsTheHidden),
+          property("StayDoesNotLiftTheFog", StayDoesNotLiftTheFog),
+          property("MarginForgivesOnlyMovement", MarginForgivesOnlyMovement),
+          property("HiddenByAChangedList", HiddenByAChangedList),
+          property("AnchorLeavesItsGroup", AnchorLeavesItsGroup),
+          property("PrivatePhases", PrivatePhases),
+          property("AnchorReturns", AnchorReturns),
+          property("ReplacedInOneTick", ReplacedInOneTick),
+          property("MarginShrinksSmoke", MarginShrinksSmoke),
+          property("CapFavoursMembers", CapFavoursMembers),
+          property("BandEdges", BandEdges),
+          property("BossSeenFromAfar", BossSeenFromAfar),
           {"MovedAsBodyIsRedefined", MovedAsBodyIsRedefined}};
 }
 

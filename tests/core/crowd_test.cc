@@ -1,4 +1,5 @@
-// Templates of spheres, boxes and tags, which the core screens in float, at the rim of every shape.
+// Templates of spheres, boxes and tags, which the core float filters in float, at the rim of every
+// shape.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -43,15 +44,15 @@ oracle::World MakeWorld(const Grid& grid, Random& random) {
   return world;
 }
 
-// Only the squared kernel has screens.
-std::vector<CoreSetup> ScreeningSetups() {
+// Only the squared kernel has float filters.
+std::vector<CoreSetup> FloatFilterSetups() {
   std::vector<CoreSetup> setups = SomeSetups();
   for (CoreSetup& setup : setups) setup.kernel = core::Kernel::kSquared;
   return setups;
 }
 
 // Makes one question of a template. All that start with the same `form` have the same parts.
-struct ScreenMaker {
+struct FloatFilterMaker {
   oracle::Region Make(int depth) {
     const size_t kind = form.Below(depth == 0 ? 6 : 12);
     if (kind < 5) return Shape();
@@ -99,7 +100,7 @@ class CrowdTest : public ::testing::TestWithParam<Grid> {};
 TEST_P(CrowdTest, EveryoneAsksWhoIsAround) {
   const Grid& grid = GetParam();
   Random random(grid.dimensions);
-  Trial trial(NewSubjects(grid.dimensions, ScreeningSetups()));
+  Trial trial(NewSubjects(grid.dimensions, FloatFilterSetups()));
   ASSERT_TRUE(trial.Run(UpsertsOf(MakeWorld(grid, random))));
 
   const double reach = 3 * grid.spacing;
@@ -120,7 +121,7 @@ TEST_P(CrowdTest, EveryoneAsksWhoIsAround) {
 TEST_P(CrowdTest, NeighboursAskForCompoundRegions) {
   const Grid& grid = GetParam();
   Random random(grid.dimensions);
-  Trial trial(NewSubjects(grid.dimensions, ScreeningSetups()));
+  Trial trial(NewSubjects(grid.dimensions, FloatFilterSetups()));
   ASSERT_TRUE(trial.Run(UpsertsOf(MakeWorld(grid, random))));
 
   for (size_t round = 0; round < Repeats(16); ++round) {
@@ -128,7 +129,7 @@ TEST_P(CrowdTest, NeighboursAskForCompoundRegions) {
     oracle::Query query;
     query.options.include_anchor = round % 2 == 0;
     for (oracle::Id id = 0; id < 40; ++id) {
-      ScreenMaker maker{grid, trial.world().at(id).position, Random(form), random};
+      FloatFilterMaker maker{grid, trial.world().at(id).position, Random(form), random};
       oracle::Region region = maker.Shape();
       region = round % 4 == 0 ? region || maker.Shape() : region && maker.Make(3);
       if (round % 5 == 0) region = region && !oracle::Group{};
@@ -144,7 +145,7 @@ TEST_P(CrowdTest, ManyAskForCompoundRegions) {
   Random random(grid.dimensions);
   oracle::World world = MakeWorld(grid, random);
   std::erase_if(world, [](const auto& entity) { return entity.first >= 100; });
-  Trial trial(NewSubjects(grid.dimensions, ScreeningSetups()));
+  Trial trial(NewSubjects(grid.dimensions, FloatFilterSetups()));
   ASSERT_TRUE(trial.Run(UpsertsOf(world)));
 
   for (size_t round = 0; round < Repeats(12); ++round) {
@@ -152,7 +153,7 @@ TEST_P(CrowdTest, ManyAskForCompoundRegions) {
     oracle::Query query;
     query.options.include_anchor = round % 2 == 0;
     for (const auto& [id, entity] : world) {
-      ScreenMaker maker{grid, entity.position, Random(form), random};
+      FloatFilterMaker maker{grid, entity.position, Random(form), random};
       oracle::Region region = maker.Shape();
       if (round % 3 != 0) region = region && !maker.Shape() && maker.Make(2);
       query.questions.push_back({region, id});
@@ -192,7 +193,7 @@ TEST(ScatteredCrowdTest, IdsOfEveryWidthComeBackWhole) {
       world[name(i)] = {.position = {random.Real(0, 300), random.Real(0, 300), random.Real(0, 9)},
                         .radius = i == 5 ? 1e6 : random.Real(0, 2)};
     }
-    Trial trial(NewSubjects(3, ScreeningSetups()));
+    Trial trial(NewSubjects(3, FloatFilterSetups()));
     ASSERT_TRUE(trial.Run(UpsertsOf(world)));
 
     std::vector<oracle::Query> queries(4);
@@ -226,7 +227,7 @@ TEST(ScatteredCrowdTest, AWorldMayBeThinAlongAnyAxis) {
                    .radius = round < 3 ? 0.5 : random.Whole(0, 1),
                    .tags = RandomTags(random)};
     }
-    Trial trial(NewSubjects(3, ScreeningSetups()));
+    Trial trial(NewSubjects(3, FloatFilterSetups()));
     ASSERT_TRUE(trial.Run(UpsertsOf(world)));
     ASSERT_TRUE(trial.Run({.removes = {3, 14, 15, 92, 65}}));
 
@@ -241,7 +242,7 @@ TEST(ScatteredCrowdTest, AWorldMayBeThinAlongAnyAxis) {
         const oracle::Box centers{box.lo, box.hi, oracle::Match::kCenter, kAnchored};
         const oracle::Sphere around{.radius = 3, .placement = kAnchored};
         const oracle::Sphere vast{.radius = 1e15, .placement = kAnchored};
-        ScreenMaker maker{grid, entity.position, Random(form), random};
+        FloatFilterMaker maker{grid, entity.position, Random(form), random};
         queries[0].questions.push_back({box, id});
         queries[1].questions.push_back({centers && oracle::AnyTag{1}, id});
         queries[2].questions.push_back({around, id});
@@ -264,14 +265,14 @@ TEST(ScatteredCrowdTest, DistantQuestionsGetTheirOwnAnswers) {
                  .radius = id == 99 ? 100 : grid.spacing * random.Whole(0, 1),
                  .tags = RandomTags(random)};
   }
-  Trial trial(NewSubjects(2, ScreeningSetups()));
+  Trial trial(NewSubjects(2, FloatFilterSetups()));
   ASSERT_TRUE(trial.Run(UpsertsOf(world)));
 
   for (size_t round = 0; round < Repeats(8); ++round) {
     const uint64_t form = random.Bits();
     oracle::Query query;
     for (oracle::Id id = 0; id < 21; ++id) {
-      ScreenMaker maker{grid, world[id].position, Random(form), random};
+      FloatFilterMaker maker{grid, world[id].position, Random(form), random};
       oracle::Region region = maker.Shape();
       if (round % 2 == 1) region = region && !maker.Shape() && oracle::AnyTag{5};
       query.questions.push_back({region, id});

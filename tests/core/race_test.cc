@@ -9,7 +9,7 @@
 #include "core/tick/tick.h"
 #include "core/world/snapshot.h"
 #include "tests/core/core_subject.h"
-#include "tests/harness/race_meeting.h"
+#include "tests/harness/race_fixture.h"
 #include "tests/harness/race_observe.h"
 
 namespace ambit::test::race {

@@ -17,9 +17,9 @@
 #include "core/query/batch/group_search.h"
 #include "core/query/batch/question_loop.h"
 #include "core/query/filters/membership.h"
+#include "core/query/filters/region_filter.h"
 #include "core/query/filters/region_key.h"
 #include "core/query/filters/shared_sets.h"
-#include "core/query/filters/sieve.h"
 #include "core/query/search/nearest.h"
 #include "tests/core/tick_fixture.h"
 #include "tests/generators/random.h"
@@ -210,12 +210,12 @@ TEST_F(VisibilityTest, ATeamSeekingAFewInItsFogSoonGoesStraightToThem) {
 
   const Tree& tree = snapshot_.tree();
   const LaneMask all = FirstLanes(tree.nodes().header(tree.root()).count);
-  Sieve sieve;
-  sieve.Start(job);
-  sieve.Bind({0, snapshot_.Find(6)});
-  EXPECT_EQ(std::popcount(sieve.Children(tree.root(), all).maybe), 1);
-  sieve.Bind({0, snapshot_.Find(7)});
-  EXPECT_EQ(sieve.Children(tree.root(), all).maybe, all);
+  RegionFilter filter;
+  filter.Start(job);
+  filter.Bind({0, snapshot_.Find(6)});
+  EXPECT_EQ(std::popcount(filter.Children(tree.root(), all).maybe), 1);
+  filter.Bind({0, snapshot_.Find(7)});
+  EXPECT_EQ(filter.Children(tree.root(), all).maybe, all);
 }
 
 TEST_F(VisibilityTest, ALongListHasAShortKeyThatOnlyItsEqualsShare) {

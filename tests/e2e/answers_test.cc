@@ -8,10 +8,10 @@
 #include <utility>
 #include <vector>
 
-#include "tests/cases/drills.h"
 #include "tests/cases/formation.h"
 #include "tests/cases/hard_cases.h"
 #include "tests/cases/history.h"
+#include "tests/cases/properties.h"
 #include "tests/e2e/live_server.h"
 #include "tests/generators/query_maker.h"
 #include "tests/harness/shared_data.h"
@@ -69,16 +69,16 @@ TEST_F(AnswersTest, HardCases) {
   }
 }
 
-class DrillTest : public AnswersTest, public ::testing::WithParamInterface<Drill> {};
+class PropertyTest : public AnswersTest, public ::testing::WithParamInterface<Property> {};
 
-TEST_P(DrillTest, MatchesTheOracle) {
+TEST_P(PropertyTest, MatchesTheOracle) {
   int worlds = 0;
   GetParam().run([&](const oracle::Settings& settings) {
     return NewSubjects("drill" + std::to_string(++worlds), settings);
   });
 }
 
-INSTANTIATE_TEST_SUITE_P(, DrillTest, ::testing::ValuesIn(Drills()),
+INSTANTIATE_TEST_SUITE_P(, PropertyTest, ::testing::ValuesIn(Properties()),
                          ::testing::PrintToStringParamName());
 
 // The worlds take turns, and use the same ids.

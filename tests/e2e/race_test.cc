@@ -8,7 +8,7 @@
 
 #include "tests/e2e/live_server.h"
 #include "tests/e2e/sdk_subject.h"
-#include "tests/harness/race_meeting.h"
+#include "tests/harness/race_fixture.h"
 #include "tests/harness/race_observe.h"
 
 namespace ambit::test::race {

@@ -1,5 +1,5 @@
 // Events that have been through the server, a socket and the SDK, against the oracle.
-#include "tests/cases/watch_drills.h"
+#include "tests/cases/watch_properties.h"
 
 #include <gtest/gtest.h>
 
@@ -13,15 +13,16 @@ namespace ambit::test {
 namespace {
 
 // The core's tests run them all.
-std::vector<WatchDrill> SomeHistories() {
-  std::vector<WatchDrill> histories = WatchHistories();
-  std::erase_if(histories, [](const WatchDrill& drill) { return !drill.name.ends_with("3d"); });
+std::vector<WatchProperty> SomeHistories() {
+  std::vector<WatchProperty> histories = WatchHistories();
+  std::erase_if(histories,
+                [](const WatchProperty& property) { return !property.name.ends_with("3d"); });
   return histories;
 }
 
-class WatchDrillTest : public ::testing::TestWithParam<WatchDrill> {};
+class WatchPropertyTest : public ::testing::TestWithParam<WatchProperty> {};
 
-TEST_P(WatchDrillTest, MatchesTheOracle) {
+TEST_P(WatchPropertyTest, MatchesTheOracle) {
   const LiveServer server(GetParam().name.size() % 2 == 0 ? Transport::kUnix : Transport::kTcp);
   GetParam().run([&server](const oracle::Settings& settings) {
     server.Open("watched", settings);
@@ -31,11 +32,11 @@ TEST_P(WatchDrillTest, MatchesTheOracle) {
   });
 }
 
-INSTANTIATE_TEST_SUITE_P(Cases, WatchDrillTest, ::testing::ValuesIn(WatchCases()),
+INSTANTIATE_TEST_SUITE_P(Cases, WatchPropertyTest, ::testing::ValuesIn(WatchCases()),
                          ::testing::PrintToStringParamName());
-INSTANTIATE_TEST_SUITE_P(Histories, WatchDrillTest, ::testing::ValuesIn(SomeHistories()),
+INSTANTIATE_TEST_SUITE_P(Histories, WatchPropertyTest, ::testing::ValuesIn(SomeHistories()),
                          ::testing::PrintToStringParamName());
-INSTANTIATE_TEST_SUITE_P(Traces, WatchDrillTest, ::testing::ValuesIn(WatchTraces()),
+INSTANTIATE_TEST_SUITE_P(Traces, WatchPropertyTest, ::testing::ValuesIn(WatchTraces()),
                          ::testing::PrintToStringParamName());
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tests/harness/race_meeting.h"
+#include "tests/harness/race_fixture.h"
 
 namespace ambit::test::race {
 namespace {
@@ -16,8 +16,8 @@ enum Kind : uint8_t { kRange, kStandings, kGap, kNeighbors, kOvertake, kSteer, k
 
 }  // namespace
 
-RaceMaker::RaceMaker(uint64_t seed, size_t vehicles, Paddock& paddock)
-    : random_(seed), paddock_(paddock) {
+RaceMaker::RaceMaker(uint64_t seed, size_t vehicles, RaceOracle& oracle)
+    : random_(seed), oracle_(oracle) {
   for (size_t i = 0; i < vehicles; ++i) ids_.push_back(i % 2 == 0 ? i : random_.Bits());
 }
 
@@ -38,10 +38,10 @@ Tick RaceMaker::Stir(bool all) {
   for (size_t i = 0; i < ids_.size(); ++i) {
     const Id id = ids_[i];
     if (!all && !random_.OneIn(ids_.size() / 4)) continue;
-    if (!paddock_.vehicles.contains(id) || random_.OneIn(20)) {
+    if (!oracle_.vehicles.contains(id) || random_.OneIn(20)) {
       Spawn(id, tick);
     } else if (i >= kWatchAnchors && random_.OneIn(30)) {
-      paddock_.vehicles.erase(id);
+      oracle_.vehicles.erase(id);
       tick.entities.removes.push_back(id);
     } else {
       Drive(id, tick);
@@ -55,8 +55,8 @@ void RaceMaker::Spawn(Id id, Tick& tick) {
                       random_.Pick({"ring", "ring", "ring", "ring", "pit", "road", "road", ""})};
   vehicle.along = vehicle.track == "road" ? random_.Real(-50, 550) : random_.Real(-700, 2000);
   vehicle.offset = random_.Real(-8, 13);
-  if (const auto twin = paddock_.vehicles.find(random_.Pick(ids_));
-      twin != paddock_.vehicles.end() && random_.OneIn(3)) {
+  if (const auto twin = oracle_.vehicles.find(random_.Pick(ids_));
+      twin != oracle_.vehicles.end() && random_.OneIn(3)) {
     vehicle.track = twin->second.track;
     // The `along` of one that was projected is rounded, so a copy of it need not be level.
     const bool level = random_.OneIn(2) && !projected_.contains(twin->first);
@@ -67,7 +67,7 @@ void RaceMaker::Spawn(Id id, Tick& tick) {
   vehicle.entity.tags = random_.Below(4) | (random_.OneIn(16) ? 4 : 0);
   vehicle.entity.phase = random_.OneIn(2) ? 0 : random_.Below(5);
   Confine(vehicle);
-  paddock_.vehicles[id] = vehicle;
+  oracle_.vehicles[id] = vehicle;
   projected_.erase(id);
   tick.entities.upserts.emplace_back(id, vehicle.entity);
   if (vehicle.track.empty()) return;
@@ -75,7 +75,7 @@ void RaceMaker::Spawn(Id id, Tick& tick) {
 }
 
 void RaceMaker::Drive(Id id, Tick& tick) {
-  Vehicle& vehicle = paddock_.vehicles.at(id);
+  Vehicle& vehicle = oracle_.vehicles.at(id);
   vehicle.along += random_.Real(-1, 2) * random_.Pick({1, 5, 30});
   vehicle.offset += random_.Real(-2, 2);
   Confine(vehicle);
@@ -89,12 +89,12 @@ void RaceMaker::Drive(Id id, Tick& tick) {
 
 void RaceMaker::Confine(Vehicle& vehicle) const {
   const bool pitted = vehicle.track == "pit";
-  while (pitted && std::abs(paddock_.FromTheLine(vehicle.along)) > 48) {
-    vehicle.along -= std::copysign(37.1, paddock_.FromTheLine(vehicle.along));
+  while (pitted && std::abs(oracle_.FromTheLine(vehicle.along)) > 48) {
+    vehicle.along -= std::copysign(37.1, oracle_.FromTheLine(vehicle.along));
   }
   while (vehicle.offset < (pitted ? -4 : -8)) vehicle.offset += 1.7;
   while (vehicle.offset > (pitted ? 4 : 13)) vehicle.offset -= 3.1;
-  const Spot spot = paddock_.SpotAt(vehicle.track, vehicle.along, vehicle.offset);
+  const Spot spot = oracle_.SpotAt(vehicle.track, vehicle.along, vehicle.offset);
   vehicle.entity.position = {spot.x, spot.y};
   if (vehicle.track.empty()) vehicle.along = vehicle.offset = 0;
 }

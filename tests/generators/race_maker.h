@@ -10,10 +10,10 @@
 
 namespace ambit::test::race {
 
-// Makes the ticks of a seeded race, and keeps a paddock as they should leave it.
+// Makes the ticks of a seeded race, and keeps an oracle as they should leave it.
 class RaceMaker {
  public:
-  RaceMaker(uint64_t seed, size_t vehicles, Paddock& paddock);
+  RaceMaker(uint64_t seed, size_t vehicles, RaceOracle& oracle);
 
   // Adds the vehicles, and watches whose anchors are never removed.
   Tick Start();
@@ -36,7 +36,7 @@ class RaceMaker {
   Reals Column(size_t questions, double lo, double hi);
 
   Random random_;
-  Paddock& paddock_;
+  RaceOracle& oracle_;
   Ids ids_;
   std::set<Id> projected_;
 };

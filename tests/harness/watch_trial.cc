@@ -42,7 +42,7 @@ AssertionResult WatchTrial::Tick(size_t stream, const Writes& writes, const Watc
   Connect(stream);
   Advance(stream, writes, changes);
   report_ = subjects_[0]->Tick(stream, writes, changes);
-  const std::string fault = parties_[stream].hearing->TakeWhole(report_);
+  const std::string fault = parties_[stream].expected_events->TakeWhole(report_);
   if (!fault.empty()) return Failure(0, stream) << fault;
   if (report_.version != timeline_.version()) {
     return Failure(0, stream) << "is of version " << report_.version;
@@ -80,13 +80,13 @@ AssertionResult WatchTrial::Read(size_t subscriber, const WatchChanges& changes)
 AssertionResult WatchTrial::Request(size_t subscriber, const WatchChanges& changes) {
   Connect(subscriber);
   Advance(subscriber, {}, changes);
-  Hearing& hearing = *parties_[subscriber].hearing;
+  ExpectedEvents& expected_events = *parties_[subscriber].expected_events;
   const std::vector<Report> reports = subjects_[0]->Read(subscriber, changes);
   for (const Report& report : reports) {
-    const std::string fault = hearing.TakeNext(report);
+    const std::string fault = expected_events.TakeNext(report);
     if (!fault.empty()) return Failure(0, subscriber) << fault;
   }
-  const std::string fault = hearing.TakeWhole({});
+  const std::string fault = expected_events.TakeWhole({});
   if (!fault.empty()) return Failure(0, subscriber) << "that never came " << fault;
   for (size_t s = 1; s < subjects_.size(); ++s) {
     const std::vector<Report> others = subjects_[s]->Read(subscriber, changes);
@@ -104,7 +104,7 @@ void WatchTrial::HangUp(size_t party) {
   for (const auto& [key, live] : WatchesOf(party)) all.drops.push_back(key);
   Advance(party, {}, all);
   parties_[party].follows.clear();
-  parties_[party].hearing.reset();
+  parties_[party].expected_events.reset();
   for (const auto& subject : subjects_) subject->HangUp(party);
 }
 
@@ -130,7 +130,7 @@ void WatchTrial::Advance(size_t actor, const Writes& writes, const WatchChanges&
       if (shared.contains(key)) frame->watches[key] = shared[key];
       if (shared_ended.contains(key)) frame->ended_followed.insert(key);
     }
-    if (party.hearing) party.hearing->Add(frame);
+    if (party.expected_events) party.expected_events->Add(frame);
   }
 }
 
@@ -173,8 +173,8 @@ void WatchTrial::Update(Party& party, bool written, const WatchChanges& changes,
 }
 
 void WatchTrial::Connect(size_t party) {
-  std::optional<Hearing>& hearing = parties_[party].hearing;
-  if (!hearing) hearing.emplace(WantsPositions(party), doubted_, occurrences_);
+  std::optional<ExpectedEvents>& expected_events = parties_[party].expected_events;
+  if (!expected_events) expected_events.emplace(WantsPositions(party), doubted_, occurrences_);
 }
 
 AssertionResult WatchTrial::Failure(size_t subject, size_t party) const {

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "tests/harness/hearing.h"
+#include "tests/harness/expected_events.h"
 #include "tests/harness/watch_subject.h"
 #include "tests/oracle/timeline.h"
 
@@ -48,7 +48,7 @@ class WatchTrial {
   struct Party {
     LiveWatches watches;
     std::set<oracle::Key> follows;
-    std::optional<Hearing> hearing;  // Once it has connected.
+    std::optional<ExpectedEvents> expected_events;  // Once it has connected.
   };
 
   ::testing::AssertionResult Request(size_t subscriber, const oracle::WatchChanges& changes);

@@ -131,12 +131,12 @@ TEST(NamedWorldsTest, ANewcomerWaitsOnceTooManyNamesHaveBeenNew) {
   EXPECT_EQ(named.Choose({old, newcomer}, start + NamedWorlds::kPeriod).size(), 2U);
 }
 
-TEST(AllowanceTest, IsRenewedEachPeriod) {
+TEST(RateLimitTest, IsRenewedEachPeriod) {
   const auto start = std::chrono::steady_clock::now();
-  Allowance allowance(2, milliseconds(1000));
+  RateLimit rate_limit(2, milliseconds(1000));
   for (const auto& [after, allowed] :
        {std::pair(0, true), {1, true}, {999, false}, {1000, true}, {1000, true}, {1001, false}}) {
-    EXPECT_EQ(allowance.Take(start + milliseconds(after)), allowed) << after;
+    EXPECT_EQ(rate_limit.Take(start + milliseconds(after)), allowed) << after;
   }
 }
 

@@ -27,8 +27,8 @@ double OffsetAt(const std::string& track, double along, double cross) {
 
 // How a family of tracks measures `along`.
 struct Course {
-  Course(const Paddock& paddock, const std::string& track)
-      : closed(track != "road"), length(closed ? paddock.ring_length : kRoadLength) {}
+  Course(const RaceOracle& oracle, const std::string& track)
+      : closed(track != "road"), length(closed ? oracle.ring_length : kRoadLength) {}
 
   // On a circuit, within [0, length).
   double Forward(double gap) const {
@@ -40,7 +40,7 @@ struct Course {
   double length;
 };
 
-bool InRange(const Paddock& paddock, const Range& range, const Vehicle& vehicle,
+bool InRange(const RaceOracle& oracle, const Range& range, const Vehicle& vehicle,
              const Vehicle* anchor, double margin, int lean) {
   const std::string& track = range.track.empty() ? anchor->track : range.track;
   if (vehicle.track.empty() || FamilyOf(vehicle.track) != FamilyOf(track)) return false;
@@ -54,7 +54,7 @@ bool InRange(const Paddock& paddock, const Range& range, const Vehicle& vehicle,
        vehicle.offset > OffsetAt(vehicle.track, vehicle.along, range.cross[1]) + reach)) {
     return false;
   }
-  const Course course(paddock, track);
+  const Course course(oracle, track);
   Reals ends = range.alongs;
   for (const int32_t distance : range.distances) ends.push_back(distance * course.length / kLap);
   if (ends.empty() || (course.closed && ends[1] - ends[0] >= course.length)) return true;
@@ -65,14 +65,14 @@ bool InRange(const Paddock& paddock, const Range& range, const Vehicle& vehicle,
 
 class Judge {
  public:
-  Judge(const Paddock& paddock, const Query& query, size_t question)
-      : paddock_(paddock), query_(query), question_(question) {}
+  Judge(const RaceOracle& oracle, const Query& query, size_t question)
+      : oracle_(oracle), query_(query), question_(question) {}
 
   Answer Run() {
     if (!query_.anchors.empty()) {
       anchor_id_ = query_.anchors[question_];
-      if (!paddock_.vehicles.contains(anchor_id_)) return {Code::kNotFound};
-      anchor_ = &paddock_.vehicles.at(anchor_id_);
+      if (!oracle_.vehicles.contains(anchor_id_)) return {Code::kNotFound};
+      anchor_ = &oracle_.vehicles.at(anchor_id_);
       if (anchor_->track.empty()) return {Code::kFailedPrecondition};
     }
     Answer answer = std::visit([this](const auto& race) { return Ask(race); }, query_.race);
@@ -88,7 +88,7 @@ class Judge {
   }
 
   bool Counts(const Vehicle& vehicle) const {
-    return !query_.region || paddock_.Selects(*query_.region, vehicle, anchor_, 0, 1);
+    return !query_.region || oracle_.Selects(*query_.region, vehicle, anchor_, 0, 1);
   }
 
   bool IsRival(Id id, const Vehicle& vehicle, bool whole_family) const {
@@ -101,7 +101,7 @@ class Judge {
   }
 
   Row RowAt(Id id, double gap) const {
-    const double step = Course(paddock_, anchor_->track).length / kLap;
+    const double step = Course(oracle_, anchor_->track).length / kLap;
     const double steps =
         std::floor((anchor_->along + gap) / step) - std::floor(anchor_->along / step);
     return {.id = id, .gap = gap, .gap_distance = static_cast<int32_t>(steps)};
@@ -110,7 +110,7 @@ class Judge {
   bool Covers(const std::string& track, double along) const {
     if (track == "road") return along >= 0 && along <= kRoadLength;
     return track == "ring" ||
-           std::abs(paddock_.FromTheLine(along)) <= kPitTurns * paddock_.ring_length;
+           std::abs(oracle_.FromTheLine(along)) <= kPitTurns * oracle_.ring_length;
   }
   std::string TrackAt(const std::string& track, double along) const {
     return Covers(track, along) ? track : FamilyOf(track);
@@ -120,7 +120,7 @@ class Judge {
   std::map<Id, Vehicle> RivalsOnSurface() const {
     const std::string& track = anchor_->track;
     std::map<Id, Vehicle> rivals;
-    for (auto [id, other] : paddock_.vehicles) {
+    for (auto [id, other] : oracle_.vehicles) {
       if (!IsRival(id, other, true)) continue;
       if (other.track != track) {
         if (!Covers(track, other.along)) continue;
@@ -159,7 +159,7 @@ class Judge {
 
   Answer Ask(const Standings& standings) const {
     Answer answer;
-    for (const auto& [id, vehicle] : paddock_.vehicles) {
+    for (const auto& [id, vehicle] : oracle_.vehicles) {
       if (FamilyOf(vehicle.track) != FamilyOf(standings.track) || !Counts(vehicle)) continue;
       answer.rows.push_back({.id = id, .along = vehicle.along});
     }
@@ -169,21 +169,21 @@ class Judge {
 
   Answer Ask(const Gap& gap) const {
     const Id id = Value(gap.others);
-    if (!paddock_.vehicles.contains(id)) return {Code::kNotFound};
-    const Vehicle& other = paddock_.vehicles.at(id);
+    if (!oracle_.vehicles.contains(id)) return {Code::kNotFound};
+    const Vehicle& other = oracle_.vehicles.at(id);
     if (FamilyOf(other.track) != FamilyOf(anchor_->track)) return {Code::kFailedPrecondition};
     if (!Counts(other)) return {};
-    const Course course(paddock_, other.track);
+    const Course course(oracle_, other.track);
     const Row row = RowAt(id, course.Shorter(other.along - anchor_->along));
     const bool half_a_lap = course.closed && row.gap_distance == kLap / 2;
     return {.rows = {half_a_lap ? RowAt(id, row.gap - course.length) : row}};
   }
 
   Answer Ask(const Neighbors& neighbors) const {
-    const Course course(paddock_, anchor_->track);
+    const Course course(oracle_, anchor_->track);
     const double way = neighbors.behind ? -1 : 1;
     Answer answer;
-    for (const auto& [id, vehicle] : paddock_.vehicles) {
+    for (const auto& [id, vehicle] : oracle_.vehicles) {
       if (!IsRival(id, vehicle, neighbors.whole_family)) continue;
       double gap = course.Forward(way * (vehicle.along - anchor_->along));
       if (gap == 0 && (id < anchor_id_) == neighbors.behind)
@@ -203,7 +203,7 @@ class Judge {
     if (!row) return {};
     const Vehicle ahead = rivals.extract(row->id).mapped();
     const std::string& track = anchor_->track;
-    const Course course(paddock_, track);
+    const Course course(oracle_, track);
     const double clearance = Value(overtake.clearance);
     const auto spacing = [&](const Vehicle& a, const Vehicle& b) {
       return std::abs(course.Shorter(a.along - b.along)) - a.entity.radius - b.entity.radius;
@@ -234,7 +234,7 @@ class Judge {
       }
       row->free_widths[side] = std::max(outer - inner, 0.0);
       const double offset = way * (outer > inner ? (inner + outer) / 2 : flank);
-      row->steering_points[side] = paddock_.SpotAt(
+      row->steering_points[side] = oracle_.SpotAt(
           aimed_at, along,
           std::clamp(offset, OffsetAt(aimed_at, along, -1), OffsetAt(aimed_at, along, 1)));
     }
@@ -244,14 +244,14 @@ class Judge {
   Answer Ask(const Steer& steer) const {
     const std::string& toward = steer.track.empty() ? anchor_->track : steer.track;
     if (FamilyOf(toward) != FamilyOf(anchor_->track)) return {Code::kFailedPrecondition};
-    const double step = Course(paddock_, anchor_->track).length / kLap;
+    const double step = Course(oracle_, anchor_->track).length / kLap;
     const double along = anchor_->along + Value(steer.ahead, Value(steer.ahead_distances) * step);
     const std::string track = TrackAt(toward, along);
-    const Spot point = paddock_.SpotAt(track, along, OffsetAt(track, along, Value(steer.cross)));
+    const Spot point = oracle_.SpotAt(track, along, OffsetAt(track, along, Value(steer.cross)));
     return {.rows = {{.id = anchor_id_, .ground_point = point}}};
   }
 
-  const Paddock& paddock_;
+  const RaceOracle& oracle_;
   const Query& query_;
   const size_t question_;
   Id anchor_id_ = 0;
@@ -260,15 +260,15 @@ class Judge {
 
 }  // namespace
 
-Spot Paddock::SpotAt(const std::string& track, double along, double offset) const {
+Spot RaceOracle::SpotAt(const std::string& track, double along, double offset) const {
   if (track == "road") return {along, 300 - offset};
   return Polar((track == "pit" ? 120 : 100) + offset, along / ring_length);
 }
 
-double Paddock::FromTheLine(double along) const { return std::remainder(along, ring_length); }
+double RaceOracle::FromTheLine(double along) const { return std::remainder(along, ring_length); }
 
-bool Paddock::Selects(const Region& region, const Vehicle& vehicle, const Vehicle* anchor,
-                      double margin, int lean) const {
+bool RaceOracle::Selects(const Region& region, const Vehicle& vehicle, const Vehicle* anchor,
+                         double margin, int lean) const {
   const oracle::Cases selects = {
       [&](const Compound& compound) {
         if (compound.op == oracle::Operator::kNot) {
@@ -292,7 +292,7 @@ bool Paddock::Selects(const Region& region, const Vehicle& vehicle, const Vehicl
   return std::visit(selects, region.part);
 }
 
-Answer Paddock::AnswerTo(const Query& query, size_t question) const {
+Answer RaceOracle::AnswerTo(const Query& query, size_t question) const {
   return Judge(*this, query, question).Run();
 }
 

@@ -18,7 +18,7 @@ struct Vehicle {
 };
 
 // Ring(), its Pit() and Road(), and what is on them.
-struct Paddock {
+struct RaceOracle {
   Spot SpotAt(const std::string& track, double along, double offset) const;
   // How far `along` is from the nearest start line.
   double FromTheLine(double along) const;

@@ -47,18 +47,18 @@ void Defer(const Tick& tick, Clock::time_point deadline, const Status& outage, W
   world.watches->Defer(data.watch_edits);
   world.stream.inbox().Expect(world.encoder.Skip(data), deadline);
   world.stream.inbox().FailAll(outage);
-  world.keeper->Defer(world.encoder.LastWrites(data));
+  world.reconnector->Defer(world.encoder.LastWrites(data));
 }
 
 void Record(const Tick& tick, WorldData& world) {
-  if (world.keeper) world.keeper->Record(world.encoder.LastWrites(Access::Data(tick)));
+  if (world.reconnector) world.reconnector->Record(world.encoder.LastWrites(Access::Data(tick)));
 }
 
 // The stream that a tick is to be made for, or why there is none.
 Result<uint64_t> AwaitStream(internal::WatchBook::Lock& lock, Clock::time_point deadline,
                              bool may_wait, WorldData& world) {
-  if (!world.keeper) return world.stream.current_stream();
-  return world.keeper->AwaitLink(lock, deadline, may_wait);
+  if (!world.reconnector) return world.stream.current_stream();
+  return world.reconnector->AwaitLink(lock, deadline, may_wait);
 }
 
 Result<Reply> RunTick(const Tick& tick, Clock::time_point deadline, WorldData& world) {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "ambit/client.h"
-#include "client/cpp/src/recovery/keeper.h"
+#include "client/cpp/src/recovery/reconnector.h"
 #include "client/cpp/src/tick/tick_encoder.h"
 #include "client/cpp/src/transport/connection.h"
 #include "client/cpp/src/transport/tick_stream.h"
@@ -25,7 +25,7 @@ struct WorldData {
         watches(std::make_shared<WatchBook>(
             WatchBook::Options{.dimensions = static_cast<size_t>(info.settings.dimensions)})),
         stream(std::move(connection)) {
-    if (recover) keeper.emplace(*this);
+    if (recover) reconnector.emplace(*this);
   }
 
   const WorldInfo info;  // As it was opened.
@@ -34,7 +34,7 @@ struct WorldData {
   const std::shared_ptr<WatchBook> watches;
   TickStream stream;
   uint64_t last_stream = 0;  // The one that the last tick was made for.
-  std::optional<Keeper> keeper;
+  std::optional<Reconnector> reconnector;
 };
 
 }  // namespace ambit::internal

@@ -6,10 +6,10 @@
 #include <span>
 
 #include "core/base/buffer.h"
+#include "core/float_filter/candidates.h"
 #include "core/query/answers/ranking.h"
 #include "core/query/job.h"
 #include "core/query/question.h"
-#include "core/screen/candidates.h"
 
 namespace ambit::core {
 

@@ -42,16 +42,16 @@ void GroupSearch::Start(const Job& job) {
 
 bool GroupSearch::MayShare(Question any, const AnswerWriter& writer) {
   if (may_share_) return *may_share_;
-  may_share_ = sharing_.Start(*job_, membership_.program().steps());
+  may_share_ = planner_.Start(*job_, membership_.program().steps());
   if (!*may_share_) return false;
 
   const EntityExtras& extras = job_->scene.snapshot().extras();
-  seeks_beacons_ = sharing_.sight() && extras.has_visible_ranges();
-  tests_phases_ = sharing_.sight() && extras.has_phases();
-  sieve_.Start(*job_);
-  sieve_.Bind(any);
-  sieve_.Waive(sharing_.varying());
-  filters_ = !sharing_.filters().empty() || seeks_beacons_ || tests_phases_;
+  seeks_beacons_ = planner_.sight() && extras.has_visible_ranges();
+  tests_phases_ = planner_.sight() && extras.has_phases();
+  filter_.Start(*job_);
+  filter_.Bind(any);
+  filter_.Waive(planner_.varying());
+  filters_ = !planner_.filters().empty() || seeks_beacons_ || tests_phases_;
   naming_ = filters_ ? Naming() : writer.naming();
   narrowing_ = NarrowingFor(*job_);
   return true;
@@ -61,8 +61,8 @@ void GroupSearch::Answer(std::span<const Question> group, AnswerWriter& writer) 
   group_ = group;
   const QuestionRun all{0, group.size()};
   if (group.size() < kFewestToShare || !MayShare(group[0], writer)) return AnswerAlone(all, writer);
-  sharing_.Place(group);
-  axes_ = sharing_.screen().WideAxes();
+  planner_.Place(group);
+  axes_ = planner_.float_filter().WideAxes();
   if (ListTogether()) {
     return SetBeaconsAside() ? AnswerListed(all, 0, writer) : AnswerAlone(all, writer);
   }
@@ -78,23 +78,23 @@ bool GroupSearch::List(size_t hulls, size_t most) {
   const Tree& tree = job_->scene.tree();
   if (!seeks_beacons_) {
     return lister_.List(tree, {hulls_.data(), hulls},
-                        {axes_, sharing_.screen().common_radius(), naming_}, sieve_, most);
+                        {axes_, planner_.float_filter().common_radius(), naming_}, filter_, most);
   }
-  // Only the sieve knows how far off each part of the tree can be seen from.
+  // Only the region filter knows how far off each part of the tree can be seen from.
   Hull endless = hulls_[0];
-  sieve_.Widen(sharing_.sight().value_or(0), endless.lo, endless.hi, endless.radius);
+  filter_.Widen(planner_.sight().value_or(0), endless.lo, endless.hi, endless.radius);
   endless.radius = std::numeric_limits<double>::infinity();
-  return lister_.List(tree, {&endless, 1}, {axes_, std::nullopt, naming_}, sieve_, most);
+  return lister_.List(tree, {&endless, 1}, {axes_, std::nullopt, naming_}, filter_, most);
 }
 
 bool GroupSearch::ListTogether() {
   const size_t ceiling = PrunesAlone() ? kMostLeavesToFilter : std::numeric_limits<size_t>::max();
   const auto list_together = [&](size_t leaves_each) {
-    sharing_.screen().Enclose({0, group_.size()}, hulls_[0]);
+    planner_.float_filter().Enclose({0, group_.size()}, hulls_[0]);
     return List(1, std::min(ceiling, 2 * leaves_each * std::min(group_.size(), kMostToCount)));
   };
   if (list_together(kUsualLeaves)) return true;
-  sharing_.screen().Enclose({group_.size() / 2, 1}, hulls_[0]);
+  planner_.float_filter().Enclose({group_.size() / 2, 1}, hulls_[0]);
   leaves_alone_ = List(1, ceiling) ? lister_.leaves(0).size() : ceiling;
   return leaves_alone_ > 2 * kUsualLeaves && leaves_alone_ < ceiling &&
          list_together(leaves_alone_);
@@ -118,7 +118,7 @@ bool GroupSearch::SetBeaconsAside() {
 void GroupSearch::AnswerApart(QuestionRun questions, AnswerWriter& writer) {
   beacons_.clear();
   for (size_t i = 0; i < questions.count; ++i) {
-    sharing_.screen().Enclose({questions.first + i, 1}, hulls_[i]);
+    planner_.float_filter().Enclose({questions.first + i, 1}, hulls_[i]);
   }
   if (!List(questions.count, hulls_.size() * kMostLeavesApart)) {
     return AnswerAlone(questions, writer);
@@ -127,7 +127,7 @@ void GroupSearch::AnswerApart(QuestionRun questions, AnswerWriter& writer) {
 }
 
 void GroupSearch::AnswerListed(QuestionRun questions, size_t hull, AnswerWriter& writer) {
-  shortlist_.Fill(sharing_.screen(), questions, hulls_[hull], job_->scene.tree(),
+  shortlist_.Fill(planner_.float_filter(), questions, hulls_[hull], job_->scene.tree(),
                   lister_.leaves(hull), naming_);
   std::optional<size_t> bound;
   const auto settle = [&](size_t question, Slot slot) {
@@ -162,7 +162,7 @@ void GroupSearch::WriteFiltered(QuestionRun questions, AnswerWriter& writer) {
   const std::span<const size_t> ends = shortlist_.ends();
   for (size_t i = 0, begin = 0; i < questions.count; begin = ends[i++]) {
     const Question question = group_[questions.first + i];
-    if (!beacons_.empty() || !sharing_.filters().empty()) membership_.Bind(question);
+    if (!beacons_.empty() || !planner_.filters().empty()) membership_.Bind(question);
     found_.clear();
     Slot* const first = found_.Room(beacons_.size() + ends[i] - begin);
     Slot* last = first;
@@ -171,7 +171,7 @@ void GroupSearch::WriteFiltered(QuestionRun questions, AnswerWriter& writer) {
       *last = slot;
       last += phase == 0 || SharePhase(phase, extras.phase(leaves.row(slot))) ? 1 : 0;
     }
-    for (const uint32_t step : sharing_.filters()) last = membership_.Sift(step, first, last);
+    for (const uint32_t step : planner_.filters()) last = membership_.Sift(step, first, last);
     for (const Slot beacon : beacons_) {
       if (beacon != Skipped(question) && membership_.Selects(beacon)) *last++ = beacon;
     }

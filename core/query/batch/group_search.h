@@ -6,12 +6,12 @@
 #include <span>
 
 #include "core/base/buffer.h"
+#include "core/float_filter/shortlist.h"
 #include "core/query/answers/answer_writer.h"
 #include "core/query/batch/leaf_lister.h"
 #include "core/query/filters/membership.h"
-#include "core/query/filters/sieve.h"
-#include "core/query/plan/sharing.h"
-#include "core/screen/shortlist.h"
+#include "core/query/filters/region_filter.h"
+#include "core/query/plan/batch_planner.h"
 
 namespace ambit::core {
 
@@ -20,7 +20,7 @@ namespace ambit::core {
 // Where a group's regions overlap enough, one descent lists everything that any of them can touch.
 // That shortlist is narrowed for each few of the questions, which then run down it without a
 // branch. Questions that are far apart get a shortlist each, from descents that are made side by
-// side. The rest, whose regions no screen can bound, are searched for one by one.
+// side. The rest, whose regions no float filter can bound, are searched for one by one.
 class alignas(64) GroupSearch {
  public:
   // `job` must outlive the searching.
@@ -46,20 +46,22 @@ class alignas(64) GroupSearch {
   void AnswerApart(QuestionRun questions, AnswerWriter& writer);
   void AnswerListed(QuestionRun questions, size_t hull, AnswerWriter& writer);
   void AnswerAlone(QuestionRun questions, AnswerWriter& writer);
-  // Writes what the shortlist last picked, after the tests that the screen left out.
+  // Writes what the shortlist last picked, after the tests that the float filter left out.
   void WriteFiltered(QuestionRun questions, AnswerWriter& writer);
 
   Slot Skipped(Question question) const {
     return job_->query.include_anchor ? kNone : question.anchor;
   }
   // Whether a question's own descent would prune by something that the lister cannot.
-  bool PrunesAlone() const { return !sharing_.filters().empty() || sharing_.screen().reads_tags(); }
+  bool PrunesAlone() const {
+    return !planner_.filters().empty() || planner_.float_filter().reads_tags();
+  }
 
   const Job* job_ = nullptr;
   Membership membership_;
   std::optional<bool> may_share_;
-  Sharing sharing_;
-  Sieve sieve_;  // The parts that are the same for every question.
+  BatchPlanner planner_;
+  RegionFilter filter_;  // The parts that are the same for every question.
   bool seeks_beacons_ = false;
   bool tests_phases_ = false;
   bool filters_ = false;  // Whether what the shortlist picks has more tests to pass.

@@ -7,7 +7,7 @@
 #define HWY_TARGET_INCLUDE "core/query/batch/leaf_lister.cc"
 #include "hwy/foreach_target.h"
 
-#include "core/query/search/walk-inl.h"
+#include "core/query/search/best_first-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ambit::core::HWY_NAMESPACE {
@@ -51,7 +51,7 @@ HWY_INLINE void PrefetchMembers(int dimensions, const Leaves& leaves, uint32_t l
 }  // namespace
 
 bool ListLeaves(const Tree& tree, std::span<const Hull> hulls, LeafLister::Needs needs,
-                Sieve& sieve, size_t most, Buffer<LeafLister::Lead>& leads,
+                RegionFilter& filter, size_t most, Buffer<LeafLister::Lead>& leads,
                 Buffer<BlockLanes>& found, size_t* ends) {
   const Nodes& nodes = tree.nodes();
   const Leaves& leaves = tree.leaves();
@@ -65,7 +65,7 @@ bool ListLeaves(const Tree& tree, std::span<const Hull> hulls, LeafLister::Needs
                                      nodes.block(lead.node)) &
                             FirstLanes(header.count);
       const Verdict passing =
-          lead.all_pass ? Verdict::Exactly(near) : sieve.Children(lead.node, near);
+          lead.all_pass ? Verdict::Exactly(near) : filter.Children(lead.node, near);
       LaneMask lanes = near & passing.maybe;
 
       if (header.height > 1) {
@@ -92,7 +92,7 @@ bool ListLeaves(const Tree& tree, std::span<const Hull> hulls, LeafLister::Needs
         const uint32_t leaf = nodes.child(lead.node * kLanes + lane);
         if (prefetch) PrefetchMembers(dimensions, leaves, leaf, needs);
         LaneMask members = FirstLanes(leaves.count(leaf));
-        if ((passing.sure >> lane & 1) == 0) members = sieve.Members(leaf, members);
+        if ((passing.sure >> lane & 1) == 0) members = filter.Members(leaf, members);
         *out = {leaf, members};
         out += members != 0 ? 1 : 0;
       }
@@ -111,16 +111,16 @@ namespace ambit::core {
 
 HWY_EXPORT(ListLeaves);
 
-bool LeafLister::List(const Tree& tree, std::span<const Hull> hulls, Needs needs, Sieve& sieve,
-                      size_t most) {
+bool LeafLister::List(const Tree& tree, std::span<const Hull> hulls, Needs needs,
+                      RegionFilter& filter, size_t most) {
   leads_.resize(hulls.size());
   for (size_t hull = 0; hull < hulls.size(); ++hull) {
-    leads_[hull] = {tree.root(), static_cast<uint16_t>(hull), sieve.passes_all()};
+    leads_[hull] = {tree.root(), static_cast<uint16_t>(hull), filter.passes_all()};
   }
   leaves_.clear();
   ends_.assign(hulls.size(), 0);
   // Every leaf is at one depth, so they come hull by hull.
-  const bool listed = HWY_DYNAMIC_DISPATCH(ListLeaves)(tree, hulls, needs, sieve, most, leads_,
+  const bool listed = HWY_DYNAMIC_DISPATCH(ListLeaves)(tree, hulls, needs, filter, most, leads_,
                                                        leaves_, ends_.data());
   for (size_t hull = 1; hull < hulls.size(); ++hull) {
     ends_[hull] = std::max(ends_[hull], ends_[hull - 1]);

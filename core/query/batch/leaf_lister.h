@@ -6,9 +6,9 @@
 #include <span>
 
 #include "core/base/buffer.h"
-#include "core/query/filters/sieve.h"
-#include "core/screen/candidates.h"
-#include "core/screen/screen.h"
+#include "core/float_filter/candidates.h"
+#include "core/float_filter/float_filter.h"
+#include "core/query/filters/region_filter.h"
 #include "core/tree/tree.h"
 
 namespace ambit::core {
@@ -27,13 +27,14 @@ class LeafLister {
   // What is to be tested, and what the shortlists will read, which is fetched meanwhile.
   struct Needs {
     AxisList axes;
-    std::optional<double> common_radius;  // As for a screen.
+    std::optional<double> common_radius;  // As for a float filter.
     Naming naming;
   };
 
   // Lists the leaves that may hold something that touches each hull, with their members that pass
-  // the sieve. Gives up, and returns false, once there look to be over `most` in all.
-  bool List(const Tree& tree, std::span<const Hull> hulls, Needs needs, Sieve& sieve, size_t most);
+  // the region filter. Gives up, and returns false, once there look to be over `most` in all.
+  bool List(const Tree& tree, std::span<const Hull> hulls, Needs needs, RegionFilter& filter,
+            size_t most);
 
   std::span<BlockLanes> leaves(size_t hull) {
     return {leaves_.data() + (hull == 0 ? 0 : ends_[hull - 1]), leaves_.data() + ends_[hull]};

@@ -6,15 +6,15 @@
 #define HWY_TARGET_INCLUDE "core/query/search/nearby.cc"
 #include "hwy/foreach_target.h"
 
-#include "core/query/search/walk-inl.h"
+#include "core/query/search/best_first-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ambit::core::HWY_NAMESPACE {
 namespace {
 
-// A seeker for Walk, to which every key is 0.
+// A visitor for BestFirstSearch, to which every key is 0.
 template <typename Dimensions>
-struct NearbySeeker {
+struct NearbyVisitor {
   static constexpr bool kBestFirst = false;
 
   double bound() const { return 0; }
@@ -50,11 +50,11 @@ struct NearbySeeker {
 
 }  // namespace
 
-void SeekNearby(const Scene& scene, const Vicinity& vicinity, Sieve& sieve, Kernel kernel,
+void SeekNearby(const Scene& scene, const Vicinity& vicinity, RegionFilter& filter, Kernel kernel,
                 Buffer<Slot>& found) {
   WithDimensions(scene.dimensions(), [&](auto dimensions) HWY_ATTR {
-    NearbySeeker<decltype(dimensions)> seeker{dimensions, vicinity, kernel, found};
-    Walk(scene, sieve, seeker).Run();
+    NearbyVisitor<decltype(dimensions)> visitor{dimensions, vicinity, kernel, found};
+    BestFirstSearch(scene, filter, visitor).Run();
   });
 }
 
@@ -66,10 +66,10 @@ namespace ambit::core {
 
 HWY_EXPORT(SeekNearby);
 
-void FindNearby(const Scene& scene, const Vicinity& vicinity, Sieve& sieve, Kernel kernel,
+void FindNearby(const Scene& scene, const Vicinity& vicinity, RegionFilter& filter, Kernel kernel,
                 Buffer<Slot>& found) {
   found.clear();
-  HWY_DYNAMIC_DISPATCH(SeekNearby)(scene, vicinity, sieve, kernel, found);
+  HWY_DYNAMIC_DISPATCH(SeekNearby)(scene, vicinity, filter, kernel, found);
 }
 
 }  // namespace ambit::core

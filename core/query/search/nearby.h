@@ -2,7 +2,7 @@
 
 #include "core/base/buffer.h"
 #include "core/distance/kernel.h"
-#include "core/query/filters/sieve.h"
+#include "core/query/filters/region_filter.h"
 #include "core/world/scene.h"
 
 namespace ambit::core {
@@ -14,9 +14,9 @@ struct Vicinity {
   double radius;
 };
 
-// Replaces `found` with the entities that pass the sieve and whose enclosing spheres touch the
-// vicinity, and perhaps some that almost do.
-void FindNearby(const Scene& scene, const Vicinity& vicinity, Sieve& sieve, Kernel kernel,
+// Replaces `found` with the entities that pass the region filter and whose enclosing spheres touch
+// the vicinity, and perhaps some that almost do.
+void FindNearby(const Scene& scene, const Vicinity& vicinity, RegionFilter& filter, Kernel kernel,
                 Buffer<Slot>& found);
 
 }  // namespace ambit::core

@@ -10,7 +10,7 @@
 #define HWY_TARGET_INCLUDE "core/query/search/nearest_kernels.cc"
 #include "hwy/foreach_target.h"
 
-#include "core/query/search/walk-inl.h"
+#include "core/query/search/best_first-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ambit::core::HWY_NAMESPACE {
@@ -28,9 +28,9 @@ HWY_INLINE double SphereDistance(Dimensions dimensions, const double* values,
   return std::max(0.0, std::sqrt(sum) - values[dimensions * kLanes]);
 }
 
-// A seeker for Walk, whose keys are distances.
+// A visitor for BestFirstSearch, whose keys are distances.
 template <typename Dimensions>
-struct NearestSeeker {
+struct NearestVisitor {
   static constexpr bool kBestFirst = true;
 
   double bound() const { return around.by_distance ? nearest.bound() : around.range; }
@@ -114,11 +114,11 @@ HWY_INLINE bool SortFew(std::span<const Slot> slots, Slot* sorted, double* dista
 
 }  // namespace
 
-void SeekNearest(const Scene& scene, const Neighborhood& neighborhood, Sieve& sieve, Kernel kernel,
-                 Ranking& nearest) {
+void SeekNearest(const Scene& scene, const Neighborhood& neighborhood, RegionFilter& filter,
+                 Kernel kernel, Ranking& nearest) {
   WithDimensions(scene.dimensions(), [&](auto dimensions) HWY_ATTR {
-    NearestSeeker<decltype(dimensions)> seeker{dimensions, scene, neighborhood, kernel, nearest};
-    Walk(scene, sieve, seeker).Run();
+    NearestVisitor<decltype(dimensions)> visitor{dimensions, scene, neighborhood, kernel, nearest};
+    BestFirstSearch(scene, filter, visitor).Run();
   });
 }
 
@@ -157,9 +157,9 @@ namespace ambit::core {
 HWY_EXPORT(SeekNearest);
 HWY_EXPORT(MeasureAndSort);
 
-void FindNearest(const Scene& scene, const Neighborhood& neighborhood, Sieve& sieve, Kernel kernel,
-                 Ranking& nearest) {
-  HWY_DYNAMIC_DISPATCH(SeekNearest)(scene, neighborhood, sieve, kernel, nearest);
+void FindNearest(const Scene& scene, const Neighborhood& neighborhood, RegionFilter& filter,
+                 Kernel kernel, Ranking& nearest) {
+  HWY_DYNAMIC_DISPATCH(SeekNearest)(scene, neighborhood, filter, kernel, nearest);
 }
 
 void SortByDistance(const Scene& scene, const double* origin, std::span<const Slot> slots,

@@ -6,7 +6,7 @@
 
 #include "core/distance/kernel.h"
 #include "core/query/answers/ranking.h"
-#include "core/query/filters/sieve.h"
+#include "core/query/filters/region_filter.h"
 #include "core/world/scene.h"
 
 namespace ambit::core {
@@ -17,9 +17,10 @@ struct Neighborhood {
   bool by_distance;  // Otherwise every key is 0, for an order by id.
 };
 
-// Offers to `nearest` the entities in range that pass the sieve. Skips only what it would not keep.
-void FindNearest(const Scene& scene, const Neighborhood& neighborhood, Sieve& sieve, Kernel kernel,
-                 Ranking& nearest);
+// Offers to `nearest` the entities in range that pass the region filter. Skips only what it would
+// not keep.
+void FindNearest(const Scene& scene, const Neighborhood& neighborhood, RegionFilter& filter,
+                 Kernel kernel, Ranking& nearest);
 
 // Writes `slots` to `sorted`, nearest to `origin` first and ties by id, and their distances to
 // `distances`. Both need room for all, but only the first `limit` are sure to be right. Requires a

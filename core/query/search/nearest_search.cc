@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "core/query/plan/sharing.h"
+#include "core/query/plan/batch_planner.h"
 #include "core/query/plan/variation.h"
 #include "core/query/search/nearest_kernels.h"
 #include "core/region/column.h"
@@ -43,9 +43,9 @@ void NearestSearch::Start(const Job& job) {
   limit_ = job.query.limit.value_or(kNone);
   same_region_ = !Varies(job.query.region, job.scene.dimensions());
   largest_radius_ = job.scene.tree().Extent()[2 * job.scene.dimensions() + 1];
-  sieve_.Start(job);
-  screen_.Start(job.scene.tree());
-  screen_.Add({.test = Screen::Test::kSphere, .bounds = true});
+  filter_.Start(job);
+  float_filter_.Start(job.scene.tree());
+  float_filter_.Add({.test = FloatFilter::Test::kSphere, .bounds = true});
   narrowing_ = NarrowingFor(job);
   horizon_ = {};
   ranked_for_.reset();
@@ -65,9 +65,10 @@ void NearestSearch::Answer(std::span<const Question> group, AnswerWriter& writer
     const Coordinates origin = writer.DistanceOrigin(group[i]);
     const auto rank_touched = [&] {
       const size_t begin = in_run == 0 ? 0 : shortlist_.ends()[in_run - 1];
-      return RankTouched(group[i], origin,
-                         screen_.values(screen_.parts()[1], screen_.dimensions())[i],
-                         std::span(touched_).subspan(begin, shortlist_.ends()[in_run] - begin));
+      return RankTouched(
+          group[i], origin,
+          float_filter_.values(float_filter_.parts()[1], float_filter_.dimensions())[i],
+          std::span(touched_).subspan(begin, shortlist_.ends()[in_run] - begin));
     };
     if (!shared || !rank_touched()) Descend(group[i], origin);
     writer.Write(group[i], answer_);
@@ -83,27 +84,29 @@ bool NearestSearch::MakeShortlist(std::span<const Question> group, const AnswerW
   }
 
   const int dimensions = scene.dimensions();
-  const Screen::Part& sphere = screen_.parts()[1];
-  screen_.Resize(group.size());
+  const FloatFilter::Part& sphere = float_filter_.parts()[1];
+  float_filter_.Resize(group.size());
   for (size_t i = 0; i < group.size(); ++i) {
     const Coordinates origin = writer.DistanceOrigin(group[i]);
-    for (int axis = 0; axis < dimensions; ++axis) screen_.values(sphere, axis)[i] = origin[axis];
+    for (int axis = 0; axis < dimensions; ++axis)
+      float_filter_.values(sphere, axis)[i] = origin[axis];
     const double range = RangeOf(group[i]);
-    screen_.values(sphere, dimensions)[i] =
+    float_filter_.values(sphere, dimensions)[i] =
         std::min(*guess, range + 2 * Rounding(range + largest_radius_));
-    screen_.skips()[i] = Skipped(group[i]);
+    float_filter_.skips()[i] = Skipped(group[i]);
   }
   const QuestionRun all{0, group.size()};
   Hull hull;
-  screen_.Enclose(all, hull);
+  float_filter_.Enclose(all, hull);
   if (hull.radius == 0 || hull.radius > kMaxMagnitude) return false;
 
-  sieve_.Bind(group[0]);
-  if (!lister_.List(scene.tree(), {&hull, 1}, {screen_.WideAxes(), screen_.common_radius(), {}},
-                    sieve_, kLeavesPerQuestion * group.size())) {
+  filter_.Bind(group[0]);
+  if (!lister_.List(scene.tree(), {&hull, 1},
+                    {float_filter_.WideAxes(), float_filter_.common_radius(), {}}, filter_,
+                    kLeavesPerQuestion * group.size())) {
     return false;
   }
-  shortlist_.Fill(screen_, all, hull, scene.tree(), lister_.leaves(0), {});
+  shortlist_.Fill(float_filter_, all, hull, scene.tree(), lister_.leaves(0), {});
   return true;
 }
 
@@ -135,9 +138,9 @@ void NearestSearch::Descend(Question question, const Coordinates& origin) {
   std::copy_n(origin.begin(), job_->scene.dimensions(), target.origin.begin());
   const bool by_distance = job_->query.order == Order::kDistance;
   if (!same_region_ || ranked_for_ != target) {
-    sieve_.Bind(question);
+    filter_.Bind(question);
     ranking_.Start(limit_ + (skipped != kNone ? 1 : 0), target.range);
-    FindNearest(job_->scene, {origin.data(), target.range, by_distance}, sieve_, job_->kernel,
+    FindNearest(job_->scene, {origin.data(), target.range, by_distance}, filter_, job_->kernel,
                 ranking_);
     ranked_ = ranking_.Finish();
     ranked_for_ = target;

@@ -5,12 +5,12 @@
 #include <span>
 
 #include "core/base/buffer.h"
+#include "core/float_filter/shortlist.h"
 #include "core/query/answers/answer_writer.h"
 #include "core/query/answers/ranking.h"
 #include "core/query/batch/leaf_lister.h"
-#include "core/query/filters/sieve.h"
+#include "core/query/filters/region_filter.h"
 #include "core/query/job.h"
-#include "core/screen/shortlist.h"
 
 namespace ambit::core {
 
@@ -63,10 +63,10 @@ class alignas(64) NearestSearch {
   size_t limit_ = 0;
   bool same_region_ = false;  // For every question.
   double largest_radius_ = 0;
-  Sieve sieve_;
+  RegionFilter filter_;
   Horizon horizon_;
 
-  Screen screen_;  // The sphere of the guess.
+  FloatFilter float_filter_;  // The sphere of the guess.
   LeafLister lister_;
   Shortlist shortlist_;
   Shortlist::Narrowing narrowing_{};

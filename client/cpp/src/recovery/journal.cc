@@ -121,7 +121,7 @@ void Journal::Settle(const Receipt& receipt) {
 
 void Journal::Resolve(uint64_t applied, std::span<const uint64_t> refused) {
   if (sent_.empty()) return;
-  Mirror unseen = blank_;
+  RecoveryCopy unseen = blank_;
   for (Sent& tick : sent_) {
     if (std::ranges::find(refused, tick.sequence) != refused.end()) continue;
     if (tick.sequence <= applied) {
@@ -141,7 +141,7 @@ Journal::Opening Journal::Open(bool whole, const Defined& defined) const {
     // What is to be removed is defined first, so that the server can refuse if it is in use.
     auto bodies = std::exchange(opening.backlog.remove_bodies, {});
     auto tracks = std::exchange(opening.backlog.remove_tracks, {});
-    Mirror all = state_;
+    RecoveryCopy all = state_;
     all.Confirm(held_back_);
     all.Defer(opening.backlog, {.state = &state_});
     opening.writes = all.ToWrites();
@@ -162,7 +162,7 @@ void Journal::RecordOpening(uint64_t sequence, Opening opening) {
   last_sequence_ = sequence;
   Sent& sent = sent_.emplace_back(Sent{sequence, std::move(opening.backlog), true});
   for (const Track& track : opening.writes.tracks) sent.tracks.push_back(track.name);
-  backlog_ = Mirror(blank_);
+  backlog_ = RecoveryCopy(blank_);
   past_.reset();
 }
 
@@ -177,7 +177,7 @@ void Journal::Confirm(Writes& writes, bool may_hold_back) {
   state_.Confirm(writes);
 }
 
-const Mirror::Past& Journal::past() {
+const RecoveryCopy::Past& Journal::past() {
   if (past_) return *past_;
   past_ = {.state = &state_};
   for (const Sent& tick : sent_) {

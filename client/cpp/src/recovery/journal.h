@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "client/cpp/src/recovery/mirror.h"
 #include "client/cpp/src/recovery/receipt.h"
+#include "client/cpp/src/recovery/recovery_copy.h"
 #include "client/cpp/src/tick/writes.h"
 
 namespace ambit::internal {
@@ -65,16 +65,16 @@ class Journal {
 
   // `may_hold_back` lets it take the moves out of `writes`.
   void Confirm(Writes& writes, bool may_hold_back);
-  const Mirror::Past& past();
+  const RecoveryCopy::Past& past();
 
-  const Mirror blank_;
-  Mirror state_;
+  const RecoveryCopy blank_;
+  RecoveryCopy state_;
   // Confirmed moves that the state has yet to be given. If the next tick moves the same entities,
   // as most do, it never needs them.
   Writes held_back_;
   std::deque<Sent> sent_;
-  Mirror backlog_;
-  std::optional<Mirror::Past> past_;
+  RecoveryCopy backlog_;
+  std::optional<RecoveryCopy::Past> past_;
   uint64_t last_sequence_ = 0;
   Writes spare_;  // Lends its memory to the next tick.
 };

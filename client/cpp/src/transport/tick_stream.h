@@ -30,7 +30,7 @@ namespace ambit::internal {
 // or a background thread for as long as there are ticks that no caller is driving. That thread also
 // takes over a call that has gone idle, so that the server's pings are answered.
 //
-// Threads: one caller at a time, and a Keeper beside it.
+// Threads: one caller at a time, and a Reconnector beside it.
 class TickStream {
  public:
   explicit TickStream(std::shared_ptr<const Connection> connection);
@@ -52,7 +52,7 @@ class TickStream {
   // The oldest report, unless it is of a tick after `sequence`.
   std::optional<Report> TakeReport(uint64_t sequence);
 
-  // The rest is for a Keeper.
+  // The rest is for a Reconnector.
   //
   // The oldest receipt, unless it is of a tick after `sequence` on the wire.
   std::optional<Receipt> TakeReceipt(uint64_t sequence);

@@ -11,7 +11,7 @@
 namespace ambit::internal {
 namespace {
 
-using Debt = WatchData::Debt;
+using PendingResend = WatchData::PendingResend;
 using Stage = WatchData::Stage;
 
 // Events that no Reply has taken are netted once they have this many rows.
@@ -48,7 +48,7 @@ WatchBook::~WatchBook() {
   for (const auto& [key, watch] : holders_) {
     if (std::exchange(watch->inherited, false)) watch->members = {};
     if (watch->stage == Stage::kActive) watch->stage = Stage::kPending;
-    watch->debt = Debt::kNone;
+    watch->resend = PendingResend::kNone;
     watch->on_server = false;
   }
 }
@@ -92,7 +92,7 @@ void WatchBook::Absorb(Report report) {
   Record(std::move(events));
   // The server says nothing of a watch that it no longer had.
   for (const WatchPtr& watch : sequel.dropped) {
-    if (Holder(watch->key) == watch.get() && watch->debt == Debt::kDrop) Close(watch);
+    if (Holder(watch->key) == watch.get() && watch->resend == PendingResend::kDrop) Close(watch);
   }
 }
 
@@ -149,7 +149,7 @@ void WatchBook::Settle(const Request& request, Sequel* sequel) {
     } else if (Holder(watch->key) != watch.get()) {
       MarkEnded(watch);
     } else {
-      watch->debt = Debt::kDrop;
+      watch->resend = PendingResend::kDrop;
       if (applied != nullptr) applied->dropped.push_back(watch);
     }
   }
@@ -167,7 +167,7 @@ void WatchBook::SettleSet(const Step& step, Sequel* applied) {
     watch->anchor = anchors.values[anchors.per_question ? setting.row : 0];
   }
   watch->status = {};
-  watch->debt = applied != nullptr ? Debt::kNone : Debt::kSet;
+  watch->resend = applied != nullptr ? PendingResend::kNone : PendingResend::kSet;
   // Following a key again does not bring its watch back.
   if (watch->stage == Stage::kEnded && !setting.follows()) watch->stage = Stage::kPending;
   if (applied == nullptr) return;
@@ -190,7 +190,7 @@ void WatchBook::Refuse(const Request& request, const Status& refusal) {
       const bool at_fault =
           blamed ? !setting->follows() && step.message == *blamed : options_.subscribes;
       if (!step.sent || !at_fault) continue;
-      watch->debt = Debt::kDrop;
+      watch->resend = PendingResend::kDrop;
       watch->status = refusal;
     } else if (options_.subscribes && Holder(watch->key) != watch.get()) {
       watch->status = refusal;
@@ -205,7 +205,8 @@ void WatchBook::Forget(const Request& request) {
     const WatchKey key = step.edit.watch->key;
     if (step.sent && --in_flight_[key].steps == 0) in_flight_.erase(key);
     const WatchData* holder = Holder(key);
-    if (holder != nullptr && (holder->debt != Debt::kNone || holder->abandoned)) Review(key);
+    if (holder != nullptr && (holder->resend != PendingResend::kNone || holder->abandoned))
+      Review(key);
   }
 }
 
@@ -216,7 +217,7 @@ void WatchBook::LoseStream() {
   inheritors_.clear();
   for (const auto& [key, watch] : holders_) {
     watch->on_server = false;
-    if (watch->debt == Debt::kNone) watch->debt = Debt::kSet;
+    if (watch->resend == PendingResend::kNone) watch->resend = PendingResend::kSet;
     Review(key);
   }
 }
@@ -248,11 +249,11 @@ void WatchBook::EndOnServer(WatchKey key, const Status& cause) {
   const auto holder = holders_.find(key);
   if (holder == holders_.end()) return;
   const WatchPtr watch = holder->second;
-  if (!cause.ok() && watch->debt != Debt::kDrop) watch->status = cause;
+  if (!cause.ok() && watch->resend != PendingResend::kDrop) watch->status = cause;
   MarkEnded(watch);
   if (watch->setting.follows()) return;
   watch->on_server = false;
-  if (watch->debt != Debt::kSet) Close(watch);
+  if (watch->resend != PendingResend::kSet) Close(watch);
 }
 
 void WatchBook::Close(const WatchPtr& watch) {
@@ -262,7 +263,7 @@ void WatchBook::Close(const WatchPtr& watch) {
   }
   MarkEnded(watch);
   watch->setting = {};
-  watch->debt = Debt::kNone;
+  watch->resend = PendingResend::kNone;
   watch->on_server = false;
   bases_.erase(watch->key);
   holders_.erase(watch->key);
@@ -289,7 +290,7 @@ EventColumns WatchBook::Rebase(const EventColumns& events, bool restoring) {
     const auto& [key, fresh] = base;
     if (restoring && !heard.contains(key)) return false;
     const WatchData& watch = *Holder(key);
-    const bool ends = ended.contains(key) || watch.debt == Debt::kDrop;
+    const bool ends = ended.contains(key) || watch.resend == PendingResend::kDrop;
     AddDifference(key, watch.members, fresh, ends ? Change::kLeftEnded : Change::kLeftUnmatched,
                   rebased);
     return true;

@@ -26,8 +26,8 @@ struct WatchRequest;
 // the server's watches did, in the same order. An edit whose request was lost takes effect here all
 // the same, and leaves a debt that a later request pays. A broken stream puts every watch in debt.
 //
-// Threads: the game's. A Keeper also reads the book and its handles, so a World's are changed only
-// under lock().
+// Threads: the game's. A Reconnector also reads the book and its handles, so a World's are changed
+// only under lock().
 class WatchBook : public std::enable_shared_from_this<WatchBook> {
  public:
   struct Options {

@@ -1,4 +1,4 @@
-// How a WatchBook gets through an outage, after which a Keeper sets its watches again.
+// How a WatchBook gets through an outage, after which a Reconnector sets its watches again.
 #include <algorithm>
 #include <utility>
 
@@ -9,7 +9,7 @@
 namespace ambit::internal {
 namespace {
 
-using Debt = WatchData::Debt;
+using PendingResend = WatchData::PendingResend;
 
 }  // namespace
 
@@ -27,7 +27,7 @@ void WatchBook::Defer(const WatchEdits& edits) {
     const auto holder = holders_.find(key);
     if (holder == holders_.end()) continue;
     const WatchPtr watch = holder->second;
-    if (watch->abandoned || watch->debt == Debt::kDrop) Close(watch);
+    if (watch->abandoned || watch->resend == PendingResend::kDrop) Close(watch);
   }
   review_all_ = true;
 }
@@ -36,7 +36,7 @@ std::vector<StandingWatch> WatchBook::Foresee(const std::deque<Report>& reports)
   MergeMembers();
   absl::flat_hash_map<WatchKey, StandingWatch> watches(holders_.size());
   for (const auto& [key, watch] : holders_) {
-    if (watch->abandoned || watch->debt == Debt::kDrop) continue;
+    if (watch->abandoned || watch->resend == PendingResend::kDrop) continue;
     watches[key] = {key, watch->setting, watch->members};
   }
   auto request = requests_.begin();
@@ -105,8 +105,8 @@ void WatchBook::Adopt(std::vector<StandingWatch> watches) {
       watch->abandoned = true;
     }
     watch->on_server = true;
-    if (watch->debt == Debt::kSet && watch->setting == sent.setting) {
-      watch->debt = Debt::kNone;
+    if (watch->resend == PendingResend::kSet && watch->setting == sent.setting) {
+      watch->resend = PendingResend::kNone;
       if (watch->stage == WatchData::Stage::kPending) watch->stage = WatchData::Stage::kActive;
     }
     if (watch->inherited) inheritors_.push_back(watch);

@@ -70,9 +70,9 @@ void WatchBook::AddDebts(std::vector<Step>& steps) {
     // A key that is in flight is reviewed again when it lands.
     if (holder == holders_.end() || in_flight_.contains(key)) continue;
     const WatchPtr& watch = holder->second;
-    if (watch->abandoned || watch->debt == WatchData::Debt::kDrop) {
+    if (watch->abandoned || watch->resend == WatchData::PendingResend::kDrop) {
       steps.push_back({.edit = {watch, std::nullopt}, .pays_debt = true});
-    } else if (watch->debt == WatchData::Debt::kSet) {
+    } else if (watch->resend == WatchData::PendingResend::kSet) {
       steps.push_back({.edit = {watch, watch->setting}, .pays_debt = true});
     }
   }

@@ -30,11 +30,11 @@ struct StandingWatch {
 struct WatchData {
   enum class Stage : uint8_t { kPending, kActive, kEnded };
   // What the server must yet be told, because a request was lost or the stream broke.
-  enum class Debt : uint8_t { kNone, kSet, kDrop };
+  enum class PendingResend : uint8_t { kNone, kSet, kDrop };
 
   MemberSet members;
   Stage stage = Stage::kPending;
-  Debt debt = Debt::kNone;
+  PendingResend resend = PendingResend::kNone;
   bool on_server = false;  // The current stream has a watch with this key.
   bool abandoned = false;  // The handle is gone.
   bool inherited = false;  // The members are those of the key's last handle, and not yet its own.

@@ -1,0 +1,253 @@
+#include "client/cpp/src/recovery/reconnector.h"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "ambit/v1/ambit.grpc.pb.h"
+#include "client/cpp/src/tick/encode_track.h"
+#include "client/cpp/src/world_data.h"
+
+namespace ambit::internal {
+namespace {
+
+using namespace std::chrono_literals;
+using Stub = v1::Ambit::Stub;
+
+// How long Run() waits for the first attempt. Where no server listens, that fails at once.
+constexpr auto kFirstAttempt = 500ms;
+constexpr auto kCallTimeout = 10s;
+constexpr Clock::duration kShortestPause = 5ms;
+constexpr Clock::duration kLongestPause = 250ms;
+constexpr auto kPausePerTry = 50ms;
+constexpr int kPromptTries = 3;
+constexpr int kMostTriesCounted = 40;
+
+void Pause(Clock::duration time, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
+}
+
+template <typename Request, typename Response>
+Status Call(const Connection& connection, const std::shared_ptr<grpc::Channel>& channel,
+            const std::stop_token& stop,
+            grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
+            const Request& request, Response& response) {
+  grpc::ClientContext context;
+  context.set_deadline(ToGrpc(Clock::now() + kCallTimeout));
+  connection.credentials->Authorize(context);
+  const std::stop_callback cancel(stop, [&context] { context.TryCancel(); });
+  Stub stub(channel);
+  return connection.ToStatus((stub.*method)(&context, request, &response));
+}
+
+bool SaysDeleted(const Status& refusal) {
+  return refusal.message().starts_with("world:") || refusal.message().starts_with("epoch:");
+}
+
+Status Refusal(const Status& cause) {
+  // A game waits out kUnavailable, but these last until somebody mends them.
+  if (cause.code() == Code::kUnauthenticated || cause.code() == Code::kPermissionDenied) {
+    return cause;
+  }
+  return {Code::kUnavailable, "the server refuses to take the world back: " + cause.message()};
+}
+
+}  // namespace
+
+Reconnector::Reconnector(WorldData& world)
+    : world_(world),
+      journal_(std::in_place, world.info.settings.dimensions, world.info.settings.ground_axes),
+      outage_(world.stream.connection().ToStatus({grpc::UNAVAILABLE, "still connecting"})) {
+  *resume_.mutable_world() = EncodeSettings(world.info.name, world.info.settings);
+  resume_.set_instance(world.info.instance);
+  resume_.set_epoch(world.info.epoch);
+  resume_.set_writer(world.encoder.writer());
+  resume_.set_patience(world.stream.connection().patience());
+  world.encoder.Recover(world.info.instance, world.info.epoch, 0);
+  if (world.info.instance != 0) link_ = 0;
+  thread_ = std::jthread([this](const std::stop_token& stop) { Run(stop); });
+}
+
+bool Reconnector::linked() const { return !journal_ || link_ == world_.stream.current_stream(); }
+
+Result<uint64_t> Reconnector::AwaitLink(WatchBook::Lock& lock, Clock::time_point deadline,
+                                        bool may_wait) {
+  // A game that ticks without a pause must not keep the lock from the reconnector.
+  changed_.wait(lock, [this] { return !turn_wanted_; });
+  const Connection& connection = world_.stream.connection();
+  const auto overflows = [&] {
+    return journal_ && journal_->unanswered() / 2 > connection.options.max_in_flight;
+  };
+  if (overflows()) TakeReceipts();
+  if (overflows() && linked()) {
+    // The server hangs, and only a backlog can take more ticks without growing.
+    const Status cause = connection.ToStatus({grpc::UNAVAILABLE, "too many ticks are overdue"});
+    world_.stream.Abandon(*link_, cause);
+    Fail(cause);
+  }
+  if (may_wait && connection.options.wait_for_server) {
+    changed_.wait_until(lock, deadline, [this] { return linked(); });
+  } else if (may_wait && !linked()) {
+    const Clock::time_point enough = Clock::now() + kFirstAttempt;
+    const bool settled = changed_.wait_until(lock, std::min(deadline, enough), [this] {
+      return linked() || failed_stream_ == world_.stream.current_stream();
+    });
+    if (!settled && enough <= deadline) Fail(outage_);
+  }
+  if (!linked()) return outage_;
+  return journal_ ? *link_ : world_.stream.current_stream();
+}
+
+void Reconnector::Record(const Writes& writes) {
+  TakeReceipts();
+  if (journal_) journal_->Record(world_.encoder.last_on_wire(), writes);
+}
+
+void Reconnector::Defer(const Writes& writes) { journal_->Defer(writes); }
+
+void Reconnector::TakeReceipts() {
+  // The reply to the last tick may have come before the tick is recorded, and must wait for it.
+  while (const auto receipt =
+             world_.stream.TakeReceipt(journal_ ? journal_->last_sequence() : UINT64_MAX)) {
+    if (!journal_) continue;
+    journal_->Settle(*receipt);
+    if (receipt->moment != 0) resume_.set_moment(receipt->moment);
+    if (const auto& writers = receipt->writers) {
+      resume_.mutable_writers()->Assign(writers->begin(), writers->end());
+    }
+    if (receipt->status.ok()) {
+      tries_ = 0;
+      watches_refused_ = false;
+    } else if (SaysDeleted(receipt->status)) {
+      GiveUp();
+    } else if (receipt->sequence == opening_) {
+      watches_refused_ |= receipt->status.message().starts_with("watches");
+      outage_ = Refusal(receipt->status);
+    }
+  }
+}
+
+void Reconnector::Fail(Status cause) {
+  outage_ = std::move(cause);
+  failed_stream_ = world_.stream.current_stream();
+  changed_.notify_all();
+}
+
+// From now on ticks go as they would without recovery, and the server says why it refuses them.
+void Reconnector::GiveUp() {
+  journal_.reset();
+  world_.encoder.StopRecovering();
+  changed_.notify_all();
+}
+
+void Reconnector::Run(const std::stop_token& stop) {
+  // Only this thread changes `link_`.
+  while ((!link_ || world_.stream.AwaitEnd(*link_, stop)) && Reconnect(stop)) {
+  }
+}
+
+WatchBook::Lock Reconnector::TakeTurn() {
+  turn_wanted_ = true;
+  WatchBook::Lock lock = world_.watches->lock();
+  turn_wanted_ = false;
+  changed_.notify_all();
+  return lock;
+}
+
+bool Reconnector::Reconnect(const std::stop_token& stop) {
+  WatchBook::Lock lock = TakeTurn();
+  if (link_) outage_ = {Code::kUnavailable, world_.stream.last_end().message()};
+  TakeReceipts();
+  if (!journal_) return false;
+  // What a refusal blames is left out, so the first few tries are made at once.
+  const int fruitless = tries_ - kPromptTries;
+  if (fruitless > 0) Fail(outage_);
+  lock.unlock();
+  if (fruitless > 0) Pause(fruitless * kPausePerTry, stop);
+
+  const Clock::time_point start = Clock::now();
+  while (!stop.stop_requested()) {
+    const Outcome outcome = Attempt(stop);
+    if (outcome != Outcome::kFailed) return outcome == Outcome::kLinked;
+    Pause(std::clamp((Clock::now() - start) / 16, kShortestPause, kLongestPause), stop);
+  }
+  return false;
+}
+
+Reconnector::Outcome Reconnector::Attempt(const std::stop_token& stop) {
+  const Connection& connection = world_.stream.connection();
+  // A channel that has failed would not try again for a tenth of a second or more.
+  const std::shared_ptr<grpc::Channel> channel = connection.NewChannel();
+  WatchBook::Lock lock = TakeTurn();
+  resume_.set_attempt(resume_.attempt() + 1);
+  const v1::ResumeRequest request = resume_;
+  lock.unlock();
+  v1::ResumeReply reply;
+  const Status status = Call(connection, channel, stop, &Stub::Resume, request, reply);
+  lock = TakeTurn();
+  if (status.code() == Code::kNotFound) {
+    GiveUp();
+    return Outcome::kOver;
+  }
+  if (!status.ok()) {
+    const bool answered =
+        status.code() != Code::kUnavailable && status.code() != Code::kDeadlineExceeded;
+    Fail(answered ? Refusal(status) : Status(Code::kUnavailable, status.message()));
+    return Outcome::kFailed;
+  }
+
+  // A new server has yet to be sent the definitions that go with waiting.
+  if (reply.instance() != resume_.instance()) resume_.set_waiting(false);
+  resume_.set_instance(reply.instance());
+  resume_.set_epoch(reply.epoch());
+  journal_->Resolve(reply.applied(),
+                    {reply.refused().data(), static_cast<size_t>(reply.refused_size())});
+  if (resume_.waiting() && reply.others_due() > 0) return Outcome::kFailed;
+  Journal::Opening opening =
+      journal_->Open(!reply.intact(), {{reply.bodies().begin(), reply.bodies().end()},
+                                       {reply.tracks().begin(), reply.tracks().end()}});
+  resume_.set_waiting(opening.needs_others && reply.others_due() > 0);
+  if (!resume_.waiting()) {
+    Open(channel, !reply.intact(), std::move(opening));
+    return Outcome::kLinked;
+  }
+
+  // The others may need this writer's definitions as much as it needs theirs.
+  Fail({Code::kUnavailable, "waiting for the world's other writers to return"});
+  lock.unlock();
+  v1::TickRequest definitions;
+  definitions.set_world(request.world().name());
+  definitions.set_epoch(reply.epoch());
+  for (const Body& body : opening.writes.bodies) EncodeBody(body, *definitions.add_bodies());
+  for (const Track& track : opening.writes.tracks) EncodeTrack(track, *definitions.add_tracks());
+  v1::TickReply ignored;
+  // If this fails, the restore itself brings them.
+  static_cast<void>(Call(connection, channel, stop, &Stub::TickOnce, definitions, ignored));
+  return Outcome::kFailed;
+}
+
+void Reconnector::Open(const std::shared_ptr<grpc::Channel>& channel, bool whole,
+                       Journal::Opening opening) {
+  // Watches that were refused are left to the game's next tick, which finds the one at fault.
+  Report report{.reopened = true};
+  if (!watches_refused_) {
+    world_.stream.ReadReports(
+        [&](const auto& reports) { report.watches = world_.watches->Foresee(reports); });
+  }
+  TickEncoder& encoder = world_.encoder;
+  encoder.Recover(resume_.instance(), resume_.epoch(), resume_.attempt());
+  EncodedTick tick = encoder.EncodeOpening(opening.writes, world_.info.settings.dimensions, whole,
+                                           opening.new_ids, world_.watches->Encode(report.watches));
+  tries_ = std::min(tries_ + 1, kMostTriesCounted);
+  opening_ = encoder.last_on_wire();
+  journal_->RecordOpening(opening_, std::move(opening));
+  world_.epoch = resume_.epoch();
+  link_ = world_.stream.Reopen(channel, std::move(tick), std::move(report), whole);
+  // The Client's own calls need not wait out their back-off either.
+  grpc::experimental::ChannelResetConnectionBackoff(world_.stream.connection().channel.get());
+  changed_.notify_all();
+}
+
+}  // namespace ambit::internal

@@ -1,0 +1,147 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "client/cpp/src/recovery/receipt.h"
+#include "client/cpp/src/tick/writes.h"
+
+namespace ambit::internal {
+
+// The net effect of a writer's ticks, in memory that grows with the entities and not the ticks.
+//
+// Confirm() keeps the writer's own state: only what it defined and upserted. Defer() keeps a
+// backlog, which also has its removals, its writes to other entities, and the way vehicles took.
+class RecoveryCopy {
+ public:
+  // What came before a backlog.
+  struct Past {
+    const RecoveryCopy* state = nullptr;
+    // By ticks whose fate is not yet known.
+    absl::flat_hash_set<EntityId> upserted = {};
+    absl::flat_hash_set<EntityId> placed = {};
+  };
+
+  RecoveryCopy(size_t dimensions, std::array<int, 2> ground_axes)
+      : dimensions_(dimensions), ground_axes_(ground_axes) {}
+
+  // Each takes folded writes.
+  void Confirm(const Writes& writes) { Apply(writes, nullptr); }
+  void Defer(const Writes& writes, const Past& past) { Apply(writes, &past); }
+
+  void Forget(EntityId id);
+  void KeepOnly(std::span<const EntityId> ids);
+  void Locate(const Whereabouts& vehicles);
+
+  // Whether it has ever had one.
+  bool has_vehicles() const { return !vehicle_numbers_.empty(); }
+
+  // One tick with the same effect.
+  Writes ToWrites() const;
+  // Whether it has writes to an entity that it did not upsert.
+  bool writes_to_others() const;
+
+ private:
+  using Row = uint32_t;
+  using Kind = Writes::PlacingForm::Kind;
+
+  static constexpr Row kNoRow = UINT32_MAX;
+
+  // What a row has been given. The bits of ForEachField() follow these.
+  // NOLINTNEXTLINE(performance-enum-size)
+  enum Given : uint16_t {
+    kWhole = 1,
+    kPosition = 2,
+    kTags = 4,
+    kJump = 8,
+    kHeight = 16,
+    kFirstField = 32
+  };
+
+  struct Placing {
+    uint32_t track = 0;  // An index into `track_names_`.
+    Kind kind = Kind::kNearest;
+    double forward = 0;
+    double across = 0;
+  };
+  // In the order in which the server is to apply them.
+  struct Vehicle {
+    void AddToTrail(double x, double y);
+
+    std::optional<Placing> place = {};   // A distance or an along.
+    std::optional<Placing> search = {};  // A later placing of another kind.
+    std::vector<double> trail = {};
+    bool moved = false;  // Its centre is the row's, and not that of `place`.
+
+    bool as_given = false;  // `place` is the game's own, which no round trip must round.
+    uint64_t last_tick = 0;
+    uint32_t stride = 1;  // The trail has one of this many points.
+    uint32_t skipped = 0;
+  };
+
+  // Calls `visit(column, patches, blank, bit)` for each field that is patched by replacing it. The
+  // first two are pointers to members, of Writes::Upserts and of Writes.
+  template <typename Visit>
+  void ForEachField(Visit visit) const;
+
+  Row Find(EntityId id) const;
+  // For the ids of one list in turn. It needs no hashing if they are those of the list before.
+  Row FindAgain(EntityId id, Row& hint) const;
+  Row Add(EntityId id);
+  // For an id with no row. kNoRow if writes to it are not kept.
+  Row AddOther(EntityId id, const Past* past);
+  Row RowToWrite(EntityId id, const Past* past);
+
+  void Apply(const Writes& writes, const Past* past);
+  void Remove(EntityId id, const Past* past);
+  void Upsert(const Writes::Upserts& upserts);
+  void Patch(const Writes& writes, const Past* past);
+  template <typename Real>
+  void Move(std::span<const EntityId> ids, const Real* positions, const Past* past);
+
+  // recovery_copy_vehicles.cc
+  Vehicle* VehicleOf(Row row);
+  Vehicle& MakeVehicle(Row row);
+  void DropVehicle(Row row);
+  uint32_t TrackIndex(const std::string& name);
+  void DefineTrack(const Track& track, const Past* past);
+  void Place(const Writes& writes, const Past* past);
+  void Retrace(const Writes::Trail& trail, const Past* past);
+  // Comes before a move. Returns the vehicle, if it is one.
+  Vehicle* Depart(Row row, const Past* past);
+  void WriteVehicles(Writes& out) const;
+
+  size_t dimensions_;
+  std::array<int, 2> ground_axes_;
+  uint64_t ticks_ = 0;
+
+  std::map<std::string, Body> bodies_;
+  std::map<std::string, Track> tracks_;
+  std::set<std::string> removed_bodies_;
+  std::set<std::string> removed_tracks_;
+  absl::flat_hash_set<EntityId> removed_;
+
+  absl::flat_hash_map<EntityId, Row> rows_;
+  // By row. Any column but the ids, positions and tags may be empty, for all blank.
+  Writes::Upserts table_;
+  std::vector<uint16_t> given_;
+  std::vector<uint64_t> cleared_tags_;     // Of rows that are not whole.
+  std::vector<uint32_t> vehicle_numbers_;  // 0 for none.
+
+  std::vector<Vehicle> vehicles_{1};
+  std::vector<uint32_t> free_vehicles_;
+  std::vector<std::string> track_names_{""};
+
+  std::vector<Row> move_hints_;
+};
+
+}  // namespace ambit::internal

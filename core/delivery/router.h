@@ -1,0 +1,156 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/status/statusor.h"
+#include "core/delivery/consumer.h"
+#include "core/delivery/reader_time.h"
+#include "core/delivery/watch_edits.h"
+#include "core/watch/watch_engine.h"
+
+namespace ambit::core {
+
+// Knows one world's watches by their keys, and takes their events to those who hold or follow them.
+// Read-only clients' watches are a tier of their own, so that none of their limits is the game's.
+//
+// Threads: one at a time. After an exception from anything but Prepare(), it can only be destroyed.
+class WatchRouter {
+ public:
+  // One for each Watches of some orders. They must not outlive the router.
+  using Templates = std::vector<std::shared_ptr<const WatchTemplate>>;
+
+  // The world as it now is, and what to work on it with.
+  struct Context {
+    const Snapshot& world;
+    uint64_t epoch;
+    ThreadPool& pool;
+    const TickOptions& options;
+    // New watches are parked, until an Update() for which this is false.
+    bool restoring = false;
+  };
+
+  explicit WatchRouter(const Space& space)
+      : game_{.engine = {space, changes_, row_changes_}},
+        readers_{.engine = {space, changes_, row_changes_}} {}
+  ~WatchRouter();
+  WatchRouter(const WatchRouter&) = delete;
+  WatchRouter& operator=(const WatchRouter&) = delete;
+
+  // Of all but read-only clients.
+  const WatchEngine& engine() const { return game_.engine; }
+  size_t size() const { return game_.size() + readers_.size(); }
+
+  // For Snapshot::Apply() to fill, with as much detail as pays.
+  Changes& Expect(const Writes& writes);
+
+  // router_edits.cc. The orders have passed CheckWatches().
+  //
+  // Changes nothing. An error, which starts with the field, says why the orders must be refused.
+  absl::StatusOr<Templates> Prepare(const Consumer& consumer, const WatchEdits& edits,
+                                    const Limits& limits);
+  // The three steps of a change. `written` is as for WatchEngine::Update().
+  void Give(Consumer& consumer, const WatchEdits& edits, const Templates& templates,
+            const Context& context);
+  void Update(bool written, const Context& context);
+  void Follow(Consumer& consumer, std::span<const WatchKey> keys, const Context& context);
+  // Instead of the first: ends all that the consumer holds or follows.
+  void Dismiss(Consumer& consumer);
+
+  // Closes the consumer's outbox for want of memory, and drops its events.
+  static void CutOffForMemory(Consumer& consumer);
+
+  // Makes sure that the consumer is posted a batch, as the answer to its request.
+  void Answer(Consumer& consumer, uint64_t sequence);
+  // Posts the events of the change.
+  void Post(const Context& context);
+
+ private:
+  struct Tier {
+    size_t size() const { return engine.size() + parked; }
+
+    size_t template_bytes = 0;  // Before the engine, whose templates it must outlive.
+    WatchEngine engine;
+    size_t follows = 0;
+    size_t parked = 0;
+    size_t parked_members = 0;
+    absl::Status overrun;  // Of the change in progress.
+  };
+  // What the first read-only client came with, and all others share.
+  struct ReaderBudget {
+    TickOptions options;
+    ReaderTime time;
+    size_t memory = 0;  // What this world has added to ReaderTerms::watch_memory.
+  };
+  // A watch of a stream.
+  struct Shared {
+    Consumer* holder;
+    WatchId id;
+  };
+  // A stream's watch that the engine has yet to be given.
+  struct Parked {
+    Consumer* holder = nullptr;
+    std::shared_ptr<const Watches> watches;
+    std::shared_ptr<const WatchTemplate> settings;
+    uint32_t row = 0;
+    std::vector<EntityId> members;
+    std::vector<uint32_t> bands;
+    Stamp stamp;
+  };
+  using ParkedWatches = absl::flat_hash_map<WatchKey, Parked>;
+
+  Tier& TierOf(const Consumer& consumer) { return consumer.read_only ? readers_ : game_; }
+  const Tier& TierOf(const Consumer& consumer) const {
+    return consumer.read_only ? readers_ : game_;
+  }
+  const Watch& WatchOf(Shared shared) const { return TierOf(*shared.holder).engine[shared.id]; }
+
+  // router_edits.cc
+  Parked& Park(Consumer& consumer, WatchKey key, Seed seed);
+  void Unpark(ParkedWatches::iterator watch);
+  // The result must last until the engine's next Update().
+  ParkedWatches WakeParked();
+  absl::Status CheckKeys(const Consumer& consumer, const WatchEdits& edits) const;
+  absl::Status CheckRoom(const Consumer& consumer, const WatchEdits& edits,
+                         const Limits& limits) const;
+  void Drop(Consumer& consumer, const WatchEdits& edits, const Context& context);
+  WatchId Claim(Consumer& consumer, WatchKey key);
+  void Unfollow(Consumer& consumer, WatchKey key);
+  void RefreshLocated(WatchKey key);
+
+  void UpdateReaders(bool written, const Context& context);
+  void SetReaderMemory(size_t bytes);
+  MemoryGauge* GaugeFor(const Consumer& consumer, const Context& context) const;
+  void Route(const Findings& findings, const Context& context);
+  // Cuts the follower off, and returns false, if it cannot have a copy of so many rows.
+  bool AffordCopy(Consumer& follower, size_t rows, const Context& context);
+  void Release(const Watch& watch);
+  void StageMembers(Consumer& consumer, const Watch& watch, bool leaving, const Snapshot& world);
+  void Stage(Consumer& consumer, EventRun run, std::span<const EventRow> rows,
+             const Snapshot& world);
+  void List(Consumer& consumer);
+
+  Changes changes_;
+  RowChanges row_changes_;
+  Tier game_;
+  Tier readers_;
+  std::optional<ReaderBudget> reader_budget_;
+  ThreadPool one_thread_{1};   // For readers, so that their time is that of one thread.
+  bool writing_ = false;       // The change in progress is a new version.
+  size_t rows_copied_ = 0;     // For followers, in that change.
+  size_t rows_unchecked_ = 0;  // The same, since there was last seen to be memory to spare.
+  absl::flat_hash_map<WatchKey, Shared> shared_;
+  absl::flat_hash_map<WatchKey, std::vector<Consumer*>> followers_;
+  ParkedWatches parked_;
+
+  std::vector<Consumer*> pending_;
+  Buffer<EventRow> members_;
+};
+
+}  // namespace ambit::core

@@ -1,0 +1,142 @@
+// Which blocks and candidates some questions' hull touches, in float.
+#if defined(AMBIT_FLOAT_FILTER_HULL_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef AMBIT_FLOAT_FILTER_HULL_INL_H
+#undef AMBIT_FLOAT_FILTER_HULL_INL_H
+#else
+#define AMBIT_FLOAT_FILTER_HULL_INL_H
+#endif
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "core/float_filter/candidates.h"
+#include "core/float_filter/coefficients.h"
+#include "core/float_filter/floats-inl.h"
+#include "core/float_filter/visits.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ambit::core::HWY_NAMESPACE {
+
+// The hull of some questions, in every lane. Its dimensions are the aim's axes.
+template <typename Dimensions, bool kRadii>
+class FloatHull {
+ public:
+  HWY_INLINE FloatHull(Dimensions dimensions, const FilterCoefficients& coefficients,
+                       size_t question)
+      : dimensions_(dimensions) {
+    const auto own = [&](int column) AMBIT_SIMD_LAMBDA {
+      return Spread(coefficients.hulls[column][question - coefficients.questions.first]);
+    };
+    Set(own, own);
+  }
+
+  HWY_INLINE FloatHull(Dimensions dimensions, const FilterCoefficients& coefficients,
+                       QuestionRun questions)
+      : dimensions_(dimensions) {
+    // Lanes past the last question repeat the first.
+    const auto fold = [&](int column, auto choose) AMBIT_SIMD_LAMBDA {
+      const float* const values =
+          coefficients.hulls[column] + (questions.first - coefficients.questions.first);
+      Floats best = Spread(values[0]);
+      for (size_t lane = 0; lane < kLanes; lane += kFloatStep) {
+        const auto asked = hn::Iota(kInts, lane) < hn::Set(kInts, questions.count);
+        best = choose(best, hn::IfThenElse(hn::RebindMask(kFloats, asked),
+                                           hn::LoadU(kFloats, values + lane), Spread(values[0])));
+      }
+      return best;
+    };
+    const auto least = [](Floats a, Floats b) AMBIT_SIMD_LAMBDA { return hn::Min(a, b); };
+    const auto most = [](Floats a, Floats b) AMBIT_SIMD_LAMBDA { return hn::Max(a, b); };
+    Set([&](int column) AMBIT_SIMD_LAMBDA { return hn::MinOfLanes(kFloats, fold(column, least)); },
+        [&](int column) AMBIT_SIMD_LAMBDA { return hn::MaxOfLanes(kFloats, fold(column, most)); });
+  }
+
+  // Writes a bit for each block, which is set if it touches its range, 16 to a mask.
+  HWY_INLINE LaneMask* MaskBlocks(const BlockRanges& ranges, size_t blocks, LaneMask* out) const {
+    const size_t stride = ranges.stride();
+    for (const float *at = ranges[0], *end = at + blocks; at < end; ++out) {
+      LaneMask near = 0;
+      for (size_t lane = 0; lane < kLanes; lane += kFloatStep, at += kFloatStep) {
+        const auto column = [&](int index) AMBIT_SIMD_LAMBDA {
+          return hn::Load(kFloats, at + index * stride);
+        };
+        near |= Touching(
+                    column, [&](int axis) AMBIT_SIMD_LAMBDA { return column(dimensions_ + axis); },
+                    [&]() AMBIT_SIMD_LAMBDA { return column(2 * dimensions_); })
+                << lane;
+      }
+      *out = near;
+    }
+    return out;
+  }
+
+  // Writes, for each of some blocks, the candidates that it touches.
+  HWY_INLINE void Sift(const Candidates& all, const AxisList& axes,
+                       std::span<const uint32_t> blocks, LaneMask* out) const {
+    const float* centers[kRoomFor<Dimensions>];
+    for (int i = 0; i < dimensions_; ++i) centers[i] = all.spheres[axes.list[i]];
+    const float* const radii = all.spheres[all.dimensions];
+    const LaneMask* const present = all.present.data();
+    for (const size_t block : blocks) {
+      LaneMask lanes = 0;
+      for (size_t lane = 0; lane < kLanes; lane += kFloatStep) {
+        const size_t at = block * kLanes + lane;
+        const auto center = [&](int i)
+                                AMBIT_SIMD_LAMBDA { return hn::Load(kFloats, centers[i] + at); };
+        lanes |= Touching(center, center,
+                          [&]() AMBIT_SIMD_LAMBDA { return hn::Load(kFloats, radii + at); })
+                 << lane;
+      }
+      *out++ = lanes & present[block];
+    }
+  }
+
+ private:
+  template <typename Least, typename Most>
+  HWY_INLINE void Set(Least least, Most most) {
+    for (int axis = 0; axis < dimensions_; ++axis) {
+      lo_[axis] = least(axis);
+      hi_[axis] = most(dimensions_ + axis);
+    }
+    radius_ = most(2 * dimensions_);
+  }
+
+  template <typename Low, typename High, typename Radius>
+  HWY_INLINE LaneMask Touching(Low low, High high, Radius radius) const {
+    const Floats reach = kRadii ? hn::MulAdd(radius(), Spread(1 + kHullGrowth), radius_) : radius_;
+    Floats room = reach * reach;
+    for (int axis = 0; axis < dimensions_; ++axis) {
+      const Floats gap =
+          PositivePart(PositiveOrGreater(lo_[axis] - high(axis), low(axis) - hi_[axis]));
+      room = hn::NegMulAdd(gap, gap, room);
+    }
+    return SignsOf(room) ^ FirstLanes(kFloatStep);
+  }
+
+  Dimensions dimensions_;
+  Floats lo_[kRoomFor<Dimensions>];
+  Floats hi_[kRoomFor<Dimensions>];
+  Floats radius_;
+};
+
+constexpr size_t MasksFor(size_t blocks) { return (blocks + kLanes - 1) / kLanes; }
+
+// Writes the blocks that some masks have, and perhaps 16 more. Returns their end.
+HWY_INLINE uint32_t* ListBlocks(const LaneMask* masks, size_t blocks, uint32_t* out) {
+  Unsigneds first = hn::Zero(kUnsigneds);
+  for (const LaneMask* end = masks + MasksFor(blocks); masks < end; ++masks) {
+    for (size_t lane = 0; lane < kLanes; lane += kFloatStep) {
+      const LaneMask taken = *masks >> lane & FirstLanes(kFloatStep);
+      hn::StoreU(first + SetLanes(taken), kUnsigneds, out);
+      out += hwy::PopCount(taken);
+      first = first + hn::Set(kUnsigneds, kFloatStep);
+    }
+  }
+  return out;
+}
+
+}  // namespace ambit::core::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,33 @@
+// Which of a group's leaves each of its questions must look at.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "core/base/buffer.h"
+#include "core/float_filter/candidates.h"
+#include "core/float_filter/coefficients.h"
+
+namespace ambit::core {
+
+// For each block of a gathered list, the range of its leaf, less the origin: a column for the low
+// end on each of the aim's axes, then for each high end, and then the greatest radii.
+using BlockRanges = Columns<float>;
+
+void GatherRanges(const Tree& tree, std::span<const BlockLanes> members,
+                  const FilterCoefficients& coefficients, bool with_radii, BlockRanges& out);
+
+// Blocks of candidates, each to be screened for one question.
+struct Visits {
+  Buffer<uint32_t> blocks;
+  Buffer<uint32_t> askers;  // Counted from the first of the run.
+  Buffer<uint32_t> ends;    // By question.
+  Buffer<LaneMask> masks;   // Room for the work.
+};
+
+// Lists, for each of up to 16 questions in turn, the blocks that its hull may touch.
+void PlanVisits(const Candidates& all, const BlockRanges& ranges,
+                const FilterCoefficients& coefficients, QuestionRun questions, Visits& out);
+
+}  // namespace ambit::core

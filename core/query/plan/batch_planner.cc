@@ -1,0 +1,238 @@
+#include "core/query/plan/batch_planner.h"
+
+#include <algorithm>
+#include <limits>
+#include <variant>
+
+#include "core/base/overloaded.h"
+#include "core/query/plan/variation.h"
+
+namespace ambit::core {
+namespace {
+
+bool Conjoins(const Region& region) {
+  return std::holds_alternative<AllOf>(region.part) || std::holds_alternative<Margin>(region.part);
+}
+
+template <typename T>
+void CopyRows(std::span<const Question> group, const std::vector<T>& column, T* out) {
+  if (column.size() == 1) {
+    std::fill_n(out, group.size(), column[0]);
+  } else {
+    for (const Question question : group) *out++ = column[question.index];
+  }
+}
+
+}  // namespace
+
+Shortlist::Narrowing NarrowingFor(const Job& job) {
+  // Packing pays once a leaf has a few questions.
+  constexpr size_t kEntitiesPerQuestion = 3;
+  return job.query.questions * kEntitiesPerQuestion >= job.scene.tree().size()
+             ? Shortlist::Narrowing::kTogether
+             : Shortlist::Narrowing::kEach;
+}
+
+bool BatchPlanner::Start(const Job& job, std::span<const Step> steps) {
+  // A shortlist reads plain spheres straight from the leaves.
+  if (job.kernel != Kernel::kSquared || job.scene.advanced() || job.scene.tree().size() == 0) {
+    return false;
+  }
+  job_ = &job;
+  steps_ = steps;
+  float_filter_.Start(job.scene.tree());
+  sources_.assign(1, &job.query.region);
+  varying_.clear();
+  filters_.clear();
+  sight_.reset();
+  if (!Divide(0) || sources_.size() > kMostFloatFilterParts) return false;
+  if (sight_ && std::ranges::count_if(float_filter_.parts(), &FloatFilter::Part::is_shape) > 1)
+    return false;
+
+  const uint64_t bounding = FindBounding(0, false).shapes;
+  for (size_t part = 0; part < sources_.size(); ++part) {
+    if ((bounding >> part & 1) != 0) float_filter_.SetBounds(part);
+  }
+  return bounding != 0;
+}
+
+bool BatchPlanner::Divide(uint32_t step) {
+  const Region& region = *steps_[step].source;
+  const int dimensions = job_->scene.dimensions();
+  if (!Varies(region, dimensions)) return true;
+  if (Conjoins(region)) {
+    for (uint32_t operand = step + 1; operand < steps_[step].end; operand = steps_[operand].end) {
+      if (!Divide(operand)) return false;
+    }
+    return true;
+  }
+
+  varying_.push_back(step);
+  const std::span<const Step> within = steps_.subspan(step, steps_[step].end - step);
+  if (std::holds_alternative<Visible>(region.part)) {
+    sight_ = step;
+    AddPart({.test = FloatFilter::Test::kSphere}, region);
+    return !job_->scene.has_bodies();
+  }
+  if (std::ranges::all_of(within, [this](const Step& each) { return FitsFloatFilter(each); })) {
+    AddToFloatFilter(step, false);
+    return true;
+  }
+  // In a world without phases, everyone shares every one.
+  const auto* phase = std::get_if<Phase>(&region.part);
+  if (phase == nullptr || phase->exact || job_->scene.snapshot().extras().has_phases()) {
+    filters_.push_back(step);
+  }
+  // Such a shape may confine each question far more than the float filter does.
+  return std::ranges::none_of(within, [&](const Step& each) {
+    return (IsShape(*each.source) || each.lookup == Lookup::kVisible) &&
+           Varies(*each.source, dimensions);
+  });
+}
+
+bool BatchPlanner::FitsFloatFilter(const Step& step) const {
+  const auto fits = [this](const auto& shape) {
+    return shape.placement != Placement::kTurned &&
+           (shape.match == Match::kCenter || !job_->scene.has_bodies());
+  };
+  if (const auto* sphere = std::get_if<Sphere>(&step.source->part)) return fits(*sphere);
+  if (const auto* box = std::get_if<Box>(&step.source->part)) return fits(*box);
+  return !IsShape(*step.source) && step.lookup == Lookup::kNothing;
+}
+
+void BatchPlanner::AddToFloatFilter(uint32_t step, bool negated) {
+  using enum FloatFilter::Test;
+  const Region& region = *steps_[step].source;
+  const auto add = [&](FloatFilter::Test test, Match match = Match::kTouches) {
+    AddPart({.test = test, .match = match, .negated = negated}, region);
+  };
+  const auto add_operands = [&] {
+    // "Any of" is "not all of" the operands negated.
+    const bool any = !Conjoins(region);
+    const bool nested = any != negated;
+    const size_t all_of = nested ? AddPart({.negated = true}, region) : 0;
+    for (uint32_t operand = step + 1; operand < steps_[step].end; operand = steps_[operand].end) {
+      AddToFloatFilter(operand, any);
+    }
+    float_filter_.Close(all_of);
+  };
+  std::visit(Overloaded{
+                 [&](const Sphere& sphere) { add(kSphere, sphere.match); },
+                 [&](const Box& box) { add(kBox, box.match); },
+                 [&](const AnyTag&) { add(kAnyTag); },
+                 [&](const AllTags&) { add(kAllTags); },
+                 [&](const Not&) { AddToFloatFilter(step + 1, !negated); },
+                 [&](const auto&) { add_operands(); },
+             },
+             region.part);
+}
+
+size_t BatchPlanner::AddPart(const FloatFilter::Part& part, const Region& source) {
+  sources_.push_back(&source);
+  return float_filter_.Add(part);
+}
+
+BatchPlanner::Bounding BatchPlanner::FindBounding(size_t part, bool negated) const {
+  constexpr Bounding kUnbounded{0, std::numeric_limits<double>::infinity()};
+  const std::span<const FloatFilter::Part> parts = float_filter_.parts();
+  negated = negated != parts[part].negated;
+  if (parts[part].test != FloatFilter::Test::kAllOf) {
+    if (negated || !parts[part].is_shape()) return kUnbounded;
+    return {uint64_t{1} << part, WidthOf(*sources_[part])};
+  }
+  Bounding whole = negated ? Bounding{0, 0} : kUnbounded;
+  for (size_t operand = part + 1; operand < parts[part].end; operand = parts[operand].end) {
+    const Bounding own = FindBounding(operand, negated);
+    if (own.width == kUnbounded.width && negated) return kUnbounded;
+    if (negated) {
+      whole = {whole.shapes | own.shapes, whole.width + own.width};
+    } else if (own.width < whole.width) {
+      whole = own;
+    }
+  }
+  return whole;
+}
+
+// The first question stands for all, since the choice affects only speed.
+double BatchPlanner::WidthOf(const Region& shape) const {
+  const auto* sphere = std::get_if<Sphere>(&shape.part);
+  const auto* box = std::get_if<Box>(&shape.part);
+  double sum = 0;
+  for (int axis = 0; axis < float_filter_.dimensions(); ++axis) {
+    if (sphere != nullptr) sum += std::min(2 * sphere->radius[0], float_filter_.world_width(axis));
+    if (box != nullptr)
+      sum += std::min(box->hi[axis] - box->lo[axis], float_filter_.world_width(axis));
+  }
+  return sum;
+}
+
+void BatchPlanner::Place(std::span<const Question> group) {
+  const Leaves& leaves = job_->scene.tree().leaves();
+  const int dimensions = float_filter_.dimensions();
+  const bool has_anchors = !job_->query.anchors.empty();
+  float_filter_.Resize(group.size());
+  if (has_anchors && !job_->query.include_anchor) {
+    std::ranges::transform(group, float_filter_.skips().begin(), &Question::anchor);
+  } else {
+    float_filter_.skips().clear();
+  }
+  if (has_anchors) {
+    anchors_.Reset(dimensions, group.size());
+    WithDimensions(dimensions, [&, out = anchors_[0], stride = anchors_.stride()](auto axes) {
+      for (size_t i = 0; i < group.size(); ++i) {
+        const double* center = leaves.values(group[i].anchor);
+        for (int axis = 0; axis < axes; ++axis) out[axis * stride + i] = center[axis * kLanes];
+      }
+    });
+  }
+
+  for (size_t index = 1; index < sources_.size(); ++index) {
+    const FloatFilter::Part& part = float_filter_.parts()[index];
+    const Overloaded place{
+        [&](const Sphere& sphere) {
+          PlacePoints(group, sphere.center, sphere.placement, part, 0);
+          CopyRows(group, sphere.radius, float_filter_.values(part, dimensions));
+        },
+        [&](const Box& box) {
+          PlacePoints(group, box.lo, box.placement, part, 0);
+          PlacePoints(group, box.hi, box.placement, part, dimensions);
+        },
+        [&](const Visible&) {
+          PlacePoints(group, {}, Placement::kAnchored, part, 0);
+          std::ranges::transform(
+              group, float_filter_.values(part, dimensions), [&](Question question) {
+                return job_->scene.snapshot().extras().sight(leaves.row(question.anchor));
+              });
+        },
+        [&](const AnyTag& test) { CopyRows(group, test.mask, float_filter_.masks(part)); },
+        [&](const AllTags& test) { CopyRows(group, test.mask, float_filter_.masks(part)); },
+        [](const auto&) {},
+    };
+    std::visit(place, sources_[index]->part);
+  }
+}
+
+// Gives what PlacePoint() does, an axis at a time.
+void BatchPlanner::PlacePoints(std::span<const Question> group, const std::vector<double>& points,
+                               Placement placement, const FloatFilter::Part& shape,
+                               int first_column) {
+  const size_t dimensions = float_filter_.dimensions();
+  for (size_t axis = 0; axis < dimensions; ++axis) {
+    double* const out = float_filter_.values(shape, first_column + static_cast<int>(axis));
+    const auto place = [&](auto point_of) {
+      if (placement == Placement::kFixed) {
+        for (size_t i = 0; i < group.size(); ++i) out[i] = point_of(i);
+      } else {
+        const double* const anchors = anchors_[axis];
+        for (size_t i = 0; i < group.size(); ++i) out[i] = anchors[i] + point_of(i);
+      }
+    };
+    if (points.size() > dimensions) {
+      place([&](size_t i) { return points[group[i].index * dimensions + axis]; });
+    } else {
+      place([point = points.empty() ? 0 : points[axis]](size_t /*i*/) { return point; });
+    }
+  }
+}
+
+}  // namespace ambit::core

@@ -1,0 +1,284 @@
+#include "core/tick/coordinator.h"
+
+#include <array>
+#include <chrono>
+#include <new>
+#include <vector>
+
+#include "absl/cleanup/cleanup.h"
+#include "core/base/checks.h"
+#include "core/delivery/router.h"
+#include "core/tick/population.h"
+
+namespace ambit::core {
+
+std::shared_ptr<WorldCoordinator> WorldCoordinator::Of(World& world) {
+  return std::static_pointer_cast<WorldCoordinator>(
+      world.companion([](World& its) -> std::shared_ptr<World::Companion> {
+        return std::make_shared<WorldCoordinator>(its);
+      }));
+}
+
+WorldCoordinator::WorldCoordinator(World& world)
+    : deleted_(absl::NotFoundError("world: has been deleted")),
+      out_of_memory_(absl::ResourceExhaustedError(
+          "the server ran out of memory, and the world's watches were lost")),
+      world_(&world) {}
+
+WorldCoordinator::~WorldCoordinator() = default;
+
+auto WorldCoordinator::PaceReader(std::unique_lock<std::mutex>& lock, const TickOptions& options) {
+  while (options.reader && Instant::clock::now() < next_reader_turn_) {
+    restored_.wait_until(lock, next_reader_turn_);
+  }
+  return [this, &options, start = options.reader ? ThreadTime() : std::chrono::nanoseconds()] {
+    if (!options.reader) return;
+    const auto rest = (ThreadTime() - start) * (1 / options.reader->time_share - 1);
+    next_reader_turn_ = Instant::clock::now() + std::chrono::duration_cast<Instant::duration>(rest);
+  };
+}
+
+absl::StatusOr<World::Commit> WorldCoordinator::Take(const WriteRequest& request,
+                                                     Consumer* consumer, TickContext context,
+                                                     WriteResult& result) {
+  ++waiting_turns_;
+  std::unique_lock lock(mutex_);
+  --waiting_turns_;
+  const absl::Cleanup pace = PaceReader(lock, context.options);
+  // Declared before the templates, which must not outlive the router.
+  const absl::Cleanup tidy = [this, consumer] {
+    if (consumer != nullptr) {
+      consumer->idle =
+          consumer->watches.empty() && consumer->parked == 0 && consumer->outbox.empty();
+      if (consumer->idle) consumers_.erase(consumer);
+    }
+    Tidy();
+  };
+  if (request.recovery != nullptr) {
+    AMBIT_RETURN_IF_ERROR(roster_.Admit(request.stamp.writer, *request.recovery));
+  }
+  if (request.grace) {
+    AMBIT_RETURN_IF_ERROR(
+        ownership_.CheckRoom(request.stamp.writer, context.options.limits.owners));
+  }
+  absl::StatusOr<WatchRouter::Templates> templates = WatchRouter::Templates();
+  if (consumer != nullptr) {
+    if (!consumer->outbox.closure().ok()) throw std::bad_alloc();
+    Admit(*consumer);
+    templates = router_->Prepare(*consumer, request.edits, context.options.limits);
+    AMBIT_RETURN_IF_ERROR(templates.status());
+  }
+
+  absl::StatusOr<World::Commit> commit = request.writes != nullptr
+                                             ? WriteClaims(request, context, result.unknown)
+                                             : World::Commit{world_->Read(), false};
+  AMBIT_RETURN_IF_ERROR(commit.status());
+  result.ownership_begun = request.grace && ownership_.Claim(request.stamp.writer, *request.grace);
+  if (request.recovery != nullptr) {
+    roster_.NoteTick(request.stamp, commit->view->version(), result.receipt);
+    restored_.notify_all();
+  }
+  result.restoring = roster_.restoring();
+  if (router_ == nullptr) return commit;
+
+  const WatchRouter::Context version{*commit->view, world_->epoch(), context.pool, context.options,
+                                     roster_.restoring()};
+  const Instant start = Instant::clock::now();
+  const bool done = ChangeWatches([&] {
+    if (consumer != nullptr) router_->Give(*consumer, request.edits, *templates, version);
+    router_->Update(request.writes != nullptr && !commit->duplicate, version);
+    router_->Post(version);
+    if (consumer != nullptr) consumer->outbox.TakeAll(result.events);
+  });
+  if (!done && consumer != nullptr) throw std::bad_alloc();
+  result.watch_time = Instant::clock::now() - start;
+  return commit;
+}
+
+std::optional<Instant> WorldCoordinator::Expire(Instant now, TickContext context) {
+  Writes writes;
+  std::optional<Instant> next = ownership_.ListDue(now, writes.remove_owners);
+  if (writes.remove_owners.empty()) return next;
+
+  // Asked again, since a writer may have returned while this waited for its turn.
+  const std::lock_guard lock(mutex_);
+  const absl::Cleanup tidy = [this] { Tidy(); };
+  writes.remove_owners.clear();
+  next = ownership_.ListDue(now, writes.remove_owners);
+  if (writes.remove_owners.empty()) return next;
+  UnknownIds unknown;
+  // Removing entities breaks no limit, so this is never refused.
+  const absl::StatusOr<World::Commit> commit = Write(writes, {}, context, unknown);
+  if (!commit.ok()) return next;
+  ownership_.Disown(writes.remove_owners);
+  roster_.NoteExpiry(writes.remove_owners);
+  if (router_ == nullptr) return next;
+  const WatchRouter::Context version{*commit->view, world_->epoch(), context.pool, context.options,
+                                     roster_.restoring()};
+  ChangeWatches([&] {
+    router_->Update(true, version);
+    router_->Post(version);
+  });
+  return next;
+}
+
+void WorldCoordinator::Subscribe(Consumer& consumer) {
+  const std::lock_guard lock(mutex_);
+  if (is_deleted_) return consumer.outbox.Close(deleted_, false);
+  const World::View view = world_->Read();
+  consumer.outbox.Open({world_->epoch(), view->version(), view->clock()});
+  Admit(consumer);
+}
+
+absl::Status WorldCoordinator::Request(Consumer& consumer, const WatchEdits& edits,
+                                       uint64_t sequence, TickContext context,
+                                       const std::function<bool()>& cancelled) {
+  constexpr std::chrono::milliseconds kPollPeriod(100);
+  std::unique_lock lock(mutex_);
+  while (roster_.restoring() && consumer.outbox.closure().ok()) {
+    if (cancelled && cancelled()) return absl::OkStatus();
+    restored_.wait_for(lock, kPollPeriod);
+  }
+  const absl::Cleanup pace = PaceReader(lock, context.options);
+  if (!consumer.outbox.closure().ok()) return absl::OkStatus();
+  const absl::Cleanup tidy = [this] { Tidy(); };
+  const absl::StatusOr<WatchRouter::Templates> templates =
+      router_->Prepare(consumer, edits, context.options.limits);
+  AMBIT_RETURN_IF_ERROR(templates.status());
+  const World::View view = world_->Read();
+  const WatchRouter::Context version{*view, world_->epoch(), context.pool, context.options};
+  ChangeWatches([&] {
+    router_->Give(consumer, edits, *templates, version);
+    router_->Update(false, version);
+    router_->Follow(consumer, edits.follows, version);
+    router_->Answer(consumer, sequence);
+    router_->Post(version);
+  });
+  return absl::OkStatus();
+}
+
+void WorldCoordinator::Dismiss(Consumer& consumer, TickContext context) {
+  const std::lock_guard lock(mutex_);
+  if (consumers_.erase(&consumer) > 0) EndWatchesOf(std::array{&consumer}, context);
+}
+
+void WorldCoordinator::EvictReaders(TickContext context) {
+  const std::lock_guard lock(mutex_);
+  std::vector<Consumer*> readers;
+  for (Consumer* consumer : consumers_) {
+    if (consumer->read_only) readers.push_back(consumer);
+  }
+  for (Consumer* reader : readers) {
+    WatchRouter::CutOffForMemory(*reader);
+    consumers_.erase(reader);
+  }
+  if (!readers.empty()) EndWatchesOf(readers, context);
+}
+
+void WorldCoordinator::EndWatchesOf(std::span<Consumer* const> gone, TickContext context) {
+  if (!consumers_.empty()) {
+    const World::View view = world_->Read();
+    const WatchRouter::Context version{*view, world_->epoch(), context.pool, context.options,
+                                       roster_.restoring()};
+    ChangeWatches([&] {
+      for (Consumer* consumer : gone) router_->Dismiss(*consumer);
+      router_->Update(false, version);
+      router_->Post(version);
+    });
+  }
+  Tidy();
+}
+
+WatchWork WorldCoordinator::work() {
+  const std::lock_guard lock(mutex_);
+  return router_ == nullptr ? WatchWork() : router_->engine().work();
+}
+
+void WorldCoordinator::OnDeleted() {
+  const std::lock_guard lock(mutex_);
+  is_deleted_ = true;
+  for (Consumer* consumer : consumers_) {
+    if (consumer->kind == Consumer::Kind::kSubscriber) consumer->outbox.Close(deleted_, false);
+  }
+}
+
+void WorldCoordinator::OnDestroyed() {
+  const std::lock_guard lock(mutex_);
+  for (Consumer* consumer : consumers_) {
+    consumer->outbox.Close(deleted_, consumer->kind == Consumer::Kind::kStream);
+    consumer->watches = {};
+    consumer->staged = {};
+  }
+  consumers_.clear();
+  Tidy();
+  world_ = nullptr;
+  ownership_.DisownAll();
+  world_is_gone_ = true;
+}
+
+absl::StatusOr<World::Commit> WorldCoordinator::Write(const Writes& writes, Stamp stamp,
+                                                      TickContext context, UnknownIds& unknown) {
+  const uint64_t epoch = world_->epoch();
+  try {
+    absl::StatusOr<World::Commit> commit =
+        world_->Write(writes, stamp, context.options.limits, context.pool, unknown,
+                      router_ == nullptr ? nullptr : &router_->Expect(writes));
+    if (commit.ok()) entities_ = commit->view->tree().size();
+    return commit;
+  } catch (const std::bad_alloc&) {
+    if (world_->epoch() != epoch) {
+      GiveUp();
+      ownership_.DisownAll();
+      entities_ = 0;
+    }
+    throw;
+  }
+}
+
+void WorldCoordinator::Admit(Consumer& consumer) {
+  if (router_ == nullptr) {
+    router_ = std::make_unique<WatchRouter>(world_->settings().space());
+  }
+  consumers_.insert(&consumer);
+}
+
+bool WorldCoordinator::ChangeWatches(absl::FunctionRef<void()> change) {
+  try {
+    change();
+    return true;
+  } catch (const std::bad_alloc&) {
+    GiveUp();
+    return false;
+  }
+}
+
+// The next Tidy() frees the watches.
+void WorldCoordinator::GiveUp() {
+  for (Consumer* consumer : consumers_) consumer->outbox.Close(out_of_memory_, true);
+  consumers_.clear();
+}
+
+void WorldCoordinator::Tidy() {
+  if (consumers_.empty()) router_ = nullptr;
+  watches_ = router_ == nullptr ? 0 : router_->size();
+}
+
+std::optional<Instant> ExpireOwners(World& world, Instant now, ThreadPool& pool,
+                                    const TickOptions& options) {
+  const std::shared_ptr<WorldCoordinator> coordinator = WorldCoordinator::Of(world);
+  const std::optional<Instant> grace = coordinator->Expire(now, {pool, options});
+  coordinator->ExpireRoster(now, {pool, options});
+  return Earlier(grace, coordinator->roster().next_due());
+}
+
+void EvictReaders(World& world, ThreadPool& pool, const TickOptions& options) {
+  WorldCoordinator::Of(world)->EvictReaders({pool, options});
+}
+
+size_t EntitiesIn(World& world) { return WorldCoordinator::Of(world)->entities(); }
+
+size_t WatchesIn(World& world) { return WorldCoordinator::Of(world)->watches(); }
+
+WatchWork WatchWorkOf(World& world) { return WorldCoordinator::Of(world)->work(); }
+
+}  // namespace ambit::core

@@ -1,0 +1,148 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "core/base/buffer.h"
+#include "core/watch/event_runs.h"
+#include "core/watch/predicate.h"
+#include "core/watch/row_changes.h"
+#include "core/watch/watch.h"
+
+namespace ambit::core {
+
+// Events, and for each run the watch that it is of.
+struct Findings : EventRuns {
+  Buffer<const Watch*> watches;
+};
+
+// Brings one watch after another up to date, and writes down the differences. Each thread has its
+// own, and no two may work on one watch. Reusing the object reuses its memory.
+class alignas(64) WatchDiffer {
+ public:
+  // The arguments must outlive the reviewing.
+  void Start(const Scene& scene, SharedSets& sets, const RowChanges& row_changes, Kernel kernel);
+
+  // Reviews a round watch in full, given what its sphere or sight selects, which it overwrites.
+  void ReviewRound(Watch& watch, std::span<Row> in_round);
+  // Reviews any watch in full. Returns how many its region selected.
+  size_t SearchAndReview(Watch& watch);
+  // Reviews only the entities that were written, which must include every one that is or was a
+  // member. Returns false, having done nothing, if that is not enough because of the cap.
+  bool Patch(Watch& watch, std::span<const Touched* const> written);
+  // Makes every member leave.
+  void End(Watch& watch);
+
+  WatchPredicate& predicate() { return predicate_; }
+  Findings& findings() {
+    FillInIds();
+    return findings_;
+  }
+  // How many more members the watches have than at the last call.
+  ptrdiff_t TakeGrowth() { return std::exchange(growth_, 0); }
+
+ private:
+  // Not a kind of char, so that writing one makes the compiler reload nothing.
+  enum class Mark : uint8_t { kClear, kSet };
+
+  // What is known of an entity in one watch: the band that it was in, as the low byte, and flags.
+  using Facts = uint16_t;
+  static constexpr Facts kWasMember = 1 << 8;
+  static constexpr Facts kWasKept = 1 << 9;
+  static constexpr Facts kReplaced = 1 << 10;
+  static constexpr Facts kNamed = 1 << 11;
+  static constexpr Facts kCandidate = 1 << 12;
+  static constexpr Facts kCapped = 1 << 13;
+
+  // An entity that is or was a member, or may become one.
+  struct Case {
+    bool has(Facts fact) const { return (facts & fact) != 0; }
+    uint8_t band_before() const { return static_cast<uint8_t>(facts); }
+    bool kept() const { return (facts & (kCandidate | kCapped)) == kCandidate; }
+    bool is_member() const { return kept() || has(kNamed); }
+
+    Row row;
+    Slot slot;
+    Facts facts = 0;
+    uint16_t band = 0;
+  };
+
+  struct Rank {
+    double distance;
+    EntityId id;
+    uint32_t index;
+  };
+
+  static Facts FactsOf(MemberList::Note note) {
+    return kWasMember | (note.kept ? kWasKept : 0) | note.band;
+  }
+
+  // It overwrites `selected`, and requires that the predicate is aimed at the watch.
+  void Review(Watch& watch, std::span<Slot> selected);
+  // Whether it is plain, has the same settings, and has lost no member.
+  bool MayCompare(const Watch& watch) const;
+  bool LostAMember(const Watch& watch) const;
+  bool CapMatters(Watch& watch, std::span<const Touched* const> written);
+
+  // These take members out of the watch, and open a case for each that still exists.
+  void TakeMembers(Watch& watch, Change reason_if_removed);
+  void TakeMember(Row row, MemberList::Note note, Change reason_if_removed);
+  void TakeSeed(Watch& watch, Change reason_if_removed);
+
+  // differ_plain.cc
+  //
+  // As Review(), if MayCompare().
+  void Compare(Watch& watch, std::span<Row> selected);
+  // Appends to `member_rows_` those that the margin keeps.
+  void NoteDifference(const Watch& watch, std::span<const Row> before, std::span<const Row> now);
+  // For an entity that has neither come nor gone.
+  void PatchPlainly(Watch& watch, const Touched& touched);
+
+  // differ_cases.cc: the review of any watch, in short loops over its cases.
+  //
+  // Takes the members out of the watch, and opens a case for each that exists, is selected or is
+  // named.
+  void OpenCases(Watch& watch, std::span<const Slot> selected);
+  void Recall(Watch& watch);
+  // Applies the margin, the cap and the bands to the cases, and closes them.
+  void Decide(Watch& watch);
+  void Measure();
+  void ApplyCap(Watch& watch);
+  void CloseCases(Watch& watch);
+  void Report(const Watch& watch, const Case& each);
+
+  void Begin(const Watch& watch);
+  void Note(EntityId id, Row row, Change change, uint8_t band = 0, uint8_t band_before = 0);
+  void Finish(Watch& watch, bool ended = false);
+  void FillInIds();
+
+  const Snapshot* world_ = nullptr;
+  const RowChanges* row_changes_ = nullptr;
+  WatchPredicate predicate_;
+  Findings findings_;
+  ptrdiff_t growth_ = 0;
+
+  // By row, and all clear between watches.
+  Buffer<Mark> marks_;
+  Buffer<Facts> facts_;
+
+  // Looking up an id misses the cache, so it is fetched and read later. These are the rows
+  // that lack one, and the first row and the length of each run that is yet to be sorted.
+  Buffer<size_t> nameless_;
+  Buffer<std::array<size_t, 2>> unsorted_;
+
+  size_t first_row_ = 0;
+  Buffer<Case> cases_;
+  Buffer<Row> known_;         // Those that have facts.
+  Buffer<double> distances_;  // By case.
+  Buffer<uint32_t> picked_;   // Some places in a list.
+  Buffer<Rank> ranks_;
+  Buffer<Row> member_rows_;
+  Buffer<MemberList::Note> member_notes_;
+  Buffer<Slot> found_;
+  Buffer<Slot> slots_;
+};
+
+}  // namespace ambit::core

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <span>
+
+#include "core/base/buffer.h"
+#include "core/base/dimensions.h"
+#include "core/distance/kernel.h"
+#include "core/query/filters/membership.h"
+#include "core/watch/row_changes.h"
+#include "core/watch/watch.h"
+#include "core/world/scene.h"
+
+namespace ambit::core {
+
+// A scene as one watch after another sees it. It treats the anchor like any other entity. Each
+// thread has its own.
+class WatchPredicate {
+ public:
+  // The arguments must outlive the use, in which no watch's settings may change. Once `sets` says
+  // to stop, what is selected or kept means nothing.
+  void Start(const Scene& scene, SharedSets& sets, const RowChanges& row_changes, Kernel kernel);
+
+  // Requires a watch whose anchor, if it has one, exists. Costs nothing until something is asked.
+  void Aim(const Watch& watch) {
+    watch_ = &watch;
+    has_center_ = has_origin_ = entering_.bound = staying_.bound = false;
+  }
+
+  bool Selects(Slot slot);
+  // Whether a member that is not selected may stay.
+  bool Keeps(Slot slot);
+  // The phase that a round watch's members must share. 0 shares every one.
+  uint32_t RequiredPhase() const {
+    return has_phases_ && watch_->tests_phase ? scene_->snapshot().extras().phase(watch_->anchor)
+                                              : 0;
+  }
+  // What the cap and the bands go by.
+  double Distance(Slot slot) {
+    double distance = 0;
+    Measure({&slot, 1}, &distance);
+    return distance;
+  }
+  void Measure(std::span<const Slot> slots, double* distances);
+
+  // Replaces `found` with those selected.
+  void Find(Buffer<Slot>& found);
+  // Bounds those that are selected or may stay.
+  Envelope Enclose();
+  // Replaces `found` with those of `in_round` that pass a round region's other parts.
+  void Sift(std::span<const Slot> in_round, Buffer<Slot>& found);
+  // Requires a watch that has a sphere.
+  const double* center();
+
+ private:
+  struct Test {
+    Membership membership;
+    const Region* region = nullptr;
+    bool bound = false;
+  };
+
+  Membership& Bind(Test& test, const Region& region);
+  // Whether its sphere and masks decide it.
+  bool IsPlainlyRound() const {
+    return !watch_->tests_others && (watch_->form == Watch::Form::kCenterInSphere ||
+                                     (watch_->form == Watch::Form::kTouchesSphere && !has_bodies_));
+  }
+  bool WithinRound(Slot slot, double radius);
+  bool SharesPhase(Slot slot, uint32_t phase) const;
+
+  using RegionOf = const Region* (*)(const WatchTemplate&);
+  // Whether a test that is not a shape has changed its verdict on a member since the last review.
+  bool VerdictChanged(Slot slot, RegionOf region_of) const;
+
+  const Scene* scene_ = nullptr;
+  SharedSets* sets_ = nullptr;
+  const RowChanges* row_changes_ = nullptr;
+  Kernel kernel_ = Kernel::kSquared;
+  bool has_bodies_ = false;
+  bool has_phases_ = false;
+
+  const Watch* watch_ = nullptr;
+  bool has_center_ = false;
+  bool has_origin_ = false;
+  Coordinates center_{};
+  Coordinates origin_{};
+  Test entering_;
+  Test staying_;
+};
+
+}  // namespace ambit::core

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "core/base/buffer.h"
+#include "core/world/changes.h"
+#include "core/world/snapshot.h"
+
+namespace ambit::core {
+
+// What the latest version did to the entities that watches know by row.
+class RowChanges {
+ public:
+  // `changes` made `world`, and must last until Forget(). Moves are noted only if asked for.
+  void Note(const Snapshot& world, const Changes& changes, bool moves);
+  void Forget();
+
+  bool any_departed() const { return !departures_.empty(); }
+  // Whether the entity that had `row` before this version was removed, even if it was added again.
+  bool departed(Row row) const { return Has(row, kDeparted); }
+  // Requires that it was.
+  const Touched& departure(Row row) const { return *departures_.find(row)->second; }
+  bool replaced(EntityId id) const { return replaced_.contains(id); }
+  // Whether the entity that now has `row` has another centre than it had.
+  bool moved(Row row) const { return Has(row, kMoved); }
+
+  bool any_earlier_traits() const { return !earlier_traits_.empty(); }
+  // The traits that an id had before this version. Requires that it existed then.
+  Traits TraitsBefore(const Snapshot& world, EntityId id) const {
+    const Slot slot = world.Find(id);
+    return TraitsBefore(slot == kNone ? Traits{id} : TraitsOf(world, slot));
+  }
+  Traits TraitsBefore(const Traits& now) const {
+    const auto found = earlier_traits_.find(now.id);
+    return found == earlier_traits_.end() ? now : found->second;
+  }
+
+  // Rises each time that the row is freed.
+  uint32_t generation(Row row) const { return row < generations_.size() ? generations_[row] : 0; }
+
+ private:
+  enum Flag : uint8_t { kDeparted = 1, kMoved = 2 };
+
+  bool Has(Row row, Flag flag) const { return row < flags_.size() && (flags_[row] & flag) != 0; }
+  void Set(const Snapshot& world, Row row, Flag flag);
+
+  // By row.
+  Buffer<uint8_t> flags_;
+  Buffer<uint32_t> generations_;
+
+  Buffer<Row> flagged_;
+  absl::flat_hash_map<Row, const Touched*> departures_;
+  absl::flat_hash_set<EntityId> replaced_;
+  absl::flat_hash_map<EntityId, Traits> earlier_traits_;
+};
+
+// Adds zeros to the end of `column` until it has `size` values.
+template <typename T>
+void Extend(Buffer<T>& column, size_t size) {
+  const size_t had = column.size();
+  if (size <= had) return;
+  column.resize(size);
+  std::fill(column.begin() + had, column.end(), T());
+}
+
+}  // namespace ambit::core

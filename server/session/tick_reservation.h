@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+#include "absl/status/status.h"
+#include "core/tick/tick.h"
+#include "server/session/engine.h"
+
+namespace ambit::server {
+
+// The memory that is set aside for one tick while it runs.
+class TickReservation {
+ public:
+  // `engine` must outlive it.
+  TickReservation(Engine& engine, std::shared_ptr<core::World> world, Right right);
+  ~TickReservation();
+  TickReservation(const TickReservation&) = delete;
+  TickReservation& operator=(const TickReservation&) = delete;
+
+  // Refuses a tick that there is no room for. Otherwise tells it how much there is. Readers'
+  // watches give way to a writer's tick.
+  absl::Status Claim(core::Tick& tick);
+
+  // Once the tick has run: has the queries that failed for want of memory say so, and returns how
+  // much its results take. `overdrawn` says that the last of them were cancelled for that reason.
+  size_t Finish(const core::Tick& tick, bool overdrawn, core::TickResult& result) const;
+
+ private:
+  absl::Status TryClaim(core::Tick& tick);
+  absl::Status ClaimEntities(const core::Writes& writes);
+  bool TryEntities(size_t count);
+
+  Engine& engine_;
+  const std::shared_ptr<core::World> world_;
+  const Right right_;
+  bool resizes_ = false;
+  size_t question_bytes_ = 0;
+  Tally::Share questions_;
+  Tally::Share answers_;
+  Tally::Share definitions_;
+  Tally::Share entities_;
+  Tally::Share watches_;
+};
+
+// Sets aside room for watches in `share`, and returns a value for core::WatchEdits::no_room.
+absl::Status ClaimWatches(Engine& engine, Right right, std::span<const core::Watches> watches,
+                          size_t follows, Tally::Share& share);
+
+// Brings the budget's promise to the world in line with the entities that it has.
+void SettleEntities(MemoryBudget& memory, const std::shared_ptr<core::World>& world);
+
+}  // namespace ambit::server
