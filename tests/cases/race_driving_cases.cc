@@ -95,7 +95,9 @@ void RunningWideOverAnotherStretchCostsNoLap(const SubjectMaker& make) {
       const Path path =
           Joined({Line({x, 0}, {x + 40, wide}, 50), Line({x + 40, wide}, {x + 80, 0}, 50),
                   Line({x + 80, 0}, {x + 90, 0}, 10)});
-      for (const Row& end : EndsOf(fixture, "loop", path)) {
+      fixture.AddAt(1, "loop", path[0]);
+      for (const Row& end :
+           {fixture.Drive(1, path).back(), fixture.Rows({"loop", path, true}).back()}) {
         EXPECT_NEAR(end.along, x + 90, 1e-6) << "from " << x << ", out to " << wide;
       }
     }

@@ -102,7 +102,8 @@ class GameFirstTest(CappedTest):
 
     def test_their_streams_are_not_the_games(self):
         self.start("--max-streams", 8)
-        for stream in self.streams():
+        held = self.streams()
+        for stream in held:
             stream.run()
         self.assert_names(self.failure(self.reader.stream().run), "reader-share")
         for stream in [self.link.stream() for _ in range(6)]:
