@@ -9,6 +9,7 @@ option(AMBIT_UNITY "Compile the sources of a folder together, which is quicker" 
 option(AMBIT_WERROR "Treat warnings as errors" OFF)
 option(AMBIT_FUZZ "Build the fuzzers, which need Clang and AMBIT_SANITIZE" OFF)
 set(AMBIT_SANITIZE "" CACHE STRING "A list for -fsanitize=, such as address,undefined")
+set(AMBIT_PROGRAM "" CACHE FILEPATH "An ambit command for the tests to run, in place of building one")
 
 include(cmake/compiler.cmake)
 

@@ -25,7 +25,7 @@ find_dotnet() {
     DOTNET_GENERATE_ASPNET_CERTIFICATE=false DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 "$program")
 }
 
-skip_csharp() { say "skipped $1: it needs the .NET 8 SDK, or micromamba to install that"; }
+skip_csharp() { skip "$1: it needs the .NET 8 SDK, or micromamba to install that"; }
 
 # msbuild_csharp VERB PROJECT [ARGUMENT...]
 msbuild_csharp() {

@@ -112,7 +112,7 @@ command_loadtest() {
 # Compiling in Docker is too slow for a test, so the image is made from this host's build.
 test_docker() {
   if ! has_docker; then
-    say "skipped the image's tests: Docker is not installed, or its daemon cannot be reached"
+    skip "the image's tests: Docker is not installed, or its daemon cannot be reached"
     return 0
   fi
   say "testing the image"

@@ -17,7 +17,7 @@ python_tools() {
     python_pip install --no-compile --requirement "$python_pins"; then
     cp "$python_pins" "$python_dir/tools/pins"
   else
-    say "skipped $1: Python 3.11 and the packages of ${python_pins#"$root"/} cannot be had"
+    skip "$1: Python 3.11 and the packages of ${python_pins#"$root"/} cannot be had"
     return 1
   fi
 }

@@ -17,7 +17,7 @@ set_source_files_properties(
 # It is never unloaded, because gRPC's threads outlive every handle.
 target_link_options(
   ambit_c PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--as-needed
-  LINKER:-z,nodelete LINKER:-z,defs)
+  LINKER:-z,nodelete)
 
 # The cases of ambit_key_name().
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/ambit/c/keys.h)
@@ -29,4 +29,10 @@ foreach(key IN LISTS keys)
 endforeach()
 file(CONFIGURE OUTPUT key_names.inc CONTENT "${cases}")
 
-include(${CMAKE_CURRENT_SOURCE_DIR}/private_protobuf.cmake)
+# A sanitizer's runtime is in the program, and must see one copy of each library.
+if(AMBIT_SANITIZE)
+  target_link_libraries(ambit_c PRIVATE ambit::client)
+else()
+  target_link_options(ambit_c PRIVATE LINKER:-z,defs)
+  include(${CMAKE_CURRENT_SOURCE_DIR}/private_protobuf.cmake)
+endif()

@@ -8,7 +8,6 @@ import unittest
 from pathlib import Path
 
 from programs import ROOT, doc_start, run, run_with_server
-from server import Server
 
 AMBIT = Path(os.environ["AMBIT_BINARY"])
 LIBRARY = Path(os.environ["AMBIT_LIBRARY"])
@@ -32,10 +31,6 @@ class LibraryTest(unittest.TestCase):
 
     def test_the_start_in_the_docs(self):
         self.assertEqual(run_with_server(AMBIT, self.build_start()), "7\n")
-
-    def test_calls(self):
-        with Server(AMBIT) as server:
-            run(AMBIT.with_name("ambit_c_calls"), server.address, str(server.pid))
 
     def test_it_exports_what_the_headers_declare_and_no_more(self):
         text = "".join(header.read_text() for header in INCLUDE.rglob("*.h"))

@@ -370,15 +370,6 @@ std::vector<CoreSetup> SomeSetups() {
   return setups;
 }
 
-std::vector<CoreSetup> SetupsFor(size_t turn) {
-  std::vector<CoreSetup> setups = SomeSetups();
-  for (CoreSetup& setup : setups) {
-    setup.kernel = turn % 2 == 0 ? core::Kernel::kSquared : core::Kernel::kSorted;
-    setup.threads = turn++ / 2 % 2 == 0 ? 1 : 4;
-  }
-  return setups;
-}
-
 Subjects NewSubjects(const oracle::Settings& settings, const std::vector<CoreSetup>& setups) {
   Subjects subjects;
   for (const CoreSetup& setup : setups) {

@@ -70,10 +70,6 @@ std::vector<CoreSetup> EverySetup();
 // Fewer, for large worlds: still every target, kernel and thread count, but not in every pairing.
 std::vector<CoreSetup> SomeSetups();
 
-// Every SIMD target once. Kernels and thread counts are paired with them differently as `turn`
-// changes.
-std::vector<CoreSetup> SetupsFor(size_t turn);
-
 // A new world for each setup.
 Subjects NewSubjects(const oracle::Settings& settings, const std::vector<CoreSetup>& setups);
 Subjects NewSubjects(int dimensions, const std::vector<CoreSetup>& setups);

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "tests/core/core_subject.h"
+#include "tests/core/property_setups.h"
 
 namespace ambit::test {
 namespace {
@@ -11,7 +12,7 @@ class PropertyTest : public ::testing::TestWithParam<Property> {};
 
 TEST_P(PropertyTest, MatchesTheOracle) {
   GetParam().run([](const oracle::Settings& settings) {
-    return NewSubjects(settings, SetupsFor(GetParam().name.size() + settings.dimensions));
+    return NewSubjects(settings, PropertySetups(settings.dimensions));
   });
 }
 

@@ -13,6 +13,7 @@
 
 #include "core/tick/subscription.h"
 #include "tests/core/core_subject.h"
+#include "tests/core/property_setups.h"
 
 namespace ambit::test {
 namespace {
@@ -133,7 +134,7 @@ class WatchPropertyTest : public ::testing::TestWithParam<WatchProperty> {};
 TEST_P(WatchPropertyTest, MatchesTheOracle) {
   GetParam().run([](const oracle::Settings& settings) {
     WatchSubjects subjects;
-    for (const CoreSetup& setup : SetupsFor(GetParam().name.size() + settings.dimensions)) {
+    for (const CoreSetup& setup : PropertySetups(settings.dimensions)) {
       subjects.push_back(std::make_unique<CoreWatchSubject>(settings, setup));
     }
     return subjects;
