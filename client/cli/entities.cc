@@ -34,7 +34,7 @@ struct Destination {
 };
 
 absl::StatusOr<Destination> Survey(const Client& client, const std::string& name,
-                                   const core::EntityTable& table, const LoadOptions& options) {
+                                   const EntityTable& table, const LoadOptions& options) {
   Destination world{.settings = options.settings};
   world.settings.dimensions = table.dimensions;
   if (const absl::StatusOr<WorldInfo> existing = FromSdk(client.GetWorldInfo(name));
@@ -62,7 +62,7 @@ absl::StatusOr<Destination> Survey(const Client& client, const std::string& name
 // The server would refuse a tick with an unknown body or a bad track too, but only after a new
 // world had been created for it.
 absl::StatusOr<World> LoadEntities(const Client& client, const std::string& world_name,
-                                   const core::EntityTable& table, const LoadOptions& options) {
+                                   const EntityTable& table, const LoadOptions& options) {
   constexpr size_t kRowsPerReport = 16384;
   const absl::StatusOr<Destination> destination = Survey(client, world_name, table, options);
   AMBIT_RETURN_IF_ERROR(destination.status());
@@ -92,7 +92,7 @@ absl::StatusOr<World> LoadEntities(const Client& client, const std::string& worl
   return world;
 }
 
-Entity EntityAt(const core::EntityTable& table, size_t row) {
+Entity EntityAt(const EntityTable& table, size_t row) {
   const core::Extras& extras = table.rows.extras;
   const std::span<const double> q = table.orientation(row);
   return {.id = table.rows.ids[row],
@@ -108,8 +108,7 @@ Entity EntityAt(const core::EntityTable& table, size_t row) {
           .visible_range = CellOf(extras.visible_ranges, row)};
 }
 
-absl::Status CheckBodiesExist(const core::EntityTable& table,
-                              std::span<const core::BodyDefinition> given,
+absl::Status CheckBodiesExist(const EntityTable& table, std::span<const core::BodyDefinition> given,
                               std::span<const core::BodyDefinition> in_world) {
   std::set<std::string_view> names = {""};
   for (const auto bodies : {given, in_world}) {
@@ -151,18 +150,18 @@ Query AllEntities(int dimensions) {
   return query;
 }
 
-core::EntityTable ToTable(const Answer& answer, int dimensions) {
-  core::EntityTable table{.dimensions = dimensions,
-                          .rows = {.ids = Copied(answer.ids),
-                                   .positions = Copied(answer.positions),
-                                   .radii = Copied(answer.radii),
-                                   .tags = Copied(answer.tags),
-                                   .extras = {.velocities = Copied(answer.velocities),
-                                              .bodies = Copied(answer.bodies),
-                                              .groups = Copied(answer.groups),
-                                              .phases = Copied(answer.phases),
-                                              .sights = Copied(answer.sights),
-                                              .visible_ranges = Copied(answer.visible_ranges)}}};
+EntityTable ToTable(const Answer& answer, int dimensions) {
+  EntityTable table{.dimensions = dimensions,
+                    .rows = {.ids = Copied(answer.ids),
+                             .positions = Copied(answer.positions),
+                             .radii = Copied(answer.radii),
+                             .tags = Copied(answer.tags),
+                             .extras = {.velocities = Copied(answer.velocities),
+                                        .bodies = Copied(answer.bodies),
+                                        .groups = Copied(answer.groups),
+                                        .phases = Copied(answer.phases),
+                                        .sights = Copied(answer.sights),
+                                        .visible_ranges = Copied(answer.visible_ranges)}}};
   std::vector<double>& orientations = table.rows.extras.orientations;
   for (const Quaternion& q : answer.orientations) {
     orientations.insert(orientations.end(), q.wxyz().begin(), q.wxyz().end());

@@ -27,14 +27,13 @@ struct LoadOptions {
 // Creates the world if need be, and then defines the bodies and tracks and upserts every row in one
 // tick.
 absl::StatusOr<World> LoadEntities(const Client& client, const std::string& world_name,
-                                   const core::EntityTable& table, const LoadOptions& options = {});
+                                   const EntityTable& table, const LoadOptions& options = {});
 
 // All of a row but its place on a track.
-Entity EntityAt(const core::EntityTable& table, size_t row);
+Entity EntityAt(const EntityTable& table, size_t row);
 
 // Every body that the table names is among those `given` by --bodies, or is `in_world` already.
-absl::Status CheckBodiesExist(const core::EntityTable& table,
-                              std::span<const core::BodyDefinition> given,
+absl::Status CheckBodiesExist(const EntityTable& table, std::span<const core::BodyDefinition> given,
                               std::span<const core::BodyDefinition> in_world = {});
 absl::Status DefineBodies(std::span<const core::BodyDefinition> bodies, Tick& tick);
 absl::StatusOr<std::vector<core::BodyDefinition>> FetchBodies(const Client& client,
@@ -43,6 +42,6 @@ absl::StatusOr<std::vector<core::BodyDefinition>> FetchBodies(const Client& clie
 // Asks for every entity by id, with every field but tracks and places, which not every moment has.
 // ToTable() takes its answer, with or without those two.
 Query AllEntities(int dimensions);
-core::EntityTable ToTable(const Answer& answer, int dimensions);
+EntityTable ToTable(const Answer& answer, int dimensions);
 
 }  // namespace ambit::cli

@@ -33,7 +33,7 @@ void WarnOfLetterCase(const std::string& file, const std::vector<core::BodyDefin
 
 }  // namespace
 
-void AddColumnFlag(Usage& usage, core::FileContext& context) {
+void AddColumnFlag(Usage& usage, FileContext& context) {
   const ValueParser add_mapping = [&context](const std::string& text) {
     const size_t equals = text.find('=');
     if (equals == 0 || equals == std::string::npos) {
@@ -49,7 +49,7 @@ void AddColumnFlag(Usage& usage, core::FileContext& context) {
                          .repeats = true});
 }
 
-void AddWidthFlag(Usage& usage, core::FileContext& context) {
+void AddWidthFlag(Usage& usage, FileContext& context) {
   const ValueParser set_width = [&context](const std::string& text) {
     AMBIT_RETURN_IF_ERROR(RealInto(context.width, core::Sign::kAny)(text));
     return context.width > 0 ? absl::OkStatus() : absl::InvalidArgumentError("must be above 0");
@@ -62,7 +62,7 @@ void AddWidthFlag(Usage& usage, core::FileContext& context) {
 
 template <typename Parse, typename... Arguments>
 auto FileReader::Read(const std::string& path, Parse parse, const Arguments&... arguments)
-    -> decltype(parse("", arguments..., std::declval<core::FileContext&>())) {
+    -> decltype(parse("", arguments..., std::declval<FileContext&>())) {
   absl::StatusOr<std::string> bytes = ReadBytes(path);
   AMBIT_RETURN_IF_ERROR(bytes.status());
   auto parsed = [&] {
@@ -75,22 +75,22 @@ auto FileReader::Read(const std::string& path, Parse parse, const Arguments&... 
   AMBIT_RETURN_IF_ERROR(core::Prefixed(InputName(path) + ": ", parsed.status()));
   if (!context_.unread.empty()) {
     std::cerr << "ambit: note: " << InputName(path)
-              << ": columns not read: " << core::QuotedList(context_.unread) << '\n';
+              << ": columns not read: " << QuotedList(context_.unread) << '\n';
   }
   return parsed;
 }
 
-absl::StatusOr<core::EntityTable> FileReader::Entities(const std::string& path) {
-  return Read(path, core::ParseEntityFile);
+absl::StatusOr<EntityTable> FileReader::Entities(const std::string& path) {
+  return Read(path, ParseEntityFile);
 }
 
-absl::StatusOr<core::Trace> FileReader::Trace(const std::string& path) {
-  return Read(path, core::ParseTraceFile);
+absl::StatusOr<Trace> FileReader::Trace(const std::string& path) {
+  return Read(path, ParseTraceFile);
 }
 
 absl::StatusOr<std::vector<core::BodyDefinition>> FileReader::Bodies(const std::string& path,
                                                                      int dimensions) {
-  auto bodies = Read(path, core::ParseBodyFile, dimensions);
+  auto bodies = Read(path, ParseBodyFile, dimensions);
   if (bodies.ok()) WarnOfLetterCase(InputName(path), *bodies);
   return bodies;
 }
@@ -100,22 +100,22 @@ absl::StatusOr<std::vector<core::TrackDefinition>> FileReader::Tracks(const std:
   const std::string name = path == kStandardInput
                                ? "track"
                                : core::Printable(std::filesystem::path(path).stem().string());
-  return Read(path, core::ParseTrackFile, core::TrackDefaults{name, open});
+  return Read(path, ParseTrackFile, TrackDefaults{name, open});
 }
 
 absl::StatusOr<std::vector<double>> FileReader::Points(const std::string& path) {
-  return Read(path, core::ParsePointFile);
+  return Read(path, ParsePointFile);
 }
 
 absl::StatusOr<core::Places> FileReader::Places(const std::string& path) {
-  return Read(path, core::ParsePlaceFile);
+  return Read(path, ParsePlaceFile);
 }
 
 absl::Status FileReader::CheckFlagsWereUsed() const {
-  for (const core::ColumnMapping& mapping : context_.mappings) {
+  for (const ColumnMapping& mapping : context_.mappings) {
     if (mapping.used) continue;
     return absl::InvalidArgumentError(absl::StrCat(
-        core::ColumnFlag(mapping.name, mapping.header), ": no file that was read has a column ",
+        ColumnFlag(mapping.name, mapping.header), ": no file that was read has a column ",
         core::Quoted(mapping.header), " and a use for ", core::Quoted(mapping.name)));
   }
   if (context_.width && !context_.width_used) {

@@ -14,19 +14,19 @@
 namespace ambit::cli {
 
 // Each adds a flag that stores into `context`, which must outlive it.
-void AddColumnFlag(Usage& usage, core::FileContext& context);
-void AddWidthFlag(Usage& usage, core::FileContext& context);
+void AddColumnFlag(Usage& usage, FileContext& context);
+void AddWidthFlag(Usage& usage, FileContext& context);
 
 // Reads the CSV files of one command. It shows a progress bar if one takes long, and lists on
 // standard error the columns of each that were not read. An error names the file and the cause.
 class FileReader {
  public:
-  explicit FileReader(core::FileContext context) : context_(std::move(context)) {}
+  explicit FileReader(FileContext context) : context_(std::move(context)) {}
 
-  core::FileContext& context() { return context_; }
+  FileContext& context() { return context_; }
 
-  absl::StatusOr<core::EntityTable> Entities(const std::string& path);
-  absl::StatusOr<core::Trace> Trace(const std::string& path);
+  absl::StatusOr<EntityTable> Entities(const std::string& path);
+  absl::StatusOr<cli::Trace> Trace(const std::string& path);
   absl::StatusOr<std::vector<core::BodyDefinition>> Bodies(const std::string& path, int dimensions);
   // Unless the file names its tracks, it holds one that is named after it: "Monza" for Monza.csv.
   // `open` holds for those whose rows do not say.
@@ -41,9 +41,9 @@ class FileReader {
  private:
   template <typename Parse, typename... Arguments>
   auto Read(const std::string& path, Parse parse, const Arguments&... arguments)
-      -> decltype(parse("", arguments..., std::declval<core::FileContext&>()));
+      -> decltype(parse("", arguments..., std::declval<FileContext&>()));
 
-  core::FileContext context_;
+  FileContext context_;
 };
 
 }  // namespace ambit::cli

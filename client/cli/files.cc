@@ -66,13 +66,13 @@ absl::Status ForEachLine(const std::string& path,
                          const std::function<absl::Status(std::string_view)>& use) {
   absl::StatusOr<std::string> bytes = ReadBytes(path);
   AMBIT_RETURN_IF_ERROR(bytes.status());
-  const absl::StatusOr<std::string> text = core::NormalizeText(*std::move(bytes));
+  const absl::StatusOr<std::string> text = NormalizeText(*std::move(bytes));
   AMBIT_RETURN_IF_ERROR(core::Prefixed(InputName(path) + ": ", text.status()));
   size_t number = 0;
   for (const absl::string_view piece : absl::StrSplit(*text, '\n')) {
     ++number;
     const std::string_view line(piece.data(), piece.size());
-    const std::string_view content = core::TrimBlanks(line);
+    const std::string_view content = TrimBlanks(line);
     if (content.empty() || content.starts_with('#')) continue;
     if (const absl::Status status = use(line); !status.ok()) {
       return core::Prefixed(absl::StrCat(InputName(path), ": line ", number, ": "), status);

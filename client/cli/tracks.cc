@@ -74,8 +74,8 @@ absl::StatusOr<VehiclePlacer> VehiclePlacer::Make(std::span<const core::TrackDef
 
 // No one write sets both a centre and a place. A vehicle was last either placed, which gave its
 // centre, or moved, which gave its place. Doing the same again brings back every bit of both.
-absl::Status VehiclePlacer::Place(const core::EntityTable& table, size_t row, Tick& tick) const {
-  const core::VehicleRow* vehicle = table.vehicle(row);
+absl::Status VehiclePlacer::Place(const EntityTable& table, size_t row, Tick& tick) const {
+  const VehicleRow* vehicle = table.vehicle(row);
   if (vehicle == nullptr) return absl::OkStatus();
   const EntityId id = table.rows.ids[row];
   const auto found = tracks_.find(vehicle->track);

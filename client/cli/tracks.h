@@ -28,7 +28,7 @@ class VehiclePlacer {
                                             const core::Space& space);
 
   // Follows the upsert of the row. Does nothing unless the row names a track.
-  absl::Status Place(const core::EntityTable& table, size_t row, Tick& tick) const;
+  absl::Status Place(const EntityTable& table, size_t row, Tick& tick) const;
 
  private:
   std::map<std::string, core::Track, std::less<>> tracks_;

@@ -11,7 +11,7 @@
 #include "core/base/limits.h"
 #include "tests/csv/parse.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 namespace {
 
 using testing::ElementsAre;
@@ -27,7 +27,7 @@ std::string RereadBodies(const std::string& bytes, int dimensions = 2) {
 }
 
 std::string FileNaming(const std::string& name) {
-  return FormatBodyFile(std::vector<BodyDefinition>{{name, {1, 2}, {3}}}, 2);
+  return FormatBodyFile(std::vector<core::BodyDefinition>{{name, {1, 2}, {3}}}, 2);
 }
 
 std::string NameIn(const std::string& file) {
@@ -49,7 +49,7 @@ TEST(BodyFileTest, GathersEachBodysSpheresInOrder) {
 TEST(BodyFileTest, AMistakeGetsItsLineAndCause) {
   const std::string header = kHeader;
   std::string crowded = header;
-  for (size_t sphere = 0; sphere <= kMaxBodySpheres; ++sphere) crowded += "a,0,0,1\n";
+  for (size_t sphere = 0; sphere <= core::kMaxBodySpheres; ++sphere) crowded += "a,0,0,1\n";
   const std::pair<std::string, std::string> cases[] = {
       {"body,x,y,z,radius\n",
        "line 1: the bodies are 3D, but the world is 2D; expected the columns body,x,y,radius"},
@@ -104,4 +104,4 @@ TEST(BodyFileTest, AnyNameReadsBackExactly) {
 }
 
 }  // namespace
-}  // namespace ambit::core
+}  // namespace ambit::cli

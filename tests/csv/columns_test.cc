@@ -16,7 +16,7 @@
 #include "client/cli/csv/trace_file.h"
 #include "client/cli/csv/track_file.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 namespace {
 
 using testing::ElementsAre;
@@ -47,7 +47,7 @@ std::string ShowBodies(const std::string& file, FileContext& context) {
 std::string ShowTracks(const std::string& file, FileContext& context) {
   return Shown(ParseTrackFile(file, {.name = "road", .open = true}, context), [](const auto& all) {
     std::string text;
-    for (const TrackDefinition& track : all) {
+    for (const core::TrackDefinition& track : all) {
       absl::StrAppend(&text, Joined(track.points), " | ", Joined(track.left), " | ",
                       Joined(track.right), ";");
     }
@@ -58,7 +58,7 @@ std::string ShowPoints(const std::string& file, FileContext& context) {
   return Shown(ParsePointFile(file, context), Joined);
 }
 std::string ShowPlaces(const std::string& file, FileContext& context) {
-  return Shown(ParsePlaceFile(file, context), [](const Places& places) {
+  return Shown(ParsePlaceFile(file, context), [](const core::Places& places) {
     return Joined(places.alongs) + " " + Joined(places.offsets);
   });
 }
@@ -221,4 +221,4 @@ TEST(ColumnsTest, TheWidthGivenServesOnlyATrackThatHasNone) {
 }
 
 }  // namespace
-}  // namespace ambit::core
+}  // namespace ambit::cli

@@ -14,7 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "tests/csv/parse.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 namespace {
 
 using namespace std::string_literals;
@@ -178,7 +178,7 @@ TEST(EntityFileTest, WhatIsWrittenReadsBackBitForBit) {
     const int exponent = random() % 2 ? -static_cast<int>(random() % 1140) : -4 - random() % 70;
     return std::ldexp(static_cast<double>(random() >> 11), exponent - 4);
   };
-  for (int dimensions = 1; dimensions <= kMaxDimensions; ++dimensions) {
+  for (int dimensions = 1; dimensions <= core::kMaxDimensions; ++dimensions) {
     EntityTable table{.dimensions = dimensions};
     for (int row = 0; row < 200; ++row) {
       table.rows.ids.push_back(random());
@@ -209,7 +209,8 @@ TEST(EntityFileTest, ADamagedFileIsRefusedOrGivesUsableRows) {
     const auto table = ParseAlone(ParseEntityFile, file);
     refused += !table.ok();
     if (table.ok()) {
-      EXPECT_EQ(CheckWrites({.upserts = table->rows}, table->dimensions), absl::OkStatus()) << file;
+      EXPECT_EQ(core::CheckWrites({.upserts = table->rows}, table->dimensions), absl::OkStatus())
+          << file;
     } else {
       EXPECT_THAT(std::string(table.status().message()), testing::StartsWith("line ")) << file;
     }
@@ -231,4 +232,4 @@ TEST(EntityFileTest, ReportsProgressOnALongFile) {
 }
 
 }  // namespace
-}  // namespace ambit::core
+}  // namespace ambit::cli

@@ -14,7 +14,7 @@
 #include "client/cli/csv/track_file.h"
 #include "tests/csv/parse.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 namespace {
 
 using testing::ElementsAre;
@@ -32,7 +32,7 @@ auto ParseTracks(const std::string& bytes) {
   return ParseAlone(ParseTrackFile, bytes, TrackDefaults{.name = "lone"});
 }
 
-auto FieldsOf(const TrackDefinition& t) {
+auto FieldsOf(const core::TrackDefinition& t) {
   return std::tie(t.name, t.points, t.bezier, t.left, t.right, t.open, t.spacing, t.racing_line,
                   t.parent, t.parent_alongs);
 }
@@ -65,7 +65,7 @@ TEST(TraceFileTest, AnErrorNamesTheLineAndTheCause) {
 }
 
 TEST(TrackFileTest, EveryFormGivesTheSameSides) {
-  const TrackDefinition want = {
+  const core::TrackDefinition want = {
       .name = "lone", .points = {0, 0, 9, 0, 9, 9}, .left = {1, 3, 5}, .right = {2, 4, 6}};
   for (const char* file : {"x,y,left,right\n0,0,1,2\n9,0,3,4\n9,9,5,6\n",
                            "# x_m,y_m,w_tr_right_m,w_tr_left_m\n0,0,2,1\n9,0,4,3\n9,9,6,5\n",
@@ -79,7 +79,7 @@ TEST(TrackFileTest, EveryFormGivesTheSameSides) {
 }
 
 TEST(TrackFileTest, EveryKindOfTrackIsReadBackExactlyWithParentsFirst) {
-  const std::vector<TrackDefinition> tracks = {
+  const std::vector<core::TrackDefinition> tracks = {
       {.name = "=pit, \"lane\"",
        .points = {0, 1, 5, 1},
        .left = {1},
@@ -162,4 +162,4 @@ TEST(PlaceFileTest, AnErrorNamesTheLineAndTheCause) {
 }
 
 }  // namespace
-}  // namespace ambit::core
+}  // namespace ambit::cli

@@ -2,7 +2,7 @@
 
 #include "client/cli/csv/file_context.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 
 // What `parse` makes of a file that is the only one of a command without flags.
 template <typename Parse, typename... Arguments>
@@ -11,4 +11,4 @@ auto ParseAlone(Parse parse, const Arguments&... arguments) {
   return parse(arguments..., context);
 }
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

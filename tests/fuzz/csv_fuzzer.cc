@@ -21,8 +21,8 @@ bool Accepted(const absl::StatusOr<T>& parsed) {
 }
 
 // The flags of a command. The length of the input chooses them, so that any input can have each.
-core::FileContext ContextFor(size_t size) {
-  core::FileContext context{.flat = size % 2 == 0};
+cli::FileContext ContextFor(size_t size) {
+  cli::FileContext context{.flat = size % 2 == 0};
   if (size % 3 == 0) {
     context.mappings = {{"id", "#"},   {"y", "z"},     {"z", "y"},
                         {"left", "w"}, {"right", "w"}, {"radius_m", "size (cm)"}};
@@ -34,45 +34,45 @@ core::FileContext ContextFor(size_t size) {
 
 template <typename Parse, typename Format>
 void RequireReadsBack(const std::string& written, Parse parse, Format format) {
-  core::FileContext no_flags;
+  cli::FileContext no_flags;
   const auto again = parse(written, no_flags);
   RequireOk(again.status());
   Require(no_flags.unread.empty(), "every column that is written is read");
   Require(format(*again) == written, "what is written reads back");
 }
 
-void TryEntities(const std::string& bytes, core::FileContext context) {
-  const auto table = core::ParseEntityFile(bytes, context);
+void TryEntities(const std::string& bytes, cli::FileContext context) {
+  const auto table = cli::ParseEntityFile(bytes, context);
   if (!Accepted(table)) return;
   RequireOk(core::CheckWrites({.upserts = table->rows}, table->dimensions));
-  RequireReadsBack(core::FormatEntityFile(*table), core::ParseEntityFile, core::FormatEntityFile);
+  RequireReadsBack(cli::FormatEntityFile(*table), cli::ParseEntityFile, cli::FormatEntityFile);
 }
 
-void TryBodies(const std::string& bytes, int dimensions, core::FileContext context) {
-  const auto parse = [=](const std::string& text, core::FileContext& flags) {
-    return core::ParseBodyFile(text, dimensions, flags);
+void TryBodies(const std::string& bytes, int dimensions, cli::FileContext context) {
+  const auto parse = [=](const std::string& text, cli::FileContext& flags) {
+    return cli::ParseBodyFile(text, dimensions, flags);
   };
-  const auto format = [=](const auto& bodies) { return core::FormatBodyFile(bodies, dimensions); };
+  const auto format = [=](const auto& bodies) { return cli::FormatBodyFile(bodies, dimensions); };
   const auto bodies = parse(bytes, context);
   if (!Accepted(bodies)) return;
   RequireOk(core::CheckWrites({.bodies = *bodies}, dimensions));
   RequireReadsBack(format(*bodies), parse, format);
 }
 
-void TryTracks(const std::string& bytes, core::FileContext context) {
-  const auto parse = [](const std::string& text, core::FileContext& flags) {
-    return core::ParseTrackFile(text, {"t"}, flags);
+void TryTracks(const std::string& bytes, cli::FileContext context) {
+  const auto parse = [](const std::string& text, cli::FileContext& flags) {
+    return cli::ParseTrackFile(text, {"t"}, flags);
   };
   const auto tracks = parse(bytes, context);
   if (!Accepted(tracks) || !core::CheckWrites({.tracks = *tracks}, 2).ok()) return;
-  RequireReadsBack(core::FormatTrackFile(*tracks), parse, core::FormatTrackFile);
+  RequireReadsBack(cli::FormatTrackFile(*tracks), parse, cli::FormatTrackFile);
 }
 
-void TryTrace(const std::string& bytes, core::FileContext context) {
-  const auto trace = core::ParseTraceFile(bytes, context);
+void TryTrace(const std::string& bytes, cli::FileContext context) {
+  const auto trace = cli::ParseTraceFile(bytes, context);
   if (!Accepted(trace)) return;
   size_t rows = 0;
-  for (const core::TraceFrame& frame : trace->frames) rows += frame.rows.size();
+  for (const cli::TraceFrame& frame : trace->frames) rows += frame.rows.size();
   Require(rows == trace->table.size(), "each row of a trace is in a frame");
 }
 
@@ -81,12 +81,12 @@ void TryTrace(const std::string& bytes, core::FileContext context) {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string bytes(reinterpret_cast<const char*>(data), size);
-  ambit::core::FileContext context = ambit::fuzz::ContextFor(size);
+  ambit::cli::FileContext context = ambit::fuzz::ContextFor(size);
   ambit::fuzz::TryEntities(bytes, context);
   ambit::fuzz::TryBodies(bytes, 2 + size % 2, context);
   ambit::fuzz::TryTracks(bytes, context);
   ambit::fuzz::TryTrace(bytes, context);
-  ambit::fuzz::Accepted(ambit::core::ParsePointFile(bytes, context));
-  ambit::fuzz::Accepted(ambit::core::ParsePlaceFile(bytes, context));
+  ambit::fuzz::Accepted(ambit::cli::ParsePointFile(bytes, context));
+  ambit::fuzz::Accepted(ambit::cli::ParsePlaceFile(bytes, context));
   return 0;
 }

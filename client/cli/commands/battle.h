@@ -29,7 +29,7 @@ class Battle {
   // Moves everything to where it is at `progress`, from 0 at the start to 1 at the end.
   void MoveTo(double progress);
 
-  const core::EntityTable& soldiers() const { return soldiers_; }
+  const EntityTable& soldiers() const { return soldiers_; }
   std::span<const uint64_t> scouts() const { return scouts_; }
   std::span<const Cloud> smoke() const { return smoke_; }
   uint64_t EnemyTag(uint64_t id) const { return soldiers_.rows.tags[id] ^ (kWestTag | kEastTag); }
@@ -44,7 +44,7 @@ class Battle {
 
   bool Touches(uint64_t id, std::span<const double> center, double radius) const;
 
-  core::EntityTable soldiers_{.dimensions = kDimensions};
+  EntityTable soldiers_{.dimensions = kDimensions};
   std::vector<March> marches_;
   std::vector<uint64_t> scouts_;
   std::vector<Cloud> smoke_;

@@ -54,7 +54,7 @@ size_t NearestScout(const Battle& battle, Xy spot) {
 }
 
 Picture PictureOf(const Battle& battle, const Answers& answers) {
-  const core::EntityTable& soldiers = battle.soldiers();
+  const EntityTable& soldiers = battle.soldiers();
   Group west{.label = "west", .color = kMutedColor};
   Group east{.label = "east", .color = kSecondMutedColor};
   Group seen{.label = "seen", .color = kHighlightColor, .emphasized = true};

@@ -25,7 +25,7 @@ Examples:
   ambit distance --fine < vectors.txt)";
 
 absl::StatusOr<std::vector<int32_t>> ParseVector(std::string_view line) {
-  core::CsvSplitter row(line, ',', 1);
+  CsvSplitter row(line, ',', 1);
   AMBIT_RETURN_IF_ERROR(row.Next());
   if (row.cells().size() > sorted::kMaxDimensions) {
     return absl::InvalidArgumentError(absl::StrCat(

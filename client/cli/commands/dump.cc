@@ -64,18 +64,18 @@ class DumpCommand : public Command {
     if (write_bodies_) {
       const auto bodies = FetchBodies(open->connection.client, open->world.name());
       AMBIT_RETURN_IF_ERROR(bodies.status());
-      AMBIT_RETURN_IF_ERROR(WriteFile(bodies_path_, core::FormatBodyFile(*bodies, dimensions)));
+      AMBIT_RETURN_IF_ERROR(WriteFile(bodies_path_, FormatBodyFile(*bodies, dimensions)));
     } else {
       NoteUnwritten(answer.bodies, "bodies");
     }
     if (write_tracks_) {
       const auto tracks = FetchTracks(open->connection.client, open->world.name());
       AMBIT_RETURN_IF_ERROR(tracks.status());
-      AMBIT_RETURN_IF_ERROR(WriteFile(tracks_path_, core::FormatTrackFile(*tracks)));
+      AMBIT_RETURN_IF_ERROR(WriteFile(tracks_path_, FormatTrackFile(*tracks)));
     } else {
       NoteUnwritten(answer.tracks, "tracks");
     }
-    return Print(core::FormatEntityFile(ToTable(answer, dimensions)));
+    return Print(FormatEntityFile(ToTable(answer, dimensions)));
   }
 
  private:

@@ -66,7 +66,7 @@ Examples:
 constexpr uint64_t kMaxQueriesPerTick = 1024;
 constexpr uint64_t kMaxRowsPerTick = 16'000'000;
 
-Picture PictureOf(const core::EntityTable& world, const std::string& expression,
+Picture PictureOf(const EntityTable& world, const std::string& expression,
                   std::vector<Outline> outlines, std::span<const EntityId> selected) {
   Group others{.label = "not selected", .color = kMutedColor};
   Group chosen{.label = "selected", .color = kHighlightColor, .emphasized = true};
@@ -80,7 +80,7 @@ Picture PictureOf(const core::EntityTable& world, const std::string& expression,
 }
 
 // Requires that the table is in order of id, and has this one.
-Viewpoint ViewpointOf(const core::EntityTable& table, EntityId id, const core::Space& space) {
+Viewpoint ViewpointOf(const EntityTable& table, EntityId id, const core::Space& space) {
   const size_t row = std::ranges::lower_bound(table.rows.ids, id) - table.rows.ids.begin();
   return {.center = Flatten(table.position(row), space.ground),
           .rotation = RotationOf(table.orientation(row)),
@@ -173,8 +173,8 @@ class QueryCommand : public Command {
     return Print(out.empty() ? out : out += '\n');
   }
 
-  absl::Status Draw(const OpenWorld& open, const core::EntityTable& table,
-                    const core::Region& region, const Answer& answer) const {
+  absl::Status Draw(const OpenWorld& open, const EntityTable& table, const core::Region& region,
+                    const Answer& answer) const {
     const auto bodies = FetchBodies(open.connection.client, open.world.name());
     AMBIT_RETURN_IF_ERROR(bodies.status());
     const Plan plan(table, SpaceOfSettings(open.world.settings()), *bodies);

@@ -31,11 +31,11 @@ Examples:
 // Plays a trace into an empty world, in which every entity has a watch whose key is its id.
 class Replayer {
  public:
-  Replayer(World& world, const core::EntityTable& table, WatchSpec spec)
+  Replayer(World& world, const EntityTable& table, WatchSpec spec)
       : world_(world), table_(table), spec_(std::move(spec)) {}
 
   // Returns the frame's lines. `tick` may hold definitions.
-  absl::StatusOr<std::string> Play(const core::TraceFrame& frame, Tick& tick) {
+  absl::StatusOr<std::string> Play(const TraceFrame& frame, Tick& tick) {
     std::vector<EntityId> present;
     std::vector<EntityId> arrivals;
     for (const size_t row : frame.rows) {
@@ -85,7 +85,7 @@ class Replayer {
   }
 
   World& world_;
-  const core::EntityTable& table_;
+  const EntityTable& table_;
   WatchSpec spec_;
   std::map<EntityId, Watch> watches_;
 };
@@ -124,7 +124,7 @@ class ReplayCommand : public Command {
       return absl::InvalidArgumentError("--leave-radius must not be below --watch-radius");
     }
     FileReader reader(files_);
-    const absl::StatusOr<core::Trace> trace = reader.Trace(path_);
+    const absl::StatusOr<Trace> trace = reader.Trace(path_);
     AMBIT_RETURN_IF_ERROR(trace.status());
     const int dimensions = trace->table.dimensions;
     absl::StatusOr<std::vector<core::BodyDefinition>> bodies = std::vector<core::BodyDefinition>();
@@ -141,13 +141,13 @@ class ReplayCommand : public Command {
   }
 
  private:
-  absl::Status Play(const core::Trace& trace, World& world, Tick& tick,
+  absl::Status Play(const Trace& trace, World& world, Tick& tick,
                     const StopSignals& signals) const {
     WatchSpec spec(Around(radius_.value_or(0)));
     // Not a leave margin: R + (R2 - R) need not be R2 in doubles.
     if (leave_radius_) spec.StayWhile(Around(*leave_radius_));
     Replayer replayer(world, trace.table, std::move(spec));
-    for (const core::TraceFrame& frame : trace.frames) {
+    for (const TraceFrame& frame : trace.frames) {
       if (signals.received()) return absl::CancelledError("interrupted");
       const absl::StatusOr<std::string> lines = replayer.Play(frame, tick);
       AMBIT_RETURN_IF_ERROR(lines.status());
@@ -162,7 +162,7 @@ class ReplayCommand : public Command {
   std::optional<double> leave_radius_;
   std::string bodies_path_;
   bool bodies_given_ = false;
-  core::FileContext files_;
+  FileContext files_;
   ScratchWorldFlags scratch_;
 };
 

@@ -112,7 +112,7 @@ class TrackCommand : public Command {
   std::string track_path_;
   std::string track_;
   bool open_ = false;
-  core::FileContext files_;
+  FileContext files_;
   AxesFlags axes_;
   ScratchWorldFlags scratch_;
 };

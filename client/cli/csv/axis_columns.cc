@@ -10,7 +10,7 @@
 #include "core/base/limits.h"
 #include "core/base/quoting.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 namespace {
 
 bool HasNumberedAxes(const CsvReader& csv) {
@@ -39,14 +39,14 @@ std::string_view FindStray(const CsvReader& csv, Quantity quantity,
 }
 
 void FailStray(CsvReader& csv, std::string_view name, const std::string& cause) {
-  csv.Fail(absl::StrCat("the header has column ", Quoted(name), cause));
+  csv.Fail(absl::StrCat("the header has column ", core::Quoted(name), cause));
 }
 
 }  // namespace
 
 std::vector<size_t> FindPositionColumns(CsvReader& csv) {
   const bool numbered = HasNumberedAxes(csv);
-  const size_t most = numbered ? kMaxDimensions : kAxisLetters.size();
+  const size_t most = numbered ? core::kMaxDimensions : kAxisLetters.size();
   std::vector<size_t> axes;
   const auto next_name = [&] { return AxisName(Quantity::kPosition, axes.size(), numbered); };
   axes.push_back(csv.Require(next_name()));
@@ -63,8 +63,9 @@ std::vector<size_t> FindPositionColumns(CsvReader& csv) {
   } else if (axes.size() == most) {
     FailStray(csv, stray, absl::StrCat(", but a world has at most ", most, " dimensions"));
   } else {
-    FailStray(csv, stray,
-              absl::StrCat(" but no ", Quoted(next_name()), csv.header().Advice(next_name())));
+    FailStray(
+        csv, stray,
+        absl::StrCat(" but no ", core::Quoted(next_name()), csv.header().Advice(next_name())));
   }
   return axes;
 }
@@ -94,7 +95,7 @@ GroundColumns::GroundColumns(CsvReader& csv) : csv_(csv), header_line_(csv.line(
   const auto name = [&](int axis) { return AxisName(Quantity::kPosition, axis, numbered); };
   const auto peek = [&](int axis) { return csv.header().Peek(name(axis)); };
   bool names_world_axes = false;
-  for (int axis = 2; axis < (numbered ? kMaxDimensions : 3); ++axis) {
+  for (int axis = 2; axis < (numbered ? core::kMaxDimensions : 3); ++axis) {
     names_world_axes |= peek(axis).has_value();
   }
   if (names_world_axes && !context.ground) {
@@ -119,7 +120,7 @@ void GroundColumns::Range::Add(double value) {
 }
 
 void GroundColumns::Read(std::vector<double>& points) {
-  for (const size_t column : columns_) points.push_back(csv_.Real(column, Sign::kAny));
+  for (const size_t column : columns_) points.push_back(csv_.Real(column, core::Sign::kAny));
   if (!assumed_height_) return;
   seconds_.Add(points.back());
   if (const std::optional<double> height = csv_.RealIfAny(*assumed_height_)) heights_.Add(*height);
@@ -133,4 +134,4 @@ void GroundColumns::Finish() {
               "--ground-axes x,z or x,y");
 }
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

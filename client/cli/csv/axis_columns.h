@@ -10,7 +10,7 @@
 #include "client/cli/csv/column_names.h"
 #include "client/cli/csv/csv_reader.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 
 // The column of each axis, in order. A column that would be left over is an error of the reader's,
 // since ignoring a coordinate would change every answer.
@@ -51,4 +51,4 @@ class GroundColumns {
   Range heights_;
 };
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

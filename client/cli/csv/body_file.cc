@@ -12,7 +12,7 @@
 #include "core/base/numbers.h"
 #include "core/base/quoting.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 namespace {
 
 bool IsBodyColumn(std::string_view name) {
@@ -25,8 +25,8 @@ std::string Header(int dimensions) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<BodyDefinition>> ParseBodyFile(std::string bytes, int dimensions,
-                                                          FileContext& context) {
+absl::StatusOr<std::vector<core::BodyDefinition>> ParseBodyFile(std::string bytes, int dimensions,
+                                                                FileContext& context) {
   const std::string header = Header(dimensions);
   CsvReader csv(std::move(bytes), {IsBodyColumn, header}, context);
   const size_t name_column = csv.Require("body");
@@ -37,35 +37,36 @@ absl::StatusOr<std::vector<BodyDefinition>> ParseBodyFile(std::string bytes, int
                           "D; expected the columns ", header));
   }
 
-  std::vector<BodyDefinition> bodies;
+  std::vector<core::BodyDefinition> bodies;
   absl::flat_hash_map<std::string, size_t> index_of_name;
   while (csv.NextRow()) {
-    const std::string name = csv.Text(name_column, kMaxBodyNameBytes);
+    const std::string name = csv.Text(name_column, core::kMaxBodyNameBytes);
     if (name.empty()) csv.Fail("body: the cell is empty; every row names its body");
     const auto [entry, is_new] = index_of_name.try_emplace(name, bodies.size());
     if (is_new) bodies.push_back({.name = name});
-    BodyDefinition& body = bodies[entry->second];
-    for (const size_t axis : axes) body.centers.push_back(csv.Real(axis, Sign::kAny));
-    body.radii.push_back(csv.Real(radius, Sign::kNonNegative));
-    if (body.radii.size() > kMaxBodySpheres) {
-      csv.Fail(absl::StrCat("body ", Quoted(name), " has more than ", kMaxBodySpheres, " spheres"));
+    core::BodyDefinition& body = bodies[entry->second];
+    for (const size_t axis : axes) body.centers.push_back(csv.Real(axis, core::Sign::kAny));
+    body.radii.push_back(csv.Real(radius, core::Sign::kNonNegative));
+    if (body.radii.size() > core::kMaxBodySpheres) {
+      csv.Fail(absl::StrCat("body ", core::Quoted(name), " has more than ", core::kMaxBodySpheres,
+                            " spheres"));
     }
   }
   AMBIT_RETURN_IF_ERROR(csv.status());
   return bodies;
 }
 
-std::string FormatBodyFile(std::span<const BodyDefinition> bodies, int dimensions) {
+std::string FormatBodyFile(std::span<const core::BodyDefinition> bodies, int dimensions) {
   std::string text = Header(dimensions) + "\n";
-  for (const BodyDefinition& body : bodies) {
+  for (const core::BodyDefinition& body : bodies) {
     for (size_t sphere = 0; sphere < body.radii.size(); ++sphere) {
       AppendTextCell(body.name, text);
-      AppendRealCells(std::span(body.centers).subspan(sphere * dimensions, dimensions), text);
-      AppendReal(body.radii[sphere], text += ',');
+      core::AppendRealCells(std::span(body.centers).subspan(sphere * dimensions, dimensions), text);
+      core::AppendReal(body.radii[sphere], text += ',');
       text += '\n';
     }
   }
   return text;
 }
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

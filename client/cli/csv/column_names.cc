@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "client/cli/csv/csv_splitter.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 namespace {
 
 // Another spelling, and the usual one.
@@ -137,4 +137,4 @@ ColumnName MapColumnName(std::string_view name, std::string_view cell) {
   return mapped;
 }
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace ambit::core {
+namespace ambit::cli {
 
 // A point is x, y, z as far as needed, or x0 to x15. A velocity is vx, vy, vz, or v0 to v15.
 enum class Quantity : uint8_t { kPosition, kVelocity };
@@ -35,4 +35,4 @@ ColumnName ParseColumnName(std::string_view cell);
 // The column `name`, read from the column `cell`. It keeps the cell's unit unless `name` has one.
 ColumnName MapColumnName(std::string_view name, std::string_view cell);
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

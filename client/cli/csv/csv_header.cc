@@ -10,7 +10,7 @@
 #include "core/base/checks.h"
 #include "core/base/quoting.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 
 CsvHeader::CsvHeader(const CsvSplitter& row, IsColumn is_column,
                      const std::vector<ColumnMapping>& mappings) {
@@ -40,7 +40,7 @@ CsvHeader::CsvHeader(const CsvSplitter& row, IsColumn is_column,
   taken_.resize(cells_.size());
 }
 
-std::string CsvHeader::Title(size_t column) const { return Printable(cells_[column]); }
+std::string CsvHeader::Title(size_t column) const { return core::Printable(cells_[column]); }
 
 std::vector<std::string_view> CsvHeader::Names() const {
   std::vector<std::string_view> names;
@@ -68,13 +68,14 @@ absl::StatusOr<OptionalColumn> CsvHeader::Take(std::string_view name, FileContex
   const std::string& cell = cells_[best->column];
   for (const Label& other : labels_) {
     if (other.name != name || other.match != best->match || other.column == best->column) continue;
-    return absl::InvalidArgumentError(absl::StrCat("the header has two columns ", Quoted(name),
-                                                   ": ", QuotedList({cell, cells_[other.column]})));
+    return absl::InvalidArgumentError(absl::StrCat("the header has two columns ",
+                                                   core::Quoted(name), ": ",
+                                                   QuotedList({cell, cells_[other.column]})));
   }
   if (best->has_unknown_unit) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("column ", Quoted(cell), " has a unit that is not one of ", Quoted(name),
-                     "; to read its values as they are, give ", ColumnFlag(name, cell)));
+    return absl::InvalidArgumentError(absl::StrCat(
+        "column ", core::Quoted(cell), " has a unit that is not one of ", core::Quoted(name),
+        "; to read its values as they are, give ", ColumnFlag(name, cell)));
   }
   AMBIT_RETURN_IF_ERROR(CheckUnit(*best, context));
   taken_[best->column] = true;
@@ -95,16 +96,16 @@ absl::Status CsvHeader::CheckUnit(const Label& label, FileContext& context) {
     }
     if (context.unit != label.unit) {
       return absl::InvalidArgumentError(
-          absl::StrCat("column ", Quoted(cell), " is in ", std::string(label.unit), ", but ",
-                       Quoted(context.unit_column), " is in ", context.unit,
+          absl::StrCat("column ", core::Quoted(cell), " is in ", std::string(label.unit), ", but ",
+                       core::Quoted(context.unit_column), " is in ", context.unit,
                        "; give every length of every file in one unit"));
     }
     if (label.unit != "m") not_in_metres_ = label.column;
   }
   if (!bare_coordinate_ || !not_in_metres_) return absl::OkStatus();
   return absl::InvalidArgumentError(
-      absl::StrCat("column ", Quoted(cells_[*not_in_metres_]), " is in ", context.unit, ", but ",
-                   Quoted(cells_[*bare_coordinate_]),
+      absl::StrCat("column ", core::Quoted(cells_[*not_in_metres_]), " is in ", context.unit,
+                   ", but ", core::Quoted(cells_[*bare_coordinate_]),
                    " has no unit; give every length in one unit, and name it on every coordinate"));
 }
 
@@ -118,7 +119,7 @@ std::string CsvHeader::Advice(std::string_view name) const {
     if (holds_name) break;
   }
   return absl::StrCat("; its columns are ", QuotedList(cells_), ". If one of them is ",
-                      Quoted(name), ", say so as in ",
+                      core::Quoted(name), ", say so as in ",
                       ColumnFlag(name, example ? cells_[*example] : "HEADER"));
 }
 
@@ -131,12 +132,12 @@ void CsvHeader::Report(FileContext& context) const {
 }
 
 std::string QuotedList(const std::vector<std::string>& cells) {
-  return absl::StrJoin(cells, ", ",
-                       [](std::string* out, const std::string& cell) { *out += Quoted(cell); });
+  return absl::StrJoin(
+      cells, ", ", [](std::string* out, const std::string& cell) { *out += core::Quoted(cell); });
 }
 
 std::string ColumnFlag(std::string_view name, std::string_view header) {
-  const std::string value = Printable(std::string(name).append("=").append(header));
+  const std::string value = core::Printable(std::string(name).append("=").append(header));
   const bool plain = std::ranges::all_of(value, [](char c) {
     return absl::ascii_isalnum(c) || std::string_view("=#_-./").find(c) != std::string_view::npos;
   });
@@ -144,4 +145,4 @@ std::string ColumnFlag(std::string_view name, std::string_view header) {
   return absl::StrCat("--column '", absl::StrReplaceAll(value, {{"'", R"('\'')"}}), "'");
 }
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

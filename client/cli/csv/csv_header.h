@@ -13,7 +13,7 @@
 #include "client/cli/csv/csv_splitter.h"
 #include "client/cli/csv/file_context.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 
 using OptionalColumn = std::optional<size_t>;
 
@@ -74,4 +74,4 @@ std::string QuotedList(const std::vector<std::string>& cells);
 // The flag as it is typed in a shell.
 std::string ColumnFlag(std::string_view name, std::string_view header);
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

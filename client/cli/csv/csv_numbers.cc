@@ -8,7 +8,7 @@
 #include "core/base/numbers.h"
 #include "core/base/quoting.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 namespace {
 
 constexpr std::string_view kMinusSign = "\u2212";
@@ -39,7 +39,7 @@ bool StartsGrouped(std::string_view cell) {
 
 absl::Status GroupedError(std::string_view cell) {
   return absl::InvalidArgumentError(
-      Quoted(cell) + " seems to have a thousands separator; save numbers without one");
+      core::Quoted(cell) + " seems to have a thousands separator; save numbers without one");
 }
 
 // `parse` reads a whole number that is written plainly.
@@ -57,30 +57,30 @@ auto ParseWholeCell(std::string_view cell, Parse parse) -> decltype(parse(cell))
   const bool zero_fraction =
       IsDecimalMark(tail.front()) && tail.find_first_not_of('0', 1) == std::string_view::npos;
   if (zero_fraction) {
-    if (ParseUnsigned(digits).value_or(UINT64_MAX) < uint64_t{1} << 53) return parse(whole);
+    if (core::ParseUnsigned(digits).value_or(UINT64_MAX) < uint64_t{1} << 53) return parse(whole);
   } else if (tail.find_first_of("eE") == std::string_view::npos) {
     return value;
   }
-  return absl::InvalidArgumentError(
-      absl::StrCat(Quoted(cell), zero_fraction ? " is written as a real" : " is in exponent form",
-                   ", which may have lost digits; save the column as text or as whole numbers"));
+  return absl::InvalidArgumentError(absl::StrCat(
+      core::Quoted(cell), zero_fraction ? " is written as a real" : " is in exponent form",
+      ", which may have lost digits; save the column as text or as whole numbers"));
 }
 
 }  // namespace
 
 absl::StatusOr<uint64_t> ParseUnsignedCell(std::string_view cell) {
-  return ParseWholeCell(cell, ParseUnsigned);
+  return ParseWholeCell(cell, core::ParseUnsigned);
 }
 
 absl::StatusOr<int64_t> ParseIntegerCell(std::string_view cell, int64_t least, int64_t most) {
   if (cell.starts_with(kMinusSign)) {
     return ParseIntegerCell(std::string("-").append(cell.substr(kMinusSign.size())), least, most);
   }
-  return ParseWholeCell(cell,
-                        [=](std::string_view text) { return ParseInteger(text, least, most); });
+  return ParseWholeCell(
+      cell, [=](std::string_view text) { return core::ParseInteger(text, least, most); });
 }
 
-absl::StatusOr<double> RealCellParser::Parse(std::string_view cell, Sign sign, size_t line) {
+absl::StatusOr<double> RealCellParser::Parse(std::string_view cell, core::Sign sign, size_t line) {
   const size_t mark = std::ranges::find_if(cell, IsDecimalMark) - cell.begin();
   std::string_view plain = cell;
   if (cell.starts_with(kMinusSign) || cell.substr(mark).starts_with(',')) {
@@ -89,9 +89,9 @@ absl::StatusOr<double> RealCellParser::Parse(std::string_view cell, Sign sign, s
     if (cell.starts_with(kMinusSign)) respelled_.replace(0, kMinusSign.size(), 1, '-');
     plain = respelled_;
   }
-  absl::StatusOr<double> value = ParseReal(plain, sign);
+  absl::StatusOr<double> value = core::ParseReal(plain, sign);
   if (!value.ok()) {
-    const bool grouped = StartsGrouped(plain) && !ParseReal(plain, Sign::kAny).ok();
+    const bool grouped = StartsGrouped(plain) && !core::ParseReal(plain, core::Sign::kAny).ok();
     return grouped ? GroupedError(cell) : value.status();
   }
   if (mark == cell.size() || (cell[mark] == mark_ && mark_is_decimal_)) return value;
@@ -109,17 +109,18 @@ absl::Status RealCellParser::NoteMark(std::string_view cell, size_t position, si
   }
   if (mark_ == cell[position]) return absl::OkStatus();
   return absl::InvalidArgumentError(
-      absl::StrCat(Quoted(cell), " and ", Quoted(first_cell_), " on line ", first_line_,
+      absl::StrCat(core::Quoted(cell), " and ", core::Quoted(first_cell_), " on line ", first_line_,
                    " mix commas and points; use one decimal mark and no thousands separator"));
 }
 
 absl::Status RealCellParser::Finish() const {
   if (mark_ == 0 || mark_is_decimal_) return absl::OkStatus();
-  return FieldError(absl::StrCat("line ", first_line_),
-                    absl::StrCat(Quoted(first_cell_),
-                                 " may have a decimal mark or a thousands separator; save numbers "
-                                 "without separators, and with a decimal ",
-                                 usual_mark_ == '.' ? "point" : "comma"));
+  return core::FieldError(
+      absl::StrCat("line ", first_line_),
+      absl::StrCat(core::Quoted(first_cell_),
+                   " may have a decimal mark or a thousands separator; save numbers "
+                   "without separators, and with a decimal ",
+                   usual_mark_ == '.' ? "point" : "comma"));
 }
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

@@ -9,7 +9,7 @@
 #include "absl/status/statusor.h"
 #include "core/base/checks.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 
 // ParseUnsigned(), which also takes "12.0" and says what a spreadsheet did to a cell it refuses.
 absl::StatusOr<uint64_t> ParseUnsignedCell(std::string_view cell);
@@ -22,7 +22,7 @@ class RealCellParser {
  public:
   explicit RealCellParser(char delimiter) : usual_mark_(delimiter == ';' ? ',' : '.') {}
 
-  absl::StatusOr<double> Parse(std::string_view cell, Sign sign, size_t line);
+  absl::StatusOr<double> Parse(std::string_view cell, core::Sign sign, size_t line);
 
   // After the last cell: fails, naming a line, if the mark is not the usual one for the delimiter
   // and might everywhere have been a thousands separator, as in 1,234.
@@ -40,4 +40,4 @@ class RealCellParser {
   std::string respelled_;
 };
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

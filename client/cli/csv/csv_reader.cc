@@ -9,7 +9,7 @@
 #include "client/cli/csv/encoding.h"
 #include "core/base/quoting.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 namespace {
 
 constexpr size_t kMaxTitleLines = 100;
@@ -33,7 +33,8 @@ std::string_view Delimiters(std::string_view text) {
 }
 
 bool IsNumberCell(std::string_view cell, char delimiter) {
-  return RealCellParser(delimiter).Parse(cell, Sign::kAny, 0).ok() || ParseUnsignedCell(cell).ok();
+  return RealCellParser(delimiter).Parse(cell, core::Sign::kAny, 0).ok() ||
+         ParseUnsignedCell(cell).ok();
 }
 
 }  // namespace
@@ -72,11 +73,12 @@ void CsvReader::FindHeader(const CsvFormat& format) {
   if (likeliest) {
     return SetHeader(*likeliest, CsvHeader(*likeliest, format.is_column, context_.mappings));
   }
-  const std::string wanted = absl::StrCat("expected a header such as ", Quoted(format.example));
+  const std::string wanted =
+      absl::StrCat("expected a header such as ", core::Quoted(format.example));
   const size_t start = text_.find_first_not_of(" \t\n");
   if (start == std::string::npos) return FailAt(1, wanted + ", but the file is empty");
   FailAt(1 + std::count(text_.data(), &text_[start], '\n'),
-         absl::StrCat(wanted, ", but found ", Quoted(FirstLine(&text_[start]))));
+         absl::StrCat(wanted, ", but found ", core::Quoted(FirstLine(&text_[start]))));
 }
 
 void CsvReader::SetHeader(CsvSplitter row, CsvHeader header) {
@@ -110,7 +112,8 @@ OptionalColumn CsvReader::Find(std::string_view name) {
 
 size_t CsvReader::Require(std::string_view name) {
   const OptionalColumn column = Find(name);
-  if (!column) Fail(absl::StrCat("the header has no column ", Quoted(name), header_.Advice(name)));
+  if (!column)
+    Fail(absl::StrCat("the header has no column ", core::Quoted(name), header_.Advice(name)));
   return column.value_or(0);
 }
 
@@ -144,13 +147,13 @@ T CsvReader::Checked(size_t column, const absl::StatusOr<T>& value) {
   return 0;
 }
 
-double CsvReader::Real(size_t column, Sign sign) {
+double CsvReader::Real(size_t column, core::Sign sign) {
   return Checked(column, reals_.Parse(rows_.cells()[column], sign, line()));
 }
 
 std::optional<double> CsvReader::RealIfAny(size_t column) const {
   const absl::StatusOr<double> value =
-      RealCellParser(rows_.delimiter()).Parse(rows_.cells()[column], Sign::kAny, line());
+      RealCellParser(rows_.delimiter()).Parse(rows_.cells()[column], core::Sign::kAny, line());
   return value.ok() ? std::optional(*value) : std::nullopt;
 }
 
@@ -165,15 +168,15 @@ int64_t CsvReader::Integer(size_t column, int64_t least, int64_t most) {
 std::string CsvReader::Text(size_t column, size_t max_bytes) {
   std::string text = Unguarded(rows_.Unquoted(column));
   const auto fail = [&](const std::string& cause) {
-    Fail(absl::StrCat(header_.Title(column), ": ", Quoted(text), cause));
+    Fail(absl::StrCat(header_.Title(column), ": ", core::Quoted(text), cause));
   };
-  if (!IsUtf8(text)) fail(" is not UTF-8; save the file as UTF-8");
+  if (!core::IsUtf8(text)) fail(" is not UTF-8; save the file as UTF-8");
   if (text.size() > max_bytes) fail(absl::StrCat(" is longer than ", max_bytes, " bytes"));
   return text;
 }
 
 void CsvReader::FailAt(size_t line, std::string_view cause) {
-  if (status_.ok()) status_ = FieldError(absl::StrCat("line ", line), cause);
+  if (status_.ok()) status_ = core::FieldError(absl::StrCat("line ", line), cause);
 }
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

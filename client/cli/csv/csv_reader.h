@@ -14,7 +14,7 @@
 #include "client/cli/csv/file_context.h"
 #include "core/base/checks.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 
 // What tells a kind of file's header from a title above it.
 struct CsvFormat {
@@ -54,8 +54,8 @@ class CsvReader {
   // Cells of the current row. An empty one is not a number.
   bool IsEmpty(size_t column) const { return rows_.cells()[column].empty(); }
   bool IsFilled(OptionalColumn column) const { return column && !IsEmpty(*column); }
-  double Real(size_t column, Sign sign);
-  double RealOrZero(OptionalColumn column, Sign sign) {
+  double Real(size_t column, core::Sign sign);
+  double RealOrZero(OptionalColumn column, core::Sign sign) {
     return IsFilled(column) ? Real(*column, sign) : 0;
   }
   // The cell's value if it is a number, which is never an error.
@@ -85,4 +85,4 @@ class CsvReader {
   absl::Status status_;
 };
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

@@ -5,7 +5,7 @@
 #include "absl/strings/str_replace.h"
 #include "core/base/checks.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 
 std::string_view TrimBlanks(std::string_view text) {
   constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
@@ -81,4 +81,4 @@ absl::Status CsvSplitter::TakeQuotedCell() {
       "a quoted cell goes on after its closing quote; write a quote within a cell twice");
 }
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

@@ -7,7 +7,7 @@
 
 #include "absl/status/status.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 
 // `text` without the spaces, tabs and no-break spaces at its ends.
 std::string_view TrimBlanks(std::string_view text);
@@ -47,4 +47,4 @@ class CsvSplitter {
   std::vector<size_t> quoted_;  // Indexes of cells.
 };
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

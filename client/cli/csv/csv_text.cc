@@ -10,7 +10,7 @@
 #include "absl/strings/str_replace.h"
 #include "client/cli/csv/csv_splitter.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 namespace {
 
 constexpr char kGuard = '\'';
@@ -65,4 +65,4 @@ std::string Unguarded(std::string cell) {
   return NeedsGuard(text) ? std::move(text) : std::move(cell);
 }
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace ambit::core {
+namespace ambit::cli {
 
 // Appends a cell, guarded and quoted as need be, from which CsvReader::Text() gives `text` back.
 void AppendTextCell(std::string_view text, std::string& out);
@@ -13,4 +13,4 @@ void AppendTextCell(std::string_view text, std::string& out);
 // The text that a cell stands for, given without its quotes.
 std::string Unguarded(std::string cell);
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

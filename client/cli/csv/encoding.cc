@@ -8,7 +8,7 @@
 #include "absl/strings/str_replace.h"
 #include "core/base/checks.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 
 absl::StatusOr<std::string> NormalizeText(std::string bytes) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
@@ -21,11 +21,12 @@ absl::StatusOr<std::string> NormalizeText(std::string bytes) {
   absl::StrReplaceAll({{"\r\n", "\n"}}, &bytes);
   std::ranges::replace(bytes, '\r', '\n');
   if (const size_t zero = bytes.find('\0'); zero != std::string::npos) {
-    return FieldError(absl::StrCat("line ", 1 + std::count(bytes.data(), &bytes[zero], '\n')),
-                      "has a zero byte, as UTF-16 and workbooks do; save the file as UTF-8 text, "
-                      "which a spreadsheet calls \"CSV UTF-8\"");
+    return core::FieldError(
+        absl::StrCat("line ", 1 + std::count(bytes.data(), &bytes[zero], '\n')),
+        "has a zero byte, as UTF-16 and workbooks do; save the file as UTF-8 text, "
+        "which a spreadsheet calls \"CSV UTF-8\"");
   }
   return bytes;
 }
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

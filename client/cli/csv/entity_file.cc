@@ -15,7 +15,7 @@
 #include "client/cli/csv/entity_reader.h"
 #include "core/base/numbers.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 namespace {
 
 // Some neighbouring columns. The names and the cells each come after a comma.
@@ -27,7 +27,7 @@ struct Columns {
 void AppendVehicle(const VehicleRow& vehicle, std::string& out) {
   AppendTextCell(vehicle.track, out += ',');
   const auto append_place = [&out](std::optional<double> forward, double across) {
-    if (forward) return AppendRealCells(std::array{*forward, across}, out);
+    if (forward) return core::AppendRealCells(std::array{*forward, across}, out);
     out += ",,";
   };
   append_place(vehicle.distance, vehicle.cross);
@@ -37,12 +37,12 @@ void AppendVehicle(const VehicleRow& vehicle, std::string& out) {
 // The optional columns that some entity uses.
 std::vector<Columns> UsedColumns(const EntityTable& table) {
   constexpr std::array kZero = {0.0};
-  const Extras& extras = table.rows.extras;
+  const core::Extras& extras = table.rows.extras;
   std::vector<Columns> used;
   const auto add_whole_numbers = [&](const char* name, const auto& column) {
     if (std::ranges::all_of(column, std::logical_not())) return;
     used.push_back({name, [&column](size_t row, std::string& out) {
-                      AppendUnsigned(column[row], out += ',');
+                      core::AppendUnsigned(column[row], out += ',');
                     }});
   };
   const auto add_reals = [&](std::string names, std::span<const double> column,
@@ -50,7 +50,7 @@ std::vector<Columns> UsedColumns(const EntityTable& table) {
     if (!IsUsed(column, usual)) return;
     const size_t width = column.size() / table.size();
     used.push_back({std::move(names), [=](size_t row, std::string& out) {
-                      AppendRealCells(column.subspan(row * width, width), out);
+                      core::AppendRealCells(column.subspan(row * width, width), out);
                     }});
   };
   add_reals(AxisHeader(Quantity::kVelocity, table.dimensions), extras.velocities, kZero);
@@ -59,7 +59,7 @@ std::vector<Columns> UsedColumns(const EntityTable& table) {
                       AppendTextCell(table.body(row), out += ',');
                     }});
   }
-  add_reals(",qw,qx,qy,qz", extras.orientations, kUnturned);
+  add_reals(",qw,qx,qy,qz", extras.orientations, core::kUnturned);
   add_whole_numbers(",group", extras.groups);
   add_whole_numbers(",phase", extras.phases);
   add_reals(",sight", extras.sights, kZero);
@@ -77,7 +77,7 @@ std::vector<Columns> UsedColumns(const EntityTable& table) {
 absl::StatusOr<EntityTable> ParseEntityFile(std::string bytes, FileContext& context) {
   CsvReader csv(std::move(bytes), {IsEntityColumn, "id,x,y,z"}, context);
   EntityReader entities(csv);
-  absl::flat_hash_map<EntityId, size_t> line_of_id;
+  absl::flat_hash_map<core::EntityId, size_t> line_of_id;
   while (csv.NextRow()) {
     if (const auto [first, is_new] = line_of_id.emplace(entities.ReadRow(), csv.line()); !is_new) {
       csv.Fail(absl::StrCat("id ", first->first, " is already on line ", first->second));
@@ -94,14 +94,14 @@ std::string FormatEntityFile(const EntityTable& table) {
   for (const Columns& columns : used) text += columns.names;
   text += '\n';
   for (size_t row = 0; row < table.size(); ++row) {
-    AppendUnsigned(table.rows.ids[row], text);
-    AppendRealCells(table.position(row), text);
-    AppendReal(table.rows.radii[row], text += ',');
-    AppendUnsigned(table.rows.tags[row], text += ',');
+    core::AppendUnsigned(table.rows.ids[row], text);
+    core::AppendRealCells(table.position(row), text);
+    core::AppendReal(table.rows.radii[row], text += ',');
+    core::AppendUnsigned(table.rows.tags[row], text += ',');
     for (const Columns& columns : used) columns.append_cells(row, text);
     text += '\n';
   }
   return text;
 }
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

@@ -9,7 +9,7 @@
 #include "client/cli/csv/entity_table.h"
 #include "client/cli/csv/file_context.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 
 // Keeps the order of the file. The rows pass CheckWrites(), and their ids differ. An error names
 // the line and the cause.
@@ -18,4 +18,4 @@ absl::StatusOr<EntityTable> ParseEntityFile(std::string bytes, FileContext& cont
 // Text that ParseEntityFile() reads back exactly. It has only those extras that some entity uses.
 std::string FormatEntityFile(const EntityTable& table);
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

@@ -10,7 +10,7 @@
 #include "core/base/limits.h"
 #include "core/body/rotation.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 namespace {
 
 constexpr std::array<std::string_view, 4> kOrientationNames = {"qw", "qx", "qy", "qz"};
@@ -57,54 +57,54 @@ void EntityReader::FindOrientationColumns() {
   }
 }
 
-EntityId EntityReader::ReadRow() {
-  Upserts& rows = table_.rows;
-  Extras& extras = rows.extras;
-  const EntityId id = rows.ids.emplace_back(csv_.Unsigned(id_));
-  for (const size_t axis : axes_) rows.positions.push_back(csv_.Real(axis, Sign::kAny));
-  rows.radii.push_back(csv_.RealOrZero(radius_, Sign::kNonNegative));
+core::EntityId EntityReader::ReadRow() {
+  core::Upserts& rows = table_.rows;
+  core::Extras& extras = rows.extras;
+  const core::EntityId id = rows.ids.emplace_back(csv_.Unsigned(id_));
+  for (const size_t axis : axes_) rows.positions.push_back(csv_.Real(axis, core::Sign::kAny));
+  rows.radii.push_back(csv_.RealOrZero(radius_, core::Sign::kNonNegative));
   rows.tags.push_back(csv_.IsFilled(tags_) ? csv_.Unsigned(*tags_) : 0);
   for (const OptionalColumn axis : velocity_) {
-    extras.velocities.push_back(csv_.RealOrZero(axis, Sign::kAny));
+    extras.velocities.push_back(csv_.RealOrZero(axis, core::Sign::kAny));
   }
-  if (body_) extras.bodies.push_back(csv_.Text(*body_, kMaxBodyNameBytes));
+  if (body_) extras.bodies.push_back(csv_.Text(*body_, core::kMaxBodyNameBytes));
   if (!orientation_.empty()) {
-    const Orientation turn = ReadOrientation(id);
+    const core::Orientation turn = ReadOrientation(id);
     extras.orientations.insert(extras.orientations.end(), turn.begin(), turn.end());
   }
   if (group_) extras.groups.push_back(csv_.IsEmpty(*group_) ? 0 : csv_.Unsigned(*group_));
   if (phase_) {
     extras.phases.push_back(csv_.IsEmpty(*phase_) ? 0 : csv_.Integer(*phase_, 0, UINT32_MAX));
   }
-  if (sight_) extras.sights.push_back(csv_.RealOrZero(sight_, Sign::kNonNegative));
+  if (sight_) extras.sights.push_back(csv_.RealOrZero(sight_, core::Sign::kNonNegative));
   if (visible_range_) {
-    extras.visible_ranges.push_back(csv_.RealOrZero(visible_range_, Sign::kNonNegative));
+    extras.visible_ranges.push_back(csv_.RealOrZero(visible_range_, core::Sign::kNonNegative));
   }
   if (track_) table_.vehicles.push_back(ReadVehicle());
   return id;
 }
 
-Orientation EntityReader::ReadOrientation(EntityId id) {
+core::Orientation EntityReader::ReadOrientation(core::EntityId id) {
   if (std::ranges::none_of(orientation_, [this](OptionalColumn c) { return csv_.IsFilled(c); })) {
-    return kUnturned;
+    return core::kUnturned;
   }
   // An empty qw beside other values could as well mean 1 as 0, so it is an error.
-  Orientation orientation = {csv_.Real(*orientation_[0], Sign::kAny)};
+  core::Orientation orientation = {csv_.Real(*orientation_[0], core::Sign::kAny)};
   for (size_t i = 1; i < orientation_.size(); ++i) {
-    orientation[i] = csv_.RealOrZero(orientation_[i], Sign::kAny);
+    orientation[i] = csv_.RealOrZero(orientation_[i], core::Sign::kAny);
   }
   const absl::Status status =
-      CheckOrientations("qw, qx, qy, qz", orientation, table_.dimensions, {&id, 1});
+      core::CheckOrientations("qw, qx, qy, qz", orientation, table_.dimensions, {&id, 1});
   if (!status.ok()) csv_.Fail(std::string(status.message()));
   return orientation;
 }
 
 VehicleRow EntityReader::ReadVehicle() {
-  VehicleRow vehicle{.track = csv_.Text(*track_, kMaxTrackNameBytes)};
-  if (csv_.IsFilled(along_)) vehicle.along = csv_.Real(*along_, Sign::kAny);
-  vehicle.offset = csv_.RealOrZero(offset_, Sign::kAny);
+  VehicleRow vehicle{.track = csv_.Text(*track_, core::kMaxTrackNameBytes)};
+  if (csv_.IsFilled(along_)) vehicle.along = csv_.Real(*along_, core::Sign::kAny);
+  vehicle.offset = csv_.RealOrZero(offset_, core::Sign::kAny);
   if (csv_.IsFilled(distance_)) vehicle.distance = csv_.Integer(*distance_, INT32_MIN, INT32_MAX);
-  vehicle.cross = csv_.RealOrZero(cross_, Sign::kAny);
+  vehicle.cross = csv_.RealOrZero(cross_, core::Sign::kAny);
   if (csv_.IsFilled(offset_) && !vehicle.along) csv_.Fail("offset: needs an along beside it");
   if (csv_.IsFilled(cross_) && !vehicle.distance) csv_.Fail("cross: needs a distance beside it");
   if (vehicle.track.empty() && (vehicle.along || vehicle.distance)) {
@@ -115,8 +115,9 @@ VehicleRow EntityReader::ReadVehicle() {
 
 EntityTable EntityReader::Finish() && {
   // Only worlds of 2 and 3 dimensions may have the column at all.
-  if (!IsUsed(table_.rows.extras.orientations, kUnturned)) table_.rows.extras.orientations.clear();
+  if (!IsUsed(table_.rows.extras.orientations, core::kUnturned))
+    table_.rows.extras.orientations.clear();
   return std::move(table_);
 }
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

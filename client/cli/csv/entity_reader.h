@@ -8,7 +8,7 @@
 #include "client/cli/csv/csv_reader.h"
 #include "client/cli/csv/entity_table.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 
 bool IsEntityColumn(std::string_view name);
 
@@ -19,13 +19,13 @@ class EntityReader {
   explicit EntityReader(CsvReader& csv);
 
   // Adds the current row to the table, and returns its id.
-  EntityId ReadRow();
+  core::EntityId ReadRow();
 
   EntityTable Finish() &&;
 
  private:
   void FindOrientationColumns();
-  Orientation ReadOrientation(EntityId id);
+  core::Orientation ReadOrientation(core::EntityId id);
   VehicleRow ReadVehicle();
 
   CsvReader& csv_;
@@ -48,4 +48,4 @@ class EntityReader {
   EntityTable table_;
 };
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

@@ -13,7 +13,7 @@
 #include "core/body/rotation.h"
 #include "core/world/writes.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 
 struct VehicleRow {
   std::string track;  // Empty for none.
@@ -27,7 +27,7 @@ struct VehicleRow {
 
 struct EntityTable {
   int dimensions = 0;
-  Upserts rows;                      // Only a column of the extras may be left empty.
+  core::Upserts rows;                // Only a column of the extras may be left empty.
   std::vector<VehicleRow> vehicles;  // A row per entity, or empty.
 
   size_t size() const { return rows.ids.size(); }
@@ -40,7 +40,7 @@ struct EntityTable {
     return Row(rows.extras.velocities, row, dimensions);
   }
   std::span<const double> orientation(size_t row) const {
-    return Row(rows.extras.orientations, row, kUnturned.size());
+    return Row(rows.extras.orientations, row, core::kUnturned.size());
   }
   std::string_view body(size_t row) const {
     return rows.extras.bodies.empty() ? std::string_view() : rows.extras.bodies[row];
@@ -65,4 +65,4 @@ inline bool IsUsed(std::span<const double> column, std::span<const double> usual
   return false;
 }
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace ambit::core {
+namespace ambit::cli {
 
 // --column NAME=HEADER. It applies to each file that has HEADER, and whose kind has NAME.
 struct ColumnMapping {
@@ -40,4 +40,4 @@ struct FileContext {
   std::function<void(double)> progress = {};
 };
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

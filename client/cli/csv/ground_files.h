@@ -8,12 +8,12 @@
 #include "client/cli/csv/file_context.h"
 #include "core/track/definition.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 
 // The two ground coordinates of each row.
 absl::StatusOr<std::vector<double>> ParsePointFile(std::string bytes, FileContext& context);
 
 // From the columns along and offset, or else distance and cross.
-absl::StatusOr<Places> ParsePlaceFile(std::string bytes, FileContext& context);
+absl::StatusOr<core::Places> ParsePlaceFile(std::string bytes, FileContext& context);
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

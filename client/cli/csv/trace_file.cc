@@ -8,14 +8,14 @@
 #include "absl/strings/str_cat.h"
 #include "client/cli/csv/entity_reader.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 namespace {
 
 bool IsTraceColumn(std::string_view name) { return name == "tick" || IsEntityColumn(name); }
 
 struct Sample {
   int64_t tick = 0;
-  EntityId id = 0;
+  core::EntityId id = 0;
   size_t row = 0;
   size_t line = 0;
 };
@@ -52,4 +52,4 @@ absl::StatusOr<Trace> ParseTraceFile(std::string bytes, FileContext& context) {
   return Trace{std::move(entities).Finish(), std::move(frames)};
 }
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

@@ -10,7 +10,7 @@
 #include "client/cli/csv/entity_table.h"
 #include "client/cli/csv/file_context.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 
 // Every entity that exists at one tick.
 struct TraceFrame {
@@ -27,4 +27,4 @@ struct Trace {
 // cause.
 absl::StatusOr<Trace> ParseTraceFile(std::string bytes, FileContext& context);
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

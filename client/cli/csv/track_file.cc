@@ -17,22 +17,22 @@
 #include "core/base/numbers.h"
 #include "core/base/quoting.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 namespace {
 
 // What a row's point is part of.
 struct Role {
   std::string_view name;
-  std::vector<double> TrackDefinition::* points;
+  std::vector<double> core::TrackDefinition::* points;
   // Every so many of its points have widths; 0 if none has.
   size_t width_step;
 
   bool HasWidths(size_t point) const { return width_step > 0 && point % width_step == 0; }
 };
 
-constexpr std::array kRoles = {Role{"center", &TrackDefinition::points, 1},
-                               Role{"bezier", &TrackDefinition::bezier, 3},
-                               Role{"racing_line", &TrackDefinition::racing_line, 0}};
+constexpr std::array kRoles = {Role{"center", &core::TrackDefinition::points, 1},
+                               Role{"bezier", &core::TrackDefinition::bezier, 3},
+                               Role{"racing_line", &core::TrackDefinition::racing_line, 0}};
 
 // The columns that are not axes.
 constexpr auto kTrackColumns = std::to_array<std::string_view>(
@@ -44,7 +44,7 @@ bool IsTrackColumn(std::string_view name) {
 
 // A track whose rows are still being read.
 struct Draft {
-  TrackDefinition track;
+  core::TrackDefinition track;
   size_t first_line = 0;
   // For the left and the right: the first line that leaves out a width, or 0.
   std::array<size_t, 2> line_without_width = {};
@@ -68,7 +68,7 @@ class TrackReader {
     }
   }
 
-  absl::StatusOr<std::vector<TrackDefinition>> Read() {
+  absl::StatusOr<std::vector<core::TrackDefinition>> Read() {
     while (csv_.NextRow()) {
       Draft& draft = DraftOfRow();
       ReadPoint(draft);
@@ -76,17 +76,17 @@ class TrackReader {
     }
     ground_.Finish();
     AMBIT_RETURN_IF_ERROR(csv_.status());
-    std::vector<TrackDefinition> tracks;
+    std::vector<core::TrackDefinition> tracks;
     tracks.reserve(drafts_.size());
     for (Draft& draft : drafts_) tracks.push_back(Finish(draft));
     AMBIT_RETURN_IF_ERROR(csv_.status());
-    std::ranges::stable_partition(tracks, &std::string::empty, &TrackDefinition::parent);
+    std::ranges::stable_partition(tracks, &std::string::empty, &core::TrackDefinition::parent);
     return tracks;
   }
 
  private:
   Draft& DraftOfRow() {
-    const std::string name = name_ ? csv_.Text(*name_, kMaxTrackNameBytes) : defaults_.name;
+    const std::string name = name_ ? csv_.Text(*name_, core::kMaxTrackNameBytes) : defaults_.name;
     if (name.empty()) csv_.Fail("track: the cell is empty; every row names its track");
     const auto [entry, is_new] = index_of_name_.try_emplace(name, drafts_.size());
     if (is_new) drafts_.push_back({.track = {.name = name}, .first_line = csv_.line()});
@@ -94,7 +94,7 @@ class TrackReader {
   }
 
   std::string ReadWord(size_t column) {
-    return absl::AsciiStrToLower(csv_.Text(column, kMaxTrackNameBytes));
+    return absl::AsciiStrToLower(csv_.Text(column, core::kMaxTrackNameBytes));
   }
 
   const Role& ReadRole() {
@@ -103,7 +103,7 @@ class TrackReader {
     for (const Role& role : kRoles) {
       if (role.name == word) return role;
     }
-    csv_.Fail(absl::StrCat("role: ", Quoted(word), " is not center, bezier or racing_line"));
+    csv_.Fail(absl::StrCat("role: ", core::Quoted(word), " is not center, bezier or racing_line"));
     return kRoles[0];
   }
 
@@ -113,7 +113,7 @@ class TrackReader {
     if (word == "false" || word == "no") return false;
     const absl::StatusOr<int64_t> number = ParseIntegerCell(word, 0, 1);
     if (!number.ok()) {
-      csv_.Fail(absl::StrCat("open: ", Quoted(word), " is not 1, true, yes, 0, false or no"));
+      csv_.Fail(absl::StrCat("open: ", core::Quoted(word), " is not 1, true, yes, 0, false or no"));
     }
     return number.value_or(0) == 1;
   }
@@ -133,9 +133,9 @@ class TrackReader {
     const bool empty = csv_.IsEmpty(column);
     if (empty) {
       if (line_without == 0) line_without = csv_.line();
-    } else if (widths.emplace_back(csv_.Real(column, Sign::kAny)) <= 0) {
+    } else if (widths.emplace_back(csv_.Real(column, core::Sign::kAny)) <= 0) {
       csv_.Fail(absl::StrCat(csv_.header().Title(column), ": the width is ",
-                             RealText(widths.back()), ", but must be above 0"));
+                             core::RealText(widths.back()), ", but must be above 0"));
     }
     if (line_without != 0 && (!empty || widths.size() > 1))
       FailWithoutWidth(column, line_without, "");
@@ -149,7 +149,7 @@ class TrackReader {
   }
 
   void FinishWidths(Draft& draft) {
-    TrackDefinition& track = draft.track;
+    core::TrackDefinition& track = draft.track;
     FileContext& context = csv_.context();
     const bool has_none = track.left.empty() && track.right.empty();
     if (has_none && context.width) {
@@ -172,18 +172,18 @@ class TrackReader {
       }
       setting = value;
     };
-    const auto real = [this](size_t column) { return csv_.Real(column, Sign::kAny); };
+    const auto real = [this](size_t column) { return csv_.Real(column, core::Sign::kAny); };
     settle(open_, draft.open, [this](size_t /*column*/) { return ReadOpen(); });
     settle(spacing_, draft.spacing, real);
     settle(parent_, draft.parent,
-           [this](size_t column) { return csv_.Text(column, kMaxTrackNameBytes); });
+           [this](size_t column) { return csv_.Text(column, core::kMaxTrackNameBytes); });
     settle(parent_from_, draft.parent_from, real);
     settle(parent_to_, draft.parent_to, real);
   }
 
-  TrackDefinition Finish(Draft& draft) {
+  core::TrackDefinition Finish(Draft& draft) {
     FinishWidths(draft);
-    TrackDefinition& track = draft.track;
+    core::TrackDefinition& track = draft.track;
     track.open = draft.open.value_or(defaults_.open);
     track.spacing = draft.spacing.value_or(0);
     track.parent = draft.parent.value_or("");
@@ -193,10 +193,10 @@ class TrackReader {
     } else if (draft.parent_from || draft.parent_to) {
       status = absl::InvalidArgumentError("give both parent_from and parent_to, or neither");
     }
-    status.Update(CheckTrack(track));
+    status.Update(core::CheckTrack(track));
     if (!status.ok()) {
       csv_.FailAt(draft.first_line,
-                  absl::StrCat("track ", Quoted(track.name), ": ", status.message()));
+                  absl::StrCat("track ", core::Quoted(track.name), ": ", status.message()));
     }
     return std::move(track);
   }
@@ -216,26 +216,26 @@ class TrackReader {
   absl::flat_hash_map<std::string, size_t> index_of_name_;
 };
 
-std::string SettingCells(const TrackDefinition& track) {
+std::string SettingCells(const core::TrackDefinition& track) {
   std::string cells = track.open ? ",1" : ",0";
-  AppendReal(track.spacing, cells += ',');
+  core::AppendReal(track.spacing, cells += ',');
   AppendTextCell(track.parent, cells += ',');
-  AppendRealCells(track.parent_alongs, cells);
+  core::AppendRealCells(track.parent_alongs, cells);
   return track.parent_alongs.empty() ? cells + ",," : cells;
 }
 
-void AppendTrack(const TrackDefinition& track, std::string& text) {
+void AppendTrack(const core::TrackDefinition& track, std::string& text) {
   std::string settings = SettingCells(track);
   for (const Role& role : kRoles) {
     const std::span<const double> points = track.*role.points;
     for (size_t point = 0; point < points.size() / 2; ++point) {
       AppendTextCell(track.name, text);
       text.append(",").append(role.name);
-      AppendRealCells(points.subspan(2 * point, 2), text);
+      core::AppendRealCells(points.subspan(2 * point, 2), text);
       for (const std::vector<double>* widths : {&track.left, &track.right}) {
         text += ',';
         if (role.HasWidths(point) && point / role.width_step < widths->size()) {
-          AppendReal((*widths)[point / role.width_step], text);
+          core::AppendReal((*widths)[point / role.width_step], text);
         }
       }
       text.append(std::exchange(settings, ",,,,,")).append("\n");
@@ -245,16 +245,16 @@ void AppendTrack(const TrackDefinition& track, std::string& text) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<TrackDefinition>> ParseTrackFile(std::string bytes,
-                                                            const TrackDefaults& defaults,
-                                                            FileContext& context) {
+absl::StatusOr<std::vector<core::TrackDefinition>> ParseTrackFile(std::string bytes,
+                                                                  const TrackDefaults& defaults,
+                                                                  FileContext& context) {
   return TrackReader(std::move(bytes), defaults, context).Read();
 }
 
-std::string FormatTrackFile(std::span<const TrackDefinition> tracks) {
+std::string FormatTrackFile(std::span<const core::TrackDefinition> tracks) {
   std::string text = "track,role,x,y,left,right,open,spacing,parent,parent_from,parent_to\n";
-  for (const TrackDefinition& track : tracks) AppendTrack(track, text);
+  for (const core::TrackDefinition& track : tracks) AppendTrack(track, text);
   return text;
 }
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

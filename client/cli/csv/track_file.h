@@ -10,7 +10,7 @@
 #include "client/cli/csv/file_context.h"
 #include "core/track/definition.h"
 
-namespace ambit::core {
+namespace ambit::cli {
 
 // What a track has unless its file says.
 struct TrackDefaults {
@@ -20,11 +20,11 @@ struct TrackDefaults {
 
 // Parents come before branches; otherwise tracks keep the order of the file. An error names the
 // line and the cause.
-absl::StatusOr<std::vector<TrackDefinition>> ParseTrackFile(std::string bytes,
-                                                            const TrackDefaults& defaults,
-                                                            FileContext& context);
+absl::StatusOr<std::vector<core::TrackDefinition>> ParseTrackFile(std::string bytes,
+                                                                  const TrackDefaults& defaults,
+                                                                  FileContext& context);
 
 // Text that ParseTrackFile() reads back exactly. Requires tracks that pass CheckTrack().
-std::string FormatTrackFile(std::span<const TrackDefinition> tracks);
+std::string FormatTrackFile(std::span<const core::TrackDefinition> tracks);
 
-}  // namespace ambit::core
+}  // namespace ambit::cli

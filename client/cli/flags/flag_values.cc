@@ -24,7 +24,7 @@ absl::StatusOr<std::vector<T>> ParseList(const std::string& text,
   std::vector<T> values;
   for (const absl::string_view item : absl::StrSplit(text, ',')) {
     AMBIT_RETURN_IF_ERROR(
-        Store(parse(core::TrimBlanks({item.data(), item.size()})), values.emplace_back()));
+        Store(parse(TrimBlanks({item.data(), item.size()})), values.emplace_back()));
   }
   return values;
 }

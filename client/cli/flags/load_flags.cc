@@ -63,7 +63,7 @@ void LoadFlags::AddTo(Usage& usage, std::string bodies_help) {
 absl::StatusOr<Loaded> LoadFlags::Load(const Client& client, const std::string& world_name,
                                        const std::string& path) const {
   FileReader reader(files);
-  const absl::StatusOr<core::EntityTable> table = reader.Entities(path);
+  const absl::StatusOr<EntityTable> table = reader.Entities(path);
   AMBIT_RETURN_IF_ERROR(table.status());
 
   const absl::StatusOr<WorldInfo> existing = FromSdk(client.GetWorldInfo(world_name));

@@ -35,7 +35,7 @@ struct LoadFlags {
   bool bodies_given = false;
   std::vector<std::string> track_paths;
   AxesFlags axes;
-  core::FileContext files;
+  FileContext files;
   std::optional<uint64_t> history;
   core::Clock clock;
 };

@@ -5,7 +5,7 @@
 
 namespace ambit::cli {
 
-Plan::Plan(const core::EntityTable& table, const core::Space& space,
+Plan::Plan(const EntityTable& table, const core::Space& space,
            std::span<const core::BodyDefinition> bodies)
     : table_(table), space_(space) {
   for (const core::BodyDefinition& body : bodies) {

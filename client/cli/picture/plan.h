@@ -16,7 +16,7 @@ namespace ambit::cli {
 // A world's entities, seen from above. What it is made from must outlive it.
 class Plan {
  public:
-  Plan(const core::EntityTable& table, const core::Space& space,
+  Plan(const EntityTable& table, const core::Space& space,
        std::span<const core::BodyDefinition> bodies = {});
 
   size_t size() const { return table_.size(); }
@@ -34,7 +34,7 @@ class Plan {
     double reach = 0;
   };
 
-  const core::EntityTable& table_;
+  const EntityTable& table_;
   core::Space space_;
   std::map<std::string_view, KnownBody> bodies_;
 };
