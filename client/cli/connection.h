@@ -28,7 +28,7 @@ inline constexpr std::string_view kSocketName = "/socket";
 struct Connection {
   static absl::StatusOr<Connection> To(const std::string& address,
                                        const ClientOptions& options = {});
-  // The same, but it is an error if `flags` ask for a server that is set up otherwise.
+  // As To(), but it is an error if `flags` ask for a server that is set up otherwise.
   static absl::StatusOr<Connection> ToRunning(const std::string& address, const ServerFlags& flags,
                                               const ClientOptions& options = {});
   // Starts a quiet server in this process, which nothing else can reach.

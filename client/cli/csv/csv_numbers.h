@@ -14,7 +14,7 @@ namespace ambit::cli {
 // ParseUnsigned(), which also takes "12.0" and says what a spreadsheet did to a cell it refuses.
 absl::StatusOr<uint64_t> ParseUnsignedCell(std::string_view cell);
 
-// The same for ParseInteger().
+// ParseInteger(), which also takes "12.0" and says what a spreadsheet did to a cell it refuses.
 absl::StatusOr<int64_t> ParseIntegerCell(std::string_view cell, int64_t least, int64_t most);
 
 // Reads the reals of one file, whose decimal mark is either a point or a comma throughout.

@@ -16,7 +16,7 @@
 namespace ambit::cli {
 namespace {
 
-// Those that Kubernetes writes, with or without a "B".
+// The suffixes of a size that Kubernetes writes, with or without a "B".
 constexpr auto kSizeSuffixes = std::to_array<std::pair<std::string_view, uint64_t>>({
     {"Ki", uint64_t{1} << 10},
     {"Mi", uint64_t{1} << 20},

@@ -15,7 +15,7 @@ class MomentFlags {
   void AddTo(Usage& usage);
   absl::Status Check() const;
 
-  // The same query, at that moment.
+  // Returns `query`, asked at the moment that the flags give.
   Query Apply(Query query) const;
 
  private:

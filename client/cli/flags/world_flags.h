@@ -23,7 +23,7 @@ struct RemoteWorldFlags {
   ClientAccessFlags access;
 };
 
-// The same, or an entity file on an embedded server.
+// A world on a running server, or an entity file on an embedded server.
 class WorldFlags {
  public:
   void AddTo(Usage& usage);

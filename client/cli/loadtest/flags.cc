@@ -10,9 +10,10 @@
 namespace ambit::cli::loadtest {
 namespace {
 
-// In all worlds. A world is sent again in one tick after a restart, and about this many fit.
+// Entities, in all worlds. A world is sent again in one tick after a restart, and about this many
+// fit.
 constexpr uint64_t kMostEntities = 20'000'000;
-// The SDK has two threads for each.
+// The SDK has two threads for each world and each gateway.
 constexpr uint64_t kMostWorlds = 10'000;
 constexpr uint64_t kMostClients = 1'000;
 constexpr double kSecondsInADay = 86'400;

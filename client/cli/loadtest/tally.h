@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/base/thread_annotations.h"
 #include "client/cli/loadtest/latencies.h"
 #include "client/cli/loadtest/load.h"
 #include "client/cli/loadtest/scene.h"
@@ -62,25 +63,25 @@ class Tally {
   Score Finish();
 
  private:
-  // These require the lock.
-  Counts& SecondAt(double time);
-  void NoteFault(const std::string& what);
-  void CloseSecondsBefore(double time);
+  Counts& SecondAt(double time) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void NoteFault(const std::string& what) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void CloseSecondsBefore(double time) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const Clock::time_point start_ = Clock::now();
 
   std::mutex mutex_;
-  Score score_;
-  News news_;
-  std::map<std::string, size_t> faults_noted_;  // By kind.
+  Score score_ ABSL_GUARDED_BY(mutex_);
+  News news_ ABSL_GUARDED_BY(mutex_);
+  std::map<std::string, size_t> faults_noted_ ABSL_GUARDED_BY(mutex_);  // By kind.
 
-  Latencies latencies_;
-  Latencies round_trips_;
-  std::map<size_t, Latencies> open_seconds_;  // Those that may get more ticks.
-  std::vector<double> last_due_;              // By world.
+  Latencies latencies_ ABSL_GUARDED_BY(mutex_);
+  Latencies round_trips_ ABSL_GUARDED_BY(mutex_);
+  std::map<size_t, Latencies> open_seconds_
+      ABSL_GUARDED_BY(mutex_);                            // Those that may get more ticks.
+  std::vector<double> last_due_ ABSL_GUARDED_BY(mutex_);  // By world.
 
-  size_t worlds_in_outage_ = 0;
-  double outage_end_ = 0;
+  size_t worlds_in_outage_ ABSL_GUARDED_BY(mutex_) = 0;
+  double outage_end_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace ambit::cli::loadtest

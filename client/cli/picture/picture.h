@@ -30,7 +30,7 @@ struct Picture {
   std::vector<Outline> outlines;
 };
 
-// Shows the ground axes, with the second up: included outlines in blue and excluded ones in red.
+// Shows the ground from above: included outlines in blue and excluded ones in red.
 // The size of the result is bounded, however many entities there are.
 std::string DrawSvg(const Plan& world, const Picture& picture);
 

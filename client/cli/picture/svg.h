@@ -14,9 +14,9 @@ class Svg {
  public:
   Svg(double width, double height, std::string_view title);
 
-  // What is drawn between the two takes these attributes.
+  // What is drawn until EndGroup() takes these attributes.
   void BeginGroup(const std::string& attributes);
-  // The same, for what must not spill out of `window`.
+  // What is drawn until EndGroup() is cut off at `window`.
   void BeginClippedGroup(const Extent& window);
   void EndGroup();
 
