@@ -7,10 +7,9 @@ if(AMBIT_WITH_GRPC)
   find_package(spdlog CONFIG REQUIRED GLOBAL)
   find_package(OpenSSL REQUIRED GLOBAL)
   find_package(ZLIB REQUIRED GLOBAL)
-  # httplib's .pc file has the macros that its library was built with, which change its classes.
+  find_package(Boost 1.74 CONFIG REQUIRED GLOBAL)
   # prometheus-cpp's CMake package would require the dependencies of parts that are not used.
   find_package(PkgConfig REQUIRED)
-  pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
   pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET GLOBAL prometheus-cpp-core)
 
   find_package(Protobuf REQUIRED)
@@ -36,6 +35,6 @@ if(AMBIT_WITH_GRPC)
     ambit_server
     PUBLIC ambit::core
     PRIVATE ambit_session ambit_stubs ambit_health ambit_reflection spdlog::spdlog
-            OpenSSL::SSL ZLIB::ZLIB PkgConfig::httplib PkgConfig::prometheus)
+            OpenSSL::SSL ZLIB::ZLIB Boost::headers PkgConfig::prometheus)
   include(view/assets.cmake)
 endif()

@@ -41,7 +41,7 @@ absl::Status TokenList::Add(int line, const std::vector<std::string>& words) {
     return absl::InvalidArgumentError("expected a token, then read-write or read-only");
   }
   AMBIT_RETURN_IF_ERROR(v1::CheckToken(words[0]));
-  // The HTTP port would decode the first, and nobody means quotes to be part of a token.
+  // Some HTTP software decodes '%' in a header, and nobody means quotes to be part of a token.
   if (words[0].find_first_of("%\"'") != std::string::npos) {
     return absl::InvalidArgumentError("a token cannot hold '%' or a quote");
   }

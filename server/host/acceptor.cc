@@ -1,13 +1,11 @@
 #include "server/host/acceptor.h"
 
 #include <poll.h>
-#include <pthread.h>
 #include <sys/eventfd.h>
 #include <sys/socket.h>
 
 #include <cerrno>
 #include <chrono>
-#include <csignal>
 #include <exception>
 #include <system_error>
 #include <utility>
@@ -17,14 +15,6 @@ namespace ambit::server {
 namespace {
 
 constexpr std::chrono::milliseconds kPauseAfterError(100);
-
-// For this thread and those that it starts. OpenSSL cannot be told to write without the signal.
-void BlockSigpipe() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGPIPE);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-}
 
 }  // namespace
 
@@ -36,17 +26,14 @@ Acceptor::Acceptor(ListeningSockets sockets, Callbacks callbacks)
   thread_ = std::thread([this] { Run(); });
 }
 
-void Acceptor::Wake() { eventfd_write(wakeup_.get(), 1); }
-
 void Acceptor::Stop() {
   if (stopping_.exchange(true)) return;
-  Wake();
+  eventfd_write(wakeup_.get(), 1);
   thread_.join();
   sockets_.Close();
 }
 
 void Acceptor::Run() {
-  BlockSigpipe();
   std::vector<pollfd> watched = {{.fd = wakeup_.get(), .events = POLLIN}};
   for (const Descriptor& socket : sockets_.sockets()) {
     watched.push_back({.fd = socket.get(), .events = POLLIN});
@@ -56,14 +43,10 @@ void Acceptor::Run() {
     // After an error it tries again without waiting for a peer, to learn when the error has passed.
     int error = poll(watched.data(), watched.size(), last_error == 0 ? -1 : 0) < 0 ? errno : 0;
     if (error == EINTR) continue;
-    eventfd_t signals = 0;
-    if (eventfd_read(wakeup_.get(), &signals) == 0 && callbacks_.woken) callbacks_.woken();
     for (size_t i = 1; i < watched.size() && error == 0; ++i) {
       if (watched[i].revents != 0 || last_error != 0) error = Accept(watched[i].fd);
     }
-    if (std::exchange(last_error, error) != error && callbacks_.error_changed) {
-      callbacks_.error_changed(error);
-    }
+    if (std::exchange(last_error, error) != error) callbacks_.error_changed(error);
     if (error != 0) std::this_thread::sleep_for(kPauseAfterError);
   }
 }

@@ -10,25 +10,22 @@
 
 namespace ambit::server {
 
-// Accepts connections on a thread of its own. Unlike the loops of gRPC 1.51 and httplib, it carries
-// on after any error, such as having no descriptor left.
+// Accepts connections on a thread of its own. Unlike the loop of gRPC 1.51, it carries on
+// after any error, such as having no descriptor left.
 class Acceptor {
  public:
-  // Each is called on the acceptor's thread, and only `accepted` is required.
+  // Each is called on the acceptor's thread.
   struct Callbacks {
     // Takes a non-blocking socket. If it throws, accepting pauses for a moment.
     std::function<void(Descriptor)> accepted;
     // Takes an errno when accepting starts to fail, and 0 when it works again.
-    std::function<void(int)> error_changed = {};
-    std::function<void()> woken = {};
+    std::function<void(int)> error_changed;
   };
 
   // Throws std::system_error if the host has no thread or descriptor to spare.
   Acceptor(ListeningSockets sockets, Callbacks callbacks);
   ~Acceptor() { Stop(); }
 
-  // Has `woken` called soon. Any thread may call it.
-  void Wake();
   // Waits for a callback that is running, and closes the listening sockets.
   void Stop();
 
@@ -41,7 +38,7 @@ class Acceptor {
 
   ListeningSockets sockets_;
   const Callbacks callbacks_;
-  const Descriptor wakeup_;
+  const Descriptor wakeup_;  // Readable once Stop() has been called.
   std::atomic<bool> stopping_ = false;
   std::thread thread_;
 };

@@ -1,8 +1,8 @@
 #include "server/http/http_server.h"
 
 #include <optional>
+#include <stdexcept>
 #include <string>
-#include <system_error>
 #include <utility>
 
 #include "absl/strings/escaping.h"
@@ -21,19 +21,20 @@ absl::Status CannotListen(const char* flag, const std::string& address, const ab
       absl::StrCat(flag, ": cannot listen on ", absl::Utf8SafeCHexEscape(address), ": "), cause);
 }
 
-absl::Status OpenPort(const char* flag, const std::string& address, mode_t mode, TlsContext tls,
-                      HttpHandler handler, std::optional<HttpPort>& port) {
+absl::Status OpenPort(const char* flag, const std::string& address, mode_t mode,
+                      std::shared_ptr<TlsContext> tls, HttpHandler handler, size_t threads,
+                      std::unique_ptr<HttpPort>& port) {
   absl::StatusOr<ListeningSockets> sockets = ListeningSockets::Open(address, {.mode = mode});
   if (!sockets.ok()) return CannotListen(flag, address, sockets.status());
   try {
-    port.emplace(*std::move(sockets), std::move(tls), std::move(handler));
-  } catch (const std::system_error& error) {
+    port = HttpPort::Open(*std::move(sockets), std::move(tls), std::move(handler), threads);
+  } catch (const std::runtime_error& error) {
     return CannotListen(flag, address, absl::ResourceExhaustedError(error.what()));
   }
   return absl::OkStatus();
 }
 
-void Announce(const char* what, const std::optional<HttpPort>& port) {
+void Announce(const char* what, const std::unique_ptr<HttpPort>& port) {
   if (!port) return;
   Log(spdlog::level::info,
       absl::StrCat(what, " listening on ", absl::Utf8SafeCHexEscape(port->address())));
@@ -43,8 +44,8 @@ void Announce(const char* what, const std::optional<HttpPort>& port) {
 
 struct HttpServer::Parts {
   std::optional<HttpRoutes> routes;
-  std::optional<HttpPort> port;
-  std::optional<HttpPort> health_port;
+  std::unique_ptr<HttpPort> port;
+  std::unique_ptr<HttpPort> health_port;
 };
 
 absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const Options& settings,
@@ -56,12 +57,13 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const Options& set
     if (const absl::Status exposure = CheckExposure(options.http, access); !exposure.ok()) {
       return CannotListen("--http", options.http, exposure);
     }
-    absl::StatusOr<TlsContext> tls = MakeTlsContext(access);
+    auto tls = MakeTlsContext(access);
     if (tls.ok()) {
       HttpRoutes& routes = parts->routes.emplace(options, access, gate, monitor);
       const auto answer = [&routes](const HttpRequest& request) { return routes.Answer(request); };
-      AMBIT_RETURN_IF_ERROR(
-          OpenPort("--http", options.http, socket_mode, *std::move(tls), answer, parts->port));
+      // One thread is left for a probe, however many requests for data are waiting.
+      AMBIT_RETURN_IF_ERROR(OpenPort("--http", options.http, socket_mode, *std::move(tls), answer,
+                                     HttpRoutes::kMaxWorking + 1, parts->port));
     } else if (survives_bad_tls && !access.tls_cert.empty() && !access.tls_key.empty()) {
       Log(spdlog::level::err, absl::StrCat("the --http port stays shut: ", tls.status().message()));
     } else {
@@ -75,7 +77,7 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const Options& set
       return AnswerHealthOnly(monitor.health(), request);
     };
     AMBIT_RETURN_IF_ERROR(OpenPort("--http-health", options.http_health, socket_mode, nullptr,
-                                   answer, parts->health_port));
+                                   answer, 1, parts->health_port));
   }
   Announce("HTTP", parts->port);
   Announce("health check", parts->health_port);

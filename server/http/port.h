@@ -1,41 +1,60 @@
 #pragma once
 
 #include <cstddef>
-#include <list>
+#include <functional>
+#include <map>
+#include <memory>
 #include <string>
+#include <utility>
+#include <vector>
 
-#include "server/host/acceptor.h"
-#include "server/http/message.h"
-#include "server/http/tls_context.h"
+#include "absl/status/statusor.h"
+#include "server/access/gate.h"
+#include "server/host/listening_sockets.h"
 
 namespace ambit::server {
 
-// Accepts connections, and gives each a thread. When there are too many, a new one takes the place
-// of the one whose peer has kept it waiting longest, so slow peers cannot shut out a probe.
+struct HttpRequest {
+  std::string method;
+  std::string path;  // Decoded, as the parameters are.
+  std::map<std::string, std::string, std::less<>> parameters;
+  // Headers, each empty if absent.
+  std::string host;
+  std::string authorization;
+};
+
+struct HttpReply {
+  int status = 200;
+  std::string body;
+  std::string content_type = "text/plain; charset=utf-8";
+  std::vector<std::pair<std::string, std::string>> headers;
+};
+
+using HttpHandler = std::function<HttpReply(const HttpRequest&)>;
+
+struct TlsContext;
+
+// Null if `options` have no certificate. An error names the flag.
+absl::StatusOr<std::shared_ptr<TlsContext>> MakeTlsContext(const AccessOptions& options);
+
+// Serves HTTP/1.1 with Boost.Beast, within the limits in docs/monitoring.md. It reads no request's
+// body, and leaves out compression and ranges, which would spend the ticks' CPU and memory.
 //
-// httplib's own loop will not do: it stops listening at a passing error of accept(), polls idle
-// connections, buffers a header of any size, and lets a peer that trickles hold up a worker and
-// the exit.
+// Destroying it closes every connection, and waits only for calls of the handler.
 class HttpPort {
  public:
+  // At this many, a new connection replaces the one whose peer has kept it waiting longest, so slow
+  // peers cannot shut out a probe.
   static constexpr size_t kMaxConnections = 32;
 
-  // Throws std::system_error if the host has no thread or descriptor to spare.
-  HttpPort(ListeningSockets sockets, TlsContext tls, HttpHandler handler);
-  // Closes every connection, and waits only for calls of the handler.
-  ~HttpPort();
+  // `handler` may block, and is called on up to `threads` threads at once. `tls` may be null.
+  // Throws std::runtime_error if the host has no thread or descriptor to spare.
+  static std::unique_ptr<HttpPort> Open(ListeningSockets sockets, std::shared_ptr<TlsContext> tls,
+                                        HttpHandler handler, size_t threads);
+  virtual ~HttpPort() = default;
 
-  const std::string& address() const { return acceptor_.address(); }
-
- private:
-  class Worker;
-
-  void OnAccepted(Descriptor socket);
-
-  TlsContext tls_;
-  HttpHandler handler_;
-  std::list<Worker> workers_;
-  Acceptor acceptor_;  // Woken when a worker is done.
+  // With the port that was picked.
+  virtual const std::string& address() const = 0;
 };
 
 }  // namespace ambit::server

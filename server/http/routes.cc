@@ -10,7 +10,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "server/host/resolve.h"
-#include "server/http/port.h"
 
 namespace ambit::server {
 namespace {
@@ -18,9 +17,6 @@ namespace {
 constexpr std::string_view kHealthPath = "/healthz";
 constexpr std::string_view kMetricsPath = "/metrics";
 constexpr std::string_view kViewPath = "/view/";
-
-// The other connections can always make way for a probe.
-constexpr size_t kMaxWorking = HttpPort::kMaxConnections / 2;
 
 bool OnlyReads(const HttpRequest& request) {
   return request.method == "GET" || request.method == "HEAD";
@@ -35,7 +31,7 @@ HttpReply FromView(ViewReply reply) {
   return {reply.status, std::move(reply.body), std::move(reply.content_type)};
 }
 
-// Of "host", "host:port" or "[host]:port".
+// The host of "host", "host:port" or "[host]:port".
 std::string HostOf(const std::string& authority) {
   return absl::AsciiStrToLower(authority.starts_with('[')
                                    ? authority.substr(1, authority.find(']') - 1)

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <atomic>
+#include <cstddef>
 #include <optional>
 #include <string>
 
 #include "server/access/gate.h"
-#include "server/http/message.h"
+#include "server/http/port.h"
 #include "server/monitor/monitor.h"
 #include "server/view/view.h"
 
@@ -19,7 +20,11 @@ HttpReply AnswerHealthOnly(const Health& health, const HttpRequest& request);
 // Threads: safe.
 class HttpRoutes {
  public:
-  // The last two must outlive it.
+  // How many requests for data are answered at once. The other connections can always make way for
+  // a probe.
+  static constexpr size_t kMaxWorking = HttpPort::kMaxConnections / 2;
+
+  // `gate` and `monitor` must outlive it.
   HttpRoutes(const MonitorOptions& options, const AccessOptions& access, const Gate& gate,
              const Monitor& monitor);
 
@@ -27,7 +32,7 @@ class HttpRoutes {
 
  private:
   bool AllowsHost(const std::string& header) const;
-  // Nothing, unless it asks for one of the view's fixed files.
+  // Nothing, unless `request` asks for one of the view's fixed files.
   std::optional<HttpReply> AnswerWithPage(const HttpRequest& request);
   HttpReply AnswerWithData(const HttpRequest& request);
 

@@ -82,7 +82,11 @@ class ConnectionsTest(unittest.TestCase):
         with self.crowd(server, 20):
             eventually(lambda: b"Too many open files" in fetch(probe, "/healthz").body)
             self.assertEqual(next(statuses), NOT_SERVING)
+            late = self.enterContext(contextlib.closing(server.connect()))
+            late.request("GET", "/metrics")
+            fetch(probe, "/healthz")  # The HTTP port has now tried to accept it.
             resource.prlimit(server.pid, resource.RLIMIT_NOFILE, (1024, 1024))
+            self.assertEqual(late.getresponse().status, 200)
             self.assertEqual(next(statuses), SERVING)
             self.assertTrue(self.healthy(server))
 

@@ -142,6 +142,12 @@ class HttpTest(unittest.TestCase):
             for tls in (None, as_client(None), as_client(stranger)):
                 self.assertRaises(OSError, server.get, "/metrics", tls=tls)
             self.assertIn(b"ambit_worlds 0", server.get("/metrics", tls=as_client(friend)).body)
+            with as_client(friend).wrap_socket(dial(server), server_hostname="localhost") as peer:
+                head = b"HEAD /healthz HTTP/1.1\r\n"
+                peer.sendall(head + b"\r\n" + head + b"Connection: close\r\n\r\n")
+                replies = peer.makefile("rb").read()
+                self.assertEqual(replies.count(b"Content-Length: 3\r\n"), 2)
+                self.assertNotIn(b"ok\n", replies)
             self.assertEqual(server.get("/healthz", "health check").body, b"ok\n")
             for path in (*DATA_PATHS, "/view/", "/"):
                 self.assertEqual(server.get(path, "health check").status, 404)
@@ -176,6 +182,9 @@ class HttpTest(unittest.TestCase):
                 (b"GET /" + b"a" * 9000 + b" HTTP/1.1\r\n\r\n" + last, [414]),
                 (get + b"A: b\r\n" * 20000, [400]),
                 (get + b"A: " + b"b" * 100000, [400]),
+                (get + b"A: " + b"b" * 9000 + b"\r\n\r\n", [400]),
+                (get + (b"A: " + b"b" * 8000 + b"\r\n") * 4 + b"\r\n" + last, [200, 200]),
+                (get + (b"A: " + b"b" * 7000 + b"\r\n") * 5 + b"\r\n" + last, [400]),
                 (get + b"Range: bytes=" + b"-," * 4000 + b"x\r\n\r\n", [416]),
                 (get + b"Content-Length: 99999999999\r\n\r\n" + last, [200]),
                 (b"POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n" + last, [405]),
