@@ -56,7 +56,7 @@ class Gate::Tokens {
 
   absl::Status Start() {
     AMBIT_RETURN_IF_ERROR(Load());
-    thread_ = std::jthread([this](const std::stop_token& stop) { Patrol(stop); });
+    thread_ = std::jthread([this](const std::stop_token& stop) { PollFile(stop); });
     return absl::OkStatus();
   }
 
@@ -98,7 +98,7 @@ class Gate::Tokens {
     if (list_.Find(holder.token) != holder.right) holder.end();
   }
 
-  void Patrol(const std::stop_token& stop) {
+  void PollFile(const std::stop_token& stop) {
     constexpr std::chrono::milliseconds kPeriod(500);
     std::unique_lock lock(mutex_);
     while (has_holders_.wait(lock, stop, [this] { return !holders_.empty(); }) &&

@@ -32,15 +32,15 @@ void EncodeRows(const core::Events& events, Parts<Message>& parts) {
   size_t watch = 0;
   size_t watch_start = 0;
   while (watch < events.keys.size() && parts.connected()) {
-    parts.MakeRoom();
+    parts.SendIfFull();
     v1::Events& piece = *parts.part().mutable_events();
     const size_t first_row = row;
     while (watch < events.keys.size() && !parts.full()) {
       const size_t watch_end = watch_start + events.counts[watch];
-      const size_t count = std::min(watch_end - row, parts.RoomFor(kRowBytes));
+      const size_t count = std::min(watch_end - row, parts.ValuesThatFit(kRowBytes));
       piece.add_keys(events.keys[watch]);
       piece.add_counts(static_cast<uint32_t>(count));
-      parts.Charge(kWatchBytes + count * kRowBytes);
+      parts.CountBytes(kWatchBytes + count * kRowBytes);
       row += count;
       if (row == watch_end) {
         ++watch;
@@ -60,7 +60,7 @@ void Encode(const core::Events& events, Parts<Message>& parts) {
     parts.template Append<kFixedBytes>(std::span(failure.keys), [&] {
       v1::WatchFailure& out = *piece()->add_failures();
       EncodeError(failure.error, *out.mutable_error());
-      parts.Charge(out.ByteSizeLong() + kWatchBytes);
+      parts.CountBytes(out.ByteSizeLong() + kWatchBytes);
       return out.mutable_keys();
     });
   }

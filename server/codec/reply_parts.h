@@ -56,16 +56,18 @@ class Parts {
   bool full() const { return used_bytes_ >= part_bytes_; }
 
   // How many values of this size fill the part; at least 1. Requires that it is not full.
-  size_t RoomFor(size_t value_bytes) const { return (part_bytes_ - used_bytes_) / value_bytes + 1; }
+  size_t ValuesThatFit(size_t value_bytes) const {
+    return (part_bytes_ - used_bytes_) / value_bytes + 1;
+  }
 
   // Changes whenever a part is sent, which ends the life of pointers into part().
   size_t parts_sent() const { return parts_sent_; }
 
   // Accounts for bytes added to part() other than by Append().
-  void Charge(size_t bytes) { used_bytes_ += bytes; }
+  void CountBytes(size_t bytes) { used_bytes_ += bytes; }
 
   // Sends the part if it is full.
-  void MakeRoom() {
+  void SendIfFull() {
     if (full()) SendAndContinue();
   }
 
@@ -74,8 +76,8 @@ class Parts {
   template <size_t kValueBytes, typename T, typename Field>
   void Append(std::span<const T> values, Field field) {
     while (!values.empty() && connected_) {
-      MakeRoom();
-      const size_t count = std::min(values.size(), RoomFor(kValueBytes));
+      SendIfFull();
+      const size_t count = std::min(values.size(), ValuesThatFit(kValueBytes));
       AddAll(values.first(count), *field());
       used_bytes_ += count * kValueBytes;
       values = values.subspan(count);
@@ -86,7 +88,7 @@ class Parts {
   template <size_t kValueBytes, typename Field>
   void Append(std::span<const std::string> names, Field field) {
     for (size_t i = 0; i < names.size() && connected_; ++i) {
-      MakeRoom();
+      SendIfFull();
       *field()->Add() = names[i];
       used_bytes_ += kValueBytes + names[i].size();
     }

@@ -19,7 +19,7 @@ namespace ambit::server {
 namespace {
 
 // Each call has a thread and buffers, so only a few may start once memory has run short.
-constexpr size_t kSeatsOfAFullServer = 32;
+constexpr size_t kMaxCallsWhenOverdrawn = 32;
 
 std::string_view Authorization(const grpc::ServerContext& context) {
   const auto& metadata = context.client_metadata();
@@ -28,23 +28,23 @@ std::string_view Authorization(const grpc::ServerContext& context) {
   return {header->second.data(), header->second.size()};
 }
 
-absl::StatusOr<Tally::Share> TakeSeat(Engine& engine, CallKind kind, Right right) {
-  const bool lasts = kind == CallKind::kStream;
-  const LimitMember limit = lasts ? &ServerLimits::streams : &ServerLimits::calls;
+absl::StatusOr<Tally::Share> CountCall(Engine& engine, CallKind kind, Right right) {
+  const bool is_stream = kind == CallKind::kStream;
+  const LimitMember limit = is_stream ? &ServerLimits::streams : &ServerLimits::calls;
   const bool reads = right != Right::kWrite;
-  Tally& games = lasts ? engine.streams : engine.calls;
-  Tally& readers = lasts ? engine.reader_streams : engine.reader_calls;
-  Tally& seats = reads ? readers : games;
+  Tally& writers = is_stream ? engine.streams : engine.calls;
+  Tally& readers = is_stream ? engine.reader_streams : engine.reader_calls;
+  Tally& open = reads ? readers : writers;
   const size_t most = engine.limits.*limit;
-  Tally::Share seat = seats.Take(1, reads ? ReadersShare(most, engine.limits) : most);
-  if (seat == nullptr) {
-    return reads ? PastReadersShare("call", lasts ? "streams" : "calls")
+  Tally::Share counted = open.Take(1, reads ? ReadersShare(most, engine.limits) : most);
+  if (counted == nullptr) {
+    return reads ? PastReadersShare("call", is_stream ? "streams" : "calls")
                  : PastLimit("call: the server", engine.limits, limit);
   }
-  if (seats.total() > kSeatsOfAFullServer && engine.MemoryFor(right).Overdrawn()) {
+  if (open.total() > kMaxCallsWhenOverdrawn && engine.MemoryFor(right).Overdrawn()) {
     return engine.NoMemory("call", right);
   }
-  return seat;
+  return counted;
 }
 
 absl::Status Enter(const CallAdmission& admission, const grpc::ServerContext& context,
@@ -54,8 +54,8 @@ absl::Status Enter(const CallAdmission& admission, const grpc::ServerContext& co
   if (admission.callers == Callers::kWriters && *right != Right::kWrite) {
     return PastReadersShare("connection", "connections");
   }
-  const absl::StatusOr<Tally::Share> seat = TakeSeat(admission.engine, admission.kind, *right);
-  AMBIT_RETURN_IF_ERROR(seat.status());
+  const absl::StatusOr<Tally::Share> counted = CountCall(admission.engine, admission.kind, *right);
+  AMBIT_RETURN_IF_ERROR(counted.status());
   // A client whose call is cancelled comes back, with the token that it has by then.
   const auto followed =
       admission.gate.Follow(Authorization(context), *right, [&context] { context.TryCancel(); });

@@ -83,14 +83,14 @@ class RefusalService final : public grpc::CallbackGenericService {
 
 absl::StatusOr<ServerLimits> FitToDescriptors(ServerLimits limits) {
   const size_t descriptors = RaiseDescriptorLimit();
-  const size_t room = descriptors - std::min(kSpareDescriptors, descriptors / 4 * 3);
+  const size_t most = descriptors - std::min(kSpareDescriptors, descriptors / 4 * 3);
   if (limits.connections == ServerLimits::kDefault) {
-    limits.connections = std::min(WithDefaults(limits).connections, room);
+    limits.connections = std::min(WithDefaults(limits).connections, most);
   }
-  if (limits.connections <= room) return limits;
+  if (limits.connections <= most) return limits;
   return core::FieldError(
       "--max-connections",
-      absl::StrCat(limits.connections, " is above the ", room, " that fit in this process's ",
+      absl::StrCat(limits.connections, " is above the ", most, " that fit in this process's ",
                    descriptors, " descriptors; raise their hard limit (ulimit -Hn)"));
 }
 

@@ -22,11 +22,11 @@ constexpr size_t kCopiesOfARequest = 3;
 }  // namespace
 
 bool RequestReader::Next(google::protobuf::Message& message, size_t held) {
-  room_ = nullptr;
+  reserved_ = nullptr;
   grpc::ByteBuffer bytes;
   if (!stream_.Read(&bytes)) return false;
   const auto start = std::chrono::steady_clock::now();
-  arrival_ = {};
+  info_ = {};
   status_ = InflateIfCompressed(bytes);
   if (status_.ok() && !Parse(bytes, message, held)) {
     status_ = core::FieldError(
@@ -34,12 +34,12 @@ bool RequestReader::Next(google::protobuf::Message& message, size_t held) {
         absl::StrCat("is not a valid ", message.GetTypeName(),
                      ", has a region nested thousands deep, or is not valid gzip or deflate"));
   }
-  arrival_.parse_time = std::chrono::steady_clock::now() - start;
+  info_.parse_time = std::chrono::steady_clock::now() - start;
   return status_.ok();
 }
 
 absl::Status RequestReader::First(google::protobuf::Message& message) {
-  if (Next(message)) return arrival_.refusal;
+  if (Next(message)) return info_.refusal;
   return status_.ok() ? core::FieldError("request", "is missing") : status_;
 }
 
@@ -52,8 +52,8 @@ absl::Status RequestReader::InflateIfCompressed(grpc::ByteBuffer& bytes) {
   if (*size > limits.request_bytes) {
     return PastLimit("request: its inflated bytes", limits, &ServerLimits::request_bytes);
   }
-  const Tally::Share room = engine_.MemoryFor(right_).Reserve(MemoryBudget::Use::kWork, *size);
-  if (room == nullptr) return engine_.NoMemory("request", right_);
+  const Tally::Share reserved = engine_.MemoryFor(right_).Reserve(MemoryBudget::Use::kWork, *size);
+  if (reserved == nullptr) return engine_.NoMemory("request", right_);
   Inflate(bytes, *size);
   return absl::OkStatus();
 }
@@ -62,7 +62,7 @@ bool RequestReader::Parse(grpc::ByteBuffer& bytes, google::protobuf::Message& me
                           size_t held) {
   if (!Admit(bytes, *message.GetDescriptor(), held)) return false;
   grpc::ProtoBufferReader reader(&bytes);
-  if (!arrival_.refusal.ok()) return ParseHeading(reader, message);
+  if (!info_.refusal.ok()) return ParseHeading(reader, message);
   google::protobuf::io::CodedInputStream input(&reader);
   input.SetRecursionLimit(kMaxMessageDepth);
   return message.MergeFromCodedStream(&input) && input.ConsumedEntireMessage();
@@ -73,26 +73,26 @@ bool RequestReader::Admit(grpc::ByteBuffer& bytes, const google::protobuf::Descr
                           size_t held) {
   const ServerLimits& limits = engine_.limits;
   if (bytes.Length() > limits.request_bytes) {
-    arrival_.refusal = PastLimit(absl::StrCat("request: its ", bytes.Length(), " bytes"), limits,
-                                 &ServerLimits::request_bytes);
+    info_.refusal = PastLimit(absl::StrCat("request: its ", bytes.Length(), " bytes"), limits,
+                              &ServerLimits::request_bytes);
     return true;
   }
   grpc::ProtoBufferReader reader(&bytes);
   const std::optional<WireSurvey> survey = SurveyWire(reader, type, limits.memory, limits.messages);
   if (!survey) return false;
   if (survey->crowded != nullptr) {
-    arrival_.refusal = PastLimit(absl::StrCat(survey->crowded->name(), ": the request"), limits,
-                                 &ServerLimits::messages);
+    info_.refusal = PastLimit(absl::StrCat(survey->crowded->name(), ": the request"), limits,
+                              &ServerLimits::messages);
     return true;
   }
   const size_t memory = kCopiesOfARequest * survey->bytes;
   // Columns that earlier parts have filled may be copied as they grow.
-  room_ = engine_.MemoryFor(right_).Reserve(MemoryBudget::Use::kWork,
-                                            memory + held / kCopiesOfARequest);
-  if (room_ == nullptr) {
-    arrival_.refusal = engine_.NoMemory("request", right_);
+  reserved_ = engine_.MemoryFor(right_).Reserve(MemoryBudget::Use::kWork,
+                                                memory + held / kCopiesOfARequest);
+  if (reserved_ == nullptr) {
+    info_.refusal = engine_.NoMemory("request", right_);
   } else {
-    arrival_.memory = memory;
+    info_.memory = memory;
   }
   return true;
 }

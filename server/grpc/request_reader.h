@@ -9,7 +9,7 @@
 #include "grpcpp/support/sync_stream.h"
 #include "server/access/gate.h"
 #include "server/limits/tally.h"
-#include "server/session/arrival.h"
+#include "server/session/request_info.h"
 
 namespace ambit::server {
 
@@ -32,7 +32,7 @@ class RequestReader {
 
   const absl::Status& status() const { return status_; }
   // Of the last that was read.
-  const Arrival& arrival() const { return arrival_; }
+  const RequestInfo& info() const { return info_; }
 
  private:
   absl::Status InflateIfCompressed(grpc::ByteBuffer& bytes);
@@ -44,8 +44,8 @@ class RequestReader {
   Right right_;
   Stream& stream_;
   absl::Status status_;
-  Arrival arrival_;
-  Tally::Share room_;
+  RequestInfo info_;
+  Tally::Share reserved_;
 };
 
 }  // namespace ambit::server

@@ -36,7 +36,7 @@ absl::Status ServeTick(Session& session, RequestReader& requests, TickStream& st
   };
   v1::TickRequest part;
   while (requests.Next(part, session.held_memory())) {
-    if (!session.Receive(part, write, requests.arrival())) return session.ending();
+    if (!session.Receive(part, write, requests.info())) return session.ending();
     if (!session.keeps_buffers()) part = v1::TickRequest();
     v1::ClearForReuse(part);
   }
@@ -48,7 +48,7 @@ absl::Status ServeTickOnce(Session& session, RequestReader& requests, TickStream
   v1::TickRequest request;
   v1::TickReply reply;
   AMBIT_RETURN_IF_ERROR(requests.First(request));
-  AMBIT_RETURN_IF_ERROR(session.TickOnce(request, reply, requests.arrival()));
+  AMBIT_RETURN_IF_ERROR(session.TickOnce(request, reply, requests.info()));
   return stream.Write(reply) ? absl::OkStatus() : absl::CancelledError();
 }
 
@@ -56,7 +56,7 @@ absl::Status ServeAsk(Session& session, RequestReader& requests, TickStream& str
   v1::AskRequest request;
   AMBIT_RETURN_IF_ERROR(requests.First(request));
   const auto write = [&stream](const v1::TickReply& part) { return stream.Write(part); };
-  return session.Ask(std::move(request), write, requests.arrival());
+  return session.Ask(std::move(request), write, requests.info());
 }
 
 absl::Status ServeCreateWorld(Engine& engine, Right right, const v1::CreateWorldRequest& request,
@@ -196,7 +196,7 @@ void ConfigureLimits(const Engine& engine, grpc::ServerBuilder& builder) {
   builder.SetResourceQuota(grpc::ResourceQuota().Resize(engine.limits.memory / 4));
   // RequestReader inflates requests, within the limits.
   builder.AddChannelArgument(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
-  LimitHoarding(engine.limits.memory);
+  LimitFreeMemory(engine.limits.memory);
 }
 
 }  // namespace ambit::server

@@ -37,7 +37,7 @@ void AwaitCancellation(const grpc::ServerContext& context, const std::stop_token
 
 absl::Status ReadRequests(RequestReader requests, Subscriber& subscriber) {
   for (v1::SubscribeRequest request; requests.Next(request); request = v1::SubscribeRequest()) {
-    subscriber.Receive(request, requests.arrival().refusal);
+    subscriber.Receive(request, requests.info().refusal);
   }
   return requests.status();
 }

@@ -63,7 +63,7 @@ void ShareOneHeap() {
 #endif
 }
 
-void LimitHoarding([[maybe_unused]] size_t limit) {
+void LimitFreeMemory([[maybe_unused]] size_t limit) {
 #ifdef __GLIBC__
   constexpr size_t kOwnThreshold = size_t{32} << 20;
   const size_t threshold = limit / 128;

@@ -25,6 +25,6 @@ void ShareOneHeap();
 
 // Has the allocator keep little free memory between those calls, in a process that may hold
 // `limit`.
-void LimitHoarding(size_t limit);
+void LimitFreeMemory(size_t limit);
 
 }  // namespace ambit::server

@@ -44,7 +44,7 @@ Tally::Share MemoryBudget::Reserve(Use use, size_t bytes) {
   return share;
 }
 
-size_t MemoryBudget::Room() {
+size_t MemoryBudget::Available() {
   const size_t ceiling = Percent(kWorkPercent);
   const size_t reserved = reserved_.total();
   // The estimate errs high, which would matter to a large answer.
@@ -52,11 +52,11 @@ size_t MemoryBudget::Room() {
   return std::max(Less(Left(ceiling, reserved + limit_ / 10), reserved), kTinyWork);
 }
 
-size_t MemoryBudget::ShareOfRoom(Tally::Share& turn) {
-  turn = turns_.Take(1, SIZE_MAX);
+size_t MemoryBudget::ShareOfAvailable(Tally::Share& piece) {
+  piece = unsized_work_.Take(1, SIZE_MAX);
   // The power makes the shares' sum converge.
-  const auto turns = static_cast<double>(turns_.total());
-  return std::max(Room() / static_cast<size_t>(turns * std::sqrt(turns)), kTinyWork);
+  const auto pieces = static_cast<double>(unsized_work_.total());
+  return std::max(Available() / static_cast<size_t>(pieces * std::sqrt(pieces)), kTinyWork);
 }
 
 bool MemoryBudget::Overdrawn() {

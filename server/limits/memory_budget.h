@@ -38,10 +38,10 @@ class MemoryBudget final : public core::MemoryGauge {
   Tally::Share Reserve(Use use, size_t bytes);
 
   // How much work there is room for; at least kTinyWork.
-  size_t Room();
-  // The part of that for work whose size is not known beforehand, while `turn` is held. Such work
+  size_t Available();
+  // The part of that for work whose size is not known beforehand, while `piece` is held. Such work
   // cannot be reserved, so each piece gets less the more are under way.
-  size_t ShareOfRoom(Tally::Share& turn);
+  size_t ShareOfAvailable(Tally::Share& piece);
   // Whether work in progress must stop. It always asks the kernel.
   bool Overdrawn();
 
@@ -77,7 +77,7 @@ class MemoryBudget final : public core::MemoryGauge {
   Tally reserved_;
   Tally small_work_;
   Tally kept_;
-  Tally turns_;
+  Tally unsized_work_;
   // The last measurement, and all that has been granted since.
   std::atomic<size_t> estimate_ = 0;
   std::atomic<Clock::time_point> next_measure_{};

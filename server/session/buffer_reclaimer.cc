@@ -13,21 +13,21 @@ constexpr std::chrono::seconds kQuietTime(1);
 
 }  // namespace
 
-BufferReclaimer::Charge::Charge(BufferReclaimer& reclaimer, std::function<void()> free)
+BufferReclaimer::Entry::Entry(BufferReclaimer& reclaimer, std::function<void()> free)
     : reclaimer_(reclaimer), free_(std::move(free)) {}
 
-void BufferReclaimer::Charge::Leave() {
+void BufferReclaimer::Entry::MarkIdle() {
   const std::lock_guard lock(reclaimer_.mutex_);
-  left_ = true;
+  idle_ = true;
   due_ = std::chrono::steady_clock::now() + kQuietTime;
-  reclaimer_.queue_.splice(reclaimer_.queue_.end(), home_);
+  reclaimer_.queue_.splice(reclaimer_.queue_.end(), unqueued_);
   if (std::exchange(reclaimer_.dormant_, false)) reclaimer_.wanted_.notify_one();
 }
 
-void BufferReclaimer::Charge::Reclaim() {
-  if (!std::exchange(left_, false)) return;
+void BufferReclaimer::Entry::MarkBusy() {
+  if (!std::exchange(idle_, false)) return;
   const std::lock_guard lock(reclaimer_.mutex_);
-  if (home_.empty()) home_.splice(home_.end(), reclaimer_.queue_, node_);
+  if (unqueued_.empty()) unqueued_.splice(unqueued_.end(), reclaimer_.queue_, node_);
 }
 
 BufferReclaimer::BufferReclaimer() : thread_([this](const std::stop_token& stop) { Run(stop); }) {}
@@ -52,11 +52,11 @@ bool BufferReclaimer::FreeDue() {
   const auto now = std::chrono::steady_clock::now();
   bool any = false;
   while (!queue_.empty() && queue_.front()->due_ <= now) {
-    Charge& charge = *queue_.front();
-    charge.home_.splice(charge.home_.end(), queue_, charge.node_);
+    Entry& entry = *queue_.front();
+    entry.unqueued_.splice(entry.unqueued_.end(), queue_, entry.node_);
     any = true;
     try {
-      charge.free_();
+      entry.free_();
     } catch (const std::bad_alloc&) {
       continue;  // There was no room for empty buffers, so the stream keeps what it has.
     }

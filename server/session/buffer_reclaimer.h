@@ -19,27 +19,27 @@ class BufferReclaimer {
   // One stream's buffers. It must not outlive the reclaimer.
   //
   // Threads: one at a time.
-  class Charge {
+  class Entry {
    public:
-    // `free` is called on the reclaimer's thread, and only between Leave() and Reclaim().
-    Charge(BufferReclaimer& reclaimer, std::function<void()> free);
-    ~Charge() { Reclaim(); }
-    Charge(const Charge&) = delete;
-    Charge& operator=(const Charge&) = delete;
+    // `free` is called on the reclaimer's thread, and only between MarkIdle() and MarkBusy().
+    Entry(BufferReclaimer& reclaimer, std::function<void()> free);
+    ~Entry() { MarkBusy(); }
+    Entry(const Entry&) = delete;
+    Entry& operator=(const Entry&) = delete;
 
-    void Leave();
+    void MarkIdle();
     // Waits if the buffers are being freed. Does nothing unless they were left.
-    void Reclaim();
+    void MarkBusy();
 
    private:
     friend class BufferReclaimer;
 
     BufferReclaimer& reclaimer_;
     const std::function<void()> free_;
-    bool left_ = false;
-    // Guarded by the reclaimer's lock. The one node is in its queue, or else in `home_`.
-    std::list<Charge*> home_{this};
-    const std::list<Charge*>::iterator node_ = home_.begin();
+    bool idle_ = false;
+    // Guarded by the reclaimer's lock. The one node is in its queue, or else in `unqueued_`.
+    std::list<Entry*> unqueued_{this};
+    const std::list<Entry*>::iterator node_ = unqueued_.begin();
     std::chrono::steady_clock::time_point due_;
   };
 
@@ -52,8 +52,8 @@ class BufferReclaimer {
 
   std::mutex mutex_;
   std::condition_variable_any wanted_;
-  std::list<Charge*> queue_;  // The soonest due first.
-  bool dormant_ = true;       // It will not wake by itself.
+  std::list<Entry*> queue_;  // The soonest due first.
+  bool dormant_ = true;      // It will not wake by itself.
   std::jthread thread_;
 };
 

@@ -52,7 +52,7 @@ class AnswersEncoder {
         narrow_ids_(narrow_ids) {}
 
   void Encode(const Engine& engine) {
-    parts_.MakeRoom();
+    parts_.SendIfFull();
     StartPiece();
     engine.NoteRefusal(answers_.status());
     if (!answers_.status().ok()) return SetError(answers_.status(), *piece_->mutable_error());
@@ -121,7 +121,7 @@ class AnswersEncoder {
     piece_ = parts_.part().add_answers();
     piece_->set_query(query_);
     piece_part_ = parts_.parts_sent();
-    parts_.Charge(kPieceFramingBytes);
+    parts_.CountBytes(kPieceFramingBytes);
   }
 
   v1::Answers& Piece() {
@@ -131,7 +131,7 @@ class AnswersEncoder {
 
   void SetError(const absl::Status& status, v1::Error& error) {
     EncodeError(status, error);
-    parts_.Charge(kFramingBytes + error.message().size());
+    parts_.CountBytes(kFramingBytes + error.message().size());
   }
 
   void EncodeFailure(const absl::Status& status, std::span<const uint32_t> questions) {
@@ -147,11 +147,11 @@ class AnswersEncoder {
       if (question + kAhead < answers_.size()) PrefetchStart(answers_[question + kAhead].ids);
       std::span<const core::EntityId> ids = answers_[question].ids;
       while (narrow_ids_ && !ids.empty() && parts_.connected()) {
-        parts_.MakeRoom();
-        const size_t count = std::min(ids.size(), parts_.RoomFor(sizeof(uint32_t)));
+        parts_.SendIfFull();
+        const size_t count = std::min(ids.size(), parts_.ValuesThatFit(sizeof(uint32_t)));
         narrow_ids_ = v1::AddNarrowIds(ids.first(count), *Piece().mutable_ids_u32());
         if (!narrow_ids_) break;
-        parts_.Charge(count * sizeof(uint32_t));
+        parts_.CountBytes(count * sizeof(uint32_t));
         ids = ids.subspan(count);
       }
       parts_.Append<kFixedBytes>(ids, [this] { return Piece().mutable_ids(); });

@@ -2,8 +2,8 @@
 
 #include "core/base/checks.h"
 #include "server/codec/world_info.h"
-#include "server/limits/footprint.h"
 #include "server/limits/limit_table.h"
+#include "server/limits/memory_estimate.h"
 #include "server/session/readers.h"
 #include "server/session/tick_reservation.h"
 
@@ -24,8 +24,8 @@ absl::StatusOr<std::shared_ptr<core::World>> OpenWorld(Engine& engine,
     return PastLimit("history: the world", limits, &ServerLimits::history);
   }
   const size_t bytes = PeakWorldBytes(*settings);
-  const Tally::Share room = engine.memory.Reserve(MemoryBudget::Use::kGrowth, bytes);
-  if (room == nullptr || !engine.memory.CanPromise(bytes)) return engine.NoMemory("name");
+  const Tally::Share reserved = engine.memory.Reserve(MemoryBudget::Use::kGrowth, bytes);
+  if (reserved == nullptr || !engine.memory.CanPromise(bytes)) return engine.NoMemory("name");
   world = engine.worlds.Create(request.name(), *settings, limits.worlds);
   if (world.ok()) SettleEntities(engine.memory, *world);
   return world;

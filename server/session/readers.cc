@@ -10,8 +10,8 @@
 
 namespace ambit::server {
 
-absl::Status ReadOnlyError(const char* deed) {
-  return absl::PermissionDeniedError(absl::StrCat("token: is read-only, and may not ", deed));
+absl::Status ReadOnlyError(const char* action) {
+  return absl::PermissionDeniedError(absl::StrCat("token: is read-only, and may not ", action));
 }
 
 size_t ReadersShare(size_t limit, const ServerLimits& limits) {

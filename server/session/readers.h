@@ -9,8 +9,8 @@
 
 namespace ambit::server {
 
-// `deed` follows "may not".
-absl::Status ReadOnlyError(const char* deed);
+// `action` follows "may not".
+absl::Status ReadOnlyError(const char* action);
 
 // The readers' own limit, where the game's is `limit`. At least 1.
 size_t ReadersShare(size_t limit, const ServerLimits& limits);

@@ -99,14 +99,14 @@ void EncodeReceipt(const core::Receipt& receipt, ReplyParts& parts) {
   parts.Append<kFixedBytes>(std::span(receipt.lost), [&] { return part.mutable_lost_ids(); });
   parts.Append<kFixedBytes>(std::span(receipt.held), [&] { return part.mutable_held_ids(); });
   for (const core::Whereabouts& run : receipt.whereabouts) {
-    parts.MakeRoom();
+    parts.SendIfFull();
     v1::Whereabouts& out = *part.add_whereabouts();
     out.set_track(run.track);
     AddAll(std::span(run.ids), *out.mutable_ids());
     AddAll(std::span(run.alongs), *out.mutable_alongs());
     AddAll(std::span(run.offsets), *out.mutable_offsets());
     AddAll(std::span(run.points), *out.mutable_points());
-    parts.Charge(out.ByteSizeLong() + kVarint64Bytes);
+    parts.CountBytes(out.ByteSizeLong() + kVarint64Bytes);
   }
 }
 

@@ -44,13 +44,13 @@ Session::Session(Engine& engine, std::function<bool()> cancelled, Right right)
       between_ticks_(engine.reclaimer, [this] { FreeBuffers(); }) {}
 
 Session::~Session() {
-  between_ticks_.Reclaim();
+  between_ticks_.MarkBusy();
   if (const auto due = runner_.Close(Now())) engine_.graces.WakeBy(*due);
 }
 
-bool Session::Receive(const v1::TickRequest& part, ReplySink sink, const Arrival& arrival) {
+bool Session::Receive(const v1::TickRequest& part, ReplySink sink, const RequestInfo& info) {
   if (!mid_tick_) Begin(part);
-  Append(part, arrival);
+  Append(part, info);
   mid_tick_ = part.more();
   if (mid_tick_) {
     // Small parts are let in by a full server, which cannot hold them for long.
@@ -65,7 +65,7 @@ bool Session::Receive(const v1::TickRequest& part, ReplySink sink, const Arrival
   const bool connected = recovery_kind_ && !refusal_.ok() ? RefuseRecovery(sink) : Reply(sink);
   keeps_buffers_ = retention_.Keeps(tick_memory_);
   if (!keeps_buffers_) FreeBuffers();
-  if (retention_.keeps_much()) between_ticks_.Leave();
+  if (retention_.keeps_much()) between_ticks_.MarkIdle();
   return connected;
 }
 
@@ -76,7 +76,7 @@ void Session::FreeBuffers() {
 }
 
 absl::Status Session::TickOnce(const v1::TickRequest& request, v1::TickReply& reply,
-                               const Arrival& arrival) {
+                               const RequestInfo& info) {
   if (request.more()) return core::FieldError("more", "only Tick takes a tick in parts");
   if (!request.watches().empty() || !request.drop_watches().empty()) {
     return core::FieldError(request.watches().empty() ? "drop_watches" : "watches",
@@ -84,7 +84,7 @@ absl::Status Session::TickOnce(const v1::TickRequest& request, v1::TickReply& re
   }
   if (request.has_recovery()) return core::FieldError("recovery", "only Tick takes it");
   Begin(request);
-  Append(request, arrival);
+  Append(request, info);
   Run(/*in_one_message=*/true);
   AMBIT_RETURN_IF_ERROR(refusal_);
   const core::Instant start = Now();
@@ -94,12 +94,12 @@ absl::Status Session::TickOnce(const v1::TickRequest& request, v1::TickReply& re
   return absl::OkStatus();
 }
 
-absl::Status Session::Ask(v1::AskRequest request, ReplySink sink, const Arrival& arrival) {
+absl::Status Session::Ask(v1::AskRequest request, ReplySink sink, const RequestInfo& info) {
   v1::TickRequest tick;
   tick.set_world(request.world());
   tick.add_queries()->Swap(request.mutable_query());
   Begin(tick);
-  Append(tick, arrival);
+  Append(tick, info);
   if (refusal_.ok()) refusal_ = core::Prefixed("queries[0].", buffers_->tick.queries[0].mistake);
   Run(/*in_one_message=*/false);
   if (refusal_.ok()) return Reply(sink) ? absl::OkStatus() : absl::CancelledError();
@@ -109,7 +109,7 @@ absl::Status Session::Ask(v1::AskRequest request, ReplySink sink, const Arrival&
 }
 
 void Session::Begin(const v1::TickRequest& first) {
-  between_ticks_.Reclaim();
+  between_ticks_.MarkBusy();
   core::Tick& tick = buffers_->tick;
   BeginTick(first, tick);
   tick_bytes_ = 0;
@@ -146,16 +146,16 @@ void Session::Begin(const v1::TickRequest& first) {
   }
 }
 
-void Session::Append(const v1::TickRequest& part, const Arrival& arrival) {
-  tick_memory_ += arrival.memory;
-  refusal_.Update(arrival.refusal);
+void Session::Append(const v1::TickRequest& part, const RequestInfo& info) {
+  tick_memory_ += info.memory;
+  refusal_.Update(info.refusal);
   if (!refusal_.ok()) return;
   const core::Instant start = Now();
   tick_bytes_ += part.ByteSizeLong();
   refusal_ = tick_bytes_ > engine_.limits.tick_bytes
                  ? PastLimit("tick: its parts", engine_.limits, &ServerLimits::tick_bytes)
                  : AppendToTick(part, space_, engine_.limits, buffers_->tick);
-  report_.decode += arrival.parse_time + (Now() - start);
+  report_.decode += info.parse_time + (Now() - start);
 }
 
 // The last part of a refused tick may be long in coming.
@@ -193,11 +193,11 @@ absl::Status Session::RunOrRefuse(bool in_one_message) {
   core::World& world = **found;
   AMBIT_RETURN_IF_ERROR(in_one_message ? CheckReplyFits(world, tick) : absl::OkStatus());
 
-  TickReservation room(engine_, *found, right_);
-  AMBIT_RETURN_IF_ERROR(room.Claim(tick));
+  TickReservation reservation(engine_, *found, right_);
+  AMBIT_RETURN_IF_ERROR(reservation.Claim(tick));
   overdrawn_ = false;
   AMBIT_RETURN_IF_ERROR(runner_.Run(world, tick, result, must_stop_));
-  tick_memory_ += room.Finish(tick, overdrawn_, result);
+  tick_memory_ += reservation.Finish(tick, overdrawn_, result);
   if (engine_.observer != nullptr) report_.entities = core::EntitiesIn(world);
   return absl::OkStatus();
 }

@@ -14,8 +14,8 @@
 #include "server/access/gate.h"
 #include "server/codec/reply_parts.h"
 #include "server/limits/buffer_retention.h"
-#include "server/session/arrival.h"
 #include "server/session/engine.h"
+#include "server/session/request_info.h"
 
 namespace ambit::server {
 
@@ -37,7 +37,7 @@ class Session {
 
   // Takes the next part of a stream. On a tick's last, runs or refuses the tick, and replies.
   // Returns false if `sink` did, or if the call must end. No world is held while `sink` runs.
-  bool Receive(const v1::TickRequest& part, ReplySink sink, const Arrival& arrival = {});
+  bool Receive(const v1::TickRequest& part, ReplySink sink, const RequestInfo& info = {});
   // Why, once Receive() has returned false.
   const absl::Status& ending() const { return ending_; }
 
@@ -50,15 +50,15 @@ class Session {
 
   // The calls of the same names. A refusal is returned, rather than put in a reply.
   absl::Status TickOnce(const v1::TickRequest& request, v1::TickReply& reply,
-                        const Arrival& arrival = {});
-  absl::Status Ask(v1::AskRequest request, ReplySink sink, const Arrival& arrival = {});
+                        const RequestInfo& info = {});
+  absl::Status Ask(v1::AskRequest request, ReplySink sink, const RequestInfo& info = {});
 
  private:
   struct Buffers;
 
   // An error in these three is kept in `refusal_`, and makes the later steps do nothing.
   void Begin(const v1::TickRequest& first);
-  void Append(const v1::TickRequest& part, const Arrival& arrival);
+  void Append(const v1::TickRequest& part, const RequestInfo& info);
   void Run(bool in_one_message);
 
   void DropParts();
@@ -76,7 +76,7 @@ class Session {
   std::unique_ptr<Buffers> buffers_;
   BufferRetention retention_;
   bool keeps_buffers_ = true;
-  BufferReclaimer::Charge between_ticks_;
+  BufferReclaimer::Entry between_ticks_;
 
   core::WriterList writers_sent_;
   absl::Status ending_ = absl::CancelledError();

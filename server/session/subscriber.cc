@@ -11,7 +11,7 @@
 #include "server/codec/encode_events.h"
 #include "server/codec/errors.h"
 #include "server/limits/buffer_retention.h"
-#include "server/limits/footprint.h"
+#include "server/limits/memory_estimate.h"
 #include "server/limits/region_extent.h"
 #include "server/session/recovery.h"
 #include "server/session/tick_reservation.h"
@@ -61,8 +61,9 @@ void Subscriber::Receive(const v1::SubscribeRequest& request, absl::Status refus
   core::SubscribeRequest decoded;
   if (refusal.ok()) refusal = Decode(request, decoded);
   if (!refusal.ok()) return subscription_.Refuse(request.sequence(), std::move(refusal));
-  Tally::Share room;
-  decoded.no_room = ClaimWatches(engine_, right_, decoded.watches, decoded.follows.size(), room);
+  Tally::Share reserved;
+  decoded.no_room =
+      ClaimWatches(engine_, right_, decoded.watches, decoded.follows.size(), reserved);
   subscription_.Request(decoded, cancelled_);
 }
 
@@ -71,7 +72,7 @@ absl::Status Subscriber::SendUpdates(UpdateSink sink) {
     End(absl::UnavailableError("the server is stopping"));
   });
   core::Update update;
-  BufferRetention thrift(engine_.MemoryFor(right_));
+  BufferRetention retention(engine_.MemoryFor(right_));
   core::WriterList writers_sent;
   absl::Status status;
   while ((status = subscription_.Next(update)).ok()) {
@@ -86,9 +87,9 @@ absl::Status Subscriber::SendUpdates(UpdateSink sink) {
     if (engine_.observer != nullptr && !update.events.ids.empty()) {
       engine_.observer->OnEventsSent(world_name_, update.events.ids.size());
     }
-    if (!thrift.Keeps(EventBytes(update.events))) {
+    if (!retention.Keeps(EventBytes(update.events))) {
       update = {};
-      thrift.NoteFreed();
+      retention.NoteFreed();
     }
   }
   End(std::move(status));

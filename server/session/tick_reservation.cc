@@ -8,8 +8,8 @@
 #include "core/base/checks.h"
 #include "core/tick/population.h"
 #include "core/world/snapshot.h"
-#include "server/limits/footprint.h"
 #include "server/limits/limit_table.h"
+#include "server/limits/memory_estimate.h"
 #include "server/session/readers.h"
 
 namespace ambit::server {
@@ -76,16 +76,16 @@ absl::Status TickReservation::TryClaim(core::Tick& tick) {
   questions_ = memory.Reserve(Use::kWork, question_bytes_);
   if (questions_ == nullptr) return engine_.NoMemory("queries", right_);
   // Columns grow by copying, and sorting them takes as much again.
-  tick.room_for_answers = memory.ShareOfRoom(answers_) / 2;
+  tick.room_for_answers = memory.ShareOfAvailable(answers_) / 2;
   return absl::OkStatus();
 }
 
 size_t TickReservation::Finish(const core::Tick& tick, bool overdrawn,
                                core::TickResult& result) const {
-  const bool cramped = tick.room_for_answers < engine_.limits.result_bytes;
+  const bool short_of_memory = tick.room_for_answers < engine_.limits.result_bytes;
   for (core::Answers& answers : result.answers) {
     const Limit* limit = LimitPassed(answers.status());
-    if ((cramped && limit != nullptr && limit->member == &ServerLimits::result_bytes) ||
+    if ((short_of_memory && limit != nullptr && limit->member == &ServerLimits::result_bytes) ||
         (overdrawn && absl::IsCancelled(answers.status()))) {
       answers.Fail(engine_.NoMemory("region", right_));
     }

@@ -8,7 +8,7 @@
 namespace ambit::server {
 
 // What was learnt of a request while it was read.
-struct Arrival {
+struct RequestInfo {
   // If it is not OK, the request passed a limit, and only its heading was parsed.
   absl::Status refusal;
   size_t memory = 0;  // About how much it takes, parsed and decoded.

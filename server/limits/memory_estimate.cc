@@ -1,4 +1,4 @@
-#include "server/limits/footprint.h"
+#include "server/limits/memory_estimate.h"
 
 #include <algorithm>
 #include <cmath>
