@@ -11,15 +11,10 @@
 #include "server/codec/wire_survey.h"
 #include "server/grpc/inflate.h"
 #include "server/limits/limit_table.h"
+#include "server/limits/memory_estimate.h"
 #include "server/session/engine.h"
 
 namespace ambit::server {
-namespace {
-
-// A request is parsed into columns that may grow to twice their size, and then decoded.
-constexpr size_t kCopiesOfARequest = 3;
-
-}  // namespace
 
 bool RequestReader::Next(google::protobuf::Message& message, size_t held) {
   reserved_ = nullptr;
@@ -85,14 +80,12 @@ bool RequestReader::Admit(grpc::ByteBuffer& bytes, const google::protobuf::Descr
                               &ServerLimits::messages);
     return true;
   }
-  const size_t memory = kCopiesOfARequest * survey->bytes;
-  // Columns that earlier parts have filled may be copied as they grow.
   reserved_ = engine_.MemoryFor(right_).Reserve(MemoryBudget::Use::kWork,
-                                                memory + held / kCopiesOfARequest);
+                                                RequestBytes(survey->bytes, held));
   if (reserved_ == nullptr) {
     info_.refusal = engine_.NoMemory("request", right_);
   } else {
-    info_.memory = memory;
+    info_.parsed_bytes = survey->bytes;
   }
   return true;
 }

@@ -25,7 +25,7 @@ class RequestReader {
       : engine_(engine), right_(right), stream_(stream) {}
 
   // Reads into an empty `message`. Returns false at the stream's end, or if the call must end with
-  // status(). `held` is the memory of earlier parts that this one will be appended to.
+  // status(). `held` is the `parsed_bytes` of earlier parts that this one will be appended to.
   bool Next(google::protobuf::Message& message, size_t held = 0);
   // For a call that cannot go on without it, so a refusal is returned too.
   absl::Status First(google::protobuf::Message& message);

@@ -35,7 +35,7 @@ absl::Status ServeTick(Session& session, RequestReader& requests, TickStream& st
     return stream.Write(part);
   };
   v1::TickRequest part;
-  while (requests.Next(part, session.held_memory())) {
+  while (requests.Next(part, session.held_bytes())) {
     if (!session.Receive(part, write, requests.info())) return session.ending();
     if (!session.keeps_buffers()) part = v1::TickRequest();
     v1::ClearForReuse(part);

@@ -8,7 +8,7 @@ namespace ambit::server {
 
 // Decides whether a stream keeps its buffers for its next tick or update. Large ones are worth
 // keeping only while work of about their size keeps coming, and while all streams together keep
-// little. Sizes are those of the memory that one piece of work took.
+// little. Each size is what memory_estimate.h gives for one piece of work.
 class BufferRetention {
  public:
   // `memory` must outlive it.

@@ -9,7 +9,10 @@
 namespace ambit::server {
 namespace {
 
-// That of a Bezier curve's controls is at least the curve's.
+// The latest version, those of the history, and a spare for readers.
+size_t MostCopies(const core::WorldSettings& settings) { return settings.history + size_t{2}; }
+
+// The length of a closed polygon. That of a Bezier curve's controls is at least the curve's.
 double LengthAround(const std::vector<double>& points) {
   double length = 0;
   const size_t size = points.size() / 2 * 2;
@@ -20,7 +23,7 @@ double LengthAround(const std::vector<double>& points) {
   return length;
 }
 
-// The track has yet to be checked. One that would have too many is refused before it is built.
+// `track` has yet to be checked. One with too many segments is refused before it is built.
 size_t SegmentsOf(const core::TrackDefinition& track) {
   constexpr size_t kUsualSegments = 4096;
   const size_t given = track.points.size() + track.bezier.size();
@@ -32,18 +35,18 @@ size_t SegmentsOf(const core::TrackDefinition& track) {
 
 }  // namespace
 
-size_t PeakWorldBytes(const core::WorldSettings& settings) {
-  const size_t copy = 8192 + 1024 * static_cast<size_t>(settings.dimensions);
-  return (settings.history + size_t{2}) * copy;
-}
-
 size_t EntityBytes(const core::WorldSettings& settings) {
   return 96 + 16 * static_cast<size_t>(settings.dimensions);
 }
 
 size_t PeakEntityBytes(const core::WorldSettings& settings) {
   const size_t moving = 64 + 48 * static_cast<size_t>(settings.dimensions);
-  return (settings.history + size_t{2}) * EntityBytes(settings) + moving;
+  return MostCopies(settings) * EntityBytes(settings) + moving;
+}
+
+size_t PeakWorldBytes(const core::WorldSettings& settings, size_t entities) {
+  const size_t empty = 8192 + 1024 * static_cast<size_t>(settings.dimensions);
+  return MostCopies(settings) * empty + entities * PeakEntityBytes(settings);
 }
 
 size_t DefinitionBytes(const core::Writes& writes) {
@@ -73,10 +76,26 @@ size_t EventBytes(const core::Events& events) {
   return (events.keys.size() + events.ids.size() + events.positions.size()) * kBytesOfOneEvent;
 }
 
-size_t QuestionBytes(size_t queries, size_t questions, int threads) {
+// A request is parsed into columns that may grow to twice their size, and then decoded. Columns
+// that earlier parts have filled may be copied as they grow.
+size_t RequestBytes(size_t parsed, size_t earlier) { return 3 * parsed + earlier; }
+
+size_t QuestionBytes(const core::Tick& tick, const ServerLimits& limits, int threads) {
   constexpr size_t kBytesOfOneQuestion = 64;
-  return queries * (sizeof(core::Answers) + threads * sizeof(core::AnswerColumns)) +
+  size_t questions = 0;
+  for (const core::Query& query : tick.queries) questions += query.questions;
+  if (questions > limits.questions) questions = 0;  // The core refuses them at once.
+  return tick.queries.size() * (sizeof(core::Answers) + threads * sizeof(core::AnswerColumns)) +
          questions * kBytesOfOneQuestion;
+}
+
+// Columns grow by copying, and sorting them takes as much again.
+size_t AnswerBytesWithin(size_t memory) { return memory / 2; }
+
+// Rows are held again in the part of the reply that is being written.
+size_t ResultBytes(const core::TickResult& result, const ServerLimits& limits) {
+  const size_t rows = result.answer_bytes + EventBytes(result.events);
+  return rows + std::min(rows, limits.reply_part_bytes);
 }
 
 }  // namespace ambit::server

@@ -23,7 +23,7 @@ absl::StatusOr<std::shared_ptr<core::World>> OpenWorld(Engine& engine,
   if (settings->history > limits.history) {
     return PastLimit("history: the world", limits, &ServerLimits::history);
   }
-  const size_t bytes = PeakWorldBytes(*settings);
+  const size_t bytes = PeakWorldBytes(*settings, 0);
   const Tally::Share reserved = engine.memory.Reserve(MemoryBudget::Use::kGrowth, bytes);
   if (reserved == nullptr || !engine.memory.CanPromise(bytes)) return engine.NoMemory("name");
   world = engine.worlds.Create(request.name(), *settings, limits.worlds);

@@ -11,7 +11,7 @@ namespace ambit::server {
 struct RequestInfo {
   // If it is not OK, the request passed a limit, and only its heading was parsed.
   absl::Status refusal;
-  size_t memory = 0;  // About how much it takes, parsed and decoded.
+  size_t parsed_bytes = 0;  // About how much memory its message takes.
   std::chrono::nanoseconds parse_time{};
 };
 

@@ -11,6 +11,7 @@
 #include "server/codec/whole_reply.h"
 #include "server/host/memory.h"
 #include "server/limits/limit_table.h"
+#include "server/limits/memory_estimate.h"
 #include "server/limits/region_extent.h"
 #include "server/session/encode_result.h"
 #include "server/session/readers.h"
@@ -60,10 +61,10 @@ bool Session::Receive(const v1::TickRequest& part, ReplySink sink, const Request
     return true;
   }
   // The columns left their smaller selves on the heap as they grew, and the world is about to grow.
-  if (retention_.IsUnusual(tick_memory_)) ReturnFreeMemory();
+  if (retention_.IsUnusual(RequestBytes(parsed_bytes_))) ReturnFreeMemory();
   Run(/*in_one_message=*/false);
   const bool connected = recovery_kind_ && !refusal_.ok() ? RefuseRecovery(sink) : Reply(sink);
-  keeps_buffers_ = retention_.Keeps(tick_memory_);
+  keeps_buffers_ = retention_.Keeps(RequestBytes(parsed_bytes_) + result_bytes_);
   if (!keeps_buffers_) FreeBuffers();
   if (retention_.keeps_much()) between_ticks_.MarkIdle();
   return connected;
@@ -113,7 +114,8 @@ void Session::Begin(const v1::TickRequest& first) {
   core::Tick& tick = buffers_->tick;
   BeginTick(first, tick);
   tick_bytes_ = 0;
-  tick_memory_ = 0;
+  parsed_bytes_ = 0;
+  result_bytes_ = 0;
   report_ = {};
 
   v1::TickReply& reply = buffers_->reply;
@@ -147,7 +149,7 @@ void Session::Begin(const v1::TickRequest& first) {
 }
 
 void Session::Append(const v1::TickRequest& part, const RequestInfo& info) {
-  tick_memory_ += info.memory;
+  parsed_bytes_ += info.parsed_bytes;
   refusal_.Update(info.refusal);
   if (!refusal_.ok()) return;
   const core::Instant start = Now();
@@ -161,7 +163,7 @@ void Session::Append(const v1::TickRequest& part, const RequestInfo& info) {
 // The last part of a refused tick may be long in coming.
 void Session::DropParts() {
   buffers_->tick = {.stamp = buffers_->tick.stamp};
-  tick_memory_ = 0;
+  parsed_bytes_ = 0;
 }
 
 void Session::Run(bool in_one_message) {
@@ -197,7 +199,7 @@ absl::Status Session::RunOrRefuse(bool in_one_message) {
   AMBIT_RETURN_IF_ERROR(reservation.Claim(tick));
   overdrawn_ = false;
   AMBIT_RETURN_IF_ERROR(runner_.Run(world, tick, result, must_stop_));
-  tick_memory_ += reservation.Finish(tick, overdrawn_, result);
+  result_bytes_ = reservation.Finish(tick, overdrawn_, result);
   if (engine_.observer != nullptr) report_.entities = core::EntitiesIn(world);
   return absl::OkStatus();
 }

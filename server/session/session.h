@@ -43,8 +43,8 @@ class Session {
 
   // Whether a tick is waiting for more parts. It applies nothing if they never come.
   bool mid_tick() const { return mid_tick_; }
-  // The memory of those parts that have come.
-  size_t held_memory() const { return mid_tick_ ? tick_memory_ : 0; }
+  // The sum of `parsed_bytes` over the parts of a tick that is waiting for more.
+  size_t held_bytes() const { return mid_tick_ ? parsed_bytes_ : 0; }
   // False if the tick's buffers were freed, and so the caller's should be.
   bool keeps_buffers() const { return mid_tick_ ? refusal_.ok() : keeps_buffers_; }
 
@@ -88,9 +88,10 @@ class Session {
   uint64_t epoch_ = 0;  // 0 until the request or the world has given one.
   core::Space space_;
   std::optional<core::Recovery::Kind> recovery_kind_;
-  size_t tick_bytes_ = 0;   // On the wire.
-  size_t tick_memory_ = 0;  // Of its parts, and then of its results too.
-  bool overdrawn_ = false;  // Its queries were stopped for want of memory.
+  size_t tick_bytes_ = 0;    // On the wire.
+  size_t parsed_bytes_ = 0;  // Of its messages.
+  size_t result_bytes_ = 0;  // Of its questions and results, once it has run.
+  bool overdrawn_ = false;   // Its queries were stopped for want of memory.
   TickReport report_;
 };
 

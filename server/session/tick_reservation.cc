@@ -30,13 +30,6 @@ size_t CountAdded(core::World& world, const core::Writes& writes) {
   return added - std::min<size_t>(added, std::ranges::count_if(gone, exists));
 }
 
-// None if they are past the limit, since the core then refuses them at once.
-size_t CountQuestions(const core::Tick& tick, size_t limit) {
-  size_t questions = 0;
-  for (const core::Query& query : tick.queries) questions += query.questions;
-  return questions <= limit ? questions : 0;
-}
-
 }  // namespace
 
 TickReservation::TickReservation(Engine& engine, std::shared_ptr<core::World> world, Right right)
@@ -51,8 +44,7 @@ absl::Status TickReservation::Claim(core::Tick& tick) {
   if (right_ != Right::kWrite || !ReadersHoldMuch(engine_)) return status;
   if (status.ok() && tick.no_room_for_watches.ok() && !engine_.memory.IsTight()) return status;
   EvictReaders(engine_);
-  for (Tally::Share* share : {&questions_, &answers_, &definitions_, &entities_, &watches_})
-    share->reset();
+  shares_ = {};
   if (resizes_) SettleEntities(engine_.memory, world_);
   return TryClaim(tick);
 }
@@ -63,20 +55,17 @@ absl::Status TickReservation::TryClaim(core::Tick& tick) {
   resizes_ = !writes.upserts.ids.empty() || !writes.removes.empty();
   AMBIT_RETURN_IF_ERROR(ClaimEntities(writes));
   if (const size_t bytes = DefinitionBytes(writes); bytes > 0) {
-    definitions_ = memory.Reserve(Use::kGrowth, bytes);
+    shares_.definitions = memory.Reserve(Use::kGrowth, bytes);
     const char* field = writes.tracks.empty() ? "bodies" : "tracks";
-    if (definitions_ == nullptr) return engine_.NoMemory(field);
+    if (shares_.definitions == nullptr) return engine_.NoMemory(field);
   }
-  tick.no_room_for_watches = ClaimWatches(engine_, right_, tick.watches, 0, watches_);
+  tick.no_room_for_watches = ClaimWatches(engine_, right_, tick.watches, 0, shares_.watches);
   if (tick.queries.empty()) return absl::OkStatus();
 
-  question_bytes_ =
-      QuestionBytes(tick.queries.size(), CountQuestions(tick, engine_.limits.questions),
-                    engine_.PoolFor(right_).threads());
-  questions_ = memory.Reserve(Use::kWork, question_bytes_);
-  if (questions_ == nullptr) return engine_.NoMemory("queries", right_);
-  // Columns grow by copying, and sorting them takes as much again.
-  tick.room_for_answers = memory.ShareOfAvailable(answers_) / 2;
+  question_bytes_ = QuestionBytes(tick, engine_.limits, engine_.PoolFor(right_).threads());
+  shares_.questions = memory.Reserve(Use::kWork, question_bytes_);
+  if (shares_.questions == nullptr) return engine_.NoMemory("queries", right_);
+  tick.room_for_answers = AnswerBytesWithin(memory.ShareOfAvailable(shares_.answers));
   return absl::OkStatus();
 }
 
@@ -90,9 +79,7 @@ size_t TickReservation::Finish(const core::Tick& tick, bool overdrawn,
       answers.Fail(engine_.NoMemory("region", right_));
     }
   }
-  // Rows are held again in the part of the reply that is being written.
-  const size_t rows = result.answer_bytes + EventBytes(result.events);
-  return question_bytes_ + rows + std::min(rows, engine_.limits.reply_part_bytes);
+  return question_bytes_ + ResultBytes(result, engine_.limits);
 }
 
 // The ids are looked up only if there is no room for all of them to be new.
@@ -104,11 +91,12 @@ absl::Status TickReservation::ClaimEntities(const core::Writes& writes) {
 bool TickReservation::TryEntities(size_t count) {
   if (count == 0) return true;
   const core::WorldSettings& settings = world_->settings();
-  entities_ = engine_.memory.Reserve(Use::kGrowth, count * EntityBytes(settings));
-  if (entities_ != nullptr && engine_.memory.Promise(world_, count * PeakEntityBytes(settings))) {
+  shares_.entities = engine_.memory.Reserve(Use::kGrowth, count * EntityBytes(settings));
+  if (shares_.entities != nullptr &&
+      engine_.memory.Promise(world_, count * PeakEntityBytes(settings))) {
     return true;
   }
-  entities_ = nullptr;
+  shares_.entities = nullptr;
   return false;
 }
 
@@ -123,9 +111,7 @@ absl::Status ClaimWatches(Engine& engine, Right right, std::span<const core::Wat
 
 void SettleEntities(MemoryBudget& memory, const std::shared_ptr<core::World>& world) {
   try {
-    const core::WorldSettings& settings = world->settings();
-    memory.Settle(world,
-                  PeakWorldBytes(settings) + core::EntitiesIn(*world) * PeakEntityBytes(settings));
+    memory.Settle(world, PeakWorldBytes(world->settings(), core::EntitiesIn(*world)));
   } catch (const std::bad_alloc&) {
     return;  // The next tick that adds or removes entities settles it.
   }

@@ -37,11 +37,9 @@ class TickReservation {
   const Right right_;
   bool resizes_ = false;
   size_t question_bytes_ = 0;
-  Tally::Share questions_;
-  Tally::Share answers_;
-  Tally::Share definitions_;
-  Tally::Share entities_;
-  Tally::Share watches_;
+  struct {
+    Tally::Share entities, definitions, watches, questions, answers;
+  } shares_;
 };
 
 // Sets aside room for watches in `share`, and returns a value for core::WatchEdits::no_room.
