@@ -1,7 +1,6 @@
 #include "server/session/recovery.h"
 
 #include <chrono>
-#include <span>
 
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
@@ -92,22 +91,6 @@ absl::StatusOr<core::Recovery> DecodeRecovery(const Engine& engine, const v1::Re
   return core::Recovery{.attempt = recovery.attempt(),
                         .kind = static_cast<core::Recovery::Kind>(recovery.kind()),
                         .new_ids = ToVector(recovery.new_ids())};
-}
-
-void EncodeReceipt(const core::Receipt& receipt, ReplyParts& parts) {
-  v1::TickReply& part = parts.part();
-  parts.Append<kFixedBytes>(std::span(receipt.lost), [&] { return part.mutable_lost_ids(); });
-  parts.Append<kFixedBytes>(std::span(receipt.held), [&] { return part.mutable_held_ids(); });
-  for (const core::Whereabouts& run : receipt.whereabouts) {
-    parts.SendIfFull();
-    v1::Whereabouts& out = *part.add_whereabouts();
-    out.set_track(run.track);
-    AddAll(std::span(run.ids), *out.mutable_ids());
-    AddAll(std::span(run.alongs), *out.mutable_alongs());
-    AddAll(std::span(run.offsets), *out.mutable_offsets());
-    AddAll(std::span(run.points), *out.mutable_points());
-    parts.CountBytes(out.ByteSizeLong() + kVarint64Bytes);
-  }
 }
 
 }  // namespace ambit::server

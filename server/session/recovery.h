@@ -1,4 +1,4 @@
-// The messages of recovery, to and from the core's values.
+// How writers and subscribers come back after a lost connection or a restart.
 #pragma once
 
 #include <functional>
@@ -9,7 +9,6 @@
 #include "ambit/v1/ambit.pb.h"
 #include "core/writers/recovery.h"
 #include "server/access/gate.h"
-#include "server/codec/reply_parts.h"
 #include "server/session/engine.h"
 
 namespace ambit::server {
@@ -28,15 +27,5 @@ absl::StatusOr<std::shared_ptr<core::World>> FindWorldToWatch(
     const std::function<bool()>& cancelled);
 
 absl::StatusOr<core::Recovery> DecodeRecovery(const Engine& engine, const v1::Recovery& recovery);
-void EncodeReceipt(const core::Receipt& receipt, ReplyParts& parts);
-
-// Puts `writers` in a reply or an update, unless they are those last sent. Returns whether it did.
-template <typename Message>
-bool EncodeWriters(const core::WriterList& writers, core::WriterList& sent, Message& message) {
-  if (writers == sent) return false;
-  sent = writers;
-  message.mutable_writers()->mutable_ids()->Add(writers->begin(), writers->end());
-  return true;
-}
 
 }  // namespace ambit::server

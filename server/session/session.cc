@@ -7,13 +7,13 @@
 #include "core/base/checks.h"
 #include "core/tick/population.h"
 #include "server/codec/decode_tick.h"
+#include "server/codec/encode_result.h"
 #include "server/codec/errors.h"
 #include "server/codec/whole_reply.h"
 #include "server/host/memory.h"
 #include "server/limits/limit_table.h"
 #include "server/limits/memory_estimate.h"
 #include "server/limits/region_extent.h"
-#include "server/session/encode_result.h"
 #include "server/session/readers.h"
 #include "server/session/recovery.h"
 #include "server/session/tick_report.h"
@@ -23,6 +23,10 @@ namespace ambit::server {
 namespace {
 
 core::Instant Now() { return core::Instant::clock::now(); }
+
+auto NoteRefusalTo(const Engine& engine) {
+  return [&engine](const absl::Status& status) { engine.NoteRefusal(status); };
+}
 
 }  // namespace
 
@@ -90,7 +94,7 @@ absl::Status Session::TickOnce(const v1::TickRequest& request, v1::TickReply& re
   AMBIT_RETURN_IF_ERROR(refusal_);
   const core::Instant start = Now();
   reply = buffers_->reply;
-  EncodeWholeResult(buffers_->result, engine_, reply);
+  EncodeWholeResult(buffers_->result, {engine_.tick.limits, NoteRefusalTo(engine_)}, reply);
   Report(start);
   return absl::OkStatus();
 }
@@ -241,7 +245,7 @@ bool Session::Reply(ReplySink sink) {
   }
   const core::Instant start = Now();
   ReplyParts parts(reply, engine_.limits.reply_part_bytes, sink);
-  EncodeResult(buffers_->result, engine_, parts);
+  EncodeResult(buffers_->result, {engine_.tick.limits, NoteRefusalTo(engine_)}, parts);
   const bool connected = parts.Finish();
   Report(start);
   return connected;

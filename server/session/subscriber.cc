@@ -9,6 +9,7 @@
 #include "server/codec/columns.h"
 #include "server/codec/decode_watches.h"
 #include "server/codec/encode_events.h"
+#include "server/codec/encode_result.h"
 #include "server/codec/errors.h"
 #include "server/limits/buffer_retention.h"
 #include "server/limits/memory_estimate.h"

@@ -1,4 +1,4 @@
-#include "server/session/encode_result.h"
+#include "server/codec/encode_result.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -14,7 +14,6 @@
 #include "server/codec/encode_events.h"
 #include "server/codec/errors.h"
 #include "server/limits/limits.h"
-#include "server/session/recovery.h"
 
 namespace ambit::server {
 namespace {
@@ -51,10 +50,10 @@ class AnswersEncoder {
         parts_(parts),
         narrow_ids_(narrow_ids) {}
 
-  void Encode(const Engine& engine) {
+  void Encode(const ResultContext& context) {
     parts_.SendIfFull();
     StartPiece();
-    engine.NoteRefusal(answers_.status());
+    context.note_refusal(answers_.status());
     if (!answers_.status().ok()) return SetError(answers_.status(), *piece_->mutable_error());
     piece_->set_report(answers_.report());
 
@@ -72,8 +71,8 @@ class AnswersEncoder {
     const core::Answer sample = counts.empty() ? core::Answer() : answers_[with_rows];
     parts_.Append<kVarint32Bytes, uint32_t>(counts, [this] { return Piece().mutable_counts(); });
     for (const auto& [outcome, questions] : failed) {
-      const absl::Status status = core::OutcomeStatus(outcome, engine.tick.limits);
-      if (absl::IsResourceExhausted(status)) engine.NoteRefusal(status);
+      const absl::Status status = core::OutcomeStatus(outcome, context.limits);
+      if (absl::IsResourceExhausted(status)) context.note_refusal(status);
       EncodeFailure(status, questions);
     }
     if (!sample.ids.empty()) EncodeIds();
@@ -198,19 +197,36 @@ void EncodeUnknownIds(const core::UnknownIds& unknown, ReplyParts& parts) {
   parts.Append<kFixedBytes, Id>(unknown.placings, [&] { return part.mutable_unknown_placings(); });
 }
 
+void EncodeReceipt(const core::Receipt& receipt, ReplyParts& parts) {
+  v1::TickReply& part = parts.part();
+  parts.Append<kFixedBytes>(std::span(receipt.lost), [&] { return part.mutable_lost_ids(); });
+  parts.Append<kFixedBytes>(std::span(receipt.held), [&] { return part.mutable_held_ids(); });
+  for (const core::Whereabouts& run : receipt.whereabouts) {
+    parts.SendIfFull();
+    v1::Whereabouts& out = *part.add_whereabouts();
+    out.set_track(run.track);
+    AddAll(std::span(run.ids), *out.mutable_ids());
+    AddAll(std::span(run.alongs), *out.mutable_alongs());
+    AddAll(std::span(run.offsets), *out.mutable_offsets());
+    AddAll(std::span(run.points), *out.mutable_points());
+    parts.CountBytes(out.ByteSizeLong() + kVarint64Bytes);
+  }
+}
+
 }  // namespace
 
-void EncodeResult(const core::TickResult& result, const Engine& engine, ReplyParts& parts) {
+void EncodeResult(const core::TickResult& result, const ResultContext& context, ReplyParts& parts) {
   const bool narrow_ids = parts.part().narrow_ids();
   EncodeUnknownIds(result.unknown, parts);
   for (size_t query = 0; query < result.answers.size(); ++query) {
-    AnswersEncoder(result.answers[query], query, parts, narrow_ids).Encode(engine);
+    AnswersEncoder(result.answers[query], query, parts, narrow_ids).Encode(context);
   }
   EncodeEvents(result.events, parts);
   EncodeReceipt(result.receipt, parts);
 }
 
-void EncodeWholeResult(const core::TickResult& result, const Engine& engine, v1::TickReply& reply) {
+void EncodeWholeResult(const core::TickResult& result, const ResultContext& context,
+                       v1::TickReply& reply) {
   const absl::Status too_large =
       absl::ResourceExhaustedError("answers: would take the reply to 4 MiB; use Tick or Ask");
   const auto never_full = [](const v1::TickReply&) { return false; };
@@ -231,7 +247,7 @@ void EncodeWholeResult(const core::TickResult& result, const Engine& engine, v1:
     const size_t budget =
         std::min(most, kMaxReplyBytes - std::min(later_errors, kMaxReplyBytes / 2));
     if (bytes + answers.size() + answers.rows() * kFixedBytes < budget) {
-      AnswersEncoder(answers, query, parts).Encode(engine);
+      AnswersEncoder(answers, query, parts).Encode(context);
       if (const size_t total = bytes + last_piece_bytes(); total < budget) {
         bytes = total;
         continue;
@@ -240,7 +256,7 @@ void EncodeWholeResult(const core::TickResult& result, const Engine& engine, v1:
     }
     v1::Answers& refusal = *reply.add_answers();
     refusal.set_query(static_cast<uint32_t>(query));
-    engine.NoteRefusal(too_large);
+    context.note_refusal(too_large);
     EncodeError(too_large, *refusal.mutable_error());
     if (bytes + last_piece_bytes() >= most) refusal.mutable_error()->clear_message();
     bytes += last_piece_bytes();
