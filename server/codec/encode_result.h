@@ -19,6 +19,9 @@ struct ResultContext {
 // Ids are narrowed if the start of the reply has `narrow_ids`.
 void EncodeResult(const core::TickResult& result, const ResultContext& context, ReplyParts& parts);
 
+// Refuses a TickOnce whose reply could not hold its unknown ids, and an error for each query.
+absl::Status CheckReplyFits(core::World& world, const core::Tick& tick);
+
 // Writes the result of a tick with no watches in one message. A query that would take the message
 // to kMaxReplyBytes fails alone.
 void EncodeWholeResult(const core::TickResult& result, const ResultContext& context,

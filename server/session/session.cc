@@ -9,14 +9,12 @@
 #include "server/codec/decode_tick.h"
 #include "server/codec/encode_result.h"
 #include "server/codec/errors.h"
-#include "server/codec/whole_reply.h"
 #include "server/host/memory.h"
 #include "server/limits/limit_table.h"
 #include "server/limits/memory_estimate.h"
 #include "server/limits/region_extent.h"
 #include "server/session/readers.h"
 #include "server/session/recovery.h"
-#include "server/session/tick_report.h"
 #include "server/session/tick_reservation.h"
 
 namespace ambit::server {
@@ -26,6 +24,31 @@ core::Instant Now() { return core::Instant::clock::now(); }
 
 auto NoteRefusalTo(const Engine& engine) {
   return [&engine](const absl::Status& status) { engine.NoteRefusal(status); };
+}
+
+// The rows that name entities. Writes::rows() also weighs definitions by their cost.
+size_t EntityRows(const core::Writes& writes) {
+  size_t rows = writes.removes.size() + writes.upserts.ids.size() + writes.moves.ids.size();
+  for (const core::Patch& patch : writes.patches) rows += patch.ids.size();
+  for (const core::Placings& placings : writes.placings) rows += placings.ids.size();
+  return rows;
+}
+
+// Adds what the core knows of a tick that has run. `report` then points into `tick`.
+void AddToReport(const core::Tick& tick, const core::TickResult& result, TickReport& report) {
+  const core::TickTimes& times = result.times;
+  report.decode += times.check;
+  report.write = times.write;
+  report.watches = result.watch_time;
+  report.queries = times.queries;
+  report.rows_written = result.duplicate ? 0 : EntityRows(tick.writes);
+  for (const core::Query& query : tick.queries) report.questions += query.questions;
+  for (const core::Answers& answers : result.answers) report.rows_answered += answers.rows();
+  report.events = result.events.ids.size();
+  if (tick.queries.empty()) return;
+  report.costliest = &tick.queries[times.costliest_query];
+  report.costliest_index = times.costliest_query;
+  report.costliest_time = times.costliest;
 }
 
 }  // namespace
