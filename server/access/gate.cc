@@ -12,6 +12,7 @@
 #include <tuple>
 #include <utility>
 
+#include "absl/base/thread_annotations.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "core/base/checks.h"
@@ -30,7 +31,7 @@ FileStamp StampOf(const std::string& path) {
   return {file.st_ino, file.st_size, file.st_ctim.tv_sec, file.st_ctim.tv_nsec};
 }
 
-// Empty if the header is not "Bearer TOKEN".
+// The token in a header's value. Empty if that is not "Bearer TOKEN".
 std::string_view BearerToken(std::string_view authorization) {
   constexpr absl::string_view kScheme = "Bearer ";
   const absl::string_view header(authorization.data(), authorization.size());
@@ -55,6 +56,7 @@ class Gate::Tokens {
       : path_(std::move(path)), on_reload_(std::move(on_reload)) {}
 
   absl::Status Start() {
+    const std::lock_guard lock(mutex_);
     AMBIT_RETURN_IF_ERROR(Load());
     thread_ = std::jthread([this](const std::stop_token& stop) { PollFile(stop); });
     return absl::OkStatus();
@@ -79,7 +81,7 @@ class Gate::Tokens {
   }
 
  private:
-  absl::Status Load() {
+  absl::Status Load() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     stamp_ = StampOf(path_);
     absl::StatusOr<TokenList> list = TokenList::Read(path_);
     if (!list.ok()) return list.status();
@@ -87,14 +89,14 @@ class Gate::Tokens {
     return absl::OkStatus();
   }
 
-  void Refresh() {
+  void Refresh() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     if (StampOf(path_) == stamp_) return;
     const absl::Status loaded = Load();
     for (const Holder& holder : holders_) Review(holder);
     if (on_reload_) on_reload_(loaded);
   }
 
-  void Review(const Holder& holder) const {
+  void Review(const Holder& holder) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     if (list_.Find(holder.token) != holder.right) holder.end();
   }
 
@@ -111,9 +113,9 @@ class Gate::Tokens {
   const std::string path_;
   const OnReload on_reload_;
   std::mutex mutex_;
-  FileStamp stamp_;
-  TokenList list_;
-  std::list<Holder> holders_;
+  FileStamp stamp_ ABSL_GUARDED_BY(mutex_);
+  TokenList list_ ABSL_GUARDED_BY(mutex_);
+  std::list<Holder> holders_ ABSL_GUARDED_BY(mutex_);
   std::condition_variable_any has_holders_;
   std::jthread thread_;  // Last, so that it stops first.
 };

@@ -20,7 +20,7 @@ struct AccessOptions {
   bool allow_insecure = false;
 };
 
-// Each includes those before it.
+// Each right includes those before it.
 enum class Right : uint8_t { kRead, kWrite };
 
 // Checks tokens. No status that it gives holds one.

@@ -1,6 +1,7 @@
 #include "server/access/token_list.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cstddef>
 
 #include "absl/strings/ascii.h"
@@ -11,8 +12,10 @@
 namespace ambit::server {
 namespace {
 
-// Its time depends on the length of `guess` alone. `secret` is not empty.
+// Compares in a time that depends on the length of `guess` alone. Requires a `secret` that is not
+// empty.
 bool SameSecret(std::string_view guess, std::string_view secret) {
+  assert(!secret.empty());
   volatile size_t difference = guess.size() ^ secret.size();
   for (size_t i = 0; i < guess.size(); ++i) {
     difference = difference | static_cast<unsigned char>(guess[i] ^ secret[i % secret.size()]);

@@ -25,7 +25,7 @@ using Wire = v1::Answers;
 
 // Covers the tags and lengths of an error or a failure and of their fields.
 constexpr size_t kFramingBytes = 48;
-// The same for a piece of answers with every column.
+// Covers the tags and lengths of a piece of answers with every column.
 constexpr size_t kPieceFramingBytes = 256;
 
 // The type picks one of the accessor's overloads.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -55,8 +56,9 @@ class Parts {
 
   bool full() const { return used_bytes_ >= part_bytes_; }
 
-  // How many values of this size fill the part; at least 1. Requires that it is not full.
+  // How many values of this size fill the part; at least 1. Requires that it is not full().
   size_t ValuesThatFit(size_t value_bytes) const {
+    assert(!full());
     return (part_bytes_ - used_bytes_) / value_bytes + 1;
   }
 
@@ -84,7 +86,7 @@ class Parts {
     }
   }
 
-  // The same for names, which take their own length as well.
+  // Append() for names, each of which takes its own length as well.
   template <size_t kValueBytes, typename Field>
   void Append(std::span<const std::string> names, Field field) {
     for (size_t i = 0; i < names.size() && connected_; ++i) {

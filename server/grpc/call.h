@@ -30,7 +30,7 @@ enum class CallKind : uint8_t { kStream, kBrief };
 // Whom a connection serves, of those that the gate admits.
 enum class Callers : uint8_t { kAll, kWriters };
 
-// The way in for one method's calls.
+// Admits or refuses one method's calls.
 struct CallAdmission {
   // Runs `body`, guarded, if the gate admits the caller and there is room for the call.
   grpc::Status Serve(const grpc::ServerContext& context,

@@ -14,7 +14,7 @@ namespace ambit::server {
 
 absl::StatusOr<Gate> OpenLoggedGate(const AccessOptions& options) {
   if (!options.token_file.empty() && std::getenv("GRPC_TRACE") != nullptr) {
-    v1::KeepGrpcRunning();  // Which reads the variable.
+    v1::KeepGrpcRunning();  // Starting gRPC makes it read the variable.
     grpc_tracer_set_enabled("all", 0);
     spdlog::warn("ignoring GRPC_TRACE, which would log tokens");
   }

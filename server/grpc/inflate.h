@@ -8,9 +8,9 @@
 
 namespace ambit::server {
 
-// The size that the bytes inflate to, or any above `most`. Nothing unless they are gzip or deflate
-// throughout, checksum included: gRPC does not say which messages are compressed, and a plain one
-// may start as deflate does.
+// The size that the bytes inflate to, or some size above `most`. Nothing unless they are gzip or
+// deflate throughout, checksum included: gRPC does not say which messages are compressed, and a
+// plain one may start as deflate does.
 std::optional<size_t> InflatedSize(grpc::ByteBuffer& bytes, size_t most);
 
 // Inflates the bytes in place. `size` is their whole InflatedSize().

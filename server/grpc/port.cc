@@ -32,7 +32,7 @@ constexpr size_t kMaxRefusing = 64;
 constexpr size_t kRefusalMemory = size_t{8} << 20;
 constexpr std::chrono::milliseconds kRefusalTime(1000);
 
-// For those, the two HTTP ports, and files.
+// Descriptors kept for connections that are being refused, the two HTTP ports, and files.
 constexpr size_t kSpareDescriptors = kMaxRefusing + 2 * HttpPort::kMaxConnections + 64;
 
 void SetTime(grpc::ServerBuilder& builder, const char* name, std::chrono::milliseconds time) {

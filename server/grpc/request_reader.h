@@ -27,11 +27,11 @@ class RequestReader {
   // Reads into an empty `message`. Returns false at the stream's end, or if the call must end with
   // status(). `held` is the `parsed_bytes` of earlier parts that this one will be appended to.
   bool Next(google::protobuf::Message& message, size_t held = 0);
-  // For a call that cannot go on without it, so a refusal is returned too.
+  // Reads a request without which the call cannot go on, so its refusal is returned as an error.
   absl::Status First(google::protobuf::Message& message);
 
   const absl::Status& status() const { return status_; }
-  // Of the last that was read.
+  // Describes the last request that was read.
   const RequestInfo& info() const { return info_; }
 
  private:

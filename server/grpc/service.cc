@@ -190,9 +190,9 @@ std::unique_ptr<grpc::Service> MakeService(Engine& engine) {
 }
 
 void ConfigureLimits(const Engine& engine, grpc::ServerBuilder& builder) {
-  // gRPC takes in a whole message before it looks at this, and its refusal could name no flag.
+  // gRPC takes in a whole message before it checks its size, and its refusal could name no flag.
   builder.SetMaxReceiveMessageSize(INT_MAX);
-  // So this is what bounds messages that are still arriving. Past it, gRPC ends calls.
+  // The quota bounds messages that are still arriving. Past it, gRPC ends calls.
   builder.SetResourceQuota(grpc::ResourceQuota().Resize(engine.limits.memory / 4));
   // RequestReader inflates requests, within the limits.
   builder.AddChannelArgument(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);

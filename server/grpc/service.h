@@ -17,7 +17,7 @@ struct Engine;
 // The ambit.v1.Ambit service, on gRPC's synchronous API: each call reads, runs and writes on its
 // own thread, so a slow client holds up only itself. `engine` must outlive it.
 std::unique_ptr<grpc::Service> MakeService(Engine& engine, const Gate& gate, Callers callers);
-// The same, open to all.
+// The service with no tokens, which lets every caller write.
 std::unique_ptr<grpc::Service> MakeService(Engine& engine);
 
 // Sets gRPC's own limits, and the allocator's, to suit the engine's.

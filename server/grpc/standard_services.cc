@@ -78,7 +78,7 @@ class ReflectionCall final : public StandardCall {
   void OnWriteDone(bool ok) override { ok ? ReadNext() : Finish(grpc::Status::CANCELLED); }
 };
 
-// Check, or Watch.
+// Serves the health service's Check or Watch.
 class HealthCall final : public StandardCall {
  public:
   HealthCall(const Health& health, bool watches) : health_(health), watches_(watches) {}

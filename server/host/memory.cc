@@ -41,7 +41,7 @@ size_t ResidentMemory() {
   std::array<char, 64> text;
   const ssize_t size = pread(kStatm, text.data(), text.size(), 0);
   if (size <= 0) return 0;
-  // The second number.
+  // The second number in statm is the resident pages.
   const char* const begin = text.data();
   const char* const space = std::find(begin, begin + size - 1, ' ');
   size_t pages = 0;

@@ -7,6 +7,8 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "absl/base/thread_annotations.h"
+
 namespace ambit::server {
 
 // Counts sockets that were given to a library which does not say when it closes them.
@@ -26,8 +28,8 @@ class OpenSockets {
  private:
   mutable std::mutex mutex_;
   // By descriptor. The inode tells a socket from a later file that has its number.
-  mutable std::unordered_map<int, ino_t> inodes_;
-  mutable std::chrono::steady_clock::time_point next_check_;
+  mutable std::unordered_map<int, ino_t> inodes_ ABSL_GUARDED_BY(mutex_);
+  mutable std::chrono::steady_clock::time_point next_check_ ABSL_GUARDED_BY(mutex_);
 };
 
 // Raises the process's limit on descriptors as far as it may, and returns it.

@@ -12,7 +12,7 @@ namespace ambit::server {
 
 inline constexpr absl::string_view kUnixPrefix = "unix:";
 
-// The first of a list, which is not empty.
+// Points to the first address of a list that is never empty.
 using AddressList = std::unique_ptr<addrinfo, void (*)(addrinfo*)>;
 
 // What "host:port" stands for. An error gives the cause; the caller names the address.

@@ -38,7 +38,7 @@ struct Limit {
 
 extern const std::span<const Limit> kLimits;
 
-// Gives each limit that was left at kDefault its value. Those of `core` stand in for the table's.
+// Gives each limit that was left at kDefault its value: from `core` if it is there, or the table.
 ServerLimits WithDefaults(ServerLimits limits, const core::Limits& core = {});
 
 // `options`, with those of `limits` that the core enforces.

@@ -110,7 +110,7 @@ size_t MemoryBudget::Measure() {
   return estimate_ = measure_();
 }
 
-// Returns false if it is too soon after the last.
+// Hands free pages back to the kernel. Returns false if it is too soon after the last time.
 bool MemoryBudget::Trim() {
   const Clock::time_point start = Clock::now();
   Clock::time_point due = next_trim_;
@@ -122,7 +122,6 @@ bool MemoryBudget::Trim() {
   return true;
 }
 
-// These three require the lock.
 bool MemoryBudget::Fits(size_t promise) {
   if (promised_ + promise > Percent(kGrowthPercent)) ForgetDestroyed();
   return promised_ + promise <= Percent(kGrowthPercent);

@@ -9,6 +9,7 @@
 #include <memory>
 #include <mutex>
 
+#include "absl/base/thread_annotations.h"
 #include "core/watch/memory_gauge.h"
 #include "server/host/memory.h"
 #include "server/limits/tally.h"
@@ -28,8 +29,8 @@ class MemoryBudget final : public core::MemoryGauge {
 
   // Work this small is never refused, so that a full server can still be asked, and emptied.
   static constexpr size_t kTinyWork = size_t{16} << 10;
-  // Nor is this, while all such work together takes a fiftieth of the limit. Growth this small may
-  // fill 80%, so that others' large requests do not crowd it out.
+  // Work this small is not refused while all of it together takes a fiftieth of the limit. Growth
+  // this small may fill 80%, so that others' large requests do not crowd it out.
   static constexpr size_t kSmallWork = size_t{256} << 10;
 
   explicit MemoryBudget(size_t limit, std::function<size_t()> measure = ResidentMemory);
@@ -37,26 +38,26 @@ class MemoryBudget final : public core::MemoryGauge {
   // Sets bytes aside until they have been allocated. Null if there is no room.
   Tally::Share Reserve(Use use, size_t bytes);
 
-  // How much work there is room for; at least kTinyWork.
-  size_t Available();
-  // The part of that for work whose size is not known beforehand, while `piece` is held. Such work
-  // cannot be reserved, so each piece gets less the more are under way.
+  // The bytes that work whose size is not known beforehand may use while `piece` is held; at least
+  // kTinyWork. Such work cannot be reserved, so each piece gets less the more are under way.
   size_t ShareOfAvailable(Tally::Share& piece);
   // Whether work in progress must stop. It always asks the kernel.
   bool Overdrawn();
 
-  // Tight is past the room for growth. Spare is what is left of 95%.
+  // Whether the 70% that growth may fill is used up.
   bool IsTight() override;
+  // What is left of 95% of the limit.
   size_t Spare() override;
 
   // Lets a stream keep buffers between ticks. Null if streams would keep over a fifth together, or
   // if there is no room for work.
   Tally::Share Keep(size_t bytes);
 
-  // What `owner` may come to need without asking again, which counts until it is destroyed. The
-  // first adds to it, unless all promises would then pass the room for growth. The last sets it.
+  // A promise is what `owner` may come to need without asking again, and counts until `owner` is
+  // destroyed. Promise() adds to it, unless all promises would then pass 70% of the limit.
   bool Promise(const std::shared_ptr<const void>& owner, size_t bytes);
   bool CanPromise(size_t bytes);
+  // Sets the promise to `owner`, whether or not it fits.
   void Settle(const std::shared_ptr<const void>& owner, size_t bytes);
 
  private:
@@ -65,12 +66,14 @@ class MemoryBudget final : public core::MemoryGauge {
   size_t Percent(size_t percent) const { return limit_ / 100 * percent; }
   // What is left below `ceiling`. It looks harder while that is less than `wanted`.
   size_t Left(size_t ceiling, size_t wanted);
+  // The bytes that all work may use; at least kTinyWork.
+  size_t Available();
   size_t Estimate();
   size_t Measure();
   bool Trim();
-  bool Fits(size_t promise);
-  size_t& PromiseTo(const std::shared_ptr<const void>& owner);
-  void ForgetDestroyed();
+  bool Fits(size_t promise) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  size_t& PromiseTo(const std::shared_ptr<const void>& owner) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void ForgetDestroyed() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const size_t limit_;
   const std::function<size_t()> measure_;
@@ -84,9 +87,9 @@ class MemoryBudget final : public core::MemoryGauge {
   std::atomic<Clock::time_point> next_trim_{};
 
   std::mutex mutex_;
-  std::map<std::weak_ptr<const void>, size_t, std::owner_less<>> promises_;
-  size_t promised_ = 0;
-  size_t promises_kept_ = 0;  // By the last pruning.
+  std::map<std::weak_ptr<const void>, size_t, std::owner_less<>> promises_ ABSL_GUARDED_BY(mutex_);
+  size_t promised_ ABSL_GUARDED_BY(mutex_) = 0;
+  size_t promises_kept_ ABSL_GUARDED_BY(mutex_) = 0;  // After ForgetDestroyed() last ran.
 };
 
 }  // namespace ambit::server

@@ -16,7 +16,7 @@
 namespace ambit::server {
 
 struct TimeHistogram {
-  // Closest together around a frame. Two of them are the frames of 60 and 30 ticks a second.
+  // The buckets' bounds are closest around a frame, and include 1/60 and 1/30 of a second.
   static constexpr std::array<int64_t, 18> kBoundsInMicroseconds = {
       10,     25,     50,     100,    250,    500,     1'000,   2'500,     5'000,
       10'000, 16'667, 25'000, 33'333, 50'000, 100'000, 250'000, 1'000'000, 5'000'000};
@@ -28,7 +28,7 @@ struct TimeHistogram {
     sum += time;
   }
 
-  // Each is of the times above the bound before it. The last has no bound of its own.
+  // Each bucket counts the times above the bound before it. The last has no upper bound.
   std::array<uint64_t, kBoundsInMicroseconds.size() + 1> counts{};
   std::chrono::nanoseconds sum{};
 };

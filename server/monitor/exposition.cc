@@ -25,7 +25,7 @@ using enum prometheus::MetricType;
 
 double InSeconds(std::chrono::duration<double> time) { return time.count(); }
 
-// The samples that are added next belong to it.
+// Starts a metric, to which the samples that are added next belong.
 void AddFamily(Families& out, prometheus::MetricType type, const char* name, const char* help) {
   out.push_back({name, help, type});
 }

@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 
+#include "absl/base/thread_annotations.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
@@ -34,12 +35,12 @@ class FlushSignal : public spdlog::sinks::base_sink<std::mutex> {
 
  private:
   void sink_it_(const spdlog::details::log_msg& /*message*/) override {}
-  void flush_() override {
+  void flush_() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) override {
     for (std::promise<void>& promise : waiting_) promise.set_value();
     waiting_.clear();
   }
 
-  std::vector<std::promise<void>> waiting_;
+  std::vector<std::promise<void>> waiting_ ABSL_GUARDED_BY(mutex_);
 };
 
 struct LogWriter {

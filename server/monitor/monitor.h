@@ -8,6 +8,7 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "absl/base/thread_annotations.h"
 #include "server/monitor/counts.h"
 #include "server/monitor/health.h"
 #include "server/monitor/named_worlds.h"
@@ -25,8 +26,8 @@ class LiveView;
 // Threads: safe. The lock that ticks take is held only to add to, or to copy, a few numbers.
 class Monitor final : public Observer {
  public:
-  // Becomes the observer of `engine`, which must outlive it, and have no call when either is made
-  // or destroyed.
+  // Becomes the observer of `engine`, which must outlive it. No call may be under way while the
+  // monitor is made or destroyed.
   Monitor(const MonitorOptions& options, Engine& engine);
   ~Monitor() override;
 
@@ -55,8 +56,8 @@ class Monitor final : public Observer {
     using is_transparent = void;
   };
 
-  // Requires the lock. Null if the world has been deleted.
-  WorldRecord* RecordOf(std::string_view world);
+  // Null if the world has been deleted.
+  WorldRecord* RecordOf(std::string_view world) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   WorldCounts CountsOf(std::string_view world) const;
   void OnSlowTick(const TickReport& report);
 
@@ -68,9 +69,10 @@ class Monitor final : public Observer {
   mutable NamedWorlds named_worlds_;
 
   mutable std::mutex mutex_;
-  ServerCounts counts_;
-  std::unordered_map<std::string, WorldRecord, NameHash, std::equal_to<>> worlds_;
-  RateLimit slow_lines_{10, std::chrono::seconds(1)};
+  ServerCounts counts_ ABSL_GUARDED_BY(mutex_);
+  std::unordered_map<std::string, WorldRecord, NameHash, std::equal_to<>> worlds_
+      ABSL_GUARDED_BY(mutex_);
+  RateLimit slow_lines_ ABSL_GUARDED_BY(mutex_){10, std::chrono::seconds(1)};
 };
 
 }  // namespace ambit::server

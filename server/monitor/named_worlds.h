@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/base/thread_annotations.h"
 #include "server/monitor/counts.h"
 #include "server/monitor/rate_limit.h"
 
@@ -22,14 +23,14 @@ class NamedWorlds {
   static constexpr int kMostNew = 200;
   static constexpr std::chrono::minutes kPeriod{10};
 
-  // Prefers, for half, those that have had the most time, and then the largest.
+  // Gives half of the places to the worlds whose ticks took longest, and the rest to the largest.
   std::vector<WorldReading> Choose(std::vector<WorldReading> worlds,
                                    RateLimit::Clock::time_point now);
 
  private:
   std::mutex mutex_;
-  std::set<std::string> named_;
-  RateLimit new_names_{kMostNew, kPeriod};
+  std::set<std::string> named_ ABSL_GUARDED_BY(mutex_);
+  RateLimit new_names_ ABSL_GUARDED_BY(mutex_){kMostNew, kPeriod};
 };
 
 }  // namespace ambit::server

@@ -8,6 +8,8 @@
 #include <stop_token>
 #include <thread>
 
+#include "absl/base/thread_annotations.h"
+
 namespace ambit::server {
 
 // Frees the buffers of streams that have gone quiet, whose own threads are blocked in a read. Its
@@ -28,7 +30,7 @@ class BufferReclaimer {
     Entry& operator=(const Entry&) = delete;
 
     void MarkIdle();
-    // Waits if the buffers are being freed. Does nothing unless they were left.
+    // Waits if the buffers are being freed. Does nothing unless they were marked idle.
     void MarkBusy();
 
    private:
@@ -37,23 +39,23 @@ class BufferReclaimer {
     BufferReclaimer& reclaimer_;
     const std::function<void()> free_;
     bool idle_ = false;
-    // Guarded by the reclaimer's lock. The one node is in its queue, or else in `unqueued_`.
-    std::list<Entry*> unqueued_{this};
+    // The entry's one list node is here or in the reclaimer's queue, so queueing allocates nothing.
+    std::list<Entry*> unqueued_ ABSL_GUARDED_BY(reclaimer_.mutex_){this};
     const std::list<Entry*>::iterator node_ = unqueued_.begin();
-    std::chrono::steady_clock::time_point due_;
+    std::chrono::steady_clock::time_point due_ ABSL_GUARDED_BY(reclaimer_.mutex_);
   };
 
   BufferReclaimer();
 
  private:
   void Run(const std::stop_token& stop);
-  // Returns whether there were any.
-  bool FreeDue();
+  // Frees the buffers that are due, and returns whether there were any.
+  bool FreeDue() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   std::mutex mutex_;
   std::condition_variable_any wanted_;
-  std::list<Entry*> queue_;  // The soonest due first.
-  bool dormant_ = true;      // It will not wake by itself.
+  std::list<Entry*> queue_ ABSL_GUARDED_BY(mutex_);  // The soonest due first.
+  bool dormant_ ABSL_GUARDED_BY(mutex_) = true;      // The thread has no timer set.
   std::jthread thread_;
 };
 

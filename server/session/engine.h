@@ -24,7 +24,7 @@ struct Engine {
   explicit Engine(int threads, const core::TickOptions& tick_options = {},
                   const ServerLimits& server_limits = {});
 
-  // Any thread may read it.
+  // The open streams of writers and readers together. Any thread may call it.
   size_t open_streams() const { return streams.total() + reader_streams.total(); }
 
   // What a call with this right draws on. Read-only clients have a budget of their own.
@@ -42,7 +42,7 @@ struct Engine {
 
   const uint64_t instance = core::NewEpoch();
   const uint64_t reader_mask = core::NewEpoch();  // A secret, mixed into readers' writer ids.
-  const ServerLimits limits;                      // None is kDefault.
+  const ServerLimits limits;                      // With every default filled in.
   MemoryBudget memory{limits.memory};
   const core::TickOptions tick;
   std::atomic<size_t> reader_watch_memory = 0;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <thread>
 
+#include "absl/base/thread_annotations.h"
 #include "core/base/thread_pool.h"
 #include "core/watch/tick_options.h"
 #include "core/world/registry.h"
@@ -37,7 +38,7 @@ class GraceTimer {
 
   std::mutex mutex_;
   std::condition_variable_any sooner_;
-  std::optional<core::Instant> due_;
+  std::optional<core::Instant> due_ ABSL_GUARDED_BY(mutex_);
   std::jthread thread_;
 };
 

@@ -22,7 +22,7 @@ struct TickReport {
 
   Duration decode{};   // Parsing and checking its parts, but not waiting for them.
   Duration write{};    // Includes waiting for the world's other writers.
-  Duration watches{};  // Those of every stream and subscriber.
+  Duration watches{};  // Updating the watches of every stream and subscriber.
   Duration queries{};
   Duration reply{};  // Encoding and sending, which waits for a client that is slow to read.
 
@@ -45,7 +45,7 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
-  // It may come after OnWorldDeleted(), for a tick that was under way.
+  // OnTick() may come after OnWorldDeleted(), for a tick that was under way.
   virtual void OnTick(const TickReport& report) = 0;
   // An update with this many events, which is not 0, went to a subscriber.
   virtual void OnEventsSent(std::string_view world, size_t events) = 0;

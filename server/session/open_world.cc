@@ -14,7 +14,7 @@ absl::StatusOr<std::shared_ptr<core::World>> OpenWorld(Engine& engine,
                                                        Right right) {
   const auto settings = DecodeSettings(request);
   AMBIT_RETURN_IF_ERROR(settings.status());
-  // With room for no more worlds, this checks the request and finds one that exists.
+  // With a limit of 0 worlds, Create() only checks the request and finds a world that exists.
   auto world = engine.worlds.Create(request.name(), *settings, 0);
   if (!absl::IsResourceExhausted(world.status())) return world;
 

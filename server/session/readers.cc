@@ -37,8 +37,8 @@ core::TickOptions ReaderOptions(Engine& engine) {
   return options;
 }
 
-// Their budget also fills as the server does, and sooner, so that at each of MemoryBudget's marks
-// they are refused before the game is.
+// The readers' budget also fills as the server does, and sooner, so that at each of MemoryBudget's
+// thresholds they are refused before the game is.
 size_t ReaderMemoryInUse(const Engine& engine) {
   constexpr size_t kFullAtPercent = 85;
   return std::max(engine.reader_watch_memory.load(),
@@ -61,7 +61,7 @@ absl::Status ConfineReader(const Engine& engine, core::Tick& tick) {
   if (tick.grace) return ReadOnlyError("give a grace");
   tick.writes.clock = {};
   tick.recovery.reset();
-  // It can take back its own watches, but not those of a writer whose id it has seen.
+  // A reader can take back its own watches, but not those of a writer whose id it has seen.
   if (tick.stamp.writer != 0) tick.stamp.writer ^= engine.reader_mask;
   return absl::OkStatus();
 }

@@ -14,11 +14,12 @@ absl::Status ReadOnlyError(const char* action);
 
 // The readers' own limit, where the game's is `limit`. At least 1.
 size_t ReadersShare(size_t limit, const ServerLimits& limits);
-// The refusal at that, where `what` is such as "streams".
+// The refusal of a reader at its share of a limit, where `what` is such as "streams".
 absl::Status PastReadersShare(const char* field, const char* what);
 
-// For Engine::reader_tick and Engine::reader_memory.
+// The options of readers' ticks: the engine's, with the readers' share of its limits on watches.
 core::TickOptions ReaderOptions(Engine& engine);
+// The memory that counts against the readers' budget.
 size_t ReaderMemoryInUse(const Engine& engine);
 
 // Whether readers' watches hold enough memory to be worth taking back for the game.
@@ -26,8 +27,8 @@ bool ReadersHoldMuch(const Engine& engine);
 // Ends the calls of all readers that watch.
 void EvictReaders(Engine& engine);
 
-// Refuses a tick that writes. From any other, takes what would make a version or speak for a
-// writer.
+// Refuses a tick that writes. From any other tick, removes what would make a version or speak for
+// a writer.
 absl::Status ConfineReader(const Engine& engine, core::Tick& tick);
 
 // Answers Resume as for a writer that has lost nothing, once others have brought the world back.

@@ -13,12 +13,13 @@
 
 namespace ambit::server {
 
-// Creates it, as OpenWorld() does, if the request comes from before a restart.
+// Finds the world that `request` names. If the request comes from before a restart, creates the
+// world as OpenWorld() does.
 absl::StatusOr<std::shared_ptr<core::World>> WorldToResume(Engine& engine,
                                                            const v1::ResumeRequest& request,
                                                            Right right);
 
-// The call of that name.
+// Serves the Resume call for a writer.
 absl::Status Resume(Engine& engine, const v1::ResumeRequest& request, v1::ResumeReply& reply);
 
 // The world of a subscriber's first request. It may wait for one, until `cancelled` is true.

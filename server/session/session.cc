@@ -87,7 +87,7 @@ bool Session::Receive(const v1::TickRequest& part, ReplySink sink, const Request
     if (!refusal_.ok()) DropParts();
     return true;
   }
-  // The columns left their smaller selves on the heap as they grew, and the world is about to grow.
+  // Growing the columns left freed blocks on the heap, and the world is about to need the memory.
   if (retention_.IsUnusual(RequestBytes(parsed_bytes_))) ReturnFreeMemory();
   Run(/*in_one_message=*/false);
   const bool connected = recovery_kind_ && !refusal_.ok() ? RefuseRecovery(sink) : Reply(sink);
@@ -248,7 +248,7 @@ bool Session::RefuseRecovery(ReplySink sink) {
     return false;
   }
   if (recovery_kind_ != core::Recovery::Kind::kOrdinary) {
-    // The ticks behind it must not apply without it.
+    // The ticks that follow a refused resume must not apply without it.
     if (Reply(sink)) ending_ = absl::UnavailableError("the tick that resumed was refused");
     return false;
   }

@@ -38,7 +38,7 @@ class Session {
   // Takes the next part of a stream. On a tick's last, runs or refuses the tick, and replies.
   // Returns false if `sink` did, or if the call must end. No world is held while `sink` runs.
   bool Receive(const v1::TickRequest& part, ReplySink sink, const RequestInfo& info = {});
-  // Why, once Receive() has returned false.
+  // Why the call must end, once Receive() has returned false.
   const absl::Status& ending() const { return ending_; }
 
   // Whether a tick is waiting for more parts. It applies nothing if they never come.
@@ -48,7 +48,7 @@ class Session {
   // False if the tick's buffers were freed, and so the caller's should be.
   bool keeps_buffers() const { return mid_tick_ ? refusal_.ok() : keeps_buffers_; }
 
-  // The calls of the same names. A refusal is returned, rather than put in a reply.
+  // Serve the TickOnce and Ask calls. A refusal is returned, rather than put in a reply.
   absl::Status TickOnce(const v1::TickRequest& request, v1::TickReply& reply,
                         const RequestInfo& info = {});
   absl::Status Ask(v1::AskRequest request, ReplySink sink, const RequestInfo& info = {});
@@ -56,7 +56,7 @@ class Session {
  private:
   struct Buffers;
 
-  // An error in these three is kept in `refusal_`, and makes the later steps do nothing.
+  // A tick's steps. An error in one is kept in `refusal_`, and makes the later steps do nothing.
   void Begin(const v1::TickRequest& first);
   void Append(const v1::TickRequest& part, const RequestInfo& info);
   void Run(bool in_one_message);

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <string>
 
+#include "absl/base/thread_annotations.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "ambit/v1/watch.pb.h"
@@ -55,7 +56,7 @@ class Subscriber {
   core::Subscription subscription_;
 
   std::mutex mutex_;
-  absl::Status end_reason_;
+  absl::Status end_reason_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace ambit::server

@@ -19,8 +19,8 @@ class TickReservation {
   TickReservation(const TickReservation&) = delete;
   TickReservation& operator=(const TickReservation&) = delete;
 
-  // Refuses a tick that there is no room for. Otherwise tells it how much there is. Readers'
-  // watches give way to a writer's tick.
+  // Reserves memory for the tick and sets how much its answers may take, or refuses it. Readers'
+  // watches are ended if a writer's tick needs their memory.
   absl::Status Claim(core::Tick& tick);
 
   // Once the tick has run: has the queries that failed for want of memory say so, and returns how
@@ -42,7 +42,7 @@ class TickReservation {
   } shares_;
 };
 
-// Sets aside room for watches in `share`, and returns a value for core::WatchEdits::no_room.
+// Reserves memory for watches in `share`, and returns a value for core::WatchEdits::no_room.
 absl::Status ClaimWatches(Engine& engine, Right right, std::span<const core::Watches> watches,
                           size_t follows, Tally::Share& share);
 

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <string_view>
 
+#include "absl/base/thread_annotations.h"
 #include "absl/functional/function_ref.h"
 
 namespace ambit::server {
@@ -34,10 +35,11 @@ class ViewPacer {
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  int waiting_ = 0;
-  bool working_ = false;
-  Clock::time_point rested_at_;
-  std::string_view awaited_world_;  // Empty unless a request is waiting for its next tick.
+  int waiting_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool working_ ABSL_GUARDED_BY(mutex_) = false;
+  Clock::time_point rested_at_ ABSL_GUARDED_BY(mutex_);
+  std::string_view awaited_world_
+      ABSL_GUARDED_BY(mutex_);  // Empty unless a request is waiting for its next tick.
   std::atomic<bool> awaits_tick_ = false;
 };
 

@@ -11,7 +11,7 @@
 
 namespace ambit::server {
 
-// Empty if it is not given.
+// The value of the named parameter, which is empty if it is not given.
 std::string_view ParameterText(const ViewParameters& parameters, std::string_view name);
 
 absl::StatusOr<core::Axes> ReadAxes(const ViewParameters& parameters,
