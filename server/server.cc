@@ -49,7 +49,7 @@ struct Server::Parts {
   Engine engine;
   Monitor monitor;
   std::optional<GrpcPort> port;
-  std::unique_ptr<HttpServer> http;
+  HttpPorts http;
 };
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& options) {
@@ -98,11 +98,11 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   // Last, since /healthz says that calls are being served.
   std::unique_ptr<Server> server(new Server(std::move(parts)));
   Parts& started = *server->parts_;
-  auto http = HttpServer::Start({.monitor = options.monitor,
-                                 .access = options.access,
-                                 .socket_mode = options.socket_mode,
-                                 .survives_bad_tls = options.tls_http_only},
-                                started.gate, started.monitor);
+  auto http = OpenHttpPorts({.monitor = options.monitor,
+                             .access = options.access,
+                             .socket_mode = options.socket_mode,
+                             .survives_bad_tls = options.tls_http_only},
+                            started.gate, started.monitor);
   AMBIT_RETURN_IF_ERROR(http.status());
   started.http = *std::move(http);
   return server;

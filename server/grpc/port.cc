@@ -33,7 +33,7 @@ constexpr size_t kRefusalMemory = size_t{8} << 20;
 constexpr std::chrono::milliseconds kRefusalTime(1000);
 
 // Descriptors kept for connections that are being refused, the two HTTP ports, and files.
-constexpr size_t kSpareDescriptors = kMaxRefusing + 2 * HttpPort::kMaxConnections + 64;
+constexpr size_t kSpareDescriptors = kMaxRefusing + 2 * kMaxHttpConnections + 64;
 
 void SetTime(grpc::ServerBuilder& builder, const char* name, std::chrono::milliseconds time) {
   builder.AddChannelArgument(name, static_cast<int>(time.count()));

@@ -1,6 +1,6 @@
 #include "server/http/http_server.h"
 
-#include <optional>
+#include <functional>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -11,7 +11,6 @@
 #include "server/http/port.h"
 #include "server/http/routes.h"
 #include "server/monitor/log.h"
-#include "server/monitor/options.h"
 
 namespace ambit::server {
 namespace {
@@ -21,49 +20,40 @@ absl::Status CannotListen(const char* flag, const std::string& address, const ab
       absl::StrCat(flag, ": cannot listen on ", absl::Utf8SafeCHexEscape(address), ": "), cause);
 }
 
-absl::Status OpenPort(const char* flag, const std::string& address, mode_t mode,
-                      std::shared_ptr<TlsContext> tls, HttpHandler handler, size_t threads,
-                      std::unique_ptr<HttpPort>& port) {
+// Adds a port to `ports`, and returns its address with the port number that was picked.
+absl::StatusOr<std::string> OpenPort(const char* flag, const std::string& address, mode_t mode,
+                                     std::shared_ptr<TlsContext> tls, HttpHandler handler,
+                                     size_t threads, HttpPorts& ports) {
   absl::StatusOr<ListeningSockets> sockets = ListeningSockets::Open(address, {.mode = mode});
   if (!sockets.ok()) return CannotListen(flag, address, sockets.status());
+  std::string picked = absl::Utf8SafeCHexEscape(sockets->address());
   try {
-    port = HttpPort::Open(*std::move(sockets), std::move(tls), std::move(handler), threads);
+    ports.push_back(ServeHttp(*std::move(sockets), std::move(tls), std::move(handler), threads));
   } catch (const std::runtime_error& error) {
     return CannotListen(flag, address, absl::ResourceExhaustedError(error.what()));
   }
-  return absl::OkStatus();
-}
-
-void Announce(const char* what, const std::unique_ptr<HttpPort>& port) {
-  if (!port) return;
-  Log(spdlog::level::info,
-      absl::StrCat(what, " listening on ", absl::Utf8SafeCHexEscape(port->address())));
+  return picked;
 }
 
 }  // namespace
 
-struct HttpServer::Parts {
-  std::optional<HttpRoutes> routes;
-  std::unique_ptr<HttpPort> port;
-  std::unique_ptr<HttpPort> health_port;
-};
-
-absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const Options& settings,
-                                                              const Gate& gate,
-                                                              const Monitor& monitor) {
+absl::StatusOr<HttpPorts> OpenHttpPorts(const HttpOptions& settings, const Gate& gate,
+                                        const Monitor& monitor) {
   const auto& [options, access, socket_mode, survives_bad_tls] = settings;
-  auto parts = std::make_unique<Parts>();
+  HttpPorts ports;
+  absl::StatusOr<std::string> address = "";
+  absl::StatusOr<std::string> health_address = "";
   if (!options.http.empty()) {
     if (const absl::Status exposure = CheckExposure(options.http, access); !exposure.ok()) {
       return CannotListen("--http", options.http, exposure);
     }
-    auto tls = MakeTlsContext(access);
-    if (tls.ok()) {
-      HttpRoutes& routes = parts->routes.emplace(options, access, gate, monitor);
-      const auto answer = [&routes](const HttpRequest& request) { return routes.Answer(request); };
+    if (auto tls = MakeTlsContext(access); tls.ok()) {
+      const auto routes = std::make_shared<HttpRoutes>(options, access, gate, monitor);
       // One thread is left for a probe, however many requests for data are waiting.
-      AMBIT_RETURN_IF_ERROR(OpenPort("--http", options.http, socket_mode, *std::move(tls), answer,
-                                     HttpRoutes::kMaxWorking + 1, parts->port));
+      address = OpenPort("--http", options.http, socket_mode, *std::move(tls),
+                         std::bind_front(&HttpRoutes::Answer, routes), HttpRoutes::kMaxWorking + 1,
+                         ports);
+      AMBIT_RETURN_IF_ERROR(address.status());
     } else if (survives_bad_tls && !access.tls_cert.empty() && !access.tls_key.empty()) {
       Log(spdlog::level::err, absl::StrCat("the --http port stays shut: ", tls.status().message()));
     } else {
@@ -73,23 +63,19 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const Options& set
     return core::FieldError("--view", "needs a port to be served on: add --http PORT");
   }
   if (!options.http_health.empty()) {
-    const auto answer = [&monitor](const HttpRequest& request) {
-      return AnswerHealthOnly(monitor.health(), request);
-    };
-    AMBIT_RETURN_IF_ERROR(OpenPort("--http-health", options.http_health, socket_mode, nullptr,
-                                   answer, 1, parts->health_port));
+    health_address =
+        OpenPort("--http-health", options.http_health, socket_mode, nullptr,
+                 std::bind_front(AnswerHealthOnly, std::cref(monitor.health())), 1, ports);
+    AMBIT_RETURN_IF_ERROR(health_address.status());
   }
-  Announce("HTTP", parts->port);
-  Announce("health check", parts->health_port);
-  if (options.view && parts->port && !options.http.starts_with("unix:")) {
-    Log(spdlog::level::info, absl::StrCat("live view at http", access.tls_cert.empty() ? "" : "s",
-                                          "://", parts->port->address(), "/view/"));
+  constexpr auto kInfo = spdlog::level::info;
+  if (!address->empty()) Log(kInfo, "HTTP listening on " + *address);
+  if (!health_address->empty()) Log(kInfo, "health check listening on " + *health_address);
+  if (options.view && !address->empty() && !options.http.starts_with("unix:")) {
+    const char* scheme = access.tls_cert.empty() ? "http" : "https";
+    Log(kInfo, absl::StrCat("live view at ", scheme, "://", *address, "/view/"));
   }
-  return std::unique_ptr<HttpServer>(new HttpServer(std::move(parts)));
+  return ports;
 }
-
-HttpServer::HttpServer(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
-
-HttpServer::~HttpServer() = default;
 
 }  // namespace ambit::server

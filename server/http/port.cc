@@ -1,14 +1,11 @@
 #include "server/http/port.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
-#include <boost/asio/basic_socket_acceptor.hpp>
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/generic/stream_protocol.hpp>
 #include <boost/asio/io_context.hpp>
+#include <boost/asio/packaged_task.hpp>
 #include <boost/asio/post.hpp>
-#include <boost/asio/steady_timer.hpp>
 #include <boost/beast/core/basic_stream.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/empty_body.hpp>
@@ -19,6 +16,7 @@
 #include <chrono>
 #include <cstdint>
 #include <exception>
+#include <future>
 #include <list>
 #include <optional>
 #include <stop_token>
@@ -31,6 +29,7 @@
 #include "absl/strings/strip.h"
 #include "core/base/checks.h"
 #include "server/access/tls.h"
+#include "server/host/acceptor.h"
 
 namespace ambit::server {
 
@@ -55,7 +54,6 @@ constexpr size_t kReadBytes = 4 << 10;
 constexpr std::chrono::seconds kRequestTime(10);  // With the idle time before it.
 constexpr std::chrono::seconds kReplyTime(30);
 constexpr std::chrono::seconds kLingerTime(1);
-constexpr std::chrono::milliseconds kAcceptRetryTime(100);
 
 constexpr std::pair<const char*, const char*> kHeadersOfEveryReply[] = {
     {"Content-Security-Policy",
@@ -99,8 +97,8 @@ int RefusalOf(const Head& head) {
     if (field.name_string().size() + field.value().size() > kMaxLineBytes) return 400;
   }
   const std::string range(head[http::field::range]);
-  return absl::StripPrefix(range, "bytes=").find_first_not_of("0123456789-, ") == range.npos ? 0
-                                                                                             : 416;
+  const size_t mistake = absl::StripPrefix(range, "bytes=").find_first_not_of("0123456789-, ");
+  return mistake == std::string::npos ? 0 : 416;
 }
 
 // Its pending operation owns it. Only the call of the handler leaves the socket's thread.
@@ -248,39 +246,26 @@ std::jthread RunOnThread(asio::io_context& context) {
   });
 }
 
-class BeastPort final : public HttpPort {
+class HttpPort {
  public:
-  BeastPort(ListeningSockets sockets, std::shared_ptr<TlsContext> tls, HttpHandler handler,
-            size_t threads)
-      : sockets_(std::move(sockets)), tls_(std::move(tls)), handler_(std::move(handler)) {
-    for (const Descriptor& socket : sockets_.sockets()) {
-      const int copy = fcntl(socket.get(), F_DUPFD_CLOEXEC, 0);
-      Accept(listeners_.emplace_back(io_, Protocol(AF_UNSPEC, 0), copy));
-    }
+  HttpPort(ListeningSockets sockets, std::shared_ptr<TlsContext> tls, HttpHandler handler,
+           size_t threads)
+      : tls_(std::move(tls)), handler_(std::move(handler)) {
     while (threads_.size() < threads) threads_.push_back(RunOnThread(handlers_));
     threads_.push_back(RunOnThread(io_));
+    // Waiting for each to be taken keeps the open descriptors within the limit.
+    const auto accepted = [this](Descriptor socket) {
+      asio::post(io_, std::packaged_task<void()>([&] { Serve(std::move(socket)); })).get();
+    };
+    acceptor_.emplace(std::move(sockets), Acceptor::Callbacks{accepted, [](int /*error*/) {}});
   }
-
-  const std::string& address() const override { return sockets_.address(); }
 
  private:
-  using Listener = asio::basic_socket_acceptor<Protocol>;
-
-  void Accept(Listener& listener) {
-    listener.async_accept([this, &listener](error_code error, Protocol::socket socket) {
-      if (!error) {
-        Accept(listener);
-        return Serve(std::move(socket));
-      }
-      // Such as having no descriptor left, which passes.
-      const auto pause = std::make_shared<asio::steady_timer>(io_, kAcceptRetryTime);
-      pause->async_wait([this, &listener, pause](error_code) { Accept(listener); });
-    });
-  }
-
-  void Serve(Protocol::socket socket) {
+  void Serve(Descriptor accepted) {
+    Protocol::socket socket(io_, Protocol(AF_UNSPEC, 0), accepted.get());
+    accepted.release();
     connections_.remove_if([](const auto& each) { return each.expired(); });
-    if (connections_.size() == kMaxConnections) {
+    if (connections_.size() == kMaxHttpConnections) {
       const auto slowest = std::ranges::min_element(connections_, {}, [](const auto& each) {
         const auto open = each.lock();
         return open ? open->waiting_since() : Clock::time_point::min();
@@ -294,14 +279,13 @@ class BeastPort final : public HttpPort {
     added->Start();
   }
 
-  const ListeningSockets sockets_;
   const std::shared_ptr<TlsContext> tls_;
   const HttpHandler handler_;
   asio::io_context io_;        // Every socket's operations, on one thread.
   asio::io_context handlers_;  // Its queue holds sockets, so it is destroyed before `io_`.
-  std::list<Listener> listeners_;
   std::list<std::weak_ptr<Connection>> connections_;
-  std::vector<std::jthread> threads_;  // Last, so that they stop first.
+  std::vector<std::jthread> threads_;
+  std::optional<Acceptor> acceptor_;  // Last, so that it stops first.
 };
 
 }  // namespace
@@ -330,10 +314,10 @@ absl::StatusOr<std::shared_ptr<TlsContext>> MakeTlsContext(const AccessOptions& 
   }
 }
 
-std::unique_ptr<HttpPort> HttpPort::Open(ListeningSockets sockets, std::shared_ptr<TlsContext> tls,
-                                         HttpHandler handler, size_t threads) {
-  return std::make_unique<BeastPort>(std::move(sockets), std::move(tls), std::move(handler),
-                                     threads);
+std::shared_ptr<void> ServeHttp(ListeningSockets sockets, std::shared_ptr<TlsContext> tls,
+                                HttpHandler handler, size_t threads) {
+  return std::make_shared<HttpPort>(std::move(sockets), std::move(tls), std::move(handler),
+                                    threads);
 }
 
 }  // namespace ambit::server

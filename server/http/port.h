@@ -37,24 +37,17 @@ struct TlsContext;
 // Null if `options` have no certificate. An error names the flag.
 absl::StatusOr<std::shared_ptr<TlsContext>> MakeTlsContext(const AccessOptions& options);
 
+// At this many on a port, a new connection replaces the one whose peer has kept it waiting longest,
+// so slow peers cannot shut out a probe.
+inline constexpr size_t kMaxHttpConnections = 32;
+
 // Serves HTTP/1.1 with Boost.Beast, within the limits in docs/monitoring.md. It reads no request's
 // body, and leaves out compression and ranges, which would spend the ticks' CPU and memory.
+// `handler` may block, and is called on up to `threads` threads at once. `tls` may be null.
 //
-// Destroying it closes every connection, and waits only for calls of the handler.
-class HttpPort {
- public:
-  // At this many, a new connection replaces the one whose peer has kept it waiting longest, so slow
-  // peers cannot shut out a probe.
-  static constexpr size_t kMaxConnections = 32;
-
-  // `handler` may block, and is called on up to `threads` threads at once. `tls` may be null.
-  // Throws std::runtime_error if the host has no thread or descriptor to spare.
-  static std::unique_ptr<HttpPort> Open(ListeningSockets sockets, std::shared_ptr<TlsContext> tls,
-                                        HttpHandler handler, size_t threads);
-  virtual ~HttpPort() = default;
-
-  // With the port that was picked.
-  virtual const std::string& address() const = 0;
-};
+// Destroying the result closes every connection, and waits only for calls of the handler. Throws
+// std::runtime_error if the host has no thread or descriptor to spare.
+std::shared_ptr<void> ServeHttp(ListeningSockets sockets, std::shared_ptr<TlsContext> tls,
+                                HttpHandler handler, size_t threads);
 
 }  // namespace ambit::server

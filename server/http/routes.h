@@ -22,7 +22,7 @@ class HttpRoutes {
  public:
   // How many requests for data are answered at once. The other connections can always make way for
   // a probe.
-  static constexpr size_t kMaxWorking = HttpPort::kMaxConnections / 2;
+  static constexpr size_t kMaxWorking = kMaxHttpConnections / 2;
 
   // `gate` and `monitor` must outlive it.
   HttpRoutes(const MonitorOptions& options, const AccessOptions& access, const Gate& gate,
