@@ -29,15 +29,15 @@ WatchSpec ReadSpec(FieldReader& in) {
 }
 
 // Holds the watches of many handles side by side, and then gives them back.
-class Loan {
+class BorrowedWatches {
  public:
-  explicit Loan(std::span<const ambit_watch* const> handles) : handles_(handles) {
+  explicit BorrowedWatches(std::span<const ambit_watch* const> handles) : handles_(handles) {
     watches_.reserve(handles.size());
     for (const ambit_watch* handle : handles) watches_.push_back(std::move(handle->watch));
   }
-  Loan(const Loan&) = delete;
-  Loan& operator=(const Loan&) = delete;
-  ~Loan() {
+  BorrowedWatches(const BorrowedWatches&) = delete;
+  BorrowedWatches& operator=(const BorrowedWatches&) = delete;
+  ~BorrowedWatches() {
     // Backwards, because a handle that is listed twice had nothing to lend the second time.
     for (size_t i = handles_.size(); i-- > 0;) handles_[i]->watch = std::move(watches_[i]);
   }
@@ -54,7 +54,7 @@ class Loan {
   std::vector<Watch> watches_;
 };
 
-ambit_field HandOver(std::vector<Watch> watches, std::vector<ambit_watch*>& handles) {
+ambit_field NewHandles(std::vector<Watch> watches, std::vector<ambit_watch*>& handles) {
   std::vector<std::unique_ptr<ambit_watch>> owned;
   owned.reserve(watches.size());
   for (Watch& watch : watches) owned.emplace_back(new ambit_watch{std::move(watch)});
@@ -74,13 +74,13 @@ void Edit(Owner& owner, int32_t kind, FieldReader in, std::vector<ambit_watch*>&
       ambit_field& made = Require(added, "added");
       const auto keys = in.ArrayOrNone<WatchKey>(AMBIT_KEY);
       const WatchSpec spec = ReadSpec(in);
-      made = HandOver(
+      made = NewHandles(
           Take(in.Has(AMBIT_KEY) ? owner.AddWatches(keys, spec) : owner.AddWatches(spec)), handles);
       return;
     }
     case AMBIT_WATCH_CHANGE: {
-      const Loan loan(in.Watches(AMBIT_WATCH));
-      return Check(owner.ChangeWatches(loan.watches(), ReadSpec(in)));
+      const BorrowedWatches borrowed(in.Watches(AMBIT_WATCH));
+      return Check(owner.ChangeWatches(borrowed.watches(), ReadSpec(in)));
     }
     case AMBIT_WATCH_DROP: {
       const auto dropped = in.Watches(AMBIT_WATCH);
@@ -93,7 +93,7 @@ void Edit(Owner& owner, int32_t kind, FieldReader in, std::vector<ambit_watch*>&
         ambit_field& made = Require(added, "added");
         const auto keys = in.Array<WatchKey>(AMBIT_KEY);
         in.Finish();
-        made = HandOver(Take(owner.FollowAll(keys)), handles);
+        made = NewHandles(Take(owner.FollowAll(keys)), handles);
         return;
       }
       [[fallthrough]];

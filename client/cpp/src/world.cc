@@ -55,7 +55,7 @@ void Record(const Tick& tick, WorldData& world) {
 }
 
 // The stream that a tick is to be made for, or why there is none.
-Result<uint64_t> AwaitStream(internal::WatchBook::Lock& lock, Clock::time_point deadline,
+Result<uint64_t> AwaitStream(internal::WatchRegistry::Lock& lock, Clock::time_point deadline,
                              bool may_wait, WorldData& world) {
   if (!world.reconnector) return world.stream.current_stream();
   return world.reconnector->AwaitLink(lock, deadline, may_wait);

@@ -10,7 +10,7 @@
 #include "client/cpp/src/tick/tick_encoder.h"
 #include "client/cpp/src/transport/connection.h"
 #include "client/cpp/src/transport/tick_stream.h"
-#include "client/cpp/src/watch/watch_book.h"
+#include "client/cpp/src/watch/watch_registry.h"
 
 namespace ambit::internal {
 
@@ -22,8 +22,8 @@ struct WorldData {
       : info(std::move(opened)),
         epoch(info.epoch),
         encoder(info.name, info.epoch, grace),
-        watches(std::make_shared<WatchBook>(
-            WatchBook::Options{.dimensions = static_cast<size_t>(info.settings.dimensions)})),
+        watches(std::make_shared<WatchRegistry>(
+            WatchRegistry::Options{.dimensions = static_cast<size_t>(info.settings.dimensions)})),
         stream(std::move(connection)) {
     if (recover) reconnector.emplace(*this);
   }
@@ -31,7 +31,7 @@ struct WorldData {
   const WorldInfo info;  // As it was opened.
   std::atomic<uint64_t> epoch;
   TickEncoder encoder;
-  const std::shared_ptr<WatchBook> watches;
+  const std::shared_ptr<WatchRegistry> watches;
   TickStream stream;
   uint64_t last_stream = 0;  // The one that the last tick was made for.
   std::optional<Reconnector> reconnector;

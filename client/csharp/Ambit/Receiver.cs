@@ -15,12 +15,12 @@ namespace Ambit
         internal Receiver(Handle handle, int dimensions, Func<IntPtr, IntPtr, StatusCode> setSignal)
         {
             Handle = handle;
-            Book = new WatchBook(dimensions);
+            Registry = new WatchRegistry(dimensions);
             _setSignal = setSignal;
         }
 
         internal Handle Handle { get; }
-        internal WatchBook Book { get; }
+        internal WatchRegistry Registry { get; }
         internal StorePool Stores { get; } = new StorePool();
 
         // Held from before a report is taken until its events have been raised.
@@ -38,7 +38,7 @@ namespace Ambit
         {
             try
             {
-                Book.Notices.Raise();
+                Registry.Notices.Raise();
                 return report;
             }
             catch
@@ -65,22 +65,22 @@ namespace Ambit
         // Completes when there may be something new to poll. Get it before polling.
         internal Task Next()
         {
-            lock (Book) return Signal().Next();
+            lock (Registry) return Signal().Next();
         }
 
         public void Dispose()
         {
-            lock (Book)
+            lock (Registry)
             {
                 Handle.Dispose();
-                Book.Close();
+                Registry.Close();
                 _signal?.Dispose();
             }
         }
 
         private Signal Signal()
         {
-            lock (Book)
+            lock (Registry)
             {
                 using Lease owner = Handle.Lease();
                 if (_signal != null) return _signal;

@@ -26,21 +26,21 @@ namespace Ambit
         {
         }
 
-        private Subscription(Receiver receiver) : base(receiver.Book, receiver.Book)
+        private Subscription(Receiver receiver) : base(receiver.Registry, receiver.Registry)
         {
             _receiver = receiver;
             _poll = PollUnlessOver;
         }
 
         /// <summary>The coordinates in each point.</summary>
-        public int Dimensions => Book.Dimensions;
+        public int Dimensions => Registry.Dimensions;
 
         /// <summary>How many changes of watches have yet to show in an update that was received.</summary>
         public int InFlight
         {
             get
             {
-                lock (Book)
+                lock (Registry)
                 {
                     using Lease subscription = _receiver.Handle.Lease();
                     return (int)Get(subscription, Key.InFlight);
@@ -53,7 +53,7 @@ namespace Ambit
         {
             get
             {
-                lock (Book)
+                lock (Registry)
                 {
                     using Lease subscription = _receiver.Handle.Lease();
                     return C.ambit_subscription_status(subscription).ToError();
@@ -125,7 +125,7 @@ namespace Ambit
                 throw Require.Invalid(
                     $"positions: has {positions.Length} numbers, but needs {Dimensions} for each of {ids.Length} ids");
             }
-            lock (Book)
+            lock (Registry)
             {
                 using Lease subscription = _receiver.Handle.Lease();
                 fixed (ulong* from = ids)
@@ -150,8 +150,8 @@ namespace Ambit
 
         private protected override void Edited(ReadOnlySpan<Watch> watches)
         {
-            long request = Book.NextRequest();
-            foreach (Watch watch in watches) Book.Expect(watch, request);
+            long request = Registry.NextRequest();
+            foreach (Watch watch in watches) Registry.Expect(watch, request);
         }
 
         private static unsafe ulong Get(IntPtr subscription, Key key)
@@ -168,7 +168,7 @@ namespace Ambit
         {
             Update? update = null;
             AmbitException? error;
-            lock (Book)
+            lock (Registry)
             {
                 using Lease subscription = _receiver.Handle.Lease();
                 IntPtr taken;
@@ -176,11 +176,11 @@ namespace Ambit
                 if (taken != IntPtr.Zero)
                 {
                     update = new Update(taken, _receiver.Stores);
-                    Book.Read(update.UncopiedEvents, Book.Requests - InFlight);
+                    Registry.Read(update.UncopiedEvents, Registry.Requests - InFlight);
                 }
                 else if (error != null)
                 {
-                    Book.EndRefused();
+                    Registry.EndRefused();
                 }
             }
             _receiver.Deliver(update);

@@ -20,7 +20,7 @@ namespace Ambit
     {
         private readonly Receiver _receiver;
         private readonly Func<Reply?> _poll;
-        // The book's numbers for the ticks whose results the library holds. The first `_cancelled` are nobody's.
+        // The registry's numbers for the ticks whose results the library holds. The first `_cancelled` are nobody's.
         private readonly Queue<long> _inFlight = new Queue<long>();
         private int _cancelled;
         private long _settled;
@@ -46,7 +46,7 @@ namespace Ambit
         {
             get
             {
-                lock (Book)
+                lock (Registry)
                 {
                     using Lease world = _receiver.Handle.Lease();
                     return Get(world, Key.Epoch).Bits;
@@ -59,17 +59,17 @@ namespace Ambit
         {
             get
             {
-                lock (Book) return _inFlight.Count - _cancelled;
+                lock (Registry) return _inFlight.Count - _cancelled;
             }
         }
 
-        private WatchBook Book => _receiver.Book;
+        private WatchRegistry Registry => _receiver.Registry;
 
         /// <summary>Makes an empty tick for this world. Reuse it, with <see cref="Tick.Clear"/>.</summary>
         public Tick NewTick()
         {
             _receiver.Handle.CheckNotDisposed();
-            return new Tick(Book);
+            return new Tick(Registry);
         }
 
         /// <summary>Sends a tick and waits for its reply. Results of <see cref="Send"/> stay queued.</summary>
@@ -97,11 +97,11 @@ namespace Ambit
             using Receiver.Turn turn = _receiver.TakeTurn();
             DiscardCancelled();
             long request;
-            lock (Book)
+            lock (Registry)
             {
                 if (InFlight > 0) throw new InvalidOperationException("Receive the results of Send first.");
                 Send(tick, timeout);
-                request = Book.Requests;
+                request = Registry.Requests;
             }
             try
             {
@@ -109,7 +109,7 @@ namespace Ambit
             }
             finally
             {
-                lock (Book)
+                lock (Registry)
                 {
                     if (_inFlight.Contains(request)) ++_cancelled;
                 }
@@ -170,10 +170,10 @@ namespace Ambit
 
         private unsafe Reply? Submit(Tick tick, TimeSpan? timeout, bool wait)
         {
-            Require.NotNull(tick, nameof(tick)).CheckIsOf(Book);
+            Require.NotNull(tick, nameof(tick)).CheckIsOf(Registry);
             Field option = Field.Of(Key.TimeoutMs, timeout.GetValueOrDefault());
             var count = (UIntPtr)(timeout.HasValue ? 1 : 0);
-            lock (Book)
+            lock (Registry)
             {
                 lock (tick.Gate)
                 {
@@ -197,7 +197,7 @@ namespace Ambit
         private Reply? Take(bool wait)
         {
             Reply? reply = null;
-            lock (Book)
+            lock (Registry)
             {
                 if (DiscardCancelled(wait) && TakeOldest(wait, out reply, out AmbitException? error))
                 {
@@ -210,7 +210,7 @@ namespace Ambit
         // Returns whether none is left. Their events are raised with those of the next reply.
         private bool DiscardCancelled(bool wait = false)
         {
-            lock (Book)
+            lock (Registry)
             {
                 for (; _cancelled > 0 && TakeOldest(wait, out Reply? reply, out _); --_cancelled)
                 {
@@ -237,13 +237,13 @@ namespace Ambit
         {
             var reply = new Reply(taken, Dimensions, _receiver.Stores);
             _settled = Math.Max(_settled, request);
-            Book.Read(reply.UncopiedEvents, _settled);
+            Registry.Read(reply.UncopiedEvents, _settled);
             return reply;
         }
 
         private Reply PassOnUnseen(Reply reply)
         {
-            _unseen?.DropEnded(Book.IsRunning);
+            _unseen?.DropEnded(Registry.IsRunning);
             (reply.Unseen, _unseen) = (_unseen, null);
             return reply;
         }

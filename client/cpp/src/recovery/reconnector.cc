@@ -72,7 +72,7 @@ Reconnector::Reconnector(WorldData& world)
 
 bool Reconnector::linked() const { return !journal_ || link_ == world_.stream.current_stream(); }
 
-Result<uint64_t> Reconnector::AwaitLink(WatchBook::Lock& lock, Clock::time_point deadline,
+Result<uint64_t> Reconnector::AwaitLink(WatchRegistry::Lock& lock, Clock::time_point deadline,
                                         bool may_wait) {
   // A game that ticks without a pause must not keep the lock from the reconnector.
   changed_.wait(lock, [this] { return !turn_wanted_; });
@@ -148,16 +148,16 @@ void Reconnector::Run(const std::stop_token& stop) {
   }
 }
 
-WatchBook::Lock Reconnector::TakeTurn() {
+WatchRegistry::Lock Reconnector::TakeTurn() {
   turn_wanted_ = true;
-  WatchBook::Lock lock = world_.watches->lock();
+  WatchRegistry::Lock lock = world_.watches->lock();
   turn_wanted_ = false;
   changed_.notify_all();
   return lock;
 }
 
 bool Reconnector::Reconnect(const std::stop_token& stop) {
-  WatchBook::Lock lock = TakeTurn();
+  WatchRegistry::Lock lock = TakeTurn();
   if (link_) outage_ = {Code::kUnavailable, world_.stream.last_end().message()};
   TakeReceipts();
   if (!journal_) return false;
@@ -180,7 +180,7 @@ Reconnector::Outcome Reconnector::Attempt(const std::stop_token& stop) {
   const Connection& connection = world_.stream.connection();
   // A channel that has failed would not try again for a tenth of a second or more.
   const std::shared_ptr<grpc::Channel> channel = connection.NewChannel();
-  WatchBook::Lock lock = TakeTurn();
+  WatchRegistry::Lock lock = TakeTurn();
   resume_.set_attempt(resume_.attempt() + 1);
   const v1::ResumeRequest request = resume_;
   lock.unlock();
@@ -234,7 +234,7 @@ void Reconnector::Open(const std::shared_ptr<grpc::Channel>& channel, bool whole
   Report report{.reopened = true};
   if (!watches_refused_) {
     world_.stream.ReadReports(
-        [&](const auto& reports) { report.watches = world_.watches->Foresee(reports); });
+        [&](const auto& reports) { report.watches = world_.watches->Predict(reports); });
   }
   TickEncoder& encoder = world_.encoder;
   encoder.Recover(resume_.instance(), resume_.epoch(), resume_.attempt());

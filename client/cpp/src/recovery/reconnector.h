@@ -13,7 +13,7 @@
 #include "ambit/v1/ambit.pb.h"
 #include "client/cpp/src/recovery/journal.h"
 #include "client/cpp/src/transport/connection.h"
-#include "client/cpp/src/watch/watch_book.h"
+#include "client/cpp/src/watch/watch_registry.h"
 
 namespace ambit::internal {
 
@@ -31,7 +31,7 @@ class Reconnector {
 
   // The stream that a tick can go on, or else what to tell the game. If `may_wait`,
   // it gives a first attempt to reconnect a moment to succeed.
-  Result<uint64_t> AwaitLink(WatchBook::Lock& lock, Clock::time_point deadline, bool may_wait);
+  Result<uint64_t> AwaitLink(WatchRegistry::Lock& lock, Clock::time_point deadline, bool may_wait);
 
   // The writes of the tick that was encoded last, and of one that could not be sent.
   void Record(const Writes& writes);
@@ -49,7 +49,7 @@ class Reconnector {
 
   // These are for the reconnector's thread.
   void Run(const std::stop_token& stop);
-  WatchBook::Lock TakeTurn();
+  WatchRegistry::Lock TakeTurn();
   bool Reconnect(const std::stop_token& stop);
   Outcome Attempt(const std::stop_token& stop);
 

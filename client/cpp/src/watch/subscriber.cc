@@ -23,10 +23,10 @@ Subscriber::Subscriber(std::shared_ptr<const Connection> connection, const World
       dimensions_(world.settings.dimensions),
       keeps_positions_(options.positions),
       // Without a rejoin, the server would not say where members are that it was told of.
-      book_(std::make_shared<WatchBook>(
-          WatchBook::Options{.dimensions = dimensions_,
-                             .subscribes = true,
-                             .sends_members = !options.positions || Recovers(world, options)})),
+      registry_(std::make_shared<WatchRegistry>(
+          WatchRegistry::Options{.dimensions = dimensions_,
+                                 .subscribes = true,
+                                 .sends_members = !options.positions || Recovers(world, options)})),
       positions_(dimensions_),
       stream_(std::in_place, connection_, world.name, options.positions),
       version_(world.version) {
@@ -42,8 +42,8 @@ void Subscriber::SetWakeup(Wakeup wakeup) {
 
 Status Subscriber::Submit(const WatchEdits& edits) {
   AMBIT_TRY(status_);
-  AMBIT_TRY(book_->Check(edits));
-  PayDebts();
+  AMBIT_TRY(registry_->Check(edits));
+  SendPending();
   if (outage_ == Outage::kNone) {
     Send(edits);
   } else {
@@ -68,21 +68,21 @@ void Subscriber::Defer(const WatchEdits& edits) {
 }
 
 // Debts go in a request of their own, so that they and the game's calls are refused apart.
-void Subscriber::PayDebts() {
+void Subscriber::SendPending() {
   if (outage_ == Outage::kToAsk) {
     outage_ = Outage::kAsked;
     Send({}, /*even_if_empty=*/true);
   }
   if (outage_ != Outage::kNone) return;
-  if (book_->has_reviews()) Send({});
+  if (registry_->has_reviews()) Send({});
   deferred_when_pruned_ = 0;
   if (!deferred_.list.empty()) Send(std::exchange(deferred_, {}));
 }
 
 void Subscriber::Send(const WatchEdits& edits, bool even_if_empty) {
-  const size_t unanswered = book_->unanswered();
-  WatchRequest changes = book_->Prepare(edits, sequence_ + 1);
-  if (book_->unanswered() == unanswered && !even_if_empty) return;
+  const size_t unanswered = registry_->unanswered();
+  WatchRequest changes = registry_->Prepare(edits, sequence_ + 1);
+  if (registry_->unanswered() == unanswered && !even_if_empty) return;
   v1::SubscribeRequest request;
   request.set_sequence(++sequence_);
   request.mutable_drops()->Add(changes.drops.begin(), changes.drops.end());
@@ -96,12 +96,12 @@ std::optional<Result<Update>> Subscriber::Next(Clock::time_point deadline) {
     if (!std::exchange(status_untold_, false)) return std::nullopt;
     return status_;
   }
-  PayDebts();
+  SendPending();
   std::optional<UpdateStream::Arrival> arrival = stream_->Take(deadline);
   if (!arrival) return std::nullopt;
   Result<Update> result = Accept(*std::move(arrival));
-  if (stream_) PayDebts();
-  book_->Notify();
+  if (stream_) SendPending();
+  registry_->Notify();
   return result;
 }
 
@@ -126,7 +126,7 @@ Result<Update> Subscriber::Accept(UpdateStream::Arrival arrival) {
   if (rejoin_ && (report.stream_ended || outage_ != Outage::kNone)) {
     outage_ = status.ok() ? Outage::kNone : Outage::kToAsk;
   }
-  book_->Absorb(std::move(report));
+  registry_->Absorb(std::move(report));
   if (!status.ok()) return status;
   update.reset = std::exchange(reset_untold_, false);
   version_ = update.version;
@@ -137,13 +137,13 @@ Result<Update> Subscriber::End(const Status& cause) {
   status_ = cause;
   status_untold_ = true;
   stream_.reset();
-  book_->Prepare(std::exchange(deferred_, {}), ++sequence_);
-  book_->EndAll(cause);
+  registry_->Prepare(std::exchange(deferred_, {}), ++sequence_);
+  registry_->EndAll(cause);
   return Publish({.epoch = epoch_, .version = version_});
 }
 
 Update Subscriber::Publish(UpdateData update) {
-  update.events = book_->TakeEvents();
+  update.events = registry_->TakeEvents();
   if (keeps_positions_) positions_.Apply(update.events.View(), update.moved, update.positions);
   return Access::Make<Update>(std::make_shared<const UpdateData>(std::move(update)));
 }

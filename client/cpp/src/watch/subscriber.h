@@ -10,8 +10,8 @@
 #include "client/cpp/src/transport/connection.h"
 #include "client/cpp/src/transport/update_stream.h"
 #include "client/cpp/src/watch/member_positions.h"
-#include "client/cpp/src/watch/watch_book.h"
 #include "client/cpp/src/watch/watch_edits.h"
+#include "client/cpp/src/watch/watch_registry.h"
 
 namespace ambit::internal {
 
@@ -22,9 +22,9 @@ class Subscriber {
              const SubscriptionOptions& options);
 
   const Connection& connection() const { return *connection_; }
-  const WatchBook& book() const { return *book_; }
+  const WatchRegistry& registry() const { return *registry_; }
   size_t dimensions() const { return dimensions_; }
-  size_t in_flight() const { return book_->unanswered() + (deferred_.list.empty() ? 0 : 1); }
+  size_t in_flight() const { return registry_->unanswered() + (deferred_.list.empty() ? 0 : 1); }
   const Status& status() const { return status_; }
   std::span<const double> position(EntityId id) const { return positions_.Find(id); }
 
@@ -35,7 +35,7 @@ class Subscriber {
   std::optional<Result<Update>> Next(Clock::time_point deadline);
 
  private:
-  void PayDebts();
+  void SendPending();
   void Defer(const WatchEdits& edits);
   void Send(const WatchEdits& edits, bool even_if_empty = false);
   Result<Update> Accept(UpdateStream::Arrival arrival);
@@ -46,7 +46,7 @@ class Subscriber {
   uint64_t epoch_;
   const size_t dimensions_;
   const bool keeps_positions_;
-  const std::shared_ptr<WatchBook> book_;
+  const std::shared_ptr<WatchRegistry> registry_;
   MemberPositions positions_;
   std::optional<UpdateStream> stream_;  // Empty once the subscription is over.
   uint64_t sequence_ = 0;

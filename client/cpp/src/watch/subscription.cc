@@ -98,12 +98,12 @@ void Subscription::DropWatch(const Watch& watch) {
 }
 
 std::optional<Result<Update>> Subscription::Poll() {
-  if (subscriber_->book().notifying()) return std::nullopt;
+  if (subscriber_->registry().notifying()) return std::nullopt;
   return subscriber_->Next({});
 }
 
 Result<Update> Subscription::Wait(std::chrono::milliseconds timeout) {
-  AMBIT_TRY(subscriber_->book().CheckNotNotifying());
+  AMBIT_TRY(subscriber_->registry().CheckNotNotifying());
   auto update = subscriber_->Next(subscriber_->connection().Deadline(timeout));
   if (update) return *std::move(update);
   AMBIT_TRY(status());

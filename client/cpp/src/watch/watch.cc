@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "client/cpp/src/watch/watch_book.h"
 #include "client/cpp/src/watch/watch_data.h"
+#include "client/cpp/src/watch/watch_registry.h"
 
 namespace ambit {
 
@@ -17,10 +17,10 @@ Watch& Watch::operator=(Watch&& other) noexcept {
 
 Watch::~Watch() {
   if (!data_) return;
-  const auto book = data_->book.lock();
-  const auto lock = book ? book->lock() : internal::WatchBook::Lock();
+  const auto registry = data_->registry.lock();
+  const auto lock = registry ? registry->lock() : internal::WatchRegistry::Lock();
   data_->abandoned = true;
-  if (book) book->Review(data_->key);
+  if (registry) registry->Review(data_->key);
 }
 
 WatchKey Watch::key() const { return data_ ? data_->key : 0; }
@@ -30,15 +30,15 @@ Status Watch::status() const { return data_ ? data_->status : Status(); }
 
 std::span<const EntityId> Watch::members() const {
   if (!data_ || data_->inherited) return {};
-  if (const auto book = data_->book.lock()) book->MergeMembers();
+  if (const auto registry = data_->registry.lock()) registry->MergeMembers();
   return data_->members.ids;
 }
 
 std::span<const uint8_t> Watch::bands() const {
   if (members().empty()) return {};
   if (data_->members.bands.size() != members().size()) {
-    const auto book = data_->book.lock();
-    const auto lock = book ? book->lock() : internal::WatchBook::Lock();
+    const auto registry = data_->registry.lock();
+    const auto lock = registry ? registry->lock() : internal::WatchRegistry::Lock();
     data_->members.bands.resize(members().size());
   }
   return data_->members.bands;

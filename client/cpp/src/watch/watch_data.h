@@ -8,7 +8,7 @@
 
 namespace ambit::internal {
 
-class WatchBook;
+class WatchRegistry;
 
 // One row of a template.
 struct WatchSetting {
@@ -44,7 +44,7 @@ struct WatchData {
   EntityId anchor = 0;
   WatchSetting setting;
   Status status;
-  std::weak_ptr<WatchBook> book;  // Set once it has been sent.
+  std::weak_ptr<WatchRegistry> registry;  // Set once it has been sent.
 };
 
 using WatchPtr = std::shared_ptr<WatchData>;

@@ -44,7 +44,7 @@ namespace Ambit
         /// Moves many. It is fastest with floats, and with ids in the order in which they were added.
         /// </summary>
         public void Move(ReadOnlySpan<ulong> ids, RealSpan positions) =>
-            Write(WriteKind.Set, ids, Key.Position, positions.Numbers, Book.Dimensions);
+            Write(WriteKind.Set, ids, Key.Position, positions.Numbers, Registry.Dimensions);
 
         /// <summary>A move that rewinding never shows on its way.</summary>
         public void Teleport(ulong id, Point position) =>
@@ -52,7 +52,7 @@ namespace Ambit
 
         /// <summary>Teleports many.</summary>
         public void Teleport(ReadOnlySpan<ulong> ids, RealSpan positions) =>
-            Write(WriteKind.Teleport, ids, Key.Position, positions.Numbers, Book.Dimensions);
+            Write(WriteKind.Teleport, ids, Key.Position, positions.Numbers, Registry.Dimensions);
 
         /// <summary>Sets <see cref="Entity.Velocity"/>.</summary>
         public void SetVelocity(ulong id, Point velocity) => Set(id, Point.ToField(Key.Velocity, &velocity));
@@ -139,10 +139,10 @@ namespace Ambit
             {
                 using var call = Call.Begin();
                 call.Add(Field.Of(Key.Id, ids, of.Ids.Length));
-                call.Add(Key.Position, of.Positions.Numbers, positions, Book.Dimensions);
+                call.Add(Key.Position, of.Positions.Numbers, positions, Registry.Dimensions);
                 call.Add(Key.Radius, of.Radii.Numbers, radii);
                 call.Add(Key.Tags, tags, pinnedTags);
-                call.Add(Key.Velocity, of.Velocities.Numbers, velocities, Book.Dimensions);
+                call.Add(Key.Velocity, of.Velocities.Numbers, velocities, Registry.Dimensions);
                 call.Add(Key.Orientation, of.Orientations.Numbers, orientations, 4);
                 if (of.Bodies != null) call.Add(Key.Body, of.Bodies);
                 call.Add(Key.BodyIndex, indices, pinnedIndices);

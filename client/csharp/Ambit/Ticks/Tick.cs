@@ -27,10 +27,10 @@ namespace Ambit
         private readonly List<Watch> _edited = new List<Watch>();
         private byte[] _name = Array.Empty<byte>();
 
-        internal Tick(WatchBook book) : base(book, new object())
+        internal Tick(WatchRegistry registry) : base(registry, new object())
         {
             IntPtr tick;
-            C.ambit_tick_new(book.Dimensions, &tick).Check();
+            C.ambit_tick_new(registry.Dimensions, &tick).Check();
             Handle = new Handle(tick, C.ambit_tick_free, nameof(Tick));
         }
 
@@ -39,7 +39,7 @@ namespace Ambit
         /// <summary>Asks who is in a region.</summary>
         public QueryTicket Ask(Region region)
         {
-            using var call = Call.Begin(Book.Dimensions);
+            using var call = Call.Begin(Registry.Dimensions);
             call.Add(Key.Where, Value.Of(region, nameof(region)));
             return Ask(AskKind.Select, call);
         }
@@ -47,7 +47,7 @@ namespace Ambit
         /// <summary>Adds a query, with the values that its columns have now.</summary>
         public QueryTicket Ask(Query query)
         {
-            using var call = Call.Begin(Book.Dimensions);
+            using var call = Call.Begin(Registry.Dimensions);
             call.Add(Require.NotNull(query, nameof(query)).Settings);
             return Ask(query.Kind, call);
         }
@@ -82,16 +82,16 @@ namespace Ambit
         /// <summary>Frees it. A tick that was sent is unaffected.</summary>
         public void Dispose() => Handle.Dispose();
 
-        internal void CheckIsOf(WatchBook book)
+        internal void CheckIsOf(WatchRegistry registry)
         {
-            if (book != Book) throw Require.Invalid("tick: is another World's");
+            if (registry != Registry) throw Require.Invalid("tick: is another World's");
         }
 
-        // Tells the book that it has been sent, and returns its number. Requires both gates, the book's first.
+        // Tells the registry that it has been sent, and returns its number. Requires both gates, the registry's first.
         internal long Sent()
         {
-            long number = Book.NextRequest();
-            foreach (Watch watch in _edited) Book.Expect(watch, number);
+            long number = Registry.NextRequest();
+            foreach (Watch watch in _edited) Registry.Expect(watch, number);
             return number;
         }
 

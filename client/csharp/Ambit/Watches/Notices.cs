@@ -3,7 +3,7 @@ using System.Collections.Generic;
 
 namespace Ambit
 {
-    // The events that are due to be raised. They are gathered under the book's lock and raised outside it, so a handler
+    // The events that are due to be raised. They are gathered under the registry's lock and raised outside it, so a handler
     // sees every watch up to date and may call anything.
     internal sealed class Notices
     {
@@ -20,7 +20,7 @@ namespace Ambit
             List<Exception>? thrown = null;
             foreach ((Watch watch, WatchEvent? change) in _due)
             {
-                if (watch.Handle.IsDisposed || watch.Book.IsClosed) continue;
+                if (watch.Handle.IsDisposed || watch.Registry.IsClosed) continue;
                 try
                 {
                     if (change.HasValue) watch.Raise(change.Value);

@@ -19,10 +19,10 @@ namespace Ambit
         private ulong[] _members = Array.Empty<ulong>();
         private byte[] _bands = Array.Empty<byte>();
 
-        internal Watch(IntPtr pointer, WatchBook book)
+        internal Watch(IntPtr pointer, WatchRegistry registry)
         {
-            Book = book;
-            Handle = new Handle(pointer, book.FreeWatch, nameof(Watch));
+            Registry = registry;
+            Handle = new Handle(pointer, registry.FreeWatch, nameof(Watch));
             Key = Get(Keys.Key).Bits;
         }
 
@@ -56,7 +56,7 @@ namespace Ambit
         {
             get
             {
-                lock (Book)
+                lock (Registry)
                 {
                     using Lease watch = Handle.Lease();
                     return C.ambit_watch_status(watch).ToError();
@@ -74,10 +74,10 @@ namespace Ambit
 
         internal Handle Handle { get; }
 
-        // The rest are the book's, under its lock.
-        internal WatchBook Book { get; private set; }
+        // The rest are the registry's, under its lock.
+        internal WatchRegistry Registry { get; private set; }
         internal bool Follows { get; set; }
-        // The last request that edits it, or 0 if the book expects nothing more of any.
+        // The last request that edits it, or 0 if the registry expects nothing more of any.
         internal long Request { get; set; }
         // Its handlers know its members, so that rows are all that they need.
         internal bool Announced { get; set; }
@@ -90,7 +90,7 @@ namespace Ambit
         /// <summary>A member's band, or null for any other id.</summary>
         public int? GetBand(ulong id)
         {
-            lock (Book)
+            lock (Registry)
             {
                 using Lease watch = Handle.Lease();
                 int band;
@@ -105,14 +105,14 @@ namespace Ambit
         /// </summary>
         public void Dispose()
         {
-            lock (Book)
+            lock (Registry)
             {
-                Book.Forget(this);
+                Registry.Forget(this);
                 Handle.Dispose();
             }
         }
 
-        // What it gives lasts only while the book's lock is held.
+        // What it gives lasts only while the registry's lock is held.
         internal Field Get(Key key)
         {
             using Lease watch = Handle.Lease();
@@ -122,15 +122,15 @@ namespace Ambit
         }
 
         // A watch may outlive its world, and carry its members to another.
-        internal void CheckMayJoin(WatchBook book)
+        internal void CheckMayJoin(WatchRegistry registry)
         {
-            if (book != Book && !Book.IsClosed) throw Require.Invalid("watch: is another World's or Subscription's");
+            if (registry != Registry && !Registry.IsClosed) throw Require.Invalid("watch: is another World's or Subscription's");
         }
 
-        internal void Join(WatchBook book)
+        internal void Join(WatchRegistry registry)
         {
-            Book = book;
-            Handle.Free = book.FreeWatch;
+            Registry = registry;
+            Handle.Free = registry.FreeWatch;
         }
 
         internal void Raise(WatchEvent change) =>
@@ -146,12 +146,12 @@ namespace Ambit
 
         private bool GetFlag(Key key)
         {
-            lock (Book) return Get(key).Flag;
+            lock (Registry) return Get(key).Flag;
         }
 
         private ReadOnlySpan<T> Copy<T>(Key key, ref T[] buffer) where T : unmanaged
         {
-            lock (Book)
+            lock (Registry)
             {
                 using Lease watch = Handle.Lease();
                 return Buffers.Copy(Get(key).Span<T>(), ref buffer);

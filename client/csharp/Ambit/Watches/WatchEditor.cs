@@ -7,15 +7,15 @@ namespace Ambit
     /// <summary>What a <see cref="Tick"/> and a <see cref="Subscription"/> can both do to watches.</summary>
     public abstract unsafe class WatchEditor
     {
-        private protected WatchEditor(WatchBook book, object gate)
+        private protected WatchEditor(WatchRegistry registry, object gate)
         {
-            Book = book;
+            Registry = registry;
             Gate = gate;
         }
 
         // Held during every call of the library.
         internal object Gate { get; }
-        private protected WatchBook Book { get; }
+        private protected WatchRegistry Registry { get; }
 
         /// <summary>Adds a watch with a random key. It lasts until it ends, is dropped or is disposed.</summary>
         public Watch AddWatch(WatchSpec spec) => AddWatch(RandomKey(), spec);
@@ -41,10 +41,10 @@ namespace Ambit
         /// <summary>The same for many, each with its own row of the columns.</summary>
         public void ChangeWatches(ReadOnlySpan<Watch> watches, WatchSpec spec)
         {
-            using var call = Call.Begin(Book.Dimensions);
+            using var call = Call.Begin(Registry.Dimensions);
             call.Add(watches);
             call.Add(Require.NotNull(spec, nameof(spec)).Settings);
-            foreach (Watch watch in watches) watch.CheckMayJoin(Book);
+            foreach (Watch watch in watches) watch.CheckMayJoin(Registry);
             lock (Gate)
             {
                 Edit(WatchKind.Change, call, null);
@@ -65,7 +65,7 @@ namespace Ambit
         {
             using var call = Call.Begin();
             call.Add(watches);
-            foreach (Watch watch in watches) watch.CheckMayJoin(Book);
+            foreach (Watch watch in watches) watch.CheckMayJoin(Registry);
             lock (Gate)
             {
                 Edit(WatchKind.Drop, call, null);
@@ -81,7 +81,7 @@ namespace Ambit
 
         private protected Watch[] Add(ReadOnlySpan<ulong> keys, bool hasKeys, WatchSpec? spec, bool follows = false)
         {
-            using var call = Call.Begin(Book.Dimensions);
+            using var call = Call.Begin(Registry.Dimensions);
             if (!follows) call.Add(Require.NotNull(spec, nameof(spec)).Settings);
             lock (Gate)
             {
@@ -95,7 +95,7 @@ namespace Ambit
                 var watches = new Watch[pointers.Length];
                 for (int row = 0; row < watches.Length; ++row)
                 {
-                    watches[row] = new Watch(pointers[row], Book) { Anchor = spec?.AnchorOf(row), Follows = follows };
+                    watches[row] = new Watch(pointers[row], Registry) { Anchor = spec?.AnchorOf(row), Follows = follows };
                 }
                 Edited(watches);
                 return watches;

@@ -9,8 +9,8 @@ namespace Ambit
     // The watches of one World or Subscription. The library keeps their members and reports rows by key; this finds
     // the Watch that each row is for, and keeps it from the collector for as long as it may have more.
     //
-    // The book is also the lock under which its owner and its watches call the library.
-    internal sealed class WatchBook
+    // The registry is also the lock under which its owner and its watches call the library.
+    internal sealed class WatchRegistry
     {
         private readonly Dictionary<ulong, Watch> _holders = new Dictionary<ulong, Watch>();
         // Edited by a request whose outcome has yet to be seen.
@@ -21,7 +21,7 @@ namespace Ambit
         private long _requests;
         private volatile bool _closed;
 
-        internal WatchBook(int dimensions)
+        internal WatchRegistry(int dimensions)
         {
             Dimensions = dimensions;
             FreeWatch = FreeWhenIdle;
@@ -38,7 +38,7 @@ namespace Ambit
         internal void Expect(Watch watch, long request)
         {
             if (watch.Handle.IsDisposed) return;
-            if (watch.Request == 0 || watch.Book != this) _expected.Add(watch);
+            if (watch.Request == 0 || watch.Registry != this) _expected.Add(watch);
             watch.Join(this);
             watch.Request = request;
         }

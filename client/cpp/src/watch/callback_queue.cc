@@ -1,38 +1,38 @@
-#include "client/cpp/src/watch/notices.h"
+#include "client/cpp/src/watch/callback_queue.h"
 
 namespace ambit::internal {
 
-bool Notices::Keep(const WatchPtr& watch) {
+bool CallbackQueue::Keep(const WatchPtr& watch) {
   if (!watch->callbacks || watch->abandoned) return false;
   kept_.push_back(watch);
   return true;
 }
 
-void Notices::AddRows(const WatchPtr& watch, const EventRows& rows) {
+void CallbackQueue::AddRows(const WatchPtr& watch, const EventRows& rows) {
   if (watch->inherited || !Keep(watch)) return;
   for (size_t row = 0; row < rows.ids.size(); ++row) {
-    notices_.push_back({watch.get(), rows.ids[row], rows.changes[row], rows.bands[row]});
+    due_.push_back({watch.get(), rows.ids[row], rows.changes[row], rows.bands[row]});
   }
 }
 
-void Notices::AddMembers(const WatchPtr& watch, Change change) {
+void CallbackQueue::AddMembers(const WatchPtr& watch, Change change) {
   if (watch->inherited || !Keep(watch)) return;
   const MemberSet& members = watch->members;
   for (size_t i = 0; i < members.ids.size(); ++i) {
-    notices_.push_back(
+    due_.push_back(
         {watch.get(), members.ids[i], change, IsLeave(change) ? uint8_t{0} : members.band(i)});
   }
 }
 
-void Notices::AddEnd(const WatchPtr& watch) {
-  if (Keep(watch)) notices_.push_back({watch.get(), 0, std::nullopt, 0});
+void CallbackQueue::AddEnd(const WatchPtr& watch) {
+  if (Keep(watch)) due_.push_back({watch.get(), 0, std::nullopt, 0});
 }
 
-void Notices::Deliver() {
+void CallbackQueue::Deliver() {
   delivering_ = true;
   // A callback may add to the list, so no reference into it is held.
-  for (size_t next = 0; next < notices_.size(); ++next) {
-    const auto [watch, id, change, band] = notices_[next];
+  for (size_t next = 0; next < due_.size(); ++next) {
+    const auto [watch, id, change, band] = due_[next];
     if (watch->abandoned) continue;
     const WatchCallbacks& callbacks = *watch->callbacks;
     if (!change) {
@@ -45,7 +45,7 @@ void Notices::Deliver() {
                                                         : callbacks.on_replace;
     if (callback) callback({watch->key, watch->anchor, id, *change, band});
   }
-  notices_.clear();
+  due_.clear();
   kept_.clear();
   delivering_ = false;
 }

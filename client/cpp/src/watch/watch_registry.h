@@ -11,8 +11,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "ambit/status.h"
+#include "client/cpp/src/watch/callback_queue.h"
 #include "client/cpp/src/watch/event_columns.h"
-#include "client/cpp/src/watch/notices.h"
 #include "client/cpp/src/watch/watch_data.h"
 #include "client/cpp/src/watch/watch_edits.h"
 
@@ -26,9 +26,9 @@ struct WatchRequest;
 // the server's watches did, in the same order. An edit whose request was lost takes effect here all
 // the same, and leaves a debt that a later request pays. A broken stream puts every watch in debt.
 //
-// Threads: the game's. A Reconnector also reads the book and its handles, so a World's are changed
-// only under lock().
-class WatchBook : public std::enable_shared_from_this<WatchBook> {
+// Threads: the game's. A Reconnector also reads the registry and its handles, so a World's are
+// changed only under lock().
+class WatchRegistry : public std::enable_shared_from_this<WatchRegistry> {
  public:
   struct Options {
     size_t dimensions = 0;
@@ -42,12 +42,12 @@ class WatchBook : public std::enable_shared_from_this<WatchBook> {
   // Recursive, since letting go of a watch may destroy handles that its callbacks hold.
   using Lock = std::unique_lock<std::recursive_mutex>;
 
-  explicit WatchBook(const Options& options) : options_(options) {}
-  ~WatchBook();
+  explicit WatchRegistry(const Options& options) : options_(options) {}
+  ~WatchRegistry();
 
   Lock lock() { return Lock(mutex_); }
 
-  // Refuses the watches of another book.
+  // Refuses the watches of another registry.
   Status Check(const WatchEdits& edits) const;
   // Pays the debts and makes the edits, in a request that must then be sent with this sequence
   // number. If a stream has ended, its reports must all have been absorbed.
@@ -57,13 +57,12 @@ class WatchBook : public std::enable_shared_from_this<WatchBook> {
   bool has_reviews() const { return review_all_ || !to_review_.empty(); }
   size_t unanswered() const { return requests_.size(); }
 
-  // In watch_book_outages.cc.
   //
   // Makes edits that no request can carry. Every report must have been absorbed.
   void Defer(const WatchEdits& edits);
   // The watches as they will be once `reports` have been absorbed, and the requests after them
   // lost.
-  std::vector<StandingWatch> Foresee(const std::deque<Report>& reports);
+  std::vector<StandingWatch> Predict(const std::deque<Report>& reports);
   WatchRequest Encode(std::span<const StandingWatch> watches) const;
 
   // Brings the handles up to date. Reports must come in the order in which they arrived.
@@ -80,16 +79,16 @@ class WatchBook : public std::enable_shared_from_this<WatchBook> {
   EventColumns TakeEvents();
   bool TakeOwnershipBegun();
 
-  // Runs the callbacks that are due, which may destroy the book's owner.
+  // Runs the callbacks that are due, which may destroy the registry's owner.
   void Notify();
-  bool notifying() const { return notices_.delivering(); }
+  bool notifying() const { return callbacks_.delivering(); }
   // An error while callbacks are running.
   Status CheckNotNotifying() const;
 
  private:
   struct Step {
     WatchEdit edit;
-    bool pays_debt = false;
+    bool is_resend = false;
     bool sent = false;  // If not, a later step made it needless.
     bool sent_members = false;
     size_t message = 0;  // Its index among the request's sets.
@@ -103,21 +102,20 @@ class WatchBook : public std::enable_shared_from_this<WatchBook> {
     const WatchData* holder = nullptr;  // Once they have all applied.
   };
   // What settled steps leave to do about the events that came with their report.
-  struct Sequel {
+  struct Outcome {
     std::vector<WatchPtr> dropped;
   };
 
   WatchData* Holder(WatchKey key) const;
 
-  // In watch_book_requests.cc.
-  void AddDebts(std::vector<Step>& steps);
+  void AddResends(std::vector<Step>& steps);
   void ChooseStepsToSend(std::vector<Step>& steps) const;
   void EncodeSets(std::span<Step* const> steps, size_t& members_left, WatchRequest& out) const;
 
-  void SettleUpTo(const Report& report, Sequel& sequel);
-  // With no `sequel`, the request was lost.
-  void Settle(const Request& request, Sequel* sequel);
-  void SettleSet(const Step& step, Sequel* applied);
+  void SettleUpTo(const Report& report, Outcome& outcome);
+  // With no `outcome`, the request was lost.
+  void Settle(const Request& request, Outcome* outcome);
+  void SettleSet(const Step& step, Outcome* applied);
   void Refuse(const Request& request, const Status& refusal);
   void Forget(const Request& request);
   void LoseStream();
@@ -148,7 +146,7 @@ class WatchBook : public std::enable_shared_from_this<WatchBook> {
   std::atomic<bool> unmerged_ = false;
   EventColumns to_merge_;
 
-  Notices notices_;
+  CallbackQueue callbacks_;
   EventColumns untaken_;
   size_t rows_when_netted_ = 0;
   bool ownership_begun_ = false;

@@ -1,12 +1,14 @@
-// How a WatchBook takes in reports.
-#include "client/cpp/src/watch/watch_book.h"
+#include "client/cpp/src/watch/watch_registry.h"
 
 #include <algorithm>
 #include <optional>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "client/cpp/src/checks.h"
+#include "client/cpp/src/limits.h"
 #include "client/cpp/src/transport/wire_status.h"
+#include "client/cpp/src/watch/encode_watch.h"
 
 namespace ambit::internal {
 namespace {
@@ -43,7 +45,7 @@ void AddDifference(WatchKey key, const MemberSet& before, const MemberSet& after
 
 }  // namespace
 
-WatchBook::~WatchBook() {
+WatchRegistry::~WatchRegistry() {
   MergeMembers();
   for (const auto& [key, watch] : holders_) {
     if (std::exchange(watch->inherited, false)) watch->members = {};
@@ -53,12 +55,12 @@ WatchBook::~WatchBook() {
   }
 }
 
-WatchData* WatchBook::Holder(WatchKey key) const {
+WatchData* WatchRegistry::Holder(WatchKey key) const {
   const auto holder = holders_.find(key);
   return holder == holders_.end() ? nullptr : holder->second.get();
 }
 
-void WatchBook::Absorb(Report report) {
+void WatchRegistry::Absorb(Report report) {
   MergeMembers();
   if (report.stream_ended) {
     LoseStream();
@@ -66,8 +68,8 @@ void WatchBook::Absorb(Report report) {
   }
   if (report.reopened) return Adopt(std::move(report.watches));
   ownership_begun_ |= report.ownership_begun;
-  Sequel sequel;
-  SettleUpTo(report, sequel);
+  Outcome outcome;
+  SettleUpTo(report, outcome);
   if (!report.status.ok()) return;
 
   const Status overrun = report.events.overrun;
@@ -76,7 +78,7 @@ void WatchBook::Absorb(Report report) {
       bases_.empty() ? std::move(report.events) : Rebase(report.events, report.restoring);
   // With none of these, the events change nothing but members.
   if (!options_.subscribes && !calls_back_ && inheritors_.empty() && events.ended.empty() &&
-      sequel.dropped.empty() && !events.keys.empty()) {
+      outcome.dropped.empty() && !events.keys.empty()) {
     to_merge_ = events;
     unmerged_ = true;
   } else {
@@ -84,19 +86,19 @@ void WatchBook::Absorb(Report report) {
   }
   if (!report.restoring) {
     for (const WatchPtr& watch : std::exchange(inheritors_, {})) {
-      if (std::exchange(watch->inherited, false)) notices_.AddMembers(watch, Change::kEntered);
+      if (std::exchange(watch->inherited, false)) callbacks_.AddMembers(watch, Change::kEntered);
     }
   }
   for (const auto& [key, cause] : failures) EndOnServer(key, cause);
   for (const WatchKey key : events.ended) EndOnServer(key, overrun);
   Record(std::move(events));
   // The server says nothing of a watch that it no longer had.
-  for (const WatchPtr& watch : sequel.dropped) {
+  for (const WatchPtr& watch : outcome.dropped) {
     if (Holder(watch->key) == watch.get() && watch->resend == PendingResend::kDrop) Close(watch);
   }
 }
 
-void WatchBook::MergeUnmerged() {
+void WatchRegistry::MergeUnmerged() {
   const Lock held = lock();
   if (!unmerged_) return;
   ApplyRows(to_merge_);
@@ -105,7 +107,7 @@ void WatchBook::MergeUnmerged() {
   unmerged_ = false;
 }
 
-void WatchBook::EndAll(const Status& cause) {
+void WatchRegistry::EndAll(const Status& cause) {
   MergeMembers();
   LoseStream();
   std::vector<WatchPtr> watches;
@@ -117,7 +119,7 @@ void WatchBook::EndAll(const Status& cause) {
   }
 }
 
-void WatchBook::SettleUpTo(const Report& report, Sequel& sequel) {
+void WatchRegistry::SettleUpTo(const Report& report, Outcome& outcome) {
   if (!report.status.ok() && options_.subscribes) {
     // The events of earlier requests may be yet to come.
     const auto refused = std::ranges::find(requests_, report.sequence, &Request::sequence);
@@ -131,19 +133,19 @@ void WatchBook::SettleUpTo(const Report& report, Sequel& sequel) {
     const Request& request = requests_.front();
     if (request.sequence < report.sequence) {
       // Every tick that is sent has a reply, so this one was given up on.
-      Settle(request, options_.subscribes ? &sequel : nullptr);
+      Settle(request, options_.subscribes ? &outcome : nullptr);
     } else if (report.status.ok()) {
-      Settle(request, &sequel);
+      Settle(request, &outcome);
     } else {
       Refuse(request, report.status);
     }
   }
 }
 
-void WatchBook::Settle(const Request& request, Sequel* sequel) {
+void WatchRegistry::Settle(const Request& request, Outcome* outcome) {
   for (const Step& step : request.steps) {
     const WatchPtr& watch = step.edit.watch;
-    Sequel* applied = step.sent ? sequel : nullptr;
+    Outcome* applied = step.sent ? outcome : nullptr;
     if (step.edit.setting) {
       SettleSet(step, applied);
     } else if (Holder(watch->key) != watch.get()) {
@@ -156,7 +158,7 @@ void WatchBook::Settle(const Request& request, Sequel* sequel) {
   Forget(request);
 }
 
-void WatchBook::SettleSet(const Step& step, Sequel* applied) {
+void WatchRegistry::SettleSet(const Step& step, Outcome* applied) {
   const WatchPtr& watch = step.edit.watch;
   const WatchSetting& setting = *step.edit.setting;
   Hold(watch);
@@ -180,12 +182,12 @@ void WatchBook::SettleSet(const Step& step, Sequel* applied) {
   if (watch->inherited) inheritors_.push_back(watch);
 }
 
-void WatchBook::Refuse(const Request& request, const Status& refusal) {
+void WatchRegistry::Refuse(const Request& request, const Status& refusal) {
   const std::optional<size_t> blamed = BlamedIndex(refusal.message(), "watches[");
   for (const Step& step : request.steps) {
     const auto& [watch, setting] = step.edit;
     if (!setting) continue;
-    if (step.pays_debt) {
+    if (step.is_resend) {
       // Left in debt, it would have every later request refused too.
       const bool at_fault =
           blamed ? !setting->follows() && step.message == *blamed : options_.subscribes;
@@ -200,7 +202,7 @@ void WatchBook::Refuse(const Request& request, const Status& refusal) {
   Forget(request);
 }
 
-void WatchBook::Forget(const Request& request) {
+void WatchRegistry::Forget(const Request& request) {
   for (const Step& step : request.steps) {
     const WatchKey key = step.edit.watch->key;
     if (step.sent && --in_flight_[key].steps == 0) in_flight_.erase(key);
@@ -210,7 +212,7 @@ void WatchBook::Forget(const Request& request) {
   }
 }
 
-void WatchBook::LoseStream() {
+void WatchRegistry::LoseStream() {
   for (; !requests_.empty(); requests_.pop_front()) Settle(requests_.front(), nullptr);
   to_review_.clear();
   bases_.clear();
@@ -223,7 +225,7 @@ void WatchBook::LoseStream() {
 }
 
 // To the server, a key that passes from one handle to another is one watch that is being changed.
-void WatchBook::Hold(const WatchPtr& watch) {
+void WatchRegistry::Hold(const WatchPtr& watch) {
   WatchPtr& holder = holders_[watch->key];
   if (holder == watch) return;
   calls_back_ |= watch->callbacks != nullptr;
@@ -231,21 +233,22 @@ void WatchBook::Hold(const WatchPtr& watch) {
   if (previous == nullptr) return;
   MemberSet members = previous->members;
   MarkEnded(previous);
-  notices_.AddMembers(watch, Change::kLeftUnmatched);  // Those that it brought from another book.
+  callbacks_.AddMembers(watch,
+                        Change::kLeftUnmatched);  // Those that it brought from another registry.
   watch->members = std::move(members);
   watch->on_server = std::exchange(previous->on_server, false);
   watch->inherited = true;
 }
 
 // Any members that it still has leave.
-void WatchBook::MarkEnded(const WatchPtr& watch) {
-  notices_.AddMembers(watch, Change::kLeftEnded);
+void WatchRegistry::MarkEnded(const WatchPtr& watch) {
+  callbacks_.AddMembers(watch, Change::kLeftEnded);
   watch->members = {};
   watch->inherited = false;
-  if (std::exchange(watch->stage, Stage::kEnded) != Stage::kEnded) notices_.AddEnd(watch);
+  if (std::exchange(watch->stage, Stage::kEnded) != Stage::kEnded) callbacks_.AddEnd(watch);
 }
 
-void WatchBook::EndOnServer(WatchKey key, const Status& cause) {
+void WatchRegistry::EndOnServer(WatchKey key, const Status& cause) {
   const auto holder = holders_.find(key);
   if (holder == holders_.end()) return;
   const WatchPtr watch = holder->second;
@@ -256,7 +259,7 @@ void WatchBook::EndOnServer(WatchKey key, const Status& cause) {
   if (watch->resend != PendingResend::kSet) Close(watch);
 }
 
-void WatchBook::Close(const WatchPtr& watch) {
+void WatchRegistry::Close(const WatchPtr& watch) {
   if (watch->stage != Stage::kEnded) {
     AddDifference(watch->key, watch->members, {}, Change::kLeftEnded, untaken_);
     untaken_.ended.push_back(watch->key);
@@ -270,7 +273,7 @@ void WatchBook::Close(const WatchPtr& watch) {
 }
 
 // Turns the rows of each watch that has a base into the difference from its handle's members.
-EventColumns WatchBook::Rebase(const EventColumns& events, bool restoring) {
+EventColumns WatchRegistry::Rebase(const EventColumns& events, bool restoring) {
   EventColumns rebased{.ended = events.ended};
   const absl::flat_hash_set<WatchKey> ended(events.ended.begin(), events.ended.end());
   absl::flat_hash_set<WatchKey> heard = ended;
@@ -298,7 +301,7 @@ EventColumns WatchBook::Rebase(const EventColumns& events, bool restoring) {
   return rebased;
 }
 
-void WatchBook::ApplyRows(const EventColumns& events) {
+void WatchRegistry::ApplyRows(const EventColumns& events) {
   const size_t count = events.keys.size();
   listed_.resize(count);
   for (size_t i = 0; i < count; ++i) {
@@ -328,11 +331,11 @@ void WatchBook::ApplyRows(const EventColumns& events) {
     watch->members.Apply(rows, scratch_);
     // A followed key has been used again.
     if (watch->stage == Stage::kEnded) watch->stage = Stage::kActive;
-    if (watch->callbacks) notices_.AddRows(watch, rows);
+    if (watch->callbacks) callbacks_.AddRows(watch, rows);
   }
 }
 
-void WatchBook::Record(EventColumns events) {
+void WatchRegistry::Record(EventColumns events) {
   if (untaken_.empty()) {
     untaken_ = std::move(events);
     rows_when_netted_ = untaken_.ids.size();
@@ -346,7 +349,7 @@ void WatchBook::Record(EventColumns events) {
   }
 }
 
-EventColumns WatchBook::TakeEvents() {
+EventColumns WatchRegistry::TakeEvents() {
   std::vector<WatchKey>& ended = untaken_.ended;
   std::erase_if(ended, [this](WatchKey key) {
     const WatchData* holder = Holder(key);
@@ -357,16 +360,230 @@ EventColumns WatchBook::TakeEvents() {
   return std::exchange(untaken_, {});
 }
 
-bool WatchBook::TakeOwnershipBegun() { return std::exchange(ownership_begun_, false); }
+bool WatchRegistry::TakeOwnershipBegun() { return std::exchange(ownership_begun_, false); }
 
-void WatchBook::Notify() {
-  const std::shared_ptr<WatchBook> self = shared_from_this();
-  notices_.Deliver();
+void WatchRegistry::Notify() {
+  const std::shared_ptr<WatchRegistry> self = shared_from_this();
+  callbacks_.Deliver();
 }
 
-Status WatchBook::CheckNotNotifying() const {
+Status WatchRegistry::CheckNotNotifying() const {
   if (!notifying()) return {};
   return {Code::kFailedPrecondition, "a watch's callback cannot wait for a reply or an update"};
+}
+
+Status WatchRegistry::Check(const WatchEdits& edits) const {
+  for (const WatchEdit& edit : edits.list) {
+    const auto registry = edit.watch->registry.lock();
+    if (registry && registry.get() != this) {
+      return Invalid("watch", "belongs to another World or Subscription (key " +
+                                  std::to_string(edit.watch->key) + ")");
+    }
+  }
+  return {};
+}
+
+WatchRequest WatchRegistry::Prepare(const WatchEdits& edits, uint64_t sequence) {
+  std::vector<Step> steps;
+  AddResends(steps);
+  for (const WatchEdit& edit : edits.list) {
+    if (edit.watch->abandoned) continue;
+    edit.watch->registry = weak_from_this();
+    steps.push_back({edit});
+  }
+  if (steps.empty()) return {};
+  MergeMembers();
+  ChooseStepsToSend(steps);
+
+  WatchRequest request;
+  std::vector<std::vector<Step*>> templates;
+  absl::flat_hash_map<std::pair<const WatchSettings*, bool>, size_t> template_index;
+  for (Step& step : steps) {
+    if (!step.sent) continue;
+    const auto& [watch, setting] = step.edit;
+    if (!setting || setting->follows()) {
+      (setting ? request.follows : request.drops).push_back(watch->key);
+      continue;
+    }
+    const auto [entry, is_new] =
+        template_index.try_emplace({setting->shared.get(), step.is_resend}, templates.size());
+    if (is_new) templates.emplace_back();
+    templates[entry->second].push_back(&step);
+  }
+  size_t members_left = options_.sends_members ? kMaxMembersSent : 0;
+  for (const std::vector<Step*>& rows : templates) EncodeSets(rows, members_left, request);
+
+  for (const Step& step : steps) {
+    if (!step.sent) continue;
+    KeyInFlight& key = in_flight_[step.edit.watch->key];
+    ++key.steps;
+    key.holder = step.edit.setting ? step.edit.watch.get() : nullptr;
+  }
+  requests_.push_back({sequence, std::move(steps)});
+  return request;
+}
+
+void WatchRegistry::AddResends(std::vector<Step>& steps) {
+  if (std::exchange(review_all_, false)) {
+    to_review_.clear();
+    for (const auto& [key, watch] : holders_) Review(key);
+  }
+  for (const WatchKey key : std::exchange(to_review_, {})) {
+    const auto holder = holders_.find(key);
+    // A key that is in flight is reviewed again when it lands.
+    if (holder == holders_.end() || in_flight_.contains(key)) continue;
+    const WatchPtr& watch = holder->second;
+    if (watch->abandoned || watch->resend == WatchData::PendingResend::kDrop) {
+      steps.push_back({.edit = {watch, std::nullopt}, .is_resend = true});
+    } else if (watch->resend == WatchData::PendingResend::kSet) {
+      steps.push_back({.edit = {watch, watch->setting}, .is_resend = true});
+    }
+  }
+}
+
+// Only the last step for a key is sent. Dropping a handle that has lost its key leaves the key be.
+void WatchRegistry::ChooseStepsToSend(std::vector<Step>& steps) const {
+  absl::flat_hash_map<WatchKey, Step*> latest(steps.size());
+  for (Step& step : steps) {
+    const WatchKey key = step.edit.watch->key;
+    Step*& last = latest[key];
+    if (!step.edit.setting) {
+      const auto flying = in_flight_.find(key);
+      const WatchData* holder = last != nullptr              ? last->edit.watch.get()
+                                : flying != in_flight_.end() ? flying->second.holder
+                                                             : Holder(key);
+      if (holder != step.edit.watch.get()) continue;
+    }
+    if (last != nullptr) last->sent = false;
+    last = &step;
+    step.sent = true;
+  }
+}
+
+void WatchRegistry::EncodeSets(std::span<Step* const> steps, size_t& members_left,
+                               WatchRequest& out) const {
+  v1::Watches& message = out.sets.emplace_back();
+  std::vector<uint32_t> rows;
+  rows.reserve(steps.size());
+  for (Step* step : steps) {
+    const WatchKey key = step->edit.watch->key;
+    message.add_keys(key);
+    rows.push_back(step->edit.setting->row);
+    step->message = out.sets.size() - 1;
+    // With an earlier step in flight, there is no knowing what the members will be by then.
+    const WatchData* holder = Holder(key);
+    const size_t members = holder != nullptr && !holder->on_server ? holder->members.ids.size() : 0;
+    step->sent_members = members > 0 && members <= members_left && !in_flight_.contains(key);
+    if (step->sent_members) members_left -= members;
+  }
+  EncodeWatches(*steps.front()->edit.setting->shared, options_.dimensions, rows, message);
+  if (std::ranges::none_of(steps, &Step::sent_members)) return;
+  const MemberSet none;
+  for (const Step* step : steps) {
+    EncodeMembers(step->sent_members ? Holder(step->edit.watch->key)->members : none, message);
+  }
+}
+
+void WatchRegistry::Defer(const WatchEdits& edits) {
+  MergeMembers();
+  Request request{};
+  for (const WatchEdit& edit : edits.list) {
+    if (edit.watch->abandoned) continue;
+    edit.watch->registry = weak_from_this();
+    request.steps.push_back({edit});
+  }
+  Settle(request, nullptr);
+  // No server has these, so they need not wait for one. The rest are reviewed when it is back.
+  for (const WatchKey key : std::exchange(to_review_, {})) {
+    const auto holder = holders_.find(key);
+    if (holder == holders_.end()) continue;
+    const WatchPtr watch = holder->second;
+    if (watch->abandoned || watch->resend == PendingResend::kDrop) Close(watch);
+  }
+  review_all_ = true;
+}
+
+std::vector<StandingWatch> WatchRegistry::Predict(const std::deque<Report>& reports) {
+  MergeMembers();
+  absl::flat_hash_map<WatchKey, StandingWatch> watches(holders_.size());
+  for (const auto& [key, watch] : holders_) {
+    if (watch->abandoned || watch->resend == PendingResend::kDrop) continue;
+    watches[key] = {key, watch->setting, watch->members};
+  }
+  auto request = requests_.begin();
+  const auto apply_request = [&] {
+    for (const Step& step : request->steps) {
+      const WatchKey key = step.edit.watch->key;
+      if (!step.sent) continue;
+      if (step.edit.setting && !step.edit.watch->abandoned) {
+        watches.try_emplace(key, StandingWatch{key}).first->second.setting = *step.edit.setting;
+      } else {
+        watches.erase(key);
+      }
+    }
+  };
+  MemberSet scratch;
+  for (const Report& report : reports) {
+    for (; request != requests_.end() && request->sequence <= report.sequence; ++request) {
+      if (report.status.ok()) apply_request();
+    }
+    const EventColumns& events = report.events;
+    for (size_t i = 0, begin = 0; i < events.keys.size(); begin += events.counts[i++]) {
+      const auto watch = watches.find(events.keys[i]);
+      if (watch == watches.end()) continue;
+      watch->second.members.Apply(events.Rows(begin, events.counts[i]), scratch);
+    }
+    for (const WatchKey key : events.ended) watches.erase(key);
+  }
+  for (; request != requests_.end(); ++request) apply_request();
+
+  std::vector<StandingWatch> list;
+  list.reserve(watches.size());
+  size_t members_left = kMaxMembersSent;
+  for (auto& [key, watch] : watches) {
+    if (watch.members.ids.size() > members_left) watch.members = {};
+    members_left -= watch.members.ids.size();
+    list.push_back(std::move(watch));
+  }
+  std::ranges::sort(list, {}, [](const StandingWatch& watch) {
+    return std::pair(watch.setting.shared.get(), watch.setting.row);
+  });
+  return list;
+}
+
+WatchRequest WatchRegistry::Encode(std::span<const StandingWatch> watches) const {
+  WatchRequest request;
+  std::vector<uint32_t> rows;
+  for (size_t i = 0; i < watches.size(); ++i) {
+    const StandingWatch& watch = watches[i];
+    v1::Watches& message = rows.empty() ? request.sets.emplace_back() : request.sets.back();
+    message.add_keys(watch.key);
+    EncodeMembers(watch.members, message);
+    rows.push_back(watch.setting.row);
+    if (i + 1 < watches.size() && watches[i + 1].setting.shared == watch.setting.shared) continue;
+    EncodeWatches(*watch.setting.shared, options_.dimensions, std::exchange(rows, {}), message);
+  }
+  return request;
+}
+
+// Whatever was foreseen wrongly stays in debt, or has its events rebased.
+void WatchRegistry::Adopt(std::vector<StandingWatch> watches) {
+  for (StandingWatch& sent : watches) {
+    WatchPtr& watch = holders_[sent.key];
+    if (watch == nullptr) {
+      watch = std::make_shared<WatchData>();
+      watch->key = sent.key;
+      watch->abandoned = true;
+    }
+    watch->on_server = true;
+    if (watch->resend == PendingResend::kSet && watch->setting == sent.setting) {
+      watch->resend = PendingResend::kNone;
+      if (watch->stage == WatchData::Stage::kPending) watch->stage = WatchData::Stage::kActive;
+    }
+    if (watch->inherited) inheritors_.push_back(watch);
+    if (!watch->members.SameAs(sent.members)) bases_[sent.key] = std::move(sent.members);
+  }
+  review_all_ = true;
 }
 
 }  // namespace ambit::internal

@@ -10,7 +10,7 @@
 namespace ambit::internal {
 
 // Callbacks that are due. They wait here until nothing is half done, since they may do anything.
-class Notices {
+class CallbackQueue {
  public:
   void AddRows(const WatchPtr& watch, const EventRows& rows);
   // Says the same of every member.
@@ -22,7 +22,7 @@ class Notices {
   bool delivering() const { return delivering_; }
 
  private:
-  struct Notice {
+  struct Due {
     const WatchData* watch;
     EntityId id;
     std::optional<Change> change;  // Empty for the end of the watch.
@@ -32,7 +32,7 @@ class Notices {
   // Returns whether anyone is listening, and if so keeps the watch until it has been told.
   bool Keep(const WatchPtr& watch);
 
-  std::vector<Notice> notices_;
+  std::vector<Due> due_;
   std::vector<WatchPtr> kept_;
   bool delivering_ = false;
 };
