@@ -38,5 +38,7 @@ void RefusedWritesAddNothing(Scene scene);
 void ServerErrorsKeepTheirMessages(Scene scene);
 void ColumnsGoInAndComeOut(Scene scene);
 void WatchesReachASubscription(Scene scene);
+void CallbacksFollowHandles(Scene scene);
+void AReplyCanBePutBack(Scene scene);
 void TrackersReportChanges(Scene scene);
 void SignalsTellWhenToPoll(Scene scene);

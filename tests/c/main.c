@@ -38,6 +38,7 @@ int main(int argc, char** argv) {
   void (*const tests[])(Scene) = {NullsAreRefused,         MalformedFieldsAreRefused,
                                   RefusedWritesAddNothing, ServerErrorsKeepTheirMessages,
                                   ColumnsGoInAndComeOut,   WatchesReachASubscription,
+                                  CallbacksFollowHandles,  AReplyCanBePutBack,
                                   TrackersReportChanges,   SignalsTellWhenToPoll};
   EXPECT(argc == 3);
   Scene scene = {.server_process = atoi(argv[2])};

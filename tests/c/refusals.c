@@ -24,6 +24,10 @@ void NullsAreRefused(Scene scene) {
   REFUSED(ambit_tick_watch(scene.tick, AMBIT_WATCH_ADD, NULL, 0, NULL), "added: is null");
   REFUSED(ambit_tracker_apply(NULL, NULL, 0), "is null");
   REFUSED(ambit_subscription_poll(NULL, &update), "subscription: is null");
+  REFUSED(ambit_watch_listen(NULL, 1), "watch: is null");
+  REFUSED(ambit_world_take_callbacks(scene.world, NULL, 1), "columns: is null");
+  REFUSED(ambit_subscription_take_callbacks(NULL, NULL, 0), "subscription: is null");
+  REFUSED(ambit_world_put_back(scene.world, NULL), "reply: is null");
   REFUSED(ambit_watch_status(NULL), "watch: is null");
   REFUSED(ambit_signal_wait(NULL, 0), "signal: is null");
   REFUSED(ambit_info_get(NULL, 0, AMBIT_NAME, &value), "info: is null");

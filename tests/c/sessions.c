@@ -133,6 +133,78 @@ void WatchesReachASubscription(Scene scene) {
   ambit_region_free(around);
 }
 
+// Adds a watch of what is near an entity, under the key 40.
+static ambit_watch* AddWatch(Scene scene, uint64_t anchor) {
+  ambit_region* around;
+  ambit_field added;
+  OK(ambit_region_new(AMBIT_REGION_AROUND, AMBIT_FIELDS(ambit_f64(AMBIT_RADIUS, 3)), &around));
+  OK(ambit_tick_watch(scene.tick, AMBIT_WATCH_ADD,
+                      AMBIT_FIELDS(ambit_one_region(AMBIT_WHERE, around), ambit_u64(AMBIT_KEY, 40),
+                                   ambit_u64(AMBIT_ANCHOR, anchor)),
+                      &added));
+  ambit_region_free(around);
+  return added.as.watches[0];
+}
+
+void CallbacksFollowHandles(Scene scene) {
+  ambit_field due[] = {{.key = AMBIT_WATCH}, {.key = AMBIT_CHANGE}, {.key = AMBIT_ID}};
+  ambit_field unknown = {.key = AMBIT_RADIUS};
+  Populate(scene);
+  ambit_watch* first = AddWatch(scene, 1);
+  Run(scene);
+
+  // Listening starts from the members that the watch has now.
+  OK(ambit_watch_listen(first, 1));
+  ambit_watch* second = AddWatch(scene, 2);
+  OK(ambit_watch_listen(second, 1));
+  Run(scene);
+  REFUSED(ambit_world_take_callbacks(scene.world, &unknown, 1), "radius");
+  OK(ambit_world_take_callbacks(scene.world, due, 3));
+  EXPECT(HOLDS(due[0], ambit_watch*, first, first, second, first));
+  EXPECT(HOLDS(due[1], uint8_t, AMBIT_CHANGE_LEFT_ENDED, AMBIT_CALLBACK_END, AMBIT_CHANGE_ENTERED,
+               AMBIT_CALLBACK_RELEASE));
+  EXPECT(HOLDS(due[2], uint64_t, 2, 0, 1, 0));
+
+  // A watch that has ended is not released while an edit of it is on its way.
+  OK(ambit_watch_listen(second, 0));
+  OK(ambit_tick_watch(scene.tick, AMBIT_WATCH_DROP,
+                      AMBIT_FIELDS(ambit_one_watch(AMBIT_WATCH, second)), NULL));
+  ambit_reply* reply;
+  OK(ambit_world_run(scene.world, scene.tick, NULL, 0, &reply));
+  ambit_reply_free(reply);
+  OK(ambit_world_send(scene.world, scene.tick, NULL, 0));
+  OK(ambit_world_take_callbacks(scene.world, due, 3));
+  EXPECT(HOLDS(due[1], uint8_t, AMBIT_CALLBACK_END));
+  OK(ambit_world_wait(scene.world, &reply));
+  ambit_reply_free(reply);
+  OK(ambit_world_take_callbacks(scene.world, due, 3));
+  EXPECT(HOLDS(due[0], ambit_watch*, second) && HOLDS(due[1], uint8_t, AMBIT_CALLBACK_RELEASE));
+  ambit_watch_free(first);
+  ambit_watch_free(second);
+
+  // The callbacks of a handle go with it.
+  ambit_watch* freed = AddWatch(scene, 1);
+  OK(ambit_watch_listen(freed, 1));
+  EXPECT(HOLDS(FieldOf(Run(scene), AMBIT_ID), uint64_t, 2));
+  ambit_watch_free(freed);
+  OK(ambit_world_take_callbacks(scene.world, due, 3));
+  EXPECT(due[0].size == 0);
+}
+
+void AReplyCanBePutBack(Scene scene) {
+  ambit_reply* unread;
+  Populate(scene);
+  ambit_watch* watch = AddWatch(scene, 1);
+  OK(ambit_world_run(scene.world, scene.tick, NULL, 0, &unread));
+  OK(ambit_world_put_back(scene.world, unread));
+  EXPECT(FieldOf(unread, AMBIT_ID).size == 0);
+  ambit_reply_free(unread);
+  OK(ambit_tick_clear(scene.tick));
+  MoveTo(scene, 3, 2);
+  EXPECT(HOLDS(FieldOf(Run(scene), AMBIT_ID), uint64_t, 2, 3));
+  ambit_watch_free(watch);
+}
+
 void TrackersReportChanges(Scene scene) {
   ambit_tracker* tracker;
   ambit_field begun, ended;

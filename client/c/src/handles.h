@@ -8,6 +8,7 @@
 
 #include "ambit/c/base.h"
 #include "ambit/client.h"
+#include "client/cpp/src/watch/listener.h"
 
 // NOLINTBEGIN(readability-identifier-naming)
 struct ambit_region {
@@ -31,11 +32,13 @@ struct ambit_watch {
 
 struct ambit_world {
   ambit::World world;
+  ambit::internal::CallbackColumns callbacks = {};  // The last that were taken.
 };
 
 struct ambit_subscription {
   ambit::Subscription subscription;
   std::vector<ambit_watch*> added = {};
+  ambit::internal::CallbackColumns callbacks = {};
 };
 // NOLINTEND(readability-identifier-naming)
 

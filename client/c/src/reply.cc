@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "ambit/c/world.h"
 #include "client/c/src/field_values.h"
 #include "client/c/src/handles.h"
 #include "client/cpp/src/access.h"
@@ -187,6 +188,13 @@ Answers AnswersOf(const ambit_reply* reply, uint32_t query) {
 using namespace ambit::c;
 
 void ambit_reply_free(ambit_reply* reply) { delete reply; }
+
+ambit_code ambit_world_put_back(ambit_world* world, ambit_reply* reply) {
+  return Guard([&] {
+    ambit::World& held = Require(world, "world").world;
+    ambit::internal::PutBack(held, Require(reply, "reply").reply);
+  });
+}
 
 ambit_code ambit_reply_get(const ambit_reply* reply, ambit_key key, ambit_field* value) {
   return Give(key, value, [&] {

@@ -9,6 +9,7 @@
 #include "client/c/src/field_values.h"
 #include "client/c/src/handles.h"
 #include "client/cpp/src/access.h"
+#include "client/cpp/src/watch/listener.h"
 
 namespace ambit::c {
 namespace {
@@ -102,6 +103,39 @@ void Edit(Owner& owner, int32_t kind, FieldReader in, std::vector<ambit_watch*>&
   }
 }
 
+static_assert(internal::CallbackColumns::kEnd == AMBIT_CALLBACK_END &&
+              internal::CallbackColumns::kRelease == AMBIT_CALLBACK_RELEASE);
+
+ambit_field CallbackColumn(const internal::CallbackColumns& callbacks, ambit_key key) {
+  switch (key) {
+    case AMBIT_WATCH:
+      return FieldOf(callbacks.watches);
+    case AMBIT_CHANGE:
+      return FieldOf(callbacks.kinds);
+    case AMBIT_ID:
+      return FieldOf(callbacks.ids);
+    case AMBIT_BAND:
+      return FieldOf(callbacks.bands);
+    default:
+      RefuseKey(key);
+  }
+}
+
+// Blanks the columns but for their keys, and refuses a bad key before any callback is taken.
+std::span<ambit_field> BlankColumns(ambit_field* first, size_t count) {
+  const std::span columns(count == 0 ? nullptr : &Require(first, "columns"), count);
+  for (ambit_field& column : columns) column = ambit_array(column.key, 0, nullptr, 0);
+  for (const ambit_field& column : columns) CallbackColumn({}, column.key);
+  return columns;
+}
+
+void FillColumns(const internal::CallbackColumns& callbacks, std::span<ambit_field> columns) {
+  for (ambit_field& column : columns) {
+    const ambit_field values = CallbackColumn(callbacks, column.key);
+    column = ambit_array(column.key, values.type, values.as.data, values.size);
+  }
+}
+
 }  // namespace
 }  // namespace ambit::c
 
@@ -156,4 +190,28 @@ ambit_code ambit_watch_band(const ambit_watch* watch, uint64_t id, int32_t* band
 
 ambit_code ambit_watch_status(const ambit_watch* watch) {
   return Guard([&] { Check(Require(watch, "watch").watch.status()); });
+}
+
+ambit_code ambit_watch_listen(ambit_watch* watch, int32_t to_members) {
+  return Guard(
+      [&] { ambit::internal::Listen(Require(watch, "watch").watch, watch, to_members != 0); });
+}
+
+ambit_code ambit_world_take_callbacks(ambit_world* world, ambit_field* columns, size_t count) {
+  return Guard([&] {
+    const auto wanted = BlankColumns(columns, count);
+    ambit_world& held = Require(world, "world");
+    ambit::internal::TakeCallbacks(held.world, held.callbacks);
+    FillColumns(held.callbacks, wanted);
+  });
+}
+
+ambit_code ambit_subscription_take_callbacks(ambit_subscription* subscription, ambit_field* columns,
+                                             size_t count) {
+  return Guard([&] {
+    const auto wanted = BlankColumns(columns, count);
+    ambit_subscription& held = Require(subscription, "subscription");
+    ambit::internal::TakeCallbacks(held.subscription, held.callbacks);
+    FillColumns(held.callbacks, wanted);
+  });
 }

@@ -19,6 +19,8 @@ struct Access {
   static const TickData& Data(const Tick& tick) { return *tick.data_; }
   static ReplyData& Data(Reply& reply) { return *reply.data_; }
   static const std::shared_ptr<WatchData>& Data(const Watch& watch) { return watch.data_; }
+  static WorldData& Data(World& world) { return *world.data_; }
+  static Subscriber& Data(Subscription& subscription) { return *subscription.subscriber_; }
   static const WatchSettings& Settings(const WatchSpec& spec) { return spec.settings_; }
   static const AnswersData& Data(const Answers& answers) { return *answers.data_; }
 };

@@ -5,6 +5,7 @@
 
 #include "client/cpp/src/access.h"
 #include "client/cpp/src/checks.h"
+#include "client/cpp/src/watch/listener.h"
 #include "client/cpp/src/world_data.h"
 
 namespace ambit {
@@ -82,8 +83,7 @@ void CatchUp(Result<Reply>* result, WorldData& world) {
   if (result != nullptr && result->ok()) {
     internal::ReplyData& reply = Access::Data(result->value());
     AbsorbUpTo(reply.sequence, world);
-    reply.events = world.watches->TakeEvents();
-    reply.ownership_begun = world.watches->TakeOwnershipBegun();
+    world.watches->MoveInto(reply);
   } else {
     AbsorbUpTo(world.stream.inbox().oldest() - 1, world);
   }
@@ -147,6 +147,14 @@ Result<Reply> World::Wait() {
   Result<Reply> result = data_->stream.inbox().Wait(Inbox::End::kOldest);
   CatchUp(&result, *data_);
   return result;
+}
+
+void internal::TakeCallbacks(World& world, CallbackColumns& out) {
+  Access::Data(world).watches->TakeCallbacks(out);
+}
+
+void internal::PutBack(World& world, Reply& reply) {
+  Access::Data(world).watches->PutBack(Access::Data(reply));
 }
 
 }  // namespace ambit

@@ -9,14 +9,17 @@ namespace Ambit
     internal sealed class Receiver : IDisposable
     {
         private readonly Func<IntPtr, IntPtr, StatusCode> _setSignal;
+        private readonly TakeCallbacks _takeCallbacks;
         private Signal? _signal;
         private int _taking;
 
-        internal Receiver(Handle handle, int dimensions, Func<IntPtr, IntPtr, StatusCode> setSignal)
+        internal Receiver(
+            Handle handle, int dimensions, Func<IntPtr, IntPtr, StatusCode> setSignal, TakeCallbacks takeCallbacks)
         {
             Handle = handle;
             Registry = new WatchRegistry(dimensions);
             _setSignal = setSignal;
+            _takeCallbacks = takeCallbacks;
         }
 
         internal Handle Handle { get; }
@@ -33,19 +36,20 @@ namespace Ambit
                     "Another call is taking a result: it is still waiting, or this is one of its event handlers.");
         }
 
-        // Raises the events of what has been taken. The game does not get the report if a handler throws.
-        internal T Deliver<T>(T report) where T : Report?
+        // Raises the events that are due, and then gives the report or throws the error. The game gets neither if a
+        // handler throws.
+        internal T Deliver<T>(T report, AmbitException? error) where T : Report?
         {
             try
             {
-                Registry.Notices.Raise();
-                return report;
+                Registry.RaiseDue(Handle, _takeCallbacks);
             }
             catch
             {
                 report?.Dispose();
                 throw;
             }
+            return error == null ? report : throw error;
         }
 
         // Polls until there is a report. It stays on the caller's context, because polling raises events.

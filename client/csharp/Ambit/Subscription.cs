@@ -20,9 +20,10 @@ namespace Ambit
         private readonly Receiver _receiver;
         private readonly Func<Update?> _poll;
 
-        internal Subscription(IntPtr subscription) : this(new Receiver(
+        internal unsafe Subscription(IntPtr subscription) : this(new Receiver(
             new Handle(subscription, C.ambit_subscription_free, nameof(Subscription)),
-            (int)Get(subscription, Key.Dimensions), C.ambit_subscription_set_signal))
+            (int)Get(subscription, Key.Dimensions), C.ambit_subscription_set_signal,
+            C.ambit_subscription_take_callbacks))
         {
         }
 
@@ -150,8 +151,7 @@ namespace Ambit
 
         private protected override void Edited(ReadOnlySpan<Watch> watches)
         {
-            long request = Registry.NextRequest();
-            foreach (Watch watch in watches) Registry.Expect(watch, request);
+            foreach (Watch watch in watches) Registry.Keep(watch);
         }
 
         private static unsafe ulong Get(IntPtr subscription, Key key)
@@ -173,18 +173,9 @@ namespace Ambit
                 using Lease subscription = _receiver.Handle.Lease();
                 IntPtr taken;
                 error = C.ambit_subscription_poll(subscription, &taken).ToError();
-                if (taken != IntPtr.Zero)
-                {
-                    update = new Update(taken, _receiver.Stores);
-                    Registry.Read(update.UncopiedEvents, Registry.Requests - InFlight);
-                }
-                else if (error != null)
-                {
-                    Registry.EndRefused();
-                }
+                if (taken != IntPtr.Zero) update = new Update(taken, _receiver.Stores);
             }
-            _receiver.Deliver(update);
-            return error == null ? update : throw error;
+            return _receiver.Deliver(update, error);
         }
     }
 }

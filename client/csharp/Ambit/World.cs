@@ -1,5 +1,4 @@
 using System;
-using System.Collections.Generic;
 using System.Diagnostics.CodeAnalysis;
 using System.Threading;
 using System.Threading.Tasks;
@@ -20,18 +19,17 @@ namespace Ambit
     {
         private readonly Receiver _receiver;
         private readonly Func<Reply?> _poll;
-        // The registry's numbers for the ticks whose results the library holds. The first `_cancelled` are nobody's.
-        private readonly Queue<long> _inFlight = new Queue<long>();
+        // How many calls of Send have succeeded, and how many of their results have been taken.
+        private long _sent, _taken;
+        // How many of the oldest results in the library are of cancelled calls, and so nobody's.
         private int _cancelled;
-        private long _settled;
-        private UnseenReplies? _unseen;
 
-        internal World(IntPtr world)
+        internal unsafe World(IntPtr world)
         {
             var handle = new Handle(world, C.ambit_world_free, nameof(World));
             Name = Get(world, Key.Name).Text();
             Dimensions = (int)Get(world, Key.Dimensions).Bits;
-            _receiver = new Receiver(handle, Dimensions, C.ambit_world_set_signal);
+            _receiver = new Receiver(handle, Dimensions, C.ambit_world_set_signal, C.ambit_world_take_callbacks);
             _poll = () => Take(wait: false);
         }
 
@@ -59,7 +57,7 @@ namespace Ambit
         {
             get
             {
-                lock (Registry) return _inFlight.Count - _cancelled;
+                lock (Registry) return (int)(_sent - _taken) - _cancelled;
             }
         }
 
@@ -80,7 +78,8 @@ namespace Ambit
         {
             using Receiver.Turn turn = _receiver.TakeTurn();
             DiscardCancelled();
-            return _receiver.Deliver(Submit(tick, timeout, wait: true)!);
+            Reply? reply = Submit(tick, timeout, wait: true, out AmbitException? error);
+            return _receiver.Deliver(reply, error)!;
         }
 
         /// <summary>
@@ -101,7 +100,7 @@ namespace Ambit
             {
                 if (InFlight > 0) throw new InvalidOperationException("Receive the results of Send first.");
                 Send(tick, timeout);
-                request = Registry.Requests;
+                request = _sent;
             }
             try
             {
@@ -111,7 +110,7 @@ namespace Ambit
             {
                 lock (Registry)
                 {
-                    if (_inFlight.Contains(request)) ++_cancelled;
+                    if (_taken < request) ++_cancelled;
                 }
             }
         }
@@ -125,7 +124,7 @@ namespace Ambit
         /// from <see cref="TryReceive"/>, <see cref="Receive"/> or <see cref="ReceiveAsync"/>.
         /// </summary>
         /// <exception cref="AmbitException"><see cref="ClientOptions.MaxInFlight"/> ticks are outstanding.</exception>
-        public void Send(Tick tick, TimeSpan? timeout = null) => Submit(tick, timeout, wait: false);
+        public void Send(Tick tick, TimeSpan? timeout = null) => Submit(tick, timeout, wait: false, out _);
 
         /// <summary>Takes the oldest result, if it has come. Never blocks.</summary>
         /// <exception cref="AmbitException">That tick failed. The next call goes on to the next.</exception>
@@ -168,7 +167,7 @@ namespace Ambit
             if (InFlight == 0) throw new AmbitException(StatusCode.FailedPrecondition, "no tick is in flight");
         }
 
-        private unsafe Reply? Submit(Tick tick, TimeSpan? timeout, bool wait)
+        private unsafe Reply? Submit(Tick tick, TimeSpan? timeout, bool wait, out AmbitException? error)
         {
             Require.NotNull(tick, nameof(tick)).CheckIsOf(Registry);
             Field option = Field.Of(Key.TimeoutMs, timeout.GetValueOrDefault());
@@ -178,17 +177,20 @@ namespace Ambit
                 lock (tick.Gate)
                 {
                     using Lease world = _receiver.Handle.Lease(), writes = tick.Handle.Lease();
-                    // Even a tick that fails may start its watches later.
-                    long request = tick.Sent();
-                    if (!wait)
+                    IntPtr reply = default;
+                    error = null;
+                    if (wait)
+                    {
+                        error = C.ambit_world_run(world, writes, &option, count, &reply).ToError();
+                    }
+                    else
                     {
                         C.ambit_world_send(world, writes, &option, count).Check();
-                        _inFlight.Enqueue(request);
-                        return null;
+                        ++_sent;
                     }
-                    IntPtr reply;
-                    C.ambit_world_run(world, writes, &option, count, &reply).Check();
-                    return PassOnUnseen(Accept(reply, request));
+                    // Even a tick that fails may start its watches later.
+                    tick.KeepWatches();
+                    return ReplyOrNull(reply);
                 }
             }
         }
@@ -196,56 +198,44 @@ namespace Ambit
         // The oldest result that is anybody's, with its events raised.
         private Reply? Take(bool wait)
         {
-            Reply? reply = null;
+            IntPtr reply = default;
+            AmbitException? error = null;
             lock (Registry)
             {
-                if (DiscardCancelled(wait) && TakeOldest(wait, out reply, out AmbitException? error))
-                {
-                    PassOnUnseen(reply ?? throw error!);
-                }
+                if (DiscardCancelled(wait)) TakeOldest(wait, out reply, out error);
             }
-            return _receiver.Deliver(reply);
+            return _receiver.Deliver(ReplyOrNull(reply), error);
         }
 
-        // Returns whether none is left. Their events are raised with those of the next reply.
+        // Returns whether none is left. Their events come with the next reply.
         private bool DiscardCancelled(bool wait = false)
         {
             lock (Registry)
             {
-                for (; _cancelled > 0 && TakeOldest(wait, out Reply? reply, out _); --_cancelled)
+                for (; _cancelled > 0 && TakeOldest(wait, out IntPtr reply, out _); --_cancelled)
                 {
-                    if (reply == null) continue;
-                    using (reply) (_unseen ??= new UnseenReplies()).Add(reply);
+                    if (reply == IntPtr.Zero) continue;
+                    using Lease world = _receiver.Handle.Lease();
+                    using Reply unread = ReplyOrNull(reply)!;
+                    C.ambit_world_put_back(world, reply).Check();
                 }
                 return _cancelled == 0;
             }
         }
 
         // Returns whether there was a result, which is a reply or an error.
-        private unsafe bool TakeOldest(bool wait, out Reply? reply, out AmbitException? error)
+        private unsafe bool TakeOldest(bool wait, out IntPtr reply, out AmbitException? error)
         {
             using Lease world = _receiver.Handle.Lease();
             IntPtr taken;
             error = (wait ? C.ambit_world_wait(world, &taken) : C.ambit_world_poll(world, &taken)).ToError();
-            reply = null;
+            reply = taken;
             if (error == null && taken == IntPtr.Zero) return false;
-            if (_inFlight.TryDequeue(out long request) && error == null) reply = Accept(taken, request);
+            ++_taken;
             return true;
         }
 
-        private Reply Accept(IntPtr taken, long request)
-        {
-            var reply = new Reply(taken, Dimensions, _receiver.Stores);
-            _settled = Math.Max(_settled, request);
-            Registry.Read(reply.UncopiedEvents, _settled);
-            return reply;
-        }
-
-        private Reply PassOnUnseen(Reply reply)
-        {
-            _unseen?.DropEnded(Registry.IsRunning);
-            (reply.Unseen, _unseen) = (_unseen, null);
-            return reply;
-        }
+        private Reply? ReplyOrNull(IntPtr reply) =>
+            reply == IntPtr.Zero ? null : new Reply(reply, Dimensions, _receiver.Stores);
     }
 }

@@ -39,6 +39,7 @@ internal static class HeaderTests
         ("Native.AskKind", "ASK_"),
         ("Native.Order", "ORDER_"),
         ("Native.Placement", "PLACEMENT_"),
+        ("Native.Callback", "CALLBACK_"),
         ("Native.WatchKind", "WATCH_"),
     ];
 

@@ -51,6 +51,7 @@ def test_every_constant_matches():
         "": _constants.Key,
         "ASK_": _constants.Ask,
         "AXES_": ambit.Axes,
+        "CALLBACK_": _constants.Callback,
         "CHANGE_": ambit.Change,
         "ERROR_": ambit.Code,
         "INFO_": _constants.Info,
@@ -82,7 +83,8 @@ def test_only_what_python_does_itself_is_left_unbound():
     frees = {name.removeprefix("ambit_") + "_free" for name in HANDLES}
     unbound = set(DECLARED) - set(_library.FUNCTIONS) - frees - {"last_error", "version"}
     uninterruptible = {"world_run", "world_wait", "subscription_wait"}
-    assert unbound == {*LAPS, *uninterruptible, "heading", "key_name", "reply_status"}
+    needless = {"heading", "key_name", "reply_status", "world_put_back"}
+    assert unbound == {*LAPS, *uninterruptible, *needless}
 
 
 def test_structs_match():

@@ -75,6 +75,28 @@ def test_a_key_in_use_passes_to_the_new_watch(client, world, subscribed):
     assert new == [Event(7, 2, Change.ENTERED, 0), Event(7, 3, Change.ENTERED, 0)]
 
 
+def test_a_refused_watch_is_let_go_but_runs_if_its_tick_is_sent_again(world):
+    heard, tick = [], adding(world, 1)
+    tick.update(1, body="ball")
+    watch = weakref.ref(tick.add_watch(ambit.Everything(), key=7, on_enter=heard.append))
+    with pytest.raises(ambit.NotFoundError):
+        world.run(tick)
+    abandoned = world.tick()
+    abandoned.upsert(2, ORIGIN, body="ball")
+    forgotten = weakref.ref(abandoned.add_watch(ambit.Everything()))
+    with pytest.raises(ambit.NotFoundError):
+        world.run(abandoned)
+    abandoned.clear()
+
+    tick.define_body(ambit.Body("ball", [ORIGIN], [1]))
+    world.send(tick)
+    tick.clear()
+    gc.collect()
+    world.wait()
+    assert heard == [Event(7, 1, Change.ENTERED, 0)]
+    assert (watch().active, forgotten()) == (True, None)
+
+
 def test_a_mistyped_watch_ends_alone_and_says_why(world):
     tick = adding(world, [1], [ORIGIN])
     bad, good = (tick.add_watch(ambit.Expression(text)) for text in ("sphere(", "all"))

@@ -3,20 +3,20 @@
 namespace ambit::internal {
 
 bool CallbackQueue::Keep(const WatchPtr& watch) {
-  if (!watch->callbacks || watch->abandoned) return false;
+  if ((!watch->callbacks && watch->listener == nullptr) || watch->abandoned) return false;
   kept_.push_back(watch);
   return true;
 }
 
 void CallbackQueue::AddRows(const WatchPtr& watch, const EventRows& rows) {
-  if (watch->inherited || !Keep(watch)) return;
+  if (!watch->hears_members || watch->inherited || !Keep(watch)) return;
   for (size_t row = 0; row < rows.ids.size(); ++row) {
     due_.push_back({watch.get(), rows.ids[row], rows.changes[row], rows.bands[row]});
   }
 }
 
 void CallbackQueue::AddMembers(const WatchPtr& watch, Change change) {
-  if (watch->inherited || !Keep(watch)) return;
+  if (!watch->hears_members || watch->inherited || !Keep(watch)) return;
   const MemberSet& members = watch->members;
   for (size_t i = 0; i < members.ids.size(); ++i) {
     due_.push_back(
@@ -29,6 +29,7 @@ void CallbackQueue::AddEnd(const WatchPtr& watch) {
 }
 
 void CallbackQueue::Deliver() {
+  if (!kept_.empty() && kept_.front()->listener != nullptr) return;
   delivering_ = true;
   // A callback may add to the list, so no reference into it is held.
   for (size_t next = 0; next < due_.size(); ++next) {
@@ -48,6 +49,20 @@ void CallbackQueue::Deliver() {
   due_.clear();
   kept_.clear();
   delivering_ = false;
+}
+
+void CallbackQueue::Take(CallbackColumns& out) {
+  out.watches.clear();
+  out.kinds.clear();
+  out.ids.clear();
+  out.bands.clear();
+  for (const auto& [watch, id, change, band] : due_) {
+    if (watch->abandoned) continue;
+    out.Add(watch->listener, change ? static_cast<uint8_t>(*change) : CallbackColumns::kEnd, id,
+            band);
+  }
+  due_.clear();
+  kept_.clear();
 }
 
 }  // namespace ambit::internal

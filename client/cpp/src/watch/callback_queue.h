@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ambit/events.h"
+#include "client/cpp/src/watch/listener.h"
 #include "client/cpp/src/watch/watch_data.h"
 
 namespace ambit::internal {
@@ -13,13 +14,15 @@ namespace ambit::internal {
 class CallbackQueue {
  public:
   void AddRows(const WatchPtr& watch, const EventRows& rows);
-  // Says the same of every member.
+  // Adds `change` for each member that the watch has now.
   void AddMembers(const WatchPtr& watch, Change change);
   void AddEnd(const WatchPtr& watch);
 
-  // Makes the calls, and any that become due meanwhile.
+  // Runs C++ callbacks, and any that become due meanwhile. Those of C handles wait for Take().
   void Deliver();
   bool delivering() const { return delivering_; }
+  // Empties the queue into `out`, in place of what that held.
+  void Take(CallbackColumns& out);
 
  private:
   struct Due {

@@ -33,6 +33,9 @@ class Subscriber {
 
   // Empty if nothing has come by the deadline. Callbacks run last, and may destroy this.
   std::optional<Result<Update>> Next(Clock::time_point deadline);
+  void TakeCallbacks(CallbackColumns& out) {
+    registry_->TakeCallbacks(out, /*may_release=*/deferred_.list.empty());
+  }
 
  private:
   void SendPending();

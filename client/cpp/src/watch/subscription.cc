@@ -2,8 +2,10 @@
 
 #include <utility>
 
+#include "client/cpp/src/access.h"
 #include "client/cpp/src/checks.h"
 #include "client/cpp/src/random_key.h"
+#include "client/cpp/src/watch/listener.h"
 #include "client/cpp/src/watch/subscriber.h"
 
 namespace ambit {
@@ -108,6 +110,10 @@ Result<Update> Subscription::Wait(std::chrono::milliseconds timeout) {
   if (update) return *std::move(update);
   AMBIT_TRY(status());
   return Status(Code::kDeadlineExceeded, "no update came before the deadline");
+}
+
+void internal::TakeCallbacks(Subscription& subscription, CallbackColumns& out) {
+  Access::Data(subscription).TakeCallbacks(out);
 }
 
 }  // namespace ambit

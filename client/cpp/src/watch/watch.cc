@@ -1,7 +1,10 @@
 #include "ambit/watch.h"
 
 #include <algorithm>
+#include <cassert>
 
+#include "client/cpp/src/access.h"
+#include "client/cpp/src/watch/listener.h"
 #include "client/cpp/src/watch/watch_data.h"
 #include "client/cpp/src/watch/watch_registry.h"
 
@@ -49,6 +52,15 @@ std::optional<int> Watch::band(EntityId id) const {
   const auto found = std::ranges::lower_bound(ids, id);
   if (found == ids.end() || *found != id) return std::nullopt;
   return data_->members.band(found - ids.begin());
+}
+
+void internal::Listen(const Watch& watch, ambit_watch* handle, bool to_members) {
+  WatchData& data = *Access::Data(watch);
+  assert(data.callbacks == nullptr);
+  if (const auto registry = data.registry.lock(); registry && to_members)
+    registry->ExpectCallbacks();
+  data.listener = handle;
+  data.hears_members = to_members;
 }
 
 }  // namespace ambit

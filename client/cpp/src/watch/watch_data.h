@@ -6,6 +6,8 @@
 #include "ambit/watch.h"
 #include "client/cpp/src/watch/member_set.h"
 
+struct ambit_watch;  // NOLINT(readability-identifier-naming)
+
 namespace ambit::internal {
 
 class WatchRegistry;
@@ -38,8 +40,13 @@ struct WatchData {
   bool on_server = false;  // The current stream has a watch with this key.
   bool abandoned = false;  // The handle is gone.
   bool inherited = false;  // The members are those of the key's last handle, and not yet its own.
-  std::shared_ptr<const WatchCallbacks> callbacks;  // Null if there are none.
+  bool hears_members = false;  // Changes of its members are queued as callbacks.
 
+  // A watch has C++ callbacks, or a C handle that names it in CallbackColumns, or neither.
+  std::shared_ptr<const WatchCallbacks> callbacks;
+  ambit_watch* listener = nullptr;
+
+  uint32_t unanswered_edits = 0;
   WatchKey key = 0;
   EntityId anchor = 0;
   WatchSetting setting;

@@ -26,6 +26,7 @@ std::vector<Watch> MakeWatches(std::span<const WatchKey> keys,
     auto watch = std::make_shared<WatchData>();
     watch->key = keys[row];
     watch->callbacks = shared;
+    watch->hears_members = calls_back;
     edits.push_back({watch, WatchSetting{settings, row}});
     watches.push_back(Access::Make<Watch>(std::move(watch)));
   }

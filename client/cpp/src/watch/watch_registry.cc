@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "client/cpp/src/checks.h"
 #include "client/cpp/src/limits.h"
+#include "client/cpp/src/tick/reply_data.h"
 #include "client/cpp/src/transport/wire_status.h"
 #include "client/cpp/src/watch/encode_watch.h"
 
@@ -47,6 +48,9 @@ void AddDifference(WatchKey key, const MemberSet& before, const MemberSet& after
 
 WatchRegistry::~WatchRegistry() {
   MergeMembers();
+  for (const Request& request : requests_) {
+    for (const Step& step : request.steps) step.edit.watch->unanswered_edits = 0;
+  }
   for (const auto& [key, watch] : holders_) {
     if (std::exchange(watch->inherited, false)) watch->members = {};
     if (watch->stage == Stage::kActive) watch->stage = Stage::kPending;
@@ -205,6 +209,8 @@ void WatchRegistry::Refuse(const Request& request, const Status& refusal) {
 void WatchRegistry::Forget(const Request& request) {
   for (const Step& step : request.steps) {
     const WatchKey key = step.edit.watch->key;
+    --step.edit.watch->unanswered_edits;
+    NoteIfUnused(step.edit.watch);
     if (step.sent && --in_flight_[key].steps == 0) in_flight_.erase(key);
     const WatchData* holder = Holder(key);
     if (holder != nullptr && (holder->resend != PendingResend::kNone || holder->abandoned))
@@ -224,15 +230,24 @@ void WatchRegistry::LoseStream() {
   }
 }
 
+bool WatchRegistry::InUse(const WatchData& watch) const {
+  return watch.unanswered_edits > 0 || Holder(watch.key) == &watch;
+}
+
+void WatchRegistry::NoteIfUnused(const WatchPtr& watch) {
+  if (watch->listener != nullptr && !watch->abandoned && !InUse(*watch)) unused_.push_back(watch);
+}
+
 // To the server, a key that passes from one handle to another is one watch that is being changed.
 void WatchRegistry::Hold(const WatchPtr& watch) {
   WatchPtr& holder = holders_[watch->key];
   if (holder == watch) return;
-  calls_back_ |= watch->callbacks != nullptr;
+  calls_back_ |= watch->hears_members;
   const WatchPtr previous = std::exchange(holder, watch);
   if (previous == nullptr) return;
   MemberSet members = previous->members;
   MarkEnded(previous);
+  NoteIfUnused(previous);
   callbacks_.AddMembers(watch,
                         Change::kLeftUnmatched);  // Those that it brought from another registry.
   watch->members = std::move(members);
@@ -270,6 +285,7 @@ void WatchRegistry::Close(const WatchPtr& watch) {
   watch->on_server = false;
   bases_.erase(watch->key);
   holders_.erase(watch->key);
+  NoteIfUnused(watch);
 }
 
 // Turns the rows of each watch that has a base into the difference from its handle's members.
@@ -318,7 +334,7 @@ void WatchRegistry::ApplyRows(const EventColumns& events) {
     if (i + 2 * kAhead < count && listed_[i + 2 * kAhead] != nullptr) {
       const WatchData& later = **listed_[i + 2 * kAhead];
       Prefetch(&later.members);
-      Prefetch(&later.callbacks);
+      Prefetch(&later.hears_members);
     }
     if (i + kAhead < count && listed_[i + kAhead] != nullptr) {
       const std::vector<EntityId>& ids = (*listed_[i + kAhead])->members.ids;
@@ -331,7 +347,7 @@ void WatchRegistry::ApplyRows(const EventColumns& events) {
     watch->members.Apply(rows, scratch_);
     // A followed key has been used again.
     if (watch->stage == Stage::kEnded) watch->stage = Stage::kActive;
-    if (watch->callbacks) callbacks_.AddRows(watch, rows);
+    if (watch->hears_members) callbacks_.AddRows(watch, rows);
   }
 }
 
@@ -360,7 +376,34 @@ EventColumns WatchRegistry::TakeEvents() {
   return std::exchange(untaken_, {});
 }
 
-bool WatchRegistry::TakeOwnershipBegun() { return std::exchange(ownership_begun_, false); }
+void WatchRegistry::MoveInto(ReplyData& reply) {
+  reply.events = TakeEvents();
+  reply.ownership_begun = std::exchange(ownership_begun_, false);
+  reply.recovered |= std::exchange(recovered_, false);
+}
+
+void WatchRegistry::PutBack(ReplyData& reply) {
+  Record(std::exchange(untaken_, std::exchange(reply.events, {})));
+  ownership_begun_ |= std::exchange(reply.ownership_begun, false);
+  recovered_ |= std::exchange(reply.recovered, false);
+}
+
+void WatchRegistry::ExpectCallbacks() {
+  // The rows that are yet to be merged belong to a reply that the game has had.
+  MergeMembers();
+  calls_back_ = true;
+}
+
+void WatchRegistry::TakeCallbacks(CallbackColumns& out, bool may_release) {
+  callbacks_.Take(out);
+  if (!may_release) return;
+  std::ranges::sort(unused_);
+  unused_.erase(std::unique(unused_.begin(), unused_.end()), unused_.end());
+  for (const WatchPtr& watch : unused_) {
+    if (!watch->abandoned && !InUse(*watch)) out.Add(watch->listener, CallbackColumns::kRelease);
+  }
+  unused_.clear();
+}
 
 void WatchRegistry::Notify() {
   const std::shared_ptr<WatchRegistry> self = shared_from_this();
@@ -414,6 +457,7 @@ WatchRequest WatchRegistry::Prepare(const WatchEdits& edits, uint64_t sequence) 
   for (const std::vector<Step*>& rows : templates) EncodeSets(rows, members_left, request);
 
   for (const Step& step : steps) {
+    ++step.edit.watch->unanswered_edits;
     if (!step.sent) continue;
     KeyInFlight& key = in_flight_[step.edit.watch->key];
     ++key.steps;
@@ -490,6 +534,7 @@ void WatchRegistry::Defer(const WatchEdits& edits) {
   for (const WatchEdit& edit : edits.list) {
     if (edit.watch->abandoned) continue;
     edit.watch->registry = weak_from_this();
+    ++edit.watch->unanswered_edits;
     request.steps.push_back({edit});
   }
   Settle(request, nullptr);

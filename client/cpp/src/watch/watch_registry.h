@@ -13,11 +13,13 @@
 #include "ambit/status.h"
 #include "client/cpp/src/watch/callback_queue.h"
 #include "client/cpp/src/watch/event_columns.h"
+#include "client/cpp/src/watch/listener.h"
 #include "client/cpp/src/watch/watch_data.h"
 #include "client/cpp/src/watch/watch_edits.h"
 
 namespace ambit::internal {
 
+struct ReplyData;
 struct WatchRequest;
 
 // The watches of one World or Subscription, kept in step with the server's.
@@ -75,15 +77,24 @@ class WatchRegistry : public std::enable_shared_from_this<WatchRegistry> {
   // Ends every watch, when no more reports will come.
   void EndAll(const Status& cause);
 
-  // What has been absorbed since each was last taken.
+  // The events that have been absorbed since the last call.
   EventColumns TakeEvents();
-  bool TakeOwnershipBegun();
+  // Gives a reply those events, and the flags that only one reply may have.
+  void MoveInto(ReplyData& reply);
+  // Undoes MoveInto() for a reply that the game will never see.
+  void PutBack(ReplyData& reply);
 
   // Runs the callbacks that are due, which may destroy the registry's owner.
   void Notify();
   bool notifying() const { return callbacks_.delivering(); }
   // An error while callbacks are running.
   Status CheckNotNotifying() const;
+
+  // Call it before a watch that has been sent begins to hear its members.
+  void ExpectCallbacks();
+  // Replaces `out` with the callbacks that are due to C handles. Unless `may_release` is false, as
+  // when the caller holds edits back, each handle that has fallen out of use gets a last row.
+  void TakeCallbacks(CallbackColumns& out, bool may_release = true);
 
  private:
   struct Step {
@@ -121,6 +132,8 @@ class WatchRegistry : public std::enable_shared_from_this<WatchRegistry> {
   void LoseStream();
   void Adopt(std::vector<StandingWatch> watches);
 
+  bool InUse(const WatchData& watch) const;
+  void NoteIfUnused(const WatchPtr& watch);
   void Hold(const WatchPtr& watch);
   void MarkEnded(const WatchPtr& watch);
   void EndOnServer(WatchKey key, const Status& cause);
@@ -147,9 +160,11 @@ class WatchRegistry : public std::enable_shared_from_this<WatchRegistry> {
   EventColumns to_merge_;
 
   CallbackQueue callbacks_;
+  std::vector<WatchPtr> unused_;  // Watches with C handles, to release unless they are used again.
   EventColumns untaken_;
   size_t rows_when_netted_ = 0;
   bool ownership_begun_ = false;
+  bool recovered_ = false;
 
   std::vector<const WatchPtr*> listed_;
   MemberSet scratch_;

@@ -98,6 +98,15 @@ namespace Ambit.Native
         internal static extern StatusCode ambit_watch_band(IntPtr watch, ulong id, int* band);
         [DllImport(Library)]
         internal static extern StatusCode ambit_watch_status(IntPtr watch);
+        [DllImport(Library)]
+        internal static extern StatusCode ambit_watch_listen(IntPtr watch, int toMembers);
+        [DllImport(Library)]
+        internal static extern StatusCode ambit_world_take_callbacks(IntPtr world, Field* columns, UIntPtr count);
+        [DllImport(Library)]
+        internal static extern StatusCode ambit_subscription_take_callbacks(
+            IntPtr subscription, Field* columns, UIntPtr count);
+        [DllImport(Library)]
+        internal static extern StatusCode ambit_world_put_back(IntPtr world, IntPtr reply);
 
         [DllImport(Library)]
         internal static extern void ambit_subscription_free(IntPtr subscription);

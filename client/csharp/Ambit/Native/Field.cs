@@ -29,6 +29,9 @@ namespace Ambit.Native
         internal bool Flag => Count != 0 && Bits != 0;
         internal double Real => BitConverter.Int64BitsToDouble((long)Bits);
 
+        // An empty field, for the library to fill in.
+        internal static Field Named(Key key) => new Field(key, default, default, 0, 0);
+
         internal static Field Of(Key key, ulong value) => new Field(key, FieldType.U64, FieldFlags.Inline, 1, value);
 
         internal static Field Of(Key key, long value) =>

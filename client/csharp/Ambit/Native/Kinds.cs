@@ -120,6 +120,12 @@ namespace Ambit.Native
         Turned = 2,
     }
 
+    internal enum Callback
+    {
+        End = 254,
+        Release = 255,
+    }
+
     internal enum WatchKind
     {
         Add = 1,

@@ -18,7 +18,7 @@ namespace Ambit
         /// <summary>
         /// Whether this <see cref="World"/> has sent its state again, after a restart, since its last reply.
         /// </summary>
-        public bool Recovered => Get(Key.Recovered).Flag || Unseen?.Recovered == true;
+        public bool Recovered => Get(Key.Recovered).Flag;
 
         /// <summary>
         /// Whether other writers have yet to return after a restart, so that answers lack their entities.
@@ -29,7 +29,7 @@ namespace Ambit
         /// Whether the <see cref="World"/> has a grace period, and owned nothing until now. If this is not its first
         /// reply, the grace ran out and its entities were removed.
         /// </summary>
-        public bool OwnershipBegun => Get(Key.OwnershipBegun).Flag || Unseen?.OwnershipBegun == true;
+        public bool OwnershipBegun => Get(Key.OwnershipBegun).Flag;
 
         /// <summary>Removed ids that named no entity. These are ordinary races, not errors.</summary>
         public ReadOnlySpan<ulong> UnknownRemoves => Read<ulong>(Key.UnknownRemoves);
@@ -41,8 +41,6 @@ namespace Ambit
         public ReadOnlySpan<ulong> UnknownPlacings => Read<ulong>(Key.UnknownPlacings);
 
         internal int Dimensions { get; }
-        // Set before the game has the reply.
-        internal UnseenReplies? Unseen { get; set; }
 
         /// <summary>The answers to a query of the tick that this replies to.</summary>
         /// <exception cref="AmbitException">The query failed as a whole.</exception>
@@ -63,8 +61,5 @@ namespace Ambit
             else C.ambit_reply_column(report, (uint)query, key, &value).Check();
             return value;
         }
-
-        private protected override ReadOnlySpan<T> Earlier<T>(Key key) =>
-            Unseen == null ? default : Unseen.Column<T>(key);
     }
 }

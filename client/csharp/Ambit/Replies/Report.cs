@@ -50,17 +50,6 @@ namespace Ambit
 
         internal Handle Handle { get; }
 
-        // The library's own memory, for use before the game has the report.
-        internal WatchEvents UncopiedEvents => new WatchEvents
-        {
-            Keys = Get(Key.Key).Span<ulong>(),
-            Counts = Get(Key.Count).Span<int>(),
-            Ids = Get(Key.Id).Span<ulong>(),
-            Changes = Get(Key.Change).Span<Change>(),
-            Bands = Get(Key.Band).Span<byte>(),
-            Ended = Get(Key.Ended).Span<ulong>(),
-        };
-
         /// <summary>Frees it, and ends the life of its spans.</summary>
         public void Dispose()
         {
@@ -81,10 +70,8 @@ namespace Ambit
                 if (store.Columns.TryGetValue(Slot(query, key), out StoredColumn column)) return column;
                 using Lease report = Handle.Lease();
                 ReadOnlySpan<T> values = Get(report, query, key).Span<T>();
-                ReadOnlySpan<T> earlier = query == Own ? Earlier<T>(key) : default;
-                column = store.Allocate<T>(earlier.Length + values.Length);
-                earlier.CopyTo(column.Span<T>());
-                values.CopyTo(column.Span<T>().Slice(earlier.Length));
+                column = store.Allocate<T>(values.Length);
+                values.CopyTo(column.Span<T>());
                 store.Columns.Add(Slot(query, key), column);
                 return column;
             }
@@ -112,9 +99,6 @@ namespace Ambit
         private protected ReadOnlySpan<T> Read<T>(Key key) where T : unmanaged => Column<T>(Own, key).Span<T>();
 
         private protected abstract Field Get(IntPtr report, int query, Key key);
-
-        // What goes before one of the report's own columns.
-        private protected virtual ReadOnlySpan<T> Earlier<T>(Key key) where T : unmanaged => default;
 
         private static long Slot(int query, Key key) => ((long)query << 10) + (int)key;
 

@@ -87,12 +87,10 @@ namespace Ambit
             if (registry != Registry) throw Require.Invalid("tick: is another World's");
         }
 
-        // Tells the registry that it has been sent, and returns its number. Requires both gates, the registry's first.
-        internal long Sent()
+        // Call it once the tick has been sent. Requires both gates, the registry's first.
+        internal void KeepWatches()
         {
-            long number = Registry.NextRequest();
-            foreach (Watch watch in _edited) Registry.Expect(watch, number);
-            return number;
+            foreach (Watch watch in _edited) Registry.Keep(watch);
         }
 
         private protected override void Edit(WatchKind kind, Call call, Field* added)

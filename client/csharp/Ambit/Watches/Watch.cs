@@ -18,22 +18,40 @@ namespace Ambit
     {
         private ulong[] _members = Array.Empty<ulong>();
         private byte[] _bands = Array.Empty<byte>();
+        private Action<Watch, WatchEvent>? _entered, _left, _bandChanged, _replaced;
 
         internal Watch(IntPtr pointer, WatchRegistry registry)
         {
             Registry = registry;
             Handle = new Handle(pointer, registry.FreeWatch, nameof(Watch));
             Key = Get(Keys.Key).Bits;
+            C.ambit_watch_listen(pointer, 0).Check();
         }
 
         /// <summary>An entity has become a member.</summary>
-        public event Action<Watch, WatchEvent>? Entered;
+        public event Action<Watch, WatchEvent>? Entered
+        {
+            add => AddHandler(ref _entered, value);
+            remove => RemoveHandler(ref _entered, value);
+        }
         /// <summary>A member has left. <see cref="WatchEvent.Change"/> says why.</summary>
-        public event Action<Watch, WatchEvent>? Left;
+        public event Action<Watch, WatchEvent>? Left
+        {
+            add => AddHandler(ref _left, value);
+            remove => RemoveHandler(ref _left, value);
+        }
         /// <summary>A member is in another band.</summary>
-        public event Action<Watch, WatchEvent>? BandChanged;
+        public event Action<Watch, WatchEvent>? BandChanged
+        {
+            add => AddHandler(ref _bandChanged, value);
+            remove => RemoveHandler(ref _bandChanged, value);
+        }
         /// <summary>A member's id was removed and added again.</summary>
-        public event Action<Watch, WatchEvent>? Replaced;
+        public event Action<Watch, WatchEvent>? Replaced
+        {
+            add => AddHandler(ref _replaced, value);
+            remove => RemoveHandler(ref _replaced, value);
+        }
         /// <summary>The watch has ended, and every member has left.</summary>
         public event Action<Watch>? Ended;
 
@@ -73,16 +91,7 @@ namespace Ambit
         public ReadOnlySpan<byte> Bands => Copy(Keys.Band, ref _bands);
 
         internal Handle Handle { get; }
-
-        // The rest are the registry's, under its lock.
         internal WatchRegistry Registry { get; private set; }
-        internal bool Follows { get; set; }
-        // The last request that edits it, or 0 if the registry expects nothing more of any.
-        internal long Request { get; set; }
-        // Its handlers know its members, so that rows are all that they need.
-        internal bool Announced { get; set; }
-        internal bool EndAnnounced { get; set; }
-        internal bool HasHandlers => Entered != null || Left != null || BandChanged != null || Replaced != null;
 
         /// <summary>Whether an entity is a member.</summary>
         public bool Contains(ulong id) => GetBand(id).HasValue;
@@ -133,16 +142,34 @@ namespace Ambit
             Handle.Free = registry.FreeWatch;
         }
 
-        internal void Raise(WatchEvent change) =>
-            (change.Change switch
+        internal void Raise(WatchEvent change)
+        {
+            switch (change.Change)
             {
-                Change.Entered => Entered,
-                Change.Replaced => Replaced,
-                Change.Band => BandChanged,
-                _ => Left,
-            })?.Invoke(this, change);
+                case (Change)Callback.End: Ended?.Invoke(this); break;
+                case Change.Entered: _entered?.Invoke(this, change); break;
+                case Change.Replaced: _replaced?.Invoke(this, change); break;
+                case Change.Band: _bandChanged?.Invoke(this, change); break;
+                default: _left?.Invoke(this, change); break;
+            }
+        }
 
-        internal void RaiseEnded() => Ended?.Invoke(this);
+        // The library lists changes of members only for a watch that has had a handler, since they cost time.
+        private void AddHandler(ref Action<Watch, WatchEvent>? handlers, Action<Watch, WatchEvent>? handler)
+        {
+            lock (Registry)
+            {
+                handlers += handler;
+                if (Handle.IsDisposed) return;
+                using Lease watch = Handle.Lease();
+                C.ambit_watch_listen(watch, 1).Check();
+            }
+        }
+
+        private void RemoveHandler(ref Action<Watch, WatchEvent>? handlers, Action<Watch, WatchEvent>? handler)
+        {
+            lock (Registry) handlers -= handler;
+        }
 
         private bool GetFlag(Key key)
         {

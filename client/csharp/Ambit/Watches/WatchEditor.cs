@@ -48,11 +48,7 @@ namespace Ambit
             lock (Gate)
             {
                 Edit(WatchKind.Change, call, null);
-                for (int row = 0; row < watches.Length; ++row)
-                {
-                    watches[row].Anchor = spec.AnchorOf(row);
-                    watches[row].Follows = false;
-                }
+                for (int row = 0; row < watches.Length; ++row) watches[row].Anchor = spec.AnchorOf(row);
                 Edited(watches);
             }
         }
@@ -69,7 +65,6 @@ namespace Ambit
             lock (Gate)
             {
                 Edit(WatchKind.Drop, call, null);
-                foreach (Watch watch in watches) watch.Follows = false;
                 Edited(watches);
             }
         }
@@ -95,7 +90,7 @@ namespace Ambit
                 var watches = new Watch[pointers.Length];
                 for (int row = 0; row < watches.Length; ++row)
                 {
-                    watches[row] = new Watch(pointers[row], Registry) { Anchor = spec?.AnchorOf(row), Follows = follows };
+                    watches[row] = new Watch(pointers[row], Registry) { Anchor = spec?.AnchorOf(row) };
                 }
                 Edited(watches);
                 return watches;

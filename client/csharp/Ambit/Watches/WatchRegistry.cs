@@ -6,19 +6,17 @@ using Ambit.Native;
 
 namespace Ambit
 {
-    // The watches of one World or Subscription. The library keeps their members and reports rows by key; this finds
-    // the Watch that each row is for, and keeps it from the collector for as long as it may have more.
+    internal unsafe delegate StatusCode TakeCallbacks(IntPtr owner, Field* columns, UIntPtr count);
+
+    // The watches of one World or Subscription. It keeps each from the collector until the library releases it, and
+    // raises the events that the library says are due.
     //
     // The registry is also the lock under which its owner and its watches call the library.
     internal sealed class WatchRegistry
     {
-        private readonly Dictionary<ulong, Watch> _holders = new Dictionary<ulong, Watch>();
-        // Edited by a request whose outcome has yet to be seen.
-        private readonly List<Watch> _expected = new List<Watch>();
-        // The keys whose rows in this report are not for their new holder, and the watches that had them before.
-        private readonly Dictionary<ulong, Watch?> _handedOver = new Dictionary<ulong, Watch?>();
+        private readonly Dictionary<IntPtr, Watch> _watches = new Dictionary<IntPtr, Watch>();
+        private readonly List<(Watch Watch, WatchEvent Event)> _due = new List<(Watch, WatchEvent)>();
         private readonly ConcurrentQueue<IntPtr> _unfreed = new ConcurrentQueue<IntPtr>();
-        private long _requests;
         private volatile bool _closed;
 
         internal WatchRegistry(int dimensions)
@@ -28,166 +26,72 @@ namespace Ambit
         }
 
         internal int Dimensions { get; }
-        internal Notices Notices { get; } = new Notices();
         internal Action<IntPtr> FreeWatch { get; }
         internal bool IsClosed => _closed;
-        internal long Requests => _requests;
 
-        internal long NextRequest() => ++_requests;
-
-        internal void Expect(Watch watch, long request)
+        // For each watch of an edit that is sent.
+        internal void Keep(Watch watch)
         {
             if (watch.Handle.IsDisposed) return;
-            if (watch.Request == 0 || watch.Registry != this) _expected.Add(watch);
             watch.Join(this);
-            watch.Request = request;
+            _watches[watch.Handle.DangerousGetHandle()] = watch;
         }
-
-        internal bool IsRunning(ulong key) => Holder(key) is Watch watch && watch.IsActive;
 
         internal void Forget(Watch watch)
         {
-            if (Holder(watch.Key) == watch) _holders.Remove(watch.Key);
+            // Once a handle has been freed, another may have its address.
+            if (!watch.Handle.IsDisposed) _watches.Remove(watch.Handle.DangerousGetHandle());
         }
 
         // After the owner's handle has been freed.
         internal void Close()
         {
             _closed = true;
-            _holders.Clear();
-            _expected.Clear();
+            _watches.Clear();
             FreeUnfreed();
         }
 
-        // Queues the notices of a report that has just been taken, and which answers every request up to `settled`.
-        internal void Read(WatchEvents events, long settled)
+        // Raises every event that is due, whatever any handler throws. Call it without the lock, so that a handler may
+        // call anything.
+        internal void RaiseDue(Handle owner, TakeCallbacks take)
+        {
+            lock (this) Collect(owner, take);
+            List<Exception>? thrown = null;
+            foreach ((Watch watch, WatchEvent change) in _due)
+            {
+                if (watch.Handle.IsDisposed || _closed) continue;
+                try
+                {
+                    watch.Raise(change);
+                }
+                catch (Exception exception)
+                {
+                    (thrown ??= new List<Exception>()).Add(exception);
+                }
+            }
+            _due.Clear();
+            if (thrown != null) throw new AggregateException("A watch's event handler threw.", thrown);
+        }
+
+        private unsafe void Collect(Handle owner, TakeCallbacks take)
         {
             FreeUnfreed();
-            _handedOver.Clear();
-            foreach (Watch watch in _expected)
+            if (_watches.Count == 0) return;
+            Field* columns = stackalloc[]
             {
-                if (!watch.Handle.IsDisposed && Holder(watch.Key) != watch && HasStarted(watch)) Hold(watch);
-            }
-            for (int listing = 0, row = 0; listing < events.Keys.Length; row += events.Counts[listing++])
+                Field.Named(Key.Watch), Field.Named(Key.Change), Field.Named(Key.Id), Field.Named(Key.Band),
+            };
+            using Lease lease = owner.Lease();
+            take(lease, columns, (UIntPtr)4).Check();
+            ReadOnlySpan<IntPtr> handles = columns[0].Span<IntPtr>();
+            ReadOnlySpan<byte> kinds = columns[1].Span<byte>(), bands = columns[3].Span<byte>();
+            ReadOnlySpan<ulong> ids = columns[2].Span<ulong>();
+            for (int row = 0; row < handles.Length; ++row)
             {
-                ulong key = events.Keys[listing];
-                if (!(Holder(key) is Watch watch) || _handedOver.ContainsKey(key)) continue;
-                watch.EndAnnounced = false;
-                if (!watch.HasHandlers) continue;
-                for (int i = row; i < row + events.Counts[listing]; ++i)
-                {
-                    Notices.Add(watch, new WatchEvent(key, events.Ids[i], events.Changes[i], events.Bands[i]));
-                }
+                if (!_watches.TryGetValue(handles[row], out Watch watch)) continue;
+                if (kinds[row] == (byte)Callback.Release) _watches.Remove(handles[row]);
+                else _due.Add((watch, new WatchEvent(watch.Key, ids[row], (Change)kinds[row], bands[row])));
             }
-            AnnounceHandovers(events);
-            foreach (ulong key in events.Ended)
-            {
-                if (Holder(key) is Watch watch && watch.HasEnded) End(watch);
-            }
-            Settle(settled);
-        }
-
-        // A subscription's watch that the server refused is in no report.
-        internal void EndRefused()
-        {
-            foreach (Watch watch in _expected)
-            {
-                if (!watch.Handle.IsDisposed && !watch.Announced && watch.HasEnded && watch.Error != null) End(watch);
-            }
-        }
-
-        // A followed key is still followed after its watch has ended.
-        private static bool HasStarted(Watch watch) =>
-            watch.IsActive || (watch.Follows && !watch.EndAnnounced && watch.HasEnded && watch.Error == null);
-
-        private Watch? Holder(ulong key) => _holders.TryGetValue(key, out Watch watch) ? watch : null;
-
-        private void Hold(Watch watch)
-        {
-            Watch? previous = Holder(watch.Key);
-            _holders[watch.Key] = watch;
-            watch.EndAnnounced = false;
-            if (watch.Announced && previous == null) return;
-            watch.Announced = true;
-            _handedOver.TryAdd(watch.Key, previous);
-        }
-
-        // To the server, a key that passes from one watch to another is one watch that was changed. Here the old one
-        // loses all its members, and the new one gains all of its own.
-        private void AnnounceHandovers(WatchEvents events)
-        {
-            Dictionary<ulong, SortedSet<ulong>>? before = null;
-            foreach ((ulong key, Watch? previous) in _handedOver)
-            {
-                if (previous == null || !previous.HasHandlers) continue;
-                before ??= new Dictionary<ulong, SortedSet<ulong>>();
-                before[key] = new SortedSet<ulong>(_holders[key].Members.ToArray());
-            }
-            if (before != null) Undo(events, before);
-
-            foreach ((ulong key, Watch? previous) in _handedOver)
-            {
-                if (previous != null)
-                {
-                    if (before != null && before.TryGetValue(key, out SortedSet<ulong> had))
-                    {
-                        foreach (ulong id in had) Notices.Add(previous, new WatchEvent(key, id, Change.LeftEnded, 0));
-                    }
-                    previous.Follows = false;
-                    End(previous);
-                }
-                Watch watch = _holders[key];
-                if (!watch.HasHandlers) continue;
-                ReadOnlySpan<ulong> ids = watch.Get(Key.Id).Span<ulong>();
-                ReadOnlySpan<byte> bands = watch.Get(Key.Band).Span<byte>();
-                for (int i = 0; i < ids.Length; ++i)
-                {
-                    Notices.Add(watch, new WatchEvent(key, ids[i], Change.Entered, bands[i]));
-                }
-            }
-        }
-
-        // Takes the members of some keys back to what they were before the events.
-        private static void Undo(WatchEvents events, Dictionary<ulong, SortedSet<ulong>> members)
-        {
-            var seen = new HashSet<(ulong Key, ulong Id)>();
-            foreach (WatchEvent change in events)
-            {
-                if (!members.TryGetValue(change.Key, out SortedSet<ulong> ids) || !seen.Add((change.Key, change.Id)))
-                {
-                    continue;
-                }
-                if (change.Change == Change.Entered) ids.Remove(change.Id);
-                else ids.Add(change.Id);
-            }
-        }
-
-        private void End(Watch watch)
-        {
-            if (!watch.EndAnnounced) Notices.AddEnd(watch);
-            watch.EndAnnounced = true;
-            if (watch.Follows) return;
-            watch.Announced = false;
-            Forget(watch);
-        }
-
-        private void Settle(long settled)
-        {
-            int kept = 0;
-            for (int i = 0; i < _expected.Count; ++i)
-            {
-                Watch watch = _expected[i];
-                if (watch.Handle.IsDisposed) continue;
-                // One whose request was lost or refused may yet be started by a later one.
-                if (watch.Request > settled || !(watch.IsActive || watch.HasEnded))
-                {
-                    _expected[kept++] = watch;
-                    continue;
-                }
-                watch.Request = 0;
-                if (watch.HasEnded) End(watch);
-            }
-            _expected.RemoveRange(kept, _expected.Count - kept);
         }
 
         // A watch must not be freed during a call of its owner, and the finalizer must not wait for one.

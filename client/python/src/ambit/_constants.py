@@ -107,6 +107,11 @@ class WatchEdit(IntEnum):
     FOLLOW = 4
 
 
+class Callback(IntEnum):
+    END = 254
+    RELEASE = 255
+
+
 class Key(IntEnum):
     TIMEOUT_MS = 1
     WAIT_FOR_SERVER = 2

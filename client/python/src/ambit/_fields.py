@@ -213,5 +213,14 @@ class Reader(Uncopyable):
         return _arrays.read_only(self.array(key, dtype, *row).copy())
 
 
+def elements(field: Field) -> list[int]:
+    """A copy of a field of whole numbers or of handles."""
+    dtype = np.dtype(np.uintp) if field.type == Type.WATCH else _DTYPES[field.type]
+    values: list[int] = np.frombuffer(
+        ctypes.string_at(field.value, field.size * dtype.itemsize), dtype
+    ).tolist()
+    return values
+
+
 def _decode(address: int, size: int) -> str:
     return ctypes.string_at(address, size).decode(errors="replace") if size else ""

@@ -157,6 +157,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "subscription_watch": (SubscriptionHandle, c_int32, *_FIELDS, _FIELD),
     "subscription_poll": (SubscriptionHandle, POINTER(UpdateHandle)),
     "subscription_set_signal": (SubscriptionHandle, SignalHandle),
+    "subscription_take_callbacks": (SubscriptionHandle, *_FIELDS),
     "subscription_positions": (
         SubscriptionHandle,
         POINTER(c_uint64),
@@ -175,10 +176,12 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "update_get": (UpdateHandle, c_int32, _FIELD),
     "watch_get": (WatchHandle, c_int32, _FIELD),
     "watch_band": (WatchHandle, c_uint64, POINTER(c_int32)),
+    "watch_listen": (WatchHandle, c_int32),
     "watch_status": (WatchHandle,),
     "world_get": (WorldHandle, c_int32, _FIELD),
     "world_send": (WorldHandle, TickHandle, *_FIELDS),
     "world_poll": (WorldHandle, POINTER(ReplyHandle)),
+    "world_take_callbacks": (WorldHandle, *_FIELDS),
     "world_set_signal": (WorldHandle, SignalHandle),
 }
 

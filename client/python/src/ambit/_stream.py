@@ -1,11 +1,11 @@
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
+from ambit._callbacks import CallbackQueue
 from ambit._constants import Key
 from ambit._fields import Reader
 from ambit._guard import Guard
 from ambit._library import Process, SubscriptionHandle, WorldHandle
-from ambit._roster import Roster
 from ambit._waiting import Signal
 from ambit.errors import ClosedError
 
@@ -23,11 +23,12 @@ class Stream(Generic[_Handle]):
         guard: Guard,
         get: Callable[..., None],
         set_signal: Callable[..., None],
+        take_callbacks: Callable[..., None],
     ) -> None:
         self._handle: _Handle = handle
         self._guard = guard
         self._reader = Reader(get, handle)
-        self._roster = Roster()
+        self._callbacks = CallbackQueue(take_callbacks, handle)
         self._signal = Signal()
         set_signal(handle, self._signal.handle)
         self.dimensions = self._reader.integer(Key.DIMENSIONS)
@@ -51,5 +52,5 @@ class Stream(Generic[_Handle]):
             return
         with self._guard.lock:
             self._handle.close()
-            self._roster.clear()
+            self._callbacks.clear()
         self._signal.wake()

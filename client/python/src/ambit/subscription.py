@@ -26,7 +26,7 @@ _log = logging.getLogger("ambit")
 class _BaseSubscription(Stream[SubscriptionHandle], WatchEditor):
     def __init__(self, handle: SubscriptionHandle, guard: Guard) -> None:
         get, set_signal = lib.ambit_subscription_get, lib.ambit_subscription_set_signal
-        super().__init__(handle, guard, get, set_signal)
+        super().__init__(handle, guard, get, set_signal, lib.ambit_subscription_take_callbacks)
         # An update is held here until it is returned, so that an interruption does not lose it.
         self._next_handle = UpdateHandle()
         self._next: Update | None = None
@@ -76,9 +76,12 @@ class _BaseSubscription(Stream[SubscriptionHandle], WatchEditor):
         """
         with self._guard.lock:
             self._check_open()
-            if self._next is None:
-                self._receive()
-        self._roster.notify()
+            try:
+                if self._next is None:
+                    self._receive()
+            finally:
+                self._callbacks.collect()
+        self._callbacks.run()
         with self._guard.lock:
             update, self._next = self._next, None
         return update
@@ -86,19 +89,12 @@ class _BaseSubscription(Stream[SubscriptionHandle], WatchEditor):
     def _receive(self) -> None:
         self._guard.sweep()
         if not self._next_handle:
-            try:
-                lib.ambit_subscription_poll(self._handle, self._next_handle)
-            except AmbitError:
-                self._roster.forget_refused()
-                raise
+            lib.ambit_subscription_poll(self._handle, self._next_handle)
         if not self._next_handle:
             lib.ambit_subscription_status(self._handle)
             return
         update = Update(self._next_handle, self.dimensions)
         self._next, self._next_handle = update, UpdateHandle()
-        self._roster.absorb(update.events)
-        if not self.in_flight:
-            self._roster.forget_ended()
 
     def _poll_through_outage(self) -> Update | None:
         while True:
@@ -113,8 +109,8 @@ class _BaseSubscription(Stream[SubscriptionHandle], WatchEditor):
         self._check_open()
         lib.ambit_subscription_watch(self._handle, edit, *fields.arguments(), added)
 
-    def _edited(self, edit: WatchEdit, watches: list[Watch]) -> None:
-        self._roster.note(edit, watches)
+    def _edited(self, watches: list[Watch]) -> None:
+        self._callbacks.keep(watches)
 
 
 def _patience(timeout: float | None) -> float | None:

@@ -102,7 +102,7 @@ class Tick(WatchEditor):
     def __init__(self, dimensions: int, guard: Guard) -> None:
         self.dimensions = dimensions
         self._guard = guard
-        self._watch_edits: list[tuple[WatchEdit, list[Watch]]] = []
+        self._edited_watches: list[Watch] = []
         self._handle = TickHandle()
         self._handle.retire = guard.retire
         lib.ambit_tick_new(dimensions, self._handle)
@@ -213,7 +213,7 @@ class Tick(WatchEditor):
         """Empties the tick, and keeps its memory for the next."""
         with self._guard.lock:
             lib.ambit_tick_clear(self._handle)
-            self._watch_edits.clear()
+            self._edited_watches.clear()
 
     def _entities(self, ids: Integers) -> _Entities:
         return _Entities(ids, self.dimensions)
@@ -225,5 +225,5 @@ class Tick(WatchEditor):
     def _call_watch(self, edit: WatchEdit, fields: Fields, added: Field) -> None:
         lib.ambit_tick_watch(self._handle, edit, *fields.arguments(), added)
 
-    def _edited(self, edit: WatchEdit, watches: list[Watch]) -> None:
-        self._watch_edits.append((edit, watches))
+    def _edited(self, watches: list[Watch]) -> None:
+        self._edited_watches.extend(watches)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ambit import _arrays
 from ambit._arrays import Integers, Reals
 from ambit._constants import Key, Type, WatchEdit
-from ambit._fields import Fields, Reader
+from ambit._fields import Fields, Reader, elements
 from ambit._guard import Guard
 from ambit._library import Field, WatchHandle, lib
 from ambit.errors import AmbitError, InvalidArgumentError
@@ -81,7 +81,7 @@ class Watch:
         self._handle = handle
         self._guard = guard
         self._callbacks = callbacks
-        self._follows = False
+        lib.ambit_watch_listen(handle, any(name != "on_end" for name in callbacks))
         self._reader = Reader(lib.ambit_watch_get, handle)
         self.key = self._reader.integer(Key.KEY)
 
@@ -184,11 +184,11 @@ class WatchEditor(ABC):
         added, watches = Field(), []
         with self._guard.lock:
             self._call_watch(edit, fields, added)
-            for pointer in (ctypes.c_void_p * added.size).from_address(added.value):
+            for pointer in elements(added):
                 handle = WatchHandle(pointer)
                 handle.retire = self._guard.retire
                 watches.append(Watch(handle, self._guard, callbacks))
-            self._edited(edit, watches)
+            self._edited(watches)
         return watches
 
     def _edit(self, edit: WatchEdit, fields: Fields, given: Watch | Iterable[Watch]) -> None:
@@ -200,12 +200,12 @@ class WatchEditor(ABC):
         fields.handles(Key.WATCH, Type.WATCH, [watch._handle for watch in watches])
         with self._guard.lock:
             self._call_watch(edit, fields, Field())
-            self._edited(edit, watches)
+            self._edited(watches)
 
-    # These two are called with the lock held.
+    # _call_watch() and _edited() are called with the lock held.
 
     @abstractmethod
     def _call_watch(self, edit: WatchEdit, fields: Fields, added: Field) -> None: ...
 
     @abstractmethod
-    def _edited(self, edit: WatchEdit, watches: list[Watch]) -> None: ...
+    def _edited(self, watches: list[Watch]) -> None: ...

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 from ambit import _arrays
-from ambit._constants import Key, WatchEdit
+from ambit._constants import Key
 from ambit._fields import Fields
 from ambit._guard import Guard
 from ambit._library import ReplyHandle, WorldHandle, lib
@@ -20,16 +20,11 @@ from ambit.queries import BaseQuery
 from ambit.regions import Region
 from ambit.reply import Reply
 from ambit.tick import Tick
-from ambit.watch import Watch
-
-# After any other error, a tick has not taken effect and never will.
-_MAY_APPLY = (Code.DEADLINE_EXCEEDED, Code.UNAVAILABLE, Code.CANCELLED)
 
 
 @dataclass(eq=False)
 class _Sent:
     number: int
-    watch_edits: list[tuple[WatchEdit, list[Watch]]]
     queued: bool  # For poll() or wait(), rather than for the run() that sent it.
     handle: ReplyHandle = field(default_factory=ReplyHandle)
     result: Reply | tuple[Code, str] | None = None
@@ -48,7 +43,8 @@ class _BaseWorld(Stream[WorldHandle]):
     name: str
 
     def __init__(self, handle: WorldHandle, guard: Guard, timeout: float) -> None:
-        super().__init__(handle, guard, lib.ambit_world_get, lib.ambit_world_set_signal)
+        get, set_signal = lib.ambit_world_get, lib.ambit_world_set_signal
+        super().__init__(handle, guard, get, set_signal, lib.ambit_world_take_callbacks)
         self.name = self._reader.text(Key.NAME)
         self._default_timeout = timeout
         self._numbers = itertools.count()
@@ -114,18 +110,21 @@ class _BaseWorld(Stream[WorldHandle]):
             # Ticks whose run() was cut short would otherwise fill max_in_flight.
             while self._unanswered and not self._unanswered[0].queued and self._receive():
                 pass
-            sent = _Sent(next(self._numbers), list(tick._watch_edits), queued)
+            sent = _Sent(next(self._numbers), queued)
             try:
                 self._unanswered.append(sent)
                 if queued:
                     self._queued.append(sent)
                 lib.ambit_world_send(self._handle, tick._handle, *fields.arguments())
+                self._callbacks.keep(tick._edited_watches)
             except BaseException:
                 # Ctrl-C may have come before the call or after it.
                 if self._out_of_step():
                     self._unanswered.pop()
                     if sent in self._queued:
                         self._queued.pop()
+                else:
+                    self._callbacks.keep(tick._edited_watches)
                 raise
         return sent
 
@@ -147,9 +146,6 @@ class _BaseWorld(Stream[WorldHandle]):
                 raise
         if not sent.handle and sent.result is None:
             return False
-        if not isinstance(sent.result, tuple) or sent.result[0] in _MAY_APPLY:
-            for edit, watches in sent.watch_edits:
-                self._roster.note(edit, watches)
         if sent.handle:
             sent.result = self._absorb(sent)
         self._unanswered.popleft()
@@ -161,11 +157,8 @@ class _BaseWorld(Stream[WorldHandle]):
         events = read_events(reader)
         flags = (reader.flag(Key.RECOVERED), reader.flag(Key.OWNERSHIP_BEGUN))
         is_repeat = self._news and self._news[-1].number == sent.number
-        if not is_repeat:
-            if events is not NO_EVENTS or any(flags):
-                self._news.append(_News(sent.number, events, *flags))
-            self._roster.absorb(events)
-        self._roster.forget_ended()
+        if not is_repeat and (events is not NO_EVENTS or any(flags)):
+            self._news.append(_News(sent.number, events, *flags))
         return reply
 
     def _take(self, sent: _Sent, *, with_news: bool = True) -> Reply | None:
@@ -173,8 +166,12 @@ class _BaseWorld(Stream[WorldHandle]):
             self._check_open()
             while self._unanswered and self._unanswered[0].number <= sent.number:
                 if not self._receive():
-                    return None
-        self._roster.notify()
+                    break
+            answered = sent not in self._unanswered
+            self._callbacks.collect()
+        self._callbacks.run()
+        if not answered:
+            return None
         with self._guard.lock:
             if sent.queued:
                 if not self._queued or self._queued[0] is not sent:

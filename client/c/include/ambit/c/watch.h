@@ -65,6 +65,30 @@ ambit_code ambit_watch_band(const ambit_watch* watch, uint64_t id, int32_t* band
 // The error that ended it, or AMBIT_OK.
 ambit_code ambit_watch_status(const ambit_watch* watch);
 
+// Callbacks as data: what C++ would call for each handle, in the same order. Unlike the events,
+// they follow handles rather than keys. When a key passes to a new watch, the old one loses its
+// members and ends, and the new one gains all of its own.
+//
+// A callback is an AMBIT_CHANGE_*, or one of these.
+enum {
+  // The watch has ended, and every member has left.
+  AMBIT_CALLBACK_END = 254,
+  // The watch holds no key, and every edit of it that was sent has been answered. It gets no more
+  // callbacks until another is sent, so a binding may stop keeping it alive.
+  AMBIT_CALLBACK_RELEASE = 255
+};
+
+// From now on the watch gets those two callbacks and, unless `to_members` is 0, one for each change
+// of its members. They pile up until they are taken, and are discarded if the watch is freed.
+ambit_code ambit_watch_listen(ambit_watch* watch, int32_t to_members);
+// Takes the callbacks that earlier calls have made due, even calls that failed. Fills in each of
+// `columns` by the key that it has, with a row for each callback. They last until the next take.
+//   WATCH             WATCH: whose it is.
+//   CHANGE, ID, BAND  U8, U64, U8: which callback, and for a change, the member and its band.
+ambit_code ambit_world_take_callbacks(ambit_world* world, ambit_field* columns, size_t count);
+ambit_code ambit_subscription_take_callbacks(ambit_subscription* subscription, ambit_field* columns,
+                                             size_t count);
+
 // A subscription is a stream of updates from a world that others write. Threads: one at a time.
 void ambit_subscription_free(ambit_subscription* subscription);
 // DIMENSIONS, and IN_FLIGHT: how many changes of watches have yet to show in an update taken.
