@@ -95,11 +95,11 @@ TEST(TickTest, ALargeTickGoesInWellFormedParts) {
   for (const v1::TickRequest& part : parts) {
     EXPECT_LT(part.ByteSizeLong(), 3 << 20);
     EXPECT_EQ(part.more(), &part != &parts.back());
-    EXPECT_EQ(part.moves().ids_size(), part.moves().positions_size());
+    EXPECT_EQ(part.moves().ids_u32_size(), part.moves().positions_size());
     whole.MergeFrom(part);
   }
   EXPECT_EQ(parts.at(0).world(), "w");
-  EXPECT_TRUE(std::ranges::equal(whole.moves().ids(), ids));
+  EXPECT_TRUE(std::ranges::equal(whole.moves().ids_u32(), ids));
   EXPECT_TRUE(std::ranges::equal(whole.moves().positions(), ids));
   ASSERT_EQ(whole.queries_size(), 40);
   for (int i = 0; i < 40; ++i) EXPECT_EQ(whole.queries(i).limit(), i);

@@ -118,13 +118,11 @@ Result<WorldSettings> Admit(const std::string& name, WorldSettings settings) {
 }
 
 World Open(const std::shared_ptr<const Connection>& connection, WorldInfo info,
-           const WorldOptions& options, bool offline = false) {
+           const WorldOptions& options) {
   std::optional<double> grace;
   if (options.grace) grace = std::chrono::duration<double>(*options.grace).count();
-  // A server that gives no instance is too old to recover on.
-  const bool recover = options.recover && (info.instance != 0 || offline);
   return internal::Access::Make<World>(
-      std::make_unique<internal::WorldData>(connection, std::move(info), grace, recover));
+      std::make_unique<internal::WorldData>(connection, std::move(info), grace, options.recover));
 }
 
 }  // namespace
@@ -153,7 +151,7 @@ Result<World> Client::CreateWorld(const std::string& name, const WorldSettings& 
   if (may_be_offline && info.status().code() == Code::kUnavailable) {
     const Result<WorldSettings> admitted = Admit(name, settings);
     AMBIT_TRY(admitted.status());
-    return Open(connection_, {.name = name, .settings = *admitted}, options, /*offline=*/true);
+    return Open(connection_, {.name = name, .settings = *admitted}, options);
   }
   AMBIT_TRY(info.status());
   return Open(connection_, Decode(*info), options);

@@ -35,8 +35,7 @@ internal::EncodedTick Encode(const Tick& tick, uint64_t stream, WorldData& world
   if (std::exchange(world.last_stream, stream) != stream) AbsorbUpTo(UINT64_MAX, world);
   const internal::TickData& data = Access::Data(tick);
   internal::EncodedTick encoded = world.encoder.Encode(
-      data, world.watches->Prepare(data.watch_edits, world.encoder.next_sequence()),
-      world.stream.takes_narrow_ids());
+      data, world.watches->Prepare(data.watch_edits, world.encoder.next_sequence()));
   encoded.stream = stream;
   return encoded;
 }

@@ -67,12 +67,12 @@ TickOutline TickEncoder::Skip(const TickData& tick) {
   return outline;
 }
 
-EncodedTick TickEncoder::Encode(const TickData& tick, WatchRequest watches, bool narrow_ids) {
+EncodedTick TickEncoder::Encode(const TickData& tick, WatchRequest watches) {
   TickOutline outline = Skip(tick);
   AddHeading();
   if (tick.frame) part_.set_frame(*tick.frame);
   if (tick.time) part_.set_time(*tick.time);
-  AddWrites(LastWrites(tick), tick.dimensions, narrow_ids);
+  AddWrites(LastWrites(tick), tick.dimensions);
   AddWatches(std::move(watches));
   AddQueries(tick);
   return {.parts = std::exchange(parts_, {}),
@@ -94,7 +94,7 @@ EncodedTick TickEncoder::EncodeOpening(const Writes& writes, size_t dimensions, 
   v1::Recovery& recovery = *part_.mutable_recovery();
   recovery.set_kind(whole ? v1::Recovery::KIND_RESTORE : v1::Recovery::KIND_CATCH_UP);
   recovery.mutable_new_ids()->Add(new_ids.begin(), new_ids.end());
-  AddWrites(writes, dimensions, /*narrow_ids=*/false);
+  AddWrites(writes, dimensions);
   AddWatches(std::move(watches));
   EndPart(/*more=*/false);
   return {.parts = std::exchange(parts_, {}), .recovers = true, .openings = openings_};
@@ -122,7 +122,7 @@ void TickEncoder::AddRows(size_t count, size_t row_bytes, Add add) {
   }
 }
 
-void TickEncoder::AddWrites(const Writes& writes, size_t dimensions, bool narrow_ids) {
+void TickEncoder::AddWrites(const Writes& writes, size_t dimensions) {
   AddBodies(writes);
   AddTracks(writes);
   AddRows(writes.removes.size(), kFixedBytes,
@@ -137,7 +137,7 @@ void TickEncoder::AddWrites(const Writes& writes, size_t dimensions, bool narrow
       out.mutable_points()->Add(trail.points.begin(), trail.points.end());
     });
   }
-  AddMoves(writes.moves, dimensions, narrow_ids);
+  AddMoves(writes.moves, dimensions);
   AddRows(writes.teleports.size(), kFixedBytes,
           [&](Rows rows) { rows.Copy(writes.teleports, part_.mutable_teleports()); });
 }
@@ -231,12 +231,12 @@ void TickEncoder::AddPlacings(const Writes& writes) {
   }
 }
 
-void TickEncoder::AddMoves(const Writes::Moves& moves, size_t dimensions, bool narrow_ids) {
+void TickEncoder::AddMoves(const Writes::Moves& moves, size_t dimensions) {
   const size_t real_bytes = moves.doubles.empty() ? sizeof(float) : sizeof(double);
   AddRows(moves.ids.size(), kFixedBytes + dimensions * real_bytes, [&](Rows rows) {
     v1::Moves& out = *part_.mutable_moves();
     const auto ids = std::span(moves.ids).subspan(rows.begin, rows.end - rows.begin);
-    if (!narrow_ids || !v1::AddNarrowIds(ids, *out.mutable_ids_u32())) {
+    if (!v1::AddNarrowIds(ids, *out.mutable_ids_u32())) {
       rows.Copy(moves.ids, out.mutable_ids());
     }
     const auto bytes_of = [&](const auto& reals) {

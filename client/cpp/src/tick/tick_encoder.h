@@ -37,8 +37,7 @@ class TickEncoder {
   uint64_t next_sequence() const { return sequence_ + 1; }
 
   // `watches` takes the place of the tick's own edits of watches.
-  // `narrow_ids` says that the server takes them.
-  EncodedTick Encode(const TickData& tick, WatchRequest watches = {}, bool narrow_ids = false);
+  EncodedTick Encode(const TickData& tick, WatchRequest watches = {});
 
   // The tick's writes in the server's order. They last until the next call, or until `tick`
   // changes.
@@ -57,13 +56,13 @@ class TickEncoder {
 
  private:
   void AddHeading();
-  void AddWrites(const Writes& writes, size_t dimensions, bool narrow_ids);
+  void AddWrites(const Writes& writes, size_t dimensions);
   void AddBodies(const Writes& writes);
   void AddTracks(const Writes& writes);
   void AddUpserts(const Writes::Upserts& upserts, size_t dimensions);
   void AddPatches(const Writes& writes, size_t dimensions);
   void AddPlacings(const Writes& writes);
-  void AddMoves(const Writes::Moves& moves, size_t dimensions, bool narrow_ids);
+  void AddMoves(const Writes::Moves& moves, size_t dimensions);
   void AddWatches(WatchRequest watches);
   void AddQueries(const TickData& tick);
 

@@ -38,7 +38,6 @@ struct TickStream::Call {
 
   grpc::ByteBuffer received;
   bool mid_reply = false;
-  bool narrow_ids = false;             // As in the last reply.
   std::optional<uint64_t> assembling;  // The tick whose reply is arriving, if it is wanted.
   Report report;
   Receipt receipt;
@@ -220,7 +219,6 @@ void TickStream::StartOperations() {
 void TickStream::EndStream(Status cause) {
   last_end_ = std::move(cause);
   ++stream_;
-  takes_narrow_ids_ = false;
   reports_.push_back({.stream_ended = true});
   inbox_.FailAll(last_end_);
   outgoing_.clear();
@@ -286,7 +284,6 @@ void TickStream::HandleNextEvent(gpr_timespec deadline) {
   const std::lock_guard lock(mutex_);
   if (answered && !call.abandoned) {
     if (call.unanswered > 0) --call.unanswered;
-    takes_narrow_ids_ = call.narrow_ids;
     const bool refused_opening = std::exchange(call.opening, false) && !call.report.status.ok();
     if (!refused_opening) reports_.push_back(std::move(call.report));
     if (call.recovers) receipts_.push_back(std::move(call.receipt));
@@ -317,7 +314,6 @@ bool TickStream::ReadPart() {
   }
   call.received.Clear();
   if (!call.mid_reply) {
-    call.narrow_ids = part_.narrow_ids();
     call.receipt = {.sequence = part_.sequence(), .status = RefusalIn(part_)};
     // An opening is no tick of the game's.
     part_.set_sequence(call.opening ? 0 : part_.sequence() - call.openings);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
@@ -47,8 +46,6 @@ class TickStream {
 
   // The stream that a tick would go on now. One made for an earlier stream fails, as its ticks did.
   uint64_t current_stream();
-  // Whether that stream's server has said that it takes Moves.ids_u32.
-  bool takes_narrow_ids() const { return takes_narrow_ids_; }
   // The oldest report, unless it is of a tick after `sequence`.
   std::optional<Report> TakeReport(uint64_t sequence);
 
@@ -109,7 +106,6 @@ class TickStream {
   std::deque<Receipt> receipts_;
   bool restore_untold_ = false;
   uint64_t stream_ = 0;
-  std::atomic<bool> takes_narrow_ids_ = false;
   Status last_end_;
   uint64_t ticks_enqueued_ = 0;
   bool caller_drives_ = false;

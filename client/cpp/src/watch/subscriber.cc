@@ -7,14 +7,6 @@
 #include "client/cpp/src/watch/encode_watch.h"
 
 namespace ambit::internal {
-namespace {
-
-// A server that gives no instance is too old to recover on.
-bool Recovers(const WorldInfo& world, const SubscriptionOptions& options) {
-  return options.recover && world.instance != 0;
-}
-
-}  // namespace
 
 Subscriber::Subscriber(std::shared_ptr<const Connection> connection, const WorldInfo& world,
                        const SubscriptionOptions& options)
@@ -26,11 +18,11 @@ Subscriber::Subscriber(std::shared_ptr<const Connection> connection, const World
       registry_(std::make_shared<WatchRegistry>(
           WatchRegistry::Options{.dimensions = dimensions_,
                                  .subscribes = true,
-                                 .sends_members = !options.positions || Recovers(world, options)})),
+                                 .sends_members = !options.positions || options.recover})),
       positions_(dimensions_),
       stream_(std::in_place, connection_, world.name, options.positions),
       version_(world.version) {
-  if (!Recovers(world, options)) return;
+  if (!options.recover) return;
   rejoin_.emplace().set_instance(world.instance);
   rejoin_->set_patience(connection_->patience());
   rejoin_->set_dimensions(dimensions_);
