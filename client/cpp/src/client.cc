@@ -11,44 +11,16 @@
 #include "client/cpp/src/tick/encode_track.h"
 #include "client/cpp/src/tick/write_checks.h"
 #include "client/cpp/src/transport/connection.h"
+#include "client/cpp/src/transport/unary_call.h"
 #include "client/cpp/src/watch/subscriber.h"
 #include "client/cpp/src/world_data.h"
 
 namespace ambit {
 namespace {
 
+using internal::CallUnary;
 using internal::Connection;
-using Stub = v1::Ambit::Stub;
-
-template <typename Request, typename Response>
-Result<Response> Call(const Connection& connection,
-                      grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
-                      const Request& request, bool may_wait = true) {
-  AMBIT_TRY(connection.setup_status);
-  if constexpr (requires { request.name(); }) {
-    AMBIT_TRY(internal::CheckUtf8("name", request.name()));
-  }
-  const auto deadline = connection.Deadline();
-  const bool waits = may_wait && connection.options.wait_for_server;
-  if (waits && connection.options.tls) {
-    Status fault = connection.FindTlsFault(connection.channel, deadline);
-    if (fault.code() == Code::kUnauthenticated) return fault;
-  }
-  grpc::ClientContext context;
-  context.set_deadline(internal::ToGrpc(deadline));
-  context.set_wait_for_ready(waits);
-  connection.credentials->Authorize(context);
-  Stub stub(connection.channel);
-  Response response;
-  const Status status = connection.ToStatus((stub.*method)(&context, request, &response));
-  if (waits && status.code() == Code::kDeadlineExceeded) {
-    const Status fault =
-        connection.FindTlsFault(connection.channel, connection.Deadline(internal::kProbeTime));
-    if (!fault.ok()) return Status(status.code(), fault.message());
-  }
-  AMBIT_TRY(status);
-  return response;
-}
+using internal::Stub;
 
 template <typename Request>
 Request Naming(const std::string& name) {
@@ -146,8 +118,9 @@ Result<World> Client::CreateWorld(const std::string& name, const WorldSettings& 
                                   const WorldOptions& options) const {
   AMBIT_TRY(CheckOptions(options));
   const bool may_be_offline = options.recover && options.start_offline;
-  const auto info = Call(*connection_, &Stub::CreateWorld, internal::EncodeSettings(name, settings),
-                         !may_be_offline);
+  const auto info =
+      CallUnary(*connection_, &Stub::CreateWorld, internal::EncodeSettings(name, settings),
+                {.may_wait = !may_be_offline});
   if (may_be_offline && info.status().code() == Code::kUnavailable) {
     const Result<WorldSettings> admitted = Admit(name, settings);
     AMBIT_TRY(admitted.status());
@@ -181,11 +154,11 @@ Result<Subscription> Client::Subscribe(const std::string& world,
 }
 
 Status Client::DeleteWorld(const std::string& name) const {
-  return Call(*connection_, &Stub::DeleteWorld, Naming<v1::DeleteWorldRequest>(name)).status();
+  return CallUnary(*connection_, &Stub::DeleteWorld, Naming<v1::DeleteWorldRequest>(name)).status();
 }
 
 Result<WorldInfo> Client::GetWorldInfo(const std::string& name) const {
-  const auto info = Call(*connection_, &Stub::GetWorld, Naming<v1::GetWorldRequest>(name));
+  const auto info = CallUnary(*connection_, &Stub::GetWorld, Naming<v1::GetWorldRequest>(name));
   AMBIT_TRY(info.status());
   return Decode(*info);
 }
@@ -193,7 +166,7 @@ Result<WorldInfo> Client::GetWorldInfo(const std::string& name) const {
 Result<std::vector<Body>> Client::GetBodies(const std::string& world) const {
   auto request = Naming<v1::GetWorldRequest>(world);
   request.set_bodies(true);
-  const auto info = Call(*connection_, &Stub::GetWorld, request);
+  const auto info = CallUnary(*connection_, &Stub::GetWorld, request);
   AMBIT_TRY(info.status());
   std::vector<Body> bodies;
   for (const v1::Body& body : info->bodies()) {
@@ -207,7 +180,7 @@ Result<std::vector<Body>> Client::GetBodies(const std::string& world) const {
 Result<std::vector<TrackInfo>> Client::GetTracks(const std::string& world) const {
   auto request = Naming<v1::GetWorldRequest>(world);
   request.set_tracks(true);
-  const auto info = Call(*connection_, &Stub::GetWorld, request);
+  const auto info = CallUnary(*connection_, &Stub::GetWorld, request);
   AMBIT_TRY(info.status());
   return DecodeTracks(*info);
 }
@@ -217,7 +190,7 @@ Result<std::vector<WorldInfo>> Client::ListWorlds() const {
   request.set_page_size(UINT32_MAX);
   std::vector<WorldInfo> worlds;
   do {
-    const auto page = Call(*connection_, &Stub::ListWorlds, request);
+    const auto page = CallUnary(*connection_, &Stub::ListWorlds, request);
     AMBIT_TRY(page.status());
     for (const v1::WorldInfo& info : page->worlds()) worlds.push_back(Decode(info));
     request.set_page_token(page->next_page_token());
@@ -226,7 +199,7 @@ Result<std::vector<WorldInfo>> Client::ListWorlds() const {
 }
 
 Result<ServerInfo> Client::GetServerInfo() const {
-  const auto info = Call(*connection_, &Stub::GetServerInfo, v1::GetServerInfoRequest());
+  const auto info = CallUnary(*connection_, &Stub::GetServerInfo, v1::GetServerInfoRequest());
   AMBIT_TRY(info.status());
   return ServerInfo{.version = info->version(),
                     .simd_target = info->simd_target(),

@@ -6,13 +6,13 @@
 
 #include "ambit/v1/ambit.grpc.pb.h"
 #include "client/cpp/src/tick/encode_track.h"
+#include "client/cpp/src/transport/unary_call.h"
 #include "client/cpp/src/world_data.h"
 
 namespace ambit::internal {
 namespace {
 
 using namespace std::chrono_literals;
-using Stub = v1::Ambit::Stub;
 
 // How long Run() waits for the first attempt. Where no server listens, that fails at once.
 constexpr auto kFirstAttempt = 500ms;
@@ -27,19 +27,6 @@ void Pause(Clock::duration time, const std::stop_token& stop) {
   std::mutex mutex;
   std::unique_lock lock(mutex);
   std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
-}
-
-template <typename Request, typename Response>
-Status Call(const Connection& connection, const std::shared_ptr<grpc::Channel>& channel,
-            const std::stop_token& stop,
-            grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
-            const Request& request, Response& response) {
-  grpc::ClientContext context;
-  context.set_deadline(ToGrpc(Clock::now() + kCallTimeout));
-  connection.credentials->Authorize(context);
-  const std::stop_callback cancel(stop, [&context] { context.TryCancel(); });
-  Stub stub(channel);
-  return connection.ToStatus((stub.*method)(&context, request, &response));
 }
 
 bool SaysDeleted(const Status& refusal) {
@@ -184,8 +171,10 @@ Reconnector::Outcome Reconnector::Attempt(const std::stop_token& stop) {
   resume_.set_attempt(resume_.attempt() + 1);
   const v1::ResumeRequest request = resume_;
   lock.unlock();
-  v1::ResumeReply reply;
-  const Status status = Call(connection, channel, stop, &Stub::Resume, request, reply);
+  const UnaryOptions options{
+      .channel = channel, .timeout = kCallTimeout, .may_wait = false, .stop = stop};
+  const Result<v1::ResumeReply> resumed = CallUnary(connection, &Stub::Resume, request, options);
+  const Status status = resumed.status();
   lock = TakeTurn();
   if (status.code() == Code::kNotFound) {
     GiveUp();
@@ -198,6 +187,7 @@ Reconnector::Outcome Reconnector::Attempt(const std::stop_token& stop) {
     return Outcome::kFailed;
   }
 
+  const v1::ResumeReply& reply = *resumed;
   // A new server has yet to be sent the definitions that go with waiting.
   if (reply.instance() != resume_.instance()) resume_.set_waiting(false);
   resume_.set_instance(reply.instance());
@@ -222,9 +212,8 @@ Reconnector::Outcome Reconnector::Attempt(const std::stop_token& stop) {
   definitions.set_epoch(reply.epoch());
   for (const Body& body : opening.writes.bodies) EncodeBody(body, *definitions.add_bodies());
   for (const Track& track : opening.writes.tracks) EncodeTrack(track, *definitions.add_tracks());
-  v1::TickReply ignored;
   // If this fails, the restore itself brings them.
-  static_cast<void>(Call(connection, channel, stop, &Stub::TickOnce, definitions, ignored));
+  static_cast<void>(CallUnary(connection, &Stub::TickOnce, definitions, options));
   return Outcome::kFailed;
 }
 

@@ -93,7 +93,7 @@ std::span<const EntityId> Reply::unknown_patches() const { return data_->unknown
 std::span<const EntityId> Reply::unknown_moves() const { return data_->unknown_moves; }
 std::span<const EntityId> Reply::unknown_placings() const { return data_->unknown_placings; }
 
-Events Reply::events() const { return data_->events.View(); }
+Events Reply::events() const { return data_->events ? data_->events->View() : Events{}; }
 bool Reply::ownership_begun() const { return data_->ownership_begun; }
 bool Reply::recovered() const { return data_->recovered; }
 bool Reply::restoring() const { return data_->restoring; }

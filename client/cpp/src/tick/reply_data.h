@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -119,7 +120,7 @@ struct ReplyData {
   std::vector<AnswersData> answers;
 
   // Filled in as the game takes the reply.
-  EventColumns events;
+  std::shared_ptr<EventColumns> events;  // Null if there are none.
   bool ownership_begun = false;
   bool recovered = false;
 };

@@ -274,13 +274,13 @@ void TickEncoder::AddQueries(const TickData& tick) {
 void TickEncoder::EndPart(bool more, std::string_view query_bytes) {
   part_.set_more(more);
   const Positions positions = std::exchange(positions_, {});
-  // A message that comes twice is merged, so the positions can follow as moves of their own.
-  const std::string inner = FieldStart(positions.field, positions.bytes.size());
-  const std::string start =
-      positions.bytes.empty()
-          ? ""
-          : FieldStart(v1::TickRequest::kMovesFieldNumber, inner.size() + positions.bytes.size()) +
-                inner;
+  std::string start;
+  if (!positions.bytes.empty()) {
+    // A message that comes twice is merged, so the positions can follow as moves of their own.
+    const std::string inner = FieldStart(positions.field, positions.bytes.size());
+    start = FieldStart(v1::TickRequest::kMovesFieldNumber, inner.size() + positions.bytes.size()) +
+            inner;
+  }
   grpc_slice bytes = grpc_slice_malloc(part_.ByteSizeLong() + start.size() +
                                        positions.bytes.size() + query_bytes.size());
   uint8_t* end = part_.SerializeWithCachedSizesToArray(GRPC_SLICE_START_PTR(bytes));

@@ -82,8 +82,7 @@ void WatchRegistry::Absorb(Report report) {
       bases_.empty() ? std::move(report.events) : Rebase(report.events, report.restoring);
   // With none of these, the events change nothing but members.
   if (!options_.subscribes && !calls_back_ && inheritors_.empty() && events.ended.empty() &&
-      outcome.dropped.empty() && !events.keys.empty()) {
-    to_merge_ = events;
+      outcome.dropped.empty() && !events.keys.empty() && untaken_.empty()) {
     unmerged_ = true;
   } else {
     ApplyRows(events);
@@ -105,9 +104,8 @@ void WatchRegistry::Absorb(Report report) {
 void WatchRegistry::MergeUnmerged() {
   const Lock held = lock();
   if (!unmerged_) return;
-  ApplyRows(to_merge_);
-  // Room for a burst, such as the first members of many watches, is not kept.
-  if (to_merge_.ids.capacity() > 4 * to_merge_.ids.size()) to_merge_ = {};
+  ApplyRows(to_merge_ ? *to_merge_ : untaken_);
+  to_merge_.reset();
   unmerged_ = false;
 }
 
@@ -377,13 +375,17 @@ EventColumns WatchRegistry::TakeEvents() {
 }
 
 void WatchRegistry::MoveInto(ReplyData& reply) {
-  reply.events = TakeEvents();
+  reply.events = untaken_.empty() ? nullptr : std::make_shared<EventColumns>(TakeEvents());
+  if (unmerged_ && !to_merge_) to_merge_ = reply.events;
   reply.ownership_begun = std::exchange(ownership_begun_, false);
   reply.recovered |= std::exchange(recovered_, false);
 }
 
 void WatchRegistry::PutBack(ReplyData& reply) {
-  Record(std::exchange(untaken_, std::exchange(reply.events, {})));
+  MergeMembers();
+  if (const auto events = std::exchange(reply.events, nullptr)) {
+    Record(std::exchange(untaken_, std::move(*events)));
+  }
   ownership_begun_ |= std::exchange(reply.ownership_begun, false);
   recovered_ |= std::exchange(reply.recovered, false);
 }

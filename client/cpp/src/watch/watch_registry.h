@@ -156,8 +156,10 @@ class WatchRegistry : public std::enable_shared_from_this<WatchRegistry> {
   std::vector<WatchPtr> inheritors_;
 
   bool calls_back_ = false;  // Some watch has had callbacks.
+  // The handles lack the last report's rows, which are in `untaken_` until a reply takes them, and
+  // are then shared with that reply as `to_merge_`.
   std::atomic<bool> unmerged_ = false;
-  EventColumns to_merge_;
+  std::shared_ptr<const EventColumns> to_merge_;
 
   CallbackQueue callbacks_;
   std::vector<WatchPtr> unused_;  // Watches with C handles, to release unless they are used again.
