@@ -363,7 +363,7 @@ void WatchTest::AgreeWhateverGoesWrong(bool with_callbacks) {
       }
     }
     while (world_.in_flight() > 0) take(world_.Wait());
-    // The first reply to come settles the debts, and the second pays them.
+    // The first reply to come shows which edits were lost, and the second resends them.
     for (int replies = 0, tries = 0; replies < 2; ++tries) {
       ASSERT_LT(tries, 9);
       replies += take(Run()) ? 1 : 0;

@@ -34,7 +34,7 @@ class FieldReader {
   // Copies only if the field is of another type.
   template <typename T>
   std::span<const T> Array(ambit_key key);
-  // The same, with exactly this many values.
+  // Refuses a field that has other than `size` values.
   template <typename T>
   std::span<const T> Array(ambit_key key, size_t size) {
     const std::span<const T> values = Array<T>(key);

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/base/thread_annotations.h"
 #include "ambit/c/world.h"
 #include "client/c/src/field_values.h"
 #include "client/c/src/handles.h"
@@ -67,7 +68,7 @@ struct ambit_reply {  // NOLINT(readability-identifier-naming)
   size_t queries;
   mutable std::mutex mutex = {};
   // By query, made when first wanted.
-  mutable std::map<uint32_t, ambit::c::DerivedColumns> derived = {};
+  mutable std::map<uint32_t, ambit::c::DerivedColumns> derived ABSL_GUARDED_BY(mutex) = {};
 };
 
 namespace ambit::c {

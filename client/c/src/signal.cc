@@ -10,6 +10,7 @@
 #include <mutex>
 #include <string>
 
+#include "absl/base/thread_annotations.h"
 #include "ambit/c/watch.h"
 #include "ambit/c/world.h"
 #include "client/c/src/boundary.h"
@@ -60,8 +61,8 @@ class Signal {
     return true;
   }
 
-  // 0 stops it.
-  void SetTimer(int64_t nanoseconds) const {
+  // Sets the time at which the descriptor becomes readable. 0 is never.
+  void SetTimer(int64_t nanoseconds) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     const itimerspec timer{
         .it_value = {nanoseconds / std::nano::den, nanoseconds % std::nano::den}};
     timerfd_settime(descriptor_, TFD_TIMER_ABSTIME, &timer, nullptr);
@@ -69,7 +70,7 @@ class Signal {
 
   const int descriptor_;
   std::mutex mutex_;
-  Clock::time_point raised_at_ = Clock::time_point::max();
+  Clock::time_point raised_at_ ABSL_GUARDED_BY(mutex_) = Clock::time_point::max();
 };
 
 }  // namespace

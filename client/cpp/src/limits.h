@@ -25,7 +25,7 @@ inline constexpr size_t kRequestPartBytes = size_t{2} << 20;
 // server limits to 256 MiB.
 inline constexpr size_t kMaxQueryBytes = size_t{250} << 20;
 
-// So do the watches of one template, with the members that they start from.
+// The watches of one template travel in one message, with the members that they start from.
 inline constexpr size_t kMaxWatchesBytes = size_t{128} << 20;
 inline constexpr size_t kMaxMembersSent = kMaxListedIds;
 

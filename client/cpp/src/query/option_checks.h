@@ -19,7 +19,7 @@ inline Status Forbid(std::initializer_list<std::pair<const char*, bool>> options
   return {};
 }
 
-// Those that only a query of a region alone takes.
+// Refuses the options that only a plain query of a region takes.
 inline Status ForbidRegionOptions(const QuerySpec& query, const char* taker) {
   return Forbid({{"order", query.order != Order::kAny},
                  {"conservative", query.conservative},

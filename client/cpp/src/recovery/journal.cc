@@ -1,6 +1,7 @@
 #include "client/cpp/src/recovery/journal.h"
 
 #include <algorithm>
+#include <cassert>
 #include <string_view>
 #include <utility>
 
@@ -136,6 +137,7 @@ void Journal::Resolve(uint64_t applied, std::span<const uint64_t> refused) {
 }
 
 Journal::Opening Journal::Open(bool whole, const Defined& defined) const {
+  assert(sent_.empty());
   Opening opening{.backlog = backlog_.ToWrites()};
   if (whole) {
     // What is to be removed is defined first, so that the server can refuse if it is in use.

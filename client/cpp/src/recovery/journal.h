@@ -30,7 +30,7 @@ class Journal {
   struct Opening {
     Writes writes;
     std::vector<EntityId> new_ids = {};
-    // It names a body, a track or an entity that another writer may yet bring back.
+    // The opening names a body, a track or an entity that another writer may yet bring back.
     bool needs_others = false;
     Writes backlog = {};  // What it adds to the state.
   };
@@ -60,7 +60,7 @@ class Journal {
     uint64_t sequence;
     Writes writes;
     bool opens = false;
-    std::vector<std::string> tracks = {};  // Those that an opening defined, in order.
+    std::vector<std::string> tracks = {};  // The tracks that an opening defined, in order.
   };
 
   // `may_hold_back` lets it take the moves out of `writes`.

@@ -45,6 +45,7 @@ Status Refusal(const Status& cause) {
 
 Reconnector::Reconnector(WorldData& world)
     : world_(world),
+      mutex_(world.watches->mutex()),
       journal_(std::in_place, world.info.settings.dimensions, world.info.settings.ground_axes),
       outage_(world.stream.connection().ToStatus({grpc::UNAVAILABLE, "still connecting"})) {
   *resume_.mutable_world() = EncodeSettings(world.info.name, world.info.settings);
@@ -130,14 +131,13 @@ void Reconnector::GiveUp() {
 }
 
 void Reconnector::Run(const std::stop_token& stop) {
-  // Only this thread changes `link_`.
   while ((!link_ || world_.stream.AwaitEnd(*link_, stop)) && Reconnect(stop)) {
   }
 }
 
 WatchRegistry::Lock Reconnector::TakeTurn() {
   turn_wanted_ = true;
-  WatchRegistry::Lock lock = world_.watches->lock();
+  WatchRegistry::Lock lock(mutex_);
   turn_wanted_ = false;
   changed_.notify_all();
   return lock;

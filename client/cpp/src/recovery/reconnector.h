@@ -10,6 +10,7 @@
 #include <thread>
 #include <vector>
 
+#include "absl/base/thread_annotations.h"
 #include "ambit/v1/ambit.pb.h"
 #include "client/cpp/src/recovery/journal.h"
 #include "client/cpp/src/transport/connection.h"
@@ -22,8 +23,8 @@ struct WorldData;
 // Brings one World back whenever its stream ends, on a thread of its own, so that a game that is
 // idle comes back too. It never changes a watch's handle: it leaves reports for the game to take.
 //
-// Threads: the calls are the game's, and require the lock of the World's watches, which also guards
-// its encoder.
+// Threads: the game calls the public functions. The lock is that of the World's watches, which also
+// guards its encoder.
 class Reconnector {
  public:
   // `world` must outlive the reconnector. With no instance, it starts in an outage.
@@ -31,38 +32,45 @@ class Reconnector {
 
   // The stream that a tick can go on, or else what to tell the game. If `may_wait`,
   // it gives a first attempt to reconnect a moment to succeed.
-  Result<uint64_t> AwaitLink(WatchRegistry::Lock& lock, Clock::time_point deadline, bool may_wait);
+  Result<uint64_t> AwaitLink(WatchRegistry::Lock& lock, Clock::time_point deadline, bool may_wait)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   // The writes of the tick that was encoded last, and of one that could not be sent.
-  void Record(const Writes& writes);
-  void Defer(const Writes& writes);
+  void Record(const Writes& writes) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Defer(const Writes& writes) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
  private:
   enum class Outcome : uint8_t { kLinked, kFailed, kOver };
 
-  // These require the lock.
-  bool linked() const;
-  void TakeReceipts();
-  void Fail(Status cause);
-  void GiveUp();
-  void Open(const std::shared_ptr<grpc::Channel>& channel, bool whole, Journal::Opening opening);
+  bool linked() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void TakeReceipts() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Fail(Status cause) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void GiveUp() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Open(const std::shared_ptr<grpc::Channel>& channel, bool whole, Journal::Opening opening)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
-  // These are for the reconnector's thread.
+  // Only the reconnector's own thread calls the functions below.
   void Run(const std::stop_token& stop);
   WatchRegistry::Lock TakeTurn();
   bool Reconnect(const std::stop_token& stop);
   Outcome Attempt(const std::stop_token& stop);
 
   WorldData& world_;
-  std::optional<Journal> journal_;  // Empty once the world has been deleted.
-  v1::ResumeRequest resume_;        // What the writer knows.
+  std::recursive_mutex& mutex_;
+  std::optional<Journal> journal_ ABSL_GUARDED_BY(mutex_);  // Empty once the world is deleted.
+  v1::ResumeRequest resume_ ABSL_GUARDED_BY(mutex_);        // What the writer knows.
 
-  std::optional<uint64_t> link_;           // The stream that has the writer's state.
-  std::optional<uint64_t> failed_stream_;  // The one that an attempt has failed to open.
-  Status outage_;
-  uint64_t opening_ = 0;  // The sequence number of the last.
-  int tries_ = 0;         // Openings since a tick was last accepted.
-  bool watches_refused_ = false;
+  // The stream that has the writer's state. The reconnector's thread alone changes it, and so may
+  // read it without the lock.
+  std::optional<uint64_t> link_ ABSL_GUARDED_BY(mutex_);
+  // The stream that an attempt has failed to open.
+  std::optional<uint64_t> failed_stream_ ABSL_GUARDED_BY(mutex_);
+  Status outage_ ABSL_GUARDED_BY(mutex_);
+  // The sequence number of the last restore or catch-up, and how many of them have been sent since
+  // a tick was last accepted.
+  uint64_t opening_ ABSL_GUARDED_BY(mutex_) = 0;
+  int tries_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool watches_refused_ ABSL_GUARDED_BY(mutex_) = false;
 
   std::atomic<bool> turn_wanted_ = false;
   std::condition_variable_any changed_;

@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "absl/base/thread_annotations.h"
 #include "client/cpp/src/access.h"
 #include "client/cpp/src/transport/wire_status.h"
 #include "proto/widen.h"
@@ -112,7 +113,7 @@ class ReplyAssembler::Recycler {
 
  private:
   std::mutex mutex_;
-  std::unique_ptr<ReplyData> spare_;
+  std::unique_ptr<ReplyData> spare_ ABSL_GUARDED_BY(mutex_);
 };
 
 ReplyAssembler::ReplyAssembler() : recycler_(std::make_shared<Recycler>()) {}

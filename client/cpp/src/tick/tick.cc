@@ -39,7 +39,7 @@ void AppendSparse(std::span<const T> values, std::span<const T> blank, size_t ro
   Append(values, column);
 }
 
-// The same for one value, whose blank is 0.
+// Appends row number `row` to a column that stays empty for as long as every row is 0.
 template <typename T>
 void AppendSparse(T value, size_t row, std::vector<T>& column) {
   if (column.empty() && value == 0) return;

@@ -33,7 +33,7 @@ void ForEachTable(Visit visit) {
           &Writes::sight_patches, &Writes::visible_range_patches, &Writes::height_patches);
 }
 
-// The same for the lists that no watermark touches.
+// Calls `visit` with each list of Writes that no watermark touches.
 template <typename Visit>
 void ForEachList(Visit visit) {
   visit(&Writes::bodies);

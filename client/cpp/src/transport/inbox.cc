@@ -1,6 +1,7 @@
 #include "client/cpp/src/transport/inbox.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 namespace ambit::internal {
@@ -62,6 +63,7 @@ uint64_t Inbox::oldest() const {
 
 std::optional<Result<Reply>> Inbox::Poll(End end) {
   const std::lock_guard lock(mutex_);
+  assert(!slots_.empty());
   if (!At(end).open()) return Take(end);
   Wake();
   return std::nullopt;
@@ -69,6 +71,7 @@ std::optional<Result<Reply>> Inbox::Poll(End end) {
 
 Result<Reply> Inbox::Wait(End end) {
   std::unique_lock lock(mutex_);
+  assert(!slots_.empty());
   const Slot& slot = At(end);
   delivered_.wait_until(lock, slot.deadline, [&slot] { return slot.result.has_value(); });
   return Take(end);

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <optional>
 
+#include "absl/base/thread_annotations.h"
 #include "ambit/reply.h"
 #include "ambit/status.h"
 #include "ambit/wakeup.h"
@@ -40,7 +41,7 @@ class Inbox {
   // The sequence number of the oldest tick, or the highest there is if there is none.
   uint64_t oldest() const;
 
-  // Take the result at one end. Require size() > 0.
+  // Poll() and Wait() take the result at one end. They require size() > 0.
   std::optional<Result<Reply>> Poll(End end);
   Result<Reply> Wait(End end);
 
@@ -54,16 +55,17 @@ class Inbox {
     std::optional<Result<Reply>> result;
   };
 
-  // These require the lock.
-  Slot* FindOpen(uint64_t sequence);
-  Slot& At(End end) { return end == End::kOldest ? slots_.front() : slots_.back(); }
-  Result<Reply> Take(End end);
-  void Wake() const;
+  Slot* FindOpen(uint64_t sequence) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  Slot& At(End end) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return end == End::kOldest ? slots_.front() : slots_.back();
+  }
+  Result<Reply> Take(End end) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Wake() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   mutable std::mutex mutex_;
   std::condition_variable delivered_;
-  std::deque<Slot> slots_;
-  Wakeup wakeup_;
+  std::deque<Slot> slots_ ABSL_GUARDED_BY(mutex_);
+  Wakeup wakeup_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace ambit::internal

@@ -31,10 +31,10 @@ struct TickStream::Call {
   bool read_failed = false;
   bool abandoned = false;  // Its stream has ended, and what it brings is ignored.
 
-  // As in its first tick.
+  // Copied from the call's first EncodedTick.
   bool recovers = false;
   uint64_t openings = 0;
-  bool opening = false;  // The next reply is to that.
+  bool opening = false;  // The next reply is to a restore or a catch-up.
 
   grpc::ByteBuffer received;
   bool mid_reply = false;

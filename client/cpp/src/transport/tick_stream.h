@@ -11,6 +11,7 @@
 #include <thread>
 #include <vector>
 
+#include "absl/base/thread_annotations.h"
 #include "absl/functional/function_ref.h"
 #include "client/cpp/src/recovery/receipt.h"
 #include "client/cpp/src/tick/reply_assembler.h"
@@ -49,8 +50,8 @@ class TickStream {
   // The oldest report, unless it is of a tick after `sequence`.
   std::optional<Report> TakeReport(uint64_t sequence);
 
-  // The rest is for a Reconnector.
-  //
+  // Only a Reconnector calls the functions below.
+
   // The oldest receipt, unless it is of a tick after `sequence` on the wire.
   std::optional<Receipt> TakeReceipt(uint64_t sequence);
   void ReadReports(absl::FunctionRef<void(const std::deque<Report>&)> read);
@@ -72,19 +73,18 @@ class TickStream {
     Clock::time_point deadline;
   };
 
-  // These require the lock.
-  void Enqueue(EncodedTick tick, Clock::time_point deadline);
-  void Write(EncodedTick tick, Clock::time_point deadline);
-  void StartOperations();
-  void EndStream(Status cause);
-  void EndCall();
-  bool Busy() const;
-  void HandToBackground();
-  void WakeBackground();
+  void Enqueue(EncodedTick tick, Clock::time_point deadline) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Write(EncodedTick tick, Clock::time_point deadline) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void StartOperations() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void EndStream(Status cause) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void EndCall() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  bool Busy() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void HandToBackground() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void WakeBackground() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // Returns false when it is time to stop.
-  bool AwaitTurn(std::unique_lock<std::mutex>& lock);
+  bool AwaitTurn(std::unique_lock<std::mutex>& lock) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
-  // These are for the driving thread, without the lock.
+  // The thread that drives the queue calls the functions below, without the lock.
   void DriveInBackground();
   void HandleNextEvent(gpr_timespec deadline);
   bool ReadPart();
@@ -93,24 +93,25 @@ class TickStream {
   Inbox inbox_;
   grpc::CompletionQueue queue_;
 
-  // The driving thread's.
+  // Only the thread that drives the queue uses the members below.
   v1::TickReply part_;
   ReplyAssembler assembler_;
   uint64_t replies_delivered_ = 0;
 
   std::mutex mutex_;
-  std::shared_ptr<grpc::Channel> channel_;
-  std::unique_ptr<Call> call_;
-  std::deque<Outgoing> outgoing_;
-  std::deque<Report> reports_;
-  std::deque<Receipt> receipts_;
-  bool restore_untold_ = false;
-  uint64_t stream_ = 0;
-  Status last_end_;
-  uint64_t ticks_enqueued_ = 0;
-  bool caller_drives_ = false;
-  bool background_drives_ = false;
-  bool stopping_ = false;
+  std::shared_ptr<grpc::Channel> channel_ ABSL_GUARDED_BY(mutex_);
+  // Only the driving thread ends a call, so it may read one that exists without the lock.
+  std::unique_ptr<Call> call_ ABSL_GUARDED_BY(mutex_);
+  std::deque<Outgoing> outgoing_ ABSL_GUARDED_BY(mutex_);
+  std::deque<Report> reports_ ABSL_GUARDED_BY(mutex_);
+  std::deque<Receipt> receipts_ ABSL_GUARDED_BY(mutex_);
+  bool restore_untold_ ABSL_GUARDED_BY(mutex_) = false;  // No reply has said `recovered` yet.
+  uint64_t stream_ ABSL_GUARDED_BY(mutex_) = 0;
+  Status last_end_ ABSL_GUARDED_BY(mutex_);
+  uint64_t ticks_enqueued_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool caller_drives_ ABSL_GUARDED_BY(mutex_) = false;
+  bool background_drives_ ABSL_GUARDED_BY(mutex_) = false;
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   std::condition_variable background_wanted_;
   std::condition_variable_any ended_;
   std::thread background_;

@@ -11,6 +11,7 @@
 #include <thread>
 #include <vector>
 
+#include "absl/base/thread_annotations.h"
 #include "ambit/v1/watch.pb.h"
 #include "ambit/wakeup.h"
 #include "client/cpp/src/transport/connection.h"
@@ -40,7 +41,7 @@ class UpdateStream {
  public:
   struct Arrival {
     Report report;
-    UpdateData update;  // But for its events, which are in the report.
+    UpdateData update;  // Its events are empty: they are in the report.
   };
 
   UpdateStream(std::shared_ptr<const Connection> connection, std::string world, bool positions);
@@ -57,11 +58,10 @@ class UpdateStream {
  private:
   struct Call;
 
-  // These require the lock.
-  void StartOperations();
-  void Push(Arrival arrival);
+  void StartOperations() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Push(Arrival arrival) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
-  // These are for the stream's thread.
+  // Only the stream's own thread calls the functions below.
   void Drive();
   void CancelIfTlsFails();
   bool AwaitEvent(void*& tag, bool& ok);
@@ -74,14 +74,15 @@ class UpdateStream {
   grpc::CompletionQueue queue_;
 
   std::mutex mutex_;
-  std::unique_ptr<Call> call_;
-  std::deque<Arrival> arrivals_;
-  size_t queued_rows_ = 0;
-  bool reopening_ = false;  // A call has ended before.
-  bool end_untaken_ = false;
-  bool stopping_ = false;
+  // Only the stream's thread ends a call, so it may read one that exists without the lock.
+  std::unique_ptr<Call> call_ ABSL_GUARDED_BY(mutex_);
+  std::deque<Arrival> arrivals_ ABSL_GUARDED_BY(mutex_);
+  size_t queued_rows_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool reopening_ ABSL_GUARDED_BY(mutex_) = false;  // A call has ended before.
+  bool end_untaken_ ABSL_GUARDED_BY(mutex_) = false;
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   std::condition_variable arrived_;
-  Wakeup wakeup_;
+  Wakeup wakeup_ ABSL_GUARDED_BY(mutex_);
   std::thread thread_;
 };
 

@@ -30,7 +30,7 @@ struct EventColumns {
   void Append(const EventColumns& later);
 
   // Appends a piece of one reply's events, so that each watch is listed once. Once every piece is
-  // in, both must have returned true before the columns are read.
+  // in, AddPiece() and WellFormed() must have returned true before the columns are read.
   bool AddPiece(const v1::Events& piece);
   bool WellFormed() const;
 
@@ -43,8 +43,8 @@ struct EventColumns {
   std::vector<Change> changes;
   std::vector<uint8_t> bands;
   std::vector<WatchKey> ended;
-  Status overrun = {};  // The limit at which the server ended some of those.
-  std::vector<std::pair<WatchKey, Status>> failures = {};  // Those of them that it could not set.
+  Status overrun = {};  // The limit at which the server ended some of `ended`.
+  std::vector<std::pair<WatchKey, Status>> failures = {};  // Watches that could not be set.
 };
 
 // What one reply or update tells of a stream's watches, or else that the stream has ended or been
@@ -57,7 +57,7 @@ struct Report {
   bool restoring = false;
   EventColumns events = {};
   bool reopened = false;
-  std::vector<StandingWatch> watches = {};  // Those that it was reopened with.
+  std::vector<StandingWatch> watches = {};  // The watches that the stream was reopened with.
 };
 
 }  // namespace ambit::internal

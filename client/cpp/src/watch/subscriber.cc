@@ -59,7 +59,7 @@ void Subscriber::Defer(const WatchEdits& edits) {
   deferred_when_pruned_ = list.size();
 }
 
-// Debts go in a request of their own, so that they and the game's calls are refused apart.
+// Resends go in a request of their own, so that they and the game's calls are refused apart.
 void Subscriber::SendPending() {
   if (outage_ == Outage::kToAsk) {
     outage_ = Outage::kAsked;

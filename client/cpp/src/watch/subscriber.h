@@ -38,6 +38,7 @@ class Subscriber {
   }
 
  private:
+  // Sends the resends that are pending, and the edits that an outage held back.
   void SendPending();
   void Defer(const WatchEdits& edits);
   void Send(const WatchEdits& edits, bool even_if_empty = false);
@@ -54,7 +55,7 @@ class Subscriber {
   std::optional<UpdateStream> stream_;  // Empty once the subscription is over.
   uint64_t sequence_ = 0;
   uint64_t version_ = 0;
-  // With recovery: what it knows of the server.
+  // What the subscriber knows of the server. Empty without recovery.
   std::optional<v1::Rejoin> rejoin_;
   // From the end of a stream to the first update of the next, one request stands for all its
   // watches.

@@ -1,6 +1,7 @@
 #include "client/cpp/src/watch/watch_registry.h"
 
 #include <algorithm>
+#include <cassert>
 #include <optional>
 #include <utility>
 
@@ -80,7 +81,7 @@ void WatchRegistry::Absorb(Report report) {
   const auto failures = std::exchange(report.events.failures, {});
   EventColumns events =
       bases_.empty() ? std::move(report.events) : Rebase(report.events, report.restoring);
-  // With none of these, the events change nothing but members.
+  // Events that change nothing but members can be merged later.
   if (!options_.subscribes && !calls_back_ && inheritors_.empty() && events.ended.empty() &&
       outcome.dropped.empty() && !events.keys.empty() && untaken_.empty()) {
     unmerged_ = true;
@@ -190,7 +191,7 @@ void WatchRegistry::Refuse(const Request& request, const Status& refusal) {
     const auto& [watch, setting] = step.edit;
     if (!setting) continue;
     if (step.is_resend) {
-      // Left in debt, it would have every later request refused too.
+      // Resending a watch that is at fault would have every later request refused too.
       const bool at_fault =
           blamed ? !setting->follows() && step.message == *blamed : options_.subscribes;
       if (!step.sent || !at_fault) continue;
@@ -207,6 +208,7 @@ void WatchRegistry::Refuse(const Request& request, const Status& refusal) {
 void WatchRegistry::Forget(const Request& request) {
   for (const Step& step : request.steps) {
     const WatchKey key = step.edit.watch->key;
+    assert(step.edit.watch->unanswered_edits > 0);
     --step.edit.watch->unanswered_edits;
     NoteIfUnused(step.edit.watch);
     if (step.sent && --in_flight_[key].steps == 0) in_flight_.erase(key);
@@ -246,14 +248,14 @@ void WatchRegistry::Hold(const WatchPtr& watch) {
   MemberSet members = previous->members;
   MarkEnded(previous);
   NoteIfUnused(previous);
-  callbacks_.AddMembers(watch,
-                        Change::kLeftUnmatched);  // Those that it brought from another registry.
+  // Any members that the new holder brought from another registry leave.
+  callbacks_.AddMembers(watch, Change::kLeftUnmatched);
   watch->members = std::move(members);
   watch->on_server = std::exchange(previous->on_server, false);
   watch->inherited = true;
 }
 
-// Any members that it still has leave.
+// Queues a leave for each member that the watch still has, and then its end.
 void WatchRegistry::MarkEnded(const WatchPtr& watch) {
   callbacks_.AddMembers(watch, Change::kLeftEnded);
   watch->members = {};
@@ -613,7 +615,7 @@ WatchRequest WatchRegistry::Encode(std::span<const StandingWatch> watches) const
   return request;
 }
 
-// Whatever was foreseen wrongly stays in debt, or has its events rebased.
+// A watch that Predict() got wrong is still to be resent, or has its events rebased.
 void WatchRegistry::Adopt(std::vector<StandingWatch> watches) {
   for (StandingWatch& sent : watches) {
     WatchPtr& watch = holders_[sent.key];

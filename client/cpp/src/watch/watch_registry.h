@@ -26,7 +26,7 @@ struct WatchRequest;
 //
 // An edit changes no handle until the report that answers it, so handles go through the states that
 // the server's watches did, in the same order. An edit whose request was lost takes effect here all
-// the same, and leaves a debt that a later request pays. A broken stream puts every watch in debt.
+// the same, and a later request resends it. After a broken stream, every watch is resent.
 //
 // Threads: the game's. A Reconnector also reads the registry and its handles, so a World's are
 // changed only under lock().
@@ -48,18 +48,18 @@ class WatchRegistry : public std::enable_shared_from_this<WatchRegistry> {
   ~WatchRegistry();
 
   Lock lock() { return Lock(mutex_); }
+  std::recursive_mutex& mutex() { return mutex_; }
 
   // Refuses the watches of another registry.
   Status Check(const WatchEdits& edits) const;
-  // Pays the debts and makes the edits, in a request that must then be sent with this sequence
+  // Puts the pending resends and the edits in a request, which must then be sent with this sequence
   // number. If a stream has ended, its reports must all have been absorbed.
   WatchRequest Prepare(const WatchEdits& edits, uint64_t sequence);
-  // Has the next request look at what the holder of this key is owed.
+  // Has the next request check whether the holder of this key must be resent or dropped.
   void Review(WatchKey key) { to_review_.push_back(key); }
   bool has_reviews() const { return review_all_ || !to_review_.empty(); }
   size_t unanswered() const { return requests_.size(); }
 
-  //
   // Makes edits that no request can carry. Every report must have been absorbed.
   void Defer(const WatchEdits& edits);
   // The watches as they will be once `reports` have been absorbed, and the requests after them
@@ -102,7 +102,7 @@ class WatchRegistry : public std::enable_shared_from_this<WatchRegistry> {
     bool is_resend = false;
     bool sent = false;  // If not, a later step made it needless.
     bool sent_members = false;
-    size_t message = 0;  // Its index among the request's sets.
+    size_t message = 0;  // The index of its message among the request's sets.
   };
   struct Request {
     uint64_t sequence;
@@ -110,7 +110,7 @@ class WatchRegistry : public std::enable_shared_from_this<WatchRegistry> {
   };
   struct KeyInFlight {
     size_t steps = 0;
-    const WatchData* holder = nullptr;  // Once they have all applied.
+    const WatchData* holder = nullptr;  // Once all those steps have applied.
   };
   // What settled steps leave to do about the events that came with their report.
   struct Outcome {
@@ -128,20 +128,25 @@ class WatchRegistry : public std::enable_shared_from_this<WatchRegistry> {
   void Settle(const Request& request, Outcome* outcome);
   void SettleSet(const Step& step, Outcome* applied);
   void Refuse(const Request& request, const Status& refusal);
+  // Stops counting a request that has been answered or lost.
   void Forget(const Request& request);
   void LoseStream();
+  // Takes note of the watches that a Reconnector opened a stream with.
   void Adopt(std::vector<StandingWatch> watches);
 
   bool InUse(const WatchData& watch) const;
   void NoteIfUnused(const WatchPtr& watch);
+  // Makes a watch the holder of its key, and ends the one that was.
   void Hold(const WatchPtr& watch);
   void MarkEnded(const WatchPtr& watch);
   void EndOnServer(WatchKey key, const Status& cause);
+  // Ends a watch, and frees its key.
   void Close(const WatchPtr& watch);
 
   EventColumns Rebase(const EventColumns& events, bool restoring);
   void ApplyRows(const EventColumns& events);
   void MergeUnmerged();
+  // Adds events to those that the next reply or update will take.
   void Record(EventColumns events);
 
   const Options options_;
@@ -150,9 +155,10 @@ class WatchRegistry : public std::enable_shared_from_this<WatchRegistry> {
   absl::flat_hash_map<WatchKey, KeyInFlight> in_flight_;
   std::vector<WatchKey> to_review_;
   bool review_all_ = false;
-  // These two wait for the watch's first events, which a world that is restoring holds back.
-  absl::flat_hash_map<WatchKey, MemberSet>
-      bases_;  // What the server began from, if not the handle's.
+  // For each watch that the server began from other members than its handle has, those members. An
+  // entry lasts until the watch's first events, which a world that is restoring holds back.
+  absl::flat_hash_map<WatchKey, MemberSet> bases_;
+  // The watches that took over a key, and whose members are announced with their first events.
   std::vector<WatchPtr> inheritors_;
 
   bool calls_back_ = false;  // Some watch has had callbacks.
