@@ -69,9 +69,10 @@ lint_python() {
   (
     cd "$root" || exit
     tools=$python_dir/tools/bin status=0
-    "$tools/ruff" format --quiet --diff client/python scripts tests || status=1
-    "$tools/ruff" check --quiet client/python scripts tests || status=1
-    "$tools/mypy" --no-error-summary client/python/src client/python/bench scripts || status=1
+    "$tools/ruff" format --quiet --diff client/python proto/generator scripts tests || status=1
+    "$tools/ruff" check --quiet client/python proto/generator scripts tests || status=1
+    "$tools/mypy" --no-error-summary client/python/src client/python/bench proto/generator \
+      scripts || status=1
     exit $status
   )
 }

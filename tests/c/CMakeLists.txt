@@ -18,3 +18,5 @@ target_link_libraries(ambit_c_own_messages PRIVATE ambit_messages ambit::c)
 ambit_add_python_test(CTest.Library library_test.py)
 set_property(TEST CTest.Library APPEND PROPERTY ENVIRONMENT AMBIT_LIBRARY=$<TARGET_FILE:ambit_c>
                                                 AMBIT_PROTOBUF=${Protobuf_LIBRARY_RELEASE})
+
+ambit_add_python_test(CTest.Generated generated_test.py)

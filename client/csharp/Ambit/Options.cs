@@ -58,21 +58,6 @@ namespace Ambit
         }
     }
 
-    /// <summary>The engine whose axes a world has.</summary>
-    public enum Axes
-    {
-        /// <summary>Only <see cref="WorldSettings.GroundAxes"/> counts. Left of the first is the second.</summary>
-        Unspecified = 0,
-        /// <summary>Up +z, forward +x, right -y.</summary>
-        ZUp = 1,
-        /// <summary>Up +y, forward +z, right +x.</summary>
-        Unity = 2,
-        /// <summary>Up +z, forward +x, right +y.</summary>
-        Unreal = 3,
-        /// <summary>Up +y, forward -z, right +x.</summary>
-        Godot = 4,
-    }
-
     /// <summary>What a world is created with.</summary>
     public sealed class WorldSettings
     {

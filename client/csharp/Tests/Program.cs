@@ -4,7 +4,7 @@ switch (args)
 {
     case ["test", string ambit, string headers, .. string[] filter] when filter.Length <= 1:
         Server.Program = ambit;
-        HeaderTests.Folder = headers;
+        NativeTests.Headers = headers;
         return Runner.Run(filter.FirstOrDefault() ?? "");
     case ["scenario"]:
         Scenario.Run();

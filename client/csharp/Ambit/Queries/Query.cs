@@ -3,46 +3,6 @@ using Ambit.Native;
 
 namespace Ambit
 {
-    /// <summary>What to return beside ids.</summary>
-    [Flags]
-    public enum Columns
-    {
-        /// <summary>Only ids.</summary>
-        None = 0,
-        /// <summary><see cref="Answer.Positions"/>.</summary>
-        Positions = 0x1,
-        /// <summary><see cref="Answer.Radii"/>.</summary>
-        Radii = 0x2,
-        /// <summary><see cref="Answer.Tags"/>.</summary>
-        Tags = 0x4,
-        /// <summary><see cref="Answer.Distances"/>, of a <see cref="SelectQuery"/>.</summary>
-        Distances = 0x8,
-        /// <summary><see cref="Answer.Velocities"/>.</summary>
-        Velocities = 0x10,
-        /// <summary><see cref="Answer.Orientations"/>.</summary>
-        Orientations = 0x20,
-        /// <summary><see cref="Answer.GetBody"/>.</summary>
-        Bodies = 0x40,
-        /// <summary>
-        /// <see cref="Answer.ContactPoints"/> and the rest of each contact, of any collision query but a fit.
-        /// </summary>
-        Contacts = 0x80,
-        /// <summary><see cref="Answer.Groups"/>.</summary>
-        Groups = 0x100,
-        /// <summary><see cref="Answer.Phases"/>.</summary>
-        Phases = 0x200,
-        /// <summary><see cref="Answer.Sights"/>.</summary>
-        Sights = 0x400,
-        /// <summary><see cref="Answer.VisibleRanges"/>.</summary>
-        VisibleRanges = 0x800,
-        /// <summary><see cref="Answer.GetTrack"/>.</summary>
-        Tracks = 0x1000,
-        /// <summary><see cref="Answer.TrackDistances"/> and the rest of each place.</summary>
-        Places = 0x2000,
-        /// <summary><see cref="Answer.LineOffsets"/>.</summary>
-        LineOffsets = 0x4000,
-    }
-
     /// <summary>
     /// One question, or one for each anchor or each row of its columns. It is immutable, so each option returns another
     /// query, and may be asked in any number of ticks. <see cref="Tick.Ask(Query)"/> checks it.

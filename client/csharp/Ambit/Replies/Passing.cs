@@ -2,17 +2,6 @@ using System;
 
 namespace Ambit
 {
-    /// <summary>What an entity is on.</summary>
-    public enum Surface : byte
-    {
-        /// <summary>It is not a vehicle. Its other track columns are 0.</summary>
-        NoTrack = 0,
-        /// <summary>Its centre is between the edges.</summary>
-        OnTrack = 1,
-        /// <summary>Its centre is past an edge, or past an end of an open road.</summary>
-        OffTrack = 2,
-    }
-
     /// <summary>The answer to <see cref="Query.Overtake"/>.</summary>
     public readonly struct Passing
     {

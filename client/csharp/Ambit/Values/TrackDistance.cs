@@ -9,7 +9,7 @@ namespace Ambit
     public static class TrackDistance
     {
         /// <summary>The steps in a lap.</summary>
-        public const int OneLap = 0x10000;
+        public const int OneLap = C.OneLap;
 
         /// <summary>0 in the first lap, and -1 on a starting grid.</summary>
         public static int LapOf(int distance) => C.ambit_lap_of(distance);

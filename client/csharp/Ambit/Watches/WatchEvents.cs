@@ -2,27 +2,6 @@ using System;
 
 namespace Ambit
 {
-    /// <summary>
-    /// What became of one entity in one watch. Of the reasons for leaving, the first that holds is given.
-    /// </summary>
-    public enum Change : byte
-    {
-        /// <summary>A new member.</summary>
-        Entered = 0,
-        /// <summary>Still a member, but its id was removed and added again. Its band may differ too.</summary>
-        Replaced = 1,
-        /// <summary>Still a member, in another band.</summary>
-        Band = 2,
-        /// <summary>The watch ended.</summary>
-        LeftEnded = 3,
-        /// <summary>No entity has the id any more.</summary>
-        LeftRemoved = 4,
-        /// <summary>The cap kept others.</summary>
-        LeftCapped = 5,
-        /// <summary>It no longer matches.</summary>
-        LeftUnmatched = 6,
-    }
-
     /// <summary>One change of one watch's members.</summary>
     public readonly struct WatchEvent
     {

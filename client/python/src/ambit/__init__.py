@@ -1,12 +1,13 @@
 """The client of ambit, a spatial query server. Start with Client, or with LocalServer."""
 
 from ambit import laps, orientations
+from ambit._constants import Axes, Change, Code, Order, Placement, Surface, With
 from ambit._library import lib as _lib
 from ambit.access import Tls
 from ambit.answers import Answer, Answers
 from ambit.bodies import Body
 from ambit.client import DEFAULT_ADDRESS, AsyncClient, Client
-from ambit.collisions import Cast, Course, Fit, LineOfSight, Pairs, Placement, Touch
+from ambit.collisions import Cast, Course, Fit, LineOfSight, Pairs, Touch
 from ambit.contacts import ContactChanges, ContactTracker
 from ambit.errors import (
     AbortedError,
@@ -14,7 +15,6 @@ from ambit.errors import (
     AmbitError,
     CancelledError,
     ClosedError,
-    Code,
     DataLossError,
     DeadlineExceededError,
     FailedPreconditionError,
@@ -29,10 +29,10 @@ from ambit.errors import (
     UnimplementedError,
     UnknownError,
 )
-from ambit.events import Change, Event, Events
-from ambit.info import Axes, ServerInfo, TrackInfo, WorldInfo
+from ambit.events import Event, Events
+from ambit.info import ServerInfo, TrackInfo, WorldInfo
 from ambit.local_server import LocalServer
-from ambit.queries import BaseQuery, Nearest, Order, Query, With
+from ambit.queries import BaseQuery, Nearest, Query
 from ambit.races import Gap, Locate, Neighbors, Overtake, Project, Standings, Steer
 from ambit.regions import (
     AllOf,
@@ -73,7 +73,7 @@ from ambit.shapes import (
 )
 from ambit.subscription import AsyncSubscription, Subscription
 from ambit.tick import Tick
-from ambit.tracks import AtAlong, AtDistance, Surface, Track
+from ambit.tracks import AtAlong, AtDistance, Track
 from ambit.watch import Watch, WatchSpec
 from ambit.world import AsyncWorld, World
 

@@ -2,10 +2,10 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from ambit._constants import Callback, Key
+from ambit._constants import Callback, Change, Key
 from ambit._fields import elements
 from ambit._library import Field, Handle
-from ambit.events import Change, Event
+from ambit.events import Event
 from ambit.watch import Watch
 
 _COLUMNS = (Key.WATCH, Key.CHANGE, Key.ID, Key.BAND)
@@ -26,7 +26,7 @@ class CallbackQueue:
     def __init__(self, take: Callable[..., None], stream: Handle) -> None:
         self._take, self._stream = take, stream
         self._watches: dict[int | None, Watch] = {}  # By their handles.
-        self._columns = (Field * len(_COLUMNS))(*((key,) for key in _COLUMNS))
+        self._columns = (Field * len(_COLUMNS))(*map(Field, _COLUMNS))
         self._calls: deque[tuple[Any, Event | int]] = deque()
 
     def keep(self, watches: Iterable[Watch]) -> None:

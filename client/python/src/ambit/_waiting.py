@@ -10,7 +10,8 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
-from ambit._library import SignalHandle, lib
+from ambit._declarations import SignalHandle
+from ambit._library import lib
 from ambit.errors import DeadlineExceededError
 
 _T = TypeVar("_T")

@@ -9,16 +9,17 @@ from typing import Any, Self, TypeVar, TypeVarTuple
 import numpy as np
 
 from ambit import _arrays, info
-from ambit._constants import Key
+from ambit._constants import Axes, Key
+from ambit._declarations import ClientHandle, SubscriptionHandle, WorldHandle
 from ambit._fields import Fields
 from ambit._guard import Guard
-from ambit._library import ClientHandle, Process, SubscriptionHandle, WorldHandle, lib
+from ambit._library import Process, lib
 from ambit._stream import Stream
 from ambit._waiting import in_thread
 from ambit.access import FilePath, Tls, add_access
 from ambit.bodies import Body
 from ambit.errors import ClosedError
-from ambit.info import Axes, ServerInfo, TrackInfo, WorldInfo
+from ambit.info import ServerInfo, TrackInfo, WorldInfo
 from ambit.subscription import AsyncSubscription, Subscription
 from ambit.world import AsyncWorld, World
 

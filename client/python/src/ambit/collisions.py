@@ -1,25 +1,16 @@
 """What touches now, and what will touch soon. Motion is linear, with orientation held."""
 
 from dataclasses import KW_ONLY, dataclass, field
-from enum import IntEnum
 
 import numpy as np
 
 from ambit import _arrays
 from ambit._arrays import Integers, Reals
-from ambit._constants import Ask, Key
+from ambit._constants import Ask, Key, Placement
 from ambit._fields import Fields
 from ambit.queries import BaseQuery
 from ambit.regions import add_regions
 from ambit.shapes import Shape
-
-
-class Placement(IntEnum):
-    """Points are the world's, or are measured from the anchor, or turn with it too."""
-
-    FIXED = 0
-    ANCHORED = 1
-    TURNED = 2
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

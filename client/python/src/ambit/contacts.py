@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from ambit import _arrays
 from ambit._constants import Key
+from ambit._declarations import TickHandle, TrackerHandle
 from ambit._fields import Fields, Reader
-from ambit._library import TickHandle, TrackerHandle, lib
+from ambit._library import lib
 from ambit.answers import Answers
 from ambit.collisions import Pairs
 

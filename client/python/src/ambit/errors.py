@@ -1,28 +1,8 @@
 """An exception for each status code."""
 
-from enum import IntEnum
 from typing import ClassVar
 
-
-class Code(IntEnum):
-    """Why a call failed. The values are gRPC's."""
-
-    CANCELLED = 1
-    UNKNOWN = 2
-    INVALID_ARGUMENT = 3
-    DEADLINE_EXCEEDED = 4
-    NOT_FOUND = 5
-    ALREADY_EXISTS = 6
-    PERMISSION_DENIED = 7
-    RESOURCE_EXHAUSTED = 8
-    FAILED_PRECONDITION = 9
-    ABORTED = 10
-    OUT_OF_RANGE = 11
-    UNIMPLEMENTED = 12
-    INTERNAL = 13
-    UNAVAILABLE = 14
-    DATA_LOSS = 15
-    UNAUTHENTICATED = 16
+from ambit._constants import Code
 
 
 class AmbitError(Exception):

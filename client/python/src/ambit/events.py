@@ -2,33 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
-from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ambit import _arrays
-from ambit._constants import Key
+from ambit._constants import Change, Key
 from ambit._fields import Reader
-
-
-class Change(IntEnum):
-    """What became of one entity in one watch. A leave has the first reason that holds."""
-
-    ENTERED = 0
-    REPLACED = 1
-    """Still a member, but its id was removed and added again."""
-    BAND = 2
-    """Still a member, in another band."""
-    LEFT_ENDED = 3
-    LEFT_REMOVED = 4
-    LEFT_CAPPED = 5
-    LEFT_UNMATCHED = 6
-
-    @property
-    def is_leave(self) -> bool:
-        return self >= Change.LEFT_ENDED
 
 
 class Event(NamedTuple):

@@ -2,39 +2,17 @@
 
 import ctypes
 from dataclasses import dataclass
-from enum import IntEnum
 
 import numpy as np
 
 from ambit import _arrays
 from ambit._arrays import Array
-from ambit._constants import Info, Key
+from ambit._constants import Axes, Info, Key
+from ambit._declarations import ClientHandle, InfoHandle
 from ambit._fields import Reader
-from ambit._library import ClientHandle, InfoHandle, lib
+from ambit._library import lib
 from ambit.bodies import Body
-from ambit.errors import InvalidArgumentError
 from ambit.tracks import Track
-
-
-class Axes(IntEnum):
-    """The engine whose axes a world has. Its name will do too: Axes("z-up")."""
-
-    UNSPECIFIED = 0
-    """Only `ground_axes` counts. Left of the first ground axis is the second."""
-    Z_UP = 1
-    """Up +z, forward +x, right -y."""
-    UNITY = 2
-    """Up +y, forward +z, right +x."""
-    UNREAL = 3
-    """Up +z, forward +x, right +y."""
-    GODOT = 4
-    """Up +y, forward -z, right +x."""
-
-    @classmethod
-    def _missing_(cls, value: object) -> "Axes":
-        if (axes := cls.__members__.get(str(value).upper().replace("-", "_"))) is None:
-            raise InvalidArgumentError(f"axes: {value!r} is not z-up, unity, unreal or godot")
-        return axes
 
 
 @dataclass(frozen=True)

@@ -5,43 +5,14 @@ A query's values are read and checked each time that it is asked.
 
 from abc import ABC, abstractmethod
 from dataclasses import KW_ONLY, dataclass, field
-from enum import Flag, IntEnum
 
 import numpy as np
 
 from ambit import _arrays
 from ambit._arrays import Integers, Reals
-from ambit._constants import Ask, Key
+from ambit._constants import Ask, Key, Order, With
 from ambit._fields import Fields
 from ambit.regions import Region, add_regions
-
-
-class Order(IntEnum):
-    ANY = 0
-    ID = 1
-    DISTANCE = 2
-    """Nearest first, ties by id. Distance is to an entity's surface, and 0 inside it."""
-
-
-class With(Flag):
-    """The columns to return beside ids. Combine them with `|`."""
-
-    NOTHING = 0
-    POSITIONS = 0x1
-    RADII = 0x2
-    TAGS = 0x4
-    DISTANCES = 0x8
-    VELOCITIES = 0x10
-    ORIENTATIONS = 0x20
-    BODIES = 0x40
-    CONTACTS = 0x80
-    GROUPS = 0x100
-    PHASES = 0x200
-    SIGHTS = 0x400
-    VISIBLE_RANGES = 0x800
-    TRACKS = 0x1000
-    PLACES = 0x2000
-    LINE_OFFSETS = 0x4000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

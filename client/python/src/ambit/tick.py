@@ -6,9 +6,10 @@ import numpy as np
 from ambit import _arrays
 from ambit._arrays import Integers, Names, Reals
 from ambit._constants import Key, WatchEdit, Write
+from ambit._declarations import TickHandle
 from ambit._fields import Fields
 from ambit._guard import Guard
-from ambit._library import Field, TickHandle, lib
+from ambit._library import Field, lib
 from ambit.bodies import Body
 from ambit.contacts import ContactTracker
 from ambit.queries import BaseQuery, Query

@@ -1,7 +1,6 @@
 """Tracks, and places on them. Points here have two values, on the world's ground axes."""
 
 from dataclasses import dataclass
-from enum import IntEnum
 from typing import TypeAlias
 
 import numpy as np
@@ -10,12 +9,6 @@ from ambit import _arrays
 from ambit._arrays import Integers, Reals
 from ambit._constants import Key
 from ambit._fields import Fields
-
-
-class Surface(IntEnum):
-    NO_TRACK = 0
-    ON_TRACK = 1
-    OFF_TRACK = 2
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

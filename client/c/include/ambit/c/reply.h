@@ -52,7 +52,12 @@ ambit_code ambit_reply_status(const ambit_reply* reply, uint32_t query, size_t q
 ambit_code ambit_reply_column(const ambit_reply* reply, uint32_t query, ambit_key key,
                               ambit_field* column);
 
-enum { AMBIT_SURFACE_NO_TRACK = 0, AMBIT_SURFACE_ON_TRACK = 1, AMBIT_SURFACE_OFF_TRACK = 2 };
+// What an entity is on.
+enum {
+  AMBIT_SURFACE_NO_TRACK = 0,  // It is not a vehicle. Its other track columns are 0.
+  AMBIT_SURFACE_ON_TRACK = 1,  // Its centre is between the edges.
+  AMBIT_SURFACE_OFF_TRACK = 2  // Its centre is past an edge, or past an end of an open road.
+};
 
 #ifdef __cplusplus
 }
