@@ -70,8 +70,11 @@ class StreamTest : public ::testing::Test {
     server_->Shutdown(std::chrono::system_clock::now());
   }
 
+  // The scripted server has no Resume call.
   World Open() {
-    return Client(address_, {.timeout = 60s, .max_in_flight = 4}).OpenWorld("w").value();
+    return Client(address_, {.timeout = 60s, .max_in_flight = 4})
+        .OpenWorld("w", {.recover = false})
+        .value();
   }
 
   const TempDir directory_;

@@ -174,7 +174,7 @@ Reconnector::Outcome Reconnector::Attempt(const std::stop_token& stop) {
   const UnaryOptions options{
       .channel = channel, .timeout = kCallTimeout, .may_wait = false, .stop = stop};
   const Result<v1::ResumeReply> resumed = CallUnary(connection, &Stub::Resume, request, options);
-  const Status status = resumed.status();
+  const Status& status = resumed.status();
   lock = TakeTurn();
   if (status.code() == Code::kNotFound) {
     GiveUp();
