@@ -7,6 +7,7 @@
 
 #include "client/cpp/src/access.h"
 #include "client/cpp/src/transport/wire_status.h"
+#include "grpcpp/alarm.h"
 #include "grpcpp/client_context.h"
 #include "grpcpp/generic/generic_stub.h"
 #include "grpcpp/support/proto_buffer_reader.h"
@@ -17,6 +18,19 @@ namespace {
 // How long a call may go without a tick before the background thread takes it over, and so
 // notices if it ends.
 constexpr std::chrono::milliseconds kIdleTime(100);
+
+// How long a destructor waits for a cancelled call's operations.
+constexpr std::chrono::milliseconds kCancelTime(200);
+
+// Discards the events of a queue that has been shut down. Returns whether it is empty in time.
+bool Drain(grpc::CompletionQueue& queue, gpr_timespec deadline) {
+  void* tag = nullptr;
+  bool ok = false;
+  while (true) {
+    const auto next = queue.AsyncNext(&tag, &ok, deadline);
+    if (next != grpc::CompletionQueue::GOT_EVENT) return next == grpc::CompletionQueue::SHUTDOWN;
+  }
+}
 
 }  // namespace
 
@@ -56,12 +70,16 @@ TickStream::~TickStream() {
     if (call_) call_->context.TryCancel();
   }
   background_wanted_.notify_one();
+  // Even a cancelled write lasts for as long as a frozen server leaves its socket full. So an alarm
+  // wakes the background thread, and a thread that nobody waits for sees the write out.
+  grpc::Alarm alarm(queue_.get(), gpr_inf_past(GPR_CLOCK_MONOTONIC), nullptr);
   if (background_.joinable()) background_.join();
-  queue_.Shutdown();
-  void* tag = nullptr;
-  bool ok = false;
-  while (queue_.Next(&tag, &ok)) {
-  }
+  queue_->Shutdown();
+  if (Drain(*queue_, ToGrpc(Clock::now() + kCancelTime))) return;
+  std::thread([queue = std::move(queue_), call = std::move(call_)]() mutable {
+    Drain(*queue, gpr_inf_future(GPR_CLOCK_MONOTONIC));
+    call.reset();
+  }).detach();
 }
 
 Result<Reply> TickStream::Run(EncodedTick tick, Clock::time_point deadline,
@@ -185,8 +203,8 @@ void TickStream::Write(EncodedTick tick, Clock::time_point deadline) {
     connection_->credentials->Authorize(call_->context);
     // The headers go with the first write, so starting is no operation of its own.
     call_->context.set_initial_metadata_corked(true);
-    call_->stream =
-        grpc::GenericStub(channel_).PrepareCall(&call_->context, "/ambit.v1.Ambit/Tick", &queue_);
+    call_->stream = grpc::GenericStub(channel_).PrepareCall(&call_->context, "/ambit.v1.Ambit/Tick",
+                                                            queue_.get());
     call_->stream->StartCall(nullptr);
     WakeBackground();
   }
@@ -267,7 +285,8 @@ void TickStream::DriveInBackground() {
 void TickStream::HandleNextEvent(gpr_timespec deadline) {
   void* tag = nullptr;
   bool ok = false;
-  if (queue_.AsyncNext(&tag, &ok, deadline) != grpc::CompletionQueue::GOT_EVENT) return;
+  if (queue_->AsyncNext(&tag, &ok, deadline) != grpc::CompletionQueue::GOT_EVENT) return;
+  if (tag == nullptr) return;  // The destructor's alarm.
 
   // Only this thread ends a call, so it can decode without making Send() wait.
   Call& call = *call_;

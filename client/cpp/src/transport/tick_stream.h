@@ -91,7 +91,7 @@ class TickStream {
 
   const std::shared_ptr<const Connection> connection_;
   Inbox inbox_;
-  grpc::CompletionQueue queue_;
+  std::unique_ptr<grpc::CompletionQueue> queue_ = std::make_unique<grpc::CompletionQueue>();
 
   // Only the thread that drives the queue uses the members below.
   v1::TickReply part_;
