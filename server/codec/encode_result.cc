@@ -78,9 +78,9 @@ class AnswersEncoder {
       if (absl::IsResourceExhausted(status)) context.note_refusal(status);
       EncodeFailure(status, questions);
     }
-    if (!sample.ids.empty()) EncodeIds();
-    if (!sample.narrow_ids.empty()) EncodeNarrowIds();
     using core::Answer;
+    if (!sample.ids.empty()) EncodeIds<&Answer::ids>();
+    if (!sample.narrow_ids.empty()) EncodeIds<&Answer::narrow_ids>();
     EncodeColumn<kFixedBytes, &Answer::positions, &Wire::mutable_positions>(sample);
     EncodeColumn<kFixedBytes, &Answer::radii, &Wire::mutable_radii>(sample);
     EncodeColumn<kVarint64Bytes, &Answer::tags, &Wire::mutable_tags>(sample);
@@ -144,34 +144,31 @@ class AnswersEncoder {
     });
   }
 
+  template <auto kColumn>
   void EncodeIds() {
     for (size_t question = 0; question < answers_.size(); ++question) {
-      if (question + kAhead < answers_.size()) PrefetchStart(answers_[question + kAhead].ids);
-      std::span<const core::EntityId> ids = answers_[question].ids;
-      while (narrow_ids_ && !ids.empty() && parts_.connected()) {
-        parts_.SendIfFull();
-        const size_t count = std::min(ids.size(), parts_.ValuesThatFit(sizeof(uint32_t)));
-        narrow_ids_ = v1::AddNarrowIds(ids.first(count), *Piece().mutable_ids_u32());
-        if (!narrow_ids_) break;
-        parts_.CountBytes(count * sizeof(uint32_t));
-        ids = ids.subspan(count);
-      }
+      if (question + kAhead < answers_.size()) PrefetchStart(answers_[question + kAhead].*kColumn);
+      auto ids = answers_[question].*kColumn;
+      if (narrow_ids_) ids = AppendNarrow(ids);
       parts_.Append<kFixedBytes>(ids, [this] { return Piece().mutable_ids(); });
     }
   }
 
-  void EncodeNarrowIds() {
-    for (size_t question = 0; question < answers_.size(); ++question) {
-      if (question + kAhead < answers_.size()) {
-        PrefetchStart(answers_[question + kAhead].narrow_ids);
-      }
-      const std::span<const uint32_t> ids = answers_[question].narrow_ids;
-      if (narrow_ids_) {
-        parts_.Append<sizeof(uint32_t)>(ids, [this] { return Piece().mutable_ids_u32(); });
-      } else {
-        parts_.Append<kFixedBytes>(ids, [this] { return Piece().mutable_ids(); });
-      }
+  // Each appends to `ids_u32` while the ids fit there, and returns the rest.
+  std::span<const uint32_t> AppendNarrow(std::span<const uint32_t> ids) {
+    parts_.Append<sizeof(uint32_t)>(ids, [this] { return Piece().mutable_ids_u32(); });
+    return {};
+  }
+  std::span<const core::EntityId> AppendNarrow(std::span<const core::EntityId> ids) {
+    while (!ids.empty() && parts_.connected()) {
+      parts_.SendIfFull();
+      const size_t count = std::min(ids.size(), parts_.ValuesThatFit(sizeof(uint32_t)));
+      narrow_ids_ = v1::AddNarrowIds(ids.first(count), *Piece().mutable_ids_u32());
+      if (!narrow_ids_) break;
+      parts_.CountBytes(count * sizeof(uint32_t));
+      ids = ids.subspan(count);
     }
+    return ids;
   }
 
   template <size_t kValueBytes, auto kColumn, auto kField>
