@@ -9,10 +9,10 @@ void PairFilter::Start(const Job& job, std::span<const Layer> layers) {
   layers_ = layers;
   filter_.Start(job);
   filter_.Bind({.index = 0, .anchor = kNone});
-  sifted_ = !filter_.passes_all();
-  if (!sifted_) return;
+  filtered_ = !filter_.passes_all();
+  if (!filtered_) return;
   members_.resize(tree_->leaves().size());
-  Sift(tree_->root(), /*inside=*/false, job.stop);
+  MarkPassing(tree_->root(), /*inside=*/false, job.stop);
 }
 
 PairFilter::Partners PairFilter::PartnersOf(uint64_t tags) const {
@@ -29,7 +29,7 @@ PairFilter::Partners PairFilter::PartnersOf(uint64_t tags) const {
   return partners;
 }
 
-LaneMask PairFilter::Sift(uint32_t node, bool inside, StopToken& stop) {
+LaneMask PairFilter::MarkPassing(uint32_t node, bool inside, StopToken& stop) {
   const NodeHeader header = tree_->nodes().header(node);
   const LaneMask all = stop.Poll() ? 0 : FirstLanes(header.count);
   const Verdict verdict = inside ? Verdict::Exactly(all) : filter_.Children(node, all);
@@ -40,7 +40,7 @@ LaneMask PairFilter::Sift(uint32_t node, bool inside, StopToken& stop) {
     const bool sure = (verdict.sure >> lane & 1) != 0;
     LaneMask passing = 0;
     if (header.height > 1) {
-      passing = Sift(child, sure, stop);
+      passing = MarkPassing(child, sure, stop);
     } else {
       const LaneMask members = FirstLanes(tree_->leaves().count(child));
       passing = members_[child] = sure ? members : filter_.Members(child, members);

@@ -27,10 +27,10 @@ class PairFilter {
   // The members of a leaf that are in the region, and the children of a node that hold any. Each
   // requires the root, or a child that was itself returned.
   LaneMask Members(uint32_t leaf) const {
-    return sifted_ ? members_[leaf] : FirstLanes(tree_->leaves().count(leaf));
+    return filtered_ ? members_[leaf] : FirstLanes(tree_->leaves().count(leaf));
   }
   LaneMask Children(uint32_t node) const {
-    return sifted_ ? children_[node] : FirstLanes(tree_->nodes().header(node).count);
+    return filtered_ ? children_[node] : FirstLanes(tree_->nodes().header(node).count);
   }
 
   bool has_layers() const { return !layers_.empty(); }
@@ -39,11 +39,11 @@ class PairFilter {
 
  private:
   // `inside` says that everything under the node is known to pass.
-  LaneMask Sift(uint32_t node, bool inside, StopToken& stop);
+  LaneMask MarkPassing(uint32_t node, bool inside, StopToken& stop);
 
   const Tree* tree_ = nullptr;
   std::span<const Layer> layers_;
-  bool sifted_ = false;
+  bool filtered_ = false;
   RegionFilter filter_;
   Buffer<LaneMask> members_;   // By leaf.
   Buffer<LaneMask> children_;  // By node.

@@ -171,21 +171,21 @@ class HitVisitor {
 };
 
 template <bool kOthersMove, typename Dimensions>
-void Seek(Dimensions dimensions, const Scene& scene, const Sweep& sweep, RegionFilter& filter,
-          Kernel kernel, Ranking& hits) {
+void SearchWithVisitor(Dimensions dimensions, const Scene& scene, const Sweep& sweep,
+                       RegionFilter& filter, Kernel kernel, Ranking& hits) {
   HitVisitor<kOthersMove, Dimensions> visitor(dimensions, scene, sweep, kernel, hits);
   BestFirstSearch(scene, filter, visitor).Run();
 }
 
 }  // namespace
 
-void SeekHits(const Scene& scene, const Sweep& sweep, RegionFilter& filter, Kernel kernel,
-              Ranking& hits) {
+void SearchHits(const Scene& scene, const Sweep& sweep, RegionFilter& filter, Kernel kernel,
+                Ranking& hits) {
   WithDimensions(scene.dimensions(), [&](auto dimensions) HWY_ATTR {
     if (sweep.others != nullptr) {
-      Seek<true>(dimensions, scene, sweep, filter, kernel, hits);
+      SearchWithVisitor<true>(dimensions, scene, sweep, filter, kernel, hits);
     } else {
-      Seek<false>(dimensions, scene, sweep, filter, kernel, hits);
+      SearchWithVisitor<false>(dimensions, scene, sweep, filter, kernel, hits);
     }
   });
 }
@@ -196,11 +196,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace ambit::core {
 
-HWY_EXPORT(SeekHits);
+HWY_EXPORT(SearchHits);
 
 void FindHits(const Scene& scene, const Sweep& sweep, RegionFilter& filter, Kernel kernel,
               Ranking& hits) {
-  HWY_DYNAMIC_DISPATCH(SeekHits)(scene, sweep, filter, kernel, hits);
+  HWY_DYNAMIC_DISPATCH(SearchHits)(scene, sweep, filter, kernel, hits);
 }
 
 Contact ContactOf(const Scene& scene, const Sweep& sweep, const Ranking::Entry& hit) {

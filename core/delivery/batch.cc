@@ -29,9 +29,9 @@ void Batch::Clear() {
   constexpr size_t kAlwaysKeptRows = size_t{1} << 16;
   if (rows.capacity() > std::max(kAlwaysKeptRows, 8 * rows.size()) && !rows.empty()) *this = {};
   ClearRuns();
-  heading = {};
+  header = {};
   positions.clear();
-  tangled = false;
+  repeats_keys = false;
 }
 
 void Batch::Encode(int width, Events& events) const {
@@ -60,7 +60,7 @@ void Batch::Encode(int width, Events& events) const {
     events.keys.push_back(run.key);
     events.counts.push_back(count - first);
   }
-  if (!events.ended.empty()) events.overrun = heading.overrun;
+  if (!events.ended.empty()) events.overrun = header.overrun;
   events.ids.resize(count);
   events.changes.resize(count);
   events.bands.resize(any_band == 0 ? 0 : count);

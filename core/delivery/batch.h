@@ -11,7 +11,7 @@
 namespace ambit::core {
 
 // Which version, and which request, some events lead up to.
-struct Heading {
+struct BatchHeader {
   uint64_t epoch = 0;
   uint64_t version = 0;
   Clock clock;
@@ -31,11 +31,11 @@ struct Batch : EventRuns {
   // consumer wants none.
   void Encode(int width, Events& events) const;
 
-  Heading heading;
+  BatchHeader header;
   // If the consumer wants them: a point for each row that is located.
   Buffer<double> positions;
   // A key may have several runs.
-  bool tangled = false;
+  bool repeats_keys = false;
 };
 
 }  // namespace ambit::core

@@ -48,7 +48,7 @@ bool NetEvents::Compose(EventRow& net, const EventRow& later) const {
 void NetEvents::Drain(Batch& batch) {
   batch.ClearRuns();
   batch.positions.clear();
-  batch.tangled = false;
+  batch.repeats_keys = false;
   for (const auto& [key, net] : watches_) {
     batch.runs.push_back({key, static_cast<uint32_t>(net.rows.size()), net.ended, net.seeded});
     const size_t first = batch.rows.size();

@@ -9,26 +9,26 @@ constexpr size_t kMostHeld = 1024;
 
 }  // namespace
 
-void Outbox::Open(const Heading& heading) {
+void Outbox::Open(const BatchHeader& header) {
   const std::lock_guard lock(mutex_);
-  latest_ = heading;
+  latest_ = header;
 }
 
-void Outbox::Post(Batch& batch) {
+void Outbox::Push(Batch& batch) {
   {
     const std::lock_guard lock(mutex_);
-    const Heading& heading = batch.heading;
-    latest_.epoch = heading.epoch;
-    latest_.version = heading.version;
-    latest_.clock = heading.clock;
-    if (heading.answers) {
-      latest_.sequence = heading.sequence;
+    const BatchHeader& header = batch.header;
+    latest_.epoch = header.epoch;
+    latest_.version = header.version;
+    latest_.clock = header.clock;
+    if (header.answers) {
+      latest_.sequence = header.sequence;
       latest_.answers = true;
     }
-    latest_.overrun.Update(heading.overrun);
+    latest_.overrun.Update(header.overrun);
     lag_rows_ = batch.rows.size() + (count_ > 0 || overflow_ != nullptr ? lag_rows_ : 0);
     if (closure_.ok() && HasRoom()) {
-      batch.heading = latest_;
+      batch.header = latest_;
       latest_.answers = false;
       latest_.overrun = {};
       std::swap(batch, queue_[(first_ + count_++) % queue_.size()]);
@@ -48,13 +48,13 @@ void Outbox::Refuse(uint64_t sequence, absl::Status error) {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [this] { return held_.size() < kMostHeld || !closure_.ok(); });
   if (!closure_.ok()) return;
-  Heading refusal = {latest_.epoch, latest_.version, latest_.clock, sequence,
-                     true,          std::move(error)};
+  BatchHeader refusal = {latest_.epoch, latest_.version, latest_.clock, sequence,
+                         true,          std::move(error)};
   latest_.sequence = sequence;
   if (HasRoom()) {
     Batch& batch = queue_[(first_ + count_++) % queue_.size()];
     batch.Clear();
-    batch.heading = std::move(refusal);
+    batch.header = std::move(refusal);
   } else {
     held_.push_back(std::move(refusal));
   }
@@ -84,12 +84,12 @@ absl::Status Outbox::closure() const {
   return closure_;
 }
 
-bool Outbox::TakeNext(bool wait, Heading& heading, Events& events) {
+bool Outbox::TakeNext(bool wait, BatchHeader& header, Events& events) {
   while (Pop(wait)) {
-    Untangle();
+    MergeRepeatedKeys();
     taken_.Encode(width_, events);
-    heading = taken_.heading;
-    if (heading.answers || !events.empty()) return true;
+    header = taken_.header;
+    if (header.answers || !events.empty()) return true;
   }
   return false;
 }
@@ -103,16 +103,16 @@ void Outbox::TakeAll(Events& events) {
   if (batches == 0) return events.Clear();
   if (batches == 1) {
     Pop(false);
-    Untangle();
+    MergeRepeatedKeys();
   } else {
     NetEvents net(width_);
     absl::Status overrun;
     while (Pop(false)) {
       net.Add(taken_);
-      overrun.Update(taken_.heading.overrun);
+      overrun.Update(taken_.header.overrun);
     }
     net.Drain(taken_);
-    taken_.heading.overrun = std::move(overrun);
+    taken_.header.overrun = std::move(overrun);
   }
   taken_.Encode(width_, events);
 }
@@ -136,9 +136,9 @@ Outbox::Lag Outbox::lag() const {
 }
 
 bool Outbox::Pop(bool wait) {
-  const Heading last = taken_.heading;
+  const BatchHeader last = taken_.header;
   taken_.Clear();
-  taken_.heading = last;
+  taken_.header = last;
   std::unique_lock lock(mutex_);
   const auto has_any = [this] { return count_ > 0 || overflow_ != nullptr || !held_.empty(); };
   if (wait) changed_.wait(lock, [&] { return has_any() || !closure_.ok(); });
@@ -150,12 +150,12 @@ bool Outbox::Pop(bool wait) {
     first_ = --count_ == 0 ? 0 : (first_ + 1) % queue_.size();
   } else if (!held_.empty()) {
     // It has no events, so it stays at the version of the last that were taken.
-    const Heading& refusal = held_.front();
-    taken_.heading = {last.epoch, last.version, last.clock, refusal.sequence, true, refusal.error};
+    const BatchHeader& refusal = held_.front();
+    taken_.header = {last.epoch, last.version, last.clock, refusal.sequence, true, refusal.error};
     held_.pop_front();
     changed_.notify_all();
   } else {
-    taken_.heading = latest_;
+    taken_.header = latest_;
     latest_.answers = false;
     latest_.overrun = {};
     const std::unique_ptr<Overflow> overflow = std::move(overflow_);
@@ -166,8 +166,8 @@ bool Outbox::Pop(bool wait) {
   return true;
 }
 
-void Outbox::Untangle() {
-  if (!taken_.tangled) return;
+void Outbox::MergeRepeatedKeys() {
+  if (!taken_.repeats_keys) return;
   net_.Add(taken_);
   net_.Drain(taken_);
 }

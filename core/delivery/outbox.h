@@ -32,9 +32,9 @@ class Outbox {
   int width() const { return width_; }
 
   // Says which version the consumer starts from.
-  void Open(const Heading& heading);
+  void Open(const BatchHeader& header);
   // Takes the batch, and leaves it empty. Its sequence is read only if it answers a request.
-  void Post(Batch& batch);
+  void Push(Batch& batch);
   // Waits while many refusals have yet to be taken.
   void Refuse(uint64_t sequence, absl::Status error);
   // Waits while the net effect has more than `most` NetEvents::remains(). Requests with ever new
@@ -47,7 +47,7 @@ class Outbox {
 
   // Takes the next batch that has events or answers a request. Returns false if there is none: at
   // once, or if it may `wait`, when the outbox is closed.
-  bool TakeNext(bool wait, Heading& heading, Events& events);
+  bool TakeNext(bool wait, BatchHeader& header, Events& events);
   // Takes the net effect of all, which nothing may be added to meanwhile.
   void TakeAll(Events& events);
 
@@ -60,14 +60,14 @@ class Outbox {
   bool HasRoom() const { return count_ < queue_.size() && overflow_ == nullptr && held_.empty(); }
   // Moves the next batch to `taken_`.
   bool Pop(bool wait);
-  void Untangle();
+  void MergeRepeatedKeys();
 
   const int width_;
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   absl::Status closure_;
-  Heading latest_;  // Of the last batch, with the sequence that the next may show.
+  BatchHeader latest_;  // Of the last batch, with the sequence that the next may show.
   std::vector<Batch> queue_;
   size_t first_ = 0;
   size_t count_ = 0;
@@ -75,7 +75,7 @@ class Outbox {
   std::unique_ptr<Overflow> overflow_;  // Null while there is none.
   // Refusals that found no room. They follow the queue, and overtake the overflow, whose sequence
   // must be that of the last request whose effect it shows.
-  std::deque<Heading> held_;
+  std::deque<BatchHeader> held_;
 
   // The reader's.
   Batch taken_;

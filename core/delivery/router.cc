@@ -47,7 +47,7 @@ void WatchRouter::CutOffForMemory(Consumer& consumer) {
   CutOff(consumer, "the server is short of memory");
 }
 
-Changes& WatchRouter::Expect(const Writes& writes) {
+Changes& WatchRouter::ChangesFor(const Writes& writes) {
   changes_.set_detailed(game_.engine.WantsDetail(writes) || readers_.engine.WantsDetail(writes));
   return changes_;
 }
@@ -96,29 +96,29 @@ MemoryGauge* WatchRouter::GaugeFor(const Consumer& consumer, const Context& cont
   return context.options.reader ? nullptr : context.options.memory;
 }
 
-void WatchRouter::Answer(Consumer& consumer, uint64_t sequence) {
-  consumer.staged.heading.sequence = sequence;
-  consumer.staged.heading.answers = true;
-  List(consumer);
+void WatchRouter::Acknowledge(Consumer& consumer, uint64_t sequence) {
+  consumer.staged.header.sequence = sequence;
+  consumer.staged.header.answers = true;
+  MarkPending(consumer);
 }
 
-void WatchRouter::Post(const Context& context) {
+void WatchRouter::Deliver(const Context& context) {
   for (Consumer* consumer : pending_) {
-    Heading& heading = consumer->staged.heading;
-    heading.epoch = context.epoch;
-    heading.version = context.world.version();
-    heading.clock = context.world.clock();
-    heading.overrun =
+    BatchHeader& header = consumer->staged.header;
+    header.epoch = context.epoch;
+    header.version = context.world.version();
+    header.clock = context.world.clock();
+    header.overrun =
         consumer->read_only && !readers_.overrun.ok() ? readers_.overrun : game_.overrun;
     consumer->pending = consumer->any_open = false;
     if (LagsTooFar(*consumer, GaugeFor(*consumer, context))) CutOffForMemory(*consumer);
     if (!writing_ || !consumer->read_only || !consumer->outbox.lag().merging) {
-      consumer->outbox.Post(consumer->staged);
+      consumer->outbox.Push(consumer->staged);
       continue;
     }
     // Posting may wait for the thread that merges a stalled reader's events.
     const auto start = std::chrono::steady_clock::now();
-    consumer->outbox.Post(consumer->staged);
+    consumer->outbox.Push(consumer->staged);
     reader_budget_->time.Spend(std::chrono::steady_clock::now() - start);
     if (reader_budget_->time.left().count() < 0) CutOffForTime(*consumer);
   }
@@ -205,10 +205,10 @@ void WatchRouter::StageMembers(Consumer& consumer, const Watch& watch, bool leav
 
 void WatchRouter::Stage(Consumer& consumer, EventRun run, std::span<const EventRow> rows,
                         const Snapshot& world) {
-  List(consumer);
+  MarkPending(consumer);
   Batch& batch = consumer.staged;
   // Watches end before the others are reviewed, unless it is for a limit.
-  if (run.ended && consumer.any_open) batch.tangled = true;
+  if (run.ended && consumer.any_open) batch.repeats_keys = true;
   if (!run.ended) consumer.any_open = true;
   batch.runs.push_back(run);
   batch.rows.Append(rows);
@@ -223,7 +223,7 @@ void WatchRouter::Stage(Consumer& consumer, EventRun run, std::span<const EventR
   }
 }
 
-void WatchRouter::List(Consumer& consumer) {
+void WatchRouter::MarkPending(Consumer& consumer) {
   if (!std::exchange(consumer.pending, true)) pending_.push_back(&consumer);
 }
 

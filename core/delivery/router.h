@@ -20,7 +20,8 @@ namespace ambit::core {
 // Knows one world's watches by their keys, and takes their events to those who hold or follow them.
 // Read-only clients' watches are a tier of their own, so that none of their limits is the game's.
 //
-// Threads: one at a time. After an exception from anything but Prepare(), it can only be destroyed.
+// Threads: one at a time. After an exception from anything but CheckEdits(), it can only be
+// destroyed.
 class WatchRouter {
  public:
   // One for each Watches of some orders. They must not outlive the router.
@@ -48,28 +49,28 @@ class WatchRouter {
   size_t size() const { return game_.size() + readers_.size(); }
 
   // For Snapshot::Apply() to fill, with as much detail as pays.
-  Changes& Expect(const Writes& writes);
+  Changes& ChangesFor(const Writes& writes);
 
   // router_edits.cc. The orders have passed CheckWatches().
   //
   // Changes nothing. An error, which starts with the field, says why the orders must be refused.
-  absl::StatusOr<Templates> Prepare(const Consumer& consumer, const WatchEdits& edits,
-                                    const Limits& limits);
+  absl::StatusOr<Templates> CheckEdits(const Consumer& consumer, const WatchEdits& edits,
+                                       const Limits& limits);
   // The three steps of a change. `written` is as for WatchEngine::Update().
-  void Give(Consumer& consumer, const WatchEdits& edits, const Templates& templates,
-            const Context& context);
+  void ApplyEdits(Consumer& consumer, const WatchEdits& edits, const Templates& templates,
+                  const Context& context);
   void Update(bool written, const Context& context);
   void Follow(Consumer& consumer, std::span<const WatchKey> keys, const Context& context);
   // Instead of the first: ends all that the consumer holds or follows.
-  void Dismiss(Consumer& consumer);
+  void RemoveConsumer(Consumer& consumer);
 
   // Closes the consumer's outbox for want of memory, and drops its events.
   static void CutOffForMemory(Consumer& consumer);
 
   // Makes sure that the consumer is posted a batch, as the answer to its request.
-  void Answer(Consumer& consumer, uint64_t sequence);
+  void Acknowledge(Consumer& consumer, uint64_t sequence);
   // Posts the events of the change.
-  void Post(const Context& context);
+  void Deliver(const Context& context);
 
  private:
   struct Tier {
@@ -134,7 +135,7 @@ class WatchRouter {
   void StageMembers(Consumer& consumer, const Watch& watch, bool leaving, const Snapshot& world);
   void Stage(Consumer& consumer, EventRun run, std::span<const EventRow> rows,
              const Snapshot& world);
-  void List(Consumer& consumer);
+  void MarkPending(Consumer& consumer);
 
   Changes changes_;
   RowChanges row_changes_;

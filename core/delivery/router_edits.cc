@@ -41,9 +41,9 @@ absl::Status CheckFollowsAreNotOwn(const Consumer& consumer, const WatchEdits& e
 
 }  // namespace
 
-absl::StatusOr<WatchRouter::Templates> WatchRouter::Prepare(const Consumer& consumer,
-                                                            const WatchEdits& edits,
-                                                            const Limits& limits) {
+absl::StatusOr<WatchRouter::Templates> WatchRouter::CheckEdits(const Consumer& consumer,
+                                                               const WatchEdits& edits,
+                                                               const Limits& limits) {
   AMBIT_RETURN_IF_ERROR(CheckKeys(consumer, edits));
   AMBIT_RETURN_IF_ERROR(CheckRoom(consumer, edits, limits));
   Templates templates;
@@ -121,8 +121,8 @@ absl::Status WatchRouter::CheckRoom(const Consumer& consumer, const WatchEdits& 
                                           " watches and follows"));
 }
 
-void WatchRouter::Give(Consumer& consumer, const WatchEdits& edits, const Templates& templates,
-                       const Context& context) {
+void WatchRouter::ApplyEdits(Consumer& consumer, const WatchEdits& edits,
+                             const Templates& templates, const Context& context) {
   if (consumer.read_only && !reader_budget_) {
     reader_budget_.emplace(context.options, ReaderTime(context.options.reader->time_share));
   }
@@ -203,12 +203,12 @@ void WatchRouter::Drop(Consumer& consumer, const WatchEdits& edits, const Contex
       if (!set.contains(key)) Unpark(parked);
     } else if (const auto own = consumer.watches.find(key); own != consumer.watches.end()) {
       if (!set.contains(key)) TierOf(consumer).engine.End(own->second);
-      if (followed.contains(key)) consumer.staged.tangled = true;
+      if (followed.contains(key)) consumer.staged.repeats_keys = true;
     } else if (!followed.contains(key) && consumer.follows.erase(key) > 0) {
       Unfollow(consumer, key);
       const auto held = shared_.find(key);
       if (held != shared_.end()) StageMembers(consumer, WatchOf(held->second), true, context.world);
-      if (set.contains(key)) consumer.staged.tangled = true;
+      if (set.contains(key)) consumer.staged.repeats_keys = true;
     }
   }
 }
@@ -227,7 +227,7 @@ WatchId WatchRouter::Claim(Consumer& consumer, WatchKey key) {
     const Shared old = std::exchange(held->second, {&consumer, id});
     TierOf(*old.holder).engine.End(old.id);
     if (const auto followers = followers_.find(key); followers != followers_.end()) {
-      for (Consumer* follower : followers->second) follower->staged.tangled = true;
+      for (Consumer* follower : followers->second) follower->staged.repeats_keys = true;
     }
   }
   RefreshLocated(key);
@@ -249,7 +249,7 @@ void WatchRouter::Follow(Consumer& consumer, std::span<const WatchKey> keys,
   }
 }
 
-void WatchRouter::Dismiss(Consumer& consumer) {
+void WatchRouter::RemoveConsumer(Consumer& consumer) {
   for (const WatchKey key : consumer.follows) Unfollow(consumer, key);
   consumer.follows.clear();
   for (auto next = parked_.begin(); consumer.parked > 0;) {

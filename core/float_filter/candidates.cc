@@ -136,7 +136,7 @@ float Measure(Candidates& candidates) {
   });
 }
 
-void Size(float size_of_aim, float common_radius, Candidates& candidates) {
+void Size(float hull_size, float common_radius, Candidates& candidates) {
   const size_t stride = candidates.spheres.stride();
   const bool has_radii = candidates.has_radii;
   const Floats margin = Spread(MarginFor(candidates.dimensions));
@@ -144,7 +144,7 @@ void Size(float size_of_aim, float common_radius, Candidates& candidates) {
   for (const float* end = at + candidates.blocks() * kLanes; at < end; at += kFloatStep) {
     const Floats radius = has_radii ? hn::Load(kFloats, at) : Spread(common_radius);
     const Floats length = hn::Load(kFloats, at + Candidates::kSquaredLength * stride);
-    const Floats size = hn::MulAdd(radius, radius, length + Spread(size_of_aim));
+    const Floats size = hn::MulAdd(radius, radius, length + Spread(hull_size));
     const Floats root = hn::Sqrt(size);
     hn::Store(root, kFloats, at + Candidates::kRootOfSize * stride);
     hn::Store(Spread(1) / size, kFloats, at + Candidates::kInverseOfSize * stride);
@@ -178,9 +178,9 @@ float MeasureCandidates(Candidates& candidates) {
   return HWY_DYNAMIC_DISPATCH(Measure)(candidates);
 }
 
-void SizeEach(float size_of_aim, float radius, Candidates& candidates) {
+void SizeEach(float hull_size, float radius, Candidates& candidates) {
   candidates.size_mask = SIZE_MAX;
-  HWY_DYNAMIC_DISPATCH(Size)(size_of_aim, radius, candidates);
+  HWY_DYNAMIC_DISPATCH(Size)(hull_size, radius, candidates);
 }
 
 void SizeAlike(float size, float radius, Candidates& candidates) {

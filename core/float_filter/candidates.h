@@ -63,9 +63,9 @@ void GatherCandidates(const Leaves& leaves, std::span<const BlockLanes> members,
 
 // Sets the squared lengths, and returns the greatest |p|^2 + r^2.
 float MeasureCandidates(Candidates& candidates);
-// Gives each candidate its size, which includes `size_of_aim`. `radius` is theirs if they have
+// Gives each candidate its size, which includes `hull_size`. `radius` is theirs if they have
 // none.
-void SizeEach(float size_of_aim, float radius, Candidates& candidates);
+void SizeEach(float hull_size, float radius, Candidates& candidates);
 // Gives them all one.
 void SizeAlike(float size, float radius, Candidates& candidates);
 

@@ -18,7 +18,7 @@ namespace {
 
 // Works on one vector of questions.
 template <typename Dimensions>
-struct Aimer {
+struct FactorWriter {
   HWY_INLINE Floats Value(const FloatFilter::Part& shape, int column, double origin) const {
     return FloatsFrom(float_filter.values(shape, column) + coefficients.questions.first + first,
                       origin);
@@ -91,15 +91,16 @@ void SetFactors(const FloatFilter& float_filter, float growth, FilterCoefficient
     coefficients.factors.resize((count + kLanes - 1) / kLanes * coefficients.factors_per_block);
     coefficients.hulls.Reset(2 * dimensions + 1, count);
     for (size_t first = 0; first < count; first += kFloatStep) {
-      const Aimer<decltype(dimensions)> aimer{dimensions, float_filter, coefficients, first};
+      const FactorWriter<decltype(dimensions)> writer{dimensions, float_filter, coefficients,
+                                                      first};
       float* factors = &coefficients.factors[coefficients.PlaceOfFactors(first)];
       bool enclosed = false;
       for (const FilterCoefficients::Step& step : coefficients.steps) {
         const FloatFilter::Part part = float_filter.parts()[step.part];
-        if (part.test == FloatFilter::Test::kSphere) aimer.SetSphere(part, factors);
-        if (part.test == FloatFilter::Test::kBox) aimer.SetBox(part, factors);
+        if (part.test == FloatFilter::Test::kSphere) writer.SetSphere(part, factors);
+        if (part.test == FloatFilter::Test::kBox) writer.SetBox(part, factors);
         if (part.bounds && count > 1) {
-          aimer.Enclose(part, factors, !std::exchange(enclosed, true), growth);
+          writer.Enclose(part, factors, !std::exchange(enclosed, true), growth);
         }
         factors += per_step;
       }

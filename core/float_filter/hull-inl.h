@@ -72,8 +72,8 @@ class FloatHull {
   }
 
   // Writes, for each of some blocks, the candidates that it touches.
-  HWY_INLINE void Sift(const Candidates& all, const AxisList& axes,
-                       std::span<const uint32_t> blocks, LaneMask* out) const {
+  HWY_INLINE void MaskCandidates(const Candidates& all, const AxisList& axes,
+                                 std::span<const uint32_t> blocks, LaneMask* out) const {
     const float* centers[kRoomFor<Dimensions>];
     for (int i = 0; i < dimensions_; ++i) centers[i] = all.spheres[axes.list[i]];
     const float* const radii = all.spheres[all.dimensions];

@@ -85,7 +85,7 @@ void Narrow(const Candidates& all, const BlockRanges& ranges,
                // Pack() reads one ahead.
                sources.lanes.resize(blocks.size() + 1);
                sources.lanes.back() = 0;
-               hull.Sift(all, coefficients.axes, blocks, sources.lanes.data());
+               hull.MaskCandidates(all, coefficients.axes, blocks, sources.lanes.data());
              });
   const size_t count = PackAll(all, sources, out);
   for (int column = 0; column <= all.dimensions; ++column) {

@@ -35,7 +35,7 @@ const Survey& Surveyor::Take(World& world, const SurveyRequest& request,
 
   const std::shared_ptr<WorldCoordinator> coordinator = WorldCoordinator::Of(world);
   const std::function<bool()> give_up = [&] {
-    return coordinator->turn_is_waiting() || out_of_time();
+    return coordinator->tick_is_waiting() || out_of_time();
   };
   coordinator->Inspect([&](const Snapshot& snapshot, const WatchEngine* watches) {
     survey_.epoch = world.epoch();

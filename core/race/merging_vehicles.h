@@ -26,7 +26,7 @@ class MergingVehicles {
   // Calls `visit(vehicle, gap)` for those from `lap_along` up to `reach` ahead, or behind if `way`
   // is -1: nearest first, for up to a lap, and until it returns false.
   template <typename Visit>
-  void Walk(double lap_along, int way, double reach, Visit visit) const {
+  void ForEachFrom(double lap_along, int way, double reach, Visit visit) const {
     const ptrdiff_t count = std::ssize(vehicles_);
     const auto is_behind = [&](const Vehicle& other) { return other.place.lap_along < lap_along; };
     ptrdiff_t next = std::ranges::partition_point(vehicles_, is_behind) - vehicles_.begin();

@@ -32,25 +32,26 @@ ptrdiff_t Pack::PositionOf(Row row) const {
   return std::partition_point(lap_alongs, lap_alongs + size(), is_behind) - lap_alongs;
 }
 
-bool Pack::Step(Walk& walk, uint32_t phase) const {
-  return Arrive(walk, Next(walk.position, walk.way, phase), phase);
+bool Pack::Step(LineupCursor& cursor, uint32_t phase) const {
+  return Arrive(cursor, Next(cursor.position, cursor.way, phase), phase);
 }
 
-bool Pack::StepToLarger(Walk& walk, uint32_t phase) const {
-  if (!has_shortcuts_) return Step(walk, phase);
-  return Arrive(walk, larger_[walk.way > 0][walk.position], phase);
+bool Pack::StepToLarger(LineupCursor& cursor, uint32_t phase) const {
+  if (!has_shortcuts_) return Step(cursor, phase);
+  return Arrive(cursor, larger_[cursor.way > 0][cursor.position], phase);
 }
 
-bool Pack::Arrive(Walk& walk, ptrdiff_t position, uint32_t phase) const {
+bool Pack::Arrive(LineupCursor& cursor, ptrdiff_t position, uint32_t phase) const {
   const auto is_past_the_end = [&] { return position < 0 || position >= size(); };
-  if (is_past_the_end() && track_->wraps() && !walk.wrapped) {
-    walk.wrapped = true;
-    position = Next(walk.way > 0 ? -1 : size(), walk.way, phase);
+  if (is_past_the_end() && track_->wraps() && !cursor.wrapped) {
+    cursor.wrapped = true;
+    position = Next(cursor.way > 0 ? -1 : size(), cursor.way, phase);
   }
-  if (is_past_the_end() || (walk.wrapped && walk.way * (position - walk.start) >= 0)) return false;
-  walk.position = position;
-  const double apart = lineup_->lap_alongs[position] - lineup_->lap_alongs[walk.start];
-  walk.gap = walk.way * apart + (walk.wrapped ? track_->lap_length() : 0);
+  if (is_past_the_end() || (cursor.wrapped && cursor.way * (position - cursor.start) >= 0))
+    return false;
+  cursor.position = position;
+  const double apart = lineup_->lap_alongs[position] - lineup_->lap_alongs[cursor.start];
+  cursor.gap = cursor.way * apart + (cursor.wrapped ? track_->lap_length() : 0);
   return true;
 }
 

@@ -12,8 +12,8 @@
 namespace ambit::core {
 
 // A walk along a lineup from one vehicle, for up to a lap.
-struct Walk {
-  Walk(ptrdiff_t from, int direction) : start(from), way(direction), position(from) {}
+struct LineupCursor {
+  LineupCursor(ptrdiff_t from, int direction) : start(from), way(direction), position(from) {}
 
   ptrdiff_t start;
   int way;  // 1 forward, or -1 back.
@@ -41,8 +41,8 @@ class Pack {
 
   // Each moves on, or returns false at the end of the walk. The first may skip vehicles that do not
   // share the phase or cannot count, and the second those no larger than the present one.
-  bool Step(Walk& walk, uint32_t phase) const;
-  bool StepToLarger(Walk& walk, uint32_t phase) const;
+  bool Step(LineupCursor& cursor, uint32_t phase) const;
+  bool StepToLarger(LineupCursor& cursor, uint32_t phase) const;
 
   void NoteWastedStop() {
     if (++wasted_stops_ == lineup_->rows.size()) MakeShortcuts();
@@ -53,7 +53,7 @@ class Pack {
   // These give -1 or size() if they come to the start line first.
   ptrdiff_t Next(ptrdiff_t position, int way, uint32_t phase) const;
   ptrdiff_t NextIn(const Buffer<uint64_t>& keys, ptrdiff_t position, int way, uint32_t phase) const;
-  bool Arrive(Walk& walk, ptrdiff_t position, uint32_t phase) const;
+  bool Arrive(LineupCursor& cursor, ptrdiff_t position, uint32_t phase) const;
   void MakeShortcuts();
 
   const Snapshot* snapshot_ = nullptr;

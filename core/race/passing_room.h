@@ -28,8 +28,8 @@ class PassingRoom {
   bool closed() const { return left_.width() == 0 && right_.width() == 0; }
   TrackWidths widths() const { return {left_.width(), right_.width()}; }
   // The offset of each lane's middle, or of that side of the vehicle ahead if the lane is empty.
-  double left_aim() const { return MiddleOr(left_, ahead_.left()); }
-  double right_aim() const { return MiddleOr(right_, ahead_.right()); }
+  double left_target() const { return MiddleOr(left_, ahead_.left()); }
+  double right_target() const { return MiddleOr(right_, ahead_.right()); }
 
  private:
   static double MiddleOr(Lane lane, double otherwise) {

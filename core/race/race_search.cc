@@ -100,19 +100,19 @@ void RaceSearch::Answer(const Gap& gap, AnswerWriter& writer) {
 
 void RaceSearch::Answer(const Neighbors& neighbors, AnswerWriter& writer) {
   Pack& pack = FieldOf(neighbors.whole_family ? Lineup::Kind::kFamily : Lineup::Kind::kTrack).pack;
-  Walk walk(pack.PositionOf(row_), neighbors.behind ? -1 : 1);
+  LineupCursor cursor(pack.PositionOf(row_), neighbors.behind ? -1 : 1);
   const double max_gap = ValueOr(neighbors.max_gap, question_, kNoBound);
   const size_t limit = job_->query.limit.value_or(kNone);
   slots_.clear();
   size_t before_the_line = 0;
-  while (slots_.size() < limit && FindRival(pack, walk, max_gap)) {
-    slots_.push_back(SlotOf(pack.lineup().rows[walk.position]));
-    if (!walk.wrapped) ++before_the_line;
+  while (slots_.size() < limit && FindRival(pack, cursor, max_gap)) {
+    slots_.push_back(SlotOf(pack.lineup().rows[cursor.position]));
+    if (!cursor.wrapped) ++before_the_line;
   }
   const size_t rows = writer.Write(question_, slots_);
   for (size_t i = 0; i < rows; ++i) {
     AppendGap(PlaceOf(snapshot_->tree().leaves().row(slots_[i])),
-              i < before_the_line ? 0 : walk.way, writer.columns());
+              i < before_the_line ? 0 : cursor.way, writer.columns());
   }
 }
 
@@ -138,8 +138,8 @@ void RaceSearch::Answer(const Overtake& overtake, AnswerWriter& writer) {
   if (!track.Covers(along) && snapshot_->tracks()[track_].Covers(place.lap_along)) {
     along = std::clamp(along, 0.0, track.lap_length());
   }
-  Append(BetweenEdges(track, along, room.left_aim()), out.steering_points);
-  Append(BetweenEdges(track, along, room.right_aim()), out.steering_points);
+  Append(BetweenEdges(track, along, room.left_target()), out.steering_points);
+  Append(BetweenEdges(track, along, room.right_target()), out.steering_points);
 }
 
 void RaceSearch::Answer(const Steer& steer, TrackId toward, AnswerWriter& writer) {
@@ -181,10 +181,10 @@ bool RaceSearch::IsRival(Row row) {
   return row != row_ && SharePhase(phase_, snapshot_->extras().phase(row)) && Passes(SlotOf(row));
 }
 
-bool RaceSearch::FindRival(Pack& pack, Walk& walk, double max_gap) {
+bool RaceSearch::FindRival(Pack& pack, LineupCursor& cursor, double max_gap) {
   const Track& track = snapshot_->tracks()[track_];
-  while (pack.Step(walk, phase_) && walk.gap <= max_gap) {
-    const Row row = pack.lineup().rows[walk.position];
+  while (pack.Step(cursor, phase_) && cursor.gap <= max_gap) {
+    const Row row = pack.lineup().rows[cursor.position];
     if (IsRival(row) && (!overtaking_ || IsBetweenEdges(*snapshot_, row, track, PlaceOf(row)))) {
       return true;
     }
@@ -198,14 +198,14 @@ std::optional<RaceSearch::Target> RaceSearch::FindTarget(Field& field, ptrdiff_t
   const Track& track = snapshot_->tracks()[track_];
   const TrackPlace& own = PlaceOf(row_);
   std::optional<Target> target;
-  if (Walk walk(position, 1); FindRival(field.pack, walk, max_gap)) {
-    const Row row = field.pack.lineup().rows[walk.position];
+  if (LineupCursor cursor(position, 1); FindRival(field.pack, cursor, max_gap)) {
+    const Row row = field.pack.lineup().rows[cursor.position];
     // One that has run off the end matters only to another that is beyond an end.
     if (track.Covers(PlaceOf(row).lap_along) || !track.Covers(own.lap_along)) {
-      target = {row, &PlaceOf(row), walk.gap};
+      target = {row, &PlaceOf(row), cursor.gap};
     }
   }
-  field.merging.Walk(
+  field.merging.ForEachFrom(
       own.lap_along, 1, target ? target->gap : max_gap,
       [&](const MergingVehicles::Vehicle& other, double gap) {
         if (!IsRival(other.row) || !InLine(FootprintOf(*snapshot_, other.row, track, other.place),
@@ -231,11 +231,11 @@ PassingRoom RaceSearch::MeasureRoom(Field& field, ptrdiff_t position, const Targ
     // How far from the anchor's centre another's bounding sphere can be, and still be in the way.
     const double reach =
         std::max(RadiusOf(row_), way * target.gap + RadiusOf(target.row)) + clearance;
-    Walk walk(position, way);
-    bool walking = pack.Step(walk, phase_);
-    while (walking && walk.gap <= reach + lineup.largest_radius && !room.closed()) {
-      const Row other = lineup.rows[walk.position];
-      const bool near = walk.gap <= reach + RadiusOf(other);
+    LineupCursor cursor(position, way);
+    bool more = pack.Step(cursor, phase_);
+    while (more && cursor.gap <= reach + lineup.largest_radius && !room.closed()) {
+      const Row other = lineup.rows[cursor.position];
+      const bool near = cursor.gap <= reach + RadiusOf(other);
       if (other != target.row) {
         if (near && IsRival(other) && IsBetweenEdges(*snapshot_, other, track, PlaceOf(other))) {
           room.Narrow(FootprintOf(*snapshot_, other, track, PlaceOf(other)), false);
@@ -243,16 +243,17 @@ PassingRoom RaceSearch::MeasureRoom(Field& field, ptrdiff_t position, const Targ
           pack.NoteWastedStop();
         }
       }
-      walking = near ? pack.Step(walk, phase_) : pack.StepToLarger(walk, phase_);
+      more = near ? pack.Step(cursor, phase_) : pack.StepToLarger(cursor, phase_);
     }
-    field.merging.Walk(own.lap_along, way, reach + field.merging.largest_radius(),
-                       [&](const MergingVehicles::Vehicle& other, double gap) {
-                         if (other.row != target.row && IsRival(other.row)) {
-                           room.Narrow(FootprintOf(*snapshot_, other.row, track, other.place),
-                                       way > 0 && gap < target.gap);
-                         }
-                         return !room.closed();
-                       });
+    field.merging.ForEachFrom(own.lap_along, way, reach + field.merging.largest_radius(),
+                              [&](const MergingVehicles::Vehicle& other, double gap) {
+                                if (other.row != target.row && IsRival(other.row)) {
+                                  room.Narrow(
+                                      FootprintOf(*snapshot_, other.row, track, other.place),
+                                      way > 0 && gap < target.gap);
+                                }
+                                return !room.closed();
+                              });
   }
   return room;
 }

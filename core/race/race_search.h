@@ -51,7 +51,7 @@ class alignas(64) RaceSearch {
   // Whether the vehicle is one that the anchor has to reckon with.
   bool IsRival(Row row);
   // Walks on to the next rival, if there is one within `max_gap`.
-  bool FindRival(Pack& pack, Walk& walk, double max_gap);
+  bool FindRival(Pack& pack, LineupCursor& cursor, double max_gap);
   // `position` is the anchor's in the field's pack.
   std::optional<Target> FindTarget(Field& field, ptrdiff_t position, double max_gap);
   PassingRoom MeasureRoom(Field& field, ptrdiff_t position, const Target& target, double clearance);

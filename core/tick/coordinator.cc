@@ -28,34 +28,35 @@ WorldCoordinator::WorldCoordinator(World& world)
 WorldCoordinator::~WorldCoordinator() = default;
 
 auto WorldCoordinator::PaceReader(std::unique_lock<std::mutex>& lock, const TickOptions& options) {
-  while (options.reader && Instant::clock::now() < next_reader_turn_) {
-    restored_.wait_until(lock, next_reader_turn_);
+  while (options.reader && Instant::clock::now() < readers_paused_until_) {
+    restored_.wait_until(lock, readers_paused_until_);
   }
   return [this, &options, start = options.reader ? ThreadTime() : std::chrono::nanoseconds()] {
     if (!options.reader) return;
     const auto rest = (ThreadTime() - start) * (1 / options.reader->time_share - 1);
-    next_reader_turn_ = Instant::clock::now() + std::chrono::duration_cast<Instant::duration>(rest);
+    readers_paused_until_ =
+        Instant::clock::now() + std::chrono::duration_cast<Instant::duration>(rest);
   };
 }
 
-absl::StatusOr<World::Commit> WorldCoordinator::Take(const WriteRequest& request,
-                                                     Consumer* consumer, TickContext context,
-                                                     WriteResult& result) {
-  ++waiting_turns_;
+absl::StatusOr<World::Commit> WorldCoordinator::ApplyTick(const WriteRequest& request,
+                                                          Consumer* consumer, TickContext context,
+                                                          WriteResult& result) {
+  ++waiting_ticks_;
   std::unique_lock lock(mutex_);
-  --waiting_turns_;
+  --waiting_ticks_;
   const absl::Cleanup pace = PaceReader(lock, context.options);
   // Declared before the templates, which must not outlive the router.
-  const absl::Cleanup tidy = [this, consumer] {
+  const absl::Cleanup finish = [this, consumer] {
     if (consumer != nullptr) {
       consumer->idle =
           consumer->watches.empty() && consumer->parked == 0 && consumer->outbox.empty();
       if (consumer->idle) consumers_.erase(consumer);
     }
-    Tidy();
+    FinishChange();
   };
   if (request.recovery != nullptr) {
-    AMBIT_RETURN_IF_ERROR(roster_.Admit(request.stamp.writer, *request.recovery));
+    AMBIT_RETURN_IF_ERROR(roster_.CheckAttempt(request.stamp.writer, *request.recovery));
   }
   if (request.grace) {
     AMBIT_RETURN_IF_ERROR(
@@ -64,13 +65,13 @@ absl::StatusOr<World::Commit> WorldCoordinator::Take(const WriteRequest& request
   absl::StatusOr<WatchRouter::Templates> templates = WatchRouter::Templates();
   if (consumer != nullptr) {
     if (!consumer->outbox.closure().ok()) throw std::bad_alloc();
-    Admit(*consumer);
-    templates = router_->Prepare(*consumer, request.edits, context.options.limits);
+    AddConsumer(*consumer);
+    templates = router_->CheckEdits(*consumer, request.edits, context.options.limits);
     AMBIT_RETURN_IF_ERROR(templates.status());
   }
 
   absl::StatusOr<World::Commit> commit = request.writes != nullptr
-                                             ? WriteClaims(request, context, result.unknown)
+                                             ? WriteWithClaims(request, context, result.unknown)
                                              : World::Commit{world_->Read(), false};
   AMBIT_RETURN_IF_ERROR(commit.status());
   result.ownership_begun = request.grace && ownership_.Claim(request.stamp.writer, *request.grace);
@@ -85,9 +86,9 @@ absl::StatusOr<World::Commit> WorldCoordinator::Take(const WriteRequest& request
                                      roster_.restoring()};
   const Instant start = Instant::clock::now();
   const bool done = ChangeWatches([&] {
-    if (consumer != nullptr) router_->Give(*consumer, request.edits, *templates, version);
+    if (consumer != nullptr) router_->ApplyEdits(*consumer, request.edits, *templates, version);
     router_->Update(request.writes != nullptr && !commit->duplicate, version);
-    router_->Post(version);
+    router_->Deliver(version);
     if (consumer != nullptr) consumer->outbox.TakeAll(result.events);
   });
   if (!done && consumer != nullptr) throw std::bad_alloc();
@@ -102,7 +103,7 @@ std::optional<Instant> WorldCoordinator::Expire(Instant now, TickContext context
 
   // Asked again, since a writer may have returned while this waited for its turn.
   const std::lock_guard lock(mutex_);
-  const absl::Cleanup tidy = [this] { Tidy(); };
+  const absl::Cleanup finish = [this] { FinishChange(); };
   writes.remove_owners.clear();
   next = ownership_.ListDue(now, writes.remove_owners);
   if (writes.remove_owners.empty()) return next;
@@ -117,7 +118,7 @@ std::optional<Instant> WorldCoordinator::Expire(Instant now, TickContext context
                                      roster_.restoring()};
   ChangeWatches([&] {
     router_->Update(true, version);
-    router_->Post(version);
+    router_->Deliver(version);
   });
   return next;
 }
@@ -127,12 +128,12 @@ void WorldCoordinator::Subscribe(Consumer& consumer) {
   if (is_deleted_) return consumer.outbox.Close(deleted_, false);
   const World::View view = world_->Read();
   consumer.outbox.Open({world_->epoch(), view->version(), view->clock()});
-  Admit(consumer);
+  AddConsumer(consumer);
 }
 
-absl::Status WorldCoordinator::Request(Consumer& consumer, const WatchEdits& edits,
-                                       uint64_t sequence, TickContext context,
-                                       const std::function<bool()>& cancelled) {
+absl::Status WorldCoordinator::ApplySubscriberRequest(Consumer& consumer, const WatchEdits& edits,
+                                                      uint64_t sequence, TickContext context,
+                                                      const std::function<bool()>& cancelled) {
   constexpr std::chrono::milliseconds kPollPeriod(100);
   std::unique_lock lock(mutex_);
   while (roster_.restoring() && consumer.outbox.closure().ok()) {
@@ -141,23 +142,23 @@ absl::Status WorldCoordinator::Request(Consumer& consumer, const WatchEdits& edi
   }
   const absl::Cleanup pace = PaceReader(lock, context.options);
   if (!consumer.outbox.closure().ok()) return absl::OkStatus();
-  const absl::Cleanup tidy = [this] { Tidy(); };
+  const absl::Cleanup finish = [this] { FinishChange(); };
   const absl::StatusOr<WatchRouter::Templates> templates =
-      router_->Prepare(consumer, edits, context.options.limits);
+      router_->CheckEdits(consumer, edits, context.options.limits);
   AMBIT_RETURN_IF_ERROR(templates.status());
   const World::View view = world_->Read();
   const WatchRouter::Context version{*view, world_->epoch(), context.pool, context.options};
   ChangeWatches([&] {
-    router_->Give(consumer, edits, *templates, version);
+    router_->ApplyEdits(consumer, edits, *templates, version);
     router_->Update(false, version);
     router_->Follow(consumer, edits.follows, version);
-    router_->Answer(consumer, sequence);
-    router_->Post(version);
+    router_->Acknowledge(consumer, sequence);
+    router_->Deliver(version);
   });
   return absl::OkStatus();
 }
 
-void WorldCoordinator::Dismiss(Consumer& consumer, TickContext context) {
+void WorldCoordinator::RemoveConsumer(Consumer& consumer, TickContext context) {
   const std::lock_guard lock(mutex_);
   if (consumers_.erase(&consumer) > 0) EndWatchesOf(std::array{&consumer}, context);
 }
@@ -181,12 +182,12 @@ void WorldCoordinator::EndWatchesOf(std::span<Consumer* const> gone, TickContext
     const WatchRouter::Context version{*view, world_->epoch(), context.pool, context.options,
                                        roster_.restoring()};
     ChangeWatches([&] {
-      for (Consumer* consumer : gone) router_->Dismiss(*consumer);
+      for (Consumer* consumer : gone) router_->RemoveConsumer(*consumer);
       router_->Update(false, version);
-      router_->Post(version);
+      router_->Deliver(version);
     });
   }
-  Tidy();
+  FinishChange();
 }
 
 WatchWork WorldCoordinator::work() {
@@ -210,7 +211,7 @@ void WorldCoordinator::OnDestroyed() {
     consumer->staged = {};
   }
   consumers_.clear();
-  Tidy();
+  FinishChange();
   world_ = nullptr;
   ownership_.DisownAll();
   world_is_gone_ = true;
@@ -222,12 +223,12 @@ absl::StatusOr<World::Commit> WorldCoordinator::Write(const Writes& writes, Stam
   try {
     absl::StatusOr<World::Commit> commit =
         world_->Write(writes, stamp, context.options.limits, context.pool, unknown,
-                      router_ == nullptr ? nullptr : &router_->Expect(writes));
+                      router_ == nullptr ? nullptr : &router_->ChangesFor(writes));
     if (commit.ok()) entities_ = commit->view->tree().size();
     return commit;
   } catch (const std::bad_alloc&) {
     if (world_->epoch() != epoch) {
-      GiveUp();
+      CloseAllConsumers();
       ownership_.DisownAll();
       entities_ = 0;
     }
@@ -235,7 +236,7 @@ absl::StatusOr<World::Commit> WorldCoordinator::Write(const Writes& writes, Stam
   }
 }
 
-void WorldCoordinator::Admit(Consumer& consumer) {
+void WorldCoordinator::AddConsumer(Consumer& consumer) {
   if (router_ == nullptr) {
     router_ = std::make_unique<WatchRouter>(world_->settings().space());
   }
@@ -247,18 +248,18 @@ bool WorldCoordinator::ChangeWatches(absl::FunctionRef<void()> change) {
     change();
     return true;
   } catch (const std::bad_alloc&) {
-    GiveUp();
+    CloseAllConsumers();
     return false;
   }
 }
 
-// The next Tidy() frees the watches.
-void WorldCoordinator::GiveUp() {
+// The next FinishChange() frees the watches.
+void WorldCoordinator::CloseAllConsumers() {
   for (Consumer* consumer : consumers_) consumer->outbox.Close(out_of_memory_, true);
   consumers_.clear();
 }
 
-void WorldCoordinator::Tidy() {
+void WorldCoordinator::FinishChange() {
   if (consumers_.empty()) router_ = nullptr;
   watches_ = router_ == nullptr ? 0 : router_->size();
 }

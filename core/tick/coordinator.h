@@ -66,25 +66,26 @@ class WorldCoordinator final : public World::Companion {
   // `consumer` may be null if the turn sets no watch. Requires that the writer of a turn with a
   // grace is carried, and that of one with a recovery is enrolled. An error changes nothing. Throws
   // std::bad_alloc, also if the consumer's watches were given up earlier.
-  absl::StatusOr<World::Commit> Take(const WriteRequest& request, Consumer* consumer,
-                                     TickContext context, WriteResult& result);
+  absl::StatusOr<World::Commit> ApplyTick(const WriteRequest& request, Consumer* consumer,
+                                          TickContext context, WriteResult& result);
   std::optional<Instant> Expire(Instant now, TickContext context);
   void Subscribe(Consumer& consumer);
 
   // Answers a subscriber's request in its outbox, unless it returns why it is refused. It waits
   // while the world is restoring, and does nothing if `cancelled` becomes true meanwhile.
-  absl::Status Request(Consumer& consumer, const WatchEdits& edits, uint64_t sequence,
-                       TickContext context, const std::function<bool()>& cancelled);
+  absl::Status ApplySubscriberRequest(Consumer& consumer, const WatchEdits& edits,
+                                      uint64_t sequence, TickContext context,
+                                      const std::function<bool()>& cancelled);
   // Ends the consumer's watches, and forgets it. Does not throw.
-  void Dismiss(Consumer& consumer, TickContext context);
+  void RemoveConsumer(Consumer& consumer, TickContext context);
   // Cuts off and dismisses every read-only consumer. Requires that the world is alive.
   void EvictReaders(TickContext context);
 
   // coordinator_recovery.cc. As those of WriterRoster. The first requires that the world is alive.
   absl::StatusOr<ResumeReply> Resume(const ResumeRequest& request, Instant now);
   absl::Status Await(const Expectation& expectation, Instant now);
-  absl::Status Enrol(uint64_t writer);
-  void Release(uint64_t writer, Instant now);
+  absl::Status RegisterWriter(uint64_t writer);
+  void UnregisterWriter(uint64_t writer, Instant now);
   void NoteRefusal(Stamp stamp);
   // Gives up on the writers that have been awaited for long enough.
   void ExpireRoster(Instant now, TickContext context);
@@ -95,7 +96,7 @@ class WorldCoordinator final : public World::Companion {
   // watches, if there are any. No write has to copy the world for it, but the next turn waits, so
   // it must be brief. Requires that the world is alive.
   void Inspect(absl::FunctionRef<void(const Snapshot&, const WatchEngine*)> look);
-  bool turn_is_waiting() const { return waiting_turns_ > 0; }
+  bool tick_is_waiting() const { return waiting_ticks_ > 0; }
 
   void OnDeleted() override;
   void OnDestroyed() override;
@@ -112,13 +113,13 @@ class WorldCoordinator final : public World::Companion {
   absl::StatusOr<World::Commit> Write(const Writes& writes, Stamp stamp, TickContext context,
                                       UnknownIds& unknown);
   // The same, and keeps account of which recovering writer holds each entity.
-  absl::StatusOr<World::Commit> WriteClaims(const WriteRequest& request, TickContext context,
-                                            UnknownIds& unknown);
-  void Admit(Consumer& consumer);
+  absl::StatusOr<World::Commit> WriteWithClaims(const WriteRequest& request, TickContext context,
+                                                UnknownIds& unknown);
+  void AddConsumer(Consumer& consumer);
   // Returns false if memory ran out.
   bool ChangeWatches(absl::FunctionRef<void()> change);
-  void GiveUp();
-  void Tidy();
+  void CloseAllConsumers();
+  void FinishChange();
 
   const absl::Status deleted_;
   const absl::Status out_of_memory_;
@@ -126,11 +127,11 @@ class WorldCoordinator final : public World::Companion {
   std::atomic<size_t> entities_ = 0;
   std::atomic<size_t> watches_ = 0;
   std::atomic<bool> world_is_gone_ = false;
-  std::atomic<int> waiting_turns_ = 0;
+  std::atomic<int> waiting_ticks_ = 0;
 
   std::mutex mutex_;
   std::condition_variable restored_;
-  Instant next_reader_turn_;
+  Instant readers_paused_until_;
   WriterRoster roster_;
   World* world_;
   bool is_deleted_ = false;

@@ -22,14 +22,14 @@ absl::Status WorldCoordinator::Await(const Expectation& expectation, Instant now
   return roster_.Await(expectation, now);
 }
 
-absl::Status WorldCoordinator::Enrol(uint64_t writer) {
+absl::Status WorldCoordinator::RegisterWriter(uint64_t writer) {
   const std::lock_guard lock(mutex_);
-  return roster_.Enrol(writer);
+  return roster_.Register(writer);
 }
 
-void WorldCoordinator::Release(uint64_t writer, Instant now) {
+void WorldCoordinator::UnregisterWriter(uint64_t writer, Instant now) {
   const std::lock_guard lock(mutex_);
-  roster_.Release(writer, now);
+  roster_.Unregister(writer, now);
 }
 
 void WorldCoordinator::NoteRefusal(Stamp stamp) {
@@ -40,7 +40,7 @@ void WorldCoordinator::NoteRefusal(Stamp stamp) {
 void WorldCoordinator::ExpireRoster(Instant now, TickContext context) {
   if (roster_.next_due().value_or(Instant::max()) > now) return;
   const std::lock_guard lock(mutex_);
-  const absl::Cleanup tidy = [this] { Tidy(); };
+  const absl::Cleanup finish = [this] { FinishChange(); };
   roster_.Expire(now);
   if (roster_.restoring()) return;
   restored_.notify_all();
@@ -49,13 +49,13 @@ void WorldCoordinator::ExpireRoster(Instant now, TickContext context) {
   const WatchRouter::Context version{*view, world_->epoch(), context.pool, context.options};
   ChangeWatches([&] {
     router_->Update(false, version);
-    router_->Post(version);
+    router_->Deliver(version);
   });
 }
 
-absl::StatusOr<World::Commit> WorldCoordinator::WriteClaims(const WriteRequest& request,
-                                                            TickContext context,
-                                                            UnknownIds& unknown) {
+absl::StatusOr<World::Commit> WorldCoordinator::WriteWithClaims(const WriteRequest& request,
+                                                                TickContext context,
+                                                                UnknownIds& unknown) {
   const Writes* writes = request.writes;
   const bool restores =
       request.recovery != nullptr && request.recovery->kind == Recovery::Kind::kRestore;
@@ -75,7 +75,7 @@ absl::StatusOr<World::Commit> WorldCoordinator::WriteClaims(const WriteRequest& 
     roster_.NoteWrites(*writes, restores ? request.recovery->new_ids : writes->upserts.ids, losses);
   }
   if (absl::IsNotFound(commit.status()) && request.recovery != nullptr &&
-      roster_.Recall(request.stamp.writer)) {
+      roster_.AwaitAgain(request.stamp.writer)) {
     return absl::UnavailableError("the tick names what another writer has yet to restore");
   }
   return commit;

@@ -32,20 +32,20 @@ class StreamState {
   std::optional<Instant> Close(Instant now);
 
  private:
-  struct Stake {
+  struct PerWorld {
     std::shared_ptr<WorldCoordinator> coordinator;
     std::unique_ptr<Consumer> consumer;  // Null while there are no watches.
     absl::flat_hash_set<uint64_t> writers;
-    absl::flat_hash_set<uint64_t> enrolled;  // Those of them that recover.
-    size_t writers_kept = 0;                 // By the last pruning.
+    absl::flat_hash_set<uint64_t> registered;  // Those of them that recover.
+    size_t writers_kept = 0;                   // By the last pruning.
   };
 
-  Stake& StakeIn(const std::shared_ptr<WorldCoordinator>& coordinator);
-  static void Carry(Stake& stake, uint64_t writer);
+  PerWorld& StateIn(const std::shared_ptr<WorldCoordinator>& coordinator);
+  static void AttachWriter(PerWorld& state, uint64_t writer);
 
   const WorldCoordinator::TickContext context_;
-  absl::flat_hash_map<const WorldCoordinator*, Stake> stakes_;
-  size_t stakes_kept_ = 0;  // By the last pruning.
+  absl::flat_hash_map<const WorldCoordinator*, PerWorld> worlds_;
+  size_t worlds_kept_ = 0;  // By the last pruning.
 };
 
 }  // namespace ambit::core

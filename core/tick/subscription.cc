@@ -9,14 +9,14 @@
 namespace ambit::core {
 namespace {
 
-bool Take(Outbox& outbox, bool wait, Update& update) {
-  Heading heading;
-  if (!outbox.TakeNext(wait, heading, update.events)) return false;
-  update.error = std::move(heading.error);
-  update.sequence = heading.sequence;
-  update.epoch = heading.epoch;
-  update.version = heading.version;
-  update.clock = heading.clock;
+bool TakeUpdate(Outbox& outbox, bool wait, Update& update) {
+  BatchHeader header;
+  if (!outbox.TakeNext(wait, header, update.events)) return false;
+  update.error = std::move(header.error);
+  update.sequence = header.sequence;
+  update.epoch = header.epoch;
+  update.version = header.version;
+  update.clock = header.clock;
   return true;
 }
 
@@ -35,7 +35,7 @@ Subscription::Subscription(World& world, ThreadPool& pool, const TickOptions& op
 
 Subscription::~Subscription() {
   consumer_->outbox.Close(absl::CancelledError(), true);
-  coordinator_->Dismiss(*consumer_, {pool_, options_});
+  coordinator_->RemoveConsumer(*consumer_, {pool_, options_});
 }
 
 void Subscription::Request(const SubscribeRequest& request,
@@ -43,14 +43,14 @@ void Subscription::Request(const SubscribeRequest& request,
   consumer_->outbox.AwaitReader(options_.limits.watches);
   absl::Status status = CheckWatches(request.watches, dimensions_, options_.limits);
   if (status.ok()) {
-    status = coordinator_->Request(*consumer_,
-                                   {request.drops,
-                                    request.watches,
-                                    request.follows,
-                                    {},
-                                    request.locate_seeds,
-                                    request.no_room},
-                                   request.sequence, {pool_, options_}, cancelled);
+    status = coordinator_->ApplySubscriberRequest(*consumer_,
+                                                  {request.drops,
+                                                   request.watches,
+                                                   request.follows,
+                                                   {},
+                                                   request.locate_seeds,
+                                                   request.no_room},
+                                                  request.sequence, {pool_, options_}, cancelled);
   }
   if (!status.ok()) Refuse(request.sequence, std::move(status));
 }
@@ -60,10 +60,11 @@ void Subscription::Refuse(uint64_t sequence, absl::Status error) {
 }
 
 absl::Status Subscription::Next(Update& update) {
-  return Take(consumer_->outbox, true, update) ? absl::OkStatus() : consumer_->outbox.closure();
+  return TakeUpdate(consumer_->outbox, true, update) ? absl::OkStatus()
+                                                     : consumer_->outbox.closure();
 }
 
-bool Subscription::TryNext(Update& update) { return Take(consumer_->outbox, false, update); }
+bool Subscription::TryNext(Update& update) { return TakeUpdate(consumer_->outbox, false, update); }
 
 void Subscription::Close() { consumer_->outbox.Close(CancelledError(), true); }
 

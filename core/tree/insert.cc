@@ -32,7 +32,7 @@ void Tree::SetLink(uint32_t child, Link link) {
 }
 
 // Attaches a leaf that has members, and fences it in afresh.
-void Tree::Hang(uint32_t node, uint32_t leaf) {
+void Tree::AttachLeaf(uint32_t node, uint32_t leaf) {
   Attach(node, leaf);
   Bounds bounds;
   leaves_.Measure(leaf, bounds);
@@ -71,7 +71,7 @@ void Tree::Insert(Slot loose) {
     } else {
       leaf = NewLeaf();
       Transfer(loose, leaf);
-      Hang(node, leaf);
+      AttachLeaf(node, leaf);
     }
   }
 
@@ -91,8 +91,8 @@ void Tree::SplitLeaf(uint32_t leaf) {
   }
   const Link link = leaves_.link(leaf);
   Detach(link);
-  Hang(link / kLanes, leaf);
-  Hang(link / kLanes, sibling);
+  AttachLeaf(link / kLanes, leaf);
+  AttachLeaf(link / kLanes, sibling);
 }
 
 void Tree::SplitNode(uint32_t node) {

@@ -81,7 +81,7 @@ void Tree::BuildNodes(TreeWorkspace::Rebuilding& workspace) {
       root_ = nodes_.New(level);
       for (; child < parent.end; ++child) {
         if (level == 1) {
-          Hang(root_, child);
+          AttachLeaf(root_, child);
         } else {
           Attach(root_, first_child + child);
           RefitNode(first_child + child);

@@ -115,7 +115,7 @@ class Tree {
   void Attach(uint32_t node, uint32_t child);
   void Detach(Link link);
   void SetLink(uint32_t child, Link link);
-  void Hang(uint32_t node, uint32_t leaf);
+  void AttachLeaf(uint32_t node, uint32_t leaf);
   void Insert(Slot loose);
   void SplitLeaf(uint32_t leaf);
   void SplitNode(uint32_t node);

@@ -23,21 +23,21 @@ void WatchDiffer::Start(const Scene& scene, SharedSets& sets, const RowChanges& 
 }
 
 size_t WatchDiffer::SearchAndReview(Watch& watch) {
-  predicate_.Aim(watch);
+  predicate_.SetWatch(watch);
   predicate_.Find(found_);
   Review(watch, found_);
   return found_.size();
 }
 
 void WatchDiffer::ReviewRound(Watch& watch, std::span<Row> in_round) {
-  predicate_.Aim(watch);
-  const bool sifts = watch.tests_tags || watch.tests_others || predicate_.RequiredPhase() != 0;
-  if (!sifts && MayCompare(watch)) return Compare(watch, in_round);
+  predicate_.SetWatch(watch);
+  const bool filters = watch.tests_tags || watch.tests_others || predicate_.RequiredPhase() != 0;
+  if (!filters && MayCompare(watch)) return Compare(watch, in_round);
   const Tree& tree = world_->tree();
   for (uint32_t& row_then_slot : in_round) row_then_slot = tree.slot(row_then_slot);
-  if (!sifts) return Review(watch, in_round);
-  predicate_.Sift(in_round, found_);
-  watch.wasteful = in_round.size() > kMostToSift + 4 * found_.size();
+  if (!filters) return Review(watch, in_round);
+  predicate_.FilterRound(in_round, found_);
+  watch.wasteful = in_round.size() > kMostToFilter + 4 * found_.size();
   Review(watch, found_);
 }
 
@@ -65,7 +65,7 @@ bool WatchDiffer::LostAMember(const Watch& watch) const {
 
 bool WatchDiffer::Patch(Watch& watch, std::span<const Touched* const> written) {
   MemberList& members = watch.members;
-  predicate_.Aim(watch);
+  predicate_.SetWatch(watch);
   if (watch.cap > 0 && members.size() + written.size() > watch.cap) {
     return !CapMatters(watch, written);
   }
@@ -183,11 +183,11 @@ void WatchDiffer::Finish(Watch& watch, bool ended) {
 
 void WatchDiffer::FillInIds() {
   const std::span<EventRow> rows = findings_.rows;
-  for (const size_t i : nameless_) rows[i].id = world_->id(rows[i].row);
+  for (const size_t i : rows_without_id_) rows[i].id = world_->id(rows[i].row);
   for (const auto [first, count] : unsorted_) {
     std::ranges::sort(rows.subspan(first, count), {}, &EventRow::id);
   }
-  nameless_.clear();
+  rows_without_id_.clear();
   unsorted_.clear();
 }
 

@@ -105,7 +105,7 @@ class alignas(64) WatchDiffer {
   // Takes the members out of the watch, and opens a case for each that exists, is selected or is
   // named.
   void OpenCases(Watch& watch, std::span<const Slot> selected);
-  void Recall(Watch& watch);
+  void LoadMembers(Watch& watch);
   // Applies the margin, the cap and the bands to the cases, and closes them.
   void Decide(Watch& watch);
   void Measure();
@@ -130,7 +130,7 @@ class alignas(64) WatchDiffer {
 
   // Looking up an id misses the cache, so it is fetched and read later. These are the rows
   // that lack one, and the first row and the length of each run that is yet to be sorted.
-  Buffer<size_t> nameless_;
+  Buffer<size_t> rows_without_id_;
   Buffer<std::array<size_t, 2>> unsorted_;
 
   size_t first_row_ = 0;

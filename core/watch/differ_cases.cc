@@ -13,7 +13,7 @@ namespace ambit::core {
 void WatchDiffer::OpenCases(Watch& watch, std::span<const Slot> selected) {
   const Tree& tree = world_->tree();
   Extend(facts_, world_->rows());
-  Recall(watch);
+  LoadMembers(watch);
   Facts* const facts = facts_.data();
   if (watch.names) {
     for (const EntityId id : watch.settings->always(watch.question)) {
@@ -41,7 +41,7 @@ void WatchDiffer::OpenCases(Watch& watch, std::span<const Slot> selected) {
 }
 
 // Turns the members into facts.
-void WatchDiffer::Recall(Watch& watch) {
+void WatchDiffer::LoadMembers(Watch& watch) {
   Facts* const facts = facts_.data();
   known_.clear();
   if (watch.fresh || LostAMember(watch)) {

@@ -77,7 +77,7 @@ void WatchDiffer::NoteDifference(const Watch& watch, std::span<const Row> before
     }
     if (!first_id) {
       world_->PrefetchId(row);
-      nameless_.push_back(findings_.rows.size());
+      rows_without_id_.push_back(findings_.rows.size());
     }
     Note(first_id.value_or(0) + row, row, i < entering ? Change::kEntered : Change::kLeftUnmatched);
   }

@@ -113,7 +113,7 @@ void WatchPredicate::Find(Buffer<Slot>& found) {
       .Find({.kernel = kernel_, .stop = sets_->stop()}, kNone, found);
 }
 
-void WatchPredicate::Sift(std::span<const Slot> in_round, Buffer<Slot>& found) {
+void WatchPredicate::FilterRound(std::span<const Slot> in_round, Buffer<Slot>& found) {
   const Leaves& leaves = scene_->tree().leaves();
   found.clear();
   Slot* const first = found.Room(in_round.size() + 1);
@@ -131,7 +131,7 @@ void WatchPredicate::Sift(std::span<const Slot> in_round, Buffer<Slot>& found) {
     uint32_t step = 0;
     for (const Region* other : watch_->settings->round->others) {
       while (steps[step].source != other) ++step;
-      last = membership.Sift(step, first, last);
+      last = membership.KeepSelected(step, first, last);
     }
   }
   found.EndAt(last);

@@ -21,7 +21,7 @@ class WatchPredicate {
   void Start(const Scene& scene, SharedSets& sets, const RowChanges& row_changes, Kernel kernel);
 
   // Requires a watch whose anchor, if it has one, exists. Costs nothing until something is asked.
-  void Aim(const Watch& watch) {
+  void SetWatch(const Watch& watch) {
     watch_ = &watch;
     has_center_ = has_origin_ = entering_.bound = staying_.bound = false;
   }
@@ -47,7 +47,7 @@ class WatchPredicate {
   // Bounds those that are selected or may stay.
   Envelope Enclose();
   // Replaces `found` with those of `in_round` that pass a round region's other parts.
-  void Sift(std::span<const Slot> in_round, Buffer<Slot>& found);
+  void FilterRound(std::span<const Slot> in_round, Buffer<Slot>& found);
   // Requires a watch that has a sphere.
   const double* center();
 

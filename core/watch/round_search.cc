@@ -27,7 +27,7 @@ RoundSearch::RoundSearch()
                Query{.region = {Sphere{.match = Match::kCenter}}, .include_anchor = true},
                Query{.region = {Visible{}}, .include_anchor = true}} {}
 
-void RoundSearch::Run(const TickContext& context, std::span<const Watch> watches,
+void RoundSearch::Run(const Context& context, std::span<const Watch> watches,
                       std::span<const WatchId> ids, RowSink sink,
                       const std::function<bool()>& cancelled) {
   Query& query = queries_[static_cast<size_t>(watches[ids[0]].form)];

@@ -15,7 +15,7 @@ namespace ambit::core {
 // Reusing the object reuses its memory.
 class RoundSearch {
  public:
-  struct TickContext {
+  struct Context {
     const Scene& scene;
     SharedSets& sets;
     ThreadPool& pool;
@@ -26,7 +26,7 @@ class RoundSearch {
 
   // `ids` are at least one of `watches`, of one form, whose anchors exist. A question's index is
   // its place among them. `cancelled` is as for StopToken.
-  void Run(const TickContext& context, std::span<const Watch> watches, std::span<const WatchId> ids,
+  void Run(const Context& context, std::span<const Watch> watches, std::span<const WatchId> ids,
            RowSink sink, const std::function<bool()>& cancelled);
 
  private:

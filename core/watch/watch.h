@@ -19,7 +19,7 @@ namespace ambit::core {
 struct Consumer;
 
 // A descent of its own, which its tests prune, is faster than ruling out more entities than this.
-inline constexpr size_t kMostToSift = 1024;
+inline constexpr size_t kMostToFilter = 1024;
 
 // The members that a new watch starts from.
 struct Seed {
@@ -90,7 +90,7 @@ struct alignas(64) Watch {
   bool changed = false;  // The same, since its settings were given.
   bool due = false;      // It must be reviewed in full.
   bool ending = false;
-  bool misplaced = false;  // The index of watches has yet to learn where it is.
+  bool needs_reindex = false;  // The index of watches has yet to learn where it is.
   WatchKey key = 0;
 
   Consumer* holder = nullptr;

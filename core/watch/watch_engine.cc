@@ -40,7 +40,7 @@ void WatchEngine::Pass::CheckMemory() {
   checked_to = members | kCheckMask;
   const ptrdiff_t bytes = (members - first_members) * kBytesToReport;
   if (options.memory == nullptr || std::cmp_less_equal(bytes, options.memory->Spare())) return;
-  starved = true;
+  out_of_memory = true;
   exhausted = true;
 }
 
@@ -48,7 +48,7 @@ absl::Status WatchEngine::Pass::Exhaustion() const {
   const Limits& limits = options.limits;
   if (!Exhausted()) return absl::OkStatus();
   if (candidates > limits.watch_candidates) return TooMany(limits.watch_candidates, "candidates");
-  if (!starved) return TooMany(limits.watch_members, "members");
+  if (!out_of_memory) return TooMany(limits.watch_members, "members");
   return absl::ResourceExhaustedError(
       "watches: some were ended, since the server is short of memory");
 }
@@ -103,8 +103,8 @@ absl::Status WatchEngine::Update(const Snapshot& world, bool written, ThreadPool
 
 void WatchEngine::MakeAllDue() {
   index_ = nullptr;
-  for (const WatchId id : misplaced_) watches_[id].misplaced = false;
-  misplaced_.clear();
+  for (const WatchId id : to_reindex_) watches_[id].needs_reindex = false;
+  to_reindex_.clear();
   due_.clear();
   for (WatchId id = 0; id < watches_.size(); ++id) {
     Watch& watch = watches_[id];
@@ -135,16 +135,17 @@ void WatchEngine::EndListed(Pass& pass) {
 
 void WatchEngine::ReviewDue(Pass& pass) {
   if (due_.empty()) return;
-  const double widest = RadiusHolding(pass.world.tree(), kMostToSift);
+  const double widest = RadiusHolding(pass.world.tree(), kMostToFilter);
   const bool has_phases = pass.world.extras().has_phases();
   for (Buffer<WatchId>& ids : by_form_) ids.clear();
   for (const WatchId id : due_) {
     const Watch& watch = watches_[id];
     if (!watch.due) continue;
-    const bool sifts = watch.tests_tags || watch.tests_others || (watch.tests_phase && has_phases);
+    const bool filters =
+        watch.tests_tags || watch.tests_others || (watch.tests_phase && has_phases);
     const bool wasteful = watch.wasteful || (watch.has_sphere() && watch.radius > widest);
     // Only a descent of its own can be stopped part way, as a reader's may have to be.
-    const bool alone = (sifts && wasteful) || (watch.tests_others && pass.options.reader);
+    const bool alone = (filters && wasteful) || (watch.tests_others && pass.options.reader);
     by_form_[static_cast<size_t>(alone ? Watch::Form::kIrregular : watch.form)].push_back(id);
     ++work_.reviews;
   }

@@ -91,7 +91,7 @@ class WatchEngine {
 
   // watch_settings.cc
   void MakeDue(WatchId id);
-  void Misplace(WatchId id);
+  void MarkForReindex(WatchId id);
   void ForgetSettings(WatchId id);
   void Free(WatchId id);
 
@@ -124,10 +124,10 @@ class WatchEngine {
 
   absl::btree_set<std::pair<EntityId, WatchId>> anchors_;
   absl::btree_set<std::pair<EntityId, WatchId>> named_;  // By `always`.
-  absl::flat_hash_set<WatchId> restless_;
+  absl::flat_hash_set<WatchId> always_due_;
   // Made by a small tick, and dropped by a large one rather than kept up.
   std::unique_ptr<WatchIndex> index_;
-  Buffer<WatchId> misplaced_;
+  Buffer<WatchId> to_reindex_;
 
   std::deque<EarlierSettings> earlier_settings_;  // Until the end of the next Update().
   Buffer<WatchId> due_;
@@ -189,7 +189,7 @@ struct WatchEngine::Pass {
   std::atomic<ptrdiff_t> members;
   std::atomic<ptrdiff_t> checked_to = first_members | kCheckMask;
   std::atomic<bool> exhausted = false;
-  std::atomic<bool> starved = false;  // It was memory that ran short.
+  std::atomic<bool> out_of_memory = false;  // It was memory that ran short.
   std::atomic<size_t> candidates = 0;
 };
 

@@ -31,7 +31,7 @@ bool WatchEngine::IsSmall(size_t writes) const {
 }
 
 void WatchEngine::MakeDependentsDue() {
-  for (const WatchId id : restless_) MakeDue(id);
+  for (const WatchId id : always_due_) MakeDue(id);
   for (const Touched& touched : changes_.touched()) {
     ForEachWatchOf(touched.id, anchors_, [this](WatchId id) { MakeDue(id); });
   }
@@ -101,17 +101,17 @@ bool WatchEngine::LinkNearby(Pass& pass) {
 void WatchEngine::UpdateIndex(Pass& pass) {
   if (index_ == nullptr) {
     index_ = std::make_unique<WatchIndex>(space_);
-    for (WatchId id = 0; id < watches_.size(); ++id) Misplace(id);
+    for (WatchId id = 0; id < watches_.size(); ++id) MarkForReindex(id);
   }
   WatchPredicate& predicate = differs_[0].predicate();
-  for (const WatchId id : misplaced_) {
+  for (const WatchId id : to_reindex_) {
     Watch& watch = watches_[id];
-    watch.misplaced = false;
-    if (!watch.live || watch.settings->restless) {
+    watch.needs_reindex = false;
+    if (!watch.live || watch.settings->depends_on_others) {
       index_->Erase(id);
       continue;
     }
-    predicate.Aim(watch);
+    predicate.SetWatch(watch);
     if (watch.has_sphere() && !watch.has_stay) {
       index_->Put(id, predicate.center(), watch.radius + watch.margin);
     } else {
@@ -119,7 +119,7 @@ void WatchEngine::UpdateIndex(Pass& pass) {
     }
     ++work_.indexed;
   }
-  misplaced_.clear();
+  to_reindex_.clear();
   index_->Settle(pass.pool);
 }
 

@@ -82,7 +82,7 @@ void WatchEngine::Set(WatchId id, const Watches& watches,
 
   if (watch.anchored) anchors_.emplace(watch.anchor_id, id);
   for (const EntityId named : given.always(row)) named_.emplace(named, id);
-  if (given.restless) restless_.insert(id);
+  if (given.depends_on_others) always_due_.insert(id);
 }
 
 void WatchEngine::End(WatchId id) {
@@ -109,11 +109,12 @@ void WatchEngine::List(const Watch& watch, const Snapshot& world, Buffer<EventRo
 
 void WatchEngine::MakeDue(WatchId id) {
   if (!std::exchange(watches_[id].due, true)) due_.push_back(id);
-  Misplace(id);
+  MarkForReindex(id);
 }
 
-void WatchEngine::Misplace(WatchId id) {
-  if (index_ != nullptr && !std::exchange(watches_[id].misplaced, true)) misplaced_.push_back(id);
+void WatchEngine::MarkForReindex(WatchId id) {
+  if (index_ != nullptr && !std::exchange(watches_[id].needs_reindex, true))
+    to_reindex_.push_back(id);
 }
 
 void WatchEngine::ForgetSettings(WatchId id) {
@@ -122,15 +123,15 @@ void WatchEngine::ForgetSettings(WatchId id) {
   for (const EntityId named : watch.settings->always(watch.question)) {
     named_.erase({named, id});
   }
-  if (watch.settings->restless) restless_.erase(id);
+  if (watch.settings->depends_on_others) always_due_.erase(id);
 }
 
 void WatchEngine::Free(WatchId id) {
   ForgetSettings(id);
   SetLocated(id, false);
   const Watch freed = std::exchange(watches_[id], Watch());
-  watches_[id].misplaced = freed.misplaced;
-  Misplace(id);
+  watches_[id].needs_reindex = freed.needs_reindex;
+  MarkForReindex(id);
   free_.push_back(id);
 }
 

@@ -102,7 +102,7 @@ WatchTemplate::WatchTemplate(const Watches& watches, size_t& bytes)
       distance_from(watches.distance_from),
       round(AsRound(region)),
       lenient(stay || CountOf<Margin>(region) > 0),
-      restless(DependsOnOthers(region) || (stay && DependsOnOthers(*stay))),
+      depends_on_others(DependsOnOthers(region) || (stay && DependsOnOthers(*stay))),
       account_(bytes) {
   const IdLists& lists = watches.always;
   auto next = lists.ids.begin();

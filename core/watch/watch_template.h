@@ -47,7 +47,7 @@ class WatchTemplate {
   // Whether some member may stay unselected even with no leave margin.
   const bool lenient;
   // Whether a write to any entity may change whether any other is a member.
-  const bool restless;
+  const bool depends_on_others;
 
  private:
   std::vector<EntityId> always_;

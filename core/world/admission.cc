@@ -58,25 +58,25 @@ absl::Status CheckBodiesExist(const Snapshot& world, const Writes& writes) {
 absl::flat_hash_map<std::string_view, ptrdiff_t> CountChangesOfUse(const Snapshot& world,
                                                                    const Writes& writes) {
   // What becomes of each entity whose body may change. No value means that it is gone.
-  absl::flat_hash_map<EntityId, std::optional<std::string_view>> row_changes;
-  for (const EntityId id : RemovedIds(world, writes)) row_changes[id] = std::nullopt;
+  absl::flat_hash_map<EntityId, std::optional<std::string_view>> new_bodies;
+  for (const EntityId id : RemovedIds(world, writes)) new_bodies[id] = std::nullopt;
   const Upserts& upserts = writes.upserts;
   for (size_t i = 0; i < upserts.ids.size(); ++i) {
-    row_changes[upserts.ids[i]] =
+    new_bodies[upserts.ids[i]] =
         upserts.extras.bodies.empty() ? std::string_view() : upserts.extras.bodies[i];
   }
   for (const Patch& patch : writes.patches) {
     for (size_t i = 0; i < patch.extras.bodies.size(); ++i) {
-      const auto fate = row_changes.find(patch.ids[i]);
-      if (fate == row_changes.end() ? world.Find(patch.ids[i]) != kNone
-                                    : fate->second.has_value()) {
-        row_changes[patch.ids[i]] = patch.extras.bodies[i];
+      const auto changed = new_bodies.find(patch.ids[i]);
+      if (changed == new_bodies.end() ? world.Find(patch.ids[i]) != kNone
+                                      : changed->second.has_value()) {
+        new_bodies[patch.ids[i]] = patch.extras.bodies[i];
       }
     }
   }
 
   absl::flat_hash_map<std::string_view, ptrdiff_t> changes;
-  for (const auto& [id, name] : row_changes) {
+  for (const auto& [id, name] : new_bodies) {
     if (name && !name->empty()) ++changes[*name];
     const Slot slot = world.Find(id);
     const Body* old =
@@ -121,17 +121,17 @@ absl::flat_hash_map<EntityId, TrackId> NewTracks(const Snapshot& world, const Tr
   const absl::flat_hash_set<EntityId> removed = RemovedIds(world, writes);
   const absl::flat_hash_set<EntityId> upserted(writes.upserts.ids.begin(),
                                                writes.upserts.ids.end());
-  absl::flat_hash_map<EntityId, TrackId> row_changes;
-  for (const EntityId id : removed) row_changes[id] = kNoTrackId;
-  for (const EntityId id : upserted) row_changes[id] = kNoTrackId;
+  absl::flat_hash_map<EntityId, TrackId> new_tracks;
+  for (const EntityId id : removed) new_tracks[id] = kNoTrackId;
+  for (const EntityId id : upserted) new_tracks[id] = kNoTrackId;
   for (const Placings& placings : writes.placings) {
     const TrackId track = tracks.Find(placings.track);
     for (const EntityId id : placings.ids) {
       if (upserted.contains(id) || (world.Find(id) != kNone && !removed.contains(id)))
-        row_changes[id] = track;
+        new_tracks[id] = track;
     }
   }
-  return row_changes;
+  return new_tracks;
 }
 
 absl::Status CheckTracksUnused(const Snapshot& world, const TrackSet& tracks,

@@ -17,15 +17,15 @@ void EntityExtras::SetOrientation(Row row, const double* orientation) {
 }
 
 void EntityExtras::SetBody(Row row, std::string_view name, double own_radius) {
-  if (const uint32_t old = wearings_[row].body; old != 0) {
+  if (const uint32_t old = body_refs_[row].body; old != 0) {
     --bodies_[old].users;
     --body_users_;
   }
   const uint32_t index = IndexOf(name);
-  if (index == 0) return wearings_.Set(row, {});
+  if (index == 0) return body_refs_.Set(row, {});
   ++bodies_[index].users;
   ++body_users_;
-  wearings_.Set(row, {index, own_radius});
+  body_refs_.Set(row, {index, own_radius});
 }
 
 void EntityExtras::SetVisibleRange(Row row, double range) {

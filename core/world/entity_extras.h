@@ -36,9 +36,9 @@ class EntityExtras {
 
   bool has_bodies() const { return body_users_ > 0; }
   // Null if the entity has none.
-  const Body* body(Row row) const { return bodies_[wearings_[row].body].body.get(); }
+  const Body* body(Row row) const { return bodies_[body_refs_[row].body].body.get(); }
   // The radius given to an entity that has a body, which the tree does not hold.
-  double own_radius(Row row) const { return wearings_[row].own_radius; }
+  double own_radius(Row row) const { return body_refs_[row].own_radius; }
   // `name` is empty for none, or has been defined.
   void SetBody(Row row, std::string_view name, double own_radius);
 
@@ -85,11 +85,11 @@ class EntityExtras {
   void RemoveBody(std::string_view name);
 
  private:
-  struct Wearing {
+  struct BodyRef {
     uint32_t body = 0;
     double own_radius = 0;
 
-    bool operator==(const Wearing&) const = default;
+    bool operator==(const BodyRef&) const = default;
   };
   struct BodyUse {
     std::shared_ptr<const Body> body;
@@ -101,7 +101,7 @@ class EntityExtras {
   int dimensions_;
   SparseColumn<double> velocities_;
   SparseColumn<Orientation> orientations_{kUnturned};
-  SparseColumn<Wearing> wearings_;
+  SparseColumn<BodyRef> body_refs_;
   RowLists groups_;
   SparseColumn<uint32_t> phases_;
   SparseColumn<double> sights_;

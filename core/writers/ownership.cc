@@ -7,26 +7,26 @@
 
 namespace ambit::core {
 
-void Ownership::Carry(uint64_t writer) {
+void Ownership::Attach(uint64_t writer) {
   const std::lock_guard lock(mutex_);
-  ++writers_[writer].calls;
+  ++writers_[writer].streams;
 }
 
-std::optional<Instant> Ownership::Release(uint64_t writer, Instant now) {
+std::optional<Instant> Ownership::Detach(uint64_t writer, Instant now) {
   const std::lock_guard lock(mutex_);
   const auto entry = writers_.find(writer);
   Writer& known = entry->second;
-  if (--known.calls > 0) return std::nullopt;
+  if (--known.streams > 0) return std::nullopt;
   if (known.owns) return known.deadline = now + known.grace;
   writers_.erase(entry);
   return std::nullopt;
 }
 
-bool Ownership::ReleaseUnlessOwner(uint64_t writer) {
+bool Ownership::DetachUnlessOwner(uint64_t writer) {
   const std::lock_guard lock(mutex_);
   const auto entry = writers_.find(writer);
   if (entry->second.owns) return false;
-  if (--entry->second.calls == 0) writers_.erase(entry);
+  if (--entry->second.streams == 0) writers_.erase(entry);
   return true;
 }
 
@@ -50,7 +50,7 @@ std::optional<Instant> Ownership::ListDue(Instant now, std::vector<uint64_t>& du
   const std::lock_guard lock(mutex_);
   std::optional<Instant> next;
   for (const auto& [writer, known] : writers_) {
-    if (known.calls > 0) continue;
+    if (known.streams > 0) continue;
     if (known.deadline <= now) {
       due.push_back(writer);
     } else {
@@ -72,7 +72,7 @@ void Ownership::DisownAll() {
 
 void Ownership::Disown(Writers::iterator writer) {
   if (std::exchange(writer->second.owns, false)) --owners_;
-  if (writer->second.calls == 0) writers_.erase(writer);
+  if (writer->second.streams == 0) writers_.erase(writer);
 }
 
 }  // namespace ambit::core

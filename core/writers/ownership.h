@@ -18,11 +18,11 @@ namespace ambit::core {
 class Ownership {
  public:
   // One more open call has carried a tick of the writer.
-  void Carry(uint64_t writer);
+  void Attach(uint64_t writer);
   // Undoes that. If the writer is an owner and is now gone, returns when its grace runs out.
-  std::optional<Instant> Release(uint64_t writer, Instant now);
+  std::optional<Instant> Detach(uint64_t writer, Instant now);
   // The same, and returns true, only if it is not an owner.
-  bool ReleaseUnlessOwner(uint64_t writer);
+  bool DetachUnlessOwner(uint64_t writer);
 
   // These two require that the writer is carried.
   absl::Status CheckRoom(uint64_t writer, size_t most_owners) const;
@@ -37,7 +37,7 @@ class Ownership {
 
  private:
   struct Writer {
-    size_t calls = 0;
+    size_t streams = 0;
     bool owns = false;
     Instant::duration grace{};
     Instant deadline;  // While it has no calls.

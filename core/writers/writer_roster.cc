@@ -107,18 +107,18 @@ void WriterRoster::Expire(Instant now) {
   Publish();
 }
 
-absl::Status WriterRoster::Enrol(uint64_t writer) {
+absl::Status WriterRoster::Register(uint64_t writer) {
   if (!writers_.contains(writer)) {
     AMBIT_RETURN_IF_ERROR(MakeRoom(1));
   }
-  ++writers_[writer].calls;
+  ++writers_[writer].streams;
   Publish();
   return absl::OkStatus();
 }
 
-void WriterRoster::Release(uint64_t writer, Instant now) {
+void WriterRoster::Unregister(uint64_t writer, Instant now) {
   Writer& known = writers_.at(writer);
-  if (--known.calls > 0) return;
+  if (--known.streams > 0) return;
   known.left = now;
   known.listed_until = now + kLinger;
   const std::lock_guard lock(mutex_);
@@ -138,7 +138,7 @@ void WriterRoster::NoteExpiry(std::span<const uint64_t> writers) {
   }
 }
 
-absl::Status WriterRoster::Admit(uint64_t writer, const Recovery& recovery) const {
+absl::Status WriterRoster::CheckAttempt(uint64_t writer, const Recovery& recovery) const {
   const Writer& known = writers_.at(writer);
   if (recovery.attempt != known.attempt) {
     return absl::UnavailableError("recovery.attempt: is not the writer's last");
@@ -150,7 +150,7 @@ absl::Status WriterRoster::Admit(uint64_t writer, const Recovery& recovery) cons
   return absl::OkStatus();
 }
 
-bool WriterRoster::Recall(uint64_t writer) {
+bool WriterRoster::AwaitAgain(uint64_t writer) {
   Writer& known = writers_.at(writer);
   if (!restoring_ || std::exchange(known.recalled, true)) return false;
   std::optional<Instant> last;
@@ -228,7 +228,7 @@ absl::Status WriterRoster::MakeRoom(size_t count) {
   if (writers_.size() + count <= kMostKnown) return absl::OkStatus();
   std::vector<std::pair<Instant, uint64_t>> gone;
   for (const auto& [id, writer] : writers_) {
-    if (writer.calls == 0 && !writer.awaited_until) gone.emplace_back(writer.left, id);
+    if (writer.streams == 0 && !writer.awaited_until) gone.emplace_back(writer.left, id);
   }
   std::ranges::sort(gone);
   gone.resize(std::min(gone.size(), kMostKnown / 2));

@@ -43,17 +43,17 @@ class WriterRoster {
   void Expire(Instant now);
 
   // One more open call, or one fewer, has carried the writer's ticks.
-  absl::Status Enrol(uint64_t writer);
-  void Release(uint64_t writer, Instant now);
+  absl::Status Register(uint64_t writer);
+  void Unregister(uint64_t writer, Instant now);
   void NoteRefusal(Stamp stamp);
   // Their entities have been removed.
   void NoteExpiry(std::span<const uint64_t> writers);
 
   // The steps of a tick. Each but ListLosses() and NoteWrites() requires an enrolled writer.
-  absl::Status Admit(uint64_t writer, const Recovery& recovery) const;
+  absl::Status CheckAttempt(uint64_t writer, const Recovery& recovery) const;
   // Awaits a writer again, so that it can wait for a definition that another has yet to restore.
   // Returns false if none is awaited, or it has done so before.
-  bool Recall(uint64_t writer);
+  bool AwaitAgain(uint64_t writer);
   // The ids that a restore remembers, and that others have a later claim to.
   absl::flat_hash_set<EntityId> ListOutdated(const Snapshot& world, const Writes& writes,
                                              const Recovery& recovery) const;
@@ -67,9 +67,9 @@ class WriterRoster {
 
  private:
   struct Writer {
-    bool listed() const { return calls > 0 || awaited_until || listed_until; }
+    bool listed() const { return streams > 0 || awaited_until || listed_until; }
 
-    size_t calls = 0;
+    size_t streams = 0;
     uint64_t attempt = 0;
     uint64_t applied = 0;
     uint64_t moment = 0;  // That of the state which it restored; 0 if it never has.

@@ -99,11 +99,12 @@ TEST_F(RaceRunnerTest, WalksDoNotEachScanThePack) {
     size_t stops = 0;
     size_t met_the_largest = 0;
     for (const core::Row row : pack.lineup().rows) {
-      core::Walk walk(pack.PositionOf(row), 1);
-      while (by_size ? pack.StepToLarger(walk, 0) : pack.Step(walk, view->extras().phase(row))) {
+      core::LineupCursor cursor(pack.PositionOf(row), 1);
+      while (by_size ? pack.StepToLarger(cursor, 0)
+                     : pack.Step(cursor, view->extras().phase(row))) {
         pack.NoteWastedStop();
         ++stops;
-        met_the_largest += pack.lineup().ids[walk.position] == 77;
+        met_the_largest += pack.lineup().ids[cursor.position] == 77;
       }
     }
     EXPECT_LT(stops, 4 * kRiders);
@@ -130,7 +131,7 @@ TEST_F(RaceRunnerTest, WalksDoNotEachScanTheVehiclesOffTheRoad) {
   pack.Start(*view, view->tracks().Find("t"), core::Lineup::Kind::kTrack, nullptr, true);
   size_t stops = 0;
   for (const core::Row row : pack.lineup().rows) {
-    for (core::Walk walk(pack.PositionOf(row), 1); pack.Step(walk, 0); ++stops) {
+    for (core::LineupCursor cursor(pack.PositionOf(row), 1); pack.Step(cursor, 0); ++stops) {
       pack.NoteWastedStop();
     }
   }

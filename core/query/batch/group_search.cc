@@ -171,7 +171,8 @@ void GroupSearch::WriteFiltered(QuestionRun questions, AnswerWriter& writer) {
       *last = slot;
       last += phase == 0 || SharePhase(phase, extras.phase(leaves.row(slot))) ? 1 : 0;
     }
-    for (const uint32_t step : planner_.filters()) last = membership_.Sift(step, first, last);
+    for (const uint32_t step : planner_.filters())
+      last = membership_.KeepSelected(step, first, last);
     for (const Slot beacon : beacons_) {
       if (beacon != Skipped(question) && membership_.Selects(beacon)) *last++ = beacon;
     }

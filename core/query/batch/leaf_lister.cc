@@ -51,35 +51,35 @@ HWY_INLINE void PrefetchMembers(int dimensions, const Leaves& leaves, uint32_t l
 }  // namespace
 
 bool ListLeaves(const Tree& tree, std::span<const Hull> hulls, LeafLister::Needs needs,
-                RegionFilter& filter, size_t most, Buffer<LeafLister::Lead>& leads,
+                RegionFilter& filter, size_t most, Buffer<LeafLister::PendingNode>& pending,
                 Buffer<BlockLanes>& found, size_t* ends) {
   const Nodes& nodes = tree.nodes();
   const Leaves& leaves = tree.leaves();
   const int dimensions = tree.dimensions();
   const AxisList axes = needs.axes;
   return WithDimensions(axes.count, [&](auto count) HWY_ATTR {
-    for (size_t next = 0; next < leads.size(); ++next) {
-      const LeafLister::Lead lead = leads[next];
-      const NodeHeader header = nodes.header(lead.node);
-      const LaneMask near = Touching(count, axes, hulls[lead.hull], dimensions, needs.common_radius,
-                                     nodes.block(lead.node)) &
+    for (size_t next = 0; next < pending.size(); ++next) {
+      const LeafLister::PendingNode visit = pending[next];
+      const NodeHeader header = nodes.header(visit.node);
+      const LaneMask near = Touching(count, axes, hulls[visit.hull], dimensions,
+                                     needs.common_radius, nodes.block(visit.node)) &
                             FirstLanes(header.count);
       const Verdict passing =
-          lead.all_pass ? Verdict::Exactly(near) : filter.Children(lead.node, near);
+          visit.all_pass ? Verdict::Exactly(near) : filter.Children(visit.node, near);
       LaneMask lanes = near & passing.maybe;
 
       if (header.height > 1) {
         // A node that is entered seldom gives fewer than two leaves.
-        if (2 * (leads.size() - next - 1 + std::popcount(lanes)) > most) return false;
+        if (2 * (pending.size() - next - 1 + std::popcount(lanes)) > most) return false;
         for (; lanes != 0; lanes &= lanes - 1) {
           const int lane = std::countr_zero(lanes);
-          const uint32_t child = nodes.child(lead.node * kLanes + lane);
+          const uint32_t child = nodes.child(visit.node * kLanes + lane);
           PrefetchRanges(count, axes, nodes.block(child));
           if (!needs.common_radius) FetchLines(nodes.block(child).hi + dimensions * kLanes, kLanes);
           FetchLine(&nodes.header(child));
-          if (!lead.all_pass) nodes.PrefetchTags(child);
+          if (!visit.all_pass) nodes.PrefetchTags(child);
           nodes.PrefetchChildren(child);
-          leads.push_back({child, lead.hull, (passing.sure >> lane & 1) != 0});
+          pending.push_back({child, visit.hull, (passing.sure >> lane & 1) != 0});
         }
         continue;
       }
@@ -89,7 +89,7 @@ bool ListLeaves(const Tree& tree, std::span<const Hull> hulls, LeafLister::Needs
       BlockLanes* out = found.Room(kLanes);
       for (; lanes != 0; lanes &= lanes - 1) {
         const int lane = std::countr_zero(lanes);
-        const uint32_t leaf = nodes.child(lead.node * kLanes + lane);
+        const uint32_t leaf = nodes.child(visit.node * kLanes + lane);
         if (prefetch) PrefetchMembers(dimensions, leaves, leaf, needs);
         LaneMask members = FirstLanes(leaves.count(leaf));
         if ((passing.sure >> lane & 1) == 0) members = filter.Members(leaf, members);
@@ -97,7 +97,7 @@ bool ListLeaves(const Tree& tree, std::span<const Hull> hulls, LeafLister::Needs
         out += members != 0 ? 1 : 0;
       }
       found.EndAt(out);
-      ends[lead.hull] = found.size();
+      ends[visit.hull] = found.size();
     }
     return true;
   });
@@ -113,14 +113,14 @@ HWY_EXPORT(ListLeaves);
 
 bool LeafLister::List(const Tree& tree, std::span<const Hull> hulls, Needs needs,
                       RegionFilter& filter, size_t most) {
-  leads_.resize(hulls.size());
+  pending_.resize(hulls.size());
   for (size_t hull = 0; hull < hulls.size(); ++hull) {
-    leads_[hull] = {tree.root(), static_cast<uint16_t>(hull), filter.passes_all()};
+    pending_[hull] = {tree.root(), static_cast<uint16_t>(hull), filter.passes_all()};
   }
   leaves_.clear();
   ends_.assign(hulls.size(), 0);
   // Every leaf is at one depth, so they come hull by hull.
-  const bool listed = HWY_DYNAMIC_DISPATCH(ListLeaves)(tree, hulls, needs, filter, most, leads_,
+  const bool listed = HWY_DYNAMIC_DISPATCH(ListLeaves)(tree, hulls, needs, filter, most, pending_,
                                                        leaves_, ends_.data());
   for (size_t hull = 1; hull < hulls.size(); ++hull) {
     ends_[hull] = std::max(ends_[hull], ends_[hull - 1]);

@@ -18,7 +18,7 @@ namespace ambit::core {
 class LeafLister {
  public:
   // A node that is yet to be entered.
-  struct Lead {
+  struct PendingNode {
     uint32_t node;
     uint16_t hull;
     bool all_pass;
@@ -44,7 +44,7 @@ class LeafLister {
   size_t listed() const { return listed_; }
 
  private:
-  Buffer<Lead> leads_;
+  Buffer<PendingNode> pending_;
   Buffer<BlockLanes> leaves_;
   Buffer<size_t> ends_;  // By hull.
   size_t listed_ = 0;

@@ -17,7 +17,7 @@ constexpr size_t kViewersBetweenPolls = 16;
 }  // namespace
 
 // Looks from each viewer in turn, and passes over what has already been seen.
-class FogTest::Survey final : public BlockLookups {
+class FogTest::Builder final : public BlockLookups {
  public:
   void Run(const LookupContext& context, const Region& viewers, Question question, double growth,
            SlotSet& seen) {
@@ -91,8 +91,8 @@ void FogTest::Refresh(double growth) {
   AddRegion(*viewers_, context_, question_, key_);
   if (seen_ == nullptr || key_.bytes() != seen_key_.bytes()) {
     seen_ = context_.sets->Get(key_.bytes(), [&](SlotSet& seen) {
-      if (survey_ == nullptr) survey_ = std::make_unique<Survey>();
-      survey_->Run(context_, *viewers_, question_, growth, seen);
+      if (builder_ == nullptr) builder_ = std::make_unique<Builder>();
+      builder_->Run(context_, *viewers_, question_, growth, seen);
     });
     std::swap(key_, seen_key_);
   }

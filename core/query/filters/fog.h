@@ -29,7 +29,7 @@ class FogTest {
   LaneMask Members(uint32_t leaf, LaneMask /*wanted*/) { return Seen(0).Members(leaf); }
 
  private:
-  class Survey;
+  class Builder;
 
   const SlotSet& Seen(double growth) {
     if (stale_ || growth != growth_) Refresh(growth);
@@ -47,7 +47,7 @@ class FogTest {
   std::shared_ptr<const SlotSet> seen_;
   SetKey key_;
   SetKey seen_key_;
-  std::unique_ptr<Survey> survey_;
+  std::unique_ptr<Builder> builder_;
 };
 
 }  // namespace ambit::core

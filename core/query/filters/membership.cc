@@ -87,7 +87,7 @@ void Membership::Widen(uint32_t step, const Coordinates& lo, const Coordinates& 
   if (program_.steps()[step].lookup == Lookup::kVisible) lookups_->sight(step).IgnorePhases();
 }
 
-Slot* Membership::Sift(uint32_t step, Slot* begin, Slot* end) {
+Slot* Membership::KeepSelected(uint32_t step, Slot* begin, Slot* end) {
   const auto keep_if = [&](auto passes) {
     Slot* out = begin;
     for (const Slot* slot = begin; slot != end; ++slot) {

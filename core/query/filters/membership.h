@@ -56,7 +56,7 @@ class Membership {
   // that stand in for a test which the entity fails do not; `stay` in watch.proto has the rule.
   bool PassesTests(Slot slot, double margin) { return PassesTests(0, slot, margin, false, false); }
   // Keeps, in order, those that one step and its operands select. Returns their end.
-  Slot* Sift(uint32_t step, Slot* begin, Slot* end);
+  Slot* KeepSelected(uint32_t step, Slot* begin, Slot* end);
 
   // Bounds what Selects() accepts; given a margin, what Keeps() does too.
   Envelope Enclose(std::optional<double> margin = std::nullopt) {

@@ -1,10 +1,10 @@
 // The descent of searches that look for the first few of something, such as the nearest entities or
 // the earliest hits. It takes the most promising child first, so that the rest can be skipped.
-#if defined(AMBIT_QUERY_WALK_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef AMBIT_QUERY_WALK_INL_H
-#undef AMBIT_QUERY_WALK_INL_H
+#if defined(AMBIT_QUERY_BEST_FIRST_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef AMBIT_QUERY_BEST_FIRST_INL_H
+#undef AMBIT_QUERY_BEST_FIRST_INL_H
 #else
-#define AMBIT_QUERY_WALK_INL_H
+#define AMBIT_QUERY_BEST_FIRST_INL_H
 #endif
 
 #include <array>

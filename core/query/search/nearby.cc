@@ -50,8 +50,8 @@ struct NearbyVisitor {
 
 }  // namespace
 
-void SeekNearby(const Scene& scene, const Vicinity& vicinity, RegionFilter& filter, Kernel kernel,
-                Buffer<Slot>& found) {
+void SearchNearby(const Scene& scene, const Vicinity& vicinity, RegionFilter& filter, Kernel kernel,
+                  Buffer<Slot>& found) {
   WithDimensions(scene.dimensions(), [&](auto dimensions) HWY_ATTR {
     NearbyVisitor<decltype(dimensions)> visitor{dimensions, vicinity, kernel, found};
     BestFirstSearch(scene, filter, visitor).Run();
@@ -64,12 +64,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace ambit::core {
 
-HWY_EXPORT(SeekNearby);
+HWY_EXPORT(SearchNearby);
 
 void FindNearby(const Scene& scene, const Vicinity& vicinity, RegionFilter& filter, Kernel kernel,
                 Buffer<Slot>& found) {
   found.clear();
-  HWY_DYNAMIC_DISPATCH(SeekNearby)(scene, vicinity, filter, kernel, found);
+  HWY_DYNAMIC_DISPATCH(SearchNearby)(scene, vicinity, filter, kernel, found);
 }
 
 }  // namespace ambit::core

@@ -114,8 +114,8 @@ HWY_INLINE bool SortFew(std::span<const Slot> slots, Slot* sorted, double* dista
 
 }  // namespace
 
-void SeekNearest(const Scene& scene, const Neighborhood& neighborhood, RegionFilter& filter,
-                 Kernel kernel, Ranking& nearest) {
+void SearchNearest(const Scene& scene, const Neighborhood& neighborhood, RegionFilter& filter,
+                   Kernel kernel, Ranking& nearest) {
   WithDimensions(scene.dimensions(), [&](auto dimensions) HWY_ATTR {
     NearestVisitor<decltype(dimensions)> visitor{dimensions, scene, neighborhood, kernel, nearest};
     BestFirstSearch(scene, filter, visitor).Run();
@@ -154,12 +154,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace ambit::core {
 
-HWY_EXPORT(SeekNearest);
+HWY_EXPORT(SearchNearest);
 HWY_EXPORT(MeasureAndSort);
 
 void FindNearest(const Scene& scene, const Neighborhood& neighborhood, RegionFilter& filter,
                  Kernel kernel, Ranking& nearest) {
-  HWY_DYNAMIC_DISPATCH(SeekNearest)(scene, neighborhood, filter, kernel, nearest);
+  HWY_DYNAMIC_DISPATCH(SearchNearest)(scene, neighborhood, filter, kernel, nearest);
 }
 
 void SortByDistance(const Scene& scene, const double* origin, std::span<const Slot> slots,

@@ -16,26 +16,26 @@ namespace {
 constexpr size_t kLeavesPerQuestion = 8;
 
 // How many answers the horizon remembers, and how many deviations beyond their mean it guesses.
-constexpr int kHorizonMemory = 48;
-constexpr double kHorizonDeviations = 2.3;
+constexpr int kEstimateMemory = 48;
+constexpr double kEstimateDeviations = 2.3;
 
 // The most by which rounding can make a distance less than the rule for touching implies.
 double Rounding(double reach) { return reach * 0x1p-40 + 1e-150; }
 
 }  // namespace
 
-void NearestSearch::Horizon::Observe(double distance) {
-  observed_ = std::min(observed_ + 1, kHorizonMemory);
+void NearestSearch::RadiusEstimate::Observe(double distance) {
+  observed_ = std::min(observed_ + 1, kEstimateMemory);
   const double weight = 1.0 / observed_;
   const double surprise = distance - mean_;
   mean_ += weight * surprise;
   variance_ = (1 - weight) * (variance_ + weight * surprise * surprise);
 }
 
-std::optional<double> NearestSearch::Horizon::Guess() const {
+std::optional<double> NearestSearch::RadiusEstimate::Guess() const {
   if (observed_ == 0) return std::nullopt;
   // On a lattice nothing deviates, and the guess must still clear the k-th.
-  return 1.01 * mean_ + kHorizonDeviations * std::sqrt(variance_);
+  return 1.01 * mean_ + kEstimateDeviations * std::sqrt(variance_);
 }
 
 void NearestSearch::Start(const Job& job) {
@@ -47,7 +47,7 @@ void NearestSearch::Start(const Job& job) {
   float_filter_.Start(job.scene.tree());
   float_filter_.Add({.test = FloatFilter::Test::kSphere, .bounds = true});
   narrowing_ = NarrowingFor(job);
-  horizon_ = {};
+  radius_estimate_ = {};
   ranked_for_.reset();
 }
 
@@ -77,7 +77,7 @@ void NearestSearch::Answer(std::span<const Question> group, AnswerWriter& writer
 
 bool NearestSearch::MakeShortlist(std::span<const Question> group, const AnswerWriter& writer) {
   const Scene& scene = job_->scene;
-  const std::optional<double> guess = horizon_.Guess();
+  const std::optional<double> guess = radius_estimate_.Guess();
   if (!guess || !same_region_ || group.size() < kFewestToShare || scene.advanced() ||
       job_->kernel != Kernel::kSquared || job_->query.order != Order::kDistance) {
     return false;
@@ -126,7 +126,7 @@ bool NearestSearch::RankTouched(Question question, const Coordinates& origin, do
   const double furthest = count == limit_ ? distances_[count - 1] : range;
   if (furthest > covered) return false;
   answer_.resize(count);
-  horizon_.Observe(furthest);
+  radius_estimate_.Observe(furthest);
   return true;
 }
 
@@ -154,7 +154,7 @@ void NearestSearch::Descend(Question question, const Coordinates& origin) {
     if (answer_.size() == limit_) furthest = ranked_[i].key;
   }
   // With a limit of 0 there is no k-th to guess at.
-  if (limit_ > 0 && std::isfinite(furthest)) horizon_.Observe(furthest);
+  if (limit_ > 0 && std::isfinite(furthest)) radius_estimate_.Observe(furthest);
 }
 
 double NearestSearch::RangeOf(Question question) const {

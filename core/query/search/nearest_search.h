@@ -29,7 +29,7 @@ class alignas(64) NearestSearch {
 
  private:
   // A running mean and spread of how far the questions have had to look.
-  class Horizon {
+  class RadiusEstimate {
    public:
     void Observe(double distance);
     // A distance that few have had to pass. Nothing until some have been observed.
@@ -64,7 +64,7 @@ class alignas(64) NearestSearch {
   bool same_region_ = false;  // For every question.
   double largest_radius_ = 0;
   RegionFilter filter_;
-  Horizon horizon_;
+  RadiusEstimate radius_estimate_;
 
   FloatFilter float_filter_;  // The sphere of the guess.
   LeafLister lister_;

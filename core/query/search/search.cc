@@ -15,9 +15,9 @@ namespace {
 
 // Runs a program on the blocks of a scene.
 template <Kernel kKernel, typename Dimensions>
-class Court {
+class BlockJudge {
  public:
-  Court(Dimensions dimensions, const Scene& scene, const Program& program, bool conservative)
+  BlockJudge(Dimensions dimensions, const Scene& scene, const Program& program, bool conservative)
       : scene_(scene),
         rules_{dimensions, program.steps().data(), conservative, scene.has_bodies(),
                program.lookups()} {}
@@ -43,20 +43,22 @@ class Court {
 };
 
 template <typename Body>
-HWY_INLINE auto WithCourt(const Scene& scene, const Program& program, SearchOptions options,
-                          Body body) {
+HWY_INLINE auto WithBlockJudge(const Scene& scene, const Program& program, SearchOptions options,
+                               Body body) {
   if (options.kernel == Kernel::kSorted) {
-    Court<Kernel::kSorted, int> court(scene.dimensions(), scene, program, options.conservative);
-    return body(court);
+    BlockJudge<Kernel::kSorted, int> block_judge(scene.dimensions(), scene, program,
+                                                 options.conservative);
+    return body(block_judge);
   }
   return WithDimensions(scene.dimensions(), [&](auto dimensions) HWY_ATTR {
-    Court<Kernel::kSquared, decltype(dimensions)> court(dimensions, scene, program, false);
-    return body(court);
+    BlockJudge<Kernel::kSquared, decltype(dimensions)> block_judge(dimensions, scene, program,
+                                                                   false);
+    return body(block_judge);
   });
 }
 
 // One descent. It recurses as deep as the tree is high, and so has no fixed stack to fill.
-template <typename SomeCourt>
+template <typename SomeJudge>
 struct Descent {
   // `above` is followed in memory by room for this node's verdicts.
   HWY_NOINLINE void Enter(uint32_t node, Verdict* above, int lane_above) {
@@ -66,7 +68,7 @@ struct Descent {
     const NodeHeader header = nodes.header(node);
     Verdict* verdicts = above + steps;
     const Verdict verdict =
-        court.Children(node, FirstLanes(header.count), {above, lane_above}, verdicts);
+        block_judge.Children(node, FirstLanes(header.count), {above, lane_above}, verdicts);
 
     if (header.height > 1) {
       for (LaneMask lanes = verdict.maybe; lanes != 0; lanes &= lanes - 1) {
@@ -91,7 +93,8 @@ struct Descent {
       const int lane = std::countr_zero(lanes);
       const uint32_t leaf = nodes.child(node * kLanes + lane);
       LaneMask members = FirstLanes(leaves.count(leaf));
-      if ((verdict.sure >> lane & 1) == 0) members = court.Members(leaf, members, {verdicts, lane});
+      if ((verdict.sure >> lane & 1) == 0)
+        members = block_judge.Members(leaf, members, {verdicts, lane});
       out = Take(leaf, members, out);
     }
     found.EndAt(out);
@@ -116,7 +119,7 @@ struct Descent {
     return StoreSetLanes(leaf * kLanes, members, out);
   }
 
-  SomeCourt& court;
+  SomeJudge& block_judge;
   const Nodes& nodes;
   const Leaves& leaves;
   const size_t steps;
@@ -131,24 +134,24 @@ struct Descent {
 void Descend(const Scene& scene, const Program& program, SearchOptions options, Slot skip,
              Verdict* verdicts, Buffer<Slot>& found, Search::Visits& visits) {
   const Tree& tree = scene.tree();
-  WithCourt(scene, program, options, [&]<typename SomeCourt>(SomeCourt& court) HWY_ATTR {
-    Descent<SomeCourt>{court, tree.nodes(), tree.leaves(), program.steps().size(),
-                       skip,  found,        visits,        options.stop}
+  WithBlockJudge(scene, program, options, [&]<typename SomeJudge>(SomeJudge& block_judge) HWY_ATTR {
+    Descent<SomeJudge>{block_judge, tree.nodes(), tree.leaves(), program.steps().size(),
+                       skip,        found,        visits,        options.stop}
         .Enter(tree.root(), verdicts, 0);
   });
 }
 
 Verdict JudgeOneNode(const Scene& scene, const Program& program, Kernel kernel, uint32_t node,
                      LaneMask wanted, Verdict* verdicts) {
-  return WithCourt(scene, program, {kernel}, [&](auto& court) HWY_ATTR {
-    return court.Children(node, wanted, {verdicts, 0}, verdicts + program.steps().size());
+  return WithBlockJudge(scene, program, {kernel}, [&](auto& block_judge) HWY_ATTR {
+    return block_judge.Children(node, wanted, {verdicts, 0}, verdicts + program.steps().size());
   });
 }
 
 LaneMask JudgeOneLeaf(const Scene& scene, const Program& program, Kernel kernel, uint32_t leaf,
                       LaneMask wanted, Verdict* verdicts) {
-  return WithCourt(scene, program, {kernel}, [&](auto& court) HWY_ATTR {
-    return court.Members(leaf, wanted, {verdicts, 0});
+  return WithBlockJudge(scene, program, {kernel}, [&](auto& block_judge) HWY_ATTR {
+    return block_judge.Members(leaf, wanted, {verdicts, 0});
   });
 }
 
