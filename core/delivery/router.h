@@ -12,10 +12,23 @@
 #include "absl/status/statusor.h"
 #include "core/delivery/consumer.h"
 #include "core/delivery/reader_time.h"
-#include "core/delivery/watch_edits.h"
 #include "core/watch/watch_engine.h"
+#include "core/watch/watches.h"
+#include "core/world/writer_log.h"
 
 namespace ambit::core {
+
+// The changes of watches in one tick, or in one request of a subscriber.
+struct WatchEdits {
+  std::span<const WatchKey> drops;
+  std::span<const Watches> watches;
+  std::span<const WatchKey> follows;
+  Stamp stamp;
+  // Members that a new watch starts from and keeps are reported as having moved.
+  bool locate_seeds = false;
+  // If it is not OK, it refuses orders that would add to the number of watches and follows.
+  absl::Status no_room;
+};
 
 // Knows one world's watches by their keys, and takes their events to those who hold or follow them.
 // Read-only clients' watches are a tier of their own, so that none of their limits is the game's.
@@ -51,7 +64,7 @@ class WatchRouter {
   // For Snapshot::Apply() to fill, with as much detail as pays.
   Changes& ChangesFor(const Writes& writes);
 
-  // router_edits.cc. The orders have passed CheckWatches().
+  // The edits that the next calls take have passed CheckWatches().
   //
   // Changes nothing. An error, which starts with the field, says why the orders must be refused.
   absl::StatusOr<Templates> CheckEdits(const Consumer& consumer, const WatchEdits& edits,
@@ -112,7 +125,6 @@ class WatchRouter {
   }
   const Watch& WatchOf(Shared shared) const { return TierOf(*shared.holder).engine[shared.id]; }
 
-  // router_edits.cc
   Parked& Park(Consumer& consumer, WatchKey key, Seed seed);
   void Unpark(ParkedWatches::iterator watch);
   // The result must last until the engine's next Update().

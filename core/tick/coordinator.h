@@ -13,7 +13,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "core/delivery/watch_edits.h"
+#include "core/delivery/router.h"
 #include "core/tick/write_result.h"
 #include "core/watch/tick_options.h"
 #include "core/watch/watch_work.h"
@@ -81,7 +81,7 @@ class WorldCoordinator final : public World::Companion {
   // Cuts off and dismisses every read-only consumer. Requires that the world is alive.
   void EvictReaders(TickContext context);
 
-  // coordinator_recovery.cc. As those of WriterRoster. The first requires that the world is alive.
+  // As those of WriterRoster. The first requires that the world is alive.
   absl::StatusOr<ResumeReply> Resume(const ResumeRequest& request, Instant now);
   absl::Status Await(const Expectation& expectation, Instant now);
   absl::Status RegisterWriter(uint64_t writer);
@@ -92,7 +92,7 @@ class WorldCoordinator final : public World::Companion {
 
   WatchWork work();
 
-  // coordinator_inspection.cc. Calls `look` between two turns, with the latest version and the
+  // Calls `look` between two turns, with the latest version and the
   // watches, if there are any. No write has to copy the world for it, but the next turn waits, so
   // it must be brief. Requires that the world is alive.
   void Inspect(absl::FunctionRef<void(const Snapshot&, const WatchEngine*)> look);

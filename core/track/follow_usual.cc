@@ -7,8 +7,8 @@
 
 #include "core/base/prefetch.h"
 #include "core/track/ground.h"
+#include "core/track/place.h"
 #include "core/track/ribbon.h"
-#include "core/track/steps.h"
 #include "core/track/track.h"
 
 #undef HWY_TARGET_INCLUDE

@@ -8,8 +8,8 @@
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
 #include "core/track/ground.h"
+#include "core/track/place.h"
 #include "core/track/ribbon.h"
-#include "core/track/steps.h"
 
 namespace ambit::core {
 namespace {

@@ -91,7 +91,7 @@ class alignas(64) WatchDiffer {
   void TakeMember(Row row, MemberList::Note note, Change reason_if_removed);
   void TakeSeed(Watch& watch, Change reason_if_removed);
 
-  // differ_plain.cc
+  // The review of a plain watch.
   //
   // As Review(), if MayCompare().
   void Compare(Watch& watch, std::span<Row> selected);
@@ -100,7 +100,7 @@ class alignas(64) WatchDiffer {
   // For an entity that has neither come nor gone.
   void PatchPlainly(Watch& watch, const Touched& touched);
 
-  // differ_cases.cc: the review of any watch, in short loops over its cases.
+  // The review of any watch, in short loops over its cases.
   //
   // Takes the members out of the watch, and opens a case for each that exists, is selected or is
   // named.

@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "core/body/vectors.h"
+#include "core/region/column.h"
 #include "core/watch/memory_gauge.h"
 
 namespace ambit::core {
@@ -30,6 +32,50 @@ double RadiusHolding(const Tree& tree, size_t count) {
 absl::Status TooMany(size_t limit, const char* unit) {
   return absl::ResourceExhaustedError(absl::StrCat(
       "watches: some were ended, since the world would pass the limit of ", limit, " ", unit));
+}
+
+// Rough costs, in units of one member of a watch that is reviewed in full.
+constexpr size_t kWatchCost = 64;
+constexpr size_t kWriteCost = 256;
+constexpr size_t kLinkCost = 8;
+
+constexpr size_t kParallelPatches = 1024;
+
+// A step up to this long, relative to the usual watch, is looked up in one search rather than two.
+constexpr double kShortStep = 0.25;
+
+void ForEachWatchOf(EntityId id, const auto& pairs, const auto& visit) {
+  for (auto next = pairs.lower_bound({id, 0}); next != pairs.end() && next->first == id; ++next) {
+    visit(next->second);
+  }
+}
+
+template <typename T>
+T ValueOrZero(const std::vector<T>& column, uint32_t row) {
+  return column.empty() ? 0 : *RowOf(column, row);
+}
+
+void CopyRound(Watch& watch) {
+  const std::optional<RoundRegion>& round = watch.settings->round;
+  const uint32_t row = watch.question;
+  watch.form = Watch::Form::kIrregular;
+  watch.on_anchor = watch.tests_tags = watch.tests_phase = watch.tests_others = watch.wasteful =
+      false;
+  if (!round || (round->any != nullptr && *RowOf(round->any->mask, row) == 0)) return;
+  watch.form = Watch::Form::kSight;
+  if (const Sphere* sphere = round->sphere) {
+    watch.form = sphere->match == Match::kCenter ? Watch::Form::kCenterInSphere
+                                                 : Watch::Form::kTouchesSphere;
+    watch.radius = *RowOf(sphere->radius, row);
+    watch.on_anchor = sphere->center.empty();
+  }
+  watch.tests_phase = round->same_phase;
+  watch.tests_others = !round->others.empty();
+  watch.any_tags = round->any == nullptr ? 0 : *RowOf(round->any->mask, row);
+  watch.all_tags = watch.no_tags = 0;
+  for (const AllTags* test : round->all) watch.all_tags |= *RowOf(test->mask, row);
+  for (const AnyTag* test : round->none) watch.no_tags |= *RowOf(test->mask, row);
+  watch.tests_tags = (watch.any_tags | watch.all_tags | watch.no_tags) != 0;
 }
 
 }  // namespace
@@ -227,6 +273,228 @@ void WatchEngine::Flush(Pass& pass) {
     findings.ClearRuns();
     findings.watches.clear();
   }
+}
+
+// Small ticks, which cost the engine in proportion to what they wrote.
+
+bool WatchEngine::IsSmall(size_t writes) const {
+  return writes * kWriteCost <= size() * kWatchCost + members_;
+}
+
+void WatchEngine::MakeDependentsDue() {
+  for (const WatchId id : always_due_) MakeDue(id);
+  for (const Touched& touched : changes_.touched()) {
+    ForEachWatchOf(touched.id, anchors_, [this](WatchId id) { MakeDue(id); });
+  }
+}
+
+void WatchEngine::Link(WatchId id, const Touched& touched) {
+  Watch& watch = watches_[id];
+  if (watch.due || !watch.live) return;
+  if (watch.nearby == kNone) {
+    linked_.push_back(id);
+    watch.members.Prefetch();
+  } else if (nearby_[watch.nearby].touched == &touched) {
+    return;
+  }
+  nearby_.push_back({&touched, watch.nearby});
+  watch.nearby = nearby_.size() - 1;
+}
+
+// Links each write to the watches that name it, or that it was or is near. Gives up, and returns
+// false, if reviewing every watch would be cheaper.
+bool WatchEngine::LinkNearby(Pass& pass) {
+  const Tree& tree = pass.world.tree();
+  const int dimensions = tree.dimensions();
+  const size_t most_links = (size() * kWatchCost + members_) / kLinkCost;
+  found_.clear();
+  found_ends_.clear();
+  for (size_t i = 0; i < changes_.touched().size(); ++i) {
+    const Touched& touched = changes_.touched()[i];
+    const size_t first = found_.size();
+    const double* before = touched.old_row == kNone ? nullptr : changes_.before(i);
+    const double old_reach = before == nullptr ? 0 : before[dimensions] + touched.old_visible_range;
+    if (touched.row != kNone) {
+      const Slot slot = tree.slot(touched.row);
+      Coordinates center;
+      tree.ReadCenter(slot, center.data());
+      double reach = tree.radius(slot) + pass.world.extras().visible_range(touched.row);
+      if (before != nullptr) {
+        const double step = std::sqrt(
+            SumOfSquares(dimensions, [&](int axis) { return center[axis] - before[axis]; }));
+        if (step <= kShortStep * index_->usual_radius()) {
+          reach = std::max(reach, old_reach + step);
+          before = nullptr;
+        }
+      }
+      index_->Find(center.data(), reach, found_);
+    }
+    if (before != nullptr) index_->Find(before, old_reach, found_);
+    ForEachWatchOf(touched.id, named_, [this](WatchId id) { found_.push_back(id); });
+    if (found_.size() > most_links) return false;
+    // Linked only once all are found, by when the watches have reached the cache.
+    for (const WatchId id : std::span(found_).subspan(first)) {
+      __builtin_prefetch(&watches_[id]);
+      __builtin_prefetch(&watches_[id].cap);
+    }
+    found_ends_.push_back(found_.size());
+  }
+  for (size_t i = 0, next = 0; i < found_ends_.size(); ++i) {
+    for (; next < found_ends_[i]; ++next) Link(found_[next], changes_.touched()[i]);
+  }
+  for (const WatchId id : linked_) {
+    if (const Row anchor = watches_[id].anchor; anchor != kNone)
+      tree.PrefetchCenter(tree.slot(anchor));
+  }
+  return true;
+}
+
+void WatchEngine::UpdateIndex(Pass& pass) {
+  if (index_ == nullptr) {
+    index_ = std::make_unique<WatchIndex>(space_);
+    for (WatchId id = 0; id < watches_.size(); ++id) MarkForReindex(id);
+  }
+  WatchPredicate& predicate = differs_[0].predicate();
+  for (const WatchId id : to_reindex_) {
+    Watch& watch = watches_[id];
+    watch.needs_reindex = false;
+    if (!watch.live || watch.settings->depends_on_others) {
+      index_->Erase(id);
+      continue;
+    }
+    predicate.SetWatch(watch);
+    if (watch.has_sphere() && !watch.has_stay) {
+      index_->Put(id, predicate.center(), watch.radius + watch.margin);
+    } else {
+      index_->Put(id, predicate.Enclose());
+    }
+    ++work_.indexed;
+  }
+  to_reindex_.clear();
+  index_->Settle(pass.pool);
+}
+
+// Makes due those that a patch cannot settle.
+void WatchEngine::PatchLinked(Pass& pass) {
+  written_.resize(differs_.size());
+  pass.pool.ParallelFor(
+      linked_.size(), kParallelPatches, [&](size_t begin, size_t end, int worker) {
+        Buffer<const Touched*>& written = written_[worker];
+        for (const WatchId id : std::span(linked_).subspan(begin, end - begin)) {
+          if (pass.stop.Poll()) break;
+          Watch& watch = watches_[id];
+          written.clear();
+          for (uint32_t link = watch.nearby; link != kNone; link = nearby_[link].earlier) {
+            written.push_back(nearby_[link].touched);
+          }
+          watch.due = !differs_[worker].Patch(watch, written);
+        }
+        pass.Count(differs_[worker], 0);
+      });
+  for (const WatchId id : linked_) {
+    if (watches_[id].due) due_.push_back(id);
+  }
+  work_.patches += nearby_.size();
+}
+
+// Adding, changing and ending watches.
+
+WatchId WatchEngine::Add(WatchKey key, Consumer* holder) {
+  if (free_.empty()) {
+    watches_.emplace_back();
+    free_.push_back(watches_.size() - 1);
+  }
+  const WatchId id = free_.back();
+  free_.pop_back();
+  Watch& watch = watches_[id];
+  watch.key = key;
+  watch.holder = holder;
+  watch.live = watch.fresh = true;
+  return id;
+}
+
+void WatchEngine::Set(WatchId id, const Watches& watches,
+                      std::shared_ptr<const WatchTemplate> settings, uint32_t row, Seed seed,
+                      Stamp stamp) {
+  Watch& watch = watches_[id];
+  if (!watch.fresh && !watch.changed) {
+    watch.earlier = &earlier_settings_.emplace_back(
+        EarlierSettings{watch.settings, watch.question,
+                        watch.anchored ? std::optional(watch.anchor_id) : std::nullopt});
+  }
+  if (watch.settings != nullptr) ForgetSettings(id);
+  watch.settings = std::move(settings);
+  const WatchTemplate& given = *watch.settings;
+  watch.question = row;
+  watch.seed = seed;
+  watch.stamp = stamp;
+  watch.anchored = !watches.anchors.empty();
+  watch.anchor_id = watch.anchored ? watches.anchors[row] : 0;
+  watch.anchor = kNone;
+  watch.include_anchor = watches.include_anchor;
+  watch.margin = ValueOrZero(watches.leave_margin, row);
+  watch.cap = ValueOrZero(watches.cap, row);
+  watch.lenient = given.lenient || watch.margin > 0;
+  watch.has_stay = given.stay.has_value();
+  watch.ranks = watch.cap > 0 || !given.bands.empty();
+  watch.names = !given.always(row).empty();
+  CopyRound(watch);
+  watch.changed = true;
+  MakeDue(id);
+
+  if (watch.anchored) anchors_.emplace(watch.anchor_id, id);
+  for (const EntityId named : given.always(row)) named_.emplace(named, id);
+  if (given.depends_on_others) always_due_.insert(id);
+}
+
+void WatchEngine::End(WatchId id) {
+  if (!std::exchange(watches_[id].ending, true)) ending_.push_back(id);
+}
+
+void WatchEngine::SetLocated(WatchId id, bool located) {
+  Watch& watch = watches_[id];
+  if (watch.located == located) return;
+  watch.located = located;
+  located ? ++located_ : --located_;
+}
+
+void WatchEngine::List(const Watch& watch, const Snapshot& world, Buffer<EventRow>& rows) const {
+  const MemberList& members = watch.members;
+  const size_t first = rows.size();
+  for (size_t i = 0; i < members.size(); ++i) {
+    const Row row = members.rows()[i];
+    rows.push_back({world.id(row), row, row_changes_.generation(row), Change::kEntered,
+                    members.note(i).band, 0, true});
+  }
+  std::ranges::sort(std::span(rows).subspan(first), {}, &EventRow::id);
+}
+
+void WatchEngine::MakeDue(WatchId id) {
+  if (!std::exchange(watches_[id].due, true)) due_.push_back(id);
+  MarkForReindex(id);
+}
+
+void WatchEngine::MarkForReindex(WatchId id) {
+  if (index_ != nullptr && !std::exchange(watches_[id].needs_reindex, true))
+    to_reindex_.push_back(id);
+}
+
+void WatchEngine::ForgetSettings(WatchId id) {
+  const Watch& watch = watches_[id];
+  if (watch.anchored) anchors_.erase({watch.anchor_id, id});
+  for (const EntityId named : watch.settings->always(watch.question)) {
+    named_.erase({named, id});
+  }
+  if (watch.settings->depends_on_others) always_due_.erase(id);
+}
+
+void WatchEngine::Free(WatchId id) {
+  ForgetSettings(id);
+  SetLocated(id, false);
+  const Watch freed = std::exchange(watches_[id], Watch());
+  watches_[id].needs_reindex = freed.needs_reindex;
+  MarkForReindex(id);
+  free_.push_back(id);
 }
 
 }  // namespace ambit::core

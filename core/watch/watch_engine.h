@@ -53,7 +53,7 @@ class WatchEngine {
   // By id, with those that are not live.
   std::span<const Watch> all() const { return watches_; }
 
-  // watch_settings.cc. Changes take effect at the next Update().
+  // Changes to watches take effect at the next Update().
   //
   // The watch must then be given to Set().
   WatchId Add(WatchKey key, Consumer* holder);
@@ -89,13 +89,13 @@ class WatchEngine {
     uint32_t earlier;
   };
 
-  // watch_settings.cc
+  // Changes to watches.
   void MakeDue(WatchId id);
   void MarkForReindex(WatchId id);
   void ForgetSettings(WatchId id);
   void Free(WatchId id);
 
-  // watch_patches.cc
+  // Small ticks.
   bool IsSmall(size_t writes) const;
   void MakeDependentsDue();
   void Link(WatchId id, const Touched& touched);
@@ -103,7 +103,7 @@ class WatchEngine {
   void UpdateIndex(Pass& pass);
   void PatchLinked(Pass& pass);
 
-  // watch_engine.cc
+  // Full reviews.
   void MakeAllDue();
   void FindAnchors(const Snapshot& world);
   void EndListed(Pass& pass);

@@ -111,7 +111,7 @@ class Snapshot {
     Lineups lineups;
   };
 
-  // apply.cc
+  // The steps of Apply().
   void DefineBodies(std::span<const BodyDefinition> bodies);
   void BeginChanges(const Writes& writes, Changes& changes) const;
   void Remove(Row row, Changes* changes);
