@@ -1,14 +1,15 @@
 #include "core/tick/coordinator.h"
 
 #include <array>
+#include <cassert>
 #include <chrono>
 #include <new>
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
 #include "core/base/checks.h"
-#include "core/delivery/router.h"
 #include "core/tick/population.h"
+#include "core/tick/tick.h"
 #include "core/writers/holdings.h"
 
 namespace ambit::core {
@@ -40,12 +41,16 @@ auto WorldCoordinator::PaceReader(std::unique_lock<std::mutex>& lock, const Tick
   };
 }
 
+// A tick.
+
 absl::StatusOr<World::Commit> WorldCoordinator::ApplyTick(const WriteRequest& request,
                                                           Consumer* consumer, TickContext context,
-                                                          WriteResult& result) {
+                                                          TickResult& result) {
+  assert(consumer != nullptr || request.edits.watches.empty());
   ++waiting_ticks_;
   std::unique_lock lock(mutex_);
   --waiting_ticks_;
+  assert(world_ != nullptr);
   const absl::Cleanup pace = PaceReader(lock, context.options);
   // Declared before the templates, which must not outlive the router.
   const absl::Cleanup finish = [this, consumer] {
@@ -56,35 +61,22 @@ absl::StatusOr<World::Commit> WorldCoordinator::ApplyTick(const WriteRequest& re
     }
     FinishChange();
   };
-  if (request.recovery != nullptr) {
-    AMBIT_RETURN_IF_ERROR(roster_.CheckAttempt(request.stamp.writer, *request.recovery));
-  }
-  if (request.grace) {
-    AMBIT_RETURN_IF_ERROR(
-        ownership_.CheckRoom(request.stamp.writer, context.options.limits.owners));
-  }
-  absl::StatusOr<WatchRouter::Templates> templates = WatchRouter::Templates();
-  if (consumer != nullptr) {
-    if (!consumer->outbox.closure().ok()) throw std::bad_alloc();
-    AddConsumer(*consumer);
-    templates = router_->CheckEdits(*consumer, request.edits, context.options.limits);
-    AMBIT_RETURN_IF_ERROR(templates.status());
-  }
 
+  // Check what depends on the world's writers and watches.
+  const absl::StatusOr<WatchRouter::Templates> templates =
+      CheckRequest(request, consumer, context.options.limits);
+  AMBIT_RETURN_IF_ERROR(templates.status());
+
+  // Write.
   absl::StatusOr<World::Commit> commit = request.writes != nullptr
                                              ? WriteWithClaims(request, context, result.unknown)
                                              : World::Commit{world_->Read(), false};
   AMBIT_RETURN_IF_ERROR(commit.status());
-  result.ownership_begun = request.grace && ownership_.Claim(request.stamp.writer, *request.grace);
-  if (request.recovery != nullptr) {
-    roster_.NoteTick(request.stamp, commit->view->version(), result.receipt);
-    restored_.notify_all();
-  }
-  result.restoring = roster_.restoring();
-  if (router_ == nullptr) return commit;
+  RecordWriter(request, commit->view->version(), result);
 
-  const WatchRouter::Context version{*commit->view, world_->epoch(), context.pool, context.options,
-                                     roster_.restoring()};
+  // Update everybody's watches, and collect this stream's events.
+  if (router_ == nullptr) return commit;
+  const WatchRouter::Context version = RouterContext(*commit->view, context);
   const Instant start = Instant::clock::now();
   const bool done = ChangeWatches([&] {
     if (consumer != nullptr) router_->ApplyEdits(*consumer, request.edits, *templates, version);
@@ -97,35 +89,109 @@ absl::StatusOr<World::Commit> WorldCoordinator::ApplyTick(const WriteRequest& re
   return commit;
 }
 
-std::optional<Instant> WorldCoordinator::Expire(Instant now, TickContext context) {
-  Writes writes;
-  std::optional<Instant> next = ownership_.ListDue(now, writes.remove_owners);
-  if (writes.remove_owners.empty()) return next;
+absl::StatusOr<WatchRouter::Templates> WorldCoordinator::CheckRequest(const WriteRequest& request,
+                                                                      Consumer* consumer,
+                                                                      const Limits& limits) {
+  if (request.recovery != nullptr) {
+    AMBIT_RETURN_IF_ERROR(roster_.CheckAttempt(request.stamp.writer, *request.recovery));
+  }
+  if (request.grace) {
+    AMBIT_RETURN_IF_ERROR(ownership_.CheckRoom(request.stamp.writer, limits.owners));
+  }
+  if (consumer == nullptr) return WatchRouter::Templates();
+  if (!consumer->outbox.closure().ok()) throw std::bad_alloc();
+  AddConsumer(*consumer);
+  return router_->CheckEdits(*consumer, request.edits, limits);
+}
 
-  // Asked again, since a writer may have returned while this waited for its turn.
-  const std::lock_guard lock(mutex_);
-  const absl::Cleanup finish = [this] { FinishChange(); };
-  writes.remove_owners.clear();
-  next = ownership_.ListDue(now, writes.remove_owners);
-  if (writes.remove_owners.empty()) return next;
-  UnknownIds unknown;
-  // Removing entities breaks no limit, so this is never refused.
-  const absl::StatusOr<World::Commit> commit = Write(writes, {}, context, unknown);
-  if (!commit.ok()) return next;
-  ownership_.Disown(writes.remove_owners);
-  roster_.NoteExpiry(writes.remove_owners);
-  if (router_ == nullptr) return next;
-  const WatchRouter::Context version{*commit->view, world_->epoch(), context.pool, context.options,
-                                     roster_.restoring()};
+// Leaves out of a restore the entities that another writer has a later claim to, and notes which
+// recovering writers lose entities to this tick.
+absl::StatusOr<World::Commit> WorldCoordinator::WriteWithClaims(const WriteRequest& request,
+                                                                TickContext context,
+                                                                UnknownIds& unknown) {
+  const Writes* writes = request.writes;
+  const bool restores =
+      request.recovery != nullptr && request.recovery->kind == Recovery::Kind::kRestore;
+  Writes current;
+  std::vector<WriterRoster::Loss> losses;
+  if (restores || roster_.has_others_than(writes->owner)) {
+    // The view is released before the write, which can then be in place.
+    const World::View view = world_->Read();
+    if (restores) {
+      const auto outdated = roster_.ListOutdated(*view, *writes, *request.recovery);
+      if (!outdated.empty()) writes = &(current = Without(*writes, outdated));
+    }
+    losses = roster_.ListLosses(*view, *writes);
+  }
+  absl::StatusOr<World::Commit> commit = Write(*writes, request.stamp, context, unknown);
+  if (commit.ok() && !commit->duplicate) {
+    roster_.NoteWrites(*writes, restores ? request.recovery->new_ids : writes->upserts.ids, losses);
+  }
+  if (absl::IsNotFound(commit.status()) && request.recovery != nullptr &&
+      roster_.AwaitAgain(request.stamp.writer)) {
+    return absl::UnavailableError("the tick names what another writer has yet to restore");
+  }
+  return commit;
+}
+
+absl::StatusOr<World::Commit> WorldCoordinator::Write(const Writes& writes, Stamp stamp,
+                                                      TickContext context, UnknownIds& unknown) {
+  const uint64_t epoch = world_->epoch();
+  try {
+    absl::StatusOr<World::Commit> commit =
+        world_->Write(writes, stamp, context.options.limits, context.pool, unknown,
+                      router_ == nullptr ? nullptr : &router_->ChangesFor(writes));
+    if (commit.ok()) entities_ = commit->view->tree().size();
+    return commit;
+  } catch (const std::bad_alloc&) {
+    if (world_->epoch() != epoch) {
+      CloseAllConsumers();
+      ownership_.DisownAll();
+      entities_ = 0;
+    }
+    throw;
+  }
+}
+
+void WorldCoordinator::RecordWriter(const WriteRequest& request, uint64_t version,
+                                    TickResult& result) {
+  result.ownership_begun = request.grace && ownership_.Claim(request.stamp.writer, *request.grace);
+  if (request.recovery != nullptr) {
+    roster_.NoteTick(request.stamp, version, result.receipt);
+    restored_.notify_all();
+  }
+  result.restoring = roster_.restoring();
+}
+
+// Watches and their consumers.
+
+void WorldCoordinator::UpdateWatches(const Snapshot& world, bool written, TickContext context) {
+  if (router_ == nullptr) return;
+  const WatchRouter::Context version = RouterContext(world, context);
   ChangeWatches([&] {
-    router_->Update(true, version);
+    router_->Update(written, version);
     router_->Deliver(version);
   });
-  return next;
+}
+
+WatchRouter::Context WorldCoordinator::RouterContext(const Snapshot& world,
+                                                     TickContext context) const {
+  return {world, world_->epoch(), context.pool, context.options, roster_.restoring()};
+}
+
+bool WorldCoordinator::ChangeWatches(absl::FunctionRef<void()> change) {
+  try {
+    change();
+    return true;
+  } catch (const std::bad_alloc&) {
+    CloseAllConsumers();
+    return false;
+  }
 }
 
 void WorldCoordinator::Subscribe(Consumer& consumer) {
   const std::lock_guard lock(mutex_);
+  assert(world_ != nullptr);
   if (is_deleted_) return consumer.outbox.Close(deleted_, false);
   const World::View view = world_->Read();
   consumer.outbox.Open({world_->epoch(), view->version(), view->clock()});
@@ -159,6 +225,13 @@ absl::Status WorldCoordinator::ApplySubscriberRequest(Consumer& consumer, const 
   return absl::OkStatus();
 }
 
+void WorldCoordinator::AddConsumer(Consumer& consumer) {
+  if (router_ == nullptr) {
+    router_ = std::make_unique<WatchRouter>(world_->settings().space());
+  }
+  consumers_.insert(&consumer);
+}
+
 void WorldCoordinator::RemoveConsumer(Consumer& consumer, TickContext context) {
   const std::lock_guard lock(mutex_);
   if (consumers_.erase(&consumer) > 0) EndWatchesOf(std::array{&consumer}, context);
@@ -166,6 +239,7 @@ void WorldCoordinator::RemoveConsumer(Consumer& consumer, TickContext context) {
 
 void WorldCoordinator::EvictReaders(TickContext context) {
   const std::lock_guard lock(mutex_);
+  assert(world_ != nullptr);
   std::vector<Consumer*> readers;
   for (Consumer* consumer : consumers_) {
     if (consumer->read_only) readers.push_back(consumer);
@@ -180,8 +254,7 @@ void WorldCoordinator::EvictReaders(TickContext context) {
 void WorldCoordinator::EndWatchesOf(std::span<Consumer* const> gone, TickContext context) {
   if (!consumers_.empty()) {
     const World::View view = world_->Read();
-    const WatchRouter::Context version{*view, world_->epoch(), context.pool, context.options,
-                                       roster_.restoring()};
+    const WatchRouter::Context version = RouterContext(*view, context);
     ChangeWatches([&] {
       for (Consumer* consumer : gone) router_->RemoveConsumer(*consumer);
       router_->Update(false, version);
@@ -189,6 +262,90 @@ void WorldCoordinator::EndWatchesOf(std::span<Consumer* const> gone, TickContext
     });
   }
   FinishChange();
+}
+
+void WorldCoordinator::CloseAllConsumers() {
+  for (Consumer* consumer : consumers_) consumer->outbox.Close(out_of_memory_, true);
+  consumers_.clear();
+}
+
+void WorldCoordinator::FinishChange() {
+  if (consumers_.empty()) router_ = nullptr;
+  watches_ = router_ == nullptr ? 0 : router_->size();
+}
+
+// Writers that recover or expire.
+
+absl::StatusOr<ResumeReply> WorldCoordinator::Resume(const ResumeRequest& request, Instant now) {
+  const std::lock_guard lock(mutex_);
+  assert(world_ != nullptr);
+  absl::StatusOr<ResumeReply> reply = roster_.Resume(request, now);
+  AMBIT_RETURN_IF_ERROR(reply.status());
+  const World::View view = world_->Read();
+  for (const Body* body : view->extras().ListBodies()) reply->bodies.push_back(body->name());
+  for (const Track* track : view->tracks().List()) reply->tracks.push_back(track->name());
+  return reply;
+}
+
+absl::Status WorldCoordinator::Await(const Expectation& expectation, Instant now) {
+  const std::lock_guard lock(mutex_);
+  return roster_.Await(expectation, now);
+}
+
+absl::Status WorldCoordinator::RegisterWriter(uint64_t writer) {
+  const std::lock_guard lock(mutex_);
+  return roster_.Register(writer);
+}
+
+void WorldCoordinator::UnregisterWriter(uint64_t writer, Instant now) {
+  const std::lock_guard lock(mutex_);
+  roster_.Unregister(writer, now);
+}
+
+void WorldCoordinator::NoteRefusal(Stamp stamp) {
+  const std::lock_guard lock(mutex_);
+  roster_.NoteRefusal(stamp);
+}
+
+std::optional<Instant> WorldCoordinator::ExpireOwners(Instant now, TickContext context) {
+  Writes writes;
+  std::optional<Instant> next = ownership_.ListDue(now, writes.remove_owners);
+  if (writes.remove_owners.empty()) return next;
+
+  // Asked again, since a writer may have returned while this waited for the lock.
+  const std::lock_guard lock(mutex_);
+  const absl::Cleanup finish = [this] { FinishChange(); };
+  assert(world_ != nullptr);
+  writes.remove_owners.clear();
+  next = ownership_.ListDue(now, writes.remove_owners);
+  if (writes.remove_owners.empty()) return next;
+  UnknownIds unknown;
+  // Removing entities breaks no limit, so this is never refused.
+  const absl::StatusOr<World::Commit> commit = Write(writes, {}, context, unknown);
+  if (!commit.ok()) return next;
+  ownership_.Disown(writes.remove_owners);
+  roster_.NoteExpiry(writes.remove_owners);
+  UpdateWatches(*commit->view, true, context);
+  return next;
+}
+
+void WorldCoordinator::ExpireRoster(Instant now, TickContext context) {
+  if (roster_.next_due().value_or(Instant::max()) > now) return;
+  const std::lock_guard lock(mutex_);
+  const absl::Cleanup finish = [this] { FinishChange(); };
+  roster_.Expire(now);
+  if (roster_.restoring()) return;
+  restored_.notify_all();
+  if (router_ != nullptr) UpdateWatches(*world_->Read(), false, context);
+}
+
+// The world itself.
+
+void WorldCoordinator::Inspect(absl::FunctionRef<void(const Snapshot&, const WatchEngine*)> look) {
+  const std::lock_guard lock(mutex_);
+  assert(world_ != nullptr);
+  const World::View view = world_->Read();
+  look(*view, router_ == nullptr ? nullptr : &router_->engine());
 }
 
 WatchWork WorldCoordinator::work() {
@@ -218,57 +375,12 @@ void WorldCoordinator::OnDestroyed() {
   world_is_gone_ = true;
 }
 
-absl::StatusOr<World::Commit> WorldCoordinator::Write(const Writes& writes, Stamp stamp,
-                                                      TickContext context, UnknownIds& unknown) {
-  const uint64_t epoch = world_->epoch();
-  try {
-    absl::StatusOr<World::Commit> commit =
-        world_->Write(writes, stamp, context.options.limits, context.pool, unknown,
-                      router_ == nullptr ? nullptr : &router_->ChangesFor(writes));
-    if (commit.ok()) entities_ = commit->view->tree().size();
-    return commit;
-  } catch (const std::bad_alloc&) {
-    if (world_->epoch() != epoch) {
-      CloseAllConsumers();
-      ownership_.DisownAll();
-      entities_ = 0;
-    }
-    throw;
-  }
-}
-
-void WorldCoordinator::AddConsumer(Consumer& consumer) {
-  if (router_ == nullptr) {
-    router_ = std::make_unique<WatchRouter>(world_->settings().space());
-  }
-  consumers_.insert(&consumer);
-}
-
-bool WorldCoordinator::ChangeWatches(absl::FunctionRef<void()> change) {
-  try {
-    change();
-    return true;
-  } catch (const std::bad_alloc&) {
-    CloseAllConsumers();
-    return false;
-  }
-}
-
-// The next FinishChange() frees the watches.
-void WorldCoordinator::CloseAllConsumers() {
-  for (Consumer* consumer : consumers_) consumer->outbox.Close(out_of_memory_, true);
-  consumers_.clear();
-}
-
-void WorldCoordinator::FinishChange() {
-  if (consumers_.empty()) router_ = nullptr;
-  watches_ = router_ == nullptr ? 0 : router_->size();
-}
+// The calls that reach a world's coordinator from outside a tick.
 
 std::optional<Instant> ExpireOwners(World& world, Instant now, ThreadPool& pool,
                                     const TickOptions& options) {
   const std::shared_ptr<WorldCoordinator> coordinator = WorldCoordinator::Of(world);
-  const std::optional<Instant> grace = coordinator->Expire(now, {pool, options});
+  const std::optional<Instant> grace = coordinator->ExpireOwners(now, {pool, options});
   coordinator->ExpireRoster(now, {pool, options});
   return Earlier(grace, coordinator->roster().next_due());
 }
@@ -282,86 +394,6 @@ size_t EntitiesIn(World& world) { return WorldCoordinator::Of(world)->entities()
 size_t WatchesIn(World& world) { return WorldCoordinator::Of(world)->watches(); }
 
 WatchWork WatchWorkOf(World& world) { return WorldCoordinator::Of(world)->work(); }
-
-void WorldCoordinator::Inspect(absl::FunctionRef<void(const Snapshot&, const WatchEngine*)> look) {
-  const std::lock_guard lock(mutex_);
-  const World::View view = world_->Read();
-  look(*view, router_ == nullptr ? nullptr : &router_->engine());
-}
-
-absl::StatusOr<ResumeReply> WorldCoordinator::Resume(const ResumeRequest& request, Instant now) {
-  const std::lock_guard lock(mutex_);
-  absl::StatusOr<ResumeReply> reply = roster_.Resume(request, now);
-  AMBIT_RETURN_IF_ERROR(reply.status());
-  const World::View view = world_->Read();
-  for (const Body* body : view->extras().ListBodies()) reply->bodies.push_back(body->name());
-  for (const Track* track : view->tracks().List()) reply->tracks.push_back(track->name());
-  return reply;
-}
-
-absl::Status WorldCoordinator::Await(const Expectation& expectation, Instant now) {
-  const std::lock_guard lock(mutex_);
-  return roster_.Await(expectation, now);
-}
-
-absl::Status WorldCoordinator::RegisterWriter(uint64_t writer) {
-  const std::lock_guard lock(mutex_);
-  return roster_.Register(writer);
-}
-
-void WorldCoordinator::UnregisterWriter(uint64_t writer, Instant now) {
-  const std::lock_guard lock(mutex_);
-  roster_.Unregister(writer, now);
-}
-
-void WorldCoordinator::NoteRefusal(Stamp stamp) {
-  const std::lock_guard lock(mutex_);
-  roster_.NoteRefusal(stamp);
-}
-
-void WorldCoordinator::ExpireRoster(Instant now, TickContext context) {
-  if (roster_.next_due().value_or(Instant::max()) > now) return;
-  const std::lock_guard lock(mutex_);
-  const absl::Cleanup finish = [this] { FinishChange(); };
-  roster_.Expire(now);
-  if (roster_.restoring()) return;
-  restored_.notify_all();
-  if (router_ == nullptr) return;
-  const World::View view = world_->Read();
-  const WatchRouter::Context version{*view, world_->epoch(), context.pool, context.options};
-  ChangeWatches([&] {
-    router_->Update(false, version);
-    router_->Deliver(version);
-  });
-}
-
-absl::StatusOr<World::Commit> WorldCoordinator::WriteWithClaims(const WriteRequest& request,
-                                                                TickContext context,
-                                                                UnknownIds& unknown) {
-  const Writes* writes = request.writes;
-  const bool restores =
-      request.recovery != nullptr && request.recovery->kind == Recovery::Kind::kRestore;
-  Writes current;
-  std::vector<WriterRoster::Loss> losses;
-  if (restores || roster_.has_others_than(writes->owner)) {
-    // Let go of before the write, which can then be in place.
-    const World::View view = world_->Read();
-    if (restores) {
-      const auto outdated = roster_.ListOutdated(*view, *writes, *request.recovery);
-      if (!outdated.empty()) writes = &(current = Without(*writes, outdated));
-    }
-    losses = roster_.ListLosses(*view, *writes);
-  }
-  absl::StatusOr<World::Commit> commit = Write(*writes, request.stamp, context, unknown);
-  if (commit.ok() && !commit->duplicate) {
-    roster_.NoteWrites(*writes, restores ? request.recovery->new_ids : writes->upserts.ids, losses);
-  }
-  if (absl::IsNotFound(commit.status()) && request.recovery != nullptr &&
-      roster_.AwaitAgain(request.stamp.writer)) {
-    return absl::UnavailableError("the tick names what another writer has yet to restore");
-  }
-  return commit;
-}
 
 absl::StatusOr<ResumeReply> Resume(World& world, const ResumeRequest& request, Instant now) {
   return WorldCoordinator::Of(world)->Resume(request, now);

@@ -10,11 +10,11 @@
 #include <optional>
 #include <span>
 
+#include "absl/base/thread_annotations.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "core/delivery/router.h"
-#include "core/tick/write_result.h"
 #include "core/watch/tick_options.h"
 #include "core/watch/watch_work.h"
 #include "core/world/world.h"
@@ -23,9 +23,7 @@
 
 namespace ambit::core {
 
-class WatchRouter;
-class WatchEngine;
-struct Consumer;
+struct TickResult;
 
 // The part of a tick that changes things. Its writes and watches have been checked.
 struct WriteRequest {
@@ -36,11 +34,12 @@ struct WriteRequest {
   const Recovery* recovery = nullptr;
 };
 
-// Everybody who watches or owns part of one world. Every write goes through it, so that the watches
-// are up to date before the next can start. While nobody watches, that costs one lock.
+// Owns one world's write lock, and what must change in step with its entities: its watches, and the
+// records of who writes it. Every write goes through here, so that the watches are up to date
+// before the next can start. While nobody watches, that costs one lock.
 //
-// If memory runs out while the watches are changing, or empties the world, they are all given up,
-// and each consumer's outbox is closed with ResourceExhausted.
+// If memory runs out while the watches are changing, or empties the world, every watch is lost, and
+// each consumer's outbox is closed with ResourceExhausted.
 //
 // Threads: safe. It outlives the world if a consumer does, but keeps next to nothing of it.
 class WorldCoordinator final : public World::Companion {
@@ -56,21 +55,17 @@ class WorldCoordinator final : public World::Companion {
   explicit WorldCoordinator(World& world);
   ~WorldCoordinator() override;
 
-  Ownership& ownership() { return ownership_; }
-  const WriterRoster& roster() const { return roster_; }
-  size_t entities() const { return entities_; }
-  bool world_is_gone() const { return world_is_gone_; }
-
-  // These three require that the world is alive.
+  // Under the lock: checks the request against the world, applies its writes, and updates every
+  // watch. An error changes nothing. Throws std::bad_alloc, also if the consumer's watches were
+  // lost earlier.
   //
-  // `consumer` may be null if the turn sets no watch. Requires that the writer of a turn with a
-  // grace is carried, and that of one with a recovery is enrolled. An error changes nothing. Throws
-  // std::bad_alloc, also if the consumer's watches were given up earlier.
+  // Requires: a live world; a `consumer` if the request sets watches; a writer that is attached to
+  // ownership() if there is a grace, and that is registered if there is a recovery.
   absl::StatusOr<World::Commit> ApplyTick(const WriteRequest& request, Consumer* consumer,
-                                          TickContext context, WriteResult& result);
-  std::optional<Instant> Expire(Instant now, TickContext context);
-  void Subscribe(Consumer& consumer);
+                                          TickContext context, TickResult& result);
 
+  // Opens a subscriber's outbox at the latest version. Requires a live world.
+  void Subscribe(Consumer& consumer);
   // Answers a subscriber's request in its outbox, unless it returns why it is refused. It waits
   // while the world is restoring, and does nothing if `cancelled` becomes true meanwhile.
   absl::Status ApplySubscriberRequest(Consumer& consumer, const WatchEdits& edits,
@@ -78,51 +73,81 @@ class WorldCoordinator final : public World::Companion {
                                       const std::function<bool()>& cancelled);
   // Ends the consumer's watches, and forgets it. Does not throw.
   void RemoveConsumer(Consumer& consumer, TickContext context);
-  // Cuts off and dismisses every read-only consumer. Requires that the world is alive.
+  // Cuts off and removes every read-only consumer. Requires a live world.
   void EvictReaders(TickContext context);
 
-  // As those of WriterRoster. The first requires that the world is alive.
+  // Each makes the matching call of the WriterRoster under the lock. Resume() also lists the
+  // world's bodies and tracks, and so requires a live world.
   absl::StatusOr<ResumeReply> Resume(const ResumeRequest& request, Instant now);
   absl::Status Await(const Expectation& expectation, Instant now);
   absl::Status RegisterWriter(uint64_t writer);
   void UnregisterWriter(uint64_t writer, Instant now);
   void NoteRefusal(Stamp stamp);
+
+  // Removes the entities of the owners whose grace has run out, and returns when the next one's
+  // will. Requires a live world.
+  std::optional<Instant> ExpireOwners(Instant now, TickContext context);
   // Gives up on the writers that have been awaited for long enough.
   void ExpireRoster(Instant now, TickContext context);
 
+  // Calls `look` under the lock, with the latest version and the watches, if there are any. No
+  // write has to copy the world for it, but the next tick waits, so it must be brief. Requires a
+  // live world.
+  void Inspect(absl::FunctionRef<void(const Snapshot&, const WatchEngine*)> look);
   WatchWork work();
 
-  // Calls `look` between two turns, with the latest version and the
-  // watches, if there are any. No write has to copy the world for it, but the next turn waits, so
-  // it must be brief. Requires that the world is alive.
-  void Inspect(absl::FunctionRef<void(const Snapshot&, const WatchEngine*)> look);
+  // None of these waits for the lock.
+  Ownership& ownership() { return ownership_; }
+  const WriterRoster& roster() const { return roster_; }
+  size_t entities() const { return entities_; }
+  size_t watches() const override { return watches_; }
+  bool world_is_gone() const { return world_is_gone_; }
   bool tick_is_waiting() const { return waiting_ticks_ > 0; }
 
   void OnDeleted() override;
   void OnDestroyed() override;
-  size_t watches() const override { return watches_; }
 
  private:
-  // All these require the lock.
-  //
-  // Makes a read-only client wait, without the lock, until readers' turns are within their share of
-  // the time. StreamState the result when the turn ends.
-  auto PaceReader(std::unique_lock<std::mutex>& lock, const TickOptions& options);
-  // For consumers that have just been forgotten.
-  void EndWatchesOf(std::span<Consumer* const> gone, TickContext context);
-  absl::StatusOr<World::Commit> Write(const Writes& writes, Stamp stamp, TickContext context,
-                                      UnknownIds& unknown);
-  // The same, and keeps account of which recovering writer holds each entity.
+  // The steps of ApplyTick(). CheckRequest() also builds the templates of the request's watches.
+  absl::StatusOr<WatchRouter::Templates> CheckRequest(const WriteRequest& request,
+                                                      Consumer* consumer, const Limits& limits)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::StatusOr<World::Commit> WriteWithClaims(const WriteRequest& request, TickContext context,
-                                                UnknownIds& unknown);
-  void AddConsumer(Consumer& consumer);
-  // Returns false if memory ran out.
-  bool ChangeWatches(absl::FunctionRef<void()> change);
-  void CloseAllConsumers();
-  void FinishChange();
+                                                UnknownIds& unknown)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void RecordWriter(const WriteRequest& request, uint64_t version, TickResult& result)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
+  // World::Write(), with the changes noted for the watches.
+  absl::StatusOr<World::Commit> Write(const Writes& writes, Stamp stamp, TickContext context,
+                                      UnknownIds& unknown) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+
+  // Brings the watches, if there are any, up to `world`, and delivers their events. `written` says
+  // that it is a new version. Running out of memory closes every consumer, and does not throw.
+  void UpdateWatches(const Snapshot& world, bool written, TickContext context)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  WatchRouter::Context RouterContext(const Snapshot& world, TickContext context) const
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Runs `change` on the router. If memory runs out, closes every consumer and returns false.
+  bool ChangeWatches(absl::FunctionRef<void()> change) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void AddConsumer(Consumer& consumer) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Ends the watches of consumers that have just been taken out of `consumers_`.
+  void EndWatchesOf(std::span<Consumer* const> gone, TickContext context)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Tells every consumer that memory ran out. The next FinishChange() frees their watches.
+  void CloseAllConsumers() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Frees the router if no consumer is left, and publishes the number of watches.
+  void FinishChange() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+
+  // Makes a read-only client wait, with the lock released, until readers are within their share of
+  // the time. Returns a function to call when its work ends, which charges for that work.
+  auto PaceReader(std::unique_lock<std::mutex>& lock, const TickOptions& options)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+
+  // Made in advance, since they are needed when memory may be short.
   const absl::Status deleted_;
   const absl::Status out_of_memory_;
+
   Ownership ownership_;
   std::atomic<size_t> entities_ = 0;
   std::atomic<size_t> watches_ = 0;
@@ -131,12 +156,13 @@ class WorldCoordinator final : public World::Companion {
 
   std::mutex mutex_;
   std::condition_variable restored_;
-  Instant readers_paused_until_;
-  WriterRoster roster_;
-  World* world_;
-  bool is_deleted_ = false;
-  absl::flat_hash_set<Consumer*> consumers_;
-  std::unique_ptr<WatchRouter> router_;  // While there are any.
+  WriterRoster roster_;  // Its calls that are not thread-safe are made under `mutex_`.
+  Instant readers_paused_until_ ABSL_GUARDED_BY(mutex_);
+  World* world_ ABSL_GUARDED_BY(mutex_);  // Null once the world is gone.
+  bool is_deleted_ ABSL_GUARDED_BY(mutex_) = false;
+  absl::flat_hash_set<Consumer*> consumers_ ABSL_GUARDED_BY(mutex_);
+  std::unique_ptr<WatchRouter> router_
+      ABSL_GUARDED_BY(mutex_);  // Null while there are no consumers.
 };
 
 }  // namespace ambit::core

@@ -1,6 +1,13 @@
+// Counting a world's entities and watches, and removing some, from outside any tick.
+//
+// Threads: every function is safe.
 #pragma once
 
 #include <cstddef>
+#include <optional>
+
+#include "core/watch/watch_work.h"
+#include "core/writers/ownership_timer.h"
 
 namespace ambit::core {
 
@@ -8,12 +15,22 @@ class ThreadPool;
 class World;
 struct TickOptions;
 
-// How many entities the world's last tick left. Unlike World::Summarize(), it waits for no write.
-//
-// Threads: safe.
+// How many entities, or watches, the world's last change left. Unlike World::Summarize(), neither
+// waits for a write.
 size_t EntitiesIn(World& world);
-// The same for its watches.
 size_t WatchesIn(World& world);
+
+// What the world's watches have cost. All 0 while nobody watches. Waits for the write in progress.
+WatchWork WatchWorkOf(World& world);
+
+// Removes, as one version, the entities of each writer whose grace has run out by `now`, and stops
+// awaiting the writers whose time is up. Returns when the next of either is due. A writer's grace
+// starts when the last TickRunner that ran one of its ticks on the world is closed.
+//
+// Unless something is due, it waits for no write. Throws std::bad_alloc as a tick does, and may
+// then be called again.
+std::optional<Instant> ExpireOwners(World& world, Instant now, ThreadPool& pool,
+                                    const TickOptions& options);
 
 // Ends the calls of the read-only clients that watch the world, to free their memory for the game.
 void EvictReaders(World& world, ThreadPool& pool, const TickOptions& options);

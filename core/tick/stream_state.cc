@@ -1,62 +1,29 @@
 #include "core/tick/stream_state.h"
 
 #include "core/base/checks.h"
-#include "core/delivery/consumer.h"
 
 namespace ambit::core {
 namespace {
 
-// A call forgets the writers that own nothing once it has carried this many.
+// A stream detaches the writers that own nothing once it has attached this many.
 constexpr size_t kUsualWriters = 4096;
 
 }  // namespace
 
-StreamState::StreamState(ThreadPool& pool, const TickOptions& options) : context_{pool, options} {}
-
-StreamState::~StreamState() = default;
-
-absl::StatusOr<World::Commit> StreamState::Take(World& world, const WriteRequest& request,
-                                                WriteResult& result) {
-  result.unknown.Clear();
-  result.events.Clear();
-  result.ownership_begun = false;
-  result.receipt = {};
-  result.watch_time = {};
-  PerWorld& state = StateIn(WorldCoordinator::Of(world));
-  if (request.stamp.writer != 0) AttachWriter(state, request.stamp.writer);
+StreamState::PerWorld& StreamState::Join(World& world, const WriteRequest& request) {
+  PerWorld& state = FindOrAdd(WorldCoordinator::Of(world));
+  if (request.stamp.writer != 0) state.AttachWriter(request.stamp.writer);
   if (state.consumer == nullptr && !request.edits.watches.empty()) {
     state.consumer = std::make_unique<Consumer>(Consumer::Kind::kStream, 0, context_.options);
   }
-  const WriterRoster& roster = state.coordinator->roster();
-  const bool registered =
-      request.recovery != nullptr && state.registered.contains(request.stamp.writer);
-  const bool returns =
-      request.recovery != nullptr && request.recovery->kind != Recovery::Kind::kOrdinary;
-  if (state.consumer == nullptr && request.writes == nullptr && !request.grace && !registered &&
-      !returns) {
-    // Read before the world is, so that a version which is not yet whole is never taken to be.
-    result.restoring = roster.restoring();
-    World::Commit commit{world.Read(), false};
-    if (request.recovery != nullptr) result.writers = roster.list();
-    return commit;
-  }
-  if (request.recovery != nullptr && !registered) {
-    state.registered.reserve(state.registered.size() + 1);
-    AMBIT_RETURN_IF_ERROR(state.coordinator->RegisterWriter(request.stamp.writer));
-    state.registered.insert(request.stamp.writer);
-  }
-  absl::StatusOr<World::Commit> commit =
-      state.coordinator->ApplyTick(request, state.consumer.get(), context_, result);
-  if (state.consumer != nullptr && state.consumer->idle) state.consumer = nullptr;
-  if (request.recovery != nullptr) result.writers = roster.list();
-  return commit;
+  return state;
 }
 
 std::optional<Instant> StreamState::Close(Instant now) {
   std::optional<Instant> first;
   for (auto& [coordinator, state] : worlds_) {
     if (state.consumer != nullptr) state.coordinator->RemoveConsumer(*state.consumer, context_);
-    for (const uint64_t writer : state.writers) {
+    for (const uint64_t writer : state.attached) {
       first = Earlier(first, state.coordinator->ownership().Detach(writer, now));
     }
     for (const uint64_t writer : state.registered) {
@@ -65,33 +32,48 @@ std::optional<Instant> StreamState::Close(Instant now) {
     }
   }
   worlds_.clear();
-  worlds_kept_ = 0;
+  worlds_after_pruning_ = 0;
   return first;
 }
 
-StreamState::PerWorld& StreamState::StateIn(const std::shared_ptr<WorldCoordinator>& coordinator) {
+StreamState::PerWorld& StreamState::FindOrAdd(
+    const std::shared_ptr<WorldCoordinator>& coordinator) {
   if (const auto known = worlds_.find(coordinator.get()); known != worlds_.end())
     return known->second;
-  if (worlds_.size() >= 2 * worlds_kept_) {
+  if (worlds_.size() >= 2 * worlds_after_pruning_) {
     absl::erase_if(worlds_,
                    [](const auto& each) { return each.second.coordinator->world_is_gone(); });
-    worlds_kept_ = worlds_.size();
+    worlds_after_pruning_ = worlds_.size();
   }
   return worlds_.emplace(coordinator.get(), PerWorld{coordinator}).first->second;
 }
 
-void StreamState::AttachWriter(PerWorld& state, uint64_t writer) {
-  if (state.writers.contains(writer)) return;
-  Ownership& ownership = state.coordinator->ownership();
-  if (state.writers.size() >= kUsualWriters + 2 * state.writers_kept) {
-    absl::erase_if(state.writers,
+bool StreamState::PerWorld::OnlyReads(const WriteRequest& request) const {
+  if (consumer != nullptr || request.writes != nullptr || request.grace) return false;
+  return request.recovery == nullptr || (request.recovery->kind == Recovery::Kind::kOrdinary &&
+                                         !registered.contains(request.stamp.writer));
+}
+
+void StreamState::PerWorld::AttachWriter(uint64_t writer) {
+  if (attached.contains(writer)) return;
+  Ownership& ownership = coordinator->ownership();
+  if (attached.size() >= kUsualWriters + 2 * attached_after_pruning) {
+    absl::erase_if(attached,
                    [&ownership](uint64_t each) { return ownership.DetachUnlessOwner(each); });
-    state.writers_kept = state.writers.size();
+    attached_after_pruning = attached.size();
   }
-  // In this order, so that running out of memory leaves the two in step.
-  state.writers.reserve(state.writers.size() + 1);
+  // Room is made first, so that running out of memory leaves the set and the ownership in step.
+  attached.reserve(attached.size() + 1);
   ownership.Attach(writer);
-  state.writers.insert(writer);
+  attached.insert(writer);
+}
+
+absl::Status StreamState::PerWorld::RegisterWriter(uint64_t writer) {
+  if (registered.contains(writer)) return absl::OkStatus();
+  registered.reserve(registered.size() + 1);
+  AMBIT_RETURN_IF_ERROR(coordinator->RegisterWriter(writer));
+  registered.insert(writer);
+  return absl::OkStatus();
 }
 
 }  // namespace ambit::core

@@ -1,51 +1,56 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/status/statusor.h"
+#include "absl/status/status.h"
+#include "core/delivery/consumer.h"
 #include "core/tick/coordinator.h"
 
 namespace ambit::core {
 
-// What one call of a client has in the worlds that it ticks: watches, and writers that it keeps
-// from expiring. It keeps no world alive.
+// What one stream of ticks has left in each world, and must undo when it ends: its watches, and the
+// writers that it keeps from expiring. It keeps no world alive.
 //
 // Threads: one at a time.
 class StreamState {
  public:
-  // The arguments must outlive the call, which must be closed before it is destroyed.
-  StreamState(ThreadPool& pool, const TickOptions& options);
-  ~StreamState();
-  StreamState(const StreamState&) = delete;
-  StreamState& operator=(const StreamState&) = delete;
+  struct PerWorld {
+    // Whether the request changes nothing and collects no events, and so can do without the
+    // coordinator's lock.
+    bool OnlyReads(const WriteRequest& request) const;
+    // Keeps the writer's entities from expiring while the stream is open.
+    void AttachWriter(uint64_t writer);
+    // Puts a recovering writer on the world's roster, unless this stream already has.
+    absl::Status RegisterWriter(uint64_t writer);
 
-  // As WorldCoordinator::Take(). It waits for no turn if it only reads, and has no watches in the
-  // world.
-  absl::StatusOr<World::Commit> Take(World& world, const WriteRequest& request,
-                                     WriteResult& result);
+    std::shared_ptr<WorldCoordinator> coordinator;
+    std::unique_ptr<Consumer> consumer;  // Null while the stream has no watches here.
+    absl::flat_hash_set<uint64_t> attached;
+    absl::flat_hash_set<uint64_t> registered;
+    size_t attached_after_pruning = 0;
+  };
 
-  // As TickRunner::Close(). The call may then start afresh.
+  // The arguments must outlive the object, which must be closed before it is destroyed.
+  StreamState(ThreadPool& pool, const TickOptions& options) : context_{pool, options} {}
+
+  // The stream's state in `world`, with the request's writer attached, and with a consumer if the
+  // request sets watches. The reference lasts until the next call.
+  PerWorld& Join(World& world, const WriteRequest& request);
+
+  // Does the work of TickRunner::Close(). The stream may then start afresh.
   std::optional<Instant> Close(Instant now);
 
  private:
-  struct PerWorld {
-    std::shared_ptr<WorldCoordinator> coordinator;
-    std::unique_ptr<Consumer> consumer;  // Null while there are no watches.
-    absl::flat_hash_set<uint64_t> writers;
-    absl::flat_hash_set<uint64_t> registered;  // Those of them that recover.
-    size_t writers_kept = 0;                   // By the last pruning.
-  };
-
-  PerWorld& StateIn(const std::shared_ptr<WorldCoordinator>& coordinator);
-  static void AttachWriter(PerWorld& state, uint64_t writer);
+  PerWorld& FindOrAdd(const std::shared_ptr<WorldCoordinator>& coordinator);
 
   const WorldCoordinator::TickContext context_;
   absl::flat_hash_map<const WorldCoordinator*, PerWorld> worlds_;
-  size_t worlds_kept_ = 0;  // By the last pruning.
+  size_t worlds_after_pruning_ = 0;
 };
 
 }  // namespace ambit::core

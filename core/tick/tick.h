@@ -9,10 +9,12 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "core/base/thread_pool.h"
 #include "core/query/answers/answers.h"
 #include "core/query/query.h"
-#include "core/tick/write_result.h"
+#include "core/tick/population.h"
+#include "core/watch/events.h"
 #include "core/watch/tick_options.h"
 #include "core/watch/watches.h"
 #include "core/world/world.h"
@@ -22,10 +24,8 @@
 
 namespace ambit::core {
 
+class QuestionRunner;
 class StreamState;
-class SharedSets;
-class StandingPairs;
-class StopToken;
 
 // Writes, then questions. proto/ambit/v1/tick.proto states the contract.
 struct Tick {
@@ -39,8 +39,8 @@ struct Tick {
   std::optional<double> grace;
   std::optional<Recovery> recovery;
 
-  // For a caller that is short of memory. The first lowers Limits::tick_bytes, and the second is as
-  // WatchEdits::no_room.
+  // For a caller that is short of memory. `room_for_answers` lowers Limits::tick_bytes, and
+  // `no_room_for_watches` becomes WatchEdits::no_room.
   size_t room_for_answers = SIZE_MAX;
   absl::Status no_room_for_watches;
 
@@ -51,7 +51,7 @@ struct Tick {
 // All of Run()'s checks of one query's sizes and values. An error starts with the field.
 absl::Status CheckQuestions(const Query& query, int dimensions);
 
-// Where a tick's time went, beside WriteResult::watch_time.
+// Where a tick's time went, beside TickResult::watch_time.
 struct TickTimes {
   std::chrono::nanoseconds check{};
   std::chrono::nanoseconds write{};
@@ -61,7 +61,14 @@ struct TickTimes {
 };
 
 // Reusing the object reuses its memory.
-struct TickResult : WriteResult {
+struct TickResult {
+  UnknownIds unknown;
+  Events events;
+  bool ownership_begun = false;
+  bool restoring = false;
+  Receipt receipt;                        // Only for a tick with a recovery.
+  WriterList writers;                     // Only for a tick with a recovery.
+  std::chrono::nanoseconds watch_time{};  // Spent on all the world's watches.
   uint64_t version = 0;
   bool duplicate = false;
   std::vector<Answers> answers;  // One per query.
@@ -69,8 +76,8 @@ struct TickResult : WriteResult {
   TickTimes times;
 };
 
-// Runs ticks, and keeps the working memory that they need from one to the next. It stands for
-// one call: it remembers the pairs of standing questions, holds the call's watches, and keeps the
+// Runs ticks, and keeps the working memory that they need from one to the next. It stands for one
+// stream: it remembers the pairs of standing questions, holds the stream's watches, and keeps the
 // entities of the writers whose ticks it has run from expiring. It keeps no world alive.
 //
 // Threads: one thread at a time for each runner. Any number of runners may share a pool and worlds.
@@ -100,22 +107,20 @@ class TickRunner {
   // Frees the working memory, and still remembers standing questions and watches.
   void ReleaseMemory();
 
-  // Ends the runner's watches, and starts the grace of each writer that no other runner carries.
+  // Ends the runner's watches, and starts the grace of each writer that uses no other runner.
   // Returns the earliest time at which one of those runs out, for ExpireOwners(). The destructor
   // does the same at the present time.
   std::optional<Instant> Close(Instant now);
 
  private:
-  struct Workspace;
-
-  void Ask(World& world, const World::View& present, const Query& query, size_t most_rows,
-           StopToken& stop, SharedSets& present_sets, Answers& answers);
+  // Steps 2 and 3 of Run(). Returns the version that the questions are to read.
+  absl::StatusOr<World::Commit> WriteAndUpdateWatches(World& world, const Tick& tick,
+                                                      TickResult& result);
 
   ThreadPool& pool_;
   TickOptions options_;
-  std::unique_ptr<Workspace> workspace_;
-  std::unique_ptr<StandingPairs> standing_;
   std::unique_ptr<StreamState> stream_;
+  std::unique_ptr<QuestionRunner> questions_;
 };
 
 }  // namespace ambit::core

@@ -4,8 +4,6 @@
 
 namespace ambit::core {
 
-class World;
-
 // What a world's watches have cost so far, so that it can be checked without a clock.
 struct WatchWork {
   size_t reviews = 0;   // Of a watch in full.
@@ -13,8 +11,5 @@ struct WatchWork {
   size_t patches = 0;   // Of one written entity against one watch.
   size_t indexed = 0;   // Times that a watch was put in the index of watches.
 };
-
-// All 0 while nobody watches the world. Waits for the write in progress.
-WatchWork WatchWorkOf(World& world);
 
 }  // namespace ambit::core

@@ -13,6 +13,8 @@
 
 namespace ambit::core {
 
+class World;
+
 struct Recovery {
   enum class Kind : uint8_t { kOrdinary, kCatchUp, kRestore };
 
@@ -65,8 +67,10 @@ struct ResumeReply {
 
 absl::Status CheckResume(const ResumeRequest& request);
 
-// These change nothing on an error, which starts with the field. Otherwise ExpireOwners() must be
-// called, to learn when the world's patience runs out.
+// Resume() and AwaitWriters() apply WriterRoster::Resume() and WriterRoster::Await() to a world,
+// under its coordinator's lock (core/tick/coordinator.cc). They change nothing on an error, which
+// starts with the field. Otherwise ExpireOwners() must be called, to learn when the world's
+// patience runs out.
 //
 // Threads: safe.
 absl::StatusOr<ResumeReply> Resume(World& world, const ResumeRequest& request, Instant now);

@@ -14,8 +14,8 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "core/tick/population.h"
 #include "core/tick/subscription.h"
-#include "core/watch/watch_work.h"
 #include "core/world/registry.h"
 #include "tests/core/tick_fixture.h"
 #include "tests/generators/random.h"

@@ -1,0 +1,169 @@
+#include "core/tick/questions.h"
+
+#include <algorithm>
+#include <chrono>
+#include <list>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+
+#include "absl/strings/str_cat.h"
+#include "core/base/checks.h"
+#include "core/collision/collision_runner.h"
+#include "core/collision/pair_runner.h"
+#include "core/query/batch/region_runner.h"
+#include "core/query/search/nearest.h"
+#include "core/race/race_runner.h"
+#include "core/region/phases.h"
+#include "core/world/snapshot.h"
+
+namespace ambit::core {
+namespace {
+
+// About how much memory one row of the query's answers takes.
+size_t RowBytes(const Query& query, const Snapshot& snapshot) {
+  const Fields& fields = query.fields;
+  const size_t dimensions = snapshot.space().dimensions;
+  const auto count = [](bool wanted, size_t values) { return wanted ? values : 0; };
+  const size_t values =
+      1 + count(fields.positions, dimensions) + count(fields.radii, 1) + count(fields.tags, 1) +
+      count(fields.distances, 1) + count(fields.velocities, dimensions) +
+      count(fields.orientations, 4) + count(fields.contacts, 2 * dimensions + 2) +
+      count(!std::holds_alternative<std::monostate>(query.collision), 2) + count(fields.groups, 1) +
+      count(fields.phases, 1) + count(fields.sights, 1) + count(fields.visible_ranges, 1) +
+      count(fields.places, 4) + count(fields.line_offsets, 1) +
+      count(!std::holds_alternative<std::monostate>(query.race), 8);
+  const size_t bytes =
+      values * sizeof(double) + count(fields.tracks, sizeof(std::string) + kMaxTrackNameBytes);
+  if (!fields.bodies) return bytes;
+  size_t longest_name = 0;
+  for (const Body* body : snapshot.extras().ListBodies())
+    longest_name = std::max(longest_name, body->name().size());
+  return bytes + sizeof(std::string) + longest_name;
+}
+
+absl::Status TooManyResults(size_t limit, const char* unit) {
+  return absl::ResourceExhaustedError(
+      absl::StrCat("region: the tick's answers would pass the limit of ", limit, unit));
+}
+
+// A collision or race question keeps to its anchor's phase by itself, whatever its region says.
+// Only AnyPhase lifts that for a collision question, which then leaves the matter to its region.
+bool NeedsPhaseInRegion(const Query& query, const Snapshot& world) {
+  if (query.anchors.empty() || !world.extras().has_phases()) return false;
+  if (!std::holds_alternative<std::monostate>(query.race)) return false;
+  return std::holds_alternative<std::monostate>(query.collision) ||
+         CountOf<AnyPhase>(query.region) > 0;
+}
+
+Query WithPhaseInRegion(Query query) {
+  const bool collides = !std::holds_alternative<std::monostate>(query.collision);
+  query.region = InAnchorsPhase(std::move(query.region),
+                                collides ? Parties::kStayInPhase : Parties::kCrossPhases);
+  return query;
+}
+
+}  // namespace
+
+absl::Status CheckQuestions(const Query& query, int dimensions) {
+  AMBIT_RETURN_IF_ERROR(CheckQuery(query, dimensions));
+  AMBIT_RETURN_IF_ERROR(CheckCollision(query, dimensions));
+  return CheckRace(query);
+}
+
+struct QuestionRunner::Workspace {
+  RegionRunner regions;
+  NearestRunner nearest;
+  CollisionRunner collisions;
+  PairRunner pairs;
+  RaceRunner races;
+  // They last for the whole tick, since shared sets know a region's parts by their addresses.
+  std::list<Query> phased_queries;
+};
+
+QuestionRunner::QuestionRunner(ThreadPool& pool, const TickOptions& options)
+    : pool_(pool), options_(options), workspace_(std::make_unique<Workspace>()) {}
+
+QuestionRunner::~QuestionRunner() = default;
+
+void QuestionRunner::ReleaseMemory() { workspace_ = std::make_unique<Workspace>(); }
+
+void QuestionRunner::Run(World& world, const World::View& present, const Tick& tick,
+                         const std::function<bool()>& cancelled, TickResult& result) {
+  const Limits& limits = options_.limits;
+  TickTimes& times = result.times;
+  Instant now = Instant::clock::now();
+  result.answers.resize(tick.queries.size());
+  StopToken stop(cancelled);
+  SharedSets sets(&stop);
+  const size_t most_bytes = std::min(limits.tick_bytes, tick.room_for_answers);
+  size_t rows = limits.tick_rows;
+  size_t bytes = most_bytes;
+  for (size_t i = 0; i < tick.queries.size(); ++i) {
+    Answers& answers = result.answers[i];
+    const size_t row_bytes = RowBytes(tick.queries[i], *present);
+    Ask(world, present, tick.queries[i], std::min(rows, bytes / row_bytes), stop, sets, answers);
+    if (absl::IsResourceExhausted(answers.status())) {
+      // Only here is it known which of the two was the tighter.
+      answers.Fail(rows <= bytes / row_bytes ? TooManyResults(limits.tick_rows, " rows")
+                                             : TooManyResults(most_bytes, " bytes"));
+    }
+    rows -= answers.rows();
+    bytes -= answers.rows() * row_bytes;
+
+    const Instant start = std::exchange(now, Instant::clock::now());
+    const std::chrono::nanoseconds time = now - start;
+    times.queries += time;
+    if (time > times.costliest) {
+      times.costliest = time;
+      times.costliest_query = i;
+    }
+  }
+  workspace_->phased_queries.clear();
+  result.answer_bytes = most_bytes - bytes;
+}
+
+void QuestionRunner::Ask(World& world, const World::View& present, const Query& query,
+                         size_t most_rows, StopToken& stop, SharedSets& present_sets,
+                         Answers& answers) {
+  if (!query.mistake.ok()) return answers.Fail(query.mistake);
+  if (query.limit == 0 && (std::holds_alternative<LineOfSight>(query.collision) ||
+                           std::holds_alternative<Fit>(query.collision))) {
+    return answers.Fail(
+        FieldError("limit", "is 0, so a line or a site would always read as clear"));
+  }
+  if (stop.Poll()) return answers.Fail(CancelledError());
+
+  std::optional<World::Past> past;
+  if (query.moment.past != Moment::Past::kPresent) {
+    absl::StatusOr<World::Past> recalled = world.Recall(present, query.moment);
+    if (!recalled.ok()) return answers.Fail(recalled.status());
+    past = *std::move(recalled);
+  }
+  const Snapshot& snapshot = past ? *past->earlier : *present;
+  Scene scene(snapshot);
+  if (past && past->fraction > 0) scene.Blend(*past->later, past->fraction);
+  if (query.moment.ahead > 0) scene.Advance(snapshot.velocities(), query.moment.ahead);
+
+  SharedSets own_sets(&stop);
+  SharedSets& sets = past || scene.advanced() ? own_sets : present_sets;
+  const Query& asked = NeedsPhaseInRegion(query, snapshot)
+                           ? workspace_->phased_queries.emplace_back(WithPhaseInRegion(query))
+                           : query;
+  const Job job{scene,           asked,           answers,   pool_, stop,
+                options_.kernel, options_.limits, most_rows, sets};
+  if (std::holds_alternative<Pairs>(query.collision)) {
+    workspace_->pairs.Run(job, standing_, world.epoch());
+  } else if (!std::holds_alternative<std::monostate>(query.collision)) {
+    workspace_->collisions.Run(job);
+  } else if (!std::holds_alternative<std::monostate>(query.race)) {
+    workspace_->races.Run(job);
+  } else if (NearestRunner::Suits(query)) {
+    workspace_->nearest.Run(job);
+  } else {
+    workspace_->regions.Run(job);
+  }
+}
+
+}  // namespace ambit::core
