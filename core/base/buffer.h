@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cstddef>
 #include <cstring>
 #include <span>
@@ -54,10 +55,16 @@ class Buffer {
   const T* end() const { return data_ + size_; }
   T& operator[](size_t i) { return data_[i]; }
   const T& operator[](size_t i) const { return data_[i]; }
-  T& back() { return data_[size_ - 1]; }
+  T& back() {
+    assert(!empty());
+    return data_[size_ - 1];
+  }
 
   void clear() { size_ = 0; }
-  void pop_back() { --size_; }
+  void pop_back() {
+    assert(!empty());
+    --size_;
+  }
   // `value` must not be an element.
   void push_back(const T& value) {
     *Room(1) = value;
@@ -84,7 +91,10 @@ class Buffer {
     }
     return data_ + size_;
   }
-  void EndAt(const T* end) { size_ = end - data_; }
+  void EndAt(const T* end) {
+    assert(end >= data_ && end <= data_ + capacity_);
+    size_ = end - data_;
+  }
 
  private:
   void Grow(size_t needed) {

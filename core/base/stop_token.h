@@ -42,7 +42,7 @@ class StopToken {
   const std::function<bool()>& cancelled_;
   std::atomic<Clock::time_point> next_poll_;
   std::atomic<bool> stopped_ = false;
-  std::mutex polling_;
+  std::mutex polling_;  // Held while `cancelled_` is called.
 };
 
 }  // namespace ambit::core

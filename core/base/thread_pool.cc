@@ -23,7 +23,7 @@ struct ThreadPool::Loop {
   const size_t count;
   const size_t piece;
   std::atomic<size_t> next = 0;
-  // Guarded by the pool's mutex.
+  // The pool's mutex guards `helpers` and `error`.
   int helpers = 0;
   std::exception_ptr error = nullptr;
 };

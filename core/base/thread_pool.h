@@ -8,6 +8,7 @@
 #include <thread>
 #include <vector>
 
+#include "absl/base/thread_annotations.h"
 #include "absl/functional/function_ref.h"
 
 namespace ambit::core {
@@ -42,9 +43,9 @@ class ThreadPool {
   std::mutex mutex_;
   std::condition_variable loop_started_;
   std::condition_variable helper_left_;
-  Loop* loop_ = nullptr;
-  uint64_t loops_started_ = 0;
-  bool stopping_ = false;
+  Loop* loop_ ABSL_GUARDED_BY(mutex_) = nullptr;
+  uint64_t loops_started_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   std::vector<std::thread> helpers_;
 };
 

@@ -2,6 +2,7 @@
 // to each other, so a body keeps its shape far from the origin.
 #pragma once
 
+#include <cassert>
 #include <cstdint>
 
 #include "core/base/dimensions.h"
@@ -52,8 +53,14 @@ class Branch {
   }
 
   // Require that this is no member.
-  Branch first_child() const { return Branch(solid_, index_ + 1); }
-  Branch second_child() const { return Branch(solid_, node_.second_child); }
+  Branch first_child() const {
+    assert(!is_member());
+    return Branch(solid_, index_ + 1);
+  }
+  Branch second_child() const {
+    assert(!is_member());
+    return Branch(solid_, node_.second_child);
+  }
 
  private:
   const Solid& solid_;

@@ -1,6 +1,7 @@
 #include "core/body/body.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -15,6 +16,7 @@ Body::Body(std::string name, int dimensions, std::vector<double> centers, std::v
       dimensions_(dimensions),
       centers_(std::move(centers)),
       radii_(std::move(radii)) {
+  assert(!radii_.empty() && centers_.size() == radii_.size() * dimensions_);
   std::vector<uint32_t> members = DistinctMembers();
   reach_ = RadiusAbout(Coordinates{}.data(), members);
   reach_ += Slack(reach_);

@@ -1,6 +1,7 @@
 #include "core/collision/pair_filter.h"
 
 #include <bit>
+#include <cassert>
 
 namespace ambit::core {
 
@@ -16,6 +17,7 @@ void PairFilter::Start(const Job& job, std::span<const Layer> layers) {
 }
 
 PairFilter::Partners PairFilter::PartnersOf(uint64_t tags) const {
+  assert(has_layers());
   Partners partners;
   const auto add = [&](uint64_t own, uint64_t other) {
     if (own != 0 && (own & tags) == 0) return;

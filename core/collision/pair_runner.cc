@@ -1,5 +1,6 @@
 #include "core/collision/pair_runner.h"
 
+#include <cassert>
 #include <span>
 #include <variant>
 
@@ -80,6 +81,7 @@ PairRunner::PairRunner() : workspace_(std::make_unique<Workspace>()) {}
 PairRunner::~PairRunner() = default;
 
 void PairRunner::Run(const Job& job, StandingPairs& standing, uint64_t epoch) {
+  assert(std::holds_alternative<Pairs>(job.query.collision));
   const auto& pairs = std::get<Pairs>(job.query.collision);
   const double seconds = pairs.seconds.value_or(0);
   const std::shared_ptr<const Motion> velocities =

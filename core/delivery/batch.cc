@@ -1,6 +1,7 @@
 #include "core/delivery/batch.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 #include <vector>
 
@@ -35,6 +36,7 @@ void Batch::Clear() {
 }
 
 void Batch::Encode(int width, Events& events) const {
+  assert(!repeats_keys);
   events.Clear();
   events.ids.resize(rows.size());
   events.changes.resize(rows.size());

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <vector>
 
+#include "absl/base/thread_annotations.h"
 #include "absl/status/status.h"
 #include "core/delivery/batch.h"
 #include "core/delivery/net_events.h"
@@ -57,7 +58,9 @@ class Outbox {
   Lag lag() const;
 
  private:
-  bool HasRoom() const { return count_ < queue_.size() && overflow_ == nullptr && held_.empty(); }
+  bool HasRoom() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return count_ < queue_.size() && overflow_ == nullptr && held_.empty();
+  }
   // Moves the next batch to `taken_`.
   bool Pop(bool wait);
   void MergeRepeatedKeys();
@@ -66,16 +69,17 @@ class Outbox {
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;
-  absl::Status closure_;
-  BatchHeader latest_;  // Of the last batch, with the sequence that the next may show.
-  std::vector<Batch> queue_;
-  size_t first_ = 0;
-  size_t count_ = 0;
-  size_t lag_rows_ = 0;
-  std::unique_ptr<Overflow> overflow_;  // Null while there is none.
+  absl::Status closure_ ABSL_GUARDED_BY(mutex_);
+  BatchHeader latest_
+      ABSL_GUARDED_BY(mutex_);  // Of the last batch, with the sequence that the next may show.
+  std::vector<Batch> queue_ ABSL_GUARDED_BY(mutex_);
+  size_t first_ ABSL_GUARDED_BY(mutex_) = 0;
+  size_t count_ ABSL_GUARDED_BY(mutex_) = 0;
+  size_t lag_rows_ ABSL_GUARDED_BY(mutex_) = 0;
+  std::unique_ptr<Overflow> overflow_ ABSL_GUARDED_BY(mutex_);  // Null while there is none.
   // Refusals that found no room. They follow the queue, and overtake the overflow, whose sequence
   // must be that of the last request whose effect it shows.
-  std::deque<BatchHeader> held_;
+  std::deque<BatchHeader> held_ ABSL_GUARDED_BY(mutex_);
 
   // The reader's.
   Batch taken_;

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <thread>
 
+#include "absl/base/thread_annotations.h"
 #include "core/delivery/batch.h"
 #include "core/delivery/net_events.h"
 
@@ -46,14 +47,15 @@ class Overflow {
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  // While there are any, the first of them and `net_` are the thread's.
+  // A ring of `count_` batches from `first_`. While it has any, the merging thread uses the first
+  // of them and `net_` without the lock. At other times `mutex_` guards both.
   std::array<Batch, kDepth> waiting_;
-  size_t first_ = 0;
-  size_t count_ = 0;
+  size_t first_ ABSL_GUARDED_BY(mutex_) = 0;
+  size_t count_ ABSL_GUARDED_BY(mutex_) = 0;
   NetEvents net_;
   std::atomic<size_t> remains_ = 0;
-  bool failed_ = false;
-  bool stopping_ = false;
+  bool failed_ ABSL_GUARDED_BY(mutex_) = false;
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   std::thread merger_;
 };
 

@@ -1,6 +1,7 @@
 #include "core/float_filter/float_filter.h"
 
 #include <algorithm>
+#include <cassert>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/float_filter/float_filter.cc"
@@ -112,6 +113,7 @@ void FloatFilter::Resize(size_t questions) {
 }
 
 AxisList FloatFilter::WideAxes() const {
+  assert(std::ranges::any_of(parts_, &Part::bounds));
   AxisList axes;
   for (int axis = 0; axis < dimensions_; ++axis) {
     const bool wide = std::ranges::any_of(parts_, [&](const Part& shape) {
@@ -128,6 +130,7 @@ AxisList FloatFilter::WideAxes() const {
 }
 
 void FloatFilter::Enclose(QuestionRun questions, Hull& hull) const {
+  assert(questions.count > 0 && std::ranges::any_of(parts_, &Part::bounds));
   HWY_DYNAMIC_DISPATCH(EncloseShapes)(*this, extent_, questions, hull);
 }
 

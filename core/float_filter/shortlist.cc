@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <utility>
 
 #include "core/float_filter/collect.h"
@@ -26,6 +27,7 @@ void Shortlist::Fill(const FloatFilter& float_filter, QuestionRun questions, con
 
 void Shortlist::Pick(QuestionRun questions, Narrowing narrowing, Settle settle,
                      Buffer<uint32_t>& picks) {
+  assert(questions.count > 0 && questions.count <= kLanes);
   const bool alone = coefficients_.questions.count == 1;
   const bool packed = !alone && narrowing == Narrowing::kTogether;
   const Visits* const visits = alone || packed ? nullptr : &visits_;

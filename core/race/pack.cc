@@ -1,6 +1,7 @@
 #include "core/race/pack.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "core/world/vehicles/footprint.h"
 
@@ -29,7 +30,10 @@ ptrdiff_t Pack::PositionOf(Row row) const {
   const auto is_behind = [&](const double& other) {
     return other == lap_along ? lineup_->ids[&other - lap_alongs] > id : other < lap_along;
   };
-  return std::partition_point(lap_alongs, lap_alongs + size(), is_behind) - lap_alongs;
+  const ptrdiff_t position =
+      std::partition_point(lap_alongs, lap_alongs + size(), is_behind) - lap_alongs;
+  assert(position < size() && lineup_->rows[position] == row);
+  return position;
 }
 
 bool Pack::Step(LineupCursor& cursor, uint32_t phase) const {

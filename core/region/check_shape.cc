@@ -1,6 +1,7 @@
 #include "core/region/check_shape.h"
 
 #include <algorithm>
+#include <cassert>
 #include <numbers>
 #include <string>
 
@@ -131,6 +132,7 @@ absl::Status CheckFields(const Region& region, const ShapeColumns& shape, const 
 }  // namespace
 
 absl::Status CheckShape(const Region& region, const RegionUse& use) {
+  assert(IsShape(region));
   const ShapeColumns shape = *ColumnsOf(region);
   if (shape.on_ground && use.dimensions < 2) {
     return FieldError(shape.name, "lies on the ground, which needs 2 dimensions or more");

@@ -1,5 +1,6 @@
 // How each shape becomes a figure, and the box around it.
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -30,6 +31,7 @@ void Figure::Prepare(const Polygon& polygon) {
 }
 
 void Figure::Place(const Box& box, const Frame& frame) {
+  assert(box.placement != Placement::kFixed);
   StartInSpace(Form::kBox, frame);
   std::copy_n(frame.origin(), form_axes_, origin_.begin());
   std::copy_n(frame.Row(box.lo, form_axes_), form_axes_, lo_.begin());

@@ -1,6 +1,7 @@
 #include "core/region/phases.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cstdint>
 #include <utility>
 
@@ -19,6 +20,7 @@ struct Standing {
 
 // Requires a part that combines others.
 bool IsUnion(const Region& region, Standing standing) {
+  assert(Combines(region));
   return OperandsOf(region).size() != 1 && Is<AnyOf>(region) != standing.negated;
 }
 

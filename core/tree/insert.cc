@@ -1,5 +1,6 @@
 // Giving entities a place one by one, and splitting the leaves and nodes that fill.
 #include <bit>
+#include <cassert>
 
 #include "core/tree/measure.h"
 #include "core/tree/tree.h"
@@ -84,6 +85,7 @@ void Tree::Insert(Slot loose) {
 
 // Requires room in the leaf's parent.
 void Tree::SplitLeaf(uint32_t leaf) {
+  assert(nodes_.header(leaves_.link(leaf) / kLanes).count < kLanes);
   const uint32_t sibling = NewLeaf();
   for (LaneMask lanes = ChooseSplit(leaves_.block(leaf), leaves_.axes(), 1); lanes != 0;
        lanes ^= std::bit_floor(lanes)) {

@@ -1,6 +1,7 @@
 #include "core/tree/leaves.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cstring>
 
 #include "core/tree/measure.h"
@@ -81,10 +82,14 @@ void Leaves::StretchFence(uint32_t leaf, Slot slot) {
 }
 
 void Leaves::Measure(uint32_t leaf, Bounds& bounds) const {
+  assert(count(leaf) > 0);
   Enclose(block(leaf), axes_, count(leaf), bounds);
 }
 
-TagSummary Leaves::SummarizeTags(uint32_t leaf) const { return JoinTags(block(leaf), count(leaf)); }
+TagSummary Leaves::SummarizeTags(uint32_t leaf) const {
+  assert(count(leaf) > 0);
+  return JoinTags(block(leaf), count(leaf));
+}
 
 uint32_t Leaves::New() {
   if (free_.empty()) {
@@ -103,6 +108,7 @@ uint32_t Leaves::New() {
 }
 
 void Leaves::Free(uint32_t leaf) {
+  assert(count(leaf) == 0);
   links_[leaf] = kNone;
   free_.push_back(leaf);
 }
@@ -146,6 +152,7 @@ void Leaves::Rearrange(std::span<const Slot> order, std::span<const Subdivider::
 }
 
 Slot Leaves::Append(uint32_t leaf, EntityId id, Row row) {
+  assert(count(leaf) < kLanes);
   const Slot slot = leaf * kLanes + counts_[leaf]++;
   ids_[slot] = id;
   rows_[slot] = row;
@@ -153,6 +160,7 @@ Slot Leaves::Append(uint32_t leaf, EntityId id, Row row) {
 }
 
 Slot Leaves::AppendCopy(uint32_t leaf, Slot source) {
+  assert(count(leaf) < kLanes);
   const Slot slot = leaf * kLanes + counts_[leaf]++;
   Copy(slot, source);
   return slot;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -40,7 +41,10 @@ class Leaves {
   bool tagged() const { return tagged_; }
   uint64_t tags(Slot slot) const { return tagged() ? tags_[slot] : 0; }
   // By slot. Requires tagged().
-  const uint64_t* tags() const { return tags_.data(); }
+  const uint64_t* tags() const {
+    assert(tagged());
+    return tags_.data();
+  }
   void SetTags(Slot slot, uint64_t tags);
   // An unused lane has some row that was once in use.
   const Row* rows() const { return rows_.data(); }

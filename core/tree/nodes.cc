@@ -1,6 +1,7 @@
 #include "core/tree/nodes.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "core/tree/measure.h"
 
@@ -18,6 +19,7 @@ void Nodes::Extend(Link link, const double* values, uint64_t tags) {
 }
 
 bool Nodes::Refit(uint32_t node, bool tagged) {
+  assert(headers_[node].count > 0 && headers_[node].link != kNone);
   const NodeHeader& self = headers_[node];
   Bounds bounds;
   Enclose(block(node), axes_, self.count, bounds);
@@ -58,6 +60,7 @@ void Nodes::Clear() {
 }
 
 Link Nodes::Append(uint32_t node, uint32_t child) {
+  assert(headers_[node].count < kLanes);
   const int lane = headers_[node].count++;
   nodes_[node].children[lane] = child;
   return node * kLanes + lane;

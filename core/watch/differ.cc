@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cstring>
 #include <limits>
 #include <new>
@@ -208,6 +209,7 @@ void WatchDiffer::FillInIds() {
 // Members are kept in the order in which they were last selected. That is the tree's, which changes
 // little from tick to tick, so the two lists mostly start and end alike.
 void WatchDiffer::Compare(Watch& watch, std::span<Row> selected) {
+  assert(MayCompare(watch));
   Begin(watch);
   if (const Row excluded = watch.excluded(); excluded != kNone) {
     const auto anchor = std::ranges::find(selected, excluded);

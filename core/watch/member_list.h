@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -40,6 +41,7 @@ class MemberList {
   void Append(std::span<const Row> rows, std::span<const Note> notes);
   // Puts `rows` in the place of those from `first` on. Requires that every note is the default.
   void Replace(size_t first, std::span<const Row> rows) {
+    assert(notes().empty());
     extras_ = nullptr;
     rows_.resize(first);
     rows_.Append(rows);

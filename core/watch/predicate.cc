@@ -1,6 +1,7 @@
 #include "core/watch/predicate.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 
 #include "core/body/vectors.h"
@@ -151,6 +152,7 @@ Envelope WatchPredicate::Enclose() {
 }
 
 const double* WatchPredicate::center() {
+  assert(watch_->has_sphere());
   if (!has_center_) watch_->ReadCenter(scene_->tree(), center_.data());
   has_center_ = true;
   return center_.data();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <span>
 
 #include "core/base/buffer.h"
@@ -22,6 +23,7 @@ class WatchPredicate {
 
   // Requires a watch whose anchor, if it has one, exists. Costs nothing until something is asked.
   void SetWatch(const Watch& watch) {
+    assert(!watch.anchored || watch.anchor != kNone);
     watch_ = &watch;
     has_center_ = has_origin_ = entering_.bound = staying_.bound = false;
   }

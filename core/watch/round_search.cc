@@ -1,6 +1,7 @@
 #include "core/watch/round_search.h"
 
 #include <algorithm>
+#include <cassert>
 #include <limits>
 #include <vector>
 
@@ -30,6 +31,7 @@ RoundSearch::RoundSearch()
 void RoundSearch::Run(const Context& context, std::span<const Watch> watches,
                       std::span<const WatchId> ids, RowSink sink,
                       const std::function<bool()>& cancelled) {
+  assert(!ids.empty() && watches[ids[0]].form != Watch::Form::kIrregular);
   Query& query = queries_[static_cast<size_t>(watches[ids[0]].form)];
   query.questions = ids.size();
   auto* const spheres = std::get_if<Sphere>(&query.region.part);

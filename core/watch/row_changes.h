@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 
@@ -23,7 +24,10 @@ class RowChanges {
   // Whether the entity that had `row` before this version was removed, even if it was added again.
   bool departed(Row row) const { return Has(row, kDeparted); }
   // Requires that it was.
-  const Touched& departure(Row row) const { return *departures_.find(row)->second; }
+  const Touched& departure(Row row) const {
+    assert(departed(row));
+    return *departures_.find(row)->second;
+  }
   bool replaced(EntityId id) const { return replaced_.contains(id); }
   // Whether the entity that now has `row` has another centre than it had.
   bool moved(Row row) const { return Has(row, kMoved); }

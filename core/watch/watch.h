@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -44,6 +45,7 @@ struct alignas(64) Watch {
   bool has_sphere() const { return form <= Form::kCenterInSphere; }
   // Requires that it has one, and that its anchor, if any, exists.
   void ReadCenter(const Tree& tree, double* center) const {
+    assert(has_sphere() && (!anchored || anchor != kNone));
     if (anchored) tree.ReadCenter(tree.slot(anchor), center);
     if (on_anchor) return;
     const Sphere& sphere = *settings->round->sphere;

@@ -1,5 +1,6 @@
 #include "core/world/entity_extras.h"
 
+#include <cassert>
 #include <utility>
 
 #include "core/base/dimensions.h"
@@ -64,6 +65,7 @@ void EntityExtras::DefineBody(std::shared_ptr<const Body> body) {
 }
 
 void EntityExtras::RemoveBody(std::string_view name) {
+  assert(CountUsers(name) == 0);
   const auto entry = body_indexes_.find(name);
   if (entry == body_indexes_.end()) return;
   bodies_[entry->second] = {};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cassert>
 
 #include "core/base/prefetch.h"
 
@@ -91,6 +92,7 @@ std::pair<Row, bool> IdIndex::Insert(EntityId id) {
 }
 
 void IdIndex::Erase(Row row) {
+  assert(row < rows() && !vacant_[row]);
   free_.push_back(row);
   vacant_[row] = true;
   Tally(row, -1);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -82,6 +83,7 @@ class IdIndex {
 
   // Requires that no id is displaced.
   Row Count(EntityId id) const {
+    assert(displaced_ == 0);
     const uint64_t row = id - first_id_;
     return row < ids_.size() && (free_.empty() || !vacant_[row]) ? static_cast<Row>(row) : kNone;
   }

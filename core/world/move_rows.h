@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -22,7 +23,10 @@ class MoveRows {
   // Whether there are moves for most rows.
   bool most() const { return most_; }
   // Requires most(). By row, its last move or kNone; null if each row's has the row's own number.
-  const uint32_t* by_row() const { return in_order_ ? nullptr : known_places_.data(); }
+  const uint32_t* by_row() const {
+    assert(most());
+    return in_order_ ? nullptr : known_places_.data();
+  }
 
   // By move; kNone if the id is unknown.
   std::span<const Row> Rows();

@@ -1,5 +1,7 @@
 #include "core/world/registry.h"
 
+#include <cassert>
+
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
 
@@ -8,6 +10,7 @@ namespace {
 
 // Requires settings that differ.
 absl::Status Clash(std::string_view name, const WorldSettings& had, const WorldSettings& asked) {
+  assert(had != asked);
   const auto clash = [name](const char* field, const std::string& difference) {
     return absl::AlreadyExistsError(
         absl::StrCat(field, ": the world ", QuotedName(name), " already exists with ", difference));

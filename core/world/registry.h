@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/base/thread_annotations.h"
 #include "absl/status/statusor.h"
 #include "core/world/world.h"
 
@@ -41,7 +42,7 @@ class Registry {
  private:
   mutable std::mutex mutex_;
   mutable std::condition_variable created_;
-  std::map<std::string, std::shared_ptr<World>, std::less<>> worlds_;
+  std::map<std::string, std::shared_ptr<World>, std::less<>> worlds_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace ambit::core

@@ -1,6 +1,7 @@
 #include "core/world/scene.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 namespace ambit::core {
@@ -18,6 +19,7 @@ void Scene::Advance(std::shared_ptr<const Motion> motion, double amount) {
 }
 
 void Scene::Blend(const Snapshot& later, double fraction) {
+  assert(!advanced());
   Advance(snapshot_->TravelTo(later), fraction);
   later_ = &later;
   fraction_ = fraction;

@@ -1,6 +1,7 @@
 #include "core/world/snapshot.h"
 
 #include <atomic>
+#include <cassert>
 #include <optional>
 #include <utility>
 
@@ -77,6 +78,7 @@ std::shared_ptr<const Motion> Snapshot::TravelTo(const Snapshot& later) const {
 }
 
 const Lineup& Snapshot::lineup(TrackId track, Lineup::Kind kind) const {
+  assert(track != kNoTrackId);
   const std::lock_guard lock(derived_.mutex);
   return derived_.lineups.Get(*this, track, kind);
 }

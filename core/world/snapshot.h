@@ -8,6 +8,7 @@
 #include <span>
 #include <string_view>
 
+#include "absl/base/thread_annotations.h"
 #include "core/base/buffer.h"
 #include "core/base/dimensions.h"
 #include "core/base/prefetch.h"
@@ -105,10 +106,10 @@ class Snapshot {
     }
 
     std::mutex mutex;
-    std::shared_ptr<const Motion> velocities;
-    std::shared_ptr<const Motion> travel;
-    uint64_t travel_version = 0;
-    Lineups lineups;
+    std::shared_ptr<const Motion> velocities ABSL_GUARDED_BY(mutex);
+    std::shared_ptr<const Motion> travel ABSL_GUARDED_BY(mutex);
+    uint64_t travel_version ABSL_GUARDED_BY(mutex) = 0;
+    Lineups lineups ABSL_GUARDED_BY(mutex);
   };
 
   // The steps of Apply().

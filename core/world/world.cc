@@ -216,7 +216,6 @@ World::View World::Publish(Copy& copy) {
   return view;
 }
 
-// Requires `mutex_`.
 World::View World::Pin(const Copy& copy) {
   ++copy.readers;
   return {this, &copy};

@@ -10,6 +10,7 @@
 #include <mutex>
 #include <vector>
 
+#include "absl/base/thread_annotations.h"
 #include "absl/status/statusor.h"
 #include "core/base/limits.h"
 #include "core/base/thread_pool.h"
@@ -124,37 +125,38 @@ class World {
                                ThreadPool& pool, UnknownIds& unknown, Changes* changes);
 
  private:
-  void Abandon(Copy& copy);
-  Copy& ClaimCopy();
-  void CatchUp(Snapshot& spare, ThreadPool& pool);
-  void Remember(const Writes& writes, const Snapshot& result);
-  View Publish(Copy& copy);
-  View Pin(const Copy& copy);
+  void Abandon(Copy& copy) ABSL_EXCLUSIVE_LOCKS_REQUIRED(writer_mutex_);
+  Copy& ClaimCopy() ABSL_EXCLUSIVE_LOCKS_REQUIRED(writer_mutex_);
+  void CatchUp(Snapshot& spare, ThreadPool& pool) ABSL_EXCLUSIVE_LOCKS_REQUIRED(writer_mutex_);
+  void Remember(const Writes& writes, const Snapshot& result)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(writer_mutex_);
+  View Publish(Copy& copy) ABSL_EXCLUSIVE_LOCKS_REQUIRED(writer_mutex_);
+  View Pin(const Copy& copy) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   uint64_t SpareLifetime() const;
 
   const WorldSettings settings_;
   std::atomic<uint64_t> epoch_;
 
-  // Held for the whole of a write. It guards the members below it, and the list of copies.
+  // Held for the whole of a write.
   std::mutex writer_mutex_;
-  WriterLog writers_;
-  std::unique_ptr<WriteWorkspace> workspace_;
-  std::list<Copy> copies_;
-  std::unique_ptr<Snapshot> blank_;  // Ready for Abandon().
+  WriterLog writers_ ABSL_GUARDED_BY(writer_mutex_);
+  std::unique_ptr<WriteWorkspace> workspace_ ABSL_GUARDED_BY(writer_mutex_);
+  std::list<Copy> copies_ ABSL_GUARDED_BY(writer_mutex_);
+  std::unique_ptr<Snapshot> blank_ ABSL_GUARDED_BY(writer_mutex_);  // Ready for Abandon().
   // The ticks that led to the latest version, kept while there is a spare to replay them on.
-  std::deque<Writes> recent_;
-  size_t recent_rows_ = 0;
+  std::deque<Writes> recent_ ABSL_GUARDED_BY(writer_mutex_);
+  size_t recent_rows_ ABSL_GUARDED_BY(writer_mutex_) = 0;
 
-  // Held briefly. It guards `latest_`, which only a writer changes, and who is using each copy.
+  // Held briefly. It also guards each copy's count of readers, and whether it is being written.
   std::mutex mutex_;
   std::condition_variable written_;
-  Copy* latest_;
+  Copy* latest_;  // Changed under both locks, and so may be read under either.
   // In a world with history: the latest version and those before it, oldest first. Each counts as
   // having a reader.
-  std::deque<const Copy*> held_;
-  // Also guarded by `mutex_`, and each changes only once.
+  std::deque<const Copy*> held_ ABSL_GUARDED_BY(mutex_);
+  // Set once under `mutex_`. A thread that has seen it set may then read it without the lock.
   std::shared_ptr<Companion> companion_;
-  bool deleted_ = false;
+  bool deleted_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace ambit::core

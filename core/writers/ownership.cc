@@ -1,6 +1,7 @@
 #include "core/writers/ownership.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -15,6 +16,7 @@ void Ownership::Attach(uint64_t writer) {
 std::optional<Instant> Ownership::Detach(uint64_t writer, Instant now) {
   const std::lock_guard lock(mutex_);
   const auto entry = writers_.find(writer);
+  assert(entry != writers_.end() && entry->second.streams > 0);
   Writer& known = entry->second;
   if (--known.streams > 0) return std::nullopt;
   if (known.owns) return known.deadline = now + known.grace;
@@ -25,6 +27,7 @@ std::optional<Instant> Ownership::Detach(uint64_t writer, Instant now) {
 bool Ownership::DetachUnlessOwner(uint64_t writer) {
   const std::lock_guard lock(mutex_);
   const auto entry = writers_.find(writer);
+  assert(entry != writers_.end() && entry->second.streams > 0);
   if (entry->second.owns) return false;
   if (--entry->second.streams == 0) writers_.erase(entry);
   return true;
@@ -32,6 +35,7 @@ bool Ownership::DetachUnlessOwner(uint64_t writer) {
 
 absl::Status Ownership::CheckRoom(uint64_t writer, size_t most_owners) const {
   const std::lock_guard lock(mutex_);
+  assert(writers_.contains(writer));
   if (owners_ < most_owners || writers_.at(writer).owns) return absl::OkStatus();
   return absl::ResourceExhaustedError(absl::StrCat("grace: the world would pass the limit of ",
                                                    most_owners, " writers that own entities"));
@@ -39,6 +43,7 @@ absl::Status Ownership::CheckRoom(uint64_t writer, size_t most_owners) const {
 
 bool Ownership::Claim(uint64_t writer, double grace) {
   const std::lock_guard lock(mutex_);
+  assert(writers_.contains(writer));
   Writer& known = writers_.find(writer)->second;
   known.grace = std::chrono::round<Instant::duration>(std::chrono::duration<double>(grace));
   if (std::exchange(known.owns, true)) return false;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "absl/base/thread_annotations.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "core/writers/ownership_timer.h"
@@ -45,11 +46,11 @@ class Ownership {
 
   using Writers = absl::flat_hash_map<uint64_t, Writer>;
 
-  void Disown(Writers::iterator writer);
+  void Disown(Writers::iterator writer) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   mutable std::mutex mutex_;
-  Writers writers_;  // Each is carried, or owns.
-  size_t owners_ = 0;
+  Writers writers_ ABSL_GUARDED_BY(mutex_);  // Each is carried, or owns.
+  size_t owners_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace ambit::core

@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "absl/base/thread_annotations.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "core/world/writer_log.h"
@@ -95,8 +96,8 @@ class WriterRoster {
 
   std::atomic<bool> restoring_ = false;
   mutable std::mutex mutex_;
-  WriterList list_ = std::make_shared<const std::vector<uint64_t>>();
-  std::optional<Instant> next_due_;
+  WriterList list_ ABSL_GUARDED_BY(mutex_) = std::make_shared<const std::vector<uint64_t>>();
+  std::optional<Instant> next_due_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace ambit::core

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -38,6 +39,7 @@ class Ranking {
 
   // Requires a key of 0 or more.
   void Offer(const Entry& entry) {
+    assert(entry.key >= 0);
     if (entry.key > bound_) return;
     if (entries_.size() < limit_) {
       entries_.push_back(entry);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <mutex>
@@ -8,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/base/thread_annotations.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "core/base/buffer.h"
@@ -54,13 +56,13 @@ class SharedSets {
 
   StopToken* stop_;
   std::mutex mutex_;
-  absl::flat_hash_map<std::string, std::shared_ptr<Entry>> entries_;
-  size_t bytes_ = 0;
-  size_t made_ = 0;
-  absl::flat_hash_map<const IdLists*, Buffer<size_t>> starts_;
-  absl::flat_hash_map<const IdLists*, size_t> numbers_by_address_;
-  absl::flat_hash_map<std::vector<EntityId>, size_t> numbers_;
-  Buffer<double> visible_ranges_;
+  absl::flat_hash_map<std::string, std::shared_ptr<Entry>> entries_ ABSL_GUARDED_BY(mutex_);
+  size_t bytes_ ABSL_GUARDED_BY(mutex_) = 0;
+  std::atomic<size_t> made_ = 0;
+  absl::flat_hash_map<const IdLists*, Buffer<size_t>> starts_ ABSL_GUARDED_BY(mutex_);
+  absl::flat_hash_map<const IdLists*, size_t> numbers_by_address_ ABSL_GUARDED_BY(mutex_);
+  absl::flat_hash_map<std::vector<EntityId>, size_t> numbers_ ABSL_GUARDED_BY(mutex_);
+  Buffer<double> visible_ranges_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace ambit::core

@@ -1,6 +1,7 @@
 #include "core/query/filters/sight.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "core/body/vectors.h"
 #include "core/region/selects.h"
@@ -15,6 +16,7 @@ void SightTest::Start(const LookupContext& context, const Step& step, double gro
 }
 
 bool SightTest::Holds(Slot slot, double growth) const {
+  assert(growth_ == 0);
   const double range = std::max(step_->radius, context_.extras().visible_range(context_.row(slot)));
   return SharesPhase(slot) &&
          SelectsAtRadius(*step_, context_.scene->SolidAt(slot), range + growth);

@@ -1,6 +1,7 @@
 #include "core/query/plan/variation.h"
 
 #include <algorithm>
+#include <cassert>
 #include <optional>
 
 #include "core/base/overloaded.h"
@@ -41,6 +42,7 @@ bool PartVaries(const Region& region, int dimensions) {
 
 // Requires a shape or a Visible.
 Site SiteOf(const Region& region, int dimensions) {
+  assert(IsShape(region) || Is<Visible>(region));
   const std::optional<ShapeColumns> shape = ColumnsOf(region);
   if (!shape) return {.anchored = true};
   const ShapeColumn& place = shape->columns.front();

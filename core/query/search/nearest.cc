@@ -1,6 +1,7 @@
 #include "core/query/search/nearest.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <limits>
 #include <span>
@@ -173,6 +174,7 @@ bool NearestRunner::Suits(const Query& query) {
 }
 
 void NearestRunner::Run(const Job& job) {
+  assert(Suits(job.query));
   const std::vector<double>& origins = job.query.distance_from;
   searches_.resize(job.pool.threads());
   loop_.Run(

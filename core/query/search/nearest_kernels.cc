@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cassert>
 #include <cmath>
 #include <limits>
 
@@ -86,6 +87,7 @@ constexpr int kFew = 32;
 // Requires at most kFew. Returns false, leaving `distances` as they were, if two are equal in
 // float.
 HWY_INLINE bool SortFew(std::span<const Slot> slots, Slot* sorted, double* distances) {
+  assert(slots.size() <= kFew);
   constexpr int kStep = hn::MaxLanes(kFloats);
   const int count = static_cast<int>(slots.size());
   std::array<double, kFew> unsorted;
@@ -164,6 +166,7 @@ void FindNearest(const Scene& scene, const Neighborhood& neighborhood, RegionFil
 
 void SortByDistance(const Scene& scene, const double* origin, std::span<const Slot> slots,
                     size_t limit, Ranking& scratch, Slot* sorted, double* distances) {
+  assert(!scene.advanced());
   HWY_DYNAMIC_DISPATCH(MeasureAndSort)(scene, origin, slots, limit, scratch, sorted, distances);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -32,7 +33,10 @@ class TrackSet {
     return found == ids_.end() ? kNoTrackId : found->second;
   }
   // Requires a track.
-  const Track& operator[](TrackId id) const { return *entries_[id].track; }
+  const Track& operator[](TrackId id) const {
+    assert(entries_[id].track.has_value());
+    return *entries_[id].track;
+  }
   // The track that heads the family: the parent of a branch, or else the track itself. kNoTrackId
   // for kNoTrackId.
   TrackId family(TrackId id) const { return entries_[id].family; }

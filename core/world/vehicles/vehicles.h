@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <cstddef>
 #include <utility>
 
@@ -31,7 +32,10 @@ class Vehicles {
     places_.Edit(row) = place;
   }
   // Requires a vehicle.
-  TrackPlace& EditPlace(Row row) { return places_.Edit(row); }
+  TrackPlace& EditPlace(Row row) {
+    assert(track(row) != kNoTrackId);
+    return places_.Edit(row);
+  }
   Row RowOf(const TrackPlace* place) const { return static_cast<Row>(place - &places_[0]); }
   void Clear(Row row) {
     if (track(row) != kNoTrackId) Set(row, kNoTrackId, {});
