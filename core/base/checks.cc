@@ -18,10 +18,11 @@ bool IsUsable(double value, Sign sign) {
   return value <= kMaxMagnitude && value >= (sign == Sign::kAny ? -kMaxMagnitude : 0);
 }
 
-// Looking over fewer is done before a helper has woken.
+// Checking fewer values is done before a helper has woken.
 constexpr size_t kParallelReals = 1 << 18;
 
-// It may doubt a usable value, such as -0 for a radius, but never passes a bad one.
+// A quick check, which may doubt a usable value, such as -0 for a radius, but never passes a bad
+// one.
 template <typename Real>
 bool SurelyUsable(std::span<const Real> values, Sign sign, ThreadPool* pool) {
   const auto usable = [sign](std::span<const Real> some) {

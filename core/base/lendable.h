@@ -52,7 +52,7 @@ class Lendable {
   const T* end() const { return data() + size(); }
 
  private:
-  // One at least is empty.
+  // At least one of `own_` and `lent_` is empty.
   std::vector<T> own_;
   std::span<const T> lent_;
 };

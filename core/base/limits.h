@@ -45,7 +45,7 @@ struct Limits {
   size_t answer_rows = 50'000'000;
   // Rows in all of one tick's answers. A query that would pass it fails alone.
   size_t tick_rows = 100'000'000;
-  // The same for the memory that those rows take.
+  // The memory of all one tick's answers. A query that would pass it fails alone.
   size_t tick_bytes = size_t{4} << 30;
   // Pairs found by one question, before any limit of its own. With more, it fails alone.
   size_t pairs = 10'000'000;

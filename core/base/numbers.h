@@ -17,7 +17,7 @@ absl::StatusOr<double> ParseReal(std::string_view text, Sign sign);
 // A whole number below 2^64, in decimal or as 0x and hexadecimal digits.
 absl::StatusOr<uint64_t> ParseUnsigned(std::string_view text);
 
-// The same with an optional sign, from `least` to `most`.
+// A whole number in decimal or hexadecimal, with an optional sign, from `least` to `most`.
 absl::StatusOr<int64_t> ParseInteger(std::string_view text, int64_t least, int64_t most);
 
 // Appends the shortest text that reads back as exactly `value`.

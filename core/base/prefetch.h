@@ -11,7 +11,7 @@ inline void FetchLine(const void* address) {
   asm volatile("");
 }
 
-// The same for `count` values that start on a line.
+// Starts loading the cache lines of `count` values that start on a line.
 template <typename T>
 void FetchLines(const T* values, size_t count) {
   for (size_t i = 0; i < count; i += 64 / sizeof(T)) FetchLine(values + i);

@@ -52,7 +52,7 @@ class Branch {
     return {solid_.center.data(), offset_.data(), node_.radius + growth};
   }
 
-  // Require that this is no member.
+  // Only a branch that is not a member has children.
   Branch first_child() const {
     assert(!is_member());
     return Branch(solid_, index_ + 1);

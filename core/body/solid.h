@@ -39,7 +39,7 @@ double SurfaceDistance(const Solid& solid, const double* point, size_t* visits =
 // Whether some sphere of each meets the other's. For two spheres this is the exact rule.
 bool Touches(const Solid& first, const Solid& second, size_t* visits = nullptr);
 
-// The same, except that merely touching does not count.
+// Whether some sphere of each reaches into the other's. Merely touching does not count.
 bool Overlaps(const Solid& first, const Solid& second, size_t* visits = nullptr);
 
 // How far through `travel` the first, moving by it while the second stands still, first touches the

@@ -45,7 +45,7 @@ class alignas(64) PairCollector {
 
   // In no set order, and none for a count.
   std::span<const SlotPair> pairs() const { return pairs_; }
-  // When one of them first touches.
+  // When pairs()[index] first touches.
   double time(size_t index) const { return ahead_.velocities == nullptr ? 0 : times_[index]; }
 
  private:

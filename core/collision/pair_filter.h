@@ -20,8 +20,8 @@ class PairFilter {
     uint64_t tags = 0;  // Otherwise, those with one of these bits.
   };
 
-  // Sifts the tree once, since a join meets each leaf many times. The job must outlive the filter's
-  // use.
+  // Tests the whole tree against the region once, since a join meets each leaf many times. The job
+  // must outlive the filter's use.
   void Start(const Job& job, std::span<const Layer> layers);
 
   // The members of a leaf that are in the region, and the children of a node that hold any. Each

@@ -202,7 +202,7 @@ namespace ambit::core {
 HWY_EXPORT(Join);
 
 size_t PairJoin::Run(const Job& job, std::span<const Layer> layers, LookAhead ahead) {
-  // A join of fewer is over before a helper has woken.
+  // A join of fewer entities is over before a helper has woken.
   constexpr size_t kParallelEntities = 4096;
 
   filter_.Start(job, layers);

@@ -19,9 +19,10 @@ namespace {
 // Pruning grows the probe by this share of the radii and of the way travelled so far, which is far
 // more than FirstTouch() can be out by, even at a tangent. A long ray is still thin near its start.
 constexpr double kSlack = 0x1p-20;
-// It also grows by this share of its coordinates, for the rounding of a body's spheres into place,
+// Pruning grows the probe by this share of its coordinates too, for the rounding of a body's
+// spheres into place.
 constexpr double kPlacingSlack = 0x1p-48;
-// and by this much, below which squares underflow.
+// The least that pruning grows the probe by. Below it, squares underflow.
 constexpr double kLeastSlack = 1e-130;
 
 // A visitor for BestFirstSearch, whose keys are times. It works in each entity's own frame, where

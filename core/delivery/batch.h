@@ -16,7 +16,7 @@ struct BatchHeader {
   uint64_t version = 0;
   Clock clock;
   uint64_t sequence = 0;
-  bool answers = false;  // A request, so that it is worth delivering without events.
+  bool answers = false;  // It answers a request, and so is delivered even with no events.
   absl::Status error;
   absl::Status overrun = {};  // As in Events.
 };
@@ -27,14 +27,14 @@ struct Batch : EventRuns {
   // Keeps the memory, unless little of it was used.
   void Clear();
 
-  // Requires that it is not tangled. `width` is the number of values in a position, or 0 if the
+  // Requires that no key is repeated. `width` is the number of values in a position, or 0 if the
   // consumer wants none.
   void Encode(int width, Events& events) const;
 
   BatchHeader header;
   // If the consumer wants them: a point for each row that is located.
   Buffer<double> positions;
-  // A key may have several runs.
+  // Some key may have several runs, which must be merged before the batch is encoded.
   bool repeats_keys = false;
 };
 

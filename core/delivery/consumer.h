@@ -28,15 +28,16 @@ struct Consumer {
   absl::flat_hash_map<WatchKey, WatchId> watches;
   absl::flat_hash_set<WatchKey> follows;
   size_t parked = 0;  // Its watches that wait for the world to be restored.
-  // For a stream, as its own last turn left it: it has no watches and no events, and is forgotten.
+  // The stream's last tick left it with no watches and no events, so the coordinator has forgotten
+  // it.
   bool idle = false;
 
   bool cut_off = false;  // Its outbox is closed, so events are no longer copied for it.
 
   // The events of the change in progress.
   Batch staged;
-  bool pending = false;   // It is listed as having some.
-  bool any_open = false;  // Some are of a watch that has not ended.
+  bool pending = false;   // The router has listed it for delivery.
+  bool any_open = false;  // Some staged events are of a watch that has not ended.
 };
 
 }  // namespace ambit::core

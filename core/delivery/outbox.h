@@ -23,7 +23,7 @@ namespace ambit::core {
 class Outbox {
  public:
   struct Lag {
-    size_t rows;  // Posted since the reader last caught up.
+    size_t rows;  // Pushed since the reader last caught up.
     bool merging;
   };
 
@@ -49,7 +49,7 @@ class Outbox {
   // Takes the next batch that has events or answers a request. Returns false if there is none: at
   // once, or if it may `wait`, when the outbox is closed.
   bool TakeNext(bool wait, BatchHeader& header, Events& events);
-  // Takes the net effect of all, which nothing may be added to meanwhile.
+  // Takes the net effect of every waiting batch. Nothing may be pushed meanwhile.
   void TakeAll(Events& events);
 
   // Whether it is open, and has no events.
@@ -81,7 +81,7 @@ class Outbox {
   // must be that of the last request whose effect it shows.
   std::deque<BatchHeader> held_ ABSL_GUARDED_BY(mutex_);
 
-  // The reader's.
+  // Only the reader uses these, without the lock.
   Batch taken_;
   NetEvents net_;
 };

@@ -14,8 +14,8 @@
 namespace ambit::core {
 
 // The net effect of the batches that a consumer has had no room for. Merging costs more than making
-// the events did, and the consumer is not there to do it, so a thread is started for that and runs
-// until they are taken. Whoever adds a batch waits only if that thread is several behind.
+// the events did, and the consumer is not there to do it, so a thread is started to merge, and runs
+// until the batches are taken. Whoever adds a batch waits only if that thread is several behind.
 //
 // Threads: one at a time.
 class Overflow {
@@ -24,7 +24,7 @@ class Overflow {
   explicit Overflow(int width) : net_(width) {}
   ~Overflow();
 
-  // These three throw std::bad_alloc if a batch could not be merged, then or earlier.
+  // Add(), Drain() and rows() throw std::bad_alloc if a batch could not be merged, then or earlier.
   //
   // May swap the batch for an empty one.
   void Add(Batch& batch);

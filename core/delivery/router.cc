@@ -11,10 +11,11 @@ namespace ambit::core {
 namespace {
 
 constexpr size_t kPrefetchRuns = 8;
-// Fewer are not worth asking the gauge about.
+// Fewer rows are not worth asking the memory gauge about.
 constexpr size_t kManyRows = 16'384;
 
-// About what a follower's copy of one event costs the writer, and of a watch's heading in events.
+// About what a follower's copy of one event costs the writer, and how many events a run's own
+// header counts as.
 constexpr ReaderTime::Duration kTimeToCopyRow{20e-9};
 constexpr size_t kRowsOfARun = 4;
 
@@ -85,7 +86,7 @@ Changes& WatchRouter::ChangesFor(const Writes& writes) {
 }
 
 void WatchRouter::Update(bool written, const Context& context) {
-  // A reader's turn does no work on the game's watches.
+  // A reader's request does no work on the game's watches.
   const bool by_reader = context.options.reader.has_value();
   const bool wakes = !by_reader && !context.restoring && !parked_.empty();
   const ParkedWatches woken = wakes ? WakeParked() : ParkedWatches();
@@ -148,7 +149,7 @@ void WatchRouter::Deliver(const Context& context) {
       consumer->outbox.Push(consumer->staged);
       continue;
     }
-    // Posting may wait for the thread that merges a stalled reader's events.
+    // Pushing may wait for the thread that merges a stalled reader's events.
     const auto start = std::chrono::steady_clock::now();
     consumer->outbox.Push(consumer->staged);
     reader_budget_->time.Spend(std::chrono::steady_clock::now() - start);
@@ -181,7 +182,7 @@ void WatchRouter::Route(const Findings& findings, const Context& context) {
       if (!run.seeded) {
         Stage(*follower, run, rows, world);
       } else if (run.ended) {
-        // What the holder started from is nothing to its followers.
+        // Followers never saw the members that the holder started from, so they get no leaves.
         Stage(*follower, {.key = run.key, .ended = true}, {}, world);
       } else {
         StageMembers(*follower, watch, false, world);
@@ -221,7 +222,7 @@ void WatchRouter::Release(const Watch& watch) {
   if (held != shared_.end() && &WatchOf(held->second) == &watch) shared_.erase(held);
 }
 
-// As entering, or as leaving a watch that has ended.
+// Stages every member of a watch: as entering, or as leaving a watch that has ended.
 void WatchRouter::StageMembers(Consumer& consumer, const Watch& watch, bool leaving,
                                const Snapshot& world) {
   members_.clear();
@@ -433,7 +434,7 @@ void WatchRouter::Drop(Consumer& consumer, const WatchEdits& edits, const Contex
   }
 }
 
-// The consumer's watch of that key, which may be new.
+// Finds or adds the consumer's watch of `key`. A stream takes the key from any other that holds it.
 WatchId WatchRouter::Claim(Consumer& consumer, WatchKey key) {
   const auto [own, added] = consumer.watches.try_emplace(key);
   if (!added) return own->second;

@@ -26,7 +26,7 @@ struct WatchEdits {
   Stamp stamp;
   // Members that a new watch starts from and keeps are reported as having moved.
   bool locate_seeds = false;
-  // If it is not OK, it refuses orders that would add to the number of watches and follows.
+  // If it is not OK, it refuses edits that would add to the number of watches and follows.
   absl::Status no_room;
 };
 
@@ -37,7 +37,7 @@ struct WatchEdits {
 // destroyed.
 class WatchRouter {
  public:
-  // One for each Watches of some orders. They must not outlive the router.
+  // One for each Watches of some edits. They must not outlive the router.
   using Templates = std::vector<std::shared_ptr<const WatchTemplate>>;
 
   // The world as it now is, and what to work on it with.
@@ -57,32 +57,34 @@ class WatchRouter {
   WatchRouter(const WatchRouter&) = delete;
   WatchRouter& operator=(const WatchRouter&) = delete;
 
-  // Of all but read-only clients.
+  // The watches of all but read-only clients.
   const WatchEngine& engine() const { return game_.engine; }
   size_t size() const { return game_.size() + readers_.size(); }
 
-  // For Snapshot::Apply() to fill, with as much detail as pays.
+  // The record of changes for Snapshot::Apply() to fill, set to as much detail as pays for
+  // `writes`.
   Changes& ChangesFor(const Writes& writes);
 
-  // The edits that the next calls take have passed CheckWatches().
-  //
-  // Changes nothing. An error, which starts with the field, says why the orders must be refused.
+  // Checks edits that have passed CheckWatches() against the world's watches, and builds their
+  // templates.
+  // Changes nothing. An error, which starts with the field, says why the edits must be refused.
   absl::StatusOr<Templates> CheckEdits(const Consumer& consumer, const WatchEdits& edits,
                                        const Limits& limits);
-  // The three steps of a change. `written` is as for WatchEngine::Update().
+  // A change is ApplyEdits(), Update(), Follow() and then Deliver(). Only Update() and Deliver()
+  // are required. `written` is as for WatchEngine::Update().
   void ApplyEdits(Consumer& consumer, const WatchEdits& edits, const Templates& templates,
                   const Context& context);
   void Update(bool written, const Context& context);
   void Follow(Consumer& consumer, std::span<const WatchKey> keys, const Context& context);
-  // Instead of the first: ends all that the consumer holds or follows.
+  // Takes the place of ApplyEdits(), and ends all that the consumer holds or follows.
   void RemoveConsumer(Consumer& consumer);
 
   // Closes the consumer's outbox for want of memory, and drops its events.
   static void CutOffForMemory(Consumer& consumer);
 
-  // Makes sure that the consumer is posted a batch, as the answer to its request.
+  // Makes sure that the consumer is delivered a batch, as the answer to its request.
   void Acknowledge(Consumer& consumer, uint64_t sequence);
-  // Posts the events of the change.
+  // Moves the events of the change to the consumers' outboxes.
   void Deliver(const Context& context);
 
  private:
@@ -96,13 +98,13 @@ class WatchRouter {
     size_t parked_members = 0;
     absl::Status overrun;  // Of the change in progress.
   };
-  // What the first read-only client came with, and all others share.
+  // The options and the time that all read-only clients share. The first of them sets the options.
   struct ReaderBudget {
     TickOptions options;
     ReaderTime time;
     size_t memory = 0;  // What this world has added to ReaderTerms::watch_memory.
   };
-  // A watch of a stream.
+  // A stream's watch, which subscribers may follow.
   struct Shared {
     Consumer* holder;
     WatchId id;
@@ -156,8 +158,8 @@ class WatchRouter {
   std::optional<ReaderBudget> reader_budget_;
   ThreadPool one_thread_{1};   // For readers, so that their time is that of one thread.
   bool writing_ = false;       // The change in progress is a new version.
-  size_t rows_copied_ = 0;     // For followers, in that change.
-  size_t rows_unchecked_ = 0;  // The same, since there was last seen to be memory to spare.
+  size_t rows_copied_ = 0;     // For followers, in the change in progress.
+  size_t rows_unchecked_ = 0;  // Copied for followers since the gauge last showed memory to spare.
   absl::flat_hash_map<WatchKey, Shared> shared_;
   absl::flat_hash_map<WatchKey, std::vector<Consumer*>> followers_;
   ParkedWatches parked_;

@@ -10,8 +10,8 @@ namespace ambit::core {
 // The instruction sets that the kernels can run on here, widest first, in lower case.
 const std::vector<std::string>& SimdTargetNames();
 
-// The widest of those that the tests run on every machine: no wider than AVX2 or NEON. A program
-// starts with this as its cap.
+// The widest instruction set here that the tests run on every machine: no wider than AVX2 or NEON.
+// A program starts with this as its cap.
 std::string DefaultSimdTarget();
 
 // Rules out, for the whole process, every set that is wider than `widest`, in place of the last

@@ -8,7 +8,7 @@
 
 namespace ambit::core {
 
-// These two hold whole expressions, so the caller takes them.
+// The forms seen_by and margin hold whole expressions, so the caller takes them.
 inline constexpr std::string_view kSeenByForm = "seen_by";
 inline constexpr std::string_view kMarginForm = "margin";
 

@@ -37,7 +37,8 @@ class ExpressionScanner {
 
   // Takes the next token if it is `expected` in any letter case.
   bool Accept(std::string_view expected);
-  // The same, but anything else is a mistake. `purpose` is like "before the radius".
+  // Takes the next token, and records a mistake unless it is `expected`. `purpose` is like "before
+  // the radius".
   void Expect(std::string_view expected, std::string_view purpose);
 
   // Each takes a value. `name` is like "radius", and goes into the message for a bad one.
@@ -56,7 +57,7 @@ class ExpressionScanner {
   // Record a mistake: at an earlier position(), or that the next token is not what was `expected`.
   void Fail(size_t position, std::string_view cause);
   void FailExpecting(std::string_view expected);
-  // Records one if there is no anchor for the form that starts at `position`.
+  // Records a mistake if there is no anchor for the form that starts at `position`.
   void RequireAnchor(size_t position, std::string_view form);
 
  private:

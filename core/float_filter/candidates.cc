@@ -29,7 +29,7 @@ HWY_INLINE Unsigneds HalvesOf(const uint64_t* words) {
 #endif
 }
 
-// Of the vector that starts at `lane`.
+// The part of `lanes` that covers the vector that starts at `lane`, as a mask.
 HWY_INLINE auto MaskOf(LaneMask lanes, size_t lane) {
   HWY_ALIGN static constexpr uint32_t kBits[kLanes] = {0x1,    0x2,    0x4,    0x8,   0x10,  0x20,
                                                        0x40,   0x80,   0x100,  0x200, 0x400, 0x800,
@@ -67,7 +67,7 @@ HWY_INLINE void GatherSpheres(Dimensions dimensions, const Leaves& leaves,
   }
 }
 
-// `words_at(slot)` gives those of the vector that starts there.
+// `words_at(slot)` gives the words of the vector that starts there.
 template <typename WordsAt>
 HWY_INLINE void GatherWords(std::span<const BlockLanes> members, WordsAt words_at, uint32_t* to) {
   for (const BlockLanes each : members) {

@@ -33,11 +33,11 @@ struct Candidates {
   // Its square is still a float.
   static constexpr float kFarOff = 1e18F;
 
-  // The columns of `spheres` after the centres'. S is |p|^2 + r^2 and the size of the aim.
+  // The columns of `spheres` after the centres'. S is |p|^2 + r^2 and FilterCoefficients::size.
   enum Column : uint8_t {
     kRadius,         // Only if it has radii.
     kSquaredLength,  // |p|^2
-    // These three are set when they are sized.
+    // SizeEach() or SizeAlike() sets the columns from here on.
     kRootOfSize,     // sqrt(S)
     kInverseOfSize,  // 1 / S
     kRimScale,       // sqrt(S) / r, with r taken as at least the margin's share of sqrt(S)
@@ -63,10 +63,10 @@ void GatherCandidates(const Leaves& leaves, std::span<const BlockLanes> members,
 
 // Sets the squared lengths, and returns the greatest |p|^2 + r^2.
 float MeasureCandidates(Candidates& candidates);
-// Gives each candidate its size, which includes `hull_size`. `radius` is theirs if they have
-// none.
+// Gives each candidate its size, which includes `hull_size`. `radius` is used if the candidates
+// have no radii.
 void SizeEach(float hull_size, float radius, Candidates& candidates);
-// Gives them all one.
+// Gives every candidate the one `size`.
 void SizeAlike(float size, float radius, Candidates& candidates);
 
 }  // namespace ambit::core

@@ -54,8 +54,8 @@ struct FilterCoefficients {
     uint32_t end;
   };
 
-  // Of the first factor of a question, which is counted from the aim's first. Each of the rest is
-  // 16 further on, step after step.
+  // The place in `factors` of a question's first factor. `index` counts from `questions.first`.
+  // Each later factor is 16 further on, step after step.
   uint32_t PlaceOfFactors(uint32_t index) const {
     return index / kLanes * factors_per_block + index % kLanes;
   }

@@ -28,7 +28,7 @@ HWY_INLINE void PrefetchAfter(const uint32_t* out) { __builtin_prefetch(out + 51
 
 }  // namespace
 
-// These two read a mark ahead of its turn, and so one too many.
+// CollectVisits() and CollectAll() read a mark ahead of its turn, and so one too many.
 
 // Sets the total before each visit, and after the last.
 void CollectVisits(std::span<const uint32_t> blocks, const uint16_t* marks, const uint32_t* names,

@@ -9,7 +9,8 @@
 namespace ambit::core {
 
 // Appends the names of those that are marked as passing, and sets where each question's end,
-// counted from the first that it appends. The first three are as for MarkCandidates().
+// counted from the first that it appends. `filtering`, `visits` and `marks` are as for
+// MarkCandidates().
 void CollectNames(const Filtering& filtering, const Visits* visits, Marks& marks,
                   Buffer<uint32_t>& names, size_t* ends);
 

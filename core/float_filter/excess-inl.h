@@ -91,7 +91,7 @@ struct ExcessFinder {
                          step * FactorsPerStep(dimensions) * kLanes];
   }
 
-  // Its sign is in its factors.
+  // Conjoins one sphere, whose sign is in its factors.
   HWY_INLINE void Sphere(size_t step, Column& column) const {
     FloatSphere<Dimensions, kRadii> sphere;
     sphere.Load(dimensions, FactorsOf(step), coefficients.steps[step].weight);
@@ -100,7 +100,8 @@ struct ExcessFinder {
     });
   }
 
-  // The same for two, if neither is scaled down. Their factors just fit in the registers.
+  // Conjoins two spheres at once, or returns false if either is scaled down. Their factors just fit
+  // in the registers.
   HWY_INLINE bool TwoSpheres(size_t step, Column& column) const {
     FloatSphere<Dimensions, kRadii> spheres[2];
     Floats signs[2];
@@ -129,7 +130,9 @@ struct ExcessFinder {
     });
   }
 
-  // A rounded box, if one radius takes every candidate within it past the margin by itself.
+  // Conjoins a rounded box with less arithmetic than Box(), and on fewer axes. Returns false unless
+  // the
+  // common radius alone takes every candidate within the box past the margin.
   HWY_INLINE bool PaddedBox(size_t index, Column& column) const {
     const FilterCoefficients::Step step = coefficients.steps[index];
     const float root = *candidates.spheres[dimensions + Candidates::kRootOfSize];

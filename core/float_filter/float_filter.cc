@@ -59,7 +59,7 @@ void EncloseShapes(const FloatFilter& float_filter, const Hull& extent, Question
     for (int axis = 0; axis < dimensions; ++axis) {
       Interval span = Span(float_filter.values(shape, axis),
                            float_filter.values(shape, box ? dimensions + axis : axis), questions);
-      // No centre is further from the box for this.
+      // Cutting a box down to the world leaves every centre as near to it as it was.
       if (box) {
         span = {std::clamp(span.lo, extent.lo[axis], extent.hi[axis]),
                 std::clamp(span.hi, extent.lo[axis], extent.hi[axis])};

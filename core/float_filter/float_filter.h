@@ -41,8 +41,8 @@ struct AxisList {
 // In float, a hull and the radii that it is tested against are grown by this share of their sizes.
 inline constexpr float kHullGrowth = 0x1p-18F;
 
-// An aim numbers parts in a byte. And a float filter runs every part on every candidate, where a
-// descent skips those that are far off.
+// FilterCoefficients numbers parts in a byte. And a float filter runs every part on every
+// candidate, where a descent skips those that are far off.
 inline constexpr size_t kMostFloatFilterParts = 64;
 
 // A region of spheres, boxes and tags, with the values that a group of questions give it. Reusing
@@ -97,10 +97,11 @@ class FloatFilter {
   Buffer<Slot>& skips() { return skips_; }
   const Buffer<Slot>& skips() const { return skips_; }
 
-  // These two require a question, and a shape that bounds.
+  // Finds the hull of some questions. It and WideAxes() require a question, and a shape that
+  // bounds.
   void Enclose(QuestionRun questions, Hull& hull) const;
-  // Those worth testing a hull on, to judge by the first question. Along the rest the whole world
-  // is thin beside the shapes, as it often is in height.
+  // The axes worth testing a hull on, to judge by the first question. Along the rest the whole
+  // world is thin beside the shapes, as it often is in height.
   AxisList WideAxes() const;
 
  private:

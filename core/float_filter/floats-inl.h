@@ -41,7 +41,8 @@ HWY_INLINE void WithLayout(int dimensions, bool has_radii, Body body) {
   });
 }
 
-// These compare floats as integers, which leaves the units that multiply free to do so.
+// PositiveOrGreater(), PositivePart() and NegativePart() compare floats as integers, which leaves
+// the units that multiply free to do so.
 
 // The greater of two negative values; and otherwise one that is not negative, the lesser if both.
 HWY_INLINE Floats PositiveOrGreater(Floats a, Floats b) {

@@ -18,7 +18,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace ambit::core::HWY_NAMESPACE {
 
-// The hull of some questions, in every lane. Its dimensions are the aim's axes.
+// The hull of some questions, in every lane. Its dimensions are FilterCoefficients::axes.
 template <typename Dimensions, bool kRadii>
 class FloatHull {
  public:

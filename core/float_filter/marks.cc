@@ -20,7 +20,7 @@ namespace {
 using Ints = hn::Vec<decltype(kInts)>;
 
 constexpr size_t kBlockVectors = kLanes / kFloatStep;
-// How many are marked before they are checked for doubts, and if need be gone over again.
+// How many visits are marked before they are checked for doubts, and if need be gone over again.
 constexpr size_t kVisitsPerDoubt = 32;
 
 // Marks a block by its excesses less their margins. Those that are negative may pass, and surely do

@@ -61,7 +61,7 @@ std::optional<float> Shortlist::Measure(Candidates& candidates) const {
 }
 
 void Shortlist::SettleDoubts(QuestionRun questions, bool packed, Settle settle) {
-  // So that each question is bound once.
+  // Sorted, so that `settle` binds each question once.
   std::ranges::sort(marks_.doubts, {}, &Marks::Doubt::visit);
   for (const auto [visit, asker, block, doubts] : marks_.doubts) {
     for (LaneMask lanes = doubts; lanes != 0; lanes &= lanes - 1) {

@@ -43,7 +43,7 @@ class Shortlist {
 
   // Where each question's picks end, counted from the first that was appended.
   std::span<const size_t> ends() const { return {ends_.data(), asked_}; }
-  // How many blocks were screened for them.
+  // How many blocks the last Pick() tested.
   size_t visits() const { return marks_.passing.size(); }
 
  private:
@@ -60,7 +60,7 @@ class Shortlist {
   Candidates all_;
   BlockRanges ranges_;
   bool measured_ = false;
-  std::optional<float> common_size_;  // Of all, once they are measured.
+  std::optional<float> common_size_;  // Of `all_`, once it is measured.
 
   Candidates near_;
   Sources sources_;

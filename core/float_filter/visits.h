@@ -12,13 +12,13 @@
 namespace ambit::core {
 
 // For each block of a gathered list, the range of its leaf, less the origin: a column for the low
-// end on each of the aim's axes, then for each high end, and then the greatest radii.
+// end on each of FilterCoefficients::axes, then for each high end, and then the greatest radii.
 using BlockRanges = Columns<float>;
 
 void GatherRanges(const Tree& tree, std::span<const BlockLanes> members,
                   const FilterCoefficients& coefficients, bool with_radii, BlockRanges& out);
 
-// Blocks of candidates, each to be screened for one question.
+// Blocks of candidates, each to be tested for one question.
 struct Visits {
   Buffer<uint32_t> blocks;
   Buffer<uint32_t> askers;  // Counted from the first of the run.

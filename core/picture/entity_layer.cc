@@ -11,7 +11,7 @@
 namespace ambit::core {
 namespace {
 
-// Any more are shown as the largest specks, if their centres are in the window.
+// Any more large entities are shown as the largest specks, if their centres are in the window.
 constexpr size_t kMostBlots = 1024;
 constexpr double kLargestSpeck = std::numeric_limits<uint8_t>::max();
 

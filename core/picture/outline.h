@@ -32,7 +32,7 @@ struct Viewpoint {
 // and a solid that turns with a tilted anchor.
 std::vector<Outline> OutlinesOf(const Region& region, const Space& space,
                                 const Viewpoint& anchor = {});
-// The same for one question of a template.
+// Appends the outlines that OutlinesOf() would give for one question of a template.
 void AppendOutlines(const Region& region, const Space& space, size_t question,
                     const Viewpoint& anchor, std::vector<Outline>& outlines);
 

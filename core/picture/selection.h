@@ -18,7 +18,7 @@ size_t WeightOf(const Region& region);
 bool FindSelected(const Scene& scene, const Region& region, Kernel kernel, StopToken& stop,
                   Buffer<Slot>& found);
 
-// The same for a region that is known to be light.
+// Replaces `found` likewise, but cannot be stopped. It is for a region that is known to be light.
 void FindSelected(const Scene& scene, const Region& region, Kernel kernel, Buffer<Slot>& found);
 
 }  // namespace ambit::core

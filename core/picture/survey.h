@@ -28,7 +28,7 @@ inline constexpr uint8_t kSelectedStyle = 128;
 struct Layers {
   bool entities = false;
   bool cells = false;
-  bool watches = false;  // These two are seen only on the ground axes.
+  bool watches = false;  // Like tracks, seen only on the ground axes.
   bool tracks = false;
 };
 
@@ -52,7 +52,7 @@ struct Speck {
   uint8_t style;
 };
 
-// A large one.
+// A large entity.
 struct Blot {
   Disc disc;
   uint8_t style;

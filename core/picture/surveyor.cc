@@ -15,7 +15,7 @@ namespace {
 
 constexpr size_t kEntitiesToFrame = 16'384;
 
-// The copies share the tracks' data, and let them be drawn once the turn is over.
+// The copies share the tracks' data, and let them be drawn once the lock is released.
 std::vector<Track> CopyTracks(const Snapshot& world) {
   std::vector<Track> tracks;
   for (const Track* track : world.tracks().List()) tracks.push_back(*track);

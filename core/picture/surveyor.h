@@ -12,8 +12,8 @@ namespace ambit::core {
 // Looks at worlds that are being played in.
 //
 // A reader that holds a version while a tick arrives makes the writer copy the whole world. A
-// surveyor instead takes a turn between two ticks, in which it copies out only what it will show.
-// So a tick that arrives waits for the rest of that turn, and the world is still held once.
+// surveyor instead takes the world's lock between two ticks, and copies out only what it will show.
+// So a tick that arrives waits for the rest of that copying, and the world is still held once.
 //
 // Threads: one at a time for each surveyor.
 class Surveyor {

@@ -11,7 +11,7 @@ namespace ambit::core {
 namespace {
 
 constexpr size_t kMostWatchesExamined = 16'384;
-// Of those anchored in the window, and again of the rest.
+// The most that are shown of the watches anchored in the window, and again of the rest.
 constexpr size_t kMostWatchesShown = 1000;
 // In the weights of regions, and the corners of outlines.
 constexpr size_t kMostOutlineWork = 32'768;

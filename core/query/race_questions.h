@@ -47,7 +47,7 @@ struct Overtake {
 };
 
 struct Steer {
-  std::vector<double> ahead;  // Or else the next.
+  std::vector<double> ahead;  // Or else `ahead_distances`.
   std::vector<int32_t> ahead_distances;
   std::vector<double> cross;  // May be empty.
   std::string track;          // Empty for each anchor's own.

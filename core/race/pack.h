@@ -11,7 +11,7 @@
 
 namespace ambit::core {
 
-// A walk along a lineup from one vehicle, for up to a lap.
+// A position that moves along a lineup from one vehicle, for up to a lap.
 struct LineupCursor {
   LineupCursor(ptrdiff_t from, int direction) : start(from), way(direction), position(from) {}
 
@@ -22,9 +22,10 @@ struct LineupCursor {
   double gap = 0;        // How far it has come.
 };
 
-// A lineup, as one thread's share of a query walks it. At first a walk stops at every vehicle. Once
-// more stops have been wasted than there are vehicles, the pack makes shortcuts past those that
-// cannot count. So one question pays for no preparation, and many do not each pay for a scan.
+// Moves cursors along a lineup, for one thread's share of a query. At first a cursor stops at every
+// vehicle. Once more stops have been wasted than there are vehicles, the pack makes shortcuts past
+// those that cannot count. So one question pays for no preparation, and many do not each pay for a
+// scan.
 //
 // Reusing the object reuses its memory.
 class Pack {
@@ -39,8 +40,8 @@ class Pack {
   // Requires a vehicle of the lineup.
   ptrdiff_t PositionOf(Row row) const;
 
-  // Each moves on, or returns false at the end of the walk. The first may skip vehicles that do not
-  // share the phase or cannot count, and the second those no larger than the present one.
+  // Each moves the cursor on, or returns false at its end. Step() may skip vehicles that do not
+  // share the phase or cannot count, and StepToLarger() those no larger than the present one.
   bool Step(LineupCursor& cursor, uint32_t phase) const;
   bool StepToLarger(LineupCursor& cursor, uint32_t phase) const;
 
@@ -50,7 +51,7 @@ class Pack {
 
  private:
   ptrdiff_t size() const { return static_cast<ptrdiff_t>(lineup_->rows.size()); }
-  // These give -1 or size() if they come to the start line first.
+  // Next() and NextIn() give -1 or size() if they come to the start line first.
   ptrdiff_t Next(ptrdiff_t position, int way, uint32_t phase) const;
   ptrdiff_t NextIn(const Buffer<uint64_t>& keys, ptrdiff_t position, int way, uint32_t phase) const;
   bool Arrive(LineupCursor& cursor, ptrdiff_t position, uint32_t phase) const;

@@ -200,7 +200,7 @@ std::optional<RaceSearch::Target> RaceSearch::FindTarget(Field& field, ptrdiff_t
   std::optional<Target> target;
   if (LineupCursor cursor(position, 1); FindRival(field.pack, cursor, max_gap)) {
     const Row row = field.pack.lineup().rows[cursor.position];
-    // One that has run off the end matters only to another that is beyond an end.
+    // A vehicle that has run off the end matters only to another that is beyond an end.
     if (track.Covers(PlaceOf(row).lap_along) || !track.Covers(own.lap_along)) {
       target = {row, &PlaceOf(row), cursor.gap};
     }

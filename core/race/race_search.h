@@ -28,7 +28,7 @@ class alignas(64) RaceSearch {
   void Answer(TrackId named, Question question, AnswerWriter& writer);
 
  private:
-  // The vehicles that questions about one track walk past.
+  // The vehicles that questions about one track must consider.
   struct Field {
     Pack pack;
     MergingVehicles merging;  // Only for an Overtake.
@@ -46,16 +46,16 @@ class alignas(64) RaceSearch {
   void Answer(const Steer& steer, TrackId toward, AnswerWriter& writer);
 
   Field& FieldOf(Lineup::Kind kind);
-  // Whether the region selects it. Nothing need pass once the query is cancelled.
+  // Whether the region selects the vehicle. Nothing need pass once the query is cancelled.
   bool Passes(Slot slot);
   // Whether the vehicle is one that the anchor has to reckon with.
   bool IsRival(Row row);
-  // Walks on to the next rival, if there is one within `max_gap`.
+  // Moves the cursor to the next rival, if there is one within `max_gap`.
   bool FindRival(Pack& pack, LineupCursor& cursor, double max_gap);
   // `position` is the anchor's in the field's pack.
   std::optional<Target> FindTarget(Field& field, ptrdiff_t position, double max_gap);
   PassingRoom MeasureRoom(Field& field, ptrdiff_t position, const Target& target, double clearance);
-  // That track, or its parent where `along` is past the ends of a branch.
+  // `track`, or its parent where `along` is past the ends of a branch.
   const Track& TrackAt(TrackId track, double along) const;
   // Appends the gaps from the anchor to a place, by way of `laps` crossings of the start line.
   void AppendGap(const TrackPlace& to, int laps, AnswerColumns& out) const;

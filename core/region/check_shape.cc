@@ -44,7 +44,7 @@ absl::Status CheckCorners(const char* field, const std::vector<double>& corners)
 absl::Status CheckSize(const char* field, size_t size, int width, const RegionUse& use) {
   absl::Status status = CheckTemplateSize(field, size, use.questions, width);
   if (status.ok() || width == 1 || width == use.dimensions) return status;
-  // That message would take the width for the world's dimensions.
+  // CheckTemplateSize() would call the width the world's dimensions.
   return FieldError(field, absl::StrCat("has ", size, " values, but needs ", width,
                                         use.questions > 1 ? ", or that for each question" : ""));
 }
@@ -95,7 +95,7 @@ absl::Status CheckPlacement(Placement placement, const RegionUse& use) {
 
 // A column that is empty, or has two values a row.
 absl::Status CheckEnds(const char* field, size_t size, const RegionUse& use) {
-  // In no number of dimensions are these a point.
+  // The two ends are never a point, so no dimensions are given.
   return size == 0 ? absl::OkStatus() : CheckSize(field, size, 2, {.questions = use.questions});
 }
 

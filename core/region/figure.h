@@ -44,11 +44,11 @@ class Figure {
   // Writes a box that holds the figure when it is grown by the radius returned.
   double Enclose(int dimensions, Coordinates& lo, Coordinates& hi) const;
 
-  // To the ball's centre.
+  // The signed distance to the ball's centre.
   Measure MeasureTo(const Ball& ball) const;
 
-  // To the middle of a lane's range. No centre in the range is more than `spread` farther or
-  // nearer.
+  // The signed distance to the middle of a lane's range. No centre in the range is more than
+  // `spread` farther or nearer.
   Measure MeasureTo(const RangeBlock& block, int lane, double& spread) const;
 
  private:

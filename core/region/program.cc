@@ -9,7 +9,7 @@
 namespace ambit::core {
 namespace {
 
-// Every shape has one but a sphere, and a box that cannot turn.
+// Every shape has a figure but a sphere, and a box that cannot turn.
 bool NeedsFigure(const Region& region) {
   if (const auto* box = std::get_if<Box>(&region.part)) return box->placement == Placement::kTurned;
   return IsShape(region) && !std::holds_alternative<Sphere>(region.part);

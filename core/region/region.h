@@ -59,7 +59,8 @@ struct OrientedBox {
   Placement placement = Placement::kFixed;
 };
 
-// The next three lie on the ground, and their points have two values. `height` may be empty.
+// Circle, Sector and Polygon lie on the ground, and their points have two values. `height` may be
+// empty.
 struct Circle {
   std::vector<double> center;  // May be empty if not fixed.
   std::vector<double> radius;
@@ -114,8 +115,9 @@ struct IdLists {
 struct Visible {};
 
 struct TrackRange {
-  std::string track;               // May be empty if not fixed.
-  std::vector<int32_t> distances;  // Two values a row, as in the next two. Each may be empty.
+  std::string track;  // May be empty if not fixed.
+  std::vector<int32_t>
+      distances;  // Two values a row, as in `alongs` and `cross`. Each may be empty.
   std::vector<double> alongs;
   std::vector<double> cross;
   bool whole_family = false;
@@ -173,7 +175,7 @@ std::span<Region> OperandsOf(Region& region);
 template <typename Part>
 concept SpatialShape = requires(Part part) { part.placement; } && !std::same_as<Part, TrackRange>;
 
-// Whether the region is a single one of those.
+// Whether the region is a single SpatialShape.
 bool IsShape(const Region& region);
 
 // Whether the region is a single test of where an entity is.

@@ -78,7 +78,8 @@ struct QuestionRunner::Workspace {
   CollisionRunner collisions;
   PairRunner pairs;
   RaceRunner races;
-  // They last for the whole tick, since shared sets know a region's parts by their addresses.
+  // Queries rewritten for phases. They last for the whole tick, since shared sets know a region's
+  // parts by their addresses.
   std::list<Query> phased_queries;
 };
 
@@ -105,7 +106,7 @@ void QuestionRunner::Run(World& world, const World::View& present, const Tick& t
     const size_t row_bytes = RowBytes(tick.queries[i], *present);
     Ask(world, present, tick.queries[i], std::min(rows, bytes / row_bytes), stop, sets, answers);
     if (absl::IsResourceExhausted(answers.status())) {
-      // Only here is it known which of the two was the tighter.
+      // Only here is it known whether rows or bytes were the tighter limit.
       answers.Fail(rows <= bytes / row_bytes ? TooManyResults(limits.tick_rows, " rows")
                                              : TooManyResults(most_bytes, " bytes"));
     }

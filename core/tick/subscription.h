@@ -19,7 +19,7 @@ class WorldCoordinator;
 class World;
 struct Consumer;
 
-// proto/ambit/v1/watch.proto states what each member of these two means.
+// proto/ambit/v1/watch.proto states what each member of SubscribeRequest and Update means.
 struct SubscribeRequest {
   uint64_t sequence = 0;
   std::vector<WatchKey> drops;
@@ -57,7 +57,8 @@ class Subscription {
   // or more ended watches and their leaves than Limits::watches.
   // It also waits while the world is restoring, and does nothing if `cancelled` becomes true then.
   void Request(const SubscribeRequest& request, const std::function<bool()>& cancelled = nullptr);
-  // The same for a request that the caller has found malformed.
+  // Queues the refusal of a request that the caller has found malformed. Waits while 1,024 refusals
+  // have yet to be taken.
   void Refuse(uint64_t sequence, absl::Status error);
 
   // Sleeps until there is an update, and takes it. Once the subscription is closed, and the updates

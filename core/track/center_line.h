@@ -33,14 +33,14 @@ struct TrackFrame {
 // A track's centre line, cut into segments that each stand for the same length of it.
 struct CenterLine {
   int64_t segments() const { return std::ssize(ribs) - 1; }
-  // The same rib within a circuit's first lap.
+  // The number that a rib has within a circuit's first lap.
   int64_t Wrapped(int64_t rib) const {
     if (rib >= 0 && rib < segments()) return rib;
     return open ? rib : (rib % segments() + segments()) % segments();
   }
 
   TrackFrame frame;
-  // A circuit's last is its first again.
+  // A circuit's last rib is its first again.
   std::vector<Rib> ribs;
   bool open = false;
   double length = 0;

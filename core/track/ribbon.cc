@@ -178,7 +178,8 @@ std::optional<Foot> Ribbon::FindAfterCut(GroundPoint point, GroundPoint step, do
   const auto forward_at = [&](const Foot& foot) {
     return Dot(step, SectionAt(foot.station).directions.forward) > 0;
   };
-  // It is running wide. Were it found there, its way out and its way back could add up to a lap.
+  // The vehicle is running wide. Were it found there, its way out and its way back could add up to
+  // a lap.
   if (forward_at(own) && !forward_at(*other)) return std::nullopt;
   const auto lap = static_cast<double>(line_.segments());
   other->station -= std::round((other->station - station) / lap) * lap;

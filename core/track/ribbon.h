@@ -80,7 +80,7 @@ class Ribbon {
   };
 
   Spot SpotAt(double station) const;
-  // These take points in the line's frame.
+  // The private functions take points in the line's frame, unless they say otherwise.
   double Lead(GroundPoint point, int64_t rib) const;
   std::optional<Foot> Descend(GroundPoint point, int64_t rib) const;
   Foot Solve(GroundPoint point, int64_t segment, double lead, double next_lead) const;

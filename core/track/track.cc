@@ -90,7 +90,7 @@ int32_t Track::DistanceOf(double along) const { return Split(along).distance; }
 
 double Track::LapAlongOf(double along) const { return Split(along).lap_along; }
 
-// Each of the two fills in the values that say how far round a place is.
+// Each Split() fills in the values that say how far round a place is.
 TrackPlace Track::Split(double along) const {
   if (!wraps_) {
     return {.along = along, .lap_along = along, .distance = Saturated(StepsOf(along, lap_length_))};

@@ -43,9 +43,9 @@ class Track {
   double start() const { return start_; }
   double span() const { return span_; }
 
-  // These hold for the whole family.
+  // From here to LapAlongOf(), each answer holds for the track's whole family.
   //
-  // Whether it is a circuit.
+  // Whether the family is a circuit.
   bool wraps() const { return wraps_; }
   double lap_length() const { return lap_length_; }
   // Where a step begins: DistanceOf(AlongOf(d)) == d.
@@ -80,7 +80,8 @@ class Track {
   // track. It makes those, and moves the others to the front. Returns how many they are.
   size_t FollowUsual(std::span<TrackStep> steps) const;
 
-  // The same spot in another lap, or in the lap that brings it within half of one of `along`.
+  // Moves a place to the same spot in another lap, or in the lap that brings it within half of one
+  // of `along`.
   TrackPlace InLap(TrackPlace place, double lap) const;
   TrackPlace InLapNear(const TrackPlace& place, double along) const;
 

@@ -15,7 +15,7 @@ namespace ambit::core {
 using Row = uint32_t;
 // Where an entity is at present: its leaf times 16, plus its lane.
 using Slot = uint32_t;
-// Where a leaf or node hangs: its parent times 16, plus its lane.
+// Where a leaf or node is attached: its parent times 16, plus its lane.
 using Link = uint32_t;
 
 // No row, slot or link.

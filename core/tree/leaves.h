@@ -58,21 +58,22 @@ class Leaves {
   const double* fence(uint32_t leaf) const { return &fences_[size_t{leaf} * 2 * axes_]; }
   // Sets the fence a little outside `bounds`.
   void SetFence(uint32_t leaf, const Bounds& bounds);
-  // Does so only if they are near the old fence, and then returns by what share it has grown.
+  // Calls SetFence() only if `bounds` are near the old fence, and then returns by what share the
+  // fence has grown.
   std::optional<double> CarryFence(uint32_t leaf, const Bounds& bounds);
   // Moves the fence out as far as is needed to hold the entity at `slot`.
   void StretchFence(uint32_t leaf, Slot slot);
 
-  // Both require a leaf with members.
+  // Measure() and SummarizeTags() require a leaf with members.
   void Measure(uint32_t leaf, Bounds& bounds) const;
   TagSummary SummarizeTags(uint32_t leaf) const;
 
-  // Returns an empty leaf that hangs nowhere.
+  // Returns an empty leaf that has no parent.
   uint32_t New();
   // Requires an empty leaf.
   void Free(uint32_t leaf);
 
-  // Deals the members out afresh, in place, to leaves that hang nowhere. `order` lists them all,
+  // Deals the members out afresh, in place, to leaves that have no parent. `order` lists them all,
   // and each of `cells` becomes a leaf. `scratch` is overwritten.
   void Rearrange(std::span<const Slot> order, std::span<const Subdivider::Cell> cells,
                  Buffer<uint64_t>& scratch, ThreadPool& pool);

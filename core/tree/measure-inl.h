@@ -13,7 +13,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace ambit::core::HWY_NAMESPACE {
 
-// Of the vector that starts at `lane`.
+// Which lanes are in use, of the vector that starts at `lane`.
 HWY_INLINE auto InUse(int lane, int count) {
   HWY_ALIGN static constexpr double kNumbers[kLanes] = {0, 1, 2,  3,  4,  5,  6,  7,
                                                         8, 9, 10, 11, 12, 13, 14, 15};

@@ -61,10 +61,11 @@ class Nodes {
   // Grows a child's range to hold an entity, whose value on an axis is at [axis * kLanes].
   void Extend(Link link, const double* values, uint64_t tags);
   // Sets a node's range in its parent from its children's, and returns whether that changed it.
-  // Requires that it has both. Unless `tagged`, every tag in the tree is 0 and always has been.
+  // Requires that it has a parent and children. Unless `tagged`, every tag in the tree is 0 and
+  // always has been.
   bool Refit(uint32_t node, bool tagged);
 
-  // Returns a node with no children that hangs nowhere.
+  // Returns a node with no children and no parent.
   uint32_t New(int height);
   void Free(uint32_t node) { free_.push_back(node); }
   void Clear();

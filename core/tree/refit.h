@@ -34,7 +34,7 @@ struct Refitted {
 // Is given a leaf's place in a list, and what became of it.
 using OnRefit = absl::FunctionRef<void(size_t index, Refitted refitted)>;
 
-// For each of some leaves that hang in the tree: fetches `centers` if given, sets the range of its
+// For each of some leaves that have parents: fetches `centers` if given, sets the range of its
 // centres in its parent, and calls `then`. The range of an empty leaf means nothing.
 void RefitCenters(std::span<const uint32_t> list, std::optional<RowCenters> centers, Leaves& leaves,
                   Nodes& nodes, OnRefit then);

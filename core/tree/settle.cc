@@ -9,7 +9,7 @@
 namespace ambit::core {
 namespace {
 
-// A leaf that shrinks to this gives its members to its neighbours.
+// A leaf that shrinks to this many members gives its members to its neighbours.
 constexpr int kFewestMembers = 3;
 
 // Inserting one entity costs about as much as rebuilding this many.
@@ -21,8 +21,8 @@ constexpr size_t kEntitiesPerStray = 32;
 constexpr double kTravelWear = 1.0 / 256;
 constexpr double kGrowthWear = 2.0 / 3;
 
-// A tree of up to this many keeps the memory for rebuilding, since fresh pages would double the
-// time.
+// A tree of up to this many entities keeps the memory for rebuilding, since fresh pages would
+// double the time.
 constexpr size_t kSmallTree = 1 << 18;
 
 constexpr size_t kPrefetchLeaves = 4;

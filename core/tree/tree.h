@@ -133,7 +133,8 @@ class Tree {
   size_t wear_ = 0;
   bool fences_travel_ = false;
 
-  // Unsettled work. Loose leaves hang nowhere, and hold entities that have yet to be given a place.
+  // Unsettled work. Loose leaves have no parent, and hold entities that have yet to be given a
+  // place.
   Buffer<uint8_t> changes_;  // By leaf.
   Buffer<uint32_t> changed_leaves_;
   Buffer<uint32_t> loose_leaves_;

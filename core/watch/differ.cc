@@ -242,7 +242,7 @@ void WatchDiffer::NoteDifference(const Watch& watch, std::span<const Row> before
                                  std::span<const Row> now) {
   Extend(marks_, world_->rows());
   Mark* const marks = marks_.data();
-  // Marks those of before, and clears those of now, so that the rest are left marked.
+  // Marks the rows of `before` and clears those of `now`, which leaves the leavers marked.
   for (const Row row : before) marks[row] = Mark::kSet;
   Row* const changed = picked_.Room(before.size() + now.size() + 1);
   size_t count = 0;
@@ -320,7 +320,7 @@ void WatchDiffer::OpenCases(Watch& watch, std::span<const Slot> selected) {
   cases_.EndAt(next);
 }
 
-// Turns the members into facts.
+// Empties the watch's members into `facts_`, and lists their rows in `known_`.
 void WatchDiffer::LoadMembers(Watch& watch) {
   Facts* const facts = facts_.data();
   known_.clear();
@@ -399,7 +399,7 @@ void WatchDiffer::ApplyCap(Watch& watch) {
   uint32_t room = watch.cap;
   while (counts[last_ring] < room) room -= counts[last_ring++];
 
-  // The list of those in that ring overwrites the rings, from behind.
+  // The list of the cases in the last ring overwrites the entries of `rings` that have been read.
   uint32_t* in_last = rings;
   for (uint32_t i = 0; i < cases.size(); ++i) {
     const auto candidate = static_cast<uint32_t>(cases[i].has(kCandidate));
@@ -421,7 +421,7 @@ void WatchDiffer::ApplyCap(Watch& watch) {
   for (const Rank& rank : std::span(last + 1, ranks_.end())) cases[rank.index].facts |= kCapped;
 }
 
-// Makes members of those that are to be.
+// Makes members of the cases that are kept or named, and reports those that changed.
 void WatchDiffer::CloseCases(Watch& watch) {
   const std::span<const Case> cases = cases_;
   Row* const rows = member_rows_.Room(cases.size());

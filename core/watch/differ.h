@@ -56,7 +56,7 @@ class alignas(64) WatchDiffer {
   static constexpr Facts kCandidate = 1 << 12;
   static constexpr Facts kCapped = 1 << 13;
 
-  // An entity that is or was a member, or may become one.
+  // One entity under review: it is or was a member of the watch, or may become one.
   struct Case {
     bool has(Facts fact) const { return (facts & fact) != 0; }
     uint8_t band_before() const { return static_cast<uint8_t>(facts); }
@@ -79,25 +79,24 @@ class alignas(64) WatchDiffer {
     return kWasMember | (note.kept ? kWasKept : 0) | note.band;
   }
 
-  // It overwrites `selected`, and requires that the predicate is aimed at the watch.
+  // Reviews a watch in full, given what its region selects, which it overwrites. Requires that the
+  // predicate is set to the watch.
   void Review(Watch& watch, std::span<Slot> selected);
-  // Whether it is plain, has the same settings, and has lost no member.
+  // Whether the watch is plain, has the same settings, and has lost no member.
   bool MayCompare(const Watch& watch) const;
   bool LostAMember(const Watch& watch) const;
   bool CapMatters(Watch& watch, std::span<const Touched* const> written);
 
-  // These take members out of the watch, and open a case for each that still exists.
+  // Each takes members out of the watch, and opens a case for each that still exists.
   void TakeMembers(Watch& watch, Change reason_if_removed);
   void TakeMember(Row row, MemberList::Note note, Change reason_if_removed);
   void TakeSeed(Watch& watch, Change reason_if_removed);
 
-  // The review of a plain watch.
-  //
-  // As Review(), if MayCompare().
+  // Does the work of Review() by comparing two lists of rows. Requires MayCompare().
   void Compare(Watch& watch, std::span<Row> selected);
   // Appends to `member_rows_` those that the margin keeps.
   void NoteDifference(const Watch& watch, std::span<const Row> before, std::span<const Row> now);
-  // For an entity that has neither come nor gone.
+  // Patches a plain watch for an entity that was neither added nor removed.
   void PatchPlainly(Watch& watch, const Touched& touched);
 
   // The review of any watch, in short loops over its cases.
@@ -128,16 +127,16 @@ class alignas(64) WatchDiffer {
   Buffer<Mark> marks_;
   Buffer<Facts> facts_;
 
-  // Looking up an id misses the cache, so it is fetched and read later. These are the rows
-  // that lack one, and the first row and the length of each run that is yet to be sorted.
+  // Looking up an id misses the cache, so it is fetched and read later. FillInIds() finishes the
+  // events that lack an id, and sorts the runs listed by first row and length.
   Buffer<size_t> rows_without_id_;
   Buffer<std::array<size_t, 2>> unsorted_;
 
   size_t first_row_ = 0;
   Buffer<Case> cases_;
-  Buffer<Row> known_;         // Those that have facts.
+  Buffer<Row> known_;         // The rows that have facts.
   Buffer<double> distances_;  // By case.
-  Buffer<uint32_t> picked_;   // Some places in a list.
+  Buffer<uint32_t> picked_;   // Scratch: indexes of cases, or rows.
   Buffer<Rank> ranks_;
   Buffer<Row> member_rows_;
   Buffer<MemberList::Note> member_notes_;

@@ -20,8 +20,8 @@ struct EventRow {
   bool is_event() const { return change != Change::kBand || band != band_before; }
 
   EntityId id;
-  // These two differ whenever the id has been removed in between. In a leave they are as they were
-  // before it, and the row is kNone if the id has been removed since.
+  // The pair of `row` and `generation` changes whenever the id has been removed in between. In a
+  // leave they are as they were before it, and the row is kNone if the id has been removed since.
   Row row;
   uint32_t generation;
   Change change;

@@ -13,8 +13,8 @@
 
 namespace ambit::core {
 
-// A scene as one watch after another sees it. It treats the anchor like any other entity. Each
-// thread has its own.
+// Tests a scene's entities against one watch's regions at a time. It treats the anchor like any
+// other entity. Each thread has its own.
 class WatchPredicate {
  public:
   // The arguments must outlive the use, in which no watch's settings may change. Once `sets` says
@@ -36,7 +36,7 @@ class WatchPredicate {
     return has_phases_ && watch_->tests_phase ? scene_->snapshot().extras().phase(watch_->anchor)
                                               : 0;
   }
-  // What the cap and the bands go by.
+  // The distance by which the cap and the bands rank an entity.
   double Distance(Slot slot) {
     double distance = 0;
     Measure({&slot, 1}, &distance);
@@ -46,11 +46,11 @@ class WatchPredicate {
 
   // Replaces `found` with those selected.
   void Find(Buffer<Slot>& found);
-  // Bounds those that are selected or may stay.
+  // Bounds the entities that are selected or may stay.
   Envelope Enclose();
   // Replaces `found` with those of `in_round` that pass a round region's other parts.
   void FilterRound(std::span<const Slot> in_round, Buffer<Slot>& found);
-  // Requires a watch that has a sphere.
+  // The centre of the watch's sphere. Requires that it has one.
   const double* center();
 
  private:
@@ -61,7 +61,7 @@ class WatchPredicate {
   };
 
   Membership& Bind(Test& test, const Region& region);
-  // Whether its sphere and masks decide it.
+  // Whether the watch's sphere and masks of tags alone decide its members.
   bool IsPlainlyRound() const {
     return !watch_->tests_others && (watch_->form == Watch::Form::kCenterInSphere ||
                                      (watch_->form == Watch::Form::kTouchesSphere && !has_bodies_));

@@ -15,7 +15,8 @@ namespace ambit::core {
 class alignas(64) RoundQueue {
  public:
   void Add(Watch& watch) { steps_[newest_].watches.push_back(&watch); }
-  // Takes what is in the spheres of those just added, as a RowSink does, and reviews the oldest.
+  // Takes what is in the spheres of the watches just added, as a RowSink does, and reviews those of
+  // the oldest step.
   void Advance(std::span<const Row> rows, std::span<const size_t> ends, WatchDiffer& differ) {
     steps_[newest_].rows.Append(rows);
     steps_[newest_].ends.Append(ends);
@@ -37,7 +38,7 @@ class alignas(64) RoundQueue {
     oldest.rows.clear();
     oldest.ends.clear();
   }
-  // Reviews the rest.
+  // Reviews every watch that is still queued.
   void Finish(WatchDiffer& differ) {
     for (size_t step = 1; step < kSteps; ++step) Advance({}, {}, differ);
   }

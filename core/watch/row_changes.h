@@ -23,7 +23,7 @@ class RowChanges {
   bool any_departed() const { return !departures_.empty(); }
   // Whether the entity that had `row` before this version was removed, even if it was added again.
   bool departed(Row row) const { return Has(row, kDeparted); }
-  // Requires that it was.
+  // What became of the entity that had `row`. Requires departed(row).
   const Touched& departure(Row row) const {
     assert(departed(row));
     return *departures_.find(row)->second;

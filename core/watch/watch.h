@@ -39,11 +39,11 @@ struct EarlierSettings {
 // One watch. What a round one needs in a steady tick is copied here from its template, and comes
 // first, so that such a tick reads one cache line of it.
 struct alignas(64) Watch {
-  // The first three are round.
+  // Every form but kIrregular is round: it selects only within one sphere, or the anchor's sight.
   enum class Form : uint8_t { kTouchesSphere, kCenterInSphere, kSight, kIrregular };
 
   bool has_sphere() const { return form <= Form::kCenterInSphere; }
-  // Requires that it has one, and that its anchor, if any, exists.
+  // Requires has_sphere(), and that its anchor, if any, exists.
   void ReadCenter(const Tree& tree, double* center) const {
     assert(has_sphere() && (!anchored || anchor != kNone));
     if (anchored) tree.ReadCenter(tree.slot(anchor), center);
@@ -74,12 +74,12 @@ struct alignas(64) Watch {
 
   Form form : 2 = Form::kIrregular;
   bool live : 1 = false;
-  // These five are for a round region.
+  // From `on_anchor` to `wasteful`, the flags are for a round region.
   bool on_anchor : 1 = false;
   bool tests_tags : 1 = false;   // By the masks below.
-  bool tests_phase : 1 = false;  // That of its anchor.
+  bool tests_phase : 1 = false;  // Members must share the anchor's phase.
   bool tests_others : 1 = false;
-  bool wasteful : 1 = false;  // Those tests ruled out most of a large sphere.
+  bool wasteful : 1 = false;  // Its tests ruled out most of a large sphere.
   bool anchored : 1 = false;
   bool include_anchor : 1 = false;
   bool lenient : 1 = false;  // Some member may stay that the region does not select.
@@ -89,7 +89,7 @@ struct alignas(64) Watch {
   bool located : 1 = false;  // Somebody wants to hear of members that move.
 
   bool fresh = false;    // It has yet to be reviewed.
-  bool changed = false;  // The same, since its settings were given.
+  bool changed = false;  // It has not been reviewed since its settings were given.
   bool due = false;      // It must be reviewed in full.
   bool ending = false;
   bool needs_reindex = false;  // The index of watches has yet to learn where it is.
@@ -101,7 +101,7 @@ struct alignas(64) Watch {
   uint64_t all_tags = 0;
   uint64_t no_tags = 0;
   std::shared_ptr<const WatchTemplate> settings;
-  uint32_t question = 0;  // Its row in those.
+  uint32_t question = 0;  // Its row in the settings.
   uint32_t cap = 0;
 
   // While the cap leaves some out: the distance, less any margin, of the last that it kept.

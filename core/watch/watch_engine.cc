@@ -128,7 +128,7 @@ absl::Status WatchEngine::Update(const Snapshot& world, bool written, ThreadPool
   ReviewDue(pass);
   Flush(pass);
   absl::Status overrun = pass.Exhaustion();
-  // Work that was cut short may have left any of them wrong.
+  // Work that was cut short may have left any watch wrong.
   const bool late = out_of_time && out_of_time();
   if (late)
     overrun = absl::ResourceExhaustedError(
@@ -374,7 +374,7 @@ void WatchEngine::UpdateIndex(Pass& pass) {
   index_->Settle(pass.pool);
 }
 
-// Makes due those that a patch cannot settle.
+// Patches each linked watch, and makes due those that a patch cannot settle.
 void WatchEngine::PatchLinked(Pass& pass) {
   written_.resize(differs_.size());
   pass.pool.ParallelFor(

@@ -55,7 +55,7 @@ class WatchEngine {
 
   // Changes to watches take effect at the next Update().
   //
-  // The watch must then be given to Set().
+  // A watch that is added must then be given to Set().
   WatchId Add(WatchKey key, Consumer* holder);
   // Gives a watch the settings in a row of `watches`, from which `settings` was made. What `seed`
   // points to must last until Update().
@@ -80,10 +80,10 @@ class WatchEngine {
                       const std::function<bool()>& out_of_time = nullptr);
 
  private:
-  // One Update().
+  // The state of one call of Update().
   struct Pass;
 
-  // An entity that was written near a watch, and the one before it for that watch.
+  // A link in one watch's list of the entities that were written near it.
   struct Nearby {
     const Touched* touched;
     uint32_t earlier;
@@ -163,7 +163,7 @@ struct WatchEngine::Pass {
   // Whether so much has been found that the watches yet to be reviewed must end instead. It stays
   // so, even if others then shrink.
   bool Exhausted() const { return exhausted.load(std::memory_order_relaxed) || stop.stopped(); }
-  // Why, if it is.
+  // The limit that Exhausted() has met, or OK.
   absl::Status Exhaustion() const;
   void Count(WatchDiffer& differ, size_t selected) {
     const size_t found = candidates.fetch_add(selected, std::memory_order_relaxed) + selected;
@@ -189,7 +189,7 @@ struct WatchEngine::Pass {
   std::atomic<ptrdiff_t> members;
   std::atomic<ptrdiff_t> checked_to = first_members | kCheckMask;
   std::atomic<bool> exhausted = false;
-  std::atomic<bool> out_of_memory = false;  // It was memory that ran short.
+  std::atomic<bool> out_of_memory = false;  // Memory is what was exhausted.
   std::atomic<size_t> candidates = 0;
 };
 

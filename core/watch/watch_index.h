@@ -19,13 +19,13 @@ class WatchIndex {
  public:
   explicit WatchIndex(const Space& space);
 
-  // Each watch may be given to one of these three, once, before each Settle().
+  // Each watch may be given to Put() or Erase() once before each Settle().
   void Put(WatchId watch, const double* center, double radius);
   void Put(WatchId watch, const Envelope& envelope);
   void Erase(WatchId watch);
   void Settle(ThreadPool& pool);
 
-  // Of the watches that were put lately. It affects only speed.
+  // A typical radius of the watches that were put lately. It affects only speed.
   double usual_radius() const { return usual_radius_; }
 
   // Appends the watches whose bounds the sphere touches, and perhaps some others, each once.

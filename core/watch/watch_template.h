@@ -38,7 +38,8 @@ class WatchTemplate {
             always_.data() + always_ends_[list]};
   }
 
-  // In both, each list of ids is ascending. An anchored `region` has its tests of phase added.
+  // In `region` and `stay`, each list of ids is ascending. An anchored `region` has its tests of
+  // phase added.
   const Region region;
   const std::optional<Region> stay;
   const std::vector<double> bands;

@@ -13,7 +13,7 @@
 namespace ambit::core {
 namespace {
 
-// Some may not exist.
+// The ids that the writes remove, some of which may not exist.
 absl::flat_hash_set<EntityId> RemovedIds(const Snapshot& world, const Writes& writes) {
   absl::flat_hash_set<EntityId> ids(writes.removes.begin(), writes.removes.end());
   for (const uint64_t owner : writes.remove_owners) {

@@ -15,7 +15,8 @@ class Snapshot;
 // An entity that a tick wrote to. A write counts even if it left the value as it was.
 struct Touched {
   enum Flag : uint8_t {
-    // At most one of these three is set. An upsert of an id that exists is none of them.
+    // At most one of kAdded, kRemoved and kReplaced is set. An upsert of an id that exists is none
+    // of them.
     kAdded = 1,
     kRemoved = 2,
     kReplaced = 4,  // Removed and added again.
@@ -74,7 +75,7 @@ class Changes {
   friend class Snapshot;
 
   void Begin(const Snapshot& world, bool redefines, bool adds);
-  // Each comes before the write that it notes. Removals come before all others.
+  // Each Note call comes before the write that it notes. Removals come before all others.
   void NoteRemoval(const Snapshot& world, Slot slot);
   void NoteAddition(EntityId id, Row row);
   void NoteWrite(const Snapshot& world, Slot slot, uint8_t flags);

@@ -10,7 +10,7 @@
 namespace ambit::core {
 namespace {
 
-// This many are hashed together, so that their cache misses overlap.
+// This many ids are hashed together, so that their cache misses overlap.
 constexpr size_t kIdsPerBatch = 64;
 constexpr size_t kPrefetchIds = 16;
 
@@ -24,7 +24,8 @@ bool IdIndex::FindAll(std::span<const EntityId> ids, Row* rows, RowOrder guess) 
     std::ranges::transform(ids, rows, [this](EntityId id) { return Count(id); });
     return std::count(rows, rows + ids.size(), kNone) == 0;
   }
-  // A short batch picks up the order again after a break. Where there is none, they grow.
+  // A short batch picks up the order again after a break. Where there is no order, the batches
+  // grow.
   size_t batch = 1;
   bool all = true;
   for (size_t i = 0; i < ids.size();) {

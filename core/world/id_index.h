@@ -34,10 +34,10 @@ class IdIndex {
 
   // kNone if the id has no row.
   Row Find(EntityId id) const { return displaced_ == 0 ? Count(id) : RowIn(cells_[CellOf(id)]); }
-  // The same for many. Stretches of ids that follow `guess` need no hashing; if it is empty, those
-  // in the order of their rows. Returns whether all were found.
+  // Finds the row of each id, or kNone. Stretches of ids that follow `guess` need no hashing; if it
+  // is empty, those in the order of their rows. Returns whether all were found.
   bool FindAll(std::span<const EntityId> ids, Row* rows, RowOrder guess = {}) const;
-  // For a loop over `ids` that has reached `i`.
+  // Prefetches for later ids, in a loop over `ids` that has reached `i`.
   void PrefetchAfter(std::span<const EntityId> ids, size_t i) const;
 
   size_t size() const { return ids_.size() - free_.size(); }
@@ -49,7 +49,7 @@ class IdIndex {
   std::optional<EntityId> first_counted() const {
     return displaced_ == 0 ? std::optional(first_id_) : std::nullopt;
   }
-  // Whether any needs more than 32 bits.
+  // Whether any id needs more than 32 bits.
   bool has_wide_ids() const { return wide_ids_ > 0; }
   bool has_free_rows() const { return !free_.empty(); }
 
@@ -81,7 +81,7 @@ class IdIndex {
     return row < ids_.size() && ids_[row] == id && (free_.empty() || !vacant_[row]);
   }
 
-  // Requires that no id is displaced.
+  // Finds a row by subtraction. Requires that no id is displaced.
   Row Count(EntityId id) const {
     assert(displaced_ == 0);
     const uint64_t row = id - first_id_;

@@ -9,7 +9,7 @@
 namespace ambit::core {
 namespace {
 
-// Comparing fewer is over before a helper has woken.
+// Comparing fewer values is over before a helper has woken.
 constexpr size_t kParallelComparisons = 1 << 17;
 
 template <typename T>

@@ -30,7 +30,7 @@ class MoveRows {
 
   // By move; kNone if the id is unknown.
   std::span<const Row> Rows();
-  // The same, but also kNone if the id has a later move.
+  // By move; kNone if the id is unknown or has a later move.
   std::span<const Row> RowsOfLastMoves();
 
  private:
@@ -41,7 +41,7 @@ class MoveRows {
   bool in_order_ = false;
   Buffer<Row> rows_;             // Filled only on demand if `in_order_`.
   Buffer<uint32_t> last_moves_;  // By row, and set only for those in `rows_`.
-  // The guess.
+  // The last large tick's order, as a RowOrder has it.
   Buffer<Row> known_rows_;
   Buffer<uint32_t> known_places_;
 };

@@ -67,8 +67,8 @@ class Snapshot {
 
   // kNone if there is no such entity.
   Slot Find(EntityId id) const;
-  // The same for many; returns how many are missing. Ids in the order in which they were added need
-  // no hashing.
+  // Finds the slot of each id, or kNone, and returns how many are missing. Ids in the order in
+  // which they were added need no hashing.
   size_t FindAll(std::span<const EntityId> ids, Buffer<Slot>& slots, ThreadPool& pool) const;
   // Null if there is no such body.
   const Body* FindBody(std::string_view name) const { return extras_.FindBody(name); }
@@ -76,7 +76,7 @@ class Snapshot {
   // The radius that the entity was given, even if it has a body.
   double OwnRadius(Slot slot) const;
 
-  // The first call of each, for a version, reads every entity.
+  // The first call of velocities() or TravelTo() for a version reads every entity.
   // Null if no entity was ever given a velocity.
   std::shared_ptr<const Motion> velocities() const;
   // How far each entity moves from here to a later version; 0 if it jumps or goes on the way.
@@ -84,8 +84,8 @@ class Snapshot {
   // Whether the entity is neither removed nor teleported on the way to a later version.
   bool TravelsTo(const Snapshot& later, Row row) const;
 
-  // Requires a track. The first call for a version sorts those vehicles, and each takes a lock. The
-  // result lasts as long as the version.
+  // The vehicles of a track, which must exist, in order. The first call for a version sorts them,
+  // and every call takes a lock. The result lasts as long as the version.
   const Lineup& lineup(TrackId track, Lineup::Kind kind) const;
 
   // Makes the next version. Requires that `writes` has passed CheckWrites() and CheckAdmission().

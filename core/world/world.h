@@ -32,8 +32,8 @@ uint64_t NewEpoch();
 //
 // A writer changes the latest snapshot in place if nobody is reading it. Otherwise it takes a spare
 // copy, replays the ticks that the spare has missed, and writes there. So a world that only its
-// writer asks about is held once, and a small tick stays cheap among readers. History is the
-// same thing: the world itself reads its last few versions.
+// writer asks about is held once, and a small tick stays cheap among readers. History works
+// likewise: the world itself reads its last few versions.
 //
 // Threads: safe. Writers take turns. A reader never blocks a writer, and waits at most for the
 // write in progress.
@@ -101,7 +101,7 @@ class World {
 
   Summary Summarize();
 
-  // The same each time, and made by `make` the first.
+  // The world's one companion, which the first call makes with `make`.
   const std::shared_ptr<Companion>& companion(std::shared_ptr<Companion> (*make)(World& world));
   // For a registry to call when it forgets the world.
   void MarkDeleted();

@@ -8,7 +8,7 @@
 namespace ambit::core {
 namespace {
 
-// Keeps each well within a part of a reply.
+// Keeps each Whereabouts well within one part of a reply.
 constexpr size_t kMostWhereabouts = 8192;
 
 // Erases the rows of `unwanted` from a table. A column that is empty or shared is left alone.
@@ -54,7 +54,7 @@ void DescribeVehicles(const Snapshot& world, const Writes& writes, bool all,
     written.emplace_back(placings.ids);
     rows += placings.ids.size();
   }
-  // Listing every vehicle needs no look-ups, so it is the cheaper unless few were written.
+  // Listing every vehicle needs no look-ups, so it is cheaper unless few were written.
   if (all || vehicles.size() <= rows) {
     for (const Track* track : world.tracks().List()) {
       vehicles.ForEachOn(world.tracks().Find(track->name()), add);

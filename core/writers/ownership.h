@@ -18,21 +18,23 @@ namespace ambit::core {
 // Threads: safe. Its lock is never held during a write.
 class Ownership {
  public:
-  // One more open call has carried a tick of the writer.
+  // Counts one more open stream that has run a tick of the writer.
   void Attach(uint64_t writer);
-  // Undoes that. If the writer is an owner and is now gone, returns when its grace runs out.
+  // Undoes one Attach(). If the writer is an owner and is now gone, returns when its grace runs
+  // out.
   std::optional<Instant> Detach(uint64_t writer, Instant now);
-  // The same, and returns true, only if it is not an owner.
+  // Undoes one Attach(), and returns true, only if the writer is not an owner.
   bool DetachUnlessOwner(uint64_t writer);
 
-  // These two require that the writer is carried.
+  // Fails if the writer would be one owner too many. Requires that it is attached.
   absl::Status CheckRoom(uint64_t writer, size_t most_owners) const;
-  // Returns whether it was not an owner before.
+  // Makes the writer an owner, and returns whether it was not one before. Requires that it is
+  // attached.
   bool Claim(uint64_t writer, double grace);
 
   // Appends the owners whose grace has run out, and returns when the next one's will.
   std::optional<Instant> ListDue(Instant now, std::vector<uint64_t>& due) const;
-  // Their entities have gone.
+  // Notes that the writers' entities have been removed.
   void Disown(const std::vector<uint64_t>& writers);
   void DisownAll();
 
@@ -41,7 +43,7 @@ class Ownership {
     size_t streams = 0;
     bool owns = false;
     Instant::duration grace{};
-    Instant deadline;  // While it has no calls.
+    Instant deadline;  // While it has no streams.
   };
 
   using Writers = absl::flat_hash_map<uint64_t, Writer>;
@@ -49,7 +51,7 @@ class Ownership {
   void Disown(Writers::iterator writer) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   mutable std::mutex mutex_;
-  Writers writers_ ABSL_GUARDED_BY(mutex_);  // Each is carried, or owns.
+  Writers writers_ ABSL_GUARDED_BY(mutex_);  // Each is attached, or owns.
   size_t owners_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 

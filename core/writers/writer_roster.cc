@@ -57,7 +57,7 @@ absl::Status WriterRoster::Await(const Expectation& expectation, Instant now) {
   AMBIT_RETURN_IF_ERROR(MakeRoom(expectation.writers.size() + 1));
   if (!std::exchange(restarted_, true)) rewritten_.emplace();
   for (const uint64_t id : expectation.writers) {
-    // One that is known has returned, is awaited already, or has been given up on.
+    // A writer that is known has returned, is awaited already, or has been given up on.
     if (id == 0 || writers_.contains(id)) continue;
     writers_[id].awaited_until = After(now, expectation.patience);
   }
@@ -91,7 +91,7 @@ absl::StatusOr<ResumeReply> WriterRoster::Resume(const ResumeRequest& request, I
   for (const auto& [id, other] : writers_) {
     if (id != request.writer && other.awaited_until && !other.waiting) ++reply.others_due;
   }
-  // It must still have time to restore once the others have been given up on.
+  // A waiting writer must still have time to restore once the others have been given up on.
   if (request.waiting && reply.others_due > 0 && writer.awaited_until) {
     writer.awaited_until = std::max(*writer.awaited_until, now + kTimeToRestore);
   }
@@ -174,8 +174,8 @@ absl::flat_hash_set<EntityId> WriterRoster::ListOutdated(const Snapshot& world,
     }
     const Row row = world.FindRow(id);
     if (row == kNone || world.extras().owners().key(row) == writes.owner) continue;
-    // Only one writer held it at a time, so the one that heard from the old server last had it
-    // last.
+    // Only one writer held the entity at a time, so the later holder is the writer that last heard
+    // from the old server.
     const auto rival = writers_.find(world.extras().owners().key(row));
     const bool remembered = rewritten_ && rival != writers_.end() && rival->second.moment != 0;
     if (!remembered || rival->second.moment >= me.moment) outdated.insert(id);

@@ -23,7 +23,7 @@ class Snapshot;
 // One world's recovering writers: which are here, which are awaited, what each has had applied, and
 // whose claim to an entity is the later.
 //
-// Threads: the first three calls are safe. The rest are guarded by the lock of the
+// Threads: restoring(), list() and next_due() are safe. Every other call needs the lock of the
 // WorldCoordinator.
 class WriterRoster {
  public:
@@ -43,17 +43,17 @@ class WriterRoster {
   absl::StatusOr<ResumeReply> Resume(const ResumeRequest& request, Instant now);
   void Expire(Instant now);
 
-  // One more open call, or one fewer, has carried the writer's ticks.
+  // Counts one more open stream, or one fewer, that has run the writer's ticks.
   absl::Status Register(uint64_t writer);
   void Unregister(uint64_t writer, Instant now);
   void NoteRefusal(Stamp stamp);
-  // Their entities have been removed.
+  // Notes that the writers' entities have been removed, so that each must restore.
   void NoteExpiry(std::span<const uint64_t> writers);
 
-  // The steps of a tick. Each but ListLosses() and NoteWrites() requires an enrolled writer.
+  // The steps of a tick. Each but ListLosses() and NoteWrites() requires a registered writer.
   absl::Status CheckAttempt(uint64_t writer, const Recovery& recovery) const;
   // Awaits a writer again, so that it can wait for a definition that another has yet to restore.
-  // Returns false if none is awaited, or it has done so before.
+  // Returns false if no writer is awaited, or if this one has been awaited again before.
   bool AwaitAgain(uint64_t writer);
   // The ids that a restore remembers, and that others have a later claim to.
   absl::flat_hash_set<EntityId> ListOutdated(const Snapshot& world, const Writes& writes,
@@ -73,7 +73,7 @@ class WriterRoster {
     size_t streams = 0;
     uint64_t attempt = 0;
     uint64_t applied = 0;
-    uint64_t moment = 0;  // That of the state which it restored; 0 if it never has.
+    uint64_t moment = 0;  // The moment of the state that it restored; 0 if it never has.
     bool intact = false;
     bool waiting = false;
     bool recalled = false;

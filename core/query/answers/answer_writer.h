@@ -28,8 +28,8 @@ class alignas(64) AnswerWriter {
   // Applies the query's distance bound, order and limit to what its region selected, and writes it.
   // May overwrite `found`.
   void WriteSelected(Question question, std::span<Slot> found);
-  // The same for several questions, each of which has `found` up to its value in `ends`. Narrow
-  // ids must instead have just been appended to their column.
+  // Writes what several questions selected, named as naming() says. Each has `found` up to its
+  // value in `ends`. Narrow ids must instead have just been appended to their column.
   void WriteNamed(std::span<const Question> questions, std::span<uint32_t> found,
                   std::span<const size_t> ends);
 
@@ -37,9 +37,10 @@ class alignas(64) AnswerWriter {
   // `slots` as the limit keeps. Returns how many rows that is, for which the caller appends any
   // other columns; 0 for a count, or if the question failed for its size.
   size_t Write(Question question, std::span<const Slot> slots);
-  // The same for `count` rows, of which the caller appends every column, ids too.
+  // Starts an answer of `count` rows, and returns how many of them to keep, as Write() does. The
+  // caller appends every column, ids too.
   size_t Open(Question question, size_t count);
-  // The same for rows that are not entities: the caller appends every column but ids.
+  // Open() for rows that are not entities: the caller appends every column but ids.
   size_t OpenWithoutIds(Question question, size_t count);
   AnswerColumns& columns() { return job_->answers.shards_[worker_]; }
   void Append(const Contact& contact);
@@ -50,7 +51,7 @@ class alignas(64) AnswerWriter {
   // Whether the query has too many rows or was cancelled, so that further work would be wasted.
   // Cheap enough to ask after every question.
   bool ShouldStop();
-  // Tells that of work which wrote no rows, by how many it could have written in the time.
+  // Tells ShouldStop() of work that wrote no rows, as how many it could have written in the time.
   void CountWork(size_t rows) { work_since_poll_ += rows; }
 
   // The point that the question's distances are measured from.
@@ -59,7 +60,8 @@ class alignas(64) AnswerWriter {
   void Prefetch(size_t question) const { __builtin_prefetch(&job_->answers.entries_[question], 1); }
 
  private:
-  // Returns those that the distance bound and the limit keep, in the order that was asked for.
+  // Returns the entities that the distance bound and the limit keep, in the order that was asked
+  // for.
   std::span<Slot> Arrange(Question question, std::span<Slot> found);
   void WriteIds(std::span<const Slot> slots);
   void WriteFields(Question question, std::span<const Slot> slots);

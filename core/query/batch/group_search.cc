@@ -12,9 +12,9 @@ namespace {
 constexpr size_t kMostToCount = 64;
 // A question is first assumed to need this many leaves.
 constexpr size_t kUsualLeaves = 5;
-// One that needs more than this is better off with a descent that takes nodes whole.
+// A question that needs more leaves than this is better off with a descent that takes nodes whole.
 constexpr size_t kMostLeavesApart = 64;
-// Beyond this, descents that filters or tags prune may find much less.
+// Beyond this many leaves, descents that filters or tags prune may find much less.
 constexpr size_t kMostLeavesToFilter = 768;
 // Each beacon is tested for each question.
 constexpr size_t kMostBeacons = 32;

@@ -32,11 +32,13 @@ class alignas(64) GroupSearch {
   size_t leaves_read() const { return membership_.visits().leaves + lister_.listed(); }
 
  private:
-  // Works that out at the first call.
+  // Whether the job's questions can share descents. The first call plans the sharing, and later
+  // ones reuse the plan.
   bool MayShare(Question any, const AnswerWriter& writer);
   // Lists leaves for the first of `hulls_`. Returns false if there are over `most`.
   bool List(size_t hulls, size_t most);
-  // The same for the whole group, if that pays. Otherwise sets `leaves_alone_`.
+  // Lists leaves for the whole group's hull, if that pays. Otherwise sets `leaves_alone_`, and
+  // returns false.
   bool ListTogether();
   // Moves from the listed leaves to `beacons_` those that may be visible from beyond a sight.
   // Returns false if they are too many.

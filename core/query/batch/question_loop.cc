@@ -10,7 +10,7 @@
 namespace ambit::core {
 namespace {
 
-// Fewer are not worth sharing between threads.
+// Fewer questions are not worth sharing between threads.
 constexpr size_t kParallelQuestions = 400;
 
 }  // namespace

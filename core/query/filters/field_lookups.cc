@@ -7,7 +7,7 @@
 namespace ambit::core {
 namespace {
 
-// A set of at most so many is made again sooner than it is shared.
+// A set of at most this many entities is quicker to make again than to share.
 constexpr size_t kFewToList = 32;
 
 // Finding a list's entities costs about as much as reading it this many times.

@@ -33,8 +33,8 @@ class GroupTest {
   const Group* test_ = nullptr;
   uint64_t group_ = 0;
   ListingBudget budget_;
-  bool sought_ = false;           // Among the shared sets.
-  const SlotSet* set_ = nullptr;  // One of the next two, once the group is listed.
+  bool sought_ = false;           // It has been looked for among the shared sets.
+  const SlotSet* set_ = nullptr;  // `own_` or `shared_`, once the group is listed.
   SlotSet own_;
   std::shared_ptr<const SlotSet> shared_;
   SetKey key_;
@@ -75,7 +75,7 @@ class IdTest {
   std::span<const size_t> starts_;
   std::span<const EntityId> ids_;
   int scans_ = 0;
-  const SlotSet* set_ = nullptr;  // One of the next two, once the ids are found.
+  const SlotSet* set_ = nullptr;  // `own_` or `shared_`, once the ids are found.
   SlotSet own_;
   std::shared_ptr<const SlotSet> shared_;
   SetKey key_;

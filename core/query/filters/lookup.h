@@ -53,7 +53,7 @@ class ListingBudget {
  public:
   void Spend(size_t entities) { spent_ += entities; }
 
-  // If so, the spending starts afresh.
+  // Whether listing so many entities has been paid for. If it has, the spending starts afresh.
   bool Affords(size_t entities) {
     if (entities > spent_ + kAlwaysAffordable) return false;
     spent_ = 0;

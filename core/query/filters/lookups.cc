@@ -7,7 +7,7 @@
 namespace ambit::core {
 namespace {
 
-// Among all of a program's steps.
+// The most entities that all of a program's steps may list together.
 constexpr size_t kMostListed = size_t{1} << 24;
 
 }  // namespace

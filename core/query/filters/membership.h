@@ -72,8 +72,8 @@ class Membership {
   // For other descents of the same scene.
   const Program& program() const { return program_; }
 
-  // As for a Program; a Visible that is widened sees every phase. Until the next Bind(), they leave
-  // only Find() fit to be called.
+  // Program::Widen() and Program::Waive(). A Visible that is widened sees every phase. Until the
+  // next Bind(), they leave only Find() fit to be called.
   void Widen(uint32_t step, const Coordinates& lo, const Coordinates& hi, double radius);
   void Waive(uint32_t step) { program_.Waive(step); }
 

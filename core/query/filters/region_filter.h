@@ -19,8 +19,8 @@ namespace ambit::core {
 // always exact. Each thread has its own.
 //
 // Under fog, a whole team may ask for the few that pass every part of one region, where each part
-// alone prunes little. So once sifting has cost as much as a search of the whole tree, it lists
-// what passes, for all the questions whose regions are alike.
+// alone prunes little. So once testing blocks has cost as much as a search of the whole tree, it
+// lists what passes, for all the questions whose regions are alike.
 class RegionFilter {
  public:
   // The job must outlive the use of the region filter.
@@ -32,7 +32,8 @@ class RegionFilter {
   // Passes only those that share this phase, until the next Bind().
   void RequirePhase(uint32_t phase) { phase_ = phase; }
 
-  // As for a Membership, until the next Start(). Bind() comes before them, and not again.
+  // Waive() makes steps select everything, and Widen() is Membership::Widen(). Both last until the
+  // next Start(). Bind() comes before them, and not again.
   void Waive(std::span<const uint32_t> steps);
   void Widen(uint32_t step, const Coordinates& lo, const Coordinates& hi, double radius);
 

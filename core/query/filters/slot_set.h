@@ -33,7 +33,7 @@ class SlotSet {
   }
   bool Contains(Slot slot) const { return (Members(slot / kLanes) >> slot % kLanes & 1) != 0; }
 
-  // Roughly.
+  // Roughly how much memory the set holds.
   size_t bytes() const { return sizeof(*this) + 16 * (leaves_.capacity() + nodes_.capacity()); }
 
  private:

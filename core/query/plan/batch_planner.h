@@ -13,7 +13,7 @@
 
 namespace ambit::core {
 
-// The quicker way for a job's neighbouring questions.
+// Which way of narrowing a shortlist is quicker for a job's neighbouring questions.
 Shortlist::Narrowing NarrowingFor(const Job& job);
 
 // Divides a template's region so that neighbouring questions can share a search. Each part that

@@ -118,7 +118,8 @@ void Plan::Make(const Snapshot& snapshot, const Site& site, size_t questions,
       site.points == nullptr || site.points->size() <= static_cast<size_t>(tree.dimensions());
   if (one_point && (!site.anchored || anchors.empty())) return GroupInOrder(questions);
   if (one_point && site.by_node && 2 * questions > tree.leaves().size()) return GroupByLeaf(tree);
-  // A group seldom spans many nodes there, so they must hold about enough to fill one.
+  // A group made by leaf seldom spans many nodes, so a few nodes must hold about enough questions
+  // to fill it.
   constexpr size_t kLeavesToFill = 20;
   if (one_point && questions * kLeavesToFill > group_size_ * tree.leaves().size()) {
     return GroupByLeaf(tree);

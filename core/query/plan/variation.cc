@@ -18,7 +18,8 @@ bool ShapeVaries(const ShapeColumns& shape, int dimensions) {
          });
 }
 
-// Apart from its operands. A margin does not count, since no search reads it.
+// Whether a part varies, apart from its operands. A margin does not count, since no search reads
+// it.
 bool PartVaries(const Region& region, int dimensions) {
   if (const std::optional<ShapeColumns> shape = ColumnsOf(region)) {
     return ShapeVaries(*shape, dimensions);

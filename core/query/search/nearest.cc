@@ -17,7 +17,7 @@ namespace {
 // A shortlist pays while it takes at most so many leaves for each question that shares it.
 constexpr size_t kLeavesPerQuestion = 8;
 
-// How many answers the horizon remembers, and how many deviations beyond their mean it guesses.
+// How many answers the estimate remembers, and how many deviations beyond their mean it guesses.
 constexpr int kEstimateMemory = 48;
 constexpr double kEstimateDeviations = 2.3;
 
@@ -57,7 +57,7 @@ void NearestSearch::Answer(std::span<const Question> group, AnswerWriter& writer
   const bool shared = MakeShortlist(group, writer);
   for (size_t i = 0; i < group.size() && !writer.ShouldStop(); ++i) {
     const size_t in_run = i % kLanes;
-    // One that is too close to call is ranked like the rest.
+    // A candidate that float cannot decide is ranked like the rest.
     if (shared && in_run == 0) {
       touched_.clear();
       shortlist_.Pick(

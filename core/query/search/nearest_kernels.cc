@@ -81,10 +81,11 @@ struct NearestVisitor {
   Ranking& nearest;
 };
 
-// So few are sorted by counting, for each, how many are nearer. That takes no branch.
+// Up to this many entities are sorted by counting, for each, how many are nearer. That takes no
+// branch.
 constexpr int kFew = 32;
 
-// Requires at most kFew. Returns false, leaving `distances` as they were, if two are equal in
+// Requires at most kFew slots. Returns false, leaving `distances` as they were, if two are equal in
 // float.
 HWY_INLINE bool SortFew(std::span<const Slot> slots, Slot* sorted, double* distances) {
   assert(slots.size() <= kFew);

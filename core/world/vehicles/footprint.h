@@ -25,7 +25,8 @@ inline bool InLine(const Footprint& a, const Footprint& b) {
   return a.left() <= b.right() && b.left() <= a.right();
 }
 
-// For each, `place` is where the entity's centre is on `track`, which need not be its own.
+// In FootprintOf() and IsBetweenEdges(), `place` is where the entity's centre is on `track`, which
+// need not be its own.
 Footprint FootprintOf(const Snapshot& world, Row row, const Track& track, const TrackPlace& place);
 // Whether its centre or a part of its footprint is between the track's edges.
 bool IsBetweenEdges(const Snapshot& world, Row row, const Track& track, const TrackPlace& place);

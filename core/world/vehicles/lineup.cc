@@ -13,7 +13,7 @@ namespace {
 constexpr int kDigitBits = 10;
 constexpr size_t kDigits = size_t{1} << kDigitBits;
 constexpr int kIndexBits = 32;
-// Beyond this, sorting afresh is quicker.
+// With more shifts than this for each vehicle, sorting afresh is quicker than insertion.
 constexpr size_t kMostShiftsEach = 3;
 
 // Sorts words by `digits` digits above their index.
@@ -86,7 +86,7 @@ void Lineups::Gather(const Snapshot& snapshot, TrackId track, Lineup::Kind kind)
   entries_.EndAt(out);
 }
 
-// By insertion, since few vehicles pass each other in a tick.
+// Sorts by insertion, since few vehicles pass each other in a tick.
 bool Lineups::SortFrom(std::span<const uint32_t> guess) {
   const size_t count = entries_.size();
   if (guess.size() != count) return false;

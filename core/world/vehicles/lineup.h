@@ -27,7 +27,7 @@ struct Lineup {
   // A value per vehicle.
   Buffer<Row> rows;
   Buffer<EntityId> ids;
-  // These two are left empty and 0 in standings.
+  // In standings, `lap_alongs` is left empty and `largest_radius` 0.
   Buffer<double> lap_alongs;
   double largest_radius = 0;  // Of the bounding spheres.
 };
@@ -58,7 +58,7 @@ class Lineups {
   };
 
   void Gather(const Snapshot& snapshot, TrackId track, Lineup::Kind kind);
-  // Each fills `sorted_`. The first gives up, and returns false, if `guess` is far out.
+  // Each fills `sorted_`. SortFrom() gives up, and returns false, if `guess` is far out.
   bool SortFrom(std::span<const uint32_t> guess);
   void Sort();
 

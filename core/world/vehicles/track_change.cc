@@ -15,7 +15,7 @@ constexpr double kEdgeTolerance = 0.25;
 // The cosine of the widest angle at which a branch forks from its parent rather than crosses it.
 constexpr double kWidestFork = 0.707;
 
-// By the stretch of the parent that the branch maps onto.
+// Projects a place on a branch onto the stretch of the parent that the branch maps onto.
 TrackPlace OnParent(const TrackSet& tracks, const FamilyPlace& on_branch) {
   const Track& parent = tracks[tracks.family(on_branch.track)];
   return parent.ProjectAround(on_branch.place.point, on_branch.place.along);
@@ -57,7 +57,7 @@ std::optional<TrackPlace> TurnBack(const TrackSet& tracks, const FamilyPlace& fr
   const Track& branch = tracks[to.track];
   if (branch.LapAlongOf(to.place.along - branch.start()) > branch.span() / 2) return std::nullopt;
   const TrackPlace there = OnParent(tracks, to);
-  // One that was put on the branch within the overlap is meant to go down it.
+  // A vehicle that was put on the branch within the overlap is meant to go down it.
   if (!there.on_track || OnParent(tracks, from).on_track) return std::nullopt;
   const Track& parent = tracks[tracks.family(to.track)];
   const double cosine =

@@ -32,7 +32,7 @@ class TrackSet {
     const auto found = ids_.find(name);
     return found == ids_.end() ? kNoTrackId : found->second;
   }
-  // Requires a track.
+  // Requires the id of a track that exists.
   const Track& operator[](TrackId id) const {
     assert(entries_[id].track.has_value());
     return *entries_[id].track;

@@ -101,7 +101,7 @@ void Snapshot::Traffic::Follow(const Writes& writes, WriteWorkspace& workspace) 
   if (world_.vehicles_.empty()) return;
   LoseTeleported(writes);
   FollowMoves(writes.moves, workspace);
-  // One that was not moved goes on from the end of its trail to its centre.
+  // A vehicle that was not moved goes on from the end of its trail to its centre.
   for (const Trail& trail : writes.trails) {
     const Row row = world_.index_.Find(trail.id);
     if (row == kNone || world_.vehicles_.track(row) == kNoTrackId || lost_.contains(row)) continue;
@@ -123,7 +123,7 @@ void Snapshot::Traffic::LoseTeleported(const Writes& writes) {
   for (const EntityId id : writes.teleports) {
     const Row row = world_.index_.Find(id);
     if (row == kNone || world_.vehicles_.track(row) == kNoTrackId) continue;
-    // One that is still at the place that this tick gave it needs no finding.
+    // A vehicle that is still at the place that this tick gave it needs no finding.
     if (placed.contains(id) && world_.vehicles_.place(row).point == GroundOf(row)) continue;
     // Its place may change even if its centre was not written.
     if (changes_ != nullptr) changes_->NoteWrite(world_, world_.tree_.slot(row), Touched::kEdited);

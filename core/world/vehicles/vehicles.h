@@ -17,7 +17,7 @@ class Vehicles {
   size_t size() const { return tracks_.CountAll(); }
   // kNoTrackId if the entity is not a vehicle.
   TrackId track(Row row) const { return static_cast<TrackId>(tracks_.key(row)); }
-  // All 0 if it is not.
+  // All 0 if the entity is not a vehicle.
   const TrackPlace& place(Row row) const { return places_[row]; }
 
   size_t CountOn(TrackId track) const { return tracks_.Count(track); }
