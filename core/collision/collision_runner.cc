@@ -56,14 +56,11 @@ void CollisionRunner::Run(const Job& job) {
 
   std::vector<CollisionSearch>& searches = workspace_->searches;
   searches.resize(job.pool.threads());
-  workspace_->loop.Run(
+  workspace_->loop.RunEach(
       job, SiteOf(job.query.collision, job.scene.dimensions()),
       [&](int worker) { searches[worker].Start(job, *body); },
-      [&](std::span<const Question> group, AnswerWriter& writer, int worker) {
-        for (const Question question : group) {
-          if (writer.ShouldStop()) return;
-          searches[worker].Answer(question, writer);
-        }
+      [&](Question question, AnswerWriter& writer, int worker) {
+        searches[worker].Answer(question, writer);
       });
 }
 

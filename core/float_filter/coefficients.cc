@@ -161,7 +161,7 @@ size_t AddClause(const FloatFilter& float_filter, size_t all_of, double trust,
 HWY_EXPORT(SetFactors);
 
 void SetCoefficients(const FloatFilter& float_filter, QuestionRun questions, const Hull& hull,
-                     FilterCoefficients& coefficients) {
+                     const AxisList& axes, FilterCoefficients& coefficients) {
   const double common_radius = float_filter.common_radius().value_or(0);
   const double radius = hull.radius + common_radius;
   double size = radius * radius + kLeastSize;
@@ -177,7 +177,7 @@ void SetCoefficients(const FloatFilter& float_filter, QuestionRun questions, con
     remoteness = std::max(remoteness, std::abs(middle));
   }
   coefficients.questions = questions;
-  if (questions.count > 1) coefficients.axes = float_filter.WideAxes();
+  if (questions.count > 1) coefficients.axes = axes;
   coefficients.size = static_cast<float>(size);
 
   coefficients.steps.clear();

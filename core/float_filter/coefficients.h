@@ -78,8 +78,8 @@ struct FilterCoefficients {
   Columns<float> hulls;
 };
 
-// `hull` is that of `questions`.
+// `hull` is that of `questions`, and `axes` are the float filter's WideAxes().
 void SetCoefficients(const FloatFilter& float_filter, QuestionRun questions, const Hull& hull,
-                     FilterCoefficients& coefficients);
+                     const AxisList& axes, FilterCoefficients& coefficients);
 
 }  // namespace ambit::core

@@ -16,11 +16,12 @@ constexpr float kMostHullsPerSize = 32;
 }  // namespace
 
 void Shortlist::Fill(const FloatFilter& float_filter, QuestionRun questions, const Hull& hull,
-                     const Tree& tree, std::span<const BlockLanes> members, Naming naming) {
+                     const AxisList& axes, const Tree& tree, std::span<const BlockLanes> members,
+                     Naming naming) {
   float_filter_ = &float_filter;
   members_ = members;
   measured_ = false;
-  SetCoefficients(float_filter, questions, hull, coefficients_);
+  SetCoefficients(float_filter, questions, hull, axes, coefficients_);
   GatherCandidates(tree.leaves(), members, float_filter, coefficients_.origin, naming, all_);
   if (questions.count > 1) GatherRanges(tree, members, coefficients_, all_.has_radii, ranges_);
 }

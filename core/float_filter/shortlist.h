@@ -33,10 +33,11 @@ class Shortlist {
     kTogether,  // What is near any is packed, which pays if they are near much the same.
   };
 
-  // Starts afresh with `members` as the candidates. `hull` is that of `questions`. The arguments
-  // but `hull` must outlive the picking.
+  // Starts afresh with `members` as the candidates. `hull` is that of `questions`, and `axes` are
+  // the float filter's WideAxes(). The other arguments must outlive the picking.
   void Fill(const FloatFilter& float_filter, QuestionRun questions, const Hull& hull,
-            const Tree& tree, std::span<const BlockLanes> members, Naming naming);
+            const AxisList& axes, const Tree& tree, std::span<const BlockLanes> members,
+            Naming naming);
 
   // Appends to `picks` what each of up to 16 of those questions selects.
   void Pick(QuestionRun questions, Narrowing narrowing, Settle settle, Buffer<uint32_t>& picks);

@@ -53,7 +53,8 @@ void RaceRunner::Run(const Job& job) {
 
   std::vector<RaceSearch>& searches = workspace_->searches;
   searches.resize(job.pool.threads());
-  const auto answer = [&](Question question, AnswerWriter& writer, RaceSearch& search) {
+  const auto answer = [&](Question question, AnswerWriter& writer, int worker) {
+    RaceSearch& search = searches[worker];
     std::visit(Overloaded{
                    [&](const Project& project) { Convert(job, tracks[track], project, writer); },
                    [&](const Locate& locate) { Convert(job, tracks[track], locate, writer); },
@@ -62,14 +63,7 @@ void RaceRunner::Run(const Job& job) {
                },
                race);
   };
-  workspace_->loop.Run(
-      job, Site{}, [&](int worker) { searches[worker].Start(job); },
-      [&](std::span<const Question> group, AnswerWriter& writer, int worker) {
-        for (const Question question : group) {
-          if (writer.ShouldStop()) return;
-          answer(question, writer, searches[worker]);
-        }
-      });
+  workspace_->loop.RunEach(job, Site{}, [&](int worker) { searches[worker].Start(job); }, answer);
 }
 
 }  // namespace ambit::core

@@ -127,7 +127,7 @@ void GroupSearch::AnswerApart(QuestionRun questions, AnswerWriter& writer) {
 }
 
 void GroupSearch::AnswerListed(QuestionRun questions, size_t hull, AnswerWriter& writer) {
-  shortlist_.Fill(planner_.float_filter(), questions, hulls_[hull], job_->scene.tree(),
+  shortlist_.Fill(planner_.float_filter(), questions, hulls_[hull], axes_, job_->scene.tree(),
                   lister_.leaves(hull), naming_);
   std::optional<size_t> bound;
   const auto settle = [&](size_t question, Slot slot) {

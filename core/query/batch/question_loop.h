@@ -30,6 +30,18 @@ class QuestionLoop {
 
   void Run(const Job& job, const Site& site, Start start, Answer answer);
 
+  // Run() for a search that takes one question at a time: `answer(question, writer, worker)`.
+  template <typename AnswerOne>
+  void RunEach(const Job& job, const Site& site, Start start, AnswerOne answer) {
+    Run(job, site, start,
+        [&answer](std::span<const Question> group, AnswerWriter& writer, int worker) {
+          for (const Question question : group) {
+            if (writer.ShouldStop()) return;
+            answer(question, writer, worker);
+          }
+        });
+  }
+
  private:
   Plan plan_;
   std::vector<AnswerWriter> writers_;

@@ -103,12 +103,12 @@ bool NearestSearch::MakeShortlist(std::span<const Question> group, const AnswerW
   if (hull.radius == 0 || hull.radius > kMaxMagnitude) return false;
 
   filter_.Bind(group[0]);
-  if (!lister_.List(scene.tree(), {&hull, 1},
-                    {float_filter_.WideAxes(), float_filter_.common_radius(), {}}, filter_,
+  const AxisList axes = float_filter_.WideAxes();
+  if (!lister_.List(scene.tree(), {&hull, 1}, {axes, float_filter_.common_radius(), {}}, filter_,
                     kLeavesPerQuestion * group.size())) {
     return false;
   }
-  shortlist_.Fill(float_filter_, all, hull, scene.tree(), lister_.leaves(0), {});
+  shortlist_.Fill(float_filter_, all, hull, axes, scene.tree(), lister_.leaves(0), {});
   return true;
 }
 
