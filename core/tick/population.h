@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <optional>
 
+#include "core/base/instant.h"
 #include "core/watch/watch_work.h"
-#include "core/writers/ownership_timer.h"
 
 namespace ambit::core {
 

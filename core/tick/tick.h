@@ -10,6 +10,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "core/base/instant.h"
 #include "core/base/thread_pool.h"
 #include "core/query/answers/answers.h"
 #include "core/query/query.h"
@@ -19,7 +20,6 @@
 #include "core/watch/watches.h"
 #include "core/world/world.h"
 #include "core/world/writes.h"
-#include "core/writers/ownership_timer.h"
 #include "core/writers/recovery.h"
 
 namespace ambit::core {

@@ -9,7 +9,7 @@
 #include "absl/base/thread_annotations.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
-#include "core/writers/ownership_timer.h"
+#include "core/base/instant.h"
 
 namespace ambit::core {
 

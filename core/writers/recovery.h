@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "core/base/instant.h"
 #include "core/base/limits.h"
-#include "core/writers/ownership_timer.h"
 
 namespace ambit::core {
 

@@ -1,5 +1,7 @@
 #include "server/session/grace_timer.h"
 
+#include "core/tick/population.h"
+
 #include <chrono>
 #include <new>
 

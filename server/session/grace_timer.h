@@ -6,10 +6,10 @@
 #include <thread>
 
 #include "absl/base/thread_annotations.h"
+#include "core/base/instant.h"
 #include "core/base/thread_pool.h"
 #include "core/watch/tick_options.h"
 #include "core/world/registry.h"
-#include "core/writers/ownership_timer.h"
 #include "server/limits/memory_budget.h"
 
 namespace ambit::server {

@@ -1,4 +1,3 @@
-// The time in which writers' grace and patience are measured.
 #pragma once
 
 #include <chrono>
