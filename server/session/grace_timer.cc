@@ -1,10 +1,9 @@
 #include "server/session/grace_timer.h"
 
-#include "core/tick/population.h"
-
 #include <chrono>
 #include <new>
 
+#include "core/tick/population.h"
 #include "server/session/tick_reservation.h"
 
 namespace ambit::server {
