@@ -74,7 +74,7 @@ class PropertyTest : public AnswersTest, public ::testing::WithParamInterface<Pr
 TEST_P(PropertyTest, MatchesTheOracle) {
   int worlds = 0;
   GetParam().run([&](const oracle::Settings& settings) {
-    return NewSubjects("drill" + std::to_string(++worlds), settings);
+    return NewSubjects("property" + std::to_string(++worlds), settings);
   });
 }
 

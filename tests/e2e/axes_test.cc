@@ -1,5 +1,5 @@
-// One scene in each engine's coordinates has the same answers. The drills hold those of z-up, as a
-// world with no engine named, to the oracle.
+// One scene in each engine's coordinates has the same answers. The properties hold those of z-up,
+// as a world with no engine named, to the oracle.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
