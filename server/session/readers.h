@@ -9,7 +9,7 @@
 
 namespace ambit::server {
 
-// `action` follows "may not".
+// The refusal "token: is read-only, and may not ACTION".
 absl::Status ReadOnlyError(const char* action);
 
 // The readers' own limit, where the game's is `limit`. At least 1.

@@ -173,11 +173,23 @@ def test_a_subscription_iterates_until_it_is_closed(client, world):
     assert view.members.tolist() == [1]
 
 
+def test_a_deleted_worlds_watches_end_in_order_of_key(client, world):
+    gateway, ended = client.subscribe(world.name), []
+    gateway.add_watches(ambit.Everything(), keys=range(20, 0, -1), on_end=ended.append)
+    gateway.wait()
+    client.delete_world(world.name)
+    with pytest.raises(ambit.NotFoundError):
+        list(gateway)
+    assert ended == list(range(1, 21))
+
+
 def test_a_subscription_outlives_a_refusal_but_not_its_world(client, world):
     gateway = client.subscribe(world.name)
-    refused = gateway.add_watch(ambit.Expression("sphere("))
+    ended = []
+    refused = gateway.add_watch(ambit.Expression("sphere("), on_end=ended.append)
     with pytest.raises(ambit.InvalidArgumentError):
         gateway.wait()
+    assert ended == [refused.key]
     assert (refused.error.code, gateway.error) == (ambit.Code.INVALID_ARGUMENT, None)
     watch = gateway.add_watch(ambit.Everything())
     eventually(gateway.poll)

@@ -46,7 +46,8 @@ void RemoveNames(const std::vector<std::string>& names, std::map<std::string, De
   }
 }
 
-// As on the server. Half as many count a dozen laps.
+// The most points that the server takes in a Trail, by which it counts the laps of an outage. A
+// trail that has just been thinned to half as many still counts a dozen.
 constexpr size_t kMaxTrailPoints = 64;
 
 }  // namespace

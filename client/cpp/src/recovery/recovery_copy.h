@@ -108,7 +108,7 @@ class RecoveryCopy {
   template <typename Real>
   void Move(std::span<const EntityId> ids, const Real* positions, const Past* past);
 
-  // recovery_copy_vehicles.cc
+  // Vehicles.
   Vehicle* VehicleOf(Row row);
   Vehicle& MakeVehicle(Row row);
   void DropVehicle(Row row);

@@ -57,8 +57,9 @@ std::optional<int> Watch::band(EntityId id) const {
 void internal::Listen(const Watch& watch, ambit_watch* handle, bool to_members) {
   WatchData& data = *Access::Data(watch);
   assert(data.callbacks == nullptr);
-  if (const auto registry = data.registry.lock(); registry && to_members)
-    registry->ExpectCallbacks();
+  const auto registry = data.registry.lock();
+  const auto lock = registry ? registry->lock() : WatchRegistry::Lock();
+  if (registry && to_members) registry->ExpectCallbacks();
   data.listener = handle;
   data.hears_members = to_members;
 }

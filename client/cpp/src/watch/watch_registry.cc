@@ -116,6 +116,7 @@ void WatchRegistry::EndAll(const Status& cause) {
   std::vector<WatchPtr> watches;
   watches.reserve(holders_.size());
   for (const auto& [key, watch] : holders_) watches.push_back(watch);
+  std::ranges::sort(watches, {}, &WatchData::key);
   for (const WatchPtr& watch : watches) {
     watch->status = cause;
     Close(watch);

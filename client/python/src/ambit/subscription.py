@@ -75,14 +75,18 @@ class _BaseSubscription(Stream[SubscriptionHandle], WatchEditor):
 
         After raising a refusal or an UnavailableError it carries on, unless `error` is set.
         """
+        failure = None
         with self._guard.lock:
             self._check_open()
             try:
                 if self._next is None:
                     self._receive()
-            finally:
-                self._callbacks.collect()
+            except AmbitError as error:
+                failure = error
+            self._callbacks.collect()
         self._callbacks.run()
+        if failure:
+            raise failure
         with self._guard.lock:
             update, self._next = self._next, None
         return update
