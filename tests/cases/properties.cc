@@ -33,7 +33,10 @@ void ExpectSearching(const Trial& trial, Layout layout) {
     all.with_doubt += tally.with_doubt;
   }
   EXPECT_GE(5 * all.with_rows, 2 * all.questions) << "too many answers are empty";
-  EXPECT_LE((ties ? 2 : 50) * all.with_doubt, all.questions) << "the band is used too often";
+  // A sanitizer's run has too few questions for so fine a share.
+  constexpr size_t kQuestionsPerDoubt = kSanitized ? 20 : 50;
+  EXPECT_LE((ties ? 2 : kQuestionsPerDoubt) * all.with_doubt, all.questions)
+      << "the band is used too often";
 }
 
 void RunHistory(const SubjectMaker& make_subjects, const Settings& settings, const Terrain& terrain,

@@ -31,7 +31,7 @@ class Lattice {
       rows.radii.push_back(random() % 3);
       rows.tags.push_back(random() % 8);
       rows.extras.groups.push_back(random() % 3);
-      rows.extras.phases.push_back(random() % 3);
+      rows.extras.phases.push_back(id % 3);  // The anchor, 0, shares a phase with everyone.
       rows.extras.sights.push_back(random() % 4);
     }
     RequireOk(squared_.Run(world_, tick, result_));
