@@ -14,6 +14,7 @@ inline std::vector<CoreSetup> PropertySetups(int dimensions) {
   if (std::getenv("AMBIT_LONG") != nullptr) return EverySetup();
   const std::vector<int64_t> targets = hwy::SupportedAndGeneratedTargets();
   std::vector<CoreSetup> setups;
+  setups.reserve(targets.size() + 1);
   for (const int64_t target : targets) {
     setups.push_back({core::Kernel::kSquared, setups.size() % 2 == 0 ? 4 : 1, target});
   }
