@@ -12,9 +12,11 @@ function(ambit_install_part part source destination)
   install(DIRECTORY ${source} DESTINATION ${destination} FILES_MATCHING PATTERN *.h)
 endfunction()
 
+install(TARGETS ambit_schema EXPORT ambit-schema)
+install(EXPORT ambit-schema NAMESPACE ambit:: DESTINATION ${package_directory})
 ambit_install_part(c client/c/include/ambit ${CMAKE_INSTALL_INCLUDEDIR})
 ambit_install_part(client client/cpp/include/ambit ${CMAKE_INSTALL_INCLUDEDIR} ambit_stubs
-                   ambit_messages)
+                   ambit_messages ambit_wire)
 if(TARGET ambit_core)
   ambit_install_part(core core ${CMAKE_INSTALL_INCLUDEDIR}/ambit-core)
 endif()

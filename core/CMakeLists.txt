@@ -1,9 +1,9 @@
-find_package(absl CONFIG REQUIRED GLOBAL)
 find_package(hwy CONFIG REQUIRED GLOBAL)
 
 add_library(ambit_core STATIC)
 add_library(ambit::core ALIAS ambit_core)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+list(FILTER sources EXCLUDE REGEX "/core/(schema/[^/]*|base/checks.cc)$")
 target_sources(ambit_core PRIVATE ${sources})
 target_include_directories(ambit_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_compile_features(ambit_core PUBLIC cxx_std_20)
@@ -11,7 +11,7 @@ target_compile_features(ambit_core PUBLIC cxx_std_20)
 target_compile_options(ambit_core INTERFACE -ffp-contract=off)
 target_link_libraries(
   ambit_core
-  PUBLIC absl::flat_hash_map absl::status absl::statusor absl::strings Threads::Threads
+  PUBLIC ambit_schema absl::flat_hash_map absl::statusor Threads::Threads
   PRIVATE hwy::hwy)
 
 # Loops over axes and lanes must unroll.

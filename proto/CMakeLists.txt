@@ -1,8 +1,13 @@
+# The reader and the writer of messages, which the server and the SDK share.
+add_library(ambit_wire STATIC wire/reader.cc wire/writer.cc)
+target_link_libraries(ambit_wire PUBLIC ambit_schema)
+ambit_position_independent(ambit_wire)
+
 # Debian ships no config file for Protobuf, and gRPC's needs it found first.
 find_package(Protobuf REQUIRED)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR})
-set(protos ambit collision entities query race recovery region tick track watch)
+set(protos ambit collision column entities query race recovery region tick track watch)
 
 foreach(name IN LISTS protos)
   list(APPEND proto_files ${CMAKE_CURRENT_SOURCE_DIR}/ambit/v1/${name}.proto)

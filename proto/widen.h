@@ -11,9 +11,9 @@ namespace ambit::v1 {
 
 // Appends a message's column to one whose values may be of another type.
 template <typename From, typename To>
-void AppendWidened(const google::protobuf::RepeatedField<From>& column, std::vector<To>& out) {
-  const From* const values = column.data();
-  const size_t count = column.size();
+void AppendWidened(const google::protobuf::RepeatedField<From>& field, std::vector<To>& out) {
+  const From* const values = field.data();
+  const size_t count = field.size();
   if constexpr (sizeof(To) <= sizeof(From)) {
     out.insert(out.end(), values, values + count);
   } else {

@@ -5,7 +5,7 @@
 #include "absl/status/statusor.h"
 #include "client/cli/open_world.h"
 #include "core/base/dimensions.h"
-#include "core/region/region.h"
+#include "core/schema/region.h"
 
 namespace ambit::cli {
 

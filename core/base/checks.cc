@@ -1,54 +1,65 @@
 #include "core/base/checks.h"
 
 #include <array>
-#include <atomic>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "core/base/reals_summary.h"
-#include "core/base/thread_pool.h"
 
 namespace ambit::core {
 namespace {
 
-bool IsUsable(double value, Sign sign) {
-  return value <= kMaxMagnitude && value >= (sign == Sign::kAny ? -kMaxMagnitude : 0);
-}
-
-// Checking fewer values is done before a helper has woken.
-constexpr size_t kParallelReals = 1 << 18;
-
-// A quick check, which may doubt a usable value, such as -0 for a radius, but never passes a bad
-// one.
+// Compares magnitudes as integers, which puts NaN above infinity and needs no branch. It may doubt
+// a usable value, such as -0 for a radius, but never passes a bad one.
 template <typename Real>
-bool SurelyUsable(std::span<const Real> values, Sign sign, ThreadPool* pool) {
-  const auto usable = [sign](std::span<const Real> some) {
-    const RealsSummary summary = SummarizeReals(some);
-    return summary.within_limit && (sign == Sign::kAny || !summary.any_signed);
-  };
-  if (pool == nullptr) return usable(values);
-  std::atomic<bool> all = true;
-  pool->ParallelFor(values.size(), kParallelReals, [&](size_t begin, size_t end, int /*worker*/) {
-    if (!usable(values.subspan(begin, end - begin))) all = false;
-  });
-  return all;
+bool SurelyUsable(std::span<const Real> values, Sign sign) {
+  using Bits = std::conditional_t<sizeof(Real) == 4, int32_t, int64_t>;
+  constexpr auto kLimit = static_cast<Real>(kMaxMagnitude);
+  static_assert(kLimit <= kMaxMagnitude);
+  Bits headroom = 0;
+  Bits signs = 0;
+#pragma omp simd reduction(| : headroom, signs)
+  for (size_t i = 0; i < values.size(); ++i) {
+    const Bits bits = std::bit_cast<Bits>(values[i]);
+    headroom |= std::bit_cast<Bits>(kLimit) - (bits & std::numeric_limits<Bits>::max());
+    signs |= bits;
+  }
+  return headroom >= 0 && (sign == Sign::kAny || signs >= 0);
 }
 
 template <typename Real>
-absl::Status CheckEach(std::string_view field, std::span<const Real> values, Sign sign,
-                       std::span<const EntityId> ids, ThreadPool* pool) {
-  if (SurelyUsable(values, sign, pool)) return absl::OkStatus();
+absl::Status CheckEachReal(std::string_view field, std::span<const Real> values, Sign sign,
+                           std::span<const EntityId> ids) {
+  if (SurelyUsable(values, sign)) return absl::OkStatus();
   for (size_t i = 0; i < values.size(); ++i) {
     if (IsUsable(values[i], sign)) continue;
-    const std::string place = ids.empty()
-                                  ? absl::StrCat("index ", i)
-                                  : absl::StrCat("id ", ids[i / (values.size() / ids.size())]);
-    return FieldError(field, absl::StrCat(RealProblem(values[i], sign), " (", place, ")"));
+    const std::string place = !ids.empty()
+                                  ? absl::StrCat(" (id ", ids[i * ids.size() / values.size()], ")")
+                              : values.size() > 1 ? absl::StrCat(" (index ", i, ")")
+                                                  : "";
+    return FieldError(field, RealProblem(values[i], sign) + place);
   }
   return absl::OkStatus();
+}
+
+// The length of the character that starts `text`, or 0 if it is malformed.
+size_t CharacterBytes(std::string_view text) {
+  constexpr std::array<char32_t, 5> kSmallestOfLength = {0, 0, 0x80, 0x800, 0x10000};
+  const auto lead = static_cast<uint8_t>(text[0]);
+  const size_t length = std::countl_one(lead);
+  if (length == 0) return 1;
+  if (length == 1 || length > 4 || length > text.size()) return 0;
+  char32_t code = lead & (0x7F >> length);
+  for (const char next : text.substr(1, length - 1)) {
+    if ((next & 0xC0) != 0x80) return 0;
+    code = code << 6 | (next & 0x3F);
+  }
+  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
+  return code >= kSmallestOfLength[length] && code <= 0x10FFFF && !surrogate ? length : 0;
 }
 
 }  // namespace
@@ -76,10 +87,31 @@ std::string QuotedName(std::string_view name) {
   return absl::StrCat("\"", absl::Utf8SafeCEscape({name.data(), name.size()}), "\"");
 }
 
-absl::Status CheckName(std::string_view field, std::string_view name, size_t most_bytes) {
-  if (!name.empty() && name.size() <= most_bytes) return absl::OkStatus();
+size_t Utf8Length(std::string_view text) {
+  size_t at = 0;
+  while (at < text.size()) {
+    const size_t length = CharacterBytes(text.substr(at));
+    if (length == 0) break;
+    at += length;
+  }
+  return at;
+}
+
+absl::Status CheckUtf8(std::string_view field, std::string_view text) {
+  const size_t good = Utf8Length(text);
+  if (good == text.size()) return absl::OkStatus();
+  return FieldError(field, absl::StrCat("is not UTF-8 at byte ", good + 1));
+}
+
+absl::Status CheckName(std::string_view field, std::string_view name) {
+  if (!name.empty() && name.size() <= kMaxNameBytes) return CheckUtf8(field, name);
   return FieldError(field,
-                    absl::StrCat("has ", name.size(), " bytes, but needs 1 to ", most_bytes));
+                    absl::StrCat("has ", name.size(), " bytes, but needs 1 to ", kMaxNameBytes));
+}
+
+absl::Status CheckKnown(std::string_view field, int value, int count) {
+  if (value >= 0 && value < count) return absl::OkStatus();
+  return FieldError(field, absl::StrCat(value, " is not a known value"));
 }
 
 std::string RealProblem(double value, Sign sign) {
@@ -91,30 +123,13 @@ std::string RealProblem(double value, Sign sign) {
 }
 
 absl::Status CheckReals(std::string_view field, std::span<const double> values, Sign sign,
-                        std::span<const EntityId> ids, ThreadPool* pool) {
-  return CheckEach(field, values, sign, ids, pool);
+                        std::span<const EntityId> ids) {
+  return CheckEachReal(field, values, sign, ids);
 }
 
 absl::Status CheckReals(std::string_view field, std::span<const float> values, Sign sign,
-                        std::span<const EntityId> ids, ThreadPool* pool) {
-  return CheckEach(field, values, sign, ids, pool);
-}
-
-absl::Status CheckColumnSize(std::string_view field, size_t size, size_t ids, int width) {
-  if (size == ids * width) return absl::OkStatus();
-  return FieldError(field, absl::StrCat("has ", size, " values, but ", ids, " ids",
-                                        width > 1 ? absl::StrCat(" in ", width, " dimensions") : "",
-                                        " need ", ids * width));
-}
-
-absl::Status CheckTemplateSize(std::string_view field, size_t size, size_t questions, int width) {
-  if (size == static_cast<size_t>(width) || size == questions * width) return absl::OkStatus();
-  return FieldError(field,
-                    absl::StrCat("has ", size, " values, but needs ", width,
-                                 width > 1 ? absl::StrCat(" in ", width, " dimensions") : "",
-                                 questions == 1 ? ""
-                                                : absl::StrCat(", or ", questions * width, " for ",
-                                                               questions, " questions")));
+                        std::span<const EntityId> ids) {
+  return CheckEachReal(field, values, sign, ids);
 }
 
 }  // namespace ambit::core

@@ -18,8 +18,6 @@
 
 namespace ambit::core {
 
-class ThreadPool;
-
 enum class Sign : uint8_t { kAny, kNonNegative };
 
 absl::Status FieldError(std::string_view field, std::string_view cause);
@@ -33,8 +31,32 @@ std::string RealText(double value);
 // A user's name for something, quoted, escaped and cut short, for a message.
 std::string QuotedName(std::string_view name);
 
-// A name has 1 to `most_bytes` bytes.
-absl::Status CheckName(std::string_view field, std::string_view name, size_t most_bytes);
+inline absl::Status RefuseIf(bool wrong, std::string_view field, std::string_view cause) {
+  return wrong ? FieldError(field, cause) : absl::OkStatus();
+}
+
+// Calls `check` with each of a list's items. An error starts with such as "patches[2].".
+template <typename List, typename Check>
+absl::Status CheckEach(std::string_view field, const List& list, Check check) {
+  for (size_t i = 0; i < list.size(); ++i) {
+    const absl::Status status = check(list[i]);
+    if (!status.ok()) return Prefixed(std::string(field) + "[" + std::to_string(i) + "].", status);
+  }
+  return absl::OkStatus();
+}
+
+// How many bytes at the start of `text` are well-formed UTF-8.
+size_t Utf8Length(std::string_view text);
+// A message with a string that is not UTF-8 is malformed.
+absl::Status CheckUtf8(std::string_view field, std::string_view text);
+// The name of a world, a body or a track has 1 to kMaxNameBytes bytes of UTF-8.
+absl::Status CheckName(std::string_view field, std::string_view name);
+// An enum has `count` values, from 0 up. A newer client may send others.
+absl::Status CheckKnown(std::string_view field, int value, int count);
+
+inline bool IsUsable(double value, Sign sign) {
+  return value <= kMaxMagnitude && value >= (sign == Sign::kAny ? -kMaxMagnitude : 0);
+}
 
 // Why `value` is unusable, such as "nan is not a finite number"; empty if it is usable.
 std::string RealProblem(double value, Sign sign);
@@ -42,15 +64,8 @@ std::string RealProblem(double value, Sign sign);
 // Every value is finite, within kMaxMagnitude, and of the right sign. If `ids` is given, `values`
 // has the same number of values for each, and the message names the id at fault.
 absl::Status CheckReals(std::string_view field, std::span<const double> values, Sign sign,
-                        std::span<const EntityId> ids = {}, ThreadPool* pool = nullptr);
+                        std::span<const EntityId> ids = {});
 absl::Status CheckReals(std::string_view field, std::span<const float> values, Sign sign,
-                        std::span<const EntityId> ids = {}, ThreadPool* pool = nullptr);
-
-// A column of `size` values has `width` of them for each of `ids` ids.
-absl::Status CheckColumnSize(std::string_view field, size_t size, size_t ids, int width = 1);
-
-// A template's column of `size` values holds one row of `width`, or a row for each question.
-absl::Status CheckTemplateSize(std::string_view field, size_t size, size_t questions,
-                               int width = 1);
+                        std::span<const EntityId> ids = {});
 
 }  // namespace ambit::core

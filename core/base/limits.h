@@ -6,6 +6,7 @@
 namespace ambit::core {
 
 using EntityId = uint64_t;
+using WatchKey = uint64_t;
 
 inline constexpr int kMaxDimensions = 16;
 
@@ -17,8 +18,7 @@ inline constexpr double kFloatRounding = 1e-6;
 
 inline constexpr int kMaxRegionDepth = 64;
 inline constexpr size_t kMaxRegionParts = 4096;
-inline constexpr size_t kMaxWorldNameBytes = 256;
-inline constexpr size_t kMaxBodyNameBytes = 256;
+inline constexpr size_t kMaxNameBytes = 256;  // Of a world, a body or a track.
 inline constexpr size_t kMaxBodySpheres = 65'536;
 inline constexpr size_t kMaxPolygonCorners = 1024;
 inline constexpr size_t kMaxLayers = 64;
@@ -27,7 +27,6 @@ inline constexpr uint32_t kMaxHistory = 1024;
 inline constexpr size_t kMaxBands = 255;
 inline constexpr double kMaxGraceSeconds = 86'400;
 
-inline constexpr size_t kMaxTrackNameBytes = 256;
 // In one track.
 inline constexpr size_t kMaxTrackPoints = size_t{1} << 20;
 inline constexpr size_t kMaxTrackSegments = size_t{1} << 20;

@@ -6,8 +6,6 @@
 #include <tuple>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
-#include "core/base/checks.h"
 #include "core/body/vectors.h"
 
 namespace ambit::core {
@@ -26,30 +24,6 @@ void SnapToAxes(std::array<double, 3>& row) {
 }
 
 }  // namespace
-
-absl::Status CheckOrientations(std::string_view field, std::span<const double> values,
-                               int dimensions, std::span<const EntityId> ids) {
-  if (values.empty()) return absl::OkStatus();
-  if (dimensions != 2 && dimensions != 3) {
-    return FieldError(
-        field, absl::StrCat("orientations need 2 or 3 dimensions, but the world has ", dimensions));
-  }
-  AMBIT_RETURN_IF_ERROR(CheckReals(field, values, Sign::kAny, ids));
-  for (size_t row = 0; row < values.size() / 4; ++row) {
-    const auto refuse = [&](const char* cause) {
-      if (ids.empty() && values.size() == 4) return FieldError(field, cause);
-      return FieldError(field, ids.empty() ? absl::StrCat(cause, " (row ", row, ")")
-                                           : absl::StrCat(cause, " (id ", ids[row], ")"));
-    };
-    const double* quaternion = &values[row * 4];
-    const double largest = LargestMagnitude(quaternion, 4);
-    if (largest == 0) return refuse("the quaternion is zero");
-    if (dimensions == 2 && LargestMagnitude(quaternion + 1, 2) > kFloatRounding * largest) {
-      return refuse("in 2 dimensions a turn must be about z, with x and y both 0");
-    }
-  }
-  return absl::OkStatus();
-}
 
 Orientation TurnAboutUp(double cosine, double sine, const Space& space) {
   auto [first, second] = space.ground;

@@ -1,10 +1,7 @@
 #pragma once
 
 #include <array>
-#include <span>
-#include <string_view>
 
-#include "absl/status/status.h"
 #include "core/base/dimensions.h"
 #include "core/base/limits.h"
 
@@ -14,12 +11,6 @@ namespace ambit::core {
 using Orientation = std::array<double, 4>;
 
 inline constexpr Orientation kUnturned = {1, 0, 0, 0};
-
-// Checks a column of orientations, whose size is a multiple of 4, as CheckReals() does. It must be
-// empty unless there are 2 or 3 dimensions, and in 2 each must be a turn about z, give or take a
-// rounding.
-absl::Status CheckOrientations(std::string_view field, std::span<const double> values,
-                               int dimensions, std::span<const EntityId> ids = {});
 
 // The turn about the world's up by a heading, given the cosine and sine of half of it.
 Orientation TurnAboutUp(double cosine, double sine, const Space& space);
@@ -32,7 +23,7 @@ Orientation Slerp(const Orientation& from, const Orientation& to, double fractio
 class Rotation {
  public:
   Rotation() = default;
-  // Requires four values that have passed CheckOrientations().
+  // Requires four values that have passed CheckValues().
   explicit Rotation(const double* orientation);
 
   bool turns() const { return turns_; }

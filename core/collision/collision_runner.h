@@ -7,10 +7,6 @@
 
 namespace ambit::core {
 
-// Checks the `collision` of a query that has passed CheckQuery(), and that the query's other
-// members suit it. An error starts with the field. Whether a body exists is not known yet.
-absl::Status CheckCollision(const Query& query, int dimensions);
-
 // Answers every collision question but Pairs, and keeps the working memory from one to the next. A
 // query that names a body the scene lacks fails alone, with NotFound.
 //

@@ -4,8 +4,8 @@
 #include "absl/container/flat_hash_set.h"
 #include "core/delivery/batch.h"
 #include "core/delivery/outbox.h"
+#include "core/schema/values.h"
 #include "core/watch/tick_options.h"
-#include "core/watch/watches.h"
 
 namespace ambit::core {
 

@@ -12,8 +12,8 @@
 #include "absl/status/statusor.h"
 #include "core/delivery/consumer.h"
 #include "core/delivery/reader_time.h"
+#include "core/schema/values.h"
 #include "core/watch/watch_engine.h"
-#include "core/watch/watches.h"
 #include "core/world/writer_log.h"
 
 namespace ambit::core {

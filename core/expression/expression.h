@@ -4,7 +4,7 @@
 
 #include "absl/status/statusor.h"
 #include "core/base/dimensions.h"
-#include "core/region/region.h"
+#include "core/schema/region.h"
 
 namespace ambit::core {
 

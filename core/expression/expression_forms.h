@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "core/expression/expression_scanner.h"
-#include "core/region/region.h"
+#include "core/schema/region.h"
 
 namespace ambit::core {
 

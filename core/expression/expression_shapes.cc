@@ -12,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "core/base/limits.h"
 #include "core/body/rotation.h"
+#include "core/schema/checks.h"
 
 namespace ambit::core {
 namespace {
@@ -223,7 +224,7 @@ Region TakeTrackRange(ExpressionScanner& scanner, Manner manner) {
   TrackRange range{.match = manner.match, .placement = manner.placement};
   // An anchored range may leave out the name, for the anchor's track.
   if (manner.placement == Placement::kFixed || scanner.AtText()) {
-    range.track = scanner.TakeText("track's name", kMaxTrackNameBytes);
+    range.track = scanner.TakeText("track's name", kMaxNameBytes);
   } else if (scanner.token() != ")") {
     TakeTrackOption(scanner, range);
   }

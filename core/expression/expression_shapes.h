@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/expression/expression_scanner.h"
-#include "core/region/region.h"
+#include "core/schema/region.h"
 
 namespace ambit::core {
 

@@ -10,7 +10,7 @@
 #include "core/base/buffer.h"
 #include "core/base/dimensions.h"
 #include "core/float_filter/columns.h"
-#include "core/region/region.h"
+#include "core/schema/region.h"
 #include "core/tree/tree.h"
 
 namespace ambit::core {

@@ -6,7 +6,7 @@
 
 #include "core/base/dimensions.h"
 #include "core/picture/plane.h"
-#include "core/region/region.h"
+#include "core/schema/region.h"
 
 namespace ambit::core {
 

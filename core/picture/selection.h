@@ -5,7 +5,7 @@
 #include "core/base/buffer.h"
 #include "core/base/stop_token.h"
 #include "core/distance/kernel.h"
-#include "core/region/region.h"
+#include "core/schema/region.h"
 #include "core/world/scene.h"
 
 namespace ambit::core {

@@ -9,7 +9,7 @@
 #include "core/base/dimensions.h"
 #include "core/picture/plane.h"
 #include "core/region/column.h"
-#include "core/region/region.h"
+#include "core/schema/region.h"
 
 namespace ambit::core {
 

@@ -10,7 +10,7 @@
 #include "core/base/buffer.h"
 #include "core/picture/outline.h"
 #include "core/picture/plane.h"
-#include "core/region/region.h"
+#include "core/schema/region.h"
 
 namespace ambit::core {
 

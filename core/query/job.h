@@ -9,8 +9,8 @@
 #include "core/base/thread_pool.h"
 #include "core/distance/kernel.h"
 #include "core/query/answers/answers.h"
-#include "core/query/query.h"
 #include "core/query/question.h"
+#include "core/schema/query.h"
 #include "core/world/scene.h"
 
 namespace ambit::core {

@@ -65,7 +65,7 @@ void Convert(const Job& job, const Track& track, const Project& project, AnswerW
 }
 
 void Convert(const Job& job, const Track& track, const Locate& locate, AnswerWriter& writer) {
-  const size_t rows = writer.OpenWithoutIds(kOnlyQuestion, locate.places.size());
+  const size_t rows = writer.OpenWithoutIds(kOnlyQuestion, CountPlaces(locate.places));
   if (rows > job.most_rows) return;
   Buffer<double>& out = writer.columns().ground_points;
   out.resize(2 * rows);

@@ -7,10 +7,6 @@
 
 namespace ambit::core {
 
-// Checks the `race` of a query that has passed CheckQuery(), and that the query's other members
-// suit it. An error starts with the field. Whether a track exists is not known yet.
-absl::Status CheckRace(const Query& query);
-
 // Answers every race question, and keeps the working memory from one to the next. A query that
 // names a track the scene lacks fails alone, with NotFound.
 //

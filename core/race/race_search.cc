@@ -52,7 +52,7 @@ void RaceSearch::Start(const Job& job) {
 void RaceSearch::Rank(TrackId track, Question question, AnswerWriter& writer) {
   const Lineup& lineup =
       snapshot_->lineup(snapshot_->tracks().family(track), Lineup::Kind::kStandings);
-  if (filter_.passes_all() && !job_->query.fields.any()) {
+  if (filter_.passes_all() && !AsksOfEntity(job_->query.fields)) {
     const size_t kept = writer.Open(question, lineup.ids.size());
     return writer.columns().ids.Append({lineup.ids.data(), kept});
   }

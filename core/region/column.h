@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "core/region/region.h"
+#include "core/schema/region.h"
 
 namespace ambit::core {
 

@@ -12,8 +12,8 @@
 #include "core/distance/verdict.h"
 #include "core/region/block.h"
 #include "core/region/frame.h"
-#include "core/region/outline.h"
-#include "core/region/region.h"
+#include "core/schema/outline.h"
+#include "core/schema/region.h"
 
 namespace ambit::core {
 

@@ -6,7 +6,7 @@
 #include "core/base/dimensions.h"
 #include "core/body/solid.h"
 #include "core/region/column.h"
-#include "core/region/region.h"
+#include "core/schema/region.h"
 
 namespace ambit::core {
 

@@ -2,7 +2,7 @@
 // it.
 #pragma once
 
-#include "core/region/region.h"
+#include "core/schema/region.h"
 
 namespace ambit::core {
 

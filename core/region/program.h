@@ -8,7 +8,7 @@
 #include "core/base/dimensions.h"
 #include "core/body/solid.h"
 #include "core/region/figure.h"
-#include "core/region/region.h"
+#include "core/schema/region.h"
 
 namespace ambit::core {
 

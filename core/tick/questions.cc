@@ -24,18 +24,12 @@ namespace {
 // About how much memory one row of the query's answers takes.
 size_t RowBytes(const Query& query, const Snapshot& snapshot) {
   const Fields& fields = query.fields;
-  const size_t dimensions = snapshot.space().dimensions;
-  const auto count = [](bool wanted, size_t values) { return wanted ? values : 0; };
-  const size_t values =
-      1 + count(fields.positions, dimensions) + count(fields.radii, 1) + count(fields.tags, 1) +
-      count(fields.distances, 1) + count(fields.velocities, dimensions) +
-      count(fields.orientations, 4) + count(fields.contacts, 2 * dimensions + 2) +
-      count(!std::holds_alternative<std::monostate>(query.collision), 2) + count(fields.groups, 1) +
-      count(fields.phases, 1) + count(fields.sights, 1) + count(fields.visible_ranges, 1) +
-      count(fields.places, 4) + count(fields.line_offsets, 1) +
-      count(!std::holds_alternative<std::monostate>(query.race), 8);
+  size_t values = 1 + (query.collides() ? 2 : 0) + (query.races() ? 8 : 0);
+  schema::AnswerColumns::ForEach([&](const Field& column) {
+    if (AsksFor(fields, column)) values += column.Width(snapshot.space().dimensions);
+  });
   const size_t bytes =
-      values * sizeof(double) + count(fields.tracks, sizeof(std::string) + kMaxTrackNameBytes);
+      values * sizeof(double) + (fields.tracks ? sizeof(std::string) + kMaxNameBytes : 0);
   if (!fields.bodies) return bytes;
   size_t longest_name = 0;
   for (const Body* body : snapshot.extras().ListBodies())
@@ -65,12 +59,6 @@ Query WithPhaseInRegion(Query query) {
 }
 
 }  // namespace
-
-absl::Status CheckQuestions(const Query& query, int dimensions) {
-  AMBIT_RETURN_IF_ERROR(CheckQuery(query, dimensions));
-  AMBIT_RETURN_IF_ERROR(CheckCollision(query, dimensions));
-  return CheckRace(query);
-}
 
 struct QuestionRunner::Workspace {
   RegionRunner regions;

@@ -4,6 +4,7 @@
 
 #include "core/base/stop_token.h"
 #include "core/delivery/consumer.h"
+#include "core/schema/checks.h"
 #include "core/tick/coordinator.h"
 
 namespace ambit::core {

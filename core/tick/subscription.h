@@ -7,9 +7,9 @@
 
 #include "absl/status/status.h"
 #include "core/base/thread_pool.h"
+#include "core/schema/values.h"
 #include "core/watch/events.h"
 #include "core/watch/tick_options.h"
-#include "core/watch/watches.h"
 #include "core/world/writes.h"
 #include "core/writers/recovery.h"
 

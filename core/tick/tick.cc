@@ -5,7 +5,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "core/base/checks.h"
+#include "core/schema/checks.h"
 #include "core/tick/coordinator.h"
 #include "core/tick/questions.h"
 #include "core/tick/stream_state.h"
@@ -39,7 +39,7 @@ absl::Status CheckTick(const Tick& tick, int dimensions, const Limits& limits, T
         query.questions > room
             ? absl::ResourceExhaustedError(absl::StrCat(
                   "questions: the tick would pass the limit of ", limits.questions, " questions"))
-            : CheckQuestions(query, dimensions);
+            : CheckQuery(query, dimensions);
     if (status.ok()) status = CheckListedIds("region", query.region, limits);
     if (!status.ok()) return Prefixed(absl::StrCat("queries[", i, "]."), status);
     room -= query.questions;

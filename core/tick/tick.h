@@ -13,11 +13,11 @@
 #include "core/base/instant.h"
 #include "core/base/thread_pool.h"
 #include "core/query/answers/answers.h"
-#include "core/query/query.h"
+#include "core/schema/query.h"
+#include "core/schema/values.h"
 #include "core/tick/population.h"
 #include "core/watch/events.h"
 #include "core/watch/tick_options.h"
-#include "core/watch/watches.h"
 #include "core/world/world.h"
 #include "core/world/writes.h"
 #include "core/writers/recovery.h"
@@ -47,9 +47,6 @@ struct Tick {
   // What `writes.owner` must be.
   uint64_t owner() const { return grace || recovery ? stamp.writer : 0; }
 };
-
-// All of Run()'s checks of one query's sizes and values. An error starts with the field.
-absl::Status CheckQuestions(const Query& query, int dimensions);
 
 // Where a tick's time went, beside TickResult::watch_time.
 struct TickTimes {

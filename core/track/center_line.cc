@@ -39,7 +39,7 @@ class Polyline {
     } else {
       AddCurves();
     }
-    if (track.has_ends()) return;
+    if (HasEnds(track)) return;
     Add(corners_.front().point, corners_.front().widths);
     corners_.back().widths = corners_.front().widths;
   }
@@ -59,14 +59,14 @@ class Polyline {
   double ChooseSegments() const {
     double per_unit = 0;
     const size_t legs = corners_.size() - 1;
-    for (size_t i = 0; i < (track_.has_ends() ? legs - 1 : legs); ++i) {
+    for (size_t i = 0; i < (HasEnds(track_) ? legs - 1 : legs); ++i) {
       // A segment that is centred on a corner passes it at a quarter of this times its length.
       const double bend = Norm(Direction((i + 1) % legs) - Direction(i));
       const TrackWidths widths = corners_[i + 1].widths;
       per_unit = std::max(per_unit, bend / 4 / kCornerCut / std::min(widths.left, widths.right));
     }
-    const size_t detail = std::max({2 * CountCorners(track_.points, track_.has_ends()),
-                                    2 * CountCorners(track_.racing_line, track_.has_ends()),
+    const size_t detail = std::max({2 * CountCorners(track_.points, HasEnds(track_)),
+                                    2 * CountCorners(track_.racing_line, HasEnds(track_)),
                                     track_.bezier.size() / 6 * kSegmentsPerCurve});
     return std::max(std::clamp(std::ceil(per_unit * length()), kFewestChosen, kMostChosen),
                     static_cast<double>(std::min(detail, kMaxTrackSegments)));
@@ -156,7 +156,7 @@ absl::StatusOr<CenterLine> Resample(const TrackDefinition& definition, bool mirr
   }
   CenterLine result = {.frame = line.frame(),
                        .ribs = CutRibs(line, static_cast<size_t>(segments)),
-                       .open = definition.has_ends(),
+                       .open = HasEnds(definition),
                        .length = length,
                        .spacing = length / segments};
   SetHeadings(result, line.MedianLeg());

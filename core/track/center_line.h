@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "core/track/definition.h"
+#include "core/schema/track.h"
 #include "core/track/place.h"
 
 namespace ambit::core {

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "core/track/definition.h"
+#include "core/schema/track.h"
 #include "core/track/place.h"
 
 namespace ambit::core {

@@ -4,9 +4,9 @@
 #include <cstdint>
 
 #include "core/base/buffer.h"
+#include "core/schema/values.h"
 #include "core/tree/layout.h"
 #include "core/watch/events.h"
-#include "core/watch/watches.h"
 
 namespace ambit::core {
 

@@ -9,17 +9,6 @@
 
 namespace ambit::core {
 
-// Numbered as in the proto.
-enum class Change : uint8_t {
-  kEntered,
-  kReplaced,
-  kBand,
-  kLeftEnded,
-  kLeftRemoved,
-  kLeftCapped,
-  kLeftUnmatched
-};
-
 // Watches that could not be set.
 struct WatchFailure {
   absl::Status error;

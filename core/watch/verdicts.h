@@ -4,7 +4,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "core/query/filters/shared_sets.h"
-#include "core/region/region.h"
+#include "core/schema/region.h"
 #include "core/world/changes.h"
 
 namespace ambit::core {

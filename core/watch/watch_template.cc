@@ -4,7 +4,6 @@
 
 #include "core/query/filters/membership.h"
 #include "core/region/phases.h"
-#include "core/region/shape_columns.h"
 
 namespace ambit::core {
 namespace {
@@ -66,28 +65,11 @@ Region WithIdsSorted(Region region) {
   return region;
 }
 
-size_t ValuesIn(const Region& region) {
-  size_t values = 0;
-  if (const std::optional<ShapeColumns> shape = ColumnsOf(region)) {
-    for (const ShapeColumn& column : shape->columns) values += column.values->size();
-  }
-  std::visit(
-      [&values](const auto& part) {
-        if constexpr (requires { part.mask; }) values += part.mask.size();
-        if constexpr (requires { part.group; }) values += part.group.size();
-        if constexpr (requires { part.phase; }) values += part.phase.size();
-        if constexpr (requires { part.margin; }) values += part.margin.size();
-        if constexpr (requires { part.ids; }) values += part.ids.size() + part.counts.size();
-        if constexpr (requires { part.alongs; }) {
-          values += part.distances.size() + part.alongs.size() + part.cross.size();
-        }
-      },
-      region.part);
-  return values;
-}
-
 size_t BytesOf(const Region& region) {
-  size_t bytes = sizeof(Region) + ValuesIn(region) * sizeof(double);
+  size_t bytes = sizeof(Region);
+  ForEachColumn(region, [&bytes](const Field& /*field*/, const auto& column) {
+    bytes += column.size() * sizeof(double);
+  });
   for (const Region& operand : OperandsOf(region)) bytes += BytesOf(operand);
   return bytes;
 }

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "core/watch/watches.h"
+#include "core/schema/values.h"
 
 namespace ambit::core {
 

@@ -47,11 +47,8 @@ absl::Status CheckBodiesExist(const Snapshot& world, const Writes& writes) {
     return absl::OkStatus();
   };
   AMBIT_RETURN_IF_ERROR(Prefixed("upserts.", check(writes.upserts.ids, writes.upserts.extras)));
-  for (size_t i = 0; i < writes.patches.size(); ++i) {
-    const absl::Status status = check(writes.patches[i].ids, writes.patches[i].extras);
-    if (!status.ok()) return Prefixed(absl::StrCat("patches[", i, "]."), status);
-  }
-  return absl::OkStatus();
+  return CheckEach("patches", writes.patches,
+                   [&](const Patch& patch) { return check(patch.ids, patch.extras); });
 }
 
 // How the writes change the number of entities that have each body.
@@ -99,14 +96,14 @@ absl::Status CheckBodiesUnused(const Snapshot& world, const Writes& writes) {
   return absl::OkStatus();
 }
 
-absl::Status CheckPlacings(const TrackSet& tracks, const Placings& placings) {
+absl::Status CheckPlacingsFit(const TrackSet& tracks, const Placings& placings) {
   if (placings.track.empty()) return absl::OkStatus();
   const TrackId id = tracks.Find(placings.track);
   if (id == kNoTrackId) {
     return absl::NotFoundError(
         absl::StrCat("track: there is no track named ", QuotedName(placings.track)));
   }
-  for (size_t i = 0; i < placings.places.size(); ++i) {
+  for (size_t i = 0; i < CountPlaces(placings.places); ++i) {
     const GroundPoint point = tracks[id].At(placings.places, i).point;
     if (std::abs(point.x) <= kMaxMagnitude && std::abs(point.y) <= kMaxMagnitude) continue;
     return FieldError("places", absl::StrCat("would put a centre above 1e15 in magnitude (id ",
@@ -169,10 +166,9 @@ absl::Status CheckTracks(const Snapshot& world, const Writes& writes,
     AMBIT_RETURN_IF_ERROR(defined.emplace(world.tracks()).Define(writes.tracks));
   }
   const TrackSet& tracks = defined ? *defined : world.tracks();
-  for (size_t i = 0; i < writes.placings.size(); ++i) {
-    const absl::Status status = CheckPlacings(tracks, writes.placings[i]);
-    if (!status.ok()) return Prefixed(absl::StrCat("placings[", i, "]."), status);
-  }
+  AMBIT_RETURN_IF_ERROR(CheckEach("placings", writes.placings, [&](const Placings& placings) {
+    return CheckPlacingsFit(tracks, placings);
+  }));
   return CheckTracksUnused(world, tracks, writes);
 }
 

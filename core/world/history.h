@@ -4,7 +4,7 @@
 #include <span>
 
 #include "absl/status/statusor.h"
-#include "core/world/moment.h"
+#include "core/schema/query.h"
 #include "core/world/snapshot.h"
 
 namespace ambit::core {

@@ -40,9 +40,9 @@ absl::Status NoSuchWorld(std::string_view name) {
 absl::StatusOr<std::shared_ptr<World>> Registry::Create(std::string_view name,
                                                         WorldSettings settings,
                                                         size_t most_worlds) {
-  if (name.empty() || name.size() > kMaxWorldNameBytes) {
-    return FieldError(
-        "name", absl::StrCat("has ", name.size(), " bytes, but needs 1 to ", kMaxWorldNameBytes));
+  if (name.empty() || name.size() > kMaxNameBytes) {
+    return FieldError("name",
+                      absl::StrCat("has ", name.size(), " bytes, but needs 1 to ", kMaxNameBytes));
   }
   AMBIT_RETURN_IF_ERROR(CheckSettings(settings));
   const std::lock_guard lock(mutex_);

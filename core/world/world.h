@@ -14,7 +14,7 @@
 #include "absl/status/statusor.h"
 #include "core/base/limits.h"
 #include "core/base/thread_pool.h"
-#include "core/world/moment.h"
+#include "core/schema/query.h"
 #include "core/world/settings.h"
 #include "core/world/writer_log.h"
 #include "core/world/writes.h"

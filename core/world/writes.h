@@ -9,74 +9,13 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "core/base/lendable.h"
 #include "core/base/limits.h"
-#include "core/track/definition.h"
+#include "core/schema/moves.h"
+#include "core/schema/track.h"
 
 namespace ambit::core {
 
 class ThreadPool;
-
-struct BodyDefinition {
-  std::string name;
-  std::vector<double> centers;  // A point per sphere.
-  std::vector<double> radii;
-};
-
-// The optional fields of entities. Each has a row per id, or is empty.
-struct Extras {
-  std::vector<double> velocities;
-  std::vector<double> orientations;
-  std::vector<std::string> bodies;
-  std::vector<uint64_t> groups;
-  std::vector<uint32_t> phases;
-  std::vector<double> sights;
-  std::vector<double> visible_ranges;
-};
-
-struct Upserts {
-  std::vector<EntityId> ids;
-  std::vector<double> positions;  // A point per id.
-  std::vector<double> radii;      // One per id, or empty for 0.
-  std::vector<uint64_t> tags;     // One per id, or empty for 0.
-  Extras extras;
-};
-
-// Each column has a row per id, or is empty and leaves its field alone.
-struct Patch {
-  std::vector<EntityId> ids;
-  std::vector<double> radii;
-  std::vector<uint64_t> tags;
-  std::vector<uint64_t> clear_tags;
-  std::vector<uint64_t> set_tags;
-  Extras extras;
-  std::vector<double> heights;  // Points, whose values on the ground axes are ignored.
-};
-
-struct Moves {
-  // Calls `use` with the column that has the points.
-  template <typename Use>
-  decltype(auto) WithPositions(Use use) const {
-    return positions_f32.empty() ? use(std::span(positions)) : use(std::span(positions_f32));
-  }
-
-  Lendable<EntityId> ids;
-  // A point per id, in one of these. Floats are half the memory to pass over.
-  std::vector<double> positions;
-  Lendable<float> positions_f32;
-};
-
-struct Placings {
-  std::string track;
-  std::vector<EntityId> ids;
-  Places places;
-  std::vector<int32_t> laps;
-};
-
-struct Trail {
-  EntityId id = 0;
-  std::vector<double> points;
-};
 
 // The game's own frame number and time.
 struct Clock {

@@ -11,21 +11,24 @@ namespace {
 // Keeps each Whereabouts well within one part of a reply.
 constexpr size_t kMostWhereabouts = 8192;
 
-// Erases the rows of `unwanted` from a table. A column that is empty or shared is left alone.
+// Erases the rows of `unwanted` from a column, unless it is empty or shared.
+template <typename Column>
+void EraseValues(const absl::flat_hash_set<EntityId>& unwanted, const std::vector<EntityId>& ids,
+                 Column& column) {
+  if (ids.empty() || column.size() < ids.size()) return;
+  const size_t width = column.size() / ids.size();
+  size_t kept = 0;
+  for (size_t row = 0; row < ids.size(); ++row) {
+    if (unwanted.contains(ids[row])) continue;
+    for (size_t i = 0; i < width; ++i) std::swap(column[kept++], column[row * width + i]);
+  }
+  column.resize(kept);
+}
+
 template <typename... Columns>
 void EraseRows(const absl::flat_hash_set<EntityId>& unwanted, std::vector<EntityId>& ids,
                Columns&... columns) {
-  const auto erase = [&](auto& column) {
-    if (ids.empty() || column.size() < ids.size()) return;
-    const size_t width = column.size() / ids.size();
-    size_t kept = 0;
-    for (size_t row = 0; row < ids.size(); ++row) {
-      if (unwanted.contains(ids[row])) continue;
-      for (size_t i = 0; i < width; ++i) std::swap(column[kept++], column[row * width + i]);
-    }
-    column.resize(kept);
-  };
-  (erase(columns), ...);
+  (EraseValues(unwanted, ids, columns), ...);
   std::erase_if(ids, [&unwanted](EntityId id) { return unwanted.contains(id); });
 }
 
@@ -70,10 +73,9 @@ void DescribeVehicles(const Snapshot& world, const Writes& writes, bool all,
 
 Writes Without(Writes writes, const absl::flat_hash_set<EntityId>& ids) {
   Upserts& upserts = writes.upserts;
-  Extras& extras = upserts.extras;
-  EraseRows(ids, upserts.ids, upserts.positions, upserts.radii, upserts.tags, extras.velocities,
-            extras.orientations, extras.bodies, extras.groups, extras.phases, extras.sights,
-            extras.visible_ranges);
+  ForEachField([&](const Field& /*field*/, auto& column) { EraseValues(ids, upserts.ids, column); },
+               upserts.extras);
+  EraseRows(ids, upserts.ids, upserts.positions, upserts.radii, upserts.tags);
   for (Placings& placings : writes.placings) {
     Places& places = placings.places;
     EraseRows(ids, placings.ids, placings.laps, places.distances, places.crosses, places.alongs,

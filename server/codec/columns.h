@@ -9,7 +9,8 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "core/base/checks.h"
+#include "absl/strings/str_cat.h"
+#include "core/schema/checks.h"
 #include "google/protobuf/repeated_field.h"
 #include "proto/widen.h"
 
@@ -52,11 +53,19 @@ inline void AppendAll(const WireNames& column, std::vector<std::string>& out) {
   out.insert(out.end(), column.begin(), column.end());
 }
 
+inline absl::Status CheckColumnSize(std::string_view field, size_t size, size_t ids, int width) {
+  if (size == ids * width) return absl::OkStatus();
+  return core::FieldError(
+      field, absl::StrCat("has ", size, " values, but ", ids, " ids",
+                          width > 1 ? absl::StrCat(" in ", width, " dimensions") : "", " need ",
+                          ids * width));
+}
+
 // Appends `width` values for each row.
 template <typename Column, typename To>
 absl::Status AppendColumn(std::string_view field, const Column& column, PartRows rows, int width,
                           std::vector<To>& out) {
-  AMBIT_RETURN_IF_ERROR(core::CheckColumnSize(field, column.size(), rows.count, width));
+  AMBIT_RETURN_IF_ERROR(CheckColumnSize(field, column.size(), rows.count, width));
   AppendAll(column, out);
   return absl::OkStatus();
 }

@@ -3,7 +3,7 @@
 #include "absl/status/status.h"
 #include "ambit/v1/query.pb.h"
 #include "core/base/dimensions.h"
-#include "core/query/collision_questions.h"
+#include "core/schema/query.h"
 
 namespace ambit::server {
 

@@ -5,7 +5,7 @@
 #include "absl/status/status.h"
 #include "ambit/v1/region.pb.h"
 #include "core/base/dimensions.h"
-#include "core/region/region.h"
+#include "core/schema/region.h"
 
 namespace ambit::server {
 

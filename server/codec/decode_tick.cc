@@ -23,7 +23,7 @@ absl::Status AppendQuery(const v1::Query& wire, const core::Space& space, core::
   core::Query& query = tick.queries.emplace_back();
   absl::Status status = DecodeQuery(wire, space, query);
   if (!HasExpression(wire.region()) && !HasExpression(wire.fit().shape())) return status;
-  if (status.ok()) status = core::CheckQuestions(query, space.dimensions);
+  if (status.ok()) status = core::CheckQuery(query, space.dimensions);
   if (!status.ok()) query = {.mistake = std::move(status)};
   return absl::OkStatus();
 }

@@ -3,7 +3,7 @@
 
 #include "ambit/v1/query.pb.h"
 #include "ambit/v1/track.pb.h"
-#include "core/query/race_questions.h"
+#include "core/schema/query.h"
 #include "core/world/writes.h"
 
 namespace ambit::server {

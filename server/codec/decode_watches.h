@@ -5,7 +5,7 @@
 #include "absl/status/status.h"
 #include "ambit/v1/watch.pb.h"
 #include "core/base/dimensions.h"
-#include "core/watch/watches.h"
+#include "core/schema/values.h"
 
 namespace ambit::server {
 

@@ -69,7 +69,7 @@ absl::Status AppendMoves(const v1::Moves& part, bool last, int dimensions, core:
     constexpr std::string_view kField = "moves.positions_f32";
     if (!lends) return AppendColumn(kField, floats, rows, dimensions, out.positions_f32.Own());
     out.positions_f32.Lend({floats.data(), static_cast<size_t>(floats.size())});
-    return core::CheckColumnSize(kField, floats.size(), rows.count, dimensions);
+    return CheckColumnSize(kField, floats.size(), rows.count, dimensions);
   }
   if (rows.count > 0) {
     // One part in double makes them all so.

@@ -5,9 +5,9 @@
 #include <cstddef>
 #include <span>
 
+#include "core/schema/values.h"
 #include "core/tick/tick.h"
 #include "core/watch/events.h"
-#include "core/watch/watches.h"
 #include "core/world/settings.h"
 #include "core/world/writes.h"
 #include "server/limits/limits.h"

@@ -4,8 +4,8 @@
 #include <span>
 
 #include "absl/status/status.h"
-#include "core/query/query.h"
-#include "core/watch/watches.h"
+#include "core/schema/query.h"
+#include "core/schema/values.h"
 #include "server/limits/limits.h"
 
 namespace ambit::server {

@@ -190,6 +190,9 @@ class RegionWriter {
   }
   void WritePart(const core::Visible& /*visible*/) { text_ += "visible"; }
   void WritePart(const core::AnyPhase& /*any*/) { text_ += "any_phase"; }
+  // The engine refuses a query that has either of these two.
+  void WritePart(const core::Expression& /*part*/) {}
+  void WritePart(const core::NoKind& /*part*/) {}
 
   size_t dimensions_;
   std::string text_;

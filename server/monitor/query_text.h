@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "core/query/query.h"
+#include "core/schema/query.h"
 
 namespace ambit::server {
 

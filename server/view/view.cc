@@ -8,6 +8,7 @@
 #include "core/base/checks.h"
 #include "core/expression/expression.h"
 #include "core/picture/surveyor.h"
+#include "core/schema/checks.h"
 #include "server/session/engine.h"
 #include "server/view/encoding.h"
 #include "server/view/pacer.h"

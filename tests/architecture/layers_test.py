@@ -7,10 +7,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"](.+?)[>"]', re.MULTILINE)
 
-GRPC = r"grpc(pp|\+\+)?/|.*\.grpc\.pb\.h$|proto/grpc_"
+GRPC = r"grpc(pp|\+\+)?/|.*\.grpc\.pb\.h$|proto/(grpc_|wire/byte_buffer)"
 PROTOBUF = r"google/protobuf/|proto/|.*\.pb\.h$"
 LOGGING = r"spdlog/|absl/log/|syslog\.h$|iostream$"
 FILES = r"(fstream|filesystem|cstdio|(stdio|fcntl|unistd|dirent|sys/stat)\.h)$"
+SHARED = r"schema/|base/(checks|lendable|limits)\.h"
 JUDGES = r"tests/(oracle|generators|cases|harness)/"
 
 # Which files may not include what, and why.
@@ -19,11 +20,12 @@ BANS = [
     (r"(?!tests/)", r"tests/", "the product uses no tests"),
     (r"(?!client/|tests/)", r"client/|ambit/(?!v1/)", "only clients use a client"),
     (r"core/|proto/", r"server/", "it comes before the server"),
-    (r"proto/", r"core/", "the SDKs share it"),
+    (r"proto/", f"core/(?!{SHARED})", "the SDKs share it"),
     (r"core/", f"{GRPC}|{PROTOBUF}", "the core has no gRPC or protobuf"),
     (r"core/", f"{LOGGING}|{FILES}", "the core has no logging or files"),
     (r"server/(host|access|limits|codec|session)/", GRPC, "it runs under sanitizers, without gRPC"),
-    (r"client/(?!cli/)", r"core/|server/", "only the command links the server and the core"),
+    (r"client/(?!cli/)", f"core/(?!{SHARED})|server/", "only the command links the engine"),
+    (r"core/schema/", f"core/(?!{SHARED})", "the SDKs share it"),
     # stretch.h reads the error that a kernel states, which the oracle then holds it to.
     (rf"{JUDGES}(?!stretch\.h)", r"core/|server/|client/|ambit/", "the oracle shares no code"),
 ]
@@ -84,13 +86,13 @@ class LayersTest(unittest.TestCase):
             ("core/tick/a.h", "spdlog/spdlog.h"),
             ("core/expression/a.cc", "fstream"),
             ("core/expression/a.cc", "tests/oracle/oracle.h"),
-            ("proto/a.h", "core/base/limits.h"),
+            ("proto/a.h", "core/base/buffer.h"),
             ("server/view/a.cc", "server/monitor/log.h"),
             ("server/http/a.cc", "server/server.h"),
             ("server/session/a.cc", "server/server.h"),
             ("server/session/a.cc", "ambit/v1/ambit.grpc.pb.h"),
             ("server/a.cc", "ambit/client.h"),
-            ("client/cpp/src/a.cc", "core/base/limits.h"),
+            ("client/cpp/src/a.cc", "core/base/buffer.h"),
             ("tests/oracle/oracle.cc", "core/region/selects.h"),
         ]:
             for line in (f'#include "{header}"', f"# include <{header}>"):

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "core/schema/checks.h"
 #include "core/body/solid.h"
 #include "core/query/plan/variation.h"
 #include "core/region/selects.h"
@@ -85,9 +86,12 @@ TEST(RotationTest, ComposesInOrder) {
 
 TEST(RotationTest, RefusalNamesTheId) {
   const std::vector<EntityId> ids = {7, 9};
-  EXPECT_EQ(CheckOrientations("q", Values{1, 0, 0, 0, 0, 0, 0, 0}, 3, ids).message(),
+  EXPECT_EQ(CheckValues({.name = "q", .holds = Holds::kOrientation}, Values{1, 0, 0, 0, 0, 0, 0, 0},
+                        3, ids)
+                .message(),
             "q: the quaternion is zero (id 9)");
-  EXPECT_FALSE(CheckOrientations("q", Values{1, NAN, 0, 0}, 3).ok());
+  EXPECT_FALSE(
+      CheckValues({.name = "q", .holds = Holds::kOrientation}, Values{1, NAN, 0, 0}, 3).ok());
 }
 
 TEST(SolidTest, DumbbellTouchesOnlyOnceTurnedEvenFarAway) {

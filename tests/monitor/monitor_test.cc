@@ -10,7 +10,7 @@
 #include <sstream>
 #include <utility>
 
-#include "core/query/query.h"
+#include "core/schema/query.h"
 #include "server/session/engine.h"
 #include "spdlog/sinks/ostream_sink.h"
 #include "spdlog/spdlog.h"

@@ -40,7 +40,7 @@ absl::StatusOr<std::vector<core::BodyDefinition>> ParseBodyFile(std::string byte
   std::vector<core::BodyDefinition> bodies;
   absl::flat_hash_map<std::string, size_t> index_of_name;
   while (csv.NextRow()) {
-    const std::string name = csv.Text(name_column, core::kMaxBodyNameBytes);
+    const std::string name = csv.Text(name_column, core::kMaxNameBytes);
     if (name.empty()) csv.Fail("body: the cell is empty; every row names its body");
     const auto [entry, is_new] = index_of_name.try_emplace(name, bodies.size());
     if (is_new) bodies.push_back({.name = name});

@@ -9,6 +9,7 @@
 #include "client/cli/csv/axis_columns.h"
 #include "core/base/limits.h"
 #include "core/body/rotation.h"
+#include "core/schema/checks.h"
 
 namespace ambit::cli {
 namespace {
@@ -67,7 +68,7 @@ core::EntityId EntityReader::ReadRow() {
   for (const OptionalColumn axis : velocity_) {
     extras.velocities.push_back(csv_.RealOrZero(axis, core::Sign::kAny));
   }
-  if (body_) extras.bodies.push_back(csv_.Text(*body_, core::kMaxBodyNameBytes));
+  if (body_) extras.bodies.push_back(csv_.Text(*body_, core::kMaxNameBytes));
   if (!orientation_.empty()) {
     const core::Orientation turn = ReadOrientation(id);
     extras.orientations.insert(extras.orientations.end(), turn.begin(), turn.end());
@@ -94,13 +95,14 @@ core::Orientation EntityReader::ReadOrientation(core::EntityId id) {
     orientation[i] = csv_.RealOrZero(orientation_[i], core::Sign::kAny);
   }
   const absl::Status status =
-      core::CheckOrientations("qw, qx, qy, qz", orientation, table_.dimensions, {&id, 1});
+      core::CheckValues({.name = "qw, qx, qy, qz", .holds = core::Holds::kOrientation}, orientation,
+                        table_.dimensions, {&id, 1});
   if (!status.ok()) csv_.Fail(std::string(status.message()));
   return orientation;
 }
 
 VehicleRow EntityReader::ReadVehicle() {
-  VehicleRow vehicle{.track = csv_.Text(*track_, core::kMaxTrackNameBytes)};
+  VehicleRow vehicle{.track = csv_.Text(*track_, core::kMaxNameBytes)};
   if (csv_.IsFilled(along_)) vehicle.along = csv_.Real(*along_, core::Sign::kAny);
   vehicle.offset = csv_.RealOrZero(offset_, core::Sign::kAny);
   if (csv_.IsFilled(distance_)) vehicle.distance = csv_.Integer(*distance_, INT32_MIN, INT32_MAX);

@@ -6,7 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "client/cli/csv/file_context.h"
-#include "core/track/definition.h"
+#include "core/schema/track.h"
 
 namespace ambit::cli {
 

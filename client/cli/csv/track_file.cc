@@ -86,7 +86,7 @@ class TrackReader {
 
  private:
   Draft& DraftOfRow() {
-    const std::string name = name_ ? csv_.Text(*name_, core::kMaxTrackNameBytes) : defaults_.name;
+    const std::string name = name_ ? csv_.Text(*name_, core::kMaxNameBytes) : defaults_.name;
     if (name.empty()) csv_.Fail("track: the cell is empty; every row names its track");
     const auto [entry, is_new] = index_of_name_.try_emplace(name, drafts_.size());
     if (is_new) drafts_.push_back({.track = {.name = name}, .first_line = csv_.line()});
@@ -94,7 +94,7 @@ class TrackReader {
   }
 
   std::string ReadWord(size_t column) {
-    return absl::AsciiStrToLower(csv_.Text(column, core::kMaxTrackNameBytes));
+    return absl::AsciiStrToLower(csv_.Text(column, core::kMaxNameBytes));
   }
 
   const Role& ReadRole() {
@@ -176,7 +176,7 @@ class TrackReader {
     settle(open_, draft.open, [this](size_t /*column*/) { return ReadOpen(); });
     settle(spacing_, draft.spacing, real);
     settle(parent_, draft.parent,
-           [this](size_t column) { return csv_.Text(column, core::kMaxTrackNameBytes); });
+           [this](size_t column) { return csv_.Text(column, core::kMaxNameBytes); });
     settle(parent_from_, draft.parent_from, real);
     settle(parent_to_, draft.parent_to, real);
   }

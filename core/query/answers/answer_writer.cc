@@ -36,7 +36,7 @@ void AnswerWriter::Start(const Job& job, int worker, std::atomic<size_t>& rows) 
   job_ = &job;
   worker_ = worker;
   plain_ = job.sink == nullptr && query.order == Order::kAny && !query.limit &&
-           !query.fields.any() && !query.count_only && query.max_distance.empty() &&
+           !AsksOfEntity(query.fields) && !query.count_only && query.max_distance.empty() &&
            job.scene.tree().size() <= job.limits.answer_rows;
   narrow_ = plain_ && query.narrow_ids && job.scene.snapshot().has_narrow_ids() &&
             std::holds_alternative<std::monostate>(query.collision) &&
@@ -86,7 +86,7 @@ void AnswerWriter::WriteNamed(std::span<const Question> questions, std::span<uin
 
 size_t AnswerWriter::Write(Question question, std::span<const Slot> slots) {
   slots = slots.first(Open(question, slots.size()));
-  if (job_->query.fields.any()) WriteFields(question, slots);
+  if (AsksOfEntity(job_->query.fields)) WriteFields(question, slots);
   WriteIds(slots);
   return slots.size();
 }
@@ -120,36 +120,24 @@ void AnswerWriter::Append(const Contact& contact) {
 
 void AnswerWriter::Fail(size_t question, Outcome outcome) {
   const Query& query = job_->query;
-  const bool blocked = std::holds_alternative<LineOfSight>(query.collision) ||
-                       std::holds_alternative<Fit>(query.collision);
+  const bool blocked = query.asks_if_clear();
   job_->answers.entries_[question] = {blocked ? columns().rows() : 0, blocked ? 1U : 0U, worker_,
                                       outcome};
   if (blocked && !query.count_only) WriteUnknownBlocker();
 }
 
 void AnswerWriter::WriteUnknownBlocker() {
-  const Fields fields = job_->query.fields;
-  const int dimensions = job_->scene.dimensions();
+  const Query& query = job_->query;
   AnswerColumns& out = columns();
-  const auto blank = [](bool asked, int width, auto&... wanted) {
-    for (int i = 0; asked && i < width; ++i) (wanted.push_back({}), ...);
-  };
   out.ids.push_back(kUnknownBlocker);
-  blank(std::holds_alternative<LineOfSight>(job_->query.collision), 1, out.fractions);
-  blank(fields.positions, dimensions, out.positions);
-  blank(fields.radii, 1, out.radii);
-  blank(fields.tags, 1, out.tags);
-  blank(fields.velocities, dimensions, out.velocities);
-  blank(fields.bodies, 1, out.bodies);
-  blank(fields.groups, 1, out.groups);
-  blank(fields.phases, 1, out.phases);
-  blank(fields.sights, 1, out.sights);
-  blank(fields.visible_ranges, 1, out.visible_ranges);
-  blank(fields.tracks, 1, out.tracks);
-  blank(fields.places, 1, out.track_distances, out.crosses, out.alongs, out.offsets, out.surfaces);
-  blank(fields.line_offsets, 1, out.line_offsets);
-  if (fields.orientations) out.orientations.Append(kUnturned);
-  if (fields.contacts) Append(Contact());
+  if (std::holds_alternative<LineOfSight>(query.collision)) out.fractions.push_back(0);
+  ForEachField(
+      [&](const Field& field, auto& column) {
+        if (!AsksFor(query.fields, field)) return;
+        for (size_t i = 0; i < field.Width(job_->scene.dimensions()); ++i) column.push_back({});
+      },
+      out);
+  if (query.fields.orientations) out.orientations[out.orientations.size() - 4] = kUnturned[0];
 }
 
 bool AnswerWriter::ShouldStop() {
@@ -232,7 +220,7 @@ void AnswerWriter::WriteFields(Question question, std::span<const Slot> slots) {
     if (fields.sights) out.sights.push_back(extras.sight(leaves.row(slot)));
     if (fields.visible_ranges) out.visible_ranges.push_back(extras.visible_range(leaves.row(slot)));
   }
-  if (fields.any_of_track()) WriteTrackFields(slots);
+  if (AsksOfTrack(fields)) WriteTrackFields(slots);
 }
 
 void AnswerWriter::WriteTrackFields(std::span<const Slot> slots) {

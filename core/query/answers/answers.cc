@@ -37,12 +37,8 @@ absl::Status OutcomeStatus(Outcome outcome, const Limits& limits) {
 }
 
 void AnswerColumns::Clear() {
-  const auto clear = [](auto&... columns) { (columns.clear(), ...); };
-  clear(ids, narrow_ids, positions, radii, tags, distances, velocities, orientations, bodies,
-        fractions, times, other_ids, begun, first_spheres, second_spheres, contact_points, normals,
-        depths, groups, phases, sights, visible_ranges, tracks, track_distances, crosses, alongs,
-        offsets, surfaces, line_offsets, gaps, gap_distances, free_widths, steering_points,
-        ground_points);
+  ForEachField([](const Field& /*field*/, auto& column) { column.clear(); }, *this);
+  narrow_ids.clear();
   rows_without_ids = 0;
 }
 

@@ -19,7 +19,7 @@ absl::Status CheckTrackMoment(const Job& job) {
   const Query& query = job.query;
   if (query.moment.ahead == 0 && !job.scene.advanced()) return absl::OkStatus();
   const char* need = nullptr;
-  if (query.fields.any_of_track()) need = "track fields";
+  if (AsksOfTrack(query.fields)) need = "track fields";
   if (CountOf<TrackRange>(query.region) > 0) need = "a track range";
   if (!std::holds_alternative<std::monostate>(query.race)) need = "a race question";
   if (need == nullptr) return absl::OkStatus();

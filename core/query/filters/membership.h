@@ -9,7 +9,7 @@
 #include "core/query/question.h"
 #include "core/query/search/search.h"
 #include "core/region/program.h"
-#include "core/region/region.h"
+#include "core/schema/region.h"
 #include "core/world/scene.h"
 
 namespace ambit::core {

@@ -9,7 +9,6 @@
 
 #include "core/query/filters/field_lookups.h"
 #include "core/region/column.h"
-#include "core/region/shape_columns.h"
 
 namespace ambit::core {
 namespace {
@@ -19,12 +18,11 @@ constexpr size_t kMostIdsToSpell = 32;
 struct Describer {
   void Add(const Region& region) const {
     key.Add(static_cast<uint8_t>(region.part.index()));
-    if (const std::optional<ShapeColumns> shape = ColumnsOf(region)) {
-      for (const ShapeColumn& column : shape->columns) {
-        AddRow(*column.values, column.role == Role::kCorners
-                                   ? column.values->size()
-                                   : shape->Width(column, context.scene->dimensions()));
-      }
+    if (IsShape(region)) {
+      ForEachColumn(region, [&](const Field& field, const auto& column) {
+        const size_t width = field.Width(context.scene->dimensions());
+        AddRow(column, field.rows == Rows::kList ? column.size() : width);
+      });
     }
     std::visit(*this, region.part);
     key.Add(OperandsOf(region).size());

@@ -2,7 +2,7 @@
 
 #include "core/query/filters/lookup.h"
 #include "core/query/question.h"
-#include "core/region/region.h"
+#include "core/schema/region.h"
 
 namespace ambit::core {
 

@@ -15,7 +15,7 @@
 #include "core/base/buffer.h"
 #include "core/base/stop_token.h"
 #include "core/query/filters/slot_set.h"
-#include "core/region/region.h"
+#include "core/schema/region.h"
 #include "core/world/snapshot.h"
 
 namespace ambit::core {

@@ -5,52 +5,35 @@
 #include <optional>
 
 #include "core/base/overloaded.h"
-#include "core/region/shape_columns.h"
 
 namespace ambit::core {
 namespace {
 
-bool ShapeVaries(const ShapeColumns& shape, int dimensions) {
-  return shape.placement != Placement::kFixed ||
-         std::ranges::any_of(shape.columns, [&](const ShapeColumn& column) {
-           return column.role != Role::kCorners &&
-                  std::ssize(*column.values) > shape.Width(column, dimensions);
-         });
-}
-
 // Whether a part varies, apart from its operands. A margin does not count, since no search reads
 // it.
 bool PartVaries(const Region& region, int dimensions) {
-  if (const std::optional<ShapeColumns> shape = ColumnsOf(region)) {
-    return ShapeVaries(*shape, dimensions);
-  }
-  return std::visit(
-      Overloaded{
-          [](const AnyTag& test) { return test.mask.size() > 1; },
-          [](const AllTags& test) { return test.mask.size() > 1; },
-          [](const Group& test) { return test.group.size() != 1; },
-          [](const Phase& test) { return test.phase.size() != 1; },
-          [](const IdLists& lists) { return !lists.counts.empty(); },
-          [](const Visible&) { return true; },
-          [](const TrackRange& range) {
-            return range.placement != Placement::kFixed ||
-                   std::max({range.distances.size(), range.alongs.size(), range.cross.size()}) > 2;
-          },
-          [](const auto&) { return false; },
-      },
-      region.part);
+  if (const auto* lists = std::get_if<IdLists>(&region.part)) return !lists->counts.empty();
+  if (Is<Margin>(region)) return false;
+  bool varies = Is<Visible>(region) || PlacementOf(region) != Placement::kFixed;
+  ForEachColumn(region, [&](const Field& field, const auto& column) {
+    varies |= column.empty() ? Is<Group, Phase>(region)
+                             : field.rows != Rows::kList && column.size() > field.Width(dimensions);
+  });
+  return varies;
 }
 
-// Requires a shape or a Visible.
+// Requires a shape or a Visible. A shape's first field says where it is.
 Site SiteOf(const Region& region, int dimensions) {
   assert(IsShape(region) || Is<Visible>(region));
-  const std::optional<ShapeColumns> shape = ColumnsOf(region);
-  if (!shape) return {.anchored = true};
-  const ShapeColumn& place = shape->columns.front();
-  const bool has_points = place.role != Role::kCorners && !place.values->empty() &&
-                          shape->Width(place, dimensions) == dimensions;
-  return {.points = has_points ? place.values : nullptr,
-          .anchored = shape->placement != Placement::kFixed};
+  Site site{.anchored = Is<Visible>(region) || PlacementOf(region) != Placement::kFixed};
+  ForEachColumn(region, [&]<typename T>(const Field& field, const std::vector<T>& column) {
+    if constexpr (std::is_same_v<T, double>) {
+      const bool has_points = field.rows != Rows::kList && !column.empty() &&
+                              std::cmp_equal(field.Width(dimensions), dimensions);
+      if (field.number == 1 && has_points) site.points = &column;
+    }
+  });
+  return site;
 }
 
 // Finds the first shape that varies, preferring one that is required. A Visible counts as a shape.

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/region/region.h"
+#include "core/schema/region.h"
 
 namespace ambit::core {
 

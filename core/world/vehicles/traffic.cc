@@ -40,7 +40,7 @@ void Snapshot::Traffic::Place(const Placings& placings, UnknownIds& unknown) {
   const TrackSet& tracks = world_.tracks_;
   Vehicles& vehicles = world_.vehicles_;
   const TrackId track = tracks.Find(placings.track);
-  const bool has_places = placings.places.size() > 0;
+  const bool has_places = CountPlaces(placings.places) > 0;
   for (size_t i = 0; i < placings.ids.size(); ++i) {
     world_.index_.PrefetchAfter(placings.ids, i);
     const Row row = world_.index_.Find(placings.ids[i]);
@@ -118,7 +118,7 @@ void Snapshot::Traffic::LoseTeleported(const Writes& writes) {
   if (writes.teleports.empty()) return;
   absl::flat_hash_set<EntityId> placed;
   for (const Placings& placings : writes.placings) {
-    if (placings.places.size() > 0) placed.insert(placings.ids.begin(), placings.ids.end());
+    if (CountPlaces(placings.places) > 0) placed.insert(placings.ids.begin(), placings.ids.end());
   }
   for (const EntityId id : writes.teleports) {
     const Row row = world_.index_.Find(id);

@@ -1,4 +1,4 @@
-#include "core/region/outline.h"
+#include "core/schema/outline.h"
 
 #include <algorithm>
 #include <cmath>

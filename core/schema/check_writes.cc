@@ -1,27 +1,19 @@
-#include "core/track/definition.h"
-
 #include <algorithm>
-#include <string_view>
 
 #include "absl/strings/str_cat.h"
-#include "core/base/checks.h"
+#include "core/schema/checks.h"
+#include "core/schema/track.h"
 
 namespace ambit::core {
 namespace {
 
-absl::Status CheckPoints(std::string_view field, const std::vector<double>& values) {
-  if (values.size() % 2 != 0) {
-    return FieldError(field, absl::StrCat("has ", values.size(), " values, but a point needs 2"));
-  }
+constexpr ColumnUse kOnGround = {.dimensions = 2};
+
+absl::Status CheckLine(std::string_view field, const std::vector<double>& values, bool has_ends) {
   if (values.size() / 2 > kMaxTrackPoints) {
     return FieldError(field, absl::StrCat("has ", values.size() / 2, " points, but the limit is ",
                                           kMaxTrackPoints));
   }
-  return CheckReals(field, values, Sign::kAny);
-}
-
-absl::Status CheckLine(std::string_view field, const std::vector<double>& values, bool has_ends) {
-  AMBIT_RETURN_IF_ERROR(CheckPoints(field, values));
   const size_t count = CountCorners(values, has_ends);
   if (count >= (has_ends ? 2U : 3U)) return absl::OkStatus();
   return FieldError(
@@ -32,7 +24,7 @@ absl::Status CheckLine(std::string_view field, const std::vector<double>& values
 
 absl::Status CheckCurves(const TrackDefinition& track) {
   if (!track.points.empty()) return FieldError("bezier", "cannot be given together with points");
-  AMBIT_RETURN_IF_ERROR(CheckLine("bezier", track.bezier, track.has_ends()));
+  AMBIT_RETURN_IF_ERROR(CheckLine("bezier", track.bezier, HasEnds(track)));
   const size_t points = track.bezier.size() / 2;
   if (points % 3 == 1) return absl::OkStatus();
   return FieldError("bezier", absl::StrCat("has ", points, " points, but n curves need 3n + 1"));
@@ -46,7 +38,6 @@ absl::Status CheckWidths(std::string_view field, const std::vector<double>& widt
     return FieldError(field, absl::StrCat("has ", widths.size(), " widths, but needs 1, or ", count,
                                           " for each ", curves ? "end of a curve" : "point"));
   }
-  AMBIT_RETURN_IF_ERROR(CheckReals(field, widths, Sign::kAny));
   const auto bad = std::ranges::find_if(widths, [](double width) { return width <= 0; });
   if (bad == widths.end()) return absl::OkStatus();
   return FieldError(field, absl::StrCat("a width must be above 0, not ", RealText(*bad), " (index ",
@@ -58,47 +49,45 @@ absl::Status CheckBranch(const TrackDefinition& track) {
   const size_t count = track.parent_alongs.size();
   if (count == 0) return absl::OkStatus();
   if (track.parent.empty()) return FieldError("parent_alongs", "needs a parent");
-  if (count != 2) {
-    return FieldError("parent_alongs", absl::StrCat("has ", count, " values, but needs 2"));
-  }
-  return CheckReals("parent_alongs", track.parent_alongs, Sign::kAny);
+  return RefuseIf(count != 2, "parent_alongs", absl::StrCat("has ", count, " values, but needs 2"));
 }
 
 absl::Status CheckAcross(std::string_view field, const std::vector<double>& values,
                          std::string_view partner, size_t places) {
   if (values.empty()) return absl::OkStatus();
   if (places == 0) return FieldError(field, absl::StrCat("needs ", std::string(partner)));
-  if (values.size() != 1 && values.size() != places) {
-    return FieldError(field,
-                      absl::StrCat("has ", values.size(), " values, but needs 1, or as many as ",
-                                   std::string(partner), ", which has ", places));
-  }
-  return CheckReals(field, values, Sign::kAny);
+  if (values.size() == 1 || values.size() == places) return absl::OkStatus();
+  return FieldError(field,
+                    absl::StrCat("has ", values.size(), " values, but needs 1, or as many as ",
+                                 std::string(partner), ", which has ", places));
 }
 
 }  // namespace
 
-size_t CountCorners(const std::vector<double>& values, bool has_ends) {
-  const auto same = [&](size_t a, size_t b) {
-    return values[a] == values[b] && values[a + 1] == values[b + 1];
-  };
-  size_t count = 0;
-  for (size_t i = 0; i < values.size(); i += 2) count += i > 0 && same(i, i - 2) ? 0 : 1;
-  return count > 1 && !has_ends && same(0, values.size() - 2) ? count - 1 : count;
+absl::Status CheckBody(const BodyDefinition& body, int dimensions) {
+  AMBIT_RETURN_IF_ERROR(CheckName("name", body.name));
+  const size_t spheres = body.radii.size();
+  if (spheres == 0 || spheres > kMaxBodySpheres) {
+    return FieldError("radii", absl::StrCat("the body ", QuotedName(body.name), " has ", spheres,
+                                            " spheres, but needs 1 to ", kMaxBodySpheres));
+  }
+  if (body.centers.size() != spheres * dimensions) {
+    return FieldError("centers", absl::StrCat("has ", body.centers.size(), " values, but ", spheres,
+                                              " spheres in ", dimensions, " dimensions need ",
+                                              spheres * dimensions));
+  }
+  return CheckFields(body, {dimensions, spheres});
 }
 
 absl::Status CheckTrack(const TrackDefinition& track) {
-  AMBIT_RETURN_IF_ERROR(CheckName("name", track.name, kMaxTrackNameBytes));
-  AMBIT_RETURN_IF_ERROR(track.bezier.empty() ? CheckLine("points", track.points, track.has_ends())
+  AMBIT_RETURN_IF_ERROR(CheckName("name", track.name));
+  AMBIT_RETURN_IF_ERROR(CheckFields(track, kOnGround));
+  AMBIT_RETURN_IF_ERROR(track.bezier.empty() ? CheckLine("points", track.points, HasEnds(track))
                                              : CheckCurves(track));
   AMBIT_RETURN_IF_ERROR(CheckWidths("left", track.left, track));
   AMBIT_RETURN_IF_ERROR(CheckWidths("right", track.right, track));
-  if (const std::string problem = RealProblem(track.spacing, Sign::kNonNegative);
-      !problem.empty()) {
-    return FieldError("spacing", problem);
-  }
   if (!track.racing_line.empty()) {
-    AMBIT_RETURN_IF_ERROR(CheckLine("racing_line", track.racing_line, track.has_ends()));
+    AMBIT_RETURN_IF_ERROR(CheckLine("racing_line", track.racing_line, HasEnds(track)));
   }
   return CheckBranch(track);
 }
@@ -107,10 +96,36 @@ absl::Status CheckPlaces(const Places& places) {
   if (!places.distances.empty() && !places.alongs.empty()) {
     return FieldError("alongs", "cannot be given together with distances");
   }
-  AMBIT_RETURN_IF_ERROR(CheckReals("alongs", places.alongs, Sign::kAny));
+  AMBIT_RETURN_IF_ERROR(CheckFields(places, kOnGround));
   AMBIT_RETURN_IF_ERROR(
       CheckAcross("crosses", places.crosses, "distances", places.distances.size()));
   return CheckAcross("offsets", places.offsets, "alongs", places.alongs.size());
+}
+
+absl::Status CheckPlacings(const Placings& placings) {
+  const Places& places = placings.places;
+  const size_t count = CountPlaces(places);
+  const ColumnUse use{.ids = placings.ids};
+  AMBIT_RETURN_IF_ERROR(Prefixed("places.", CheckPlaces(places)));
+  AMBIT_RETURN_IF_ERROR(RefuseIf(
+      placings.track.empty() && (count > 0 || !placings.laps.empty()), "track",
+      "is empty, which takes entities off their tracks, so there can be no places or laps"));
+  if (count == 0) {
+    const size_t laps = placings.laps.size();
+    return laps <= 1 ? absl::OkStatus() : CheckSize(schema::Placings::kLaps, laps, use);
+  }
+  AMBIT_RETURN_IF_ERROR(CheckSize(
+      {.name = places.alongs.empty() ? "places.distances" : "places.alongs"}, count, use));
+  return RefuseIf(!placings.laps.empty(), "laps",
+                  "cannot be given together with places, which include the lap");
+}
+
+absl::Status CheckTrail(const Trail& trail) {
+  constexpr size_t kMostPoints = 64;
+  if (trail.points.size() <= 2 * kMostPoints) return CheckFields(trail, kOnGround);
+  return FieldError(
+      "points", absl::StrCat("has ", trail.points.size(),
+                             " values, but needs two for each of up to ", kMostPoints, " points"));
 }
 
 }  // namespace ambit::core
