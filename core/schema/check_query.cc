@@ -116,7 +116,8 @@ class QuestionRules {
 
   absl::Status OneQuestion() const {
     AMBIT_RETURN_IF_ERROR(TakesNo(!query_.anchors.empty(), "anchors"));
-    return RefuseIf(query_.questions != 1, "questions", absl::StrCat(kind_, " is one question"));
+    if (query_.questions == 1) return absl::OkStatus();
+    return FieldError("questions", absl::StrCat(kind_, " is one question, not ", query_.questions));
   }
 
   absl::Status OneQuestionOf(std::string_view track) const {

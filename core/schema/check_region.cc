@@ -82,26 +82,19 @@ absl::Status CheckPart(const Region& region, const ColumnUse& use, Expressions e
   if (Is<Visible>(region)) return RefuseIf(!use.has_anchors, ".visible", "needs anchors");
 
   const std::span<const Region> operands = OperandsOf(region);
-  const char* only = Is<Margin>(region) ? ".region" : "";
   if (Is<Not, SeenBy, Margin>(region) && operands.size() != 1) {
-    return inside(only, FieldError("", operands.empty() ? kNotSet : "needs exactly one operand"));
+    return inside(PathTo(region, 0), FieldError("", operands.empty() ? kNotSet : "needs exactly one operand"));
   }
   for (size_t i = 0; i < operands.size(); ++i) {
     const absl::Status inner = CheckPart(operands[i], use, expressions);
-    if (!inner.ok())
-      return inside(Is<AllOf, AnyOf>(region) ? absl::StrCat("[", i, "]") : only, inner);
+    if (!inner.ok()) return inside(PathTo(region, i), inner);
   }
   return RefuseIf(Is<SeenBy>(region) && CountOf<SeenBy>(operands[0]) > 0, ".seen_by",
                   "cannot hold another seen_by");
 }
 
-absl::Status CheckExtent(const Region& region, int depth, size_t& parts) {
-  if (depth > kMaxRegionDepth) {
-    return FieldError("", absl::StrCat("is nested more than ", kMaxRegionDepth, " levels deep"));
-  }
-  if (++parts > kMaxRegionParts) {
-    return FieldError("", absl::StrCat("has more than ", kMaxRegionParts, " parts"));
-  }
+absl::Status CheckExtent(const Region& region, size_t depth, size_t& parts) {
+  AMBIT_RETURN_IF_ERROR(CheckRegionExtent("", depth, ++parts));
   for (const Region& operand : OperandsOf(region)) {
     AMBIT_RETURN_IF_ERROR(CheckExtent(operand, depth + 1, parts));
   }
@@ -118,6 +111,19 @@ absl::Status CheckRegion(const Region& region, const ColumnUse& use, std::string
     return FieldError(field, absl::StrCat("has more than ", kMaxSeenBy, " seen_by parts"));
   }
   return Prefixed(field, CheckPart(region, use, expressions));
+}
+
+absl::Status CheckRegionExtent(std::string_view field, size_t depth, size_t parts) {
+  if (parts > kMaxRegionParts) {
+    return FieldError(field, absl::StrCat("has more than ", kMaxRegionParts, " parts"));
+  }
+  if (depth <= kMaxRegionDepth) return absl::OkStatus();
+  return FieldError(field, absl::StrCat("is nested more than ", kMaxRegionDepth, " levels deep"));
+}
+
+std::string PathTo(const Region& region, size_t operand) {
+  if (Is<AllOf, AnyOf>(region)) return absl::StrCat("[", operand, "]");
+  return Is<Margin>(region) ? ".region" : "";
 }
 
 absl::Status CheckIdLists(const IdLists& lists, size_t questions) {

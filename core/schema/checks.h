@@ -63,7 +63,7 @@ absl::Status CheckFields(const M& message, const ColumnUse& use) {
     AMBIT_RETURN_IF_ERROR(CheckField(M::Schema::kPlacement, message.placement, use, fixed));
     fixed = message.placement == Placement::kFixed;
     if (!fixed && !use.has_anchors) {
-      return FieldError("placement", "is anchored, and so needs anchors, but there are no anchors");
+      return FieldError("placement", "is measured from an anchor, but there are no anchors");
     }
   }
   absl::Status status;
@@ -82,6 +82,9 @@ enum class Expressions : bool { kRefused, kLeftToTheServer };
 absl::Status CheckRegion(const Region& region, const ColumnUse& use,
                          std::string_view field = "region",
                          Expressions expressions = Expressions::kRefused);
+absl::Status CheckRegionExtent(std::string_view field, size_t depth, size_t parts);
+// What follows a region's kind in the path to one of its operands, such as "[2]".
+std::string PathTo(const Region& region, size_t operand);
 // Checks that there is one list, or one for each question. An error starts with "counts".
 absl::Status CheckIdLists(const IdLists& lists, size_t questions);
 // Checks the lists of ids in a region that has passed CheckRegion(). An error starts with `field`.

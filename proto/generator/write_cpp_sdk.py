@@ -15,4 +15,4 @@ def _field_options(schema: Schema) -> list[str]:
     for flag in schema.messages["Fields"].fields:
         call = f"static_cast<Self&>(*this).WithField({flag.number})"
         lines += [f"  // {flag.doc}", f"  Self& With{camel_case(flag.name)}() {{ return {call}; }}"]
-    return [*lines, "", " private:", "  friend Self;", "  FieldOptions() = default;", "};", ""]
+    return [*lines, "", " protected:", "  FieldOptions() = default;  // NOLINT", "};", ""]

@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "core/base/limits.h"
+#include "core/schema/checks.h"
 
 namespace ambit::core {
 namespace {
@@ -56,6 +57,8 @@ struct Describer {
   std::string operator()(const IdLists& l) const { return "ids" + absl::StrJoin(l.ids, ","); }
   std::string operator()(const Visible& /*visible*/) const { return "visible"; }
   std::string operator()(const AnyPhase& /*any*/) const { return "any_phase"; }
+  std::string operator()(const Expression& /*text*/) const { return "unparsed"; }
+  std::string operator()(const NoKind& /*none*/) const { return "no kind"; }
   std::string operator()(const SeenBy& seen) const { return List("seen", seen.operands); }
   std::string operator()(const Margin& m) const {
     return List(absl::StrCat("margin", m.margin[0]), m.operands);

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/schema/checks.h"
 #include "core/track/ground.h"
 #include "core/track/strip_tree.h"
 #include "core/track/track.h"

@@ -21,6 +21,7 @@
 #include "core/query/filters/region_key.h"
 #include "core/query/filters/shared_sets.h"
 #include "core/query/search/nearest.h"
+#include "core/schema/checks.h"
 #include "tests/core/tick_fixture.h"
 #include "tests/generators/random.h"
 

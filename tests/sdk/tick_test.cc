@@ -12,7 +12,7 @@
 
 #include "client/cpp/src/access.h"
 #include "client/cpp/src/tick/tick_encoder.h"
-#include "core/schema/region.h"
+#include "core/schema/checks.h"
 #include "grpcpp/support/proto_buffer_reader.h"
 #include "tests/server/messages.h"
 

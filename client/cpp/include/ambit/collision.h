@@ -60,8 +60,8 @@ class Fit : public QueryOptions<Fit> {
   Fit(std::string body, PointParameter position, OrientationParameter orientation = {});
 
   // Measures the pose or shape from the anchor's centre; or that, and turns with the anchor too.
-  Fit& Anchored() { return Set(spec_.fit_placement, internal::Placement::kAnchored); }
-  Fit& Turned() { return Set(spec_.fit_placement, internal::Placement::kTurned); }
+  Fit& Anchored();
+  Fit& Turned();
 };
 
 // Do two entities touch? The answer is the second if so, and empty if not. Either side is one id,

@@ -41,9 +41,8 @@ class FieldOptions {
   // Each vehicle's offset from the racing line.
   Self& WithLineOffsets() { return static_cast<Self&>(*this).WithField(15); }
 
- private:
-  friend Self;
-  FieldOptions() = default;
+ protected:
+  FieldOptions() = default;  // NOLINT
 };
 
 }  // namespace ambit

@@ -5,6 +5,7 @@
 #include <span>
 #include <utility>
 
+#include "ambit/fields.h"
 #include "ambit/parameter.h"
 #include "ambit/point.h"
 #include "ambit/query_spec.h"
@@ -13,9 +14,9 @@
 namespace ambit {
 
 // What every kind of query takes, in any order. A query asks one question, or one for each anchor
-// or each row of its columns.
+// or each row of its columns. FieldOptions, in fields.h, has WithPositions() and its like.
 template <typename Self>
-class QueryOptions {
+class QueryOptions : public FieldOptions<Self> {
  public:
   // Only the entities in the region count. Several calls must all hold.
   Self& Where(const Region& region) {
@@ -36,29 +37,14 @@ class QueryOptions {
 
   // Rewinds a world that keeps history, to a tick or to a game time that may lie between two. A
   // moment that is not held fails the query alone, with kOutOfRange.
-  Self& AtVersion(uint64_t version) { return Set(spec_.past, Spec::Version{version}); }
-  Self& AtFrame(uint64_t frame) { return Set(spec_.past, Spec::Frame{frame}); }
-  Self& AtTime(double time) { return Set(spec_.past, Spec::Time{time}); }
+  Self& AtVersion(uint64_t version) { return Rewind({internal::Past::kVersion, version}); }
+  Self& AtFrame(uint64_t frame) { return Rewind({internal::Past::kFrame, frame}); }
+  Self& AtTime(double time) { return Rewind({internal::Past::kTime, 0, time}); }
   // Then moves every entity on by this many seconds of its velocity.
   Self& Ahead(double seconds) { return Set(spec_.ahead, seconds); }
 
-  // Columns to return beside ids.
-  Self& WithPositions() { return Set(spec_.positions, true); }
-  Self& WithRadii() { return Set(spec_.radii, true); }
-  Self& WithTags() { return Set(spec_.tags, true); }
-  Self& WithVelocities() { return Set(spec_.velocities, true); }
-  Self& WithOrientations() { return Set(spec_.orientations, true); }
-  Self& WithBodies() { return Set(spec_.bodies, true); }
-  Self& WithGroups() { return Set(spec_.groups, true); }
-  Self& WithPhases() { return Set(spec_.phases, true); }
-  Self& WithSights() { return Set(spec_.sights, true); }
-  Self& WithVisibleRanges() { return Set(spec_.visible_ranges, true); }
-  // Which track each is on, its Answer::place() there, and how far it is from the racing line.
-  Self& WithTracks() { return Set(spec_.tracks, true); }
-  Self& WithPlaces() { return Set(spec_.places, true); }
-  Self& WithLineOffsets() { return Set(spec_.line_offsets, true); }
-  // For the queries of collision.h, except Fit.
-  Self& WithContacts() { return Set(spec_.contacts, true); }
+  // Asks for a column by its number in the protocol's Fields message, from 1 to 63.
+  Self& WithField(uint32_t number) { return Set(spec_.fields, spec_.fields | uint64_t{1} << number); }
 
  protected:
   friend class Query;
@@ -77,6 +63,7 @@ class QueryOptions {
   friend Self;
 
   QueryOptions() = default;
+  Self& Rewind(Spec::Rewind moment) { return Set(spec_.rewind, moment); }
 };
 
 // Who is in a region?
@@ -109,12 +96,11 @@ class Query : public QueryOptions<Query> {
   Query& From(PointParameter point) { return Set(spec_.distance_from, std::move(point)); }
   // Keeps only the entities at most this far away.
   Query& Within(Parameter<double> range) { return Set(spec_.max_distance, std::move(range)); }
-  Query& WithDistances() { return Set(spec_.distances, true); }
 };
 
 // The `count` nearest, nearest first:
 //
 //   Nearest(1).Where(AnyTag(kEnemy)).Within(40).ForEach(units)
-Query Nearest(uint32_t count);
+inline Query Nearest(uint32_t count) { return Query().OrderByDistance().Limit(count); }
 
 }  // namespace ambit

@@ -103,7 +103,7 @@ class Steer : public QueryOptions<Steer> {
   Steer& Toward(std::string track);
 
  private:
-  Steer(IdParameter vehicles, internal::SteerSpec steer);
+  Steer() = default;
 };
 
 }  // namespace ambit

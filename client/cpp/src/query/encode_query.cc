@@ -1,99 +1,93 @@
 #include "client/cpp/src/query/encode_query.h"
 
-#include <variant>
-
-#include "ambit/v1/tick.pb.h"
+#include "absl/strings/str_cat.h"
 #include "client/cpp/src/checks.h"
 #include "client/cpp/src/limits.h"
-#include "client/cpp/src/query/encode_collision.h"
-#include "client/cpp/src/query/encode_race.h"
-#include "client/cpp/src/query/encode_region.h"
-#include "client/cpp/src/query/template_columns.h"
+#include "client/cpp/src/query/question.h"
+#include "client/cpp/src/query/region_part.h"
+#include "proto/wire/messages.h"
 
 namespace ambit::internal {
 namespace {
 
-Status EncodeDistances(const QuerySpec& query, TemplateColumns& columns, v1::Query& out) {
-  if (query.max_distance) {
-    AMBIT_TRY(columns.Add("max_distance", Role::kLength, *query.max_distance,
-                          *out.mutable_max_distance()));
+absl::Status AddQuestion(const Question& question, QuestionCounter& counter, core::Query& query) {
+  query.collision = question.collision;
+  query.race = question.race;
+  AMBIT_RETURN_IF_ERROR(core::RefuseIf(query.races() && query.moment.ahead != 0, "moment.ahead",
+                                       "a race question does not take this"));
+  AMBIT_RETURN_IF_ERROR(core::RefuseIf(question.lacks_alongs, "project.from_alongs",
+                                       "has 0 values, but needs one for each point"));
+  if (question.shape) {
+    auto& fit = std::get<core::Fit>(query.collision);
+    const core::Placement placement = std::exchange(fit.placement, core::Placement::kFixed);
+    const Shape shape = placement == core::Placement::kTurned     ? Turned(*question.shape)
+                        : placement == core::Placement::kAnchored ? Anchored(*question.shape)
+                                                                  : *question.shape;
+    return Flatten(shape, "fit.shape", counter, fit.shape.emplace());
   }
-  if (query.distance_from) {
-    return columns.Add("distance_from", Role::kPoint, *query.distance_from,
-                       *out.mutable_distance_from());
-  }
-  const bool measures = query.order == Order::kDistance || query.distances || query.max_distance;
-  if (!measures || query.anchors) return {};
-  return Invalid("distance_from", "distances need a point or an anchor; use From() or For()");
+  absl::Status status;
+  core::ForEachField(
+      [&](const core::Field& field, const auto& member) {
+        if constexpr (requires { member.Get(); }) {
+          if (member.Get() == nullptr) return;
+          status = counter.Count(*member.Get(), question.given);
+          if (!status.ok()) status = core::Prefixed(absl::StrCat(field.name, "."), status);
+        }
+      },
+      query);
+  return status;
 }
 
-Status EncodeMoment(const QuerySpec& query, v1::Query& out) {
-  if (const auto* version = std::get_if<QuerySpec::Version>(&query.past)) {
-    out.mutable_moment()->set_version(version->number);
-  } else if (const auto* frame = std::get_if<QuerySpec::Frame>(&query.past)) {
-    out.mutable_moment()->set_frame(frame->number);
-  } else if (const auto* time = std::get_if<QuerySpec::Time>(&query.past)) {
-    AMBIT_TRY(CheckCoordinates("moment.time", std::span(&time->seconds, 1)));
-    out.mutable_moment()->set_time(time->seconds);
-  }
-  if (query.ahead != 0) out.mutable_moment()->set_ahead(query.ahead);
-  return CheckRadii("moment.ahead", {&query.ahead, 1});
-}
+absl::Status Build(const QuerySpec& spec, int dimensions, core::Query& query) {
+  using Schema = core::schema::Query;
+  query = {.include_anchor = spec.include_anchor,
+           .conservative = spec.conservative,
+           .order = static_cast<core::Order>(spec.order),
+           .limit = spec.limit,
+           .count_only = spec.count_only,
+           .moment = {static_cast<core::Moment::Past>(spec.rewind.past), spec.rewind.number,
+                      spec.rewind.time, spec.ahead}};
+  core::ForEachField(
+      [&](const core::Field& flag, bool& asked) { asked = (spec.fields >> flag.number & 1) != 0; },
+      query.fields);
+  Given given;
+  if (spec.anchors) given.Set(Schema::kAnchors, query.anchors, *spec.anchors);
+  if (spec.distance_from) given.Set(Schema::kDistanceFrom, query.distance_from, *spec.distance_from);
+  if (spec.max_distance) given.Set(Schema::kMaxDistance, query.max_distance, *spec.max_distance);
 
-void EncodeOptions(const QuerySpec& query, v1::Query& out) {
-  out.set_order(static_cast<v1::Order>(query.order));
-  if (query.limit) out.set_limit(*query.limit);
-  out.set_include_anchor(query.include_anchor);
-  out.set_conservative(query.conservative);
-  out.set_count_only(query.count_only);
-  v1::Fields& fields = *out.mutable_fields();
-  fields.set_positions(query.positions);
-  fields.set_radii(query.radii);
-  fields.set_tags(query.tags);
-  fields.set_distances(query.distances);
-  fields.set_velocities(query.velocities);
-  fields.set_orientations(query.orientations);
-  fields.set_bodies(query.bodies);
-  fields.set_contacts(query.contacts);
-  fields.set_groups(query.groups);
-  fields.set_phases(query.phases);
-  fields.set_sights(query.sights);
-  fields.set_visible_ranges(query.visible_ranges);
-  fields.set_tracks(query.tracks);
-  fields.set_places(query.places);
-  fields.set_line_offsets(query.line_offsets);
+  QuestionCounter counter(dimensions);
+  AMBIT_RETURN_IF_ERROR(counter.Count(query, given));
+  if (spec.region) {
+    AMBIT_RETURN_IF_ERROR(Flatten(*spec.region, "region", counter, query.region));
+  }
+  if (spec.question) {
+    AMBIT_RETURN_IF_ERROR(AddQuestion(*spec.question, counter, query));
+  }
+  query.questions = counter.questions();
+  // Anchors are the one column that cannot be shared on the wire.
+  if (spec.anchors && !spec.anchors->per_question) {
+    query.anchors.assign(query.questions, spec.anchors->values[0]);
+  }
+  AMBIT_RETURN_IF_ERROR(core::CheckQuery(query, dimensions, core::Expressions::kLeftToTheServer));
+  return core::CheckListedIds("region", query.region, {});
 }
 
 }  // namespace
 
-Result<size_t> AppendQuery(const QuerySpec& query, size_t dimensions, std::string& bytes) {
-  v1::TickRequest request;
-  v1::Query& out = *request.add_queries();
-  TemplateColumns columns(dimensions, query.anchors.has_value());
-  if (query.anchors) AMBIT_TRY(columns.Add("anchors", *query.anchors, *out.mutable_anchors()));
-  if (query.region) {
-    AMBIT_TRY(Prefixed("region", EncodeRegion(*query.region, columns, *out.mutable_region())));
-  } else if (std::holds_alternative<std::monostate>(query.race)) {
-    out.mutable_region()->mutable_all_of();
+Result<AskedQuery> AppendQuery(const QuerySpec& spec, size_t dimensions, wire::Writer& out) {
+  core::Query query;
+  if (const absl::Status status = Build(spec, static_cast<int>(dimensions), query); !status.ok()) {
+    return Status(Code::kInvalidArgument, std::string(status.message()));
   }
-  AMBIT_TRY(EncodeRace(query, columns, out));
-  AMBIT_TRY(EncodeCollision(query, columns, out));
-  AMBIT_TRY(EncodeDistances(query, columns, out));
-  AMBIT_TRY(EncodeMoment(query, out));
-  EncodeOptions(query, out);
-
-  if (columns.questions() == 0) {
-    // On the wire, an empty column looks like a missing one. The query only has to keep its place.
-    out.Clear();
-    out.mutable_region()->mutable_any_of();
-  } else if (query.anchors && !query.anchors->per_question) {
-    // Anchors are the one column that cannot be shared on the wire.
-    out.mutable_anchors()->Resize(static_cast<int>(columns.questions()), query.anchors->values[0]);
-  }
-  out.set_questions(static_cast<uint32_t>(columns.questions()));
-  if (request.ByteSizeLong() > kMaxQueryBytes) return Invalid("query", "is larger than 250 MiB");
-  request.AppendToString(&bytes);
-  return columns.questions();
+  AskedQuery asked{.questions = query.questions, .asks_if_clear = query.asks_if_clear()};
+  // On the wire, an empty column looks like a missing one. The query only has to keep its place.
+  if (query.questions == 0) query = {.region = {core::AnyOf()}, .questions = 0};
+  const size_t before = out.size();
+  out.Put(wire::schema::TickRequest::kQueries, query);
+  asked.bytes = out.size() - before;
+  if (asked.bytes <= kMaxQueryBytes) return asked;
+  out.Truncate(before);
+  return Invalid("query", "is larger than 250 MiB");
 }
 
 }  // namespace ambit::internal

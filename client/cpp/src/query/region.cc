@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
 #include <utility>
 
 #include "client/cpp/src/access.h"
@@ -12,111 +11,113 @@ namespace ambit {
 namespace {
 
 using internal::Access;
-using internal::Form;
-using internal::Operator;
-using internal::PhasePart;
-using internal::Placement;
+using internal::Given;
 using internal::RegionPart;
-using internal::ShapePart;
-using internal::ShapeTest;
+using internal::Values;
 
 template <typename T = Region>
 T Wrap(RegionPart part) {
   return Access::Make<T>(std::make_shared<const RegionPart>(std::move(part)));
 }
 
-const ShapePart& PartOf(const Shape& shape) {
-  return std::get<ShapePart>(Access::Part(shape)->kind);
+// Gives `own` the parameters for its columns, from the first on. A null one is left out.
+template <typename T = Shape, typename Own, typename Value>
+T Make(Own own, std::initializer_list<Values<Value>*> parameters) {
+  Given given;
+  const auto* next = parameters.begin();
+  core::ForEachField(
+      [&]<typename Member>(const core::Field& field, Member& member) {
+        if constexpr (std::is_same_v<Member, std::vector<Value>>) {
+          Values<Value>* parameter = next == parameters.end() ? nullptr : *next++;
+          if (parameter != nullptr) given.Set(field, member, std::move(*parameter));
+        }
+      },
+      own);
+  return Wrap<T>({{std::move(own)}, given});
 }
 
-template <typename T = Shape, typename... Columns>
-T MakeShape(Form form, Columns... columns) {
-  ShapePart part{.form = form};
-  part.columns.reserve(sizeof...(columns));
-  (part.columns.emplace_back(std::move(columns)), ...);
-  return Wrap<T>({std::move(part)});
+template <typename Own, typename T = Shape>
+T MakeShape(std::initializer_list<Values<double>*> parameters) {
+  return Make<T>(Own(), parameters);
 }
 
-template <typename Mode>
-Shape With(const Shape& shape, Mode ShapePart::* mode, Mode value) {
-  ShapePart part = PartOf(shape);
-  part.*mode = value;
-  return Wrap<Shape>({std::move(part)});
+// A copy of a shape, after `edit(own, given)`. It is called only with the kinds that it takes.
+template <typename T = Shape, typename Edit>
+T Edited(const Shape& shape, Edit edit) {
+  RegionPart part = *Access::Part(shape);
+  std::visit(
+      [&]<typename Own>(Own& own) {
+        if constexpr (std::invocable<Edit, Own&, Given&>) edit(own, part.given);
+      },
+      part.own.part);
+  return Wrap<T>(std::move(part));
 }
 
-template <typename Edit>
-TrackRange Edited(const TrackRange& range, Edit edit) {
-  ShapePart part = PartOf(range);
-  edit(part);
-  return Wrap<TrackRange>({std::move(part)});
-}
-
-TrackRange WithDistances(const TrackRange& range, internal::Values<TrackDistance> distances) {
-  return Edited(range, [&](ShapePart& part) {
-    part.distances = std::move(distances);
-    part.columns[0].reset();
+Shape With(const Shape& shape, core::Placement placement) {
+  return Edited(shape, [=](auto& own, Given&) -> decltype(void(own.placement)) {
+    own.placement = placement;
   });
 }
 
-// Makes `holder` a region, given the one that it holds.
-template <typename Holder>
-Region Nest(const Region& inner, Holder holder) {
-  const RegionPart& part = *Access::Part(inner);
-  return part.too_large() ? inner : Wrap({std::move(holder), part.depth + 1, part.parts + 1});
+Shape With(const Shape& shape, core::Match match) {
+  return Edited(shape,
+                [=](auto& own, Given&) -> decltype(void(own.match)) { own.match = match; });
 }
 
-Region Combine(Operator op, std::vector<std::shared_ptr<const RegionPart>> operands) {
-  size_t depth = 1;
-  size_t parts = 1;
-  for (const auto& operand : operands) {
+TrackRange WithDistances(const TrackRange& range, Values<TrackDistance> distances) {
+  return Edited<TrackRange>(range, [&](core::TrackRange& own, Given& given) {
+    given.Set(core::schema::TrackRange::kDistances, own.distances, std::move(distances));
+    given.Note(core::schema::TrackRange::kAlongs, false, false);
+    own.alongs.clear();
+  });
+}
+
+// Makes `part` a region, given those that it holds.
+Region Combine(RegionPart part, std::initializer_list<Region> operands) {
+  for (const Region& region : operands) {
+    const auto& operand = part.operands.emplace_back(Access::Part(region));
     // Ask() will refuse it. Growing no further bounds the recursion that destroys a region.
-    if (operand->too_large()) return Access::Make<Region>(operand);
-    const size_t merged = operand->ChainOf(op) != nullptr ? 1 : 0;
-    depth = std::max(depth, 1 + operand->depth - merged);
-    parts += operand->parts - merged;
+    if (operand->too_large()) return region;
+    const size_t merged = operand->Continues(part.own) ? 1 : 0;
+    part.depth = std::max(part.depth, 1 + operand->depth - merged);
+    part.parts += operand->parts - merged;
   }
-  return Wrap({internal::CompoundPart{op, std::move(operands)}, depth, parts});
+  return Wrap(std::move(part));
 }
 
 }  // namespace
 
 Shape Sphere(PointParameter center, Parameter<double> radius) {
-  return MakeShape(Form::kSphere, std::move(center), std::move(radius));
+  return MakeShape<core::Sphere>({&center, &radius});
 }
 
-Shape Box(PointParameter lo, PointParameter hi) {
-  return MakeShape(Form::kBox, std::move(lo), std::move(hi));
-}
+Shape Box(PointParameter lo, PointParameter hi) { return MakeShape<core::Box>({&lo, &hi}); }
 
 Shape OrientedBox(PointParameter center, PointParameter half_extents,
                   OrientationParameter orientation) {
-  return MakeShape(Form::kOrientedBox, std::move(center), std::move(half_extents),
-                   std::move(orientation));
+  return MakeShape<core::OrientedBox>({&center, &half_extents, &orientation});
 }
 
 Shape Capsule(PointParameter from, PointParameter to, Parameter<double> radius) {
-  return MakeShape(Form::kCapsule, std::move(from), std::move(to), std::move(radius));
+  return MakeShape<core::Capsule>({&from, &to, &radius});
 }
 
 Shape Cone(PointParameter apex, PointParameter direction, Parameter<double> half_angle,
            Parameter<double> range) {
-  return MakeShape(Form::kCone, std::move(apex), std::move(direction), std::move(half_angle),
-                   std::move(range));
+  return MakeShape<core::Cone>({&apex, &direction, &half_angle, &range});
 }
 
 GroundShape Circle(PointParameter center, Parameter<double> radius) {
-  return MakeShape<GroundShape>(Form::kCircle, std::move(center), std::move(radius));
+  return MakeShape<core::Circle, GroundShape>({&center, &radius});
 }
 
 GroundShape Sector(PointParameter center, PointParameter direction, Parameter<double> half_angle,
                    Parameter<double> radius) {
-  return MakeShape<GroundShape>(Form::kSector, std::move(center), std::move(direction),
-                                std::move(half_angle), std::move(radius));
+  return MakeShape<core::Sector, GroundShape>({&center, &direction, &half_angle, &radius});
 }
 
 GroundShape Polygon(std::span<const double> corners) {
-  return MakeShape<GroundShape>(Form::kPolygon,
-                                internal::Values<double>{{corners.begin(), corners.end()}});
+  return Wrap<GroundShape>({{core::Polygon{.corners = {corners.begin(), corners.end()}}}});
 }
 
 GroundShape Polygon(const std::vector<Point>& corners) {
@@ -130,15 +131,17 @@ GroundShape Polygon(const std::vector<Point>& corners) {
 }
 
 Shape GroundShape::Height(PointParameter low_and_high) const {
-  ShapePart part = PartOf(*this);
-  part.columns.emplace_back(std::move(low_and_high));
-  return Wrap<Shape>({std::move(part)});
+  return Edited(*this, [&]<typename Own>(Own& own, Given& given) -> decltype(void(own.height)) {
+    given.Set(Own::Schema::kHeight, own.height, std::move(low_and_high));
+  });
 }
 
-TrackRange::TrackRange(std::string track)
-    : Shape(Wrap<Shape>({ShapePart{.form = Form::kTrackRange,
-                                   .columns = {std::nullopt, std::nullopt},
-                                   .track = std::move(track)}})) {}
+TrackRange::TrackRange(std::string track) : Shape(nullptr) {
+  RegionPart part;
+  if (!track.empty()) part.given.Note(core::schema::TrackRange::kTrack, false, true);
+  part.own.part = core::TrackRange{.track = std::move(track)};
+  part_ = std::make_shared<const RegionPart>(std::move(part));
+}
 
 TrackRange TrackRange::Distances(TrackDistance from, TrackDistance to) const {
   return WithDistances(*this, {{from, to}});
@@ -149,74 +152,76 @@ TrackRange TrackRange::Distances(const Column<TrackDistance>& from_and_to) const
 }
 
 TrackRange TrackRange::Alongs(PointParameter from_and_to) const {
-  return Edited(*this, [&](ShapePart& part) {
-    part.columns[0] = std::move(from_and_to);
-    part.distances.reset();
+  return Edited<TrackRange>(*this, [&](core::TrackRange& own, Given& given) {
+    given.Set(core::schema::TrackRange::kAlongs, own.alongs, std::move(from_and_to));
+    given.Note(core::schema::TrackRange::kDistances, false, false);
+    own.distances.clear();
   });
 }
 
 TrackRange TrackRange::Cross(PointParameter low_and_high) const {
-  return Edited(*this, [&](ShapePart& part) { part.columns[1] = std::move(low_and_high); });
+  return Edited<TrackRange>(*this, [&](core::TrackRange& own, Given& given) {
+    given.Set(core::schema::TrackRange::kCross, own.cross, std::move(low_and_high));
+  });
 }
 
 TrackRange TrackRange::WholeFamily() const {
-  return Edited(*this, [](ShapePart& part) { part.whole_family = true; });
+  return Edited<TrackRange>(*this, [](core::TrackRange& own, Given&) { own.whole_family = true; });
 }
 
 Shape Around(Parameter<double> radius) {
-  return Anchored(MakeShape(Form::kSphere, std::nullopt, std::move(radius)));
+  return Make<Shape, core::Sphere, double>({.placement = core::Placement::kAnchored},
+                                           {nullptr, &radius});
 }
 
-Shape Anchored(const Shape& shape) {
-  return With(shape, &ShapePart::placement, Placement::kAnchored);
-}
-Shape Turned(const Shape& shape) { return With(shape, &ShapePart::placement, Placement::kTurned); }
+Shape Anchored(const Shape& shape) { return With(shape, core::Placement::kAnchored); }
+Shape Turned(const Shape& shape) { return With(shape, core::Placement::kTurned); }
+Shape Center(const Shape& shape) { return With(shape, core::Match::kCenter); }
+Shape Inside(const Shape& shape) { return With(shape, core::Match::kInside); }
 
-Shape Center(const Shape& shape) { return With(shape, &ShapePart::test, ShapeTest::kCenter); }
-Shape Inside(const Shape& shape) { return With(shape, &ShapePart::test, ShapeTest::kInside); }
-
-Region AnyTag(Parameter<uint64_t> mask) { return Wrap({internal::TagsPart{std::move(mask)}}); }
+Region AnyTag(Parameter<uint64_t> mask) { return Make<Region, core::AnyTag, uint64_t>({}, {&mask}); }
 Region AllTags(Parameter<uint64_t> mask) {
-  return Wrap({internal::TagsPart{.mask = std::move(mask), .all = true}});
+  return Make<Region, core::AllTags, uint64_t>({}, {&mask});
 }
 
-Region InGroup(Parameter<uint64_t> group) { return Wrap({internal::GroupPart{std::move(group)}}); }
-Region SameGroup() { return Wrap({internal::GroupPart()}); }
+Region InGroup(Parameter<uint64_t> group) {
+  return Make<Region, core::Group, uint64_t>({}, {&group});
+}
+Region SameGroup() { return Wrap({{core::Group()}}); }
 
-Region InPhase(Parameter<uint32_t> phase) { return Wrap({PhasePart{std::move(phase)}}); }
-Region SamePhase() { return Wrap({PhasePart()}); }
+Region InPhase(Parameter<uint32_t> phase) {
+  return Make<Region, core::Phase, uint32_t>({}, {&phase});
+}
+Region SamePhase() { return Wrap({{core::Phase()}}); }
 Region InExactPhase(Parameter<uint32_t> phase) {
-  return Wrap({PhasePart{.phase = std::move(phase), .exact = true}});
+  return Make<Region, core::Phase, uint32_t>({.exact = true}, {&phase});
 }
-Region SameExactPhase() { return Wrap({PhasePart{.phase = std::nullopt, .exact = true}}); }
+Region SameExactPhase() { return Wrap({{core::Phase{.exact = true}}}); }
+Region AnyPhase() { return Wrap({{core::AnyPhase()}}); }
 
-Region AnyPhase() { return Wrap({internal::AnyPhasePart()}); }
-
-Region OneOf(IdListParameter ids) { return Wrap({internal::IdsPart{std::move(ids)}}); }
-
-Region Visible() { return Wrap({internal::VisiblePart()}); }
-
-Region SeenBy(const Region& viewers) {
-  return Nest(viewers, internal::SeenByPart{Access::Part(viewers)});
+// NOLINTNEXTLINE(performance-unnecessary-value-param): every parameter is taken by value.
+Region OneOf(IdListParameter ids) {
+  RegionPart part;
+  part.given.Set(part.own.part.emplace<core::IdLists>(), ids);
+  return Wrap(std::move(part));
 }
+
+Region Visible() { return Wrap({{core::Visible()}}); }
+Region SeenBy(const Region& viewers) { return Combine({{core::SeenBy()}}, {viewers}); }
 
 Region Margin(const Region& region, Parameter<double> margin) {
-  return Nest(region, internal::MarginPart{Access::Part(region), std::move(margin)});
+  RegionPart part;
+  part.given.Set(core::schema::Margin::kMargin, part.own.part.emplace<core::Margin>().margin,
+                 std::move(margin));
+  return Combine(std::move(part), {region});
 }
 
-Region Everything() { return Combine(Operator::kAnd, {}); }
-Region Nothing() { return Combine(Operator::kOr, {}); }
+Region Everything() { return Wrap({{core::AllOf()}}); }
+Region Nothing() { return Wrap({{core::AnyOf()}}); }
+Region Expression(std::string text) { return Wrap({{core::Expression{std::move(text)}}}); }
 
-Region Expression(std::string text) { return Wrap({internal::ExpressionPart{std::move(text)}}); }
-
-Region operator&&(const Region& a, const Region& b) {
-  return Combine(Operator::kAnd, {Access::Part(a), Access::Part(b)});
-}
-
-Region operator||(const Region& a, const Region& b) {
-  return Combine(Operator::kOr, {Access::Part(a), Access::Part(b)});
-}
-
-Region operator!(const Region& region) { return Combine(Operator::kNot, {Access::Part(region)}); }
+Region operator&&(const Region& a, const Region& b) { return Combine({{core::AllOf()}}, {a, b}); }
+Region operator||(const Region& a, const Region& b) { return Combine({{core::AnyOf()}}, {a, b}); }
+Region operator!(const Region& region) { return Combine({{core::Not()}}, {region}); }
 
 }  // namespace ambit

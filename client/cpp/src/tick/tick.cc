@@ -326,16 +326,9 @@ Status Tick::ChangeWatches(std::span<const Watch> watches, const WatchSpec& spec
 void Tick::DropWatch(const Watch& watch) { data_->watch_edits.Drop(watch); }
 
 Result<QueryTicket> Tick::Add(const internal::QuerySpec& query) {
-  std::string& bytes = data_->query_bytes;
-  const size_t begin = bytes.size();
-  const auto questions = internal::AppendQuery(query, data_->dimensions, bytes);
-  if (!questions.ok()) return questions.status();
-  data_->queries.push_back(
-      {.bytes = bytes.size() - begin,
-       .questions = *questions,
-       .asks_if_clear = std::holds_alternative<internal::LineOfSightSpec>(query.collision) ||
-                        std::holds_alternative<internal::FitShapeSpec>(query.collision) ||
-                        std::holds_alternative<internal::FitBodySpec>(query.collision)});
+  const auto asked = internal::AppendQuery(query, data_->dimensions, data_->query_bytes);
+  AMBIT_TRY(asked.status());
+  data_->queries.push_back(*asked);
   return QueryTicket{static_cast<uint32_t>(data_->queries.size() - 1)};
 }
 
@@ -351,7 +344,7 @@ void Tick::Clear() {
   data_->writes.Clear();
   data_->watermarks.clear();
   data_->watch_edits.list.clear();
-  data_->query_bytes.clear();
+  data_->query_bytes.Truncate(0);
   data_->queries.clear();
   data_->frame.reset();
   data_->time.reset();

@@ -9,6 +9,7 @@
 #include "client/cpp/src/tick/tick_outline.h"
 #include "client/cpp/src/tick/writes.h"
 #include "client/cpp/src/watch/watch_edits.h"
+#include "proto/wire/writer.h"
 
 namespace ambit::internal {
 
@@ -19,7 +20,7 @@ struct TickData {
   WatchEdits watch_edits;
   // Each query as a TickRequest of its own. Messages merge when their bytes are joined, so any run
   // of these can end a part.
-  std::string query_bytes;
+  wire::Writer query_bytes;
   std::vector<AskedQuery> queries;
   std::optional<uint64_t> frame;
   std::optional<double> time;

@@ -252,14 +252,16 @@ void TickEncoder::AddMoves(const Writes::Moves& moves, size_t dimensions) {
 void TickEncoder::AddWatches(WatchRequest watches) {
   AddRows(watches.drops.size(), kFixedBytes,
           [&](Rows rows) { rows.Copy(watches.drops, part_.mutable_drop_watches()); });
-  for (v1::Watches& set : watches.sets) {
-    AddRows(1, set.ByteSizeLong() + kVarintBytes,
-            [&](Rows) { *part_.add_watches() = std::move(set); });
+  for (const core::Watches& set : watches.sets) {
+    wire::Writer bytes;
+    bytes.PutFields(set);
+    AddRows(1, bytes.size() + kVarintBytes,
+            [&](Rows) { part_.add_watches()->ParseFromArray(bytes.view().data(), bytes.size()); });
   }
 }
 
 void TickEncoder::AddQueries(const TickData& tick) {
-  std::string_view unsent = tick.query_bytes;
+  std::string_view unsent = tick.query_bytes.view();
   size_t taken = 0;
   for (const auto& query : tick.queries) {
     if (part_bytes_ + taken >= kRequestPartBytes) {

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "ambit/status.h"
-#include "ambit/v1/watch.pb.h"
 #include "ambit/watch.h"
 #include "client/cpp/src/watch/member_set.h"
+#include "core/schema/values.h"
 
 namespace ambit::internal {
 
@@ -17,18 +17,19 @@ namespace ambit::internal {
 struct WatchRequest {
   std::vector<WatchKey> drops;
   std::vector<WatchKey> follows;
-  std::vector<v1::Watches> sets;
+  std::vector<core::Watches> sets;
 };
 
-// Returns how many watches the settings are for, which must be `count` if that is given.
-Result<size_t> CheckWatches(const WatchSettings& settings, size_t dimensions,
-                            std::optional<size_t> count);
+// Checks settings, and makes their template: for `count` watches if that is given, and otherwise for
+// as many as they have rows. It has a key of 0 for each.
+Result<core::Watches> MakeTemplate(const WatchSettings& settings, size_t dimensions,
+                                   std::optional<size_t> count);
 
-// Encodes all but the keys for some rows of settings that have passed CheckWatches().
-void EncodeWatches(const WatchSettings& settings, size_t dimensions, std::span<const uint32_t> rows,
-                   v1::Watches& out);
+// Copies some rows of a template, apart from their keys and members.
+void EncodeWatches(const core::Watches& all, size_t dimensions, std::span<const uint32_t> rows,
+                   core::Watches& out);
 
 // Appends the members that the next watch starts from.
-void EncodeMembers(const MemberSet& members, v1::Watches& out);
+void EncodeMembers(const MemberSet& members, core::Watches& out);
 
 }  // namespace ambit::internal

@@ -5,6 +5,7 @@
 #include "client/cpp/src/access.h"
 #include "client/cpp/src/checks.h"
 #include "client/cpp/src/watch/encode_watch.h"
+#include "proto/wire/writer.h"
 
 namespace ambit::internal {
 
@@ -79,7 +80,11 @@ void Subscriber::Send(const WatchEdits& edits, bool even_if_empty) {
   request.set_sequence(++sequence_);
   request.mutable_drops()->Add(changes.drops.begin(), changes.drops.end());
   request.mutable_follows()->Add(changes.follows.begin(), changes.follows.end());
-  for (v1::Watches& set : changes.sets) *request.add_watches() = std::move(set);
+  for (const core::Watches& set : changes.sets) {
+    wire::Writer bytes;
+    bytes.PutFields(set);
+    request.add_watches()->ParseFromArray(bytes.view().data(), bytes.size());
+  }
   stream_->Send(std::move(request), rejoin_ ? &*rejoin_ : nullptr);
 }
 

@@ -5,6 +5,7 @@
 
 #include "ambit/watch.h"
 #include "client/cpp/src/watch/member_set.h"
+#include "core/schema/values.h"
 
 struct ambit_watch;  // NOLINT(readability-identifier-naming)
 
@@ -17,7 +18,7 @@ struct WatchSetting {
   bool follows() const { return shared == nullptr; }
   bool operator==(const WatchSetting&) const = default;
 
-  std::shared_ptr<const WatchSettings> shared;  // Null to follow another stream's watch.
+  std::shared_ptr<const core::Watches> shared;  // Null to follow another stream's watch.
   uint32_t row = 0;
 };
 

@@ -14,7 +14,7 @@ namespace ambit::internal {
 namespace {
 
 std::vector<Watch> MakeWatches(std::span<const WatchKey> keys,
-                               const std::shared_ptr<const WatchSettings>& settings,
+                               const std::shared_ptr<const core::Watches>& settings,
                                WatchCallbacks callbacks, std::vector<WatchEdit>& edits) {
   const bool calls_back = callbacks.on_enter || callbacks.on_leave || callbacks.on_band ||
                           callbacks.on_replace || callbacks.on_end;
@@ -37,17 +37,12 @@ std::vector<Watch> MakeWatches(std::span<const WatchKey> keys,
 
 Result<std::vector<Watch>> WatchEdits::Add(const Keys& keys, const WatchSpec& spec,
                                            WatchCallbacks callbacks, size_t dimensions) {
-  const WatchSettings& settings = Access::Settings(spec);
-  const Result<size_t> count =
-      CheckWatches(settings, dimensions, keys ? std::optional(keys->size()) : std::nullopt);
-  AMBIT_TRY(count.status());
-  std::vector<WatchKey> random_keys;
-  if (!keys) {
-    random_keys.resize(*count);
-    std::iota(random_keys.begin(), random_keys.end(), RandomKey());
-  }
-  return MakeWatches(keys.value_or(random_keys), std::make_shared<const WatchSettings>(settings),
-                     std::move(callbacks), list);
+  Result<core::Watches> all = MakeTemplate(Access::Settings(spec), dimensions,
+                                           keys ? std::optional(keys->size()) : std::nullopt);
+  AMBIT_TRY(all.status());
+  if (!keys) std::iota(all->keys.begin(), all->keys.end(), RandomKey());
+  const auto shared = std::make_shared<const core::Watches>(*std::move(all));
+  return MakeWatches(keys.value_or(shared->keys), shared, std::move(callbacks), list);
 }
 
 std::vector<Watch> WatchEdits::Follow(std::span<const WatchKey> keys, WatchCallbacks callbacks) {
@@ -56,13 +51,13 @@ std::vector<Watch> WatchEdits::Follow(std::span<const WatchKey> keys, WatchCallb
 
 Status WatchEdits::Change(std::span<const Watch> watches, const WatchSpec& spec,
                           size_t dimensions) {
-  const WatchSettings& settings = Access::Settings(spec);
-  AMBIT_TRY(CheckWatches(settings, dimensions, watches.size()).status());
+  Result<core::Watches> all = MakeTemplate(Access::Settings(spec), dimensions, watches.size());
+  AMBIT_TRY(all.status());
   for (size_t row = 0; row < watches.size(); ++row) {
     if (Access::Data(watches[row])) continue;
     return Invalid("watch", "is an empty handle (index " + std::to_string(row) + ")");
   }
-  const auto shared = std::make_shared<const WatchSettings>(settings);
+  const auto shared = std::make_shared<const core::Watches>(*std::move(all));
   for (uint32_t row = 0; row < watches.size(); ++row) {
     list.push_back({Access::Data(watches[row]), WatchSetting{shared, row}});
   }

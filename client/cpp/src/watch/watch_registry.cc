@@ -167,11 +167,8 @@ void WatchRegistry::SettleSet(const Step& step, Outcome* applied) {
   const WatchSetting& setting = *step.edit.setting;
   Hold(watch);
   watch->setting = setting;
-  watch->anchor = 0;
-  if (!setting.follows() && setting.shared->anchors) {
-    const IdParameter& anchors = *setting.shared->anchors;
-    watch->anchor = anchors.values[anchors.per_question ? setting.row : 0];
-  }
+  const bool anchored = !setting.follows() && !setting.shared->anchors.empty();
+  watch->anchor = anchored ? setting.shared->anchors[setting.row] : 0;
   watch->status = {};
   watch->resend = applied != nullptr ? PendingResend::kNone : PendingResend::kSet;
   // Following a key again does not bring its watch back.
@@ -445,7 +442,7 @@ WatchRequest WatchRegistry::Prepare(const WatchEdits& edits, uint64_t sequence) 
 
   WatchRequest request;
   std::vector<std::vector<Step*>> templates;
-  absl::flat_hash_map<std::pair<const WatchSettings*, bool>, size_t> template_index;
+  absl::flat_hash_map<std::pair<const core::Watches*, bool>, size_t> template_index;
   for (Step& step : steps) {
     if (!step.sent) continue;
     const auto& [watch, setting] = step.edit;
@@ -511,12 +508,12 @@ void WatchRegistry::ChooseStepsToSend(std::vector<Step>& steps) const {
 
 void WatchRegistry::EncodeSets(std::span<Step* const> steps, size_t& members_left,
                                WatchRequest& out) const {
-  v1::Watches& message = out.sets.emplace_back();
+  core::Watches& message = out.sets.emplace_back();
   std::vector<uint32_t> rows;
   rows.reserve(steps.size());
   for (Step* step : steps) {
     const WatchKey key = step->edit.watch->key;
-    message.add_keys(key);
+    message.keys.push_back(key);
     rows.push_back(step->edit.setting->row);
     step->message = out.sets.size() - 1;
     // With an earlier step in flight, there is no knowing what the members will be by then.
@@ -606,8 +603,8 @@ WatchRequest WatchRegistry::Encode(std::span<const StandingWatch> watches) const
   std::vector<uint32_t> rows;
   for (size_t i = 0; i < watches.size(); ++i) {
     const StandingWatch& watch = watches[i];
-    v1::Watches& message = rows.empty() ? request.sets.emplace_back() : request.sets.back();
-    message.add_keys(watch.key);
+    core::Watches& message = rows.empty() ? request.sets.emplace_back() : request.sets.back();
+    message.keys.push_back(watch.key);
     EncodeMembers(watch.members, message);
     rows.push_back(watch.setting.row);
     if (i + 1 < watches.size() && watches[i + 1].setting.shared == watch.setting.shared) continue;

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <variant>
+
+#include "ambit/query_spec.h"
+#include "client/cpp/src/query/given.h"
+
+namespace ambit::internal {
+
+// A query's collision or race question.
+struct Question {
+  core::Collision collision;
+  core::Race race;
+  Given given;
+  std::optional<Shape> shape;  // Of a Fit.
+  bool lacks_alongs = false;  // A Project was told to follow its points from no alongs.
+};
+
+}  // namespace ambit::internal
