@@ -42,9 +42,6 @@ absl::Status CheckSize(const Field& field, size_t size, const ColumnUse& use, bo
   if (size == 0 && field.rows != Rows::kEach && (field.rows != Rows::kEachIfFixed || !fixed)) {
     return absl::OkStatus();
   }
-  if (field.on_ground() && use.dimensions < 2) {
-    return FieldError(field.name, "lies on the ground, which needs 2 dimensions or more");
-  }
   if (field.holds == Holds::kHeight && use.dimensions < 3) {
     return FieldError(field.name, "needs 3 dimensions or more");
   }

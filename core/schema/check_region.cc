@@ -70,6 +70,11 @@ absl::Status CheckPart(const Region& region, const ColumnUse& use, Expressions e
     AMBIT_RETURN_IF_ERROR(CheckUtf8(".expression", expression->text));
     return RefuseIf(expressions == Expressions::kRefused, ".expression", "has not been parsed");
   }
+  bool on_ground = false;
+  ForEachColumn(region, [&](const Field& field, const auto&) { on_ground |= field.on_ground(); });
+  if (on_ground && use.dimensions < 2) {
+    return inside("", FieldError("", "lies on the ground, which needs 2 dimensions or more"));
+  }
   const absl::Status status = std::visit(
       [&]<typename Part>(const Part& part) {
         if constexpr (Message<Part>) {
@@ -83,7 +88,9 @@ absl::Status CheckPart(const Region& region, const ColumnUse& use, Expressions e
 
   const std::span<const Region> operands = OperandsOf(region);
   if (Is<Not, SeenBy, Margin>(region) && operands.size() != 1) {
-    return inside(PathTo(region, 0), FieldError("", operands.empty() ? kNotSet : "needs exactly one operand"));
+    return inside(PathTo(region, 0), FieldError("", Is<Margin>(region) && operands.empty()
+                                                        ? kNotSet
+                                                        : "needs exactly one operand"));
   }
   for (size_t i = 0; i < operands.size(); ++i) {
     const absl::Status inner = CheckPart(operands[i], use, expressions);

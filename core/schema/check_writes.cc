@@ -7,8 +7,6 @@
 namespace ambit::core {
 namespace {
 
-constexpr ColumnUse kOnGround = {.dimensions = 2};
-
 absl::Status CheckLine(std::string_view field, const std::vector<double>& values, bool has_ends) {
   if (values.size() / 2 > kMaxTrackPoints) {
     return FieldError(field, absl::StrCat("has ", values.size() / 2, " points, but the limit is ",
@@ -81,7 +79,7 @@ absl::Status CheckBody(const BodyDefinition& body, int dimensions) {
 
 absl::Status CheckTrack(const TrackDefinition& track) {
   AMBIT_RETURN_IF_ERROR(CheckName("name", track.name));
-  AMBIT_RETURN_IF_ERROR(CheckFields(track, kOnGround));
+  AMBIT_RETURN_IF_ERROR(CheckFields(track, {}));
   AMBIT_RETURN_IF_ERROR(track.bezier.empty() ? CheckLine("points", track.points, HasEnds(track))
                                              : CheckCurves(track));
   AMBIT_RETURN_IF_ERROR(CheckWidths("left", track.left, track));
@@ -96,7 +94,7 @@ absl::Status CheckPlaces(const Places& places) {
   if (!places.distances.empty() && !places.alongs.empty()) {
     return FieldError("alongs", "cannot be given together with distances");
   }
-  AMBIT_RETURN_IF_ERROR(CheckFields(places, kOnGround));
+  AMBIT_RETURN_IF_ERROR(CheckFields(places, {}));
   AMBIT_RETURN_IF_ERROR(
       CheckAcross("crosses", places.crosses, "distances", places.distances.size()));
   return CheckAcross("offsets", places.offsets, "alongs", places.alongs.size());
@@ -122,7 +120,7 @@ absl::Status CheckPlacings(const Placings& placings) {
 
 absl::Status CheckTrail(const Trail& trail) {
   constexpr size_t kMostPoints = 64;
-  if (trail.points.size() <= 2 * kMostPoints) return CheckFields(trail, kOnGround);
+  if (trail.points.size() <= 2 * kMostPoints) return CheckFields(trail, {});
   return FieldError(
       "points", absl::StrCat("has ", trail.points.size(),
                              " values, but needs two for each of up to ", kMostPoints, " points"));

@@ -43,9 +43,7 @@ std::vector<v1::TickRequest> Parts(const Tick& tick) {
 void ExpectSent(const Query& query, const std::string& text, int dimensions = 2) {
   Tick tick(dimensions);
   ASSERT_EQ(tick.Ask(query).status().message(), "");
-  EXPECT_EQ(Parts(tick).at(0).queries(0).DebugString(),
-            FromText<v1::Query>(text.find("fields") == text.npos ? "fields {} " + text : text)
-                .DebugString());
+  EXPECT_EQ(Parts(tick).at(0).queries(0).DebugString(), FromText<v1::Query>(text).DebugString());
 }
 
 std::string Refusal(const Query& query) { return Tick(2).Ask(query).status().message(); }
@@ -220,13 +218,14 @@ TEST(AskTest, CollisionQueriesFillTheirOwnFields) {
 TEST(AskTest, ABadShapeOrCollisionQueryIsNamed) {
   const Cast ray({0, 0}, {1, 1});
   const std::vector<std::pair<Query, std::string>> cases = {
-      {Cone({0, 0}, {0, 0}, 1, 1), "region.cone.direction: has length 0"},
+      {Cone({0, 0}, {0, 0}, 1, 1), "region.cone.direction: is zero"},
       {Sector({0, 0}, {1, 0}, Each(Reals{1, 4}), 1),
-       "region.sector.half_angle: is not from 0 to pi (question 1)"},
+       "region.sector.half_angle: is above pi; angles are radians (question 1)"},
       {OrientedBox({0, 0}, {1, -1}), "region.oriented_box.half_extents: -1"},
       {Circle({0, 0}, 1).Height(0, 1), "region.circle.height: needs 3 dimensions"},
       {Turned(Capsule({0, 0}, {1, 1}, 1)), "region.capsule.placement: "},
-      {Polygon({{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {1, 1, 0}}), "region.polygon.corners: needs 2"},
+      {Polygon({{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {1, 1, 0}}),
+       "region.polygon.corners: has 1 values, but needs 2"},
       {Nearest(1), "distance_from: "},
       {Nearest(1).For(1).Within(-1), "max_distance: -1"},
       {Query().WithContacts(), "fields.contacts: "},
@@ -251,7 +250,8 @@ TEST(AskTest, APolygonMayBeConcaveButNotTouchItself) {
   const auto refusal = [](const Reals& corners) { return Refusal(Polygon(corners)); };
   EXPECT_EQ(refusal({0, 0, 2, 0, 4, 0, 4, 0, 4, 4, 2, 1e-300, 0, 4, 0, 0}), "");
   EXPECT_THAT(refusal({0, 0, 4, 0, 4, 4, 2, 0, 0, 4}), HasSubstr("touches itself"));
-  EXPECT_THAT(refusal({0, 0, 1, 1, 1, 0, 0, 1}), HasSubstr("corners 0 and 2"));
+  EXPECT_THAT(refusal({0, 0, 1, 1, 1, 0, 0, 1}),
+              HasSubstr("from (0, 0) meets the edge from (1, 0)"));
   EXPECT_THAT(refusal({0, 0, 1, 1, 2, 2}), HasSubstr("touches itself"));
   EXPECT_THAT(refusal({0, 0, 1, 1, 0, 0}), HasSubstr("has 2 distinct corners"));
   EXPECT_THAT(refusal({}), HasSubstr("has 0 distinct corners"));
@@ -295,7 +295,8 @@ TEST(AskTest, ABadQueryIsNamed) {
               StartsWith("region.all_of[1].negation.sphere.center: nan"));
   EXPECT_THAT(Refusal(Sphere({0, 0, 0}, 1)), StartsWith("region.sphere.center: has 3"));
   EXPECT_THAT(Refusal(Sphere(Each(Reals{0, 0, 0}), 1)), StartsWith("region.sphere.center: has 3"));
-  EXPECT_THAT(Refusal(Box({0, 2}, {1, 1})), StartsWith("region.box.lo: is above hi on axis 1"));
+  EXPECT_THAT(Refusal(Box({0, 2}, {1, 1})),
+              StartsWith("region.box.lo: the box is inverted: lo is above hi on axis 1"));
   EXPECT_THAT(Refusal(Box({0, 0}, Each(Reals{1, 1, -1, 1}))), HasSubstr("axis 0 (question 1)"));
   EXPECT_THAT(Refusal(Around(1)), StartsWith("region.sphere.placement: "));
   EXPECT_EQ(Refusal(Query(Around(Each(Reals{1}))).ForEach(three)),

@@ -85,7 +85,7 @@ TEST(TrackCallsTest, ABadValueIsNamedAndAddsNothing) {
   const auto asked = [&](const Query& query) { return tick.Ask(query).status().message(); };
   EXPECT_THAT(asked(TrackRange()), StartsWith("region.track_range.track: "));
   EXPECT_THAT(asked(TrackRange("r").Cross(1, -1)), StartsWith("region.track_range.cross: "));
-  EXPECT_THAT(asked(Fit(TrackRange("r"))), StartsWith("fit.shape.track_range: "));
+  EXPECT_THAT(asked(Fit(TrackRange("r"))), StartsWith("fit.shape: must be one shape"));
   EXPECT_THAT(asked(Project("r", Reals{1})), StartsWith("project.points: has 1"));
   EXPECT_THAT(asked(Project("r", Reals{}).For(1)), StartsWith("anchors: does not go"));
   EXPECT_THAT(asked(Steer(1, 5).Where(AnyTag(1))), StartsWith("region: does not go"));

@@ -107,10 +107,11 @@ TEST(WatchSpecTest, ABadValueIsNamed) {
     return tick.AddWatch(spec).status().message();
   };
   EXPECT_THAT(refusal(Around(1)), StartsWith("region.sphere.placement: "));
-  EXPECT_THAT(refusal(!Visible()), StartsWith("region.negation.visible: needs an anchor"));
-  EXPECT_THAT(refusal(SeenBy(SeenBy(AnyTag(1)))), StartsWith("region.seen_by.seen_by: "));
+  EXPECT_THAT(refusal(!Visible()), StartsWith("region.negation.visible: needs anchors"));
+  EXPECT_THAT(refusal(SeenBy(SeenBy(AnyTag(1)))),
+              StartsWith("region.seen_by: cannot hold another"));
   EXPECT_THAT(refusal(Margin(Near(1), -1)), StartsWith("region.margin.margin: -1 is negative"));
-  EXPECT_THAT(refusal(WatchSpec(Near(1)).StayWhile(SameGroup())), StartsWith("stay.group: "));
+  EXPECT_THAT(refusal(WatchSpec(Near(1)).StayWhile(SameGroup())), StartsWith("stay.group.group: "));
   EXPECT_THAT(refusal(WatchSpec(Near(1)).LeaveMargin(-1)), StartsWith("leave_margin: "));
   EXPECT_THAT(refusal(WatchSpec(Near(1)).Cap(1)), StartsWith("distance_from: "));
   EXPECT_THAT(refusal(WatchSpec(Near(1)).For(1).Bands({2, 2})), StartsWith("bands: must rise"));
