@@ -26,7 +26,8 @@ def field_fact(message, field):
     if field.label == field.LABEL_REPEATED:
         kind = f"repeated {kind}"
     elif field.proto3_optional:
-        kind = f"optional {kind}"
+        # A message may be absent with or without the word.
+        kind = kind if field.type == field.TYPE_MESSAGE else f"optional {kind}"
     elif field.HasField("oneof_index"):
         kind += f" in oneof {message.oneof_decl[field.oneof_index].name}"
     return f"{field.name} = {field.number}: {kind}"
