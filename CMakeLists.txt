@@ -41,7 +41,7 @@ if(AMBIT_BUILD_TESTS)
 endif()
 if(AMBIT_FUZZ)
   # Edges only: tracing every comparison would slow the tests that share these libraries.
-  foreach(target ambit_schema ambit_wire ambit_core ambit_csv ambit_session)
+  foreach(target ambit_schema ambit_wire ambit_wire_agreement ambit_core ambit_csv ambit_session)
     target_compile_options(${target} PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
   endforeach()
 endif()

@@ -32,6 +32,7 @@ if(NOT AMBIT_SANITIZE STREQUAL thread) # These start no thread.
   add_subdirectory(csv)
 endif()
 add_subdirectory(core)
+add_subdirectory(wire)
 add_subdirectory(server)
 add_subdirectory(fuzz)
 if(NOT AMBIT_WITH_GRPC)

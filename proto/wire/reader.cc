@@ -1,5 +1,6 @@
 #include "proto/wire/reader.h"
 
+#include <array>
 #include <utility>
 
 #include "core/base/checks.h"
@@ -19,6 +20,13 @@ void Reader::ReadValue(const core::Field& /*field*/, std::string& text) {
   Copy(kept ? text.data() : nullptr, left_);
   if (core::Utf8Length(text) != text.size()) Fail();
   Leave(after);
+}
+
+void Reader::ReadValue(const core::Field& field, core::Expression& part) {
+  // A few characters will make a part of a region, once they are parsed.
+  constexpr size_t kBytesOfOneCharacter = 24;
+  ReadValue(field, part.text);
+  Admit(part.text.size() * kBytesOfOneCharacter);
 }
 
 uint64_t Reader::LongVarint(int most_bytes) {
@@ -57,6 +65,13 @@ void Reader::Copy(void* to, size_t bytes) {
     chunk_.remove_prefix(some);
     done += some;
   }
+}
+
+void Reader::CopyWidened(uint64_t* to, size_t count) {
+  std::array<uint32_t, kBlockValues> narrow;
+  Copy(narrow.data(), count * sizeof(uint32_t));
+#pragma omp simd
+  for (size_t i = 0; i < count; ++i) to[i] = narrow[i];
 }
 
 void Reader::Skip(uint32_t tag) {

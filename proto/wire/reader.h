@@ -53,6 +53,8 @@ struct ReadLimits {
   // Asked before the values grow to this many bytes in all. Returning false refuses the message.
   std::function<bool(size_t)> admit;
   bool refused = false;  // From the start.
+  // Appends the values of each `ids_u32` to the `ids` beside it, and leaves it empty.
+  bool widen_ids = false;
 };
 
 // Reads one message. As in protobuf, lists are appended to, messages are merged, a list of numbers
@@ -78,14 +80,27 @@ class Reader {
   const core::Field* crowded() const { return crowded_; }
   // About how much memory the values that were read take.
   size_t bytes() const { return bytes_; }
+  // How many ids were widened.
+  size_t widened() const { return widened_; }
 
  private:
   enum WireType : uint8_t { kVarint, kFixed64, kLength, kGroup, kGroupEnd, kFixed32 };
+
+  // What the allocator adds to a block of memory.
+  static constexpr size_t kAllocationBytes = 24;
+  // How many values of a packed column are copied at a time.
+  static constexpr size_t kBlockValues = 1024;
 
   static WireType WireTypeOf(core::Encoding encoding) {
     if (encoding == core::Encoding::kFixed32) return kFixed32;
     if (encoding == core::Encoding::kFixed64) return kFixed64;
     return encoding == core::Encoding::kBytes ? kLength : kVarint;
+  }
+
+  // The size of a value on the wire, or 0 if it varies.
+  static size_t FixedBytes(const core::Field& field) {
+    const WireType type = WireTypeOf(field.encoding);
+    return type == kFixed64 ? 8 : type == kFixed32 ? 4 : 0;
   }
 
   template <typename M>
@@ -94,8 +109,16 @@ class Reader {
       const uint32_t tag = Tag();
       const auto type = static_cast<WireType>(tag & 7);
       bool taken = false;
+      if constexpr (requires { message.ids_u32; }) {
+        if (limits_.widen_ids && tag >> 3 == M::Schema::kIdsU32.number) {
+          const size_t before = message.ids.size();
+          if (!ReadField(M::Schema::kIdsU32, type, message.ids)) Skip(tag);
+          widened_ += message.ids.size() - before;
+          continue;
+        }
+      }
       core::ForEachField(
-          [&](const core::Field& field, auto&& member) {
+          [&](const core::Field& field, auto&& member) __attribute__((always_inline)) {
             if (field.number == tag >> 3) taken = ReadField(field, type, member);
           },
           message);
@@ -125,7 +148,7 @@ class Reader {
         crowded_ = &field;
         limits_.refused = true;
       }
-      if (!Admit(sizeof(T))) return false;
+      if (!Admit(sizeof(T) + (list.empty() ? kAllocationBytes : 0))) return false;
       Clear(list.emplace_back());
       ReadValue(field, list.back());
       return true;
@@ -150,15 +173,16 @@ class Reader {
 
   template <typename T>
   T& Added(T& value) {
-    if constexpr (std::is_same_v<T, core::Region>) Admit(sizeof(T));
+    if constexpr (std::is_same_v<T, core::Region>) Admit(sizeof(T) + kAllocationBytes);
     Clear(value);
     return value;
   }
 
   template <core::Number T>
   void ReadValue(const core::Field& field, T& value) {
-    if (field.encoding == core::Encoding::kFixed32 || field.encoding == core::Encoding::kFixed64) {
-      return Copy(&value, sizeof(T));
+    if (const size_t bytes = FixedBytes(field); bytes > 0) {
+      value = {};
+      return Copy(&value, std::min(bytes, sizeof(T)));
     }
     const uint64_t bits = Varint();
     const auto low = static_cast<uint32_t>(bits);
@@ -167,12 +191,13 @@ class Reader {
     } else if constexpr (std::is_same_v<T, uint8_t>) {
       value = bits != 0;
     } else {
-      value = static_cast<T>(bits);
+      // A query's `questions` is wider than its field, to have room for kQuestionsNotGiven.
+      value = static_cast<T>(&field == &core::schema::Query::kQuestions ? low : bits);
     }
   }
 
   void ReadValue(const core::Field& field, std::string& text);
-  void ReadValue(const core::Field& field, core::Expression& part) { ReadValue(field, part.text); }
+  void ReadValue(const core::Field& field, core::Expression& part);
 
   // A Not or a SeenBy is its operand's message.
   template <typename Part>
@@ -197,22 +222,29 @@ class Reader {
   template <typename T>
   [[gnu::noinline]] void ReadPacked(const core::Field& field, std::vector<T>& column) {
     const size_t after = Enter();
-    const bool fixed = WireTypeOf(field.encoding) != kVarint;
-    const size_t most = fixed ? left_ / sizeof(T) : left_;
-    if (fixed && left_ % sizeof(T) != 0) Fail();
-    if (!Admit(most * sizeof(T))) Copy(nullptr, left_);
+    const size_t fixed = FixedBytes(field);
+    const size_t most = fixed > 0 ? left_ / fixed : left_;
+    if (fixed > 0 && most * fixed != left_) Fail();
+    if (!Admit(most * sizeof(T) + kAllocationBytes)) Copy(nullptr, left_);
     if (left_ > 0 && column.size() + most > column.capacity()) {
       column.reserve(column.size() + std::max(most, column.size()));
     }
     while (left_ > 0) {
-      if (fixed) {
-        // In blocks, so that the zeros that resize() writes never leave the cache.
-        const size_t count = std::min<size_t>(left_, 8192) / sizeof(T);
-        column.resize(column.size() + count);
-        Copy(&column[column.size() - count], count * sizeof(T));
-      } else {
+      if (fixed == 0) {
         ReadValue(field, column.emplace_back());
+        continue;
       }
+      // In blocks, so that the zeros that resize() writes never leave the cache.
+      const size_t count = std::min(left_ / fixed, kBlockValues);
+      column.resize(column.size() + count);
+      T* const block = &column[column.size() - count];
+      if constexpr (std::is_same_v<T, uint64_t>) {
+        if (fixed < sizeof(T)) {
+          CopyWidened(block, count);
+          continue;
+        }
+      }
+      Copy(block, count * sizeof(T));
     }
     Leave(after);
   }
@@ -235,6 +267,8 @@ class Reader {
   void Leave(size_t after) { left_ = well_formed_ ? after : 0; }
   // Skips them if `to` is null.
   void Copy(void* to, size_t bytes);
+  // Reads up to kBlockValues ids of 32 bits.
+  void CopyWidened(uint64_t* to, size_t count);
   void Skip(uint32_t tag);
   bool Admit(size_t bytes);
   void Fail() { well_formed_ = false, left_ = 0; }
@@ -248,6 +282,7 @@ class Reader {
   ReadLimits limits_;
   size_t bytes_ = 0;
   size_t admitted_ = 0;
+  size_t widened_ = 0;
   const core::Field* crowded_ = nullptr;
 };
 
