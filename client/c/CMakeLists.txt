@@ -19,9 +19,9 @@ target_link_options(
   ambit_c PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--as-needed
   LINKER:-z,nodelete)
 
-# The cases of ambit_key_name().
+# The cases of ambit_key_name(). Only the keys are in decimal.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/ambit/c/keys.h)
-file(STRINGS include/ambit/c/keys.h keys REGEX "^  AMBIT_")
+file(STRINGS include/ambit/c/keys.h keys REGEX "^  AMBIT_[A-Z_]+ = [0-9]+,")
 foreach(key IN LISTS keys)
   string(REGEX REPLACE "^  AMBIT_([A-Z_]+).*" "\\1" key "${key}")
   string(TOLOWER ${key} name)

@@ -22,8 +22,10 @@ _CONSTANT = re.compile(r"((?:^ *//.*\n)*) *AMBIT_(\w+)(?: = (\w+))?,?( *//.*)?",
 _FUNCTION = re.compile(r"^(?!static|typedef)(\w[\w *]*) ambit_(\w+)\(([^)]*)\);", re.MULTILINE)
 
 
-def read_headers(folder: Path) -> Interface:
-    text = "".join(path.read_text(encoding="utf-8") for path in sorted(folder.glob("*.h")))
+def read_headers(folder: Path, generated: dict[str, str]) -> Interface:
+    """`generated` has the text of the headers that may be stale in `folder`, by name."""
+    headers = {path.name: path.read_text(encoding="utf-8") for path in folder.glob("*.h")}
+    text = "".join(header for _, header in sorted((headers | generated).items()))
     lone: list[Constant] = []
     enums = []
     for comment, body in _ENUM.findall(text):

@@ -4,13 +4,15 @@ import runpy
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from google.protobuf import descriptor_pb2
 
 _FIELD = descriptor_pb2.FieldDescriptorProto
+_WIDTHS = {"POINT": 0, "DIRECTION": 0, "EXTENTS": 0, "ANY": 1, "LENGTH": 1, "HALF_ANGLE": 1}
+_WIDTHS |= {"GROUND_POINTS": 4, "ORIENTATION": 4}
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,11 @@ class Field:
     one: str
     key: int
     asked_by: str
+
+    @property
+    def width(self) -> int:
+        """How many values a row has, or 0 for as many as the world has dimensions."""
+        return _WIDTHS.get(self.holds, 2)
 
 
 @dataclass(frozen=True)
@@ -47,11 +54,13 @@ class Message:
 class Schema:
     messages: dict[str, Message]
     enums: dict[str, list[str]]  # Each one's values from 0 up, without their shared prefix.
+    docs: dict[str, str]  # Of the enums that are in no message, and their values, by whole names.
 
     @property
     def answer_columns(self) -> list[Field]:
-        """The columns that have a row for each row of an answer."""
-        return [field for field in self.messages["Answers"].fields if field.key]
+        """The columns that have a row for each row of an answer, from `ids` on."""
+        columns = [field for field in self.messages["Answers"].fields if field.key]
+        return [replace(c, doc=c.doc or self.messages["Fields"][c.asked_by].doc) for c in columns]
 
     @property
     def entity_fields(self) -> list[Field]:
@@ -78,11 +87,27 @@ def read_schema(folder: Path) -> Schema:
     return Schema(
         {message.name: message for file in files for message in _messages(file, option, shared)},
         {enum.name: [value.name.partition("_")[2] for value in enum.value] for enum in enums},
+        {name: doc for file in files for name, doc in _enum_docs(file)},
     )
 
 
+def _docs(file: Any) -> dict[tuple[int, ...], str]:
+    """The first paragraph of each comment, by its path in descriptor.proto's field numbers."""
+    return {
+        tuple(place.path): " ".join(place.leading_comments.partition("\n\n")[0].split())
+        for place in file.source_code_info.location
+    }
+
+
+def _enum_docs(file: Any) -> Iterator[tuple[str, str]]:
+    docs = _docs(file)
+    for i, enum in enumerate(file.enum_type):
+        yield enum.name, docs[5, i]
+        yield from ((value.name, docs[5, i, 2, j]) for j, value in enumerate(enum.value))
+
+
 def _messages(file: Any, option: Any, shared: dict[str, Any]) -> Iterator[Message]:
-    docs = {tuple(place.path): place.leading_comments for place in file.source_code_info.location}
+    docs = _docs(file)
     for i, message in enumerate(file.message_type):
         names = shared if message.name in ("Answers", "Upserts", "Patch") else {}
         fields = []
@@ -99,7 +124,7 @@ def _messages(file: Any, option: Any, shared: dict[str, Any]) -> Iterator[Messag
                     repeated=field.label == _FIELD.LABEL_REPEATED,
                     optional=field.proto3_optional,
                     oneof=message.oneof_decl[field.oneof_index].name if in_oneof else "",
-                    doc=" ".join(docs[4, i, 2, j].split()),
+                    doc=docs[4, i, 2, j],
                     holds=own.Holds.Name(own.holds),
                     rows=own.Rows.Name(own.rows),
                     one=named.one,

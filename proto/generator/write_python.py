@@ -1,9 +1,13 @@
-"""Writes the Python SDK's declarations, laid out as ruff would."""
+"""Writes the Python SDK's constants, columns, exceptions, declarations and exports."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
 
 from interface import Enum, Interface, InterfaceError, Type
+from schema import Field, Schema, camel_case
 
 _WIDTH = 100
 _TYPES = {
@@ -20,26 +24,120 @@ _TYPES = {
 }
 # The enums that have methods get them from these classes, which are written by hand.
 _BASES = {"Axes": "AxesBase", "Change": "ChangeBase"}
+_DTYPES = {"fixed64": "uint64", "uint64": "uint64", "uint32": "uint32", "sint32": "int32"}
+_DTYPES |= {"double": "float64", "bool": "bool_", "Surface": "uint8", "string": "object_"}
+# Classes that only annotations and other classes need.
+_HIDDEN = {"Callbacks", "WatchEditor"}
+# What else catches an error.
+_BUILT_IN = {"INVALID_ARGUMENT": "ValueError", "DEADLINE_EXCEEDED": "TimeoutError"}
+_BUILT_IN |= {"NOT_FOUND": "LookupError", "UNAVAILABLE": "ConnectionError"}
+_BASE_ERROR = '''
+
+class AmbitError(Exception):
+    """What the server or the library refused, with its own message."""
+
+    code: ClassVar[Code] = Code.UNKNOWN
+
+    @property
+    def message(self) -> str:
+        """Starts with the field at fault, if there is one."""
+        return str(self)'''
+_AFTER_ERRORS = '''
+
+class ClosedError(FailedPreconditionError):
+    """The client, world or subscription has been closed."""
 
 
-def write_python(interface: Interface, notice: str) -> dict[str, str]:
+_BY_CODE = {int(error.code): error for error in AmbitError.__subclasses__()}
+
+
+def error_for(code: int, message: str) -> AmbitError:
+    return _BY_CODE.get(code, UnknownError)(message)'''
+
+
+def write_python(
+    interface: Interface, schema: Schema, package: Path, notice: str
+) -> dict[str, str]:
     """Gives each file's text, by its path within the package."""
 
     def file(lines: Iterable[str]) -> str:
-        return "\n".join((f"# {notice}", *lines, ""))
+        return "\n".join((f"# {notice}", "# ruff: noqa", "# fmt: off", *lines, ""))
 
+    [codes] = (enum for enum in interface.enums if enum.style.python == "Code")
+    errors = file(_errors(codes))
     return {
-        "_constants.py": file(_constants(interface)),
+        "__init__.py": file(_exports(interface, package, errors)),
         "_declarations.py": file(_declarations(interface)),
+        "_schema.py": file([*_constants(interface, codes), *_columns(schema)]),
+        "errors.py": errors,
     }
 
 
-def _constants(interface: Interface) -> Iterator[str]:
-    yield f"import enum\n\nfrom ambit._enum_bases import {', '.join(_BASES.values())}\n"
+def _exports(interface: Interface, package: Path, errors: str) -> Iterator[str]:
+    """The package exports the public enums, and the public classes of its public modules."""
+    texts = {path.stem: path.read_text(encoding="utf-8") for path in package.glob("[a-z]*.py")}
+    texts["errors"] = errors
+    homes = {
+        enum.style.python: "_schema" for enum in interface.enums if "python" in enum.style.public_in
+    }
+    for module, text in texts.items():
+        homes |= dict.fromkeys(set(re.findall(r"^class ([A-Z]\w*)", text, re.M)) - _HIDDEN, module)
+    homes["DEFAULT_ADDRESS"] = "client"
+    yield '"""The client of ambit, a spatial query server. Start with Client or LocalServer."""'
+    yield "\nfrom ambit import laps, orientations\nfrom ambit._library import lib as _lib"
+    yield from sorted(f"from ambit.{module} import {name}" for name, module in homes.items())
+    yield "\n__version__: str = _lib.ambit_version().decode()\n\n__all__ = ["
+    yield from (f'    "{name}",' for name in sorted([*homes, "laps", "orientations"]))
+    yield "]"
+
+
+def _errors(codes: Enum) -> Iterator[str]:
+    yield '"""An exception for each status code."""\n\nimport enum\nfrom typing import ClassVar'
+    failures = codes.constants[1:]
+    yield from _enum(replace(codes, constants=failures))
+    yield _BASE_ERROR
+    for code in failures:
+        bases = f"AmbitError, {_BUILT_IN[code.name]}" if code.name in _BUILT_IN else "AmbitError"
+        yield f"\n\nclass {camel_case(code.name)}Error({bases}):\n{_docstring(code.doc)}\n"
+        yield f"    code = Code.{code.name}"
+    yield _AFTER_ERRORS
+
+
+def _constants(interface: Interface, codes: Enum) -> Iterator[str]:
+    yield "import enum\nfrom typing import Any, TypedDict\n\nimport numpy as np\n"
+    yield "from ambit._arrays import Integers, Names, Reals"
+    yield f"from ambit._bases import {', '.join(_BASES.values())}, Column, RowsBase\n"
     for constant in interface.constants:
         yield f"{constant.name} = {constant.value}"
     for enum in interface.enums:
-        yield from _enum(enum)
+        if enum is not codes:
+            yield from _enum(enum)
+
+
+def _columns(schema: Schema) -> Iterator[str]:
+    yield "\n\nclass Rows(RowsBase):"
+    yield _docstring(
+        "Columns with a row for each entity found. One that was not asked for has no rows."
+    )
+    for column in schema.answer_columns:
+        yield f"    {column.name} = {_column(column)}\n{_docstring(column.doc)}"
+    properties = [field for field in schema.entity_fields if field.rows != "EACH"]
+    yield "\n\nclass Properties(TypedDict, total=False):"
+    yield _docstring(
+        "What an entity has beside its position. Each is one value for all, or one for each id."
+    )
+    for field in properties:
+        kind = {"double": "Reals", "string": "Names"}.get(field.type, "Integers")
+        hint = " w, x, y, z. See ambit.orientations." * (field.holds == "ORIENTATION")
+        yield f"    {field.one}: {kind} | None\n{_docstring(field.doc + hint)}"
+    yield "\n\nPROPERTIES: dict[str, Column[Any]] = {"
+    yield from (f'    "{field.one}": {_column(field)},' for field in properties)
+    yield "}"
+
+
+def _column(field: Field) -> str:
+    row = ", 2, 2" if field.holds == "GROUND_POINTS" else f", {field.width}" * (field.width != 1)
+    return f"Column(Key.{field.one.upper()}, np.{_DTYPES[field.type]}{row})"
 
 
 def _enum(enum: Enum) -> Iterator[str]:
@@ -53,8 +151,6 @@ def _enum(enum: Enum) -> Iterator[str]:
     if is_flag:
         yield "    NOTHING = 0"
     for constant in enum.constants:
-        if constant.name == "OK":  # Python raises only failures.
-            continue
         value = f"0x{constant.value:X}" if style.is_mask else constant.value
         yield f"    {constant.name} = {value}"
         if public and constant.doc:
@@ -75,9 +171,7 @@ def _declarations(interface: Interface) -> Iterator[str]:
             continue
         types = (function.result, *(parameter.type for parameter in function.parameters))
         arguments = [f'"{function.name}"', *(_type(kind, interface) for kind in types)]
-        line = f"declare({', '.join(arguments)})"
-        exploded = "".join(f"    {argument},\n" for argument in arguments)
-        yield line if len(line) <= _WIDTH else f"declare(\n{exploded})"
+        yield f"declare({', '.join(arguments)})"
 
 
 def _type(kind: Type, interface: Interface) -> str:

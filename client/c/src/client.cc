@@ -72,90 +72,48 @@ ambit_info Describe(const Client& client, int32_t kind, const char* world) {
   }
 }
 
-ambit_field RowField(const ServerInfo& server, ambit_key key) {
-  switch (key) {
-    case AMBIT_SERVER_VERSION:
-      return FieldOf(server.version);
-    case AMBIT_SIMD_TARGET:
-      return FieldOf(server.simd_target);
-    case AMBIT_DISTANCE_KERNEL:
-      return FieldOf(server.distance_kernel);
-    case AMBIT_THREADS:
-      return FieldOf(server.threads);
-    default:
-      RefuseKey(key);
-  }
+// One of the fields that a row gives.
+struct Keyed : ambit_field {
+  Keyed(ambit_key name, const auto& value) : ambit_field(FieldOf(value)) { key = name; }
+};
+
+std::vector<Keyed> FieldsOf(const ServerInfo& server) {
+  return {{AMBIT_SERVER_VERSION, server.version},
+          {AMBIT_SIMD_TARGET, server.simd_target},
+          {AMBIT_DISTANCE_KERNEL, server.distance_kernel},
+          {AMBIT_THREADS, server.threads}};
 }
 
-ambit_field RowField(const WorldInfo& world, ambit_key key) {
-  switch (key) {
-    case AMBIT_NAME:
-      return FieldOf(world.name);
-    case AMBIT_DIMENSIONS:
-      return FieldOf(world.settings.dimensions);
-    case AMBIT_HISTORY:
-      return FieldOf(world.settings.history);
-    case AMBIT_AXES:
-      return FieldOf(static_cast<int>(world.settings.axes));
-    case AMBIT_GROUND_AXES:
-      return FieldOf(world.settings.ground_axes);
-    case AMBIT_EPOCH:
-      return FieldOf(world.epoch);
-    case AMBIT_VERSION:
-      return FieldOf(world.version);
-    case AMBIT_ENTITIES:
-      return FieldOf(world.entities);
-    case AMBIT_WATCHES:
-      return FieldOf(world.watches);
-    case AMBIT_INSTANCE:
-      return FieldOf(world.instance);
-    default:
-      RefuseKey(key);
-  }
+std::vector<Keyed> FieldsOf(const WorldInfo& world) {
+  return {{AMBIT_NAME, world.name},
+          {AMBIT_DIMENSIONS, world.settings.dimensions},
+          {AMBIT_HISTORY, world.settings.history},
+          {AMBIT_AXES, static_cast<int>(world.settings.axes)},
+          {AMBIT_GROUND_AXES, world.settings.ground_axes},
+          {AMBIT_EPOCH, world.epoch},
+          {AMBIT_VERSION, world.version},
+          {AMBIT_ENTITIES, world.entities},
+          {AMBIT_WATCHES, world.watches},
+          {AMBIT_INSTANCE, world.instance}};
 }
 
-ambit_field RowField(const Body& body, ambit_key key) {
-  switch (key) {
-    case AMBIT_NAME:
-      return FieldOf(body.name);
-    case AMBIT_CENTER:
-      return FieldOf(body.centers);
-    case AMBIT_RADIUS:
-      return FieldOf(body.radii);
-    default:
-      RefuseKey(key);
-  }
+std::vector<Keyed> FieldsOf(const Body& body) {
+  return {{AMBIT_NAME, body.name}, {AMBIT_CENTER, body.centers}, {AMBIT_RADIUS, body.radii}};
 }
 
-ambit_field RowField(const TrackInfo& info, ambit_key key) {
-  switch (key) {
-    case AMBIT_NAME:
-      return FieldOf(info.track.name);
-    case AMBIT_POINTS:
-      return FieldOf(info.track.points);
-    case AMBIT_BEZIER:
-      return FieldOf(info.track.bezier);
-    case AMBIT_LEFT:
-      return FieldOf(info.track.left);
-    case AMBIT_RIGHT:
-      return FieldOf(info.track.right);
-    case AMBIT_OPEN:
-      return FieldOf(info.track.open);
-    case AMBIT_SPACING:
-      return FieldOf(info.track.spacing);
-    case AMBIT_RACING_LINE:
-      return FieldOf(info.track.racing_line);
-    case AMBIT_PARENT:
-      return FieldOf(info.track.parent);
-    case AMBIT_PARENT_ALONGS:
-      return FieldOf(info.track.parent_alongs);
-    case AMBIT_LENGTH:
-      return FieldOf(info.length);
-    case AMBIT_SEGMENTS:
-      return FieldOf(info.segments);
-    default:
-      RefuseKey(key);
-  }
+std::vector<Keyed> FieldsOf(const TrackInfo& info) {
+  return {{AMBIT_NAME, info.track.name},
+          {AMBIT_POINTS, info.track.points},
+          {AMBIT_BEZIER, info.track.bezier},
+          {AMBIT_LEFT, info.track.left},
+          {AMBIT_RIGHT, info.track.right},
+          {AMBIT_OPEN, info.track.open},
+          {AMBIT_SPACING, info.track.spacing},
+          {AMBIT_RACING_LINE, info.track.racing_line},
+          {AMBIT_PARENT, info.track.parent},
+          {AMBIT_PARENT_ALONGS, info.track.parent_alongs},
+          {AMBIT_LENGTH, info.length},
+          {AMBIT_SEGMENTS, info.segments}};
 }
 
 }  // namespace
@@ -243,9 +201,12 @@ ambit_code ambit_client_describe(const ambit_client* client, int32_t kind, const
 ambit_code ambit_info_get(const ambit_info* info, size_t row, ambit_key key, ambit_field* value) {
   return Give(key, value, [&] {
     return std::visit(
-        [&](const auto& rows) {
+        [&](const auto& rows) -> ambit_field {
           if (row >= rows.size()) Refuse("row", std::to_string(row) + " is past the last");
-          return RowField(rows[row], key);
+          for (const ambit_field& field : FieldsOf(rows[row])) {
+            if (field.key == key) return field;
+          }
+          RefuseKey(key);
         },
         Require(info, "info").rows);
   });

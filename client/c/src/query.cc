@@ -1,12 +1,9 @@
 #include "ambit/c/query.h"
 
-#include <array>
-#include <string>
-#include <utility>
-
 #include "client/c/src/field_reader.h"
 #include "client/c/src/field_values.h"
 #include "client/c/src/handles.h"
+#include "core/schema/values.h"
 
 struct ambit_tracker {  // NOLINT(readability-identifier-naming)
   ambit::ContactTracker tracker;
@@ -17,31 +14,12 @@ namespace {
 
 template <typename Kind>
 void ReadColumns(FieldReader& in, Kind& query) {
-  using Options = QueryOptions<Kind>;
-  static constexpr std::array<std::pair<uint32_t, Kind& (Options::*)()>, 14> kColumns = {{
-      {AMBIT_WITH_POSITIONS, &Options::WithPositions},
-      {AMBIT_WITH_RADII, &Options::WithRadii},
-      {AMBIT_WITH_TAGS, &Options::WithTags},
-      {AMBIT_WITH_VELOCITIES, &Options::WithVelocities},
-      {AMBIT_WITH_ORIENTATIONS, &Options::WithOrientations},
-      {AMBIT_WITH_BODIES, &Options::WithBodies},
-      {AMBIT_WITH_CONTACTS, &Options::WithContacts},
-      {AMBIT_WITH_GROUPS, &Options::WithGroups},
-      {AMBIT_WITH_PHASES, &Options::WithPhases},
-      {AMBIT_WITH_SIGHTS, &Options::WithSights},
-      {AMBIT_WITH_VISIBLE_RANGES, &Options::WithVisibleRanges},
-      {AMBIT_WITH_TRACKS, &Options::WithTracks},
-      {AMBIT_WITH_PLACES, &Options::WithPlaces},
-      {AMBIT_WITH_LINE_OFFSETS, &Options::WithLineOffsets},
-  }};
   uint32_t mask = in.Maybe<uint32_t>(AMBIT_WITH).value_or(0);
-  const auto take = [&mask](uint32_t bit) { return (std::exchange(mask, mask & ~bit) & bit) != 0; };
-  for (const auto& [bit, with] : kColumns) {
-    if (take(bit)) (query.*with)();
-  }
-  if constexpr (requires { query.WithDistances(); }) {
-    if (take(AMBIT_WITH_DISTANCES)) query.WithDistances();
-  }
+  core::schema::Fields::ForEach([&](const core::Field& flag) {
+    const uint32_t bit = uint32_t{1} << (flag.number - 1);
+    if ((mask & bit) != 0) query.WithField(flag.number);
+    mask &= ~bit;
+  });
   if (mask != 0) Refuse("with", "has a bit that is no column of this query");
 }
 

@@ -113,12 +113,7 @@ namespace Ambit
             var results = new T[(int)rows];
             for (int row = 0; row < results.Length; ++row)
             {
-                results[row] = read(key =>
-                {
-                    Field value;
-                    C.ambit_info_get(info.DangerousGetHandle(), (UIntPtr)row, key, &value).Check();
-                    return value;
-                });
+                results[row] = read(key => C.ambit_info_get(info.DangerousGetHandle(), (UIntPtr)row, key));
             }
             return results;
         }

@@ -22,7 +22,7 @@ namespace Ambit
 
         internal unsafe Subscription(IntPtr subscription) : this(new Receiver(
             new Handle(subscription, C.ambit_subscription_free, nameof(Subscription)),
-            (int)Get(subscription, Key.Dimensions), C.ambit_subscription_set_signal,
+            (int)C.ambit_subscription_get(subscription, Key.Dimensions).Bits, C.ambit_subscription_set_signal,
             C.ambit_subscription_take_callbacks))
         {
         }
@@ -44,7 +44,7 @@ namespace Ambit
                 lock (Registry)
                 {
                     using Lease subscription = _receiver.Handle.Lease();
-                    return (int)Get(subscription, Key.InFlight);
+                    return (int)C.ambit_subscription_get(subscription, Key.InFlight).Bits;
                 }
             }
         }
@@ -152,13 +152,6 @@ namespace Ambit
         private protected override void Edited(ReadOnlySpan<Watch> watches)
         {
             foreach (Watch watch in watches) Registry.Keep(watch);
-        }
-
-        private static unsafe ulong Get(IntPtr subscription, Key key)
-        {
-            Field value;
-            C.ambit_subscription_get(subscription, key, &value).Check();
-            return value.Bits;
         }
 
         // Polling gives the error that ended it only once, and a wait after that would never end.

@@ -27,8 +27,8 @@ namespace Ambit
         internal unsafe World(IntPtr world)
         {
             var handle = new Handle(world, C.ambit_world_free, nameof(World));
-            Name = Get(world, Key.Name).Text();
-            Dimensions = (int)Get(world, Key.Dimensions).Bits;
+            Name = C.ambit_world_get(world, Key.Name).Text();
+            Dimensions = (int)C.ambit_world_get(world, Key.Dimensions).Bits;
             _receiver = new Receiver(handle, Dimensions, C.ambit_world_set_signal, C.ambit_world_take_callbacks);
             _poll = () => Take(wait: false);
         }
@@ -47,7 +47,7 @@ namespace Ambit
                 lock (Registry)
                 {
                     using Lease world = _receiver.Handle.Lease();
-                    return Get(world, Key.Epoch).Bits;
+                    return C.ambit_world_get(world, Key.Epoch).Bits;
                 }
             }
         }
@@ -154,13 +154,6 @@ namespace Ambit
 
         /// <summary>Ends its watches, without events, and abandons the ticks in flight.</summary>
         public void Dispose() => _receiver.Dispose();
-
-        private static unsafe Field Get(IntPtr world, Key key)
-        {
-            Field value;
-            C.ambit_world_get(world, key, &value).Check();
-            return value;
-        }
 
         private void CheckInFlight()
         {

@@ -13,6 +13,7 @@
 
 #include "ambit/c/base.h"
 #include "ambit/c/client.h"
+#include "ambit/c/enums.h"
 #include "ambit/c/fields.h"
 #include "ambit/c/keys.h"
 #include "ambit/c/query.h"

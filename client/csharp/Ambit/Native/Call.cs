@@ -63,7 +63,7 @@ namespace Ambit.Native
         }
 
         // Skips one that was not given. The caller keeps it pinned.
-        internal void Add(Key key, Numbers numbers, byte* pinned, int width = 1)
+        internal void Add(Key key, Numbers numbers, byte* pinned, int width)
         {
             if (numbers.IsGiven) Add(numbers.ToField(key, pinned, width));
         }

@@ -85,8 +85,7 @@ namespace Ambit
             lock (_gate)
             {
                 using Lease tracker = _handle.Lease();
-                Field value;
-                C.ambit_tracker_get(tracker, key, &value).Check();
+                Field value = C.ambit_tracker_get(tracker, key);
                 return Buffers.Copy(MemoryMarshal.Cast<TNumber, T>(value.Span<TNumber>()), ref buffer);
             }
         }

@@ -54,12 +54,7 @@ namespace Ambit
             return C.ambit_reply_column(reply, (uint)ticket.Index, Key.Count, &counts).ToError();
         }
 
-        private protected override unsafe Field Get(IntPtr report, int query, Key key)
-        {
-            Field value;
-            if (query == Own) C.ambit_reply_get(report, key, &value).Check();
-            else C.ambit_reply_column(report, (uint)query, key, &value).Check();
-            return value;
-        }
+        private protected override Field Get(IntPtr report, int query, Key key) =>
+            query == Own ? C.ambit_reply_get(report, key) : C.ambit_reply_column(report, (uint)query, key);
     }
 }

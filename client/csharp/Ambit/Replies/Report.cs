@@ -129,11 +129,6 @@ namespace Ambit
         /// <summary>A point for each of <see cref="Moved"/>.</summary>
         public ReadOnlySpan<double> Positions => Read<double>(Key.Position);
 
-        private protected override unsafe Field Get(IntPtr report, int query, Key key)
-        {
-            Field value;
-            C.ambit_update_get(report, key, &value).Check();
-            return value;
-        }
+        private protected override Field Get(IntPtr report, int query, Key key) => C.ambit_update_get(report, key);
     }
 }

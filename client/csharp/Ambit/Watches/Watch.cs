@@ -125,9 +125,7 @@ namespace Ambit
         internal Field Get(Key key)
         {
             using Lease watch = Handle.Lease();
-            Field value;
-            C.ambit_watch_get(watch, key, &value).Check();
-            return value;
+            return C.ambit_watch_get(watch, key);
         }
 
         // A watch may outlive its world, and carry its members to another.

@@ -2,9 +2,9 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from ambit._constants import Callback, Change, Key
 from ambit._fields import elements
 from ambit._library import Field, Handle
+from ambit._schema import Callback, Change, Key
 from ambit.events import Event
 from ambit.watch import Watch
 

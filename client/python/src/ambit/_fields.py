@@ -9,8 +9,8 @@ import numpy as np
 
 from ambit import _arrays
 from ambit._arrays import Array
-from ambit._constants import Flag, Key, Type
 from ambit._library import Field, Handle, Text, Uncopyable
+from ambit._schema import Flag, Key, Type
 from ambit.errors import InvalidArgumentError
 
 _TYPES: dict[np.dtype[Any], Type] = {

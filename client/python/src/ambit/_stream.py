@@ -2,11 +2,11 @@ from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from ambit._callbacks import CallbackQueue
-from ambit._constants import Key
 from ambit._declarations import SubscriptionHandle, WorldHandle
 from ambit._fields import Reader
 from ambit._guard import Guard
 from ambit._library import Process
+from ambit._schema import Key
 from ambit._waiting import Signal
 from ambit.errors import ClosedError
 

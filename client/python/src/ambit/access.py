@@ -4,8 +4,8 @@ import os
 from dataclasses import dataclass
 
 from ambit import _arrays
-from ambit._constants import Key
 from ambit._fields import Fields
+from ambit._schema import Key
 
 FilePath = str | os.PathLike[str]
 

@@ -2,8 +2,8 @@ from dataclasses import dataclass
 
 from ambit import _arrays
 from ambit._arrays import Reals
-from ambit._constants import Key
 from ambit._fields import Fields
+from ambit._schema import Key
 
 
 @dataclass(frozen=True, eq=False)

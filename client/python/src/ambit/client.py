@@ -9,11 +9,11 @@ from typing import Any, Self, TypeVar, TypeVarTuple
 import numpy as np
 
 from ambit import _arrays, info
-from ambit._constants import Axes, Key
 from ambit._declarations import ClientHandle, SubscriptionHandle, WorldHandle
 from ambit._fields import Fields
 from ambit._guard import Guard
 from ambit._library import Process, lib
+from ambit._schema import Axes, Key
 from ambit._stream import Stream
 from ambit._waiting import in_thread
 from ambit.access import FilePath, Tls, add_access

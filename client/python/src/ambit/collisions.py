@@ -6,8 +6,8 @@ import numpy as np
 
 from ambit import _arrays
 from ambit._arrays import Integers, Reals
-from ambit._constants import Ask, Key, Placement
 from ambit._fields import Fields
+from ambit._schema import Ask, Key, Placement
 from ambit.queries import BaseQuery
 from ambit.regions import add_regions
 from ambit.shapes import Shape

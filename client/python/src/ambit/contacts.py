@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ambit import _arrays
-from ambit._constants import Key
 from ambit._declarations import TickHandle, TrackerHandle
 from ambit._fields import Fields, Reader
 from ambit._library import lib
+from ambit._schema import Key
 from ambit.answers import Answers
 from ambit.collisions import Pairs
 

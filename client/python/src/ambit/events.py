@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ambit import _arrays
-from ambit._constants import Change, Key
 from ambit._fields import Reader
+from ambit._schema import Change, Key
 
 
 class Event(NamedTuple):

@@ -7,10 +7,10 @@ import numpy as np
 
 from ambit import _arrays
 from ambit._arrays import Array
-from ambit._constants import Axes, Info, Key
 from ambit._declarations import ClientHandle, InfoHandle
 from ambit._fields import Reader
 from ambit._library import lib
+from ambit._schema import Axes, Info, Key
 from ambit.bodies import Body
 from ambit.tracks import Track
 

@@ -9,12 +9,12 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ambit import _arrays, _constants
+from ambit import _arrays, _schema
 from ambit._arrays import Integers, Reals
 
 Distances: TypeAlias = NDArray[np.int32]
 
-ONE_LAP = _constants.ONE_LAP
+ONE_LAP = _schema.ONE_LAP
 
 
 def _wide(name: str, value: Integers) -> NDArray[np.int64]:

@@ -10,8 +10,8 @@ import numpy as np
 
 from ambit import _arrays
 from ambit._arrays import Integers, Reals
-from ambit._constants import Ask, Key, Order, With
 from ambit._fields import Fields
+from ambit._schema import Ask, Key, Order, With
 from ambit.regions import Region, add_regions
 
 

@@ -5,8 +5,8 @@ from dataclasses import KW_ONLY, dataclass, field
 import numpy as np
 
 from ambit._arrays import Integers, Reals
-from ambit._constants import Ask, Key
 from ambit._fields import Fields
+from ambit._schema import Ask, Key
 from ambit.queries import BaseQuery
 from ambit.tracks import Place, add_places
 

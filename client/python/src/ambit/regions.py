@@ -10,10 +10,10 @@ import numpy as np
 
 from ambit import _arrays
 from ambit._arrays import Integers, Reals
-from ambit._constants import Key, RegionKind, Type
 from ambit._declarations import RegionHandle
 from ambit._fields import Fields
 from ambit._library import lib
+from ambit._schema import Key, RegionKind, Type
 
 
 class Region:

@@ -6,10 +6,10 @@ from typing import SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
-from ambit._constants import Key
 from ambit._declarations import ReplyHandle, UpdateHandle
 from ambit._fields import Reader
 from ambit._library import lib
+from ambit._schema import Key
 from ambit.answers import Answers, position_in
 from ambit.events import NO_EVENTS, Events, read_events
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from ambit import _arrays
 from ambit._arrays import Integers, Reals
-from ambit._constants import Key, RegionKind
 from ambit._fields import Fields
+from ambit._schema import Key, RegionKind
 from ambit.regions import Region, add_regions
 
 

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from ambit import _arrays
 from ambit._arrays import Integers
-from ambit._constants import Key, WatchEdit
 from ambit._declarations import SubscriptionHandle, UpdateHandle
 from ambit._fields import Fields
 from ambit._guard import Guard
 from ambit._library import Field, lib
+from ambit._schema import Key, WatchEdit
 from ambit._stream import Stream
 from ambit._waiting import in_thread
 from ambit.errors import AmbitError, ClosedError, UnavailableError

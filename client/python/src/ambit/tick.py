@@ -1,49 +1,21 @@
 import ctypes
-from typing import TypedDict, Unpack
+from typing import Unpack
 
 import numpy as np
 
 from ambit import _arrays
-from ambit._arrays import Integers, Names, Reals
-from ambit._constants import Key, WatchEdit, Write
+from ambit._arrays import Integers, Reals
 from ambit._declarations import TickHandle
 from ambit._fields import Fields
 from ambit._guard import Guard
 from ambit._library import Field, lib
+from ambit._schema import PROPERTIES, Key, Properties, WatchEdit, Write
 from ambit.bodies import Body
 from ambit.contacts import ContactTracker
 from ambit.queries import BaseQuery, Query
 from ambit.regions import Region
 from ambit.tracks import Place, Track, add_places
 from ambit.watch import Watch, WatchEditor
-
-
-class Properties(TypedDict, total=False):
-    """What an entity has beside its position. Each is one value for all, or one for each id."""
-
-    radius: Reals | None
-    tags: Integers | None
-    velocity: Reals | None
-    """In units a second."""
-    orientation: Reals | None
-    """w, x, y, z. See ambit.orientations."""
-    body: Names | None
-    """An empty name is no body."""
-    group: Integers | None
-    """A party or a team. 0 for none."""
-    phase: Integers | None
-    """Entities in two phases never collide or see each other. 0 is in all."""
-    sight: Reals | None
-    visible_range: Reals | None
-    """How far away it is seen, even by those with less sight."""
-
-
-_REALS = {"radius": Key.RADIUS, "sight": Key.SIGHT, "visible_range": Key.VISIBLE_RANGE}
-_INTEGERS = {
-    "tags": (Key.TAGS, np.uint64),
-    "group": (Key.GROUP, np.uint64),
-    "phase": (Key.PHASE, np.uint32),
-}
 
 
 class _Entities(Fields):
@@ -61,21 +33,19 @@ class _Entities(Fields):
 
     def properties(self, properties: Properties) -> "_Entities":
         for name, value in properties.items():
-            if name not in Properties.__annotations__:
-                raise TypeError(f"{name}: is not one of {', '.join(Properties.__annotations__)}")
+            if name not in PROPERTIES:
+                raise TypeError(f"{name}: is not one of {', '.join(PROPERTIES)}")
             if value is None:
                 continue
-            if name in _REALS:
-                self.reals(_REALS[name], name, value, (), self.rows)
-            elif name in _INTEGERS:
-                key, dtype = _INTEGERS[name]
-                self.integers(key, name, value, dtype, (), self.rows)
-            elif name == "velocity":
-                self._vectors(Key.VELOCITY, name, value, self._point)
-            elif name == "orientation":
-                self._vectors(Key.ORIENTATION, name, value, 4)
-            else:
+            column = PROPERTIES[name]
+            if column.row:
+                self._vectors(column.key, name, value, column.row[0] or self._point)
+            elif column.dtype is np.float64:
+                self.reals(column.key, name, value, (), self.rows)
+            elif column.dtype is np.object_:
                 self._bodies(value)
+            else:
+                self.integers(column.key, name, value, column.dtype, (), self.rows)
         return self
 
     def _vectors(self, key: Key, name: str, value: object, width: int) -> None:

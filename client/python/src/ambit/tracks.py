@@ -7,8 +7,8 @@ import numpy as np
 
 from ambit import _arrays
 from ambit._arrays import Integers, Reals
-from ambit._constants import Key
 from ambit._fields import Fields
+from ambit._schema import Key
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from ambit import _arrays
 from ambit._arrays import Integers, Reals
-from ambit._constants import Key, Type, WatchEdit
 from ambit._declarations import WatchHandle
 from ambit._fields import Fields, Reader, elements
 from ambit._guard import Guard
 from ambit._library import Field, lib
+from ambit._schema import Key, Type, WatchEdit
 from ambit.errors import AmbitError, InvalidArgumentError
 from ambit.events import Event
 from ambit.regions import Region, add_regions

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 from ambit import _arrays
-from ambit._constants import Code, Key
 from ambit._declarations import ReplyHandle, WorldHandle
 from ambit._fields import Fields
 from ambit._guard import Guard
 from ambit._library import lib
+from ambit._schema import Key
 from ambit._stream import Stream
 from ambit._waiting import in_thread
 from ambit.answers import Answers
-from ambit.errors import AmbitError, FailedPreconditionError, InvalidArgumentError, error_for
+from ambit.errors import AmbitError, Code, FailedPreconditionError, InvalidArgumentError, error_for
 from ambit.events import NO_EVENTS, Events, join_events, read_events
 from ambit.queries import BaseQuery
 from ambit.regions import Region

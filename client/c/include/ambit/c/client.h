@@ -35,15 +35,6 @@ void ambit_client_free(ambit_client* client);
 ambit_code ambit_client_open_world(const ambit_client* client, const char* name,
                                    const ambit_field* fields, size_t count, ambit_world** world);
 
-// The engine whose axes a world has.
-enum {
-  AMBIT_AXES_UNSPECIFIED = 0,  // Only the ground axes count. Left of the first is the second.
-  AMBIT_AXES_Z_UP = 1,         // Up +z, forward +x, right -y.
-  AMBIT_AXES_UNITY = 2,        // Up +y, forward +z, right +x.
-  AMBIT_AXES_UNREAL = 3,       // Up +z, forward +x, right +y.
-  AMBIT_AXES_GODOT = 4         // Up +y, forward -z, right +x.
-};
-
 // Creates the world, or opens it if it exists with the same settings. The fields above, and:
 //   [DIMENSIONS]     1 to 16. 3.
 //   [HISTORY]        How many ticks before the latest to keep for rewinding. 0.

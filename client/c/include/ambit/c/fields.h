@@ -15,6 +15,7 @@
 #define AMBIT_C_FIELDS_H_
 
 #include "ambit/c/base.h"
+#include "ambit/c/enums.h"
 #include "ambit/c/keys.h"
 
 #ifdef __cplusplus

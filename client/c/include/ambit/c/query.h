@@ -8,6 +8,8 @@
 extern "C" {
 #endif
 
+// ORDER is an AMBIT_ORDER_*, and PLACEMENT an AMBIT_PLACEMENT_*.
+//
 // Every kind takes these, where they make sense for it:
 //   [WHERE]       Regions, all of which an entity must be in to count.
 //   [ANCHOR*]     The entity that a question is about, which is left out of its answer.
@@ -15,7 +17,7 @@ extern "C" {
 //   [COUNT_ONLY]  Flag: how many, and not which.
 //   [AT_VERSION], [AT_FRAME] or [AT_TIME]  Rewinds a world that keeps history.
 //   [AHEAD]       Then moves every entity on by this many seconds of its velocity.
-//   [WITH]        A mask of the columns to return beside ids.
+//   [WITH]        A mask of AMBIT_WITH_*: the columns to return beside ids.
 enum {
   // Who is there? [INCLUDE_ANCHOR: flag], [CONSERVATIVE: flag], [ORDER], [FROM*: what distances are
   // measured from], [WITHIN*: the greatest distance]. For the nearest, give ORDER and LIMIT.
@@ -52,36 +54,6 @@ enum {
   // Which point to steer at? ANCHOR*, LEAD* (in world units) or LEAD_DISTANCE*, [CROSS*],
   // [TRACK: the track or branch to steer for].
   AMBIT_ASK_STEER = 26
-};
-
-// The order of each answer.
-enum {
-  AMBIT_ORDER_ANY = 0,
-  AMBIT_ORDER_ID = 1,
-  // Nearest first, ties by id. Distance is to an entity's surface, and 0 inside it.
-  AMBIT_ORDER_DISTANCE = 2
-};
-
-// Points are the world's, or are measured from the anchor, or turn with it too.
-enum { AMBIT_PLACEMENT_FIXED = 0, AMBIT_PLACEMENT_ANCHORED = 1, AMBIT_PLACEMENT_TURNED = 2 };
-
-// The columns to return beside ids. Combine them with |.
-enum {
-  AMBIT_WITH_POSITIONS = 0x1,         // Each entity's centre.
-  AMBIT_WITH_RADII = 0x2,             // Each entity's radius.
-  AMBIT_WITH_TAGS = 0x4,              // Each entity's tags.
-  AMBIT_WITH_DISTANCES = 0x8,         // How far away each is, in a query of a region.
-  AMBIT_WITH_VELOCITIES = 0x10,       // Each entity's velocity.
-  AMBIT_WITH_ORIENTATIONS = 0x20,     // Each entity's orientation.
-  AMBIT_WITH_BODIES = 0x40,           // The name of each entity's body.
-  AMBIT_WITH_CONTACTS = 0x80,         // Each contact, in any collision query but a fit.
-  AMBIT_WITH_GROUPS = 0x100,          // Each entity's group.
-  AMBIT_WITH_PHASES = 0x200,          // Each entity's phase.
-  AMBIT_WITH_SIGHTS = 0x400,          // How far each entity sees.
-  AMBIT_WITH_VISIBLE_RANGES = 0x800,  // From how far each entity is seen.
-  AMBIT_WITH_TRACKS = 0x1000,         // The name of each vehicle's track.
-  AMBIT_WITH_PLACES = 0x2000,         // Each vehicle's place on its track.
-  AMBIT_WITH_LINE_OFFSETS = 0x4000    // Each vehicle's offset from the racing line.
 };
 
 // A tick's queries are numbered from 0. `query`, if not null, is given this one's number.

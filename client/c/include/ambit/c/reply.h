@@ -37,27 +37,10 @@ ambit_code ambit_reply_status(const ambit_reply* reply, uint32_t query, size_t q
 //   FAILED_MESSAGE  TEXT, for each of those.
 //   REPORT          One number, which counts the reports to a tracker's query.
 //
-// For each row:
-//   U64  ID, OTHER_ID, TAGS, GROUP
-//   U32  PHASE, FIRST_SPHERE, SECOND_SPHERE, BODY_INDEX, TRACK_INDEX
-//   I32  TRACK_DISTANCE, GAP_DISTANCE
-//   U8   SURFACE, BEGUN
-//   F64  RADIUS, DISTANCE, SIGHT, VISIBLE_RANGE, FRACTION, TIME, DEPTH, CROSS, ALONG, OFFSET,
-//        LINE_OFFSET, GAP
-//   F64  POSITION, VELOCITY, CONTACT_POINT, NORMAL (a point); ORIENTATION (4); GROUND_POINT (2);
-//        FREE_WIDTHS (left, right); STEERING_POINTS (x, y to the left, then to the right)
-//
-// BODY and TRACK (TEXT) are the names that BODY_INDEX and TRACK_INDEX count into. An empty name is
-// none.
+// ambit/c/keys.h has the columns with a value for each row, and their types. Those of TEXT, BODY and
+// TRACK, are instead the names that BODY_INDEX and TRACK_INDEX (U32, for each row) count into.
 ambit_code ambit_reply_column(const ambit_reply* reply, uint32_t query, ambit_key key,
                               ambit_field* column);
-
-// What an entity is on.
-enum {
-  AMBIT_SURFACE_NO_TRACK = 0,  // It is not a vehicle. Its other track columns are 0.
-  AMBIT_SURFACE_ON_TRACK = 1,  // Its centre is between the edges.
-  AMBIT_SURFACE_OFF_TRACK = 2  // Its centre is past an edge, or past an end of an open road.
-};
 
 #ifdef __cplusplus
 }

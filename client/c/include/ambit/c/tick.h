@@ -26,8 +26,8 @@ ambit_code ambit_tick_clear(ambit_tick* tick);
 //
 // A "place" is TRACK_DISTANCE and [CROSS], or ALONG and [OFFSET]. The first is given for each.
 enum {
-  // Adds entities, or replaces every field: ID, POSITION, [RADIUS], [TAGS], [VELOCITY],
-  // [ORIENTATION], [BODY], [BODY_INDEX], [GROUP], [PHASE], [SIGHT], [VISIBLE_RANGE].
+  // Adds entities, or replaces every field: ID, POSITION, [BODY_INDEX], and any other key that
+  // upserts take, as ambit/c/keys.h states.
   AMBIT_WRITE_UPSERT = 1,
   // ID.
   AMBIT_WRITE_REMOVE = 2,

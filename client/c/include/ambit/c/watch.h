@@ -13,17 +13,6 @@
 extern "C" {
 #endif
 
-// What became of one entity in one watch. A leave has the first reason that holds.
-enum {
-  AMBIT_CHANGE_ENTERED = 0,        // A new member.
-  AMBIT_CHANGE_REPLACED = 1,       // Still a member, but its id was removed and added again.
-  AMBIT_CHANGE_BAND = 2,           // Still a member, in another band.
-  AMBIT_CHANGE_LEFT_ENDED = 3,     // The watch ended. This and the rest are leaves.
-  AMBIT_CHANGE_LEFT_REMOVED = 4,   // No entity has the id any more.
-  AMBIT_CHANGE_LEFT_CAPPED = 5,    // The cap kept others.
-  AMBIT_CHANGE_LEFT_UNMATCHED = 6  // It no longer matches.
-};
-
 // A watch's settings are:
 //   WHERE             Its region.
 //   [ANCHOR*]         It ends when this entity does not exist at the end of a tick.
