@@ -5,6 +5,13 @@ ambit_position_independent(ambit_wire)
 
 # Debian ships no config file for Protobuf, and gRPC's needs it found first.
 find_package(Protobuf REQUIRED)
+if(AMBIT_WITH_GRPC)
+  find_package(gRPC CONFIG REQUIRED GLOBAL)
+endif()
+# The SDK needs none of protobuf's generated code.
+if(NOT AMBIT_WITH_SERVER)
+  return()
+endif()
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR})
 set(protos ambit collision column entities query race recovery region tick track watch)
@@ -27,7 +34,6 @@ target_compile_options(ambit_messages PRIVATE -w)
 ambit_position_independent(ambit_messages)
 
 if(AMBIT_WITH_GRPC)
-  find_package(gRPC CONFIG REQUIRED GLOBAL)
   set(stub_sources ${generated}/ambit/v1/ambit.grpc.pb.cc ${generated}/ambit/v1/ambit.grpc.pb.h)
   add_custom_command(
     OUTPUT ${stub_sources}

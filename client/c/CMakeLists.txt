@@ -29,10 +29,8 @@ foreach(key IN LISTS keys)
 endforeach()
 file(CONFIGURE OUTPUT key_names.inc CONTENT "${cases}")
 
-# A sanitizer's runtime is in the program, and must see one copy of each library.
-if(AMBIT_SANITIZE)
-  target_link_libraries(ambit_c PRIVATE ambit::client)
-else()
+target_link_libraries(ambit_c PRIVATE ambit::client)
+# A sanitizer's runtime is in the program.
+if(NOT AMBIT_SANITIZE)
   target_link_options(ambit_c PRIVATE LINKER:-z,defs)
-  include(${CMAKE_CURRENT_SOURCE_DIR}/private_protobuf.cmake)
 endif()

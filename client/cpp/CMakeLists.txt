@@ -8,6 +8,6 @@ add_library(ambit::client ALIAS ambit_client)
 target_compile_features(ambit_client PUBLIC cxx_std_20)
 target_include_directories(ambit_client PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                            PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(ambit_client PRIVATE ambit_wire ambit_stubs absl::flat_hash_map absl::flat_hash_set
+target_link_libraries(ambit_client PRIVATE ambit_wire gRPC::grpc++ absl::flat_hash_map absl::flat_hash_set
                                            OpenSSL::SSL Threads::Threads)
 ambit_position_independent(ambit_client)

@@ -26,7 +26,7 @@ _CORE_ENUMS |= {"Surface": "values", "Change": "values"}
 # Narrower forms of a column, which the core is given widened.
 _WIRE_ONLY = {"Upserts": {"positions_f32", "radii_f32"}, "Moves": {"ids_u32"}}
 # The fields of an entity that the tree holds. The others are its Extras.
-_IN_TREE = {"ids", "positions", "radii", "tags"}
+IN_TREE = {"ids", "positions", "radii", "tags"}
 
 _SCALARS = {
     "bool": ("bool", "Varint"),
@@ -83,7 +83,7 @@ class _Writer:
         self._schema = schema
         self._written: set[str] = set()
         self._on_wire = False
-        self._extras = [field for field in schema.entity_fields if field.name not in _IN_TREE]
+        self._extras = [field for field in schema.entity_fields if field.name not in IN_TREE]
 
     def section(self, wanted: Callable[[Message], bool], place: str) -> list[str]:
         """The enums and the messages of one header, each after what it holds."""

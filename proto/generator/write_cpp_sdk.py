@@ -1,12 +1,86 @@
 """Writes what the C++ SDK declares for each field of an entity and each column of an answer."""
 
-from schema import Schema, camel_case
-from write_cpp import cpp_header
+import textwrap
+
+from schema import Field, Schema, camel_case
+from write_cpp import IN_TREE, cpp_header, element_type
+
+_INCLUDES = ["<cstddef>", "<cstdint>", "<span>", "<string>", "<string_view>"]
+_INCLUDES += [f"ambit/{name}.h" for name in ("point", "quaternion", "status", "track")]
+# Tick has other calls for these.
+_WITHOUT_SETTER = {"ids", "positions", "tags"}
 
 
 def write_cpp_sdk(schema: Schema, notice: str) -> dict[str, str]:
-    header = cpp_header(notice, ["<cstdint>"], "ambit", _field_options(schema))
-    return {"client/cpp/include/ambit/fields.h": header}
+    lines = _entity(schema) + _setters(schema) + _answer_spans(schema) + _field_options(schema)
+    return {"client/cpp/include/ambit/fields.h": cpp_header(notice, _INCLUDES, "ambit", lines)}
+
+
+def _doc(field: Field) -> list[str]:
+    return [f"  // {line}" for line in textwrap.wrap(field.doc, 95)]
+
+
+def _element(field: Field) -> str:
+    if field.holds == "ORIENTATION":
+        return "Quaternion"
+    if field.name.endswith("ids"):
+        return "EntityId"
+    return "TrackDistance" if field.type == "sint32" else element_type(field)
+
+
+def _value(field: Field) -> str:
+    return "Point" if field.holds == "POINT" else _element(field)
+
+
+def _entity(schema: Schema) -> list[str]:
+    lines = ["// A point that is left empty, such as the velocity, is 0.", "struct Entity {"]
+    visits = []
+    for field in schema.entity_fields:
+        start = "" if field.name == "positions" else " = {}"
+        lines += [*_doc(field), f"  {_value(field)} {field.one}{start};"]
+        column = f"upserts.{'extras.' * (field.name not in IN_TREE)}{field.name}"
+        constant = f"Upserts::Schema::k{camel_case(field.name)}"
+        visits.append(f"  visit({constant}, entity.{field.one}, {column});")
+    end = max(field.number for field in schema.entity_fields) + 1
+    return [
+        *lines,
+        "};",
+        "",
+        "namespace internal {",
+        "// The number of each field of Upserts is below this.",
+        f"inline constexpr size_t kEntityFieldsEnd = {end};",
+        "// Calls `visit(field, value, column)` for each member of `entity`.",
+        "template <typename Visit, typename Upserts>",
+        "void ForEachValue(Visit visit, const Entity& entity, Upserts& upserts) {",
+        *visits,
+        "}",
+        "}  // namespace internal",
+        "",
+    ]
+
+
+def _setters(schema: Schema) -> list[str]:
+    lines = ["// The calls of a Tick that change one field of an entity."]
+    lines += ["template <typename Self>", "class FieldSetters {", " public:"]
+    for field in schema.entity_fields:
+        if field.name in _WITHOUT_SETTER:
+            continue
+        kind = _value(field).replace("std::string", "std::string_view")
+        kind = f"const {kind}&" if kind in ("Point", "Quaternion") else kind
+        head = f"Set{camel_case(field.one)}(EntityId id, {kind} {field.one})"
+        call = f"static_cast<Self&>(*this).SetField({field.number}, id, {field.one})"
+        can_fail = field.type in ("double", "string")
+        body = f"return {call};" if can_fail else f"static_cast<void>({call});"
+        lines += [*_doc(field), f"  {'Status' if can_fail else 'void'} {head} {{ {body} }}"]
+    return [*lines, "", " private:", "  friend Self;", "  FieldSetters() = default;", "};", ""]
+
+
+def _answer_spans(schema: Schema) -> list[str]:
+    lines = ["// The columns of an Answer.", "struct AnswerSpans {"]
+    for column in schema.answer_columns:
+        note = "  // A point per row." if column.holds == "POINT" else ""
+        lines += [*_doc(column), f"  std::span<const {_element(column)}> {column.name};{note}"]
+    return [*lines, "};", ""]
 
 
 def _field_options(schema: Schema) -> list[str]:

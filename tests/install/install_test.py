@@ -78,7 +78,7 @@ class Subdirectory(Case):
             run("env", "-C", self.build, "sh", "-c", self.compile_command(source))
         rest = run("ninja", "-C", self.build, "-t", "commands", "all")
         built = set(re.findall(r"CMakeFiles/(ambit\w*)\.dir", rest))
-        self.assertEqual(built, {"ambit_c", "ambit_client", "ambit_messages", "ambit_stubs"})
+        self.assertEqual(built, {"ambit_c", "ambit_client", "ambit_schema", "ambit_wire"})
         self.assertNotIn("-Werror", rest)
 
 

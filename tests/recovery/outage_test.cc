@@ -541,7 +541,7 @@ TEST_F(OutageTest, ABadResumeIsNamedAndAnEarlierAttemptIsShutOut) {
 TEST(JournalTest, TracksThatAreRefusedTogetherAreNotSentAgain) {
   internal::Journal journal(2, {0, 1});
   internal::Writes writes;
-  writes.tracks = {Ring()};
+  writes.tracks = {{.name = "ring"}};
   writes.removes = {7};
   journal.Defer(writes);
   journal.RecordOpening(1, journal.Open(true, {}));
@@ -567,7 +567,7 @@ TEST(JournalTest, ABacklogDoesNotGrowWithTheGap) {
   for (EntityId id = 2; id < 50'000; ++id) {
     internal::Writes writes = upsert(id);
     writes.removes = {id - 1};
-    writes.moves = {.ids = {0}, .doubles = {1.0 * id, 0}};
+    writes.moves = {.ids = {0}, .positions = {1.0 * id, 0}};
     journal.Defer(writes);
   }
   const internal::Writes backlog = journal.Open(false, {}).backlog;

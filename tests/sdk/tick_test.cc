@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "ambit/v1/tick.pb.h"
 #include "client/cpp/src/access.h"
 #include "client/cpp/src/tick/tick_encoder.h"
 #include "core/schema/checks.h"

@@ -1,4 +1,4 @@
-#include "client/cpp/src/transport/health.h"
+#include "client/cpp/src/transport/unary_call.h"
 
 #include <chrono>
 #include <memory>

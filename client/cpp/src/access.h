@@ -17,6 +17,7 @@ struct Access {
     return region.part_;
   }
   static const TickData& Data(const Tick& tick) { return *tick.data_; }
+  static TickData& Data(Tick& tick) { return *tick.data_; }
   static ReplyData& Data(Reply& reply) { return *reply.data_; }
   static const std::shared_ptr<WatchData>& Data(const Watch& watch) { return watch.data_; }
   static WorldData& Data(World& world) { return *world.data_; }

@@ -9,7 +9,7 @@
 #include <limits>
 #include <type_traits>
 
-#include "client/cpp/src/limits.h"
+#include "core/base/limits.h"
 
 namespace ambit::internal {
 namespace {
@@ -101,8 +101,9 @@ Status CheckOrientations(std::string_view field, std::span<const double> values,
     };
     if (dimensions != 2 && dimensions != 3) return refuse("needs a world of 2 or 3 dimensions");
     if (IsZero(wxyz)) return refuse("is a quaternion of length 0");
-    if (dimensions == 2 && std::max(std::abs(wxyz[1]), std::abs(wxyz[2])) >
-                               kFloatRounding * std::max(std::abs(wxyz[0]), std::abs(wxyz[3]))) {
+    if (dimensions == 2 &&
+        std::max(std::abs(wxyz[1]), std::abs(wxyz[2])) >
+            core::kFloatRounding * std::max(std::abs(wxyz[0]), std::abs(wxyz[3]))) {
       return refuse("must be a turn about z in a world of 2 dimensions");
     }
   }
@@ -125,9 +126,9 @@ Status CheckUtf8(std::string_view field, std::string_view text) {
 }
 
 Status CheckName(std::string_view field, std::string_view name) {
-  if (!name.empty() && name.size() <= kMaxNameBytes) return CheckUtf8(field, name);
+  if (!name.empty() && name.size() <= core::kMaxNameBytes) return CheckUtf8(field, name);
   return Invalid(field, "has " + std::to_string(name.size()) + " bytes, but needs 1 to " +
-                            std::to_string(kMaxNameBytes));
+                            std::to_string(core::kMaxNameBytes));
 }
 
 }  // namespace ambit::internal

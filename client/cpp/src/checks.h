@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/status/status.h"
 #include "ambit/point.h"
 #include "ambit/status.h"
 
@@ -26,6 +27,11 @@ inline bool IsCoordinate(double value) { return std::abs(value) <= kMaxMagnitude
 inline bool IsRadius(double value) { return value >= 0 && value <= kMaxMagnitude; }
 inline bool IsZero(std::span<const double> values) {
   return std::ranges::all_of(values, [](double value) { return value == 0; });
+}
+
+inline Status FromCore(const absl::Status& status) {
+  if (status.ok()) return {};
+  return {static_cast<Code>(status.code()), std::string(status.message())};
 }
 
 Status Invalid(std::string_view field, std::string_view cause);

@@ -4,12 +4,9 @@
 #include <thread>
 #include <utility>
 
-#include "ambit/v1/ambit.grpc.pb.h"
 #include "client/cpp/src/access.h"
 #include "client/cpp/src/checks.h"
-#include "client/cpp/src/limits.h"
-#include "client/cpp/src/tick/encode_track.h"
-#include "client/cpp/src/tick/write_checks.h"
+#include "client/cpp/src/columns.h"
 #include "client/cpp/src/transport/connection.h"
 #include "client/cpp/src/transport/unary_call.h"
 #include "client/cpp/src/watch/subscriber.h"
@@ -20,39 +17,35 @@ namespace {
 
 using internal::CallUnary;
 using internal::Connection;
-using internal::Stub;
+using internal::CopyFields;
 
-template <typename Request>
-Request Naming(const std::string& name) {
-  Request request;
-  request.set_name(name);
-  return request;
+Result<wire::WorldInfo> GetWorld(const Connection& connection,
+                                 const wire::GetWorldRequest& request) {
+  return CallUnary<wire::WorldInfo>(connection, "GetWorld", request);
 }
 
-std::vector<TrackInfo> DecodeTracks(const v1::WorldInfo& info) {
-  std::vector<TrackInfo> tracks;
-  for (const v1::TrackInfo& track : info.tracks()) tracks.push_back(internal::DecodeTrack(track));
-  return tracks;
-}
-
-WorldInfo Decode(const v1::WorldInfo& info) {
-  WorldSettings settings{.dimensions = static_cast<int>(info.dimensions()),
-                         .history = static_cast<int>(info.history()),
-                         .axes = static_cast<Axes>(info.axes())};
-  if (info.ground_axes_size() == 2)
-    std::ranges::copy(info.ground_axes(), settings.ground_axes.begin());
-  return {.name = info.name(),
-          .settings = settings,
-          .epoch = info.epoch(),
-          .version = info.version(),
-          .entities = info.entities(),
-          .tracks = DecodeTracks(info),
-          .watches = info.watches(),
-          .instance = info.instance()};
+WorldInfo Decode(const wire::WorldInfo& info) {
+  WorldInfo out{.name = info.name,
+                .settings = {.dimensions = static_cast<int>(info.dimensions),
+                             .history = static_cast<int>(info.history),
+                             .axes = static_cast<Axes>(info.axes)},
+                .epoch = info.epoch,
+                .version = info.version,
+                .entities = info.entities,
+                .watches = info.watches,
+                .instance = info.instance};
+  if (info.ground_axes.size() == 2)
+    std::ranges::copy(info.ground_axes, out.settings.ground_axes.begin());
+  for (const auto& [track, length, segments] : info.tracks) {
+    out.tracks.push_back(
+        {CopyFields<core::schema::TrackDefinition, Track>(track), length, segments});
+  }
+  return out;
 }
 
 Status CheckOptions(const WorldOptions& options) {
-  constexpr std::chrono::milliseconds kLongest = std::chrono::seconds(internal::kMaxGraceSeconds);
+  constexpr std::chrono::milliseconds kLongest =
+      std::chrono::seconds(static_cast<int>(core::kMaxGraceSeconds));
   if (!options.grace || (options.grace->count() >= 0 && *options.grace <= kLongest)) return {};
   return internal::Invalid("grace",
                            std::to_string(options.grace->count()) + " ms is not from 0 to a day");
@@ -60,12 +53,12 @@ Status CheckOptions(const WorldOptions& options) {
 
 // What the server would make of the settings, which the SDK relies on.
 Result<WorldSettings> Admit(const std::string& name, WorldSettings settings) {
-  AMBIT_TRY(internal::CheckName("name", name));
+  AMBIT_TRY(internal::FromCore(core::CheckName("name", name)));
   if (settings.dimensions < 1 || std::cmp_greater(settings.dimensions, kMaxDimensions)) {
     return internal::Invalid("dimensions", "must be from 1 to " + std::to_string(kMaxDimensions));
   }
-  if (settings.history < 0 || settings.history > internal::kMaxHistory) {
-    return internal::Invalid("history", "must be at most " + std::to_string(internal::kMaxHistory));
+  if (settings.history < 0 || std::cmp_greater(settings.history, core::kMaxHistory)) {
+    return internal::Invalid("history", "must be at most " + std::to_string(core::kMaxHistory));
   }
   if (settings.axes > Axes::kGodot) return internal::Invalid("axes", "is not one of Axes");
   if (settings.axes != Axes::kUnspecified) {
@@ -99,15 +92,14 @@ World Open(const std::shared_ptr<const Connection>& connection, WorldInfo info,
 
 }  // namespace
 
-v1::CreateWorldRequest internal::EncodeSettings(const std::string& name,
-                                                const WorldSettings& settings) {
-  auto request = Naming<v1::CreateWorldRequest>(name);
-  request.set_dimensions(settings.dimensions);
-  request.set_history(settings.history);
-  request.set_axes(static_cast<v1::Axes>(settings.axes));
-  if (settings.ground_axes != WorldSettings().ground_axes) {
-    for (const int axis : settings.ground_axes) request.add_ground_axes(axis);
-  }
+wire::CreateWorldRequest internal::EncodeSettings(const std::string& name,
+                                                  const WorldSettings& settings) {
+  wire::CreateWorldRequest request{.name = name,
+                                   .dimensions = static_cast<uint32_t>(settings.dimensions),
+                                   .history = static_cast<uint32_t>(settings.history),
+                                   .axes = static_cast<wire::Axes>(settings.axes)};
+  if (settings.ground_axes != WorldSettings().ground_axes)
+    Append(settings.ground_axes, request.ground_axes);
   return request;
 }
 
@@ -118,9 +110,9 @@ Result<World> Client::CreateWorld(const std::string& name, const WorldSettings& 
                                   const WorldOptions& options) const {
   AMBIT_TRY(CheckOptions(options));
   const bool may_be_offline = options.recover && options.start_offline;
-  const auto info =
-      CallUnary(*connection_, &Stub::CreateWorld, internal::EncodeSettings(name, settings),
-                {.may_wait = !may_be_offline});
+  const auto info = CallUnary<wire::WorldInfo>(*connection_, "CreateWorld",
+                                               internal::EncodeSettings(name, settings),
+                                               {.may_wait = !may_be_offline});
   if (may_be_offline && info.status().code() == Code::kUnavailable) {
     const Result<WorldSettings> admitted = Admit(name, settings);
     AMBIT_TRY(admitted.status());
@@ -154,57 +146,49 @@ Result<Subscription> Client::Subscribe(const std::string& world,
 }
 
 Status Client::DeleteWorld(const std::string& name) const {
-  return CallUnary(*connection_, &Stub::DeleteWorld, Naming<v1::DeleteWorldRequest>(name)).status();
+  const wire::DeleteWorldRequest request{name};
+  return CallUnary<wire::DeleteWorldReply>(*connection_, "DeleteWorld", request).status();
 }
 
 Result<WorldInfo> Client::GetWorldInfo(const std::string& name) const {
-  const auto info = CallUnary(*connection_, &Stub::GetWorld, Naming<v1::GetWorldRequest>(name));
+  const auto info = GetWorld(*connection_, {.name = name});
   AMBIT_TRY(info.status());
   return Decode(*info);
 }
 
 Result<std::vector<Body>> Client::GetBodies(const std::string& world) const {
-  auto request = Naming<v1::GetWorldRequest>(world);
-  request.set_bodies(true);
-  const auto info = CallUnary(*connection_, &Stub::GetWorld, request);
+  const auto info = GetWorld(*connection_, {.name = world, .bodies = true});
   AMBIT_TRY(info.status());
   std::vector<Body> bodies;
-  for (const v1::Body& body : info->bodies()) {
-    bodies.push_back({.name = body.name(),
-                      .centers = {body.centers().begin(), body.centers().end()},
-                      .radii = {body.radii().begin(), body.radii().end()}});
+  for (const core::BodyDefinition& body : info->bodies) {
+    bodies.push_back(CopyFields<core::schema::BodyDefinition, Body>(body));
   }
   return bodies;
 }
 
 Result<std::vector<TrackInfo>> Client::GetTracks(const std::string& world) const {
-  auto request = Naming<v1::GetWorldRequest>(world);
-  request.set_tracks(true);
-  const auto info = CallUnary(*connection_, &Stub::GetWorld, request);
+  const auto info = GetWorld(*connection_, {.name = world, .tracks = true});
   AMBIT_TRY(info.status());
-  return DecodeTracks(*info);
+  return Decode(*info).tracks;
 }
 
 Result<std::vector<WorldInfo>> Client::ListWorlds() const {
-  v1::ListWorldsRequest request;
-  request.set_page_size(UINT32_MAX);
+  wire::ListWorldsRequest request{.page_size = UINT32_MAX};
   std::vector<WorldInfo> worlds;
   do {
-    const auto page = CallUnary(*connection_, &Stub::ListWorlds, request);
+    const auto page = CallUnary<wire::ListWorldsReply>(*connection_, "ListWorlds", request);
     AMBIT_TRY(page.status());
-    for (const v1::WorldInfo& info : page->worlds()) worlds.push_back(Decode(info));
-    request.set_page_token(page->next_page_token());
-  } while (!request.page_token().empty());
+    for (const wire::WorldInfo& info : page->worlds) worlds.push_back(Decode(info));
+    request.page_token = page->next_page_token;
+  } while (!request.page_token.empty());
   return worlds;
 }
 
 Result<ServerInfo> Client::GetServerInfo() const {
-  const auto info = CallUnary(*connection_, &Stub::GetServerInfo, v1::GetServerInfoRequest());
+  const auto info =
+      CallUnary<wire::ServerInfo>(*connection_, "GetServerInfo", wire::GetServerInfoRequest());
   AMBIT_TRY(info.status());
-  return ServerInfo{.version = info->version(),
-                    .simd_target = info->simd_target(),
-                    .distance_kernel = info->distance_kernel(),
-                    .threads = static_cast<int>(info->threads())};
+  return CopyFields<wire::schema::ServerInfo, ServerInfo>(*info);
 }
 
 }  // namespace ambit

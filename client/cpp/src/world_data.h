@@ -14,7 +14,7 @@
 
 namespace ambit::internal {
 
-v1::CreateWorldRequest EncodeSettings(const std::string& name, const WorldSettings& settings);
+wire::CreateWorldRequest EncodeSettings(const std::string& name, const WorldSettings& settings);
 
 struct WorldData {
   WorldData(std::shared_ptr<const Connection> connection, WorldInfo opened,

@@ -2,9 +2,153 @@
 // clang-format off
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include "ambit/point.h"
+#include "ambit/quaternion.h"
+#include "ambit/status.h"
+#include "ambit/track.h"
 
 namespace ambit {
+
+// A point that is left empty, such as the velocity, is 0.
+struct Entity {
+  // Any value.
+  EntityId id = {};
+  // Its centre.
+  Point position;
+  // 0 for a point.
+  double radius = {};
+  // 64 bits that mean what the game likes.
+  uint64_t tags = {};
+  // In units a second.
+  Point velocity = {};
+  // How it is turned.
+  Quaternion orientation = {};
+  // The name of its body. An empty name is no body, and an unknown one refuses the tick.
+  std::string body = {};
+  // A party or a team. 0 for none.
+  uint64_t group = {};
+  // Entities in two phases never collide or see each other. 0 is in all.
+  uint32_t phase = {};
+  // How far it sees.
+  double sight = {};
+  // How far away it is seen, even by those with less sight.
+  double visible_range = {};
+};
+
+namespace internal {
+// The number of each field of Upserts is below this.
+inline constexpr size_t kEntityFieldsEnd = 14;
+// Calls `visit(field, value, column)` for each member of `entity`.
+template <typename Visit, typename Upserts>
+void ForEachValue(Visit visit, const Entity& entity, Upserts& upserts) {
+  visit(Upserts::Schema::kIds, entity.id, upserts.ids);
+  visit(Upserts::Schema::kPositions, entity.position, upserts.positions);
+  visit(Upserts::Schema::kRadii, entity.radius, upserts.radii);
+  visit(Upserts::Schema::kTags, entity.tags, upserts.tags);
+  visit(Upserts::Schema::kVelocities, entity.velocity, upserts.extras.velocities);
+  visit(Upserts::Schema::kOrientations, entity.orientation, upserts.extras.orientations);
+  visit(Upserts::Schema::kBodies, entity.body, upserts.extras.bodies);
+  visit(Upserts::Schema::kGroups, entity.group, upserts.extras.groups);
+  visit(Upserts::Schema::kPhases, entity.phase, upserts.extras.phases);
+  visit(Upserts::Schema::kSights, entity.sight, upserts.extras.sights);
+  visit(Upserts::Schema::kVisibleRanges, entity.visible_range, upserts.extras.visible_ranges);
+}
+}  // namespace internal
+
+// The calls of a Tick that change one field of an entity.
+template <typename Self>
+class FieldSetters {
+ public:
+  // 0 for a point.
+  Status SetRadius(EntityId id, double radius) { return static_cast<Self&>(*this).SetField(4, id, radius); }
+  // In units a second.
+  Status SetVelocity(EntityId id, const Point& velocity) { return static_cast<Self&>(*this).SetField(7, id, velocity); }
+  // How it is turned.
+  Status SetOrientation(EntityId id, const Quaternion& orientation) { return static_cast<Self&>(*this).SetField(8, id, orientation); }
+  // The name of its body. An empty name is no body, and an unknown one refuses the tick.
+  Status SetBody(EntityId id, std::string_view body) { return static_cast<Self&>(*this).SetField(9, id, body); }
+  // A party or a team. 0 for none.
+  void SetGroup(EntityId id, uint64_t group) { static_cast<void>(static_cast<Self&>(*this).SetField(10, id, group)); }
+  // Entities in two phases never collide or see each other. 0 is in all.
+  void SetPhase(EntityId id, uint32_t phase) { static_cast<void>(static_cast<Self&>(*this).SetField(11, id, phase)); }
+  // How far it sees.
+  Status SetSight(EntityId id, double sight) { return static_cast<Self&>(*this).SetField(12, id, sight); }
+  // How far away it is seen, even by those with less sight.
+  Status SetVisibleRange(EntityId id, double visible_range) { return static_cast<Self&>(*this).SetField(13, id, visible_range); }
+
+ private:
+  friend Self;
+  FieldSetters() = default;
+};
+
+// The columns of an Answer.
+struct AnswerSpans {
+  // Every answer's rows, in the order of the questions.
+  std::span<const EntityId> ids;
+  std::span<const double> positions;  // A point per row.
+  std::span<const double> radii;
+  std::span<const uint64_t> tags;
+  // To each entity's surface.
+  std::span<const double> distances;
+  std::span<const double> velocities;  // A point per row.
+  std::span<const Quaternion> orientations;
+  // The name of each entity's body. An empty name is no body.
+  std::span<const std::string> bodies;
+  // Of a Cast or a LineOfSight: how far along the way each is first touched, from 0 to 1.
+  std::span<const double> fractions;
+  // Of a Course, or of Pairs that look ahead: the seconds until each is first touched.
+  std::span<const double> times;
+  // Of Pairs: each pair's higher id.
+  std::span<const EntityId> other_ids;
+  // Of Pairs that stand, as a tracker's do: whether each pair has begun to touch, rather than
+  // ended.
+  std::span<const uint8_t> begun;
+  // Each contact's sphere of the first party, as an index into its body; 0 if it has none.
+  std::span<const uint32_t> first_spheres;
+  // Each contact's sphere of the second party, as an index into its body; 0 if it has none.
+  std::span<const uint32_t> second_spheres;
+  // Each contact's point: the middle of what both spheres cover on the line through their centres.
+  std::span<const double> contact_points;  // A point per row.
+  // A unit vector from the centre of the first party's sphere (of what is cast, the anchor or the
+  // lower id) to the second's; the first axis if they coincide.
+  std::span<const double> normals;  // A point per row.
+  // Each contact's depth: the sum of the radii less the distance between the centres; never below
+  // 0.
+  std::span<const double> depths;
+  std::span<const uint64_t> groups;
+  std::span<const uint32_t> phases;
+  std::span<const double> sights;
+  std::span<const double> visible_ranges;
+  // The name of each vehicle's track. An empty name is no track.
+  std::span<const std::string> tracks;
+  // Each place along its track, as 16.16 laps.
+  std::span<const TrackDistance> track_distances;
+  // Each place across its track: -1 at the left edge, and +1 at the right.
+  std::span<const double> crosses;
+  // Each place along its track, in world units and with laps included.
+  std::span<const double> alongs;
+  // Each place to the right of the centre line, in world units.
+  std::span<const double> offsets;
+  // Whether each place is between the edges, as a value of Surface.
+  std::span<const Surface> surfaces;
+  // Each place to the right of the racing line, in world units.
+  std::span<const double> line_offsets;
+  // Of a Gap, Neighbors or Overtake: how far ahead each vehicle is, in world units.
+  std::span<const double> gaps;
+  // Each gap, as the difference between the two track distances.
+  std::span<const TrackDistance> gap_distances;
+  // Of an Overtake: left, then right.
+  std::span<const double> free_widths;
+  // Of an Overtake: a point on the ground to the left, then one to the right.
+  std::span<const double> steering_points;
+  // Of a Locate or a Steer: a point on the ground.
+  std::span<const double> ground_points;
+};
 
 // The columns that a query may return beside ids.
 template <typename Self>

@@ -5,12 +5,11 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <string>
 #include <utility>
 
 #include "ambit/events.h"
+#include "ambit/fields.h"
 #include "ambit/point.h"
-#include "ambit/quaternion.h"
 #include "ambit/status.h"
 #include "ambit/track.h"
 
@@ -50,57 +49,16 @@ inline constexpr EntityId kUnknownBlocker = UINT64_MAX;
 
 // One question's answer. A column that was not asked for is empty, as `ids` is for a count. The
 // spans point into the Reply, and last as long as it or a copy of it does.
-struct Answer {
+struct Answer : AnswerSpans {
   // Not OK if this question, or its whole query, failed. There are then no rows, except that a
   // LineOfSight or a Fit has a blank one, of kUnknownBlocker, so that it never reads as clear.
   Status status;
   size_t count = 0;
-  std::span<const EntityId> ids;
-  std::span<const double> positions;  // A point per id.
-  std::span<const double> radii;
-  std::span<const uint64_t> tags;
-  std::span<const double> distances;
-  std::span<const double> velocities;  // A point per id.
-  std::span<const Quaternion> orientations;
-  std::span<const std::string> bodies;  // An empty name is no body.
-
-  std::span<const double> fractions;    // Of a Cast or a LineOfSight.
-  std::span<const double> times;        // Of a Course, or of Pairs that look ahead.
-  std::span<const EntityId> other_ids;  // Of Pairs.
-  std::span<const uint8_t> begun;       // Of a ContactTracker's query: 1 if begun, 0 if ended.
-
-  // Contacts, as they are at the row's fraction or time, between a first party (what is cast, the
-  // anchor, or a pair's lower id) and a second. With bodies, it is the deepest.
-  std::span<const uint32_t> first_spheres;  // An index into the party's body; 0 if it has none.
-  std::span<const uint32_t> second_spheres;
-  std::span<const double> contact_points;  // A point per row: the middle of the overlap.
-  std::span<const double> normals;         // A unit vector per row, from first to second.
-  std::span<const double> depths;
-
-  std::span<const uint64_t> groups;
-  std::span<const uint32_t> phases;
-  std::span<const double> sights;
-  std::span<const double> visible_ranges;
-
-  std::span<const std::string> tracks;  // An empty name is no track.
-  // The five columns of WithPlaces() or a Project.
-  std::span<const TrackDistance> track_distances;
-  std::span<const double> crosses;
-  std::span<const double> alongs;
-  std::span<const double> offsets;
-  std::span<const Surface> surfaces;
-  std::span<const double> line_offsets;  // To the right of the racing line, in world units.
-
-  std::span<const double> gaps;  // Of a Gap, Neighbors or Overtake.
-  std::span<const TrackDistance> gap_distances;
-  std::span<const double> free_widths;      // Of an Overtake: left, then right.
-  std::span<const double> steering_points;  // Of an Overtake: x, y to the left, then to the right.
-  std::span<const double> ground_points;    // Of a Locate or a Steer: x, y for each row.
 
   // Whether the question was answered, and nothing is in the way.
   bool clear() const { return status.ok() && count == 0; }
 
-  // A row of the columns above. Each aborts unless the answer has that row of those columns.
+  // A row of the columns. Each aborts unless the answer has that row of those columns.
   TrackPosition place(size_t row = 0) const;
   GroundPoint ground_point(size_t row = 0) const;
   // Of an Overtake. Empty if no one is ahead, or the question failed.

@@ -4,11 +4,11 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
 #include "ambit/body.h"
+#include "ambit/fields.h"
 #include "ambit/point.h"
 #include "ambit/quaternion.h"
 #include "ambit/query.h"
@@ -23,20 +23,6 @@ namespace internal {
 struct TickData;
 }  // namespace internal
 
-struct Entity {
-  EntityId id = 0;
-  Point position;
-  double radius = 0;
-  uint64_t tags = 0;
-  Point velocity = {};  // In units a second. Empty for 0.
-  Quaternion orientation = {};
-  std::string body = {};     // Empty for none.
-  uint64_t group = 0;        // A party or a team. 0 for none.
-  uint32_t phase = 0;        // Entities in two phases never collide or see each other. 0 is in all.
-  double sight = 0;          // How far it sees.
-  double visible_range = 0;  // How far away it is seen, even by those with less sight.
-};
-
 // One tick's writes and questions. The writes take effect together, as if in the order of the
 // calls, and every question sees them all. Get one from World::NewTick().
 //
@@ -45,7 +31,7 @@ struct Entity {
 // the server knows which bodies and tracks exist, so writing an unknown one refuses the whole tick.
 //
 // Threads: one at a time.
-class Tick {
+class Tick : public FieldSetters<Tick> {
  public:
   // Aborts unless `dimensions` is from 1 to 16.
   explicit Tick(int dimensions);
@@ -64,30 +50,21 @@ class Tick {
   // A move that rewinding never shows on its way.
   Status Teleport(EntityId id, const Point& position);
 
-  Status SetVelocity(EntityId id, const Point& velocity);
-  // Given a point per id: x, y, z, x, y, z...
+  // FieldSetters has SetRadius(), SetVelocity() and the other calls that set one entity's field.
+  // These set many. Velocities are a point per id: x, y, z, x, y, z...
   Status SetVelocities(std::span<const EntityId> ids, std::span<const double> velocities);
   Status SetVelocities(std::span<const EntityId> ids, std::span<const float> velocities);
-  Status SetOrientation(EntityId id, const Quaternion& orientation);
   Status SetOrientations(std::span<const EntityId> ids, std::span<const Quaternion> orientations);
 
   // Defines a body, or replaces the one of that name for every entity that has it.
   Status DefineBody(const Body& body);
   // The tick is refused if an entity would still have the body. An unknown name is ignored.
   Status RemoveBody(std::string_view name);
-  // An empty name takes the entity's body away.
-  Status SetBody(EntityId id, std::string_view name);
 
-  Status SetRadius(EntityId id, double radius);
   // Replace the mask, set bits of it, or clear them.
   void SetTags(EntityId id, uint64_t tags);
   void AddTags(EntityId id, uint64_t tags);
   void RemoveTags(EntityId id, uint64_t tags);
-
-  void SetGroup(EntityId id, uint64_t group);
-  void SetPhase(EntityId id, uint32_t phase);
-  Status SetSight(EntityId id, double sight);
-  Status SetVisibleRange(EntityId id, double range);
 
   // Defines a track, or replaces the one of that name for the whole tick. Define a parent before
   // its branches.
@@ -149,7 +126,11 @@ class Tick {
 
  private:
   friend struct internal::Access;
+  friend FieldSetters;
 
+  // `number` is the field's in the protocol's Upserts.
+  template <typename T>
+  Status SetField(uint32_t number, EntityId id, const T& value);
   Result<QueryTicket> Add(const internal::QuerySpec& query);
 
   std::unique_ptr<internal::TickData> data_;

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
-#include "ambit/v1/tick.pb.h"
+#include "client/cpp/src/columns.h"
 #include "client/cpp/src/transport/wire_status.h"
 
 namespace ambit::internal {
@@ -16,11 +16,6 @@ using Names = absl::flat_hash_set<std::string>;
 
 // The memory of a tick with more is not kept for the next.
 constexpr size_t kUsualUpserts = 4096;
-
-template <typename Definition>
-void AddNames(const std::vector<Definition>& definitions, Names& names) {
-  for (const Definition& definition : definitions) names.insert(definition.name);
-}
 
 // What the world has is at least as new as what is only remembered.
 template <typename Definition>
@@ -37,15 +32,17 @@ bool DropUndefined(const Journal::Defined& defined, Writes& writes) {
   Names tracks(defined.tracks.begin(), defined.tracks.end());
   bodies.emplace();
   tracks.emplace();
-  AddNames(writes.bodies, bodies);
+  for (const core::BodyDefinition& body : writes.bodies) bodies.insert(body.name);
   bool any = false;
   const auto keep_defined = [&any](const Names& names, std::string& name) {
     if (names.contains(name)) return;
     name.clear();
     any = true;
   };
-  for (std::string& name : writes.upserts.bodies) keep_defined(bodies, name);
-  for (std::string& name : writes.body_patches.values) keep_defined(bodies, name);
+  for (std::string& name : writes.upserts.extras.bodies) keep_defined(bodies, name);
+  for (core::Patch& patch : writes.patches) {
+    for (std::string& name : patch.extras.bodies) keep_defined(bodies, name);
+  }
   for (auto track = writes.tracks.begin(); track != writes.tracks.end();) {
     const bool orphan = !tracks.contains(track->parent);
     if (!orphan) tracks.insert(track->name);
@@ -66,7 +63,7 @@ void DropBlamed(std::string_view refusal, std::span<const std::string> sent_trac
   if (refusal.starts_with("remove_tracks")) backlog.remove_tracks.clear();
   if (!refusal.starts_with("tracks")) return;
   const auto index = BlamedIndex(refusal, "tracks[");
-  const auto blamed = [&](const Track& each) {
+  const auto blamed = [&](const core::TrackDefinition& each) {
     return index && *index < sent_tracks.size() && each.name == sent_tracks[*index];
   };
   // A limit, or a branch that does not fit its new parent, names none of the backlog's.
@@ -75,21 +72,17 @@ void DropBlamed(std::string_view refusal, std::span<const std::string> sent_trac
 
 }  // namespace
 
-bool Receipt::AddPart(const v1::TickReply& part) {
-  const auto copy = []<typename T>(const google::protobuf::RepeatedField<T>& field) {
-    return std::vector<T>(field.data(), field.data() + field.size());
-  };
-  if (part.moment() != 0) moment = part.moment();
-  if (part.has_writers()) writers = copy(part.writers().ids());
-  lost.insert(lost.end(), part.lost_ids().begin(), part.lost_ids().end());
-  held.insert(held.end(), part.held_ids().begin(), part.held_ids().end());
-  for (const v1::Whereabouts& run : part.whereabouts()) {
-    const int rows = run.ids_size();
-    if (run.alongs_size() != rows || run.offsets_size() != rows) return false;
-    if (!run.points().empty() && run.points_size() != 2 * rows) return false;
-    whereabouts.push_back({run.track(), copy(run.ids()), copy(run.alongs()), copy(run.offsets()),
-                           copy(run.points())});
+bool Receipt::AddPart(wire::TickReply& part) {
+  if (part.moment != 0) moment = part.moment;
+  if (part.writers) writers = std::move(part.writers);
+  Join(part.lost_ids, lost);
+  Join(part.held_ids, held);
+  for (const wire::Whereabouts& run : part.whereabouts) {
+    const size_t rows = run.ids.size();
+    if (run.alongs.size() != rows || run.offsets.size() != rows) return false;
+    if (!run.points.empty() && run.points.size() != 2 * rows) return false;
   }
+  Join(part.whereabouts, whereabouts);
   return true;
 }
 
@@ -112,7 +105,7 @@ void Journal::Settle(const Receipt& receipt) {
     for (const EntityId id : receipt.lost) state_.Forget(id);
     Confirm(tick.writes, receipt.whereabouts.empty());
     if (tick.opens) state_.KeepOnly(receipt.held);
-    for (const Whereabouts& vehicles : receipt.whereabouts) state_.Locate(vehicles);
+    for (const wire::Whereabouts& vehicles : receipt.whereabouts) state_.Locate(vehicles);
   } else if (tick.opens) {
     return DropBlamed(receipt.status.message(), tick.tracks, tick.writes);
   }
@@ -163,7 +156,8 @@ Journal::Opening Journal::Open(bool whole, const Defined& defined) const {
 void Journal::RecordOpening(uint64_t sequence, Opening opening) {
   last_sequence_ = sequence;
   Sent& sent = sent_.emplace_back(Sent{sequence, std::move(opening.backlog), true});
-  for (const Track& track : opening.writes.tracks) sent.tracks.push_back(track.name);
+  for (const core::TrackDefinition& track : opening.writes.tracks)
+    sent.tracks.push_back(track.name);
   backlog_ = RecoveryCopy(blank_);
   past_.reset();
 }

@@ -9,11 +9,26 @@
 #include <string>
 #include <vector>
 
-#include "client/cpp/src/recovery/receipt.h"
+#include "ambit/status.h"
 #include "client/cpp/src/recovery/recovery_copy.h"
 #include "client/cpp/src/tick/writes.h"
+#include "proto/wire/messages.h"
 
 namespace ambit::internal {
+
+// What a reply tells a recovering writer of its own state.
+struct Receipt {
+  // Takes what it needs of a part. Returns whether that was well formed.
+  bool AddPart(wire::TickReply& part);
+
+  uint64_t sequence = 0;  // As on the wire.
+  Status status = {};
+  uint64_t moment = 0;
+  std::optional<wire::Writers> writers = {};
+  std::vector<EntityId> lost = {};
+  std::vector<EntityId> held = {};
+  std::vector<wire::Whereabouts> whereabouts = {};
+};
 
 // Everything that one World has written, in three layers: the state that the server confirmed, the
 // ticks that were sent since, and the backlog of those that could not be.

@@ -4,8 +4,6 @@
 #include <chrono>
 #include <utility>
 
-#include "ambit/v1/ambit.grpc.pb.h"
-#include "client/cpp/src/tick/encode_track.h"
 #include "client/cpp/src/transport/unary_call.h"
 #include "client/cpp/src/world_data.h"
 
@@ -47,12 +45,12 @@ Reconnector::Reconnector(WorldData& world)
     : world_(world),
       mutex_(world.watches->mutex()),
       journal_(std::in_place, world.info.settings.dimensions, world.info.settings.ground_axes),
+      resume_{.world = EncodeSettings(world.info.name, world.info.settings),
+              .instance = world.info.instance,
+              .epoch = world.info.epoch,
+              .writer = world.encoder.writer(),
+              .patience = world.stream.connection().patience()},
       outage_(world.stream.connection().ToStatus({grpc::UNAVAILABLE, "still connecting"})) {
-  *resume_.mutable_world() = EncodeSettings(world.info.name, world.info.settings);
-  resume_.set_instance(world.info.instance);
-  resume_.set_epoch(world.info.epoch);
-  resume_.set_writer(world.encoder.writer());
-  resume_.set_patience(world.stream.connection().patience());
   world.encoder.Recover(world.info.instance, world.info.epoch, 0);
   if (world.info.instance != 0) link_ = 0;
   thread_ = std::jthread([this](const std::stop_token& stop) { Run(stop); });
@@ -101,10 +99,8 @@ void Reconnector::TakeReceipts() {
              world_.stream.TakeReceipt(journal_ ? journal_->last_sequence() : UINT64_MAX)) {
     if (!journal_) continue;
     journal_->Settle(*receipt);
-    if (receipt->moment != 0) resume_.set_moment(receipt->moment);
-    if (const auto& writers = receipt->writers) {
-      resume_.mutable_writers()->Assign(writers->begin(), writers->end());
-    }
+    if (receipt->moment != 0) resume_.moment = receipt->moment;
+    if (receipt->writers) resume_.writers = receipt->writers->ids;
     if (receipt->status.ok()) {
       tries_ = 0;
       watches_refused_ = false;
@@ -168,12 +164,12 @@ Reconnector::Outcome Reconnector::Attempt(const std::stop_token& stop) {
   // A channel that has failed would not try again for a tenth of a second or more.
   const std::shared_ptr<grpc::Channel> channel = connection.NewChannel();
   WatchRegistry::Lock lock = TakeTurn();
-  resume_.set_attempt(resume_.attempt() + 1);
-  const v1::ResumeRequest request = resume_;
+  ++resume_.attempt;
+  const wire::ResumeRequest request = resume_;
   lock.unlock();
   const UnaryOptions options{
       .channel = channel, .timeout = kCallTimeout, .may_wait = false, .stop = stop};
-  const Result<v1::ResumeReply> resumed = CallUnary(connection, &Stub::Resume, request, options);
+  const auto resumed = CallUnary<wire::ResumeReply>(connection, "Resume", request, options);
   const Status& status = resumed.status();
   lock = TakeTurn();
   if (status.code() == Code::kNotFound) {
@@ -187,33 +183,29 @@ Reconnector::Outcome Reconnector::Attempt(const std::stop_token& stop) {
     return Outcome::kFailed;
   }
 
-  const v1::ResumeReply& reply = *resumed;
+  const wire::ResumeReply& reply = *resumed;
   // A new server has yet to be sent the definitions that go with waiting.
-  if (reply.instance() != resume_.instance()) resume_.set_waiting(false);
-  resume_.set_instance(reply.instance());
-  resume_.set_epoch(reply.epoch());
-  journal_->Resolve(reply.applied(),
-                    {reply.refused().data(), static_cast<size_t>(reply.refused_size())});
-  if (resume_.waiting() && reply.others_due() > 0) return Outcome::kFailed;
-  Journal::Opening opening =
-      journal_->Open(!reply.intact(), {{reply.bodies().begin(), reply.bodies().end()},
-                                       {reply.tracks().begin(), reply.tracks().end()}});
-  resume_.set_waiting(opening.needs_others && reply.others_due() > 0);
-  if (!resume_.waiting()) {
-    Open(channel, !reply.intact(), std::move(opening));
+  if (reply.instance != resume_.instance) resume_.waiting = false;
+  resume_.instance = reply.instance;
+  resume_.epoch = reply.epoch;
+  journal_->Resolve(reply.applied, reply.refused);
+  if (resume_.waiting && reply.others_due > 0) return Outcome::kFailed;
+  Journal::Opening opening = journal_->Open(!reply.intact, {reply.bodies, reply.tracks});
+  resume_.waiting = opening.needs_others && reply.others_due > 0;
+  if (!resume_.waiting) {
+    Open(channel, !reply.intact, std::move(opening));
     return Outcome::kLinked;
   }
 
   // The others may need this writer's definitions as much as it needs theirs.
   Fail({Code::kUnavailable, "waiting for the world's other writers to return"});
   lock.unlock();
-  v1::TickRequest definitions;
-  definitions.set_world(request.world().name());
-  definitions.set_epoch(reply.epoch());
-  for (const Body& body : opening.writes.bodies) EncodeBody(body, *definitions.add_bodies());
-  for (const Track& track : opening.writes.tracks) EncodeTrack(track, *definitions.add_tracks());
+  const wire::TickRequest definitions{.world = request.world.name,
+                                      .epoch = reply.epoch,
+                                      .bodies = std::move(opening.writes.bodies),
+                                      .tracks = std::move(opening.writes.tracks)};
   // If this fails, the restore itself brings them.
-  static_cast<void>(CallUnary(connection, &Stub::TickOnce, definitions, options));
+  static_cast<void>(CallUnary<wire::TickReply>(connection, "TickOnce", definitions, options));
   return Outcome::kFailed;
 }
 
@@ -226,13 +218,13 @@ void Reconnector::Open(const std::shared_ptr<grpc::Channel>& channel, bool whole
         [&](const auto& reports) { report.watches = world_.watches->Predict(reports); });
   }
   TickEncoder& encoder = world_.encoder;
-  encoder.Recover(resume_.instance(), resume_.epoch(), resume_.attempt());
-  EncodedTick tick = encoder.EncodeOpening(opening.writes, world_.info.settings.dimensions, whole,
-                                           opening.new_ids, world_.watches->Encode(report.watches));
+  encoder.Recover(resume_.instance, resume_.epoch, resume_.attempt);
+  EncodedTick tick = encoder.EncodeOpening(opening.writes, whole, opening.new_ids,
+                                           world_.watches->Encode(report.watches));
   tries_ = std::min(tries_ + 1, kMostTriesCounted);
   opening_ = encoder.last_on_wire();
   journal_->RecordOpening(opening_, std::move(opening));
-  world_.epoch = resume_.epoch();
+  world_.epoch = resume_.epoch;
   link_ = world_.stream.Reopen(channel, std::move(tick), std::move(report), whole);
   // The Client's own calls need not wait out their back-off either.
   grpc::experimental::ChannelResetConnectionBackoff(world_.stream.connection().channel.get());

@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "absl/base/thread_annotations.h"
-#include "ambit/v1/ambit.pb.h"
 #include "client/cpp/src/recovery/journal.h"
 #include "client/cpp/src/transport/connection.h"
 #include "client/cpp/src/watch/watch_registry.h"
@@ -58,7 +57,7 @@ class Reconnector {
   WorldData& world_;
   std::recursive_mutex& mutex_;
   std::optional<Journal> journal_ ABSL_GUARDED_BY(mutex_);  // Empty once the world is deleted.
-  v1::ResumeRequest resume_ ABSL_GUARDED_BY(mutex_);        // What the writer knows.
+  wire::ResumeRequest resume_ ABSL_GUARDED_BY(mutex_);      // What the writer knows.
 
   // The stream that has the writer's state. The reconnector's thread alone changes it, and so may
   // read it without the lock.

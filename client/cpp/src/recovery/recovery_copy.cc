@@ -3,30 +3,18 @@
 #include <algorithm>
 #include <utility>
 
+#include "client/cpp/src/columns.h"
+
 namespace ambit::internal {
 namespace {
 
 // Past this many removals, a backlog forgets the entities that came and went within it.
 constexpr size_t kUsualRemovals = 16'384;
 
-// Sets a row of a column that stays empty for as long as all of its `rows` are blank.
+// Empty if the column is.
 template <typename T>
-void SetSparse(std::vector<T>& column, size_t row, size_t rows, std::span<const T> value,
-               std::span<const T> blank) {
-  if (column.empty() && std::ranges::equal(value, blank)) return;
-  while (column.size() < rows * blank.size())
-    column.insert(column.end(), blank.begin(), blank.end());
-  std::ranges::copy(value, column.begin() + row * blank.size());
-}
-
-template <typename T>
-std::span<const T> RowOf(const std::vector<T>& column, size_t row, std::span<const T> blank) {
-  return column.empty() ? blank : std::span(column).subspan(row * blank.size(), blank.size());
-}
-
-template <typename T>
-void Append(std::span<const T> values, std::vector<T>& column) {
-  column.insert(column.end(), values.begin(), values.end());
+std::span<const T> RowOf(const std::vector<T>& column, size_t row, size_t width) {
+  return column.empty() ? std::span<const T>() : std::span(column).subspan(row * width, width);
 }
 
 // Puts the last of `rows` in the place of `row`.
@@ -52,30 +40,6 @@ constexpr size_t kMaxTrailPoints = 64;
 
 }  // namespace
 
-template <typename Visit>
-void RecoveryCopy::ForEachField(Visit visit) const {
-  using Upserts = Writes::Upserts;
-  static constexpr std::array<double, kMaxDimensions> kZeros = {};
-  static constexpr std::array<double, 4> kUnturned = {1, 0, 0, 0};
-  static constexpr std::array<uint64_t, 1> kNoGroup = {};
-  static constexpr std::array<uint32_t, 1> kNoPhase = {};
-  const std::array<std::string, 1> no_body;
-  const std::span<const double> zero = std::span(kZeros).first(1);
-  int bit = kFirstField;
-  const auto field = [&]<typename T>(std::vector<T> Upserts::* column, auto patches,
-                                     const auto& blank) {
-    visit(column, patches, std::span<const T>(blank), std::exchange(bit, 2 * bit));
-  };
-  field(&Upserts::radii, &Writes::radius_patches, zero);
-  field(&Upserts::velocities, &Writes::velocity_patches, std::span(kZeros).first(dimensions_));
-  field(&Upserts::orientations, &Writes::orientation_patches, kUnturned);
-  field(&Upserts::bodies, &Writes::body_patches, no_body);
-  field(&Upserts::groups, &Writes::group_patches, kNoGroup);
-  field(&Upserts::phases, &Writes::phase_patches, kNoPhase);
-  field(&Upserts::sights, &Writes::sight_patches, zero);
-  field(&Upserts::visible_ranges, &Writes::visible_range_patches, zero);
-}
-
 RecoveryCopy::Row RecoveryCopy::Find(EntityId id) const {
   const auto row = rows_.find(id);
   return row == rows_.end() ? kNoRow : row->second;
@@ -95,9 +59,10 @@ RecoveryCopy::Row RecoveryCopy::Add(EntityId id) {
   given_.push_back(0);
   if (!cleared_tags_.empty()) cleared_tags_.push_back(0);
   if (!vehicle_numbers_.empty()) vehicle_numbers_.push_back(0);
-  ForEachField([&](auto column, auto, auto blank, int) {
-    if (!(table_.*column).empty()) Append(blank, table_.*column);
-  });
+  const auto pad = [&](const core::Field& field, auto& column) {
+    if (!column.empty()) PadRows(field, given_.size(), dimensions_, column);
+  };
+  ForEachReplaced(pad, table_);
   return entry->second;
 }
 
@@ -116,11 +81,12 @@ void RecoveryCopy::Forget(EntityId id) {
   DropVehicle(row);
   rows_[table_.ids.back()] = row;
   rows_.erase(id);
-  const auto erase = [row, rows = given_.size()](auto&... columns) {
-    (EraseRow(columns, row, rows), ...);
-  };
-  erase(table_.ids, table_.positions, table_.tags, given_, cleared_tags_, vehicle_numbers_);
-  ForEachField([&](auto column, auto, auto, int) { erase(table_.*column); });
+  const size_t rows = given_.size();
+  core::ForEachField([&](const core::Field&, auto& column) { EraseRow(column, row, rows); },
+                     table_);
+  EraseRow(given_, row, rows);
+  EraseRow(cleared_tags_, row, rows);
+  EraseRow(vehicle_numbers_, row, rows);
 }
 
 void RecoveryCopy::KeepOnly(std::span<const EntityId> ids) {
@@ -137,20 +103,21 @@ void RecoveryCopy::KeepOnly(std::span<const EntityId> ids) {
 
 void RecoveryCopy::Apply(const Writes& writes, const Past* past) {
   ++ticks_;
-  for (const Body& body : writes.bodies) {
+  for (const core::BodyDefinition& body : writes.bodies) {
     bodies_.insert_or_assign(body.name, body);
     removed_bodies_.erase(body.name);
   }
-  for (const Track& track : writes.tracks) DefineTrack(track, past);
+  for (const core::TrackDefinition& track : writes.tracks) DefineTrack(track, past);
   for (const EntityId id : writes.removes) Remove(id, past);
   Upsert(writes.upserts);
-  Patch(writes, past);
+  for (size_t i = 0; i < writes.patches.size(); ++i)
+    Patch(writes.patches[i], kFirstField << i, past);
   Place(writes, past);
-  for (const Writes::Trail& trail : writes.trails) Retrace(trail, past);
-  if (const Writes::Moves& moves = writes.moves; moves.doubles.empty()) {
-    Move(moves.ids, moves.floats.data(), past);
+  for (const core::Trail& trail : writes.trails) Retrace(trail, past);
+  if (const Writes::Moves& moves = writes.moves; moves.positions.empty()) {
+    Move(moves.ids, moves.positions_f32.data(), past);
   } else {
-    Move(moves.ids, moves.doubles.data(), past);
+    Move(moves.ids, moves.positions.data(), past);
   }
   for (const EntityId id : writes.teleports) {
     if (const Row row = Find(id); past != nullptr && row != kNoRow) given_[row] |= kJump;
@@ -170,7 +137,7 @@ void RecoveryCopy::Remove(EntityId id, const Past* past) {
   }
 }
 
-void RecoveryCopy::Upsert(const Writes::Upserts& upserts) {
+void RecoveryCopy::Upsert(const core::Upserts& upserts) {
   if (upserts.ids.empty()) return;
   std::vector<Row> rows;
   rows.reserve(upserts.ids.size());
@@ -180,45 +147,47 @@ void RecoveryCopy::Upsert(const Writes::Upserts& upserts) {
     given_[row] = (given_[row] & kJump) | kWhole | kPosition;
     std::copy_n(&upserts.positions[i * dimensions_], dimensions_,
                 &table_.positions[row * dimensions_]);
-    table_.tags[row] = upserts.tags[i];
+    table_.tags[row] = upserts.tags.empty() ? 0 : upserts.tags[i];
   }
-  ForEachField([&](auto column, auto, auto blank, int) {
-    if ((upserts.*column).empty() && (table_.*column).empty()) return;
+  const auto replace = [&](const core::Field& field, const auto& values, auto& column) {
+    if (values.empty() && column.empty()) return;
     for (size_t i = 0; i < rows.size(); ++i) {
-      SetSparse(table_.*column, rows[i], given_.size(), RowOf(upserts.*column, i, blank), blank);
+      SetRow(field, rows[i], RowOf(values, i, field.Width(dimensions_)), column);
     }
-  });
+  };
+  ForEachReplaced(replace, upserts, table_);
 }
 
-void RecoveryCopy::Patch(const Writes& writes, const Past* past) {
-  ForEachField([&](auto column, auto table, auto blank, int bit) {
-    const auto& patches = writes.*table;
-    Row row = 0;
-    for (size_t i = 0; i < patches.ids.size(); ++i, ++row) {
-      if (FindAgain(patches.ids[i], row) == kNoRow) row = AddOther(patches.ids[i], past);
-      if (row == kNoRow) continue;
-      given_[row] |= bit;
-      SetSparse(table_.*column, row, given_.size(), RowOf(patches.values, i, blank), blank);
-    }
-  });
-  const Writes::Patches<double>& heights = writes.height_patches;
-  for (size_t i = 0; i < heights.ids.size(); ++i) {
-    const Row row = RowToWrite(heights.ids[i], past);
-    if (row == kNoRow) continue;
-    // The placing that follows decides the other two values.
-    std::copy_n(&heights.values[i * dimensions_], dimensions_,
-                &table_.positions[row * dimensions_]);
-    given_[row] |= kHeight;
+template <typename T>
+void RecoveryCopy::SetRow(const core::Field& field, Row row, std::span<const T> values,
+                          std::vector<T>& column) {
+  if (column.empty()) {
+    if (IsBlank(field, values)) return;
+    PadRows(field, given_.size(), dimensions_, column);
   }
-  const Writes::TagPatches& patches = writes.tag_patches;
-  for (size_t i = 0; i < patches.ids.size(); ++i) {
-    const Row row = RowToWrite(patches.ids[i], past);
+  const size_t width = field.Width(dimensions_);
+  for (size_t i = 0; i < width; ++i) {
+    column[row * width + i] = values.empty() ? BlankValue<T>(field, i) : values[i];
+  }
+}
+
+void RecoveryCopy::Patch(const core::Patch& patch, uint32_t bit, const Past* past) {
+  Row row = 0;
+  for (size_t i = 0; i < patch.ids.size(); ++i, ++row) {
+    if (FindAgain(patch.ids[i], row) == kNoRow) row = AddOther(patch.ids[i], past);
     if (row == kNoRow) continue;
-    given_[row] |= kTags;
-    table_.tags[row] = (table_.tags[row] & ~patches.clear[i]) | patches.set[i];
+    given_[row] |= bit;
+    const auto replace = [&](const core::Field& field, const auto& values, auto& column) {
+      if (!values.empty()) SetRow(field, row, RowOf(values, i, field.Width(dimensions_)), column);
+    };
+    ForEachReplaced(replace, patch, table_);
+    // The placing that follows a height decides the other two values.
+    replace(core::schema::Patch::kHeights, patch.heights, table_.positions);
+    if (bit != kTags) continue;
+    table_.tags[row] = (table_.tags[row] & ~patch.clear_tags[i]) | patch.set_tags[i];
     if ((given_[row] & kWhole) != 0) continue;
     cleared_tags_.resize(given_.size());
-    cleared_tags_[row] |= patches.clear[i];
+    cleared_tags_[row] |= patch.clear_tags[i];
   }
 }
 
@@ -242,55 +211,60 @@ void RecoveryCopy::Move(std::span<const EntityId> ids, const Real* positions, co
 }
 
 bool RecoveryCopy::writes_to_others() const {
-  return std::ranges::any_of(given_, [](uint16_t given) { return (given & kWhole) == 0; });
+  return std::ranges::any_of(given_, [](uint32_t given) { return (given & kWhole) == 0; });
 }
 
 Writes RecoveryCopy::ToWrites() const {
   Writes out;
   for (const auto& [name, body] : bodies_) out.bodies.push_back(body);
   for (const auto& [name, track] : tracks_) out.tracks.push_back(track);
-  std::ranges::stable_partition(out.tracks,
-                                [](const Track& track) { return track.parent.empty(); });
+  std::ranges::stable_partition(
+      out.tracks, [](const core::TrackDefinition& track) { return track.parent.empty(); });
   out.remove_bodies.assign(removed_bodies_.begin(), removed_bodies_.end());
   out.remove_tracks.assign(removed_tracks_.begin(), removed_tracks_.end());
   out.removes.assign(removed_.begin(), removed_.end());
 
   for (Row row = 0; row < given_.size(); ++row) {
     const EntityId id = table_.ids[row];
-    const auto position = std::span(table_.positions).subspan(row * dimensions_, dimensions_);
     const bool whole = (given_[row] & kWhole) != 0;
     const Vehicle& vehicle = vehicles_[vehicle_numbers_.empty() ? 0 : vehicle_numbers_[row]];
     if (whole) {
-      out.upserts.ids.push_back(id);
-      Append(position, out.upserts.positions);
-      out.upserts.tags.push_back(table_.tags[row]);
-    } else if ((given_[row] & kTags) != 0) {
-      out.tag_patches.ids.push_back(id);
-      out.tag_patches.clear.push_back(cleared_tags_[row]);
-      out.tag_patches.set.push_back(table_.tags[row]);
+      const auto upsert = [&, at = out.upserts.ids.size()](const core::Field& field,
+                                                           const auto& column, auto& to) {
+        AppendRows(field, RowOf(column, row, field.Width(dimensions_)), at, at + 1, dimensions_,
+                   to);
+      };
+      core::ForEachField(upsert, table_, out.upserts);
+    } else if (given_[row] >= kFirstField) {
+      WritePatches(row, out);
     }
     if (whole ? vehicle.moved : (given_[row] & kPosition) != 0) {
       out.moves.ids.push_back(id);
-      Append(position, out.moves.doubles);
-    } else if (!whole && (given_[row] & kHeight) != 0) {
-      out.height_patches.ids.push_back(id);
-      Append(position, out.height_patches.values);
+      Append(RowOf(table_.positions, row, dimensions_), out.moves.positions);
     }
     if ((given_[row] & kJump) != 0) out.teleports.push_back(id);
   }
-  ForEachField([&](auto column, auto table, auto blank, int bit) {
-    for (Row row = 0; row < given_.size(); ++row) {
-      if ((given_[row] & kWhole) != 0) {
-        if (!(table_.*column).empty())
-          Append(RowOf(table_.*column, row, blank), out.upserts.*column);
-      } else if ((given_[row] & bit) != 0) {
-        (out.*table).ids.push_back(table_.ids[row]);
-        Append(RowOf(table_.*column, row, blank), (out.*table).values);
-      }
-    }
-  });
   WriteVehicles(out);
   return out;
+}
+
+void RecoveryCopy::WritePatches(Row row, Writes& out) const {
+  // A position includes the height.
+  const uint32_t given = given_[row] & ((given_[row] & kPosition) != 0 ? ~kHeight : ~0U);
+  for (uint32_t number = 0; number < kEntityFieldsEnd; ++number) {
+    if ((given & kFirstField << number) == 0) continue;
+    core::Patch& patch = out.PatchOf(number);
+    patch.ids.push_back(table_.ids[row]);
+    const auto write = [&](const core::Field& field, const auto& column, auto& to) {
+      if (field.number != number) return;
+      Append(RowOf(column, row, field.Width(dimensions_)), to);
+      PadRows(field, patch.ids.size(), dimensions_, to);
+    };
+    ForEachReplaced(write, table_, patch);
+    write(core::schema::Upserts::kPositions, table_.positions, patch.heights);
+    write(core::schema::Upserts::kTags, table_.tags, patch.set_tags);
+    write(core::schema::Upserts::kTags, cleared_tags_, patch.clear_tags);
+  }
 }
 
 // A full trail loses every other point, and from then on takes half as many.
@@ -335,10 +309,13 @@ uint32_t RecoveryCopy::TrackIndex(const std::string& name) {
   return index;
 }
 
-void RecoveryCopy::DefineTrack(const Track& track, const Past* past) {
+void RecoveryCopy::DefineTrack(const core::TrackDefinition& track, const Past* past) {
   removed_tracks_.erase(track.name);
   const auto old = tracks_.find(track.name);
-  if (old != tracks_.end() && old->second == track) return;
+  bool same = old != tracks_.end();
+  const auto compare = [&](const core::Field&, const auto& a, const auto& b) { same &= a == b; };
+  if (same) core::ForEachField(compare, track, old->second);
+  if (same) return;
   tracks_.insert_or_assign(track.name, track);
   // Its vehicles stay where they are, and the nearest stretch wins.
   for (Row row = 0; row < vehicle_numbers_.size(); ++row) {
@@ -380,7 +357,7 @@ void RecoveryCopy::Place(const Writes& writes, const Past* past) {
   }
 }
 
-void RecoveryCopy::Retrace(const Writes::Trail& trail, const Past* past) {
+void RecoveryCopy::Retrace(const core::Trail& trail, const Past* past) {
   const Row row = past != nullptr ? RowToWrite(trail.id, past) : kNoRow;
   if (row == kNoRow) return;
   MakeVehicle(row);
@@ -409,7 +386,7 @@ RecoveryCopy::Vehicle* RecoveryCopy::Depart(Row row, const Past* past) {
   return vehicle;
 }
 
-void RecoveryCopy::Locate(const Whereabouts& vehicles) {
+void RecoveryCopy::Locate(const wire::Whereabouts& vehicles) {
   const uint32_t track = TrackIndex(vehicles.track);
   Row row = 0;
   for (size_t i = 0; i < vehicles.ids.size(); ++i, ++row) {

@@ -12,8 +12,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "client/cpp/src/recovery/receipt.h"
 #include "client/cpp/src/tick/writes.h"
+#include "proto/wire/messages.h"
 
 namespace ambit::internal {
 
@@ -40,7 +40,7 @@ class RecoveryCopy {
 
   void Forget(EntityId id);
   void KeepOnly(std::span<const EntityId> ids);
-  void Locate(const Whereabouts& vehicles);
+  void Locate(const wire::Whereabouts& vehicles);
 
   // Whether it has ever had one.
   bool has_vehicles() const { return !vehicle_numbers_.empty(); }
@@ -56,16 +56,12 @@ class RecoveryCopy {
 
   static constexpr Row kNoRow = UINT32_MAX;
 
-  // What a row has been given. The bits of ForEachField() follow these.
+  // What a row has been given. A patched field is kFirstField, shifted by its number in Upserts.
   // NOLINTNEXTLINE(performance-enum-size)
-  enum Given : uint16_t {
-    kWhole = 1,
-    kPosition = 2,
-    kTags = 4,
-    kJump = 8,
-    kHeight = 16,
-    kFirstField = 32
-  };
+  enum Given : uint32_t { kWhole = 1, kPosition = 2, kJump = 4, kFirstField = 8 };
+  static constexpr uint32_t kTags = kFirstField << Writes::kTags;
+  static constexpr uint32_t kHeight = kFirstField << Writes::kHeights;
+  static_assert(uint64_t{kFirstField} << (kEntityFieldsEnd - 1) <= UINT32_MAX);
 
   struct Placing {
     uint32_t track = 0;  // An index into `track_names_`.
@@ -88,11 +84,6 @@ class RecoveryCopy {
     uint32_t skipped = 0;
   };
 
-  // Calls `visit(column, patches, blank, bit)` for each field that is patched by replacing it. The
-  // first two are pointers to members, of Writes::Upserts and of Writes.
-  template <typename Visit>
-  void ForEachField(Visit visit) const;
-
   Row Find(EntityId id) const;
   // For the ids of one list in turn. It needs no hashing if they are those of the list before.
   Row FindAgain(EntityId id, Row& hint) const;
@@ -103,19 +94,23 @@ class RecoveryCopy {
 
   void Apply(const Writes& writes, const Past* past);
   void Remove(EntityId id, const Past* past);
-  void Upsert(const Writes::Upserts& upserts);
-  void Patch(const Writes& writes, const Past* past);
+  void Upsert(const core::Upserts& upserts);
+  void Patch(const core::Patch& patch, uint32_t bit, const Past* past);
+  // `values` is empty for a blank row.
+  template <typename T>
+  void SetRow(const core::Field& field, Row row, std::span<const T> values, std::vector<T>& column);
   template <typename Real>
   void Move(std::span<const EntityId> ids, const Real* positions, const Past* past);
+  void WritePatches(Row row, Writes& out) const;
 
   // Vehicles.
   Vehicle* VehicleOf(Row row);
   Vehicle& MakeVehicle(Row row);
   void DropVehicle(Row row);
   uint32_t TrackIndex(const std::string& name);
-  void DefineTrack(const Track& track, const Past* past);
+  void DefineTrack(const core::TrackDefinition& track, const Past* past);
   void Place(const Writes& writes, const Past* past);
-  void Retrace(const Writes::Trail& trail, const Past* past);
+  void Retrace(const core::Trail& trail, const Past* past);
   // Comes before a move. Returns the vehicle, if it is one.
   Vehicle* Depart(Row row, const Past* past);
   void WriteVehicles(Writes& out) const;
@@ -124,16 +119,16 @@ class RecoveryCopy {
   std::array<int, 2> ground_axes_;
   uint64_t ticks_ = 0;
 
-  std::map<std::string, Body> bodies_;
-  std::map<std::string, Track> tracks_;
+  std::map<std::string, core::BodyDefinition> bodies_;
+  std::map<std::string, core::TrackDefinition> tracks_;
   std::set<std::string> removed_bodies_;
   std::set<std::string> removed_tracks_;
   absl::flat_hash_set<EntityId> removed_;
 
   absl::flat_hash_map<EntityId, Row> rows_;
   // By row. Any column but the ids, positions and tags may be empty, for all blank.
-  Writes::Upserts table_;
-  std::vector<uint16_t> given_;
+  core::Upserts table_;
+  std::vector<uint32_t> given_;
   std::vector<uint64_t> cleared_tags_;     // Of rows that are not whole.
   std::vector<uint32_t> vehicle_numbers_;  // 0 for none.
 

@@ -71,9 +71,15 @@ Answer Answers::operator[](size_t question) const {
     if (!data_->ids.empty()) answer.ids = {data_->ids.data() + begin, count};
     return answer;
   }
-  internal::ForEachColumn(*data_, [&](const auto& column, size_t width, auto view, auto) {
-    if (!column.empty()) answer.*view = {column.data() + begin * width, count * width};
-  });
+  const auto view = [&]<typename T>(const core::Field& field, const auto& column,
+                                    std::span<const T>& out) {
+    if (column.empty()) return;
+    // A Quaternion lies as its four values do, and a Surface as the core's does.
+    const size_t width = field.Width(data_->dimensions);
+    out = {reinterpret_cast<const T*>(column.data() + begin * width),
+           count * width * sizeof(column[0]) / sizeof(T)};
+  };
+  core::ForEachField(view, *data_, answer);
   return answer;
 }
 

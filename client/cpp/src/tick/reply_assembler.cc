@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <mutex>
-#include <string>
-#include <type_traits>
+#include <span>
 #include <utility>
 
 #include "absl/base/thread_annotations.h"
 #include "client/cpp/src/access.h"
+#include "client/cpp/src/columns.h"
 #include "client/cpp/src/transport/wire_status.h"
-#include "proto/widen.h"
 
 namespace ambit::internal {
 namespace {
@@ -28,49 +27,37 @@ void Recycle(Columns&... columns) {
   (recycle(columns), ...);
 }
 
-template <typename From, typename To>
-void Append(const google::protobuf::RepeatedField<From>& piece, std::vector<To>& column) {
-  v1::AppendWidened(piece, column);
-}
-
-void Append(const google::protobuf::RepeatedPtrField<std::string>& piece,
-            std::vector<std::string>& column) {
-  column.insert(column.end(), piece.begin(), piece.end());
-}
-
-void Append(const google::protobuf::RepeatedField<int>& piece, std::vector<Surface>& column) {
-  for (const int surface : piece) column.push_back(static_cast<Surface>(surface));
-}
-
-void AppendOrientations(const v1::Answers& piece, AnswersData& answers) {
-  std::vector<double>& q = answers.unfinished_orientation;
-  for (const double value : piece.orientations()) {
-    q.push_back(value);
-    if (q.size() < 4) continue;
-    answers.orientations.push_back(Quaternion::FromWxyz(q[0], q[1], q[2], q[3]));
-    q.clear();
+void AddNarrowIds(std::span<const uint32_t> narrow, AnswersData& answers) {
+  // In blocks, so that the zeros that resize() writes never leave the cache.
+  constexpr size_t kBlock = 1024;
+  std::vector<EntityId>& ids = answers.ids;
+  for (size_t first = 0; first < narrow.size(); first += kBlock) {
+    const size_t count = std::min(kBlock, narrow.size() - first);
+    ids.resize(ids.size() + count);
+    EntityId* const out = &ids[ids.size() - count];
+#pragma omp simd
+    for (size_t i = 0; i < count; ++i) out[i] = narrow[first + i];
   }
+  std::rotate(ids.begin() + answers.narrow_ids, ids.end() - narrow.size(), ids.end());
+  answers.narrow_ids += narrow.size();
 }
 
-void AppendPiece(const v1::Answers& piece, AnswersData& answers) {
-  if (piece.has_error()) answers.status = ToStatus(piece.error());
+// Only a reply's last part gives up its memory, since an earlier one's would have to grow.
+void AddPiece(wire::Answers& piece, bool is_last, AnswersData& answers) {
+  if (Status error = ToStatus(piece.error); !error.ok()) answers.status = std::move(error);
   size_t rows = answers.starts.back();
-  for (const uint32_t count : piece.counts()) answers.starts.push_back(rows += count);
-  for (const v1::Failure& failure : piece.failures()) {
-    const Status status = ToStatus(failure.error());
-    for (const uint32_t question : failure.questions()) {
+  for (const uint32_t count : piece.counts) answers.starts.push_back(rows += count);
+  for (const wire::Failure& failure : piece.failures) {
+    const Status status = ToStatus(failure.error);
+    for (const uint32_t question : failure.questions)
       answers.failures.push_back({question, status});
-    }
   }
-  if (piece.report() != 0) answers.report = piece.report();
-  Append(piece.ids_u32(), answers.ids);
-  ForEachColumn(answers, [&]<typename T>(std::vector<T>& column, size_t, auto, auto read) {
-    if constexpr (std::is_same_v<T, Quaternion>) {
-      AppendOrientations(piece, answers);
-    } else {
-      Append(read(piece), column);
-    }
-  });
+  if (piece.report != 0) answers.report = piece.report;
+  AddNarrowIds(piece.ids_u32, answers);
+  const auto join = [is_last](const core::Field& /*field*/, auto& column, auto& values) {
+    if (!values.empty()) is_last ? Join(values, column) : Append(values, column);
+  };
+  core::ForEachField(join, answers, piece);
 }
 
 // Gives a query that failed as a whole its rows: none, or one of an unknown blocker.
@@ -78,8 +65,11 @@ void CompleteFailed(const AskedQuery& query, AnswersData& answers) {
   const size_t rows = query.asks_if_clear ? 1 : 0;
   answers.starts.assign(query.questions + 1, rows);
   answers.only_ids = false;
-  ForEachColumn(answers,
-                [&](auto& column, size_t width, auto, auto) { column.assign(rows * width, {}); });
+  const auto blank = [&](const core::Field& field, auto& column) {
+    column.clear();
+    PadRows(field, rows, answers.dimensions, column);
+  };
+  core::ForEachField(blank, answers);
   answers.ids.assign(rows, kUnknownBlocker);
 }
 
@@ -90,13 +80,14 @@ bool Complete(const AskedQuery& query, AnswersData& answers) {
     return true;
   }
   std::ranges::sort(answers.failures, {}, &AnswersData::Failure::question);
-  bool fits =
-      answers.starts.size() == query.questions + 1 && answers.unfinished_orientation.empty();
+  bool fits = answers.starts.size() == query.questions + 1;
   size_t values = 0;
-  ForEachColumn(answers, [&](const auto& column, size_t width, auto, auto) {
+  const auto measure = [&](const core::Field& field, const auto& column) {
     values += column.size();
-    fits = fits && (column.empty() || column.size() == answers.starts.back() * width);
-  });
+    fits = fits && (column.empty() ||
+                    column.size() == answers.starts.back() * field.Width(answers.dimensions));
+  };
+  core::ForEachField(measure, answers);
   answers.only_ids = values == answers.ids.size();
   return fits;
 }
@@ -118,7 +109,7 @@ class ReplyAssembler::Recycler {
 
 ReplyAssembler::ReplyAssembler() : recycler_(std::make_shared<Recycler>()) {}
 
-void ReplyAssembler::Begin(const v1::TickReply& first, TickOutline outline, uint64_t lost_replies) {
+void ReplyAssembler::Begin(const ReplyPart& first, TickOutline outline, uint64_t lost_replies) {
   std::unique_ptr<ReplyData> spare = recycler_->Exchange(nullptr);
   if (spare == nullptr) spare = std::make_unique<ReplyData>();
   reply_.reset(spare.release(), [home = std::weak_ptr(recycler_)](ReplyData* released) {
@@ -126,22 +117,23 @@ void ReplyAssembler::Begin(const v1::TickReply& first, TickOutline outline, uint
     if (const auto recycler = home.lock()) recycler->Exchange(std::move(data));
   });
   outline_ = std::move(outline);
-  status_ = RefusalIn(first);
+  status_ = ToStatus(first.error);
 
   ReplyData& reply = *reply_;
-  reply.sequence = first.sequence();
-  reply.epoch = first.epoch();
-  reply.version = first.version();
-  reply.restoring = first.restoring();
-  reply.frame = first.has_frame() ? std::optional(first.frame()) : std::nullopt;
-  reply.time = first.has_time() ? std::optional(first.time()) : std::nullopt;
+  reply.sequence = first.sequence;
+  reply.epoch = first.epoch;
+  reply.version = first.version;
+  reply.restoring = first.restoring;
+  reply.frame = first.frame;
+  reply.time = first.time;
   Recycle(reply.unknown_removes, reply.unknown_patches, reply.unknown_moves,
           reply.unknown_placings);
   reply.answers.resize(outline_.queries.size());
   for (AnswersData& answers : reply.answers) {
-    Recycle(answers.starts, answers.failures, answers.unfinished_orientation);
-    ForEachColumn(answers, [](auto& column, size_t, auto, auto) { Recycle(column); });
-    answers.report = 0;
+    Recycle(answers.starts, answers.failures);
+    core::ForEachField([](const core::Field& /*field*/, auto& column) { Recycle(column); },
+                       answers);
+    answers.report = answers.narrow_ids = 0;
     answers.lost_replies = lost_replies;
     answers.status = {};
     answers.dimensions = outline_.dimensions;
@@ -149,14 +141,14 @@ void ReplyAssembler::Begin(const v1::TickReply& first, TickOutline outline, uint
   }
 }
 
-void ReplyAssembler::Add(const v1::TickReply& part) {
-  Append(part.unknown_removes(), reply_->unknown_removes);
-  Append(part.unknown_patches(), reply_->unknown_patches);
-  Append(part.unknown_moves(), reply_->unknown_moves);
-  Append(part.unknown_placings(), reply_->unknown_placings);
-  for (const v1::Answers& piece : part.answers()) {
-    if (piece.query() < reply_->answers.size()) {
-      AppendPiece(piece, reply_->answers[piece.query()]);
+void ReplyAssembler::Add(ReplyPart& part) {
+  Append(part.unknown_removes, reply_->unknown_removes);
+  Append(part.unknown_patches, reply_->unknown_patches);
+  Append(part.unknown_moves, reply_->unknown_moves);
+  Append(part.unknown_placings, reply_->unknown_placings);
+  for (wire::Answers& piece : std::span(part.answers.all).first(part.answers.used)) {
+    if (piece.query < reply_->answers.size()) {
+      AddPiece(piece, !part.more, reply_->answers[piece.query]);
     } else {
       status_ = Malformed();
     }

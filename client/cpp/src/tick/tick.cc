@@ -1,65 +1,137 @@
 #include "ambit/tick.h"
 
 #include <algorithm>
-#include <array>
+#include <cassert>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "client/cpp/src/access.h"
 #include "client/cpp/src/checks.h"
+#include "client/cpp/src/columns.h"
 #include "client/cpp/src/query/encode_query.h"
 #include "client/cpp/src/random_key.h"
 #include "client/cpp/src/tick/tick_data.h"
-#include "client/cpp/src/tick/track_checks.h"
-#include "client/cpp/src/tick/write_checks.h"
+#include "core/schema/checks.h"
 
 namespace ambit {
 namespace {
 
-using internal::CheckOrientation;
-using internal::CheckPoint;
-using internal::CheckPoints;
-using internal::CheckTrackName;
+using core::Field;
+using core::Holds;
+using internal::Append;
+using internal::FromCore;
 using internal::TickData;
 using internal::Watermark;
 using internal::Writes;
+using Ids = std::span<const EntityId>;
 using Kind = Writes::PlacingForm::Kind;
+using Columns = core::schema::Upserts;
 
-template <typename From, typename To>
-void Append(std::span<const From> values, std::vector<To>& column) {
-  column.insert(column.end(), values.begin(), values.end());
+// A value as a row of its column.
+std::span<const double> AsRow(const Point& point) { return point.coordinates(); }
+std::span<const double> AsRow(const Quaternion& turn) { return turn.wxyz(); }
+template <typename T>
+std::span<const T> AsRow(const T& value) {
+  return {&value, 1};
 }
 
-// Appends row number `row` to a column that stays empty for as long as every row is `blank`.
-template <typename T>
-void AppendSparse(std::span<const T> values, std::span<const T> blank, size_t row,
-                  std::vector<T>& column) {
-  if (column.empty() && std::ranges::equal(values, blank)) return;
-  while (column.size() < row * blank.size()) Append(blank, column);
-  Append(values, column);
+// The field under the name of one row's value.
+Field Singular(Field field) {
+  if (field.one != nullptr) field.name = field.one;
+  return field;
 }
 
-// Appends row number `row` to a column that stays empty for as long as every row is 0.
+// Checks what the rows hold, but not how many there are.
 template <typename T>
-void AppendSparse(T value, size_t row, std::vector<T>& column) {
-  if (column.empty() && value == 0) return;
-  column.resize(row);
-  column.push_back(value);
+Status CheckRows(const Field& field, std::span<const T> values, Ids ids, size_t dimensions) {
+  if constexpr (std::is_same_v<T, double>) {
+    return FromCore(core::CheckValues(field, values, static_cast<int>(dimensions), ids));
+  } else if constexpr (std::is_same_v<T, float>) {
+    return FromCore(core::CheckReals(field.name, values, core::Sign::kAny, ids));
+  } else if constexpr (!core::Number<T>) {
+    for (const std::string_view name : values) {
+      if (!name.empty()) AMBIT_TRY(FromCore(core::CheckName(field.name, name)));
+    }
+  }
+  return {};
+}
+
+Status CheckSize(const Field& field, size_t size, Ids ids, size_t dimensions) {
+  return FromCore(
+      core::CheckSize(field, size, {.dimensions = static_cast<int>(dimensions), .ids = ids}));
+}
+
+template <typename T>
+Status CheckColumn(Field field, std::span<const T> values, Ids ids, size_t dimensions) {
+  field.rows = core::Rows::kEach;
+  AMBIT_TRY(CheckSize(field, values.size(), ids, dimensions));
+  return CheckRows(field, values, ids, dimensions);
+}
+
+// Checks each column that is given. An upsert may be unturned even in a world that cannot turn.
+template <typename Table>
+Status CheckTable(const Table& table, size_t dimensions) {
+  Status status;
+  const auto check = [&](const Field& field, const auto& column) {
+    if (status.ok()) status = CheckSize(Singular(field), column.size(), table.ids, dimensions);
+    if (std::is_same_v<Table, core::Upserts> && internal::IsBlank(field, std::span(column))) return;
+    if (status.ok()) status = CheckRows(Singular(field), std::span(column), table.ids, dimensions);
+  };
+  core::ForEachField(check, table);
+  return status;
+}
+
+// It is called for every entity of every tick, so a plain real that is good takes no further call.
+template <typename T>
+[[gnu::always_inline]] inline Status CheckValue(const Field& field, const EntityId& id,
+                                                const T& value, size_t dimensions) {
+  if constexpr (std::is_same_v<T, Point>) {
+    if (value.dimensions() != dimensions) [[unlikely]] {
+      const Status error = internal::CheckDimensions(field.one, value.dimensions(), dimensions);
+      return {error.code(), error.message() + " (id " + std::to_string(id) + ")"};
+    }
+  }
+  if constexpr (std::is_same_v<T, Point> || std::is_same_v<T, double>) {
+    const auto sign = field.holds == Holds::kPoint ? core::Sign::kAny : core::Sign::kNonNegative;
+    const auto usable = [sign](double real) { return core::IsUsable(real, sign); };
+    const bool plain = field.holds == Holds::kPoint || field.holds == Holds::kLength;
+    if (plain && std::ranges::all_of(AsRow(value), usable)) return {};
+  }
+  return CheckRows(Singular(field), AsRow(value), {&id, 1}, dimensions);
+}
+
+// Whether a member of an Entity was left at its default.
+bool IsUnset(const Point& point) { return point.dimensions() == 0; }
+template <typename T>
+bool IsUnset(const T& value) {
+  return value == T();
+}
+
+Status CheckTrackName(std::string_view field, std::string_view name, size_t dimensions) {
+  if (dimensions < 2) return internal::Invalid(field, "needs 2 dimensions or more");
+  return FromCore(core::CheckName(field, name));
+}
+
+// Refuses a column unless it has no values, one for all, or one for each id.
+Status CheckShared(const char* field, size_t size, Ids ids) {
+  return size <= 1 ? Status() : CheckSize({.name = field}, size, ids, 0);
 }
 
 template <typename Real>
-Status PatchVelocities(std::span<const EntityId> ids, std::span<const Real> velocities,
-                       TickData& tick) {
-  AMBIT_TRY(CheckPoints("velocities", ids, velocities, tick.dimensions));
-  Append(ids, tick.writes.velocity_patches.ids);
-  Append(velocities, tick.writes.velocity_patches.values);
+Status PatchVelocities(Ids ids, std::span<const Real> velocities, TickData& tick) {
+  AMBIT_TRY(CheckColumn(Columns::kVelocities, velocities, ids, tick.dimensions));
+  core::Patch& patch = tick.writes.PatchOf(Columns::kVelocities.number);
+  Append(ids, patch.ids);
+  Append(velocities, patch.extras.velocities);
   return {};
 }
 
 void AppendDoubles(std::span<const double> positions, Writes::Moves& moves) {
-  Append<float>(moves.floats, moves.doubles);
-  moves.floats.clear();
-  Append(positions, moves.doubles);
+  Append(moves.positions_f32, moves.positions);
+  moves.positions_f32.clear();
+  Append(positions, moves.positions);
 }
 
 // Cancels the patches, placings and moves of `id` so far, and its upserts before row `upserts`.
@@ -69,23 +141,11 @@ void CancelEarlier(EntityId id, size_t upserts, TickData& tick) {
   if (mark.levels != Watermark::Levels()) tick.watermarks.push_back(mark);
 }
 
-template <typename T>
-void Patch(EntityId id, T value, Writes::Patches<T>& patches) {
-  patches.ids.push_back(id);
-  patches.values.push_back(value);
-}
-
-Status PatchLength(const char* field, EntityId id, double length,
-                   Writes::Patches<double>& patches) {
-  AMBIT_TRY(internal::CheckRadii(field, {&length, 1}, {&id, 1}));
-  Patch(id, length, patches);
-  return {};
-}
-
-void PatchTags(EntityId id, uint64_t clear, uint64_t set, Writes::TagPatches& patches) {
-  patches.ids.push_back(id);
-  patches.clear.push_back(clear);
-  patches.set.push_back(set);
+void PatchTags(EntityId id, uint64_t clear, uint64_t set, Writes& writes) {
+  core::Patch& patch = writes.PatchOf(Writes::kTags);
+  patch.ids.push_back(id);
+  patch.clear_tags.push_back(clear);
+  patch.set_tags.push_back(set);
 }
 
 uint32_t FormOf(std::string_view track, Kind kind, Writes& writes) {
@@ -102,24 +162,24 @@ uint32_t FormOf(std::string_view track, Kind kind, Writes& writes) {
 template <typename T>
 void AppendShared(std::span<const T> values, size_t rows, std::vector<double>& column) {
   if (values.size() == rows) {
-    column.insert(column.end(), values.begin(), values.end());
+    Append(values, column);
   } else {
     column.insert(column.end(), rows, values.empty() ? 0.0 : values[0]);
   }
 }
 
 template <typename T>
-void AddPlacings(std::span<const EntityId> ids, std::string_view track, Kind kind,
-                 std::span<const T> forward, std::span<const double> across, Writes& writes) {
+void AddPlacings(Ids ids, std::string_view track, Kind kind, std::span<const T> forward,
+                 std::span<const double> across, Writes& writes) {
   Writes::Placings& placings = writes.placings;
-  placings.ids.insert(placings.ids.end(), ids.begin(), ids.end());
+  Append(ids, placings.ids);
   placings.forms.insert(placings.forms.end(), ids.size(), FormOf(track, kind, writes));
   AppendShared(forward, ids.size(), placings.forward);
   AppendShared(across, ids.size(), placings.across);
 }
 
 // The server would apply these ids' earlier moves after a place.
-void CancelMoves(std::span<const EntityId> ids, TickData& tick) {
+void CancelMoves(Ids ids, TickData& tick) {
   if (tick.writes.moves.ids.empty()) return;
   Watermark mark;
   mark.levels[Watermark::kGroundOfMoves] = tick.writes.moves.ids.size();
@@ -142,27 +202,89 @@ Tick::Tick(Tick&&) noexcept = default;
 Tick& Tick::operator=(Tick&&) noexcept = default;
 Tick::~Tick() = default;
 
-Status Tick::Upsert(const Entity& entity) {
-  AMBIT_TRY(internal::CheckEntity(entity, data_->dimensions));
+[[gnu::flatten]] Status Tick::Upsert(const Entity& entity) {
+  const size_t dimensions = data_->dimensions;
+  core::Upserts& upserts = data_->writes.upserts;
+  Status status;
+  const auto check = [&](const Field& field, const auto& value, const auto& /*column*/) {
+    if (!status.ok() || (field.rows != core::Rows::kEach && IsUnset(value))) return;
+    status = CheckValue(field, entity.id, value, dimensions);
+  };
+  internal::ForEachValue(check, entity, upserts);
+  AMBIT_TRY(status);
   CancelEarlier(entity.id, 0, *data_);
-  Writes::Upserts& upserts = data_->writes.upserts;
-  const size_t row = upserts.ids.size();
-  static constexpr std::array<double, kMaxDimensions> kZeros = {};
-  const auto at_rest = std::span(kZeros).first(data_->dimensions);
-  const auto velocity = entity.velocity.dimensions() > 0 ? entity.velocity.coordinates() : at_rest;
-  const std::string no_body;
-  AppendSparse(velocity, at_rest, row, upserts.velocities);
-  AppendSparse<double>(entity.orientation.wxyz(), Quaternion().wxyz(), row, upserts.orientations);
-  AppendSparse<std::string>({&entity.body, 1}, {&no_body, 1}, row, upserts.bodies);
-  AppendSparse(entity.group, row, upserts.groups);
-  AppendSparse(entity.phase, row, upserts.phases);
-  AppendSparse(entity.sight, row, upserts.sights);
-  AppendSparse(entity.visible_range, row, upserts.visible_ranges);
-  upserts.ids.push_back(entity.id);
-  Append(entity.position.coordinates(), upserts.positions);
-  upserts.radii.push_back(entity.radius);
-  upserts.tags.push_back(entity.tags);
+  const auto append = [&, row = upserts.ids.size()](const Field& field, const auto& value,
+                                                    auto& column) {
+    internal::AppendRows(field, AsRow(value), row, row + 1, dimensions, column);
+  };
+  internal::ForEachValue(append, entity, upserts);
   return {};
+}
+
+Status internal::UpsertAll(Tick& tick, const core::Upserts& upserts) {
+  TickData& data = Access::Data(tick);
+  AMBIT_TRY(CheckTable(upserts, data.dimensions));
+  for (const EntityId id : upserts.ids) CancelEarlier(id, 0, data);
+  const size_t row = data.writes.upserts.ids.size();
+  const auto append = [&](const Field& field, const auto& values, auto& column) {
+    AppendRows(field, std::span(values), row, row + upserts.ids.size(), data.dimensions, column);
+  };
+  core::ForEachField(append, upserts, data.writes.upserts);
+  return {};
+}
+
+template <typename T>
+[[gnu::flatten]] Status Tick::SetField(uint32_t number, EntityId id, const T& value) {
+  using Element = typename decltype(AsRow(value))::value_type;
+  using Stored = std::conditional_t<core::Number<Element>, Element, std::string>;
+  core::Patch& patch = data_->writes.PatchOf(number);
+  Status status;
+  const auto set = [&]<typename Held>(const Field& field, std::vector<Held>& column) {
+    if constexpr (std::is_same_v<Held, Stored>) {
+      if (field.number != number) return;
+      status = CheckValue(field, id, value, data_->dimensions);
+      if (!status.ok()) return;
+      patch.ids.push_back(id);
+      for (const Element& element : AsRow(value)) column.emplace_back(element);
+    }
+  };
+  internal::ForEachReplaced(set, patch);
+  return status;
+}
+
+template Status Tick::SetField(uint32_t, EntityId, const double&);
+template Status Tick::SetField(uint32_t, EntityId, const uint32_t&);
+template Status Tick::SetField(uint32_t, EntityId, const uint64_t&);
+template Status Tick::SetField(uint32_t, EntityId, const Point&);
+template Status Tick::SetField(uint32_t, EntityId, const Quaternion&);
+template Status Tick::SetField(uint32_t, EntityId, const std::string_view&);
+
+Status internal::PatchAll(Tick& tick, const core::Patch& patch) {
+  assert(patch.heights.empty());
+  AMBIT_TRY(CheckTable(patch, Access::Data(tick).dimensions));
+  Writes& writes = Access::Data(tick).writes;
+  for (size_t number = 0; number < kEntityFieldsEnd; ++number) {
+    core::Patch& own = writes.PatchOf(number);
+    const auto append = [&](const Field& field, const auto& values, auto& column) {
+      if (field.number != number || values.empty()) return;
+      Append(patch.ids, own.ids);
+      Append(values, column);
+    };
+    ForEachReplaced(append, patch, own);
+  }
+  if (patch.tags.empty() && patch.clear_tags.empty() && patch.set_tags.empty()) return {};
+  for (size_t row = 0; row < patch.ids.size(); ++row) {
+    const auto at = [row](const std::vector<uint64_t>& masks) {
+      return masks.empty() ? 0 : masks[row];
+    };
+    PatchTags(patch.ids[row], patch.tags.empty() ? at(patch.clear_tags) : ~uint64_t{0},
+              (at(patch.tags) & ~at(patch.clear_tags)) | at(patch.set_tags), writes);
+  }
+  return {};
+}
+
+void internal::MarkTeleports(Tick& tick, Ids ids) {
+  Append(ids, Access::Data(tick).writes.teleports);
 }
 
 void Tick::Remove(EntityId id) {
@@ -171,13 +293,13 @@ void Tick::Remove(EntityId id) {
 }
 
 Status Tick::Move(EntityId id, const Point& position) {
-  AMBIT_TRY(CheckPoint("position", id, position, data_->dimensions));
+  AMBIT_TRY(CheckValue(Columns::kPositions, id, position, data_->dimensions));
   Writes::Moves& moves = data_->writes.moves;
   moves.ids.push_back(id);
   const auto fits_float = [](double value) { return static_cast<float>(value) == value; };
-  if (moves.doubles.empty() && std::ranges::all_of(position.coordinates(), fits_float)) {
+  if (moves.positions.empty() && std::ranges::all_of(position.coordinates(), fits_float)) {
     for (const double value : position.coordinates()) {
-      moves.floats.push_back(static_cast<float>(value));
+      moves.positions_f32.push_back(static_cast<float>(value));
     }
   } else {
     AppendDoubles(position.coordinates(), moves);
@@ -185,22 +307,19 @@ Status Tick::Move(EntityId id, const Point& position) {
   return {};
 }
 
-Status Tick::MoveAll(std::span<const EntityId> ids, std::span<const double> positions) {
-  AMBIT_TRY(CheckPoints("positions", ids, positions, data_->dimensions));
+Status Tick::MoveAll(Ids ids, std::span<const double> positions) {
+  AMBIT_TRY(CheckColumn(Columns::kPositions, positions, ids, data_->dimensions));
   Append(ids, data_->writes.moves.ids);
   AppendDoubles(positions, data_->writes.moves);
   return {};
 }
 
-Status Tick::MoveAll(std::span<const EntityId> ids, std::span<const float> positions) {
-  AMBIT_TRY(CheckPoints("positions", ids, positions, data_->dimensions));
+Status Tick::MoveAll(Ids ids, std::span<const float> positions) {
+  AMBIT_TRY(CheckColumn(Columns::kPositions, positions, ids, data_->dimensions));
   Writes::Moves& moves = data_->writes.moves;
   Append(ids, moves.ids);
-  if (moves.doubles.empty()) {
-    Append(positions, moves.floats);
-  } else {
-    Append(positions, moves.doubles);
-  }
+  moves.positions.empty() ? Append(positions, moves.positions_f32)
+                          : Append(positions, moves.positions);
   return {};
 }
 
@@ -210,93 +329,41 @@ Status Tick::Teleport(EntityId id, const Point& position) {
   return {};
 }
 
-Status Tick::SetVelocity(EntityId id, const Point& velocity) {
-  AMBIT_TRY(CheckPoint("velocity", id, velocity, data_->dimensions));
-  data_->writes.velocity_patches.ids.push_back(id);
-  Append(velocity.coordinates(), data_->writes.velocity_patches.values);
-  return {};
-}
-
-Status Tick::SetVelocities(std::span<const EntityId> ids, std::span<const double> velocities) {
+Status Tick::SetVelocities(Ids ids, std::span<const double> velocities) {
   return PatchVelocities(ids, velocities, *data_);
 }
 
-Status Tick::SetVelocities(std::span<const EntityId> ids, std::span<const float> velocities) {
+Status Tick::SetVelocities(Ids ids, std::span<const float> velocities) {
   return PatchVelocities(ids, velocities, *data_);
 }
 
-Status Tick::SetOrientation(EntityId id, const Quaternion& orientation) {
-  AMBIT_TRY(CheckOrientation("orientation", id, orientation, data_->dimensions));
-  data_->writes.orientation_patches.ids.push_back(id);
-  Append<double>(orientation.wxyz(), data_->writes.orientation_patches.values);
-  return {};
-}
-
-Status Tick::SetOrientations(std::span<const EntityId> ids,
-                             std::span<const Quaternion> orientations) {
-  if (orientations.size() != ids.size()) {
-    return internal::Invalid("orientations", "has " + std::to_string(orientations.size()) +
-                                                 " values for " + std::to_string(ids.size()) +
-                                                 " ids");
-  }
-  for (size_t i = 0; i < ids.size(); ++i) {
-    AMBIT_TRY(CheckOrientation("orientations", ids[i], orientations[i], data_->dimensions));
-  }
-  Writes::Patches<double>& patches = data_->writes.orientation_patches;
-  Append(ids, patches.ids);
-  for (const Quaternion& orientation : orientations)
-    Append<double>(orientation.wxyz(), patches.values);
+Status Tick::SetOrientations(Ids ids, std::span<const Quaternion> orientations) {
+  const std::span<const double> values = internal::ValuesOf(orientations);
+  AMBIT_TRY(CheckColumn(Columns::kOrientations, values, ids, data_->dimensions));
+  core::Patch& patch = data_->writes.PatchOf(Columns::kOrientations.number);
+  Append(ids, patch.ids);
+  Append(values, patch.extras.orientations);
   return {};
 }
 
 Status Tick::DefineBody(const Body& body) {
-  AMBIT_TRY(internal::CheckBody(body, data_->dimensions));
+  auto definition = internal::CopyFields<core::schema::BodyDefinition, core::BodyDefinition>(body);
+  AMBIT_TRY(FromCore(core::CheckBody(definition, static_cast<int>(data_->dimensions))));
   // The server removes bodies last, which would undo this later call.
   std::erase(data_->writes.remove_bodies, body.name);
-  data_->writes.bodies.push_back(body);
+  data_->writes.bodies.push_back(std::move(definition));
   return {};
 }
 
 Status Tick::RemoveBody(std::string_view name) {
-  AMBIT_TRY(internal::CheckName("name", name));
+  AMBIT_TRY(FromCore(core::CheckName("name", name)));
   data_->writes.remove_bodies.emplace_back(name);
   return {};
 }
 
-Status Tick::SetBody(EntityId id, std::string_view name) {
-  if (!name.empty()) AMBIT_TRY(internal::CheckName("name", name));
-  data_->writes.body_patches.ids.push_back(id);
-  data_->writes.body_patches.values.emplace_back(name);
-  return {};
-}
-
-Status Tick::SetRadius(EntityId id, double radius) {
-  return PatchLength("radius", id, radius, data_->writes.radius_patches);
-}
-
-void Tick::SetTags(EntityId id, uint64_t tags) {
-  PatchTags(id, ~uint64_t{0}, tags, data_->writes.tag_patches);
-}
-
-void Tick::AddTags(EntityId id, uint64_t tags) {
-  PatchTags(id, 0, tags, data_->writes.tag_patches);
-}
-
-void Tick::RemoveTags(EntityId id, uint64_t tags) {
-  PatchTags(id, tags, 0, data_->writes.tag_patches);
-}
-
-void Tick::SetGroup(EntityId id, uint64_t group) { Patch(id, group, data_->writes.group_patches); }
-
-void Tick::SetPhase(EntityId id, uint32_t phase) { Patch(id, phase, data_->writes.phase_patches); }
-
-Status Tick::SetSight(EntityId id, double sight) {
-  return PatchLength("sight", id, sight, data_->writes.sight_patches);
-}
-
-Status Tick::SetVisibleRange(EntityId id, double range) {
-  return PatchLength("visible_range", id, range, data_->writes.visible_range_patches);
-}
+void Tick::SetTags(EntityId id, uint64_t tags) { PatchTags(id, ~uint64_t{0}, tags, data_->writes); }
+void Tick::AddTags(EntityId id, uint64_t tags) { PatchTags(id, 0, tags, data_->writes); }
+void Tick::RemoveTags(EntityId id, uint64_t tags) { PatchTags(id, tags, 0, data_->writes); }
 
 Result<Watch> Tick::AddWatch(const WatchSpec& spec, WatchCallbacks callbacks) {
   return AddWatch(internal::RandomKey(), spec, std::move(callbacks));
@@ -335,7 +402,7 @@ Result<QueryTicket> Tick::Add(const internal::QuerySpec& query) {
 void Tick::SetFrame(uint64_t frame) { data_->frame = frame; }
 
 Status Tick::SetTime(double time) {
-  AMBIT_TRY(internal::CheckCoordinates("time", std::span<const double>(&time, 1)));
+  AMBIT_TRY(CheckRows({.name = "time"}, AsRow(time), {}, 0));
   data_->time = time;
   return {};
 }
@@ -351,10 +418,14 @@ void Tick::Clear() {
 }
 
 Status Tick::DefineTrack(const Track& track) {
-  AMBIT_TRY(internal::CheckTrack(track, data_->dimensions));
+  AMBIT_TRY(CheckTrackName("name", track.name, data_->dimensions));
+  AMBIT_TRY(CheckRows({.name = "parent"}, AsRow(track.parent), {}, 0));
+  auto definition =
+      internal::CopyFields<core::schema::TrackDefinition, core::TrackDefinition>(track);
+  AMBIT_TRY(FromCore(core::CheckTrack(definition)));
   // The server removes tracks last, which would undo this later call.
   std::erase(data_->writes.remove_tracks, track.name);
-  data_->writes.tracks.push_back(track);
+  data_->writes.tracks.push_back(std::move(definition));
   return {};
 }
 
@@ -368,10 +439,9 @@ Status Tick::PutOnTrack(EntityId id, std::string_view track, std::optional<int32
   return lap ? PutAllOnTrack({&id, 1}, track, {&*lap, 1}) : PutAllOnTrack({&id, 1}, track);
 }
 
-Status Tick::PutAllOnTrack(std::span<const EntityId> ids, std::string_view track,
-                           std::span<const int32_t> laps) {
+Status Tick::PutAllOnTrack(Ids ids, std::string_view track, std::span<const int32_t> laps) {
   AMBIT_TRY(CheckTrackName("track", track, data_->dimensions));
-  AMBIT_TRY(internal::CheckShared("laps", laps.size(), ids.size()));
+  AMBIT_TRY(CheckShared("laps", laps.size(), ids));
   AddPlacings(ids, track, laps.empty() ? Kind::kNearest : Kind::kInLap, laps, {}, data_->writes);
   return {};
 }
@@ -381,17 +451,21 @@ void Tick::TakeOffTrack(EntityId id) {
 }
 
 Status Tick::MoveOnTrack(EntityId id, std::string_view track, const TrackPlace& place) {
-  return MoveAllOnTrack({&id, 1}, track, internal::ViewOf(place));
+  const std::span<const double> across = AsRow(place.across);
+  return MoveAllOnTrack({&id, 1}, track,
+                        place.in_world_units ? AtAlongs(AsRow(place.along), across)
+                                             : AtDistances(AsRow(place.distance), across));
 }
 
-Status Tick::MoveAllOnTrack(std::span<const EntityId> ids, std::string_view track,
-                            const TrackPlaces& places) {
+Status Tick::MoveAllOnTrack(Ids ids, std::string_view track, const TrackPlaces& places) {
   AMBIT_TRY(CheckTrackName("track", track, data_->dimensions));
-  if (const size_t count = internal::CountOf(places); count != ids.size()) {
-    return internal::Invalid("places", "has " + std::to_string(count) + " values for " +
-                                           std::to_string(ids.size()) + " ids");
-  }
-  AMBIT_TRY(internal::CheckPlaces(places, ids));
+  const size_t count = places.in_world_units ? places.alongs.size() : places.distances.size();
+  if (count != ids.size()) return CheckSize({.name = "places"}, count, ids, 0);
+  const char* across = places.in_world_units ? "offset" : "cross";
+  AMBIT_TRY(CheckShared(across, places.across.size(), ids));
+  if (places.in_world_units) AMBIT_TRY(CheckRows({.name = "along"}, places.alongs, ids, 0));
+  AMBIT_TRY(
+      CheckRows({.name = across}, places.across, places.across.size() == count ? ids : Ids(), 0));
   CancelMoves(ids, *data_);
   if (places.in_world_units) {
     AddPlacings(ids, track, Kind::kAlong, places.alongs, places.across, data_->writes);
@@ -408,7 +482,7 @@ Status Tick::Teleport(EntityId id, std::string_view track, const TrackPlace& pla
 }
 
 Status Tick::Teleport(EntityId id, const Point& position, std::string_view track, int32_t lap) {
-  AMBIT_TRY(internal::CheckPoint("position", id, position, data_->dimensions));
+  AMBIT_TRY(CheckValue(Columns::kPositions, id, position, data_->dimensions));
   AMBIT_TRY(PutOnTrack(id, track, lap));
   return Teleport(id, position);
 }

@@ -3,9 +3,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "ambit/tick.h"
 #include "client/cpp/src/tick/tick_outline.h"
 #include "client/cpp/src/tick/writes.h"
 #include "client/cpp/src/watch/watch_edits.h"
@@ -25,5 +27,14 @@ struct TickData {
   std::optional<uint64_t> frame;
   std::optional<double> time;
 };
+
+// Each adds every row, or none. A column has a row per id, or is empty if the proto lets it be. An
+// error starts with Field::one, such as "radius".
+Status UpsertAll(Tick& tick, const core::Upserts& upserts);
+// A bit in both `clear_tags` and `set_tags` is set. Requires that there are no `heights`.
+Status PatchAll(Tick& tick, const core::Patch& patch);
+
+// Makes teleports of the moves and places that these ids are given in this tick.
+void MarkTeleports(Tick& tick, std::span<const EntityId> ids);
 
 }  // namespace ambit::internal

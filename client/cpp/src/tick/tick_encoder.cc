@@ -2,57 +2,38 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <utility>
 
-#include "client/cpp/src/checks.h"
 #include "client/cpp/src/limits.h"
 #include "client/cpp/src/random_key.h"
-#include "client/cpp/src/tick/encode_track.h"
-#include "google/protobuf/io/coded_stream.h"
-#include "grpc/slice.h"
-#include "proto/narrow_ids.h"
-#include "proto/reuse.h"
+#include "proto/wire/byte_buffer.h"
 
 namespace ambit::internal {
 namespace {
 
-constexpr size_t kFixedBytes = 8;
-constexpr size_t kVarintBytes = 10;
+using Request = wire::schema::TickRequest;
 
-struct Rows {
-  // Appends these rows of a column that has `width` values in each, or is empty.
-  template <typename T>
-  void Copy(const std::vector<T>& column, google::protobuf::RepeatedField<T>* out,
-            size_t width = 1) const {
-    if (!column.empty()) out->Add(column.data() + begin * width, column.data() + end * width);
+// The most bytes that one of a column's values takes on the wire.
+template <typename T>
+size_t ValueBytes(const core::Field& field, const std::vector<T>& column) {
+  if constexpr (core::Number<T>) {
+    return field.encoding == core::Encoding::kVarint ? 10 : sizeof(T);
+  } else {
+    constexpr size_t kTagAndLengthBytes = 4;
+    size_t longest = 0;
+    for (const std::string& name : column) longest = std::max(longest, name.size());
+    return kTagAndLengthBytes + longest;
   }
-
-  void Copy(const std::vector<std::string>& column,
-            google::protobuf::RepeatedPtrField<std::string>* out) const {
-    if (!column.empty()) out->Add(column.data() + begin, column.data() + end);
-  }
-
-  size_t begin;
-  size_t end;
-};
-
-// The most bytes that one of `names` takes on the wire.
-size_t NameBytes(const std::vector<std::string>& names) {
-  constexpr size_t kTagAndLengthBytes = 3;
-  size_t bytes = 0;
-  for (const std::string& name : names) bytes = std::max(bytes, kTagAndLengthBytes + name.size());
-  return bytes;
 }
 
-// The tag and length of a field.
-std::string FieldStart(int number, size_t bytes) {
-  using google::protobuf::io::CodedOutputStream;
-  constexpr uint32_t kLengthDelimited = 2;
-  std::array<uint8_t, 2 * kVarintBytes> start{};
-  uint8_t* const length =
-      CodedOutputStream::WriteTagToArray(number << 3 | kLengthDelimited, start.data());
-  return {start.data(), CodedOutputStream::WriteVarint64ToArray(bytes, length)};
+// Puts ids as `ids_u32` if they all fit.
+void PutMovedIds(std::span<const EntityId> ids, wire::Writer& out) {
+  uint64_t bits = ids.front();
+  if (bits <= UINT32_MAX) {
+#pragma omp simd reduction(| : bits)
+    for (size_t i = 0; i < ids.size(); ++i) bits |= ids[i];
+  }
+  out.Put(bits <= UINT32_MAX ? wire::schema::Moves::kIdsU32 : wire::schema::Moves::kIds, ids);
 }
 
 }  // namespace
@@ -63,17 +44,15 @@ TickEncoder::TickEncoder(std::string world, uint64_t epoch, std::optional<double
 TickOutline TickEncoder::Skip(const TickData& tick) {
   TickOutline outline{.sequence = ++sequence_, .dimensions = tick.dimensions};
   outline.queries = tick.queries;
-  if (!tick.watermarks.empty()) outline.short_lived = Fold(tick.writes, tick.watermarks, folded_);
+  if (!tick.watermarks.empty())
+    outline.short_lived = Fold(tick.writes, tick.watermarks, tick.dimensions, folded_);
   return outline;
 }
 
-EncodedTick TickEncoder::Encode(const TickData& tick, WatchRequest watches) {
+EncodedTick TickEncoder::Encode(const TickData& tick, const WatchRequest& watches) {
   TickOutline outline = Skip(tick);
-  AddHeading();
-  if (tick.frame) part_.set_frame(*tick.frame);
-  if (tick.time) part_.set_time(*tick.time);
-  AddWrites(LastWrites(tick), tick.dimensions);
-  AddWatches(std::move(watches));
+  AddHeading(recovery_, tick.frame, tick.time);
+  AddChanges(LastWrites(tick), watches);
   AddQueries(tick);
   return {.parts = std::exchange(parts_, {}),
           .outline = std::move(outline),
@@ -83,188 +62,106 @@ EncodedTick TickEncoder::Encode(const TickData& tick, WatchRequest watches) {
 
 void TickEncoder::Recover(uint64_t instance, uint64_t epoch, uint64_t attempt) {
   epoch_ = epoch;
-  recovery_.emplace().set_instance(instance);
-  recovery_->set_attempt(attempt);
+  recovery_ = {.instance = instance, .attempt = attempt};
 }
 
-EncodedTick TickEncoder::EncodeOpening(const Writes& writes, size_t dimensions, bool whole,
-                                       std::span<const EntityId> new_ids, WatchRequest watches) {
+EncodedTick TickEncoder::EncodeOpening(const Writes& writes, bool whole,
+                                       std::span<const EntityId> new_ids,
+                                       const WatchRequest& watches) {
   ++openings_;
-  AddHeading();
-  v1::Recovery& recovery = *part_.mutable_recovery();
-  recovery.set_kind(whole ? v1::Recovery::KIND_RESTORE : v1::Recovery::KIND_CATCH_UP);
-  recovery.mutable_new_ids()->Add(new_ids.begin(), new_ids.end());
-  AddWrites(writes, dimensions);
-  AddWatches(std::move(watches));
+  AddHeading(wire::Recovery{.instance = recovery_->instance,
+                            .attempt = recovery_->attempt,
+                            .kind = whole ? wire::Kind::kRestore : wire::Kind::kCatchUp,
+                            .new_ids = {new_ids.begin(), new_ids.end()}});
+  AddChanges(writes, watches);
   EndPart(/*more=*/false);
   return {.parts = std::exchange(parts_, {}), .recovers = true, .openings = openings_};
 }
 
-void TickEncoder::AddHeading() {
-  part_.set_world(world_);
-  part_.set_epoch(epoch_);
-  part_.set_writer(writer_);
-  part_.set_sequence(last_on_wire());
-  part_.set_narrow_ids(true);
-  if (grace_) part_.set_grace(*grace_);
-  if (recovery_) *part_.mutable_recovery() = *recovery_;
+void TickEncoder::AddHeading(std::optional<wire::Recovery> recovery, std::optional<uint64_t> frame,
+                             std::optional<double> time) {
+  part_.PutFields(wire::TickRequest{.world = world_,
+                                    .epoch = epoch_,
+                                    .writer = writer_,
+                                    .sequence = last_on_wire(),
+                                    .frame = frame,
+                                    .time = time,
+                                    .grace = grace_,
+                                    .recovery = std::move(recovery),
+                                    .narrow_ids = true});
 }
 
-template <typename Add>
-void TickEncoder::AddRows(size_t count, size_t row_bytes, Add add) {
-  for (size_t begin = 0; begin < count;) {
-    if (part_bytes_ > 0 && part_bytes_ + row_bytes > kRequestPartBytes) EndPart(/*more=*/true);
-    const size_t rows =
-        std::clamp<size_t>((kRequestPartBytes - part_bytes_) / row_bytes, 1, count - begin);
-    add(Rows{begin, begin + rows});
-    part_bytes_ += rows * row_bytes;
-    begin += rows;
+void TickEncoder::AddRows(size_t rows, size_t row_bytes, auto add) {
+  constexpr size_t kFramingBytes = 512;
+  for (size_t begin = 0; begin < rows;) {
+    if (begin > 0 || part_.size() + row_bytes > kRequestPartBytes) EndPart(/*more=*/true);
+    const size_t count = std::min((kRequestPartBytes - part_.size()) / row_bytes, rows - begin);
+    part_.Reserve(count * row_bytes + kFramingBytes);
+    add(begin, count);
+    begin += count;
   }
 }
 
-void TickEncoder::AddWrites(const Writes& writes, size_t dimensions) {
-  AddBodies(writes);
-  AddTracks(writes);
-  AddRows(writes.removes.size(), kFixedBytes,
-          [&](Rows rows) { rows.Copy(writes.removes, part_.mutable_removes()); });
-  AddUpserts(writes.upserts, dimensions);
-  AddPatches(writes, dimensions);
-  AddPlacings(writes);
-  for (const Writes::Trail& trail : writes.trails) {
-    AddRows(1, trail.points.size() * kFixedBytes + 2 * kVarintBytes, [&](Rows) {
-      v1::Trail& out = *part_.add_trails();
-      out.set_id(trail.id);
-      out.mutable_points()->Add(trail.points.begin(), trail.points.end());
-    });
-  }
-  AddMoves(writes.moves, dimensions);
-  AddRows(writes.teleports.size(), kFixedBytes,
-          [&](Rows rows) { rows.Copy(writes.teleports, part_.mutable_teleports()); });
-}
-
-void TickEncoder::AddBodies(const Writes& writes) {
-  for (const Body& body : writes.bodies) {
-    const size_t bytes = body.name.size() + (body.centers.size() + body.radii.size()) * kFixedBytes;
-    AddRows(1, bytes + 2 * kVarintBytes, [&](Rows) { EncodeBody(body, *part_.add_bodies()); });
-  }
-  AddRows(writes.remove_bodies.size(), NameBytes(writes.remove_bodies),
-          [&](Rows rows) { rows.Copy(writes.remove_bodies, part_.mutable_remove_bodies()); });
-}
-
-void TickEncoder::AddTracks(const Writes& writes) {
-  for (const Track& track : writes.tracks) {
-    v1::Track message;
-    EncodeTrack(track, message);
-    AddRows(1, message.ByteSizeLong() + kVarintBytes,
-            [&](Rows) { *part_.add_tracks() = std::move(message); });
-  }
-  AddRows(writes.remove_tracks.size(), NameBytes(writes.remove_tracks),
-          [&](Rows rows) { rows.Copy(writes.remove_tracks, part_.mutable_remove_tracks()); });
-}
-
-void TickEncoder::AddUpserts(const Writes::Upserts& upserts, size_t dimensions) {
-  if (upserts.ids.empty()) return;
-  const size_t fixed_values = 2 + dimensions + (upserts.velocities.empty() ? 0 : dimensions) +
-                              (upserts.orientations.empty() ? 0 : 4);
-  const size_t other_values = 1 + (upserts.groups.size() + upserts.phases.size() +
-                                   upserts.sights.size() + upserts.visible_ranges.size()) /
-                                      upserts.ids.size();
-  const size_t row_bytes =
-      fixed_values * kFixedBytes + other_values * kVarintBytes + NameBytes(upserts.bodies);
-  // A column that is left out costs the server no memory.
-  const bool has_radii = !IsZero(upserts.radii);
-  const bool has_tags = std::ranges::any_of(upserts.tags, [](uint64_t tags) { return tags != 0; });
-  AddRows(upserts.ids.size(), row_bytes, [&](Rows rows) {
-    v1::Upserts& out = *part_.mutable_upserts();
-    rows.Copy(upserts.ids, out.mutable_ids());
-    rows.Copy(upserts.positions, out.mutable_positions(), dimensions);
-    if (has_radii) rows.Copy(upserts.radii, out.mutable_radii());
-    if (has_tags) rows.Copy(upserts.tags, out.mutable_tags());
-    rows.Copy(upserts.velocities, out.mutable_velocities(), dimensions);
-    rows.Copy(upserts.orientations, out.mutable_orientations(), 4);
-    rows.Copy(upserts.bodies, out.mutable_bodies());
-    rows.Copy(upserts.groups, out.mutable_groups());
-    rows.Copy(upserts.phases, out.mutable_phases());
-    rows.Copy(upserts.sights, out.mutable_sights());
-    rows.Copy(upserts.visible_ranges, out.mutable_visible_ranges());
-  });
-}
-
-void TickEncoder::AddPatches(const Writes& writes, size_t dimensions) {
-  const auto add = [this](const auto& patches, size_t width, auto field) {
-    AddRows(patches.ids.size(), kFixedBytes + width * kVarintBytes, [&](Rows rows) {
-      v1::Patch& out = *part_.add_patches();
-      rows.Copy(patches.ids, out.mutable_ids());
-      rows.Copy(patches.values, (out.*field)(), width);
-    });
+template <typename T>
+void TickEncoder::AddList(const core::Field& field, const std::vector<T>& list) {
+  const auto add = [&](size_t begin, size_t count) {
+    part_.Put(field, std::span(list).subspan(begin, count));
   };
-  add(writes.radius_patches, 1, &v1::Patch::mutable_radii);
-  add(writes.velocity_patches, dimensions, &v1::Patch::mutable_velocities);
-  add(writes.orientation_patches, 4, &v1::Patch::mutable_orientations);
-  add(writes.group_patches, 1, &v1::Patch::mutable_groups);
-  add(writes.phase_patches, 1, &v1::Patch::mutable_phases);
-  add(writes.sight_patches, 1, &v1::Patch::mutable_sights);
-  add(writes.visible_range_patches, 1, &v1::Patch::mutable_visible_ranges);
-  add(writes.height_patches, dimensions, &v1::Patch::mutable_heights);
-  const Writes::Patches<std::string>& bodies = writes.body_patches;
-  AddRows(bodies.ids.size(), kFixedBytes + NameBytes(bodies.values), [&](Rows rows) {
-    v1::Patch& out = *part_.add_patches();
-    rows.Copy(bodies.ids, out.mutable_ids());
-    rows.Copy(bodies.values, out.mutable_bodies());
-  });
-  AddRows(writes.tag_patches.ids.size(), kFixedBytes + 2 * kVarintBytes, [&](Rows rows) {
-    v1::Patch& out = *part_.add_patches();
-    rows.Copy(writes.tag_patches.ids, out.mutable_ids());
-    rows.Copy(writes.tag_patches.clear, out.mutable_clear_tags());
-    rows.Copy(writes.tag_patches.set, out.mutable_set_tags());
+  if constexpr (core::Message<T>) {
+    // A message travels whole, however large.
+    for (size_t i = 0; i < list.size(); ++i) AddRows(1, 1, [&](size_t, size_t) { add(i, 1); });
+  } else {
+    AddRows(list.size(), ValueBytes(field, list), add);
+  }
+}
+
+void TickEncoder::AddTable(const core::Field& field, const auto& table) {
+  const size_t rows = table.ids.size();
+  if (rows == 0) return;
+  size_t row_bytes = 0;
+  const auto measure = [&](const core::Field& each, const auto& column) {
+    row_bytes += column.size() / rows * ValueBytes(each, column);
+  };
+  core::ForEachField(measure, table);
+  AddRows(rows, row_bytes, [&](size_t begin, size_t count) {
+    const size_t start = part_.Open(field);
+    const auto put = [&](const core::Field& each, const auto& column) {
+      if (&each == &core::schema::Moves::kIds)
+        return PutMovedIds({&table.ids[begin], count}, part_);
+      const size_t width = column.size() / rows;
+      part_.Put(each, std::span(column).subspan(begin * width, count * width));
+    };
+    core::ForEachField(put, table);
+    part_.Close(start);
   });
 }
 
-void TickEncoder::AddPlacings(const Writes& writes) {
+void TickEncoder::AddChanges(const Writes& writes, const WatchRequest& watches) {
+  AddList(Request::kBodies, writes.bodies);
+  AddList(Request::kRemoveBodies, writes.remove_bodies);
+  AddList(Request::kTracks, writes.tracks);
+  AddList(Request::kRemoveTracks, writes.remove_tracks);
+  AddList(Request::kRemoves, writes.removes);
+  AddTable(Request::kUpserts, writes.upserts);
+  for (const core::Patch& patch : writes.patches) AddTable(Request::kPatches, patch);
   for (const std::vector<size_t>& group : GroupByForm(writes.placings)) {
-    // Room for the track's name.
-    AddRows(1, kMaxNameBytes + kVarintBytes, [](Rows) {});
-    AddRows(group.size(), 3 * kFixedBytes, [&](Rows rows) {
-      EncodePlacings(writes, std::span(group).subspan(rows.begin, rows.end - rows.begin),
-                     *part_.add_placings());
+    AddRows(group.size(), sizeof(EntityId) + 2 * sizeof(double), [&](size_t begin, size_t count) {
+      part_.Put(Request::kPlacings, GatherPlacings(writes, std::span(group).subspan(begin, count)));
     });
   }
-}
-
-void TickEncoder::AddMoves(const Writes::Moves& moves, size_t dimensions) {
-  const size_t real_bytes = moves.doubles.empty() ? sizeof(float) : sizeof(double);
-  AddRows(moves.ids.size(), kFixedBytes + dimensions * real_bytes, [&](Rows rows) {
-    v1::Moves& out = *part_.mutable_moves();
-    const auto ids = std::span(moves.ids).subspan(rows.begin, rows.end - rows.begin);
-    if (!v1::AddNarrowIds(ids, *out.mutable_ids_u32())) {
-      rows.Copy(moves.ids, out.mutable_ids());
-    }
-    const auto bytes_of = [&](const auto& reals) {
-      return std::as_bytes(
-          std::span(reals).subspan(rows.begin * dimensions, ids.size() * dimensions));
-    };
-    positions_ = moves.doubles.empty()
-                     ? Positions{v1::Moves::kPositionsF32FieldNumber, bytes_of(moves.floats)}
-                     : Positions{v1::Moves::kPositionsFieldNumber, bytes_of(moves.doubles)};
-  });
-}
-
-void TickEncoder::AddWatches(WatchRequest watches) {
-  AddRows(watches.drops.size(), kFixedBytes,
-          [&](Rows rows) { rows.Copy(watches.drops, part_.mutable_drop_watches()); });
-  for (const core::Watches& set : watches.sets) {
-    wire::Writer bytes;
-    bytes.PutFields(set);
-    AddRows(1, bytes.size() + kVarintBytes,
-            [&](Rows) { part_.add_watches()->ParseFromArray(bytes.view().data(), bytes.size()); });
-  }
+  AddList(Request::kTrails, writes.trails);
+  AddList(Request::kTeleports, writes.teleports);
+  AddList(Request::kDropWatches, watches.drops);
+  AddList(Request::kWatches, watches.sets);
+  // The moves come last, so that growing the part never copies them again.
+  AddTable(Request::kMoves, writes.moves);
 }
 
 void TickEncoder::AddQueries(const TickData& tick) {
   std::string_view unsent = tick.query_bytes.view();
   size_t taken = 0;
   for (const auto& query : tick.queries) {
-    if (part_bytes_ + taken >= kRequestPartBytes) {
+    if (part_.size() + taken >= kRequestPartBytes) {
       EndPart(/*more=*/true, unsent.substr(0, taken));
       unsent.remove_prefix(std::exchange(taken, 0));
     }
@@ -274,27 +171,10 @@ void TickEncoder::AddQueries(const TickData& tick) {
 }
 
 void TickEncoder::EndPart(bool more, std::string_view query_bytes) {
-  part_.set_more(more);
-  const Positions positions = std::exchange(positions_, {});
-  std::string start;
-  if (!positions.bytes.empty()) {
-    // A message that comes twice is merged, so the positions can follow as moves of their own.
-    const std::string inner = FieldStart(positions.field, positions.bytes.size());
-    start = FieldStart(v1::TickRequest::kMovesFieldNumber, inner.size() + positions.bytes.size()) +
-            inner;
-  }
-  grpc_slice bytes = grpc_slice_malloc(part_.ByteSizeLong() + start.size() +
-                                       positions.bytes.size() + query_bytes.size());
-  uint8_t* end = part_.SerializeWithCachedSizesToArray(GRPC_SLICE_START_PTR(bytes));
-  end = std::ranges::copy(start, end).out;
-  static_assert(std::endian::native == std::endian::little);
-  end = std::copy_n(reinterpret_cast<const uint8_t*>(positions.bytes.data()),
-                    positions.bytes.size(), end);
-  query_bytes.copy(reinterpret_cast<char*>(end), query_bytes.size());
-  const grpc::Slice slice(bytes, grpc::Slice::STEAL_REF);
-  parts_.emplace_back(&slice, 1);
-  v1::ClearForReuse(part_);
-  part_bytes_ = 0;
+  part_.Put(Request::kMore, more);
+  const std::array slices = {wire::TakeSlice(part_),
+                             grpc::Slice(query_bytes.data(), query_bytes.size())};
+  parts_.emplace_back(slices.data(), query_bytes.empty() ? 1 : 2);
 }
 
 }  // namespace ambit::internal

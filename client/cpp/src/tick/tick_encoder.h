@@ -8,11 +8,12 @@
 #include <string_view>
 #include <vector>
 
-#include "ambit/v1/tick.pb.h"
 #include "client/cpp/src/tick/tick_data.h"
 #include "client/cpp/src/tick/tick_outline.h"
 #include "client/cpp/src/watch/encode_watch.h"
 #include "grpcpp/support/byte_buffer.h"
+#include "proto/wire/messages.h"
+#include "proto/wire/writer.h"
 
 namespace ambit::internal {
 
@@ -37,7 +38,7 @@ class TickEncoder {
   uint64_t next_sequence() const { return sequence_ + 1; }
 
   // `watches` takes the place of the tick's own edits of watches.
-  EncodedTick Encode(const TickData& tick, WatchRequest watches = {});
+  EncodedTick Encode(const TickData& tick, const WatchRequest& watches = {});
 
   // The tick's writes in the server's order. They last until the next call, or until `tick`
   // changes.
@@ -51,25 +52,22 @@ class TickEncoder {
   void Recover(uint64_t instance, uint64_t epoch, uint64_t attempt);
   void StopRecovering() { recovery_.reset(); }
   // A catch-up, or a restore if `whole`. It takes a number on the wire, but none of the game's.
-  EncodedTick EncodeOpening(const Writes& writes, size_t dimensions, bool whole,
-                            std::span<const EntityId> new_ids, WatchRequest watches);
+  EncodedTick EncodeOpening(const Writes& writes, bool whole, std::span<const EntityId> new_ids,
+                            const WatchRequest& watches);
 
  private:
-  void AddHeading();
-  void AddWrites(const Writes& writes, size_t dimensions);
-  void AddBodies(const Writes& writes);
-  void AddTracks(const Writes& writes);
-  void AddUpserts(const Writes::Upserts& upserts, size_t dimensions);
-  void AddPatches(const Writes& writes, size_t dimensions);
-  void AddPlacings(const Writes& writes);
-  void AddMoves(const Writes::Moves& moves, size_t dimensions);
-  void AddWatches(WatchRequest watches);
+  void AddHeading(std::optional<wire::Recovery> recovery, std::optional<uint64_t> frame = {},
+                  std::optional<double> time = {});
+  void AddChanges(const Writes& writes, const WatchRequest& watches);
   void AddQueries(const TickData& tick);
 
-  // Calls `add(rows)` for runs of [0, count), ending a part whenever it is full. A row that
-  // is larger than a part gets one to itself.
-  template <typename Add>
-  void AddRows(size_t count, size_t row_bytes, Add add);
+  // Calls `add(begin, count)` for runs of `rows` that take at most `row_bytes` each, and ends a
+  // part after every run but the last.
+  void AddRows(size_t rows, size_t row_bytes, auto add);
+  template <typename T>
+  void AddList(const core::Field& field, const std::vector<T>& list);
+  // Adds a message whose columns each have a row per id, or are empty.
+  void AddTable(const core::Field& field, const auto& table);
 
   void EndPart(bool more, std::string_view query_bytes = {});
 
@@ -79,18 +77,10 @@ class TickEncoder {
   const uint64_t writer_;
   uint64_t sequence_ = 0;
   uint64_t openings_ = 0;
-  std::optional<v1::Recovery> recovery_;
+  std::optional<wire::Recovery> recovery_;
 
   Writes folded_;
-  // The positions of the part's moves, which go straight from the tick to its bytes.
-  struct Positions {
-    int field = 0;
-    std::span<const std::byte> bytes;
-  };
-
-  Positions positions_;
-  v1::TickRequest part_;
-  size_t part_bytes_ = 0;  // An upper bound on the columns in `part_`.
+  wire::Writer part_;
   std::vector<grpc::ByteBuffer> parts_;
 };
 

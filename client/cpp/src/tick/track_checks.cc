@@ -4,7 +4,7 @@
 #include <string>
 
 #include "client/cpp/src/checks.h"
-#include "client/cpp/src/limits.h"
+#include "core/base/limits.h"
 
 namespace ambit::internal {
 namespace {
@@ -21,8 +21,8 @@ size_t DistinctPoints(std::span<const double> line, bool open) {
 
 Status CheckLine(std::string_view field, std::span<const double> line, bool open) {
   AMBIT_TRY(CheckGroundPoints(field, line));
-  if (line.size() / 2 > kMaxTrackPoints) {
-    return Invalid(field, "has more than " + std::to_string(kMaxTrackPoints) + " points");
+  if (line.size() / 2 > core::kMaxTrackPoints) {
+    return Invalid(field, "has more than " + std::to_string(core::kMaxTrackPoints) + " points");
   }
   const size_t distinct = DistinctPoints(line, open);
   if (distinct >= (open ? 2 : 3)) return {};

@@ -11,39 +11,26 @@ namespace {
 
 using LevelsById = absl::flat_hash_map<EntityId, Watermark::Levels>;
 
-// Calls `visit(table, level, columns...)` for each table that a watermark can cancel rows of. The
-// table and its columns, other than `ids`, are pointers to members.
-template <typename Visit>
-void ForEachTable(Visit visit) {
-  using Upserts = Writes::Upserts;
-  using Placings = Writes::Placings;
-  visit(&Writes::upserts, Watermark::kUpserts, &Upserts::positions, &Upserts::radii, &Upserts::tags,
-        &Upserts::velocities, &Upserts::orientations, &Upserts::bodies, &Upserts::groups,
-        &Upserts::phases, &Upserts::sights, &Upserts::visible_ranges);
-  visit(&Writes::placings, Watermark::kPlacings, &Placings::forms, &Placings::forward,
-        &Placings::across);
-  visit(&Writes::moves, Watermark::kMoves, &Writes::Moves::floats, &Writes::Moves::doubles);
-  size_t level = Watermark::kFirstPatches;
-  visit(&Writes::tag_patches, level++, &Writes::TagPatches::clear, &Writes::TagPatches::set);
-  const auto patches = [&]<typename... Table>(Table Writes::*... table) {
-    (visit(table, level++, &Table::values), ...);
-  };
-  patches(&Writes::radius_patches, &Writes::velocity_patches, &Writes::orientation_patches,
-          &Writes::body_patches, &Writes::group_patches, &Writes::phase_patches,
-          &Writes::sight_patches, &Writes::visible_range_patches, &Writes::height_patches);
+// Calls `visit(level, tables...)` for each table that a watermark can cancel rows of.
+void ForEachTable(auto visit, auto& first, auto&... others) {
+  visit(Watermark::kUpserts, first.upserts, others.upserts...);
+  visit(Watermark::kPlacings, first.placings, others.placings...);
+  visit(Watermark::kMoves, first.moves, others.moves...);
+  for (size_t i = 0; i < first.patches.size(); ++i) {
+    visit(Watermark::kFirstPatches + i, first.patches[i], others.PatchOf(i)...);
+  }
 }
 
-// Calls `visit` with each list of Writes that no watermark touches.
-template <typename Visit>
-void ForEachList(Visit visit) {
-  visit(&Writes::bodies);
-  visit(&Writes::tracks);
-  visit(&Writes::removes);
-  visit(&Writes::placing_forms);
-  visit(&Writes::trails);
-  visit(&Writes::teleports);
-  visit(&Writes::remove_bodies);
-  visit(&Writes::remove_tracks);
+// Calls `visit(lists...)` for each list that no watermark touches.
+void ForEachList(auto visit, auto&... writes) {
+  visit(writes.bodies...);
+  visit(writes.tracks...);
+  visit(writes.removes...);
+  visit(writes.placing_forms...);
+  visit(writes.trails...);
+  visit(writes.teleports...);
+  visit(writes.remove_bodies...);
+  visit(writes.remove_tracks...);
 }
 
 // The rows of `ids` that are below their id's watermark, ascending.
@@ -60,30 +47,26 @@ std::vector<size_t> CancelledRows(const std::vector<EntityId>& ids, const Levels
   return rows;
 }
 
-// Cancels the moves that a place on a track has replaced, and adds what is left of them to
-// `heights`.
-void KeepHeights(const Writes::Moves& moves, LevelsById& marks, Writes::Patches<double>& heights) {
-  const std::vector<size_t> rows = CancelledRows(moves.ids, marks, Watermark::kGroundOfMoves);
-  if (rows.empty()) return;
-  const size_t dimensions = (moves.floats.size() + moves.doubles.size()) / moves.ids.size();
-  for (const size_t row : rows) {
+// Cancels the moves that a place on a track has replaced, and gives their heights to `folded`.
+void KeepHeights(const Writes::Moves& moves, size_t dimensions, LevelsById& marks, Writes& folded) {
+  for (const size_t row : CancelledRows(moves.ids, marks, Watermark::kGroundOfMoves)) {
     size_t& cancelled = marks[moves.ids[row]][Watermark::kMoves];
     if (row < cancelled) continue;
     cancelled = row + 1;
     if (dimensions == 2) continue;
-    heights.ids.push_back(moves.ids[row]);
+    core::Patch& patch = folded.PatchOf(Writes::kHeights);
+    patch.ids.push_back(moves.ids[row]);
     for (size_t i = row * dimensions; i < (row + 1) * dimensions; ++i) {
-      heights.values.push_back(moves.floats.empty() ? moves.doubles[i] : moves.floats[i]);
+      patch.heights.push_back(moves.positions.empty() ? moves.positions_f32[i]
+                                                      : moves.positions[i]);
     }
   }
 }
 
-// Copies the `columns` of a table, less the cancelled rows.
-template <typename Table, typename... Columns>
-void CopyWithout(const std::vector<size_t>& cancelled, const Table& from, Table& to,
-                 Columns... columns) {
+template <typename Table>
+void CopyWithout(const std::vector<size_t>& cancelled, const Table& from, Table& to) {
   if (from.ids.empty()) return;
-  const auto copy = [&](const auto& column, auto& out) {
+  const auto copy = [&](const core::Field& /*field*/, const auto& column, auto& out) {
     const size_t width = column.size() / from.ids.size();
     auto next = column.begin();
     for (const size_t row : cancelled) {
@@ -92,29 +75,28 @@ void CopyWithout(const std::vector<size_t>& cancelled, const Table& from, Table&
     }
     out.insert(out.end(), next, column.end());
   };
-  copy(from.ids, to.ids);
-  (copy(from.*columns, to.*columns), ...);
+  core::ForEachField(copy, from, to);
 }
 
 }  // namespace
 
 void Writes::Clear() {
-  ForEachList([this](auto list) { (this->*list).clear(); });
-  ForEachTable([this](auto table, size_t, auto... columns) {
-    (this->*table).ids.clear();
-    ((this->*table.*columns).clear(), ...);
-  });
+  ForEachList([](auto& list) { list.clear(); }, *this);
+  const auto clear = [](size_t /*level*/, auto& table) {
+    if (table.ids.empty()) return;
+    core::ForEachField([](const core::Field& /*field*/, auto& column) { column.clear(); }, table);
+  };
+  ForEachTable(clear, *this);
 }
 
 Watermark Watermark::Above(const Writes& writes, EntityId id) {
   Watermark mark{.id = id};
-  ForEachTable(
-      [&](auto table, size_t level, auto...) { mark.levels[level] = (writes.*table).ids.size(); });
+  ForEachTable([&](size_t level, auto& table) { mark.levels[level] = table.ids.size(); }, writes);
   return mark;
 }
 
 std::vector<EntityId> Fold(const Writes& writes, const std::vector<Watermark>& watermarks,
-                           Writes& folded) {
+                           size_t dimensions, Writes& folded) {
   LevelsById marks(watermarks.size());
   for (const Watermark& mark : watermarks) {
     Watermark::Levels& highest = marks[mark.id];
@@ -122,15 +104,16 @@ std::vector<EntityId> Fold(const Writes& writes, const std::vector<Watermark>& w
   }
 
   folded.Clear();
-  KeepHeights(writes.moves, marks, folded.height_patches);
-  ForEachList([&](auto list) { folded.*list = writes.*list; });
+  KeepHeights(writes.moves, dimensions, marks, folded);
+  ForEachList([](const auto& from, auto& to) { to = from; }, writes, folded);
   std::vector<EntityId> short_lived;
-  ForEachTable([&](auto table, size_t level, auto... columns) {
-    const std::vector<size_t> cancelled = CancelledRows((writes.*table).ids, marks, level);
-    CopyWithout(cancelled, writes.*table, folded.*table, columns...);
+  const auto fold = [&](size_t level, const auto& from, auto& to) {
+    const std::vector<size_t> cancelled = CancelledRows(from.ids, marks, level);
+    CopyWithout(cancelled, from, to);
     if (level != Watermark::kUpserts) return;
-    for (const size_t row : cancelled) short_lived.push_back(writes.upserts.ids[row]);
-  });
+    for (const size_t row : cancelled) short_lived.push_back(from.ids[row]);
+  };
+  ForEachTable(fold, writes, folded);
   std::ranges::sort(short_lived);
   return short_lived;
 }
@@ -156,6 +139,24 @@ std::vector<std::vector<size_t>> GroupByForm(const Writes::Placings& placings) {
     earliest = group;
   }
   return groups;
+}
+
+core::Placings GatherPlacings(const Writes& writes, std::span<const size_t> rows) {
+  using enum Writes::PlacingForm::Kind;
+  const auto gather = [rows]<typename To>(const auto& column, std::vector<To>& out) {
+    out.resize(rows.size());
+    for (size_t i = 0; i < rows.size(); ++i) out[i] = static_cast<To>(column[rows[i]]);
+  };
+  const Writes::Placings& placings = writes.placings;
+  const auto& [track, kind] = writes.placing_forms[placings.forms[rows.front()]];
+  core::Placings out{.track = track};
+  gather(placings.ids, out.ids);
+  if (kind == kInLap) gather(placings.forward, out.laps);
+  if (kind == kDistance) gather(placings.forward, out.places.distances);
+  if (kind == kDistance) gather(placings.across, out.places.crosses);
+  if (kind == kAlong) gather(placings.forward, out.places.alongs);
+  if (kind == kAlong) gather(placings.across, out.places.offsets);
+  return out;
 }
 
 }  // namespace ambit::internal

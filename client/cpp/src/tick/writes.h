@@ -4,42 +4,22 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "ambit/body.h"
-#include "ambit/point.h"
-#include "ambit/track.h"
+#include "ambit/fields.h"
+#include "core/schema/values.h"
 
 namespace ambit::internal {
 
 // In the order in which the server applies them.
 struct Writes {
-  struct Upserts {
-    std::vector<EntityId> ids;
-    std::vector<double> positions;
-    std::vector<double> radii;
-    std::vector<uint64_t> tags;
-    // Each of these is empty until some entity has one.
-    std::vector<double> velocities;
-    std::vector<double> orientations;
-    std::vector<std::string> bodies;
-    std::vector<uint64_t> groups;
-    std::vector<uint32_t> phases;
-    std::vector<double> sights;
-    std::vector<double> visible_ranges;
-  };
-  // Each field has a table of its own, so calls in any order make whole columns.
-  template <typename T>
-  struct Patches {
-    std::vector<EntityId> ids;
-    std::vector<T> values;
-  };
-  struct TagPatches {
-    std::vector<EntityId> ids;
-    std::vector<uint64_t> clear;
-    std::vector<uint64_t> set;
-  };
+  // The indexes in `patches` of the changes to tags, which use `clear_tags` and `set_tags`, and of
+  // the moves that a later place on a track has replaced, but for their height.
+  static constexpr size_t kTags = core::schema::Upserts::kTags.number;
+  static constexpr size_t kHeights = core::schema::Upserts::kPositions.number;
+
   // What the rows of one message of placings share.
   struct PlacingForm {
     enum class Kind : uint8_t { kNearest, kInLap, kDistance, kAlong };
@@ -48,49 +28,57 @@ struct Writes {
     Kind kind;
   };
   struct Placings {
+    using Schema = Placings;
+    static void ForEach(auto&& visit, auto&... tables) {
+      visit({}, tables.ids...);
+      visit({}, tables.forms...);
+      visit({}, tables.forward...);
+      visit({}, tables.across...);
+    }
+
     std::vector<EntityId> ids;
     std::vector<uint32_t> forms;  // Indexes into `placing_forms`.
     std::vector<double> forward;  // A lap, a distance or an along.
     std::vector<double> across;   // A cross or an offset.
   };
-  // Only a backlog has these.
-  struct Trail {
-    EntityId id;
-    std::vector<double> points;
-  };
   // Positions are floats until one arrives that a float cannot hold, and then all are doubles.
   struct Moves {
+    using Schema = core::schema::Moves;
+
     std::vector<EntityId> ids;
-    std::vector<float> floats;
-    std::vector<double> doubles;
+    std::vector<double> positions;
+    std::vector<float> positions_f32;
   };
 
+  core::Patch& PatchOf(size_t number) {
+    if (patches.empty()) patches.resize(kEntityFieldsEnd);
+    return patches[number];
+  }
   // Keeps the columns' memory.
   void Clear();
 
-  std::vector<Body> bodies;
-  std::vector<Track> tracks;
+  std::vector<core::BodyDefinition> bodies;
+  std::vector<core::TrackDefinition> tracks;
   std::vector<EntityId> removes;
-  Upserts upserts;
-  Patches<double> radius_patches;
-  Patches<double> velocity_patches;
-  Patches<double> orientation_patches;
-  Patches<std::string> body_patches;
-  Patches<uint64_t> group_patches;
-  Patches<uint32_t> phase_patches;
-  Patches<double> sight_patches;
-  Patches<double> visible_range_patches;
-  // Moves that a later place on a track has replaced, but for their height.
-  Patches<double> height_patches;
-  TagPatches tag_patches;
+  core::Upserts upserts;
+  // None, or one for each field by its number in Upserts, so that calls in any order make whole
+  // columns.
+  std::vector<core::Patch> patches;
   std::vector<PlacingForm> placing_forms;
   Placings placings;
-  std::vector<Trail> trails;
+  std::vector<core::Trail> trails;  // Only a backlog has these.
   Moves moves;
   std::vector<EntityId> teleports;
   std::vector<std::string> remove_bodies;
   std::vector<std::string> remove_tracks;
 };
+
+// Calls `visit(field, columns...)` for each field that a patch simply replaces, with its column in
+// each of these Upserts or Patches. `field` is that of Upserts.
+void ForEachReplaced(auto&& visit, auto&... tables) {
+  visit(core::schema::Upserts::kRadii, tables.radii...);
+  core::schema::Extras::ForEach(visit, tables.extras...);
+}
 
 // Cancels an id's rows before these positions. An upsert, a remove or a place on a track leaves
 // one, because the server would apply those rows after it. Recording it needs no look-up.
@@ -102,7 +90,7 @@ struct Watermark {
   // Not a table: moves before this level are cancelled, but for their height.
   static constexpr size_t kGroundOfMoves = 3;
   static constexpr size_t kFirstPatches = 4;
-  using Levels = std::array<size_t, kFirstPatches + 10>;
+  using Levels = std::array<size_t, kFirstPatches + kEntityFieldsEnd>;
 
   // Cancels all of the id's rows so far.
   static Watermark Above(const Writes& writes, EntityId id);
@@ -114,9 +102,11 @@ struct Watermark {
 // Copies `writes` to `folded` without the cancelled rows. Returns the ids that were upserted and
 // then removed, ascending: the server may never have heard of them.
 std::vector<EntityId> Fold(const Writes& writes, const std::vector<Watermark>& watermarks,
-                           Writes& folded);
+                           size_t dimensions, Writes& folded);
 
 // Sorts rows into few groups, each of one form, so that every id's rows are still in order.
 std::vector<std::vector<size_t>> GroupByForm(const Writes::Placings& placings);
+// `rows` are some of one group's.
+core::Placings GatherPlacings(const Writes& writes, std::span<const size_t> rows);
 
 }  // namespace ambit::internal

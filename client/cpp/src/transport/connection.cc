@@ -10,8 +10,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "client/cpp/src/checks.h"
-#include "client/cpp/src/limits.h"
 #include "client/cpp/src/transport/address.h"
+#include "core/base/limits.h"
 #include "grpcpp/create_channel.h"
 #include "grpcpp/security/credentials.h"
 #include "grpcpp/support/channel_arguments.h"
@@ -167,7 +167,7 @@ std::shared_ptr<grpc::Channel> Connection::NewChannel(std::optional<int> window_
 
 double Connection::patience() const {
   const double seconds = std::chrono::duration<double>(options.writer_patience).count();
-  return std::clamp<double>(seconds, 0, kMaxGraceSeconds);
+  return std::clamp<double>(seconds, 0, core::kMaxGraceSeconds);
 }
 
 gpr_timespec ToGrpc(Clock::time_point deadline) {

@@ -14,6 +14,9 @@
 
 namespace ambit::internal {
 
+// What the path of each method starts with.
+inline constexpr const char* kService = "/ambit.v1.Ambit/";
+
 // Enough for a channel that has failed to say why.
 inline constexpr std::chrono::milliseconds kProbeTime(100);
 

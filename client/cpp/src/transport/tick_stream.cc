@@ -6,11 +6,9 @@
 #include <utility>
 
 #include "client/cpp/src/access.h"
+#include "client/cpp/src/transport/stream_call.h"
 #include "client/cpp/src/transport/wire_status.h"
-#include "grpcpp/alarm.h"
-#include "grpcpp/client_context.h"
-#include "grpcpp/generic/generic_stub.h"
-#include "grpcpp/support/proto_buffer_reader.h"
+#include "proto/wire/byte_buffer.h"
 
 namespace ambit::internal {
 namespace {
@@ -19,30 +17,9 @@ namespace {
 // notices if it ends.
 constexpr std::chrono::milliseconds kIdleTime(100);
 
-// How long a destructor waits for a cancelled call's operations.
-constexpr std::chrono::milliseconds kCancelTime(200);
-
-// Discards the events of a queue that has been shut down. Returns whether it is empty in time.
-bool Drain(grpc::CompletionQueue& queue, gpr_timespec deadline) {
-  void* tag = nullptr;
-  bool ok = false;
-  while (true) {
-    const auto next = queue.AsyncNext(&tag, &ok, deadline);
-    if (next != grpc::CompletionQueue::GOT_EVENT) return next == grpc::CompletionQueue::SHUTDOWN;
-  }
-}
-
 }  // namespace
 
-// One gRPC call. Each flag says that an operation is pending, and is that operation's tag.
-struct TickStream::Call {
-  grpc::ClientContext context;
-  std::unique_ptr<grpc::GenericClientAsyncReaderWriter> stream;
-  bool writing = false;
-  bool reading = false;
-  bool finishing = false;
-  bool write_failed = false;
-  bool read_failed = false;
+struct TickStream::Call : StreamCall {
   bool abandoned = false;  // Its stream has ended, and what it brings is ignored.
 
   // Copied from the call's first EncodedTick.
@@ -50,36 +27,24 @@ struct TickStream::Call {
   uint64_t openings = 0;
   bool opening = false;  // The next reply is to a restore or a catch-up.
 
-  grpc::ByteBuffer received;
   bool mid_reply = false;
   std::optional<uint64_t> assembling;  // The tick whose reply is arriving, if it is wanted.
   Report report;
   Receipt receipt;
   size_t unanswered = 0;  // Ticks that have been written.
-
-  grpc::Status status;
 };
 
 TickStream::TickStream(std::shared_ptr<const Connection> connection)
     : connection_(std::move(connection)), channel_(connection_->channel) {}
 
 TickStream::~TickStream() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-    if (call_) call_->context.TryCancel();
-  }
+  std::unique_lock lock(mutex_);
+  stopping_ = true;
+  std::shared_ptr<Call> call = call_;
+  if (call) call->context.TryCancel();
+  lock.unlock();
   background_wanted_.notify_one();
-  // Even a cancelled write lasts for as long as a frozen server leaves its socket full. So an alarm
-  // wakes the background thread, and a thread that nobody waits for sees the write out.
-  grpc::Alarm alarm(queue_.get(), gpr_inf_past(GPR_CLOCK_MONOTONIC), nullptr);
-  if (background_.joinable()) background_.join();
-  queue_->Shutdown();
-  if (Drain(*queue_, ToGrpc(Clock::now() + kCancelTime))) return;
-  std::thread([queue = std::move(queue_), call = std::move(call_)]() mutable {
-    Drain(*queue, gpr_inf_future(GPR_CLOCK_MONOTONIC));
-    call.reset();
-  }).detach();
+  CloseQueue(background_, queue_, std::move(call));
 }
 
 Result<Reply> TickStream::Run(EncodedTick tick, Clock::time_point deadline,
@@ -195,17 +160,12 @@ void TickStream::Write(EncodedTick tick, Clock::time_point deadline) {
   }
   outgoing_.push_back({.parts = std::move(tick.parts), .deadline = deadline});
   if (!call_) {
-    call_ = std::make_unique<Call>();
+    call_ = std::make_shared<Call>();
     call_->recovers = tick.recovers;
     call_->openings = tick.openings;
     call_->opening = tick.recovers && tick.openings > 0;
-    call_->context.set_wait_for_ready(!tick.recovers && connection_->options.wait_for_server);
-    connection_->credentials->Authorize(call_->context);
-    // The headers go with the first write, so starting is no operation of its own.
-    call_->context.set_initial_metadata_corked(true);
-    call_->stream = grpc::GenericStub(channel_).PrepareCall(&call_->context, "/ambit.v1.Ambit/Tick",
-                                                            queue_.get());
-    call_->stream->StartCall(nullptr);
+    call_->Start(*connection_, channel_, "Tick",
+                 !tick.recovers && connection_->options.wait_for_server, *queue_);
     WakeBackground();
   }
   StartOperations();
@@ -213,17 +173,10 @@ void TickStream::Write(EncodedTick tick, Clock::time_point deadline) {
 
 void TickStream::StartOperations() {
   Call& call = *call_;
-  if (call.read_failed) {
-    if (!call.writing && !std::exchange(call.finishing, true)) {
-      call.stream->Finish(&call.status, &call.finishing);
-    }
-    return;
-  }
-  if (!call.writing && !call.write_failed && !outgoing_.empty()) {
+  if (call.may_write() && !outgoing_.empty()) {
     Outgoing& tick = outgoing_.front();
     grpc::ByteBuffer& part = tick.parts[tick.parts_written++];
-    call.writing = true;
-    call.stream->Write(part, &call.writing);
+    call.Write(part);
     part.Clear();
     if (tick.parts_written == tick.parts.size()) {
       outgoing_.pop_front();
@@ -231,7 +184,7 @@ void TickStream::StartOperations() {
     }
   }
   // A read is always pending, so the server is never stuck writing while we are.
-  if (!std::exchange(call.reading, true)) call.stream->Read(&call.received, &call.reading);
+  call.ReadOrFinish();
 }
 
 void TickStream::EndStream(Status cause) {
@@ -318,8 +271,7 @@ void TickStream::HandleNextEvent(gpr_timespec deadline) {
   if (tag == &call.finishing) {
     EndCall();
   } else {
-    (was_read ? call.reading : call.writing) = false;
-    (was_read ? call.read_failed : call.write_failed) = !ok;
+    call.Complete(tag, ok);
     StartOperations();
   }
   background_drives_ = background_drives_ && Busy();
@@ -327,28 +279,25 @@ void TickStream::HandleNextEvent(gpr_timespec deadline) {
 
 bool TickStream::ReadPart() {
   Call& call = *call_;
-  {
-    grpc::ProtoBufferReader reader(&call.received);
-    if (!part_.ParseFromZeroCopyStream(&reader)) return false;
-  }
+  if (!wire::Parse(call.received, part_)) return false;
   call.received.Clear();
   if (!call.mid_reply) {
-    call.receipt = {.sequence = part_.sequence(), .status = RefusalIn(part_)};
+    call.receipt = {.sequence = part_.sequence, .status = ToStatus(part_.error)};
     // An opening is no tick of the game's.
-    part_.set_sequence(call.opening ? 0 : part_.sequence() - call.openings);
-    call.report = {.sequence = part_.sequence(),
-                   .status = RefusalIn(part_),
-                   .ownership_begun = part_.ownership_begun(),
-                   .restoring = part_.restoring()};
-    std::optional<TickOutline> outline = inbox_.Claim(part_.sequence());
-    call.assembling = outline ? std::optional(part_.sequence()) : std::nullopt;
-    const uint64_t lost_replies = part_.sequence() - 1 - replies_delivered_;
+    part_.sequence = call.opening ? 0 : part_.sequence - call.openings;
+    call.report = {.sequence = part_.sequence,
+                   .status = ToStatus(part_.error),
+                   .ownership_begun = part_.ownership_begun,
+                   .restoring = part_.restoring};
+    std::optional<TickOutline> outline = inbox_.Claim(part_.sequence);
+    call.assembling = outline ? std::optional(part_.sequence) : std::nullopt;
+    const uint64_t lost_replies = part_.sequence - 1 - replies_delivered_;
     if (outline) assembler_.Begin(part_, *std::move(outline), lost_replies);
   }
   if (call.assembling) assembler_.Add(part_);
-  call.mid_reply = part_.more();
+  call.mid_reply = part_.more;
   EventColumns& events = call.report.events;
-  return call.receipt.AddPart(part_) && events.AddPiece(part_.events()) &&
+  return call.receipt.AddPart(part_) && events.AddPiece(part_.events) &&
          (call.mid_reply || events.WellFormed());
 }
 

@@ -13,7 +13,7 @@
 
 #include "absl/base/thread_annotations.h"
 #include "absl/functional/function_ref.h"
-#include "client/cpp/src/recovery/receipt.h"
+#include "client/cpp/src/recovery/journal.h"
 #include "client/cpp/src/tick/reply_assembler.h"
 #include "client/cpp/src/tick/tick_encoder.h"
 #include "client/cpp/src/transport/connection.h"
@@ -91,17 +91,17 @@ class TickStream {
 
   const std::shared_ptr<const Connection> connection_;
   Inbox inbox_;
-  std::unique_ptr<grpc::CompletionQueue> queue_ = std::make_unique<grpc::CompletionQueue>();
+  std::shared_ptr<grpc::CompletionQueue> queue_ = std::make_shared<grpc::CompletionQueue>();
 
   // Only the thread that drives the queue uses the members below.
-  v1::TickReply part_;
+  ReplyPart part_;
   ReplyAssembler assembler_;
   uint64_t replies_delivered_ = 0;
 
   std::mutex mutex_;
   std::shared_ptr<grpc::Channel> channel_ ABSL_GUARDED_BY(mutex_);
   // Only the driving thread ends a call, so it may read one that exists without the lock.
-  std::unique_ptr<Call> call_ ABSL_GUARDED_BY(mutex_);
+  std::shared_ptr<Call> call_ ABSL_GUARDED_BY(mutex_);
   std::deque<Outgoing> outgoing_ ABSL_GUARDED_BY(mutex_);
   std::deque<Report> reports_ ABSL_GUARDED_BY(mutex_);
   std::deque<Receipt> receipts_ ABSL_GUARDED_BY(mutex_);

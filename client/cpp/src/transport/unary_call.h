@@ -4,15 +4,15 @@
 #include <memory>
 #include <optional>
 #include <stop_token>
+#include <string>
 
 #include "ambit/status.h"
-#include "ambit/v1/ambit.grpc.pb.h"
 #include "client/cpp/src/checks.h"
 #include "client/cpp/src/transport/connection.h"
+#include "core/base/checks.h"
+#include "proto/wire/byte_buffer.h"
 
 namespace ambit::internal {
-
-using Stub = v1::Ambit::Stub;
 
 struct UnaryOptions {
   std::shared_ptr<grpc::Channel> channel = {};            // The connection's own if null.
@@ -21,37 +21,26 @@ struct UnaryOptions {
   std::stop_token stop = {};                              // Cancels the call.
 };
 
-// Sends one request, and waits for its response.
-template <typename Request, typename Response>
-Result<Response> CallUnary(const Connection& connection,
-                           grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
-                                                        Response*),
-                           const Request& request, const UnaryOptions& options = {}) {
+// Sends one request to a method of ambit's service, and waits for the reply.
+Status Exchange(const Connection& connection, const std::string& method,
+                const grpc::ByteBuffer& request, grpc::ByteBuffer& reply,
+                const UnaryOptions& options);
+
+template <core::Message Response>
+Result<Response> CallUnary(const Connection& connection, const char* method, const auto& request,
+                           const UnaryOptions& options = {}) {
   AMBIT_TRY(connection.setup_status);
-  if constexpr (requires { request.name(); }) {
-    AMBIT_TRY(CheckUtf8("name", request.name()));
-  }
-  const auto& channel = options.channel ? options.channel : connection.channel;
-  const auto deadline = connection.Deadline(options.timeout);
-  const bool waits = options.may_wait && connection.options.wait_for_server;
-  if (waits && connection.options.tls) {
-    Status fault = connection.FindTlsFault(channel, deadline);
-    if (fault.code() == Code::kUnauthenticated) return fault;
-  }
-  grpc::ClientContext context;
-  context.set_deadline(ToGrpc(deadline));
-  context.set_wait_for_ready(waits);
-  connection.credentials->Authorize(context);
-  const std::stop_callback cancel(options.stop, [&context] { context.TryCancel(); });
-  Stub stub(channel);
-  Response response;
-  const Status status = connection.ToStatus((stub.*method)(&context, request, &response));
-  if (waits && status.code() == Code::kDeadlineExceeded) {
-    const Status fault = connection.FindTlsFault(channel, connection.Deadline(kProbeTime));
-    if (!fault.ok()) return Status(status.code(), fault.message());
-  }
-  AMBIT_TRY(status);
-  return response;
+  if constexpr (requires { request.name; })
+    AMBIT_TRY(FromCore(core::CheckUtf8("name", request.name)));
+  grpc::ByteBuffer reply;
+  AMBIT_TRY(Exchange(connection, method, wire::Serialize(request), reply, options));
+  if (Response response; wire::Parse(reply, response)) return response;
+  return Status(Code::kInternal, "the server's reply is malformed");
 }
+
+// OK if the server says, through gRPC's health service, that it is serving. It sends no token.
+// kUnverified requires `options.tls` to have a certificate.
+Status CheckHealth(const std::string& address, const ClientOptions& options,
+                   ServerIdentity identity);
 
 }  // namespace ambit::internal

@@ -4,8 +4,10 @@
 #include <chrono>
 #include <utility>
 
-#include "ambit/v1/ambit.grpc.pb.h"
+#include "client/cpp/src/columns.h"
+#include "client/cpp/src/transport/stream_call.h"
 #include "client/cpp/src/transport/wire_status.h"
+#include "proto/wire/byte_buffer.h"
 
 namespace ambit::internal {
 namespace {
@@ -22,21 +24,10 @@ size_t RowsOf(const UpdateStream::Arrival& arrival) {
 
 }  // namespace
 
-// One gRPC call. Each flag says that an operation is pending, and is that operation's tag.
-struct UpdateStream::Call {
-  grpc::ClientContext context;
-  std::unique_ptr<grpc::ClientAsyncReaderWriter<v1::SubscribeRequest, v1::Update>> stream;
-  bool writing = false;
-  bool reading = false;
-  bool finishing = false;
-  bool write_failed = false;
-  bool read_failed = false;
-
-  std::deque<v1::SubscribeRequest> outgoing;
-  v1::Update part;
+struct UpdateStream::Call : StreamCall {
+  std::deque<grpc::ByteBuffer> outgoing;
+  wire::Update part;
   std::optional<Arrival> assembling;
-  grpc::Status status;
-  std::string token;
   Status tls_fault;  // Why it was given up on while it waited for the server.
 };
 
@@ -49,31 +40,26 @@ UpdateStream::UpdateStream(std::shared_ptr<const Connection> connection, std::st
       thread_(&UpdateStream::Drive, this) {}
 
 UpdateStream::~UpdateStream() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-    if (call_) call_->context.TryCancel();
-  }
-  queue_.Shutdown();
-  thread_.join();
+  std::unique_lock lock(mutex_);
+  stopping_ = true;
+  std::shared_ptr<Call> call = call_;
+  if (call) call->context.TryCancel();
+  lock.unlock();
+  CloseQueue(thread_, queue_, std::move(call));
 }
 
-void UpdateStream::Send(v1::SubscribeRequest request, const v1::Rejoin* rejoin) {
+void UpdateStream::Send(wire::SubscribeRequest request, const std::optional<wire::Rejoin>& rejoin) {
   const std::lock_guard lock(mutex_);
   if (end_untaken_) return;
   if (!call_) {
-    call_ = std::make_unique<Call>();
-    call_->context.set_wait_for_ready(reopening_ || connection_->options.wait_for_server);
-    call_->token = connection_->credentials->Authorize(call_->context);
-    // The headers go with the first write, so starting is no operation of its own.
-    call_->context.set_initial_metadata_corked(true);
-    call_->stream = v1::Ambit::Stub(channel_).PrepareAsyncSubscribe(&call_->context, &queue_);
-    call_->stream->StartCall(nullptr);
-    request.set_world(world_);
-    request.set_positions(positions_);
-    if (rejoin != nullptr) *request.mutable_rejoin() = *rejoin;
+    call_ = std::make_shared<Call>();
+    call_->Start(*connection_, channel_, "Subscribe",
+                 reopening_ || connection_->options.wait_for_server, *queue_);
+    request.world = world_;
+    request.positions = positions_;
+    request.rejoin = rejoin;
   }
-  call_->outgoing.push_back(std::move(request));
+  call_->outgoing.push_back(wire::Serialize(request));
   StartOperations();
 }
 
@@ -99,19 +85,11 @@ void UpdateStream::SetWakeup(Wakeup wakeup) {
 
 void UpdateStream::StartOperations() {
   Call& call = *call_;
-  if (call.read_failed) {
-    if (!call.writing && !std::exchange(call.finishing, true)) {
-      call.stream->Finish(&call.status, &call.finishing);
-    }
-    return;
-  }
-  if (!call.writing && !call.write_failed && !call.outgoing.empty()) {
-    call.writing = true;
-    call.stream->Write(call.outgoing.front(), &call.writing);
+  if (call.may_write() && !call.outgoing.empty()) {
+    call.Write(call.outgoing.front());
     call.outgoing.pop_front();
   }
-  const bool has_room = arrivals_.size() < kMaxQueuedUpdates && queued_rows_ < kMaxQueuedRows;
-  if (has_room && !std::exchange(call.reading, true)) call.stream->Read(&call.part, &call.reading);
+  call.ReadOrFinish(arrivals_.size() < kMaxQueuedUpdates && queued_rows_ < kMaxQueuedRows);
 }
 
 void UpdateStream::Push(Arrival arrival) {
@@ -140,7 +118,7 @@ bool UpdateStream::AwaitEvent(void*& tag, bool& ok) {
   // Only this thread changes `reopening_`.
   while (reopening_) {
     const auto pause = std::clamp((Clock::now() - start) / 16, kShortestPause, kLongestPause);
-    const auto next = queue_.AsyncNext(&tag, &ok, ToGrpc(Clock::now() + pause));
+    const auto next = queue_->AsyncNext(&tag, &ok, ToGrpc(Clock::now() + pause));
     if (next != grpc::CompletionQueue::TIMEOUT) return next == grpc::CompletionQueue::GOT_EVENT;
     if (channel_->GetState(false) == GRPC_CHANNEL_READY) break;
     if (Clock::now() >= next_probe) {
@@ -149,7 +127,7 @@ bool UpdateStream::AwaitEvent(void*& tag, bool& ok) {
     }
     grpc::experimental::ChannelResetConnectionBackoff(channel_.get());
   }
-  return queue_.Next(&tag, &ok);
+  return queue_->Next(&tag, &ok);
 }
 
 void UpdateStream::Drive() {
@@ -157,17 +135,16 @@ void UpdateStream::Drive() {
   bool ok = false;
   while (AwaitEvent(tag, ok)) {
     std::unique_lock lock(mutex_);
-    if (stopping_) continue;
+    if (stopping_) return;
     // Only this thread ends a call, so it can decode without making the game wait.
     Call& call = *call_;
-    const bool was_read = tag == &call.reading;
-    if (was_read && ok) {
+    if (tag == &call.reading && ok) {
       lock.unlock();
       ok = ReadPart();
       lock.lock();
-      if (stopping_) continue;
+      if (stopping_) return;
       if (!ok) call.context.TryCancel();
-      if (ok && !call.part.more()) Push(*std::exchange(call.assembling, std::nullopt));
+      if (ok && !call.part.more) Push(*std::exchange(call.assembling, std::nullopt));
     }
     if (tag == &call.finishing) {
       Status cause = call.tls_fault.ok() ? connection_->EndOfStream(call.status) : call.tls_fault;
@@ -180,8 +157,7 @@ void UpdateStream::Drive() {
       call_.reset();
       reopening_ = end_untaken_ = true;
     } else {
-      (was_read ? call.reading : call.writing) = false;
-      (was_read ? call.read_failed : call.write_failed) = !ok;
+      call.Complete(tag, ok);
       StartOperations();
     }
   }
@@ -189,23 +165,22 @@ void UpdateStream::Drive() {
 
 bool UpdateStream::ReadPart() {
   Call& call = *call_;
-  const v1::Update& part = call.part;
+  wire::Update& part = call.part;
+  if (!wire::Parse(call.received, part)) return false;
+  call.received.Clear();
   if (!call.assembling) {
-    call.assembling = {
-        .report = {.sequence = part.sequence(), .status = RefusalIn(part)},
-        .update = {.epoch = part.epoch(),
-                   .version = part.version(),
-                   .frame = part.has_frame() ? std::optional(part.frame()) : std::nullopt,
-                   .time = part.has_time() ? std::optional(part.time()) : std::nullopt,
-                   .instance = part.instance(),
-                   .writers = {part.writers().ids().begin(), part.writers().ids().end()}}};
+    call.assembling = {.report = {.sequence = part.sequence, .status = ToStatus(part.error)},
+                       .update = {.epoch = part.epoch,
+                                  .version = part.version,
+                                  .frame = part.frame,
+                                  .time = part.time,
+                                  .instance = part.instance}};
+    if (part.writers) call.assembling->update.writers = std::move(part.writers->ids);
   }
   auto& [report, update] = *call.assembling;
-  const v1::Events& piece = part.events();
-  update.moved.insert(update.moved.end(), piece.located_ids().begin(), piece.located_ids().end());
-  update.positions.insert(update.positions.end(), piece.positions().begin(),
-                          piece.positions().end());
-  return report.events.AddPiece(piece) && (part.more() || report.events.WellFormed());
+  Join(part.events.located_ids, update.moved);
+  Join(part.events.positions, update.positions);
+  return report.events.AddPiece(part.events) && (part.more || report.events.WellFormed());
 }
 
 }  // namespace ambit::internal

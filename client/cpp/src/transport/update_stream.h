@@ -12,11 +12,11 @@
 #include <vector>
 
 #include "absl/base/thread_annotations.h"
-#include "ambit/v1/watch.pb.h"
 #include "ambit/wakeup.h"
 #include "client/cpp/src/transport/connection.h"
 #include "client/cpp/src/watch/event_columns.h"
 #include "grpcpp/completion_queue.h"
+#include "proto/wire/messages.h"
 
 namespace ambit::internal {
 
@@ -48,8 +48,8 @@ class UpdateStream {
   ~UpdateStream();
 
   // Opens a call if there is none. Between the end of a call and the taking of the report that says
-  // so, requests are discarded: that report stands for their loss too. `rejoin` may be null.
-  void Send(v1::SubscribeRequest request, const v1::Rejoin* rejoin);
+  // so, requests are discarded: that report stands for their loss too.
+  void Send(wire::SubscribeRequest request, const std::optional<wire::Rejoin>& rejoin);
 
   // Empty if nothing has arrived by the deadline.
   std::optional<Arrival> Take(Clock::time_point deadline);
@@ -71,11 +71,11 @@ class UpdateStream {
   const std::shared_ptr<grpc::Channel> channel_;
   const std::string world_;
   const bool positions_;
-  grpc::CompletionQueue queue_;
+  std::shared_ptr<grpc::CompletionQueue> queue_ = std::make_shared<grpc::CompletionQueue>();
 
   std::mutex mutex_;
   // Only the stream's thread ends a call, so it may read one that exists without the lock.
-  std::unique_ptr<Call> call_ ABSL_GUARDED_BY(mutex_);
+  std::shared_ptr<Call> call_ ABSL_GUARDED_BY(mutex_);
   std::deque<Arrival> arrivals_ ABSL_GUARDED_BY(mutex_);
   size_t queued_rows_ ABSL_GUARDED_BY(mutex_) = 0;
   bool reopening_ ABSL_GUARDED_BY(mutex_) = false;  // A call has ended before.

@@ -6,13 +6,15 @@
 #include <string_view>
 
 #include "ambit/status.h"
-#include "ambit/v1/query.pb.h"
+#include "proto/wire/messages.h"
 
 namespace ambit::internal {
 
-inline Status ToStatus(const v1::Error& error) {
-  const bool known = error.code() > 0 && error.code() <= static_cast<int>(Code::kUnauthenticated);
-  return {known ? static_cast<Code>(error.code()) : Code::kUnknown, error.message()};
+// OK for an error that was not sent.
+inline Status ToStatus(const wire::Error& error) {
+  if (error.code == 0 && error.message.empty()) return {};
+  const bool known = error.code > 0 && error.code <= static_cast<int>(Code::kUnauthenticated);
+  return {known ? static_cast<Code>(error.code) : Code::kUnknown, error.message};
 }
 
 // Which of a list a refusal names: 3, for the field "watches[" and "watches[3].keys: ...".
@@ -21,11 +23,6 @@ inline std::optional<size_t> BlamedIndex(std::string_view refusal, std::string_v
   size_t index = 0;
   std::from_chars(refusal.data() + field.size(), refusal.data() + refusal.size(), index);
   return index;
-}
-
-template <typename Message>
-Status RefusalIn(const Message& message) {
-  return message.has_error() ? ToStatus(message.error()) : Status();
 }
 
 }  // namespace ambit::internal

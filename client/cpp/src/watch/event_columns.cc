@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "ambit/v1/watch.pb.h"
+#include "client/cpp/src/columns.h"
 #include "client/cpp/src/transport/wire_status.h"
 
 namespace ambit::internal {
@@ -12,15 +12,14 @@ namespace {
 
 // Returns whether every value fitted.
 template <typename From, typename To>
-bool AppendBytes(const google::protobuf::RepeatedField<From>& piece, uint32_t highest,
-                 std::vector<To>& column) {
+bool AppendBytes(const std::vector<From>& piece, From highest, std::vector<To>& column) {
   const size_t size = piece.size();
   column.resize(column.size() + size);
   const From* from = piece.data();
   To* to = column.data() + column.size() - size;
-  uint32_t seen = 0;
+  From seen = {};
   for (size_t i = 0; i < size; ++i) {
-    seen = std::max(seen, static_cast<uint32_t>(from[i]));
+    seen = std::max(seen, from[i]);
     to[i] = static_cast<To>(from[i]);
   }
   return seen <= highest;
@@ -40,41 +39,38 @@ void EventColumns::AddRow(WatchKey key, EntityId id, Change change, uint8_t band
 }
 
 void EventColumns::Append(const EventColumns& later) {
-  const auto append = [](const auto& from, auto& to) {
-    to.insert(to.end(), from.begin(), from.end());
-  };
-  append(later.keys, keys);
-  append(later.counts, counts);
-  append(later.ids, ids);
-  append(later.changes, changes);
-  append(later.bands, bands);
-  append(later.ended, ended);
+  internal::Append(later.keys, keys);
+  internal::Append(later.counts, counts);
+  internal::Append(later.ids, ids);
+  internal::Append(later.changes, changes);
+  internal::Append(later.bands, bands);
+  internal::Append(later.ended, ended);
 }
 
-bool EventColumns::AddPiece(const v1::Events& piece) {
-  if (piece.keys_size() != piece.counts_size()) return false;
-  if (!piece.bands().empty() && piece.bands_size() != piece.ids_size()) return false;
+bool EventColumns::AddPiece(wire::Events& piece) {
+  if (piece.keys.size() != piece.counts.size()) return false;
+  if (!piece.bands.empty() && piece.bands.size() != piece.ids.size()) return false;
   if (keys.empty()) {
-    keys.reserve(piece.keys_size());
-    counts.reserve(piece.keys_size());
+    keys.reserve(piece.keys.size());
+    counts.reserve(piece.keys.size());
   }
-  for (int i = 0; i < piece.keys_size(); ++i) {
-    if (!keys.empty() && keys.back() == piece.keys(i)) {
-      counts.back() += piece.counts(i);
+  for (size_t i = 0; i < piece.keys.size(); ++i) {
+    if (!keys.empty() && keys.back() == piece.keys[i]) {
+      counts.back() += piece.counts[i];
     } else {
-      keys.push_back(piece.keys(i));
-      counts.push_back(piece.counts(i));
+      keys.push_back(piece.keys[i]);
+      counts.push_back(piece.counts[i]);
     }
   }
-  ids.insert(ids.end(), piece.ids().data(), piece.ids().data() + piece.ids_size());
-  ended.insert(ended.end(), piece.ended().begin(), piece.ended().end());
-  if (piece.has_overrun()) overrun = ToStatus(piece.overrun());
-  for (const v1::WatchFailure& failure : piece.failures()) {
-    const Status status = ToStatus(failure.error());
-    for (const WatchKey key : failure.keys()) failures.emplace_back(key, status);
+  Join(piece.ids, ids);
+  Join(piece.ended, ended);
+  if (Status limit = ToStatus(piece.overrun); !limit.ok()) overrun = std::move(limit);
+  for (const wire::WatchFailure& failure : piece.failures) {
+    const Status status = ToStatus(failure.error);
+    for (const WatchKey key : failure.keys) failures.emplace_back(key, status);
   }
-  const bool fits = AppendBytes(piece.changes(), v1::CHANGE_LEFT_UNMATCHED, changes) &&
-                    AppendBytes(piece.bands(), UINT8_MAX, bands);
+  const bool fits = AppendBytes(piece.changes, core::Change::kLeftUnmatched, changes) &&
+                    AppendBytes(piece.bands, uint32_t{UINT8_MAX}, bands);
   bands.resize(ids.size());
   return fits;
 }

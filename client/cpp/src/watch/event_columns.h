@@ -9,9 +9,9 @@
 #include "ambit/status.h"
 #include "client/cpp/src/watch/watch_data.h"
 
-namespace ambit::v1 {
-class Events;
-}  // namespace ambit::v1
+namespace ambit::wire {
+struct Events;
+}  // namespace ambit::wire
 
 namespace ambit::internal {
 
@@ -29,9 +29,9 @@ struct EventColumns {
   void AddRow(WatchKey key, EntityId id, Change change, uint8_t band);
   void Append(const EventColumns& later);
 
-  // Appends a piece of one reply's events, so that each watch is listed once. Once every piece is
+  // Takes a piece of one reply's events, so that each watch is listed once. Once every piece is
   // in, AddPiece() and WellFormed() must have returned true before the columns are read.
-  bool AddPiece(const v1::Events& piece);
+  bool AddPiece(wire::Events& piece);
   bool WellFormed() const;
 
   // Leaves at most one row for an id in a watch, with the net effect of those that it had.

@@ -5,7 +5,6 @@
 #include "client/cpp/src/access.h"
 #include "client/cpp/src/checks.h"
 #include "client/cpp/src/watch/encode_watch.h"
-#include "proto/wire/writer.h"
 
 namespace ambit::internal {
 
@@ -24,9 +23,9 @@ Subscriber::Subscriber(std::shared_ptr<const Connection> connection, const World
       stream_(std::in_place, connection_, world.name, options.positions),
       version_(world.version) {
   if (!options.recover) return;
-  rejoin_.emplace().set_instance(world.instance);
-  rejoin_->set_patience(connection_->patience());
-  rejoin_->set_dimensions(dimensions_);
+  rejoin_ = {.instance = world.instance,
+             .patience = connection_->patience(),
+             .dimensions = static_cast<uint32_t>(dimensions_)};
 }
 
 void Subscriber::SetWakeup(Wakeup wakeup) {
@@ -76,16 +75,11 @@ void Subscriber::Send(const WatchEdits& edits, bool even_if_empty) {
   const size_t unanswered = registry_->unanswered();
   WatchRequest changes = registry_->Prepare(edits, sequence_ + 1);
   if (registry_->unanswered() == unanswered && !even_if_empty) return;
-  v1::SubscribeRequest request;
-  request.set_sequence(++sequence_);
-  request.mutable_drops()->Add(changes.drops.begin(), changes.drops.end());
-  request.mutable_follows()->Add(changes.follows.begin(), changes.follows.end());
-  for (const core::Watches& set : changes.sets) {
-    wire::Writer bytes;
-    bytes.PutFields(set);
-    request.add_watches()->ParseFromArray(bytes.view().data(), bytes.size());
-  }
-  stream_->Send(std::move(request), rejoin_ ? &*rejoin_ : nullptr);
+  stream_->Send({.sequence = ++sequence_,
+                 .drops = std::move(changes.drops),
+                 .watches = std::move(changes.sets),
+                 .follows = std::move(changes.follows)},
+                rejoin_);
 }
 
 std::optional<Result<Update>> Subscriber::Next(Clock::time_point deadline) {
@@ -107,12 +101,12 @@ Result<Update> Subscriber::Accept(UpdateStream::Arrival arrival) {
   Status status = report.status;
   if (report.stream_ended && status.code() != Code::kUnavailable) return End(status);
   if (rejoin_ && update.instance != 0) {
-    if (update.instance != rejoin_->instance()) {
+    if (update.instance != rejoin_->instance) {
       epoch_ = update.epoch;
       reset_untold_ = true;
     }
-    rejoin_->set_instance(update.instance);
-    rejoin_->mutable_writers()->Assign(update.writers.begin(), update.writers.end());
+    rejoin_->instance = update.instance;
+    rejoin_->writers = update.writers;
   }
   if (status.ok() && update.epoch != epoch_) {
     return End({Code::kNotFound, "world: was deleted, and another has its name"});

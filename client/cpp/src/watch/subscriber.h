@@ -56,7 +56,7 @@ class Subscriber {
   uint64_t sequence_ = 0;
   uint64_t version_ = 0;
   // What the subscriber knows of the server. Empty without recovery.
-  std::optional<v1::Rejoin> rejoin_;
+  std::optional<wire::Rejoin> rejoin_;
   // From the end of a stream to the first update of the next, one request stands for all its
   // watches.
   enum class Outage : uint8_t { kNone, kToAsk, kAsked } outage_ = Outage::kNone;
