@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -18,7 +19,7 @@ struct Flag {
   // "--name", or "NAME" for a positional argument.
   std::string name;
   // Holds the default, and receives the value. A bool takes no argument, and an int is 0 or more.
-  std::variant<bool*, int*, std::string*, ValueParser> value;
+  std::variant<bool*, int*, std::string*, std::optional<std::string>*, ValueParser> value;
   std::string value_name;
   std::string help;
   // The environment variable that is read when the flag is absent.
@@ -28,8 +29,8 @@ struct Flag {
   bool required = false;
   // Whether a flag with a parser may be given more than once.
   bool repeats = false;
-  // Set if the value came from the command line itself. Only such a value may conflict with
-  // another.
+  // Set if the value came from the command line, and not from `variable`. Only such a value may
+  // conflict with another.
   bool* given = nullptr;
 };
 

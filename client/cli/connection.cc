@@ -9,8 +9,9 @@
 #include <system_error>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
-#include "core/base/checks.h"
+#include "client/cli/status.h"
 #include "core/base/quoting.h"
 #include "server/monitor/log.h"
 
@@ -29,14 +30,6 @@ std::string TempFolder() {
              : "/tmp";
 }
 
-absl::StatusOr<Connection> StartAndConnect(const server::ServerOptions& options) {
-  absl::StatusOr<std::unique_ptr<server::Server>> server = server::Server::Start(options);
-  AMBIT_RETURN_IF_ERROR(server.status());
-  absl::StatusOr<Connection> connection = Connection::To((*server)->address());
-  if (connection.ok()) connection->embedded = *std::move(server);
-  return connection;
-}
-
 }  // namespace
 
 absl::Status FromSdk(const Status& status) {
@@ -52,9 +45,8 @@ absl::Status FromSdk(const Status& status) {
 absl::StatusOr<Connection> Connection::To(const std::string& address,
                                           const ClientOptions& options) {
   Client client(address, options);
-  absl::StatusOr<ServerInfo> info = FromSdk(client.GetServerInfo());
-  AMBIT_RETURN_IF_ERROR(info.status());
-  return Connection{.client = std::move(client), .info = *std::move(info)};
+  AMBIT_ASSIGN_OR_RETURN(ServerInfo info, FromSdk(client.GetServerInfo()));
+  return Connection{.client = std::move(client), .info = std::move(info)};
 }
 
 absl::StatusOr<Connection> Connection::ToRunning(const std::string& address,
@@ -85,13 +77,17 @@ absl::StatusOr<std::string> MakeSocketFolder() {
 
 absl::StatusOr<Connection> Connection::ToEmbedded(const ServerFlags& flags) {
   server::LogOnlyErrors();
-  const absl::StatusOr<std::string> folder = MakeSocketFolder();
-  AMBIT_RETURN_IF_ERROR(folder.status());
-  absl::StatusOr<Connection> connection =
-      StartAndConnect(flags.Options(absl::StrCat("unix:", *folder).append(kSocketName)));
+  AMBIT_ASSIGN_OR_RETURN(const std::string folder, MakeSocketFolder());
   // The connection outlives the socket's name, so nothing is left however the process ends.
-  std::error_code ignored;
-  std::filesystem::remove_all(*folder, ignored);
+  const absl::Cleanup remove_folder = [&folder] {
+    std::error_code ignored;
+    std::filesystem::remove_all(folder, ignored);
+  };
+  server::ServerOptions options{.listen = absl::StrCat("unix:", folder).append(kSocketName)};
+  flags.ApplyTo(options);
+  AMBIT_ASSIGN_OR_RETURN(auto server, server::Server::Start(options));
+  AMBIT_ASSIGN_OR_RETURN(Connection connection, To(server->address()));
+  connection.embedded = std::move(server);
   return connection;
 }
 

@@ -9,11 +9,8 @@
 #include "absl/strings/str_cat.h"
 #include "client/cli/csv/body_file.h"
 #include "client/cli/csv/csv_header.h"
-#include "client/cli/csv/ground_files.h"
-#include "client/cli/files.h"
+#include "client/cli/csv/track_file.h"
 #include "client/cli/flags/flag_values.h"
-#include "client/cli/progress_bar.h"
-#include "core/base/checks.h"
 #include "core/base/quoting.h"
 
 namespace ambit::cli {
@@ -33,13 +30,14 @@ void WarnOfLetterCase(const std::string& file, const std::vector<core::BodyDefin
 
 }  // namespace
 
-void AddColumnFlag(Usage& usage, FileContext& context) {
-  const ValueParser add_mapping = [&context](const std::string& text) {
+void FileReader::AddColumnFlag(Usage& usage) {
+  const ValueParser add_mapping = [this](const std::string& text) {
     const size_t equals = text.find('=');
     if (equals == 0 || equals == std::string::npos) {
       return absl::InvalidArgumentError(core::Quoted(text) + " is not NAME=HEADER");
     }
-    context.mappings.push_back({.name = text.substr(0, equals), .header = text.substr(equals + 1)});
+    context_.mappings.push_back(
+        {.name = text.substr(0, equals), .header = text.substr(equals + 1)});
     return absl::OkStatus();
   };
   usage.flags.push_back({.name = "--column",
@@ -49,10 +47,10 @@ void AddColumnFlag(Usage& usage, FileContext& context) {
                          .repeats = true});
 }
 
-void AddWidthFlag(Usage& usage, FileContext& context) {
-  const ValueParser set_width = [&context](const std::string& text) {
-    AMBIT_RETURN_IF_ERROR(RealInto(context.width, core::Sign::kAny)(text));
-    return context.width > 0 ? absl::OkStatus() : absl::InvalidArgumentError("must be above 0");
+void FileReader::AddWidthFlag(Usage& usage) {
+  const ValueParser set_width = [this](const std::string& text) {
+    AMBIT_RETURN_IF_ERROR(RealInto(context_.width, core::Sign::kAny)(text));
+    return context_.width > 0 ? absl::OkStatus() : absl::InvalidArgumentError("must be above 0");
   };
   usage.flags.push_back({.name = "--width",
                          .value = set_width,
@@ -60,38 +58,17 @@ void AddWidthFlag(Usage& usage, FileContext& context) {
                          .help = "The width, from edge to edge, of a track whose file gives none"});
 }
 
-template <typename Parse, typename... Arguments>
-auto FileReader::Read(const std::string& path, Parse parse, const Arguments&... arguments)
-    -> decltype(parse("", arguments..., std::declval<FileContext&>())) {
-  absl::StatusOr<std::string> bytes = ReadBytes(path);
-  AMBIT_RETURN_IF_ERROR(bytes.status());
-  auto parsed = [&] {
-    ProgressBar bar("Reading");
-    context_.progress = [&bar](double done) { bar.Show(done); };
-    auto result = parse(*std::move(bytes), arguments..., context_);
-    context_.progress = nullptr;
-    return result;
-  }();
-  AMBIT_RETURN_IF_ERROR(core::Prefixed(InputName(path) + ": ", parsed.status()));
-  if (!context_.unread.empty()) {
-    std::cerr << "ambit: note: " << InputName(path)
-              << ": columns not read: " << QuotedList(context_.unread) << '\n';
-  }
-  return parsed;
+void FileReader::NoteUnreadColumns(const std::string& path) const {
+  if (context_.unread.empty()) return;
+  std::cerr << "ambit: note: " << InputName(path)
+            << ": columns not read: " << QuotedList(context_.unread) << '\n';
 }
 
-absl::StatusOr<EntityTable> FileReader::Entities(const std::string& path) {
-  return Read(path, ParseEntityFile);
-}
-
-absl::StatusOr<Trace> FileReader::Trace(const std::string& path) {
-  return Read(path, ParseTraceFile);
-}
-
-absl::StatusOr<std::vector<core::BodyDefinition>> FileReader::Bodies(const std::string& path,
-                                                                     int dimensions) {
-  auto bodies = Read(path, ParseBodyFile, dimensions);
-  if (bodies.ok()) WarnOfLetterCase(InputName(path), *bodies);
+absl::StatusOr<std::vector<core::BodyDefinition>> FileReader::Bodies(
+    const std::optional<std::string>& path, int dimensions) {
+  if (!path) return std::vector<core::BodyDefinition>();
+  auto bodies = Read(*path, ParseBodyFile, dimensions);
+  if (bodies.ok()) WarnOfLetterCase(InputName(*path), *bodies);
   return bodies;
 }
 
@@ -101,14 +78,6 @@ absl::StatusOr<std::vector<core::TrackDefinition>> FileReader::Tracks(const std:
                                ? "track"
                                : core::Printable(std::filesystem::path(path).stem().string());
   return Read(path, ParseTrackFile, TrackDefaults{name, open});
-}
-
-absl::StatusOr<std::vector<double>> FileReader::Points(const std::string& path) {
-  return Read(path, ParsePointFile);
-}
-
-absl::StatusOr<core::Places> FileReader::Places(const std::string& path) {
-  return Read(path, ParsePlaceFile);
 }
 
 absl::Status FileReader::CheckFlagsWereUsed() const {

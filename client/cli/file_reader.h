@@ -1,47 +1,56 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "absl/status/statusor.h"
 #include "client/cli/command.h"
-#include "client/cli/csv/entity_file.h"
 #include "client/cli/csv/file_context.h"
-#include "client/cli/csv/trace_file.h"
-#include "client/cli/csv/track_file.h"
+#include "client/cli/files.h"
+#include "client/cli/progress_bar.h"
+#include "client/cli/status.h"
+#include "core/schema/values.h"
 
 namespace ambit::cli {
-
-// Each adds a flag that stores into `context`, which must outlive it.
-void AddColumnFlag(Usage& usage, FileContext& context);
-void AddWidthFlag(Usage& usage, FileContext& context);
 
 // Reads the CSV files of one command. It shows a progress bar if one takes long, and lists on
 // standard error the columns of each that were not read. An error names the file and the cause.
 class FileReader {
  public:
-  explicit FileReader(FileContext context) : context_(std::move(context)) {}
+  void AddColumnFlag(Usage& usage);
+  void AddWidthFlag(Usage& usage);
 
   FileContext& context() { return context_; }
 
-  absl::StatusOr<EntityTable> Entities(const std::string& path);
-  absl::StatusOr<cli::Trace> Trace(const std::string& path);
-  absl::StatusOr<std::vector<core::BodyDefinition>> Bodies(const std::string& path, int dimensions);
+  // Gives the file's bytes, the `arguments` and the context to `parse`, such as ParseEntityFile().
+  template <typename T, typename... Parameters, typename... Arguments>
+  absl::StatusOr<T> Read(const std::string& path, absl::StatusOr<T> (*parse)(Parameters...),
+                         const Arguments&... arguments) {
+    AMBIT_ASSIGN_OR_RETURN(std::string bytes, ReadBytes(path));
+    std::optional<ProgressBar> bar("Reading");
+    context_.progress = [&bar](double done) { bar->Show(done); };
+    absl::StatusOr<T> parsed = parse(std::move(bytes), arguments..., context_);
+    context_.progress = nullptr;
+    bar.reset();
+    AMBIT_RETURN_IF_ERROR(core::Prefixed(InputName(path) + ": ", parsed.status()));
+    NoteUnreadColumns(path);
+    return parsed;
+  }
+
+  // Empty if there is no `path`.
+  absl::StatusOr<std::vector<core::BodyDefinition>> Bodies(const std::optional<std::string>& path,
+                                                           int dimensions);
   // Unless the file names its tracks, it holds one that is named after it: "Monza" for Monza.csv.
   // `open` holds for those whose rows do not say.
   absl::StatusOr<std::vector<core::TrackDefinition>> Tracks(const std::string& path,
                                                             bool open = false);
-  absl::StatusOr<std::vector<double>> Points(const std::string& path);
-  absl::StatusOr<core::Places> Places(const std::string& path);
 
   // After the last file: fails if a --column or the --width applied to none of them.
   absl::Status CheckFlagsWereUsed() const;
 
  private:
-  template <typename Parse, typename... Arguments>
-  auto Read(const std::string& path, Parse parse, const Arguments&... arguments)
-      -> decltype(parse("", arguments..., std::declval<FileContext&>()));
+  void NoteUnreadColumns(const std::string& path) const;
 
   FileContext context_;
 };

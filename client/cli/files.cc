@@ -14,8 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "client/cli/csv/csv_splitter.h"
-#include "client/cli/csv/encoding.h"
-#include "core/base/checks.h"
+#include "client/cli/status.h"
 #include "core/base/quoting.h"
 
 namespace ambit::cli {
@@ -64,9 +63,8 @@ absl::StatusOr<std::string> ReadBytes(const std::string& path) {
 
 absl::Status ForEachLine(const std::string& path,
                          const std::function<absl::Status(std::string_view)>& use) {
-  absl::StatusOr<std::string> bytes = ReadBytes(path);
-  AMBIT_RETURN_IF_ERROR(bytes.status());
-  const absl::StatusOr<std::string> text = NormalizeText(*std::move(bytes));
+  AMBIT_ASSIGN_OR_RETURN(std::string bytes, ReadBytes(path));
+  const absl::StatusOr<std::string> text = NormalizeText(std::move(bytes));
   AMBIT_RETURN_IF_ERROR(core::Prefixed(InputName(path) + ": ", text.status()));
   size_t number = 0;
   for (const absl::string_view piece : absl::StrSplit(*text, '\n')) {

@@ -78,6 +78,11 @@ class FlagTable {
   static CLI::Option* AddOption(CLI::App& app, const Flag& flag, std::string* value) {
     return app.add_option(flag.name, *value, flag.help)->capture_default_str();
   }
+  static CLI::Option* AddOption(CLI::App& app, const Flag& flag,
+                                std::optional<std::string>* value) {
+    return app.add_option_function<std::string>(
+        flag.name, [value](const std::string& text) { *value = text; }, flag.help);
+  }
   static CLI::Option* AddOption(CLI::App& app, const Flag& flag, const ValueParser& parse) {
     const auto parse_each = [parse, name = flag.name](const CLI::results_t& values) {
       for (const std::string& value : values) {

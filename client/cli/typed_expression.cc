@@ -8,7 +8,7 @@
 #include <variant>
 
 #include "absl/strings/str_cat.h"
-#include "core/base/checks.h"
+#include "client/cli/status.h"
 #include "core/base/quoting.h"
 #include "core/expression/expression.h"
 
@@ -66,9 +66,8 @@ absl::Status NoteUnknownTracks(const OpenWorld& open, const core::Region& region
   std::set<std::string> names;
   CollectTrackNames(region, names);
   if (names.empty()) return absl::OkStatus();
-  const absl::StatusOr<WorldInfo> info = open.Info();
-  AMBIT_RETURN_IF_ERROR(info.status());
-  for (const TrackInfo& known : info->tracks) names.erase(known.track.name);
+  AMBIT_ASSIGN_OR_RETURN(const WorldInfo info, open.Info());
+  for (const TrackInfo& known : info.tracks) names.erase(known.track.name);
   for (const std::string& name : names) {
     std::cerr << "ambit: note: the world has no track " << core::Quoted(name) << '\n';
   }

@@ -59,7 +59,9 @@ TEST(BodyFileTest, AMistakeGetsItsLineAndCause) {
       {header + "a,0,0,1\n,1,1,1\n", "line 3: body: the cell is empty"},
       {header + "a,0,0,\n", "line 2: radius: the cell is empty"},
       {header + "a,0,0,-1\n", "line 2: radius: -1 is negative"},
-      {header + "caf\xE9,0,0,1\n", "line 2: body: \"caf?\" is not UTF-8"},
+      {header + "caf\xE9,0,0,1\n", "line 2: is not UTF-8 text; save the file as UTF-8"},
+      {header + "'=caf\\xE9,0,0,1\n",
+       R"(line 2: body: "=caf?" has \xNN escapes that are not UTF-8)"},
       {header + std::string(257, 'a') + ",0,0,1\n", "is longer than 256 bytes"},
       {crowded, "line 65538: body \"a\" has more than 65536 spheres"},
   };

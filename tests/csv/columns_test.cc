@@ -13,7 +13,6 @@
 #include "client/cli/csv/body_file.h"
 #include "client/cli/csv/entity_file.h"
 #include "client/cli/csv/ground_files.h"
-#include "client/cli/csv/trace_file.h"
 #include "client/cli/csv/track_file.h"
 
 namespace ambit::cli {

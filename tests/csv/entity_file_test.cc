@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "core/world/writes.h"
 #include "tests/csv/parse.h"
 
 namespace ambit::cli {
@@ -101,7 +102,7 @@ TEST(EntityFileTest, AFileAsPeopleSaveItReadsAsTheCleanOne) {
       "# ID , X,\"Y\", Radius\u00A0,TAGS\n 7 , \"1.5\" ,-2,\" .25\",3\n+8,1234.5,0,0,0\n",
       "id,x,y,radius,tags,,\n7,\"1,5\",-2,\"0,25\",3,,\n8,\"1234,5\",0,0,0,,,,\n",
       ",id,x,y,radius,tags\n0,7.0,1.5,-2,0.25,3.00\n1,8.0,1234.5,0,0,0\n",
-      "id,note,x,y,radius,tags\n7,\"a,\n\"\"b\"\"\",1.5,-2,0.25,3\n8,5\" \xE9,1234.5,0,0,0\n",
+      "id,note,x,y,radius,tags\n7,\"a,\n\"\"b\"\"\",1.5,-2,0.25,3\n8,5\" \u00E9,1234.5,0,0,0\n",
   };
   for (const std::string& file : files) EXPECT_EQ(Reread(file), kClean) << file;
 }
@@ -132,9 +133,10 @@ TEST(EntityFileTest, ABadHeaderGetsItsLineAndCause) {
       {"id,x,X\n", "line 1: the header has two columns \"x\""},
       {"id,x,Radius (px)\n", "column \"Radius (px)\" has a unit"},
       {"1,2\nid,x\n3,4\n", "line 1: has data, but is above the header on line 2"},
-      {"PK\x03\x04\x14\0"s, "workbook"},
+      {"PK\x03\x04\x14\0"s, "which a spreadsheet calls \"CSV UTF-8\""},
       {"\xFF\xFEi\0"s, "save the file as UTF-8"},
-      {"id,x\n1,\0\n"s, "line 2: has a zero byte"},
+      {"id,x\n1,\0\n"s, "line 2: is not UTF-8 text"},
+      {"id,x,note\r\n1,2,\r\n3,4,caf\xE9\r\n", "line 3: is not UTF-8 text; save the file as UTF-8"},
   };
   for (const auto& [file, error] : cases) EXPECT_THAT(Reread(file), HasSubstr(error)) << file;
 }

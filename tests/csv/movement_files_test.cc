@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "client/cli/csv/entity_file.h"
 #include "client/cli/csv/ground_files.h"
-#include "client/cli/csv/trace_file.h"
 #include "client/cli/csv/track_file.h"
 #include "tests/csv/parse.h"
 

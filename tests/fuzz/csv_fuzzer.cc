@@ -7,8 +7,8 @@
 #include "client/cli/csv/body_file.h"
 #include "client/cli/csv/entity_file.h"
 #include "client/cli/csv/ground_files.h"
-#include "client/cli/csv/trace_file.h"
 #include "client/cli/csv/track_file.h"
+#include "core/world/writes.h"
 #include "tests/fuzz/require.h"
 
 namespace ambit::fuzz {

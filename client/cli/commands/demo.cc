@@ -10,10 +10,11 @@
 #include "client/cli/command.h"
 #include "client/cli/commands/battle.h"
 #include "client/cli/connection.h"
-#include "client/cli/entities.h"
 #include "client/cli/files.h"
+#include "client/cli/open_world.h"
 #include "client/cli/picture/picture.h"
-#include "core/base/checks.h"
+#include "client/cli/status.h"
+#include "client/cpp/src/tick/tick_data.h"
 
 namespace ambit::cli {
 namespace {
@@ -46,7 +47,7 @@ Query SightQuery(const Battle& battle) {
 // The index among the scouts of the one nearest to `spot`.
 size_t NearestScout(const Battle& battle, Xy spot) {
   const auto distance = [&](EntityId scout) {
-    const Xy at = Flatten(battle.soldiers().position(scout));
+    const Xy at = core::Flatten(battle.soldiers().position(scout));
     return std::hypot(at.x - spot.x, at.y - spot.y);
   };
   const std::span<const EntityId> scouts = battle.scouts();
@@ -70,12 +71,12 @@ Picture PictureOf(const Battle& battle, const Answers& answers) {
     scouts.rows.push_back(scout);
     seen.rows.insert(seen.rows.end(), answer.ids.begin(), answer.ids.end());
     outlines.push_back(
-        {.extent = Extent::Around(Flatten(soldiers.position(scout)), Battle::kSight)});
+        {.extent = Extent::Around(core::Flatten(soldiers.position(scout)), Battle::kSight)});
   }
   std::ranges::sort(seen.rows);
   for (const Battle::Cloud& cloud : battle.smoke()) {
     outlines.push_back(
-        {.extent = Extent::Around(Flatten(cloud.center), cloud.radius), .excluded = true});
+        {.extent = Extent::Around(core::Flatten(cloud.center), cloud.radius), .excluded = true});
   }
   return {.title = "What three scouts see: enemies within sight, and not in the smoke",
           .groups = {west, east, seen, scouts},
@@ -94,15 +95,14 @@ class Match {
     const auto start = std::chrono::steady_clock::now();
     tick_.Clear();
     AMBIT_RETURN_IF_ERROR(FromSdk(tick_.MoveAll(soldiers.ids, soldiers.positions)));
-    const absl::StatusOr<QueryTicket> ticket = FromSdk(tick_.Ask(SightQuery(battle_)));
-    AMBIT_RETURN_IF_ERROR(ticket.status());
+    AMBIT_ASSIGN_OR_RETURN(const QueryTicket ticket, FromSdk(tick_.Ask(SightQuery(battle_))));
     reply_ = FromSdk(world_.Run(tick_));
     AMBIT_RETURN_IF_ERROR(reply_.status());
     milliseconds_.push_back(
         std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
             .count());
 
-    ticket_ = *ticket;
+    ticket_ = ticket;
     return CheckAnswers(number);
   }
 
@@ -177,14 +177,17 @@ class DemoCommand : public Command {
 
   absl::Status Run() override {
     AMBIT_RETURN_IF_ERROR(CheckOutputPath("--svg", svg_));
-    const absl::StatusOr<Connection> connection = Connection::ToEmbedded(server_);
-    AMBIT_RETURN_IF_ERROR(connection.status());
+    AMBIT_ASSIGN_OR_RETURN(const Connection connection, Connection::ToEmbedded(server_));
     Battle battle;
-    absl::StatusOr<World> world = LoadEntities(connection->client, "battle", battle.soldiers());
-    AMBIT_RETURN_IF_ERROR(world.status());
-    AMBIT_RETURN_IF_ERROR(Print(Introduction(battle, connection->info)));
+    AMBIT_ASSIGN_OR_RETURN(World world,
+                           FromSdk(connection.client.CreateWorld(
+                               "battle", {.dimensions = Battle::kDimensions}, {.recover = false})));
+    Tick muster = world.NewTick();
+    AMBIT_RETURN_IF_ERROR(FromSdk(internal::UpsertAll(muster, battle.soldiers().rows)));
+    AMBIT_RETURN_IF_ERROR(FromSdk(world.Run(muster, kPatientCall).status()));
+    AMBIT_RETURN_IF_ERROR(Print(Introduction(battle, connection.info)));
 
-    Match match(battle, *world);
+    Match match(battle, world);
     for (int tick = 1; tick <= kTicks; ++tick) {
       AMBIT_RETURN_IF_ERROR(match.PlayTick(tick));
       if (tick % kTicksPerReport != 0) continue;
@@ -196,9 +199,8 @@ class DemoCommand : public Command {
                         "Checked %d of the answers against brute force: all equal.\n",
                         kTicks * battle.scouts().size(), kTicks, match.MedianMilliseconds(kTicks),
                         match.checked())));
-    AMBIT_RETURN_IF_ERROR(
-        WriteFile(svg_, DrawSvg(Plan(battle.soldiers(), {battle.soldiers().dimensions}),
-                                PictureOf(battle, match.answers()))));
+    AMBIT_RETURN_IF_ERROR(WriteFile(svg_, DrawSvg(battle.soldiers(), {Battle::kDimensions}, {},
+                                                  PictureOf(battle, match.answers()))));
     return Print("Drew the last tick in " + svg_ + "\n");
   }
 

@@ -1,17 +1,17 @@
 #include <algorithm>
 #include <iostream>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
 #include "client/cli/command.h"
 #include "client/cli/csv/body_file.h"
 #include "client/cli/csv/track_file.h"
-#include "client/cli/entities.h"
 #include "client/cli/files.h"
 #include "client/cli/flags/world_flags.h"
-#include "client/cli/tracks.h"
-#include "core/base/checks.h"
+#include "client/cli/open_world.h"
+#include "client/cli/status.h"
 
 namespace ambit::cli {
 namespace {
@@ -40,13 +40,11 @@ class DumpCommand : public Command {
                 .flags = {{.name = "--write-bodies",
                            .value = &bodies_path_,
                            .value_name = "FILE",
-                           .help = "Also write the world's bodies to this file",
-                           .given = &write_bodies_},
+                           .help = "Also write the world's bodies to this file"},
                           {.name = "--write-tracks",
                            .value = &tracks_path_,
                            .value_name = "FILE",
-                           .help = "Also write the world's tracks to this file",
-                           .given = &write_tracks_}},
+                           .help = "Also write the world's tracks to this file"}},
                 .footer = kDumpFooter};
     world_.AddTo(usage);
     return usage;
@@ -54,24 +52,22 @@ class DumpCommand : public Command {
 
   absl::Status Run() override {
     AMBIT_RETURN_IF_ERROR(CheckOutputs());
-    absl::StatusOr<OpenWorld> open = world_.Open();
-    AMBIT_RETURN_IF_ERROR(open.status());
-    const int dimensions = open->world.dimensions();
-    const absl::StatusOr<Answered> answered =
-        open->Ask({AllEntities(dimensions).WithTracks().WithPlaces()});
-    AMBIT_RETURN_IF_ERROR(answered.status());
-    const Answer& answer = answered->answers[0];
-    if (write_bodies_) {
-      const auto bodies = FetchBodies(open->connection.client, open->world.name());
-      AMBIT_RETURN_IF_ERROR(bodies.status());
-      AMBIT_RETURN_IF_ERROR(WriteFile(bodies_path_, FormatBodyFile(*bodies, dimensions)));
+    AMBIT_ASSIGN_OR_RETURN(OpenWorld open, world_.Open());
+    const int dimensions = open.world.dimensions();
+    AMBIT_ASSIGN_OR_RETURN(const Answered answered,
+                           open.Ask({AllEntities(dimensions).WithTracks().WithPlaces()}));
+    const Answer& answer = answered.answers[0];
+    if (bodies_path_) {
+      AMBIT_ASSIGN_OR_RETURN(const auto bodies,
+                             FetchBodies(open.connection.client, open.world.name()));
+      AMBIT_RETURN_IF_ERROR(WriteFile(*bodies_path_, FormatBodyFile(bodies, dimensions)));
     } else {
       NoteUnwritten(answer.bodies, "bodies");
     }
-    if (write_tracks_) {
-      const auto tracks = FetchTracks(open->connection.client, open->world.name());
-      AMBIT_RETURN_IF_ERROR(tracks.status());
-      AMBIT_RETURN_IF_ERROR(WriteFile(tracks_path_, FormatTrackFile(*tracks)));
+    if (tracks_path_) {
+      AMBIT_ASSIGN_OR_RETURN(const auto tracks,
+                             FetchTracks(open.connection.client, open.world.name()));
+      AMBIT_RETURN_IF_ERROR(WriteFile(*tracks_path_, FormatTrackFile(tracks)));
     } else {
       NoteUnwritten(answer.tracks, "tracks");
     }
@@ -80,20 +76,18 @@ class DumpCommand : public Command {
 
  private:
   absl::Status CheckOutputs() const {
-    if (write_bodies_) {
-      AMBIT_RETURN_IF_ERROR(world_.CheckOutput("--write-bodies", bodies_path_));
+    if (bodies_path_) {
+      AMBIT_RETURN_IF_ERROR(world_.CheckOutput("--write-bodies", *bodies_path_));
     }
-    if (!write_tracks_) return absl::OkStatus();
-    if (write_bodies_ && AreOneFile(bodies_path_, tracks_path_)) {
+    if (!tracks_path_) return absl::OkStatus();
+    if (bodies_path_ && AreOneFile(*bodies_path_, *tracks_path_)) {
       return absl::InvalidArgumentError("--write-bodies and --write-tracks need different files");
     }
-    return world_.CheckOutput("--write-tracks", tracks_path_);
+    return world_.CheckOutput("--write-tracks", *tracks_path_);
   }
 
-  std::string bodies_path_;
-  bool write_bodies_ = false;
-  std::string tracks_path_;
-  bool write_tracks_ = false;
+  std::optional<std::string> bodies_path_;
+  std::optional<std::string> tracks_path_;
   WorldFlags world_;
 };
 

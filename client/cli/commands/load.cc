@@ -2,21 +2,23 @@
 #include <memory>
 #include <string>
 
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "client/cli/command.h"
 #include "client/cli/connection.h"
-#include "client/cli/entities.h"
+#include "client/cli/csv/entity_file.h"
 #include "client/cli/flags/flag_values.h"
-#include "client/cli/flags/load_flags.h"
 #include "client/cli/flags/world_flags.h"
-#include "core/base/checks.h"
+#include "client/cli/loader.h"
+#include "client/cli/status.h"
 #include "core/base/quoting.h"
 
 namespace ambit::cli {
 namespace {
 
-constexpr const char* kLoadFooter =
+constexpr char kLoadFooter[] =
     R"(The file's columns are id; x, y, z as far as needed, or x0 to x15; and optionally
-radius, tags, vx, vy, vz, body, qw, qx, qy, qz, group, phase, sight, visible_range,
+%s,
 and track with distance, cross or along, offset. It is applied as one tick, whole
 or not at all. The world is created if need be; its entities that are not in the
 file stay as they are.
@@ -31,45 +33,44 @@ Examples:
 class LoadCommand : public Command {
  public:
   Usage Describe() override {
-    Usage usage{.name = "load",
-                .summary = "Put the entities of a file into a server's world",
-                .flags = {{.name = "FILE",
-                           .value = &path_,
-                           .help = "An entity file, or - for standard input",
-                           .required = true},
-                          {.name = "--history",
-                           .value = UnsignedInto(load_.history, core::kMaxHistory),
-                           .value_name = "K",
-                           .help = "A new world keeps this many earlier ticks, for rewinding"},
-                          {.name = "--frame",
-                           .value = UnsignedInto(load_.clock.frame),
-                           .value_name = "N",
-                           .help = "The frame number of this tick, for --at-frame"},
-                          {.name = "--time",
-                           .value = RealInto(load_.clock.time, core::Sign::kAny),
-                           .value_name = "T",
-                           .help = "The game time of this tick, for --at-time"}},
-                .footer = kLoadFooter};
+    Usage usage{
+        .name = "load",
+        .summary = "Put the entities of a file into a server's world",
+        .flags = {{.name = "FILE",
+                   .value = &path_,
+                   .help = "An entity file, or - for standard input",
+                   .required = true},
+                  {.name = "--history",
+                   .value = UnsignedInto(load_.history, core::kMaxHistory),
+                   .value_name = "K",
+                   .help = "A new world keeps this many earlier ticks, for rewinding"},
+                  {.name = "--frame",
+                   .value = UnsignedInto(load_.frame),
+                   .value_name = "N",
+                   .help = "The frame number of this tick, for --at-frame"},
+                  {.name = "--time",
+                   .value = RealInto(load_.time, core::Sign::kAny),
+                   .value_name = "T",
+                   .help = "The game time of this tick, for --at-time"}},
+        .footer = absl::StrFormat(kLoadFooter, absl::StrJoin(OptionalEntityColumns(), ", "))};
     load_.AddTo(usage, "Also define these bodies, replacing any of the same name");
     remote_.AddTo(usage);
     return usage;
   }
 
   absl::Status Run() override {
-    const absl::StatusOr<Connection> connection =
-        Connection::To(remote_.address, remote_.access.Options());
-    AMBIT_RETURN_IF_ERROR(connection.status());
-    const absl::StatusOr<Loaded> loaded = load_.Load(connection->client, remote_.world, path_);
-    AMBIT_RETURN_IF_ERROR(loaded.status());
-    std::cerr << "Loaded " << loaded->entities << (loaded->entities == 1 ? " entity" : " entities")
-              << " into the " << loaded->world.dimensions() << "D world "
+    AMBIT_ASSIGN_OR_RETURN(const Connection connection, remote_.Connect());
+    AMBIT_ASSIGN_OR_RETURN(const Loaded loaded,
+                           load_.Load(connection.client, remote_.world, path_));
+    std::cerr << "Loaded " << loaded.entities << (loaded.entities == 1 ? " entity" : " entities")
+              << " into the " << loaded.world.dimensions() << "D world "
               << core::Quoted(remote_.world) << '\n';
     return absl::OkStatus();
   }
 
  private:
   std::string path_;
-  LoadFlags load_;
+  Loader load_;
   RemoteWorldFlags remote_;
 };
 

@@ -7,15 +7,14 @@
 #include <vector>
 
 #include "client/cli/command.h"
-#include "client/cli/entities.h"
 #include "client/cli/files.h"
 #include "client/cli/flags/axes_flags.h"
 #include "client/cli/flags/flag_values.h"
-#include "client/cli/flags/moment_flags.h"
 #include "client/cli/flags/world_flags.h"
+#include "client/cli/open_world.h"
 #include "client/cli/picture/picture.h"
+#include "client/cli/status.h"
 #include "client/cli/typed_expression.h"
-#include "core/base/checks.h"
 #include "core/base/numbers.h"
 
 namespace ambit::cli {
@@ -80,11 +79,11 @@ Picture PictureOf(const EntityTable& world, const std::string& expression,
 }
 
 // Requires that the table is in order of id, and has this one.
-Viewpoint ViewpointOf(const EntityTable& table, EntityId id, const core::Space& space) {
+core::Viewpoint ViewpointOf(const EntityTable& table, EntityId id, const core::Space& space) {
   const size_t row = std::ranges::lower_bound(table.rows.ids, id) - table.rows.ids.begin();
-  return {.center = Flatten(table.position(row), space.ground),
-          .rotation = RotationOf(table.orientation(row)),
-          .sight = EntityAt(table, row).sight};
+  return {.center = core::Flatten(table.position(row), space.ground),
+          .rotation = core::RotationOf(table.orientation(row)),
+          .sight = table.rows.extras.sights[row]};
 }
 
 class QueryCommand : public Command {
@@ -93,15 +92,11 @@ class QueryCommand : public Command {
     Usage usage{
         .name = "query",
         .summary = "Print the ids of the entities in a region, ascending",
-        .flags = {{.name = "EXPR",
-                   .value = &expression_,
-                   .help = "The region",
-                   .given = &expression_given_},
+        .flags = {{.name = "EXPR", .value = &expression_, .help = "The region"},
                   {.name = "--file",
                    .value = &file_,
                    .value_name = "EXPRS.txt",
-                   .help = "Answer each line of this file on one line; - is standard input",
-                   .given = &file_given_},
+                   .help = "Answer each line of this file on one line; - is standard input"},
                   {.name = "--anchor",
                    .value = UnsignedInto(anchor_),
                    .value_name = "ID",
@@ -113,8 +108,7 @@ class QueryCommand : public Command {
                   {.name = "--svg",
                    .value = &svg_,
                    .value_name = "FILE",
-                   .help = "Also draw the world, the region and the answer",
-                   .given = &svg_given_}},
+                   .help = "Also draw the world, the region and the answer"}},
         .footer = kQueryFooter};
     world_.AddTo(usage);
     moment_.AddTo(usage);
@@ -122,19 +116,18 @@ class QueryCommand : public Command {
   }
 
   absl::Status Run() override {
-    if (expression_given_ == file_given_) {
+    if (expression_.has_value() == file_.has_value()) {
       return absl::InvalidArgumentError("give either an expression or --file");
     }
-    if (file_given_ && svg_given_) {
+    if (file_ && svg_) {
       return absl::InvalidArgumentError("--svg draws one expression, so it cannot go with --file");
     }
-    if (svg_given_) {
-      AMBIT_RETURN_IF_ERROR(world_.CheckOutput("--svg", svg_));
+    if (svg_) {
+      AMBIT_RETURN_IF_ERROR(world_.CheckOutput("--svg", *svg_));
     }
     AMBIT_RETURN_IF_ERROR(moment_.Check());
-    absl::StatusOr<OpenWorld> open = world_.Open();
-    AMBIT_RETURN_IF_ERROR(open.status());
-    return file_given_ ? AnswerFile(*open) : AnswerExpression(*open);
+    AMBIT_ASSIGN_OR_RETURN(OpenWorld open, world_.Open());
+    return file_ ? AnswerFile(open) : AnswerExpression(open);
   }
 
  private:
@@ -142,7 +135,7 @@ class QueryCommand : public Command {
     Query query(Expression(expression));
     if (anchor_) query.For(*anchor_);
     if (conservative_) query.Conservative();
-    return moment_.Apply(count_ && !svg_given_ ? query.CountOnly() : query.OrderById());
+    return moment_.Apply(count_ && !svg_ ? query.CountOnly() : query.OrderById());
   }
 
   void Append(const Answer& answer, char separator, std::string& out) const {
@@ -155,18 +148,18 @@ class QueryCommand : public Command {
 
   absl::Status AnswerExpression(OpenWorld& open) const {
     const int dimensions = open.world.dimensions();
-    const absl::StatusOr<core::Region> region = ParseTypedExpression(
-        expression_, SpaceOfSettings(open.world.settings()), anchor_.has_value());
-    AMBIT_RETURN_IF_ERROR(region.status());
-    AMBIT_RETURN_IF_ERROR(NoteUnknownTracks(open, *region));
-    std::vector<Query> queries = {MakeQuery(expression_)};
+    AMBIT_ASSIGN_OR_RETURN(
+        const core::Region region,
+        ParseTypedExpression(*expression_, SpaceOfSettings(open.world.settings()),
+                             anchor_.has_value()));
+    AMBIT_RETURN_IF_ERROR(NoteUnknownTracks(open, region));
+    std::vector<Query> queries = {MakeQuery(*expression_)};
     // In the same tick, so that the picture shows the version that was asked.
-    if (svg_given_) queries.push_back(moment_.Apply(AllEntities(dimensions)));
-    const absl::StatusOr<Answered> answered = open.Ask(queries);
-    AMBIT_RETURN_IF_ERROR(answered.status());
-    const Answer& answer = answered->answers[0];
-    if (svg_given_) {
-      AMBIT_RETURN_IF_ERROR(Draw(open, ToTable(answered->answers[1], dimensions), *region, answer));
+    if (svg_) queries.push_back(moment_.Apply(AllEntities(dimensions)));
+    AMBIT_ASSIGN_OR_RETURN(const Answered answered, open.Ask(queries));
+    const Answer& answer = answered.answers[0];
+    if (svg_) {
+      AMBIT_RETURN_IF_ERROR(Draw(open, ToTable(answered.answers[1], dimensions), region, answer));
     }
     std::string out;
     Append(answer, '\n', out);
@@ -175,26 +168,26 @@ class QueryCommand : public Command {
 
   absl::Status Draw(const OpenWorld& open, const EntityTable& table, const core::Region& region,
                     const Answer& answer) const {
-    const auto bodies = FetchBodies(open.connection.client, open.world.name());
-    AMBIT_RETURN_IF_ERROR(bodies.status());
-    const Plan plan(table, SpaceOfSettings(open.world.settings()), *bodies);
-    const Viewpoint anchor = anchor_ ? ViewpointOf(table, *anchor_, plan.space()) : Viewpoint();
-    return WriteFile(
-        svg_, DrawSvg(plan, PictureOf(table, expression_, OutlinesOf(region, plan.space(), anchor),
-                                      answer.ids)));
+    AMBIT_ASSIGN_OR_RETURN(const auto bodies,
+                           FetchBodies(open.connection.client, open.world.name()));
+    const core::Space space = SpaceOfSettings(open.world.settings());
+    const core::Viewpoint anchor =
+        anchor_ ? ViewpointOf(table, *anchor_, space) : core::Viewpoint();
+    return WriteFile(*svg_, DrawSvg(table, space, bodies,
+                                    PictureOf(table, *expression_,
+                                              OutlinesOf(region, space, anchor), answer.ids)));
   }
 
   absl::Status AnswerFile(OpenWorld& open) const {
     std::vector<std::string> expressions;
-    AMBIT_RETURN_IF_ERROR(ForEachLine(file_, [&](std::string_view line) {
+    AMBIT_RETURN_IF_ERROR(ForEachLine(*file_, [&](std::string_view line) {
       expressions.emplace_back(line);
       const auto region =
           ParseTypedExpression(line, {open.world.dimensions()}, anchor_.has_value());
       return region.ok() ? NoteUnknownTracks(open, *region) : region.status();
     }));
-    const absl::StatusOr<WorldInfo> info = open.Info();
-    AMBIT_RETURN_IF_ERROR(info.status());
-    const uint64_t most_rows = count_ ? 1 : std::max<uint64_t>(info->entities, 1);
+    AMBIT_ASSIGN_OR_RETURN(const WorldInfo info, open.Info());
+    const uint64_t most_rows = count_ ? 1 : std::max<uint64_t>(info.entities, 1);
     const size_t batch = std::clamp<uint64_t>(kMaxRowsPerTick / most_rows, 1, kMaxQueriesPerTick);
     for (std::span<const std::string> rest = expressions; !rest.empty();) {
       const size_t size = std::min(batch, rest.size());
@@ -208,23 +201,19 @@ class QueryCommand : public Command {
     std::vector<Query> queries;
     queries.reserve(expressions.size());
     for (const std::string& expression : expressions) queries.push_back(MakeQuery(expression));
-    const absl::StatusOr<Answered> answered = open.Ask(queries);
-    AMBIT_RETURN_IF_ERROR(answered.status());
+    AMBIT_ASSIGN_OR_RETURN(const Answered answered, open.Ask(queries));
     std::string out;
-    for (const Answer& answer : answered->answers) {
+    for (const Answer& answer : answered.answers) {
       Append(answer, ' ', out);
       out += '\n';
     }
     return Print(out);
   }
 
-  std::string expression_;
-  std::string file_;
-  std::string svg_;
+  std::optional<std::string> expression_;
+  std::optional<std::string> file_;
+  std::optional<std::string> svg_;
   std::optional<uint64_t> anchor_;
-  bool expression_given_ = false;
-  bool file_given_ = false;
-  bool svg_given_ = false;
   bool count_ = false;
   bool conservative_ = false;
   WorldFlags world_;

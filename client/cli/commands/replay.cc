@@ -9,12 +9,13 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/cli/command.h"
-#include "client/cli/entities.h"
 #include "client/cli/file_reader.h"
 #include "client/cli/files.h"
 #include "client/cli/flags/flag_values.h"
-#include "client/cli/scratch_world.h"
-#include "core/base/checks.h"
+#include "client/cli/flags/world_flags.h"
+#include "client/cli/open_world.h"
+#include "client/cli/status.h"
+#include "client/cpp/src/tick/tick_data.h"
 
 namespace ambit::cli {
 namespace {
@@ -41,32 +42,30 @@ class Replayer {
     for (const size_t row : frame.rows) {
       const EntityId id = present.emplace_back(table_.rows.ids[row]);
       if (!watches_.contains(id)) arrivals.push_back(id);
-      AMBIT_RETURN_IF_ERROR(FromSdk(tick.Upsert(EntityAt(table_, row))));
     }
+    AMBIT_RETURN_IF_ERROR(FromSdk(internal::UpsertAll(tick, table_.Select(frame.rows))));
     for (const auto& [id, watch] : watches_) {
       if (!std::ranges::binary_search(present, id)) tick.Remove(id);
     }
     AMBIT_RETURN_IF_ERROR(AddWatches(arrivals, tick));
 
-    const absl::StatusOr<Reply> reply = FromSdk(world_.Run(tick, kPatientCall));
-    AMBIT_RETURN_IF_ERROR(reply.status());
-    for (const WatchKey key : reply->events().ended) {
+    AMBIT_ASSIGN_OR_RETURN(const Reply reply, FromSdk(world_.Run(tick, kPatientCall)));
+    for (const WatchKey key : reply.events().ended) {
       if (std::ranges::binary_search(present, key)) {
         return absl::ResourceExhaustedError(absl::StrCat(
             "tick ", frame.tick, ": the watches have more members than the server allows"));
       }
       watches_.erase(key);
     }
-    return Format(frame.tick, reply->events());
+    return Format(frame.tick, reply.events());
   }
 
  private:
   absl::Status AddWatches(const std::vector<EntityId>& observers, Tick& tick) {
     if (observers.empty()) return absl::OkStatus();
-    absl::StatusOr<std::vector<Watch>> added =
-        FromSdk(tick.AddWatches(observers, spec_.ForEach(observers)));
-    AMBIT_RETURN_IF_ERROR(added.status());
-    for (Watch& watch : *added) watches_[watch.key()] = std::move(watch);
+    AMBIT_ASSIGN_OR_RETURN(std::vector<Watch> added,
+                           FromSdk(tick.AddWatches(observers, spec_.ForEach(observers))));
+    for (Watch& watch : added) watches_[watch.key()] = std::move(watch);
     return absl::OkStatus();
   }
 
@@ -111,10 +110,9 @@ class ReplayCommand : public Command {
                           {.name = "--bodies",
                            .value = &bodies_path_,
                            .value_name = "FILE.csv",
-                           .help = "Read the bodies that entities name",
-                           .given = &bodies_given_}},
+                           .help = "Read the bodies that entities name"}},
                 .footer = kReplayFooter};
-    AddColumnFlag(usage, files_);
+    files_.AddColumnFlag(usage);
     scratch_.AddTo(usage);
     return usage;
   }
@@ -123,20 +121,16 @@ class ReplayCommand : public Command {
     if (leave_radius_ && leave_radius_ < radius_) {
       return absl::InvalidArgumentError("--leave-radius must not be below --watch-radius");
     }
-    FileReader reader(files_);
-    const absl::StatusOr<Trace> trace = reader.Trace(path_);
-    AMBIT_RETURN_IF_ERROR(trace.status());
-    const int dimensions = trace->table.dimensions;
-    absl::StatusOr<std::vector<core::BodyDefinition>> bodies = std::vector<core::BodyDefinition>();
-    if (bodies_given_) bodies = reader.Bodies(bodies_path_, dimensions);
-    AMBIT_RETURN_IF_ERROR(bodies.status());
-    AMBIT_RETURN_IF_ERROR(reader.CheckFlagsWereUsed());
-    AMBIT_RETURN_IF_ERROR(CheckBodiesExist(trace->table, *bodies));
+    AMBIT_ASSIGN_OR_RETURN(const Trace trace, files_.Read(path_, ParseTraceFile));
+    const int dimensions = trace.table.dimensions;
+    AMBIT_ASSIGN_OR_RETURN(const auto bodies, files_.Bodies(bodies_path_, dimensions));
+    AMBIT_RETURN_IF_ERROR(files_.CheckFlagsWereUsed());
+    AMBIT_RETURN_IF_ERROR(CheckBodiesExist(trace.table, bodies));
     Tick tick(dimensions);
-    AMBIT_RETURN_IF_ERROR(DefineBodies(*bodies, tick));
+    AMBIT_RETURN_IF_ERROR(DefineBodies(bodies, tick));
     return scratch_.With({.dimensions = dimensions},
                          [&](OpenWorld& open, const StopSignals& signals) {
-                           return Play(*trace, open.world, tick, signals);
+                           return Play(trace, open.world, tick, signals);
                          });
   }
 
@@ -149,9 +143,8 @@ class ReplayCommand : public Command {
     Replayer replayer(world, trace.table, std::move(spec));
     for (const TraceFrame& frame : trace.frames) {
       if (signals.received()) return absl::CancelledError("interrupted");
-      const absl::StatusOr<std::string> lines = replayer.Play(frame, tick);
-      AMBIT_RETURN_IF_ERROR(lines.status());
-      AMBIT_RETURN_IF_ERROR(Print(*lines));
+      AMBIT_ASSIGN_OR_RETURN(const std::string lines, replayer.Play(frame, tick));
+      AMBIT_RETURN_IF_ERROR(Print(lines));
       tick.Clear();
     }
     return absl::OkStatus();
@@ -160,9 +153,8 @@ class ReplayCommand : public Command {
   std::string path_;
   std::optional<double> radius_;
   std::optional<double> leave_radius_;
-  std::string bodies_path_;
-  bool bodies_given_ = false;
-  FileContext files_;
+  std::optional<std::string> bodies_path_;
+  FileReader files_;
   ScratchWorldFlags scratch_;
 };
 

@@ -1,17 +1,22 @@
 #include <pthread.h>
 
+#include <algorithm>
+#include <chrono>
 #include <csignal>
+#include <cstdlib>
 #include <memory>
 #include <string>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "ambit/client.h"
 #include "client/cli/command.h"
 #include "client/cli/flags/access_flags.h"
 #include "client/cli/flags/limit_flags.h"
-#include "client/cli/flags/monitor_flags.h"
 #include "client/cli/flags/server_flags.h"
 #include "core/distance/simd_cap.h"
 #include "server/host/memory.h"
+#include "server/monitor/log.h"
 #include "server/server.h"
 
 namespace ambit::cli {
@@ -25,6 +30,11 @@ Examples:
   ambit serve --listen unix:/tmp/ambit.sock --threads 4
   AMBIT_LISTEN=127.0.0.1:9000 ambit serve --distance sorted
   ambit serve --listen 0.0.0.0:7420 --tls-cert cert.pem --tls-key key.pem --token-file tokens)";
+
+std::string OnLoopbackIfOnlyAPort(const std::string& address) {
+  const bool only_a_port = !address.empty() && std::ranges::all_of(address, absl::ascii_isdigit);
+  return only_a_port ? absl::StrCat("127.0.0.1:", address) : address;
+}
 
 class ServeCommand : public Command {
  public:
@@ -45,7 +55,7 @@ class ServeCommand : public Command {
                            .choices = core::SimdTargetNames()});
     server_.AddTo(usage);
     AddServerAccessFlags(usage, options_);
-    monitor_.AddTo(usage);
+    AddMonitorFlags(usage);
     AddLimitFlags(usage, options_.limits);
     return usage;
   }
@@ -63,18 +73,71 @@ class ServeCommand : public Command {
     core::CapSimdTarget(simd_);
 
     server_.ApplyTo(options_);
-    options_.monitor = monitor_.Options();
-    return monitor_.RunLogged([&] {
-      const auto server = server::Server::Start(options_);
-      int received = 0;
-      if (server.ok()) sigwait(&stop_signals, &received);
-      return server.status();
-    });
+    server::MonitorOptions& monitor = options_.monitor;
+    monitor.http = OnLoopbackIfOnlyAPort(monitor.http);
+    monitor.http_health = OnLoopbackIfOnlyAPort(monitor.http_health);
+    monitor.slow_tick = std::chrono::milliseconds(slow_tick_ms_);
+    const bool json = log_format_ == "json";
+    server::StartLog(spdlog::level::from_str(log_level_),
+                     json ? server::LogFormat::kJson : server::LogFormat::kText);
+    absl::Status status = ServeUntil(stop_signals);
+    if (json && !status.ok() && log_level_ != "off") {
+      server::Log(spdlog::level::err, std::string(status.message()));
+      status = absl::Status(status.code(), "");
+    }
+    // An ordinary exit flushes standard error, and so would wait for a reader that has stalled.
+    if (!server::FlushLog() && status.ok()) std::_Exit(EXIT_SUCCESS);
+    return status;
   }
 
  private:
+  absl::Status ServeUntil(const sigset_t& signals) const {
+    const auto server = server::Server::Start(options_);
+    int received = 0;
+    if (server.ok()) sigwait(&signals, &received);
+    return server.status();
+  }
+
+  void AddMonitorFlags(Usage& usage) {
+    usage.flags.insert(
+        usage.flags.end(),
+        {{.name = "--log-level",
+          .value = &log_level_,
+          .value_name = "LEVEL",
+          .help = "The least severe messages to log",
+          .variable = "AMBIT_LOG_LEVEL",
+          .choices = {"debug", "info", "warn", "error", "off"}},
+         {.name = "--log-format",
+          .value = &log_format_,
+          .value_name = "FORMAT",
+          .help = "Lines of text, or one JSON object a line",
+          .variable = "AMBIT_LOG_FORMAT",
+          .choices = {"text", "json"}},
+         {.name = "--slow-tick-ms",
+          .value = &slow_tick_ms_,
+          .value_name = "MS",
+          .help = "Log ticks that take longer, with their cause; 0 logs none",
+          .variable = "AMBIT_SLOW_TICK_MS"},
+         {.name = "--http",
+          .value = &options_.monitor.http,
+          .value_name = "ADDR",
+          .help = "Serve /healthz and /metrics at a loopback port, host:port or unix:PATH",
+          .variable = "AMBIT_HTTP"},
+         {.name = "--http-health",
+          .value = &options_.monitor.http_health,
+          .value_name = "ADDR",
+          .help = "Serve only /healthz, without TLS, at an address that may be beyond loopback",
+          .variable = "AMBIT_HTTP_HEALTH"},
+         {.name = "--view",
+          .value = &options_.monitor.view,
+          .help = "Serve the live view at /view/ of --http",
+          .variable = "AMBIT_VIEW"}});
+  }
+
   server::ServerOptions options_{.listen = kDefaultAddress};
-  MonitorFlags monitor_;
+  std::string log_level_ = "info";
+  std::string log_format_ = "text";
+  int slow_tick_ms_ = static_cast<int>(options_.monitor.slow_tick.count());
   ServerFlags server_;
   std::string simd_ = core::DefaultSimdTarget();
 };

@@ -8,11 +8,12 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/cli/command.h"
+#include "client/cli/csv/ground_files.h"
 #include "client/cli/file_reader.h"
 #include "client/cli/files.h"
 #include "client/cli/flags/axes_flags.h"
-#include "client/cli/scratch_world.h"
-#include "core/base/checks.h"
+#include "client/cli/flags/world_flags.h"
+#include "client/cli/status.h"
 #include "core/base/numbers.h"
 #include "core/base/quoting.h"
 
@@ -44,8 +45,8 @@ class TrackCommand : public Command {
                            .value = &track_,
                            .value_name = "NAME",
                            .help = "Which track, if the file has several"});
-    AddWidthFlag(usage, files_);
-    AddColumnFlag(usage, files_);
+    files_.AddWidthFlag(usage);
+    files_.AddColumnFlag(usage);
     axes_.AddTo(usage);
     scratch_.AddTo(usage);
     return usage;
@@ -53,22 +54,17 @@ class TrackCommand : public Command {
 
   absl::Status Run() final {
     // The flags describe the game's space. The world that is asked is only its ground.
-    const absl::StatusOr<WorldSettings> space = axes_.Apply({.dimensions = 3});
-    AMBIT_RETURN_IF_ERROR(space.status());
-    FileReader reader(files_);
-    reader.context().ground = axes_.GroundOfFiles(*space);
-    absl::StatusOr<std::vector<core::TrackDefinition>> tracks = reader.Tracks(track_path_, open_);
-    AMBIT_RETURN_IF_ERROR(tracks.status());
-    AMBIT_RETURN_IF_ERROR(ChooseTrack(*tracks));
-    const absl::StatusOr<Query> query = ReadQuery(reader, track_);
-    AMBIT_RETURN_IF_ERROR(query.status());
-    AMBIT_RETURN_IF_ERROR(reader.CheckFlagsWereUsed());
-    const WorldSettings ground = {.dimensions = 2, .axes = space->axes};
+    AMBIT_ASSIGN_OR_RETURN(const WorldSettings space, axes_.Apply({.dimensions = 3}));
+    files_.context().ground = axes_.GroundOfFiles(space);
+    AMBIT_ASSIGN_OR_RETURN(auto tracks, files_.Tracks(track_path_, open_));
+    AMBIT_RETURN_IF_ERROR(ChooseTrack(tracks));
+    AMBIT_ASSIGN_OR_RETURN(const Query query, ReadQuery(files_, track_));
+    AMBIT_RETURN_IF_ERROR(files_.CheckFlagsWereUsed());
+    const WorldSettings ground = {.dimensions = 2, .axes = space.axes};
     return scratch_.With(ground, [&](OpenWorld& open, const StopSignals& /*signals*/) {
-      open.tracks_to_define = *std::move(tracks);
-      const absl::StatusOr<Answered> answered = open.Ask({*query});
-      AMBIT_RETURN_IF_ERROR(answered.status());
-      return Print(Format(answered->answers[0]));
+      open.tracks_to_define = std::move(tracks);
+      AMBIT_ASSIGN_OR_RETURN(const Answered answered, open.Ask({query}));
+      return Print(Format(answered.answers[0]));
     });
   }
 
@@ -112,7 +108,7 @@ class TrackCommand : public Command {
   std::string track_path_;
   std::string track_;
   bool open_ = false;
-  FileContext files_;
+  FileReader files_;
   AxesFlags axes_;
   ScratchWorldFlags scratch_;
 };
@@ -136,9 +132,8 @@ class ProjectCommand : public TrackCommand {
   }
 
   absl::StatusOr<Query> ReadQuery(FileReader& reader, const std::string& track) const override {
-    const absl::StatusOr<std::vector<double>> points = reader.Points(path_);
-    AMBIT_RETURN_IF_ERROR(points.status());
-    Project project(track, *points);
+    AMBIT_ASSIGN_OR_RETURN(const std::vector<double> points, reader.Read(path_, ParsePointFile));
+    Project project(track, points);
     return Query(follow_ ? project.Follow() : project);
   }
 
@@ -172,11 +167,9 @@ class PlaceCommand : public TrackCommand {
   }
 
   absl::StatusOr<Query> ReadQuery(FileReader& reader, const std::string& track) const override {
-    const absl::StatusOr<core::Places> places = reader.Places(path_);
-    AMBIT_RETURN_IF_ERROR(places.status());
-    return Query(Locate(track, places->alongs.empty()
-                                   ? AtDistances(places->distances, places->crosses)
-                                   : AtAlongs(places->alongs, places->offsets)));
+    AMBIT_ASSIGN_OR_RETURN(const core::Places places, reader.Read(path_, ParsePlaceFile));
+    return Query(Locate(track, places.alongs.empty() ? AtDistances(places.distances, places.crosses)
+                                                     : AtAlongs(places.alongs, places.offsets)));
   }
 
   std::string Format(const Answer& answer) const override {

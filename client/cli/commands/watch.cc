@@ -2,6 +2,7 @@
 #include <chrono>
 #include <cstdint>
 #include <iostream>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,13 +11,13 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/cli/command.h"
-#include "client/cli/commands/event_lines.h"
 #include "client/cli/files.h"
 #include "client/cli/flags/flag_values.h"
 #include "client/cli/flags/world_flags.h"
+#include "client/cli/status.h"
 #include "client/cli/stop_signals.h"
 #include "client/cli/typed_expression.h"
-#include "core/base/checks.h"
+#include "core/base/numbers.h"
 #include "core/base/quoting.h"
 
 namespace ambit::cli {
@@ -35,16 +36,61 @@ Examples:
 // How soon a signal, a closed pipe or the end of --seconds is noticed while nothing happens.
 constexpr std::chrono::milliseconds kPatience(50);
 
+struct Line {
+  const char* event;
+  std::string detail;
+};
+
+Line LineOf(Change change, int band) {
+  switch (change) {
+    case Change::kEntered:
+      return {"enter", absl::StrCat(band)};
+    case Change::kReplaced:
+      return {"replace", absl::StrCat(band)};
+    case Change::kBand:
+      return {"band", absl::StrCat(band)};
+    case Change::kLeftEnded:
+      return {"leave", "ended"};
+    case Change::kLeftRemoved:
+      return {"leave", "removed"};
+    case Change::kLeftCapped:
+      return {"leave", "capped"};
+    case Change::kLeftUnmatched:
+      break;
+  }
+  return {"leave", "unmatched"};
+}
+
+// "version,event,id,detail", and then a point if the subscription keeps `positions`.
+std::vector<std::string> EventLines(const Update& update, const Subscription& subscription,
+                                    const Watch& watch, bool positions) {
+  std::multimap<EntityId, Line> by_id;
+  update.events().ForEach([&](WatchKey /*key*/, EntityId id, Change change, int band) {
+    by_id.emplace(id, LineOf(change, band));
+  });
+  for (const EntityId id : update.moved()) {
+    if (!by_id.contains(id))
+      by_id.emplace(id, Line{"move", absl::StrCat(watch.band(id).value_or(0))});
+  }
+
+  std::vector<std::string> lines;
+  lines.reserve(by_id.size());
+  for (const auto& [id, line] : by_id) {
+    std::string text = absl::StrCat(update.version(), ",", line.event, ",", id, ",", line.detail);
+    core::AppendRealCells(subscription.position(id), text);
+    if (positions && subscription.position(id).empty()) text.append(subscription.dimensions(), ',');
+    lines.push_back(std::move(text += '\n'));
+  }
+  return lines;
+}
+
 class WatchCommand : public Command {
  public:
   Usage Describe() override {
     Usage usage{
         .name = "watch",
         .summary = "Print version,event,id,detail as entities enter and leave a region",
-        .flags = {{.name = "EXPR",
-                   .value = &expression_,
-                   .help = "The region",
-                   .given = &expression_given_},
+        .flags = {{.name = "EXPR", .value = &expression_, .help = "The region"},
                   {.name = "--anchor",
                    .value = UnsignedInto(anchor_),
                    .value_name = "ID",
@@ -87,22 +133,15 @@ class WatchCommand : public Command {
 
   absl::Status Run() override {
     AMBIT_RETURN_IF_ERROR(CheckFlags());
-    absl::StatusOr<Connection> connection =
-        Connection::To(remote_.address, remote_.access.Options());
-    AMBIT_RETURN_IF_ERROR(connection.status());
-    absl::StatusOr<World> world =
-        FromSdk(connection->client.OpenWorld(remote_.world, {.recover = false}));
-    AMBIT_RETURN_IF_ERROR(world.status());
-    const OpenWorld open{.connection = *std::move(connection), .world = *std::move(world)};
-    absl::StatusOr<Subscription> subscription = FromSdk(open.connection.client.Subscribe(
-        remote_.world, {.positions = positions_, .recover = false}));
-    AMBIT_RETURN_IF_ERROR(subscription.status());
-    const absl::StatusOr<Watch> watch = StartWatch(open, *subscription);
-    AMBIT_RETURN_IF_ERROR(watch.status());
+    AMBIT_ASSIGN_OR_RETURN(const OpenWorld open, OpenWorld::Of(remote_.Connect(), remote_.world));
+    AMBIT_ASSIGN_OR_RETURN(Subscription subscription,
+                           FromSdk(open.connection.client.Subscribe(
+                               remote_.world, {.positions = positions_, .recover = false})));
+    AMBIT_ASSIGN_OR_RETURN(const Watch watch, StartWatch(open, subscription));
 
     StopSignals signals;
     signals.Dismiss();
-    const absl::Status status = PrintUpdates(*subscription, *watch, signals);
+    const absl::Status status = PrintUpdates(subscription, watch, signals);
     return signals.received() ? absl::OkStatus() : status;
   }
 
@@ -110,7 +149,7 @@ class WatchCommand : public Command {
   using Clock = std::chrono::steady_clock;
 
   absl::Status CheckFlags() const {
-    if (expression_given_ == followed_.has_value()) {
+    if (expression_.has_value() == followed_.has_value()) {
       return absl::InvalidArgumentError("give either an expression or --follow");
     }
     const bool measures = cap_ || !bands_.empty();
@@ -127,10 +166,10 @@ class WatchCommand : public Command {
   absl::StatusOr<Watch> StartWatch(const OpenWorld& open, Subscription& subscription) const {
     if (followed_) return FromSdk(subscription.Follow(*followed_));
     const int dimensions = subscription.dimensions();
-    const auto region = ParseTypedExpression(expression_, {dimensions}, anchor_.has_value());
-    AMBIT_RETURN_IF_ERROR(region.status());
-    AMBIT_RETURN_IF_ERROR(NoteUnknownTracks(open, *region));
-    WatchSpec spec(Expression(expression_));
+    AMBIT_ASSIGN_OR_RETURN(const auto region,
+                           ParseTypedExpression(*expression_, {dimensions}, anchor_.has_value()));
+    AMBIT_RETURN_IF_ERROR(NoteUnknownTracks(open, region));
+    WatchSpec spec(Expression(*expression_));
     if (anchor_) spec.For(*anchor_);
     if (margin_) spec.LeaveMargin(*margin_);
     if (cap_) spec.Cap(*cap_);
@@ -182,8 +221,7 @@ class WatchCommand : public Command {
     return absl::OkStatus();
   }
 
-  std::string expression_;
-  bool expression_given_ = false;
+  std::optional<std::string> expression_;
   std::optional<uint64_t> anchor_;
   std::optional<double> margin_;
   std::optional<uint64_t> cap_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <optional>
 #include <string_view>
-#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -20,15 +19,6 @@ bool HasNumberedAxes(const CsvReader& csv) {
          });
 }
 
-std::vector<std::string> AxisNames(Quantity quantity, size_t dimensions, bool numbered) {
-  std::vector<std::string> names;
-  names.reserve(dimensions);
-  for (size_t axis = 0; axis < dimensions; ++axis) {
-    names.push_back(AxisName(quantity, axis, numbered));
-  }
-  return names;
-}
-
 // The name of an axis column that is not among those `expected`; empty if there is none.
 std::string_view FindStray(const CsvReader& csv, Quantity quantity,
                            const std::vector<std::string>& expected) {
@@ -43,6 +33,15 @@ void FailStray(CsvReader& csv, std::string_view name, const std::string& cause) 
 }
 
 }  // namespace
+
+std::vector<std::string> AxisNames(Quantity quantity, size_t dimensions, bool numbered) {
+  std::vector<std::string> names;
+  names.reserve(dimensions);
+  for (size_t axis = 0; axis < dimensions; ++axis) {
+    names.push_back(AxisName(quantity, axis, numbered || dimensions > kAxisLetters.size()));
+  }
+  return names;
+}
 
 std::vector<size_t> FindPositionColumns(CsvReader& csv) {
   const bool numbered = HasNumberedAxes(csv);
@@ -82,11 +81,6 @@ std::vector<OptionalColumn> FindVelocityColumns(CsvReader& csv, size_t dimension
   }
   if (std::ranges::none_of(axes, [](auto column) { return column.has_value(); })) axes.clear();
   return axes;
-}
-
-std::string AxisHeader(Quantity quantity, int dimensions) {
-  const bool numbered = std::cmp_greater(dimensions, kAxisLetters.size());
-  return absl::StrCat(",", absl::StrJoin(AxisNames(quantity, dimensions, numbered), ","));
 }
 
 GroundColumns::GroundColumns(CsvReader& csv) : csv_(csv), header_line_(csv.line()) {

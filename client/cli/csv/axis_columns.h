@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "client/cli/csv/column_names.h"
 #include "client/cli/csv/csv_reader.h"
 
 namespace ambit::cli {
@@ -18,8 +17,8 @@ std::vector<size_t> FindPositionColumns(CsvReader& csv);
 // The column of each axis, any of which may be absent. Empty if all are.
 std::vector<OptionalColumn> FindVelocityColumns(CsvReader& csv, size_t dimensions);
 
-// Part of a header, such as ",x,y,z".
-std::string AxisHeader(Quantity quantity, int dimensions);
+// They have letters if there are enough, unless `numbered`.
+std::vector<std::string> AxisNames(Quantity quantity, size_t dimensions, bool numbered = false);
 
 // Reads points on the ground from `csv`, which must outlive it and receives any error. A file with
 // only x and y gives the two ground axes by those names. Any other names the world's own axes.

@@ -5,6 +5,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "client/cli/csv/axis_columns.h"
 #include "client/cli/csv/csv_reader.h"
 #include "client/cli/csv/csv_text.h"
@@ -20,7 +21,8 @@ bool IsBodyColumn(std::string_view name) {
 }
 
 std::string Header(int dimensions) {
-  return absl::StrCat("body", AxisHeader(Quantity::kPosition, dimensions), ",radius");
+  return absl::StrCat("body,", absl::StrJoin(AxisNames(Quantity::kPosition, dimensions), ","),
+                      ",radius");
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "client/cli/csv/file_context.h"
-#include "core/world/writes.h"
+#include "core/schema/values.h"
 
 namespace ambit::cli {
 

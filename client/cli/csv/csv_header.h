@@ -1,4 +1,4 @@
-// Which column of a file is which.
+// Which column of a file is which. Columns are spelled alike in every kind of file.
 #pragma once
 
 #include <cstddef>
@@ -9,11 +9,29 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/cli/csv/column_names.h"
 #include "client/cli/csv/csv_splitter.h"
 #include "client/cli/csv/file_context.h"
 
 namespace ambit::cli {
+
+// A point is x, y, z as far as needed, or x0 to x15. A velocity is vx, vy, vz, or v0 to v15.
+enum class Quantity : uint8_t { kPosition, kVelocity };
+
+inline constexpr std::string_view kAxisLetters = "xyz";
+
+// An axis that has no letter is numbered in any case.
+std::string AxisName(Quantity quantity, size_t axis, bool numbered);
+bool IsAxisColumn(Quantity quantity, std::string_view name);
+bool IsNumberedAxisColumn(Quantity quantity, std::string_view name);
+
+struct ColumnName {
+  // The name that readers ask for: "left" for "W_TR_LEFT_M" and for "Left width (m)".
+  std::string name;
+  // The unit of a length, or of the length that a velocity covers in a second. Empty if none.
+  std::string_view unit = {};
+  // Whether brackets hold something that is no unit of this column, as in "vx (km/h)".
+  bool has_unknown_unit = false;
+};
 
 using OptionalColumn = std::optional<size_t>;
 

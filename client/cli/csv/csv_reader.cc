@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "client/cli/csv/csv_text.h"
-#include "client/cli/csv/encoding.h"
 #include "core/base/quoting.h"
 
 namespace ambit::cli {
@@ -23,12 +22,11 @@ std::string_view AfterFirstLine(std::string_view text) {
   return text.substr(std::min(FirstLine(text).size() + 1, text.size()));
 }
 
-std::string Lower(std::string_view text) { return absl::AsciiStrToLower(std::string(text)); }
-
 // The delimiters to try: the one that Excel's "sep=" line names, or else the usual ones.
 std::string_view Delimiters(std::string_view text) {
   if (text.starts_with('"')) text.remove_prefix(1);
-  const bool named = Lower(text.substr(0, 4)) == "sep=" && FirstLine(text).size() > 4;
+  const bool named =
+      absl::StartsWithIgnoreCase({text.data(), text.size()}, "sep=") && FirstLine(text).size() > 4;
   return named ? text.substr(4, 1) : ",;\t|";
 }
 
@@ -170,7 +168,7 @@ std::string CsvReader::Text(size_t column, size_t max_bytes) {
   const auto fail = [&](const std::string& cause) {
     Fail(absl::StrCat(header_.Title(column), ": ", core::Quoted(text), cause));
   };
-  if (!core::IsUtf8(text)) fail(" is not UTF-8; save the file as UTF-8");
+  if (core::Utf8Length(text) < text.size()) fail(" has \\xNN escapes that are not UTF-8");
   if (text.size() > max_bytes) fail(absl::StrCat(" is longer than ", max_bytes, " bytes"));
   return text;
 }

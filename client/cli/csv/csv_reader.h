@@ -55,8 +55,8 @@ class CsvReader {
   bool IsEmpty(size_t column) const { return rows_.cells()[column].empty(); }
   bool IsFilled(OptionalColumn column) const { return column && !IsEmpty(*column); }
   double Real(size_t column, core::Sign sign);
-  double RealOrZero(OptionalColumn column, core::Sign sign) {
-    return IsFilled(column) ? Real(*column, sign) : 0;
+  double RealOrZero(OptionalColumn column) {
+    return IsFilled(column) ? Real(*column, core::Sign::kAny) : 0;
   }
   // The cell's value if it is a number, which is never an error.
   std::optional<double> RealIfAny(size_t column) const;

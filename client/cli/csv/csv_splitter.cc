@@ -2,10 +2,27 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "core/base/checks.h"
 
 namespace ambit::cli {
+
+absl::StatusOr<std::string> NormalizeText(std::string bytes) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  std::string_view text = bytes;
+  while (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  bytes.erase(0, bytes.size() - text.size());
+  if (bytes.ends_with('\x1A')) bytes.pop_back();  // The end-of-file mark of old Windows tools.
+  absl::StrReplaceAll({{"\r\n", "\n"}}, &bytes);
+  std::ranges::replace(bytes, '\r', '\n');
+  // A zero byte is well-formed, but no text has one.
+  const size_t readable = core::Utf8Length(bytes.c_str());
+  if (readable == bytes.size()) return bytes;
+  return core::FieldError(
+      absl::StrCat("line ", 1 + std::count(bytes.data(), &bytes[readable], '\n')),
+      "is not UTF-8 text; save the file as UTF-8, which a spreadsheet calls \"CSV UTF-8\"");
+}
 
 std::string_view TrimBlanks(std::string_view text) {
   constexpr std::string_view kNoBreakSpace = "\xC2\xA0";

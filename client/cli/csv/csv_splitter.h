@@ -1,3 +1,4 @@
+// Bytes into text, and text into rows of cells.
 #pragma once
 
 #include <cstddef>
@@ -5,9 +6,13 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 
 namespace ambit::cli {
+
+// The text of a UTF-8 file, with no byte-order mark and with "\n" at the end of each line. For any
+// other file, the error names the line and says how to save it.
+absl::StatusOr<std::string> NormalizeText(std::string bytes);
 
 // `text` without the spaces, tabs and no-break spaces at its ends.
 std::string_view TrimBlanks(std::string_view text);

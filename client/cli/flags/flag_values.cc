@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "client/cli/csv/csv_splitter.h"
+#include "client/cli/status.h"
 #include "core/base/numbers.h"
 #include "core/base/quoting.h"
 
@@ -32,9 +33,8 @@ absl::StatusOr<std::vector<T>> ParseList(const std::string& text,
 template <typename T>
 absl::StatusOr<std::array<T, 2>> ParseTwo(const std::string& text,
                                           absl::StatusOr<T> (*parse)(std::string_view)) {
-  const absl::StatusOr<std::vector<T>> values = ParseList(text, parse);
-  AMBIT_RETURN_IF_ERROR(values.status());
-  if (values->size() == 2) return std::array{values->front(), values->back()};
+  AMBIT_ASSIGN_OR_RETURN(const std::vector<T> values, ParseList(text, parse));
+  if (values.size() == 2) return std::array{values.front(), values.back()};
   return absl::InvalidArgumentError(core::Quoted(text) + " is not two values with a comma between");
 }
 

@@ -1,7 +1,5 @@
 #include "client/cli/flags/server_flags.h"
 
-#include <utility>
-
 namespace ambit::cli {
 
 using core::Kernel;
@@ -28,12 +26,6 @@ void ServerFlags::ApplyTo(server::ServerOptions& options) const {
   options.threads = threads;
   options.tick.kernel =
       distance == KernelName(Kernel::kSorted) ? Kernel::kSorted : Kernel::kSquared;
-}
-
-server::ServerOptions ServerFlags::Options(std::string listen) const {
-  server::ServerOptions options{.listen = std::move(listen)};
-  ApplyTo(options);
-  return options;
 }
 
 }  // namespace ambit::cli

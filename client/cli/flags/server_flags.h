@@ -12,7 +12,6 @@ namespace ambit::cli {
 struct ServerFlags {
   void AddTo(Usage& usage);
   void ApplyTo(server::ServerOptions& options) const;
-  server::ServerOptions Options(std::string listen) const;
 
   int threads = 0;
   bool threads_given = false;

@@ -20,7 +20,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/cli/connection.h"
-#include "core/base/checks.h"
+#include "client/cli/status.h"
 
 namespace ambit::cli::loadtest {
 namespace {
@@ -58,9 +58,8 @@ ChildServer::ChildServer(std::string folder, const ServerFlags& flags)
                  "--distance",  flags.distance} {}
 
 absl::StatusOr<std::unique_ptr<ChildServer>> ChildServer::Start(const ServerFlags& flags) {
-  absl::StatusOr<std::string> folder = MakeSocketFolder();
-  AMBIT_RETURN_IF_ERROR(folder.status());
-  std::unique_ptr<ChildServer> server(new ChildServer(*std::move(folder), flags));
+  AMBIT_ASSIGN_OR_RETURN(std::string folder, MakeSocketFolder());
+  std::unique_ptr<ChildServer> server(new ChildServer(std::move(folder), flags));
   AMBIT_RETURN_IF_ERROR(server->Spawn());
   AMBIT_RETURN_IF_ERROR(server->AwaitAnswer());
   return server;

@@ -9,7 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "client/cli/flags/server_flags.h"
-#include "client/cli/loadtest/score.h"
+#include "client/cli/loadtest/load.h"
 
 namespace ambit::cli::loadtest {
 

@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "client/cli/connection.h"
 #include "client/cli/progress_bar.h"
-#include "core/base/checks.h"
+#include "client/cli/status.h"
 
 namespace ambit::cli::loadtest {
 
@@ -30,10 +30,11 @@ absl::Status Fleet::SetUp(const StopSignals& signals) {
     if (signals.received()) return absl::CancelledError();
     progress.Show(static_cast<double>(world) / static_cast<double>(load_.worlds));
     const size_t client = world % clients.size();
-    absl::StatusOr<Writer> writer = Writer::SetUp(
-        clients[client], world_names_.emplace_back(absl::StrCat(prefix, world)), load_, world);
-    AMBIT_RETURN_IF_ERROR(writer.status());
-    writers_[client].push_back(*std::move(writer));
+    AMBIT_ASSIGN_OR_RETURN(
+        Writer writer,
+        Writer::SetUp(clients[client], world_names_.emplace_back(absl::StrCat(prefix, world)),
+                      load_, world));
+    writers_[client].push_back(std::move(writer));
   }
   for (size_t gateway = 0; gateway < load_.clients - clients.size(); ++gateway) {
     if (signals.received()) return absl::CancelledError();
@@ -51,10 +52,9 @@ absl::Status Fleet::SetUpGateway(size_t number) {
     keys.push_back(key);
   }
   if (keys.empty()) return absl::OkStatus();
-  absl::StatusOr<Gateway> gateway =
-      Gateway::SetUp(Client(address_, options_), world_names_[world], load_, world, keys);
-  if (!gateway.ok()) return gateway.status();
-  gateways_.push_back(*std::move(gateway));
+  AMBIT_ASSIGN_OR_RETURN(Gateway gateway, Gateway::SetUp(Client(address_, options_),
+                                                         world_names_[world], load_, world, keys));
+  gateways_.push_back(std::move(gateway));
   return absl::OkStatus();
 }
 

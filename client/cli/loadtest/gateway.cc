@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/cli/connection.h"
-#include "core/base/checks.h"
+#include "client/cli/status.h"
 
 namespace ambit::cli::loadtest {
 namespace {
@@ -27,14 +27,12 @@ Gateway::Gateway(std::unique_ptr<Scene> scene, std::vector<Watch> watches,
 absl::StatusOr<Gateway> Gateway::SetUp(const Client& client, const std::string& name,
                                        const Load& load, size_t index,
                                        const std::vector<WatchKey>& keys) {
-  absl::StatusOr<Subscription> subscription = FromSdk(client.Subscribe(name));
-  AMBIT_RETURN_IF_ERROR(subscription.status());
-  absl::StatusOr<std::vector<Watch>> watches = FromSdk(subscription->FollowAll(keys));
-  AMBIT_RETURN_IF_ERROR(watches.status());
-  while (subscription->in_flight() > 0) {
-    AMBIT_RETURN_IF_ERROR(FromSdk(subscription->Wait(kFirstUpdateTimeout).status()));
+  AMBIT_ASSIGN_OR_RETURN(Subscription subscription, FromSdk(client.Subscribe(name)));
+  AMBIT_ASSIGN_OR_RETURN(std::vector<Watch> watches, FromSdk(subscription.FollowAll(keys)));
+  while (subscription.in_flight() > 0) {
+    AMBIT_RETURN_IF_ERROR(FromSdk(subscription.Wait(kFirstUpdateTimeout).status()));
   }
-  return Gateway(NewScene(load, index), *std::move(watches), *std::move(subscription));
+  return Gateway(NewScene(load, index), std::move(watches), std::move(subscription));
 }
 
 void Gateway::Run(Tally& tally, const std::stop_token& stop) {

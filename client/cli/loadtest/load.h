@@ -1,11 +1,13 @@
-// What a load test plays, and when.
+// What a load test plays, and what it measures. docs/load-testing.md defines each figure.
 #pragma once
 
 #include <chrono>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <vector>
 
 namespace ambit::cli::loadtest {
 
@@ -30,15 +32,59 @@ struct Load {
            hz;
   }
 
-  std::string scene;
-  size_t count = 0;
+  std::string scene = "mmo";
+  size_t count = 10'000;
   size_t watchers = 0;
-  size_t worlds = 0;
-  size_t clients = 0;
-  double hz = 0;
-  double seconds = 0;
-  double timeout = 0;
-  uint64_t seed = 0;
+  size_t worlds = 1;
+  size_t clients = 3;
+  double hz = 30;
+  double seconds = 10;
+  double timeout = 5;
+  uint64_t seed = 1;
+};
+
+struct LatencySummary {
+  double mean_ms = 0;
+  double p50_ms = 0;
+  double p99_ms = 0;
+  double max_ms = 0;
+};
+
+// Of a whole run, or of one second.
+struct Counts {
+  uint64_t ticks = 0;
+  uint64_t late_ticks = 0;
+  uint64_t unanswered_ticks = 0;
+  uint64_t errors = 0;
+  uint64_t checked_answers = 0;
+  uint64_t wrong_answers = 0;
+  uint64_t gateway_answers = 0;
+  LatencySummary latency;
+
+  bool faultless() const { return errors == 0 && wrong_answers == 0; }
+  // Whether a run of this many ticks, these among them, could hold the rate.
+  bool HoldsOver(uint64_t all_ticks) const { return faultless() && late_ticks * 100 < all_ticks; }
+};
+
+struct ServerUsage {
+  double cpu_seconds = 0;
+  double start_rss_mb = 0;
+  double peak_rss_mb = 0;
+  double final_rss_mb = 0;
+};
+
+struct Score {
+  bool held() const { return total.HoldsOver(total.ticks); }
+
+  Load load;
+  Counts total;
+  std::vector<Counts> timeline;
+  LatencySummary round_trip;
+  uint64_t outages = 0;
+  uint64_t checked_after_outage = 0;
+  double started_at = 0;  // Unix time.
+  double client_cpu_seconds = 0;
+  std::optional<ServerUsage> server;
 };
 
 }  // namespace ambit::cli::loadtest

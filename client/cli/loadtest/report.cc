@@ -1,5 +1,8 @@
 #include "client/cli/loadtest/report.h"
 
+#include <utility>
+#include <vector>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -9,7 +12,8 @@
 namespace ambit::cli::loadtest {
 namespace {
 
-using Fields = Report::Fields;
+// Names, with values as JSON has them.
+using Fields = std::vector<std::pair<std::string, std::string>>;
 
 std::string Whole(uint64_t value) { return absl::StrCat(value); }
 std::string Decimal(double value) { return absl::StrFormat("%.3f", value); }
@@ -58,44 +62,38 @@ std::string JsonObject(const Fields& fields) {
 
 }  // namespace
 
-Report::Report(const Score& score, bool interrupted)
-    : fields_(FieldsOf(score.load)), timeline_(score.timeline) {
-  Append(fields_, FieldsOf(score.total));
-  Append(fields_, {{"outages", Whole(score.outages)},
-                   {"checked_after_outage", Whole(score.checked_after_outage)},
-                   {"held", Truth(score.held())},
-                   {"interrupted", Truth(interrupted)},
-                   {"round_trip_mean_ms", Decimal(score.round_trip.mean_ms)},
-                   {"round_trip_p50_ms", Decimal(score.round_trip.p50_ms)},
-                   {"started_at", Decimal(score.started_at)},
-                   {"client_cpu_seconds", Decimal(score.client_cpu_seconds)}});
-  if (score.server) Append(fields_, FieldsOf(*score.server));
-}
-
-Report::Report(const SearchResult& search, bool interrupted) : Report(search.score, interrupted) {
-  Append(fields_, {{"largest_count", Whole(search.largest_count)},
-                   {"largest_watchers", Whole(search.largest_watchers)},
-                   {"search_steps", Whole(search.steps)},
-                   {"search_capped", Truth(search.capped)}});
-}
-
-std::string Report::Text() const {
-  std::string text;
-  for (const auto& [name, value] : fields_) {
-    absl::StrAppend(&text, name, ": ", absl::StrReplaceAll(value, {{"\"", ""}}), "\n");
+std::string Report(const Score& score, const SearchResult* search, bool interrupted, bool json) {
+  Fields fields = FieldsOf(score.load);
+  Append(fields, FieldsOf(score.total));
+  Append(fields, {{"outages", Whole(score.outages)},
+                  {"checked_after_outage", Whole(score.checked_after_outage)},
+                  {"held", Truth(score.held())},
+                  {"interrupted", Truth(interrupted)},
+                  {"round_trip_mean_ms", Decimal(score.round_trip.mean_ms)},
+                  {"round_trip_p50_ms", Decimal(score.round_trip.p50_ms)},
+                  {"started_at", Decimal(score.started_at)},
+                  {"client_cpu_seconds", Decimal(score.client_cpu_seconds)}});
+  if (score.server) Append(fields, FieldsOf(*score.server));
+  if (search != nullptr) {
+    Append(fields, {{"largest_count", Whole(search->largest_count)},
+                    {"largest_watchers", Whole(search->largest_watchers)},
+                    {"search_steps", Whole(search->steps)},
+                    {"search_capped", Truth(search->capped)}});
   }
-  return text;
-}
-
-std::string Report::Json() const {
+  if (!json) {
+    std::string text;
+    for (const auto& [name, value] : fields) {
+      absl::StrAppend(&text, name, ": ", absl::StrReplaceAll(value, {{"\"", ""}}), "\n");
+    }
+    return text;
+  }
   std::vector<std::string> seconds;
-  seconds.reserve(timeline_.size());
-  for (const Counts& counts : timeline_) {
+  seconds.reserve(score.timeline.size());
+  for (const Counts& counts : score.timeline) {
     Fields second = {{"second", Whole(seconds.size())}};
     Append(second, FieldsOf(counts));
     seconds.push_back(JsonObject(second));
   }
-  Fields fields = fields_;
   fields.emplace_back("timeline", absl::StrCat("[", absl::StrJoin(seconds, ", "), "]"));
   return absl::StrCat(JsonObject(fields), "\n");
 }

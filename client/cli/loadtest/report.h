@@ -1,30 +1,14 @@
 #pragma once
 
 #include <string>
-#include <utility>
-#include <vector>
 
-#include "client/cli/loadtest/score.h"
+#include "client/cli/loadtest/load.h"
 #include "client/cli/loadtest/search.h"
 
 namespace ambit::cli::loadtest {
 
-// What a load test prints. No value is text from a user or a server, so none needs escaping.
-class Report {
- public:
-  Report(const Score& score, bool interrupted);
-  Report(const SearchResult& search, bool interrupted);
-
-  // A line for each field, without the timeline.
-  std::string Text() const;
-  std::string Json() const;
-
-  // Names, with values as JSON has them.
-  using Fields = std::vector<std::pair<std::string, std::string>>;
-
- private:
-  Fields fields_;
-  std::vector<Counts> timeline_;
-};
+// What a load test prints: one JSON object, or else a line for each field but the timeline.
+// `search` may be null. No value is text from a user or a server, so none needs escaping.
+std::string Report(const Score& score, const SearchResult* search, bool interrupted, bool json);
 
 }  // namespace ambit::cli::loadtest

@@ -1,7 +1,6 @@
 #include "client/cli/loadtest/scene.h"
 
 #include <algorithm>
-#include <array>
 #include <numeric>
 
 #include "absl/strings/str_format.h"
@@ -11,14 +10,6 @@ namespace {
 
 // Each costs a scan of the world, or about 1% of what the server spends on the tick.
 constexpr size_t kWatchesPerTurn = 3;
-
-struct SceneKind {
-  std::string_view name;
-  std::unique_ptr<Scene> (*make)(const Load&, uint64_t);
-};
-
-constexpr std::array<SceneKind, 3> kSceneKinds = {
-    {{"mmo", NewMmoScene}, {"rts", NewRtsScene}, {"racing", NewRacingScene}}};
 
 }  // namespace
 
@@ -35,16 +26,13 @@ void Findings::Compare(std::string_view kind, EntityId subject, std::span<const 
                                   extra ? *got : *wanted));
 }
 
-std::vector<std::string> SceneNames() {
-  std::vector<std::string> names;
-  names.reserve(kSceneKinds.size());
-  for (const SceneKind& kind : kSceneKinds) names.emplace_back(kind.name);
-  return names;
-}
+std::vector<std::string> SceneNames() { return {"mmo", "rts", "racing"}; }
 
 std::unique_ptr<Scene> NewScene(const Load& load, size_t world) {
-  const SceneKind& kind = *std::ranges::find(kSceneKinds, load.scene, &SceneKind::name);
-  std::unique_ptr<Scene> scene = kind.make(load, load.seed * load.worlds + world);
+  const auto make = load.scene == "mmo"   ? NewMmoScene
+                    : load.scene == "rts" ? NewRtsScene
+                                          : NewRacingScene;
+  std::unique_ptr<Scene> scene = make(load, load.seed * load.worlds + world);
   scene->MoveTo(0);
   return scene;
 }

@@ -5,7 +5,6 @@
 
 #include "absl/status/statusor.h"
 #include "client/cli/loadtest/load.h"
-#include "client/cli/loadtest/score.h"
 #include "client/cli/loadtest/trial.h"
 
 namespace ambit::cli::loadtest {

@@ -9,12 +9,26 @@
 #include <vector>
 
 #include "absl/base/thread_annotations.h"
-#include "client/cli/loadtest/latencies.h"
 #include "client/cli/loadtest/load.h"
 #include "client/cli/loadtest/scene.h"
-#include "client/cli/loadtest/score.h"
 
 namespace ambit::cli::loadtest {
+
+// A histogram, so that a long run takes no more memory than a short one.
+class Latencies {
+ public:
+  void Add(double ms);
+  // Percentiles are by nearest rank, and at most 0.5% high. All is 0 if nothing was added.
+  LatencySummary Summarize() const;
+
+ private:
+  double Percentile(uint64_t percent) const;
+
+  std::map<int, uint64_t> buckets_;
+  uint64_t count_ = 0;
+  double sum_ms_ = 0;
+  double max_ms_ = 0;
+};
 
 enum class Outcome : uint8_t { kOk, kLate, kOutage, kSkipped, kError };
 

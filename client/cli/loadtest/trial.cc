@@ -1,8 +1,11 @@
 #include "client/cli/loadtest/trial.h"
 
+#include <array>
+#include <cerrno>
 #include <chrono>
 #include <cmath>
 #include <cstdio>
+#include <cstring>
 #include <ctime>
 #include <memory>
 #include <thread>
@@ -12,8 +15,8 @@
 #include "absl/strings/str_format.h"
 #include "client/cli/loadtest/child_server.h"
 #include "client/cli/loadtest/fleet.h"
-#include "client/cli/loadtest/tally.h"
-#include "core/base/checks.h"
+#include "client/cli/status.h"
+#include "core/base/quoting.h"
 
 namespace ambit::cli::loadtest {
 namespace {
@@ -90,12 +93,36 @@ Score PlayAndMeasure(const Load& load, const Rig& rig, Until until, Fleet& fleet
 
 }  // namespace
 
+absl::Status SampleFile::Open(const std::string& path) {
+  path_ = path;
+  file_.open(path);
+  file_ << "due_s,latency_ms,status,world,count\n";
+  return Flush();
+}
+
+absl::Status SampleFile::Write(std::span<const Sample> samples, size_t count) {
+  // In the order of Outcome.
+  constexpr std::array kStatuses = {"ok", "late", "outage", "skipped", "error"};
+  if (!file_.is_open()) return absl::OkStatus();
+  for (const Sample& sample : samples) {
+    file_ << absl::StrFormat("%.6f,%.3f,%s,%d,%d\n", sample.due, sample.latency_ms,
+                             kStatuses[static_cast<size_t>(sample.outcome)], sample.world, count);
+  }
+  return Flush();
+}
+
+absl::Status SampleFile::Flush() {
+  if (file_.flush()) return absl::OkStatus();
+  const std::string cause = std::strerror(errno);
+  file_.close();
+  return absl::UnavailableError(
+      absl::StrCat("--samples: cannot write ", core::Printable(path_), ": ", cause));
+}
+
 absl::StatusOr<Score> RunTrial(const Load& load, const Rig& rig, Until until) {
   std::unique_ptr<ChildServer> server;
   if (!rig.address) {
-    absl::StatusOr<std::unique_ptr<ChildServer>> started = ChildServer::Start(rig.server_flags);
-    AMBIT_RETURN_IF_ERROR(started.status());
-    server = *std::move(started);
+    AMBIT_ASSIGN_OR_RETURN(server, ChildServer::Start(rig.server_flags));
   }
   Fleet fleet(load, server ? server->address() : *rig.address, rig.client_options);
   const absl::Status set_up = fleet.SetUp(rig.signals);

@@ -1,18 +1,33 @@
 // One run of a load, from starting a server to deleting the worlds.
 #pragma once
 
+#include <fstream>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "absl/status/statusor.h"
 #include "ambit/client.h"
 #include "client/cli/flags/server_flags.h"
 #include "client/cli/loadtest/load.h"
-#include "client/cli/loadtest/sample_file.h"
-#include "client/cli/loadtest/score.h"
+#include "client/cli/loadtest/tally.h"
 #include "client/cli/stop_signals.h"
 
 namespace ambit::cli::loadtest {
+
+// The CSV file of --samples. Until it is opened, and after it has failed once, rows are dropped.
+class SampleFile {
+ public:
+  absl::Status Open(const std::string& path);
+  // Writes and flushes the ticks of worlds of `count` entities.
+  absl::Status Write(std::span<const Sample> samples, size_t count);
+
+ private:
+  absl::Status Flush();
+
+  std::string path_;
+  std::ofstream file_;
+};
 
 // What the runs of one command share.
 struct Rig {

@@ -8,7 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/cli/connection.h"
-#include "core/base/checks.h"
+#include "client/cli/status.h"
 
 namespace ambit::cli::loadtest {
 namespace {
@@ -46,10 +46,10 @@ Writer::Writer(const Load& load, size_t index, std::unique_ptr<Scene> scene, Wor
 absl::StatusOr<Writer> Writer::SetUp(const Client& client, const std::string& name,
                                      const Load& load, size_t index) {
   std::unique_ptr<Scene> scene = NewScene(load, index);
-  absl::StatusOr<World> world =
-      FromSdk(client.CreateWorld(name, {.dimensions = scene->dimensions()}, {.grace = kGrace}));
-  AMBIT_RETURN_IF_ERROR(world.status());
-  Writer writer(load, index, std::move(scene), *std::move(world));
+  AMBIT_ASSIGN_OR_RETURN(
+      World world,
+      FromSdk(client.CreateWorld(name, {.dimensions = scene->dimensions()}, {.grace = kGrace})));
+  Writer writer(load, index, std::move(scene), std::move(world));
   AMBIT_RETURN_IF_ERROR(writer.Populate());
   for (uint64_t frame = 1; frame <= kWarmUpTicks; ++frame) {
     AMBIT_RETURN_IF_ERROR(FromSdk(writer.Prepare(frame)));
@@ -64,10 +64,8 @@ absl::StatusOr<Writer> Writer::SetUp(const Client& client, const std::string& na
 absl::Status Writer::Populate() {
   AMBIT_RETURN_IF_ERROR(FromSdk(scene_->AddEntities(tick_)));
   if (const std::vector<EntityId> watchers = FirstIds(load_.watchers); !watchers.empty()) {
-    absl::StatusOr<std::vector<Watch>> watches =
-        FromSdk(tick_.AddWatches(watchers, WatchSpec(scene_->View()).ForEach(watchers)));
-    AMBIT_RETURN_IF_ERROR(watches.status());
-    watches_ = *std::move(watches);
+    AMBIT_ASSIGN_OR_RETURN(
+        watches_, FromSdk(tick_.AddWatches(watchers, WatchSpec(scene_->View()).ForEach(watchers))));
   }
   const Status status = Run(kSetUpTimeout).status();
   tick_ = world_.NewTick();  // Moves need far less memory.

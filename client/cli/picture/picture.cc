@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <string_view>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
@@ -10,10 +12,13 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "client/cli/picture/svg.h"
+#include "core/body/body.h"
 #include "core/picture/framing.h"
 
 namespace ambit::cli {
 namespace {
+
+using core::Disc;
 
 constexpr const char* kIncludedColor = "#2563eb";
 constexpr const char* kExcludedColor = "#dc2626";
@@ -59,6 +64,60 @@ Extent PlotArea(const Extent& view, int dimensions) {
   const double height = std::ceil(std::clamp(wanted, kMinPlotHeight, kMaxPlotHeight));
   return {{kMargin, kTitleHeight}, {kMargin + kPlotWidth, kTitleHeight + height}};
 }
+
+// A world's entities, seen from above. What it is made from must outlive it.
+class Plan {
+ public:
+  Plan(const EntityTable& table, const core::Space& space,
+       std::span<const core::BodyDefinition> bodies)
+      : table_(table), space_(space) {
+    for (const core::BodyDefinition& body : bodies) {
+      bodies_[body.name] = {
+          &body, core::Body(body.name, table.dimensions, body.centers, body.radii).reach()};
+    }
+  }
+
+  size_t size() const { return table_.size(); }
+  const core::Space& space() const { return space_; }
+
+  // About the entity's centre, and large enough to hold all of it.
+  Disc Bound(size_t row) const {
+    const auto body = bodies_.find(table_.body(row));
+    return {core::Flatten(table_.position(row), space_.ground),
+            body == bodies_.end() ? table_.rows.radii[row] : body->second.reach};
+  }
+
+  std::vector<Disc> Bounds() const {
+    std::vector<Disc> bounds(size());
+    for (size_t row = 0; row < size(); ++row) bounds[row] = Bound(row);
+    return bounds;
+  }
+
+  // The entity's own sphere, or those of its body.
+  std::vector<Disc> Spheres(size_t row) const {
+    const Disc bound = Bound(row);
+    const auto found = bodies_.find(table_.body(row));
+    if (found == bodies_.end()) return {bound};
+    const core::BodyDefinition& body = *found->second.definition;
+    const core::Rotation rotation = core::RotationOf(table_.orientation(row));
+    std::vector<Disc> discs;
+    for (size_t sphere = 0; sphere < body.radii.size(); ++sphere) {
+      const double* center = &body.centers[sphere * space_.dimensions];
+      discs.push_back({bound.center + FlattenTurned(center, rotation, space_), body.radii[sphere]});
+    }
+    return discs;
+  }
+
+ private:
+  struct KnownBody {
+    const core::BodyDefinition* definition = nullptr;
+    double reach = 0;
+  };
+
+  const EntityTable& table_;
+  core::Space space_;
+  std::map<std::string_view, KnownBody> bodies_;
+};
 
 class Painter {
  public:
@@ -214,8 +273,9 @@ class Painter {
 
 }  // namespace
 
-std::string DrawSvg(const Plan& world, const Picture& picture) {
-  return Painter(world, picture).Paint();
+std::string DrawSvg(const EntityTable& table, const core::Space& space,
+                    std::span<const core::BodyDefinition> bodies, const Picture& picture) {
+  return Painter(Plan(table, space, bodies), picture).Paint();
 }
 
 }  // namespace ambit::cli

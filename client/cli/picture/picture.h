@@ -2,13 +2,19 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "client/cli/picture/plan.h"
-#include "client/cli/picture/plane.h"
+#include "client/cli/csv/entity_file.h"
+#include "core/picture/outline.h"
+#include "core/picture/plane.h"
 
 namespace ambit::cli {
+
+using core::Extent;
+using core::Outline;
+using core::Xy;
 
 // Blue and red belong to outlines.
 inline constexpr const char* kMutedColor = "#94a3b8";
@@ -32,6 +38,7 @@ struct Picture {
 
 // Shows the ground from above: included outlines in blue and excluded ones in red.
 // The size of the result is bounded, however many entities there are.
-std::string DrawSvg(const Plan& world, const Picture& picture);
+std::string DrawSvg(const EntityTable& table, const core::Space& space,
+                    std::span<const core::BodyDefinition> bodies, const Picture& picture);
 
 }  // namespace ambit::cli

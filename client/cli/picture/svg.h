@@ -5,9 +5,12 @@
 #include <string_view>
 #include <vector>
 
-#include "client/cli/picture/plane.h"
+#include "core/picture/plane.h"
 
 namespace ambit::cli {
+
+using core::Extent;
+using core::Xy;
 
 // Writes an SVG document, in pixels with y down. Text is escaped; attributes are trusted.
 class Svg {
