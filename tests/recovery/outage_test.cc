@@ -448,6 +448,21 @@ TEST_F(OutageTest, AFrozenServerHangsNoCallAndLosesNoTick) {
   EXPECT_EQ(Contents(world).size(), 20);
 }
 
+TEST_F(OutageTest, AFrozenServerDoesNotHangTheEndOfASubscription) {
+  const World world = Open();
+  std::optional<Subscription> gateway = Client(sidecar_.address(), kPatient).Subscribe("w").value();
+  const Watch first = gateway->AddWatch(Everything()).value();
+  ASSERT_TRUE(gateway->Wait(60s).ok());
+  sidecar_.Signal(SIGSTOP);
+  // More than the socket holds.
+  std::vector<WatchKey> keys(500'000);
+  std::iota(keys.begin(), keys.end(), 1);
+  const std::vector<Watch> follows = gateway->FollowAll(keys).value();
+  auto ended = std::async(std::launch::async, [&] { gateway.reset(); });
+  EXPECT_EQ(ended.wait_for(10s), std::future_status::ready);
+  sidecar_.Signal(SIGCONT);
+}
+
 // Each tick adds an entity, which a second client takes away as soon as it sees it.
 TEST_F(OutageTest, CutConnectionsApplyEachTickOnceAndInOrder) {
   constexpr EntityId kCounter = 0;

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <random>
@@ -12,9 +13,11 @@
 
 #include "ambit/v1/tick.pb.h"
 #include "client/cpp/src/access.h"
+#include "client/cpp/src/tick/reply_assembler.h"
 #include "client/cpp/src/tick/tick_encoder.h"
 #include "core/schema/checks.h"
 #include "grpcpp/support/proto_buffer_reader.h"
+#include "proto/wire/reader.h"
 #include "tests/server/messages.h"
 
 namespace ambit::test {
@@ -111,19 +114,19 @@ TEST(TickTest, ABadBodyOrMotionIsNamedAndAddsNothing) {
       {tick.SetVelocity(7, {1}), "velocity: has 1 coordinates"},
       {tick.SetVelocities(Ids{1, 2}, Reals{0, 0, NAN, 0}), "velocities: nan"},
       {tick.SetOrientation(7, Quaternion::FromWxyz(0, 0, 0, 0)),
-       "orientation: is a quaternion of length 0 (id 7)"},
+       "orientation: the quaternion is zero (id 7)"},
       {tick.SetOrientation(7, Quaternion::FromHeading(NAN)), "orientation: "},
       {tick.SetOrientations(Ids{1, 2}, std::vector{Quaternion(), tilted}),
-       "orientations: must be a turn about z"},
+       "orientations: in 2 dimensions a turn must be about z"},
       {tick.SetOrientations(Ids{1}, {}), "orientations: has 0"},
-      {Tick(4).SetOrientation(7, {}), "orientation: needs a world of 2 or 3"},
+      {Tick(4).SetOrientation(7, {}), "orientation: orientations need 2 or 3 dimensions"},
       {tick.Teleport(7, {NAN, 0}), "position: nan"},
       {tick.Upsert({.position = {0, 0}, .velocity = {0, 1e16}}), "velocity: "},
       {tick.Upsert({.position = {0, 0}, .orientation = tilted}), "orientation: "},
       {tick.Upsert({.position = {0, 0}, .body = "\xff"}), "body: is not UTF-8"},
-      {tick.SetBody(7, std::string(257, 'a')), "name: has 257 bytes"},
+      {tick.SetBody(7, std::string(257, 'a')), "body: has 257 bytes"},
       {tick.RemoveBody(""), "name: has 0 bytes"},
-      {tick.DefineBody({.name = "b"}), "radii: has 0 values"},
+      {tick.DefineBody({.name = "b"}), "radii: the body \"b\" has 0 spheres"},
       {tick.DefineBody({"b", {0, 0, 0}, {1}}), "centers: has 3 values"},
       {tick.DefineBody({"b", {0, 0}, {-1}}), "radii: -1 is negative"}};
   for (const auto& [status, start] : cases) EXPECT_THAT(status.message(), StartsWith(start));
@@ -160,6 +163,53 @@ TEST(TickTest, InterleavedCallsStayColumnar) {
   }
   EXPECT_EQ(velocities, 2 * kCount);
   EXPECT_EQ(orientations, 4 * kCount);
+}
+
+TEST(TickTest, ColumnsAreAddedAsTheirRowsWouldBeOrNotAtAll) {
+  const Quaternion turned = Quaternion::FromWxyz(0, 0, 0, 1);
+  Tick rows(2);
+  Tick columns(2);
+  for (Tick* tick : {&rows, &columns}) {
+    ASSERT_TRUE(tick->Upsert({.id = 1, .position = {0, 0}, .sight = 4}).ok());
+    ASSERT_TRUE(tick->SetRadius(2, 9).ok());
+  }
+  ASSERT_TRUE(rows.Upsert({.id = 2, .position = {1, 2}}).ok());
+  ASSERT_TRUE(rows.Upsert({.id = 3, .position = {3, 4}, .orientation = turned}).ok());
+  ASSERT_TRUE(rows.SetBody(3, "b").ok() && rows.SetRadius(3, 5).ok());
+  rows.SetTags(3, 0b1010);
+
+  core::Upserts upserts{.ids = {2, 3}, .positions = {1, 2, 3, 4}, .radii = {0, -1}};
+  upserts.extras.orientations = {1, 0, 0, 0, 0, 0, 0, 1};
+  EXPECT_EQ(internal::UpsertAll(columns, upserts).message(), "radius: -1 is negative (id 3)");
+  upserts.radii = {0, 0};
+  EXPECT_TRUE(internal::UpsertAll(columns, upserts).ok());
+  core::Patch patch{.ids = {3}, .radii = {5}, .tags = {0b11}, .clear_tags = {1}, .set_tags = {8}};
+  patch.extras.bodies = {"b", "c"};
+  EXPECT_THAT(internal::PatchAll(columns, patch).message(), StartsWith("body: has 2 values"));
+  patch.extras.bodies = {"b"};
+  EXPECT_TRUE(internal::PatchAll(columns, patch).ok());
+
+  v1::TickRequest sent = Parts(columns).at(0);
+  const v1::TickRequest expected = Parts(rows).at(0);
+  sent.set_writer(expected.writer());
+  EXPECT_EQ(sent.DebugString(), expected.DebugString());
+  EXPECT_THAT(sent.upserts().sights(), ElementsAre(4, 0, 0));
+  EXPECT_THAT(sent.upserts().orientations(), ElementsAre(1, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 1));
+  EXPECT_THAT(sent.upserts().radii(), ElementsAre());
+}
+
+TEST(TickTest, NarrowIdsComeFirstInAJoinedAnswer) {
+  internal::ReplyAssembler assembler;
+  internal::ReplyPart part;
+  assembler.Begin(part, {.dimensions = 2, .queries = {{.questions = 1}}}, 0);
+  for (const char* text : {"more: true answers { counts: 4 ids_u32: 1 ids: 3 }",
+                           "answers { ids_u32: 2 } answers { ids: 4 }"}) {
+    const std::string bytes = FromText<v1::TickReply>(text).SerializeAsString();
+    ASSERT_TRUE(wire::Parse(std::array<std::string_view, 1>{bytes}, part));
+    assembler.Add(part);
+  }
+  const Reply reply = assembler.Finish().value();
+  EXPECT_TRUE(std::ranges::equal(reply[QueryTicket()][0].ids, Ids{1, 2, 3, 4}));
 }
 
 TEST(TickTest, TheLastCallOnABodyWins) {

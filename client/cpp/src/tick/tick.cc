@@ -43,13 +43,19 @@ Field Singular(Field field) {
   return field;
 }
 
+template <typename Real>
+Status CheckReals(std::string_view field, std::span<const Real> values, Ids ids) {
+  if (values.size() == 1 && core::IsUsable(values[0], core::Sign::kAny)) return {};
+  return FromCore(core::CheckReals(field, values, core::Sign::kAny, ids));
+}
+
 // Checks what the rows hold, but not how many there are.
 template <typename T>
 Status CheckRows(const Field& field, std::span<const T> values, Ids ids, size_t dimensions) {
   if constexpr (std::is_same_v<T, double>) {
     return FromCore(core::CheckValues(field, values, static_cast<int>(dimensions), ids));
   } else if constexpr (std::is_same_v<T, float>) {
-    return FromCore(core::CheckReals(field.name, values, core::Sign::kAny, ids));
+    return CheckReals(field.name, values, ids);
   } else if constexpr (!core::Number<T>) {
     for (const std::string_view name : values) {
       if (!name.empty()) AMBIT_TRY(FromCore(core::CheckName(field.name, name)));
@@ -402,7 +408,7 @@ Result<QueryTicket> Tick::Add(const internal::QuerySpec& query) {
 void Tick::SetFrame(uint64_t frame) { data_->frame = frame; }
 
 Status Tick::SetTime(double time) {
-  AMBIT_TRY(CheckRows({.name = "time"}, AsRow(time), {}, 0));
+  AMBIT_TRY(CheckReals("time", AsRow(time), {}));
   data_->time = time;
   return {};
 }
@@ -463,9 +469,8 @@ Status Tick::MoveAllOnTrack(Ids ids, std::string_view track, const TrackPlaces& 
   if (count != ids.size()) return CheckSize({.name = "places"}, count, ids, 0);
   const char* across = places.in_world_units ? "offset" : "cross";
   AMBIT_TRY(CheckShared(across, places.across.size(), ids));
-  if (places.in_world_units) AMBIT_TRY(CheckRows({.name = "along"}, places.alongs, ids, 0));
-  AMBIT_TRY(
-      CheckRows({.name = across}, places.across, places.across.size() == count ? ids : Ids(), 0));
+  if (places.in_world_units) AMBIT_TRY(CheckReals("along", places.alongs, ids));
+  AMBIT_TRY(CheckReals(across, places.across, places.across.size() == count ? ids : Ids()));
   CancelMoves(ids, *data_);
   if (places.in_world_units) {
     AddPlacings(ids, track, Kind::kAlong, places.alongs, places.across, data_->writes);
