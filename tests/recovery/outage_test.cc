@@ -451,13 +451,15 @@ TEST_F(OutageTest, AFrozenServerHangsNoCallAndLosesNoTick) {
 TEST_F(OutageTest, AFrozenServerDoesNotHangTheEndOfASubscription) {
   const World world = Open();
   std::optional<Subscription> gateway = Client(sidecar_.address(), kPatient).Subscribe("w").value();
-  const Watch first = gateway->AddWatch(Everything()).value();
+  // A request of these is more than the socket holds. The first widens the call's window.
+  std::vector<EntityId> ids(200'000);
+  std::iota(ids.begin(), ids.end(), 1);
+  const WatchSpec spec = WatchSpec(Nothing()).Always(ids);
+  const Watch watch = gateway->AddWatch(spec).value();
   ASSERT_TRUE(gateway->Wait(60s).ok());
   sidecar_.Signal(SIGSTOP);
-  // More than the socket holds.
-  std::vector<WatchKey> keys(500'000);
-  std::iota(keys.begin(), keys.end(), 1);
-  const std::vector<Watch> follows = gateway->FollowAll(keys).value();
+  ASSERT_TRUE(gateway->ChangeWatch(watch, spec).ok());
+  EXPECT_EQ(gateway->Wait(200ms).status().code(), Code::kDeadlineExceeded);
   auto ended = std::async(std::launch::async, [&] { gateway.reset(); });
   EXPECT_EQ(ended.wait_for(10s), std::future_status::ready);
   sidecar_.Signal(SIGCONT);

@@ -89,7 +89,7 @@ Status CheckTable(const Table& table, size_t dimensions) {
   return status;
 }
 
-// It is called for every entity of every tick, so a plain real that is good takes no further call.
+// It is called for every entity of every tick, so a value that is plainly good takes no more calls.
 template <typename T>
 [[gnu::always_inline]] inline Status CheckValue(const Field& field, const EntityId& id,
                                                 const T& value, size_t dimensions) {
@@ -99,10 +99,12 @@ template <typename T>
       return {error.code(), error.message() + " (id " + std::to_string(id) + ")"};
     }
   }
-  if constexpr (std::is_same_v<T, Point> || std::is_same_v<T, double>) {
-    const auto sign = field.holds == Holds::kPoint ? core::Sign::kAny : core::Sign::kNonNegative;
+  if constexpr (std::is_same_v<decltype(AsRow(value)), std::span<const double>>) {
+    const auto sign = field.holds == Holds::kLength ? core::Sign::kNonNegative : core::Sign::kAny;
     const auto usable = [sign](double real) { return core::IsUsable(real, sign); };
-    const bool plain = field.holds == Holds::kPoint || field.holds == Holds::kLength;
+    const bool plain =
+        field.holds == Holds::kPoint || field.holds == Holds::kLength ||
+        (field.holds == Holds::kOrientation && dimensions == 3 && AsRow(value)[0] != 0);
     if (plain && std::ranges::all_of(AsRow(value), usable)) return {};
   }
   return CheckRows(Singular(field), AsRow(value), {&id, 1}, dimensions);
