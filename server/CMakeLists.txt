@@ -1,7 +1,7 @@
 # The stream logic and what it needs of the host. It links no gRPC, so it runs under sanitizers.
 file(GLOB session_sources CONFIGURE_DEPENDS access/*.cc codec/*.cc host/*.cc limits/*.cc session/*.cc)
 add_library(ambit_session STATIC ${session_sources})
-target_link_libraries(ambit_session PUBLIC ambit_wire ambit_messages ambit::core)
+target_link_libraries(ambit_session PUBLIC ambit_wire ambit::core)
 
 if(AMBIT_WITH_GRPC)
   find_package(spdlog CONFIG REQUIRED GLOBAL)
@@ -34,7 +34,7 @@ if(AMBIT_WITH_GRPC)
   target_link_libraries(
     ambit_server
     PUBLIC ambit::core
-    PRIVATE ambit_session ambit_stubs ambit_health ambit_reflection spdlog::spdlog
+    PRIVATE ambit_session ambit_messages ambit_health ambit_reflection gRPC::grpc++ spdlog::spdlog
             OpenSSL::SSL ZLIB::ZLIB Boost::headers PkgConfig::prometheus)
   include(view/assets.cmake)
 endif()

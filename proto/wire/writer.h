@@ -1,6 +1,7 @@
 // Writes ambit's own values in protobuf's encoding, into memory that can be handed to gRPC.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -77,10 +78,15 @@ class Writer {
   void PutPacked(const core::Field& field, std::span<const T> values) {
     if (field.encoding == core::Encoding::kFixed64) return PutFixed<uint64_t>(values);
     if (field.encoding == core::Encoding::kFixed32) return PutFixed<uint32_t>(values);
-    Reserve(values.size() * kMostVarintBytes);
-    char* out = bytes_.get() + size_;
-    for (const T value : values) out = WriteVarint(Bits(field, value), out);
-    size_ = out - bytes_.get();
+    // In blocks, since most values need far less room than is made for them.
+    while (!values.empty()) {
+      const std::span<const T> block = values.first(std::min<size_t>(values.size(), 256));
+      Reserve(block.size() * kMostVarintBytes);
+      char* out = bytes_.get() + size_;
+      for (const T value : block) out = WriteVarint(Bits(field, value), out);
+      size_ = out - bytes_.get();
+      values = values.subspan(block.size());
+    }
   }
 
   // Appends bytes that are already encoded.

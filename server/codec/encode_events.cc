@@ -4,78 +4,74 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
+#include "proto/wire/messages.h"
 #include "server/codec/errors.h"
 
 namespace ambit::server {
 namespace {
 
-static_assert(static_cast<int>(core::Change::kLeftUnmatched) == v1::CHANGE_LEFT_UNMATCHED);
+using EventFields = wire::schema::Events;
 
-constexpr size_t kWatchBytes = kFixedBytes + kVarint32Bytes;
-constexpr size_t kBandBytes = 2;
-constexpr size_t kRowBytes = kFixedBytes + kEnumBytes + kBandBytes;
-
-void CopyRows(const core::Events& events, size_t first, size_t count, v1::Events& piece) {
-  AddAll(std::span(events.ids).subspan(first, count), *piece.mutable_ids());
-  AddAll(std::span(events.changes).subspan(first, count), *piece.mutable_changes());
-  if (events.bands.empty()) return;
-  const auto bands = std::span(events.bands).subspan(first, count);
-  if (std::ranges::any_of(bands, [](uint8_t band) { return band != 0; })) {
-    AddAll(bands, *piece.mutable_bands());
-  }
-}
-
-template <typename Message>
-void EncodeRows(const core::Events& events, Parts<Message>& parts) {
-  size_t row = 0;
+void EncodeRows(const core::Events& events, ReplyParts& parts) {
+  // The most that a key and its count take, and that an id, its change and its band do.
+  constexpr size_t kWatchBytes = 13;
+  constexpr size_t kRowBytes = 11;
+  std::vector<uint32_t> counts;
   size_t watch = 0;
-  size_t watch_start = 0;
+  size_t row = 0;
+  size_t sent_of_watch = 0;
   while (watch < events.keys.size() && parts.connected()) {
-    parts.SendIfFull();
-    v1::Events& piece = *parts.part().mutable_events();
+    if (!counts.empty()) parts.Send();
+    counts.clear();
+    const size_t first_watch = watch;
     const size_t first_row = row;
-    while (watch < events.keys.size() && !parts.full()) {
-      const size_t watch_end = watch_start + events.counts[watch];
-      const size_t count = std::min(watch_end - row, parts.ValuesThatFit(kRowBytes));
-      piece.add_keys(events.keys[watch]);
-      piece.add_counts(static_cast<uint32_t>(count));
-      parts.CountBytes(kWatchBytes + count * kRowBytes);
+    const size_t room = parts.room();
+    for (size_t bytes = 0; watch < events.keys.size() && bytes <= room;) {
+      const size_t count =
+          std::min(events.counts[watch] - sent_of_watch, (room - bytes) / kRowBytes + 1);
+      counts.push_back(static_cast<uint32_t>(count));
+      bytes += kWatchBytes + count * kRowBytes;
       row += count;
-      if (row == watch_end) {
-        ++watch;
-        watch_start = row;
-      }
+      sent_of_watch += count;
+      if (sent_of_watch < events.counts[watch]) break;
+      sent_of_watch = 0;
+      ++watch;
     }
-    CopyRows(events, first_row, row - first_row, piece);
+    const auto rows_of = [&](const auto& column) {
+      return std::span(column).subspan(first_row, row - first_row);
+    };
+    wire::Writer& part = parts.part();
+    part.Put(EventFields::kKeys, std::span(events.keys).subspan(first_watch, counts.size()));
+    part.Put(EventFields::kCounts, counts);
+    part.Put(EventFields::kIds, rows_of(events.ids));
+    part.Put(EventFields::kChanges, rows_of(events.changes));
+    if (!events.bands.empty() && std::ranges::any_of(rows_of(events.bands), std::identity())) {
+      part.Put(EventFields::kBands, rows_of(events.bands));
+    }
   }
-}
-
-template <typename Message>
-void Encode(const core::Events& events, Parts<Message>& parts) {
-  EncodeRows(events, parts);
-  const auto piece = [&parts] { return parts.part().mutable_events(); };
-  if (!events.overrun.ok()) EncodeError(events.overrun, *piece()->mutable_overrun());
-  for (const core::WatchFailure& failure : events.failures) {
-    parts.template Append<kFixedBytes>(std::span(failure.keys), [&] {
-      v1::WatchFailure& out = *piece()->add_failures();
-      EncodeError(failure.error, *out.mutable_error());
-      parts.CountBytes(out.ByteSizeLong() + kWatchBytes);
-      return out.mutable_keys();
-    });
-  }
-  parts.template Append<kFixedBytes>(std::span(events.ended),
-                                     [&] { return piece()->mutable_ended(); });
-  parts.template Append<kFixedBytes>(std::span(events.located_ids),
-                                     [&] { return piece()->mutable_located_ids(); });
-  parts.template Append<kFixedBytes>(std::span(events.positions),
-                                     [&] { return piece()->mutable_positions(); });
 }
 
 }  // namespace
 
-void EncodeEvents(const core::Events& events, ReplyParts& parts) { Encode(events, parts); }
-
-void EncodeEvents(const core::Events& events, UpdateParts& parts) { Encode(events, parts); }
+void EncodeEvents(const core::Field& field, const core::Events& events, ReplyParts& parts) {
+  if (events.empty() && events.overrun.ok() && events.failures.empty()) return;
+  parts.Open(field);
+  EncodeRows(events, parts);
+  parts.part().Put(EventFields::kOverrun, ErrorOf(events.overrun));
+  for (const core::WatchFailure& failure : events.failures) {
+    if (failure.keys.empty()) continue;
+    parts.Open(EventFields::kFailures, [&] {
+      parts.part().Put(wire::schema::WatchFailure::kError, ErrorOf(failure.error));
+    });
+    parts.Put(wire::schema::WatchFailure::kKeys, failure.keys);
+    parts.Close();
+  }
+  parts.Put(EventFields::kEnded, events.ended);
+  parts.Put(EventFields::kLocatedIds, events.located_ids);
+  parts.Put(EventFields::kPositions, events.positions);
+  parts.Close();
+}
 
 }  // namespace ambit::server

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <map>
 #include <span>
 #include <vector>
@@ -11,9 +10,6 @@
 #include "absl/container/flat_hash_set.h"
 #include "core/base/prefetch.h"
 #include "core/world/snapshot.h"
-#include "google/protobuf/io/coded_stream.h"
-#include "proto/narrow_ids.h"
-#include "server/codec/columns.h"
 #include "server/codec/encode_events.h"
 #include "server/codec/errors.h"
 #include "server/limits/limits.h"
@@ -21,195 +17,154 @@
 namespace ambit::server {
 namespace {
 
-using Wire = v1::Answers;
+using ReplyFields = wire::schema::TickReply;
+using AnswerFields = wire::schema::Answers;
 
-// Covers the tags and lengths of an error or a failure and of their fields.
-constexpr size_t kFramingBytes = 48;
-// Covers the tags and lengths of a piece of answers with every column.
-constexpr size_t kPieceFramingBytes = 256;
-
-// The type picks one of the accessor's overloads.
-constexpr WireNames* (Wire::*kBodiesField)() = &Wire::mutable_bodies;
-constexpr WireNames* (Wire::*kTracksField)() = &Wire::mutable_tracks;
-
-static_assert(static_cast<int>(core::Surface::kOffTrack) == v1::SURFACE_OFF_TRACK);
-
-template <typename Id>
-void PrefetchStart(std::span<const Id> ids) {
+template <typename T>
+void PrefetchStart(std::span<const T> values) {
   constexpr size_t kMostFetched = 64;
-  if (ids.empty()) return;
-  ids = ids.first(std::min(ids.size(), kMostFetched));
-  core::FetchLines(ids.data(), ids.size());
-  core::FetchLine(&ids.back());
+  if (values.empty()) return;
+  values = values.first(std::min(values.size(), kMostFetched));
+  core::FetchLines(values.data(), values.size());
+  core::FetchLine(&values.back());
 }
 
-// Writes one query's answers column by column, starting a piece in each part that they reach.
+bool FitIn32Bits(std::span<const core::EntityId> ids) {
+  uint64_t bits = 0;
+#pragma omp simd reduction(| : bits)
+  for (size_t i = 0; i < ids.size(); ++i) bits |= ids[i];
+  return bits <= UINT32_MAX;
+}
+
+// Writes one query's answers column by column, with a piece in each part that they reach.
 class AnswersEncoder {
  public:
-  AnswersEncoder(const core::Answers& answers, size_t query, ReplyParts& parts,
-                 bool narrow_ids = false)
-      : answers_(answers),
-        query_(static_cast<uint32_t>(query)),
-        parts_(parts),
-        narrow_ids_(narrow_ids) {}
+  AnswersEncoder(const core::Answers& answers, size_t query, ReplyParts& parts)
+      : answers_(answers), query_(query), parts_(parts) {}
 
-  void Encode(const ResultContext& context) {
-    parts_.SendIfFull();
-    StartPiece();
+  void Encode(const ResultContext& context, bool narrow_ids) {
+    parts_.Open(ReplyFields::kAnswers, [this] { parts_.part().Put(AnswerFields::kQuery, query_); });
     context.note_refusal(answers_.status());
-    if (!answers_.status().ok()) return SetError(answers_.status(), *piece_->mutable_error());
-    piece_->set_report(answers_.report());
-
-    std::vector<uint32_t> counts(answers_.size());
-    std::map<core::Outcome, std::vector<uint32_t>> failed;
-    uint32_t with_rows = 0;
-    for (uint32_t question = 0; question < counts.size(); ++question) {
-      // A reference into an Answer would have all of its columns worked out.
-      const core::Outcome outcome = answers_[question].outcome;
-      counts[question] = answers_[question].count;
-      if (outcome != core::Outcome::kAnswered) failed[outcome].push_back(question);
-      if (counts[question] > 0) with_rows = question;
+    if (answers_.status().ok()) {
+      parts_.part().Put(AnswerFields::kReport, answers_.report());
+      EncodeCounts(context);
+      EncodeColumns(narrow_ids);
+    } else {
+      parts_.part().Put(AnswerFields::kError, ErrorOf(answers_.status()));
     }
-    // Any answer with rows shows which columns there are.
-    const core::Answer sample = counts.empty() ? core::Answer() : answers_[with_rows];
-    parts_.Append<kVarint32Bytes, uint32_t>(counts, [this] { return Piece().mutable_counts(); });
-    for (const auto& [outcome, questions] : failed) {
-      const absl::Status status = core::OutcomeStatus(outcome, context.limits);
-      if (absl::IsResourceExhausted(status)) context.note_refusal(status);
-      EncodeFailure(status, questions);
-    }
-    using core::Answer;
-    if (!sample.ids.empty()) EncodeIds<&Answer::ids>();
-    if (!sample.narrow_ids.empty()) EncodeIds<&Answer::narrow_ids>();
-    EncodeColumn<kFixedBytes, &Answer::positions, &Wire::mutable_positions>(sample);
-    EncodeColumn<kFixedBytes, &Answer::radii, &Wire::mutable_radii>(sample);
-    EncodeColumn<kVarint64Bytes, &Answer::tags, &Wire::mutable_tags>(sample);
-    EncodeColumn<kFixedBytes, &Answer::distances, &Wire::mutable_distances>(sample);
-    EncodeColumn<kFixedBytes, &Answer::velocities, &Wire::mutable_velocities>(sample);
-    EncodeColumn<kFixedBytes, &Answer::orientations, &Wire::mutable_orientations>(sample);
-    EncodeColumn<kNameBytes, &Answer::bodies, kBodiesField>(sample);
-    EncodeColumn<kFixedBytes, &Answer::fractions, &Wire::mutable_fractions>(sample);
-    EncodeColumn<kFixedBytes, &Answer::times, &Wire::mutable_times>(sample);
-    EncodeColumn<kFixedBytes, &Answer::other_ids, &Wire::mutable_other_ids>(sample);
-    EncodeColumn<kBoolBytes, &Answer::begun, &Wire::mutable_begun>(sample);
-    EncodeColumn<kVarint32Bytes, &Answer::first_spheres, &Wire::mutable_first_spheres>(sample);
-    EncodeColumn<kVarint32Bytes, &Answer::second_spheres, &Wire::mutable_second_spheres>(sample);
-    EncodeColumn<kFixedBytes, &Answer::contact_points, &Wire::mutable_contact_points>(sample);
-    EncodeColumn<kFixedBytes, &Answer::normals, &Wire::mutable_normals>(sample);
-    EncodeColumn<kFixedBytes, &Answer::depths, &Wire::mutable_depths>(sample);
-    EncodeColumn<kVarint64Bytes, &Answer::groups, &Wire::mutable_groups>(sample);
-    EncodeColumn<kVarint32Bytes, &Answer::phases, &Wire::mutable_phases>(sample);
-    EncodeColumn<kFixedBytes, &Answer::sights, &Wire::mutable_sights>(sample);
-    EncodeColumn<kFixedBytes, &Answer::visible_ranges, &Wire::mutable_visible_ranges>(sample);
-    EncodeColumn<kNameBytes, &Answer::tracks, kTracksField>(sample);
-    EncodeColumn<kVarint32Bytes, &Answer::track_distances, &Wire::mutable_track_distances>(sample);
-    EncodeColumn<kFixedBytes, &Answer::crosses, &Wire::mutable_crosses>(sample);
-    EncodeColumn<kFixedBytes, &Answer::alongs, &Wire::mutable_alongs>(sample);
-    EncodeColumn<kFixedBytes, &Answer::offsets, &Wire::mutable_offsets>(sample);
-    EncodeColumn<kEnumBytes, &Answer::surfaces, &Wire::mutable_surfaces>(sample);
-    EncodeColumn<kFixedBytes, &Answer::line_offsets, &Wire::mutable_line_offsets>(sample);
-    EncodeColumn<kFixedBytes, &Answer::gaps, &Wire::mutable_gaps>(sample);
-    EncodeColumn<kVarint32Bytes, &Answer::gap_distances, &Wire::mutable_gap_distances>(sample);
-    EncodeColumn<kFixedBytes, &Answer::free_widths, &Wire::mutable_free_widths>(sample);
-    EncodeColumn<kFixedBytes, &Answer::steering_points, &Wire::mutable_steering_points>(sample);
-    EncodeColumn<kFixedBytes, &Answer::ground_points, &Wire::mutable_ground_points>(sample);
+    parts_.Close();
   }
 
  private:
-  // The questions were answered in another order, so each answer is a cache miss.
-  static constexpr size_t kAhead = 8;
+  // One column of each shard.
+  template <typename Column>
+  using Shards = absl::InlinedVector<const Column*, 16>;
 
-  void StartPiece() {
-    piece_ = parts_.part().add_answers();
-    piece_->set_query(query_);
-    piece_part_ = parts_.parts_sent();
-    parts_.CountBytes(kPieceFramingBytes);
-  }
-
-  v1::Answers& Piece() {
-    if (piece_part_ != parts_.parts_sent()) StartPiece();
-    return *piece_;
-  }
-
-  void SetError(const absl::Status& status, v1::Error& error) {
-    EncodeError(status, error);
-    parts_.CountBytes(kFramingBytes + error.message().size());
-  }
-
-  void EncodeFailure(const absl::Status& status, std::span<const uint32_t> questions) {
-    parts_.Append<kVarint32Bytes>(questions, [&] {
-      v1::Failure& failure = *Piece().add_failures();
-      SetError(status, *failure.mutable_error());
-      return failure.mutable_questions();
-    });
-  }
-
-  template <auto kColumn>
-  void EncodeIds() {
-    for (size_t question = 0; question < answers_.size(); ++question) {
-      if (question + kAhead < answers_.size()) PrefetchStart(answers_[question + kAhead].*kColumn);
-      auto ids = answers_[question].*kColumn;
-      if (narrow_ids_) ids = AppendNarrow(ids);
-      parts_.Append<kFixedBytes>(ids, [this] { return Piece().mutable_ids(); });
+  // Also writes the failures.
+  void EncodeCounts(const ResultContext& context) {
+    std::vector<uint32_t> counts(answers_.size());
+    std::map<core::Outcome, std::vector<uint32_t>> failed;
+    for (uint32_t question = 0; question < counts.size(); ++question) {
+      const core::Answers::Entry& entry = answers_.entries()[question];
+      counts[question] = entry.count;
+      if (entry.outcome != core::Outcome::kAnswered) failed[entry.outcome].push_back(question);
+    }
+    parts_.Put(AnswerFields::kCounts, counts);
+    for (const auto& [outcome, questions] : failed) {
+      const absl::Status status = core::OutcomeStatus(outcome, context.limits);
+      if (absl::IsResourceExhausted(status)) context.note_refusal(status);
+      parts_.Open(AnswerFields::kFailures,
+                  [&] { parts_.part().Put(wire::schema::Failure::kError, ErrorOf(status)); });
+      parts_.Put(wire::schema::Failure::kQuestions, questions);
+      parts_.Close();
     }
   }
 
-  // Each appends to `ids_u32` while the ids fit there, and returns the rest.
-  std::span<const uint32_t> AppendNarrow(std::span<const uint32_t> ids) {
-    parts_.Append<sizeof(uint32_t)>(ids, [this] { return Piece().mutable_ids_u32(); });
-    return {};
-  }
-  std::span<const core::EntityId> AppendNarrow(std::span<const core::EntityId> ids) {
-    while (!ids.empty() && parts_.connected()) {
-      parts_.SendIfFull();
-      const size_t count = std::min(ids.size(), parts_.ValuesThatFit(sizeof(uint32_t)));
-      narrow_ids_ = v1::AddNarrowIds(ids.first(count), *Piece().mutable_ids_u32());
-      if (!narrow_ids_) break;
-      parts_.CountBytes(count * sizeof(uint32_t));
-      ids = ids.subspan(count);
+  void EncodeColumns(bool narrow_ids) {
+    const auto first = std::ranges::find_if(answers_.entries(), &core::Answers::Entry::count);
+    if (first == answers_.entries().end()) return;
+    // Any shard with rows shows which columns there are.
+    const core::AnswerColumns& sample = answers_.shards()[first->shard];
+    if (!sample.narrow_ids.empty()) {
+      Shards<core::Buffer<uint32_t>> shards;
+      for (const core::AnswerColumns& shard : answers_.shards())
+        shards.push_back(&shard.narrow_ids);
+      EncodeColumn(narrow_ids ? AnswerFields::kIdsU32 : AnswerFields::kIds, shards);
     }
-    return ids;
+    core::ForEachField(
+        [&]<typename Column>(const core::Field& field, const Column& column) {
+          if (column.empty()) return;
+          const bool narrows = narrow_ids && &field == &AnswerFields::kIds;
+          EncodeColumn(narrows ? AnswerFields::kIdsU32 : field, ShardsOf<Column>(field));
+        },
+        sample);
   }
 
-  template <size_t kValueBytes, auto kColumn, auto kField>
-  void EncodeColumn(const core::Answer& sample) {
-    if ((sample.*kColumn).empty()) return;
-    for (size_t question = 0; question < answers_.size(); ++question) {
-      parts_.Append<kValueBytes>(answers_[question].*kColumn,
-                                 [this] { return (Piece().*kField)(); });
+  template <typename Column>
+  Shards<Column> ShardsOf(const core::Field& wanted) const {
+    Shards<Column> shards;
+    const auto find = [&]<typename Other>(const core::Field& field, const Other& column) {
+      if constexpr (std::is_same_v<Other, Column>) {
+        if (&field == &wanted) shards.push_back(&column);
+      }
+    };
+    for (const core::AnswerColumns& shard : answers_.shards()) core::ForEachField(find, shard);
+    return shards;
+  }
+
+  // If `field` is `ids_u32`, the ids from the first answer that does not fit there go in `ids`.
+  template <typename Column>
+  void EncodeColumn(const core::Field& field, const Shards<Column>& shards) {
+    // The questions were answered in another order, so each answer is a cache miss.
+    constexpr size_t kAhead = 8;
+    const std::span<const core::Answers::Entry> entries = answers_.entries();
+    const size_t width = field.Width(answers_.dimensions());
+    const auto rows_of = [&](size_t question) {
+      return entries[question].RowsOf(*shards[entries[question].shard], width);
+    };
+    if constexpr (core::Numbers<Column>) {
+      [[maybe_unused]] bool narrows = &field == &AnswerFields::kIdsU32;
+      parts_.Open(field);
+      for (size_t question = 0; question < entries.size(); ++question) {
+        if (question + kAhead < entries.size()) PrefetchStart(rows_of(question + kAhead));
+        if constexpr (std::is_same_v<Column, core::Buffer<core::EntityId>>) {
+          if (narrows && !FitIn32Bits(rows_of(question))) {
+            narrows = false;
+            parts_.Close();
+            parts_.Open(AnswerFields::kIds);
+          }
+        }
+        parts_.Append(rows_of(question));
+      }
+      parts_.Close();
+    } else {
+      for (size_t question = 0; question < entries.size(); ++question) {
+        parts_.Put(field, rows_of(question));
+      }
     }
   }
 
   const core::Answers& answers_;
-  const uint32_t query_;
+  const size_t query_;
   ReplyParts& parts_;
-  bool narrow_ids_;  // Until the first id that does not fit.
-  v1::Answers* piece_ = nullptr;
-  size_t piece_part_ = 0;
 };
 
 void EncodeUnknownIds(const core::UnknownIds& unknown, ReplyParts& parts) {
-  using Id = core::EntityId;
-  v1::TickReply& part = parts.part();
-  parts.Append<kFixedBytes, Id>(unknown.removes, [&] { return part.mutable_unknown_removes(); });
-  parts.Append<kFixedBytes, Id>(unknown.patches, [&] { return part.mutable_unknown_patches(); });
-  parts.Append<kFixedBytes, Id>(unknown.moves, [&] { return part.mutable_unknown_moves(); });
-  parts.Append<kFixedBytes, Id>(unknown.placings, [&] { return part.mutable_unknown_placings(); });
+  parts.Put(ReplyFields::kUnknownRemoves, unknown.removes);
+  parts.Put(ReplyFields::kUnknownPatches, unknown.patches);
+  parts.Put(ReplyFields::kUnknownMoves, unknown.moves);
+  parts.Put(ReplyFields::kUnknownPlacings, unknown.placings);
 }
 
 void EncodeReceipt(const core::Receipt& receipt, ReplyParts& parts) {
-  v1::TickReply& part = parts.part();
-  parts.Append<kFixedBytes>(std::span(receipt.lost), [&] { return part.mutable_lost_ids(); });
-  parts.Append<kFixedBytes>(std::span(receipt.held), [&] { return part.mutable_held_ids(); });
+  parts.Put(ReplyFields::kLostIds, receipt.lost);
+  parts.Put(ReplyFields::kHeldIds, receipt.held);
   for (const core::Whereabouts& run : receipt.whereabouts) {
-    parts.SendIfFull();
-    v1::Whereabouts& out = *part.add_whereabouts();
-    out.set_track(run.track);
-    AddAll(std::span(run.ids), *out.mutable_ids());
-    AddAll(std::span(run.alongs), *out.mutable_alongs());
-    AddAll(std::span(run.offsets), *out.mutable_offsets());
-    AddAll(std::span(run.points), *out.mutable_points());
-    parts.CountBytes(out.ByteSizeLong() + kVarint64Bytes);
+    parts.Open(ReplyFields::kWhereabouts);
+    wire::schema::Whereabouts::ForEach(
+        [&](const core::Field& field, const auto& member) { parts.part().Put(field, member); },
+        run);
+    parts.Close();
   }
 }
 
@@ -237,29 +192,24 @@ size_t CountUnknown(core::World& world, const core::Writes& writes,
 
 }  // namespace
 
-void EncodeResult(const core::TickResult& result, const ResultContext& context, ReplyParts& parts) {
-  const bool narrow_ids = parts.part().narrow_ids();
+void EncodeResult(const core::TickResult& result, const ResultContext& context, bool narrow_ids,
+                  ReplyParts& parts) {
   EncodeUnknownIds(result.unknown, parts);
   for (size_t query = 0; query < result.answers.size(); ++query) {
-    AnswersEncoder(result.answers[query], query, parts, narrow_ids).Encode(context);
+    AnswersEncoder(result.answers[query], query, parts).Encode(context, narrow_ids);
   }
-  EncodeEvents(result.events, parts);
+  EncodeEvents(ReplyFields::kEvents, result.events, parts);
   EncodeReceipt(result.receipt, parts);
 }
 
 void EncodeWholeResult(const core::TickResult& result, const ResultContext& context,
-                       v1::TickReply& reply) {
+                       ReplyParts& parts) {
+  // Covers the tags and lengths of a piece with an error, and of their fields.
+  constexpr size_t kFramingBytes = 48;
   const absl::Status too_large =
       absl::ResourceExhaustedError("answers: would take the reply to 4 MiB; use Tick or Ask");
-  const auto never_full = [](const v1::TickReply&) { return false; };
-  ReplyParts parts(reply, std::numeric_limits<size_t>::max(), never_full);
   EncodeUnknownIds(result.unknown, parts);
-
-  size_t bytes = reply.ByteSizeLong();
-  const auto last_piece_bytes = [&reply] {
-    const size_t size = reply.answers().rbegin()->ByteSizeLong();
-    return 1 + google::protobuf::io::CodedOutputStream::VarintSize64(size) + size;
-  };
+  wire::Writer& reply = parts.part();
   for (size_t query = 0; query < result.answers.size(); ++query) {
     const core::Answers& answers = result.answers[query];
     // Leaves room for later queries to say that they did not fit.
@@ -268,21 +218,29 @@ void EncodeWholeResult(const core::TickResult& result, const ResultContext& cont
     const size_t most = kMaxReplyBytes - later * kBareErrorBytes;
     const size_t budget =
         std::min(most, kMaxReplyBytes - std::min(later_errors, kMaxReplyBytes / 2));
-    if (bytes + answers.size() + answers.rows() * kFixedBytes < budget) {
-      AnswersEncoder(answers, query, parts).Encode(context);
-      if (const size_t total = bytes + last_piece_bytes(); total < budget) {
-        bytes = total;
-        continue;
-      }
-      reply.mutable_answers()->RemoveLast();
+    const size_t before = reply.size();
+    if (before + answers.size() + answers.rows() * sizeof(core::EntityId) < budget) {
+      AnswersEncoder(answers, query, parts).Encode(context, /*narrow_ids=*/false);
+      if (reply.size() < budget) continue;
     }
-    v1::Answers& refusal = *reply.add_answers();
-    refusal.set_query(static_cast<uint32_t>(query));
     context.note_refusal(too_large);
-    EncodeError(too_large, *refusal.mutable_error());
-    if (bytes + last_piece_bytes() >= most) refusal.mutable_error()->clear_message();
-    bytes += last_piece_bytes();
+    const auto refuse = [&](const wire::Error& error) {
+      reply.Truncate(before);
+      parts.Open(ReplyFields::kAnswers);
+      reply.Put(AnswerFields::kQuery, query);
+      reply.Put(AnswerFields::kError, error);
+      parts.Close();
+    };
+    refuse(ErrorOf(too_large));
+    if (reply.size() >= most) refuse({.code = too_large.raw_code()});
   }
+}
+
+std::optional<wire::Writers> WritersIfChanged(const core::WriterList& writers,
+                                              core::WriterList& sent) {
+  if (writers == sent) return std::nullopt;
+  sent = writers;
+  return wire::Writers{*writers};
 }
 
 absl::Status CheckReplyFits(core::World& world, const core::Tick& tick) {
@@ -291,7 +249,7 @@ absl::Status CheckReplyFits(core::World& world, const core::Tick& tick) {
   if (others > kMaxReplyBytes) {
     return absl::ResourceExhaustedError("queries: they would take the reply to 4 MiB; use Tick");
   }
-  const size_t most = (kMaxReplyBytes - others) / kFixedBytes;
+  const size_t most = (kMaxReplyBytes - others) / sizeof(core::EntityId);
 
   const core::Writes& writes = tick.writes;
   std::vector<IdColumn> later = {writes.moves.ids};

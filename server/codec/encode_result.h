@@ -1,10 +1,12 @@
 #pragma once
 
+#include <optional>
+
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "ambit/v1/tick.pb.h"
 #include "core/tick/tick.h"
 #include "core/writers/recovery.h"
+#include "proto/wire/messages.h"
 #include "server/codec/reply_parts.h"
 
 namespace ambit::server {
@@ -15,25 +17,20 @@ struct ResultContext {
   absl::FunctionRef<void(const absl::Status&)> note_refusal;
 };
 
-// Writes unknown ids, answers, events and the receipt.
-// Ids are narrowed if the start of the reply has `narrow_ids`.
-void EncodeResult(const core::TickResult& result, const ResultContext& context, ReplyParts& parts);
+// Writes unknown ids, answers, events and the receipt. `narrow_ids` is as in the request.
+void EncodeResult(const core::TickResult& result, const ResultContext& context, bool narrow_ids,
+                  ReplyParts& parts);
 
 // Refuses a TickOnce whose reply could not hold its unknown ids, and an error for each query.
 absl::Status CheckReplyFits(core::World& world, const core::Tick& tick);
 
-// Writes the result of a tick with no watches in one message. A query that would take the message
-// to kMaxReplyBytes fails alone.
+// Writes the result of a tick with no watches in one part, which must have no limit. A query that
+// would take it to kMaxReplyBytes fails alone.
 void EncodeWholeResult(const core::TickResult& result, const ResultContext& context,
-                       v1::TickReply& reply);
+                       ReplyParts& parts);
 
-// Puts `writers` in a reply or an update, unless they are those last sent. Returns whether it did.
-template <typename Message>
-bool EncodeWriters(const core::WriterList& writers, core::WriterList& sent, Message& message) {
-  if (writers == sent) return false;
-  sent = writers;
-  message.mutable_writers()->mutable_ids()->Add(writers->begin(), writers->end());
-  return true;
-}
+// The `writers` of a reply or an update: none if they are those last `sent`, which it updates.
+std::optional<wire::Writers> WritersIfChanged(const core::WriterList& writers,
+                                              core::WriterList& sent);
 
 }  // namespace ambit::server

@@ -20,9 +20,8 @@ std::string ShortMessage(const absl::Status& status) {
                       message.substr(character_start(message.size() - kKeptAtEachEnd)));
 }
 
-void EncodeError(const absl::Status& status, v1::Error& error) {
-  error.set_code(static_cast<int>(status.code()));
-  error.set_message(ShortMessage(status));
+wire::Error ErrorOf(const absl::Status& status) {
+  return status.ok() ? wire::Error() : wire::Error{status.raw_code(), ShortMessage(status)};
 }
 
 }  // namespace ambit::server

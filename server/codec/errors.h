@@ -3,7 +3,7 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "ambit/v1/query.pb.h"
+#include "proto/wire/messages.h"
 
 namespace ambit::server {
 
@@ -11,6 +11,7 @@ namespace ambit::server {
 // at its start, and the cause and any limit's flag at its end, are kept.
 std::string ShortMessage(const absl::Status& status);
 
-void EncodeError(const absl::Status& status, v1::Error& error);
+// Empty, and so left out of a message, if `status` is OK.
+wire::Error ErrorOf(const absl::Status& status);
 
 }  // namespace ambit::server

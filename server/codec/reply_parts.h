@@ -1,122 +1,91 @@
 #pragma once
 
 #include <algorithm>
-#include <cassert>
 #include <cstddef>
+#include <functional>
 #include <span>
-#include <string>
-#include <type_traits>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
-#include "ambit/v1/tick.pb.h"
-#include "ambit/v1/watch.pb.h"
+#include "proto/wire/writer.h"
 
 namespace ambit::server {
 
-// Sends one part of a reply. Returns false if the client has gone.
-template <typename Message>
-using PartSink = absl::FunctionRef<bool(const Message&)>;
-using ReplySink = PartSink<v1::TickReply>;
-using UpdateSink = PartSink<v1::Update>;
+// Sends one part of a reply or an update, and may take its memory. Returns false if the client has
+// gone.
+using PartSink = absl::FunctionRef<bool(wire::Writer&)>;
 
-// The most bytes that a value takes on the wire.
-inline constexpr size_t kBoolBytes = 1;
-inline constexpr size_t kEnumBytes = 1;
-inline constexpr size_t kNameBytes = 3;  // Beside those of its text.
-inline constexpr size_t kFixedBytes = 8;
-inline constexpr size_t kVarint32Bytes = 5;
-inline constexpr size_t kVarint64Bytes = 10;
-
-// Appends to a repeated field. The core's enums are numbered as the wire's are.
-template <typename From, typename To>
-void AddAll(std::span<const From> values, google::protobuf::RepeatedField<To>& field) {
-  if constexpr (std::is_enum_v<From>) {
-    const int count = static_cast<int>(values.size());
-    field.Reserve(field.size() + count);
-    std::ranges::transform(values, field.AddNAlreadyReserved(count),
-                           [](From value) { return static_cast<To>(value); });
-  } else {
-    field.Add(values.data(), values.data() + values.size());
-  }
-}
-
-// Cuts a reply or an update into parts as it is written, so that only one part is in memory at a
-// time.
-template <typename Message>
-class Parts {
+// Cuts a TickReply or an Update into parts as it is written, so that only one part is in memory at
+// a time. Fields that are open at a cut are closed, and opened again in the next part.
+class ReplyParts {
  public:
-  // `part` holds the start of the reply, and is reused for each later part.
-  Parts(Message& part, size_t part_bytes, PartSink<Message> sink)
-      : part_(part), part_bytes_(part_bytes), sink_(sink) {}
+  // `expected_bytes` is a guess at the size of the whole, so that a part seldom has to grow.
+  ReplyParts(size_t part_bytes, size_t expected_bytes, PartSink sink);
 
-  Message& part() { return part_; }
-
+  // For what must not be cut.
+  wire::Writer& part() { return part_; }
   // False once the client has gone.
   bool connected() const { return connected_; }
+  // The bytes that would fill the part.
+  size_t room() const { return part_bytes_ - std::min(part_bytes_, part_.size()); }
 
-  bool full() const { return used_bytes_ >= part_bytes_; }
+  // Opens a message or a packed column. `heading` is called to write its start in each part.
+  void Open(const core::Field& field, std::function<void()> heading = nullptr);
+  void Close();
 
-  // How many values of this size fill the part; at least 1. Requires that it is not full().
-  size_t ValuesThatFit(size_t value_bytes) const {
-    assert(!full());
-    return (part_bytes_ - used_bytes_) / value_bytes + 1;
-  }
-
-  // Changes whenever a part is sent, which ends the life of pointers into part().
-  size_t parts_sent() const { return parts_sent_; }
-
-  // Accounts for bytes added to part() other than by Append().
-  void CountBytes(size_t bytes) { used_bytes_ += bytes; }
-
-  // Sends the part if it is full.
-  void SendIfFull() {
-    if (full()) SendAndContinue();
-  }
-
-  // Appends `values` to the repeated field of part() that `field()` returns, over as many parts as
-  // it takes. `field` is not called if there are no values.
-  template <size_t kValueBytes, typename T, typename Field>
-  void Append(std::span<const T> values, Field field) {
+  // Appends to the column that is open, over as many parts as it takes.
+  template <core::Number T>
+  void Append(std::span<const T> values) {
+    constexpr size_t kMostValueBytes = 10;
     while (!values.empty() && connected_) {
       SendIfFull();
-      const size_t count = std::min(values.size(), ValuesThatFit(kValueBytes));
-      AddAll(values.first(count), *field());
-      used_bytes_ += count * kValueBytes;
+      const size_t count = std::min(values.size(), room() / kMostValueBytes + 1);
+      part_.PutPacked(*open_.back().field, values.first(count));
       values = values.subspan(count);
     }
   }
 
-  // Append() for names, each of which takes its own length as well.
-  template <size_t kValueBytes, typename Field>
-  void Append(std::span<const std::string> names, Field field) {
-    for (size_t i = 0; i < names.size() && connected_; ++i) {
-      SendIfFull();
-      *field()->Add() = names[i];
-      used_bytes_ += kValueBytes + names[i].size();
+  // Puts values of a repeated field, over as many parts as it takes.
+  template <typename Column>
+  void Put(const core::Field& field, const Column& column) {
+    if constexpr (core::Numbers<Column>) {
+      if (column.empty()) return;
+      Open(field);
+      Append(std::span(column.data(), column.size()));
+      Close();
+    } else {
+      for (size_t i = 0; i < column.size() && connected_; ++i) {
+        SendIfFull();
+        part_.Put(field, std::span(&column[i], 1));
+      }
     }
   }
 
+  // Sends the part, and starts another.
+  void Send();
   // Sends the last part. Returns false if the client has gone.
   bool Finish() { return connected_ && sink_(part_); }
 
  private:
-  void SendAndContinue() {
-    part_.set_more(true);
-    connected_ = connected_ && sink_(part_);
-    part_.Clear();
-    used_bytes_ = 0;
-    ++parts_sent_;
-  }
+  struct OpenField {
+    const core::Field* field;
+    std::function<void()> heading;
+    size_t start = 0;
+  };
 
-  Message& part_;
+  // A field is never cut between its heading and its first value.
+  void SendIfFull() {
+    if (room() == 0 && part_.size() > headings_end_) Send();
+  }
+  void Start(OpenField& open);
+
   const size_t part_bytes_;
-  const PartSink<Message> sink_;
-  size_t used_bytes_ = 0;
-  size_t parts_sent_ = 0;
+  const size_t reserved_bytes_;
+  const PartSink sink_;
+  wire::Writer part_;
+  absl::InlinedVector<OpenField, 3> open_;  // The outermost first.
+  size_t headings_end_ = 0;                 // Of the innermost field, while that is open.
   bool connected_ = true;
 };
-
-using ReplyParts = Parts<v1::TickReply>;
-using UpdateParts = Parts<v1::Update>;
 
 }  // namespace ambit::server

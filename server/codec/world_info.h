@@ -5,19 +5,28 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "ambit/v1/ambit.pb.h"
 #include "core/world/world.h"
+#include "proto/wire/messages.h"
+#include "proto/wire/writer.h"
 
 namespace ambit::server {
 
 // Does not check the settings' values, which the core does.
-absl::StatusOr<core::WorldSettings> DecodeSettings(const v1::CreateWorldRequest& request);
+absl::StatusOr<core::WorldSettings> DecodeSettings(const wire::CreateWorldRequest& request);
 
-// Fills in everything but the bodies and tracks.
-void Describe(const std::string& name, uint64_t instance, core::World& world, v1::WorldInfo& info);
+// Everything but the bodies and tracks.
+wire::WorldInfo Describe(const std::string& name, uint64_t instance, core::World& world);
+
+// The size of a message on the wire.
+template <core::Message M>
+size_t EncodedBytes(const M& message) {
+  wire::Writer writer;
+  writer.PutFields(message);
+  return writer.size();
+}
 
 // Each fails if the world's bodies, or its tracks, come to more than kMaxDefinitionsBytes.
-absl::Status DescribeBodies(core::World& world, v1::WorldInfo& info);
-absl::Status DescribeTracks(core::World& world, bool whole_definitions, v1::WorldInfo& info);
+absl::Status DescribeBodies(core::World& world, wire::WorldInfo& info);
+absl::Status DescribeTracks(core::World& world, bool whole_definitions, wire::WorldInfo& info);
 
 }  // namespace ambit::server

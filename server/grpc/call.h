@@ -5,11 +5,11 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "grpcpp/impl/codegen/proto_utils.h"
 #include "grpcpp/server_context.h"
 #include "grpcpp/support/byte_buffer.h"
 #include "grpcpp/support/method_handler.h"
 #include "grpcpp/support/sync_stream.h"
+#include "proto/wire/byte_buffer.h"
 #include "server/access/gate.h"
 
 namespace ambit::server {
@@ -18,11 +18,13 @@ struct Engine;
 
 // Every method is served as a stream of bytes, so that nothing is read before the token has been
 // checked, or parsed before its size has.
-template <typename Reply>
-using RawStream = grpc::ServerReaderWriter<Reply, grpc::ByteBuffer>;
+using RawStream = grpc::ServerReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
+using RawHandler = grpc::internal::TemplatedBidiStreamingHandler<RawStream, false>;
 
-template <typename Reply>
-using RawHandler = grpc::internal::TemplatedBidiStreamingHandler<RawStream<Reply>, false>;
+// A PartSink that hands each part's memory to gRPC.
+inline auto SinkOf(RawStream& stream) {
+  return [&stream](wire::Writer& part) { return stream.Write(wire::TakeBuffer(part)); };
+}
 
 // Which limit a call counts towards.
 enum class CallKind : uint8_t { kStream, kBrief };

@@ -4,10 +4,10 @@
 #include <array>
 #include <cstdint>
 #include <new>
+#include <string>
 
 #include "absl/cleanup/cleanup.h"
-#include "google/protobuf/io/coded_stream.h"
-#include "grpcpp/support/proto_buffer_reader.h"
+#include "proto/wire/byte_buffer.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -15,28 +15,26 @@
 namespace ambit::server {
 namespace {
 
-bool StartsAsCompressed(grpc::ByteBuffer& bytes) {
-  grpc::ProtoBufferReader reader(&bytes);
-  std::array<uint8_t, 2> start{};
-  if (!google::protobuf::io::CodedInputStream(&reader).ReadRaw(start.data(), 2)) return false;
-  const int word = start[0] << 8 | start[1];
+bool StartsAsCompressed(const wire::Chunks& bytes) {
+  std::string start;
+  for (const std::string_view chunk : bytes.views()) start += chunk.substr(0, 2 - start.size());
+  if (start.size() < 2) return false;
+  const int word = static_cast<uint8_t>(start[0]) << 8 | static_cast<uint8_t>(start[1]);
   return word == 0x1F8B || (start[0] == 0x78 && word % 31 == 0);
 }
 
 // Unless `out` is null, it gets the inflated bytes.
-std::optional<size_t> RunZlib(grpc::ByteBuffer& bytes, size_t most, uint8_t* out) {
+std::optional<size_t> RunZlib(const wire::Chunks& bytes, size_t most, uint8_t* out) {
   constexpr int kEitherFormat = 32;
   z_stream stream{};
   if (inflateInit2(&stream, MAX_WBITS + kEitherFormat) != Z_OK) throw std::bad_alloc();
   const absl::Cleanup end = [&stream] { inflateEnd(&stream); };
-  grpc::ProtoBufferReader reader(&bytes);
+  auto chunk = bytes.views().begin();
   std::array<uint8_t, 16'384> piece;
   while (stream.total_out <= most) {
-    const void* data = nullptr;
-    int size = 0;
-    while (stream.avail_in == 0 && reader.Next(&data, &size)) {
-      stream.next_in = static_cast<const uint8_t*>(data);
-      stream.avail_in = size;
+    for (; stream.avail_in == 0 && chunk != bytes.views().end(); ++chunk) {
+      stream.next_in = reinterpret_cast<const uint8_t*>(chunk->data());
+      stream.avail_in = chunk->size();
     }
     stream.next_out = piece.data();
     stream.avail_out = piece.size();
@@ -50,13 +48,14 @@ std::optional<size_t> RunZlib(grpc::ByteBuffer& bytes, size_t most, uint8_t* out
 
 }  // namespace
 
-std::optional<size_t> InflatedSize(grpc::ByteBuffer& bytes, size_t most) {
-  return StartsAsCompressed(bytes) ? RunZlib(bytes, most, nullptr) : std::nullopt;
+std::optional<size_t> InflatedSize(const grpc::ByteBuffer& bytes, size_t most) {
+  const wire::Chunks chunks(bytes);
+  return StartsAsCompressed(chunks) ? RunZlib(chunks, most, nullptr) : std::nullopt;
 }
 
 void Inflate(grpc::ByteBuffer& bytes, size_t size) {
   grpc_slice inflated = grpc_slice_malloc(size);
-  RunZlib(bytes, size, GRPC_SLICE_START_PTR(inflated));
+  RunZlib(wire::Chunks(bytes), size, GRPC_SLICE_START_PTR(inflated));
   const grpc::Slice slice(inflated, grpc::Slice::STEAL_REF);
   bytes = grpc::ByteBuffer(&slice, 1);
 }

@@ -11,7 +11,7 @@ namespace ambit::server {
 // The size that the bytes inflate to, or some size above `most`. Nothing unless they are gzip or
 // deflate throughout, checksum included: gRPC does not say which messages are compressed, and a
 // plain one may start as deflate does.
-std::optional<size_t> InflatedSize(grpc::ByteBuffer& bytes, size_t most);
+std::optional<size_t> InflatedSize(const grpc::ByteBuffer& bytes, size_t most);
 
 // Inflates the bytes in place. `size` is their whole InflatedSize().
 void Inflate(grpc::ByteBuffer& bytes, size_t size);

@@ -1,8 +1,10 @@
 #include "server/grpc/reflection.h"
 
 #include <set>
+#include <vector>
 
 #include "absl/status/status.h"
+#include "ambit/v1/ambit.pb.h"
 #include "google/protobuf/descriptor.h"
 #include "google/protobuf/descriptor.pb.h"
 
@@ -28,25 +30,34 @@ absl::Status DescribeFile(const FileDescriptor* file, reflection::ServerReflecti
   return absl::OkStatus();
 }
 
-// None of the server's messages has extensions.
 absl::Status AnswerReflection(const reflection::ServerReflectionRequest& request,
                               reflection::ServerReflectionResponse& out) {
   using Request = reflection::ServerReflectionRequest;
-  const auto& pool = *google::protobuf::DescriptorPool::generated_pool();
+  // Naming one of ambit's messages links their descriptions, which nothing else here uses.
+  const auto& pool = *v1::AskRequest::descriptor()->file()->pool();
   switch (request.message_request_case()) {
     case Request::kFileByFilename:
       return DescribeFile(pool.FindFileByName(request.file_by_filename()), out);
     case Request::kFileContainingSymbol:
       return DescribeFile(pool.FindFileContainingSymbol(request.file_containing_symbol()), out);
-    case Request::kFileContainingExtension:
-      return absl::NotFoundError("there is no such extension");
-    case Request::kAllExtensionNumbersOfType:
-      if (pool.FindMessageTypeByName(request.all_extension_numbers_of_type()) == nullptr) {
-        return absl::NotFoundError("there is no such type");
-      }
-      out.mutable_all_extension_numbers_response()->set_base_type_name(
-          request.all_extension_numbers_of_type());
+    case Request::kFileContainingExtension: {
+      const auto& wanted = request.file_containing_extension();
+      const auto* type = pool.FindMessageTypeByName(wanted.containing_type());
+      const auto* found =
+          type ? pool.FindExtensionByNumber(type, wanted.extension_number()) : nullptr;
+      return found ? DescribeFile(found->file(), out)
+                   : absl::NotFoundError("there is no such extension");
+    }
+    case Request::kAllExtensionNumbersOfType: {
+      const auto* type = pool.FindMessageTypeByName(request.all_extension_numbers_of_type());
+      if (type == nullptr) return absl::NotFoundError("there is no such type");
+      std::vector<const google::protobuf::FieldDescriptor*> extensions;
+      pool.FindAllExtensions(type, &extensions);
+      auto& numbers = *out.mutable_all_extension_numbers_response();
+      numbers.set_base_type_name(type->full_name());
+      for (const auto* extension : extensions) numbers.add_extension_number(extension->number());
       return absl::OkStatus();
+    }
     case Request::kListServices:
       for (const char* name : {"ambit.v1.Ambit", "grpc.health.v1.Health",
                                "grpc.reflection.v1alpha.ServerReflection"}) {

@@ -3,49 +3,49 @@
 #include <cstddef>
 
 #include "absl/status/status.h"
-#include "google/protobuf/message.h"
-#include "grpcpp/impl/codegen/proto_utils.h"
-#include "grpcpp/support/byte_buffer.h"
-#include "grpcpp/support/sync_stream.h"
-#include "server/access/gate.h"
-#include "server/limits/tally.h"
-#include "server/session/request_info.h"
+#include "core/base/checks.h"
+#include "server/grpc/call.h"
+#include "server/session/read_request.h"
 
 namespace ambit::server {
 
-struct Engine;
-
-// Reads a call's requests, and parses only those that the limits have room for.
+// Takes a call's requests from gRPC, and inflates and reads them within the limits.
 class RequestReader {
  public:
-  using Stream = grpc::internal::ReaderInterface<grpc::ByteBuffer>;
-
   // The arguments must outlive it.
-  RequestReader(Engine& engine, Right right, Stream& stream)
-      : engine_(engine), right_(right), stream_(stream) {}
+  RequestReader(const CallAdmission& call, Right right, RawStream& stream)
+      : call_(call), right_(right), stream_(stream) {}
 
-  // Reads into an empty `message`. Returns false at the stream's end, or if the call must end with
-  // status(). `held` is the `parsed_bytes` of earlier parts that this one will be appended to.
-  bool Next(google::protobuf::Message& message, size_t held = 0);
+  // Waits for a request's bytes. Returns false at the stream's end.
+  bool Await();
+  // Adds those bytes to `message`, and frees them. An error ends the call, since not even the
+  // request's heading is known. `held` is as for ReadRequest().
+  template <core::Message M>
+  absl::Status Read(M& message, size_t held = 0) {
+    return ReadWith([&](wire::Reader& reader) { return reader.Read(message); }, held);
+  }
+
   // Reads a request without which the call cannot go on, so its refusal is returned as an error.
-  absl::Status First(google::protobuf::Message& message);
+  template <core::Message M>
+  absl::Status First(M& message) {
+    if (!Await()) return core::FieldError("request", "is missing");
+    wire::Clear(message);
+    AMBIT_RETURN_IF_ERROR(Read(message));
+    return info_.refusal;
+  }
 
-  const absl::Status& status() const { return status_; }
   // Describes the last request that was read.
   const RequestInfo& info() const { return info_; }
 
  private:
-  absl::Status InflateIfCompressed(grpc::ByteBuffer& bytes);
-  // Returns false if the bytes are malformed.
-  bool Parse(grpc::ByteBuffer& bytes, google::protobuf::Message& message, size_t held);
-  bool Admit(grpc::ByteBuffer& bytes, const google::protobuf::Descriptor& type, size_t held);
+  absl::Status ReadWith(absl::FunctionRef<bool(wire::Reader&)> read, size_t held);
+  absl::Status InflateIfCompressed();
 
-  Engine& engine_;
-  Right right_;
-  Stream& stream_;
-  absl::Status status_;
+  const CallAdmission& call_;
+  const Right right_;
+  RawStream& stream_;
+  grpc::ByteBuffer bytes_;
   RequestInfo info_;
-  Tally::Share reserved_;
 };
 
 }  // namespace ambit::server

@@ -16,10 +16,6 @@
 namespace ambit::server {
 namespace {
 
-using UpdateStream = RawStream<v1::Update>;
-
-constexpr const char* kMethod = "Subscribe";
-
 // The synchronous API reports cancellation only by failing a read or a write. After a half-close
 // there is no read to fail, and there may be nothing to write for hours. So this looks ever less
 // often, until it wakes no more than gRPC's own idle threads do.
@@ -36,10 +32,12 @@ void AwaitCancellation(const grpc::ServerContext& context, const std::stop_token
 }
 
 absl::Status ReadRequests(RequestReader requests, Subscriber& subscriber) {
-  for (v1::SubscribeRequest request; requests.Next(request); request = v1::SubscribeRequest()) {
-    subscriber.Receive(request, requests.info().refusal);
+  while (requests.Await()) {
+    wire::SubscribeRequest request;
+    AMBIT_RETURN_IF_ERROR(requests.Read(request));
+    subscriber.Receive(std::move(request), requests.info().refusal);
   }
-  return requests.status();
+  return absl::OkStatus();
 }
 
 // It outlasts the sending of the call's status, because nothing else ends a read that is waiting,
@@ -50,29 +48,29 @@ class Call {
     if (subscriber_ != nullptr) subscriber_->End(core::CancelledError());
   }
 
-  absl::Status Run(Engine& engine, Right right, const grpc::ServerContext& context,
-                   UpdateStream& stream) {
-    AMBIT_RETURN_IF_ERROR(Open(engine, right, context, stream));
+  absl::Status Run(const CallAdmission& admission, Right right, const grpc::ServerContext& context,
+                   RawStream& stream) {
+    AMBIT_RETURN_IF_ERROR(Open(admission, right, context, stream));
     // A stream is a handle, and gRPC's own is gone once the status has been sent.
-    reader_ =
-        std::jthread([this, &engine, right, &context, stream](const std::stop_token& stop) mutable {
-          subscriber_->End(Guarded(kMethod, [&] {
-            AMBIT_RETURN_IF_ERROR(ReadRequests({engine, right, stream}, *subscriber_));
+    reader_ = std::jthread(
+        [this, &admission, right, &context, stream](const std::stop_token& stop) mutable {
+          subscriber_->End(Guarded(admission.method, [&] {
+            AMBIT_RETURN_IF_ERROR(ReadRequests({admission, right, stream}, *subscriber_));
             AwaitCancellation(context, stop);
             return core::CancelledError();
           }));
         });
-    return subscriber_->SendUpdates([&](const v1::Update& part) { return stream.Write(part); });
+    return subscriber_->SendUpdates(SinkOf(stream));
   }
 
  private:
-  absl::Status Open(Engine& engine, Right right, const grpc::ServerContext& context,
-                    UpdateStream& stream) {
-    v1::SubscribeRequest first;
-    RequestReader requests(engine, right, stream);
+  absl::Status Open(const CallAdmission& admission, Right right, const grpc::ServerContext& context,
+                    RawStream& stream) {
+    wire::SubscribeRequest first;
+    RequestReader requests(admission, right, stream);
     AMBIT_RETURN_IF_ERROR(requests.First(first));
-    auto opened =
-        Subscriber::Open(engine, first, [&context] { return context.IsCancelled(); }, right);
+    auto opened = Subscriber::Open(
+        admission.engine, std::move(first), [&context] { return context.IsCancelled(); }, right);
     AMBIT_RETURN_IF_ERROR(opened.status());
     subscriber_ = *std::move(opened);
     return absl::OkStatus();
@@ -88,10 +86,9 @@ class SubscribeHandler final : public grpc::internal::MethodHandler {
 
   void RunHandler(const HandlerParameter& parameter) override {
     Call call;
-    RawHandler<v1::Update> handler([&](grpc::ServerContext* context, UpdateStream* stream) {
-      return admission_.Serve(*context, [&](Right right) {
-        return call.Run(admission_.engine, right, *context, *stream);
-      });
+    RawHandler handler([&](grpc::ServerContext* context, RawStream* stream) {
+      return admission_.Serve(
+          *context, [&](Right right) { return call.Run(admission_, right, *context, *stream); });
     });
     handler.RunHandler(parameter);
   }

@@ -76,9 +76,8 @@ size_t EventBytes(const core::Events& events) {
   return (events.keys.size() + events.ids.size() + events.positions.size()) * kBytesOfOneEvent;
 }
 
-// A request is parsed into columns that may grow to twice their size, and then decoded. Columns
-// that earlier parts have filled may be copied as they grow.
-size_t RequestBytes(size_t parsed, size_t earlier) { return 3 * parsed + earlier; }
+// A list that grows is copied, and so for a moment is there twice.
+size_t RequestBytes(size_t parsed, size_t earlier) { return 2 * parsed + earlier; }
 
 size_t QuestionBytes(const core::Tick& tick, const ServerLimits& limits, int threads) {
   constexpr size_t kBytesOfOneQuestion = 64;

@@ -28,8 +28,8 @@ size_t DefinitionBytes(const core::Writes& writes);
 // New watches and follows, before they have members.
 size_t WatchBytes(std::span<const core::Watches> watches, size_t follows);
 
-// Parsing and decoding a request whose message takes `parsed` bytes, and appending it to earlier
-// parts whose messages took `earlier`.
+// Reading a request whose values take `parsed` bytes, onto earlier parts whose values take
+// `earlier`.
 size_t RequestBytes(size_t parsed, size_t earlier = 0);
 
 // Planning and answering a tick's queries on this many threads, apart from their rows.

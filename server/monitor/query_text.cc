@@ -1,10 +1,10 @@
 #include "server/monitor/query_text.h"
 
-#include <array>
 #include <type_traits>
 #include <variant>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "core/base/numbers.h"
 #include "core/base/quoting.h"
@@ -31,11 +31,11 @@ class RegionWriter {
   bool full() const { return text_.size() > kMaxRegionBytes; }
 
   void Write(const core::Region& region) {
-    if (!full()) std::visit([this](const auto& part) { WriteInManner(part); }, region.part);
+    if (!full()) std::visit([&](const auto& part) { WriteInManner(region, part); }, region.part);
   }
 
   template <typename Part>
-  void WriteInManner(const Part& part) {
+  void WriteInManner(const core::Region& region, const Part& part) {
     size_t depth = 0;
     if constexpr (requires { part.placement; }) {
       const auto wrap = [&](const char* name) {
@@ -45,21 +45,28 @@ class RegionWriter {
       if (part.match == core::Match::kCenter) wrap("center");
       if (part.match == core::Match::kInside) wrap("inside");
       if (part.placement == core::Placement::kTurned) wrap("turned");
-      if (part.placement == core::Placement::kAnchored && !IsAround(part)) wrap("anchored");
+      if (part.placement == core::Placement::kAnchored && !AroundOf(region)) wrap("anchored");
     }
-    WritePart(part);
+    if constexpr (requires { this->WritePart(part); }) {
+      WritePart(part);
+    } else if (const core::Sphere* around = AroundOf(region)) {
+      WriteOne("around(", around->radius, 1);
+    } else {
+      WriteForm(region);
+    }
     text_.append(depth, ')');
   }
 
-  static bool IsAround(const auto& /*part*/) { return false; }
-  static bool IsAround(const core::Sphere& sphere) {
-    return sphere.placement == core::Placement::kAnchored && sphere.center.empty();
+  // Null unless the region is a sphere about its anchor.
+  static const core::Sphere* AroundOf(const core::Region& region) {
+    const auto* sphere = std::get_if<core::Sphere>(&region.part);
+    const bool around =
+        sphere && sphere->placement == core::Placement::kAnchored && sphere->center.empty();
+    return around ? sphere : nullptr;
   }
 
   void WriteOperand(const core::Region& operand) {
-    const bool joined =
-        !core::OperandsOf(operand).empty() && (std::holds_alternative<core::AllOf>(operand.part) ||
-                                               std::holds_alternative<core::AnyOf>(operand.part));
+    const bool joined = core::Is<core::AllOf, core::AnyOf>(operand) && !OperandsOf(operand).empty();
     if (joined) text_ += '(';
     Write(operand);
     if (joined) text_ += ')';
@@ -89,29 +96,33 @@ class RegionWriter {
     }
   }
 
+  // The first question's values of a column. One that may be left out is named by a word.
   template <typename Number>
-  struct Column {
-    const std::vector<Number>& values;
-    size_t width = 1;
-    const char* word = nullptr;  // Given, even if empty, for an argument that may be left out.
-  };
-  using Reals = Column<double>;
-
-  template <typename Number>
-  void Argument(const Column<Number>& column) {
-    if (column.word != nullptr && column.values.empty()) return;
-    Argument(column.values, column.width, column.word != nullptr ? column.word : "");
+  void Arguments(const core::Field& field, const std::vector<Number>& column) {
+    const size_t width = field.Width(dimensions_);
+    if (field.rows == core::Rows::kList) {
+      for (size_t i = 0; i < column.size() && !full(); i += width) Argument(column, width, "", i);
+    } else if (field.rows != core::Rows::kEachOrNone) {
+      Argument(column, width);
+    } else if (!column.empty()) {
+      std::string word = absl::StrCat(field.name, " ");
+      if (field.holds == core::Holds::kPair) word.erase(word.size() - 2, 1);  // In the singular.
+      Argument(column, width, field.holds == core::Holds::kOrientation ? "" : word.c_str());
+    }
   }
 
-  template <typename... Columns>
-  void Form(const char* name, const Columns&... columns) {
-    text_.append(name) += '(';
-    (Argument(columns), ...);
+  // A part that is written as its name and its columns.
+  void WriteForm(const core::Region& region) {
+    const auto* range = std::get_if<core::TrackRange>(&region.part);
+    text_.append(range != nullptr ? "track" : core::KindOf(region)) += '(';
+    if (range != nullptr && !range->track.empty()) {
+      absl::StrAppend(&text_, "\"", absl::StrReplaceAll(range->track, {{"\"", "\"\""}}), "\"");
+    }
+    core::ForEachColumn(region,
+                        [&](const auto& field, const auto& column) { Arguments(field, column); });
+    if (range != nullptr && range->whole_family) Argument(range->cross, 0, "family");
     text_ += ')';
   }
-
-  Reals Point(const std::vector<double>& column) const { return {column, dimensions_}; }
-  static Reals Height(const std::vector<double>& column) { return {column, 2, "height "}; }
 
   void WritePart(const core::AllOf& all) { Join(all.operands, " and ", "all"); }
   void WritePart(const core::AnyOf& any) { Join(any.operands, " or ", "none"); }
@@ -131,68 +142,25 @@ class RegionWriter {
     text_ += ')';
   }
 
-  void WritePart(const core::Sphere& sphere) {
-    if (IsAround(sphere)) return Form("around", Reals{sphere.radius});
-    Form("sphere", Point(sphere.center), Reals{sphere.radius});
-  }
-  void WritePart(const core::Box& box) { Form("box", Point(box.lo), Point(box.hi)); }
-  void WritePart(const core::Cone& cone) {
-    Form("cone", Point(cone.apex), Point(cone.direction), Reals{cone.half_angle},
-         Reals{cone.range});
-  }
-  void WritePart(const core::Capsule& capsule) {
-    Form("capsule", Point(capsule.from), Point(capsule.to), Reals{capsule.radius});
-  }
-  void WritePart(const core::OrientedBox& box) {
-    Form("oriented_box", Point(box.center), Point(box.half_extents), Reals{box.orientation, 4, ""});
-  }
-  void WritePart(const core::Circle& circle) {
-    Form("circle", Reals{circle.center, 2}, Reals{circle.radius}, Height(circle.height));
-  }
-  void WritePart(const core::Sector& sector) {
-    Form("sector", Reals{sector.center, 2}, Reals{sector.direction, 2}, Reals{sector.half_angle},
-         Reals{sector.radius}, Height(sector.height));
-  }
-  void WritePart(const core::Polygon& polygon) {
-    text_ += "polygon(";
-    for (size_t i = 0; i < polygon.corners.size() && !full(); i += 2) {
-      Argument(polygon.corners, 2, "", i);
-    }
-    Argument(Height(polygon.height));
+  void WriteOne(const char* start, const auto& column, size_t width) {
+    text_ += start;
+    Argument(column, width);
     text_ += ')';
   }
-  void WritePart(const core::TrackRange& range) {
-    text_ += "track(";
-    if (!range.track.empty()) {
-      text_.append("\"").append(absl::StrReplaceAll(range.track, {{"\"", "\"\""}})) += '"';
-    }
-    Argument(Column<int32_t>{range.distances, 2, "distance "});
-    Argument(Reals{range.alongs, 2, "along "});
-    Argument(Reals{range.cross, 2, "cross "});
-    if (range.whole_family) Argument(range.cross, 0, "family");
-    text_ += ')';
-  }
-
   template <typename Number>
   void NumberOrAnchor(const char* name, const std::vector<Number>& column) {
     text_.append(name).append("(").append(column.empty() ? "anchor" : std::to_string(column[0]));
     text_ += ')';
   }
-  void WritePart(const core::AnyTag& tags) { Form("any_tag", Column<uint64_t>{tags.mask}); }
-  void WritePart(const core::AllTags& tags) { Form("all_tags", Column<uint64_t>{tags.mask}); }
   void WritePart(const core::Group& group) { NumberOrAnchor("group", group.group); }
   void WritePart(const core::Phase& phase) {
     NumberOrAnchor(phase.exact ? "exact_phase" : "phase", phase.phase);
   }
   void WritePart(const core::IdLists& lists) {
-    const size_t count = lists.counts.empty() ? lists.ids.size() : lists.counts.front();
-    Form("ids", Column<core::EntityId>{lists.ids, count});
+    WriteOne("ids(", lists.ids, lists.counts.empty() ? lists.ids.size() : lists.counts.front());
   }
   void WritePart(const core::Visible& /*visible*/) { text_ += "visible"; }
   void WritePart(const core::AnyPhase& /*any*/) { text_ += "any_phase"; }
-  // The engine refuses a query that has either of these two.
-  void WritePart(const core::Expression& /*part*/) {}
-  void WritePart(const core::NoKind& /*part*/) {}
 
   size_t dimensions_;
   std::string text_;
@@ -201,16 +169,15 @@ class RegionWriter {
 }  // namespace
 
 const char* KindOf(const core::Query& query) {
-  constexpr std::array kCollisions = {"",    "cast",  "line_of_sight", "course",
-                                      "fit", "touch", "pairs"};
-  constexpr std::array kRaces = {"",    "project",   "locate",   "standings",
-                                 "gap", "neighbors", "overtake", "steer"};
-  static_assert(kCollisions.size() == std::variant_size_v<core::Collision>);
-  static_assert(kRaces.size() == std::variant_size_v<core::Race>);
-  if (query.collision.index() != 0) return kCollisions[query.collision.index()];
-  if (query.race.index() != 0) return kRaces[query.race.index()];
-  if (query.count_only) return "count";
-  return query.order == core::Order::kDistance && query.limit ? "nearest" : "region";
+  const char* kind = query.count_only                                       ? "count"
+                     : query.order == core::Order::kDistance && query.limit ? "nearest"
+                                                                            : "region";
+  core::ForEachField(
+      [&](const core::Field& field, const auto& question) {
+        if constexpr (requires { question.Get(); }) kind = question.Get() ? field.name : kind;
+      },
+      query);
+  return kind;
 }
 
 std::string RegionText(const core::Query& query, int dimensions) {

@@ -10,12 +10,12 @@
 namespace ambit::server {
 
 absl::StatusOr<std::shared_ptr<core::World>> OpenWorld(Engine& engine,
-                                                       const v1::CreateWorldRequest& request,
+                                                       const wire::CreateWorldRequest& request,
                                                        Right right) {
   const auto settings = DecodeSettings(request);
   AMBIT_RETURN_IF_ERROR(settings.status());
   // With a limit of 0 worlds, Create() only checks the request and finds a world that exists.
-  auto world = engine.worlds.Create(request.name(), *settings, 0);
+  auto world = engine.worlds.Create(request.name, *settings, 0);
   if (!absl::IsResourceExhausted(world.status())) return world;
 
   const ServerLimits& limits = engine.limits;
@@ -26,7 +26,7 @@ absl::StatusOr<std::shared_ptr<core::World>> OpenWorld(Engine& engine,
   const size_t bytes = PeakWorldBytes(*settings, 0);
   const Tally::Share reserved = engine.memory.Reserve(MemoryBudget::Use::kGrowth, bytes);
   if (reserved == nullptr || !engine.memory.CanPromise(bytes)) return engine.NoMemory("name");
-  world = engine.worlds.Create(request.name(), *settings, limits.worlds);
+  world = engine.worlds.Create(request.name, *settings, limits.worlds);
   if (world.ok()) SettleEntities(engine.memory, *world);
   return world;
 }

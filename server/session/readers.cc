@@ -66,16 +66,16 @@ absl::Status ConfineReader(const Engine& engine, core::Tick& tick) {
   return absl::OkStatus();
 }
 
-absl::Status ResumeReader(Engine& engine, const v1::ResumeRequest& request,
-                          v1::ResumeReply& reply) {
+absl::Status ResumeReader(Engine& engine, const wire::ResumeRequest& request,
+                          wire::ResumeReply& reply) {
   const auto world = WorldToResume(engine, request, Right::kRead);
   if (absl::IsPermissionDenied(world.status())) {
     return absl::UnavailableError("world: no writer has brought it back yet");
   }
   AMBIT_RETURN_IF_ERROR(core::Prefixed("world: ", world.status()));
-  reply.set_instance(engine.instance);
-  reply.set_epoch((*world)->epoch());
-  reply.set_intact(true);
+  reply.instance = engine.instance;
+  reply.epoch = (*world)->epoch();
+  reply.intact = true;
   return absl::OkStatus();
 }
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "absl/status/status.h"
-#include "ambit/v1/ambit.pb.h"
 #include "core/tick/tick.h"
+#include "proto/wire/messages.h"
 #include "server/session/engine.h"
 
 namespace ambit::server {
@@ -32,6 +32,7 @@ void EvictReaders(Engine& engine);
 absl::Status ConfineReader(const Engine& engine, core::Tick& tick);
 
 // Answers Resume as for a writer that has lost nothing, once others have brought the world back.
-absl::Status ResumeReader(Engine& engine, const v1::ResumeRequest& request, v1::ResumeReply& reply);
+absl::Status ResumeReader(Engine& engine, const wire::ResumeRequest& request,
+                          wire::ResumeReply& reply);
 
 }  // namespace ambit::server

@@ -6,8 +6,8 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "ambit/v1/ambit.pb.h"
 #include "core/writers/recovery.h"
+#include "proto/wire/messages.h"
 #include "server/access/gate.h"
 #include "server/session/engine.h"
 
@@ -16,17 +16,17 @@ namespace ambit::server {
 // Finds the world that `request` names. If the request comes from before a restart, creates the
 // world as OpenWorld() does.
 absl::StatusOr<std::shared_ptr<core::World>> WorldToResume(Engine& engine,
-                                                           const v1::ResumeRequest& request,
+                                                           const wire::ResumeRequest& request,
                                                            Right right);
 
 // Serves the Resume call for a writer.
-absl::Status Resume(Engine& engine, const v1::ResumeRequest& request, v1::ResumeReply& reply);
+absl::Status Resume(Engine& engine, const wire::ResumeRequest& request, wire::ResumeReply& reply);
 
 // The world of a subscriber's first request. It may wait for one, until `cancelled` is true.
 absl::StatusOr<std::shared_ptr<core::World>> FindWorldToWatch(
-    Engine& engine, const v1::SubscribeRequest& first, Right right,
+    Engine& engine, const wire::SubscribeRequest& first, Right right,
     const std::function<bool()>& cancelled);
 
-absl::StatusOr<core::Recovery> DecodeRecovery(const Engine& engine, const v1::Recovery& recovery);
+absl::StatusOr<core::Recovery> DecodeRecovery(const Engine& engine, wire::Recovery recovery);
 
 }  // namespace ambit::server

@@ -1,18 +1,19 @@
 #include "server/session/session.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "core/base/checks.h"
 #include "core/tick/population.h"
-#include "server/codec/decode_tick.h"
 #include "server/codec/encode_result.h"
 #include "server/codec/errors.h"
+#include "server/codec/resolve.h"
+#include "server/codec/tick_joiner.h"
 #include "server/host/memory.h"
 #include "server/limits/limit_table.h"
 #include "server/limits/memory_estimate.h"
-#include "server/limits/region_extent.h"
 #include "server/session/readers.h"
 #include "server/session/recovery.h"
 #include "server/session/tick_reservation.h"
@@ -21,10 +22,6 @@ namespace ambit::server {
 namespace {
 
 core::Instant Now() { return core::Instant::clock::now(); }
-
-auto NoteRefusalTo(const Engine& engine) {
-  return [&engine](const absl::Status& status) { engine.NoteRefusal(status); };
-}
 
 // The rows that name entities. Writes::rows() also weighs definitions by their cost.
 size_t EntityRows(const core::Writes& writes) {
@@ -54,9 +51,9 @@ void AddToReport(const core::Tick& tick, const core::TickResult& result, TickRep
 }  // namespace
 
 struct Session::Buffers {
-  core::Tick tick;
+  TickJoiner joiner;
   core::TickResult result;
-  v1::TickReply reply;
+  wire::TickReply heading;  // The fields of the reply that are not lists.
 };
 
 Session::Session(Engine& engine, std::function<bool()> cancelled, Right right)
@@ -76,10 +73,16 @@ Session::~Session() {
   if (const auto due = runner_.Close(Now())) engine_.graces.WakeBy(*due);
 }
 
-bool Session::Receive(const v1::TickRequest& part, ReplySink sink, const RequestInfo& info) {
-  if (!mid_tick_) Begin(part);
-  Append(part, info);
-  mid_tick_ = part.more();
+wire::TickRequest& Session::NextPart() {
+  between_ticks_.MarkBusy();
+  if (!mid_tick_) buffers_->joiner.Clear();
+  return buffers_->joiner.BeginPart();
+}
+
+bool Session::Receive(const RequestInfo& info, PartSink sink) {
+  if (!mid_tick_) Begin();
+  mid_tick_ = buffers_->joiner.request().more;
+  Append(info);
   if (mid_tick_) {
     // Small parts are let in by a full server, which cannot hold them for long.
     if (refusal_.ok() && engine_.MemoryFor(right_).Overdrawn())
@@ -91,8 +94,7 @@ bool Session::Receive(const v1::TickRequest& part, ReplySink sink, const Request
   if (retention_.IsUnusual(RequestBytes(parsed_bytes_))) ReturnFreeMemory();
   Run(/*in_one_message=*/false);
   const bool connected = recovery_kind_ && !refusal_.ok() ? RefuseRecovery(sink) : Reply(sink);
-  keeps_buffers_ = retention_.Keeps(RequestBytes(parsed_bytes_) + result_bytes_);
-  if (!keeps_buffers_) FreeBuffers();
+  if (!retention_.Keeps(RequestBytes(parsed_bytes_) + result_bytes_)) FreeBuffers();
   if (retention_.keeps_much()) between_ticks_.MarkIdle();
   return connected;
 }
@@ -103,32 +105,29 @@ void Session::FreeBuffers() {
   retention_.NoteFreed();
 }
 
-absl::Status Session::TickOnce(const v1::TickRequest& request, v1::TickReply& reply,
-                               const RequestInfo& info) {
-  if (request.more()) return core::FieldError("more", "only Tick takes a tick in parts");
-  if (!request.watches().empty() || !request.drop_watches().empty()) {
-    return core::FieldError(request.watches().empty() ? "drop_watches" : "watches",
+absl::Status Session::TickOnce(const RequestInfo& info, PartSink sink) {
+  const wire::TickRequest& request = buffers_->joiner.request();
+  if (request.more) return core::FieldError("more", "only Tick takes a tick in parts");
+  if (!request.watches.empty() || !request.drop_watches.empty()) {
+    return core::FieldError(request.watches.empty() ? "drop_watches" : "watches",
                             "only Tick takes watches, since they end with their call");
   }
-  if (request.has_recovery()) return core::FieldError("recovery", "only Tick takes it");
-  Begin(request);
-  Append(request, info);
+  if (request.recovery) return core::FieldError("recovery", "only Tick takes it");
+  Begin();
+  Append(info);
   Run(/*in_one_message=*/true);
   AMBIT_RETURN_IF_ERROR(refusal_);
-  const core::Instant start = Now();
-  reply = buffers_->reply;
-  EncodeWholeResult(buffers_->result, {engine_.tick.limits, NoteRefusalTo(engine_)}, reply);
-  Report(start);
-  return absl::OkStatus();
+  return Reply(sink, /*in_one_message=*/true) ? absl::OkStatus() : absl::CancelledError();
 }
 
-absl::Status Session::Ask(v1::AskRequest request, ReplySink sink, const RequestInfo& info) {
-  v1::TickRequest tick;
-  tick.set_world(request.world());
-  tick.add_queries()->Swap(request.mutable_query());
-  Begin(tick);
-  Append(tick, info);
-  if (refusal_.ok()) refusal_ = core::Prefixed("queries[0].", buffers_->tick.queries[0].mistake);
+absl::Status Session::Ask(wire::AskRequest request, const RequestInfo& info, PartSink sink) {
+  wire::TickRequest& tick = NextPart();
+  tick.world = std::move(request.world);
+  tick.queries.push_back(std::move(request.query));
+  Begin();
+  Append(info);
+  if (refusal_.ok())
+    refusal_ = core::Prefixed("queries[0].", buffers_->joiner.tick().queries[0].mistake);
   Run(/*in_one_message=*/false);
   if (refusal_.ok()) return Reply(sink) ? absl::OkStatus() : absl::CancelledError();
   absl::string_view message = refusal_.message();
@@ -136,27 +135,26 @@ absl::Status Session::Ask(v1::AskRequest request, ReplySink sink, const RequestI
   return {refusal_.code(), absl::StrCat("query", message)};
 }
 
-void Session::Begin(const v1::TickRequest& first) {
-  between_ticks_.MarkBusy();
-  core::Tick& tick = buffers_->tick;
-  BeginTick(first, tick);
+void Session::Begin() {
+  wire::TickRequest& first = buffers_->joiner.request();
+  core::Tick& tick = buffers_->joiner.tick();
+  tick.stamp = {.writer = first.writer, .sequence = first.sequence};
+  tick.writes.clock = {.frame = first.frame, .time = first.time};
+  tick.grace = first.grace;
+  buffers_->heading = {.sequence = first.sequence,
+                       .frame = first.frame,
+                       .time = first.time,
+                       .narrow_ids = first.narrow_ids};
   tick_bytes_ = 0;
   parsed_bytes_ = 0;
   result_bytes_ = 0;
   report_ = {};
 
-  v1::TickReply& reply = buffers_->reply;
-  reply.Clear();
-  reply.set_sequence(first.sequence());
-  reply.set_narrow_ids(first.narrow_ids());
-  if (first.has_frame()) reply.set_frame(first.frame());
-  if (first.has_time()) reply.set_time(first.time());
-
-  world_name_ = first.world();
-  epoch_ = first.epoch();
+  world_name_ = first.world;
+  epoch_ = first.epoch;
   recovery_kind_.reset();
-  if (first.has_recovery()) {
-    absl::StatusOr<core::Recovery> recovery = DecodeRecovery(engine_, first.recovery());
+  if (first.recovery) {
+    absl::StatusOr<core::Recovery> recovery = DecodeRecovery(engine_, *std::move(first.recovery));
     refusal_ = recovery.status();
     tick.recovery = std::move(recovery).value_or(core::Recovery());
     recovery_kind_ = tick.recovery->kind;
@@ -167,29 +165,33 @@ void Session::Begin(const v1::TickRequest& first) {
   if (!refusal_.ok()) return;
   epoch_ = (*world)->epoch();
   space_ = (*world)->settings().space();
-  const std::string problem = core::RealProblem(first.time(), core::Sign::kAny);
+  const std::string problem = core::RealProblem(first.time.value_or(0), core::Sign::kAny);
   if (!problem.empty()) refusal_ = core::FieldError("time", problem);
-  if (first.writer() != 0 && first.sequence() == 0) {
+  if (first.writer != 0 && first.sequence == 0) {
     refusal_ = core::FieldError(
         "sequence", "is 0, but with a writer it must start at 1 or more, and rise with each tick");
   }
 }
 
-void Session::Append(const v1::TickRequest& part, const RequestInfo& info) {
+void Session::Append(const RequestInfo& info) {
   parsed_bytes_ += info.parsed_bytes;
   refusal_.Update(info.refusal);
   if (!refusal_.ok()) return;
   const core::Instant start = Now();
-  tick_bytes_ += part.ByteSizeLong();
+  tick_bytes_ += info.wire_bytes;
   refusal_ = tick_bytes_ > engine_.limits.tick_bytes
                  ? PastLimit("tick: its parts", engine_.limits, &ServerLimits::tick_bytes)
-                 : AppendToTick(part, space_, engine_.limits, buffers_->tick);
+                 : buffers_->joiner.EndPart(info.narrow_ids, space_.dimensions);
+  if (refusal_.ok() && !mid_tick_)
+    refusal_ = ResolveTick(buffers_->joiner.tick(), space_, engine_.limits);
   report_.decode += info.parse_time + (Now() - start);
 }
 
 // The last part of a refused tick may be long in coming.
 void Session::DropParts() {
-  buffers_->tick = {.stamp = buffers_->tick.stamp};
+  const core::Stamp stamp = buffers_->joiner.tick().stamp;
+  buffers_->joiner = {};
+  buffers_->joiner.tick().stamp = stamp;
   parsed_bytes_ = 0;
 }
 
@@ -197,25 +199,24 @@ void Session::Run(bool in_one_message) {
   if (refusal_.ok()) refusal_ = RunOrRefuse(in_one_message);
   if (!refusal_.ok()) return;
   const core::TickResult& result = buffers_->result;
-  v1::TickReply& reply = buffers_->reply;
-  reply.set_epoch(epoch_);
-  reply.set_version(result.version);
-  reply.set_duplicate(result.duplicate);
-  reply.set_ownership_begun(result.ownership_begun);
-  reply.set_restoring(result.restoring);
-  reply.set_moment(result.receipt.moment);
-  if (buffers_->tick.recovery) EncodeWriters(result.writers, writers_sent_, reply);
+  wire::TickReply& reply = buffers_->heading;
+  reply.epoch = epoch_;
+  reply.version = result.version;
+  reply.duplicate = result.duplicate;
+  reply.ownership_begun = result.ownership_begun;
+  reply.restoring = result.restoring;
+  reply.moment = result.receipt.moment;
+  if (buffers_->joiner.tick().recovery)
+    reply.writers = WritersIfChanged(result.writers, writers_sent_);
 }
 
 absl::Status Session::RunOrRefuse(bool in_one_message) {
-  core::Tick& tick = buffers_->tick;
+  core::Tick& tick = buffers_->joiner.tick();
   core::TickResult& result = buffers_->result;
   if (right_ != Right::kWrite) {
     AMBIT_RETURN_IF_ERROR(ConfineReader(engine_, tick));
   }
   tick.writes.owner = tick.owner();
-  AMBIT_RETURN_IF_ERROR(CheckExtents(tick.queries, engine_.limits));
-  AMBIT_RETURN_IF_ERROR(CheckExtents(tick.watches, engine_.limits));
   // Found afresh, since the world may have been deleted while the parts arrived.
   const auto found = FindWorld();
   AMBIT_RETURN_IF_ERROR(found.status());
@@ -242,7 +243,7 @@ absl::StatusOr<std::shared_ptr<core::World>> Session::FindWorld() const {
   return world;
 }
 
-bool Session::RefuseRecovery(ReplySink sink) {
+bool Session::RefuseRecovery(PartSink sink) {
   if (absl::IsUnavailable(refusal_)) {
     ending_ = refusal_;
     return false;
@@ -252,23 +253,28 @@ bool Session::RefuseRecovery(ReplySink sink) {
     if (Reply(sink)) ending_ = absl::UnavailableError("the tick that resumed was refused");
     return false;
   }
-  const core::Stamp stamp = buffers_->tick.stamp;
+  const core::Stamp stamp = buffers_->joiner.tick().stamp;
   if (const auto world = FindWorld(); world.ok() && stamp.writer != 0 && right_ == Right::kWrite) {
     core::TickRunner::NoteRefusal(**world, stamp);
   }
   return Reply(sink);
 }
 
-bool Session::Reply(ReplySink sink) {
-  v1::TickReply& reply = buffers_->reply;
-  if (!refusal_.ok()) {
-    engine_.NoteRefusal(refusal_);
-    EncodeError(refusal_, *reply.mutable_error());
-    return sink(reply);
-  }
+bool Session::Reply(PartSink sink, bool in_one_message) {
   const core::Instant start = Now();
-  ReplyParts parts(reply, engine_.limits.reply_part_bytes, sink);
-  EncodeResult(buffers_->result, {engine_.tick.limits, NoteRefusalTo(engine_)}, parts);
+  const size_t part_bytes = in_one_message ? SIZE_MAX : engine_.limits.reply_part_bytes;
+  ReplyParts parts(part_bytes, std::min(result_bytes_, kMaxReplyBytes), sink);
+  buffers_->heading.error = ErrorOf(refusal_);
+  parts.part().PutFields(buffers_->heading);
+  engine_.NoteRefusal(refusal_);
+  if (!refusal_.ok()) return parts.Finish();
+  const auto note_refusal = [this](const absl::Status& status) { engine_.NoteRefusal(status); };
+  const ResultContext context{engine_.tick.limits, note_refusal};
+  if (in_one_message) {
+    EncodeWholeResult(buffers_->result, context, parts);
+  } else {
+    EncodeResult(buffers_->result, context, buffers_->heading.narrow_ids, parts);
+  }
   const bool connected = parts.Finish();
   Report(start);
   return connected;
@@ -278,7 +284,7 @@ void Session::Report(core::Instant reply_start) {
   if (engine_.observer == nullptr) return;
   report_.reply = Now() - reply_start;
   report_.world = world_name_;
-  AddToReport(buffers_->tick, buffers_->result, report_);
+  AddToReport(buffers_->joiner.tick(), buffers_->result, report_);
   engine_.observer->OnTick(report_);
   engine_.NoteRefusal(buffers_->result.events.overrun);
 }

@@ -9,13 +9,13 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "ambit/v1/ambit.pb.h"
 #include "core/tick/tick.h"
+#include "proto/wire/messages.h"
 #include "server/access/gate.h"
 #include "server/codec/reply_parts.h"
 #include "server/limits/buffer_retention.h"
 #include "server/session/engine.h"
-#include "server/session/request_info.h"
+#include "server/session/read_request.h"
 
 namespace ambit::server {
 
@@ -35,9 +35,13 @@ class Session {
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
 
-  // Takes the next part of a stream. On a tick's last, runs or refuses the tick, and replies.
-  // Returns false if `sink` did, or if the call must end. No world is held while `sink` runs.
-  bool Receive(const v1::TickRequest& part, ReplySink sink, const RequestInfo& info = {});
+  // The message that a stream's next part is to be read into, by ReadRequest().
+  wire::TickRequest& NextPart();
+  // Takes that part. On a tick's last, runs or refuses the tick, and replies. Returns false if
+  // `sink` did, or if the call must end. No world is held while `sink` runs.
+  bool Receive(const RequestInfo& info, PartSink sink);
+  // Why the latest tick was refused, if it was.
+  const absl::Status& refusal() const { return refusal_; }
   // Why the call must end, once Receive() has returned false.
   const absl::Status& ending() const { return ending_; }
 
@@ -45,27 +49,25 @@ class Session {
   bool mid_tick() const { return mid_tick_; }
   // The sum of `parsed_bytes` over the parts of a tick that is waiting for more.
   size_t held_bytes() const { return mid_tick_ ? parsed_bytes_ : 0; }
-  // False if the tick's buffers were freed, and so the caller's should be.
-  bool keeps_buffers() const { return mid_tick_ ? refusal_.ok() : keeps_buffers_; }
 
-  // Serve the TickOnce and Ask calls. A refusal is returned, rather than put in a reply.
-  absl::Status TickOnce(const v1::TickRequest& request, v1::TickReply& reply,
-                        const RequestInfo& info = {});
-  absl::Status Ask(v1::AskRequest request, ReplySink sink, const RequestInfo& info = {});
+  // Serve the TickOnce and Ask calls. A refusal is returned, rather than put in a reply. TickOnce()
+  // takes what was read into NextPart().
+  absl::Status TickOnce(const RequestInfo& info, PartSink sink);
+  absl::Status Ask(wire::AskRequest request, const RequestInfo& info, PartSink sink);
 
  private:
   struct Buffers;
 
   // A tick's steps. An error in one is kept in `refusal_`, and makes the later steps do nothing.
-  void Begin(const v1::TickRequest& first);
-  void Append(const v1::TickRequest& part, const RequestInfo& info);
+  void Begin();
+  void Append(const RequestInfo& info);
   void Run(bool in_one_message);
 
   void DropParts();
   absl::Status RunOrRefuse(bool in_one_message);
   absl::StatusOr<std::shared_ptr<core::World>> FindWorld() const;
-  bool RefuseRecovery(ReplySink sink);
-  bool Reply(ReplySink sink);
+  bool RefuseRecovery(PartSink sink);
+  bool Reply(PartSink sink, bool in_one_message = false);
   void Report(core::Instant reply_start);
   void FreeBuffers();
 
@@ -75,7 +77,6 @@ class Session {
   core::TickRunner runner_;  // Lasts as long as the call, whose watches and pairs it holds.
   std::unique_ptr<Buffers> buffers_;
   BufferRetention retention_;
-  bool keeps_buffers_ = true;
   BufferReclaimer::Entry between_ticks_;
 
   core::WriterList writers_sent_;
@@ -89,7 +90,7 @@ class Session {
   core::Space space_;
   std::optional<core::Recovery::Kind> recovery_kind_;
   size_t tick_bytes_ = 0;    // On the wire.
-  size_t parsed_bytes_ = 0;  // Of its messages.
+  size_t parsed_bytes_ = 0;  // Of its values.
   size_t result_bytes_ = 0;  // Of its questions and results, once it has run.
   bool overdrawn_ = false;   // Its queries were stopped for want of memory.
   TickReport report_;

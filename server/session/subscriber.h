@@ -8,8 +8,8 @@
 #include "absl/base/thread_annotations.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "ambit/v1/watch.pb.h"
 #include "core/tick/subscription.h"
+#include "proto/wire/messages.h"
 #include "server/access/gate.h"
 #include "server/codec/reply_parts.h"
 #include "server/session/engine.h"
@@ -26,26 +26,24 @@ class Subscriber {
   // subscriber. A request that waits for the world to be restored gives up once `cancelled` is
   // true.
   static absl::StatusOr<std::unique_ptr<Subscriber>> Open(Engine& engine,
-                                                          const v1::SubscribeRequest& first,
+                                                          wire::SubscribeRequest first,
                                                           std::function<bool()> cancelled = nullptr,
                                                           Right right = Right::kWrite);
 
   // Takes a later request, or only answers it if `refusal` is not OK. It blocks while too many
   // refusals are waiting to be sent.
-  void Receive(const v1::SubscribeRequest& request, absl::Status refusal = {});
+  void Receive(wire::SubscribeRequest request, absl::Status refusal = {});
 
   // Sends updates as they come, and returns why they ended: End() was called, `sink` returned
   // false, the world was deleted, or the engine is stopping. Nothing is locked while `sink` runs.
-  absl::Status SendUpdates(UpdateSink sink);
+  absl::Status SendUpdates(PartSink sink);
 
   // Wakes the two calls above, and makes later requests do nothing. The first reason counts.
   void End(absl::Status reason);
 
  private:
-  Subscriber(Engine& engine, core::World& world, const v1::SubscribeRequest& first,
+  Subscriber(Engine& engine, core::World& world, const wire::SubscribeRequest& first,
              std::function<bool()> cancelled, Right right);
-
-  absl::Status Decode(const v1::SubscribeRequest& request, core::SubscribeRequest& out) const;
 
   Engine& engine_;
   const Right right_;

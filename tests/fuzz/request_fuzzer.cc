@@ -21,11 +21,13 @@
 #include "server/session/subscriber.h"
 #include "tests/fuzz/mutator.h"
 #include "tests/fuzz/require.h"
+#include "tests/server/protobuf_adapter.h"
 
 namespace ambit::fuzz {
 namespace {
 
 using google::protobuf::TextFormat;
+using test::ToWire;
 
 constexpr const char* kWorld = "w";
 
@@ -57,7 +59,7 @@ class Player {
   }
 
   void Play(const Script& script) {
-    const auto settings = server::DecodeSettings(script.world());
+    const auto settings = server::DecodeSettings(ToWire<wire::CreateWorldRequest>(script.world()));
     if (!settings.ok()) return;
     const auto world = engine_.worlds.Create(kWorld, *settings);
     if (!world.ok()) return;
@@ -87,19 +89,19 @@ class Player {
       case Step::kTickOnce: {
         v1::TickReply reply;
         NoteGrace(step.tick_once());
-        return server::Session(engine_).TickOnce(OnTheWorld(step.tick_once()), reply).IgnoreError();
+        return test::TickOnce(engine_, OnTheWorld(step.tick_once()), reply).IgnoreError();
       }
       case Step::kAsk:
-        return server::Session(engine_)
-            .Ask(OnTheWorld(step.ask()), [](const v1::TickReply&) { return true; })
+        return test::Ask(engine_, OnTheWorld(step.ask()), [](const v1::TickReply&) { return true; })
             .IgnoreError();
       case Step::kResume: {
-        v1::ResumeReply reply;
+        wire::ResumeReply reply;
         timers_ = true;
-        return server::Resume(engine_, step.resume(), reply).IgnoreError();
+        return server::Resume(engine_, ToWire<wire::ResumeRequest>(step.resume()), reply)
+            .IgnoreError();
       }
       case Step::kSubscribe:
-        return Subscribe(OnTheWorld(step.subscribe()));
+        return Subscribe(ToWire<wire::SubscribeRequest>(OnTheWorld(step.subscribe())));
       default:
         return Reconnect(stream);
     }
@@ -123,7 +125,7 @@ class Player {
     NoteGrace(tick);
 
     const uint64_t version = world_->Summarize().version;
-    const bool open = stream->Receive(tick, [&](const v1::TickReply& reply) {
+    const bool open = test::Receive(engine_, *stream, tick, [&](const v1::TickReply& reply) {
       Require(reply.ByteSizeLong() < server::kMaxReplyBytes, "a stock client can take each part");
       if (!reply.has_error()) return true;
       Require(!reply.error().message().empty(), "a refusal has a reason");
@@ -133,13 +135,19 @@ class Player {
     if (!open) Reconnect(stream);
   }
 
-  void Subscribe(const v1::SubscribeRequest& request) {
+  void Subscribe(const wire::SubscribeRequest& request) {
     if (subscriber_) return subscriber_->Receive(request);
     auto opened = server::Subscriber::Open(engine_, request, Cancelled());
     if (!opened.ok()) return;
     subscriber_ = *std::move(opened);
-    sender_ = std::jthread(
-        [this] { subscriber_->SendUpdates([](const v1::Update&) { return true; }).IgnoreError(); });
+    sender_ = std::jthread([this] {
+      subscriber_
+          ->SendUpdates([](wire::Writer& part) {
+            test::ToProtobuf<v1::Update>(part);
+            return true;
+          })
+          .IgnoreError();
+    });
   }
 
   void CheckWorld() {

@@ -30,7 +30,6 @@ class SwellingRequestTest(CappedTest):
             "operands": field(12, field(1, field(1, field(1, b"") * 3_000_000))),
             "names": field(14, b"") * 3_000_000,
             "varints": field(9, field(6, b"\1" * 12_000_000)),
-            "unknown fields": b"\xf8\x07\x00" * 3_000_000,
             "expressions": encode(
                 "Tick", queries=[{"region": {"expression": "all or " * 4000 + "all"}}]
             )
@@ -38,6 +37,9 @@ class SwellingRequestTest(CappedTest):
         }.items():
             with self.subTest(name):
                 self.assert_refused(self.stream, "memory", raw=raw)
+
+    def test_unknown_fields_take_no_memory(self):
+        self.assertEqual(self.stream.run(raw=b"\xf8\x07\x00" * 3_000_000).error.message, "")
 
     def test_sizes_on_either_side_of_the_refusal(self):
         for one in (
@@ -135,7 +137,8 @@ class CrowdTest(CappedTest):
 
     def test_small_ticks_that_are_left_unfinished(self):
         pacer, *streams = [self.link.stream() for _ in range(self.STREAMS)]
-        parts = [encode("Tick", more=True, removes=range(ids)) for ids in (10_000, 6800, 4600)]
+        sizes = 15_000, 8000, 4000, 2000  # Each is small work, with those before it.
+        parts = [encode("Tick", more=True, removes=range(ids)) for ids in sizes]
         for stream in streams:
             stream.run()
         for stream in streams:

@@ -21,7 +21,7 @@ from waiting import TIMEOUT, eventually
 def send_a_name_that_is_not_utf8(client):
     """Protobuf logs each of these itself."""
     try:
-        client.channel.unary_unary("/ambit.v1.Ambit/GetWorld")(b"\n\x01\xff", timeout=TIMEOUT)
+        client.channel.unary_unary("/grpc.health.v1.Health/Check")(b"\n\x01\xff", TIMEOUT)
     except grpc.RpcError as error:
         assert error.code() != grpc.StatusCode.DEADLINE_EXCEEDED
 

@@ -1,1 +1,1 @@
-ambit_add_test(session_test SOURCES *_test.cc LIBRARIES ambit_session ambit_test_support)
+ambit_add_test(session_test SOURCES *_test.cc LIBRARIES ambit_session ambit_messages ambit_test_support)

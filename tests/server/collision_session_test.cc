@@ -124,7 +124,8 @@ TEST_F(CollisionSessionTest, CancellingStopsTheQueriesAndKeepsTheWrites) {
 
 TEST(WorldInfoTest, GroundAxesAreTwoOrNone) {
   const auto decode = [](const std::string& text) {
-    return DecodeSettings(test::FromText<v1::CreateWorldRequest>(text));
+    return DecodeSettings(
+        test::ToWire<wire::CreateWorldRequest>(test::FromText<v1::CreateWorldRequest>(text)));
   };
   EXPECT_EQ(decode("dimensions: 3 history: 5 ground_axes: [0, 2]").value(),
             (core::WorldSettings{.dimensions = 3, .history = 5, .ground_axes = {0, 2}}));

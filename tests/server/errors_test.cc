@@ -5,6 +5,8 @@
 
 #include <string>
 
+#include "ambit/v1/query.pb.h"
+
 namespace ambit::server {
 namespace {
 
@@ -12,8 +14,9 @@ TEST(ErrorsTest, ALongMessageKeepsItsEndsAndStaysUtf8) {
   for (const std::string padding : {"", "x", "xx"}) {
     std::string message = "field: " + padding;
     for (int i = 0; i < 5000; ++i) message += "€";
+    const wire::Error ours = ErrorOf(absl::NotFoundError(message + padding + " cause"));
     v1::Error error;
-    EncodeError(absl::NotFoundError(message + padding + " cause"), error);
+    error.set_message(ours.message);
     EXPECT_LT(error.message().size(), 2000);
     EXPECT_THAT(error.message(), ::testing::StartsWith("field: "));
     EXPECT_THAT(error.message(), ::testing::EndsWith(" cause"));

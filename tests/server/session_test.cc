@@ -61,6 +61,36 @@ TEST_F(SessionTest, PartsMayMoveInFloatAndInDoubleInAnyOrder) {
               ElementsAre(7, 8, 0.1, 4, 5, 0.1F));
 }
 
+// Each letter of `forms` is a part: in floats or doubles, and a capital if its ids are narrow.
+TEST_F(SessionTest, LargeTicksOfMovesJoinInEveryForm) {
+  constexpr int kMovesInPart = 40'000;
+  constexpr int kCount = 3 * kMovesInPart;
+  stream_.Send(Row(kCount, 0));
+  double y = 0.1;
+  for (const std::string forms : {"fff", "FFF", "ddd", "DDD", "fDf", "Dfd", "FfD"}) {
+    std::vector<double> want;
+    y += 1;
+    for (int part = 0; part < 3; ++part) {
+      v1::TickRequest tick = Part("more: true");
+      v1::Moves& moves = *tick.mutable_moves();
+      const char form = forms[part];
+      const bool floats = form == 'f' || form == 'F';
+      for (int id = part * kMovesInPart; id < (part + 1) * kMovesInPart; ++id) {
+        form == 'F' || form == 'D' ? moves.add_ids_u32(id) : moves.add_ids(id);
+        for (const double value : {id + y, y}) {
+          const auto rounded = static_cast<float>(value);
+          floats ? moves.add_positions_f32(rounded) : moves.add_positions(value);
+          want.push_back(floats ? rounded : value);
+        }
+      }
+      stream_.Send(tick);
+    }
+    const v1::TickReply reply = stream_.Run(kEverything);
+    EXPECT_THAT(reply.unknown_moves(), IsEmpty()) << forms;
+    EXPECT_TRUE(std::ranges::equal(reply.answers().at(0).positions(), want)) << forms;
+  }
+}
+
 // Each request is gone by the next tick, which brings a spare copy of the world up to date.
 TEST_F(SessionTest, MovesThatAreReadInPlaceAreKeptForTheHistory) {
   ASSERT_TRUE(engine_.worlds.Delete("w").ok());
@@ -81,6 +111,7 @@ TEST_F(SessionTest, MovesThatAreReadInPlaceAreKeptForTheHistory) {
 TEST_F(SessionTest, ABadPartRefusesTheWholeTickByName) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"moves { ids: 1 positions: 1 }", "moves.positions: "},
+      {"moves { ids: 1 ids_u32: 2 positions: [1, 2, 3, 4] }", "moves.ids: "},
       {"moves { positions_f32: [1, 2] }", "moves.positions_f32: "},
       {"moves { ids: 1 positions: [1, 2] positions_f32: [1, 2] }", "moves.positions: "},
       {"moves { ids: 1 positions: [nan, 2] }", "moves.positions: "},
@@ -99,7 +130,7 @@ TEST_F(SessionTest, ABadPartRefusesTheWholeTickByName) {
       {"tracks { name: 't' points: [0, 0, 1, 1] left: 1 right: 1 }", "tracks[0].points: "},
       {"placings { track: 't' ids: 1 places { distances: 1 alongs: 1 } }", "placings[0].places."},
       {"watches { keys: 1 }", "watches[0].region: "},
-      {"watches { keys: 1 region { all_of {} } stay { box { test: 3 } } }",
+      {"watches { keys: 1 region { all_of {} } stay { box { lo: [0, 0] hi: [1, 1] test: 3 } } }",
        "watches[0].stay.box.test: "},
       {"watches { keys: 1 region { all_of {} } cap: [1, 2] }", "watches[0].cap: "},
       {"queries { region { track_range { test: 3 } } }", "queries[1].region.track_range.test: "},
@@ -108,13 +139,15 @@ TEST_F(SessionTest, ABadPartRefusesTheWholeTickByName) {
       {"queries { region { margin { margin: 1 } } }", "queries[1].region.margin.region: "},
       {"queries { pairs {} standings { track: 't' } }", "queries[1].race: "},
       {"queries { cast { placement: 3 } }", "queries[1].cast.placement: "},
-      {"queries { fit { placement: 3 } }", "queries[1].fit.placement: "},
-      {"queries { fit { shape { cone { test: 3 } } } }", "queries[1].fit.shape.cone.test: "},
+      {"queries { fit { body: 'b' placement: 3 } }", "queries[1].fit.placement: "},
+      {"queries { fit { shape { cone { apex: [0, 0] direction: [1, 0] half_angle: 1 range: 1 "
+       "test: 3 } } } }",
+       "queries[1].fit.shape.cone.test: "},
       {"queries { region {} pairs {} }", "queries[1].region: "},
       {"patches { ids: 1 radii: -1 }", "patches[0].radii: "},
       {"queries {}", "queries[1].region: "},
       {"queries { region { all_of {} } order: 9 }", "queries[1].order: "},
-      {"queries { region { negation { sphere { test: 7 } } } }",
+      {"queries { region { negation { sphere { center: [0, 0] radius: 1 test: 7 } } } }",
        "queries[1].region.negation.sphere.test: "},
       {"queries { region { any_of { operands { box { placement: -1 } } } } }",
        "queries[1].region.any_of[0].box.placement: "}};
@@ -239,7 +272,7 @@ TEST(SessionLimitsTest, EveryRepeatedFieldIsCutAndJoinsAgain) {
 
   // Apart from how failures are grouped, it is the reply that comes in one message.
   v1::TickReply whole;
-  ASSERT_TRUE(stream.session().TickOnce(tick, whole).ok());
+  ASSERT_TRUE(test::TickOnce(engine, tick, whole).ok());
   for (v1::TickReply* reply : {&joined, &whole}) {
     std::vector<uint64_t> failed;
     for (const v1::Failure& failure : reply->answers().at(0).failures()) {
@@ -265,7 +298,7 @@ TEST_F(SessionTest, LargeAnswersComeInPartsOrFailAloneInOneMessage) {
   const std::string ids = "queries { region { all_of {} } }";  // 4,000,000 bytes.
   const std::string count = "queries { region { all_of {} } count_only: true }";
   v1::TickReply reply;
-  ASSERT_TRUE(stream_.session().TickOnce(Part(kEverything + ids + ids + count), reply).ok());
+  ASSERT_TRUE(test::TickOnce(engine_, Part(kEverything + ids + ids + count), reply).ok());
   EXPECT_LT(reply.ByteSizeLong(), kMaxReplyBytes);
   ASSERT_EQ(reply.answers_size(), 4);
   EXPECT_EQ(StatusCode{reply.answers(0).error().code()}, StatusCode::kResourceExhausted);
@@ -274,14 +307,14 @@ TEST_F(SessionTest, LargeAnswersComeInPartsOrFailAloneInOneMessage) {
   EXPECT_THAT(reply.answers(3).counts(), ElementsAre(kCount));
 
   int writes = 0;
-  EXPECT_FALSE(
-      stream_.session().Receive(Part(ids), [&](const v1::TickReply&) { return ++writes < 2; }));
+  EXPECT_FALSE(test::Receive(engine_, stream_.session(), Part(ids),
+                             [&](const v1::TickReply&) { return ++writes < 2; }));
   EXPECT_EQ(writes, 2);
 }
 
 TEST_F(SessionTest, SingleCallsReturnTheirRefusals) {
   v1::TickReply reply;
-  EXPECT_THAT(std::string(stream_.session().TickOnce(Part("more: true"), reply).message()),
+  EXPECT_THAT(std::string(test::TickOnce(engine_, Part("more: true"), reply).message()),
               StartsWith("more: "));
   const auto ask = [&](const std::string& region) {
     const auto request =
@@ -290,7 +323,7 @@ TEST_F(SessionTest, SingleCallsReturnTheirRefusals) {
       reply = part;
       return true;
     };
-    return std::string(stream_.session().Ask(request, keep).message());
+    return std::string(test::Ask(engine_, request, keep).message());
   };
   stream_.Send(Row(3, 0));
   EXPECT_THAT(ask("sphere { center: [0, 0] radius: -1 }"),

@@ -10,6 +10,7 @@
 
 #include "server/session/session.h"
 #include "tests/server/messages.h"
+#include "tests/server/protobuf_adapter.h"
 
 namespace ambit::server {
 
@@ -26,7 +27,7 @@ using test::Join;
 class Stream {
  public:
   explicit Stream(Engine& engine, std::function<bool()> cancelled = nullptr)
-      : session_(engine, std::move(cancelled)) {
+      : engine_(engine), session_(engine, std::move(cancelled)) {
     EXPECT_TRUE(engine.worlds.Create("w", {.dimensions = 2}).ok());
   }
 
@@ -34,7 +35,7 @@ class Stream {
 
   std::vector<v1::TickReply> Send(const v1::TickRequest& part) {
     std::vector<v1::TickReply> replies;
-    EXPECT_TRUE(session_.Receive(part, [&](const v1::TickReply& reply) {
+    EXPECT_TRUE(test::Receive(engine_, session_, part, [&](const v1::TickReply& reply) {
       replies.push_back(reply);
       return true;
     }));
@@ -46,6 +47,7 @@ class Stream {
   v1::Answers Everything() { return Run(kEverything).answers().at(0); }
 
  private:
+  Engine& engine_;
   Session session_;
 };
 

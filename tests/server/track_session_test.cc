@@ -149,9 +149,11 @@ TEST_F(TrackSessionTest, TrackRanges) {
 
 TEST_F(TrackSessionTest, TracksAreDescribedAndRemoved) {
   const auto describe = [this](bool whole) {
-    v1::WorldInfo info;
+    wire::WorldInfo info;
     EXPECT_TRUE(DescribeTracks(**engine_.worlds.Find("w"), whole, info).ok());
-    return info.tracks();
+    wire::Writer written;
+    written.PutFields(info);
+    return test::ToProtobuf<v1::WorldInfo>(written).tracks();
   };
   const auto text = [](const std::string& track) {
     return test::FromText<v1::Track>(track).DebugString();

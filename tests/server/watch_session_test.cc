@@ -30,8 +30,9 @@ using ::testing::ElementsAre;
 using ::testing::SizeIs;
 using ::testing::StartsWith;
 
-v1::SubscribeRequest Request(const std::string& text) {
-  return test::FromText<v1::SubscribeRequest>("world: 'w' " + text);
+wire::SubscribeRequest Request(const std::string& text) {
+  return test::ToWire<wire::SubscribeRequest>(
+      test::FromText<v1::SubscribeRequest>("world: 'w' " + text));
 }
 
 // A subscriber whose sending thread is stuck in each part until the test takes it.
@@ -40,7 +41,8 @@ class Feed {
   Feed(Engine& engine, const std::string& first)
       : subscriber_(Subscriber::Open(engine, Request(first)).value()),
         sending_(std::async(std::launch::async, [this] {
-          return subscriber_->SendUpdates([this](const v1::Update& part) { return Offer(part); });
+          return subscriber_->SendUpdates(
+              [this](wire::Writer& part) { return Offer(test::ToProtobuf<v1::Update>(part)); });
         })) {}
   ~Feed() {
     Disconnect();
@@ -131,7 +133,7 @@ TEST_F(WatchSessionTest, TickOnceRefusesWatches) {
   for (const auto& [text, field] : {std::pair(WatchText(7, 1), "watches: only Tick"),
                                     {"drop_watches: 7", "drop_watches: only Tick"}}) {
     v1::TickReply reply;
-    const absl::Status status = Session(engine_).TickOnce(Part("removes: 1 " + text), reply);
+    const absl::Status status = test::TickOnce(engine_, Part("removes: 1 " + text), reply);
     EXPECT_THAT(std::string(status.message()), StartsWith(field));
   }
   EXPECT_THAT(stream_.Everything().ids(), SizeIs(4));
@@ -171,12 +173,14 @@ TEST_F(WatchSessionTest, EventsAreCutIntoPartsAndJoinAgain) {
 TEST_F(WatchSessionTest, ASubscribersRequestsAreAnsweredInOrder) {
   stream_.Run(WatchText(8, 0));
   Feed feed(engine_, "sequence: 1" + WatchText(7, 1));
-  feed.Send("sequence: 2 drops: 7 watches { keys: 9 region { cone { test: 5 } } }");
+  feed.Send(
+      "sequence: 2 drops: 7 watches { keys: 9 region { sphere { center: [0, 0] radius: 1 test: 5 } "
+      "} }");
   feed.Send("sequence: 3 drops: 7 follows: 8");
   EXPECT_THAT(Lines(feed.Next().events()), ElementsAre("7: ENTERED 0", "7: ENTERED 1"));
   const v1::Update refusal = feed.Next();
   EXPECT_EQ(refusal.sequence(), 2);
-  EXPECT_THAT(refusal.error().message(), StartsWith("watches[0].region.cone.test: "));
+  EXPECT_THAT(refusal.error().message(), StartsWith("watches[0].region.sphere.test: "));
   EXPECT_FALSE(refusal.has_events());
   const v1::Update last = feed.Next();
   EXPECT_EQ(last.sequence(), 3);

@@ -246,6 +246,17 @@ class StockClientTest(unittest.TestCase):
             for reply in reflect({"file_containing_symbol": name} for name in services):
                 self.assertTrue(reply.HasField("file_descriptor_response"))
 
+        options = "google.protobuf.FieldOptions"
+        (reply,) = reflect(iter([{"all_extension_numbers_of_type": options}]), timeout=TIMEOUT)
+        (number,) = reply.all_extension_numbers_response.extension_number
+        wanted = {"containing_type": options, "extension_number": number}
+        (reply,) = reflect(iter([{"file_containing_extension": wanted}]), timeout=TIMEOUT)
+        files = reply.file_descriptor_response.file_descriptor_proto
+        self.assertEqual(
+            [FileDescriptorProto.FromString(file).name for file in files],
+            ["ambit/v1/column.proto", "google/protobuf/descriptor.proto"],
+        )
+
     def test_a_request_may_start_as_deflate_does(self):
         get_world = self.channel.unary_unary("/ambit.v1.Ambit/GetWorld")
         request = pb.GetWorldRequest(name="arena").SerializeToString()
