@@ -15,8 +15,8 @@ namespace {
 
 // Compares magnitudes as integers, which puts NaN above infinity and needs no branch. It may doubt
 // a usable value, such as -0 for a radius, but never passes a bad one.
-template <typename Real>
-bool SurelyUsable(std::span<const Real> values, Sign sign) {
+template <Sign kSign, typename Real>
+bool SurelyUsable(std::span<const Real> values) {
   using Bits = std::conditional_t<sizeof(Real) == 4, int32_t, int64_t>;
   constexpr auto kLimit = static_cast<Real>(kMaxMagnitude);
   static_assert(kLimit <= kMaxMagnitude);
@@ -26,15 +26,18 @@ bool SurelyUsable(std::span<const Real> values, Sign sign) {
   for (size_t i = 0; i < values.size(); ++i) {
     const Bits bits = std::bit_cast<Bits>(values[i]);
     headroom |= std::bit_cast<Bits>(kLimit) - (bits & std::numeric_limits<Bits>::max());
-    signs |= bits;
+    if constexpr (kSign != Sign::kAny) signs |= bits;
   }
-  return headroom >= 0 && (sign == Sign::kAny || signs >= 0);
+  return headroom >= 0 && signs >= 0;
 }
 
 template <typename Real>
 absl::Status CheckEachReal(std::string_view field, std::span<const Real> values, Sign sign,
                            std::span<const EntityId> ids) {
-  if (SurelyUsable(values, sign)) return absl::OkStatus();
+  if (sign == Sign::kAny ? SurelyUsable<Sign::kAny>(values)
+                         : SurelyUsable<Sign::kNonNegative>(values)) {
+    return absl::OkStatus();
+  }
   for (size_t i = 0; i < values.size(); ++i) {
     if (IsUsable(values[i], sign)) continue;
     const std::string place = !ids.empty()

@@ -89,11 +89,6 @@ void FieldReader::RefuseSize(ambit_key key, size_t size, std::string_view wanted
   RefuseField(key, ("has " + std::to_string(size) + " values, but needs ").append(wanted));
 }
 
-const ambit_field* FieldReader::Find(ambit_key key) const {
-  const auto found = std::ranges::find(fields_, key, &ambit_field::key);
-  return found == fields_.end() ? nullptr : &*found;
-}
-
 const ambit_field& FieldReader::Read(ambit_key key) {
   const ambit_field* field = Find(key);
   if (field == nullptr) RefuseField(key, "is missing");

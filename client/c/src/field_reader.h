@@ -102,7 +102,12 @@ class FieldReader {
   [[noreturn]] static void RefuseSize(ambit_key key, size_t size, std::string_view wanted);
 
  private:
-  const ambit_field* Find(ambit_key key) const;
+  const ambit_field* Find(ambit_key key) const {
+    for (const ambit_field& field : fields_) {
+      if (field.key == key) return &field;
+    }
+    return nullptr;
+  }
   const ambit_field& Read(ambit_key key);
 
   template <typename Handle>

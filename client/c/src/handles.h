@@ -9,6 +9,7 @@
 #include "ambit/c/base.h"
 #include "ambit/client.h"
 #include "client/cpp/src/watch/listener.h"
+#include "core/schema/values.h"
 
 // NOLINTBEGIN(readability-identifier-naming)
 struct ambit_region {
@@ -23,6 +24,9 @@ struct ambit_tick {
   ambit::Tick tick;
   size_t dimensions;
   std::vector<ambit_watch*> added = {};  // By the last call, and owned by its caller.
+  // Where a call gathers its columns, so that a write of one entity allocates nothing.
+  ambit::core::Upserts upserts = {};
+  ambit::core::Patch patch = {};
 };
 
 struct ambit_watch {

@@ -74,6 +74,18 @@ struct ambit_reply {  // NOLINT(readability-identifier-naming)
 namespace ambit::c {
 namespace {
 
+ambit_field NumbersOf(const AnswersData& answers, ambit_key key) {
+  ambit_field found = {};
+  const auto find = [&]<typename Column>(const core::Field& field, const Column& column) {
+    if constexpr (core::Numbers<Column>) {
+      if (field.key == key) found = FieldOf(column);
+    }
+  };
+  core::schema::AnswerColumns::ForEach(find, answers);
+  if (found.type == 0) RefuseKey(key);
+  return found;
+}
+
 ambit_field ColumnOf(const ambit_reply* reply, uint32_t query, ambit_key key) {
   const AnswersData& answers = Access::Data(AnswersOf(reply, query));
   Check(answers.status);
@@ -102,70 +114,8 @@ ambit_field ColumnOf(const ambit_reply* reply, uint32_t query, ambit_key key) {
       return FieldOf(answers.starts);
     case AMBIT_REPORT:
       return FieldOf(answers.report);
-    case AMBIT_ID:
-      return FieldOf(answers.ids);
-    case AMBIT_POSITION:
-      return FieldOf(answers.positions);
-    case AMBIT_RADIUS:
-      return FieldOf(answers.radii);
-    case AMBIT_TAGS:
-      return FieldOf(answers.tags);
-    case AMBIT_DISTANCE:
-      return FieldOf(answers.distances);
-    case AMBIT_VELOCITY:
-      return FieldOf(answers.velocities);
-    case AMBIT_ORIENTATION:
-      return FieldOf(answers.orientations);
-    case AMBIT_FRACTION:
-      return FieldOf(answers.fractions);
-    case AMBIT_TIME:
-      return FieldOf(answers.times);
-    case AMBIT_OTHER_ID:
-      return FieldOf(answers.other_ids);
-    case AMBIT_BEGUN:
-      return FieldOf(answers.begun);
-    case AMBIT_FIRST_SPHERE:
-      return FieldOf(answers.first_spheres);
-    case AMBIT_SECOND_SPHERE:
-      return FieldOf(answers.second_spheres);
-    case AMBIT_CONTACT_POINT:
-      return FieldOf(answers.contact_points);
-    case AMBIT_NORMAL:
-      return FieldOf(answers.normals);
-    case AMBIT_DEPTH:
-      return FieldOf(answers.depths);
-    case AMBIT_GROUP:
-      return FieldOf(answers.groups);
-    case AMBIT_PHASE:
-      return FieldOf(answers.phases);
-    case AMBIT_SIGHT:
-      return FieldOf(answers.sights);
-    case AMBIT_VISIBLE_RANGE:
-      return FieldOf(answers.visible_ranges);
-    case AMBIT_TRACK_DISTANCE:
-      return FieldOf(answers.track_distances);
-    case AMBIT_CROSS:
-      return FieldOf(answers.crosses);
-    case AMBIT_ALONG:
-      return FieldOf(answers.alongs);
-    case AMBIT_OFFSET:
-      return FieldOf(answers.offsets);
-    case AMBIT_SURFACE:
-      return FieldOf(answers.surfaces);
-    case AMBIT_LINE_OFFSET:
-      return FieldOf(answers.line_offsets);
-    case AMBIT_GAP:
-      return FieldOf(answers.gaps);
-    case AMBIT_GAP_DISTANCE:
-      return FieldOf(answers.gap_distances);
-    case AMBIT_FREE_WIDTHS:
-      return FieldOf(answers.free_widths);
-    case AMBIT_STEERING_POINTS:
-      return FieldOf(answers.steering_points);
-    case AMBIT_GROUND_POINT:
-      return FieldOf(answers.ground_points);
     default:
-      RefuseKey(key);
+      return NumbersOf(answers, key);
   }
 }
 

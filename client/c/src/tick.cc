@@ -1,111 +1,143 @@
 #include "ambit/c/tick.h"
 
+#include <algorithm>
 #include <string>
+#include <type_traits>
 #include <utility>
+#include <vector>
 
-#include "client/c/src/entity_columns.h"
 #include "client/c/src/field_reader.h"
 #include "client/c/src/handles.h"
 #include "client/cpp/src/checks.h"
-#include "client/cpp/src/tick/track_checks.h"
+#include "client/cpp/src/tick/tick_data.h"
+#include "core/base/checks.h"
 
 namespace ambit::c {
 namespace {
 
-std::span<const double> ReadPositions(FieldReader& in, std::span<const EntityId> ids,
-                                      size_t dimensions) {
-  const auto positions = in.Array<double>(AMBIT_POSITION, ids.size() * dimensions);
-  Check(internal::CheckCoordinates("position", positions, ids));
-  return positions;
+using Ids = std::span<const EntityId>;
+
+// A value for each entity, or one for all, or none if it is not given.
+template <typename T>
+struct SharedColumn {
+  SharedColumn(FieldReader& in, ambit_key key, size_t rows) : values(in.ArrayOrNone<T>(key)) {
+    if (in.Has(key) && values.size() != 1 && values.size() != rows) {
+      FieldReader::RefuseSize(key, values.size(), "1 or " + std::to_string(rows));
+    }
+  }
+
+  T operator[](size_t row) const { return values[values.size() == 1 ? 0 : row]; }
+
+  std::span<const T> values;
+};
+
+template <typename Real>
+void CheckPoints(std::string_view field, std::span<const Real> values, Ids ids) {
+  Check(internal::FromCore(core::CheckReals(field, values, core::Sign::kAny, ids)));
 }
 
-void Upsert(FieldReader& in, size_t dimensions, Tick& tick) {
-  const EntityColumns columns(in, dimensions);
-  const auto positions = ReadPositions(in, columns.ids, dimensions);
+void ReadBodies(FieldReader& in, size_t rows, std::vector<std::string>& column) {
+  const std::vector<std::string_view> names = in.Texts(AMBIT_BODY);
+  const SharedColumn<uint32_t> indexes(in, AMBIT_BODY_INDEX, rows);
+  if (!in.Has(AMBIT_BODY_INDEX) && names.size() != 1 && names.size() != rows) {
+    FieldReader::RefuseSize(AMBIT_BODY, names.size(), "1 or " + std::to_string(rows));
+  }
+  for (const std::string_view name : names) {
+    if (!name.empty()) Check(internal::FromCore(core::CheckName("body", name)));
+  }
+  for (size_t row = 0; row < rows; ++row) {
+    const size_t index = !indexes.values.empty() ? indexes[row] : names.size() == 1 ? 0 : row;
+    if (index >= names.size()) {
+      Refuse("body_index", std::to_string(index) + " is past the last name");
+    }
+    column.emplace_back(names[index]);
+  }
+}
+
+// Gives the empty `column` a row for each entity.
+template <typename T>
+void ReadColumn(FieldReader& in, const core::Field& field, size_t rows, size_t dimensions,
+                std::vector<T>& column) {
+  if constexpr (std::is_same_v<T, std::string>) {
+    ReadBodies(in, rows, column);
+  } else if (field.holds < core::Holds::kPoint) {
+    const auto values = SharedColumn<T>(in, field.key, rows).values;
+    values.size() == 1 ? column.assign(rows, values[0])
+                       : column.assign(values.begin(), values.end());
+  } else if constexpr (std::is_same_v<T, double>) {
+    const auto values = field.holds == core::Holds::kOrientation ? in.Quaternions(field.key)
+                                                                 : in.Array<double>(field.key);
+    if (const size_t size = rows * field.Width(dimensions); values.size() != size) {
+      FieldReader::RefuseSize(field.key, values.size(), std::to_string(size));
+    }
+    column.assign(values.begin(), values.end());
+  }
+}
+
+void Upsert(FieldReader& in, ambit_tick& held) {
+  const size_t rows = in.Array<EntityId>(AMBIT_ID).size();
+  const auto read = [&](const core::Field& field, auto& column) {
+    column.clear();
+    if (field.rows != core::Rows::kEach && !in.Has(field.key)) return;
+    ReadColumn(in, field, rows, held.dimensions, column);
+  };
+  core::ForEachField(read, held.upserts);
   in.Finish();
-  columns.CheckValues(/*is_upsert=*/true);
-  Entity entity;
-  for (size_t row = 0; row < columns.ids.size(); ++row) {
-    entity.id = columns.ids[row];
-    entity.position = positions.subspan(row * dimensions, dimensions);
-    entity.radius = columns.radii[row];
-    entity.tags = columns.tags[row];
-    entity.group = columns.groups[row];
-    entity.phase = columns.phases[row];
-    entity.sight = columns.sights[row];
-    entity.visible_range = columns.visible_ranges[row];
-    if (!columns.velocities.empty()) entity.velocity = columns.velocity(row);
-    if (!columns.orientations.empty()) entity.orientation = columns.orientation(row);
-    if (!columns.bodies.empty()) entity.body = columns.body(row);
-    Check(tick.Upsert(entity));
+  Check(internal::UpsertAll(held.tick, held.upserts));
+}
+
+// Positions and velocities change in every tick, so they go to the tick with no copy between.
+template <typename Real>
+[[gnu::flatten]] void Set(FieldReader& in, ambit_tick& held) {
+  const Ids ids = in.Array<EntityId>(AMBIT_ID);
+  const size_t size = ids.size() * held.dimensions;
+  bool patches = false;
+  const auto read = [&](const core::Field& field, auto& column) {
+    column.clear();
+    if (field.key == AMBIT_ID || field.key == AMBIT_VELOCITY || !in.Has(field.key)) return;
+    ReadColumn(in, field, ids.size(), held.dimensions, column);
+    patches = true;
+  };
+  core::ForEachField(read, held.patch);
+  const SharedColumn<uint64_t> added(in, AMBIT_ADD_TAGS, ids.size());
+  const SharedColumn<uint64_t> removed(in, AMBIT_REMOVE_TAGS, ids.size());
+  std::span<const Real> positions;
+  std::span<const double> velocities;
+  if (in.Has(AMBIT_POSITION)) positions = in.Array<Real>(AMBIT_POSITION, size);
+  if (in.Has(AMBIT_VELOCITY)) velocities = in.Array<double>(AMBIT_VELOCITY, size);
+  in.Finish();
+
+  // Only the first write may be refused, so the values of the later ones are checked before it.
+  if (!velocities.empty()) CheckPoints("velocity", velocities, ids);
+  if (patches) {
+    CheckPoints("positions", positions, ids);
+    held.patch.ids.assign(ids.begin(), ids.end());
+    Check(internal::PatchAll(held.tick, held.patch));
+  }
+  if (!positions.empty()) Check(held.tick.MoveAll(ids, positions));
+  if (!velocities.empty()) Check(held.tick.SetVelocities(ids, velocities));
+  for (size_t row = 0; !added.values.empty() && row < ids.size(); ++row) {
+    held.tick.AddTags(ids[row], added[row]);
+  }
+  for (size_t row = 0; !removed.values.empty() && row < ids.size(); ++row) {
+    held.tick.RemoveTags(ids[row], removed[row]);
   }
 }
 
-void Set(FieldReader& in, size_t dimensions, Tick& tick) {
-  const EntityColumns columns(in, dimensions);
-  const std::span<const EntityId> ids = columns.ids;
-  const SharedColumn<uint64_t> added_tags(in, AMBIT_ADD_TAGS, ids.size());
-  const SharedColumn<uint64_t> removed_tags(in, AMBIT_REMOVE_TAGS, ids.size());
-  columns.CheckValues(/*is_upsert=*/false);
-
-  // The moves go first, because only they can still be refused.
-  const auto move = [&](auto positions) {
-    in.Finish();
-    Check(tick.MoveAll(ids, positions));
-  };
-  if (in.HasType(AMBIT_POSITION, AMBIT_TYPE_F32)) {
-    move(in.Array<float>(AMBIT_POSITION, ids.size() * dimensions));
-  } else if (in.Has(AMBIT_POSITION)) {
-    move(in.Array<double>(AMBIT_POSITION, ids.size() * dimensions));
-  } else {
-    in.Finish();
-  }
-
-  const auto each = [&](const auto& column, auto patch) {
-    if (column.empty()) return;
-    for (size_t row = 0; row < ids.size(); ++row) patch(ids[row], row);
-  };
-  const auto copy = [&](const auto& column, auto set) {
-    each(column, [&](EntityId id, size_t row) { static_cast<void>((tick.*set)(id, column[row])); });
-  };
-  copy(columns.radii, &Tick::SetRadius);
-  copy(columns.tags, &Tick::SetTags);
-  copy(added_tags, &Tick::AddTags);
-  copy(removed_tags, &Tick::RemoveTags);
-  copy(columns.groups, &Tick::SetGroup);
-  copy(columns.phases, &Tick::SetPhase);
-  copy(columns.sights, &Tick::SetSight);
-  copy(columns.visible_ranges, &Tick::SetVisibleRange);
-  if (!columns.velocities.empty()) Check(tick.SetVelocities(ids, columns.velocities));
-  each(columns.orientations,
-       [&](EntityId id, size_t row) { Check(tick.SetOrientation(id, columns.orientation(row))); });
-  each(columns.bodies,
-       [&](EntityId id, size_t row) { Check(tick.SetBody(id, columns.body(row))); });
-}
-
-void TeleportToPlaces(FieldReader& in, std::span<const EntityId> ids, Tick& tick) {
+void TeleportToPlaces(FieldReader& in, Ids ids, Tick& tick) {
   const std::string track = in.Text(AMBIT_TRACK);
   const TrackPlaces places = in.Places();
   in.Finish();
-  if (const size_t count = internal::CountOf(places); count != ids.size()) {
-    FieldReader::RefuseSize(places.in_world_units ? AMBIT_ALONG : AMBIT_TRACK_DISTANCE, count,
-                            std::to_string(ids.size()));
-  }
-  const SharedColumn<double> across(in, places.in_world_units ? AMBIT_OFFSET : AMBIT_CROSS,
-                                    ids.size());
-  Check(internal::CheckPlaces(places, ids));
-  for (size_t row = 0; row < ids.size(); ++row) {
-    Check(tick.Teleport(ids[row], track,
-                        places.in_world_units ? AtAlong(places.alongs[row], across[row])
-                                              : AtDistance(places.distances[row], across[row])));
-  }
+  Check(tick.MoveAllOnTrack(ids, track, places));
+  internal::MarkTeleports(tick, ids);
 }
 
 void Teleport(FieldReader& in, size_t dimensions, Tick& tick) {
   const auto ids = in.Array<EntityId>(AMBIT_ID);
   const bool on_track = in.Has(AMBIT_TRACK) || in.Has(AMBIT_LAP);
   if (on_track && !in.Has(AMBIT_POSITION)) return TeleportToPlaces(in, ids, tick);
-  const auto positions = ReadPositions(in, ids, dimensions);
+  const auto positions = in.Array<double>(AMBIT_POSITION, ids.size() * dimensions);
+  CheckPoints("position", positions, ids);
   const std::string track = on_track ? in.Text(AMBIT_TRACK) : "";
   if (on_track && !in.Has(AMBIT_LAP)) Refuse("lap", "is missing");
   const SharedColumn<int32_t> laps(in, AMBIT_LAP, ids.size());
@@ -138,7 +170,8 @@ void SetClock(FieldReader& in, Tick& tick) {
   if (frame) tick.SetFrame(*frame);
 }
 
-void Write(int32_t kind, FieldReader& in, size_t dimensions, Tick& tick) {
+void Write(int32_t kind, FieldReader& in, ambit_tick& held) {
+  Tick& tick = held.tick;
   const auto ids = [&] { return in.Array<EntityId>(AMBIT_ID); };
   // Makes one call of the tick, once its arguments have been read.
   const auto call = [&](auto write, const auto&... arguments) {
@@ -152,13 +185,14 @@ void Write(int32_t kind, FieldReader& in, size_t dimensions, Tick& tick) {
   };
   switch (kind) {
     case AMBIT_WRITE_UPSERT:
-      return Upsert(in, dimensions, tick);
+      return Upsert(in, held);
     case AMBIT_WRITE_REMOVE:
       return call_for_each(&Tick::Remove);
     case AMBIT_WRITE_SET:
-      return Set(in, dimensions, tick);
+      return in.HasType(AMBIT_POSITION, AMBIT_TYPE_F32) ? Set<float>(in, held)
+                                                        : Set<double>(in, held);
     case AMBIT_WRITE_TELEPORT:
-      return Teleport(in, dimensions, tick);
+      return Teleport(in, held.dimensions, tick);
     case AMBIT_WRITE_PUT_ON_TRACK:
       return call(&Tick::PutAllOnTrack, ids(), in.Text(AMBIT_TRACK),
                   in.ArrayOrNone<int32_t>(AMBIT_LAP));
@@ -212,6 +246,6 @@ ambit_code ambit_tick_write(ambit_tick* tick, int32_t kind, const ambit_field* f
   return Guard([&] {
     ambit_tick& held = Require(tick, "tick");
     FieldReader in(fields, count);
-    Write(kind, in, held.dimensions, held.tick);
+    Write(kind, in, held);
   });
 }

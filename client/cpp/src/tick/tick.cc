@@ -65,6 +65,7 @@ Status CheckRows(const Field& field, std::span<const T> values, Ids ids, size_t 
 }
 
 Status CheckSize(const Field& field, size_t size, Ids ids, size_t dimensions) {
+  if (size == ids.size() * field.Width(dimensions)) return {};
   return FromCore(
       core::CheckSize(field, size, {.dimensions = static_cast<int>(dimensions), .ids = ids}));
 }
@@ -81,6 +82,7 @@ template <typename Table>
 Status CheckTable(const Table& table, size_t dimensions) {
   Status status;
   const auto check = [&](const Field& field, const auto& column) {
+    if (column.empty() && field.rows != core::Rows::kEach) return;
     if (status.ok()) status = CheckSize(Singular(field), column.size(), table.ids, dimensions);
     if (std::is_same_v<Table, core::Upserts> && internal::IsBlank(field, std::span(column))) return;
     if (status.ok()) status = CheckRows(Singular(field), std::span(column), table.ids, dimensions);
@@ -229,7 +231,7 @@ Tick::~Tick() = default;
   return {};
 }
 
-Status internal::UpsertAll(Tick& tick, const core::Upserts& upserts) {
+[[gnu::flatten]] Status internal::UpsertAll(Tick& tick, const core::Upserts& upserts) {
   TickData& data = Access::Data(tick);
   AMBIT_TRY(CheckTable(upserts, data.dimensions));
   for (const EntityId id : upserts.ids) CancelEarlier(id, 0, data);
@@ -267,19 +269,21 @@ template Status Tick::SetField(uint32_t, EntityId, const Point&);
 template Status Tick::SetField(uint32_t, EntityId, const Quaternion&);
 template Status Tick::SetField(uint32_t, EntityId, const std::string_view&);
 
-Status internal::PatchAll(Tick& tick, const core::Patch& patch) {
+[[gnu::flatten]] Status internal::PatchAll(Tick& tick, const core::Patch& patch) {
   assert(patch.heights.empty());
   AMBIT_TRY(CheckTable(patch, Access::Data(tick).dimensions));
   Writes& writes = Access::Data(tick).writes;
-  for (size_t number = 0; number < kEntityFieldsEnd; ++number) {
-    core::Patch& own = writes.PatchOf(number);
+  const auto take = [&](const Field& given, const auto& rows) {
+    if (rows.empty()) return;
+    core::Patch& own = writes.PatchOf(given.number);
     const auto append = [&](const Field& field, const auto& values, auto& column) {
-      if (field.number != number || values.empty()) return;
+      if (field.number != given.number) return;
       Append(patch.ids, own.ids);
       Append(values, column);
     };
     ForEachReplaced(append, patch, own);
-  }
+  };
+  ForEachReplaced(take, patch);
   if (patch.tags.empty() && patch.clear_tags.empty() && patch.set_tags.empty()) return {};
   for (size_t row = 0; row < patch.ids.size(); ++row) {
     const auto at = [row](const std::vector<uint64_t>& masks) {
