@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from write_csharp_columns import summary
 
+_TURNS = "Orientation Quaternion"
 # What each kind of parameter is, and the types of its columns.
 _PARAMETERS = {
     "Real": ("A number, or a column of them.", "double float"),
     "Integer": ("A whole number that is not negative, or a column of them.", "ulong uint int"),
     "Distance": ("A {TrackDistance}, or a column of them.", "int"),
     "Id": ("An id, or one for each question. Arrays are read when the query is asked.", "ulong"),
+    "Orientation": ("An orientation, or a column of them. The default is unturned.", _TURNS),
     "Point": (
         "Anything that makes a {Point}, or a column of points: vectors, or flat numbers.",
         "double float Vector2 Vector3",
@@ -25,7 +27,7 @@ _SPANS = {
     ),
     "Orientation": (
         "An array or a span of {Orientation} or {Quaternion}.",
-        "Orientation Quaternion",
+        _TURNS,
     ),
 }
 
@@ -48,6 +50,9 @@ def _parameter_sources(kind: str, types: list[str]) -> Iterator[tuple[str, str, 
     if kind == "Point":
         for point in ("Point", "double[]", *_POINTS):
             yield point, shared, "Value.Shared<double>(((Point)value).ToArray())"
+    elif kind == "Orientation":
+        for turn in types:
+            yield turn, shared, "Value.Shared<Orientation>(new Orientation[] { value })"
     else:
         yield types[0], shared, "(long)value" if types[0] == "int" else "value"
     if kind == "Id":

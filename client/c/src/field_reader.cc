@@ -17,24 +17,9 @@ constexpr size_t kMaxElements = size_t{1} << 32;
 
 // 0 if there is no such type.
 size_t AlignmentOf(uint16_t type) {
-  switch (type) {
-    case AMBIT_TYPE_U8:
-    case AMBIT_TYPE_CHAR:
-      return 1;
-    case AMBIT_TYPE_I32:
-    case AMBIT_TYPE_U32:
-    case AMBIT_TYPE_F32:
-      return 4;
-    case AMBIT_TYPE_I64:
-    case AMBIT_TYPE_U64:
-    case AMBIT_TYPE_F64:
-    case AMBIT_TYPE_TEXT:
-    case AMBIT_TYPE_REGION:
-    case AMBIT_TYPE_WATCH:
-      return 8;
-    default:
-      return 0;
-  }
+  if (type < AMBIT_TYPE_U8 || type > AMBIT_TYPE_WATCH) return 0;
+  if (type == AMBIT_TYPE_U8 || type == AMBIT_TYPE_CHAR) return 1;
+  return type == AMBIT_TYPE_I32 || type == AMBIT_TYPE_U32 || type == AMBIT_TYPE_F32 ? 4 : 8;
 }
 
 void CheckForm(const ambit_field& field) {

@@ -12,8 +12,7 @@ struct ambit_tracker {  // NOLINT(readability-identifier-naming)
 namespace ambit::c {
 namespace {
 
-template <typename Kind>
-void ReadColumns(FieldReader& in, Kind& query) {
+void ReadColumns(FieldReader& in, auto& query) {
   uint32_t mask = in.Maybe<uint32_t>(AMBIT_WITH).value_or(0);
   core::schema::Fields::ForEach([&](const core::Field& flag) {
     const uint32_t bit = uint32_t{1} << (flag.number - 1);

@@ -88,14 +88,19 @@ class FieldSetters {
 
 // The columns of an Answer.
 struct AnswerSpans {
-  // Every answer's rows, in the order of the questions.
+  // Each row's entity. The answers' rows are in the order of the questions.
   std::span<const EntityId> ids;
+  // Each entity's centre.
   std::span<const double> positions;  // A point per row.
+  // Each entity's radius.
   std::span<const double> radii;
+  // Each entity's tags.
   std::span<const uint64_t> tags;
   // To each entity's surface.
   std::span<const double> distances;
+  // Each entity's velocity.
   std::span<const double> velocities;  // A point per row.
+  // Each entity's orientation.
   std::span<const Quaternion> orientations;
   // The name of each entity's body. An empty name is no body.
   std::span<const std::string> bodies;
@@ -120,9 +125,13 @@ struct AnswerSpans {
   // Each contact's depth: the sum of the radii less the distance between the centres; never below
   // 0.
   std::span<const double> depths;
+  // Each entity's group.
   std::span<const uint64_t> groups;
+  // Each entity's phase.
   std::span<const uint32_t> phases;
+  // How far each entity sees.
   std::span<const double> sights;
+  // From how far each entity is seen.
   std::span<const double> visible_ranges;
   // The name of each vehicle's track. An empty name is no track.
   std::span<const std::string> tracks;

@@ -73,6 +73,10 @@ namespace Ambit.Native
         internal static Setting[] Without(this Setting[] settings, Key key) =>
             Array.FindAll(settings, setting => setting.Key != key);
 
+        // An orientation that was left at its default is not given.
+        internal static Setting[] AddTo(this OrientationParameter turn, params Setting[] settings) =>
+            turn.Value.Source == null ? settings : settings.With(Key.Orientation, turn.Value.WithWidth(4));
+
         internal static Setting[] With(this Setting[] settings, Key key, Value value)
         {
             int index = 0;

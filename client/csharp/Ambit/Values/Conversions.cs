@@ -72,6 +72,23 @@ namespace Ambit
         public static implicit operator IdParameter(Column<ulong> value) => new IdParameter(Value.Each(value));
     }
 
+    /// <summary>An orientation, or a column of them. The default is unturned.</summary>
+    public readonly struct OrientationParameter
+    {
+        internal readonly Value Value;
+
+        internal OrientationParameter(Value held) => Value = held;
+
+        /// <summary>One for every question.</summary>
+        public static implicit operator OrientationParameter(Orientation value) => new OrientationParameter(Value.Shared<Orientation>(new Orientation[] { value }));
+        /// <summary>One for every question.</summary>
+        public static implicit operator OrientationParameter(Quaternion value) => new OrientationParameter(Value.Shared<Orientation>(new Orientation[] { value }));
+        /// <summary>One for each question.</summary>
+        public static implicit operator OrientationParameter(Column<Orientation> value) => new OrientationParameter(Value.Each(value));
+        /// <summary>One for each question.</summary>
+        public static implicit operator OrientationParameter(Column<Quaternion> value) => new OrientationParameter(Value.Each(value));
+    }
+
     /// <summary>Anything that makes a <see cref="Point"/>, or a column of points: vectors, or flat
     /// numbers.</summary>
     public readonly struct PointParameter

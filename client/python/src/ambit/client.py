@@ -4,11 +4,12 @@ import asyncio
 import os
 import weakref
 from collections.abc import Callable
-from typing import Any, Self, TypeVar, TypeVarTuple
+from typing import Any, TypeVar, TypeVarTuple
 
 import numpy as np
 
 from ambit import _arrays, info
+from ambit._closing import AsyncClosing, Closing
 from ambit._declarations import ClientHandle, SubscriptionHandle, WorldHandle
 from ambit._fields import Fields
 from ambit._guard import Guard
@@ -151,7 +152,7 @@ class _BaseClient:
                 stream._close()
 
 
-class Client(_BaseClient):
+class Client(_BaseClient, Closing):
     """A connection to a server. Threads may share it."""
 
     def create_world(
@@ -220,12 +221,6 @@ class Client(_BaseClient):
         """Closes its worlds and subscriptions too."""
         self._close()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
     def _call(
         self, function: Callable[[ClientHandle, *_Arguments], _T], *arguments: *_Arguments
     ) -> _T:
@@ -233,7 +228,7 @@ class Client(_BaseClient):
         return in_thread(lambda: function(handle, *arguments)).result()
 
 
-class AsyncClient(_BaseClient):
+class AsyncClient(_BaseClient, AsyncClosing):
     """A Client for asyncio, with the same methods. A call that is cancelled may still apply."""
 
     async def create_world(
@@ -281,15 +276,6 @@ class AsyncClient(_BaseClient):
 
     async def server_info(self) -> ServerInfo:
         return await self._call(info.read_server)
-
-    async def aclose(self) -> None:
-        await asyncio.wrap_future(in_thread(self._close))
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *exception: object) -> None:
-        await self.aclose()
 
     async def _call(
         self, function: Callable[[ClientHandle, *_Arguments], _T], *arguments: *_Arguments

@@ -1,7 +1,7 @@
 """What a server says about itself and its worlds."""
 
 import ctypes
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -56,9 +56,8 @@ def _describe(client: ClientHandle, kind: Info, world: str | None = None) -> lis
 
 def read_server(client: ClientHandle) -> ServerInfo:
     [row] = _describe(client, Info.SERVER)
-    texts = (row.text(key) for key in (Key.SERVER_VERSION, Key.SIMD_TARGET, Key.DISTANCE_KERNEL))
-    version, simd_target, distance_kernel = texts
-    return ServerInfo(version, simd_target, distance_kernel, row.integer(Key.THREADS))
+    version, target = row.text(Key.SERVER_VERSION), row.text(Key.SIMD_TARGET)
+    return ServerInfo(version, target, row.text(Key.DISTANCE_KERNEL), row.integer(Key.THREADS))
 
 
 def read_worlds(client: ClientHandle) -> list[WorldInfo]:
@@ -71,17 +70,12 @@ def read_world(client: ClientHandle, name: str) -> WorldInfo:
 
 def _world(row: Reader) -> WorldInfo:
     first_axis, second_axis = row.array(Key.GROUND_AXES, np.int32).tolist()
+    counts = (field.name for field in fields(WorldInfo) if field.type is int)
     return WorldInfo(
         name=row.text(Key.NAME),
-        dimensions=row.integer(Key.DIMENSIONS),
-        history=row.integer(Key.HISTORY),
         ground_axes=(first_axis, second_axis),
-        epoch=row.integer(Key.EPOCH),
-        version=row.integer(Key.VERSION),
-        entities=row.integer(Key.ENTITIES),
-        watches=row.integer(Key.WATCHES),
-        instance=row.integer(Key.INSTANCE),
         axes=Axes(row.integer(Key.AXES)),
+        **{name: row.integer(Key[name.upper()]) for name in counts},
     )
 
 

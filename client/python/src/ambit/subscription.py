@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from ambit import _arrays
 from ambit._arrays import Integers
+from ambit._closing import AsyncClosing, Closing
 from ambit._declarations import SubscriptionHandle, UpdateHandle
 from ambit._fields import Fields
 from ambit._guard import Guard
 from ambit._library import Field, lib
 from ambit._schema import Key, WatchEdit
 from ambit._stream import Stream
-from ambit._waiting import in_thread
 from ambit.errors import AmbitError, ClosedError, UnavailableError
 from ambit.reply import Update
 from ambit.watch import Callbacks, Watch, WatchEditor
@@ -122,7 +122,7 @@ def _patience(timeout: float | None) -> float | None:
     return None if timeout is None else _arrays.seconds("timeout", timeout)
 
 
-class Subscription(_BaseSubscription):
+class Subscription(_BaseSubscription, Closing):
     """A stream of updates from one world. Each change of its watches is sent at once.
 
     Iterating waits through outages, and stops when it is closed, as another thread may do.
@@ -146,23 +146,14 @@ class Subscription(_BaseSubscription):
                 raise StopIteration from None
             raise
 
-    def __enter__(self) -> Self:
-        return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-
-class AsyncSubscription(_BaseSubscription):
+class AsyncSubscription(_BaseSubscription, AsyncClosing):
     """A Subscription for asyncio. Cancelling a wait loses nothing."""
 
     async def wait(self, timeout: float | None = None) -> Update:
         """As Subscription.wait()."""
         await asyncio.sleep(0)  # A busy stream must not starve other tasks.
         return await self._signal.wait_async(self.poll, _patience(timeout))
-
-    async def aclose(self) -> None:
-        await asyncio.wrap_future(in_thread(self._close))
 
     def __aiter__(self) -> Self:
         return self
@@ -175,9 +166,3 @@ class AsyncSubscription(_BaseSubscription):
             if self.closed:
                 raise StopAsyncIteration from None
             raise
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *exception: object) -> None:
-        await self.aclose()

@@ -1,19 +1,18 @@
 """A stream of ticks to one world, for blocking code and for asyncio."""
 
-import asyncio
 import itertools
 from collections import deque
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from ambit import _arrays
+from ambit._closing import AsyncClosing, Closing
 from ambit._declarations import ReplyHandle, WorldHandle
 from ambit._fields import Fields
 from ambit._guard import Guard
 from ambit._library import lib
 from ambit._schema import Key
 from ambit._stream import Stream
-from ambit._waiting import in_thread
 from ambit.answers import Answers
 from ambit.errors import AmbitError, Code, FailedPreconditionError, InvalidArgumentError, error_for
 from ambit.events import NO_EVENTS, Events, join_events, read_events
@@ -193,7 +192,7 @@ class _BaseWorld(Stream[WorldHandle]):
             self._news.popleft()
 
 
-class World(_BaseWorld):
+class World(_BaseWorld, Closing):
     """A stream of ticks to one world, which apply in the order sent. Threads may share it."""
 
     def run(self, tick: Tick, *, timeout: float | None = None) -> Reply:
@@ -217,14 +216,8 @@ class World(_BaseWorld):
         """Ends its watches, and abandons the ticks in flight. The world stays on the server."""
         self._close()
 
-    def __enter__(self) -> Self:
-        return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-
-class AsyncWorld(_BaseWorld):
+class AsyncWorld(_BaseWorld, AsyncClosing):
     """A World for asyncio. Tasks may share it, and each call may be cancelled."""
 
     async def run(self, tick: Tick, *, timeout: float | None = None) -> Reply:
@@ -241,13 +234,3 @@ class AsyncWorld(_BaseWorld):
     async def wait(self) -> Reply:
         """As World.wait(). If it is cancelled, the result stays queued."""
         return await self._signal.wait_async(self._poll_expected, None)
-
-    async def aclose(self) -> None:
-        """As World.close()."""
-        await asyncio.wrap_future(in_thread(self._close))
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *exception: object) -> None:
-        await self.aclose()
