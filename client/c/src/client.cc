@@ -102,18 +102,12 @@ std::vector<Keyed> FieldsOf(const Body& body) {
 }
 
 std::vector<Keyed> FieldsOf(const TrackInfo& info) {
-  return {{AMBIT_NAME, info.track.name},
-          {AMBIT_POINTS, info.track.points},
-          {AMBIT_BEZIER, info.track.bezier},
-          {AMBIT_LEFT, info.track.left},
-          {AMBIT_RIGHT, info.track.right},
-          {AMBIT_OPEN, info.track.open},
-          {AMBIT_SPACING, info.track.spacing},
-          {AMBIT_RACING_LINE, info.track.racing_line},
-          {AMBIT_PARENT, info.track.parent},
-          {AMBIT_PARENT_ALONGS, info.track.parent_alongs},
-          {AMBIT_LENGTH, info.length},
-          {AMBIT_SEGMENTS, info.segments}};
+  return {{AMBIT_NAME, info.track.name},       {AMBIT_POINTS, info.track.points},
+          {AMBIT_BEZIER, info.track.bezier},   {AMBIT_LEFT, info.track.left},
+          {AMBIT_RIGHT, info.track.right},     {AMBIT_OPEN, info.track.open},
+          {AMBIT_SPACING, info.track.spacing}, {AMBIT_RACING_LINE, info.track.racing_line},
+          {AMBIT_PARENT, info.track.parent},   {AMBIT_PARENT_ALONGS, info.track.parent_alongs},
+          {AMBIT_LENGTH, info.length},         {AMBIT_SEGMENTS, info.segments}};
 }
 
 }  // namespace

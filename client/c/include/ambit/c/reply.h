@@ -37,8 +37,8 @@ ambit_code ambit_reply_status(const ambit_reply* reply, uint32_t query, size_t q
 //   FAILED_MESSAGE  TEXT, for each of those.
 //   REPORT          One number, which counts the reports to a tracker's query.
 //
-// ambit/c/keys.h has the columns with a value for each row, and their types. Those of TEXT, BODY and
-// TRACK, are instead the names that BODY_INDEX and TRACK_INDEX (U32, for each row) count into.
+// ambit/c/keys.h has the columns with a value for each row, and their types. Those of TEXT, BODY
+// and TRACK, are instead the names that BODY_INDEX and TRACK_INDEX (U32, for each row) count into.
 ambit_code ambit_reply_column(const ambit_reply* reply, uint32_t query, ambit_key key,
                               ambit_field* column);
 
