@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "client/cpp/src/access.h"
 #include "client/cpp/src/checks.h"
 #include "client/cpp/src/columns.h"
@@ -97,8 +98,9 @@ template <typename T>
                                                 const T& value, size_t dimensions) {
   if constexpr (std::is_same_v<T, Point>) {
     if (value.dimensions() != dimensions) [[unlikely]] {
-      const Status error = internal::CheckDimensions(field.one, value.dimensions(), dimensions);
-      return {error.code(), error.message() + " (id " + std::to_string(id) + ")"};
+      return internal::Invalid(
+          field.one, absl::StrCat("has ", value.dimensions(), " coordinates, but the world has ",
+                                  dimensions, " dimensions (id ", id, ")"));
     }
   }
   if constexpr (std::is_same_v<decltype(AsRow(value)), std::span<const double>>) {
