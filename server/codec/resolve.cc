@@ -73,8 +73,9 @@ absl::Status CheckExtents(const core::Watches& watches, const ServerLimits& limi
 absl::Status ResolveParts(core::Region& region, const core::Space& space) {
   if (const auto* expression = std::get_if<core::Expression>(&region.part)) {
     absl::StatusOr<core::Region> parsed = core::ParseExpression(expression->text, space);
-    if (parsed.ok()) region = *std::move(parsed);
-    return core::Prefixed(".expression: ", parsed.status());
+    if (!parsed.ok()) return core::Prefixed(".expression: ", parsed.status());
+    region = *std::move(parsed);
+    return absl::OkStatus();
   }
   std::visit([&](auto& part) { ResolveHeadings(part, space); }, region.part);
   const std::span<core::Region> operands = core::OperandsOf(region);

@@ -59,6 +59,8 @@ class Player {
   }
 
   void Play(const Script& script) {
+    // Text can give a string that is not UTF-8, which would make its request malformed.
+    if (!Script().ParseFromString(script.SerializeAsString())) return;
     const auto settings = server::DecodeSettings(ToWire<wire::CreateWorldRequest>(script.world()));
     if (!settings.ok()) return;
     const auto world = engine_.worlds.Create(kWorld, *settings);
