@@ -1,1 +1,2 @@
 ambit_add_python_test(ArchitectureTest.IncludesGoOneWay layers_test.py)
+ambit_add_python_test(ArchitectureTest.FoldersAndFieldsStaySmall layout_test.py)
