@@ -7,6 +7,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "client/cpp/src/columns.h"
+#include "client/cpp/src/recovery/held_writes.h"
 #include "client/cpp/src/transport/wire_status.h"
 
 namespace ambit::internal {
@@ -163,12 +164,13 @@ void Journal::RecordOpening(uint64_t sequence, Opening opening) {
 }
 
 void Journal::Confirm(Writes& writes, bool may_hold_back) {
-  Writes::Moves& held = held_back_.moves;
-  if (!held.ids.empty() && held.ids != writes.moves.ids) state_.Confirm(held_back_);
-  held_back_.Clear();
-  // Moving a vehicle does more than set its centre.
-  if (may_hold_back && !state_.has_vehicles() && writes.placings.ids.empty()) {
-    std::swap(held, writes.moves);
+  if (!may_hold_back || !SetsNoField(writes)) {
+    DropOverwritten(writes, held_back_);
+    state_.Confirm(held_back_);
+    held_back_.Clear();
+    // Moving a vehicle does more than set its centre.
+    const bool with_moves = !state_.has_vehicles() && writes.placings.ids.empty();
+    if (may_hold_back) HoldBack(writes, with_moves, held_back_);
   }
   state_.Confirm(writes);
 }

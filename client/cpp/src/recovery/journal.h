@@ -78,14 +78,13 @@ class Journal {
     std::vector<std::string> tracks = {};  // The tracks that an opening defined, in order.
   };
 
-  // `may_hold_back` lets it take the moves out of `writes`.
+  // `may_hold_back` lets it take moves and patches out of `writes`.
   void Confirm(Writes& writes, bool may_hold_back);
   const RecoveryCopy::Past& past();
 
   const RecoveryCopy blank_;
   RecoveryCopy state_;
-  // Confirmed moves that the state has yet to be given. If the next tick moves the same entities,
-  // as most do, it never needs them.
+  // Confirmed rows that the state has yet to be given. See held_writes.h.
   Writes held_back_;
   std::deque<Sent> sent_;
   RecoveryCopy backlog_;

@@ -20,6 +20,7 @@ std::span<const T> RowOf(const std::vector<T>& column, size_t row, size_t width)
 // Puts the last of `rows` in the place of `row`.
 template <typename T>
 void EraseRow(std::vector<T>& column, size_t row, size_t rows) {
+  if (column.empty()) return;
   const size_t width = column.size() / rows;
   if (row + 1 < rows) std::move(column.end() - width, column.end(), column.begin() + row * width);
   column.resize(column.size() - width);
@@ -73,6 +74,19 @@ RecoveryCopy::Row RecoveryCopy::AddOther(EntityId id, const Past* past) {
 RecoveryCopy::Row RecoveryCopy::RowToWrite(EntityId id, const Past* past) {
   const Row row = Find(id);
   return row != kNoRow ? row : AddOther(id, past);
+}
+
+void RecoveryCopy::ForEachRowToWrite(std::span<const EntityId> ids, const Past* past, auto write) {
+  // Each step is taken for a whole block, so that its cache misses overlap.
+  std::array<Row, 64> rows;
+  for (size_t begin = 0; begin < ids.size(); begin += rows.size()) {
+    const auto block = ids.subspan(begin, std::min(rows.size(), ids.size() - begin));
+    for (const EntityId id : block) rows_.prefetch(id);
+    for (size_t i = 0; i < block.size(); ++i) rows[i] = RowToWrite(block[i], past);
+    for (size_t i = 0; i < block.size(); ++i) {
+      if (rows[i] != kNoRow) write(begin + i, rows[i]);
+    }
+  }
 }
 
 void RecoveryCopy::Forget(EntityId id) {
@@ -172,10 +186,7 @@ void RecoveryCopy::SetRow(const core::Field& field, Row row, std::span<const T> 
 }
 
 void RecoveryCopy::Patch(const core::Patch& patch, uint32_t bit, const Past* past) {
-  Row row = 0;
-  for (size_t i = 0; i < patch.ids.size(); ++i, ++row) {
-    if (FindAgain(patch.ids[i], row) == kNoRow) row = AddOther(patch.ids[i], past);
-    if (row == kNoRow) continue;
+  ForEachRowToWrite(patch.ids, past, [&](size_t i, Row row) {
     given_[row] |= bit;
     const auto replace = [&](const core::Field& field, const auto& values, auto& column) {
       if (!values.empty()) SetRow(field, row, RowOf(values, i, field.Width(dimensions_)), column);
@@ -183,23 +194,19 @@ void RecoveryCopy::Patch(const core::Patch& patch, uint32_t bit, const Past* pas
     ForEachReplaced(replace, patch, table_);
     // The placing that follows a height decides the other two values.
     replace(core::schema::Patch::kHeights, patch.heights, table_.positions);
-    if (bit != kTags) continue;
+    if (bit != kTags) return;
     table_.tags[row] = (table_.tags[row] & ~patch.clear_tags[i]) | patch.set_tags[i];
-    if ((given_[row] & kWhole) != 0) continue;
+    if ((given_[row] & kWhole) != 0) return;
     cleared_tags_.resize(given_.size());
     cleared_tags_[row] |= patch.clear_tags[i];
-  }
+  });
 }
 
 template <typename Real>
 void RecoveryCopy::Move(std::span<const EntityId> ids, const Real* positions, const Past* past) {
-  if (move_hints_.size() < ids.size()) move_hints_.resize(ids.size());
   const bool simple = past == nullptr && vehicle_numbers_.empty();
   const size_t dimensions = dimensions_;
-  for (size_t i = 0; i < ids.size(); ++i) {
-    Row row = FindAgain(ids[i], move_hints_[i]);
-    if (row == kNoRow) row = AddOther(ids[i], past);
-    if (row == kNoRow) continue;
+  ForEachRowToWrite(ids, past, [&](size_t i, Row row) {
     if (!simple) {
       if (Vehicle* vehicle = Depart(row, past)) vehicle->moved = true;
       given_[row] |= kPosition;
@@ -207,7 +214,7 @@ void RecoveryCopy::Move(std::span<const EntityId> ids, const Real* positions, co
     double* position = &table_.positions[row * dimensions];
     for (size_t axis = 0; axis < dimensions; ++axis)
       position[axis] = positions[i * dimensions + axis];
-  }
+  });
 }
 
 bool RecoveryCopy::writes_to_others() const {

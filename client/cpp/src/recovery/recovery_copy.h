@@ -91,6 +91,8 @@ class RecoveryCopy {
   // For an id with no row. kNoRow if writes to it are not kept.
   Row AddOther(EntityId id, const Past* past);
   Row RowToWrite(EntityId id, const Past* past);
+  // Calls `write(index, row)` in order, for each of the ids whose writes are kept.
+  void ForEachRowToWrite(std::span<const EntityId> ids, const Past* past, auto write);
 
   void Apply(const Writes& writes, const Past* past);
   void Remove(EntityId id, const Past* past);
@@ -135,8 +137,6 @@ class RecoveryCopy {
   std::vector<Vehicle> vehicles_{1};
   std::vector<uint32_t> free_vehicles_;
   std::vector<std::string> track_names_{""};
-
-  std::vector<Row> move_hints_;
 };
 
 }  // namespace ambit::internal
