@@ -10,6 +10,8 @@
 #include "client/cli/open_world.h"
 #include "client/cli/progress_bar.h"
 #include "client/cli/status.h"
+#include "client/cpp/src/access.h"
+#include "client/cpp/src/create_world.h"
 #include "client/cpp/src/tick/tick_data.h"
 #include "core/base/quoting.h"
 #include "core/track/track.h"
@@ -164,8 +166,9 @@ absl::StatusOr<Loaded> Loader::Load(const Client& client, const std::string& wor
     if (row % kRowsPerReport == 0) bar.Show(0.75 * row / table.size());
     AMBIT_RETURN_IF_ERROR(PlaceVehicle(table, row, built, space, tick));
   }
-  AMBIT_ASSIGN_OR_RETURN(World world,
-                         FromSdk(client.CreateWorld(world_name, settings, {.recover = false})));
+  AMBIT_ASSIGN_OR_RETURN(World world, FromSdk(internal::CreateWorld(
+                                          internal::Access::Data(client), world_name, settings,
+                                          {.recover = false}, internal::Abandoned::kKeep)));
   AMBIT_RETURN_IF_ERROR(FromSdk(world.Run(tick, kPatientCall).status()));
   return Loaded{std::move(world), table.size()};
 }

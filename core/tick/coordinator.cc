@@ -1,9 +1,11 @@
 #include "core/tick/coordinator.h"
 
+#include <algorithm>
 #include <array>
 #include <cassert>
 #include <chrono>
 #include <new>
+#include <utility>
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
@@ -307,26 +309,66 @@ void WorldCoordinator::NoteRefusal(Stamp stamp) {
   roster_.NoteRefusal(stamp);
 }
 
+void WorldCoordinator::NoteClosing(uint64_t writer) {
+  const std::lock_guard lock(mutex_);
+  roster_.NoteClosing(writer);
+}
+
+void WorldCoordinator::AddWritingStream(const HungUp& hung_up) {
+  const std::lock_guard lock(mutex_);
+  writing_streams_.insert(&hung_up);
+}
+
+void WorldCoordinator::RemoveWritingStream(const HungUp& hung_up) {
+  const std::lock_guard lock(mutex_);
+  writing_streams_.erase(&hung_up);
+  stream_ended_.notify_all();
+}
+
+size_t WorldCoordinator::RemoveAbandoned(TickContext context) {
+  constexpr std::chrono::seconds kTimeToEnd(5);
+  std::unique_lock lock(mutex_);
+  assert(world_ != nullptr);
+  // A game's successor may come before the game's own call has finished its last tick.
+  const Instant deadline = Instant::clock::now() + kTimeToEnd;
+  const auto has_hung_up = [](const HungUp* hung_up) { return *hung_up && (*hung_up)(); };
+  while (!writing_streams_.empty()) {
+    if (!std::ranges::all_of(writing_streams_, has_hung_up)) return 0;
+    if (stream_ended_.wait_until(lock, deadline) == std::cv_status::timeout) return 0;
+  }
+  std::vector<uint64_t> writers = roster_.ListVanished();
+  std::erase_if(writers, [this](uint64_t writer) { return ownership_.IsOwner(writer); });
+  if (writers.empty()) return 0;
+  const absl::Cleanup finish = [this] { FinishChange(); };
+  const size_t before = entities_;
+  RemoveEntitiesOf(std::move(writers), context);
+  return before - entities_;
+}
+
 std::optional<Instant> WorldCoordinator::ExpireOwners(Instant now, TickContext context) {
-  Writes writes;
-  std::optional<Instant> next = ownership_.ListDue(now, writes.remove_owners);
-  if (writes.remove_owners.empty()) return next;
+  std::vector<uint64_t> due;
+  std::optional<Instant> next = ownership_.ListDue(now, due);
+  if (due.empty()) return next;
 
   // Asked again, since a writer may have returned while this waited for the lock.
   const std::lock_guard lock(mutex_);
   const absl::Cleanup finish = [this] { FinishChange(); };
   assert(world_ != nullptr);
-  writes.remove_owners.clear();
-  next = ownership_.ListDue(now, writes.remove_owners);
-  if (writes.remove_owners.empty()) return next;
+  due.clear();
+  next = ownership_.ListDue(now, due);
+  if (!due.empty()) RemoveEntitiesOf(std::move(due), context);
+  return next;
+}
+
+void WorldCoordinator::RemoveEntitiesOf(std::vector<uint64_t> writers, TickContext context) {
+  const Writes writes{.remove_owners = std::move(writers)};
   UnknownIds unknown;
   // Removing entities breaks no limit, so this is never refused.
   const absl::StatusOr<World::Commit> commit = Write(writes, {}, context, unknown);
-  if (!commit.ok()) return next;
+  if (!commit.ok()) return;
   ownership_.Disown(writes.remove_owners);
   roster_.NoteExpiry(writes.remove_owners);
   UpdateWatches(*commit->view, true, context);
-  return next;
 }
 
 void WorldCoordinator::ExpireRoster(Instant now, TickContext context) {
@@ -383,6 +425,16 @@ std::optional<Instant> ExpireOwners(World& world, Instant now, ThreadPool& pool,
   const std::optional<Instant> grace = coordinator->ExpireOwners(now, {pool, options});
   coordinator->ExpireRoster(now, {pool, options});
   return Earlier(grace, coordinator->roster().next_due());
+}
+
+size_t RemoveAbandoned(World& world, ThreadPool& pool, const TickOptions& options) {
+  return WorldCoordinator::Of(world)->RemoveAbandoned({pool, options});
+}
+
+std::optional<Instant> NoteClosing(World& world, uint64_t writer) {
+  const std::shared_ptr<WorldCoordinator> coordinator = WorldCoordinator::Of(world);
+  coordinator->NoteClosing(writer);
+  return coordinator->roster().next_due();
 }
 
 void EvictReaders(World& world, ThreadPool& pool, const TickOptions& options) {

@@ -9,6 +9,7 @@
 #include <mutex>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "absl/base/thread_annotations.h"
 #include "absl/container/flat_hash_set.h"
@@ -50,6 +51,9 @@ class WorldCoordinator final : public World::Companion {
     const TickOptions& options;
   };
 
+  // Whether a stream's client has gone. Any thread may call it, unless it is null.
+  using HungUp = std::function<bool()>;
+
   static std::shared_ptr<WorldCoordinator> Of(World& world);
 
   explicit WorldCoordinator(World& world);
@@ -83,6 +87,13 @@ class WorldCoordinator final : public World::Companion {
   absl::Status RegisterWriter(uint64_t writer);
   void UnregisterWriter(uint64_t writer, Instant now);
   void NoteRefusal(Stamp stamp);
+  void NoteClosing(uint64_t writer);
+
+  // Counts an open stream that writes to the world, known by its `hung_up`, or no longer.
+  void AddWritingStream(const HungUp& hung_up);
+  void RemoveWritingStream(const HungUp& hung_up);
+  // Does the work of core::RemoveAbandoned(). Requires a live world.
+  size_t RemoveAbandoned(TickContext context);
 
   // Removes the entities of the owners whose grace has run out, and returns when the next one's
   // will. Requires a live world.
@@ -118,6 +129,9 @@ class WorldCoordinator final : public World::Companion {
   void RecordWriter(const WriteRequest& request, uint64_t version, TickResult& result)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
+  // Removes the entities of writers that have gone, as one version.
+  void RemoveEntitiesOf(std::vector<uint64_t> writers, TickContext context)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // World::Write(), with the changes noted for the watches.
   absl::StatusOr<World::Commit> Write(const Writes& writes, Stamp stamp, TickContext context,
                                       UnknownIds& unknown) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
@@ -156,6 +170,8 @@ class WorldCoordinator final : public World::Companion {
 
   std::mutex mutex_;
   std::condition_variable restored_;
+  std::condition_variable stream_ended_;
+  absl::flat_hash_set<const HungUp*> writing_streams_ ABSL_GUARDED_BY(mutex_);
   WriterRoster roster_;  // Its calls that are not thread-safe are made under `mutex_`.
   Instant readers_paused_until_ ABSL_GUARDED_BY(mutex_);
   World* world_ ABSL_GUARDED_BY(mutex_);  // Null once the world is gone.

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 
 #include "core/base/instant.h"
@@ -31,6 +32,14 @@ WatchWork WatchWorkOf(World& world);
 // then be called again.
 std::optional<Instant> ExpireOwners(World& world, Instant now, ThreadPool& pool,
                                     const TickOptions& options);
+
+// Notes that a recovering writer will not return. Returns when ExpireOwners() is next due.
+std::optional<Instant> NoteClosing(World& world, uint64_t writer);
+
+// Unless some stream that writes to the world is open, removes the entities of each recovering
+// writer that has gone without closing and has no grace running. Returns how many there were.
+// Throws std::bad_alloc as a tick does.
+size_t RemoveAbandoned(World& world, ThreadPool& pool, const TickOptions& options);
 
 // Ends the calls of the read-only clients that watch the world, to free their memory for the game.
 void EvictReaders(World& world, ThreadPool& pool, const TickOptions& options);

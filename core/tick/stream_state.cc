@@ -16,6 +16,11 @@ StreamState::PerWorld& StreamState::Join(World& world, const WriteRequest& reque
   if (state.consumer == nullptr && !request.edits.watches.empty()) {
     state.consumer = std::make_unique<Consumer>(Consumer::Kind::kStream, 0, context_.options);
   }
+  if (!state.writes &&
+      (request.writes != nullptr || (request.recovery != nullptr && !state.OnlyReads(request)))) {
+    state.coordinator->AddWritingStream(hung_up_);
+    state.writes = true;
+  }
   return state;
 }
 
@@ -30,6 +35,7 @@ std::optional<Instant> StreamState::Close(Instant now) {
       state.coordinator->UnregisterWriter(writer, now);
       first = Earlier(first, state.coordinator->roster().next_due());
     }
+    if (state.writes) state.coordinator->RemoveWritingStream(hung_up_);
   }
   worlds_.clear();
   worlds_after_pruning_ = 0;

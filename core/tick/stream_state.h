@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
@@ -33,10 +34,12 @@ class StreamState {
     absl::flat_hash_set<uint64_t> attached;
     absl::flat_hash_set<uint64_t> registered;
     size_t attached_after_pruning = 0;
+    bool writes = false;  // The coordinator counts it as a writing stream.
   };
 
-  // The arguments must outlive the object, which must be closed before it is destroyed.
-  StreamState(ThreadPool& pool, const TickOptions& options) : context_{pool, options} {}
+  // The references must outlive the object, which must be closed before it is destroyed.
+  StreamState(ThreadPool& pool, const TickOptions& options, WorldCoordinator::HungUp hung_up)
+      : context_{pool, options}, hung_up_(std::move(hung_up)) {}
 
   // The stream's state in `world`, with the request's writer attached, and with a consumer if the
   // request sets watches. The reference lasts until the next call.
@@ -49,6 +52,7 @@ class StreamState {
   PerWorld& FindOrAdd(const std::shared_ptr<WorldCoordinator>& coordinator);
 
   const WorldCoordinator::TickContext context_;
+  const WorldCoordinator::HungUp hung_up_;
   absl::flat_hash_map<const WorldCoordinator*, PerWorld> worlds_;
   size_t worlds_after_pruning_ = 0;
 };

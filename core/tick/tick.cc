@@ -2,6 +2,7 @@
 #include "core/tick/tick.h"
 
 #include <span>
+#include <utility>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
@@ -134,10 +135,10 @@ absl::StatusOr<World::Commit> TickRunner::WriteAndUpdateWatches(World& world, co
   return commit;
 }
 
-TickRunner::TickRunner(ThreadPool& pool, TickOptions options)
+TickRunner::TickRunner(ThreadPool& pool, TickOptions options, std::function<bool()> hung_up)
     : pool_(pool),
       options_(options),
-      stream_(std::make_unique<StreamState>(pool_, options_)),
+      stream_(std::make_unique<StreamState>(pool_, options_, std::move(hung_up))),
       questions_(std::make_unique<QuestionRunner>(pool_, options_)) {}
 
 TickRunner::~TickRunner() { Close(Instant::clock::now()); }

@@ -80,8 +80,10 @@ struct TickResult {
 // Threads: one thread at a time for each runner. Any number of runners may share a pool and worlds.
 class TickRunner {
  public:
-  // `pool` must outlive the runner.
-  explicit TickRunner(ThreadPool& pool, TickOptions options = {});
+  // `pool` must outlive the runner. `hung_up` says whether the stream's client has gone, and any
+  // thread may call it until the runner is closed.
+  explicit TickRunner(ThreadPool& pool, TickOptions options = {},
+                      std::function<bool()> hung_up = nullptr);
   ~TickRunner();
   TickRunner(const TickRunner&) = delete;
   TickRunner& operator=(const TickRunner&) = delete;

@@ -33,6 +33,12 @@ bool Ownership::DetachUnlessOwner(uint64_t writer) {
   return true;
 }
 
+bool Ownership::IsOwner(uint64_t writer) const {
+  const std::lock_guard lock(mutex_);
+  const auto entry = writers_.find(writer);
+  return entry != writers_.end() && entry->second.owns;
+}
+
 absl::Status Ownership::CheckRoom(uint64_t writer, size_t most_owners) const {
   const std::lock_guard lock(mutex_);
   assert(writers_.contains(writer));
@@ -67,7 +73,9 @@ std::optional<Instant> Ownership::ListDue(Instant now, std::vector<uint64_t>& du
 
 void Ownership::Disown(const std::vector<uint64_t>& writers) {
   const std::lock_guard lock(mutex_);
-  for (const uint64_t writer : writers) Disown(writers_.find(writer));
+  for (const uint64_t writer : writers) {
+    if (const auto known = writers_.find(writer); known != writers_.end()) Disown(known);
+  }
 }
 
 void Ownership::DisownAll() {

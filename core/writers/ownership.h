@@ -26,6 +26,7 @@ class Ownership {
   // Undoes one Attach(), and returns true, only if the writer is not an owner.
   bool DetachUnlessOwner(uint64_t writer);
 
+  bool IsOwner(uint64_t writer) const;
   // Fails if the writer would be one owner too many. Requires that it is attached.
   absl::Status CheckRoom(uint64_t writer, size_t most_owners) const;
   // Makes the writer an owner, and returns whether it was not one before. Requires that it is

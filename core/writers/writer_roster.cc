@@ -13,6 +13,7 @@ namespace {
 constexpr size_t kMostNamed = 4096;
 constexpr size_t kMostKnown = 16'384;
 constexpr size_t kMostRefusals = 1024;
+constexpr size_t kMostClosedUnknown = 64;
 constexpr size_t kMostRewritten = 65'536;
 
 // A writer whose connection breaks stays listed for long enough to make another.
@@ -111,7 +112,9 @@ absl::Status WriterRoster::Register(uint64_t writer) {
   if (!writers_.contains(writer)) {
     AMBIT_RETURN_IF_ERROR(MakeRoom(1));
   }
-  ++writers_[writer].streams;
+  Writer& known = writers_[writer];
+  ++known.streams;
+  known.closed |= std::erase(closed_unknown_, writer) > 0;
   Publish();
   return absl::OkStatus();
 }
@@ -130,6 +133,26 @@ void WriterRoster::NoteRefusal(Stamp stamp) {
   std::deque<uint64_t>& refused = writers_[stamp.writer].refused;
   if (refused.size() == kMostRefusals) refused.pop_front();
   refused.push_back(stamp.sequence);
+}
+
+void WriterRoster::NoteClosing(uint64_t writer) {
+  const auto known = writers_.find(writer);
+  if (known == writers_.end()) {
+    if (closed_unknown_.size() == kMostClosedUnknown) closed_unknown_.pop_front();
+    return closed_unknown_.push_back(writer);
+  }
+  known->second.closed = true;
+  // Expire() then ends the wait, and whatever was held back for it.
+  if (known->second.awaited_until) known->second.awaited_until = Instant();
+  Publish();
+}
+
+std::vector<uint64_t> WriterRoster::ListVanished() const {
+  std::vector<uint64_t> vanished;
+  for (const auto& [id, writer] : writers_) {
+    if (writer.intact && writer.streams == 0 && !writer.closed) vanished.push_back(id);
+  }
+  return vanished;
 }
 
 void WriterRoster::NoteExpiry(std::span<const uint64_t> writers) {

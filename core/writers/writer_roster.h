@@ -47,6 +47,10 @@ class WriterRoster {
   absl::Status Register(uint64_t writer);
   void Unregister(uint64_t writer, Instant now);
   void NoteRefusal(Stamp stamp);
+  // Notes that the writer will not return, and stops awaiting it.
+  void NoteClosing(uint64_t writer);
+  // The writers whose state the world has, and that have neither a stream nor closed.
+  std::vector<uint64_t> ListVanished() const;
   // Notes that the writers' entities have been removed, so that each must restore.
   void NoteExpiry(std::span<const uint64_t> writers);
 
@@ -77,6 +81,7 @@ class WriterRoster {
     bool intact = false;
     bool waiting = false;
     bool recalled = false;
+    bool closed = false;
     std::optional<Instant> awaited_until;
     std::optional<Instant> listed_until;
     Instant left;
@@ -88,6 +93,8 @@ class WriterRoster {
   void Publish();
 
   absl::flat_hash_map<uint64_t, Writer> writers_;
+  // The last few that closed while unknown, whose first tick may be on its way.
+  std::deque<uint64_t> closed_unknown_;
   // A moment is this plus a version, so moments keep rising from one server to the next.
   uint64_t first_moment_ = 1;
   // Who last upserted or removed each id since the restart. Unset before one, and once too large.

@@ -331,6 +331,7 @@ struct Update {
   static constexpr core::Field kEvents{8, "events", core::Encoding::kBytes};
   static constexpr core::Field kWriters{9, "writers", core::Encoding::kBytes, true};
   static constexpr core::Field kInstance{10, "instance", core::Encoding::kFixed64};
+  static constexpr core::Field kAwaitedFollows{11, "awaited_follows", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach};
   template <typename Visit, typename... M>
   [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
     visit(kMore, m.more...);
@@ -343,6 +344,7 @@ struct Update {
     visit(kEvents, m.events...);
     visit(kWriters, m.writers...);
     visit(kInstance, m.instance...);
+    visit(kAwaitedFollows, m.awaited_follows...);
   }
 };
 }  // namespace schema
@@ -359,6 +361,7 @@ struct Update {
   Events events;
   std::optional<Writers> writers;
   uint64_t instance = {};
+  std::vector<uint64_t> awaited_follows;
 };
 
 namespace schema {
@@ -548,6 +551,7 @@ struct CreateWorldRequest {
   static constexpr core::Field kHistory{3, "history", core::Encoding::kVarint};
   static constexpr core::Field kGroundAxes{4, "ground_axes", core::Encoding::kVarint, false, core::Holds::kAny, core::Rows::kEach};
   static constexpr core::Field kAxes{5, "axes", core::Encoding::kVarint};
+  static constexpr core::Field kRemoveAbandoned{6, "remove_abandoned", core::Encoding::kVarint};
   template <typename Visit, typename... M>
   [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
     visit(kName, m.name...);
@@ -555,6 +559,7 @@ struct CreateWorldRequest {
     visit(kHistory, m.history...);
     visit(kGroundAxes, m.ground_axes...);
     visit(kAxes, m.axes...);
+    visit(kRemoveAbandoned, m.remove_abandoned...);
   }
 };
 }  // namespace schema
@@ -566,6 +571,7 @@ struct CreateWorldRequest {
   uint32_t history = {};
   std::vector<uint32_t> ground_axes;
   Axes axes = {};
+  bool remove_abandoned = {};
 };
 
 namespace schema {
@@ -773,6 +779,36 @@ struct ResumeReply {
   std::vector<std::string> bodies;
   std::vector<std::string> tracks;
   uint32_t others_due = {};
+};
+
+namespace schema {
+struct CloseWriterRequest {
+  static constexpr core::Field kWorld{1, "world", core::Encoding::kBytes};
+  static constexpr core::Field kWriter{2, "writer", core::Encoding::kFixed64};
+  template <typename Visit, typename... M>
+  [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
+    visit(kWorld, m.world...);
+    visit(kWriter, m.writer...);
+  }
+};
+}  // namespace schema
+
+struct CloseWriterRequest {
+  using Schema = schema::CloseWriterRequest;
+  std::string world;
+  uint64_t writer = {};
+};
+
+namespace schema {
+struct CloseWriterReply {
+  template <typename Visit, typename... M>
+  [[gnu::always_inline]] static void ForEach(Visit&&, M&...) {
+  }
+};
+}  // namespace schema
+
+struct CloseWriterReply {
+  using Schema = schema::CloseWriterReply;
 };
 
 namespace schema {

@@ -8,6 +8,7 @@
 
 #include "absl/strings/escaping.h"
 #include "core/base/checks.h"
+#include "core/tick/population.h"
 #include "grpcpp/impl/service_type.h"
 #include "grpcpp/resource_quota.h"
 #include "grpcpp/server_builder.h"
@@ -21,6 +22,7 @@
 #include "server/session/readers.h"
 #include "server/session/recovery.h"
 #include "server/session/session.h"
+#include "server/session/tick_reservation.h"
 #include "spdlog/spdlog.h"
 
 namespace ambit::server {
@@ -56,6 +58,13 @@ absl::Status ServeCreateWorld(Engine& engine, Right right, const wire::CreateWor
                               wire::WorldInfo& info) {
   const auto world = OpenWorld(engine, request, right);
   AMBIT_RETURN_IF_ERROR(world.status());
+  if (request.remove_abandoned && right == Right::kWrite) {
+    if (const size_t removed = core::RemoveAbandoned(**world, engine.pool, engine.tick)) {
+      SettleEntities(engine.memory, *world);
+      spdlog::info("removed from world \"{}\" the entities of writers that vanished: {}",
+                   absl::CHexEscape(request.name), removed);
+    }
+  }
   info = Describe(request.name, engine.instance, **world);
   spdlog::info("opened world \"{}\": {}D, entities: {}", absl::CHexEscape(info.name),
                info.dimensions, info.entities);
@@ -101,6 +110,12 @@ absl::Status ServeResume(Engine& engine, Right right, const wire::ResumeRequest&
   return (right == Right::kWrite ? Resume : ResumeReader)(engine, request, reply);
 }
 
+absl::Status ServeCloseWriter(Engine& engine, Right right, const wire::CloseWriterRequest& request,
+                              wire::CloseWriterReply& /*reply*/) {
+  if (right == Right::kWrite) CloseWriter(engine, request);
+  return absl::OkStatus();
+}
+
 absl::Status ServeServerInfo(Engine& engine, Right /*right*/,
                              const wire::GetServerInfoRequest& /*request*/,
                              wire::ServerInfo& info) {
@@ -125,6 +140,7 @@ class Service final : public grpc::Service {
     AddUnary("ListWorlds", ServeListWorlds);
     AddUnary("DeleteWorld", ServeDeleteWorld);
     AddUnary("Resume", ServeResume);
+    AddUnary("CloseWriter", ServeCloseWriter);
     AddUnary("GetServerInfo", ServeServerInfo);
   }
 

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
 #include "core/base/stop_token.h"
+#include "core/tick/population.h"
 #include "server/session/open_world.h"
 
 namespace ambit::server {
@@ -51,6 +52,12 @@ absl::Status Resume(Engine& engine, const wire::ResumeRequest& request, wire::Re
            .tracks = std::move(resumed->tracks),
            .others_due = resumed->others_due};
   return absl::OkStatus();
+}
+
+void CloseWriter(Engine& engine, const wire::CloseWriterRequest& request) {
+  const auto world = engine.worlds.Find(request.world);
+  if (!world.ok()) return;
+  if (const auto due = core::NoteClosing(**world, request.writer)) engine.graces.WakeBy(*due);
 }
 
 absl::StatusOr<std::shared_ptr<core::World>> FindWorldToWatch(

@@ -22,6 +22,9 @@ absl::StatusOr<std::shared_ptr<core::World>> WorldToResume(Engine& engine,
 // Serves the Resume call for a writer.
 absl::Status Resume(Engine& engine, const wire::ResumeRequest& request, wire::ResumeReply& reply);
 
+// Serves the CloseWriter call for a writer.
+void CloseWriter(Engine& engine, const wire::CloseWriterRequest& request);
+
 // The world of a subscriber's first request. It may wait for one, until `cancelled` is true.
 absl::StatusOr<std::shared_ptr<core::World>> FindWorldToWatch(
     Engine& engine, const wire::SubscribeRequest& first, Right right,

@@ -59,11 +59,11 @@ struct Session::Buffers {
 Session::Session(Engine& engine, std::function<bool()> cancelled, Right right)
     : engine_(engine),
       right_(right),
-      must_stop_([this, cancelled = std::move(cancelled)] {
+      must_stop_([this, cancelled] {
         if (cancelled && cancelled()) return true;
         return overdrawn_ = overdrawn_ || engine_.MemoryFor(right_).Overdrawn();
       }),
-      runner_(engine.PoolFor(right), engine.OptionsFor(right)),
+      runner_(engine.PoolFor(right), engine.OptionsFor(right), std::move(cancelled)),
       buffers_(std::make_unique<Buffers>()),
       retention_(engine.MemoryFor(right)),
       between_ticks_(engine.reclaimer, [this] { FreeBuffers(); }) {}

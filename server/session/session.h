@@ -26,8 +26,8 @@ namespace ambit::server {
 // Threads: one at a time. Any number of sessions may share an engine.
 class Session {
  public:
-  // `engine` must outlive the session. Once `cancelled` returns true, work on queries stops. It is
-  // called now and then during a tick, by one thread at a time.
+  // `engine` must outlive the session. Once `cancelled` returns true, work on queries stops. Any
+  // thread may call it, while the session lasts.
   explicit Session(Engine& engine, std::function<bool()> cancelled = nullptr,
                    Right right = Right::kWrite);
   // Ends the call's watches, and starts the grace of writers that have no other call.

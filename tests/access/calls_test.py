@@ -25,6 +25,7 @@ REQUESTS = {
     "ListWorlds": {},
     "GetServerInfo": {},
     "Subscribe": {"world": "arena", "sequence": 1, "watches": [WATCH]},
+    "CloseWriter": {"world": "arena", "writer": 6},
     "Resume": {"world": ARENA, "writer": 5, "attempt": 1},
     "DeleteWorld": {"name": "arena"},
 }

@@ -32,6 +32,7 @@ class Sidecar {
     Kill();
     Start(flags);
   }
+  bool Logs(const std::string& text) { return process_->WaitForOutput(text); }
   void Signal(int signal) { process_->Signal(signal); }
 
  private:

@@ -16,6 +16,9 @@ struct Access {
   static const std::shared_ptr<const RegionPart>& Part(const Region& region) {
     return region.part_;
   }
+  static const std::shared_ptr<const Connection>& Data(const Client& client) {
+    return client.connection_;
+  }
   static const TickData& Data(const Tick& tick) { return *tick.data_; }
   static TickData& Data(Tick& tick) { return *tick.data_; }
   static ReplyData& Data(Reply& reply) { return *reply.data_; }

@@ -7,6 +7,7 @@
 #include "client/cpp/src/access.h"
 #include "client/cpp/src/checks.h"
 #include "client/cpp/src/columns.h"
+#include "client/cpp/src/create_world.h"
 #include "client/cpp/src/transport/connection.h"
 #include "client/cpp/src/transport/unary_call.h"
 #include "client/cpp/src/watch/subscriber.h"
@@ -108,18 +109,25 @@ Client::Client(const std::string& address, const ClientOptions& options)
 
 Result<World> Client::CreateWorld(const std::string& name, const WorldSettings& settings,
                                   const WorldOptions& options) const {
+  return internal::CreateWorld(connection_, name, settings, options, internal::Abandoned::kRemove);
+}
+
+Result<World> internal::CreateWorld(const std::shared_ptr<const Connection>& connection,
+                                    const std::string& name, const WorldSettings& settings,
+                                    const WorldOptions& options, Abandoned abandoned) {
   AMBIT_TRY(CheckOptions(options));
   const bool may_be_offline = options.recover && options.start_offline;
-  const auto info = CallUnary<wire::WorldInfo>(*connection_, "CreateWorld",
-                                               internal::EncodeSettings(name, settings),
+  wire::CreateWorldRequest request = EncodeSettings(name, settings);
+  request.remove_abandoned = abandoned == Abandoned::kRemove;
+  const auto info = CallUnary<wire::WorldInfo>(*connection, "CreateWorld", request,
                                                {.may_wait = !may_be_offline});
   if (may_be_offline && info.status().code() == Code::kUnavailable) {
     const Result<WorldSettings> admitted = Admit(name, settings);
     AMBIT_TRY(admitted.status());
-    return Open(connection_, {.name = name, .settings = *admitted}, options);
+    return Open(connection, {.name = name, .settings = *admitted}, options);
   }
   AMBIT_TRY(info.status());
-  return Open(connection_, Decode(*info), options);
+  return Open(connection, Decode(*info), options);
 }
 
 Result<World> Client::OpenWorld(const std::string& name, const WorldOptions& options) const {

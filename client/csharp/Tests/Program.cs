@@ -9,6 +9,8 @@ switch (args)
     case ["scenario"]:
         Scenario.Run();
         return 0;
+    case ["play", string address, string ending]:
+        return RecoveryTests.Play(address, ending);
     case ["bench"]:
         Contender.Run();
         return 0;
@@ -16,6 +18,6 @@ switch (args)
         Server.Program = ambit;
         return Server.RunBeside(command);
     default:
-        Console.Error.WriteLine("Usage: test AMBIT HEADERS [FILTER] | scenario | bench | serve AMBIT COMMAND...");
+        Console.Error.WriteLine("Usage: test AMBIT HEADERS [FILTER] | scenario | play ADDRESS ENDING | bench | serve AMBIT COMMAND...");
         return 2;
 }

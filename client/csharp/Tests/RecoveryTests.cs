@@ -1,3 +1,5 @@
+using System.Diagnostics;
+
 namespace Ambit.Tests;
 
 internal static class RecoveryTests
@@ -41,6 +43,33 @@ internal static class RecoveryTests
         f.Tick.Clear();
         server.Start();
         Eventually.Run(() => Check.Same<ulong>(f.Select(Everything), [1]), StatusCode.Unavailable);
+    }
+
+    public static void ASuccessorFindsOnlyWhatANormalExitLeft()
+    {
+        foreach ((string ending, ulong left) in new[] { ("return", 1UL), ("exit", 1UL), ("kill", 0UL) })
+        {
+            using var server = new Server();
+            using Process game = Process.Start(
+                Environment.ProcessPath!, [typeof(RecoveryTests).Assembly.Location, "play", server.Address, ending]);
+            game.WaitForExit();
+            using var client = new Client(server.Address);
+            Check.Equal(client.GetWorldInfo("arena").Entities, 1UL);
+            using var successor = new Fixture(server.Address, "arena");
+            Check.Equal(client.GetWorldInfo("arena").Entities, left);
+        }
+    }
+
+    // A game that never disposes of its world.
+    internal static int Play(string address, string ending)
+    {
+        var f = new Fixture(address, "arena");
+        f.Put(1, 0);
+        f.Run();
+        if (ending == "exit") Environment.Exit(0);
+        if (ending == "kill") Process.GetCurrentProcess().Kill();
+        GC.KeepAlive(f);
+        return 0;
     }
 
     public static void WithoutRecoveryTheWorldIsLost()

@@ -4,7 +4,7 @@ import pytest
 
 import ambit
 from ambit import Change, Event
-from support import ORIGIN, adding, eventually
+from support import ORIGIN, adding, eventually, run_script
 
 
 @pytest.fixture
@@ -74,3 +74,19 @@ def test_recovery_can_be_turned_off(server, client):
     server.start()
     with pytest.raises(ambit.NotFoundError):
         next_reply(world)
+
+
+@pytest.mark.parametrize(("ending", "status", "left"), [("pass", 0, 1), ("os._exit(3)", 3, 0)])
+def test_a_successor_finds_only_what_a_normal_exit_left(server, client, name, ending, status, left):
+    script = f"""
+        import ctypes, os, sys, ambit
+        world = ambit.Client(sys.argv[1]).create_world(sys.argv[2])
+        tick = world.tick()
+        tick.upsert(1, (0, 0, 0))
+        world.run(tick)
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(world))  # It is never destroyed.
+        {ending}
+    """
+    run_script(script, server.address, name, status=status)
+    client.create_world(name)
+    assert client.world_info(name).entities == left

@@ -40,6 +40,7 @@
 namespace ambit {
 
 namespace internal {
+struct Access;
 struct Connection;
 }  // namespace internal
 
@@ -118,7 +119,8 @@ class Client {
   // is unusable, every call is kInvalidArgument.
   explicit Client(const std::string& address = kDefaultAddress, const ClientOptions& options = {});
 
-  // Creates the world, or opens it if it exists with the same settings.
+  // Creates the world, or opens it if it exists with the same settings. If no other writer is
+  // connected, it removes the entities of recovering writers that were killed and have no grace.
   Result<World> CreateWorld(const std::string& name, const WorldSettings& settings,
                             const WorldOptions& options = {}) const;
   // kNotFound if there is no such world.
@@ -138,6 +140,8 @@ class Client {
   Result<ServerInfo> GetServerInfo() const;
 
  private:
+  friend struct internal::Access;
+
   std::shared_ptr<const internal::Connection> connection_;
 };
 

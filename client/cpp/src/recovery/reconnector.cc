@@ -50,9 +50,13 @@ Reconnector::Reconnector(WorldData& world)
               .epoch = world.info.epoch,
               .writer = world.encoder.writer(),
               .patience = world.stream.connection().patience()},
-      outage_(world.stream.connection().ToStatus({grpc::UNAVAILABLE, "still connecting"})) {
+      outage_(world.stream.connection().ToStatus({grpc::UNAVAILABLE, "still connecting"})),
+      closing_(world.stream.connection(), {world.info.name, world.encoder.writer()}) {
   world.encoder.Recover(world.info.instance, world.info.epoch, 0);
-  if (world.info.instance != 0) link_ = 0;
+  if (world.info.instance != 0) {
+    link_ = 0;
+    closing_.Use(world.stream.connection().channel);
+  }
   thread_ = std::jthread([this](const std::stop_token& stop) { Run(stop); });
 }
 
@@ -183,6 +187,7 @@ Reconnector::Outcome Reconnector::Attempt(const std::stop_token& stop) {
     return Outcome::kFailed;
   }
 
+  closing_.Use(channel);
   const wire::ResumeReply& reply = *resumed;
   // A new server has yet to be sent the definitions that go with waiting.
   if (reply.instance != resume_.instance) resume_.waiting = false;

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "absl/base/thread_annotations.h"
+#include "client/cpp/src/recovery/closing_notice.h"
 #include "client/cpp/src/recovery/journal.h"
 #include "client/cpp/src/transport/connection.h"
 #include "client/cpp/src/watch/watch_registry.h"
@@ -73,6 +74,7 @@ class Reconnector {
 
   std::atomic<bool> turn_wanted_ = false;
   std::condition_variable_any changed_;
+  ClosingNotice closing_;
   std::jthread thread_;
 };
 
