@@ -22,6 +22,8 @@ std::vector<Case> PairCases();
 std::vector<std::string> PairContenders();
 std::vector<Case> WatchCases();
 std::vector<Case> FogCases();
+std::vector<Case> ZoneCases();
+std::vector<std::string> ZoneContenders();
 std::vector<Case> RecoveryCases();
 
 Case StallCase();

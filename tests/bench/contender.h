@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "tests/bench/id_scheme.h"
+#include "tests/bench/stopwatch.h"
 
 namespace ambit::bench {
 
@@ -34,9 +35,26 @@ struct Digest {
   bool operator==(const Digest&) const = default;
 };
 
+uint64_t SumOf(const auto& values) {
+  uint64_t sum = 0;
+  for (const auto value : values) sum += static_cast<uint64_t>(value);
+  return sum;
+}
+
 // For the answers of the core, or of the SDK.
+uint64_t SumOfAnswers(const auto& answers) {
+  uint64_t sum = 0;
+  for (size_t i = 0, size = answers.size(); i < size; ++i) {
+    const auto answer = answers[i];
+    sum += SumOf(answer.ids) + SumOf(answer.other_ids);
+    if constexpr (requires { answer.narrow_ids; }) sum += SumOf(answer.narrow_ids);
+  }
+  return sum;
+}
+
+// For the answers of the core, or of the SDK. The peers know an entity by 32 bits.
 std::vector<Digest> DigestsOf(const auto& answers, IdScheme scheme = {}) {
-  const auto index_of = [scheme](uint64_t id) { return scheme.IndexOf(id); };
+  const auto index_of = [scheme](uint64_t id) -> uint32_t { return scheme.IndexOf(id); };
   std::vector<Digest> digests(answers.size());
   for (size_t i = 0; i < digests.size(); ++i) {
     const auto answer = answers[i];
@@ -54,10 +72,12 @@ class Contender {
  public:
   virtual ~Contender() = default;
 
-  // The timed part: takes in the moves, asks, and leaves the ids in this process's memory.
+  // Timed: takes in the moves, asks, and leaves the ids in this process's memory.
   virtual void RunTick() = 0;
-  // How long the last tick took, if another process ran it and timed it.
-  virtual std::optional<double> own_tick_ms() const { return std::nullopt; }
+  // Timed: reads every answer of the last tick once, and returns a sum that depends on them.
+  virtual uint64_t ReadAnswers() const = 0;
+  // What the last tick took, if another process ran it and timed it.
+  virtual std::optional<TickTime> own_time() const { return std::nullopt; }
 
   // One for each question of the last tick.
   virtual std::vector<Digest> Digests() const = 0;
@@ -69,8 +89,8 @@ class Contender {
 };
 
 // Ratios are reported against the better library and against the grid, and those of the other SDKs
-// against the C++ one, and its own against gRPC alone.
-enum class Role : uint8_t { kOther, kLibrary, kGrid, kCppSdk, kOtherSdk, kEcho };
+// against the C++ one, and its own against gRPC alone and against itself without recovery.
+enum class Role : uint8_t { kOther, kLibrary, kGrid, kCppSdk, kOtherSdk, kEcho, kNoRecovery };
 
 struct Entrant {
   std::string_view name;

@@ -27,7 +27,7 @@ std::vector<Case> AllCases() {
   std::vector<Case> cases;
   for (const std::vector<Case>& kind :
        {RegionCases(), VariedCases(), WatchCases(), FogCases(), PairCases(), NearestCases(),
-        TrackCases(), RecoveryCases(), EchoCases()}) {
+        TrackCases(), ZoneCases(), RecoveryCases(), EchoCases()}) {
     cases.insert(cases.end(), kind.begin(), kind.end());
   }
   cases.push_back(StallCase());
@@ -37,7 +37,7 @@ std::vector<Case> AllCases() {
 std::set<std::string> AllContenders() {
   std::set<std::string> names;
   for (const std::vector<std::string>& kind :
-       {RegionContenders(), PairContenders(), TrackContenders()}) {
+       {RegionContenders(), PairContenders(), TrackContenders(), ZoneContenders()}) {
     names.insert(kind.begin(), kind.end());
   }
   return names;
@@ -80,10 +80,18 @@ int Main(int argc, char** argv) {
       ->transform(CLI::IsMember(core::SimdTargetNames(), CLI::ignore_case));
   app.add_option("--shrink", options.shrink, "Divide every count by this, for a quick check")
       ->check(CLI::Range(1, 1'000'000));
+  const std::map<std::string, MoveStyle> styles = {{"floats", MoveStyle::kFloats},
+                                                   {"doubles", MoveStyle::kDoubles},
+                                                   {"each", MoveStyle::kEach},
+                                                   {"velocities", MoveStyle::kVelocities}};
+  std::string style = "floats";
+  app.add_option("--moves", style, "How the SDK is given the moves of the zone cases")
+      ->check(CLI::IsMember(styles));
   app.add_option("--sdk", sdks, "Add an SDK to some-uniform: python=COMMAND or csharp=COMMAND")
       ->allow_extra_args(false);
   CLI11_PARSE(app, argc, argv);
 
+  options.move_style = styles.at(style);
   options.sdk_commands = SdkCommands(sdks);
   core::CapSimdTarget(options.simd);
   std::cerr << "ambit runs on " << core::SimdTargetName() << "\n";

@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_format.h"
 #include "tests/bench/region/contenders.h"
+#include "tests/bench/report.h"
 
 namespace ambit::bench {
 namespace {
@@ -34,9 +35,13 @@ void Measure(const std::string& name, MakeContender make, const Options& options
   const double before = StatusBytes(getpid(), "VmRSS");
 
   const std::unique_ptr<Contender> contender = make(work, options);
+  Timing timing{name, Role::kOther};
   for (int tick = 0; tick < (options.ticks > 0 ? options.ticks : kTicks); ++tick) {
     work.scene.Step();
+    const Stopwatch stopwatch;
     contender->RunTick();
+    contender->ReadAnswers();
+    timing.Add({stopwatch.elapsed_ms(), stopwatch.cpu_ms()});
   }
   contender->DropRequest();
   malloc_trim(0);  // Or the allocator may keep the request's pages.
@@ -46,10 +51,9 @@ void Measure(const std::string& name, MakeContender make, const Options& options
   const double peak = (StatusBytes(pid, "VmHWM") - baseline) / entities;
   const double rest = (StatusBytes(pid, "VmRSS") - baseline) / entities;
   if (options.json) {
-    absl::PrintF(
-        "{\"case\": \"memory\", \"contender\": \"%s\", \"peak_bytes_per_entity\": %.1f, "
-        "\"rest_bytes_per_entity\": %.1f}\n",
-        name, peak, rest);
+    PrintJson("memory", timing,
+              absl::StrFormat(R"("peak_bytes_per_entity": %.1f, "rest_bytes_per_entity": %.1f)",
+                              peak, rest));
   } else {
     absl::PrintF("  %-14s%11.1f%11.1f\n", name, peak, rest);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -12,6 +13,9 @@
 
 namespace ambit::bench {
 
+// One MoveAll() of floats or of doubles, a Move() for each entity, or floats and SetVelocities().
+enum class MoveStyle : uint8_t { kFloats, kDoubles, kEach, kVelocities };
+
 struct Options {
   std::vector<std::string> only;  // Contenders; empty for all.
   int ticks = 0;                  // 0 lets each case choose.
@@ -19,6 +23,8 @@ struct Options {
   size_t shrink = 1;              // Divides every count.
   std::string simd;               // The widest instruction set for ambit.
   bool json = false;
+  int warm_up_ticks = 2;
+  MoveStyle move_style = MoveStyle::kFloats;
   IdScheme ids;
   std::map<std::string, std::string> sdk_commands;  // By language. See README.md.
 

@@ -12,7 +12,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr int kWarmUpTicks = 2;
 constexpr int kMinTicks = 5;
 constexpr int kMaxTicks = 200;
 constexpr std::chrono::seconds kTimeBudget(15);
@@ -41,18 +40,34 @@ std::vector<Timing> Race(std::span<const Entrant> entrants, const std::function<
     return ticks >= kMaxTicks || (ticks >= kMinTicks && Clock::now() > deadline);
   };
   std::vector<std::vector<Digest>> digests(entrants.size());
-  for (int tick = -kWarmUpTicks; !finished(tick); ++tick) {
+  // Only ambit has other threads. What they do is charged to the last ambit that had a turn, so
+  // that work left to the background counts.
+  size_t charged = 0;
+  Stopwatch since_charge;
+  const auto charge_other_threads = [&](int tick) {
+    const double others = since_charge.cpu_ms() - since_charge.thread_cpu_ms();
+    since_charge = {};
+    if (tick >= 0 && entrants[charged].name.starts_with("ambit")) {
+      timings[charged].total_cpu_ms += std::max(others, 0.0);
+    }
+  };
+  [[maybe_unused]] volatile uint64_t sum = 0;
+  for (int tick = -options.warm_up_ticks; !finished(tick); ++tick) {
     advance();
     for (size_t turn = 0; turn < entrants.size(); ++turn) {
       // Whoever goes first finds the new positions in the cache, so that place goes round.
-      const size_t i = (tick + kWarmUpTicks + turn) % entrants.size();
-      const Clock::time_point start = Clock::now();
-      entrants[i].contender->RunTick();
-      const std::chrono::duration<double, std::milli> elapsed = Clock::now() - start;
+      const size_t i = (tick + options.warm_up_ticks + turn) % entrants.size();
+      Contender& contender = *entrants[i].contender;
+      charge_other_threads(tick);
+      if (entrants[i].name.starts_with("ambit")) charged = i;
+      const Stopwatch stopwatch;
+      contender.RunTick();
+      sum = contender.ReadAnswers();
+      const TickTime time{stopwatch.elapsed_ms(), stopwatch.thread_cpu_ms()};
+      charge_other_threads(tick);
 
-      digests[i] = entrants[i].contender->Digests();
-      const double tick_ms = entrants[i].contender->own_tick_ms().value_or(elapsed.count());
-      if (tick >= 0) timings[i].tick_ms.push_back(tick_ms);
+      digests[i] = contender.Digests();
+      if (tick >= 0) timings[i].Add(contender.own_time().value_or(time));
       if (tick == 0) {
         for (const Digest& digest : digests[i]) timings[i].hits += digest.count;
       }

@@ -12,9 +12,15 @@
 namespace ambit::bench {
 
 struct Timing {
+  void Add(TickTime time) {
+    tick_ms.push_back(time.elapsed_ms);
+    total_cpu_ms += time.cpu_ms;
+  }
+
   std::string_view contender;
   Role role;
   std::vector<double> tick_ms;
+  double total_cpu_ms = 0;
   uint64_t hits = 0;  // In the first timed tick, so that it is the same in every run.
 };
 

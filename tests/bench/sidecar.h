@@ -40,9 +40,9 @@ class Sidecar {
   // With SIGKILL.
   void Kill() { process_.reset(); }
 
-  World CreateWorld(int dimensions = 3) const {
+  World CreateWorld(const WorldSettings& settings = {}, const WorldOptions& options = {}) const {
     const Client client(address_, {.wait_for_server = true});
-    return Checked(client.CreateWorld("bench", {.dimensions = dimensions}));
+    return Checked(client.CreateWorld("bench", settings, options));
   }
 
   const std::string& address() const { return address_; }

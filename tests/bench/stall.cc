@@ -1,6 +1,5 @@
 // The slowest of many `sparse` ticks, beside a tick that rebuilds the same world's tree.
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <memory>
 #include <utility>
@@ -9,6 +8,7 @@
 #include "tests/bench/case.h"
 #include "tests/bench/core_scene.h"
 #include "tests/bench/region/contenders.h"
+#include "tests/bench/report.h"
 
 namespace ambit::bench {
 namespace {
@@ -21,11 +21,10 @@ constexpr size_t kRebuilds = 3;
 // Few more than it takes to force a rebuild, so that the moves themselves add little.
 constexpr size_t kEntitiesPerLeap = 12;
 
-double MillisecondsOf(const auto& work) {
-  const auto start = std::chrono::steady_clock::now();
+TickTime TimeOf(const auto& work) {
+  const Stopwatch stopwatch;
   work();
-  const auto elapsed = std::chrono::steady_clock::now() - start;
-  return std::chrono::duration<double, std::milli>(elapsed).count();
+  return {stopwatch.elapsed_ms(), stopwatch.cpu_ms()};
 }
 
 double QuickestRebuild(const Scene& scene, const Options& options) {
@@ -38,7 +37,7 @@ double QuickestRebuild(const Scene& scene, const Options& options) {
       leaps.moves.ids.push_back(id);
       leaps.moves.positions.insert(leaps.moves.positions.end(), to.begin(), to.end());
     }
-    quickest = std::min(quickest, MillisecondsOf([&] { world.Write(std::move(leaps)); }));
+    quickest = std::min(quickest, TimeOf([&] { world.Write(std::move(leaps)); }).elapsed_ms);
   }
   return quickest;
 }
@@ -52,17 +51,19 @@ void RunStall(const Options& options) {
 
   const std::unique_ptr<Contender> ambit = MakeAmbit(work, options);
   const int ticks = options.ticks > 0 ? options.ticks : kSparseTicks;
-  double slowest = 0;
+  Timing timing{"ambit", Role::kOther};
   for (int tick = 0; tick < ticks; ++tick) {
     work.scene.Step();
-    slowest = std::max(slowest, MillisecondsOf([&] { ambit->RunTick(); }));
+    timing.Add(TimeOf([&] {
+      ambit->RunTick();
+      ambit->ReadAnswers();
+    }));
   }
 
   if (options.json) {
-    absl::PrintF(
-        "{\"case\": \"%s\", \"contender\": \"ambit\", \"max_ms\": %.4f, \"rebuild_ms\": %.4f}\n",
-        kStall, slowest, rebuild);
+    PrintJson(kStall, timing, absl::StrFormat(R"("rebuild_ms": %.4f)", rebuild));
   } else {
+    const double slowest = std::ranges::max(timing.tick_ms);
     absl::PrintF("%s: the slowest of %d ticks takes %.3f ms, %.3f of a rebuild's %.3f ms\n\n",
                  kStall, ticks, slowest, slowest / rebuild, rebuild);
   }

@@ -1,4 +1,5 @@
 using System.Diagnostics;
+using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 
 namespace Ambit.Tests;
@@ -27,6 +28,7 @@ internal static class Contender
 
         while (input.ReadAtLeast(Bytes(positions), Bytes(positions).Length, throwOnEndOfStream: false) > 0)
         {
+            double cpuStart = CpuMilliseconds();
             long start = Stopwatch.GetTimestamp();
             reply.Dispose();
             tick.Clear();
@@ -36,13 +38,28 @@ internal static class Contender
             Answers answers = reply[ticket];
             ReadOnlySpan<int> counts = answers.Counts;
             ReadOnlySpan<ulong> found = answers.AllRows.Ids;
-            double milliseconds = Stopwatch.GetElapsedTime(start).TotalMilliseconds;
+            Sum(found);
+            double[] times = { Stopwatch.GetElapsedTime(start).TotalMilliseconds, CpuMilliseconds() - cpuStart };
 
-            output.Write(BitConverter.GetBytes(milliseconds));
+            output.Write(Bytes(times));
             output.Write(MemoryMarshal.AsBytes(counts));
             output.Write(MemoryMarshal.AsBytes(found));
         }
     }
+
+    [MethodImpl(MethodImplOptions.NoInlining | MethodImplOptions.AggressiveOptimization)]
+    private static ulong Sum(ReadOnlySpan<ulong> ids)
+    {
+        ulong sum = 0;
+        foreach (ulong id in ids) sum += id;
+        return sum;
+    }
+
+    // Process.TotalProcessorTime counts only hundredths of a second.
+    private static double CpuMilliseconds() => (long)Clock().Value / 1000.0;
+
+    [DllImport("libc", EntryPoint = "clock")]
+    private static extern CLong Clock();
 
     private static Span<byte> Bytes<T>(T[] values) where T : struct => MemoryMarshal.AsBytes(values.AsSpan());
 }

@@ -30,15 +30,17 @@ def main() -> None:
 
         results: list[memoryview] = []
         while read_positions():
-            start = time.perf_counter()
+            cpu_start, start = time.process_time(), time.perf_counter()
             results.clear()
             tick.clear()
             tick.move(ids, positions)
             tick.ask(ambit.Query(ambit.Around(reach), anchor=askers, include_anchor=True))
             [answers] = world.run(tick)
             results += (answers.counts.data, answers.ids.data)
+            answers.ids.sum()
             del answers
-            sink.write(struct.pack("<d", (time.perf_counter() - start) * 1000))
+            elapsed, cpu = time.perf_counter() - start, time.process_time() - cpu_start
+            sink.write(struct.pack("<dd", elapsed * 1000, cpu * 1000))
             sink.writelines(results)
             sink.flush()
 

@@ -2,7 +2,6 @@
 #include "tests/bench/echo/cases.h"
 
 #include <array>
-#include <chrono>
 #include <string>
 #include <vector>
 
@@ -55,11 +54,10 @@ class Echo {
         timing_{name, Role::kEcho} {}
 
   void TimeRoundTrip() {
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch stopwatch;
     const size_t bytes = call_.Exchange(sizes_.request);
-    const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+    timing_.Add({stopwatch.elapsed_ms(), stopwatch.cpu_ms()});
     if (bytes != sizes_.reply_bytes) throw std::runtime_error("echo: a reply has the wrong size");
-    timing_.tick_ms.push_back(time.count());
   }
 
   const Timing& timing() const { return timing_; }

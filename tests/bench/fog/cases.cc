@@ -34,6 +34,7 @@ class AmbitFog : public Contender {
   }
 
   void RunTick() override { scene_.RunTick(); }
+  uint64_t ReadAnswers() const override { return SumOfAnswers(scene_.answers()); }
   std::vector<Digest> Digests() const override { return DigestsOf(scene_.answers()); }
 
  private:
@@ -57,6 +58,7 @@ class AmbitGrpcFog : public Contender {
   }
 
   void RunTick() override { scene_.RunTick(Query(SeenBy(InGroup(Each(kTeams))))); }
+  uint64_t ReadAnswers() const override { return SumOfAnswers(scene_.answers()); }
   std::vector<Digest> Digests() const override { return DigestsOf(scene_.answers()); }
 
  private:

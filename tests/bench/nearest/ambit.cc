@@ -21,6 +21,7 @@ class Ambit : public Contender {
     scene_.RunTick();
   }
 
+  uint64_t ReadAnswers() const override { return SumOfAnswers(scene_.answers()); }
   std::vector<Digest> Digests() const override { return DigestsOf(scene_.answers()); }
 
  private:

@@ -15,6 +15,7 @@ class AmbitGrpc : public Contender {
 
   void RunTick() override { scene_.RunTick(Nearest(kNeighbors).ForEach(work_.askers)); }
 
+  uint64_t ReadAnswers() const override { return SumOfAnswers(scene_.answers()); }
   std::vector<Digest> Digests() const override { return DigestsOf(scene_.answers()); }
 
  private:

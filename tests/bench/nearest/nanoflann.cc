@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <nanoflann.hpp>
+#include <ranges>
 #include <span>
 #include <vector>
 
@@ -41,6 +42,7 @@ class Nanoflann : public Contender {
     }
   }
 
+  uint64_t ReadAnswers() const override { return SumOf(std::views::join(found_)); }
   std::vector<Digest> Digests() const override {
     const size_t count = std::min<size_t>(kNeighbors + 1, found_.size());
     std::vector<Digest> digests;

@@ -15,6 +15,7 @@ class Ambit : public Contender {
 
   void RunTick() override { scene_.RunTick(); }
 
+  uint64_t ReadAnswers() const override { return SumOfAnswers(scene_.answers()); }
   std::vector<Digest> Digests() const override {
     const core::Answer answer = scene_.answers()[0];
     return PairList(answer.ids, answer.other_ids).Digests();

@@ -57,6 +57,7 @@ class Bullet : public Contender {
     }
   }
 
+  uint64_t ReadAnswers() const override { return pairs_.Sum(); }
   std::vector<Digest> Digests() const override { return pairs_.Digests(); }
 
  private:

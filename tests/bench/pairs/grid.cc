@@ -39,6 +39,7 @@ class Grid : public Contender {
     }
   }
 
+  uint64_t ReadAnswers() const override { return pairs_.Sum(); }
   std::vector<Digest> Digests() const override { return pairs_.Digests(); }
 
  private:

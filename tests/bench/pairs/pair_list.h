@@ -30,10 +30,11 @@ class PairList {
   }
 
   void Clear() { pairs_.clear(); }
-  void Add(uint64_t id, uint64_t other_id) {
-    pairs_.push_back(std::min(id, other_id) << 32 | std::max(id, other_id));
+  void Add(uint32_t id, uint32_t other_id) {
+    pairs_.push_back(uint64_t{std::min(id, other_id)} << 32 | std::max(id, other_id));
   }
 
+  uint64_t Sum() const { return SumOf(pairs_); }
   std::vector<Digest> Digests() const { return {Digest::Of(pairs_)}; }
 
  private:

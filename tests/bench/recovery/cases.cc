@@ -58,11 +58,10 @@ void Run(const Options& options) {
     if (world.Wait().ok()) throw std::runtime_error("a server that was killed has answered");
 
     tick.Clear();
-    const Clock::time_point start = Clock::now();
+    const Stopwatch stopwatch;
     sidecar.Start();
     const bool recovered = RunUntilAnswered(world, tick).recovered();
-    timing.tick_ms.push_back(
-        std::chrono::duration<double, std::milli>(Clock::now() - start).count());
+    timing.Add({stopwatch.elapsed_ms(), stopwatch.cpu_ms()});
 
     const QueryTicket near = Checked(tick.Ask(Query(Around(30)).ForEach(anchors)));
     const Reply reply = Checked(world.Run(tick));

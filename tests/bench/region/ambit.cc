@@ -49,6 +49,7 @@ class Ambit : public Contender {
     core_.RunTick();
   }
 
+  uint64_t ReadAnswers() const override { return SumOfAnswers(core_.answers()); }
   std::vector<Digest> Digests() const override { return DigestsOf(core_.answers(), scheme_); }
   void DropRequest() override { core_.DropRequest(); }
 

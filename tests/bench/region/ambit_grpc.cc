@@ -31,6 +31,7 @@ class AmbitGrpc : public Contender {
         region_(MakeRegion(question)) {}
 
   void RunTick() override { sidecar_.RunTick(Query(region_).ForEach(askers_).IncludeAnchor()); }
+  uint64_t ReadAnswers() const override { return SumOfAnswers(sidecar_.answers()); }
   std::vector<Digest> Digests() const override { return DigestsOf(sidecar_.answers(), scheme_); }
   // The server frees a stream's buffers once it has been quiet for a second.
   void DropRequest() override { std::this_thread::sleep_for(std::chrono::milliseconds(1500)); }

@@ -88,20 +88,21 @@ class OtherSdk : public Contender {
 
   void RunTick() override {
     child_.Write(work_.scene.positions());
-    tick_ms_ = child_.Read<double>(1)[0];
+    time_ = child_.Read<TickTime>(1)[0];
     digests_.clear();
     for (const uint32_t count : child_.Read<uint32_t>(work_.askers.size())) {
       digests_.push_back(Digest::Of(child_.Read<uint64_t>(count)));
     }
   }
-  std::optional<double> own_tick_ms() const override { return tick_ms_; }
+  std::optional<TickTime> own_time() const override { return time_; }
+  uint64_t ReadAnswers() const override { return 0; }
   std::vector<Digest> Digests() const override { return digests_; }
 
  private:
   const RegionWork& work_;
   Sidecar sidecar_;
   Child child_;
-  double tick_ms_ = 0;
+  TickTime time_ = {};
   std::vector<Digest> digests_;
 };
 

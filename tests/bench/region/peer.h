@@ -47,6 +47,12 @@ class HitLists {
     return {ids_.data() + offsets_[i], ids_.data() + offsets_[i + 1]};
   }
 
+  uint64_t Sum() const {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < size(); ++i) sum += SumOf((*this)[i]);
+    return sum;
+  }
+
   std::vector<Digest> Digests() const {
     std::vector<Digest> digests(size());
     for (size_t i = 0; i < digests.size(); ++i) digests[i] = Digest::Of((*this)[i]);
@@ -65,6 +71,7 @@ class ListingPeer : public Contender {
   explicit ListingPeer(size_t entities) : hits_(entities) {}
 
   HitLists& hits() { return hits_; }
+  uint64_t ReadAnswers() const override { return hits_.Sum(); }
   std::vector<Digest> Digests() const override { return hits_.Digests(); }
 
  private:

@@ -100,6 +100,7 @@ class Redis : public Contender {
     }
   }
 
+  uint64_t ReadAnswers() const override { return hits_.Sum(); }
   std::vector<Digest> Digests() const override { return hits_.Digests(); }
 
  private:

@@ -33,6 +33,7 @@ class Ambit : public Contender {
     Check(runner_.Run(world_, tick_, result_));
   }
 
+  uint64_t ReadAnswers() const override { return SumOfAnswers(result_.answers.front()); }
   std::vector<Digest> Digests() const override {
     Check(result_.answers.front().status());
     return scene_.Judge(result_.answers.front()[0].ids);

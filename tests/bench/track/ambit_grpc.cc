@@ -13,7 +13,10 @@ namespace {
 class AmbitGrpc : public Contender {
  public:
   AmbitGrpc(const RaceScene& scene, const Options& options)
-      : scene_(scene), sidecar_(options), world_(sidecar_.CreateWorld(2)), tick_(world_.NewTick()) {
+      : scene_(scene),
+        sidecar_(options),
+        world_(sidecar_.CreateWorld({.dimensions = 2})),
+        tick_(world_.NewTick()) {
     Check(tick_.DefineTrack({.name = kTrackName,
                              .points = scene.center_line(),
                              .left = {kHalfWidth},
@@ -34,6 +37,7 @@ class AmbitGrpc : public Contender {
     reply_ = Checked(world_.Run(tick_));
   }
 
+  uint64_t ReadAnswers() const override { return SumOfAnswers(reply_.value()[ticket_]); }
   std::vector<Digest> Digests() const override {
     const Answers answers = reply_.value()[ticket_];
     Check(answers.status());

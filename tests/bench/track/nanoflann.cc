@@ -67,6 +67,7 @@ class Nanoflann : public Contender {
     std::ranges::transform(ranked, order_.begin(), &Vehicle::id);
   }
 
+  uint64_t ReadAnswers() const override { return SumOf(order_); }
   std::vector<Digest> Digests() const override { return scene_.Judge(order_); }
 
  private:

@@ -20,6 +20,7 @@ class Ambit : public Contender {
   }
 
   void RunTick() override { core_.RunTick(); }
+  uint64_t ReadAnswers() const override { return SumOfEvents(core_.events()); }
   std::vector<Digest> Digests() const override { return DigestsOfEvents(core_.events(), watches_); }
 
  private:
@@ -35,6 +36,7 @@ class AmbitGrpc : public Contender {
             KeysOf(work), WatchSpec(Around(kSightRadius)).ForEach(work.askers).IncludeAnchor())) {}
 
   void RunTick() override { sidecar_.RunTick(); }
+  uint64_t ReadAnswers() const override { return SumOfEvents(sidecar_.events()); }
   std::vector<Digest> Digests() const override {
     return DigestsOfEvents(sidecar_.events(), watches_.size());
   }

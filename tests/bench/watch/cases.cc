@@ -42,6 +42,7 @@ class PeerWatcher : public Contender {
     }
   }
 
+  uint64_t ReadAnswers() const override { return events_.Sum(); }
   std::vector<Digest> Digests() const override { return events_.Digests(); }
 
  private:

@@ -25,6 +25,11 @@ inline std::vector<uint64_t> KeysOf(const RegionWork& work) {
 constexpr uint32_t EventCode(uint64_t id, bool entered) { return 2 * id + (entered ? 1 : 0); }
 
 // For the events of the core, or of the SDK.
+uint64_t SumOfEvents(const auto& events) {
+  return SumOf(events.keys) + SumOf(events.counts) + SumOf(events.ids) + SumOf(events.changes);
+}
+
+// For the events of the core, or of the SDK.
 std::vector<Digest> DigestsOfEvents(const auto& events, size_t watches) {
   std::vector<Digest> digests(watches);
   std::vector<uint32_t> codes;

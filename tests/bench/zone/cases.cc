@@ -1,0 +1,55 @@
+#include <array>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tests/bench/case.h"
+#include "tests/bench/lineup.h"
+#include "tests/bench/zone/contenders.h"
+
+namespace ambit::bench {
+namespace {
+
+constexpr size_t kZoneEntities = 60'000;
+constexpr size_t kBlastCount = 1'000;
+
+// The last runs only on the views, where it shows what recovery adds.
+constexpr auto kZoneMakers = std::to_array<Maker<Zone>>({
+    {"ambit", Role::kOther, MakeZoneAmbit},
+    {"ambit-grpc", Role::kCppSdk, MakeZoneAmbitGrpc},
+    {"grid", Role::kGrid, MakeZoneGrid},
+    {"ambit-no-recovery", Role::kNoRecovery, MakeZoneAmbitWithoutRecovery},
+});
+
+Case ZoneCase(const char* name, Zone::Settings settings) {
+  return {name, [name, settings](Options options) {
+            Zone::Settings shrunk = settings;
+            shrunk.entities = options.Shrunk(settings.entities);
+            if (settings.blasts > 0) shrunk.blasts = options.Shrunk(settings.blasts);
+            // A game's history is full, and its buffers have grown.
+            options.warm_up_ticks += kZoneHistory;
+            const bool views = settings.question == ZoneQuestion::kViews;
+            const auto makers = std::span(kZoneMakers).first(kZoneMakers.size() - (views ? 0 : 1));
+            Zone zone(shrunk);
+            RunLineup<Zone>(name, makers, zone, zone, options);
+          }};
+}
+
+}  // namespace
+
+std::vector<Case> ZoneCases() {
+  using enum ZoneQuestion;
+  return {
+      ZoneCase("zone-views", {kViews, kZoneEntities}),
+      ZoneCase("zone-views-wild", {.question = kViews, .entities = kZoneEntities, .wild = true}),
+      ZoneCase("zone-views-small", {kViews, 4'000}),
+      ZoneCase("zone-near", {kNear, kZoneEntities}),
+      ZoneCase("zone-aggro", {kAggro, kZoneEntities}),
+      ZoneCase("zone-pairs", {kPairs, kZoneEntities}),
+      ZoneCase("zone-blasts", {kBlasts, kZoneEntities, kBlastCount}),
+      ZoneCase("zone-rewind", {kRewind, kZoneEntities, kBlastCount})};
+}
+
+std::vector<std::string> ZoneContenders() { return NamesOf(kZoneMakers); }
+
+}  // namespace ambit::bench
