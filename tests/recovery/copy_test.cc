@@ -41,6 +41,10 @@ CopiedById Restored(const Journal& journal) {
   return entities;
 }
 
+void Shuffle(std::vector<EntityId>& ids, test::Random& random) {
+  for (size_t i = 1; i < ids.size(); ++i) std::swap(ids[i], ids[random.Below(i + 1)]);
+}
+
 // Makes ticks whose lists of ids resemble the last tick's, and applies them to a map.
 class CopiedGame {
  public:
@@ -104,9 +108,7 @@ class CopiedGame {
         for (size_t i = 0; i < run; ++i) list.insert(list.begin() + at, random_.Pick(ids_));
       }
     }
-    if (random_.OneIn(12)) {
-      for (size_t i = 1; i < list.size(); ++i) std::swap(list[i], list[random_.Below(i + 1)]);
-    }
+    if (random_.OneIn(12)) Shuffle(list, random_);
     return list;
   }
 
@@ -142,20 +144,24 @@ TEST(CopyTest, EqualsAMapAfterEveryTick) {
 
 TEST(CopyTest, LooksUpFewIdsBeyondThoseThatStoppedMoving) {
   constexpr size_t kMovers = 20'000;
-  for (const size_t run : {1, 2, 10, 100, 1000}) {
-    Writes held;
-    Writes newer;
-    size_t stopped = 0;
-    for (EntityId id = 0; id < kMovers; ++id) {
-      // Of every 20 runs of ids, one stops and another starts.
-      const size_t place = id / run % 20;
-      if (place != 3) held.moves.ids.push_back(id);
-      if (place != 11) newer.moves.ids.push_back(id);
-      stopped += place == 11 ? 1 : 0;
+  test::Random random(1);
+  for (const bool shuffled : {false, true}) {
+    for (const size_t run : {1, 2, 10, 100, 1000}) {
+      SCOPED_TRACE(testing::Message() << "runs of " << run << ", shuffled " << shuffled);
+      Writes held;
+      Writes newer;
+      for (EntityId serial = 0; serial < kMovers; ++serial) {
+        // Of every 20 runs of ids, one starts and another stops.
+        const size_t place = serial / run % 20;
+        const EntityId id = serial % 3 << 48 | serial;
+        if (place != 3) held.moves.ids.push_back(id);
+        if (place != 11) newer.moves.ids.push_back(id);
+      }
+      if (shuffled) Shuffle(newer.moves.ids, random);
+      DropOverwritten(newer, held);
+      EXPECT_GE(held.moves.ids.size(), kMovers / 20);
+      EXPECT_LE(held.moves.ids.size(), kMovers / 8);
     }
-    DropOverwritten(newer, held);
-    EXPECT_GE(held.moves.ids.size(), stopped) << run;
-    EXPECT_LE(held.moves.ids.size(), 3 * stopped) << run;
   }
 }
 

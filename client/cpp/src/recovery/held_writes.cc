@@ -1,7 +1,11 @@
 #include "client/cpp/src/recovery/held_writes.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -9,12 +13,13 @@
 namespace ambit::internal {
 namespace {
 
-struct RowRange {
-  size_t begin;
-  size_t end;
-};
+using Ids = std::span<const EntityId>;
+using RowList = std::vector<uint32_t>;
 
-size_t CommonPrefix(std::span<const EntityId> a, std::span<const EntityId> b) {
+// Looking an id up in the copy costs about as much as matching this many by their hashes.
+constexpr size_t kMatchesPerLookUp = 8;
+
+size_t CommonPrefix(Ids a, Ids b) {
   constexpr size_t kBlock = 8;
   const size_t most = std::min(a.size(), b.size());
   size_t same = 0;
@@ -27,45 +32,77 @@ size_t CommonPrefix(std::span<const EntityId> a, std::span<const EntityId> b) {
   return same;
 }
 
-// Ascending ranges that include every row of `older` whose id is not in `newer`.
-std::vector<RowRange> UnmatchedRows(std::span<const EntityId> older,
-                                    std::span<const EntityId> newer) {
+// The rows of `older` that a walk along both lists does not find in `newer`, or nothing if there
+// are too many to look up.
+std::optional<RowList> UnmatchedInOrder(Ids older, Ids newer) {
   constexpr size_t kLeastLookAhead = 12;
-  std::vector<RowRange> ranges;
-  size_t begin = 0;  // Of the rows since the last match.
-  for (size_t row = 0; row < older.size() && !newer.empty();) {
+  RowList rows;
+  if (std::equal(older.begin(), older.end(), newer.begin(), newer.end())) return rows;
+  size_t misses = 0;  // Since the last match.
+  for (size_t row = 0; row < older.size();) {
     // Looking further as misses mount gets past any run of new ids, and trying fewer rows keeps
     // the cost linear.
-    const size_t misses = row - begin;
-    const auto ahead = newer.first(std::min(newer.size(), kLeastLookAhead + 2 * misses));
+    const Ids ahead = newer.first(std::min(newer.size(), kLeastLookAhead + 2 * misses));
     const size_t skipped = std::ranges::find(ahead, older[row]) - ahead.begin();
-    if (skipped == ahead.size()) {
-      row += 1 + misses / 2;
+    if (skipped < ahead.size()) {
+      const size_t same = CommonPrefix(older.subspan(row), newer.subspan(skipped));
+      newer = newer.subspan(skipped + same);
+      row += same;
+      misses = 0;
       continue;
     }
-    if (misses > 0) ranges.push_back({begin, row});
-    const size_t same = CommonPrefix(older.subspan(row), newer.subspan(skipped));
-    newer = newer.subspan(skipped + same);
-    begin = row += same;
+    const size_t end = std::min(older.size(), row + 1 + misses / 2);
+    if (rows.size() + (end - row) > older.size() / kMatchesPerLookUp) return std::nullopt;
+    for (; row < end; ++row, ++misses) rows.push_back(row);
   }
-  if (begin < older.size()) ranges.push_back({begin, older.size()});
-  return ranges;
+  return rows;
 }
 
-void DropMatched(std::span<const EntityId> newer, auto& table) {
+// The rows of `older` whose ids are not in `newer`, and about one in a hundred that are. No step
+// branches on an id, and ids that collide only leave more rows. Requires that `newer` has an id.
+RowList UnmatchedByHash(Ids older, Ids newer) {
+  constexpr int kChainSteps = 3;
+  const int bits = std::bit_width(newer.size());
+  const auto bucket = [shift = 64 - bits](EntityId id) {
+    return ((id ^ id >> 32) * 0x9E3779B97F4A7C15) >> shift;
+  };
+  // Chains of indexes into `newer`. They all end at 0, which is as good a guess as any.
+  RowList heads(size_t{1} << bits);
+  const auto links = std::make_unique_for_overwrite<uint32_t[]>(newer.size());
+  for (size_t i = 0; i < newer.size(); ++i) links[i] = std::exchange(heads[bucket(newer[i])], i);
+
+  struct Guess {
+    uint32_t row;
+    uint32_t index;
+  };
+  const auto wrong = std::make_unique_for_overwrite<Guess[]>(older.size());
+  size_t count = 0;
+  const auto test = [&](Guess guess) {
+    wrong[count] = guess;
+    count += older[guess.row] != newer[guess.index] ? 1 : 0;
+  };
+  for (uint32_t row = 0; row < older.size(); ++row) test({row, heads[bucket(older[row])]});
+  for (int step = 1; step < kChainSteps; ++step) {
+    for (const Guess last : std::span(wrong.get(), std::exchange(count, 0))) {
+      test({last.row, links[last.index]});
+    }
+  }
+  RowList rows(count);
+  for (size_t i = 0; i < count; ++i) rows[i] = wrong[i].row;
+  return rows;
+}
+
+void DropMatched(Ids newer, auto& table) {
   const size_t rows = table.ids.size();
-  if (rows == 0) return;
-  const std::vector<RowRange> ranges = UnmatchedRows(table.ids, newer);
-  size_t kept = 0;
-  for (const auto [begin, end] : ranges) kept += end - begin;
-  // Closing a few gaps would cost more than applying their rows.
-  if (kept >= rows - rows / 8) return;
+  if (rows == 0 || newer.size() <= rows / kMatchesPerLookUp || rows > UINT32_MAX) return;
+  std::optional<RowList> kept = UnmatchedInOrder(table.ids, newer);
+  if (!kept) kept = UnmatchedByHash(table.ids, newer);
   const auto close_gaps = [&](const core::Field& /*field*/, auto& column) {
     if (column.empty()) return;
     const size_t width = column.size() / rows;
     size_t size = 0;
-    for (const auto [begin, end] : ranges) {
-      for (size_t i = begin * width; i < end * width; ++i) std::swap(column[size++], column[i]);
+    for (const size_t row : *kept) {
+      for (size_t i = row * width; i < (row + 1) * width; ++i) std::swap(column[size++], column[i]);
     }
     column.resize(size);
   };

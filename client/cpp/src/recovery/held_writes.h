@@ -13,8 +13,8 @@ bool SetsNoField(const Writes& writes);
 // `with_moves`. Requires that `held` has no rows. Its memory goes to `writes`.
 void HoldBack(Writes& writes, bool with_moves, Writes& held);
 
-// Drops rows of `held` that `newer` overwrites. It finds nearly all of them if the two list their
-// common ids in much the same order, and few otherwise. Cost: linear, with no hashing.
+// Drops nearly all the rows of `held` that `newer` overwrites, and no others. Cost: linear, and
+// least if the two list their common ids in much the same order.
 void DropOverwritten(const Writes& newer, Writes& held);
 
 }  // namespace ambit::internal

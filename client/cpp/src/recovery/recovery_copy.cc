@@ -1,6 +1,7 @@
 #include "client/cpp/src/recovery/recovery_copy.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "client/cpp/src/columns.h"
@@ -10,6 +11,9 @@ namespace {
 
 // Past this many removals, a backlog forgets the entities that came and went within it.
 constexpr size_t kUsualRemovals = 16'384;
+
+// How many ids are looked up at a time.
+constexpr size_t kBlockRows = 128;
 
 // Empty if the column is.
 template <typename T>
@@ -76,15 +80,28 @@ RecoveryCopy::Row RecoveryCopy::RowToWrite(EntityId id, const Past* past) {
   return row != kNoRow ? row : AddOther(id, past);
 }
 
-void RecoveryCopy::ForEachRowToWrite(std::span<const EntityId> ids, const Past* past, auto write) {
+// GCC drops a call that only prefetches, unless it is inlined first.
+[[gnu::flatten]] void RecoveryCopy::Prefetch(std::span<const EntityId> ids) const {
+  for (const EntityId id : ids.first(std::min(ids.size(), kBlockRows))) rows_.prefetch(id);
+  asm volatile("");
+}
+
+void RecoveryCopy::ForEachRowToWrite(std::span<const EntityId> ids, const Past* past,
+                                     std::vector<Row>& rows, const std::vector<double>& points,
+                                     auto write) {
+  if (rows.size() < ids.size()) rows.resize(ids.size());
   // Each step is taken for a whole block, so that its cache misses overlap.
-  std::array<Row, 64> rows;
-  for (size_t begin = 0; begin < ids.size(); begin += rows.size()) {
-    const auto block = ids.subspan(begin, std::min(rows.size(), ids.size() - begin));
-    for (const EntityId id : block) rows_.prefetch(id);
-    for (size_t i = 0; i < block.size(); ++i) rows[i] = RowToWrite(block[i], past);
-    for (size_t i = 0; i < block.size(); ++i) {
-      if (rows[i] != kNoRow) write(begin + i, rows[i]);
+  for (size_t begin = 0; begin < ids.size(); begin += kBlockRows) {
+    const size_t end = std::min(begin + kBlockRows, ids.size());
+    size_t i = begin;
+    while (i < end && rows[i] < table_.ids.size() && table_.ids[rows[i]] == ids[i]) ++i;
+    Prefetch(ids.subspan(i, end - i));
+    for (; i < end; ++i) {
+      rows[i] = RowToWrite(ids[i], past);
+      if (rows[i] * dimensions_ < points.size()) __builtin_prefetch(&points[rows[i] * dimensions_]);
+    }
+    for (i = begin; i < end; ++i) {
+      if (rows[i] != kNoRow) write(i, rows[i]);
     }
   }
 }
@@ -122,6 +139,8 @@ void RecoveryCopy::Apply(const Writes& writes, const Past* past) {
     removed_bodies_.erase(body.name);
   }
   for (const core::TrackDefinition& track : writes.tracks) DefineTrack(track, past);
+  Prefetch(writes.removes);
+  Prefetch(writes.upserts.ids);
   for (const EntityId id : writes.removes) Remove(id, past);
   Upsert(writes.upserts);
   for (size_t i = 0; i < writes.patches.size(); ++i)
@@ -186,7 +205,8 @@ void RecoveryCopy::SetRow(const core::Field& field, Row row, std::span<const T> 
 }
 
 void RecoveryCopy::Patch(const core::Patch& patch, uint32_t bit, const Past* past) {
-  ForEachRowToWrite(patch.ids, past, [&](size_t i, Row row) {
+  std::vector<Row>& rows = patched_rows_[std::countr_zero(bit / kFirstField)];
+  ForEachRowToWrite(patch.ids, past, rows, {}, [&](size_t i, Row row) {
     given_[row] |= bit;
     const auto replace = [&](const core::Field& field, const auto& values, auto& column) {
       if (!values.empty()) SetRow(field, row, RowOf(values, i, field.Width(dimensions_)), column);
@@ -206,7 +226,7 @@ template <typename Real>
 void RecoveryCopy::Move(std::span<const EntityId> ids, const Real* positions, const Past* past) {
   const bool simple = past == nullptr && vehicle_numbers_.empty();
   const size_t dimensions = dimensions_;
-  ForEachRowToWrite(ids, past, [&](size_t i, Row row) {
+  ForEachRowToWrite(ids, past, moved_rows_, table_.positions, [&](size_t i, Row row) {
     if (!simple) {
       if (Vehicle* vehicle = Depart(row, past)) vehicle->moved = true;
       given_[row] |= kPosition;

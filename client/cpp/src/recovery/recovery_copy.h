@@ -91,8 +91,12 @@ class RecoveryCopy {
   // For an id with no row. kNoRow if writes to it are not kept.
   Row AddOther(EntityId id, const Past* past);
   Row RowToWrite(EntityId id, const Past* past);
-  // Calls `write(index, row)` in order, for each of the ids whose writes are kept.
-  void ForEachRowToWrite(std::span<const EntityId> ids, const Past* past, auto write);
+  // Starts loading what it takes to look up the first block of these ids.
+  void Prefetch(std::span<const EntityId> ids) const;
+  // Calls `write(index, row)` in order, for each of the ids whose writes are kept. `rows` keeps the
+  // rows, so that the same ids again need no hashing. A row of `points`, if any, is loaded ahead.
+  void ForEachRowToWrite(std::span<const EntityId> ids, const Past* past, std::vector<Row>& rows,
+                         const std::vector<double>& points, auto write);
 
   void Apply(const Writes& writes, const Past* past);
   void Remove(EntityId id, const Past* past);
@@ -137,6 +141,10 @@ class RecoveryCopy {
   std::vector<Vehicle> vehicles_{1};
   std::vector<uint32_t> free_vehicles_;
   std::vector<std::string> track_names_{""};
+
+  // Those of the last moves, and of the last patch of each field.
+  std::vector<Row> moved_rows_;
+  std::array<std::vector<Row>, kEntityFieldsEnd> patched_rows_;
 };
 
 }  // namespace ambit::internal
