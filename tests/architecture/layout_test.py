@@ -25,7 +25,7 @@ class LayoutTest(unittest.TestCase):
         naming = [
             path
             for path in files_under("proto", "core", "server", "client")
-            if path.parent.name.lower() != "tests"
+            if not {"tests", "Tests"} & set(path.relative_to(ROOT).parts)
             and re.search(rb"visible_?range", path.read_bytes(), re.IGNORECASE)
         ]
         self.assertIn(ROOT / "proto/ambit/v1/entities.proto", naming)
