@@ -2,8 +2,11 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
+#include <cassert>
 #include <chrono>
 #include <condition_variable>
+#include <cstddef>
 #include <list>
 #include <mutex>
 #include <optional>
@@ -11,12 +14,15 @@
 #include <thread>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "absl/base/thread_annotations.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
-#include "server/access/token_list.h"
+#include "proto/secret_files.h"
+#include "server/host/listening_sockets.h"
 
 namespace ambit::server {
 namespace {
@@ -38,6 +44,17 @@ std::string_view BearerToken(std::string_view authorization) {
   if (!absl::StartsWithIgnoreCase(header, kScheme)) return {};
   const absl::string_view token = absl::StripAsciiWhitespace(header.substr(kScheme.size()));
   return {token.data(), token.size()};
+}
+
+// Compares in a time that depends on the length of `guess` alone. Requires a `secret` that is not
+// empty.
+bool SameSecret(std::string_view guess, std::string_view secret) {
+  assert(!secret.empty());
+  volatile size_t difference = guess.size() ^ secret.size();
+  for (size_t i = 0; i < guess.size(); ++i) {
+    difference = difference | static_cast<unsigned char>(guess[i] ^ secret[i % secret.size()]);
+  }
+  return difference == 0;
 }
 
 }  // namespace
@@ -65,7 +82,7 @@ class Gate::Tokens {
   std::optional<Right> Find(std::string_view token) {
     const std::lock_guard lock(mutex_);
     Refresh();
-    return list_.Find(token);
+    return RightOf(token);
   }
 
   std::shared_ptr<void> Follow(Holder holder) {
@@ -81,23 +98,66 @@ class Gate::Tokens {
   }
 
  private:
+  // A line of a token file: "TOKEN read-write" or "TOKEN read-only".
+  struct Grant {
+    std::string token;
+    Right right;
+    int line;
+  };
+
+  static absl::Status AddGrant(int line, const std::vector<std::string>& words,
+                               std::vector<Grant>& grants) {
+    const std::string right = words.size() == 2 ? absl::AsciiStrToLower(words[1]) : "";
+    if (right != "read-write" && right != "read-only") {
+      return absl::InvalidArgumentError("expected a token, then read-write or read-only");
+    }
+    AMBIT_RETURN_IF_ERROR(v1::CheckToken(words[0]));
+    // Some HTTP software decodes '%' in a header, and nobody means quotes to be part of a token.
+    if (words[0].find_first_of("%\"'") != std::string::npos) {
+      return absl::InvalidArgumentError("a token cannot hold '%' or a quote");
+    }
+    const auto earlier = std::ranges::find(grants, words[0], &Grant::token);
+    if (earlier != grants.end()) {
+      return absl::InvalidArgumentError(absl::StrCat("repeats the token of line ", earlier->line));
+    }
+    grants.push_back({words[0], right == "read-write" ? Right::kWrite : Right::kRead, line});
+    return absl::OkStatus();
+  }
+
+  // An error names the flag, the file and the line, and quotes nothing of it.
   absl::Status Load() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     stamp_ = StampOf(path_);
-    absl::StatusOr<TokenList> list = TokenList::Read(path_);
-    if (!list.ok()) return list.status();
-    list_ = *std::move(list);
+    v1::SecretFile file{.setting = "--token-file", .path = path_};
+    AMBIT_RETURN_IF_ERROR(file.Read());
+    std::vector<Grant> grants;
+    for (const auto& [line, words] : v1::TokenLines(file.text)) {
+      if (const absl::Status added = AddGrant(line, words, grants); !added.ok()) {
+        return file.Error(absl::StrCat("line ", line, ": ", added.message()));
+      }
+    }
+    if (grants.empty()) return file.Error("holds no token");
+    grants_ = std::move(grants);
     return absl::OkStatus();
+  }
+
+  // How long it takes tells nothing of the tokens in the file.
+  std::optional<Right> RightOf(std::string_view token) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    std::optional<Right> right;
+    for (const Grant& grant : grants_) {
+      if (SameSecret(token, grant.token)) right = grant.right;
+    }
+    return right;
   }
 
   void Refresh() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     if (StampOf(path_) == stamp_) return;
     const absl::Status loaded = Load();
     for (const Holder& holder : holders_) Review(holder);
-    if (on_reload_) on_reload_(loaded);
+    on_reload_(loaded);
   }
 
   void Review(const Holder& holder) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
-    if (list_.Find(holder.token) != holder.right) holder.end();
+    if (RightOf(holder.token) != holder.right) holder.end();
   }
 
   void PollFile(const std::stop_token& stop) {
@@ -114,7 +174,7 @@ class Gate::Tokens {
   const OnReload on_reload_;
   std::mutex mutex_;
   FileStamp stamp_ ABSL_GUARDED_BY(mutex_);
-  TokenList list_ ABSL_GUARDED_BY(mutex_);
+  std::vector<Grant> grants_ ABSL_GUARDED_BY(mutex_);
   std::list<Holder> holders_ ABSL_GUARDED_BY(mutex_);
   std::condition_variable_any has_holders_;
   std::jthread thread_;  // Last, so that it stops first.
@@ -145,6 +205,21 @@ std::shared_ptr<void> Gate::Follow(std::string_view authorization, Right right,
                                    std::function<void()> end) const {
   if (!wants_tokens()) return nullptr;
   return tokens_->Follow({std::string(BearerToken(authorization)), right, std::move(end)});
+}
+
+absl::Status CheckExposure(const std::string& address, const AccessOptions& options) {
+  const bool encrypts = !options.tls_cert.empty();
+  const bool checks_callers = !options.token_file.empty() || !options.tls_client_ca.empty();
+  if (options.allow_insecure || (encrypts && checks_callers) || address.starts_with(kUnixPrefix)) {
+    return absl::OkStatus();
+  }
+  const absl::StatusOr<bool> local = IsLoopbackOnly(address);
+  if (!local.ok() || *local) return local.status();
+  return absl::FailedPreconditionError(absl::StrCat(
+      "other machines could reach it. Add ", encrypts ? "" : "--tls-cert and --tls-key",
+      encrypts || checks_callers ? "" : ", with ",
+      checks_callers ? "" : "--token-file or --tls-client-ca",
+      "; or listen on 127.0.0.1; or, on a network that you trust, pass --allow-insecure"));
 }
 
 }  // namespace ambit::server

@@ -34,7 +34,7 @@ class Gate {
   // Lets everyone write.
   Gate() = default;
   // Follows `options.token_file`, if there is one.
-  static absl::StatusOr<Gate> Open(const AccessOptions& options, OnReload on_reload = {});
+  static absl::StatusOr<Gate> Open(const AccessOptions& options, OnReload on_reload);
 
   bool wants_tokens() const { return tokens_ != nullptr; }
 

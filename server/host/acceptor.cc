@@ -12,11 +12,6 @@
 #include <vector>
 
 namespace ambit::server {
-namespace {
-
-constexpr std::chrono::milliseconds kPauseAfterError(100);
-
-}  // namespace
 
 Acceptor::Acceptor(ListeningSockets sockets, Callbacks callbacks)
     : sockets_(std::move(sockets)),
@@ -34,6 +29,7 @@ void Acceptor::Stop() {
 }
 
 void Acceptor::Run() {
+  constexpr std::chrono::milliseconds kPauseAfterError(100);
   std::vector<pollfd> watched = {{.fd = wakeup_.get(), .events = POLLIN}};
   for (const Descriptor& socket : sockets_.sockets()) {
     watched.push_back({.fd = socket.get(), .events = POLLIN});

@@ -7,33 +7,8 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <fstream>
-
-#include "server/host/cgroup.h"
 
 namespace ambit::server {
-namespace {
-
-// No limit is "max" in v2, and a huge number in v1.
-std::optional<double> GroupMemory(const std::filesystem::path& group) {
-  for (const char* file : {"memory.max", "memory.limit_in_bytes"}) {
-    if (double bytes = 0; std::ifstream(group / file) >> bytes && bytes > 0) return bytes;
-  }
-  return std::nullopt;
-}
-
-size_t PageBytes() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
-
-}  // namespace
-
-std::optional<double> MemoryQuota(const std::filesystem::path& root) {
-  return TightestInCgroups(root, "memory", GroupMemory);
-}
-
-size_t UsableMemory() {
-  const auto machine = static_cast<double>(sysconf(_SC_PHYS_PAGES) * PageBytes());
-  return static_cast<size_t>(std::min(machine, MemoryQuota("/").value_or(machine)));
-}
 
 size_t ResidentMemory() {
   // Kept open, so that it still works when descriptors have run out.
@@ -46,7 +21,7 @@ size_t ResidentMemory() {
   const char* const space = std::find(begin, begin + size - 1, ' ');
   size_t pages = 0;
   std::from_chars(space + 1, begin + size, pages);
-  return pages * PageBytes();
+  return pages * static_cast<size_t>(sysconf(_SC_PAGESIZE));
 }
 
 void ReturnFreeMemory() {

@@ -1,18 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
-#include <optional>
 
 namespace ambit::server {
-
-// How much this process may hold before the kernel kills it: the machine's memory, or its cgroup's
-// limit if that is less.
-size_t UsableMemory();
-
-// The tightest limit, in bytes, of this process's cgroup (v1 or v2) and its ancestors. `root` is
-// where /proc and /sys are found.
-std::optional<double> MemoryQuota(const std::filesystem::path& root);
 
 // How much memory this process holds now, or 0 if there is no /proc. Costs one system call.
 size_t ResidentMemory();

@@ -25,14 +25,14 @@ struct Limit {
   LimitMember member;
   std::string_view unit;
   std::string_view help;
+  size_t core::Limits::* core_member = nullptr;  // Its member in the core, if it has one.
   // The default, which is lowered to --max-memory over `memory_each` if that is not 0.
-  size_t usual = 0;
+  size_t usual = core_member != nullptr ? core::Limits().*core_member : 0;
   size_t memory_each = 0;
   size_t least = 1;
   size_t most = size_t{1} << 50;
-  // For one that the core enforces: its member there if it has one, and how the core's refusals
-  // end, less digits. Those of a request that no server would take are InvalidArgument.
-  size_t core::Limits::* core_member = nullptr;
+  // For one that the core enforces: how the core's refusals end, less digits. Those of a request
+  // that no server would take are InvalidArgument.
   std::array<std::string_view, 2> core_endings = {};
 };
 

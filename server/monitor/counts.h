@@ -11,9 +11,24 @@
 #include <utility>
 
 #include "absl/status/status.h"
-#include "server/monitor/tick_phases.h"
+#include "server/session/observer.h"
 
 namespace ambit::server {
+
+struct TickPhase {
+  const char* name;
+  const char* log_field;
+  const char* work;  // In the words of a slow tick's line.
+  TickReport::Duration TickReport::* time;
+};
+
+inline constexpr std::array<TickPhase, 5> kTickPhases = {{
+    {"decode", "decode_ms", "decoding the request", &TickReport::decode},
+    {"write", "write_ms", "the writes", &TickReport::write},
+    {"watches", "watches_ms", "the watches", &TickReport::watches},
+    {"queries", "queries_ms", "the queries together", &TickReport::queries},
+    {"reply", "reply_ms", "sending the reply", &TickReport::reply},
+}};
 
 struct TimeHistogram {
   // The buckets' bounds are closest around a frame, and include 1/60 and 1/30 of a second.

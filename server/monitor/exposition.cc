@@ -1,8 +1,11 @@
 #include "server/monitor/exposition.h"
 
+#include <algorithm>
 #include <ctime>
+#include <functional>
 #include <limits>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
 #include "absl/strings/escaping.h"
@@ -151,6 +154,29 @@ void AddProcess(const Engine& engine, const Reading& reading, Families& out) {
 }
 
 }  // namespace
+
+std::vector<WorldReading> NamedWorlds::Choose(std::vector<WorldReading> worlds,
+                                              RateLimit::Clock::time_point now) {
+  std::ranges::sort(worlds, std::greater<>(), [](const WorldReading& world) {
+    return std::tie(world.counts.tick_time, world.name);
+  });
+  const auto busiest = static_cast<ptrdiff_t>(std::min(worlds.size(), kMostAtOnce / 2));
+  std::ranges::sort(worlds.begin() + busiest, worlds.end(), std::greater<>(),
+                    [](const WorldReading& world) {
+                      return std::tie(world.entities, world.watches, world.name);
+                    });
+
+  const std::lock_guard lock(mutex_);
+  const std::set<std::string> before = std::exchange(named_, {});
+  std::vector<WorldReading> chosen;
+  for (WorldReading& world : worlds) {
+    if (chosen.size() == kMostAtOnce) break;
+    if (!before.contains(world.name) && !new_names_.Take(now)) continue;
+    named_.insert(world.name);
+    chosen.push_back(std::move(world));
+  }
+  return chosen;
+}
 
 std::string Exposition(const Engine& engine, Reading reading) {
   Families families;

@@ -9,11 +9,11 @@
 #include "absl/base/thread_annotations.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/time/time.h"
 #include "core/base/checks.h"
 #include "core/base/quoting.h"
 #include "google/protobuf/stubs/logging.h"
 #include "grpc/support/log.h"
-#include "server/monitor/log_format.h"
 #include "spdlog/async.h"
 #include "spdlog/sinks/base_sink.h"
 #include "spdlog/sinks/stdout_color_sinks.h"
@@ -24,6 +24,35 @@ namespace {
 
 constexpr size_t kQueuedLines = 1024;
 constexpr std::chrono::seconds kFlushPatience(1);
+
+// Marks a message that is already the members of a JSON object, "message" first.
+constexpr spdlog::source_loc kJsonMembers{"", -1, ""};
+
+// As --log-level spells it.
+const char* LevelName(spdlog::level::level_enum level) {
+  if (level <= spdlog::level::debug) return "debug";
+  if (level == spdlog::level::info) return "info";
+  return level == spdlog::level::warn ? "warn" : "error";
+}
+
+class JsonFormatter : public spdlog::formatter {
+ public:
+  void format(const spdlog::details::log_msg& message, spdlog::memory_buf_t& out) override {
+    const std::string payload(message.payload.data(), message.payload.size());
+    const std::string line =
+        absl::StrCat(R"({"time":")",
+                     absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", absl::FromChrono(message.time),
+                                      absl::UTCTimeZone()),
+                     R"(","level":")", LevelName(message.level), "\",",
+                     message.source.line == kJsonMembers.line
+                         ? payload
+                         : absl::StrCat("\"message\":", core::JsonQuoted(payload)),
+                     "}\n");
+    out.append(line.data(), line.data() + line.size());
+  }
+
+  std::unique_ptr<formatter> clone() const override { return std::make_unique<JsonFormatter>(); }
+};
 
 // Writes nothing, and tells when the writing thread has come to a flush.
 class FlushSignal : public spdlog::sinks::base_sink<std::mutex> {
@@ -94,7 +123,7 @@ void Log(spdlog::level::level_enum level, std::string_view message,
 void StartLog(spdlog::level::level_enum level, LogFormat format) {
   auto* writer = new LogWriter{format};
   const auto output = std::make_shared<spdlog::sinks::stderr_color_sink_mt>();
-  if (format == LogFormat::kJson) output->set_formatter(MakeJsonFormatter());
+  if (format == LogFormat::kJson) output->set_formatter(std::make_unique<JsonFormatter>());
   writer->logger = std::make_shared<spdlog::async_logger>(
       "", spdlog::sinks_init_list{output, writer->flushed}, writer->thread,
       spdlog::async_overflow_policy::overrun_oldest);

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "core/tick/population.h"
-#include "server/monitor/exposition.h"
 #include "server/monitor/slow_tick.h"
 #include "server/session/engine.h"
 #include "server/view/view.h"

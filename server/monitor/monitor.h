@@ -10,15 +10,14 @@
 
 #include "absl/base/thread_annotations.h"
 #include "server/monitor/counts.h"
+#include "server/monitor/exposition.h"
 #include "server/monitor/health.h"
-#include "server/monitor/named_worlds.h"
 #include "server/monitor/options.h"
 #include "server/monitor/rate_limit.h"
 #include "server/session/observer.h"
 
 namespace ambit::server {
 
-struct Engine;
 class LiveView;
 
 // Counts what an engine does, logs its slow ticks, and tells the live view when a tick ends.

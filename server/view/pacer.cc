@@ -26,14 +26,6 @@ std::chrono::nanoseconds ThreadTime() {
 
 }  // namespace
 
-bool ViewPacer::Run(std::string_view world, Work work) {
-  if (!TakeTurn(world)) return false;
-  const std::chrono::nanoseconds start = ThreadTime();
-  const absl::Cleanup end = [&] { EndTurn(ThreadTime() - start + kRequestCost); };
-  work([start] { return ThreadTime() - start > kMostWork; });
-  return true;
-}
-
 void ViewPacer::OnTick(std::string_view world) {
   if (!awaits_tick_.load(std::memory_order_relaxed)) return;
   {
@@ -44,14 +36,14 @@ void ViewPacer::OnTick(std::string_view world) {
   changed_.notify_all();
 }
 
-bool ViewPacer::TakeTurn(std::string_view world) {
+void ViewPacer::Run(std::string_view world, Work work) {
   const Clock::time_point deadline = Clock::now() + kLongestWait;
   std::unique_lock lock(mutex_);
-  if (waiting_ == kMostWaiting) return false;
+  if (waiting_ == kMostWaiting) return;
   ++waiting_;
   const bool is_free = changed_.wait_until(lock, deadline, [this] { return !working_; });
   --waiting_;
-  if (!is_free || rested_at_ > deadline) return false;
+  if (!is_free || rested_at_ > deadline) return;
 
   working_ = true;
   changed_.wait_until(lock, rested_at_, [] { return false; });
@@ -60,16 +52,17 @@ bool ViewPacer::TakeTurn(std::string_view world) {
   changed_.wait_for(lock, kLongestWaitForTick, [this] { return awaited_world_.empty(); });
   awaits_tick_ = false;
   awaited_world_ = {};
-  return true;
-}
+  lock.unlock();
 
-void ViewPacer::EndTurn(Clock::duration cost) {
-  {
-    const std::lock_guard lock(mutex_);
+  const std::chrono::nanoseconds start = ThreadTime();
+  const absl::Cleanup rest = [&] {
+    const Clock::duration cost = ThreadTime() - start + kRequestCost;
+    const std::lock_guard ending(mutex_);
     working_ = false;
     rested_at_ = Clock::now() + kRestPerWork * cost;
-  }
-  changed_.notify_all();
+    changed_.notify_all();
+  };
+  work([start] { return ThreadTime() - start > kMostWork; });
 }
 
 }  // namespace ambit::server

@@ -21,25 +21,22 @@ class ViewPacer {
   // `out_of_time` says whether the work has had as much processor time as one request may.
   using Work = absl::FunctionRef<void(const std::function<bool()>& out_of_time)>;
 
-  // Returns false, without calling `work`, if too many are waiting or the wait would be long.
+  // Does not call `work` if too many are waiting or the wait would be long.
   // `world` is empty if the work reads none.
-  bool Run(std::string_view world, Work work);
+  void Run(std::string_view world, Work work);
 
   void OnTick(std::string_view world);
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  bool TakeTurn(std::string_view world);
-  void EndTurn(Clock::duration cost);
-
   std::mutex mutex_;
   std::condition_variable changed_;
   int waiting_ ABSL_GUARDED_BY(mutex_) = 0;
   bool working_ ABSL_GUARDED_BY(mutex_) = false;
   Clock::time_point rested_at_ ABSL_GUARDED_BY(mutex_);
-  std::string_view awaited_world_
-      ABSL_GUARDED_BY(mutex_);  // Empty unless a request is waiting for its next tick.
+  // Empty unless a request is waiting for its next tick.
+  std::string_view awaited_world_ ABSL_GUARDED_BY(mutex_);
   std::atomic<bool> awaits_tick_ = false;
 };
 

@@ -2,14 +2,18 @@
 // with the parameter's name.
 #pragma once
 
+#include <map>
+#include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
 #include "core/picture/survey.h"
 #include "core/world/settings.h"
-#include "server/view/view.h"
 
 namespace ambit::server {
+
+// A request's query parameters, decoded.
+using ViewParameters = std::map<std::string, std::string, std::less<>>;
 
 // The value of the named parameter, which is empty if it is not given.
 std::string_view ParameterText(const ViewParameters& parameters, std::string_view name);

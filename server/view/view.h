@@ -1,17 +1,17 @@
 #pragma once
 
 #include <functional>
-#include <map>
-#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "core/picture/surveyor.h"
+#include "server/view/pacer.h"
+#include "server/view/parameters.h"
 
 namespace ambit::server {
 
 struct Engine;
-
-// A request's query parameters, decoded.
-using ViewParameters = std::map<std::string, std::string, std::less<>>;
 
 struct ViewReply {
   int status = 200;  // HTTP's.
@@ -27,24 +27,25 @@ class LiveView {
  public:
   // `engine` must outlive the view.
   explicit LiveView(Engine& engine);
-  ~LiveView();
-  LiveView(const LiveView&) = delete;
-  LiveView& operator=(const LiveView&) = delete;
 
-  // Whether the path is a file of the page, which holds no data and so needs no token.
-  static bool IsAsset(std::string_view path);
+  // One of the files in server/view/page, which are built in. They hold no data, and so need no
+  // token.
+  static std::optional<ViewReply> PageFile(std::string_view path);
 
-  // Does not throw, and returns within a second or so.
+  // Answers for data. Does not throw, and returns within a second or so.
   ViewReply Get(std::string_view path, const ViewParameters& parameters);
 
   // Call it when a tick has been answered: that is the best time to read its world. While nobody
   // is waiting to, it costs one atomic load.
-  void OnTick(std::string_view world);
+  void OnTick(std::string_view world) { pacer_.OnTick(world); }
 
  private:
-  class Routes;
+  absl::StatusOr<ViewReply> Answer(std::string_view path, const ViewParameters& parameters,
+                                   const std::function<bool()>& out_of_time);
 
-  std::unique_ptr<Routes> routes_;
+  Engine& engine_;
+  ViewPacer pacer_;
+  core::Surveyor surveyor_;  // For whoever has the pacer's turn.
 };
 
 }  // namespace ambit::server

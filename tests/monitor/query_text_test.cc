@@ -1,4 +1,4 @@
-#include "server/monitor/query_text.h"
+#include "server/monitor/slow_tick.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

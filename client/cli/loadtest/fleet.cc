@@ -1,6 +1,7 @@
 #include "client/cli/loadtest/fleet.h"
 
 #include <algorithm>
+#include <chrono>
 #include <random>
 #include <utility>
 
@@ -10,6 +11,14 @@
 #include "client/cli/status.h"
 
 namespace ambit::cli::loadtest {
+namespace {
+
+constexpr std::chrono::seconds kFirstUpdateTimeout(60);
+constexpr std::chrono::milliseconds kUpdateTimeout(100);
+// A check moves the whole scene first.
+constexpr double kGatewayCheckPause = 0.1;
+
+}  // namespace
 
 Fleet::Fleet(Load load, std::string address, ClientOptions options)
     : load_(std::move(load)),
@@ -52,9 +61,13 @@ absl::Status Fleet::SetUpGateway(size_t number) {
     keys.push_back(key);
   }
   if (keys.empty()) return absl::OkStatus();
-  AMBIT_ASSIGN_OR_RETURN(Gateway gateway, Gateway::SetUp(Client(address_, options_),
-                                                         world_names_[world], load_, world, keys));
-  gateways_.push_back(std::move(gateway));
+  AMBIT_ASSIGN_OR_RETURN(Subscription subscription,
+                         FromSdk(Client(address_, options_).Subscribe(world_names_[world])));
+  AMBIT_ASSIGN_OR_RETURN(std::vector<Watch> watches, FromSdk(subscription.FollowAll(keys)));
+  while (subscription.in_flight() > 0) {
+    AMBIT_RETURN_IF_ERROR(FromSdk(subscription.Wait(kFirstUpdateTimeout).status()));
+  }
+  gateways_.push_back({NewScene(load_, world), std::move(watches), std::move(subscription)});
   return absl::OkStatus();
 }
 
@@ -80,6 +93,31 @@ void Fleet::Play(std::vector<Writer>& writers, Tally& tally, const std::stop_tok
   const double deadline = load_.Due(0, ticks) + 2 * load_.timeout;
   for (Writer& writer : writers) writer.AwaitAnswer(deadline, tally, stop);
   for (Writer& writer : writers) writer.Finish(tally);
+}
+
+void Fleet::Gateway::Run(Tally& tally, const std::stop_token& stop) {
+  double next_check = 0;
+  uint64_t checks = 0;
+  while (!stop.stop_requested()) {
+    const Result<Update> update = subscription.Wait(kUpdateTimeout);
+    const Code code = update.status().code();
+    // Writers keep count of outages.
+    if (code == Code::kDeadlineExceeded || code == Code::kUnavailable) continue;
+    if (!update.ok()) {
+      tally.AddError(absl::UnknownError("a gateway failed: " + update.status().message()));
+      return;
+    }
+    // A restore has no frame, and followed watches end for as long as their writer is cut off.
+    if (tally.Now() < next_check || !update->frame() || subscription.in_flight() > 0 ||
+        !std::ranges::all_of(watches, &Watch::active)) {
+      continue;
+    }
+    next_check = tally.Now() + kGatewayCheckPause;
+    scene->MoveTo(*update->frame());
+    Findings findings;
+    CheckWatches(*scene, watches, checks++, findings);
+    tally.Add(findings, Role::kGateway);
+  }
 }
 
 void Fleet::Stop() {

@@ -2,13 +2,13 @@
 
 #include <atomic>
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "ambit/client.h"
-#include "client/cli/loadtest/gateway.h"
 #include "client/cli/loadtest/load.h"
 #include "client/cli/loadtest/tally.h"
 #include "client/cli/loadtest/writer.h"
@@ -35,6 +35,16 @@ class Fleet {
   absl::Status DeleteWorlds();
 
  private:
+  // A subscriber that follows some of a world's watches, and checks their members.
+  struct Gateway {
+    // Takes updates until asked to stop, or until the subscription is over.
+    void Run(Tally& tally, const std::stop_token& stop);
+
+    std::unique_ptr<Scene> scene;
+    std::vector<Watch> watches;
+    Subscription subscription;
+  };
+
   absl::Status SetUpGateway(size_t number);
   void Play(std::vector<Writer>& writers, Tally& tally, const std::stop_token& stop) const;
 

@@ -1,4 +1,5 @@
-// What a load test plays, and what it measures. docs/load-testing.md defines each figure.
+// What a load test plays, and what it measures and reports. docs/load-testing.md defines each
+// figure.
 #pragma once
 
 #include <chrono>
@@ -86,5 +87,18 @@ struct Score {
   double client_cpu_seconds = 0;
   std::optional<ServerUsage> server;
 };
+
+struct SearchResult {
+  // Of the step that had a fault; or else the largest that held; or else the last.
+  Score score;
+  size_t largest_count = 0;  // 0 if none held.
+  size_t largest_watchers = 0;
+  int steps = 0;
+  bool capped = false;
+};
+
+// What a load test prints: one JSON object, or else a line for each field but the timeline.
+// `search` may be null. No value is text from a user or a server, so none needs escaping.
+std::string Report(const Score& score, const SearchResult* search, bool interrupted, bool json);
 
 }  // namespace ambit::cli::loadtest

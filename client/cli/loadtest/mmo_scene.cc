@@ -3,39 +3,32 @@
 #include <memory>
 #include <vector>
 
-#include "client/cli/loadtest/scene.h"
 #include "client/cli/loadtest/swarm.h"
 
 namespace ambit::cli::loadtest {
 namespace {
 
-class MmoScene : public Scene {
+class MmoScene : public Swarm {
  public:
   MmoScene(const Load& load, uint64_t seed)
-      : hz_(load.hz),
-        swarm_(load.count, kDimensions, seed),
+      : Swarm(load, kDimensions, seed),
         casters_((load.count + kEntitiesPerCaster - 1) / kEntitiesPerCaster) {}
 
-  int dimensions() const override { return kDimensions; }
   Region View() const override { return Around(kViewRange); }
 
   void MoveTo(uint64_t frame) override {
-    swarm_.MoveTo(static_cast<double>(frame) / hz_);
+    Swarm::MoveTo(frame);
     for (size_t i = 0; i < casters_.size(); ++i) {
-      casters_[i] = (frame * casters_.size() + i) % swarm_.ids().size();
+      casters_[i] = (frame * casters_.size() + i) % ids().size();
     }
   }
 
   Status AddEntities(Tick& tick) const override {
-    for (const EntityId id : swarm_.ids()) {
-      Status added = tick.Upsert({.id = id, .position = swarm_.position(id), .radius = kRadius});
+    for (const EntityId id : ids()) {
+      Status added = tick.Upsert({.id = id, .position = position(id), .radius = kRadius});
       if (!added.ok()) return added;
     }
     return {};
-  }
-
-  Status AddMoves(Tick& tick) const override {
-    return tick.MoveAll(swarm_.ids(), swarm_.positions());
   }
 
   std::vector<Query> Queries() const override {
@@ -43,14 +36,14 @@ class MmoScene : public Scene {
   }
 
   std::vector<EntityId> InView(EntityId watcher) const override {
-    return swarm_.Near(watcher, kViewRange + kRadius);
+    return Near(watcher, kViewRange + kRadius);
   }
 
   void Check(std::span<const Answers> answers, uint64_t turn, Findings& findings) const override {
     const size_t question = turn % casters_.size();
     const EntityId caster = casters_[question];
     findings.Compare("spell", caster, answers[0][question].ids,
-                     swarm_.Near(caster, kSpellRange + kRadius));
+                     Near(caster, kSpellRange + kRadius));
   }
 
  private:
@@ -60,8 +53,6 @@ class MmoScene : public Scene {
   static constexpr double kSpellRange = 8;
   static constexpr size_t kEntitiesPerCaster = 1000;
 
-  double hz_;
-  Swarm swarm_;
   std::vector<EntityId> casters_;
 };
 

@@ -1,5 +1,3 @@
-#include "client/cli/loadtest/report.h"
-
 #include <utility>
 #include <vector>
 
@@ -7,6 +5,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "client/cli/loadtest/load.h"
 #include "core/base/checks.h"
 
 namespace ambit::cli::loadtest {

@@ -6,38 +6,31 @@
 #include <memory>
 #include <vector>
 
-#include "client/cli/loadtest/scene.h"
 #include "client/cli/loadtest/swarm.h"
 
 namespace ambit::cli::loadtest {
 namespace {
 
-class RtsScene : public Scene {
+class RtsScene : public Swarm {
  public:
   RtsScene(const Load& load, uint64_t seed)
-      : hz_(load.hz),
+      : Swarm(load, kDimensions, seed),
         scouts_(load.watchers),
-        swarm_(load.count, kDimensions, seed),
-        smoke_center_{static_cast<float>(0.3 * swarm_.side()),
-                      static_cast<float>(0.4 * swarm_.side())},
-        smoke_radius_(0.15 * swarm_.side()),
-        forest_low_(0.55 * swarm_.side()),
-        forest_high_(0.85 * swarm_.side()) {}
-
-  int dimensions() const override { return kDimensions; }
+        smoke_center_{static_cast<float>(0.3 * side()), static_cast<float>(0.4 * side())},
+        smoke_radius_(0.15 * side()),
+        forest_low_(0.55 * side()),
+        forest_high_(0.85 * side()) {}
 
   Region View() const override {
     return Around(kSight) && !SameGroup() && !Sphere(smoke_center_, smoke_radius_) &&
            !Inside(Box({forest_low_, forest_low_}, {forest_high_, forest_high_}));
   }
 
-  void MoveTo(uint64_t frame) override { swarm_.MoveTo(static_cast<double>(frame) / hz_); }
-
   Status AddEntities(Tick& tick) const override {
-    for (const EntityId id : swarm_.ids()) {
+    for (const EntityId id : ids()) {
       const bool scout = id < scouts_;
       Status added = tick.Upsert({.id = id,
-                                  .position = swarm_.position(id),
+                                  .position = position(id),
                                   .radius = kRadius,
                                   .tags = scout ? kScoutTag : 0,
                                   .group = GroupOf(TeamOf(id)),
@@ -47,14 +40,10 @@ class RtsScene : public Scene {
     return {};
   }
 
-  Status AddMoves(Tick& tick) const override {
-    return tick.MoveAll(swarm_.ids(), swarm_.positions());
-  }
-
   std::vector<Query> Queries() const override { return {Fog(0), Fog(1), Pairs()}; }
 
   std::vector<EntityId> InView(EntityId watcher) const override {
-    std::vector<EntityId> seen = swarm_.Near(watcher, kSight + kRadius);
+    std::vector<EntityId> seen = Near(watcher, kSight + kRadius);
     std::erase_if(seen, [&](EntityId id) { return TeamOf(id) == TeamOf(watcher) || IsHidden(id); });
     return seen;
   }
@@ -67,7 +56,7 @@ class RtsScene : public Scene {
     const Answer pairs = answers[kTeams][0];
     EntityId unit =
         turn % 2 == 0 || pairs.ids.empty() ? turn / 2 : pairs.ids[turn / 2 % pairs.count];
-    unit %= swarm_.ids().size();
+    unit %= ids().size();
     CheckContacts(unit, pairs, findings);
   }
 
@@ -89,21 +78,21 @@ class RtsScene : public Scene {
   }
 
   bool IsHidden(EntityId id) const {
-    return swarm_.IsWithin(id, smoke_center_, smoke_radius_ + kRadius) ||
-           std::ranges::all_of(swarm_.position(id), [&](double coordinate) {
+    return IsWithin(id, smoke_center_, smoke_radius_ + kRadius) ||
+           std::ranges::all_of(position(id), [&](double coordinate) {
              return forest_low_ <= coordinate - kRadius && coordinate + kRadius <= forest_high_;
            });
   }
 
   bool IsSeenBy(size_t team, EntityId unit) const {
     for (EntityId scout = team; scout < scouts_; scout += kTeams) {
-      if (swarm_.IsWithin(unit, swarm_.position(scout), kSight + kRadius)) return true;
+      if (IsWithin(unit, position(scout), kSight + kRadius)) return true;
     }
     return false;
   }
 
   void CheckFog(size_t team, const Answer& answer, uint64_t turn, Findings& findings) const {
-    const size_t count = swarm_.ids().size();
+    const size_t count = ids().size();
     const EntityId first = turn * kUnitsPerFogCheck % count;
     const EntityId end = std::min(first + kUnitsPerFogCheck, count);
     std::vector<EntityId> expected;
@@ -122,12 +111,10 @@ class RtsScene : public Scene {
       if (pairs.ids[row] == unit) touching.push_back(pairs.other_ids[row]);
       if (pairs.other_ids[row] == unit) touching.push_back(pairs.ids[row]);
     }
-    findings.Compare("contacts", unit, touching, swarm_.Near(unit, kRadius + kRadius));
+    findings.Compare("contacts", unit, touching, Near(unit, kRadius + kRadius));
   }
 
-  double hz_;
   size_t scouts_;
-  Swarm swarm_;
   std::array<float, kDimensions> smoke_center_;
   double smoke_radius_;
   double forest_low_;

@@ -5,8 +5,6 @@
 #include <numbers>
 #include <random>
 
-#include "client/cli/loadtest/scene.h"
-
 namespace ambit::cli::loadtest {
 namespace {
 
@@ -26,12 +24,13 @@ constexpr size_t kTurnRates = 16;
 
 }  // namespace
 
-Swarm::Swarm(size_t count, int dimensions, uint64_t seed)
-    : dimensions_(dimensions),
-      side_(kSpacing * std::sqrt(static_cast<double>(count))),
-      ids_(FirstIds(count)),
-      orbits_(count),
-      positions_(count * dimensions_) {
+Swarm::Swarm(const Load& load, int dimensions, uint64_t seed)
+    : hz_(load.hz),
+      dimensions_(dimensions),
+      side_(kSpacing * std::sqrt(static_cast<double>(load.count))),
+      ids_(FirstIds(load.count)),
+      orbits_(load.count),
+      positions_(load.count * dimensions_) {
   std::mt19937_64 random(seed);
   const auto between = [&](float low, float high) {
     return std::uniform_real_distribution<float>(low, high)(random);
@@ -40,7 +39,7 @@ Swarm::Swarm(size_t count, int dimensions, uint64_t seed)
     return std::array{between(0, static_cast<float>(side_)), between(0, static_cast<float>(side_))};
   };
   std::vector<std::array<float, 2>> crowds(
-      static_cast<size_t>(kShareInCrowds * static_cast<double>(count)) / kCrowdSize);
+      static_cast<size_t>(kShareInCrowds * static_cast<double>(load.count)) / kCrowdSize);
   for (auto& crowd : crowds) crowd = anywhere();
 
   std::normal_distribution<float> spread(0, kCrowdSpread);
@@ -57,7 +56,8 @@ Swarm::Swarm(size_t count, int dimensions, uint64_t seed)
   }
 }
 
-void Swarm::MoveTo(double seconds) {
+void Swarm::MoveTo(uint64_t frame) {
+  const double seconds = static_cast<double>(frame) / hz_;
   std::array<float, kTurnRates> cosines;
   std::array<float, kTurnRates> sines;
   for (size_t i = 0; i < kTurnRates; ++i) {

@@ -5,24 +5,25 @@
 #include <span>
 #include <vector>
 
-#include "ambit/point.h"
+#include "client/cli/loadtest/scene.h"
 
 namespace ambit::cli::loadtest {
 
-// Points on a square of ground, most of them in crowds. Each circles a home of its own, so the
-// density never drifts, and moving one takes a few multiplications.
-class Swarm {
+// A scene of points on a square of ground, most of them in crowds. Each circles a home of its own,
+// so the density never drifts, and moving one takes a few multiplications.
+class Swarm : public Scene {
  public:
   // In 3 dimensions each also has a height, which it keeps.
-  Swarm(size_t count, int dimensions, uint64_t seed);
+  Swarm(const Load& load, int dimensions, uint64_t seed);
 
-  void MoveTo(double seconds);
+  int dimensions() const override { return static_cast<int>(dimensions_); }
+  void MoveTo(uint64_t frame) override;
+  Status AddMoves(Tick& tick) const override { return tick.MoveAll(ids_, positions_); }
 
   double side() const { return side_; }
   std::span<const EntityId> ids() const { return ids_; }
-  std::span<const float> positions() const { return positions_; }
   std::span<const float> position(EntityId id) const {
-    return positions().subspan(id * dimensions_, dimensions_);
+    return std::span(positions_).subspan(id * dimensions_, dimensions_);
   }
 
   // The rule for a sphere that docs/architecture.md gives, where `reach` is the sum of the radii.
@@ -44,6 +45,7 @@ class Swarm {
     float arm_x, arm_y;  // From the home to the point, at time 0.
   };
 
+  double hz_;
   size_t dimensions_;
   double side_;
   std::vector<EntityId> ids_;

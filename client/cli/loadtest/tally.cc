@@ -46,8 +46,7 @@ double Latencies::Percentile(uint64_t percent) const {
 
 Tally::Tally(const Load& load) : last_due_(load.worlds) {
   score_.load = load;
-  score_.started_at =
-      std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+  score_.started_at = ToSeconds(std::chrono::system_clock::now().time_since_epoch());
 }
 
 void Tally::Add(const Sample& sample) {
@@ -79,8 +78,9 @@ void Tally::Add(const Findings& findings, Role role) {
   }
 }
 
-void Tally::AddError(const std::string& what) {
-  NoteError(what);
+void Tally::AddError(const absl::Status& status) {
+  if (status.ok()) return;
+  NoteError(std::string(status.message()));
   const std::lock_guard lock(mutex_);
   ++score_.total.errors;
   ++SecondAt(Now()).errors;

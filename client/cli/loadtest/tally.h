@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/base/thread_annotations.h"
+#include "absl/status/status.h"
 #include "client/cli/loadtest/load.h"
 #include "client/cli/loadtest/scene.h"
 
@@ -63,8 +64,8 @@ class Tally {
   // Each world's come in the order in which they were due.
   void Add(const Sample& sample);
   void Add(const Findings& findings, Role role);
-  // An error other than a tick's.
-  void AddError(const std::string& what);
+  // Counts an error other than a tick's, unless `status` is OK.
+  void AddError(const absl::Status& status);
   // Says what is wrong with a tick whose outcome will be kError.
   void NoteError(const std::string& what);
 
@@ -90,8 +91,8 @@ class Tally {
 
   Latencies latencies_ ABSL_GUARDED_BY(mutex_);
   Latencies round_trips_ ABSL_GUARDED_BY(mutex_);
-  std::map<size_t, Latencies> open_seconds_
-      ABSL_GUARDED_BY(mutex_);                            // Those that may get more ticks.
+  // The seconds that may get more ticks.
+  std::map<size_t, Latencies> open_seconds_ ABSL_GUARDED_BY(mutex_);
   std::vector<double> last_due_ ABSL_GUARDED_BY(mutex_);  // By world.
 
   size_t worlds_in_outage_ ABSL_GUARDED_BY(mutex_) = 0;

@@ -1,5 +1,6 @@
 #include "client/cli/loadtest/trial.h"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <chrono>
@@ -22,46 +23,36 @@ namespace ambit::cli::loadtest {
 namespace {
 
 constexpr std::chrono::milliseconds kNewsPeriod(100);
+constexpr int kMostSteps = 20;
+// The search ends when it knows the answer to one part in this many.
+constexpr size_t kSearchPrecision = 20;
 
-// Passes on what the clients have tallied, from a thread that has no tick to miss.
-class Reporter {
- public:
-  Reporter(const Load& load, Tally& tally, SampleFile& samples)
-      : load_(load), tally_(tally), samples_(samples) {}
+// Writes a line of progress.
+void Say(const std::string& line) { std::fprintf(stderr, "%s\n", line.c_str()); }
 
-  // Returns the counts so far.
-  Counts PassOnNews() {
-    const News news = tally_.TakeNews();
-    for (const std::string& note : news.notes) Say(note);
-    for (const Sample& sample : news.samples) recent_.Add(sample.latency_ms);
-    if (const absl::Status status = samples_.Write(news.samples, load_.count); !status.ok()) {
-      tally_.AddError(std::string(status.message()));
-    }
-    if (const double now = std::floor(tally_.Now()); now > last_line_) {
-      last_line_ = now;
-      ShowProgress(news.total);
-    }
-    return news.total;
-  }
+// The count to try after `held` has been the largest to hold, or 0, and `failed` the least not to.
+std::optional<size_t> NextCount(size_t held, std::optional<size_t> failed, size_t most) {
+  if (!failed) return held < most ? std::optional(std::min(2 * held, most)) : std::nullopt;
+  if (*failed - held <= std::max<size_t>(1, held / kSearchPrecision)) return std::nullopt;
+  return (held + *failed) / 2;
+}
 
- private:
-  void ShowProgress(const Counts& total) {
-    const LatencySummary recent = std::exchange(recent_, {}).Summarize();
-    Say(absl::StrFormat(
-        "%4.0f s of %g: %d ticks, %d late, %d errors; %d answers checked, %d wrong; %s", last_line_,
-        load_.seconds, total.ticks, total.late_ticks, total.errors, total.checked_answers,
-        total.wrong_answers,
-        recent.max_ms > 0
-            ? absl::StrFormat("lately p50 %.2f ms, max %.2f ms", recent.p50_ms, recent.max_ms)
-            : "no answer lately"));
-  }
+Load Resized(const Load& load, size_t count) {
+  Load resized = load;
+  resized.count = count;
+  resized.watchers = (load.watchers * count + load.count - 1) / load.count;
+  return resized;
+}
 
-  const Load& load_;
-  Tally& tally_;
-  SampleFile& samples_;
-  Latencies recent_;
-  double last_line_ = 0;
-};
+void ShowProgress(double now, const Load& load, const Counts& total, const LatencySummary& recent) {
+  Say(absl::StrFormat(
+      "%4.0f s of %g: %d ticks, %d late, %d errors; %d answers checked, %d wrong; %s", now,
+      load.seconds, total.ticks, total.late_ticks, total.errors, total.checked_answers,
+      total.wrong_answers,
+      recent.max_ms > 0
+          ? absl::StrFormat("lately p50 %.2f ms, max %.2f ms", recent.p50_ms, recent.max_ms)
+          : "no answer lately"));
+}
 
 Score PlayAndMeasure(const Load& load, const Rig& rig, Until until, Fleet& fleet,
                      ChildServer* server) {
@@ -71,19 +62,28 @@ Score PlayAndMeasure(const Load& load, const Rig& rig, Until until, Fleet& fleet
   if (server != nullptr) server->StartMeasuring();
   const std::clock_t cpu_before = std::clock();
   Tally tally(load);
-  Reporter reporter(load, tally, rig.samples);
+  Latencies recent;
+  double last_line = 0;
+  // Passes on what the clients have tallied, from a thread that has no tick to miss.
+  const auto pass_on_news = [&] {
+    const News news = tally.TakeNews();
+    for (const std::string& note : news.notes) Say(note);
+    for (const Sample& sample : news.samples) recent.Add(sample.latency_ms);
+    tally.AddError(rig.samples.Write(news.samples, load.count));
+    if (const double now = std::floor(tally.Now()); now > std::exchange(last_line, now)) {
+      ShowProgress(now, load, news.total, std::exchange(recent, {}).Summarize());
+    }
+    return news.total;
+  };
   fleet.Start(tally);
   while (!fleet.finished() && !rig.signals.received()) {
     std::this_thread::sleep_for(kNewsPeriod);
-    if (const absl::Status status = server != nullptr ? server->Tend() : absl::OkStatus();
-        !status.ok()) {
-      tally.AddError(std::string(status.message()));
-    }
-    const bool may_hold = reporter.PassOnNews().HoldsOver(load.ticks_per_world() * load.worlds);
+    if (server != nullptr) tally.AddError(server->Tend());
+    const bool may_hold = pass_on_news().HoldsOver(load.ticks_per_world() * load.worlds);
     if (until == Until::kItCannotHold && !may_hold) break;
   }
   fleet.Stop();
-  reporter.PassOnNews();
+  pass_on_news();
 
   Score score = tally.Finish();
   score.client_cpu_seconds = static_cast<double>(std::clock() - cpu_before) / CLOCKS_PER_SEC;
@@ -136,6 +136,35 @@ absl::StatusOr<Score> RunTrial(const Load& load, const Rig& rig, Until until) {
   return score;
 }
 
-void Say(const std::string& line) { std::fprintf(stderr, "%s\n", line.c_str()); }
+absl::StatusOr<SearchResult> Search(const Load& first, size_t most, const Rig& rig) {
+  SearchResult result{.score = {.load = first}};
+  std::optional<size_t> failed;
+  for (std::optional<size_t> count = std::min(first.count, most);
+       count && result.steps < kMostSteps; count = NextCount(result.largest_count, failed, most)) {
+    const absl::StatusOr<Score> score = RunTrial(Resized(first, *count), rig, Until::kItCannotHold);
+    const std::string step = absl::StrCat("step ", ++result.steps, ": ", *count, " entities ");
+    if (absl::IsResourceExhausted(score.status())) {
+      Say(absl::StrCat(step, "pass a limit: ", score.status().message()));
+      failed = count;
+      continue;
+    }
+    AMBIT_RETURN_IF_ERROR(score.status());
+    const bool faulty = !score->total.faultless();
+    if (faulty || result.largest_count == 0) result.score = *score;
+    if (faulty || rig.signals.received()) break;
+
+    Say(absl::StrCat(step, score->held() ? "hold" : "do not hold", ", with ",
+                     score->total.late_ticks, " of ", score->total.ticks, " ticks late"));
+    if (score->held()) {
+      result.score = *score;
+      result.largest_count = *count;
+      result.largest_watchers = score->load.watchers;
+    } else {
+      failed = count;
+    }
+  }
+  result.capped = result.largest_count == most;
+  return result;
+}
 
 }  // namespace ambit::cli::loadtest

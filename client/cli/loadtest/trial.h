@@ -1,4 +1,4 @@
-// One run of a load, from starting a server to deleting the worlds.
+// Runs of a load, each from starting a server to deleting the worlds.
 #pragma once
 
 #include <fstream>
@@ -44,7 +44,8 @@ enum class Until : uint8_t { kTheEnd, kItCannotHold };
 // far.
 absl::StatusOr<Score> RunTrial(const Load& load, const Rig& rig, Until until);
 
-// Writes a line of progress.
-void Say(const std::string& line);
+// Finds the largest world like the load's that holds the rate. It tries 1 to `most` entities,
+// starting with the load's own count.
+absl::StatusOr<SearchResult> Search(const Load& first, size_t most, const Rig& rig);
 
 }  // namespace ambit::cli::loadtest

@@ -1,4 +1,4 @@
-#include "server/host/address_claim.h"
+#include "server/host/listening_sockets.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -17,7 +17,7 @@ namespace {
 using ::testing::HasSubstr;
 
 std::string Refusal(const std::string& address) {
-  return std::string(AddressClaim::Make(address).status().message());
+  return std::string(ListeningSockets::Open(address, {}).status().message());
 }
 
 // Updates `address` with the port that was picked.
@@ -32,16 +32,16 @@ Descriptor Listen(int family, Address& address) {
   return listener;
 }
 
-class AddressClaimTest : public ::testing::Test {
+class ListeningSocketsTest : public ::testing::Test {
  protected:
   const test::TempDir directory_;
   const std::string path_ = directory_.File("s");
   const std::string address_ = "unix:" + path_;
 };
 
-TEST_F(AddressClaimTest, APathHasOneOwnerAtATime) {
+TEST_F(ListeningSocketsTest, APathHasOneOwnerAtATime) {
   {
-    const auto first = AddressClaim::Make(address_);
+    const auto first = ListeningSockets::Open(address_, {});
     ASSERT_TRUE(first.ok());
     EXPECT_THAT(Refusal(address_), HasSubstr("in use"));
     EXPECT_THAT(Refusal(address_), HasSubstr("in use"));  // The loser left the lock alone.
@@ -50,7 +50,7 @@ TEST_F(AddressClaimTest, APathHasOneOwnerAtATime) {
   EXPECT_EQ(Refusal(address_), "");
 }
 
-TEST_F(AddressClaimTest, ASocketIsRemovedOnlyOnceItIsStale) {
+TEST_F(ListeningSocketsTest, ASocketIsRemovedOnlyOnceItIsStale) {
   {
     sockaddr_un address{.sun_family = AF_UNIX};
     path_.copy(address.sun_path, sizeof(address.sun_path) - 1);
@@ -62,7 +62,7 @@ TEST_F(AddressClaimTest, ASocketIsRemovedOnlyOnceItIsStale) {
   EXPECT_FALSE(std::filesystem::exists(path_));
 }
 
-TEST_F(AddressClaimTest, OtherFilesAreKept) {
+TEST_F(ListeningSocketsTest, OtherFilesAreKept) {
   directory_.Write("s", "notes");
   const std::string lock = directory_.Write("s.lock", "more notes");
   EXPECT_THAT(Refusal(address_), HasSubstr("not a socket"));
@@ -70,7 +70,7 @@ TEST_F(AddressClaimTest, OtherFilesAreKept) {
   EXPECT_EQ(test::ReadFile(lock), "more notes");
 }
 
-TEST_F(AddressClaimTest, APortInUseIsRefused) {
+TEST_F(ListeningSocketsTest, APortInUseIsRefused) {
   sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
   const Descriptor listener = Listen(AF_INET, address);
   const std::string port = std::to_string(ntohs(address.sin_port));
@@ -79,7 +79,7 @@ TEST_F(AddressClaimTest, APortInUseIsRefused) {
   EXPECT_EQ(Refusal("127.0.0.1:0"), "");
 }
 
-TEST_F(AddressClaimTest, ABadAddressGetsItsCause) {
+TEST_F(ListeningSocketsTest, ABadAddressGetsItsCause) {
   EXPECT_THAT(Refusal(address_ + "/missing/s"), HasSubstr("directory does not exist"));
   EXPECT_THAT(Refusal(address_ + std::string(108, 'x')), HasSubstr("too long"));
   for (const char* malformed :

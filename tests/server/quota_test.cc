@@ -1,11 +1,10 @@
-#include "server/host/cpus.h"
+#include "server/host/quota.h"
 
 #include <gtest/gtest.h>
 
 #include <map>
 #include <string>
 
-#include "server/host/memory.h"
 #include "tests/harness/temp_dir.h"
 
 namespace ambit::server {
