@@ -49,22 +49,6 @@ absl::Status CheckEachReal(std::string_view field, std::span<const Real> values,
   return absl::OkStatus();
 }
 
-// The length of the character that starts `text`, or 0 if it is malformed.
-size_t CharacterBytes(std::string_view text) {
-  constexpr std::array<char32_t, 5> kSmallestOfLength = {0, 0, 0x80, 0x800, 0x10000};
-  const auto lead = static_cast<uint8_t>(text[0]);
-  const size_t length = std::countl_one(lead);
-  if (length == 0) return 1;
-  if (length == 1 || length > 4 || length > text.size()) return 0;
-  char32_t code = lead & (0x7F >> length);
-  for (const char next : text.substr(1, length - 1)) {
-    if ((next & 0xC0) != 0x80) return 0;
-    code = code << 6 | (next & 0x3F);
-  }
-  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-  return code >= kSmallestOfLength[length] && code <= 0x10FFFF && !surrogate ? length : 0;
-}
-
 }  // namespace
 
 absl::Status FieldError(std::string_view field, std::string_view cause) {
@@ -90,10 +74,27 @@ std::string QuotedName(std::string_view name) {
   return absl::StrCat("\"", absl::Utf8SafeCEscape({name.data(), name.size()}), "\"");
 }
 
+Character FirstCharacter(std::string_view text) {
+  const auto lead = static_cast<uint8_t>(text.front());
+  const size_t size = std::countl_one(lead);
+  if (size == 0) return {lead, 1};
+  if (size == 1 || size > 4 || size > text.size()) return {};
+  char32_t code = lead & (0x7F >> size);
+  for (const char byte : text.substr(1, size - 1)) {
+    if (!IsContinuation(byte)) return {};
+    code = code << 6 | (byte & 0x3F);
+  }
+  // By size. Anything lower is written with more bytes than it needs.
+  constexpr std::array<char32_t, 5> kLowest = {0, 0, 0x80, 0x800, 0x10000};
+  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
+  if (code < kLowest[size] || code > 0x10FFFF || surrogate) return {};
+  return {code, size};
+}
+
 size_t Utf8Length(std::string_view text) {
   size_t at = 0;
   while (at < text.size()) {
-    const size_t length = CharacterBytes(text.substr(at));
+    const size_t length = FirstCharacter(text.substr(at)).size;
     if (length == 0) break;
     at += length;
   }

@@ -45,8 +45,18 @@ absl::Status CheckEach(std::string_view field, const List& list, Check check) {
   return absl::OkStatus();
 }
 
+// Whether `byte` carries on a UTF-8 character rather than starts one.
+constexpr bool IsContinuation(char byte) { return (byte & 0xC0) == 0x80; }
+
+struct Character {
+  char32_t code = 0;
+  size_t size = 0;  // 0 if the bytes are not UTF-8.
+};
+// Requires text that is not empty.
+Character FirstCharacter(std::string_view text);
 // How many bytes at the start of `text` are well-formed UTF-8.
 size_t Utf8Length(std::string_view text);
+inline bool IsUtf8(std::string_view text) { return Utf8Length(text) == text.size(); }
 // A message with a string that is not UTF-8 is malformed.
 absl::Status CheckUtf8(std::string_view field, std::string_view text);
 // The name of a world, a body or a track has 1 to kMaxNameBytes bytes of UTF-8.

@@ -1,8 +1,6 @@
 #include "core/base/quoting.h"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -10,28 +8,6 @@
 
 namespace ambit::core {
 namespace {
-
-struct Character {
-  char32_t code = 0;
-  size_t size = 0;  // 0 if the bytes are not UTF-8.
-};
-
-Character FirstCharacter(std::string_view text) {
-  const auto lead = static_cast<uint8_t>(text.front());
-  const size_t size = std::countl_one(lead);
-  if (size == 0) return {lead, 1};
-  if (size == 1 || size > 4 || size > text.size()) return {};
-  char32_t code = lead & (0x7F >> size);
-  for (const char byte : text.substr(1, size - 1)) {
-    if (!IsContinuation(byte)) return {};
-    code = code << 6 | (byte & 0x3F);
-  }
-  // By size. Anything lower is written with more bytes than it needs.
-  constexpr std::array<char32_t, 5> kLowest = {0, 0, 0x80, 0x800, 0x10000};
-  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-  if (code < kLowest[size] || code > 0x10FFFF || surrogate) return {};
-  return {code, size};
-}
 
 bool IsPrintable(char32_t code) {
   const bool control = code < 0x20 || (code >= 0x7F && code < 0xA0);
@@ -43,15 +19,6 @@ void AppendJsonEscape(uint8_t code, std::string& out) {
 }
 
 }  // namespace
-
-bool IsUtf8(std::string_view text) {
-  while (!text.empty()) {
-    const size_t size = FirstCharacter(text).size;
-    if (size == 0) return false;
-    text.remove_prefix(size);
-  }
-  return true;
-}
 
 std::string Printable(std::string_view text) {
   std::string shown;

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/base/checks.h"
+
 namespace ambit::core {
 
 // `text` with a question mark for each character that could steer a terminal or break a line of a
@@ -17,10 +19,5 @@ std::string Quoted(std::string_view text);
 // `text` as a JSON string, with no character that could steer a terminal or break a line. Unless it
 // is all UTF-8, its bytes beyond ASCII are read as Latin-1.
 std::string JsonQuoted(std::string_view text);
-
-bool IsUtf8(std::string_view text);
-
-// Whether `byte` carries on a UTF-8 character rather than starts one.
-constexpr bool IsContinuation(char byte) { return (byte & 0xC0) == 0x80; }
 
 }  // namespace ambit::core

@@ -1,11 +1,15 @@
 #include "core/collision/collision_search.h"
 
 #include <algorithm>
+#include <string>
 #include <variant>
 
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "core/base/checks.h"
 #include "core/base/overloaded.h"
 #include "core/region/column.h"
-#include "core/region/frame.h"
+#include "core/region/figure.h"
 #include "core/region/selects.h"
 
 namespace ambit::core {
@@ -18,6 +22,30 @@ Sweep SweepTo(const Solid& probe, const Coordinates& end) {
     sweep.velocity[axis] = end[axis] - probe.center[axis];
   }
   return sweep;
+}
+
+Site SiteOf(const std::vector<double>& points, Placement placement) {
+  return {points.empty() ? nullptr : &points, placement != Placement::kFixed};
+}
+
+Site SiteOf(const Collision& collision, int dimensions) {
+  if (const auto* cast = std::get_if<Cast>(&collision)) return SiteOf(cast->from, cast->placement);
+  if (const auto* fit = std::get_if<Fit>(&collision)) {
+    return fit->shape ? FindSite(*fit->shape, dimensions) : SiteOf(fit->position, fit->placement);
+  }
+  return {.anchored = true};
+}
+
+// The body that is cast or fitted, or null if there is none.
+absl::StatusOr<const Body*> BodyOf(const Collision& collision, const Snapshot& snapshot) {
+  const auto find = [&](const char* field, const std::string& name) -> absl::StatusOr<const Body*> {
+    if (name.empty()) return nullptr;
+    if (const Body* body = snapshot.FindBody(name)) return body;
+    return absl::NotFoundError(absl::StrCat(field, ": there is no body named ", QuotedName(name)));
+  };
+  if (const auto* cast = std::get_if<Cast>(&collision)) return find("cast.body", cast->body);
+  if (const auto* fit = std::get_if<Fit>(&collision)) return find("fit.body", fit->body);
+  return nullptr;
 }
 
 }  // namespace
@@ -149,6 +177,19 @@ Solid CollisionSearch::Pose(const std::vector<double>& positions,
   if (!orientations.empty()) solid.rotation = Rotation(RowOf(orientations, question.index, 4));
   if (placement == Placement::kTurned) solid.rotation = anchor_.rotation.After(solid.rotation);
   return solid;
+}
+
+void CollisionRunner::Run(const Job& job) {
+  const absl::StatusOr<const Body*> body = BodyOf(job.query.collision, job.scene.snapshot());
+  if (!body.ok()) return job.answers.Fail(body.status());
+
+  searches_.resize(job.pool.threads());
+  loop_.RunEach(
+      job, SiteOf(job.query.collision, job.scene.dimensions()),
+      [&](int worker) { searches_[worker].Start(job, *body); },
+      [&](Question question, AnswerWriter& writer, int worker) {
+        searches_[worker].Answer(question, writer);
+      });
 }
 
 }  // namespace ambit::core

@@ -8,6 +8,7 @@
 #include "core/collision/sweep_search.h"
 #include "core/query/answers/answer_writer.h"
 #include "core/query/answers/ranking.h"
+#include "core/query/batch/question_loop.h"
 #include "core/query/filters/region_filter.h"
 #include "core/query/job.h"
 #include "core/query/search/nearby.h"
@@ -55,6 +56,19 @@ class alignas(64) CollisionSearch {
   Program shape_;  // A fit's.
   Ranking ranking_;
   Buffer<Slot> slots_;
+};
+
+// Answers every collision question but Pairs, and keeps the working memory from one to the next. A
+// query that names a body the scene lacks fails alone, with NotFound.
+//
+// Threads: one at a time for each runner.
+class CollisionRunner {
+ public:
+  void Run(const Job& job);
+
+ private:
+  QuestionLoop loop_;
+  std::vector<CollisionSearch> searches_;  // By worker.
 };
 
 }  // namespace ambit::core

@@ -1,16 +1,75 @@
 #include "core/collision/pair_runner.h"
 
+#include <algorithm>
+#include <bit>
 #include <cassert>
+#include <cstddef>
+#include <limits>
+#include <numeric>
 #include <span>
 #include <variant>
 
 #include "core/body/solid.h"
+#include "core/collision/pair_collector.h"
 #include "core/collision/pair_join.h"
-#include "core/collision/pair_sorter.h"
 #include "core/query/batch/question_loop.h"
 
 namespace ambit::core {
+
+struct TouchingPair {
+  IdPair ids;
+  SlotPair slots;  // In the same order.
+  double time;
+};
+
+// Puts what a join found in order of ids. Reusing the object reuses its memory.
+class PairSorter {
+ public:
+  // Returns as many of the first pairs as the query's limit keeps, or none if the job is cancelled.
+  // They last until the next call.
+  std::span<const TouchingPair> Run(const Job& job, std::span<const PairCollector> collectors);
+
+ private:
+  Buffer<TouchingPair> pairs_;
+  Buffer<size_t> bucket_ends_;
+};
+
 namespace {
+
+// Room for this many pairs is not worth giving back.
+constexpr size_t kSparePairs = 1024;
+
+// Keeps the buckets' counters in cache.
+constexpr int kMostBucketBits = 14;
+
+constexpr size_t kPairsPerPoll = 1 << 16;
+
+// Calls `visit` with each pair. Returns false if it was cancelled first.
+template <typename Visit>
+bool ForEachPair(const Job& job, std::span<const PairCollector> collectors, Visit visit) {
+  const EntityId* ids = job.scene.tree().leaves().ids();
+  for (const PairCollector& collector : collectors) {
+    for (size_t i = 0; i < collector.pairs().size(); ++i) {
+      if (i % kPairsPerPoll == 0 && job.stop.Poll()) return false;
+      auto [slot, other_slot] = collector.pairs()[i];
+      if (ids[other_slot] < ids[slot]) std::swap(slot, other_slot);
+      visit(TouchingPair{{ids[slot], ids[other_slot]}, {slot, other_slot}, collector.time(i)});
+    }
+  }
+  return true;
+}
+
+// Halves a long run until its pieces are short enough to sort between two polls.
+void Sort(std::span<TouchingPair> pairs, StopToken& stop) {
+  if (pairs.size() <= kPairsPerPoll) {
+    std::ranges::sort(pairs, {}, &TouchingPair::ids);
+  } else if (!stop.Poll()) {
+    const size_t half = pairs.size() / 2;
+    std::ranges::nth_element(pairs, pairs.begin() + half, {}, &TouchingPair::ids);
+    Sort(pairs.first(half), stop);
+    Sort(pairs.subspan(half), stop);
+  }
+}
 
 // Calls `begun` with each pair that is new and `ended` with each that is gone, all in order of ids.
 template <typename Begun, typename Ended>
@@ -68,6 +127,70 @@ struct RowWriter {
 };
 
 }  // namespace
+
+StandingPairs::Report StandingPairs::Last(uint64_t key, uint64_t epoch) const {
+  const auto entry = std::ranges::find(entries_, key, &Entry::key);
+  if (entry == entries_.end() || entry->epoch != epoch) return {};
+  return {entry->number, entry->pairs};
+}
+
+void StandingPairs::Remember(uint64_t key, uint64_t epoch, Report report, size_t most_pairs) {
+  const auto old = std::ranges::find(entries_, key, &Entry::key);
+  if (old == entries_.end()) {
+    entries_.push_back({.key = key});
+  } else {
+    std::rotate(old, old + 1, entries_.end());
+  }
+  Entry& entry = entries_.back();
+  // Otherwise keys that each held many pairs once would escape the bound.
+  if (entry.pairs.capacity() > 2 * report.pairs.size() + kSparePairs) entry.pairs = {};
+  entry.number = 0;
+  entry.pairs.clear();
+  entry.pairs.Append(report.pairs);
+  entry.epoch = epoch;
+  entry.number = report.number;
+
+  size_t held = 0;
+  for (const Entry& each : entries_) held += each.pairs.size();
+  while (entries_.size() > kMaxStandingPairs || (held > most_pairs && entries_.size() > 1)) {
+    held -= entries_.front().pairs.size();
+    entries_.erase(entries_.begin());
+  }
+}
+
+// Deals the pairs into buckets by their lower ids, and sorts each bucket.
+std::span<const TouchingPair> PairSorter::Run(const Job& job,
+                                              std::span<const PairCollector> collectors) {
+  size_t count = 0;
+  EntityId lowest = std::numeric_limits<EntityId>::max();
+  EntityId highest = 0;
+  const auto measure = [&](const TouchingPair& pair) {
+    ++count;
+    lowest = std::min(lowest, pair.ids.id);
+    highest = std::max(highest, pair.ids.id);
+  };
+  if (!ForEachPair(job, collectors, measure) || count == 0) return {};
+
+  const int bits = std::min<int>(std::bit_width(count), kMostBucketBits);
+  const int shift = std::max<int>(std::bit_width(highest - lowest), bits) - bits;
+  const auto end_of = [&](const TouchingPair& pair) -> size_t& {
+    return bucket_ends_[(pair.ids.id - lowest) >> shift];
+  };
+  bucket_ends_.assign(size_t{1} << bits, 0);
+  if (!ForEachPair(job, collectors, [&](const TouchingPair& pair) { ++end_of(pair); })) return {};
+  std::exclusive_scan(bucket_ends_.begin(), bucket_ends_.end(), bucket_ends_.begin(), size_t{0});
+  pairs_.resize(count);
+  const auto deal = [&](const TouchingPair& pair) { pairs_[end_of(pair)++] = pair; };
+  if (!ForEachPair(job, collectors, deal)) return {};
+
+  const size_t kept = job.query.limit ? std::min<size_t>(count, *job.query.limit) : count;
+  for (size_t bucket = 0, begin = 0; begin < kept; begin = bucket_ends_[bucket++]) {
+    const size_t end = bucket_ends_[bucket];
+    Sort({&pairs_[begin], end - begin}, job.stop);
+    if (begin / kPairsPerPoll != end / kPairsPerPoll && job.stop.Poll()) return {};
+  }
+  return {pairs_.data(), kept};
+}
 
 struct PairRunner::Workspace {
   PairJoin join;

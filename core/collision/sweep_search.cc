@@ -1,10 +1,8 @@
 #include "core/collision/sweep_search.h"
 
-#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
-#include <optional>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/collision/sweep_search.cc"

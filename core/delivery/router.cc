@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
-#include "core/watch/memory_gauge.h"
+#include "core/watch/tick_options.h"
 
 namespace ambit::core {
 namespace {

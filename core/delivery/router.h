@@ -14,7 +14,7 @@
 #include "core/delivery/reader_time.h"
 #include "core/schema/values.h"
 #include "core/watch/watch_engine.h"
-#include "core/world/writer_log.h"
+#include "core/world/writes.h"
 
 namespace ambit::core {
 

@@ -11,7 +11,6 @@
 #endif
 
 #include <cstddef>
-#include <cstdint>
 #include <type_traits>
 
 #include "core/base/dimensions.h"

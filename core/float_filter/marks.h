@@ -1,7 +1,6 @@
 // Running a float filter on blocks of candidates, and marking those that pass.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 

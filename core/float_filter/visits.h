@@ -1,7 +1,6 @@
 // Which of a group's leaves each of its questions must look at.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <span>
 

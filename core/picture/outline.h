@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "core/base/dimensions.h"
@@ -35,5 +36,9 @@ std::vector<Outline> OutlinesOf(const Region& region, const Space& space,
 // Appends the outlines that OutlinesOf() would give for one question of a template.
 void AppendOutlines(const Region& region, const Space& space, size_t question,
                     const Viewpoint& anchor, std::vector<Outline>& outlines);
+
+// The part of the plane worth showing: the entities and outlines, less the few so far out or so
+// large that they would shrink the rest to a dot. It always has an area.
+Extent ChooseView(std::span<const Disc> entities, std::span<const Outline> outlines);
 
 }  // namespace ambit::core

@@ -3,10 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/picture/cell_layer.h"
-#include "core/picture/framing.h"
-#include "core/picture/track_layer.h"
-#include "core/picture/watch_layer.h"
+#include "core/picture/outline.h"
 #include "core/tick/coordinator.h"
 #include "core/watch/watch_engine.h"
 

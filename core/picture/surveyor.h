@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "core/distance/kernel.h"
-#include "core/picture/entity_layer.h"
+#include "core/picture/layers.h"
 #include "core/picture/survey.h"
 #include "core/world/world.h"
 

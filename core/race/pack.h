@@ -7,7 +7,7 @@
 #include "core/base/buffer.h"
 #include "core/query/filters/region_filter.h"
 #include "core/world/snapshot.h"
-#include "core/world/vehicles/lineup.h"
+#include "core/world/vehicles/vehicles.h"
 
 namespace ambit::core {
 

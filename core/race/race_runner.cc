@@ -1,19 +1,90 @@
 #include "core/race/race_runner.h"
 
-#include <span>
+#include <cstddef>
 #include <string_view>
 #include <variant>
-#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
 #include "core/base/overloaded.h"
-#include "core/query/batch/question_loop.h"
-#include "core/race/conversion.h"
-#include "core/race/race_search.h"
+#include "core/query/answers/answer_writer.h"
+#include "core/track/track.h"
 
 namespace ambit::core {
 namespace {
+
+// The answers to Project and Locate, whose rows are not entities. A long batch is shared among the
+// job's threads.
+
+constexpr Question kOnlyQuestion = {0, kNone};
+constexpr size_t kParallelRows = 2048;
+// A point that is equally far from a whole track is compared with every segment.
+constexpr size_t kRowsPerPoll = 64;
+
+template <typename Visit>
+void ForRows(const Job& job, size_t begin, size_t end, Visit visit) {
+  for (size_t row = begin; row < end; ++row) {
+    if (row % kRowsPerPoll == 0 && job.stop.Poll()) return;
+    visit(row);
+  }
+}
+
+template <typename Visit>
+void ShareRows(const Job& job, size_t rows, Visit visit) {
+  job.pool.ParallelFor(rows, kParallelRows, [&](size_t begin, size_t end, int /*worker*/) {
+    ForRows(job, begin, end, visit);
+  });
+}
+
+// Each Convert() writes the query's only question.
+void Convert(const Job& job, const Track& track, const Project& project, AnswerWriter& writer) {
+  const size_t rows = writer.OpenWithoutIds(kOnlyQuestion, project.points.size() / 2);
+  if (rows > job.most_rows) return;  // The loop then fails the query.
+  const bool line_offsets = job.query.fields.line_offsets;
+  AnswerColumns& out = writer.columns();
+  out.track_distances.resize(rows);
+  out.crosses.resize(rows);
+  out.alongs.resize(rows);
+  out.offsets.resize(rows);
+  out.surfaces.resize(rows);
+  out.line_offsets.resize(line_offsets ? rows : 0);
+  const auto write = [&](size_t row, const TrackPlace& place) {
+    out.track_distances[row] = place.distance;
+    out.crosses[row] = place.cross;
+    out.alongs[row] = place.along;
+    out.offsets[row] = place.offset;
+    out.surfaces[row] = place.on_track ? Surface::kOnTrack : Surface::kOffTrack;
+    if (line_offsets) out.line_offsets[row] = place.offset - track.LineOffsetAt(place.along);
+  };
+  const auto point = [&](size_t row) {
+    return GroundPoint{project.points[2 * row], project.points[2 * row + 1]};
+  };
+
+  if (project.follow) {
+    TrackPlace place;
+    return ForRows(job, 0, rows, [&](size_t row) {
+      place = row == 0 ? track.ProjectNear(point(0), 0) : track.Follow(point(row), place);
+      write(row, place);
+    });
+  }
+  ShareRows(job, rows, [&](size_t row) {
+    write(row, project.from_alongs.empty()
+                   ? track.Project(point(row))
+                   : track.FollowFrom(point(row), project.from_alongs[row]));
+  });
+}
+
+void Convert(const Job& job, const Track& track, const Locate& locate, AnswerWriter& writer) {
+  const size_t rows = writer.OpenWithoutIds(kOnlyQuestion, CountPlaces(locate.places));
+  if (rows > job.most_rows) return;
+  Buffer<double>& out = writer.columns().ground_points;
+  out.resize(2 * rows);
+  ShareRows(job, rows, [&](size_t row) {
+    const GroundPoint point = track.At(locate.places, row).point;
+    out[2 * row] = point.x;
+    out[2 * row + 1] = point.y;
+  });
+}
 
 struct TrackName {
   const char* field = nullptr;  // Null if the question names no track.
@@ -32,15 +103,6 @@ TrackName TrackNameOf(const Race& race) {
 
 }  // namespace
 
-struct RaceRunner::Workspace {
-  QuestionLoop loop;
-  std::vector<RaceSearch> searches;  // By worker.
-};
-
-RaceRunner::RaceRunner() : workspace_(std::make_unique<Workspace>()) {}
-
-RaceRunner::~RaceRunner() = default;
-
 void RaceRunner::Run(const Job& job) {
   const Race& race = job.query.race;
   const TrackSet& tracks = job.scene.snapshot().tracks();
@@ -51,10 +113,9 @@ void RaceRunner::Run(const Job& job) {
         absl::NotFoundError(absl::StrCat(field, ": there is no track named ", QuotedName(name))));
   }
 
-  std::vector<RaceSearch>& searches = workspace_->searches;
-  searches.resize(job.pool.threads());
+  searches_.resize(job.pool.threads());
   const auto answer = [&](Question question, AnswerWriter& writer, int worker) {
-    RaceSearch& search = searches[worker];
+    RaceSearch& search = searches_[worker];
     std::visit(Overloaded{
                    [&](const Project& project) { Convert(job, tracks[track], project, writer); },
                    [&](const Locate& locate) { Convert(job, tracks[track], locate, writer); },
@@ -63,7 +124,7 @@ void RaceRunner::Run(const Job& job) {
                },
                race);
   };
-  workspace_->loop.RunEach(job, Site{}, [&](int worker) { searches[worker].Start(job); }, answer);
+  loop_.RunEach(job, Site{}, [&](int worker) { searches_[worker].Start(job); }, answer);
 }
 
 }  // namespace ambit::core

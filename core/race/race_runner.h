@@ -1,9 +1,10 @@
 #pragma once
 
-#include <memory>
+#include <vector>
 
-#include "absl/status/status.h"
+#include "core/query/batch/question_loop.h"
 #include "core/query/job.h"
+#include "core/race/race_search.h"
 
 namespace ambit::core {
 
@@ -13,15 +14,11 @@ namespace ambit::core {
 // Threads: one at a time for each runner.
 class RaceRunner {
  public:
-  RaceRunner();
-  ~RaceRunner();
-
   void Run(const Job& job);
 
  private:
-  struct Workspace;
-
-  std::unique_ptr<Workspace> workspace_;
+  QuestionLoop loop_;
+  std::vector<RaceSearch> searches_;  // By worker.
 };
 
 }  // namespace ambit::core

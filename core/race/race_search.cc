@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/query/plan/variation.h"
+#include "core/query/plan/plan.h"
 #include "core/region/column.h"
 
 namespace ambit::core {
@@ -44,7 +44,7 @@ void RaceSearch::Start(const Job& job) {
   job_ = &job;
   snapshot_ = &job.scene.snapshot();
   filter_.Start(job);
-  region_varies_ = FindVariation(job.query.region, job.scene.dimensions()).varies;
+  region_varies_ = Varies(job.query.region, job.scene.dimensions());
   overtaking_ = std::holds_alternative<Overtake>(job.query.race);
   fields_in_use_.clear();
 }

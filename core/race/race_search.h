@@ -10,9 +10,8 @@
 #include "core/query/answers/answer_writer.h"
 #include "core/query/filters/region_filter.h"
 #include "core/query/job.h"
-#include "core/race/merging_vehicles.h"
+#include "core/race/overtaking.h"
 #include "core/race/pack.h"
-#include "core/race/passing_room.h"
 
 namespace ambit::core {
 

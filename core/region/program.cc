@@ -4,7 +4,6 @@
 
 #include "core/base/overloaded.h"
 #include "core/region/column.h"
-#include "core/region/frame.h"
 
 namespace ambit::core {
 namespace {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/body/ball.h"
 #include "core/body/vectors.h"
 
 namespace ambit::core {

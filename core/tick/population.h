@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "core/base/instant.h"
-#include "core/watch/watch_work.h"
+#include "core/watch/events.h"
 
 namespace ambit::core {
 

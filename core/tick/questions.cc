@@ -10,8 +10,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
-#include "core/collision/collision_runner.h"
-#include "core/collision/pair_runner.h"
+#include "core/collision/collision_search.h"
 #include "core/query/batch/region_runner.h"
 #include "core/query/search/nearest.h"
 #include "core/race/race_runner.h"
@@ -46,15 +45,12 @@ absl::Status TooManyResults(size_t limit, const char* unit) {
 // Only AnyPhase lifts that for a collision question, which then leaves the matter to its region.
 bool NeedsPhaseInRegion(const Query& query, const Snapshot& world) {
   if (query.anchors.empty() || !world.extras().has_phases()) return false;
-  if (!std::holds_alternative<std::monostate>(query.race)) return false;
-  return std::holds_alternative<std::monostate>(query.collision) ||
-         CountOf<AnyPhase>(query.region) > 0;
+  return !query.races() && (!query.collides() || CountOf<AnyPhase>(query.region) > 0);
 }
 
 Query WithPhaseInRegion(Query query) {
-  const bool collides = !std::holds_alternative<std::monostate>(query.collision);
   query.region = InAnchorsPhase(std::move(query.region),
-                                collides ? Parties::kStayInPhase : Parties::kCrossPhases);
+                                query.collides() ? Parties::kStayInPhase : Parties::kCrossPhases);
   return query;
 }
 
@@ -117,8 +113,7 @@ void QuestionRunner::Ask(World& world, const World::View& present, const Query& 
                          size_t most_rows, StopToken& stop, SharedSets& present_sets,
                          Answers& answers) {
   if (!query.mistake.ok()) return answers.Fail(query.mistake);
-  if (query.limit == 0 && (std::holds_alternative<LineOfSight>(query.collision) ||
-                           std::holds_alternative<Fit>(query.collision))) {
+  if (query.limit == 0 && query.asks_if_clear()) {
     return answers.Fail(
         FieldError("limit", "is 0, so a line or a site would always read as clear"));
   }
@@ -144,9 +139,9 @@ void QuestionRunner::Ask(World& world, const World::View& present, const Query& 
                 options_.kernel, options_.limits, most_rows, sets};
   if (std::holds_alternative<Pairs>(query.collision)) {
     workspace_->pairs.Run(job, standing_, world.epoch());
-  } else if (!std::holds_alternative<std::monostate>(query.collision)) {
+  } else if (query.collides()) {
     workspace_->collisions.Run(job);
-  } else if (!std::holds_alternative<std::monostate>(query.race)) {
+  } else if (query.races()) {
     workspace_->races.Run(job);
   } else if (NearestRunner::Suits(query)) {
     workspace_->nearest.Run(job);

@@ -7,7 +7,7 @@
 
 #include "core/base/stop_token.h"
 #include "core/base/thread_pool.h"
-#include "core/collision/pair_memory.h"
+#include "core/collision/pair_runner.h"
 #include "core/query/filters/shared_sets.h"
 #include "core/tick/tick.h"
 

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "core/base/prefetch.h"
-#include "core/track/ground.h"
 #include "core/track/place.h"
 #include "core/track/ribbon.h"
 #include "core/track/track.h"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 
 namespace ambit::core {
@@ -57,5 +59,23 @@ struct TrackPlace {
 inline constexpr double kSnap = 1e-6;
 
 inline double StepsOf(double along, double lap_length) { return along / lap_length * kStepsPerLap; }
+
+// Arithmetic on the ground plane.
+
+inline double Dot(GroundPoint a, GroundPoint b) { return a.x * b.x + a.y * b.y; }
+// Positive if `a` points to the right of `b`.
+inline double Cross(GroundPoint a, GroundPoint b) { return a.x * b.y - a.y * b.x; }
+inline double Norm(GroundPoint vector) { return std::sqrt(Dot(vector, vector)); }
+
+// Exactly `from` if `t` is 0, or if the two are equal.
+template <typename T>
+T Mix(T from, T to, double t) {
+  return from + (to - from) * t;
+}
+// Rounding never takes a width to 0.
+inline TrackWidths Mix(TrackWidths from, TrackWidths to, double t) {
+  return {std::max(Mix(from.left, to.left, t), std::min(from.left, to.left)),
+          std::max(Mix(from.right, to.right, t), std::min(from.right, to.right))};
+}
 
 }  // namespace ambit::core

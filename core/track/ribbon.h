@@ -9,7 +9,6 @@
 
 #include "absl/status/status.h"
 #include "core/track/center_line.h"
-#include "core/track/strip_tree.h"
 
 namespace ambit::core {
 

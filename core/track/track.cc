@@ -7,8 +7,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
-#include "core/track/ground.h"
-#include "core/track/place.h"
 #include "core/track/ribbon.h"
 
 namespace ambit::core {
@@ -85,8 +83,6 @@ double Track::length() const { return ribbon_->line().length; }
 size_t Track::segments() const { return ribbon_->line().segments(); }
 
 double Track::AlongOf(int32_t distance) const { return Split(distance).along; }
-
-int32_t Track::DistanceOf(double along) const { return Split(along).distance; }
 
 double Track::LapAlongOf(double along) const { return Split(along).lap_along; }
 

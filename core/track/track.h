@@ -48,14 +48,13 @@ class Track {
   // Whether the family is a circuit.
   bool wraps() const { return wraps_; }
   double lap_length() const { return lap_length_; }
-  // Where a step begins: DistanceOf(AlongOf(d)) == d.
+  // Where a step begins: AtAlong(AlongOf(d)).distance == d.
   double AlongOf(int32_t distance) const;
-  // Rounded down. It wraps on a circuit, and stops at the ends of its range on an open road.
-  int32_t DistanceOf(double along) const;
   // As TrackPlace::lap_along.
   double LapAlongOf(double along) const;
 
-  // From the track to the ground. Past an end, an open road or a branch carries straight on.
+  // From the track to the ground. Past an end, an open road or a branch carries straight on. The
+  // `distance` is rounded down. It wraps on a circuit, and stops at its limits on an open road.
   TrackPlace AtAlong(double along, double offset = 0) const;
   TrackPlace AtAlongAndCross(double along, double cross) const;
   TrackPlace AtDistance(int32_t distance, double cross = 0) const;

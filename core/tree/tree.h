@@ -6,7 +6,6 @@
 #include <optional>
 #include <span>
 
-#include "absl/status/status.h"
 #include "core/base/buffer.h"
 #include "core/base/prefetch.h"
 #include "core/base/thread_pool.h"
@@ -86,9 +85,6 @@ class Tree {
   // Sets `centers` first, in the same pass over the leaves.
   void Settle(TreeWorkspace& workspace, ThreadPool& pool,
               std::optional<RowCenters> centers = std::nullopt);
-
-  // Checks every invariant of a settled tree. For tests: it reads everything.
-  absl::Status Validate() const;
 
  private:
   // What has happened to a leaf since the tree was settled.

@@ -1,6 +1,7 @@
 // What watches report. proto/ambit/v1/watch.proto states what each member means.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -47,5 +48,13 @@ inline void Events::Clear() {
   located_ids.clear();
   positions.clear();
 }
+
+// What a world's watches have cost so far, so that it can be checked without a clock.
+struct WatchWork {
+  size_t reviews = 0;   // Of a watch in full.
+  size_t searches = 0;  // Reviews that could not share a descent, because of their form.
+  size_t patches = 0;   // Of one written entity against one watch.
+  size_t indexed = 0;   // Times that a watch was put in the index of watches.
+};
 
 }  // namespace ambit::core

@@ -3,13 +3,108 @@
 #include <algorithm>
 #include <cassert>
 #include <cmath>
+#include <cstdint>
+#include <optional>
 
+#include "absl/container/inlined_vector.h"
+#include "core/base/overloaded.h"
 #include "core/body/vectors.h"
+#include "core/query/filters/shared_sets.h"
 #include "core/region/column.h"
-#include "core/watch/verdicts.h"
+#include "core/region/phases.h"
+#include "core/schema/region.h"
+#include "core/world/changes.h"
 
 namespace ambit::core {
 namespace {
+
+// What a region's tests of tags, group, phase and ids say of one entity. A test fails if its
+// verdict counts against the entity, so one under a `not` fails when it holds.
+class Verdicts {
+ public:
+  // Requires a region whose lists of ids are each ascending. `sets` is as for a Membership.
+  Verdicts(const Region& region, uint32_t question, const Traits& entity, const Traits& anchor,
+           SharedSets& sets);
+
+  // Whether the same tests fail, by their order in the region.
+  bool SameAs(const Verdicts& other) const {
+    return failed_ == other.failed_ && out_of_phase_ == other.out_of_phase_;
+  }
+  // Whether a test of tags under a `not` fails, as it does for an entity in stealth.
+  bool has_excluded_tag() const { return has_excluded_tag_; }
+
+ private:
+  struct Subject;
+
+  void Judge(const Region& region, bool negated, const Subject& subject);
+
+  // The tests that require the anchor's phase count as one, since InAnchorsPhase() adds some.
+  bool out_of_phase_ = false;
+  bool has_excluded_tag_ = false;
+  uint32_t tests_ = 0;
+  absl::InlinedVector<uint32_t, 8> failed_;
+};
+
+struct Verdicts::Subject {
+  template <typename T>
+  T OwnOr(const std::vector<T>& column, T anchors) const {
+    return column.empty() ? anchors : *RowOf(column, question);
+  }
+
+  // Nothing for a part that is not such a test.
+  std::optional<bool> Holds(const Region& region) const {
+    using Truth = std::optional<bool>;
+    const Overloaded holds{
+        [&](const AnyTag& test) -> Truth {
+          return (entity.tags & *RowOf(test.mask, question)) != 0;
+        },
+        [&](const AllTags& test) -> Truth {
+          return (~entity.tags & *RowOf(test.mask, question)) == 0;
+        },
+        [&](const Group& test) -> Truth {
+          return entity.group != 0 && entity.group == OwnOr(test.group, anchor.group);
+        },
+        [&](const Phase& test) -> Truth {
+          const uint32_t phase = OwnOr(test.phase, anchor.phase);
+          return test.exact ? entity.phase == phase : SharePhase(entity.phase, phase);
+        },
+        [&](const IdLists& lists) -> Truth {
+          std::span<const EntityId> ids = lists.ids;
+          if (!lists.counts.empty()) {
+            ids = ids.subspan(sets.Starts(lists)[question], lists.counts[question]);
+          }
+          return std::ranges::binary_search(ids, entity.id);
+        },
+        [](const auto&) -> Truth { return std::nullopt; },
+    };
+    return std::visit(holds, region.part);
+  }
+
+  uint32_t question;
+  const Traits& entity;
+  const Traits& anchor;
+  SharedSets& sets;
+};
+
+Verdicts::Verdicts(const Region& region, uint32_t question, const Traits& entity,
+                   const Traits& anchor, SharedSets& sets) {
+  Judge(region, false, {question, entity, anchor, sets});
+}
+
+void Verdicts::Judge(const Region& region, bool negated, const Subject& subject) {
+  if (!negated && (IsSamePhase(region) || Is<Visible>(region))) {
+    out_of_phase_ = !SharePhase(subject.entity.phase, subject.anchor.phase);
+  } else if (const std::optional<bool> holds = subject.Holds(region)) {
+    const uint32_t test = tests_++;
+    if (*holds != negated) return;
+    failed_.push_back(test);
+    has_excluded_tag_ |= negated && Is<AnyTag, AllTags>(region);
+  } else if (!Is<SeenBy>(region)) {
+    for (const Region& operand : OperandsOf(region)) {
+      Judge(operand, negated != Is<Not>(region), subject);
+    }
+  }
+}
 
 // `values` are an entity's in its leaf.
 double SquaredDistance(auto dimensions, const double* values, const double* point) {

@@ -11,7 +11,19 @@
 
 namespace ambit::core {
 
-class MemoryGauge;
+// Says how the process stands for memory. Limits bound one world's watches, but not those of all
+// worlds together, or the copies of their events that wait for readers.
+//
+// Threads: safe.
+class MemoryGauge {
+ public:
+  virtual ~MemoryGauge() = default;
+
+  // Whether memory is too short to spend on readers that have stalled.
+  virtual bool IsTight() = 0;
+  // How many more bytes may be spent at all.
+  virtual size_t Spare() = 0;
+};
 
 // What bounds all read-only clients together, beside their limits.
 struct ReaderTerms {

@@ -9,7 +9,6 @@
 #include "absl/strings/str_cat.h"
 #include "core/body/vectors.h"
 #include "core/region/column.h"
-#include "core/watch/memory_gauge.h"
 
 namespace ambit::core {
 namespace {

@@ -17,13 +17,12 @@
 #include "core/base/stop_token.h"
 #include "core/base/thread_pool.h"
 #include "core/watch/differ.h"
-#include "core/watch/round_queue.h"
+#include "core/watch/events.h"
 #include "core/watch/round_search.h"
 #include "core/watch/row_changes.h"
 #include "core/watch/tick_options.h"
 #include "core/watch/watch.h"
 #include "core/watch/watch_index.h"
-#include "core/watch/watch_work.h"
 
 namespace ambit::core {
 

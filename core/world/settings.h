@@ -3,7 +3,6 @@
 #include <array>
 #include <cstdint>
 
-#include "absl/status/status.h"
 #include "core/base/dimensions.h"
 
 namespace ambit::core {
@@ -18,8 +17,5 @@ struct WorldSettings {
   Space space() const { return {dimensions, ground_axes, convention}; }
   bool operator==(const WorldSettings&) const = default;
 };
-
-// An error starts with the field.
-absl::Status CheckSettings(const WorldSettings& settings);
 
 }  // namespace ambit::core

@@ -16,7 +16,6 @@
 #include "core/base/thread_pool.h"
 #include "core/schema/query.h"
 #include "core/world/settings.h"
-#include "core/world/writer_log.h"
 #include "core/world/writes.h"
 
 namespace ambit::core {
@@ -111,7 +110,8 @@ class World {
 
   View Read();
 
-  // Finds a moment no later than `present`. Fails as FindInterval() does.
+  // Finds a moment no later than `present`. OutOfRange starts with the field and gives the range
+  // held.
   absl::StatusOr<Past> Recall(const View& present, const Moment& moment);
 
   // Requires that `writes` has passed CheckWrites(). Appends to `unknown`, and fills `changes`, if

@@ -12,7 +12,6 @@
 #include "absl/base/thread_annotations.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "core/world/writer_log.h"
 #include "core/world/writes.h"
 #include "core/writers/recovery.h"
 

@@ -10,7 +10,7 @@
 #include <mutex>
 
 #include "absl/base/thread_annotations.h"
-#include "core/watch/memory_gauge.h"
+#include "core/watch/tick_options.h"
 #include "server/host/memory.h"
 #include "server/limits/tally.h"
 

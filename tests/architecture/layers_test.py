@@ -11,7 +11,7 @@ GRPC = r"grpc(pp|\+\+)?/|.*\.grpc\.pb\.h$|proto/(grpc_|wire/byte_buffer)"
 PROTOBUF = r"google/protobuf/|proto/|.*\.pb\.h$"
 LOGGING = r"spdlog/|absl/log/|syslog\.h$|iostream$"
 FILES = r"(fstream|filesystem|cstdio|(stdio|fcntl|unistd|dirent|sys/stat)\.h)$"
-SHARED = r"schema/|base/(checks|lendable|limits)\.h"
+SHARED = r"schema/|base/(checks|limits)\.h"
 JUDGES = r"tests/(oracle|generators|cases|harness)/"
 
 # Which files may not include what, and why.

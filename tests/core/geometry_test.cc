@@ -9,10 +9,10 @@
 #include <string>
 #include <vector>
 
-#include "core/schema/checks.h"
 #include "core/body/solid.h"
-#include "core/query/plan/variation.h"
+#include "core/query/plan/plan.h"
 #include "core/region/selects.h"
+#include "core/schema/checks.h"
 
 namespace ambit::core {
 namespace {
@@ -371,14 +371,14 @@ TEST(ShapeTest, RefusalsNameTheField) {
 }
 
 TEST(VariationTest, SiteHasOnlyPointsOfTheWorld) {
-  EXPECT_FALSE(FindVariation({Polygon{Ell(), {0, 1}}}, 3).varies);
-  const Variation circles = FindVariation({Circle{{0, 0, 1, 1}, {1}}}, 3);
-  EXPECT_TRUE(circles.varies);
-  EXPECT_EQ(circles.site.points, nullptr);
+  EXPECT_FALSE(Varies({Polygon{Ell(), {0, 1}}}, 3));
+  const Region circles{Circle{{0, 0, 1, 1}, {1}}};
+  EXPECT_TRUE(Varies(circles, 3));
+  EXPECT_EQ(FindSite(circles, 3).points, nullptr);
   const Region turned{Sphere{{1, 0, 0}, {1}, Match::kTouches, Placement::kTurned}};
-  const Variation ahead = FindVariation(turned, 3);
-  EXPECT_EQ(ahead.site.points, &std::get<Sphere>(turned.part).center);
-  EXPECT_TRUE(ahead.site.anchored);
+  const Site ahead = FindSite(turned, 3);
+  EXPECT_EQ(ahead.points, &std::get<Sphere>(turned.part).center);
+  EXPECT_TRUE(ahead.anchored);
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 
 #include "core/world/snapshot.h"
 #include "tests/core/core_subject.h"
+#include "tests/core/tree_invariants.h"
 #include "tests/generators/random.h"
 #include "tests/harness/effort.h"
 
@@ -153,7 +154,7 @@ TEST(LargeMoveTest, LeavesEveryCentreInATightTree) {
                                               writes.moves.positions.end());
     ASSERT_EQ(CheckWrites(in_float, 2, &pool), absl::OkStatus());
     world.Apply(in_float, workspace, pool, unknown);
-    ASSERT_EQ(world.tree().Validate(), absl::OkStatus()) << "tick " << tick;
+    ASSERT_EQ(Validate(world.tree()), absl::OkStatus()) << "tick " << tick;
     for (const oracle::Id id : in_float.moves.ids) {
       std::array<double, 2> center{};
       world.tree().ReadCenter(world.Find(id), center.data());
@@ -166,7 +167,7 @@ TEST(LargeMoveTest, LeavesEveryCentreInATightTree) {
 
     ASSERT_EQ(CheckWrites(writes, 2, &pool), absl::OkStatus());
     world.Apply(writes, workspace, pool, unknown);
-    ASSERT_EQ(world.tree().Validate(), absl::OkStatus()) << "tick " << tick;
+    ASSERT_EQ(Validate(world.tree()), absl::OkStatus()) << "tick " << tick;
     std::vector<double> held(2 * kCount);
     for (const oracle::Id id : ids) world.tree().ReadCenter(world.Find(id), &held[2 * id]);
     ASSERT_TRUE(held == centers) << "tick " << tick;

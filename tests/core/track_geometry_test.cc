@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "core/schema/checks.h"
-#include "core/track/ground.h"
-#include "core/track/strip_tree.h"
+#include "core/track/center_line.h"
+#include "core/track/place.h"
 #include "core/track/track.h"
 
 namespace ambit::core {
@@ -156,14 +156,14 @@ TEST_F(TrackGeometryTest, DistancesComeBackExactly) {
     const Track track = Make(definition);
     for (int i = 0; i < 3000; ++i) {
       const auto distance = static_cast<int32_t>(i < 9 ? (i - 4) * kStepsPerLap : random_());
-      ASSERT_EQ(track.DistanceOf(track.AlongOf(distance)), distance);
+      ASSERT_EQ(track.AtAlong(track.AlongOf(distance)).distance, distance);
       const TrackPlace place = track.AtDistance(distance & 0xFFFF, Uniform(-0.9, 0.9));
       ASSERT_EQ(track.Project(place.point).distance, distance & 0xFFFF);
       if (!track.wraps()) continue;
       ASSERT_EQ(track.AtDistance(distance).lap_along, place.lap_along);
       const TrackPlace moved = track.InLap(place, distance >> 16);
       ASSERT_EQ(moved.distance, distance);
-      ASSERT_EQ(track.DistanceOf(moved.along), distance);
+      ASSERT_EQ(track.AtAlong(moved.along).distance, distance);
     }
   }
 }

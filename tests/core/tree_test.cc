@@ -8,6 +8,7 @@
 #include "core/query/search/search.h"
 #include "core/world/snapshot.h"
 #include "gtest/gtest.h"
+#include "tests/core/tree_invariants.h"
 
 namespace ambit::core {
 namespace {
@@ -80,7 +81,7 @@ TEST_F(TreeTest, StaysValidWhileItGrowsChurnsAndEmpties) {
       }
     }
     Apply();
-    ASSERT_EQ(snapshot_.tree().Validate(), absl::OkStatus()) << "tick " << tick;
+    ASSERT_EQ(Validate(snapshot_.tree()), absl::OkStatus()) << "tick " << tick;
   }
   EXPECT_EQ(snapshot_.tree().size(), 0);
   EXPECT_EQ(snapshot_.tree().height(), 1);
@@ -116,7 +117,7 @@ TEST_F(TreeTest, AFarOutlierAndAPileDoNotCollapseTheSubdivision) {
   Upsert(kCount, 1e15, -1e15);
   for (EntityId id = kCount + 1; id < 11 * kCount; ++id) Upsert(id, -100, -100);
   Apply();
-  ASSERT_EQ(snapshot_.tree().Validate(), absl::OkStatus());
+  ASSERT_EQ(Validate(snapshot_.tree()), absl::OkStatus());
   EXPECT_LT(SearchCost(), kCheap);
   EXPECT_LE(snapshot_.tree().height(), 6);
 }
@@ -124,7 +125,7 @@ TEST_F(TreeTest, AFarOutlierAndAPileDoNotCollapseTheSubdivision) {
 TEST_F(TreeTest, PointsSpacedByPowersOfTwoDoNotMakeItTall) {
   for (int id = 0; id < 1100; ++id) Upsert(id, std::ldexp(1e15, -id), 0, 0);
   Apply();
-  ASSERT_EQ(snapshot_.tree().Validate(), absl::OkStatus());
+  ASSERT_EQ(Validate(snapshot_.tree()), absl::OkStatus());
   EXPECT_LE(snapshot_.tree().height(), 8);
 }
 
@@ -156,7 +157,7 @@ TEST_F(TreeTest, PrunesWellAfterLongWanderingInSmallTicks) {
     }
     Apply();
   }
-  ASSERT_EQ(snapshot_.tree().Validate(), absl::OkStatus());
+  ASSERT_EQ(Validate(snapshot_.tree()), absl::OkStatus());
   EXPECT_LT(SearchCost(), kCheap);
 }
 
@@ -180,7 +181,7 @@ TEST_F(TreeTest, TrafficKeepsItsLeavesAndStillPrunesWell) {
       writes_.moves.positions.push_back(kSide / 2 + x * std::sin(angle) + y * std::cos(angle));
     }
     Apply();
-    ASSERT_EQ(snapshot_.tree().Validate(), absl::OkStatus()) << "tick " << tick;
+    ASSERT_EQ(Validate(snapshot_.tree()), absl::OkStatus()) << "tick " << tick;
     ASSERT_LT(SearchCost(), kCheap) << "tick " << tick;
     size_t kept = 0;
     for (Row row = 0; row < kCount; ++row)
@@ -195,7 +196,7 @@ TEST_F(TreeTest, PrunesWellWhenFilledAFewAtATime) {
     Scatter(id, id + 4);
     Apply();
   }
-  ASSERT_EQ(snapshot_.tree().Validate(), absl::OkStatus());
+  ASSERT_EQ(Validate(snapshot_.tree()), absl::OkStatus());
   EXPECT_LT(SearchCost(), kCheap);
 }
 

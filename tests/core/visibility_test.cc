@@ -16,9 +16,9 @@
 
 #include "core/query/batch/group_search.h"
 #include "core/query/batch/question_loop.h"
+#include "core/query/filters/lookup.h"
 #include "core/query/filters/membership.h"
 #include "core/query/filters/region_filter.h"
-#include "core/query/filters/region_key.h"
 #include "core/query/filters/shared_sets.h"
 #include "core/query/search/nearest.h"
 #include "core/schema/checks.h"
@@ -265,10 +265,10 @@ TEST_F(VisibilityTest, NeighboursShareDescentsAndGetTheirOwnAnswers) {
     }
     query.questions = query.anchors.size();
     const Job job = JobFor(query);
-    const Variation variation = FindVariation(query.region, 2);
+    const Site site = FindSite(query.region, 2);
     std::vector<GroupSearch> searches(pool_.threads());
     QuestionLoop().Run(
-        job, variation.site, [&](int worker) { searches[worker].Start(job); },
+        job, site, [&](int worker) { searches[worker].Start(job); },
         [&](std::span<const Question> group, AnswerWriter& writer, int worker) {
           searches[worker].Answer(group, writer);
         });

@@ -19,6 +19,7 @@
 #include "server/session/recovery.h"
 #include "server/session/session.h"
 #include "server/session/subscriber.h"
+#include "tests/core/tree_invariants.h"
 #include "tests/fuzz/mutator.h"
 #include "tests/fuzz/require.h"
 #include "tests/server/protobuf_adapter.h"
@@ -153,7 +154,7 @@ class Player {
   }
 
   void CheckWorld() {
-    RequireOk(world_->Read()->tree().Validate());
+    RequireOk(Validate(world_->Read()->tree()));
     core::Tick tick;
     tick.queries.push_back({.region = {core::AllOf{}}, .count_only = true});
     core::TickResult result;

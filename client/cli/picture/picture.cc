@@ -13,7 +13,7 @@
 #include "absl/strings/str_split.h"
 #include "client/cli/picture/svg.h"
 #include "core/body/body.h"
-#include "core/picture/framing.h"
+#include "core/picture/outline.h"
 
 namespace ambit::cli {
 namespace {

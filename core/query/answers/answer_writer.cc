@@ -39,8 +39,7 @@ void AnswerWriter::Start(const Job& job, int worker, std::atomic<size_t>& rows) 
            !AsksOfEntity(query.fields) && !query.count_only && query.max_distance.empty() &&
            job.scene.tree().size() <= job.limits.answer_rows;
   narrow_ = plain_ && query.narrow_ids && job.scene.snapshot().has_narrow_ids() &&
-            std::holds_alternative<std::monostate>(query.collision) &&
-            std::holds_alternative<std::monostate>(query.race);
+            !query.collides() && !query.races();
   naming_ = {job.sink != nullptr ? Naming::Source::kRow : Naming::Source::kSlot};
   if (narrow_) {
     // Rows are half the size of ids, and a tick that moves entities has just read them.

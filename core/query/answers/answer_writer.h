@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <span>
 
-#include "core/base/buffer.h"
 #include "core/float_filter/candidates.h"
 #include "core/query/answers/ranking.h"
 #include "core/query/job.h"

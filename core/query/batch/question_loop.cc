@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <utility>
-#include <variant>
 
 #include "absl/strings/str_cat.h"
 
@@ -13,15 +12,15 @@ namespace {
 // Fewer questions are not worth sharing between threads.
 constexpr size_t kParallelQuestions = 400;
 
-}  // namespace
-
+// Places on tracks are known only as a tick left them. Fails if the query needs them at another
+// moment.
 absl::Status CheckTrackMoment(const Job& job) {
   const Query& query = job.query;
   if (query.moment.ahead == 0 && !job.scene.advanced()) return absl::OkStatus();
   const char* need = nullptr;
   if (AsksOfTrack(query.fields)) need = "track fields";
   if (CountOf<TrackRange>(query.region) > 0) need = "a track range";
-  if (!std::holds_alternative<std::monostate>(query.race)) need = "a race question";
+  if (query.races()) need = "a race question";
   if (need == nullptr) return absl::OkStatus();
   return absl::FailedPreconditionError(
       query.moment.ahead > 0
@@ -29,6 +28,8 @@ absl::Status CheckTrackMoment(const Job& job) {
           : absl::StrCat("moment.time: a query with ", need,
                          " cannot rewind to between two ticks"));
 }
+
+}  // namespace
 
 void QuestionLoop::Run(const Job& job, const Site& site, Start start, Answer answer) {
   if (absl::Status status = CheckTrackMoment(job); !status.ok()) {

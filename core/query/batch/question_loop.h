@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <span>
 #include <vector>
 
@@ -12,10 +11,6 @@
 #include "core/query/plan/plan.h"
 
 namespace ambit::core {
-
-// Places on tracks are known only as a tick left them. Fails if the query needs them at another
-// moment.
-absl::Status CheckTrackMoment(const Job& job);
 
 // What every kind of query does around its own search: it groups the questions by place, fails
 // those whose anchors are missing, shares the groups among threads, and fails the whole query if it

@@ -3,7 +3,7 @@
 namespace ambit::core {
 
 void RegionRunner::Run(const Job& job) {
-  Site site = FindVariation(job.query.region, job.scene.dimensions()).site;
+  Site site = FindSite(job.query.region, job.scene.dimensions());
   // In many dimensions a region reaches so many leaves that even distant questions share most.
   constexpr int kManyDimensions = 6;
   site.by_node = job.scene.dimensions() < kManyDimensions;

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "core/query/filters/lookup.h"
-#include "core/query/filters/slot_set.h"
+#include "core/query/filters/shared_sets.h"
 
 namespace ambit::core {
 

@@ -14,7 +14,6 @@
 #include <cstdint>
 #include <span>
 #include <string>
-#include <utility>
 
 #include "core/query/filters/shared_sets.h"
 #include "core/query/question.h"
@@ -87,5 +86,9 @@ class SetKey {
  private:
   std::string bytes_;
 };
+
+// Adds to a key all that decides what a region selects in one question. An anchor counts only for
+// what is read from it, so that a whole team's questions about its own group have one key.
+void AddRegion(const Region& region, const LookupContext& context, Question question, SetKey& key);
 
 }  // namespace ambit::core

@@ -2,14 +2,24 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <limits>
+#include <span>
+#include <variant>
+#include <vector>
 
-#include "core/query/filters/lookups.h"
+#include "core/base/overloaded.h"
+#include "core/query/filters/field_lookups.h"
+#include "core/query/filters/sight.h"
+#include "core/query/filters/track_lookup.h"
 #include "core/region/column.h"
 #include "core/region/selects.h"
 
 namespace ambit::core {
 namespace {
+
+// The most entities that all of a program's steps may list together.
+constexpr size_t kMostListed = size_t{1} << 24;
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
@@ -49,6 +59,74 @@ bool OnlyPicksOut(const Region& region, bool negated) {
 }
 
 }  // namespace
+
+// The tests for all the steps of one program that have a lookup. Reusing the object reuses its
+// memory.
+class Lookups final : public BlockLookups {
+ public:
+  // The arguments must outlive the testing.
+  void Start(const Scene& scene, std::span<const Step> steps, SharedSets& sets);
+
+  void Bind(Question question) {
+    for (Test& test : tests_) std::visit([&](auto& kind) { kind.Bind(question); }, test);
+  }
+
+  // Calls `visit` with a step's test.
+  template <typename Visit>
+  decltype(auto) With(uint32_t step, Visit visit) {
+    return std::visit(visit, tests_[test_of_step_[step]]);
+  }
+  // Requires a step that is a Visible.
+  SightTest& sight(uint32_t step) { return std::get<SightTest>(tests_[test_of_step_[step]]); }
+
+  Verdict Children(uint32_t step, uint32_t node, const RangeBlock& children, LaneMask wanted,
+                   Verdict shape) override;
+  Verdict Members(uint32_t step, uint32_t leaf, const EntityBlock& members, LaneMask wanted,
+                  Verdict shape) override;
+
+ private:
+  using Test = std::variant<PhaseTest, GroupTest, IdTest, SightTest, FogTest, TrackRangeTest>;
+
+  std::vector<Test> tests_;
+  Buffer<uint32_t> test_of_step_;
+};
+
+void Lookups::Start(const Scene& scene, std::span<const Step> steps, SharedSets& sets) {
+  tests_.resize(std::ranges::count_if(
+      steps, [](const Step& step) { return step.lookup != Lookup::kNothing; }));
+  test_of_step_.resize(steps.size());
+  const LookupContext context{&scene, &sets, kMostListed / std::max<size_t>(tests_.size(), 1)};
+  uint32_t next = 0;
+  for (size_t i = 0; i < steps.size(); ++i) {
+    const auto start = [&]<typename Kind>(Lookup lookup, std::type_identity<Kind>) {
+      if (steps[i].lookup != lookup) return;
+      Test& test = tests_[test_of_step_[i] = next++];
+      if (!std::holds_alternative<Kind>(test)) test.emplace<Kind>();
+      std::get<Kind>(test).Start(context, steps[i]);
+    };
+    start(Lookup::kGroup, std::type_identity<GroupTest>());
+    start(Lookup::kPhase, std::type_identity<PhaseTest>());
+    start(Lookup::kIds, std::type_identity<IdTest>());
+    start(Lookup::kVisible, std::type_identity<SightTest>());
+    start(Lookup::kSeenBy, std::type_identity<FogTest>());
+    start(Lookup::kTrackRange, std::type_identity<TrackRangeTest>());
+  }
+}
+
+Verdict Lookups::Children(uint32_t step, uint32_t node, const RangeBlock& children, LaneMask wanted,
+                          Verdict shape) {
+  return With(step, Overloaded{[&](SightTest& test) {
+                                 return test.Children(node, children, wanted, shape);
+                               },
+                               [&](auto& test) { return test.Children(node, wanted); }});
+}
+
+Verdict Lookups::Members(uint32_t step, uint32_t leaf, const EntityBlock& members, LaneMask wanted,
+                         Verdict shape) {
+  return With(
+      step, Overloaded{[&](SightTest& test) { return test.Members(leaf, members, wanted, shape); },
+                       [&](auto& test) { return Verdict::Exactly(test.Members(leaf, wanted)); }});
+}
 
 Membership::Membership() = default;
 Membership::Membership(Membership&& other) noexcept = default;

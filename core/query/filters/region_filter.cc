@@ -1,6 +1,5 @@
 #include "core/query/filters/region_filter.h"
 
-#include "core/query/filters/region_key.h"
 #include "core/query/search/search.h"
 
 namespace ambit::core {

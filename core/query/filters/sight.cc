@@ -2,11 +2,20 @@
 
 #include <algorithm>
 #include <cassert>
+#include <utility>
 
 #include "core/body/vectors.h"
+#include "core/query/filters/membership.h"
+#include "core/query/plan/plan.h"
+#include "core/query/search/search.h"
 #include "core/region/selects.h"
 
 namespace ambit::core {
+namespace {
+
+constexpr size_t kViewersBetweenPolls = 16;
+
+}  // namespace
 
 void SightTest::Start(const LookupContext& context, const Step& step, double growth) {
   context_ = context;
@@ -65,6 +74,90 @@ bool SightTest::Reaches(const RangeBlock& block, int lane, double range) const {
            const int at = axis * kLanes + lane;
            return std::max({step_->lo[axis] - block.hi[at], block.lo[at] - hi[axis], 0.0});
          }) <= reach * reach;
+}
+
+// Looks from each viewer in turn, and passes over what has already been seen.
+class FogTest::Builder final : public BlockLookups {
+ public:
+  void Run(const LookupContext& context, const Region& viewers, Question question, double growth,
+           SlotSet& seen) {
+    const Scene& scene = *context.scene;
+    chooser_.Start(scene, viewers, *context.sets);
+    chooser_.Bind(question);
+    viewers_.clear();
+    chooser_.Find({.stop = context.sets->stop()}, kNone, viewers_);
+
+    // A search cannot shrink a sight below 0, so with a negative growth it finds too many.
+    const double widening = std::max(growth, 0.0);
+    seen_ = &seen;
+    program_.Compile(visible_, context.snapshot().space());
+    program_.set_lookups(this);
+    sight_.Start(context, program_.steps().front(), widening);
+    for (size_t i = 0; i < viewers_.size(); ++i) {
+      if (i % kViewersBetweenPolls == 0 && context.sets->ShouldStop()) return;
+      const Slot viewer = viewers_[i];
+      const Solid solid = scene.SolidAt(viewer);
+      program_.Bind(0, &solid, context.extras().sight(context.row(viewer)) + widening);
+      sight_.Bind({.index = 0, .anchor = viewer});
+      found_.clear();
+      search_.Run(scene, program_, {}, kNone, found_);
+      if (growth < 0) {
+        found_.EndAt(std::remove_if(found_.begin(), found_.end(),
+                                    [&](Slot slot) { return !sight_.Holds(slot, growth); }));
+      }
+      found_.push_back(viewer);
+      seen.AddAll(scene.tree(), found_);
+    }
+  }
+
+  Verdict Children(uint32_t /*step*/, uint32_t node, const RangeBlock& children, LaneMask wanted,
+                   Verdict shape) override {
+    const Verdict seen = seen_->Children(node);
+    return sight_.Children(node, children, wanted & ~seen.sure, shape) & ~seen;
+  }
+
+  Verdict Members(uint32_t /*step*/, uint32_t leaf, const EntityBlock& members, LaneMask wanted,
+                  Verdict shape) override {
+    return sight_.Members(leaf, members, wanted, shape);
+  }
+
+ private:
+  const Region visible_{Visible{}};
+  Membership chooser_;
+  Buffer<Slot> viewers_;
+  Program program_;
+  SightTest sight_;
+  Search search_;
+  Buffer<Slot> found_;
+  SlotSet* seen_ = nullptr;
+};
+
+FogTest::FogTest() = default;
+FogTest::FogTest(FogTest&& other) noexcept = default;
+FogTest& FogTest::operator=(FogTest&& other) noexcept = default;
+FogTest::~FogTest() = default;
+
+void FogTest::Start(const LookupContext& context, const Step& step) {
+  context_ = context;
+  viewers_ = &OperandsOf(*step.source).front();
+  varies_ = Varies(*viewers_, context.scene->dimensions());
+  stale_ = true;
+  seen_ = nullptr;
+}
+
+void FogTest::Refresh(double growth) {
+  key_.Start(Lookup::kSeenBy);
+  key_.Add(growth + 0.0);  // Never -0.
+  AddRegion(*viewers_, context_, question_, key_);
+  if (seen_ == nullptr || key_.bytes() != seen_key_.bytes()) {
+    seen_ = context_.sets->Get(key_.bytes(), [&](SlotSet& seen) {
+      if (builder_ == nullptr) builder_ = std::make_unique<Builder>();
+      builder_->Run(context_, *viewers_, question_, growth, seen);
+    });
+    std::swap(key_, seen_key_);
+  }
+  stale_ = false;
+  growth_ = growth;
 }
 
 }  // namespace ambit::core

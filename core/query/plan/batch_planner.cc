@@ -5,14 +5,12 @@
 #include <variant>
 
 #include "core/base/overloaded.h"
-#include "core/query/plan/variation.h"
+#include "core/query/plan/plan.h"
 
 namespace ambit::core {
 namespace {
 
-bool Conjoins(const Region& region) {
-  return std::holds_alternative<AllOf>(region.part) || std::holds_alternative<Margin>(region.part);
-}
+bool Conjoins(const Region& region) { return Is<AllOf, Margin>(region); }
 
 template <typename T>
 void CopyRows(std::span<const Question> group, const std::vector<T>& column, T* out) {

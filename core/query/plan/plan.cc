@@ -1,6 +1,7 @@
 #include "core/query/plan/plan.h"
 
 #include <algorithm>
+#include <cassert>
 #include <optional>
 #include <utility>
 
@@ -9,6 +10,54 @@
 
 namespace ambit::core {
 namespace {
+
+// Whether a part varies, apart from its operands. A margin does not count, since no search reads
+// it.
+bool PartVaries(const Region& region, int dimensions) {
+  if (const auto* lists = std::get_if<IdLists>(&region.part)) return !lists->counts.empty();
+  if (Is<Margin>(region)) return false;
+  bool varies = Is<Visible>(region) || PlacementOf(region) != Placement::kFixed;
+  ForEachColumn(region, [&](const Field& field, const auto& column) {
+    varies |= column.empty() ? Is<Group, Phase>(region)
+                             : field.rows != Rows::kList && column.size() > field.Width(dimensions);
+  });
+  return varies;
+}
+
+// Requires a shape or a Visible. A shape's first field says where it is.
+Site SiteOf(const Region& region, int dimensions) {
+  assert(IsShape(region) || Is<Visible>(region));
+  Site site{.anchored = Is<Visible>(region) || PlacementOf(region) != Placement::kFixed};
+  ForEachColumn(region, [&]<typename T>(const Field& field, const std::vector<T>& column) {
+    if constexpr (std::is_same_v<T, double>) {
+      const bool has_points = field.rows != Rows::kList && !column.empty() &&
+                              std::cmp_equal(field.Width(dimensions), dimensions);
+      if (field.number == 1 && has_points) site.points = &column;
+    }
+  });
+  return site;
+}
+
+// Finds the first shape that varies, preferring one that is required: whatever the whole selects
+// must pass it. A Visible counts as a shape.
+struct Finder {
+  void Visit(const Region& region, bool required) {
+    const bool is_shape = IsShape(region) || Is<Visible>(region);
+    if (is_shape && (shape == nullptr || (required && !shape_is_required)) &&
+        PartVaries(region, dimensions)) {
+      shape = &region;
+      shape_is_required = required;
+    }
+    if (Is<SeenBy>(region)) return;
+    for (const Region& operand : OperandsOf(region)) {
+      Visit(operand, required && Is<AllOf, Margin>(region));
+    }
+  }
+
+  int dimensions;
+  const Region* shape = nullptr;
+  bool shape_is_required = false;
+};
 
 constexpr size_t kPrefetchQuestions = 16;
 
@@ -100,6 +149,18 @@ class Grouper {
 };
 
 }  // namespace
+
+bool Varies(const Region& region, int dimensions) {
+  return PartVaries(region, dimensions) ||
+         std::ranges::any_of(OperandsOf(region),
+                             [&](const Region& operand) { return Varies(operand, dimensions); });
+}
+
+Site FindSite(const Region& region, int dimensions) {
+  Finder finder{dimensions};
+  finder.Visit(region, true);
+  return finder.shape == nullptr ? Site() : SiteOf(*finder.shape, dimensions);
+}
 
 void Plan::Make(const Snapshot& snapshot, const Site& site, size_t questions,
                 std::span<const EntityId> anchors, ThreadPool& pool) {

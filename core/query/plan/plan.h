@@ -3,15 +3,33 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "core/base/buffer.h"
 #include "core/base/thread_pool.h"
-#include "core/query/plan/variation.h"
 #include "core/query/question.h"
+#include "core/schema/region.h"
 #include "core/tree/subdivider.h"
 #include "core/world/snapshot.h"
 
 namespace ambit::core {
+
+// Roughly where each question of a template looks. It affects only speed.
+struct Site {
+  // A template's column of points. Null for none: at the anchor if anchored, and otherwise unknown.
+  const std::vector<double>* points = nullptr;
+  bool anchored = false;
+  // The most questions to group. Larger groups spread the cost of a descent, but find more that
+  // each member must then rule out.
+  uint32_t group_size = 40;
+  // Whether many anchors are better grouped by the nodes that hold them than by place.
+  bool by_node = false;
+};
+
+// Whether a search may select other entities for one question than for the next.
+bool Varies(const Region& region, int dimensions);
+
+Site FindSite(const Region& region, int dimensions);
 
 // Sorts a template's questions into groups of neighbours, which find the tree in cache, and can
 // often share one descent. Reusing the object reuses its memory.

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "core/query/plan/batch_planner.h"
-#include "core/query/plan/variation.h"
+#include "core/query/plan/plan.h"
 #include "core/query/search/nearest_kernels.h"
 #include "core/region/column.h"
 

@@ -10,46 +10,28 @@
 namespace ambit::core {
 namespace {
 
-// Finds how far a body reaches in one direction, given as a unit vector in the body's own axes.
-class BodyExtent {
- public:
-  BodyExtent(const Body& body, const Coordinates& direction, int dimensions)
-      : body_(body), direction_(direction), dimensions_(dimensions) {}
-
-  // `way` is 1 for along the direction, or -1 for against it.
-  double Measure(double way) {
-    way_ = way;
-    farthest_ = -std::numeric_limits<double>::infinity();
-    Visit(Bound(0), 0);
-    return farthest_;
-  }
-
- private:
-  double Bound(uint32_t node) const {
-    return way_ * Dot(body_.node_center(node), direction_.data(), dimensions_) +
-           body_.node(node).radius;
-  }
-
-  void Visit(double bound, uint32_t node) {
-    if (bound <= farthest_) return;
-    const uint32_t second_child = body_.node(node).second_child;
-    if (body_.node(node).is_member()) {
-      farthest_ = bound;
+// How far a body reaches along a unit vector in its own axes, or against it if `way` is -1.
+double ExtentOf(const Body& body, const Coordinates& direction, int dimensions, double way) {
+  double farthest = -std::numeric_limits<double>::infinity();
+  const auto bounded = [&](uint32_t node) {
+    const double along = way * Dot(body.node_center(node), direction.data(), dimensions);
+    return std::pair(along + body.node(node).radius, node);
+  };
+  const auto visit = [&](const auto& self, std::pair<double, uint32_t> branch) -> void {
+    const auto [bound, node] = branch;
+    if (bound <= farthest) return;
+    if (body.node(node).is_member()) {
+      farthest = bound;
       return;
     }
-    std::pair first(Bound(node + 1), node + 1);
-    std::pair second(Bound(second_child), second_child);
-    if (first < second) std::swap(first, second);
-    Visit(first.first, first.second);
-    Visit(second.first, second.second);
-  }
-
-  const Body& body_;
-  const Coordinates& direction_;
-  int dimensions_;
-  double way_ = 1;
-  double farthest_ = 0;
-};
+    const std::pair first = bounded(node + 1);
+    const std::pair second = bounded(body.node(node).second_child);
+    self(self, std::max(first, second));
+    self(self, std::min(first, second));
+  };
+  visit(visit, bounded(0));
+  return farthest;
+}
 
 }  // namespace
 
@@ -68,9 +50,8 @@ Footprint FootprintOf(const Snapshot& world, Row row, const Track& track, const 
     direction[space.ground[0]] = on_ground.x;
     direction[space.ground[1]] = on_ground.y;
     to_body.Apply(direction.data(), space.dimensions, direction.data());
-    BodyExtent extent(*body, direction, space.dimensions);
-    const double with = extent.Measure(1);
-    const double against = extent.Measure(-1);
+    const double with = ExtentOf(*body, direction, space.dimensions, 1);
+    const double against = ExtentOf(*body, direction, space.dimensions, -1);
     return std::pair((with - against) / 2, (with + against) / 2);
   };
   const TrackDirections directions = track.DirectionsAt(place.lap_along);

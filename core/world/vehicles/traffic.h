@@ -5,9 +5,13 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "core/world/snapshot.h"
-#include "core/world/vehicles/track_change.h"
 
 namespace ambit::core {
+
+struct FamilyPlace {
+  TrackId track = kNoTrackId;
+  TrackPlace place;
+};
 
 // The part of one Snapshot::Apply() that keeps tracks, and vehicles' places on them. Its steps are
 // called in the order in which they are declared.

@@ -1,18 +1,21 @@
+#pragma once
+
 #include <algorithm>
 
+#include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
 #include "core/tree/tree.h"
 
 namespace ambit::core {
-namespace {
+namespace tree_invariants {
 
-absl::Status Require(bool holds, const char* invariant, uint32_t where) {
+inline absl::Status Require(bool holds, const char* invariant, uint32_t where) {
   return holds ? absl::OkStatus() : absl::InternalError(absl::StrCat(invariant, ", at ", where));
 }
 
 // The range at `link` is exactly that of the first `count` lanes of `block`.
-absl::Status CheckRange(const Tree& tree, Link link, const RangeBlock& block, int count) {
+inline absl::Status CheckRange(const Tree& tree, Link link, const RangeBlock& block, int count) {
   AMBIT_RETURN_IF_ERROR(Require(count >= 1 && count <= kLanes, "a child has 1 to 16 lanes", link));
   const RangeBlock parent = tree.nodes().block(link / kLanes);
   const int lane = link % kLanes;
@@ -29,7 +32,7 @@ absl::Status CheckRange(const Tree& tree, Link link, const RangeBlock& block, in
                  "tag summaries are tight", link);
 }
 
-absl::Status CheckLeaf(const Tree& tree, Link link, uint32_t leaf) {
+inline absl::Status CheckLeaf(const Tree& tree, Link link, uint32_t leaf) {
   const Leaves& leaves = tree.leaves();
   AMBIT_RETURN_IF_ERROR(Require(leaves.link(leaf) == link, "a leaf knows its parent", link));
   for (Slot slot = leaf * kLanes; slot < leaf * kLanes + leaves.count(leaf); ++slot) {
@@ -44,7 +47,7 @@ absl::Status CheckLeaf(const Tree& tree, Link link, uint32_t leaf) {
   return CheckRange(tree, link, leaves.block(leaf), leaves.count(leaf));
 }
 
-absl::Status CheckNode(const Tree& tree, uint32_t node, size_t& entities) {
+inline absl::Status CheckNode(const Tree& tree, uint32_t node, size_t& entities) {
   const NodeHeader& header = tree.nodes().header(node);
   AMBIT_RETURN_IF_ERROR(Require(!header.stale, "no node is stale", node));
   for (Link link = node * kLanes; link < node * kLanes + header.count; ++link) {
@@ -63,13 +66,16 @@ absl::Status CheckNode(const Tree& tree, uint32_t node, size_t& entities) {
   return absl::OkStatus();
 }
 
-}  // namespace
+}  // namespace tree_invariants
 
-absl::Status Tree::Validate() const {
+// Checks every invariant of a settled tree. It reads everything.
+inline absl::Status Validate(const Tree& tree) {
+  using tree_invariants::Require;
+  const uint32_t root = tree.root();
   size_t entities = 0;
-  AMBIT_RETURN_IF_ERROR(CheckNode(*this, root_, entities));
-  AMBIT_RETURN_IF_ERROR(Require(nodes_.header(root_).link == kNone, "the root is free", root_));
-  return Require(entities == size_, "every entity is reachable", root_);
+  AMBIT_RETURN_IF_ERROR(tree_invariants::CheckNode(tree, root, entities));
+  AMBIT_RETURN_IF_ERROR(Require(tree.nodes().header(root).link == kNone, "the root is free", root));
+  return Require(entities == tree.size(), "every entity is reachable", root);
 }
 
 }  // namespace ambit::core

@@ -1,4 +1,4 @@
-#include "core/world/vehicles/lineup.h"
+#include "core/world/vehicles/vehicles.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "core/watch/watch_template.h"
+#include "core/watch/watch.h"
 
 #include <algorithm>
 
@@ -12,7 +12,7 @@ namespace {
 constexpr size_t kBytesPerNamedId = 32;
 
 void ListRequired(const Region& region, std::vector<const Region*>& parts) {
-  if (!std::holds_alternative<AllOf>(region.part)) return parts.push_back(&region);
+  if (!Is<AllOf>(region)) return parts.push_back(&region);
   for (const Region& operand : OperandsOf(region)) ListRequired(operand, parts);
 }
 

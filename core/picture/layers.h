@@ -1,17 +1,24 @@
+// The layers of a survey.
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "core/base/buffer.h"
 #include "core/base/stop_token.h"
 #include "core/distance/kernel.h"
+#include "core/picture/outline.h"
+#include "core/picture/plane.h"
 #include "core/picture/survey.h"
+#include "core/track/track.h"
+#include "core/tree/tree.h"
 #include "core/world/scene.h"
 
 namespace ambit::core {
+
+class WatchEngine;
 
 // Surveys entities, and keeps the working memory from one time to the next.
 class EntityLayer {
@@ -33,5 +40,17 @@ class EntityLayer {
   Buffer<Slot> found_;
   Buffer<bool> selected_;  // By row, or empty.
 };
+
+// Appends the tree's cells that meet the window, from the top down to those too small to tell
+// apart.
+void DrawCells(const Tree& tree, const SurveyRequest& request, Buffer<GridCell>& cells);
+
+// Appends the outlines of the watches that meet the window on the ground, and returns the number of
+// those watches. Its work is bounded, so of very many it shows only some.
+size_t DrawWatches(const WatchEngine& engine, const Snapshot& world, const Extent& window,
+                   std::vector<Outline>& outlines);
+
+// The edges of each track, which are the coarser the more tracks there are.
+std::vector<TrackOutline> DrawTracks(std::span<const Track> tracks);
 
 }  // namespace ambit::core

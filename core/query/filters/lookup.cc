@@ -1,14 +1,13 @@
-#include "core/query/filters/region_key.h"
+#include "core/query/filters/lookup.h"
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
+#include <string>
+#include <type_traits>
 #include <variant>
-#include <vector>
 
 #include "core/query/filters/field_lookups.h"
-#include "core/region/column.h"
 
 namespace ambit::core {
 namespace {
@@ -18,19 +17,12 @@ constexpr size_t kMostIdsToSpell = 32;
 struct Describer {
   void Add(const Region& region) const {
     key.Add(static_cast<uint8_t>(region.part.index()));
-    if (IsShape(region)) {
-      ForEachColumn(region, [&](const Field& field, const auto& column) {
-        const size_t width = field.Width(context.scene->dimensions());
-        AddRow(column, field.rows == Rows::kList ? column.size() : width);
-      });
-    }
+    if (PlacementOf(region) != Placement::kFixed) key.Add(question.anchor);
     std::visit(*this, region.part);
     key.Add(OperandsOf(region).size());
     for (const Region& operand : OperandsOf(region)) Add(operand);
   }
 
-  void operator()(const AnyTag& test) const { AddRow(test.mask, 1); }
-  void operator()(const AllTags& test) const { AddRow(test.mask, 1); }
   void operator()(const Group& test) const { key.Add(GroupOf(test, context, question)); }
   void operator()(const Visible& /*visible*/) const { key.Add(question.anchor); }
 
@@ -50,32 +42,22 @@ struct Describer {
                                                   lists.counts[question.index]));
   }
 
-  void operator()(const TrackRange& range) const {
-    key.AddAll(std::span<const char>(range.track));
-    AddRow(range.distances, 2);
-    AddRow(range.alongs, 2);
-    AddRow(range.cross, 2);
-    key.Add(range.whole_family);
-    AddPlacing(range);
-  }
+  // No search reads a margin.
+  void operator()(const Margin& /*margin*/) const {}
 
-  // No search reads a margin, so the other parts have nothing to add.
   template <typename Part>
   void operator()(const Part& part) const {
-    if constexpr (SpatialShape<Part>) AddPlacing(part);
-  }
-
-  template <typename Part>
-  void AddPlacing(const Part& part) const {
-    key.Add(part.match);
-    key.Add(part.placement);
-    if (part.placement != Placement::kFixed) key.Add(question.anchor);
-  }
-
-  template <typename T>
-  void AddRow(const std::vector<T>& column, size_t width) const {
-    key.AddAll(column.empty() ? std::span<const T>()
-                              : std::span(RowOf(column, question.index, width), width));
+    const auto add = [&]<typename Member>(const Field& field, const Member& member) {
+      if constexpr (Number<Member>) {
+        key.Add(member);
+      } else if constexpr (Numbers<Member> || std::is_same_v<Member, std::string>) {
+        const size_t width = field.Width(context.scene->dimensions());
+        const bool whole = member.empty() || field.rows == Rows::kList || !Numbers<Member>;
+        const std::span all(member);
+        key.AddAll(whole || all.size() == width ? all : all.subspan(question.index * width, width));
+      }
+    };
+    if constexpr (Message<Part>) ForEachField(add, part);
   }
 
   const LookupContext& context;
