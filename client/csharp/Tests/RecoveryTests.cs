@@ -47,14 +47,14 @@ internal static class RecoveryTests
 
     public static void ASuccessorFindsOnlyWhatANormalExitLeft()
     {
-        foreach ((string ending, ulong left) in new[] { ("return", 1UL), ("exit", 1UL), ("kill", 0UL) })
+        foreach ((string ending, long left) in new[] { ("return", 1L), ("exit", 1L), ("kill", 0L) })
         {
             using var server = new Server();
             using Process game = Process.Start(
                 Environment.ProcessPath!, [typeof(RecoveryTests).Assembly.Location, "play", server.Address, ending]);
             game.WaitForExit();
             using var client = new Client(server.Address);
-            Check.Equal(client.GetWorldInfo("arena").Entities, 1UL);
+            Check.Equal(client.GetWorldInfo("arena").Entities, 1L);
             using var successor = new Fixture(server.Address, "arena");
             Check.Equal(client.GetWorldInfo("arena").Entities, left);
         }
