@@ -48,6 +48,25 @@ absl::Status PastLimit(const Consumer& consumer, const std::string& message) {
   return consumer.read_only ? ForReaders(status) : status;
 }
 
+absl::Status TooManyBytes(const Consumer& consumer, const Limits& limits) {
+  return PastLimit(
+      consumer,
+      absl::StrCat("watches: the settings of the world's watches would pass the limit of ",
+                   limits.watch_bytes, " bytes"));
+}
+
+absl::Status TooManyWatches(const Consumer& consumer, const char* field, const Limits& limits) {
+  return PastLimit(consumer, absl::StrCat(field, ": the world would pass the limit of ",
+                                          limits.watches, " watches and follows"));
+}
+
+absl::Status TooManyParked(const Consumer& consumer, const Limits& limits) {
+  return PastLimit(
+      consumer,
+      absl::StrCat("watches: those that wait for the world to be restored have more than ",
+                   limits.watch_members, " members"));
+}
+
 Keys KeysSetBy(const WatchEdits& edits) {
   Keys keys;
   for (const Watches& watches : edits.watches)
@@ -73,6 +92,17 @@ absl::Status CheckFollowsAreNotOwn(const Consumer& consumer, const WatchEdits& e
 }
 
 }  // namespace
+
+void ReportFailures(std::span<const WatchFailure> failures, Events& events) {
+  if (failures.empty()) return;
+  Keys ended(events.ended.begin(), events.ended.end());
+  for (const WatchFailure& failure : failures) {
+    events.failures.push_back(failure);
+    for (const WatchKey key : failure.keys) {
+      if (ended.insert(key).second) events.ended.push_back(key);
+    }
+  }
+}
 
 WatchRouter::~WatchRouter() { SetReaderMemory(0); }
 
@@ -271,46 +301,81 @@ absl::StatusOr<WatchRouter::Templates> WatchRouter::CheckEdits(const Consumer& c
   size_t& bytes = TierOf(consumer).template_bytes;
   for (const Watches& watches : edits.watches) {
     templates.push_back(std::make_shared<WatchTemplate>(watches, bytes));
-    if (bytes <= limits.watch_bytes) continue;
-    return PastLimit(
-        consumer,
-        absl::StrCat("watches: the settings of the world's watches would pass the limit of ",
-                     limits.watch_bytes, " bytes"));
+    if (bytes > limits.watch_bytes) return TooManyBytes(consumer, limits);
+  }
+  return templates;
+}
+
+WatchRouter::Templates WatchRouter::SkipBadEdits(const Consumer& consumer, WatchEdits& edits,
+                                                 const Limits& limits,
+                                                 std::vector<WatchFailure>& failures) {
+  Tier& tier = TierOf(consumer);
+  size_t count = tier.size() + tier.follows;
+  Templates templates;
+  for (size_t i = 0; i < edits.watches.size(); ++i) {
+    auto& settings = templates.emplace_back(
+        std::make_shared<WatchTemplate>(edits.watches[i], tier.template_bytes));
+    absl::Status shared;
+    if (tier.parked_members > limits.watch_members) shared = TooManyParked(consumer, limits);
+    if (tier.template_bytes > limits.watch_bytes) shared = TooManyBytes(consumer, limits);
+    if (!shared.ok()) settings = nullptr;
+    for (const WatchKey key : edits.watches[i].keys) {
+      absl::Status fault = shared.ok() ? CheckKey(consumer, edits.stamp, i, key) : shared;
+      if (fault.ok() && AddsToCount(consumer, key)) {
+        fault =
+            count < limits.watches ? edits.no_room : TooManyWatches(consumer, "watches", limits);
+        if (fault.ok()) ++count;
+      }
+      if (fault.ok() || !edits.skipped.insert(key).second) continue;
+      if (failures.empty() || failures.back().error != fault) failures.push_back({fault, {}});
+      failures.back().keys.push_back(key);
+    }
   }
   return templates;
 }
 
 absl::Status WatchRouter::CheckKeys(const Consumer& consumer, const WatchEdits& edits) const {
   if (consumer.kind == Consumer::Kind::kSubscriber) return CheckFollowsAreNotOwn(consumer, edits);
-  const auto may_take = [&](const auto& watch) {
-    // A broken stream may still run its queued ticks, and must not take back what has passed on.
-    const bool passes = edits.stamp.writer != 0 && edits.stamp.writer == watch.stamp.writer &&
-                        edits.stamp.sequence >= watch.stamp.sequence;
-    return watch.holder == &consumer || passes || (watch.holder->read_only && !consumer.read_only);
-  };
   for (size_t i = 0; i < edits.watches.size(); ++i) {
     for (const WatchKey key : edits.watches[i].keys) {
-      const auto held = shared_.find(key);
-      const auto parked = parked_.find(key);
-      if ((held == shared_.end() || may_take(WatchOf(held->second))) &&
-          (parked == parked_.end() || may_take(parked->second))) {
-        continue;
-      }
-      return absl::AlreadyExistsError(absl::StrCat(
-          "watches[", i, "].keys: ", key, " is the key of a watch that another stream holds"));
+      AMBIT_RETURN_IF_ERROR(CheckKey(consumer, edits.stamp, i, key));
     }
   }
   return absl::OkStatus();
+}
+
+absl::Status WatchRouter::CheckKey(const Consumer& consumer, Stamp stamp, size_t message,
+                                   WatchKey key) const {
+  const auto may_take = [&](const auto& watch) {
+    // A broken stream may still run its queued ticks, and must not take back what has passed on.
+    const bool passes = stamp.writer != 0 && stamp.writer == watch.stamp.writer &&
+                        stamp.sequence >= watch.stamp.sequence;
+    return watch.holder == &consumer || passes || (watch.holder->read_only && !consumer.read_only);
+  };
+  const auto held = shared_.find(key);
+  const auto parked = parked_.find(key);
+  if ((held == shared_.end() || may_take(WatchOf(held->second))) &&
+      (parked == parked_.end() || may_take(parked->second))) {
+    return absl::OkStatus();
+  }
+  return absl::AlreadyExistsError(absl::StrCat("watches[", message, "].keys: ", key,
+                                               " is the key of a watch that another stream holds"));
+}
+
+bool WatchRouter::AddsToCount(const Consumer& consumer, WatchKey key) const {
+  if (consumer.watches.contains(key) || consumer.follows.contains(key)) return false;
+  const auto in_tier = [&](const auto& watches) {
+    const auto found = watches.find(key);
+    return found != watches.end() && &TierOf(*found->second.holder) == &TierOf(consumer);
+  };
+  return consumer.kind != Consumer::Kind::kStream || (!in_tier(shared_) && !in_tier(parked_));
 }
 
 absl::Status WatchRouter::CheckRoom(const Consumer& consumer, const WatchEdits& edits,
                                     const Limits& limits) const {
   const Tier& tier = TierOf(consumer);
   if (tier.parked_members > limits.watch_members && !edits.watches.empty()) {
-    return PastLimit(
-        consumer,
-        absl::StrCat("watches: those that wait for the world to be restored have more than ",
-                     limits.watch_members, " members"));
+    return TooManyParked(consumer, limits);
   }
   const size_t before = tier.size() + tier.follows;
   size_t count = before;
@@ -324,22 +389,12 @@ absl::Status WatchRouter::CheckRoom(const Consumer& consumer, const WatchEdits& 
   };
   Keys given = KeysSetBy(edits);
   given.insert(edits.follows.begin(), edits.follows.end());
-  for (const WatchKey key : given) {
-    const auto in_tier = [&](const auto& watches) {
-      const auto found = watches.find(key);
-      return found != watches.end() && &TierOf(*found->second.holder) == &tier;
-    };
-    const bool taken_over =
-        consumer.kind == Consumer::Kind::kStream && (in_tier(shared_) || in_tier(parked_));
-    if (!has(key) && !taken_over) ++count;
-  }
+  for (const WatchKey key : given) count += AddsToCount(consumer, key) ? 1 : 0;
   for (const WatchKey key : edits.drops) {
     if (has(key) && given.insert(key).second) --count;
   }
   if (count <= limits.watches) return count > before ? edits.no_room : absl::OkStatus();
-  return PastLimit(consumer, absl::StrCat(edits.watches.empty() ? "follows" : "watches",
-                                          ": the world would pass the limit of ", limits.watches,
-                                          " watches and follows"));
+  return TooManyWatches(consumer, edits.watches.empty() ? "follows" : "watches", limits);
 }
 
 void WatchRouter::ApplyEdits(Consumer& consumer, const WatchEdits& edits,
@@ -362,6 +417,7 @@ void WatchRouter::ApplyEdits(Consumer& consumer, const WatchEdits& edits,
       }
       if (!members.counts.empty()) first += count;
       const WatchKey key = watches.keys[row];
+      if (!edits.skipped.empty() && edits.skipped.contains(key)) continue;
       if (context.restoring ? shared_.contains(key) : !parked_.contains(key)) {
         TierOf(consumer).engine.Set(Claim(consumer, key), watches, templates[i], row, seed,
                                     edits.stamp);

@@ -13,6 +13,7 @@
 #include "core/delivery/consumer.h"
 #include "core/delivery/reader_time.h"
 #include "core/schema/values.h"
+#include "core/watch/events.h"
 #include "core/watch/watch_engine.h"
 #include "core/world/writes.h"
 
@@ -28,7 +29,13 @@ struct WatchEdits {
   bool locate_seeds = false;
   // If it is not OK, it refuses edits that would add to the number of watches and follows.
   absl::Status no_room;
+  // Keys of `watches` that are not to be set.
+  absl::flat_hash_set<WatchKey> skipped;
 };
+
+// Adds failures to a stream's events, and lists each key as ended, though the stream may never have
+// had it.
+void ReportFailures(std::span<const WatchFailure> failures, Events& events);
 
 // Knows one world's watches by their keys, and takes their events to those who hold or follow them.
 // Read-only clients' watches are a tier of their own, so that none of their limits is the game's.
@@ -70,6 +77,10 @@ class WatchRouter {
   // Changes nothing. An error, which starts with the field, says why the edits must be refused.
   absl::StatusOr<Templates> CheckEdits(const Consumer& consumer, const WatchEdits& edits,
                                        const Limits& limits);
+  // CheckEdits() for a stream's first edits after a break, which nothing may refuse. The watches at
+  // fault go into `edits.skipped` and `failures`. At a limit, those are the last.
+  Templates SkipBadEdits(const Consumer& consumer, WatchEdits& edits, const Limits& limits,
+                         std::vector<WatchFailure>& failures);
   // A change is ApplyEdits(), Update(), Follow() and then Deliver(). Only Update() and Deliver()
   // are required. `written` is as for WatchEngine::Update().
   void ApplyEdits(Consumer& consumer, const WatchEdits& edits, const Templates& templates,
@@ -132,6 +143,8 @@ class WatchRouter {
   // The result must last until the engine's next Update().
   ParkedWatches WakeParked();
   absl::Status CheckKeys(const Consumer& consumer, const WatchEdits& edits) const;
+  absl::Status CheckKey(const Consumer& consumer, Stamp stamp, size_t message, WatchKey key) const;
+  bool AddsToCount(const Consumer& consumer, WatchKey key) const;
   absl::Status CheckRoom(const Consumer& consumer, const WatchEdits& edits,
                          const Limits& limits) const;
   void Drop(Consumer& consumer, const WatchEdits& edits, const Context& context);

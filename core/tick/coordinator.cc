@@ -65,8 +65,16 @@ absl::StatusOr<World::Commit> WorldCoordinator::ApplyTick(const WriteRequest& re
   };
 
   // Check what depends on the world's writers and watches.
-  const absl::StatusOr<WatchRouter::Templates> templates =
-      CheckRequest(request, consumer, context.options.limits);
+  AMBIT_RETURN_IF_ERROR(CheckRequest(request, consumer, context.options.limits));
+  WatchEdits edits = request.edits;
+  std::vector<WatchFailure> failures;
+  absl::StatusOr<WatchRouter::Templates> templates = WatchRouter::Templates();
+  if (consumer != nullptr) {
+    const bool resumes =
+        request.recovery != nullptr && request.recovery->kind != Recovery::Kind::kOrdinary;
+    templates = resumes ? router_->SkipBadEdits(*consumer, edits, context.options.limits, failures)
+                        : router_->CheckEdits(*consumer, edits, context.options.limits);
+  }
   AMBIT_RETURN_IF_ERROR(templates.status());
 
   // Write.
@@ -81,29 +89,29 @@ absl::StatusOr<World::Commit> WorldCoordinator::ApplyTick(const WriteRequest& re
   const WatchRouter::Context version = RouterContext(*commit->view, context);
   const Instant start = Instant::clock::now();
   const bool done = ChangeWatches([&] {
-    if (consumer != nullptr) router_->ApplyEdits(*consumer, request.edits, *templates, version);
+    if (consumer != nullptr) router_->ApplyEdits(*consumer, edits, *templates, version);
     router_->Update(request.writes != nullptr && !commit->duplicate, version);
     router_->Deliver(version);
     if (consumer != nullptr) consumer->outbox.TakeAll(result.events);
   });
   if (!done && consumer != nullptr) throw std::bad_alloc();
+  ReportFailures(failures, result.events);
   result.watch_time = Instant::clock::now() - start;
   return commit;
 }
 
-absl::StatusOr<WatchRouter::Templates> WorldCoordinator::CheckRequest(const WriteRequest& request,
-                                                                      Consumer* consumer,
-                                                                      const Limits& limits) {
+absl::Status WorldCoordinator::CheckRequest(const WriteRequest& request, Consumer* consumer,
+                                            const Limits& limits) {
   if (request.recovery != nullptr) {
     AMBIT_RETURN_IF_ERROR(roster_.CheckAttempt(request.stamp.writer, *request.recovery));
   }
   if (request.grace) {
     AMBIT_RETURN_IF_ERROR(ownership_.CheckRoom(request.stamp.writer, limits.owners));
   }
-  if (consumer == nullptr) return WatchRouter::Templates();
+  if (consumer == nullptr) return absl::OkStatus();
   if (!consumer->outbox.closure().ok()) throw std::bad_alloc();
   AddConsumer(*consumer);
-  return router_->CheckEdits(*consumer, request.edits, limits);
+  return absl::OkStatus();
 }
 
 // Leaves out of a restore the entities that another writer has a later claim to, and notes which

@@ -120,8 +120,7 @@ class WorldCoordinator final : public World::Companion {
 
  private:
   // The steps of ApplyTick(). CheckRequest() also builds the templates of the request's watches.
-  absl::StatusOr<WatchRouter::Templates> CheckRequest(const WriteRequest& request,
-                                                      Consumer* consumer, const Limits& limits)
+  absl::Status CheckRequest(const WriteRequest& request, Consumer* consumer, const Limits& limits)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::StatusOr<World::Commit> WriteWithClaims(const WriteRequest& request, TickContext context,
                                                 UnknownIds& unknown)

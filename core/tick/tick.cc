@@ -1,10 +1,8 @@
 // The one path of a tick: check, write, watches, questions. Start at TickRunner::Run().
 #include "core/tick/tick.h"
 
-#include <span>
 #include <utility>
 
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "core/schema/checks.h"
 #include "core/tick/coordinator.h"
@@ -70,18 +68,6 @@ void ClearWriteResults(TickResult& result) {
   result.ownership_begun = false;
   result.receipt = {};
   result.watch_time = {};
-}
-
-// Lists each key as ended too, though the stream may never have had it.
-void ReportFailures(std::span<const WatchFailure> failures, Events& events) {
-  if (failures.empty()) return;
-  absl::flat_hash_set<WatchKey> ended(events.ended.begin(), events.ended.end());
-  for (const WatchFailure& failure : failures) {
-    events.failures.push_back(failure);
-    for (const WatchKey key : failure.keys) {
-      if (ended.insert(key).second) events.ended.push_back(key);
-    }
-  }
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ _OTHER_KEYS = {
         conservative order within placement seconds shape layers""",
     400: "count start report failed failed_code failed_message",
     500: """sequence frame queries unknown_removes unknown_patches unknown_moves unknown_placings
-        ownership_begun recovered restoring reset moved touching ended begun_row""",
+        ownership_begun recovered restoring reset moved touching ended begun_row left_out""",
     601: "track_index lap",
     614: """bezier left right open spacing racing_line parent parent_alongs length segments
         whole_family follow behind clearance lead lead_distance""",

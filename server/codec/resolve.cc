@@ -127,10 +127,17 @@ void ResolveQuery(core::Query& query, const core::Space& space) {
   if (!regions.mistake.ok()) query = {.mistake = std::move(regions.mistake)};
 }
 
-void ResolveTemplate(core::Watches& watches, const core::Space& space, core::Tick& tick) {
+void ResolveTemplate(core::Watches& watches, const core::Space& space, const ServerLimits& limits,
+                     core::Tick& tick) {
   RegionResolver regions{space};
   regions.Resolve(watches);
-  if (regions.has_expression && regions.mistake.ok()) {
+  if (tick.recovery && tick.recovery->kind != core::Recovery::Kind::kOrdinary) {
+    regions.mistake.Update(CheckExtents(watches, limits));
+    if (regions.mistake.ok()) {
+      regions.mistake =
+          core::CheckTemplate(watches, space.dimensions, {.listed_ids = limits.listed_ids});
+    }
+  } else if (regions.has_expression && regions.mistake.ok()) {
     regions.mistake = core::CheckTemplate(watches, space.dimensions, {.listed_ids = SIZE_MAX});
   }
   if (regions.mistake.ok()) return;
@@ -159,7 +166,7 @@ absl::Status ResolveTick(core::Tick& tick, const core::Space& space, const Serve
         ResolveQuery(query, space);
         return CheckExtent("region", query.region, limits);
       }));
-  for (core::Watches& watches : tick.watches) ResolveTemplate(watches, space, tick);
+  for (core::Watches& watches : tick.watches) ResolveTemplate(watches, space, limits, tick);
   ForgetOverriddenFailures(tick);
   return core::CheckEach("watches", tick.watches,
                          [&](const core::Watches& each) { return CheckExtents(each, limits); });

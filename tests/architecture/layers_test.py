@@ -11,7 +11,7 @@ GRPC = r"grpc(pp|\+\+)?/|.*\.grpc\.pb\.h$|proto/(grpc_|wire/byte_buffer)"
 PROTOBUF = r"google/protobuf/|proto/|.*\.pb\.h$"
 LOGGING = r"spdlog/|absl/log/|syslog\.h$|iostream$"
 FILES = r"(fstream|filesystem|cstdio|(stdio|fcntl|unistd|dirent|sys/stat)\.h)$"
-SHARED = r"schema/|base/(checks|limits)\.h"
+SHARED = r"schema/|base/(checks|dimensions|limits)\.h|track/|world/vehicles/track_"
 JUDGES = r"tests/(oracle|generators|cases|harness)/"
 
 # Which files may not include what, and why.
@@ -25,7 +25,11 @@ BANS = [
     (r"core/", f"{LOGGING}|{FILES}", "the core has no logging or files"),
     (r"server/(host|access|limits|codec|session)/", GRPC, "it runs under sanitizers, without gRPC"),
     (r"client/(?!cli/)", f"core/(?!{SHARED})|server/", "only the command links the engine"),
-    (r"core/schema/", f"core/(?!{SHARED})", "the SDKs share it"),
+    (
+        r"core/(schema/|track/(?!follow_usual)|world/vehicles/track_)",
+        f"core/(?!{SHARED})",
+        "the SDKs share it",
+    ),
     # stretch.h reads the error that a kernel states, which the oracle then holds it to.
     (rf"{JUDGES}(?!stretch\.h)", r"core/|server/|client/|ambit/", "the oracle shares no code"),
 ]

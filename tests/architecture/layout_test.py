@@ -17,7 +17,9 @@ def files_under(*tops):
 
 class LayoutTest(unittest.TestCase):
     def test_no_folder_has_more_than_40_files(self):
-        folders = [path.parent for path in files_under("proto", "core", "server", "client", "tests")]
+        folders = [
+            path.parent for path in files_under("proto", "core", "server", "client", "tests")
+        ]
         self.assertGreater(len(folders), 400)
         self.assertEqual({folder for folder in folders if folders.count(folder) > 40}, set())
 

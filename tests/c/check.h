@@ -39,6 +39,8 @@ void ServerErrorsKeepTheirMessages(Scene scene);
 void ColumnsGoInAndComeOut(Scene scene);
 void WatchesReachASubscription(Scene scene);
 void CallbacksFollowHandles(Scene scene);
+void CallbacksWritesOutlastClearing(Scene scene);
+void AnOutageLeavesOutWhatIsBad(Scene scene);
 void AReplyCanBePutBack(Scene scene);
 void TrackersReportChanges(Scene scene);
 void SignalsTellWhenToPoll(Scene scene);

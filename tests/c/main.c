@@ -35,11 +35,18 @@ const ambit_reply* Run(Scene scene) {
 }
 
 int main(int argc, char** argv) {
-  void (*const tests[])(Scene) = {NullsAreRefused,         MalformedFieldsAreRefused,
-                                  RefusedWritesAddNothing, ServerErrorsKeepTheirMessages,
-                                  ColumnsGoInAndComeOut,   WatchesReachASubscription,
-                                  CallbacksFollowHandles,  AReplyCanBePutBack,
-                                  TrackersReportChanges,   SignalsTellWhenToPoll};
+  void (*const tests[])(Scene) = {NullsAreRefused,
+                                  MalformedFieldsAreRefused,
+                                  RefusedWritesAddNothing,
+                                  ServerErrorsKeepTheirMessages,
+                                  ColumnsGoInAndComeOut,
+                                  WatchesReachASubscription,
+                                  CallbacksFollowHandles,
+                                  AReplyCanBePutBack,
+                                  TrackersReportChanges,
+                                  SignalsTellWhenToPoll,
+                                  CallbacksWritesOutlastClearing,
+                                  AnOutageLeavesOutWhatIsBad};
   EXPECT(argc == 3);
   Scene scene = {.server_process = atoi(argv[2])};
   EXPECT(scene.server_process > 1);

@@ -191,6 +191,47 @@ void CallbacksFollowHandles(Scene scene) {
   EXPECT(due[0].size == 0);
 }
 
+void CallbacksWritesOutlastClearing(Scene scene) {
+  Populate(scene);
+  ambit_watch* watch = AddWatch(scene, 1);
+  Run(scene);
+  ambit_callbacks_begin();
+  MoveTo(scene, 3, 2);
+  ambit_callbacks_end();
+  MoveTo(scene, 2, 50);
+  OK(ambit_tick_clear(scene.tick));
+  EXPECT(HOLDS(FieldOf(Run(scene), AMBIT_ID), uint64_t, 3));
+  ambit_watch_free(watch);
+}
+
+// A server that is stopped for long enough is as good as gone.
+void AnOutageLeavesOutWhatIsBad(Scene scene) {
+  ambit_reply* reply = NULL;
+  ambit_code code = AMBIT_OK;
+  Populate(scene);
+  Run(scene);
+  EXPECT(kill(scene.server_process, SIGSTOP) == 0);
+  for (int ticks = 0; ticks < 10000 && code != AMBIT_ERROR_UNAVAILABLE; ++ticks) {
+    code = ambit_world_run(scene.world, scene.tick, AMBIT_FIELDS(ambit_u64(AMBIT_TIMEOUT_MS, 1)),
+                           &reply);
+    ambit_reply_free(reply);
+  }
+  OK(ambit_tick_write(scene.tick, AMBIT_WRITE_SET,
+                      AMBIT_FIELDS(ambit_u64(AMBIT_ID, 1), ambit_string(AMBIT_BODY, "tnak"))));
+  EXPECT(ambit_world_run(scene.world, scene.tick, NULL, 0, &reply) == AMBIT_ERROR_UNAVAILABLE);
+  OK(ambit_tick_clear(scene.tick));
+  EXPECT(kill(scene.server_process, SIGCONT) == 0);
+  for (int ms = 0; ms < kPatienceMs && code == AMBIT_ERROR_UNAVAILABLE; ++ms) {
+    poll(NULL, 0, 1);
+    code = ambit_world_run(scene.world, scene.tick, NULL, 0, &reply);
+  }
+  OK(code);
+  const ambit_field left_out = FieldOf(reply, AMBIT_LEFT_OUT);
+  EXPECT(left_out.size == 1 && strstr(left_out.as.texts[0].data, "tnak"));
+  ambit_reply_free(reply);
+  EXPECT(FieldOf(Run(scene), AMBIT_LEFT_OUT).size == 0);
+}
+
 void AReplyCanBePutBack(Scene scene) {
   ambit_reply* unread;
   Populate(scene);

@@ -26,7 +26,7 @@ struct Copied {
 };
 using CopiedById = std::map<EntityId, Copied>;
 
-CopiedById Restored(const Journal& journal) {
+CopiedById Restored(Journal& journal) {
   const core::Upserts upserts = journal.Open(/*whole=*/true, {}).writes.upserts;
   CopiedById entities;
   for (size_t row = 0; row < upserts.ids.size(); ++row) {

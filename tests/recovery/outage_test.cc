@@ -558,7 +558,7 @@ TEST_F(OutageTest, ABadResumeIsNamedAndAnEarlierAttemptIsShutOut) {
 TEST(JournalTest, TracksThatAreRefusedTogetherAreNotSentAgain) {
   internal::Journal journal(2, {0, 1});
   internal::Writes writes;
-  writes.tracks = {{.name = "ring"}};
+  writes.tracks = {{.name = "ring", .points = Ring().points, .left = {5}, .right = {5}}};
   writes.removes = {7};
   journal.Defer(writes);
   journal.RecordOpening(1, journal.Open(true, {}));

@@ -66,6 +66,7 @@ struct DerivedColumns {
 struct ambit_reply {  // NOLINT(readability-identifier-naming)
   ambit::Reply reply;
   size_t queries;
+  std::vector<ambit_text> left_out;
   mutable std::mutex mutex = {};
   // By query, made when first wanted.
   mutable std::map<uint32_t, ambit::c::DerivedColumns> derived ABSL_GUARDED_BY(mutex) = {};
@@ -123,7 +124,9 @@ ambit_field ColumnOf(const ambit_reply* reply, uint32_t query, ambit_key key) {
 
 ambit_reply* NewReply(Reply reply) {
   const size_t queries = Access::Data(reply).answers.size();
-  return new ambit_reply{std::move(reply), queries};
+  std::vector<ambit_text> left_out;
+  for (const std::string& message : reply.left_out()) left_out.push_back(TextOf(message));
+  return new ambit_reply{std::move(reply), queries, std::move(left_out)};
 }
 
 Answers AnswersOf(const ambit_reply* reply, uint32_t query) {
@@ -144,6 +147,7 @@ ambit_code ambit_world_put_back(ambit_world* world, ambit_reply* reply) {
   return Guard([&] {
     ambit::World& held = Require(world, "world").world;
     ambit::internal::PutBack(held, Require(reply, "reply").reply);
+    reply->left_out.clear();
   });
 }
 
@@ -161,6 +165,8 @@ ambit_code ambit_reply_get(const ambit_reply* reply, ambit_key key, ambit_field*
         return FieldOf(held.recovered());
       case AMBIT_RESTORING:
         return FieldOf(held.restoring());
+      case AMBIT_LEFT_OUT:
+        return FieldOf(reply->left_out);
       case AMBIT_UNKNOWN_REMOVES:
         return FieldOf(held.unknown_removes());
       case AMBIT_UNKNOWN_PATCHES:

@@ -9,6 +9,7 @@
 #include "client/c/src/field_values.h"
 #include "client/c/src/handles.h"
 #include "client/cpp/src/access.h"
+#include "client/cpp/src/tick/callback_scope.h"
 #include "client/cpp/src/watch/listener.h"
 
 namespace ambit::c {
@@ -196,6 +197,9 @@ ambit_code ambit_watch_listen(ambit_watch* watch, int32_t to_members) {
   return Guard(
       [&] { ambit::internal::Listen(Require(watch, "watch").watch, watch, to_members != 0); });
 }
+
+void ambit_callbacks_begin() { ambit::internal::CallbackScope::Begin(); }
+void ambit_callbacks_end() { ambit::internal::CallbackScope::End(); }
 
 ambit_code ambit_world_take_callbacks(ambit_world* world, ambit_field* columns, size_t count) {
   return Guard([&] {

@@ -30,10 +30,15 @@ void AbsorbUpTo(uint64_t sequence, WorldData& world) {
   while (auto report = world.stream.TakeReport(sequence)) world.watches->Absorb(*std::move(report));
 }
 
+void NoteSent(const internal::TickData& tick) {
+  if (tick.from_callbacks) tick.from_callbacks.reset();
+}
+
 internal::EncodedTick Encode(const Tick& tick, uint64_t stream, WorldData& world) {
   // A new stream's watches start from all that the last one told.
   if (std::exchange(world.last_stream, stream) != stream) AbsorbUpTo(UINT64_MAX, world);
   const internal::TickData& data = Access::Data(tick);
+  NoteSent(data);
   internal::EncodedTick encoded = world.encoder.Encode(
       data, world.watches->Prepare(data.watch_edits, world.encoder.next_sequence()));
   encoded.stream = stream;
@@ -43,6 +48,7 @@ internal::EncodedTick Encode(const Tick& tick, uint64_t stream, WorldData& world
 // Keeps what a tick writes until the server is back, and gives it its result.
 void Defer(const Tick& tick, Clock::time_point deadline, const Status& outage, WorldData& world) {
   const internal::TickData& data = Access::Data(tick);
+  NoteSent(data);
   AbsorbUpTo(UINT64_MAX, world);
   world.watches->Defer(data.watch_edits);
   world.stream.inbox().Expect(world.encoder.Skip(data), deadline);

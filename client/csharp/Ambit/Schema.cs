@@ -520,6 +520,7 @@ namespace Ambit.Native
         Touching = 512,
         Ended = 513,
         BegunRow = 514,
+        LeftOut = 515,
         Track = 600,
         TrackIndex = 601,
         Lap = 602,

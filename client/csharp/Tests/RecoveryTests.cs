@@ -34,6 +34,39 @@ internal static class RecoveryTests
         Check.Equal(followed.Take(), "-2 +3");
     }
 
+    public static void AnOutageLeavesOutOnlyWhatIsBadAndCountsLaps()
+    {
+        static (double, double, double) OnRing(double turns) =>
+            (50 * Math.Cos(Math.Tau * turns), 50 * Math.Sin(Math.Tau * turns), 0);
+        using var server = new Server();
+        using var f = new Fixture(server.Address, "arena");
+        double[] points =
+            [.. Enumerable.Range(0, 64).Select(i => OnRing(i / 64.0)).SelectMany(p => new[] { p.Item1, p.Item2 })];
+        f.Tick.DefineBody(new Body("hull", new double[3], new[] { 1.0 }));
+        f.Tick.DefineTrack(new Track("ring") { Points = points, Left = new[] { 5.0 }, Right = new[] { 5.0 } });
+        f.Put(1, 50);
+        f.Tick.SetBody(1, "hull");
+        f.Tick.PutOnTrack(1, "ring");
+        f.Run().Dispose();
+
+        server.Kill();
+        f.Tick.SetBody(1, "hul");
+        Watch bad = f.Tick.AddWatch(Expression("nonsense"));
+        for (int step = 1; step <= 402; ++step)
+        {
+            f.Tick.Move(1, OnRing(step / 20.0));
+            Check.Fails(StatusCode.Unavailable, "", () => f.Run());
+        }
+        server.Start();
+
+        Eventually.Run(() => Check.That(f.Run().LeftOut.Single().Contains("hul")), StatusCode.Unavailable);
+        QueryTicket car = f.Tick.Ask(Query.In(Everything).With(Columns.Bodies | Columns.Places));
+        using Reply reply = f.Run();
+        Check.That(reply.LeftOut.Count == 0 && bad.HasEnded);
+        Check.Equal(reply[car][0].GetBody(0), "hull");
+        Check.That(Math.Abs(reply[car][0].TrackDistances[0] / 65536.0 - 20.1) < 1e-3);
+    }
+
     public static async Task AWorldMayStartBeforeItsServer()
     {
         using var server = new Server(started: false);

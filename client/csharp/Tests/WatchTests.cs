@@ -28,6 +28,27 @@ internal static class WatchTests
         Check.Equal(After(() => f.Tick.ChangeWatch(watch, Sphere((7, 0, 0), 1))), "+2");
     }
 
+    public static void WhatAHandlerAddsToTheTickGoesWithTheNext(Fixture f)
+    {
+        Heard? heard = null;
+        QueryTicket asked = default;
+        f.Put(1, 0);
+        f.Tick.Ask(Everything);
+        f.Tick.AddWatch(Sphere((0, 0, 0), 1)).Entered += (_, _) =>
+        {
+            f.Put(2, 30);
+            heard = new Heard(f.Tick.AddWatch(Sphere((30, 0, 0), 1)));
+            asked = f.Tick.Ask(Sphere((30, 0, 0), 1));
+        };
+        f.Run().Dispose();
+        f.Put(9, 30);  // No handler made it, so it is cleared.
+        f.Tick.Clear();
+        using Reply reply = f.Run();
+        Check.Same<ulong>(reply[asked][0].Ids.ToArray(), [2]);
+        Check.Equal(heard!.Take(), "+2");
+        Check.Equal(f.Run().Version, reply.Version);
+    }
+
     // Watches are added over each other's keys, changed, dropped and disposed, with up to three ticks in flight.
     public static void HandlersAlwaysKnowTheMembers(Fixture f)
     {

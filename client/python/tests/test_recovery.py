@@ -1,4 +1,8 @@
 import itertools
+import math
+import subprocess
+import sys
+import textwrap
 
 import pytest
 
@@ -55,6 +59,64 @@ def test_a_world_and_a_subscription_survive_a_restart(server, client, world):
     [update] = itertools.islice(gateway, 1)
     assert (update.reset, list(update.events)) == (True, difference)
     assert watch.members.tolist() == view.members.tolist() == [1, 3]
+
+
+def test_an_outage_leaves_out_only_what_is_bad_and_counts_laps(server, world):
+    def on_ring(turns):
+        return (50 * math.cos(math.tau * turns), 50 * math.sin(math.tau * turns), 0)
+
+    tick = world.tick()
+    tick.define_body(ambit.Body("hull", [ORIGIN], [1]))
+    tick.define_track(
+        ambit.Track("ring", points=[on_ring(i / 64)[:2] for i in range(64)], left=5, right=5)
+    )
+    tick.upsert(1, on_ring(0), body="hull")
+    tick.put_on_track(1, "ring")
+    world.run(tick)
+
+    server.kill()
+    tick.clear()
+    tick.update(1, body="hul")
+    bad = tick.add_watch(ambit.Expression("nonsense"))
+    for step in range(1, 403):
+        tick.move(1, on_ring(step / 20))
+        with pytest.raises(ambit.UnavailableError):
+            world.run(tick)
+        tick.clear()
+    server.start()
+
+    [message] = next_reply(world).left_out
+    assert "hul" in message
+    assert world.run(tick).left_out == []
+    assert bad.ended
+    car = world.ask(ambit.Query(ambit.Everything(), columns=ambit.With.BODIES | ambit.With.PLACES))
+    assert list(car.bodies) == ["hull"]
+    assert car.track_distances[0] / 0x10000 == pytest.approx(20.1, abs=1e-3)
+
+
+@pytest.mark.parametrize("helper", ["sys.stdin.read()", "os.execvp('cat', ['cat'])"])
+def test_a_forked_helper_does_not_keep_a_killed_game_alive(server, client, helper):
+    game = f"""
+        import os, signal, sys, ambit
+        world = ambit.Client(sys.argv[1]).create_world("w", grace=0.1)
+        tick = world.tick()
+        tick.upsert(1, (0, 0, 0))
+        tick.add_watch(ambit.Everything(), key=7)
+        world.run(tick)
+        if os.fork() == 0:
+            {helper}
+            os._exit(0)
+        os.kill(os.getpid(), signal.SIGKILL)
+    """
+    command = [sys.executable, "-c", textwrap.dedent(game), server.address]
+    # The helper lives until its input is closed.
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
+        assert process.wait() < 0
+        eventually(lambda: client.world_info("w").entities == 0)
+        successor = client.open_world("w")
+        tick = successor.tick()
+        tick.add_watch(ambit.Everything(), key=7)
+        successor.run(tick)
 
 
 def test_a_world_may_start_before_its_server(server, client):

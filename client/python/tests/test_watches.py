@@ -31,6 +31,26 @@ def test_events_callbacks_and_members_match_brute_force(world):
         tick.clear()
 
 
+def test_what_a_callback_adds_to_the_tick_goes_with_the_next(world):
+    tick, tickets, heard = adding(world, 1), [], []
+
+    def enter(_):
+        tick.upsert(2, (30, 0, 0))
+        tick.add_watch(Sphere((30, 0, 0), 1), on_enter=lambda event: heard.append(event.id))
+        tickets.append(tick.ask(Sphere((30, 0, 0), 1)))
+
+    tick.add_watch(Sphere(ORIGIN, 1), on_enter=enter)
+    tick.ask(ambit.Everything())
+    world.run(tick)
+    tick.upsert(9, (30, 0, 0))  # No callback made it, so it is cleared.
+    tick.clear()
+    gc.collect()
+    reply = world.run(tick)
+    assert heard == reply[tickets[0]].ids.tolist() == [2]
+    tick.clear()
+    assert world.run(tick).version == reply.version
+
+
 def test_a_watch_runs_until_it_is_dropped_and_is_then_let_go(world):
     heard = []
     tick = adding(world, 1)

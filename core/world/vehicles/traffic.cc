@@ -13,101 +13,6 @@
 namespace ambit::core {
 namespace {
 
-// When a vehicle changes to another track of its family. Each rule reads only places, so a vehicle
-// that was restored from its place behaves as it would have.
-
-// How far past its edge a vehicle keeps its track, as a share of the narrower track's width. For a
-// pit lane that is about a car's width.
-constexpr double kEdgeTolerance = 0.25;
-// The cosine of the widest angle at which a branch forks from its parent rather than crosses it.
-constexpr double kWidestFork = 0.707;
-
-// Projects a place on a branch onto the stretch of the parent that the branch maps onto.
-TrackPlace OnParent(const TrackSet& tracks, const FamilyPlace& on_branch) {
-  const Track& parent = tracks[tracks.family(on_branch.track)];
-  return parent.ProjectAround(on_branch.place.point, on_branch.place.along);
-}
-
-// Another track of the family whose surface holds the point. The parent comes first.
-std::optional<FamilyPlace> FindOtherSurface(const TrackSet& tracks, const FamilyPlace& own) {
-  const TrackId family = tracks.family(own.track);
-  const auto nearest_on = [&](TrackId track) {
-    return tracks[track].ProjectNear(own.place.point, own.place.along);
-  };
-  if (own.track != family) {
-    TrackPlace there = OnParent(tracks, own);
-    if (!there.on_track) there = nearest_on(family);
-    if (there.on_track) return FamilyPlace{family, there};
-  }
-  for (const TrackId branch : tracks.branches(family)) {
-    if (branch == own.track) continue;
-    if (const TrackPlace there = nearest_on(branch); there.on_track) {
-      return FamilyPlace{branch, there};
-    }
-  }
-  return std::nullopt;
-}
-
-// Whether `own` is past an edge by no more than the tolerance for the width of `gauge`'s track.
-bool IsJustOff(const TrackSet& tracks, const FamilyPlace& own, const FamilyPlace& gauge) {
-  const Track& track = tracks[own.track];
-  const TrackWidths edges = track.WidthsAt(own.place.along);
-  const double past_edge = std::max(own.place.offset - edges.right, -own.place.offset - edges.left);
-  const TrackWidths widths = tracks[gauge.track].WidthsAt(gauge.place.along);
-  return past_edge <= kEdgeTolerance * (widths.left + widths.right) &&
-         track.Covers(own.place.along);
-}
-
-// Where a branch still overlaps the parent that it forks from, a vehicle is on both surfaces.
-std::optional<TrackPlace> TurnBack(const TrackSet& tracks, const FamilyPlace& from,
-                                   const FamilyPlace& to) {
-  const Track& branch = tracks[to.track];
-  if (branch.LapAlongOf(to.place.along - branch.start()) > branch.span() / 2) return std::nullopt;
-  const TrackPlace there = OnParent(tracks, to);
-  // A vehicle that was put on the branch within the overlap is meant to go down it.
-  if (!there.on_track || OnParent(tracks, from).on_track) return std::nullopt;
-  const Track& parent = tracks[tracks.family(to.track)];
-  const double cosine =
-      Dot(branch.DirectionsAt(to.place.along).forward, parent.DirectionsAt(there.along).forward);
-  if (cosine < kWidestFork) return std::nullopt;
-  return there;
-}
-
-// Where a vehicle belongs that has come to `own`: there, or on another track whose surface it is
-// on. It keeps a track that it is only just off, and leaves a branch at either end.
-FamilyPlace ChooseTrack(const TrackSet& tracks, const FamilyPlace& own) {
-  if (own.place.on_track) return own;
-  if (const std::optional<FamilyPlace> other = FindOtherSurface(tracks, own)) {
-    if (!IsJustOff(tracks, own, own) || !IsJustOff(tracks, own, *other)) return *other;
-    FamilyPlace kept = own;
-    kept.place.on_track = true;
-    return kept;
-  }
-  const Track& track = tracks[own.track];
-  if (!track.is_branch() || track.Covers(own.place.along)) return own;
-  return {tracks.family(own.track), OnParent(tracks, own)};
-}
-
-// Where a vehicle belongs after it drives from `from` to `point`. As ChooseTrack(), and it also
-// leaves the entry of a branch by turning back onto the parent.
-FamilyPlace DriveTo(const TrackSet& tracks, const FamilyPlace& from, GroundPoint point) {
-  const Track& track = tracks[from.track];
-  const FamilyPlace to = {from.track, track.Follow(point, from.place)};
-  if (track.is_branch() && to.place.on_track) {
-    if (const std::optional<TrackPlace> there = TurnBack(tracks, from, to)) {
-      return {tracks.family(to.track), *there};
-    }
-  }
-  return ChooseTrack(tracks, to);
-}
-
-// The place of a vehicle that stays on its track, with `on_track` as ChooseTrack() would set it.
-TrackPlace WithFamilySurface(const TrackSet& tracks, const FamilyPlace& own) {
-  if (own.place.on_track || !IsJustOff(tracks, own, own)) return own.place;
-  const FamilyPlace chosen = ChooseTrack(tracks, own);
-  return chosen.track == own.track ? chosen.place : own.place;
-}
-
 constexpr size_t kBatch = 256;
 
 }  // namespace
@@ -158,7 +63,7 @@ void Snapshot::Traffic::Place(const Placings& placings, UnknownIds& unknown) {
     } else {
       const bool related = tracks.family(vehicles.track(row)) == tracks.family(track);
       vehicles.Set(row, track, {.along = related ? vehicles.place(row).along : 0});
-      Lost& lost = lost_[row];
+      LostVehicle& lost = lost_[row];
       if (!placings.laps.empty()) lost.lap = placings.laps[placings.laps.size() == 1 ? 0 : i];
     }
   }
@@ -207,8 +112,8 @@ void Snapshot::Traffic::Follow(const Writes& writes, WriteWorkspace& workspace) 
   }
 
   // In a set order, so that every copy of the world lists its vehicles alike.
-  std::vector<std::pair<Row, Lost>> lost(lost_.begin(), lost_.end());
-  std::ranges::sort(lost, {}, &std::pair<Row, Lost>::first);
+  std::vector<std::pair<Row, LostVehicle>> lost(lost_.begin(), lost_.end());
+  std::ranges::sort(lost, {}, &std::pair<Row, LostVehicle>::first);
   for (const auto& [row, how] : lost) Find(row, how, GroundOf(row));
 }
 
@@ -225,7 +130,7 @@ void Snapshot::Traffic::LoseTeleported(const Writes& writes) {
     if (placed.contains(id) && world_.vehicles_.place(row).point == GroundOf(row)) continue;
     // Its place may change even if its centre was not written.
     if (changes_ != nullptr) changes_->NoteWrite(world_, world_.tree_.slot(row), Touched::kEdited);
-    lost_.try_emplace(row, Lost{.may_switch = true});
+    lost_.try_emplace(row, LostVehicle{.may_switch = true});
   }
 }
 
@@ -262,25 +167,9 @@ void Snapshot::Traffic::FollowMoves(const Moves& moves, WriteWorkspace& workspac
   flush();
 }
 
-void Snapshot::Traffic::Find(Row row, const Lost& lost, GroundPoint point) {
-  const TrackSet& tracks = world_.tracks_;
-  const TrackId id = world_.vehicles_.track(row);
-  const Track& track = tracks[id];
-  const double along = world_.vehicles_.place(row).along;
-  const TrackPlace nearest = track.Project(point);
-  const TrackPlace place =
-      lost.lap ? track.InLap(nearest, *lost.lap) : track.InLapNear(nearest, along);
-  if (!lost.may_switch) return Set(row, {id, WithFamilySurface(tracks, {id, place})});
-
-  // A branch says nothing about a teleport to somewhere far from it.
-  const TrackId family = tracks.family(id);
-  if (!place.on_track && id != family) {
-    const TrackPlace on_parent = tracks[family].ProjectNear(place.point, along);
-    if (on_parent.on_track || !track.Covers(place.along)) {
-      return Set(row, ChooseTrack(tracks, {family, on_parent}));
-    }
-  }
-  Set(row, ChooseTrack(tracks, {id, place}));
+void Snapshot::Traffic::Find(Row row, const LostVehicle& lost, GroundPoint point) {
+  const FamilyPlace last{world_.vehicles_.track(row), world_.vehicles_.place(row)};
+  Set(row, FindLost(world_.tracks_, last, lost, point));
 }
 
 GroundPoint Snapshot::Traffic::GroundOf(Row row) const {

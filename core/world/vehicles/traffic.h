@@ -5,13 +5,9 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "core/world/snapshot.h"
+#include "core/world/vehicles/track_change.h"
 
 namespace ambit::core {
-
-struct FamilyPlace {
-  TrackId track = kNoTrackId;
-  TrackPlace place;
-};
 
 // The part of one Snapshot::Apply() that keeps tracks, and vehicles' places on them. Its steps are
 // called in the order in which they are declared.
@@ -29,23 +25,17 @@ class Snapshot::Traffic {
   void Follow(const Writes& writes, WriteWorkspace& workspace);
 
  private:
-  // A vehicle whose place is to be found by the nearest stretch, once its centre is known.
-  struct Lost {
-    std::optional<int32_t> lap;  // Or else within half a lap of its place.
-    bool may_switch = false;
-  };
-
   void PlaceAt(Row row, TrackId track, const TrackPlace& place);
   void Drive(Row row, GroundPoint point);
   void LoseTeleported(const Writes& writes);
   void FollowMoves(const Moves& moves, WriteWorkspace& workspace);
-  void Find(Row row, const Lost& lost, GroundPoint point);
+  void Find(Row row, const LostVehicle& lost, GroundPoint point);
   void Set(Row row, const FamilyPlace& at) { world_.vehicles_.Set(row, at.track, at.place); }
   GroundPoint GroundOf(Row row) const;
 
   Snapshot& world_;
   Changes* changes_;
-  absl::flat_hash_map<Row, Lost> lost_;
+  absl::flat_hash_map<Row, LostVehicle> lost_;
 };
 
 }  // namespace ambit::core

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <utility>
 
 #include "ambit/events.h"
@@ -119,6 +120,9 @@ class Reply {
   // Other writers have yet to return after a restart. Answers may lack their entities, and watches
   // report nothing until they are back.
   bool restoring() const;
+  // The writes of an outage that the server would have refused, such as of an unknown body: a
+  // message for each, up to a thousand. They changed nothing, and the rest of their ticks applied.
+  std::span<const std::string> left_out() const;
 
  private:
   friend struct internal::Access;

@@ -121,7 +121,9 @@ class Tick : public FieldSetters<Tick> {
   void SetFrame(uint64_t frame);
   Status SetTime(double time);
 
-  // Empties the tick, and keeps its memory for the next.
+  // Empties the tick, and keeps its memory for the next. What watches' callbacks have added since
+  // it was last sent stays, to go with the next, and their tickets stay good. Inside a callback, it
+  // leaves nothing.
   void Clear();
 
  private:

@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "ambit/status.h"
+#include "client/cpp/src/recovery/backlog.h"
+#include "client/cpp/src/recovery/left_out.h"
 #include "client/cpp/src/recovery/recovery_copy.h"
 #include "client/cpp/src/tick/writes.h"
 #include "proto/wire/messages.h"
@@ -48,9 +50,11 @@ class Journal {
     // The opening names a body, a track or an entity that another writer may yet bring back.
     bool needs_others = false;
     Writes backlog = {};  // What it adds to the state.
+    LeftOut left_out = {};
   };
 
-  Journal(size_t dimensions, std::array<int, 2> ground_axes);
+  Journal(size_t dimensions, std::array<int, 2> ground_axes,
+          core::Convention convention = core::Convention::kUnnamed);
   Journal(const Journal&) = delete;
   Journal& operator=(const Journal&) = delete;
 
@@ -60,6 +64,7 @@ class Journal {
   uint64_t last_sequence() const { return last_sequence_; }
 
   void Record(uint64_t sequence, const Writes& writes);
+  // Requires that no more receipts will come for the ticks that were recorded.
   void Defer(const Writes& writes);
   // Takes receipts in order. The writes of a refused opening are kept, less any that it blames.
   void Settle(const Receipt& receipt);
@@ -67,7 +72,7 @@ class Journal {
   // Settles the ticks that a broken stream left unanswered. Those not seen join the backlog.
   void Resolve(uint64_t applied, std::span<const uint64_t> refused);
   // Requires that no tick is unanswered. `whole` adds the state to the backlog.
-  Opening Open(bool whole, const Defined& defined) const;
+  Opening Open(bool whole, const Defined& defined);
   void RecordOpening(uint64_t sequence, Opening opening);
 
  private:
@@ -80,15 +85,16 @@ class Journal {
 
   // `may_hold_back` lets it take moves and patches out of `writes`.
   void Confirm(Writes& writes, bool may_hold_back);
-  const RecoveryCopy::Past& past();
+  // Begins an outage, unless one has begun.
+  Backlog& backlog();
 
-  const RecoveryCopy blank_;
+  const core::Space space_;
   RecoveryCopy state_;
   // Confirmed rows that the state has yet to be given. See held_writes.h.
   Writes held_back_;
   std::deque<Sent> sent_;
-  RecoveryCopy backlog_;
-  std::optional<RecoveryCopy::Past> past_;
+  LeftOut left_out_;  // Since an opening was last accepted.
+  std::optional<Backlog> backlog_;
   uint64_t last_sequence_ = 0;
   Writes spare_;  // Lends its memory to the next tick.
 };

@@ -44,7 +44,8 @@ Status Refusal(const Status& cause) {
 Reconnector::Reconnector(WorldData& world)
     : world_(world),
       mutex_(world.watches->mutex()),
-      journal_(std::in_place, world.info.settings.dimensions, world.info.settings.ground_axes),
+      journal_(std::in_place, world.info.settings.dimensions, world.info.settings.ground_axes,
+               static_cast<core::Convention>(world.info.settings.axes)),
       resume_{.world = EncodeSettings(world.info.name, world.info.settings),
               .instance = world.info.instance,
               .epoch = world.info.epoch,
@@ -95,7 +96,10 @@ void Reconnector::Record(const Writes& writes) {
   if (journal_) journal_->Record(world_.encoder.last_on_wire(), writes);
 }
 
-void Reconnector::Defer(const Writes& writes) { journal_->Defer(writes); }
+void Reconnector::Defer(const Writes& writes) {
+  TakeReceipts();
+  if (journal_) journal_->Defer(writes);
+}
 
 void Reconnector::TakeReceipts() {
   // The reply to the last tick may have come before the tick is recorded, and must wait for it.
@@ -107,11 +111,9 @@ void Reconnector::TakeReceipts() {
     if (receipt->writers) resume_.writers = receipt->writers->ids;
     if (receipt->status.ok()) {
       tries_ = 0;
-      watches_refused_ = false;
     } else if (SaysDeleted(receipt->status)) {
       GiveUp();
     } else if (receipt->sequence == opening_) {
-      watches_refused_ |= receipt->status.message().starts_with("watches");
       outage_ = Refusal(receipt->status);
     }
   }
@@ -216,12 +218,10 @@ Reconnector::Outcome Reconnector::Attempt(const std::stop_token& stop) {
 
 void Reconnector::Open(const std::shared_ptr<grpc::Channel>& channel, bool whole,
                        Journal::Opening opening) {
-  // Watches that were refused are left to the game's next tick, which finds the one at fault.
-  Report report{.reopened = true};
-  if (!watches_refused_) {
-    world_.stream.ReadReports(
-        [&](const auto& reports) { report.watches = world_.watches->Predict(reports); });
-  }
+  const auto& left_out = opening.left_out.messages();
+  Report report{.reopened = true, .left_out = {left_out.begin(), left_out.end()}};
+  world_.stream.ReadReports(
+      [&](const auto& reports) { report.watches = world_.watches->Predict(reports); });
   TickEncoder& encoder = world_.encoder;
   encoder.Recover(resume_.instance, resume_.epoch, resume_.attempt);
   EncodedTick tick = encoder.EncodeOpening(opening.writes, whole, opening.new_ids,

@@ -70,7 +70,6 @@ class Reconnector {
   // a tick was last accepted.
   uint64_t opening_ ABSL_GUARDED_BY(mutex_) = 0;
   int tries_ ABSL_GUARDED_BY(mutex_) = 0;
-  bool watches_refused_ ABSL_GUARDED_BY(mutex_) = false;
 
   std::atomic<bool> turn_wanted_ = false;
   std::condition_variable_any changed_;

@@ -39,10 +39,6 @@ void RemoveNames(const std::vector<std::string>& names, std::map<std::string, De
   }
 }
 
-// The most points that the server takes in a Trail, by which it counts the laps of an outage. A
-// trail that has just been thinned to half as many still counts a dozen.
-constexpr size_t kMaxTrailPoints = 64;
-
 }  // namespace
 
 RecoveryCopy::Row RecoveryCopy::Find(EntityId id) const {
@@ -146,7 +142,6 @@ void RecoveryCopy::Apply(const Writes& writes, const Past* past) {
   for (size_t i = 0; i < writes.patches.size(); ++i)
     Patch(writes.patches[i], kFirstField << i, past);
   Place(writes, past);
-  for (const core::Trail& trail : writes.trails) Retrace(trail, past);
   if (const Writes::Moves& moves = writes.moves; moves.positions.empty()) {
     Move(moves.ids, moves.positions_f32.data(), past);
   } else {
@@ -228,7 +223,7 @@ void RecoveryCopy::Move(std::span<const EntityId> ids, const Real* positions, co
   const size_t dimensions = dimensions_;
   ForEachRowToWrite(ids, past, moved_rows_, table_.positions, [&](size_t i, Row row) {
     if (!simple) {
-      if (Vehicle* vehicle = Depart(row, past)) vehicle->moved = true;
+      if (Vehicle* vehicle = VehicleOf(row)) vehicle->moved = true;
       given_[row] |= kPosition;
     }
     double* position = &table_.positions[row * dimensions];
@@ -241,12 +236,53 @@ bool RecoveryCopy::writes_to_others() const {
   return std::ranges::any_of(given_, [](uint32_t given) { return (given & kWhole) == 0; });
 }
 
-Writes RecoveryCopy::ToWrites() const {
+void RecoveryCopy::FillIn(EntityId id, Fields& fields) const {
+  if (fields.whole || fields.removed) return;
+  const Row row = Find(id);
+  if (row == kNoRow) {
+    fields.removed = removed_.contains(id);
+    return;
+  }
+  fields.whole = (given_[row] & kWhole) != 0;
+  const auto has = [&](uint32_t given) { return (given_[row] & (kWhole | given)) != 0; };
+  const auto position = RowOf(table_.positions, row, dimensions_);
+  if (fields.center.empty() && has(kPosition)) fields.center = position;
+  if (fields.heights.empty() && has(kPosition | kHeight)) fields.heights = position;
+  if (!fields.body && has(kFirstField << core::schema::Extras::kBodies.number)) {
+    fields.body = table_.extras.bodies.empty() ? std::string_view() : table_.extras.bodies[row];
+  }
+}
+
+std::vector<EntityId> RecoveryCopy::UsersOf(const std::string& body) const {
+  std::vector<EntityId> users;
+  for (size_t row = 0; row < table_.extras.bodies.size(); ++row) {
+    if (table_.extras.bodies[row] == body) users.push_back(table_.ids[row]);
+  }
+  return users;
+}
+
+Writes RecoveryCopy::TracksAndVehicles() const {
   Writes out;
-  for (const auto& [name, body] : bodies_) out.bodies.push_back(body);
+  WriteTracks(out);
+  WriteVehicles(out);
+  for (Row row = 0; row < vehicle_numbers_.size(); ++row) {
+    if (!vehicles_[vehicle_numbers_[row]].moved) continue;
+    out.moves.ids.push_back(table_.ids[row]);
+    Append(RowOf(table_.positions, row, dimensions_), out.moves.positions);
+  }
+  return out;
+}
+
+void RecoveryCopy::WriteTracks(Writes& out) const {
   for (const auto& [name, track] : tracks_) out.tracks.push_back(track);
   std::ranges::stable_partition(
       out.tracks, [](const core::TrackDefinition& track) { return track.parent.empty(); });
+}
+
+Writes RecoveryCopy::ToWrites() const {
+  Writes out;
+  for (const auto& [name, body] : bodies_) out.bodies.push_back(body);
+  WriteTracks(out);
   out.remove_bodies.assign(removed_bodies_.begin(), removed_bodies_.end());
   out.remove_tracks.assign(removed_tracks_.begin(), removed_tracks_.end());
   out.removes.assign(removed_.begin(), removed_.end());
@@ -292,18 +328,6 @@ void RecoveryCopy::WritePatches(Row row, Writes& out) const {
     write(core::schema::Upserts::kTags, table_.tags, patch.set_tags);
     write(core::schema::Upserts::kTags, cleared_tags_, patch.clear_tags);
   }
-}
-
-// A full trail loses every other point, and from then on takes half as many.
-void RecoveryCopy::Vehicle::AddToTrail(double x, double y) {
-  if (++skipped < stride) return;
-  skipped = 0;
-  if (trail.size() == 2 * kMaxTrailPoints) {
-    for (size_t i = 2; i < kMaxTrailPoints; i += 2) std::copy_n(&trail[2 * i], 2, &trail[i]);
-    trail.resize(kMaxTrailPoints);
-    stride *= 2;
-  }
-  trail.insert(trail.end(), {x, y});
 }
 
 RecoveryCopy::Vehicle* RecoveryCopy::VehicleOf(Row row) {
@@ -384,35 +408,6 @@ void RecoveryCopy::Place(const Writes& writes, const Past* past) {
   }
 }
 
-void RecoveryCopy::Retrace(const core::Trail& trail, const Past* past) {
-  const Row row = past != nullptr ? RowToWrite(trail.id, past) : kNoRow;
-  if (row == kNoRow) return;
-  MakeVehicle(row);
-  Vehicle& vehicle = *Depart(row, past);
-  for (size_t i = 0; i < trail.points.size(); i += 2) {
-    vehicle.AddToTrail(trail.points[i], trail.points[i + 1]);
-  }
-}
-
-RecoveryCopy::Vehicle* RecoveryCopy::Depart(Row row, const Past* past) {
-  Vehicle* vehicle = VehicleOf(row);
-  if (past == nullptr) return vehicle;
-  if (vehicle == nullptr) {
-    // An upsert in the backlog took it off any track.
-    if ((given_[row] & kWhole) != 0) return nullptr;
-    const RecoveryCopy& state = *past->state;
-    const Row before = state.vehicle_numbers_.empty() ? kNoRow : state.Find(table_.ids[row]);
-    const bool was_placed = before != kNoRow && state.vehicle_numbers_[before] != 0;
-    if (!was_placed && !past->placed.contains(table_.ids[row])) return nullptr;
-    vehicle = &MakeVehicle(row);
-  }
-  if (std::exchange(vehicle->last_tick, ticks_) != ticks_ && (given_[row] & kPosition) != 0) {
-    const double* position = &table_.positions[row * dimensions_];
-    vehicle->AddToTrail(position[ground_axes_[0]], position[ground_axes_[1]]);
-  }
-  return vehicle;
-}
-
 void RecoveryCopy::Locate(const wire::Whereabouts& vehicles) {
   const uint32_t track = TrackIndex(vehicles.track);
   Row row = 0;
@@ -445,7 +440,6 @@ void RecoveryCopy::WriteVehicles(Writes& out) const {
       out.placings.forward.push_back(placing->forward);
       out.placings.across.push_back(placing->across);
     }
-    if (!vehicle.trail.empty()) out.trails.push_back({table_.ids[row], vehicle.trail});
   }
 }
 

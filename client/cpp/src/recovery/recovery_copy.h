@@ -8,6 +8,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -20,7 +21,7 @@ namespace ambit::internal {
 // The net effect of a writer's ticks, in memory that grows with the entities and not the ticks.
 //
 // Confirm() keeps the writer's own state: only what it defined and upserted. Defer() keeps a
-// backlog, which also has its removals, its writes to other entities, and the way vehicles took.
+// backlog, which also has its removals, and its writes to other entities. Neither keeps trails.
 class RecoveryCopy {
  public:
   // What came before a backlog.
@@ -28,7 +29,14 @@ class RecoveryCopy {
     const RecoveryCopy* state = nullptr;
     // By ticks whose fate is not yet known.
     absl::flat_hash_set<EntityId> upserted = {};
-    absl::flat_hash_set<EntityId> placed = {};
+  };
+  // Some of an entity's fields, each empty unless it is known. They last until a copy changes.
+  struct Fields {
+    bool whole = false;  // The writer upserted it.
+    bool removed = false;
+    std::span<const double> center = {};
+    std::span<const double> heights = {};  // A point whose values on the ground may be outdated.
+    std::optional<std::string_view> body = {};
   };
 
   RecoveryCopy(size_t dimensions, std::array<int, 2> ground_axes)
@@ -45,8 +53,15 @@ class RecoveryCopy {
   // Whether it has ever had one.
   bool has_vehicles() const { return !vehicle_numbers_.empty(); }
 
+  // Adds what it knows of an entity to what the copies of later writes gave.
+  void FillIn(EntityId id, Fields& fields) const;
+  const std::map<std::string, core::BodyDefinition>& bodies() const { return bodies_; }
+  std::vector<EntityId> UsersOf(const std::string& body) const;
+
   // One tick with the same effect.
   Writes ToWrites() const;
+  // That tick's tracks and placings, and its moves of vehicles.
+  Writes TracksAndVehicles() const;
   // Whether it has writes to an entity that it did not upsert.
   bool writes_to_others() const;
 
@@ -71,17 +86,12 @@ class RecoveryCopy {
   };
   // In the order in which the server is to apply them.
   struct Vehicle {
-    void AddToTrail(double x, double y);
-
     std::optional<Placing> place = {};   // A distance or an along.
     std::optional<Placing> search = {};  // A later placing of another kind.
-    std::vector<double> trail = {};
-    bool moved = false;  // Its centre is the row's, and not that of `place`.
+    bool moved = false;                  // Its centre is the row's, and not that of `place`.
 
     bool as_given = false;  // `place` is the game's own, which no round trip must round.
     uint64_t last_tick = 0;
-    uint32_t stride = 1;  // The trail has one of this many points.
-    uint32_t skipped = 0;
   };
 
   Row Find(EntityId id) const;
@@ -116,9 +126,7 @@ class RecoveryCopy {
   uint32_t TrackIndex(const std::string& name);
   void DefineTrack(const core::TrackDefinition& track, const Past* past);
   void Place(const Writes& writes, const Past* past);
-  void Retrace(const core::Trail& trail, const Past* past);
-  // Comes before a move. Returns the vehicle, if it is one.
-  Vehicle* Depart(Row row, const Past* past);
+  void WriteTracks(Writes& out) const;
   void WriteVehicles(Writes& out) const;
 
   size_t dimensions_;

@@ -103,5 +103,6 @@ Events Reply::events() const { return data_->events ? data_->events->View() : Ev
 bool Reply::ownership_begun() const { return data_->ownership_begun; }
 bool Reply::recovered() const { return data_->recovered; }
 bool Reply::restoring() const { return data_->restoring; }
+std::span<const std::string> Reply::left_out() const { return data_->left_out; }
 
 }  // namespace ambit

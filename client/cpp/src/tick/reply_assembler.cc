@@ -92,6 +92,21 @@ bool Complete(const AskedQuery& query, AnswersData& answers) {
   return fits;
 }
 
+// Moves each query's answers to the index of its ticket. A ticket that no query has gets none.
+void OrderByTicket(std::span<const AskedQuery> queries, std::vector<AnswersData>& answers) {
+  size_t tickets = 0;
+  bool in_order = true;
+  for (size_t i = 0; i < queries.size(); ++i) {
+    tickets = std::max<size_t>(tickets, queries[i].ticket + 1);
+    in_order &= queries[i].ticket == i;
+  }
+  if (in_order) return;
+  std::vector<AnswersData> ordered(tickets);
+  for (AnswersData& none : ordered) none.starts = {0};
+  for (size_t i = 0; i < queries.size(); ++i) ordered[queries[i].ticket] = std::move(answers[i]);
+  answers = std::move(ordered);
+}
+
 }  // namespace
 
 // Holds one spare reply. A Reply may be released on any thread, and may outlive its World.
@@ -161,6 +176,7 @@ Result<Reply> ReplyAssembler::Finish() {
   for (size_t query = 0; query < reply->answers.size(); ++query) {
     if (!Complete(outline_.queries[query], reply->answers[query])) return Malformed();
   }
+  OrderByTicket(outline_.queries, reply->answers);
   std::erase_if(reply->unknown_removes, [this](EntityId id) {
     return std::ranges::binary_search(outline_.short_lived, id);
   });

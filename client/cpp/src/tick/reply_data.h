@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "ambit/point.h"
@@ -48,6 +49,7 @@ struct ReplyData {
   std::shared_ptr<EventColumns> events;  // Null if there are none.
   bool ownership_begun = false;
   bool recovered = false;
+  std::vector<std::string> left_out;
 };
 
 }  // namespace ambit::internal

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <memory>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -13,6 +14,7 @@
 #include "client/cpp/src/columns.h"
 #include "client/cpp/src/query/encode_query.h"
 #include "client/cpp/src/random_key.h"
+#include "client/cpp/src/tick/callback_scope.h"
 #include "client/cpp/src/tick/tick_data.h"
 #include "core/schema/checks.h"
 
@@ -21,6 +23,7 @@ namespace {
 
 using core::Field;
 using core::Holds;
+using internal::Access;
 using internal::Append;
 using internal::FromCore;
 using internal::TickData;
@@ -160,16 +163,6 @@ void PatchTags(EntityId id, uint64_t clear, uint64_t set, Writes& writes) {
   patch.set_tags.push_back(set);
 }
 
-uint32_t FormOf(std::string_view track, Kind kind, Writes& writes) {
-  auto& forms = writes.placing_forms;
-  const auto found = std::ranges::find_if(forms, [&](const Writes::PlacingForm& form) {
-    return form.kind == kind && form.track == track;
-  });
-  if (found != forms.end()) return found - forms.begin();
-  forms.push_back({std::string(track), kind});
-  return forms.size() - 1;
-}
-
 // Appends `rows` values from a column that has that many, or one for all, or none for 0.
 template <typename T>
 void AppendShared(std::span<const T> values, size_t rows, std::vector<double>& column) {
@@ -185,7 +178,7 @@ void AddPlacings(Ids ids, std::string_view track, Kind kind, std::span<const T> 
                  std::span<const double> across, Writes& writes) {
   Writes::Placings& placings = writes.placings;
   Append(ids, placings.ids);
-  placings.forms.insert(placings.forms.end(), ids.size(), FormOf(track, kind, writes));
+  placings.forms.insert(placings.forms.end(), ids.size(), writes.FormOf(track, kind));
   AppendShared(forward, ids.size(), placings.forward);
   AppendShared(across, ids.size(), placings.across);
 }
@@ -199,6 +192,32 @@ void CancelMoves(Ids ids, TickData& tick) {
     mark.id = id;
     tick.watermarks.push_back(mark);
   }
+}
+
+[[gnu::noinline]] void Repeat(TickData& tick, const auto& call) {
+  if (tick.holds_callbacks_part) return;
+  if (!tick.from_callbacks) {
+    tick.from_callbacks = std::make_unique<Tick>(static_cast<int>(tick.dimensions));
+    Access::Data(*tick.from_callbacks).holds_callbacks_part = true;
+  }
+  static_cast<void>(call(*tick.from_callbacks));
+}
+
+// Makes a callback's call on `from_callbacks` too. One that fails there fails on the tick as well.
+void RepeatIfInCallback(TickData& tick, const auto& call) {
+  if (internal::CallbackScope::active()) [[unlikely]]
+    Repeat(tick, call);
+}
+
+Result<std::vector<Watch>> AddWatchesTo(TickData& tick, const internal::WatchEdits::Keys& keys,
+                                        const WatchSpec& spec, WatchCallbacks callbacks) {
+  const size_t before = tick.watch_edits.list.size();
+  auto added = tick.watch_edits.Add(keys, spec, std::move(callbacks), tick.dimensions);
+  RepeatIfInCallback(tick, [&](Tick& kept) {
+    auto& edits = Access::Data(kept).watch_edits.list;
+    edits.insert(edits.end(), tick.watch_edits.list.begin() + before, tick.watch_edits.list.end());
+  });
+  return added;
 }
 
 }  // namespace
@@ -215,6 +234,7 @@ Tick& Tick::operator=(Tick&&) noexcept = default;
 Tick::~Tick() = default;
 
 [[gnu::flatten]] Status Tick::Upsert(const Entity& entity) {
+  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.Upsert(entity); });
   const size_t dimensions = data_->dimensions;
   core::Upserts& upserts = data_->writes.upserts;
   Status status;
@@ -234,6 +254,7 @@ Tick::~Tick() = default;
 }
 
 [[gnu::flatten]] Status internal::UpsertAll(Tick& tick, const core::Upserts& upserts) {
+  RepeatIfInCallback(Access::Data(tick), [&](Tick& kept) { return UpsertAll(kept, upserts); });
   TickData& data = Access::Data(tick);
   AMBIT_TRY(CheckTable(upserts, data.dimensions));
   for (const EntityId id : upserts.ids) CancelEarlier(id, 0, data);
@@ -247,6 +268,7 @@ Tick::~Tick() = default;
 
 template <typename T>
 [[gnu::flatten]] Status Tick::SetField(uint32_t number, EntityId id, const T& value) {
+  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.SetField(number, id, value); });
   using Element = typename decltype(AsRow(value))::value_type;
   using Stored = std::conditional_t<core::Number<Element>, Element, std::string>;
   core::Patch& patch = data_->writes.PatchOf(number);
@@ -272,6 +294,7 @@ template Status Tick::SetField(uint32_t, EntityId, const Quaternion&);
 template Status Tick::SetField(uint32_t, EntityId, const std::string_view&);
 
 [[gnu::flatten]] Status internal::PatchAll(Tick& tick, const core::Patch& patch) {
+  RepeatIfInCallback(Access::Data(tick), [&](Tick& kept) { return PatchAll(kept, patch); });
   assert(patch.heights.empty());
   AMBIT_TRY(CheckTable(patch, Access::Data(tick).dimensions));
   Writes& writes = Access::Data(tick).writes;
@@ -298,15 +321,18 @@ template Status Tick::SetField(uint32_t, EntityId, const std::string_view&);
 }
 
 void internal::MarkTeleports(Tick& tick, Ids ids) {
+  RepeatIfInCallback(Access::Data(tick), [&](Tick& kept) { return MarkTeleports(kept, ids); });
   Append(ids, Access::Data(tick).writes.teleports);
 }
 
 void Tick::Remove(EntityId id) {
+  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.Remove(id); });
   CancelEarlier(id, data_->writes.upserts.ids.size(), *data_);
   data_->writes.removes.push_back(id);
 }
 
 Status Tick::Move(EntityId id, const Point& position) {
+  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.Move(id, position); });
   AMBIT_TRY(CheckValue(Columns::kPositions, id, position, data_->dimensions));
   Writes::Moves& moves = data_->writes.moves;
   moves.ids.push_back(id);
@@ -322,6 +348,7 @@ Status Tick::Move(EntityId id, const Point& position) {
 }
 
 Status Tick::MoveAll(Ids ids, std::span<const double> positions) {
+  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.MoveAll(ids, positions); });
   AMBIT_TRY(CheckColumn(Columns::kPositions, positions, ids, data_->dimensions));
   Append(ids, data_->writes.moves.ids);
   AppendDoubles(positions, data_->writes.moves);
@@ -329,6 +356,7 @@ Status Tick::MoveAll(Ids ids, std::span<const double> positions) {
 }
 
 Status Tick::MoveAll(Ids ids, std::span<const float> positions) {
+  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.MoveAll(ids, positions); });
   AMBIT_TRY(CheckColumn(Columns::kPositions, positions, ids, data_->dimensions));
   Writes::Moves& moves = data_->writes.moves;
   Append(ids, moves.ids);
@@ -339,19 +367,22 @@ Status Tick::MoveAll(Ids ids, std::span<const float> positions) {
 
 Status Tick::Teleport(EntityId id, const Point& position) {
   AMBIT_TRY(Move(id, position));
-  data_->writes.teleports.push_back(id);
+  internal::MarkTeleports(*this, {&id, 1});
   return {};
 }
 
 Status Tick::SetVelocities(Ids ids, std::span<const double> velocities) {
+  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.SetVelocities(ids, velocities); });
   return PatchVelocities(ids, velocities, *data_);
 }
 
 Status Tick::SetVelocities(Ids ids, std::span<const float> velocities) {
+  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.SetVelocities(ids, velocities); });
   return PatchVelocities(ids, velocities, *data_);
 }
 
 Status Tick::SetOrientations(Ids ids, std::span<const Quaternion> orientations) {
+  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.SetOrientations(ids, orientations); });
   const std::span<const double> values = internal::ValuesOf(orientations);
   AMBIT_TRY(CheckColumn(Columns::kOrientations, values, ids, data_->dimensions));
   core::Patch& patch = data_->writes.PatchOf(Columns::kOrientations.number);
@@ -361,6 +392,7 @@ Status Tick::SetOrientations(Ids ids, std::span<const Quaternion> orientations) 
 }
 
 Status Tick::DefineBody(const Body& body) {
+  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.DefineBody(body); });
   auto definition = internal::CopyFields<core::schema::BodyDefinition, core::BodyDefinition>(body);
   AMBIT_TRY(FromCore(core::CheckBody(definition, static_cast<int>(data_->dimensions))));
   // The server removes bodies last, which would undo this later call.
@@ -370,14 +402,24 @@ Status Tick::DefineBody(const Body& body) {
 }
 
 Status Tick::RemoveBody(std::string_view name) {
+  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.RemoveBody(name); });
   AMBIT_TRY(FromCore(core::CheckName("name", name)));
   data_->writes.remove_bodies.emplace_back(name);
   return {};
 }
 
-void Tick::SetTags(EntityId id, uint64_t tags) { PatchTags(id, ~uint64_t{0}, tags, data_->writes); }
-void Tick::AddTags(EntityId id, uint64_t tags) { PatchTags(id, 0, tags, data_->writes); }
-void Tick::RemoveTags(EntityId id, uint64_t tags) { PatchTags(id, tags, 0, data_->writes); }
+void Tick::SetTags(EntityId id, uint64_t tags) {
+  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.SetTags(id, tags); });
+  PatchTags(id, ~uint64_t{0}, tags, data_->writes);
+}
+void Tick::AddTags(EntityId id, uint64_t tags) {
+  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.AddTags(id, tags); });
+  PatchTags(id, 0, tags, data_->writes);
+}
+void Tick::RemoveTags(EntityId id, uint64_t tags) {
+  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.RemoveTags(id, tags); });
+  PatchTags(id, tags, 0, data_->writes);
+}
 
 Result<Watch> Tick::AddWatch(const WatchSpec& spec, WatchCallbacks callbacks) {
   return AddWatch(internal::RandomKey(), spec, std::move(callbacks));
@@ -388,12 +430,12 @@ Result<Watch> Tick::AddWatch(WatchKey key, const WatchSpec& spec, WatchCallbacks
 }
 
 Result<std::vector<Watch>> Tick::AddWatches(const WatchSpec& spec, WatchCallbacks callbacks) {
-  return data_->watch_edits.Add(std::nullopt, spec, std::move(callbacks), data_->dimensions);
+  return AddWatchesTo(*data_, std::nullopt, spec, std::move(callbacks));
 }
 
 Result<std::vector<Watch>> Tick::AddWatches(std::span<const WatchKey> keys, const WatchSpec& spec,
                                             WatchCallbacks callbacks) {
-  return data_->watch_edits.Add(keys, spec, std::move(callbacks), data_->dimensions);
+  return AddWatchesTo(*data_, keys, spec, std::move(callbacks));
 }
 
 Status Tick::ChangeWatch(const Watch& watch, const WatchSpec& spec) {
@@ -401,21 +443,36 @@ Status Tick::ChangeWatch(const Watch& watch, const WatchSpec& spec) {
 }
 
 Status Tick::ChangeWatches(std::span<const Watch> watches, const WatchSpec& spec) {
+  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.ChangeWatches(watches, spec); });
   return data_->watch_edits.Change(watches, spec, data_->dimensions);
 }
 
-void Tick::DropWatch(const Watch& watch) { data_->watch_edits.Drop(watch); }
+void Tick::DropWatch(const Watch& watch) {
+  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.DropWatch(watch); });
+  data_->watch_edits.Drop(watch);
+}
 
 Result<QueryTicket> Tick::Add(const internal::QuerySpec& query) {
   const auto asked = internal::AppendQuery(query, data_->dimensions, data_->query_bytes);
   AMBIT_TRY(asked.status());
-  data_->queries.push_back(*asked);
-  return QueryTicket{static_cast<uint32_t>(data_->queries.size() - 1)};
+  while (std::ranges::binary_search(data_->kept_tickets, data_->next_ticket)) ++data_->next_ticket;
+  const uint32_t ticket = data_->next_ticket++;
+  data_->queries.emplace_back(*asked).ticket = ticket;
+  RepeatIfInCallback(*data_, [&](Tick& kept) {
+    kept.data_->query_bytes.PutRaw(
+        data_->query_bytes.view().substr(data_->query_bytes.size() - asked->bytes));
+    kept.data_->queries.push_back(data_->queries.back());
+  });
+  return QueryTicket{ticket};
 }
 
-void Tick::SetFrame(uint64_t frame) { data_->frame = frame; }
+void Tick::SetFrame(uint64_t frame) {
+  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.SetFrame(frame); });
+  data_->frame = frame;
+}
 
 Status Tick::SetTime(double time) {
+  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.SetTime(time); });
   AMBIT_TRY(CheckReals("time", AsRow(time), {}));
   data_->time = time;
   return {};
@@ -429,9 +486,26 @@ void Tick::Clear() {
   data_->queries.clear();
   data_->frame.reset();
   data_->time.reset();
+  data_->kept_tickets.clear();
+  data_->next_ticket = 0;
+  if (internal::CallbackScope::active()) data_->from_callbacks.reset();
+  if (!data_->from_callbacks) return;
+
+  const TickData& kept = *data_->from_callbacks->data_;
+  data_->writes = kept.writes;
+  data_->watermarks = kept.watermarks;
+  data_->watch_edits = kept.watch_edits;
+  if (!kept.queries.empty()) data_->query_bytes.PutRaw(kept.query_bytes.view());
+  data_->queries = kept.queries;
+  data_->frame = kept.frame;
+  data_->time = kept.time;
+  for (const internal::AskedQuery& query : kept.queries)
+    data_->kept_tickets.push_back(query.ticket);
+  std::ranges::sort(data_->kept_tickets);
 }
 
 Status Tick::DefineTrack(const Track& track) {
+  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.DefineTrack(track); });
   AMBIT_TRY(CheckTrackName("name", track.name, data_->dimensions));
   AMBIT_TRY(CheckRows({.name = "parent"}, AsRow(track.parent), {}, 0));
   auto definition =
@@ -444,6 +518,7 @@ Status Tick::DefineTrack(const Track& track) {
 }
 
 Status Tick::RemoveTrack(std::string_view name) {
+  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.RemoveTrack(name); });
   AMBIT_TRY(CheckTrackName("name", name, data_->dimensions));
   data_->writes.remove_tracks.emplace_back(name);
   return {};
@@ -454,6 +529,7 @@ Status Tick::PutOnTrack(EntityId id, std::string_view track, std::optional<int32
 }
 
 Status Tick::PutAllOnTrack(Ids ids, std::string_view track, std::span<const int32_t> laps) {
+  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.PutAllOnTrack(ids, track, laps); });
   AMBIT_TRY(CheckTrackName("track", track, data_->dimensions));
   AMBIT_TRY(CheckShared("laps", laps.size(), ids));
   AddPlacings(ids, track, laps.empty() ? Kind::kNearest : Kind::kInLap, laps, {}, data_->writes);
@@ -461,6 +537,7 @@ Status Tick::PutAllOnTrack(Ids ids, std::string_view track, std::span<const int3
 }
 
 void Tick::TakeOffTrack(EntityId id) {
+  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.TakeOffTrack(id); });
   AddPlacings<double>({&id, 1}, "", Kind::kNearest, {}, {}, data_->writes);
 }
 
@@ -472,6 +549,7 @@ Status Tick::MoveOnTrack(EntityId id, std::string_view track, const TrackPlace& 
 }
 
 Status Tick::MoveAllOnTrack(Ids ids, std::string_view track, const TrackPlaces& places) {
+  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.MoveAllOnTrack(ids, track, places); });
   AMBIT_TRY(CheckTrackName("track", track, data_->dimensions));
   const size_t count = places.in_world_units ? places.alongs.size() : places.distances.size();
   if (count != ids.size()) return CheckSize({.name = "places"}, count, ids, 0);
@@ -490,7 +568,7 @@ Status Tick::MoveAllOnTrack(Ids ids, std::string_view track, const TrackPlaces& 
 
 Status Tick::Teleport(EntityId id, std::string_view track, const TrackPlace& place) {
   AMBIT_TRY(MoveOnTrack(id, track, place));
-  data_->writes.teleports.push_back(id);
+  internal::MarkTeleports(*this, {&id, 1});
   return {};
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -26,6 +27,13 @@ struct TickData {
   std::vector<AskedQuery> queries;
   std::optional<uint64_t> frame;
   std::optional<double> time;
+
+  // What callbacks have added since the tick was last sent, which Clear() leaves. Null if nothing.
+  mutable std::unique_ptr<Tick> from_callbacks;
+  bool holds_callbacks_part = false;  // It is another tick's `from_callbacks`.
+  // A query that Clear() left keeps its ticket. Later ones take the lowest that are free.
+  std::vector<uint32_t> kept_tickets;  // Ascending.
+  uint32_t next_ticket = 0;
 };
 
 // Each adds every row, or none. A column has a row per id, or is empty if the proto lets it be. An

@@ -12,6 +12,7 @@ struct AskedQuery {
   size_t bytes = 0;
   size_t questions = 0;
   bool asks_if_clear = false;  // It is a LineOfSight or a Fit.
+  uint32_t ticket = 0;         // Its index in the tick, unless Clear() has kept a query.
 };
 
 // What must be remembered of a tick that was sent, in order to read its reply.

@@ -80,6 +80,15 @@ void CopyWithout(const std::vector<size_t>& cancelled, const Table& from, Table&
 
 }  // namespace
 
+uint32_t Writes::FormOf(std::string_view track, PlacingForm::Kind kind) {
+  const auto found = std::ranges::find_if(placing_forms, [&](const PlacingForm& form) {
+    return form.kind == kind && form.track == track;
+  });
+  if (found != placing_forms.end()) return found - placing_forms.begin();
+  placing_forms.push_back({std::string(track), kind});
+  return placing_forms.size() - 1;
+}
+
 void Writes::Clear() {
   ForEachList([](auto& list) { list.clear(); }, *this);
   const auto clear = [](size_t /*level*/, auto& table) {

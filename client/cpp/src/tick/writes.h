@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ambit/fields.h"
@@ -54,6 +55,8 @@ struct Writes {
     if (patches.empty()) patches.resize(kEntityFieldsEnd);
     return patches[number];
   }
+  // The index of a form in `placing_forms`, which gains it if need be.
+  uint32_t FormOf(std::string_view track, PlacingForm::Kind kind);
   // Keeps the columns' memory.
   void Clear();
 

@@ -1,5 +1,7 @@
 #include "client/cpp/src/watch/callback_queue.h"
 
+#include "client/cpp/src/tick/callback_scope.h"
+
 namespace ambit::internal {
 
 bool CallbackQueue::Keep(const WatchPtr& watch) {
@@ -29,8 +31,9 @@ void CallbackQueue::AddEnd(const WatchPtr& watch) {
 }
 
 void CallbackQueue::Deliver() {
-  if (!kept_.empty() && kept_.front()->listener != nullptr) return;
+  if (kept_.empty() || kept_.front()->listener != nullptr) return;
   delivering_ = true;
+  CallbackScope::Begin();
   // A callback may add to the list, so no reference into it is held.
   for (size_t next = 0; next < due_.size(); ++next) {
     const auto [watch, id, change, band] = due_[next];
@@ -48,6 +51,7 @@ void CallbackQueue::Deliver() {
   }
   due_.clear();
   kept_.clear();
+  CallbackScope::End();
   delivering_ = false;
 }
 

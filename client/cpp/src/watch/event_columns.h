@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -58,6 +59,7 @@ struct Report {
   EventColumns events = {};
   bool reopened = false;
   std::vector<StandingWatch> watches = {};  // The watches that the stream was reopened with.
+  std::vector<std::string> left_out = {};   // Of the tick that reopened it.
 };
 
 }  // namespace ambit::internal

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cassert>
 #include <optional>
+#include <tuple>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
@@ -71,6 +72,7 @@ void WatchRegistry::Absorb(Report report) {
     LoseStream();
     return;
   }
+  left_out_.insert(report.left_out.begin(), report.left_out.end());
   if (report.reopened) return Adopt(std::move(report.watches));
   ownership_begun_ |= report.ownership_begun;
   Outcome outcome;
@@ -379,6 +381,8 @@ void WatchRegistry::MoveInto(ReplyData& reply) {
   if (unmerged_ && !to_merge_) to_merge_ = reply.events;
   reply.ownership_begun = std::exchange(ownership_begun_, false);
   reply.recovered |= std::exchange(recovered_, false);
+  reply.left_out.assign(left_out_.begin(), left_out_.end());
+  left_out_.clear();
 }
 
 void WatchRegistry::PutBack(ReplyData& reply) {
@@ -388,6 +392,7 @@ void WatchRegistry::PutBack(ReplyData& reply) {
   }
   ownership_begun_ |= std::exchange(reply.ownership_begun, false);
   recovered_ |= std::exchange(reply.recovered, false);
+  for (std::string& each : std::exchange(reply.left_out, {})) left_out_.insert(std::move(each));
 }
 
 void WatchRegistry::ExpectCallbacks() {
@@ -592,8 +597,12 @@ std::vector<StandingWatch> WatchRegistry::Predict(const std::deque<Report>& repo
     members_left -= watch.members.ids.size();
     list.push_back(std::move(watch));
   }
-  std::ranges::sort(list, {}, [](const StandingWatch& watch) {
-    return std::pair(watch.setting.shared.get(), watch.setting.row);
+  // At a limit the server fails the last, so those that have yet to start come last.
+  std::ranges::sort(list, {}, [this](const StandingWatch& watch) {
+    const WatchData* holder = Holder(watch.key);
+    const bool is_new = holder == nullptr || holder->stage != Stage::kActive;
+    return std::tuple(is_new, watch.setting.shared->keys.size(), watch.setting.shared.get(),
+                      watch.setting.row);
   });
   return list;
 }

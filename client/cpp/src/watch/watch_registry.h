@@ -6,7 +6,9 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -173,6 +175,7 @@ class WatchRegistry : public std::enable_shared_from_this<WatchRegistry> {
   size_t rows_when_netted_ = 0;
   bool ownership_begun_ = false;
   bool recovered_ = false;
+  std::set<std::string> left_out_;
 
   std::vector<const WatchPtr*> listed_;
   MemberSet scratch_;

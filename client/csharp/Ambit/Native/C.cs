@@ -202,6 +202,12 @@ namespace Ambit.Native
             IntPtr subscription, Field* columns, UIntPtr count);
 
         [DllImport(Library)]
+        internal static extern void ambit_callbacks_begin();
+
+        [DllImport(Library)]
+        internal static extern void ambit_callbacks_end();
+
+        [DllImport(Library)]
         internal static extern void ambit_subscription_free(IntPtr subscription);
 
         [DllImport(Library)]

@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using Ambit.Native;
 
 namespace Ambit
@@ -30,6 +31,12 @@ namespace Ambit
         /// reply, the grace ran out and its entities were removed.
         /// </summary>
         public bool OwnershipBegun => Get(Key.OwnershipBegun).Flag;
+
+        /// <summary>
+        /// The writes of an outage that the server would have refused, such as of an unknown body: a message for each.
+        /// They changed nothing, and the rest of their ticks applied.
+        /// </summary>
+        public IReadOnlyList<string> LeftOut => Texts(Own, Key.LeftOut);
 
         /// <summary>Removed ids that named no entity. These are ordinary races, not errors.</summary>
         public ReadOnlySpan<ulong> UnknownRemoves => Read<ulong>(Key.UnknownRemoves);

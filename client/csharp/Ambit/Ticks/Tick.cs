@@ -25,6 +25,8 @@ namespace Ambit
     public sealed unsafe partial class Tick : WatchEditor, IDisposable
     {
         private readonly List<Watch> _edited = new List<Watch>();
+        // Those that event handlers have edited since the tick was last sent.
+        private readonly List<Watch> _editedByHandlers = new List<Watch>();
         private byte[] _name = Array.Empty<byte>();
 
         internal Tick(WatchRegistry registry) : base(registry, new object())
@@ -69,13 +71,19 @@ namespace Ambit
         public void SetTime(double time) => Write(WriteKind.Clock, stackalloc[] { Field.Of(Key.Time, time) });
 
         /// <summary>Empties the tick, and keeps its memory for the next.</summary>
+        /// <remarks>
+        /// What watches' event handlers have added since it was last sent stays, to go with the next, and their tickets
+        /// stay good. Inside a handler, it leaves nothing.
+        /// </remarks>
         public void Clear()
         {
             lock (Gate)
             {
                 using Lease tick = Handle.Lease();
                 C.ambit_tick_clear(tick).Check();
+                if (WatchRegistry.IsRaising) _editedByHandlers.Clear();
                 _edited.Clear();
+                _edited.AddRange(_editedByHandlers);
             }
         }
 
@@ -91,6 +99,7 @@ namespace Ambit
         internal void KeepWatches()
         {
             foreach (Watch watch in _edited) Registry.Keep(watch);
+            _editedByHandlers.Clear();
         }
 
         private protected override void Edit(WatchKind kind, Call call, Field* added)
@@ -101,7 +110,11 @@ namespace Ambit
 
         private protected override void Edited(ReadOnlySpan<Watch> watches)
         {
-            foreach (Watch watch in watches) _edited.Add(watch);
+            foreach (Watch watch in watches)
+            {
+                _edited.Add(watch);
+                if (WatchRegistry.IsRaising) _editedByHandlers.Add(watch);
+            }
         }
 
         private QueryTicket Ask(AskKind kind, Call call)

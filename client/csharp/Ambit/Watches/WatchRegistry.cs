@@ -18,12 +18,16 @@ namespace Ambit
         private readonly List<(Watch Watch, WatchEvent Event)> _due = new List<(Watch, WatchEvent)>();
         private readonly ConcurrentQueue<IntPtr> _unfreed = new ConcurrentQueue<IntPtr>();
         private volatile bool _closed;
+        [ThreadStatic] private static int _raising;
 
         internal WatchRegistry(int dimensions)
         {
             Dimensions = dimensions;
             FreeWatch = FreeWhenIdle;
         }
+
+        // Whether this thread is in an event handler.
+        internal static bool IsRaising => _raising > 0;
 
         internal int Dimensions { get; }
         internal Action<IntPtr> FreeWatch { get; }
@@ -56,7 +60,10 @@ namespace Ambit
         internal void RaiseDue(Handle owner, TakeCallbacks take)
         {
             lock (this) Collect(owner, take);
+            if (_due.Count == 0) return;
             List<Exception>? thrown = null;
+            C.ambit_callbacks_begin();
+            ++_raising;
             foreach ((Watch watch, WatchEvent change) in _due)
             {
                 if (watch.Handle.IsDisposed || _closed) continue;
@@ -69,6 +76,8 @@ namespace Ambit
                     (thrown ??= new List<Exception>()).Add(exception);
                 }
             }
+            --_raising;
+            C.ambit_callbacks_end();
             _due.Clear();
             if (thrown != null) throw new AggregateException("A watch's event handler threw.", thrown);
         }

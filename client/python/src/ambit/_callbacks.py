@@ -1,9 +1,10 @@
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from ambit._fields import elements
-from ambit._library import Field, Handle
+from ambit._library import Field, Handle, lib
 from ambit._schema import Callback, Change, Key
 from ambit.events import Event
 from ambit.watch import Watch
@@ -15,6 +16,13 @@ _NAMES: dict[int, str] = {
     Change.BAND: "on_band",
     Callback.END: "on_end",
 }
+
+
+class _Thread(threading.local):
+    in_callback = False
+
+
+this_thread = _Thread()
 
 
 class CallbackQueue:
@@ -43,17 +51,29 @@ class CallbackQueue:
 
     def run(self) -> None:
         """If a callback raises, those after it are left for the next call."""
+        if not self._calls or this_thread.in_callback:
+            self._run_each()
+            return
+        try:
+            this_thread.in_callback = True
+            lib.ambit_callbacks_begin()
+            self._run_each()
+        finally:
+            this_thread.in_callback = False
+            lib.ambit_callbacks_end()
+
+    def clear(self) -> None:
+        self._columns[0].size = 0
+        self._watches.clear()
+        self._calls.clear()
+
+    def _run_each(self) -> None:
         while self._calls:
             try:
                 callback, argument = self._calls.popleft()
             except IndexError:  # Another thread took the last.
                 return
             callback(argument)
-
-    def clear(self) -> None:
-        self._columns[0].size = 0
-        self._watches.clear()
-        self._calls.clear()
 
     def _queue(self) -> None:
         if not self._columns[0].size:

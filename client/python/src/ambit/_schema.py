@@ -222,6 +222,7 @@ class Key(enum.IntEnum):
     TOUCHING = 512
     ENDED = 513
     BEGUN_ROW = 514
+    LEFT_OUT = 515
     TRACK = 600
     TRACK_INDEX = 601
     LAP = 602

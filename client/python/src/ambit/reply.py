@@ -53,6 +53,8 @@ class Reply(_Versioned):
     """This World has sent its state again since its last reply."""
     ownership_begun: bool
     """This World has a grace period, and owned nothing until now."""
+    left_out: list[str]
+    """A message for each write of an outage that the server would have refused."""
 
     def __init__(self, handle: ReplyHandle, dimensions: int) -> None:
         super().__init__(Reader(lib.ambit_reply_get, handle), dimensions)
@@ -61,6 +63,7 @@ class Reply(_Versioned):
         # The World fills these in, with what any replies that were not taken had.
         self.events = NO_EVENTS
         self.recovered = self.ownership_begun = False
+        self.left_out = []
 
     def __getitem__(self, ticket: SupportsIndex) -> Answers:
         """Raises the error of a query that failed as a whole."""

@@ -5,6 +5,7 @@ import numpy as np
 
 from ambit import _arrays
 from ambit._arrays import Integers, Reals
+from ambit._callbacks import this_thread
 from ambit._declarations import TickHandle
 from ambit._fields import Fields
 from ambit._guard import Guard
@@ -74,6 +75,7 @@ class Tick(WatchEditor):
         self.dimensions = dimensions
         self._guard = guard
         self._edited_watches: list[Watch] = []
+        self._edited_by_callbacks: list[Watch] = []  # Since the tick was last sent.
         self._handle = TickHandle()
         self._handle.retire = guard.retire
         lib.ambit_tick_new(dimensions, self._handle)
@@ -181,10 +183,16 @@ class Tick(WatchEditor):
         return ticket.value
 
     def clear(self) -> None:
-        """Empties the tick, and keeps its memory for the next."""
+        """Empties the tick, and keeps its memory for the next.
+
+        What watches' callbacks have added since it was last sent stays, to go with the next, and
+        their queries keep their indexes. Inside a callback, it leaves nothing.
+        """
         with self._guard.lock:
             lib.ambit_tick_clear(self._handle)
-            self._edited_watches.clear()
+            if this_thread.in_callback:
+                self._edited_by_callbacks.clear()
+            self._edited_watches = self._edited_by_callbacks.copy()
 
     def _entities(self, ids: Integers) -> _Entities:
         return _Entities(ids, self.dimensions)
@@ -198,3 +206,10 @@ class Tick(WatchEditor):
 
     def _edited(self, watches: list[Watch]) -> None:
         self._edited_watches.extend(watches)
+        if this_thread.in_callback:
+            self._edited_by_callbacks.extend(watches)
+
+    def _note_sent(self) -> list[Watch]:
+        """Returns the watches that it edits."""
+        self._edited_by_callbacks.clear()
+        return self._edited_watches

@@ -37,6 +37,7 @@ class _News(NamedTuple):
     events: Events
     recovered: bool
     ownership_begun: bool
+    left_out: list[str]
 
 
 class _BaseWorld(Stream[WorldHandle]):
@@ -51,6 +52,7 @@ class _BaseWorld(Stream[WorldHandle]):
         self._unanswered: deque[_Sent] = deque()  # The library's own queue, in step with it.
         self._queued: deque[_Sent] = deque()
         self._news: deque[_News] = deque()
+        self._has_failed = False
 
     @property
     def epoch(self) -> int:
@@ -116,7 +118,7 @@ class _BaseWorld(Stream[WorldHandle]):
                 if queued:
                     self._queued.append(sent)
                 lib.ambit_world_send(self._handle, tick._handle, *fields.arguments())
-                self._callbacks.keep(tick._edited_watches)
+                self._callbacks.keep(tick._note_sent())
             except BaseException:
                 # Ctrl-C may have come before the call or after it.
                 if self._out_of_step():
@@ -124,7 +126,7 @@ class _BaseWorld(Stream[WorldHandle]):
                     if sent in self._queued:
                         self._queued.pop()
                 else:
-                    self._callbacks.keep(tick._edited_watches)
+                    self._callbacks.keep(tick._note_sent())
                 raise
         return sent
 
@@ -148,6 +150,8 @@ class _BaseWorld(Stream[WorldHandle]):
             return False
         if sent.handle:
             sent.result = self._absorb(sent)
+        else:
+            self._has_failed = True
         self._unanswered.popleft()
         return True
 
@@ -156,9 +160,11 @@ class _BaseWorld(Stream[WorldHandle]):
         reader = reply._reader
         events = read_events(reader)
         flags = (reader.flag(Key.RECOVERED), reader.flag(Key.OWNERSHIP_BEGUN))
+        # Only an outage leaves writes out, and one of its ticks fails first.
+        left_out = reader.texts(Key.LEFT_OUT) if self._has_failed else []
         is_repeat = self._news and self._news[-1].number == sent.number
-        if not is_repeat and (events is not NO_EVENTS or any(flags)):
-            self._news.append(_News(sent.number, events, *flags))
+        if not is_repeat and (events is not NO_EVENTS or any(flags) or left_out):
+            self._news.append(_News(sent.number, events, *flags, left_out))
         return reply
 
     def _take(self, sent: _Sent, *, with_news: bool = True) -> Reply | None:
@@ -188,6 +194,7 @@ class _BaseWorld(Stream[WorldHandle]):
         reply.events = join_events([news.events for news in due])
         reply.recovered = any(news.recovered for news in due)
         reply.ownership_begun = any(news.ownership_begun for news in due)
+        reply.left_out = [message for news in due for message in news.left_out]
         for _ in due:
             self._news.popleft()
 

@@ -153,6 +153,7 @@ enum {
   AMBIT_TOUCHING = 512,
   AMBIT_ENDED = 513,
   AMBIT_BEGUN_ROW = 514,
+  AMBIT_LEFT_OUT = 515,
 
   // ---- Tracks
   // TEXT. The name of each vehicle's track. An empty name is no track.

@@ -17,7 +17,7 @@ void ambit_heading(double radians, double* wxyz);
 
 ambit_code ambit_tick_new(int32_t dimensions, ambit_tick** tick);
 void ambit_tick_free(ambit_tick* tick);
-// Empties it, and keeps its memory for the next.
+// Empties it, and keeps its memory for the next. See also ambit_callbacks_begin().
 ambit_code ambit_tick_clear(ambit_tick* tick);
 
 // ID is any number of entities. A point or an orientation is then given for each. So is a number or

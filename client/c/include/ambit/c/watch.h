@@ -77,6 +77,11 @@ ambit_code ambit_watch_listen(ambit_watch* watch, int32_t to_members);
 ambit_code ambit_world_take_callbacks(ambit_world* world, ambit_field* columns, size_t count);
 ambit_code ambit_subscription_take_callbacks(ambit_subscription* subscription, ambit_field* columns,
                                              size_t count);
+// Call these around the handling of callbacks, on its thread. What is added to a tick between them
+// outlasts ambit_tick_clear() until the tick has been sent, and a query keeps its number. Clearing
+// between them leaves nothing. They may nest.
+void ambit_callbacks_begin(void);
+void ambit_callbacks_end(void);
 
 // A subscription is a stream of updates from a world that others write. Threads: one at a time.
 void ambit_subscription_free(ambit_subscription* subscription);
