@@ -68,7 +68,7 @@ def test_an_outage_leaves_out_only_what_is_bad_and_counts_laps(server, world):
     tick = world.tick()
     tick.define_body(ambit.Body("hull", [ORIGIN], [1]))
     tick.define_track(
-        ambit.Track("ring", points=[on_ring(i / 64)[:2] for i in range(64)], left=5, right=5)
+        ambit.Track(name="ring", points=[on_ring(i / 64)[:2] for i in range(64)], left=5, right=5)
     )
     tick.upsert(1, on_ring(0), body="hull")
     tick.put_on_track(1, "ring")

@@ -178,13 +178,16 @@ Journal::Opening Journal::Open(bool whole, const Defined& defined) {
   const Names bodies(defined.bodies.begin(), defined.bodies.end());
   const Names tracks(defined.tracks.begin(), defined.tracks.end());
   Opening opening{.left_out = left_out_};
-  const Backlog::Net net = backlog().NetEffect(bodies, tracks, opening.left_out);
+  const Backlog::Net net = backlog_
+                               ? backlog_->NetEffect(bodies, tracks, opening.left_out)
+                               : Backlog::Net{RecoveryCopy(space_.dimensions, space_.ground), {}};
   opening.backlog = net.writes.ToWrites();
   if (whole) {
     // What is to be removed is defined first, so that the server can refuse if it is in use.
     auto old_bodies = std::exchange(opening.backlog.remove_bodies, {});
     auto old_tracks = std::exchange(opening.backlog.remove_tracks, {});
     RecoveryCopy all = state_;
+    all.Confirm(held_back_);
     all.Defer(opening.backlog, {.state = &state_});
     opening.writes = all.ToWrites();
     // Only once the others are back can the server tell whether they use what is removed.
