@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "core/base/buffer.h"
@@ -18,7 +20,8 @@ struct BatchHeader {
   uint64_t sequence = 0;
   bool answers = false;  // It answers a request, and so is delivered even with no events.
   absl::Status error;
-  absl::Status overrun = {};  // As in Events.
+  absl::Status overrun = {};                                          // As in Events.
+  std::shared_ptr<const std::vector<WatchKey>> awaited_follows = {};  // As in Update.
 };
 
 // One consumer's events for one version, or their net effect over several. Reusing the object

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <memory>
+#include <vector>
+
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "core/delivery/batch.h"
@@ -27,7 +30,12 @@ struct Consumer {
 
   absl::flat_hash_map<WatchKey, WatchId> watches;
   absl::flat_hash_set<WatchKey> follows;
-  size_t parked = 0;  // Its watches that wait for the world to be restored.
+  size_t parked = 0;  // Its watches that wait for the world to be restored, or for their anchors.
+  // The follows that an overdue writer may yet bring back, and a copy for its batches, which is
+  // null while it is empty or out of date.
+  absl::flat_hash_set<WatchKey> awaited_follows;
+  std::shared_ptr<const std::vector<WatchKey>> awaited_list;
+  bool orphaned = false;  // Its stream has ended, and its watches last only for their followers.
   // The stream's last tick left it with no watches and no events, so the coordinator has forgotten
   // it.
   bool idle = false;

@@ -21,6 +21,7 @@ void Outbox::Push(Batch& batch) {
     latest_.epoch = header.epoch;
     latest_.version = header.version;
     latest_.clock = header.clock;
+    latest_.awaited_follows = header.awaited_follows;
     if (header.answers) {
       latest_.sequence = header.sequence;
       latest_.answers = true;
@@ -89,7 +90,10 @@ bool Outbox::TakeNext(bool wait, BatchHeader& header, Events& events) {
     MergeRepeatedKeys();
     taken_.Encode(width_, events);
     header = taken_.header;
-    if (header.answers || !events.empty()) return true;
+    const bool awaits_others =
+        header.error.ok() &&
+        std::exchange(awaited_taken_, header.awaited_follows) != header.awaited_follows;
+    if (header.answers || awaits_others || !events.empty()) return true;
   }
   return false;
 }

@@ -83,6 +83,7 @@ class Outbox {
 
   // Only the reader uses these, without the lock.
   Batch taken_;
+  std::shared_ptr<const std::vector<WatchKey>> awaited_taken_;
   NetEvents net_;
 };
 

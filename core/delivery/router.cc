@@ -74,23 +74,6 @@ Keys KeysSetBy(const WatchEdits& edits) {
   return keys;
 }
 
-absl::Status CheckFollowsAreNotOwn(const Consumer& consumer, const WatchEdits& edits) {
-  const Keys dropped(edits.drops.begin(), edits.drops.end());
-  const Keys set = KeysSetBy(edits);
-  for (const WatchKey key : edits.follows) {
-    if (!set.contains(key) && (!consumer.watches.contains(key) || dropped.contains(key))) continue;
-    return FieldError("follows", absl::StrCat(key, " is the key of a watch of this subscriber's"));
-  }
-  for (size_t i = 0; i < edits.watches.size(); ++i) {
-    for (const WatchKey key : edits.watches[i].keys) {
-      if (!consumer.follows.contains(key) || dropped.contains(key)) continue;
-      return FieldError(absl::StrCat("watches[", i, "].keys"),
-                        absl::StrCat(key, " is a key that this subscriber follows"));
-    }
-  }
-  return absl::OkStatus();
-}
-
 }  // namespace
 
 void ReportFailures(std::span<const WatchFailure> failures, Events& events) {
@@ -110,6 +93,13 @@ void WatchRouter::CutOffForMemory(Consumer& consumer) {
   CutOff(consumer, "the server is short of memory");
 }
 
+size_t WatchRouter::BytesToResend() const {
+  constexpr size_t kBytesOfARow = 64;
+  constexpr size_t kBytesOfASeed = sizeof(EntityId) + sizeof(uint32_t);
+  return game_.size() * (kBytesOfARow + sizeof(Parked)) + 2 * game_.template_bytes +
+         2 * (game_.engine.members() + game_.parked_members) * kBytesOfASeed;
+}
+
 Changes& WatchRouter::ChangesFor(const Writes& writes) {
   changes_.set_detailed(game_.engine.WantsDetail(writes) || readers_.engine.WantsDetail(writes));
   return changes_;
@@ -118,8 +108,8 @@ Changes& WatchRouter::ChangesFor(const Writes& writes) {
 void WatchRouter::Update(bool written, const Context& context) {
   // A reader's request does no work on the game's watches.
   const bool by_reader = context.options.reader.has_value();
-  const bool wakes = !by_reader && !context.restoring && !parked_.empty();
-  const ParkedWatches woken = wakes ? WakeParked() : ParkedWatches();
+  std::optional<std::deque<Parked>> woken;
+  if (!context.restoring && !parked_.empty()) woken = WakeParked(context);
   rows_copied_ = 0;
   writing_ = written;
   if (written)
@@ -131,6 +121,12 @@ void WatchRouter::Update(bool written, const Context& context) {
                 : game_.engine.Update(context.world, written, context.pool, context.options,
                                       [&](const Findings& findings) { Route(findings, context); });
   row_changes_.Forget();
+  if (awaiting_.empty() || by_reader || context.restoring || context.overdue) return;
+  for (Consumer* follower : std::exchange(awaiting_, {})) {
+    follower->awaited_follows = {};
+    follower->awaited_list = nullptr;
+    MarkPending(*follower);
+  }
 }
 
 void WatchRouter::UpdateReaders(bool written, const Context& context) {
@@ -171,6 +167,13 @@ void WatchRouter::Deliver(const Context& context) {
     header.epoch = context.epoch;
     header.version = context.world.version();
     header.clock = context.world.clock();
+    if (const auto& keys = consumer->awaited_follows; !keys.empty()) {
+      if (consumer->awaited_list == nullptr) {
+        consumer->awaited_list =
+            std::make_shared<const std::vector<WatchKey>>(keys.begin(), keys.end());
+      }
+      header.awaited_follows = consumer->awaited_list;
+    }
     header.overrun =
         consumer->read_only && !readers_.overrun.ok() ? readers_.overrun : game_.overrun;
     consumer->pending = consumer->any_open = false;
@@ -200,13 +203,23 @@ void WatchRouter::Route(const Findings& findings, const Context& context) {
     const Watch& watch = *findings.watches[i];
     const std::span<const EventRow> rows(next, run.count);
     next += run.count;
-    Stage(*watch.holder, run, rows, world);
+    if (!watch.holder->orphaned) Stage(*watch.holder, run, rows, world);
     if (run.ended) Release(watch);
 
     if (followers_.empty() || watch.holder->kind != Consumer::Kind::kStream) continue;
     const auto followers = followers_.find(run.key);
     if (followers == followers_.end()) continue;
+    if (const auto handed = handed_over_.find(run.key); handed != handed_over_.end()) {
+      if (!handed->second) {
+        handed->second.emplace(rows.begin(), rows.end());
+      } else {
+        StageDifference(followers->second, *handed->second, watch, run.ended, context);
+        handed_over_.erase(handed);
+      }
+      continue;
+    }
     for (Consumer* follower : followers->second) {
+      if (!awaiting_.empty()) StopAwaiting(*follower, run.key);
       if (!AffordCopy(*follower, run.seeded ? watch.members.size() : rows.size(), context))
         continue;
       if (!run.seeded) {
@@ -264,6 +277,38 @@ void WatchRouter::StageMembers(Consumer& consumer, const Watch& watch, bool leav
   }
   Stage(consumer, {watch.key, static_cast<uint32_t>(members_.size()), leaving, false}, members_,
         world);
+}
+
+// Stages what turns the members that an ended watch had `before` into those of its successor.
+void WatchRouter::StageDifference(std::span<Consumer* const> followers,
+                                  std::span<const EventRow> before, const Watch& watch, bool ended,
+                                  const Context& context) {
+  const Snapshot& world = context.world;
+  members_.clear();
+  TierOf(*watch.holder).engine.List(watch, world, members_);
+  std::vector<EventRow> rows;
+  auto old = before.begin();
+  const auto leave = [&] {
+    const bool removed = world.FindRow(old->id) == kNone;
+    rows.emplace_back(*old++).change = ended     ? Change::kLeftEnded
+                                       : removed ? Change::kLeftRemoved
+                                                 : Change::kLeftUnmatched;
+  };
+  for (EventRow row : members_) {
+    while (old != before.end() && old->id < row.id) leave();
+    if (old != before.end() && old->id == row.id) {
+      const bool replaced = old->row == kNone;
+      row.change = replaced ? Change::kReplaced : Change::kBand;
+      row.band_before = old++->band_before;
+      row.located = replaced || (watch.located && row_changes_.moved(row.row));
+    }
+    if (row.is_event() || row.located) rows.push_back(row);
+  }
+  while (old != before.end()) leave();
+  for (Consumer* follower : followers) {
+    if (AffordCopy(*follower, rows.size(), context))
+      Stage(*follower, {watch.key, static_cast<uint32_t>(rows.size()), ended, false}, rows, world);
+  }
 }
 
 void WatchRouter::Stage(Consumer& consumer, EventRun run, std::span<const EventRow> rows,
@@ -334,6 +379,30 @@ WatchRouter::Templates WatchRouter::SkipBadEdits(const Consumer& consumer, Watch
   return templates;
 }
 
+bool WatchRouter::Holds(const Consumer& consumer, WatchKey key) const {
+  if (consumer.watches.contains(key)) return true;
+  const auto parked = parked_.find(Scoped(consumer, key));
+  return parked != parked_.end() && parked->second.holder == &consumer;
+}
+
+absl::Status WatchRouter::CheckFollowsAreNotOwn(const Consumer& consumer,
+                                                const WatchEdits& edits) const {
+  const Keys dropped(edits.drops.begin(), edits.drops.end());
+  const Keys set = KeysSetBy(edits);
+  for (const WatchKey key : edits.follows) {
+    if (!set.contains(key) && (!Holds(consumer, key) || dropped.contains(key))) continue;
+    return FieldError("follows", absl::StrCat(key, " is the key of a watch of this subscriber's"));
+  }
+  for (size_t i = 0; i < edits.watches.size(); ++i) {
+    for (const WatchKey key : edits.watches[i].keys) {
+      if (!consumer.follows.contains(key) || dropped.contains(key)) continue;
+      return FieldError(absl::StrCat("watches[", i, "].keys"),
+                        absl::StrCat(key, " is a key that this subscriber follows"));
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::Status WatchRouter::CheckKeys(const Consumer& consumer, const WatchEdits& edits) const {
   if (consumer.kind == Consumer::Kind::kSubscriber) return CheckFollowsAreNotOwn(consumer, edits);
   for (size_t i = 0; i < edits.watches.size(); ++i) {
@@ -350,10 +419,11 @@ absl::Status WatchRouter::CheckKey(const Consumer& consumer, Stamp stamp, size_t
     // A broken stream may still run its queued ticks, and must not take back what has passed on.
     const bool passes = stamp.writer != 0 && stamp.writer == watch.stamp.writer &&
                         stamp.sequence >= watch.stamp.sequence;
-    return watch.holder == &consumer || passes || (watch.holder->read_only && !consumer.read_only);
+    const bool yields = watch.holder->read_only || watch.holder->orphaned;
+    return watch.holder == &consumer || passes || (yields && !consumer.read_only);
   };
   const auto held = shared_.find(key);
-  const auto parked = parked_.find(key);
+  const auto parked = parked_.find(Scoped(consumer, key));
   if ((held == shared_.end() || may_take(WatchOf(held->second))) &&
       (parked == parked_.end() || may_take(parked->second))) {
     return absl::OkStatus();
@@ -363,12 +433,13 @@ absl::Status WatchRouter::CheckKey(const Consumer& consumer, Stamp stamp, size_t
 }
 
 bool WatchRouter::AddsToCount(const Consumer& consumer, WatchKey key) const {
-  if (consumer.watches.contains(key) || consumer.follows.contains(key)) return false;
-  const auto in_tier = [&](const auto& watches) {
-    const auto found = watches.find(key);
+  if (Holds(consumer, key) || consumer.follows.contains(key)) return false;
+  const auto in_tier = [&](const auto& watches, auto its_key) {
+    const auto found = watches.find(its_key);
     return found != watches.end() && &TierOf(*found->second.holder) == &TierOf(consumer);
   };
-  return consumer.kind != Consumer::Kind::kStream || (!in_tier(shared_) && !in_tier(parked_));
+  return consumer.kind != Consumer::Kind::kStream ||
+         (!in_tier(shared_, key) && !in_tier(parked_, Scoped(consumer, key)));
 }
 
 absl::Status WatchRouter::CheckRoom(const Consumer& consumer, const WatchEdits& edits,
@@ -384,8 +455,8 @@ absl::Status WatchRouter::CheckRoom(const Consumer& consumer, const WatchEdits& 
   if (most_added == 0 || (count + most_added <= limits.watches && edits.no_room.ok()))
     return absl::OkStatus();
 
-  const auto has = [&consumer](WatchKey key) {
-    return consumer.watches.contains(key) || consumer.follows.contains(key);
+  const auto has = [&](WatchKey key) {
+    return Holds(consumer, key) || consumer.follows.contains(key);
   };
   Keys given = KeysSetBy(edits);
   given.insert(edits.follows.begin(), edits.follows.end());
@@ -418,9 +489,14 @@ void WatchRouter::ApplyEdits(Consumer& consumer, const WatchEdits& edits,
       if (!members.counts.empty()) first += count;
       const WatchKey key = watches.keys[row];
       if (!edits.skipped.empty() && edits.skipped.contains(key)) continue;
-      if (context.restoring ? shared_.contains(key) : !parked_.contains(key)) {
-        TierOf(consumer).engine.Set(Claim(consumer, key), watches, templates[i], row, seed,
-                                    edits.stamp);
+      const bool parks =
+          context.restoring || (context.overdue && edits.carried)
+              ? !(consumer.kind == Consumer::Kind::kStream ? shared_.contains(key)
+                                                           : consumer.watches.contains(key))
+              : parked_.contains(Scoped(consumer, key));
+      if (!parks) {
+        const WatchId id = Claim(consumer, key, edits.carried ? edits.stamp.writer : 0);
+        TierOf(consumer).engine.Set(id, watches, templates[i], row, seed, edits.stamp);
         continue;
       }
       if (kept == nullptr) {
@@ -433,41 +509,50 @@ void WatchRouter::ApplyEdits(Consumer& consumer, const WatchEdits& edits,
       parked.settings = templates[i];
       parked.row = row;
       parked.stamp = edits.stamp;
+      parked.carried |= edits.carried;
     }
   }
 }
 
 // A watch that its own stream changes keeps the members that it had.
 WatchRouter::Parked& WatchRouter::Park(Consumer& consumer, WatchKey key, Seed seed) {
-  if (const auto known = parked_.find(key); known != parked_.end()) {
+  if (const auto known = parked_.find(Scoped(consumer, key)); known != parked_.end()) {
     if (known->second.holder == &consumer) return known->second;
     Unpark(known);
   }
   ++consumer.parked;
   ++TierOf(consumer).parked;
   TierOf(consumer).parked_members += seed.ids.size();
-  return parked_[key] = {.holder = &consumer,
-                         .members = {seed.ids.begin(), seed.ids.end()},
-                         .bands = {seed.bands.begin(), seed.bands.end()}};
+  return parked_[Scoped(consumer, key)] = {.holder = &consumer,
+                                           .members = {seed.ids.begin(), seed.ids.end()},
+                                           .bands = {seed.bands.begin(), seed.bands.end()},
+                                           .locate = seed.locate};
 }
 
-void WatchRouter::Unpark(ParkedWatches::iterator watch) {
+WatchRouter::Parked WatchRouter::Unpark(ParkedWatches::iterator watch) {
   --watch->second.holder->parked;
   Tier& tier = TierOf(*watch->second.holder);
   --tier.parked;
   tier.parked_members -= watch->second.members.size();
-  parked_.erase(watch);
+  return std::move(parked_.extract(watch).mapped());
 }
 
-WatchRouter::ParkedWatches WatchRouter::WakeParked() {
-  ParkedWatches woken = std::exchange(parked_, {});
-  for (Tier* tier : {&game_, &readers_}) tier->parked = tier->parked_members = 0;
-  for (const auto& [key, watch] : woken) {
-    watch.holder->parked = 0;
+std::deque<WatchRouter::Parked> WatchRouter::WakeParked(const Context& context) {
+  std::deque<Parked> woken;
+  for (auto next = parked_.begin(); next != parked_.end();) {
+    const auto entry = next++;
+    const Parked& waiting = entry->second;
+    const std::vector<EntityId>& anchors = waiting.watches->anchors;
+    const bool lacks_anchor = context.overdue && waiting.carried && !anchors.empty() &&
+                              context.world.FindRow(anchors[waiting.row]) == kNone;
+    if (lacks_anchor || (context.options.reader && !waiting.holder->read_only)) continue;
+    const WatchKey key = entry->first.second;
+    const Parked& watch = woken.emplace_back(Unpark(entry));
     TierOf(*watch.holder)
         .engine.Set(Claim(*watch.holder, key), *watch.watches, watch.settings, watch.row,
-                    {watch.members, watch.bands}, watch.stamp);
+                    {watch.members, watch.bands, watch.locate}, watch.stamp);
   }
+  if (parked_.empty()) parked_ = ParkedWatches();
   return woken;
 }
 
@@ -475,7 +560,7 @@ void WatchRouter::Drop(Consumer& consumer, const WatchEdits& edits, const Contex
   const Keys set = KeysSetBy(edits);
   const Keys followed(edits.follows.begin(), edits.follows.end());
   for (const WatchKey key : edits.drops) {
-    if (const auto parked = parked_.find(key);
+    if (const auto parked = parked_.find(Scoped(consumer, key));
         parked != parked_.end() && parked->second.holder == &consumer) {
       if (!set.contains(key)) Unpark(parked);
     } else if (const auto own = consumer.watches.find(key); own != consumer.watches.end()) {
@@ -483,6 +568,7 @@ void WatchRouter::Drop(Consumer& consumer, const WatchEdits& edits, const Contex
       if (followed.contains(key)) consumer.staged.repeats_keys = true;
     } else if (!followed.contains(key) && consumer.follows.erase(key) > 0) {
       Unfollow(consumer, key);
+      StopAwaiting(consumer, key);
       const auto held = shared_.find(key);
       if (held != shared_.end()) StageMembers(consumer, WatchOf(held->second), true, context.world);
       if (set.contains(key)) consumer.staged.repeats_keys = true;
@@ -491,7 +577,8 @@ void WatchRouter::Drop(Consumer& consumer, const WatchEdits& edits, const Contex
 }
 
 // Finds or adds the consumer's watch of `key`. A stream takes the key from any other that holds it.
-WatchId WatchRouter::Claim(Consumer& consumer, WatchKey key) {
+// If that was `returning_writer`'s, the key's followers hear only the difference.
+WatchId WatchRouter::Claim(Consumer& consumer, WatchKey key, uint64_t returning_writer) {
   const auto [own, added] = consumer.watches.try_emplace(key);
   if (!added) return own->second;
   WatchEngine& engine = TierOf(consumer).engine;
@@ -504,6 +591,7 @@ WatchId WatchRouter::Claim(Consumer& consumer, WatchKey key) {
     const Shared old = std::exchange(held->second, {&consumer, id});
     TierOf(*old.holder).engine.End(old.id);
     if (const auto followers = followers_.find(key); followers != followers_.end()) {
+      if (returning_writer != 0 && WatchOf(old).stamp.writer == returning_writer) handed_over_[key];
       for (Consumer* follower : followers->second) follower->staged.repeats_keys = true;
     }
   }
@@ -511,22 +599,32 @@ WatchId WatchRouter::Claim(Consumer& consumer, WatchKey key) {
   return id;
 }
 
-void WatchRouter::Follow(Consumer& consumer, std::span<const WatchKey> keys,
-                         const Context& context) {
-  for (const WatchKey key : keys) {
+void WatchRouter::Follow(Consumer& consumer, const WatchEdits& edits, const Context& context) {
+  for (const WatchKey key : edits.follows) {
     if (!consumer.follows.insert(key).second) continue;
     followers_[key].push_back(&consumer);
     ++TierOf(consumer).follows;
     RefreshLocated(key);
     const auto held = shared_.find(key);
-    if (held == shared_.end()) continue;
+    if (held == shared_.end()) {
+      if (!context.overdue || !edits.carried) continue;
+      awaiting_.insert(&consumer);
+      consumer.awaited_follows.insert(key);
+      consumer.awaited_list = nullptr;
+      continue;
+    }
     const Watch& watch = WatchOf(held->second);
     if (AffordCopy(consumer, watch.members.size(), context))
       StageMembers(consumer, watch, false, context.world);
   }
 }
 
+void WatchRouter::StopAwaiting(Consumer& follower, WatchKey key) {
+  if (follower.awaited_follows.erase(key) > 0) follower.awaited_list = nullptr;
+}
+
 void WatchRouter::RemoveConsumer(Consumer& consumer) {
+  awaiting_.erase(&consumer);
   for (const WatchKey key : consumer.follows) Unfollow(consumer, key);
   consumer.follows.clear();
   for (auto next = parked_.begin(); consumer.parked > 0;) {

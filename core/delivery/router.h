@@ -2,9 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -29,6 +31,8 @@ struct WatchEdits {
   bool locate_seeds = false;
   // If it is not OK, it refuses edits that would add to the number of watches and follows.
   absl::Status no_room;
+  // They carry a returning client's watches and follows over from its last stream.
+  bool carried = false;
   // Keys of `watches` that are not to be set.
   absl::flat_hash_set<WatchKey> skipped;
 };
@@ -55,6 +59,9 @@ class WatchRouter {
     const TickOptions& options;
     // New watches are parked, until an Update() for which this is false.
     bool restoring = false;
+    // A writer may yet return, so a carried watch stays parked until its anchor exists, and a
+    // carried follow is awaited until its watch does.
+    bool overdue = false;
   };
 
   explicit WatchRouter(const Space& space)
@@ -67,6 +74,8 @@ class WatchRouter {
   // The watches of all but read-only clients.
   const WatchEngine& engine() const { return game_.engine; }
   size_t size() const { return game_.size() + readers_.size(); }
+  // About what the game's watches take in a request that has them all, and once they are parked.
+  size_t BytesToResend() const;
 
   // The record of changes for Snapshot::Apply() to fill, set to as much detail as pays for
   // `writes`.
@@ -86,7 +95,7 @@ class WatchRouter {
   void ApplyEdits(Consumer& consumer, const WatchEdits& edits, const Templates& templates,
                   const Context& context);
   void Update(bool written, const Context& context);
-  void Follow(Consumer& consumer, std::span<const WatchKey> keys, const Context& context);
+  void Follow(Consumer& consumer, const WatchEdits& edits, const Context& context);
   // Takes the place of ApplyEdits(), and ends all that the consumer holds or follows.
   void RemoveConsumer(Consumer& consumer);
 
@@ -120,7 +129,7 @@ class WatchRouter {
     Consumer* holder;
     WatchId id;
   };
-  // A stream's watch that the engine has yet to be given.
+  // A watch that the engine has yet to be given.
   struct Parked {
     Consumer* holder = nullptr;
     std::shared_ptr<const Watches> watches;
@@ -129,8 +138,18 @@ class WatchRouter {
     std::vector<EntityId> members;
     std::vector<uint32_t> bands;
     Stamp stamp;
+    bool locate = false;
+    bool carried = false;
   };
-  using ParkedWatches = absl::flat_hash_map<WatchKey, Parked>;
+  // Streams share their keys, and have null here. Each subscriber has keys of its own.
+  using ScopedKey = std::pair<const Consumer*, WatchKey>;
+  using ParkedWatches = absl::flat_hash_map<ScopedKey, Parked>;
+
+  static ScopedKey Scoped(const Consumer& consumer, WatchKey key) {
+    return {consumer.kind == Consumer::Kind::kStream ? nullptr : &consumer, key};
+  }
+  // Whether the consumer has a watch of this key, parked or not.
+  bool Holds(const Consumer& consumer, WatchKey key) const;
 
   Tier& TierOf(const Consumer& consumer) { return consumer.read_only ? readers_ : game_; }
   const Tier& TierOf(const Consumer& consumer) const {
@@ -139,16 +158,19 @@ class WatchRouter {
   const Watch& WatchOf(Shared shared) const { return TierOf(*shared.holder).engine[shared.id]; }
 
   Parked& Park(Consumer& consumer, WatchKey key, Seed seed);
-  void Unpark(ParkedWatches::iterator watch);
-  // The result must last until the engine's next Update().
-  ParkedWatches WakeParked();
+  Parked Unpark(ParkedWatches::iterator watch);
+  // Gives the engines the parked watches that need wait no longer. The result must last until their
+  // next Update().
+  std::deque<Parked> WakeParked(const Context& context);
+  absl::Status CheckFollowsAreNotOwn(const Consumer& consumer, const WatchEdits& edits) const;
   absl::Status CheckKeys(const Consumer& consumer, const WatchEdits& edits) const;
   absl::Status CheckKey(const Consumer& consumer, Stamp stamp, size_t message, WatchKey key) const;
   bool AddsToCount(const Consumer& consumer, WatchKey key) const;
   absl::Status CheckRoom(const Consumer& consumer, const WatchEdits& edits,
                          const Limits& limits) const;
   void Drop(Consumer& consumer, const WatchEdits& edits, const Context& context);
-  WatchId Claim(Consumer& consumer, WatchKey key);
+  WatchId Claim(Consumer& consumer, WatchKey key, uint64_t returning_writer = 0);
+  void StopAwaiting(Consumer& follower, WatchKey key);
   void Unfollow(Consumer& consumer, WatchKey key);
   void RefreshLocated(WatchKey key);
 
@@ -160,6 +182,8 @@ class WatchRouter {
   bool AffordCopy(Consumer& follower, size_t rows, const Context& context);
   void Release(const Watch& watch);
   void StageMembers(Consumer& consumer, const Watch& watch, bool leaving, const Snapshot& world);
+  void StageDifference(std::span<Consumer* const> followers, std::span<const EventRow> before,
+                       const Watch& watch, bool ended, const Context& context);
   void Stage(Consumer& consumer, EventRun run, std::span<const EventRow> rows,
              const Snapshot& world);
   void MarkPending(Consumer& consumer);
@@ -176,6 +200,10 @@ class WatchRouter {
   absl::flat_hash_map<WatchKey, Shared> shared_;
   absl::flat_hash_map<WatchKey, std::vector<Consumer*>> followers_;
   ParkedWatches parked_;
+  absl::flat_hash_set<Consumer*> awaiting_;  // Those that have had awaited follows.
+  // The followed keys that pass to their writer's next stream in the change in progress. Once the
+  // old watch has ended, each has its leaves.
+  absl::flat_hash_map<WatchKey, std::optional<std::vector<EventRow>>> handed_over_;
 
   std::vector<Consumer*> pending_;
   Buffer<EventRow> members_;

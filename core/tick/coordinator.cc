@@ -55,7 +55,8 @@ absl::StatusOr<World::Commit> WorldCoordinator::ApplyTick(const WriteRequest& re
   assert(world_ != nullptr);
   const absl::Cleanup pace = PaceReader(lock, context.options);
   // Declared before the templates, which must not outlive the router.
-  const absl::Cleanup finish = [this, consumer] {
+  const absl::Cleanup finish = [this, consumer, context] {
+    EndOrphans(context);
     if (consumer != nullptr) {
       consumer->idle =
           consumer->watches.empty() && consumer->parked == 0 && consumer->outbox.empty();
@@ -70,10 +71,16 @@ absl::StatusOr<World::Commit> WorldCoordinator::ApplyTick(const WriteRequest& re
   std::vector<WatchFailure> failures;
   absl::StatusOr<WatchRouter::Templates> templates = WatchRouter::Templates();
   if (consumer != nullptr) {
-    const bool resumes =
-        request.recovery != nullptr && request.recovery->kind != Recovery::Kind::kOrdinary;
-    templates = resumes ? router_->SkipBadEdits(*consumer, edits, context.options.limits, failures)
-                        : router_->CheckEdits(*consumer, edits, context.options.limits);
+    const Limits& limits = context.options.limits;
+    templates = edits.carried ? router_->SkipBadEdits(*consumer, edits, limits, failures)
+                              : router_->CheckEdits(*consumer, edits, limits);
+    // Watches that have no stream make room for those that have.
+    if (absl::IsResourceExhausted(templates.status()) && !orphans_.empty() &&
+        !consumer->read_only) {
+      EndOrphans(context, /*all=*/true);
+      if (!consumer->outbox.closure().ok()) throw std::bad_alloc();
+      templates = router_->CheckEdits(*consumer, edits, limits);
+    }
   }
   AMBIT_RETURN_IF_ERROR(templates.status());
 
@@ -186,7 +193,8 @@ void WorldCoordinator::UpdateWatches(const Snapshot& world, bool written, TickCo
 
 WatchRouter::Context WorldCoordinator::RouterContext(const Snapshot& world,
                                                      TickContext context) const {
-  return {world, world_->epoch(), context.pool, context.options, roster_.restoring()};
+  return {world,           world_->epoch(),     context.pool,
+          context.options, roster_.restoring(), roster_.overdue()};
 }
 
 bool WorldCoordinator::ChangeWatches(absl::FunctionRef<void()> change) {
@@ -224,11 +232,11 @@ absl::Status WorldCoordinator::ApplySubscriberRequest(Consumer& consumer, const 
       router_->CheckEdits(consumer, edits, context.options.limits);
   AMBIT_RETURN_IF_ERROR(templates.status());
   const World::View view = world_->Read();
-  const WatchRouter::Context version{*view, world_->epoch(), context.pool, context.options};
+  const WatchRouter::Context version = RouterContext(*view, context);
   ChangeWatches([&] {
     router_->ApplyEdits(consumer, edits, *templates, version);
     router_->Update(false, version);
-    router_->Follow(consumer, edits.follows, version);
+    router_->Follow(consumer, edits, version);
     router_->Acknowledge(consumer, sequence);
     router_->Deliver(version);
   });
@@ -245,6 +253,33 @@ void WorldCoordinator::AddConsumer(Consumer& consumer) {
 void WorldCoordinator::RemoveConsumer(Consumer& consumer, TickContext context) {
   const std::lock_guard lock(mutex_);
   if (consumers_.erase(&consumer) > 0) EndWatchesOf(std::array{&consumer}, context);
+}
+
+void WorldCoordinator::Orphan(std::unique_ptr<Consumer> consumer, uint64_t writer,
+                              std::optional<Instant> grace_end, Instant now, TickContext context) {
+  const std::lock_guard lock(mutex_);
+  if (!consumers_.contains(consumer.get())) return;
+  try {
+    orphans_.emplace_back(writer, nullptr);
+  } catch (const std::bad_alloc&) {
+    consumers_.erase(consumer.get());
+    return EndWatchesOf(std::array{consumer.get()}, context);
+  }
+  consumer->orphaned = true;
+  consumer->outbox.Close(absl::CancelledError(), true);
+  orphans_.back().second = std::move(consumer);
+  if (!grace_end || *grace_end > now) roster_.KeepWatches(writer, grace_end, now);
+  EndOrphans(context);
+}
+
+void WorldCoordinator::EndOrphans(TickContext context, bool all) {
+  for (size_t i = orphans_.size(); i-- > 0;) {
+    if (!all && roster_.keeps_watches(orphans_[i].first)) continue;
+    Consumer* const orphan = orphans_[i].second.get();
+    if (consumers_.erase(orphan) > 0) EndWatchesOf(std::array{orphan}, context);
+    orphans_[i].swap(orphans_.back());
+    orphans_.pop_back();
+  }
 }
 
 void WorldCoordinator::EvictReaders(TickContext context) {
@@ -282,6 +317,7 @@ void WorldCoordinator::CloseAllConsumers() {
 void WorldCoordinator::FinishChange() {
   if (consumers_.empty()) router_ = nullptr;
   watches_ = router_ == nullptr ? 0 : router_->size();
+  bytes_to_resend_watches_ = router_ == nullptr ? 0 : router_->BytesToResend();
 }
 
 // Writers that recover or expire.
@@ -377,6 +413,7 @@ void WorldCoordinator::RemoveEntitiesOf(std::vector<uint64_t> writers, TickConte
   ownership_.Disown(writes.remove_owners);
   roster_.NoteExpiry(writes.remove_owners);
   UpdateWatches(*commit->view, true, context);
+  EndOrphans(context);
 }
 
 void WorldCoordinator::ExpireRoster(Instant now, TickContext context) {
@@ -384,6 +421,7 @@ void WorldCoordinator::ExpireRoster(Instant now, TickContext context) {
   const std::lock_guard lock(mutex_);
   const absl::Cleanup finish = [this] { FinishChange(); };
   roster_.Expire(now);
+  EndOrphans(context);
   if (roster_.restoring()) return;
   restored_.notify_all();
   if (router_ != nullptr) UpdateWatches(*world_->Read(), false, context);
@@ -420,6 +458,7 @@ void WorldCoordinator::OnDestroyed() {
   }
   consumers_.clear();
   FinishChange();
+  orphans_.clear();
   world_ = nullptr;
   ownership_.DisownAll();
   world_is_gone_ = true;
@@ -452,6 +491,10 @@ void EvictReaders(World& world, ThreadPool& pool, const TickOptions& options) {
 size_t EntitiesIn(World& world) { return WorldCoordinator::Of(world)->entities(); }
 
 size_t WatchesIn(World& world) { return WorldCoordinator::Of(world)->watches(); }
+
+size_t BytesToResendWatches(World& world) {
+  return WorldCoordinator::Of(world)->bytes_to_resend_watches();
+}
 
 WatchWork WatchWorkOf(World& world) { return WorldCoordinator::Of(world)->work(); }
 

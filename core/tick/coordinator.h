@@ -9,6 +9,7 @@
 #include <mutex>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "absl/base/thread_annotations.h"
@@ -77,6 +78,10 @@ class WorldCoordinator final : public World::Companion {
                                       const std::function<bool()>& cancelled);
   // Ends the consumer's watches, and forgets it. Does not throw.
   void RemoveConsumer(Consumer& consumer, TickContext context);
+  // Takes the consumer of a registered writer's stream that has ended. Its watches carry on for
+  // their followers, as WriterRoster::KeepWatches() says. Does not throw.
+  void Orphan(std::unique_ptr<Consumer> consumer, uint64_t writer, std::optional<Instant> grace_end,
+              Instant now, TickContext context);
   // Cuts off and removes every read-only consumer. Requires a live world.
   void EvictReaders(TickContext context);
 
@@ -112,6 +117,7 @@ class WorldCoordinator final : public World::Companion {
   const WriterRoster& roster() const { return roster_; }
   size_t entities() const { return entities_; }
   size_t watches() const override { return watches_; }
+  size_t bytes_to_resend_watches() const { return bytes_to_resend_watches_; }
   bool world_is_gone() const { return world_is_gone_; }
   bool tick_is_waiting() const { return waiting_ticks_ > 0; }
 
@@ -147,6 +153,8 @@ class WorldCoordinator final : public World::Companion {
   // Ends the watches of consumers that have just been taken out of `consumers_`.
   void EndWatchesOf(std::span<Consumer* const> gone, TickContext context)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Ends the orphans that the roster no longer keeps, or `all` of them. Does not throw.
+  void EndOrphans(TickContext context, bool all = false) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // Tells every consumer that memory ran out. The next FinishChange() frees their watches.
   void CloseAllConsumers() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // Frees the router if no consumer is left, and publishes the number of watches.
@@ -164,6 +172,7 @@ class WorldCoordinator final : public World::Companion {
   Ownership ownership_;
   std::atomic<size_t> entities_ = 0;
   std::atomic<size_t> watches_ = 0;
+  std::atomic<size_t> bytes_to_resend_watches_ = 0;
   std::atomic<bool> world_is_gone_ = false;
   std::atomic<int> waiting_ticks_ = 0;
 
@@ -176,6 +185,8 @@ class WorldCoordinator final : public World::Companion {
   World* world_ ABSL_GUARDED_BY(mutex_);  // Null once the world is gone.
   bool is_deleted_ ABSL_GUARDED_BY(mutex_) = false;
   absl::flat_hash_set<Consumer*> consumers_ ABSL_GUARDED_BY(mutex_);
+  // The consumers whose streams have ended, each with its writer.
+  std::vector<std::pair<uint64_t, std::unique_ptr<Consumer>>> orphans_ ABSL_GUARDED_BY(mutex_);
   std::unique_ptr<WatchRouter> router_
       ABSL_GUARDED_BY(mutex_);  // Null while there are no consumers.
 };

@@ -20,6 +20,8 @@ struct TickOptions;
 // waits for a write.
 size_t EntitiesIn(World& world);
 size_t WatchesIn(World& world);
+// About how much more memory those watches would take while their writers restore them.
+size_t BytesToResendWatches(World& world);
 
 // What the world's watches have cost. All 0 while nobody watches. Waits for the write in progress.
 WatchWork WatchWorkOf(World& world);

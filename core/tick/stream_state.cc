@@ -27,10 +27,18 @@ StreamState::PerWorld& StreamState::Join(World& world, const WriteRequest& reque
 std::optional<Instant> StreamState::Close(Instant now) {
   std::optional<Instant> first;
   for (auto& [coordinator, state] : worlds_) {
-    if (state.consumer != nullptr) state.coordinator->RemoveConsumer(*state.consumer, context_);
+    // A stream of several writers has no one writer to keep its watches for.
+    const bool orphans = state.consumer != nullptr && state.registered.size() == 1;
+    if (state.consumer != nullptr && !orphans)
+      state.coordinator->RemoveConsumer(*state.consumer, context_);
+    std::optional<Instant> grace_end;
     for (const uint64_t writer : state.attached) {
-      first = Earlier(first, state.coordinator->ownership().Detach(writer, now));
+      grace_end = Earlier(grace_end, state.coordinator->ownership().Detach(writer, now));
     }
+    first = Earlier(first, grace_end);
+    if (orphans)
+      state.coordinator->Orphan(std::move(state.consumer), *state.registered.begin(), grace_end,
+                                now, context_);
     for (const uint64_t writer : state.registered) {
       state.coordinator->UnregisterWriter(writer, now);
       first = Earlier(first, state.coordinator->roster().next_due());

@@ -18,6 +18,7 @@ bool TakeUpdate(Outbox& outbox, bool wait, Update& update) {
   update.epoch = header.epoch;
   update.version = header.version;
   update.clock = header.clock;
+  update.awaited_follows = std::move(header.awaited_follows);
   return true;
 }
 
@@ -50,7 +51,8 @@ void Subscription::Request(const SubscribeRequest& request,
                                                    request.follows,
                                                    {},
                                                    request.locate_seeds,
-                                                   request.no_room},
+                                                   request.no_room,
+                                                   request.carried},
                                                   request.sequence, {pool_, options_}, cancelled);
   }
   if (!status.ok()) Refuse(request.sequence, std::move(status));

@@ -27,6 +27,7 @@ struct SubscribeRequest {
   std::vector<WatchKey> follows;
   bool locate_seeds = false;  // As for a subscriber that gave `rejoin`.
   absl::Status no_room;       // As in WatchEdits.
+  bool carried = false;       // As in WatchEdits.
 };
 
 // Reusing the object reuses its memory.
@@ -37,6 +38,7 @@ struct Update {
   uint64_t version = 0;
   Clock clock;
   Events events;
+  std::shared_ptr<const std::vector<WatchKey>> awaited_follows;  // Null for none.
 };
 
 // The events of watches on a world that others write. It holds neither the world nor a version of

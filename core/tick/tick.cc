@@ -57,7 +57,8 @@ WriteRequest WriteRequestOf(const Tick& tick, const WorldSettings& settings) {
           .edits = {.drops = tick.drop_watches,
                     .watches = tick.watches,
                     .stamp = tick.stamp,
-                    .no_room = tick.no_room_for_watches},
+                    .no_room = tick.no_room_for_watches,
+                    .carried = tick.recovery && tick.recovery->kind != Recovery::Kind::kOrdinary},
           .recovery = tick.recovery ? &*tick.recovery : nullptr};
 }
 

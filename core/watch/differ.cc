@@ -183,6 +183,8 @@ void WatchDiffer::Finish(Watch& watch, bool ended) {
   growth_ += static_cast<ptrdiff_t>(watch.members.size());
   watch.members.Trim();
   const std::span<EventRow> rows = std::span(findings_.rows).subspan(first_row_);
+  if (watch.fresh)
+    quiet_growth_ += std::max<ptrdiff_t>(std::ssize(watch.members) - std::ssize(rows), 0);
   // A new watch has a run even without rows, to show that its key is in use again.
   if (!rows.empty() || ended || watch.fresh) {
     if (rows.size() > 1) unsorted_.push_back({first_row_, rows.size()});

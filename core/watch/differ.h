@@ -42,6 +42,8 @@ class alignas(64) WatchDiffer {
   }
   // How many more members the watches have than at the last call.
   ptrdiff_t TakeGrowth() { return std::exchange(growth_, 0); }
+  // At least how many of those are members that new watches started from, and so have no events.
+  ptrdiff_t TakeQuietGrowth() { return std::exchange(quiet_growth_, 0); }
 
  private:
   // Not a kind of char, so that writing one makes the compiler reload nothing.
@@ -122,6 +124,7 @@ class alignas(64) WatchDiffer {
   WatchPredicate predicate_;
   Findings findings_;
   ptrdiff_t growth_ = 0;
+  ptrdiff_t quiet_growth_ = 0;
 
   // By row, and all clear between watches.
   Buffer<Mark> marks_;

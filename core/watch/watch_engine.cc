@@ -83,7 +83,7 @@ void WatchEngine::Pass::CheckMemory() {
   // What a new member has yet to cost: its events, and at worst those of its watch ending too.
   constexpr ptrdiff_t kBytesToReport = 128;
   checked_to = members | kCheckMask;
-  const ptrdiff_t bytes = (members - first_members) * kBytesToReport;
+  const ptrdiff_t bytes = (members - first_members - quiet_members) * kBytesToReport;
   if (options.memory == nullptr || std::cmp_less_equal(bytes, options.memory->Spare())) return;
   out_of_memory = true;
   exhausted = true;

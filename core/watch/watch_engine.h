@@ -166,6 +166,7 @@ struct WatchEngine::Pass {
   absl::Status Exhaustion() const;
   void Count(WatchDiffer& differ, size_t selected) {
     const size_t found = candidates.fetch_add(selected, std::memory_order_relaxed) + selected;
+    if (const ptrdiff_t quiet = differ.TakeQuietGrowth()) quiet_members += quiet;
     const ptrdiff_t growth = differ.TakeGrowth();
     const ptrdiff_t now = members.fetch_add(growth, std::memory_order_relaxed) + growth;
     if (now > checked_to.load(std::memory_order_relaxed)) CheckMemory();
@@ -186,6 +187,7 @@ struct WatchEngine::Pass {
   const Sink sink;
   const ptrdiff_t first_members;
   std::atomic<ptrdiff_t> members;
+  std::atomic<ptrdiff_t> quiet_members = 0;  // New ones that have no events.
   std::atomic<ptrdiff_t> checked_to = first_members | kCheckMask;
   std::atomic<bool> exhausted = false;
   std::atomic<bool> out_of_memory = false;  // Memory is what was exhausted.

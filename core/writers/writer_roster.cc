@@ -19,6 +19,8 @@ constexpr size_t kMostRewritten = 65'536;
 // A writer whose connection breaks stays listed for long enough to make another.
 constexpr std::chrono::seconds kLinger(1);
 constexpr std::chrono::seconds kTimeToRestore(2);
+// How long after the patience the watches that need a writer still wait for it.
+constexpr std::chrono::seconds kTimeOverdue(60);
 
 Instant After(Instant now, double seconds) {
   return now + std::chrono::round<Instant::duration>(std::chrono::duration<double>(seconds));
@@ -102,8 +104,12 @@ absl::StatusOr<ResumeReply> WriterRoster::Resume(const ResumeRequest& request, I
 
 void WriterRoster::Expire(Instant now) {
   for (auto& [id, writer] : writers_) {
-    if (writer.awaited_until <= now) writer.awaited_until.reset();
-    if (writer.listed_until <= now) writer.listed_until.reset();
+    if (writer.awaited_until && *writer.awaited_until <= now)
+      writer.overdue_until = now + kTimeOverdue;
+    for (auto* until : {&writer.awaited_until, &writer.listed_until, &writer.overdue_until,
+                        &writer.watches_until}) {
+      if (writer.closed || *until <= now) until->reset();
+    }
   }
   Publish();
 }
@@ -142,9 +148,22 @@ void WriterRoster::NoteClosing(uint64_t writer) {
     return closed_unknown_.push_back(writer);
   }
   known->second.closed = true;
-  // Expire() then ends the wait, and whatever was held back for it.
-  if (known->second.awaited_until) known->second.awaited_until = Instant();
+  // Expire() is then due, and ends whatever waits for the writer.
+  known->second.listed_until = Instant();
   Publish();
+}
+
+void WriterRoster::KeepWatches(uint64_t writer, std::optional<Instant> grace_end, Instant now) {
+  Writer& known = writers_.at(writer);
+  if (known.closed) return;
+  known.watches_until = grace_end.value_or(now + kLinger);
+  const std::lock_guard lock(mutex_);
+  next_due_ = Earlier(next_due_, known.watches_until);
+}
+
+bool WriterRoster::keeps_watches(uint64_t writer) const {
+  const auto known = writers_.find(writer);
+  return known != writers_.end() && known->second.watches_until && known->second.intact;
 }
 
 std::vector<uint64_t> WriterRoster::ListVanished() const {
@@ -241,7 +260,11 @@ void WriterRoster::NoteTick(Stamp stamp, uint64_t version, Receipt& receipt) {
   writer.applied = std::max(writer.applied, stamp.sequence);
   writer.intact = true;
   receipt.lost = std::exchange(writer.lost, {});
-  if (std::exchange(writer.awaited_until, std::nullopt)) Publish();
+  writer.watches_until.reset();
+  if (writer.awaited_until || writer.overdue_until) {
+    writer.awaited_until = writer.overdue_until = std::nullopt;
+    Publish();
+  }
   // Until every writer is back, this one may hold what is not its own.
   receipt.moment = restoring_ ? 0 : first_moment_ + version;
 }
@@ -265,13 +288,17 @@ void WriterRoster::Publish() {
   std::vector<uint64_t> ids;
   std::optional<Instant> next;
   bool restoring = false;
+  bool overdue = false;
   for (const auto& [id, writer] : writers_) {
     if (writer.listed()) ids.push_back(id);
     restoring |= writer.awaited_until.has_value();
+    overdue |= writer.overdue_until.has_value();
     next = Earlier(next, Earlier(writer.awaited_until, writer.listed_until));
+    next = Earlier(next, Earlier(writer.overdue_until, writer.watches_until));
   }
   std::ranges::sort(ids);
   restoring_ = restoring;
+  overdue_ = overdue;
   const std::lock_guard lock(mutex_);
   next_due_ = next;
   if (ids != *list_) list_ = std::make_shared<const std::vector<uint64_t>>(std::move(ids));

@@ -22,8 +22,8 @@ class Snapshot;
 // One world's recovering writers: which are here, which are awaited, what each has had applied, and
 // whose claim to an entity is the later.
 //
-// Threads: restoring(), list() and next_due() are safe. Every other call needs the lock of the
-// WorldCoordinator.
+// Threads: restoring(), overdue(), list() and next_due() are safe. Every other call needs the lock
+// of the WorldCoordinator.
 class WriterRoster {
  public:
   // An entity that a tick takes from the writer that held it.
@@ -33,6 +33,8 @@ class WriterRoster {
   };
 
   bool restoring() const { return restoring_; }
+  // Whether a writer that is no longer awaited may still be on its way.
+  bool overdue() const { return overdue_; }
   WriterList list() const;
   // When Expire() next has something to do.
   std::optional<Instant> next_due() const;
@@ -48,6 +50,10 @@ class WriterRoster {
   void NoteRefusal(Stamp stamp);
   // Notes that the writer will not return, and stops awaiting it.
   void NoteClosing(uint64_t writer);
+  // Gives a registered writer's watches a time to outlive their stream: the end of its grace, or
+  // else a moment. Its next tick cuts that short, as does its closing or the loss of its entities.
+  void KeepWatches(uint64_t writer, std::optional<Instant> grace_end, Instant now);
+  bool keeps_watches(uint64_t writer) const;
   // The writers whose state the world has, and that have neither a stream nor closed.
   std::vector<uint64_t> ListVanished() const;
   // Notes that the writers' entities have been removed, so that each must restore.
@@ -83,6 +89,8 @@ class WriterRoster {
     bool closed = false;
     std::optional<Instant> awaited_until;
     std::optional<Instant> listed_until;
+    std::optional<Instant> overdue_until;
+    std::optional<Instant> watches_until;
     Instant left;
     std::deque<uint64_t> refused;
     std::vector<EntityId> lost;
@@ -101,6 +109,7 @@ class WriterRoster {
   bool restarted_ = false;
 
   std::atomic<bool> restoring_ = false;
+  std::atomic<bool> overdue_ = false;
   mutable std::mutex mutex_;
   WriterList list_ ABSL_GUARDED_BY(mutex_) = std::make_shared<const std::vector<uint64_t>>();
   std::optional<Instant> next_due_ ABSL_GUARDED_BY(mutex_);

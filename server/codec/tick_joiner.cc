@@ -1,5 +1,6 @@
 #include "server/codec/tick_joiner.h"
 
+#include <algorithm>
 #include <iterator>
 #include <utility>
 #include <vector>
@@ -56,6 +57,26 @@ absl::Status TickJoiner::EndPart(size_t narrow_ids, int dimensions) {
   AMBIT_RETURN_IF_ERROR(core::Prefixed("moves.", JoinMoves(narrow_ids, dimensions)));
   if (!request_.more) SwapLists();
   return absl::OkStatus();
+}
+
+size_t TickJoiner::BytesToJoin(int dimensions) const {
+  size_t largest = request_.moves.positions_f32.size() * sizeof(double);
+  const auto measure = [&](const core::Field& /*field*/, const auto& column) {
+    if constexpr (requires { column.data(); })
+      largest = std::max(largest, column.size() * sizeof(*column.data()));
+  };
+  core::ForEachField(measure, request_);
+  core::ForEachField(measure, request_.moves);
+  const core::Upserts& upserts = tick_.writes.upserts;
+  size_t padding = 0;
+  core::ForEachField(
+      [&](const core::Field& field, const auto& column) {
+        measure(field, column);
+        if (column.empty())
+          padding += upserts.ids.size() * field.Width(dimensions) * sizeof(*column.data());
+      },
+      upserts);
+  return largest + padding;
 }
 
 // A column that only some parts have is padded. One that none has stays empty.

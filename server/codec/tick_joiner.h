@@ -21,6 +21,10 @@ class TickJoiner {
   // After an error, which starts with the field, the tick is good only for clearing.
   absl::Status EndPart(size_t narrow_ids, int dimensions);
 
+  // The most memory that joining another part may take beside that part's own: for a copy of the
+  // largest column as it grows, and to pad the columns that no part has had yet.
+  size_t BytesToJoin(int dimensions) const;
+
   // Its fields that are not lists are the first part's only until a second is read.
   wire::TickRequest& request() { return request_; }
   // It has its lists once the last part has ended.

@@ -17,7 +17,8 @@ bool RequestReader::Await() {
   return stream_.Read(&bytes_);
 }
 
-absl::Status RequestReader::ReadWith(absl::FunctionRef<bool(wire::Reader&)> read, size_t held) {
+absl::Status RequestReader::ReadWith(absl::FunctionRef<bool(wire::Reader&)> read,
+                                     EarlierParts held) {
   const auto start = std::chrono::steady_clock::now();
   AMBIT_RETURN_IF_ERROR(InflateIfCompressed());
   info_ = ReadRequest(call_.engine, right_, wire::Chunks(bytes_).views(), held, read);

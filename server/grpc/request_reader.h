@@ -21,7 +21,7 @@ class RequestReader {
   // Adds those bytes to `message`, and frees them. An error ends the call, since not even the
   // request's heading is known. `held` is as for ReadRequest().
   template <core::Message M>
-  absl::Status Read(M& message, size_t held = 0) {
+  absl::Status Read(M& message, EarlierParts held = {}) {
     return ReadWith([&](wire::Reader& reader) { return reader.Read(message); }, held);
   }
 
@@ -38,7 +38,7 @@ class RequestReader {
   const RequestInfo& info() const { return info_; }
 
  private:
-  absl::Status ReadWith(absl::FunctionRef<bool(wire::Reader&)> read, size_t held);
+  absl::Status ReadWith(absl::FunctionRef<bool(wire::Reader&)> read, EarlierParts held);
   absl::Status InflateIfCompressed();
 
   const CallAdmission& call_;

@@ -36,7 +36,7 @@ absl::Status ServeTick(Session& session, RequestReader& requests, RawStream& str
     return SinkOf(stream)(part);
   };
   while (requests.Await()) {
-    AMBIT_RETURN_IF_ERROR(requests.Read(session.NextPart(), session.held_bytes()));
+    AMBIT_RETURN_IF_ERROR(requests.Read(session.NextPart(), session.earlier_parts()));
     if (!session.Receive(requests.info(), write)) return session.ending();
   }
   if (!session.mid_tick()) return absl::OkStatus();

@@ -10,6 +10,9 @@ namespace {
 constexpr size_t kSmallWorkPercent = 2;
 constexpr size_t kGrowthPercent = 70;
 constexpr size_t kSmallGrowthPercent = 80;
+// Of the memory together with the requests that would restore it.
+constexpr size_t kRestorablePercent = 83;
+constexpr size_t kSmallRestorablePercent = 87;
 constexpr size_t kWorkPercent = 90;
 constexpr size_t kLastPercent = 95;
 
@@ -27,17 +30,19 @@ MemoryBudget::MemoryBudget(size_t limit, std::function<size_t()> measure)
 
 Tally::Share MemoryBudget::Reserve(Use use, size_t bytes) {
   if (bytes <= kSmallWork && use == Use::kGrowth) {
-    if (Left(Percent(kSmallGrowthPercent), bytes) < bytes) return nullptr;
+    if (!HasRoomToGrow(kSmallGrowthPercent, bytes)) return nullptr;
     estimate_ += bytes;
     return reserved_.Take(0, SIZE_MAX);
   }
-  if (bytes <= kTinyWork) return reserved_.Take(0, SIZE_MAX);
-  if (bytes <= kSmallWork) {
+  if (bytes <= kTinyWork && use == Use::kWork) return reserved_.Take(0, SIZE_MAX);
+  if (bytes <= kSmallWork && use == Use::kWork) {
     if (Tally::Share share = small_work_.Take(bytes, Percent(kSmallWorkPercent))) return share;
   }
   const size_t ceiling = Percent(use == Use::kGrowth ? kGrowthPercent : kWorkPercent);
   const size_t for_others = use == Use::kWork ? bytes : 0;
   if (bytes + for_others > ceiling) return nullptr;
+  if (use == Use::kGrowth && !HasRoomToGrow(kGrowthPercent, reserved_.total() + bytes))
+    return nullptr;
   const size_t left = Left(ceiling, reserved_.total() + bytes + for_others);
   Tally::Share share = reserved_.Take(bytes, Less(left, for_others));
   if (share != nullptr) estimate_ += bytes;
@@ -78,7 +83,7 @@ Tally::Share MemoryBudget::Keep(size_t bytes) {
 bool MemoryBudget::Promise(const std::shared_ptr<const void>& owner, size_t bytes) {
   const std::lock_guard lock(mutex_);
   if (!Fits(bytes)) return false;
-  PromiseTo(owner) += bytes;
+  FindOrAdd(owner).promised += bytes;
   promised_ += bytes;
   return true;
 }
@@ -88,10 +93,36 @@ bool MemoryBudget::CanPromise(size_t bytes) {
   return Fits(bytes);
 }
 
-void MemoryBudget::Settle(const std::shared_ptr<const void>& owner, size_t bytes) {
+MemoryBudget::Account MemoryBudget::AccountOf(const std::shared_ptr<const void>& owner) {
   const std::lock_guard lock(mutex_);
-  const size_t before = std::exchange(PromiseTo(owner), bytes);
-  promised_ += bytes - before;
+  return FindOrAdd(owner);
+}
+
+void MemoryBudget::Settle(const std::shared_ptr<const void>& owner,
+                          absl::FunctionRef<void(Account&)> change) {
+  const std::lock_guard lock(mutex_);
+  Account& account = FindOrAdd(owner);
+  const Account before = account;
+  change(account);
+  promised_ += account.promised - before.promised;
+  restore_requests_ += account.restore_request - before.restore_request;
+}
+
+bool MemoryBudget::HasRoomToGrow(size_t percent, size_t bytes) {
+  // What gRPC holds of a large request while its parts arrive.
+  constexpr size_t kArrivingBytes = size_t{12} << 20;
+  const size_t ceiling =
+      Percent(bytes <= kSmallWork ? kSmallRestorablePercent : kRestorablePercent);
+  const auto fits = [&] {
+    const size_t requests = restore_requests_;
+    const size_t restorable = Less(ceiling, requests + std::min(requests, kArrivingBytes));
+    return Left(std::min(Percent(percent), restorable), bytes) >= bytes;
+  };
+  if (fits()) return true;
+  std::unique_lock lock(mutex_);
+  ForgetDestroyed();
+  lock.unlock();
+  return fits();
 }
 
 size_t MemoryBudget::Left(size_t ceiling, size_t wanted) {
@@ -127,16 +158,17 @@ bool MemoryBudget::Fits(size_t promise) {
   return promised_ + promise <= Percent(kGrowthPercent);
 }
 
-size_t& MemoryBudget::PromiseTo(const std::shared_ptr<const void>& owner) {
+MemoryBudget::Account& MemoryBudget::FindOrAdd(const std::shared_ptr<const void>& owner) {
   if (promises_.size() > 2 * promises_kept_) ForgetDestroyed();
   return promises_[owner];
 }
 
 void MemoryBudget::ForgetDestroyed() {
   std::erase_if(promises_, [this](const auto& entry) {
-    const bool destroyed = entry.first.expired();
-    if (destroyed) promised_ -= entry.second;
-    return destroyed;
+    if (!entry.first.expired()) return false;
+    promised_ -= entry.second.promised;
+    restore_requests_ -= entry.second.restore_request;
+    return true;
   });
   promises_kept_ = promises_.size();
 }

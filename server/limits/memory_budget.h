@@ -10,8 +10,10 @@
 #include <mutex>
 
 #include "absl/base/thread_annotations.h"
+#include "absl/functional/function_ref.h"
 #include "core/watch/tick_options.h"
 #include "server/host/memory.h"
+#include "server/limits/restore_estimate.h"
 #include "server/limits/tally.h"
 
 namespace ambit::server {
@@ -23,8 +25,9 @@ namespace ambit::server {
 class MemoryBudget final : public core::MemoryGauge {
  public:
   enum class Use : uint8_t {
-    kGrowth,  // What stays, such as entities and watches. It may fill 70% of the limit.
-    kWork,    // What a request needs while it runs. It may take half of what is left of 90%.
+    kGrowth,   // What stays, such as entities and watches. It may fill 70% of the limit.
+    kWork,     // What a request needs while it runs. It may take half of what is left of 90%.
+    kRestore,  // A returning writer's request, and what it adds. They may fill 90%.
   };
 
   // Work this small is never refused, so that a full server can still be asked, and emptied.
@@ -35,8 +38,12 @@ class MemoryBudget final : public core::MemoryGauge {
 
   explicit MemoryBudget(size_t limit, std::function<size_t()> measure = ResidentMemory);
 
-  // Sets bytes aside until they have been allocated. Null if there is no room.
+  // Sets bytes aside until they have been allocated. Null if there is no room. Growth must also
+  // leave room for the requests that would restore every world.
   Tally::Share Reserve(Use use, size_t bytes);
+
+  // Whether every world could still be restored if that took `bytes` more.
+  bool CanRestore(size_t bytes) { return HasRoomToGrow(100, bytes); }
 
   // The bytes that work whose size is not known beforehand may use while `piece` is held; at least
   // kTinyWork. Such work cannot be reserved, so each piece gets less the more are under way.
@@ -57,13 +64,22 @@ class MemoryBudget final : public core::MemoryGauge {
   // destroyed. Promise() adds to it, unless all promises would then pass 70% of the limit.
   bool Promise(const std::shared_ptr<const void>& owner, size_t bytes);
   bool CanPromise(size_t bytes);
-  // Sets the promise to `owner`, whether or not it fits.
-  void Settle(const std::shared_ptr<const void>& owner, size_t bytes);
+  // What is known of one world.
+  struct Account {
+    size_t promised = 0;
+    size_t restore_request = 0;
+    GivenFields fields;
+  };
+  Account AccountOf(const std::shared_ptr<const void>& owner);
+  // Changes the account of `owner`, whether or not it then fits.
+  void Settle(const std::shared_ptr<const void>& owner, absl::FunctionRef<void(Account&)> change);
 
  private:
   using Clock = std::chrono::steady_clock;
 
   size_t Percent(size_t percent) const { return limit_ / 100 * percent; }
+  // Whether `bytes` more would stay within that share of the limit, and leave room to restore.
+  bool HasRoomToGrow(size_t percent, size_t bytes);
   // What is left below `ceiling`. It looks harder while that is less than `wanted`.
   size_t Left(size_t ceiling, size_t wanted);
   // The bytes that all work may use; at least kTinyWork.
@@ -72,7 +88,8 @@ class MemoryBudget final : public core::MemoryGauge {
   size_t Measure();
   bool Trim();
   bool Fits(size_t promise) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  size_t& PromiseTo(const std::shared_ptr<const void>& owner) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  Account& FindOrAdd(const std::shared_ptr<const void>& owner)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void ForgetDestroyed() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const size_t limit_;
@@ -87,7 +104,8 @@ class MemoryBudget final : public core::MemoryGauge {
   std::atomic<Clock::time_point> next_trim_{};
 
   std::mutex mutex_;
-  std::map<std::weak_ptr<const void>, size_t, std::owner_less<>> promises_ ABSL_GUARDED_BY(mutex_);
+  std::map<std::weak_ptr<const void>, Account, std::owner_less<>> promises_ ABSL_GUARDED_BY(mutex_);
+  std::atomic<size_t> restore_requests_ = 0;  // Changed under the lock.
   size_t promised_ ABSL_GUARDED_BY(mutex_) = 0;
   size_t promises_kept_ ABSL_GUARDED_BY(mutex_) = 0;  // After ForgetDestroyed() last ran.
 };

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <mutex>
 #include <stop_token>
 
 #include "absl/status/status.h"
@@ -59,6 +60,7 @@ struct Engine {
   Tally reader_streams;
   Tally reader_calls;
   GraceTimer graces{worlds, pool, tick, memory};
+  std::mutex restore_turn;  // Held while a large restore is applied.
   // Ends the subscribers, which would never finish by themselves.
   std::stop_source stopping;
   BufferReclaimer reclaimer;

@@ -7,18 +7,18 @@
 namespace ambit::server {
 
 RequestInfo ReadRequest(Engine& engine, Right right, std::span<const std::string_view> chunks,
-                        size_t held, absl::FunctionRef<bool(wire::Reader&)> read) {
+                        EarlierParts held, absl::FunctionRef<bool(wire::Reader&)> read) {
   const ServerLimits& limits = engine.limits;
   RequestInfo info;
   for (const std::string_view chunk : chunks) info.wire_bytes += chunk.size();
   const bool too_long = info.wire_bytes > limits.request_bytes;
+  const auto use = held.restores ? MemoryBudget::Use::kRestore : MemoryBudget::Use::kWork;
   const auto admit = [&](size_t bytes) {
     info.reserved = nullptr;
-    info.reserved =
-        engine.MemoryFor(right).Reserve(MemoryBudget::Use::kWork, RequestBytes(bytes, held));
+    info.reserved = engine.MemoryFor(right).Reserve(use, RequestBytes(bytes, held.bytes));
     return info.reserved != nullptr;
   };
-  wire::Reader reader(chunks, {.messages = limits.messages,
+  wire::Reader reader(chunks, {.messages = held.restores ? SIZE_MAX : limits.messages,
                                .admit = std::cref(admit),
                                .refused = too_long,
                                .widen_ids = true});
@@ -29,8 +29,9 @@ RequestInfo ReadRequest(Engine& engine, Right right, std::span<const std::string
     info.refusal = PastLimit(absl::StrCat("request: its ", info.wire_bytes, " bytes"), limits,
                              &ServerLimits::request_bytes);
   } else if (const core::Field* list = reader.crowded()) {
-    info.refusal = PastLimit(absl::StrCat(list->name, held > 0 ? ": the tick" : ": the request"),
-                             limits, &ServerLimits::messages);
+    info.refusal =
+        PastLimit(absl::StrCat(list->name, held.bytes > 0 ? ": the tick" : ": the request"), limits,
+                  &ServerLimits::messages);
   } else if (reader.refused()) {
     info.refusal = engine.NoMemory("request", right);
   }

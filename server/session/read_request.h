@@ -25,9 +25,14 @@ struct RequestInfo {
   Tally::Share reserved;  // The memory that was set aside for it.
 };
 
-// `read` calls Reader::Read() with the message. `held` is the `parsed_bytes` of earlier parts that
-// this one is appended to.
+// The earlier parts that a request is appended to.
+struct EarlierParts {
+  size_t bytes = 0;       // The most that appending may take beside the new part's own values.
+  bool restores = false;  // They begin a restore or a catch-up, which only memory bounds.
+};
+
+// `read` calls Reader::Read() with the message.
 RequestInfo ReadRequest(Engine& engine, Right right, std::span<const std::string_view> chunks,
-                        size_t held, absl::FunctionRef<bool(wire::Reader&)> read);
+                        EarlierParts held, absl::FunctionRef<bool(wire::Reader&)> read);
 
 }  // namespace ambit::server

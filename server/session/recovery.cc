@@ -1,13 +1,18 @@
 #include "server/session/recovery.h"
 
+#include <algorithm>
 #include <chrono>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "core/base/checks.h"
 #include "core/base/stop_token.h"
 #include "core/tick/population.h"
+#include "core/world/snapshot.h"
+#include "server/limits/memory_estimate.h"
 #include "server/session/open_world.h"
+#include "server/session/tick_reservation.h"
 
 namespace ambit::server {
 namespace {
@@ -58,6 +63,44 @@ void CloseWriter(Engine& engine, const wire::CloseWriterRequest& request) {
   const auto world = engine.worlds.Find(request.world);
   if (!world.ok()) return;
   if (const auto due = core::NoteClosing(**world, request.writer)) engine.graces.WakeBy(*due);
+}
+
+absl::Status DefineAhead(Engine& engine, const std::shared_ptr<core::World>& world,
+                         core::TickRunner& runner, core::Writes& writes) {
+  const size_t few_bytes = engine.limits.memory / 64;
+  if (DefinitionBytes(writes) <= few_bytes) return absl::OkStatus();
+  core::Tick few;
+  const auto define = [&] {
+    TickReservation reservation(engine, world, Right::kWrite, MemoryBudget::Use::kRestore);
+    AMBIT_RETURN_IF_ERROR(reservation.Claim(few));
+    core::TickResult result;
+    AMBIT_RETURN_IF_ERROR(runner.Run(*world, few, result));
+    few.writes.Clear();
+    return absl::OkStatus();
+  };
+  for (core::BodyDefinition& body : std::exchange(writes.bodies, {})) {
+    const bool is_new = world->Read()->FindBody(body.name) == nullptr;
+    (is_new ? few.writes : writes).bodies.push_back(std::move(body));
+    if (DefinitionBytes(few.writes) <= few_bytes / 4) continue;
+    AMBIT_RETURN_IF_ERROR(define());
+  }
+  AMBIT_RETURN_IF_ERROR(define());
+  size_t index = 0;
+  for (core::TrackDefinition& track : std::exchange(writes.tracks, {})) {
+    const auto is_parent = [&](const core::TrackDefinition& each) {
+      return each.name == track.parent;
+    };
+    const bool is_new = world->Read()->tracks().Find(track.name) == core::kNoTrackId &&
+                        std::ranges::none_of(writes.tracks, is_parent);
+    (is_new ? few.writes : writes).tracks.push_back(std::move(track));
+    if (const absl::Status status = define(); !status.ok()) {
+      return {status.code(),
+              absl::StrReplaceAll(status.message(),
+                                  {{"tracks[0]", absl::StrCat("tracks[", index, "]")}})};
+    }
+    ++index;
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::shared_ptr<core::World>> FindWorldToWatch(

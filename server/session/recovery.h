@@ -6,6 +6,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "core/tick/tick.h"
 #include "core/writers/recovery.h"
 #include "proto/wire/messages.h"
 #include "server/access/gate.h"
@@ -24,6 +25,13 @@ absl::Status Resume(Engine& engine, const wire::ResumeRequest& request, wire::Re
 
 // Serves the CloseWriter call for a writer.
 void CloseWriter(Engine& engine, const wire::CloseWriterRequest& request);
+
+// If a restore's bodies and tracks are a large share of the memory, takes those that are new to the
+// world out of `writes`, and defines them a few at a time. Each is then admitted by what those
+// before it really took. After an error, which starts with the field, `writes` is good only for
+// clearing.
+absl::Status DefineAhead(Engine& engine, const std::shared_ptr<core::World>& world,
+                         core::TickRunner& runner, core::Writes& writes);
 
 // The world of a subscriber's first request. It may wait for one, until `cancelled` is true.
 absl::StatusOr<std::shared_ptr<core::World>> FindWorldToWatch(

@@ -1,6 +1,7 @@
 #include "server/session/session.h"
 
 #include <algorithm>
+#include <mutex>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -20,6 +21,9 @@
 
 namespace ambit::server {
 namespace {
+
+// A restore with more has its memory returned at once, and takes turns with others.
+constexpr size_t kLargeRestoreBytes = size_t{1} << 20;
 
 core::Instant Now() { return core::Instant::clock::now(); }
 
@@ -79,6 +83,17 @@ wire::TickRequest& Session::NextPart() {
   return buffers_->joiner.BeginPart();
 }
 
+bool Session::restores() const {
+  return right_ == Right::kWrite && recovery_kind_ &&
+         recovery_kind_ != core::Recovery::Kind::kOrdinary;
+}
+
+EarlierParts Session::earlier_parts() const {
+  if (!mid_tick_) return {};
+  if (!restores() || !refusal_.ok()) return {.bytes = parsed_bytes_};
+  return {.bytes = buffers_->joiner.BytesToJoin(space_.dimensions), .restores = true};
+}
+
 bool Session::Receive(const RequestInfo& info, PartSink sink) {
   if (!mid_tick_) Begin();
   mid_tick_ = buffers_->joiner.request().more;
@@ -91,10 +106,13 @@ bool Session::Receive(const RequestInfo& info, PartSink sink) {
     return true;
   }
   // Growing the columns left freed blocks on the heap, and the world is about to need the memory.
-  if (retention_.IsUnusual(RequestBytes(parsed_bytes_))) ReturnFreeMemory();
+  const bool large_restore = restores() && parsed_bytes_ > kLargeRestoreBytes;
+  if (large_restore || retention_.IsUnusual(RequestBytes(parsed_bytes_))) ReturnFreeMemory();
   Run(/*in_one_message=*/false);
   const bool connected = recovery_kind_ && !refusal_.ok() ? RefuseRecovery(sink) : Reply(sink);
-  if (!retention_.Keeps(RequestBytes(parsed_bytes_) + result_bytes_)) FreeBuffers();
+  if (large_restore || !retention_.Keeps(RequestBytes(parsed_bytes_) + result_bytes_))
+    FreeBuffers();
+  if (large_restore) ReturnFreeMemory();
   if (retention_.keeps_much()) between_ticks_.MarkIdle();
   return connected;
 }
@@ -179,9 +197,11 @@ void Session::Append(const RequestInfo& info) {
   if (!refusal_.ok()) return;
   const core::Instant start = Now();
   tick_bytes_ += info.wire_bytes;
-  refusal_ = tick_bytes_ > engine_.limits.tick_bytes
+  refusal_ = tick_bytes_ > engine_.limits.tick_bytes && !restores()
                  ? PastLimit("tick: its parts", engine_.limits, &ServerLimits::tick_bytes)
                  : buffers_->joiner.EndPart(info.narrow_ids, space_.dimensions);
+  if (refusal_.ok() && buffers_->joiner.tick().queries.size() > engine_.limits.messages)
+    refusal_ = PastLimit("queries: the tick", engine_.limits, &ServerLimits::messages);
   if (refusal_.ok() && !mid_tick_)
     refusal_ = ResolveTick(buffers_->joiner.tick(), space_, engine_.limits);
   report_.decode += info.parse_time + (Now() - start);
@@ -223,7 +243,14 @@ absl::Status Session::RunOrRefuse(bool in_one_message) {
   core::World& world = **found;
   AMBIT_RETURN_IF_ERROR(in_one_message ? CheckReplyFits(world, tick) : absl::OkStatus());
 
-  TickReservation reservation(engine_, *found, right_);
+  // A restore that began while another still read the world would have to copy it.
+  std::unique_lock turn(engine_.restore_turn, std::defer_lock);
+  if (restores() && parsed_bytes_ > kLargeRestoreBytes && tick.queries.empty()) turn.lock();
+  if (restores()) {
+    AMBIT_RETURN_IF_ERROR(DefineAhead(engine_, *found, runner_, tick.writes));
+  }
+  using Use = MemoryBudget::Use;
+  TickReservation reservation(engine_, *found, right_, restores() ? Use::kRestore : Use::kGrowth);
   AMBIT_RETURN_IF_ERROR(reservation.Claim(tick));
   overdrawn_ = false;
   AMBIT_RETURN_IF_ERROR(runner_.Run(world, tick, result, must_stop_));
@@ -250,7 +277,9 @@ bool Session::RefuseRecovery(PartSink sink) {
   }
   if (recovery_kind_ != core::Recovery::Kind::kOrdinary) {
     // The ticks that follow a refused resume must not apply without it.
-    if (Reply(sink)) ending_ = absl::UnavailableError("the tick that resumed was refused");
+    if (Reply(sink))
+      ending_ =
+          absl::UnavailableError("the tick that resumed was refused: " + ShortMessage(refusal_));
     return false;
   }
   const core::Stamp stamp = buffers_->joiner.tick().stamp;

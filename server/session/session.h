@@ -47,8 +47,8 @@ class Session {
 
   // Whether a tick is waiting for more parts. It applies nothing if they never come.
   bool mid_tick() const { return mid_tick_; }
-  // The sum of `parsed_bytes` over the parts of a tick that is waiting for more.
-  size_t held_bytes() const { return mid_tick_ ? parsed_bytes_ : 0; }
+  // The parts of a tick that is waiting for more.
+  EarlierParts earlier_parts() const;
 
   // Serve the TickOnce and Ask calls. A refusal is returned, rather than put in a reply. TickOnce()
   // takes what was read into NextPart().
@@ -63,6 +63,8 @@ class Session {
   void Append(const RequestInfo& info);
   void Run(bool in_one_message);
 
+  // Whether the tick is a writer's restore or catch-up.
+  bool restores() const;
   void DropParts();
   absl::Status RunOrRefuse(bool in_one_message);
   absl::StatusOr<std::shared_ptr<core::World>> FindWorld() const;

@@ -39,6 +39,7 @@ Subscriber::Subscriber(Engine& engine, core::World& world, const wire::Subscribe
       world_name_(first.world),
       space_(world.settings().space()),
       rejoins_(first.rejoin.has_value()),
+      returns_(rejoins_ && !first.rejoin->writers.empty()),
       cancelled_(std::move(cancelled)),
       subscription_(world, engine.PoolFor(right), engine.OptionsFor(right), first.positions) {}
 
@@ -49,7 +50,8 @@ void Subscriber::Receive(wire::SubscribeRequest request, absl::Status refusal) {
                                  .drops = std::move(request.drops),
                                  .watches = std::move(request.watches),
                                  .follows = std::move(request.follows),
-                                 .locate_seeds = rejoins_};
+                                 .locate_seeds = rejoins_,
+                                 .carried = std::exchange(returns_, false)};
   Tally::Share reserved;
   decoded.no_room =
       ClaimWatches(engine_, right_, decoded.watches, decoded.follows.size(), reserved);
@@ -76,6 +78,8 @@ absl::Status Subscriber::SendUpdates(PartSink sink) {
     ReplyParts parts(engine_.limits.reply_part_bytes, EventBytes(update.events), sink);
     parts.part().PutFields(heading);
     EncodeEvents(wire::schema::Update::kEvents, update.events, parts);
+    if (update.awaited_follows)
+      parts.Put(wire::schema::Update::kAwaitedFollows, *update.awaited_follows);
     if (!parts.Finish()) End(core::CancelledError());
     engine_.NoteRefusal(update.error);
     engine_.NoteRefusal(update.events.overrun);

@@ -50,6 +50,7 @@ class Subscriber {
   const std::string world_name_;
   const core::Space space_;
   const bool rejoins_;
+  bool returns_;  // The next request brings the watches of an earlier stream.
   const std::function<bool()> cancelled_;
   core::Subscription subscription_;
 

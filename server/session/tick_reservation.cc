@@ -18,9 +18,8 @@ namespace {
 using Use = MemoryBudget::Use;
 
 // By how many the writes would grow the world. An id that they repeat counts each time.
-size_t CountAdded(core::World& world, const core::Writes& writes) {
-  const core::World::View view = world.Read();
-  const auto exists = [&view](core::EntityId id) { return view->FindRow(id) != core::kNone; };
+size_t CountAdded(const core::Snapshot& world, const core::Writes& writes) {
+  const auto exists = [&world](core::EntityId id) { return world.FindRow(id) != core::kNone; };
   const size_t added =
       writes.upserts.ids.size() - std::ranges::count_if(writes.upserts.ids, exists);
   if (added == 0 || added > writes.removes.size()) return added;
@@ -32,11 +31,12 @@ size_t CountAdded(core::World& world, const core::Writes& writes) {
 
 }  // namespace
 
-TickReservation::TickReservation(Engine& engine, std::shared_ptr<core::World> world, Right right)
-    : engine_(engine), world_(std::move(world)), right_(right) {}
+TickReservation::TickReservation(Engine& engine, std::shared_ptr<core::World> world, Right right,
+                                 Use growth)
+    : engine_(engine), world_(std::move(world)), right_(right), growth_(growth) {}
 
 TickReservation::~TickReservation() {
-  if (resizes_) SettleEntities(engine_.memory, world_);
+  if (resizes_) SettleEntities(engine_.memory, world_, applied_ ? fields_ : GivenFields());
 }
 
 absl::Status TickReservation::Claim(core::Tick& tick) {
@@ -52,14 +52,16 @@ absl::Status TickReservation::Claim(core::Tick& tick) {
 absl::Status TickReservation::TryClaim(core::Tick& tick) {
   MemoryBudget& memory = engine_.MemoryFor(right_);
   const core::Writes& writes = tick.writes;
-  resizes_ = !writes.upserts.ids.empty() || !writes.removes.empty();
+  resizes_ = !writes.upserts.ids.empty() || !writes.removes.empty() || !tick.watches.empty() ||
+             !tick.drop_watches.empty();
   AMBIT_RETURN_IF_ERROR(ClaimEntities(writes));
   if (const size_t bytes = DefinitionBytes(writes); bytes > 0) {
-    shares_.definitions = memory.Reserve(Use::kGrowth, bytes);
+    shares_.definitions = memory.Reserve(growth_, bytes);
     const char* field = writes.tracks.empty() ? "bodies" : "tracks";
     if (shares_.definitions == nullptr) return engine_.NoMemory(field);
   }
-  tick.no_room_for_watches = ClaimWatches(engine_, right_, tick.watches, 0, shares_.watches);
+  tick.no_room_for_watches =
+      ClaimWatches(engine_, right_, tick.watches, 0, shares_.watches, growth_);
   if (tick.queries.empty()) return absl::OkStatus();
 
   question_bytes_ = QuestionBytes(tick, engine_.limits, engine_.PoolFor(right_).threads());
@@ -69,8 +71,8 @@ absl::Status TickReservation::TryClaim(core::Tick& tick) {
   return absl::OkStatus();
 }
 
-size_t TickReservation::Finish(const core::Tick& tick, bool overdrawn,
-                               core::TickResult& result) const {
+size_t TickReservation::Finish(const core::Tick& tick, bool overdrawn, core::TickResult& result) {
+  applied_ = true;
   const bool short_of_memory = tick.room_for_answers < engine_.limits.result_bytes;
   for (core::Answers& answers : result.answers) {
     const Limit* limit = LimitPassed(answers.status());
@@ -84,34 +86,74 @@ size_t TickReservation::Finish(const core::Tick& tick, bool overdrawn,
 
 // The ids are looked up only if there is no room for all of them to be new.
 absl::Status TickReservation::ClaimEntities(const core::Writes& writes) {
-  if (TryEntities(writes.upserts.ids.size())) return absl::OkStatus();
-  return TryEntities(CountAdded(*world_, writes)) ? absl::OkStatus() : engine_.NoMemory("upserts");
+  if (writes.upserts.ids.empty() && writes.patches.empty() && writes.placings.empty())
+    return absl::OkStatus();
+  const int dimensions = world_->settings().dimensions;
+  GivenFields before = fields_ = engine_.memory.AccountOf(world_).fields;
+  fields_.Add(writes, dimensions, nullptr);
+  if (TryEntities(writes.upserts.ids.size(), before)) return absl::OkStatus();
+  size_t added = 0;
+  {
+    const core::World::View view = world_->Read();
+    before.Recount(*view);
+    fields_ = before;
+    fields_.Add(writes, dimensions, &*view);
+    added = CountAdded(*view, writes);
+  }
+  if (TryEntities(added, before)) return absl::OkStatus();
+  return engine_.NoMemory(!writes.upserts.ids.empty() ? "upserts"
+                          : writes.patches.empty()    ? "placings"
+                                                      : "patches");
 }
 
-bool TickReservation::TryEntities(size_t count) {
-  if (count == 0) return true;
+// Claims `count` more entities, and what `fields_` has more of than `before`.
+bool TickReservation::TryEntities(size_t count, const GivenFields& before) {
+  MemoryBudget& memory = engine_.memory;
   const core::WorldSettings& settings = world_->settings();
-  shares_.entities = engine_.memory.Reserve(Use::kGrowth, count * EntityBytes(settings));
-  if (shares_.entities != nullptr &&
-      engine_.memory.Promise(world_, count * PeakEntityBytes(settings))) {
-    return true;
+  const size_t entities = core::EntitiesIn(*world_);
+  const auto bytes_of = [entities](const GivenFields& fields) {
+    return fields.StoredBytes(entities) + fields.RequestBytes(entities);
+  };
+  const size_t widened = bytes_of(fields_) - bytes_of(before);
+  resizes_ |= widened > 0 || fields_.IsRough();
+  if (widened > 0 && growth_ == Use::kGrowth && !memory.CanRestore(widened)) return false;
+  if (count > 0) {
+    const size_t bytes = growth_ == Use::kRestore ? RestoredBytes(settings, count, fields_)
+                                                  : count * EntityBytes(settings);
+    shares_.entities = memory.Reserve(growth_, bytes);
+    if (shares_.entities == nullptr) return false;
   }
+  const size_t more = PromisedBytes(settings, entities + count, fields_) -
+                      PromisedBytes(settings, entities, before);
+  if (more == 0 || memory.Promise(world_, more)) return true;
   shares_.entities = nullptr;
   return false;
 }
 
 absl::Status ClaimWatches(Engine& engine, Right right, std::span<const core::Watches> watches,
-                          size_t follows, Tally::Share& share) {
+                          size_t follows, Tally::Share& share, Use growth) {
   const size_t bytes = WatchBytes(watches, follows);
   if (bytes == 0) return absl::OkStatus();
-  share = engine.MemoryFor(right).Reserve(Use::kGrowth, bytes);
+  // Watches that were admitted a few at a time filled the server by what they take, which is less.
+  share = engine.MemoryFor(right).Reserve(growth, growth == Use::kRestore ? bytes / 2 : bytes);
   if (share != nullptr) return absl::OkStatus();
   return engine.NoMemory(watches.empty() ? "follows" : "watches", right);
 }
 
-void SettleEntities(MemoryBudget& memory, const std::shared_ptr<core::World>& world) {
+void SettleEntities(MemoryBudget& memory, const std::shared_ptr<core::World>& world,
+                    GivenFields given) {
   try {
-    memory.Settle(world, PeakWorldBytes(world->settings(), core::EntitiesIn(*world)));
+    const bool recounts = given.IsRough();
+    if (recounts) given.Recount(*world->Read());
+    const size_t entities = core::EntitiesIn(*world);
+    const size_t watch_bytes = core::BytesToResendWatches(*world);
+    memory.Settle(world, [&](MemoryBudget::Account& account) {
+      account.fields.Merge(given, recounts);
+      if (entities == 0) account.fields = {};
+      account.promised = PromisedBytes(world->settings(), entities, account.fields);
+      account.restore_request =
+          RestoreRequestBytes(world->settings(), entities, account.fields) + watch_bytes;
+    });
   } catch (const std::bad_alloc&) {
     return;  // The next tick that adds or removes entities settles it.
   }

@@ -13,8 +13,9 @@ namespace ambit::server {
 // The memory that is set aside for one tick while it runs.
 class TickReservation {
  public:
-  // `engine` must outlive it.
-  TickReservation(Engine& engine, std::shared_ptr<core::World> world, Right right);
+  // `engine` must outlive it. `growth` is what the tick's additions count as.
+  TickReservation(Engine& engine, std::shared_ptr<core::World> world, Right right,
+                  MemoryBudget::Use growth = MemoryBudget::Use::kGrowth);
   ~TickReservation();
   TickReservation(const TickReservation&) = delete;
   TickReservation& operator=(const TickReservation&) = delete;
@@ -25,17 +26,20 @@ class TickReservation {
 
   // Once the tick has run: has the queries that failed for want of memory say so, and returns how
   // much its results take. `overdrawn` says that the last of them were cancelled for that reason.
-  size_t Finish(const core::Tick& tick, bool overdrawn, core::TickResult& result) const;
+  size_t Finish(const core::Tick& tick, bool overdrawn, core::TickResult& result);
 
  private:
   absl::Status TryClaim(core::Tick& tick);
   absl::Status ClaimEntities(const core::Writes& writes);
-  bool TryEntities(size_t count);
+  bool TryEntities(size_t count, const GivenFields& before);
 
   Engine& engine_;
   const std::shared_ptr<core::World> world_;
   const Right right_;
-  bool resizes_ = false;
+  const MemoryBudget::Use growth_;
+  bool resizes_ = false;  // It may change the world's account.
+  GivenFields fields_;    // As they will be if the tick is applied.
+  bool applied_ = false;
   size_t question_bytes_ = 0;
   struct {
     Tally::Share entities, definitions, watches, questions, answers;
@@ -44,9 +48,11 @@ class TickReservation {
 
 // Reserves memory for watches in `share`, and returns a value for core::WatchEdits::no_room.
 absl::Status ClaimWatches(Engine& engine, Right right, std::span<const core::Watches> watches,
-                          size_t follows, Tally::Share& share);
+                          size_t follows, Tally::Share& share,
+                          MemoryBudget::Use growth = MemoryBudget::Use::kGrowth);
 
-// Brings the budget's promise to the world in line with the entities that it has.
-void SettleEntities(MemoryBudget& memory, const std::shared_ptr<core::World>& world);
+// Brings the budget's account of the world in line with what it has, and with the fields `given`.
+void SettleEntities(MemoryBudget& memory, const std::shared_ptr<core::World>& world,
+                    GivenFields given = {});
 
 }  // namespace ambit::server

@@ -13,6 +13,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 DEV = Path(__file__).resolve().parents[2] / "dev"
+RECOVERY_TEST = DEV.parent / "build/release/bin/ambit_recovery_test"
 IMAGE = f"ambit-test:{secrets.token_hex(4)}"
 CONFINED = ["--read-only", "--cap-drop=ALL", "--security-opt=no-new-privileges", "--network=none"]
 
@@ -61,6 +62,14 @@ class ImageTest(unittest.TestCase):
         load = "loadtest --count 100 --seconds 0.1 --json".split()
         report = json.loads(docker("run", "--rm", *CONFINED, IMAGE, *load))
         self.assertGreater(report["checked_answers"], 0)
+
+
+class FullServerTest(unittest.TestCase):
+    def test_a_server_that_fills_its_container_takes_everything_back(self):
+        for mib in "256", "1024":
+            with self.subTest(mib=mib):
+                command = [RECOVERY_TEST, "--gtest_brief=1", "--gtest_filter=FullServerTest.*"]
+                subprocess.run(command, env=os.environ | {"AMBIT_CONTAINER_MIB": mib}, check=True)
 
 
 class LoadtestTest(unittest.TestCase):

@@ -36,7 +36,7 @@ inline server::RequestInfo ReadPart(server::Engine& engine, server::Session& ses
   const std::string bytes = part.SerializeAsString();
   const std::string_view chunk = bytes;
   server::RequestInfo info =
-      ReadRequest(engine, server::Right::kWrite, {&chunk, 1}, session.held_bytes(),
+      ReadRequest(engine, server::Right::kWrite, {&chunk, 1}, session.earlier_parts(),
                   [&](wire::Reader& reader) { return reader.Read(session.NextPart()); });
   if (!info.well_formed) std::abort();
   return info;

@@ -73,6 +73,8 @@ EncodedTick TickEncoder::EncodeOpening(const Writes& writes, bool whole,
                             .attempt = recovery_->attempt,
                             .kind = whole ? wire::Kind::kRestore : wire::Kind::kCatchUp,
                             .new_ids = {new_ids.begin(), new_ids.end()}});
+  // The server reads the parts after the first by the limits of a restore.
+  EndPart(/*more=*/true);
   AddChanges(writes, watches);
   EndPart(/*more=*/false);
   return {.parts = std::exchange(parts_, {}), .recovers = true, .openings = openings_};

@@ -178,6 +178,7 @@ bool UpdateStream::ReadPart() {
     if (part.writers) call.assembling->update.writers = std::move(part.writers->ids);
   }
   auto& [report, update] = *call.assembling;
+  Join(part.awaited_follows, report.awaited_follows);
   Join(part.events.located_ids, update.moved);
   Join(part.events.positions, update.positions);
   return report.events.AddPiece(part.events) && (part.more || report.events.WellFormed());

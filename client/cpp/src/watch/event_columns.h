@@ -57,6 +57,7 @@ struct Report {
   bool ownership_begun = false;
   bool restoring = false;
   EventColumns events = {};
+  std::vector<WatchKey> awaited_follows = {};
   bool reopened = false;
   std::vector<StandingWatch> watches = {};  // The watches that the stream was reopened with.
   std::vector<std::string> left_out = {};   // Of the tick that reopened it.

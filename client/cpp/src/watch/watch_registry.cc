@@ -81,8 +81,7 @@ void WatchRegistry::Absorb(Report report) {
 
   const Status overrun = report.events.overrun;
   const auto failures = std::exchange(report.events.failures, {});
-  EventColumns events =
-      bases_.empty() ? std::move(report.events) : Rebase(report.events, report.restoring);
+  EventColumns events = bases_.empty() ? std::move(report.events) : Rebase(report);
   // Events that change nothing but members can be merged later.
   if (!options_.subscribes && !calls_back_ && inheritors_.empty() && events.ended.empty() &&
       outcome.dropped.empty() && !events.keys.empty() && untaken_.empty()) {
@@ -289,7 +288,10 @@ void WatchRegistry::Close(const WatchPtr& watch) {
 }
 
 // Turns the rows of each watch that has a base into the difference from its handle's members.
-EventColumns WatchRegistry::Rebase(const EventColumns& events, bool restoring) {
+EventColumns WatchRegistry::Rebase(const Report& report) {
+  const EventColumns& events = report.events;
+  const absl::flat_hash_set<WatchKey> awaited(report.awaited_follows.begin(),
+                                              report.awaited_follows.end());
   EventColumns rebased{.ended = events.ended};
   const absl::flat_hash_set<WatchKey> ended(events.ended.begin(), events.ended.end());
   absl::flat_hash_set<WatchKey> heard = ended;
@@ -307,7 +309,7 @@ EventColumns WatchRegistry::Rebase(const EventColumns& events, bool restoring) {
   }
   absl::erase_if(bases_, [&](const auto& base) {
     const auto& [key, fresh] = base;
-    if (restoring && !heard.contains(key)) return false;
+    if ((report.restoring || awaited.contains(key)) && !heard.contains(key)) return false;
     const WatchData& watch = *Holder(key);
     const bool ends = ended.contains(key) || watch.resend == PendingResend::kDrop;
     AddDifference(key, watch.members, fresh, ends ? Change::kLeftEnded : Change::kLeftUnmatched,
@@ -616,7 +618,10 @@ WatchRequest WatchRegistry::Encode(std::span<const StandingWatch> watches) const
     message.keys.push_back(watch.key);
     EncodeMembers(watch.members, message);
     rows.push_back(watch.setting.row);
-    if (i + 1 < watches.size() && watches[i + 1].setting.shared == watch.setting.shared) continue;
+    // A message travels whole, so one is ended before its members outgrow a part.
+    if (i + 1 < watches.size() && watches[i + 1].setting.shared == watch.setting.shared &&
+        message.members.ids.size() < kRequestPartBytes / (2 * sizeof(EntityId)))
+      continue;
     EncodeWatches(*watch.setting.shared, options_.dimensions, std::exchange(rows, {}), message);
   }
   return request;

@@ -145,7 +145,7 @@ class WatchRegistry : public std::enable_shared_from_this<WatchRegistry> {
   // Ends a watch, and frees its key.
   void Close(const WatchPtr& watch);
 
-  EventColumns Rebase(const EventColumns& events, bool restoring);
+  EventColumns Rebase(const Report& report);
   void ApplyRows(const EventColumns& events);
   void MergeUnmerged();
   // Adds events to those that the next reply or update will take.
