@@ -110,11 +110,12 @@ command_loadtest() {
 }
 
 # Compiling in Docker is too slow for a test, so the image is made from this host's build.
+# Any arguments name the tests to run.
 test_docker() {
   if ! has_docker; then
     skip "the image's tests: Docker is not installed, or its daemon cannot be reached"
     return 0
   fi
   say "testing the image"
-  AMBIT_PREBUILT=${AMBIT_PREBUILT:-$bin/ambit} python3 -B "$root/tests/deploy/docker_test.py"
+  AMBIT_PREBUILT=${AMBIT_PREBUILT:-$bin/ambit} python3 -B "$root/tests/deploy/docker_test.py" "$@"
 }

@@ -10,6 +10,7 @@
 #include "core/base/stop_token.h"
 #include "core/tick/population.h"
 #include "core/world/snapshot.h"
+#include "server/host/memory.h"
 #include "server/limits/memory_estimate.h"
 #include "server/session/open_world.h"
 #include "server/session/tick_reservation.h"
@@ -100,6 +101,7 @@ absl::Status DefineAhead(Engine& engine, const std::shared_ptr<core::World>& wor
     }
     ++index;
   }
+  ReturnFreeMemory();
   return absl::OkStatus();
 }
 

@@ -142,6 +142,8 @@ absl::Status ClaimWatches(Engine& engine, Right right, std::span<const core::Wat
 
 void SettleEntities(MemoryBudget& memory, const std::shared_ptr<core::World>& world,
                     GivenFields given) {
+  // What a restore is charged for an entity beyond what that goes on to hold.
+  constexpr size_t kBytesToBuild = 48;
   try {
     const bool recounts = given.IsRough();
     if (recounts) given.Recount(*world->Read());
@@ -151,8 +153,8 @@ void SettleEntities(MemoryBudget& memory, const std::shared_ptr<core::World>& wo
       account.fields.Merge(given, recounts);
       if (entities == 0) account.fields = {};
       account.promised = PromisedBytes(world->settings(), entities, account.fields);
-      account.restore_request =
-          RestoreRequestBytes(world->settings(), entities, account.fields) + watch_bytes;
+      account.restore_request = RestoreRequestBytes(world->settings(), entities, account.fields) +
+                                entities * kBytesToBuild + watch_bytes;
     });
   } catch (const std::bad_alloc&) {
     return;  // The next tick that adds or removes entities settles it.

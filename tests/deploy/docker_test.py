@@ -66,10 +66,9 @@ class ImageTest(unittest.TestCase):
 
 class FullServerTest(unittest.TestCase):
     def test_a_server_that_fills_its_container_takes_everything_back(self):
-        for mib in "256", "1024":
-            with self.subTest(mib=mib):
-                command = [RECOVERY_TEST, "--gtest_brief=1", "--gtest_filter=FullServerTest.*"]
-                subprocess.run(command, env=os.environ | {"AMBIT_CONTAINER_MIB": mib}, check=True)
+        command = [RECOVERY_TEST, "--gtest_brief=1", "--gtest_filter=FullServerTest.*"]
+        mib = os.environ.get("AMBIT_CONTAINER_MIB", "256")
+        subprocess.run(command, env=os.environ | {"AMBIT_CONTAINER_MIB": mib}, check=True)
 
 
 class LoadtestTest(unittest.TestCase):

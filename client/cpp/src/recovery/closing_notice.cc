@@ -6,9 +6,13 @@
 #include <cstdlib>
 #include <set>
 #include <string>
+#include <thread>
 #include <utility>
 
-#include "client/cpp/src/transport/unary_call.h"
+#include "grpcpp/client_context.h"
+#include "grpcpp/completion_queue.h"
+#include "grpcpp/generic/generic_stub.h"
+#include "proto/wire/byte_buffer.h"
 
 namespace ambit::internal {
 namespace {
@@ -70,9 +74,31 @@ void ClosingNotice::SendAll() {
 Status ClosingNotice::Send() {
   const std::lock_guard lock(mutex_);
   if (channel_ == nullptr) return {};
-  const UnaryOptions options{
-      .channel = std::exchange(channel_, nullptr), .timeout = kTimeToClose, .may_wait = false};
-  return CallUnary<wire::CloseWriterReply>(connection_, "CloseWriter", request_, options).status();
+  struct Exchange {
+    grpc::CompletionQueue queue;
+    grpc::ClientContext context;
+    std::unique_ptr<grpc::GenericClientAsyncResponseReader> call;
+    grpc::ByteBuffer reply;
+    grpc::Status status;
+  };
+  auto sent = std::make_unique<Exchange>();
+  const gpr_timespec deadline = ToGrpc(connection_.Deadline(kTimeToClose));
+  sent->context.set_deadline(deadline);
+  connection_.credentials->Authorize(sent->context);
+  sent->call = grpc::GenericStub(std::exchange(channel_, nullptr))
+                   .PrepareUnaryCall(&sent->context, kService + std::string("CloseWriter"),
+                                     wire::Serialize(request_), &sent->queue);
+  sent->call->StartCall();
+  sent->call->Finish(&sent->reply, &sent->status, sent.get());
+  void* tag = nullptr;
+  bool ok = false;
+  if (sent->queue.AsyncNext(&tag, &ok, deadline) == grpc::CompletionQueue::GOT_EVENT)
+    return connection_.ToStatus(sent->status);
+  // A call outlasts its deadline while a frozen server leaves the socket full.
+  std::thread([sent = std::move(sent), tag, ok]() mutable {
+    sent->queue.Next(&tag, &ok);
+  }).detach();
+  return {Code::kDeadlineExceeded, "the server did not answer"};
 }
 
 }  // namespace ambit::internal
