@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "core/base/checks.h"
+#include "core/tick/coordinator.h"
 #include "core/tick/population.h"
 #include "core/world/snapshot.h"
 #include "server/limits/limit_table.h"
@@ -148,6 +149,7 @@ void SettleEntities(MemoryBudget& memory, const std::shared_ptr<core::World>& wo
     const bool recounts = given.IsRough();
     if (recounts) given.Recount(*world->Read());
     const size_t entities = core::EntitiesIn(*world);
+    const bool recovers = !core::WorldCoordinator::Of(*world)->roster().list()->empty();
     const size_t watch_bytes = core::BytesToResendWatches(*world);
     memory.Settle(world, [&](MemoryBudget::Account& account) {
       account.fields.Merge(given, recounts);
@@ -155,6 +157,7 @@ void SettleEntities(MemoryBudget& memory, const std::shared_ptr<core::World>& wo
       account.promised = PromisedBytes(world->settings(), entities, account.fields);
       account.restore_request = RestoreRequestBytes(world->settings(), entities, account.fields) +
                                 entities * kBytesToBuild + watch_bytes;
+      if (!recovers) account.restore_request = 0;
     });
   } catch (const std::bad_alloc&) {
     return;  // The next tick that adds or removes entities settles it.

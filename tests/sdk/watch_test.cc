@@ -248,11 +248,11 @@ TEST_P(WatchTest, AWatchThatCannotBeSetAgainEnds) {
   ASSERT_TRUE(other.Run(others).ok());
   const Watch bad = tick_.AddWatch(99, Near(25), Listen()).value();
   RunAndLoseTheReply();
-  // With recovery, ticks are first lost behind a catch-up that has the watch.
+  // With recovery, the catch-up has the watch, which fails alone.
   Code code = Code::kUnavailable;
   for (int tries = 0; tries < 9 && code == Code::kUnavailable; ++tries)
     code = Run().status().code();
-  EXPECT_EQ(code, Code::kAlreadyExists);
+  EXPECT_EQ(code, GetParam() ? Code::kOk : Code::kAlreadyExists);
   ASSERT_TRUE(Run().ok());
   EXPECT_EQ(Heard(), "end; ");
   EXPECT_EQ(bad.status().code(), Code::kAlreadyExists);
