@@ -70,6 +70,19 @@ const char* TlsName(const AccessOptions& access) {
   return access.tls_client_ca.empty() ? "on" : "mutual";
 }
 
+// Throws std::system_error as GrpcPort does.
+absl::Status Preload(const ServerOptions& options, Engine& engine) {
+  absl::StatusOr<ListeningSockets> sockets = ListeningSockets::Open(options.preload_address, {});
+  AMBIT_RETURN_IF_ERROR(sockets.status());
+  const auto credentials = MakeCredentials({});
+  AMBIT_RETURN_IF_ERROR(credentials.status());
+  Health health{engine};
+  const GrpcPort port(*std::move(sockets), engine, Gate(), *credentials, options.timeouts, health);
+  AMBIT_RETURN_IF_ERROR(options.preload());
+  for (const auto& [name, world] : engine.worlds.List()) core::NoteFile(*world);
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 struct Server::Parts {
@@ -115,6 +128,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   auto parts = std::make_unique<Parts>(*std::move(gate), threads, options, *limits);
 
   try {
+    AMBIT_RETURN_IF_ERROR(options.preload ? Preload(options, parts->engine) : absl::OkStatus());
     parts->port.emplace(*std::move(sockets), parts->engine, parts->gate, *credentials,
                         options.timeouts, parts->monitor.health());
   } catch (const std::system_error& error) {

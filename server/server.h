@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -29,6 +30,10 @@ struct ServerOptions {
   bool tls_http_only = false;
   // The permissions of a Unix socket, whatever the umask.
   mode_t socket_mode = 0600;
+  // If set, it fills worlds before any other call is taken, as a client of `preload_address`. That
+  // has no TLS or tokens, so it must be private. What it leaves gives way to any restore.
+  std::function<absl::Status()> preload;
+  std::string preload_address;
 };
 
 // The gRPC server, with health and, unless it wants tokens, reflection; and the HTTP ports, if any.

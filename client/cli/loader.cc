@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "client/cli/flags/flag_values.h"
 #include "client/cli/open_world.h"
 #include "client/cli/progress_bar.h"
 #include "client/cli/status.h"
@@ -119,6 +120,22 @@ void Loader::AddTo(Usage& usage, std::string bodies_help) {
   files.AddWidthFlag(usage);
   files.AddColumnFlag(usage);
   axes.AddTo(usage);
+}
+
+void Loader::AddTickFlags(Usage& usage) {
+  usage.flags.insert(usage.flags.end(),
+                     {{.name = "--history",
+                       .value = UnsignedInto(history, core::kMaxHistory),
+                       .value_name = "K",
+                       .help = "A new world keeps this many earlier ticks, for rewinding"},
+                      {.name = "--frame",
+                       .value = UnsignedInto(frame),
+                       .value_name = "N",
+                       .help = "The frame number of this tick, for --at-frame"},
+                      {.name = "--time",
+                       .value = RealInto(time, core::Sign::kAny),
+                       .value_name = "T",
+                       .help = "The game time of this tick, for --at-time"}});
 }
 
 absl::StatusOr<Loaded> Loader::Load(const Client& client, const std::string& world_name,

@@ -22,6 +22,8 @@ struct Loaded {
 // Puts an entity file into a world, as the flags that go with the file say.
 struct Loader {
   void AddTo(Usage& usage, std::string bodies_help);
+  // Adds the flags of `history`, `frame` and `time`.
+  void AddTickFlags(Usage& usage);
 
   // Reads the entity file and those that the flags name, and then loads them as one tick. The world
   // is created if need be. One that exists keeps each setting that no flag gives.

@@ -9,12 +9,47 @@
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "core/base/checks.h"
 #include "core/tick/population.h"
 #include "core/tick/tick.h"
-#include "core/writers/holdings.h"
+#include "core/world/snapshot.h"
 
 namespace ambit::core {
+namespace {
+
+// For notes that follow a write, which must stand even if memory runs out. What they would have
+// said is then missing from a restore.
+void UnlessOutOfMemory(absl::FunctionRef<void()> note) {
+  try {
+    note();
+  } catch (const std::bad_alloc&) {
+    return;
+  }
+}
+
+bool NamesUnknownEntity(const Snapshot& world, const Writes& writes) {
+  absl::flat_hash_set<EntityId> own(writes.upserts.ids.begin(), writes.upserts.ids.end());
+  const auto any_unknown = [&](const auto& table) {
+    return std::ranges::any_of(
+        table.ids, [&](EntityId id) { return world.FindRow(id) == kNone && !own.contains(id); });
+  };
+  return any_unknown(writes.moves) || std::ranges::any_of(writes.patches, any_unknown) ||
+         std::ranges::any_of(writes.placings, any_unknown);
+}
+
+// Gives a refusal of one of the tracks that a merge left the index that the restore has it at.
+absl::Status WithRestoresIndex(const absl::Status& refusal, std::span<const size_t> indexes) {
+  for (size_t i = 0; i < indexes.size(); ++i) {
+    absl::string_view rest = refusal.message();
+    if (!absl::ConsumePrefix(&rest, absl::StrCat("tracks[", i, "]"))) continue;
+    return {refusal.code(), absl::StrCat("tracks[", indexes[i], "]", rest)};
+  }
+  return refusal;
+}
+
+}  // namespace
 
 std::shared_ptr<WorldCoordinator> WorldCoordinator::Of(World& world) {
   return std::static_pointer_cast<WorldCoordinator>(
@@ -85,14 +120,18 @@ absl::StatusOr<World::Commit> WorldCoordinator::ApplyTick(const WriteRequest& re
   AMBIT_RETURN_IF_ERROR(templates.status());
 
   // Write.
+  custody_.Advance();
   absl::StatusOr<World::Commit> commit = request.writes != nullptr
-                                             ? WriteWithClaims(request, context, result.unknown)
+                                             ? WriteInCustody(request, context, result.unknown)
                                              : World::Commit{world_->Read(), false};
   AMBIT_RETURN_IF_ERROR(commit.status());
-  RecordWriter(request, commit->view->version(), result);
+  RecordWriter(request, *commit->view, result);
 
   // Update everybody's watches, and collect this stream's events.
-  if (router_ == nullptr) return commit;
+  if (router_ == nullptr) {
+    TellWriter(request, *commit->view, result.receipt);
+    return commit;
+  }
   const WatchRouter::Context version = RouterContext(*commit->view, context);
   const Instant start = Instant::clock::now();
   const bool done = ChangeWatches([&] {
@@ -104,6 +143,7 @@ absl::StatusOr<World::Commit> WorldCoordinator::ApplyTick(const WriteRequest& re
   if (!done && consumer != nullptr) throw std::bad_alloc();
   ReportFailures(failures, result.events);
   result.watch_time = Instant::clock::now() - start;
+  TellWriter(request, *commit->view, result.receipt);
   return commit;
 }
 
@@ -121,33 +161,56 @@ absl::Status WorldCoordinator::CheckRequest(const WriteRequest& request, Consume
   return absl::OkStatus();
 }
 
-// Leaves out of a restore the entities that another writer has a later claim to, and notes which
-// recovering writers lose entities to this tick.
-absl::StatusOr<World::Commit> WorldCoordinator::WriteWithClaims(const WriteRequest& request,
-                                                                TickContext context,
-                                                                UnknownIds& unknown) {
+// Merges a restore with what the world has, and notes who must hear of the writes.
+absl::StatusOr<World::Commit> WorldCoordinator::WriteInCustody(const WriteRequest& request,
+                                                               TickContext context,
+                                                               UnknownIds& unknown) {
+  const Recovery* const recovery = request.recovery;
+  const uint64_t writer = request.stamp.writer;
   const Writes* writes = request.writes;
-  const bool restores =
-      request.recovery != nullptr && request.recovery->kind == Recovery::Kind::kRestore;
-  Writes current;
-  std::vector<WriterRoster::Loss> losses;
-  if (restores || roster_.has_others_than(writes->owner)) {
-    // The view is released before the write, which can then be in place.
-    const World::View view = world_->Read();
-    if (restores) {
-      const auto outdated = roster_.ListOutdated(*view, *writes, *request.recovery);
-      if (!outdated.empty()) writes = &(current = Without(*writes, outdated));
-    }
-    losses = roster_.ListLosses(*view, *writes);
-  }
-  absl::StatusOr<World::Commit> commit = Write(*writes, request.stamp, context, unknown);
-  if (commit.ok() && !commit->duplicate) {
-    roster_.NoteWrites(*writes, restores ? request.recovery->new_ids : writes->upserts.ids, losses);
-  }
-  if (absl::IsNotFound(commit.status()) && request.recovery != nullptr &&
-      roster_.AwaitAgain(request.stamp.writer)) {
+  const bool restoring = roster_.restoring();
+  if (merger_.merging()) merger_.Expire(Instant::clock::now());
+  const auto too_early = [] {
     return absl::UnavailableError("the tick names what another writer has yet to restore");
+  };
+
+  // Each view is released before the write, which can then be in place.
+  if (restoring && recovery != nullptr && recovery->keeps &&
+      recovery->kind == Recovery::Kind::kOrdinary && NamesUnknownEntity(*world_->Read(), *writes) &&
+      roster_.AwaitAgain(writer)) {
+    return too_early();
   }
+  std::optional<RestoreMerger::Plan> plan;
+  if (recovery != nullptr && recovery->kind == Recovery::Kind::kRestore) {
+    plan = merger_.Merge(*world_->Read(), *writes, *recovery,
+                         {writer, roster_.MomentOf(writer), roster_.HasApplied(writer)}, custody_);
+    if (plan->writes) writes = &*plan->writes;
+  }
+  std::vector<Custody::Displaced> displaced;
+  if (custody_.Displaces(writes->owner))
+    displaced = custody_.ListDisplaced(*world_->Read(), *writes);
+
+  absl::StatusOr<World::Commit> commit = Write(*writes, request.stamp, context, unknown);
+  if (absl::IsNotFound(commit.status()) && recovery != nullptr && roster_.AwaitAgain(writer)) {
+    return too_early();
+  }
+  if (!commit.ok())
+    return plan ? WithRestoresIndex(commit.status(), plan->track_indexes) : commit.status();
+  if (commit->duplicate) return commit;
+
+  UnlessOutOfMemory([&] {
+    const Snapshot& world = *commit->view;
+    std::span<const Row> moved;
+    if (!writes->moves.ids.empty() &&
+        (merger_.dates_fields() || custody_.Inspects(world, writes->owner))) {
+      moved = world_->MovedRows();
+    }
+    if (recovery != nullptr) custody_.Enlist(writer, *recovery);
+    custody_.NoteWrites(
+        {world, *writes, displaced, moved, recovery, plan ? &plan->restored : nullptr, restoring});
+    plan ? merger_.NoteRestore(world, *request.writes, *recovery, *plan)
+         : merger_.NoteWrites(world, *writes, moved);
+  });
   return commit;
 }
 
@@ -164,20 +227,36 @@ absl::StatusOr<World::Commit> WorldCoordinator::Write(const Writes& writes, Stam
     if (world_->epoch() != epoch) {
       CloseAllConsumers();
       ownership_.DisownAll();
+      custody_.ForgetEntities();
       entities_ = 0;
     }
     throw;
   }
 }
 
-void WorldCoordinator::RecordWriter(const WriteRequest& request, uint64_t version,
+void WorldCoordinator::RecordWriter(const WriteRequest& request, const Snapshot& world,
                                     TickResult& result) {
   result.ownership_begun = request.grace && ownership_.Claim(request.stamp.writer, *request.grace);
   if (request.recovery != nullptr) {
-    roster_.NoteTick(request.stamp, version, result.receipt);
+    roster_.NoteTick(request.stamp, *request.recovery, result.receipt);
+    UnlessOutOfMemory([&] { custody_.Enlist(request.stamp.writer, *request.recovery); });
     restored_.notify_all();
   }
   result.restoring = roster_.restoring();
+  ReviewCustody(world);
+}
+
+void WorldCoordinator::TellWriter(const WriteRequest& request, const Snapshot& world,
+                                  Receipt& receipt) {
+  if (request.recovery == nullptr) return;
+  custody_.Tell(world, request.stamp.writer, *request.recovery, roster_.restoring(),
+                merger_.merging(), receipt);
+  keeper_heard_.notify_all();
+}
+
+void WorldCoordinator::ReviewCustody(const Snapshot& world) {
+  UnlessOutOfMemory(
+      [&] { custody_.Review(world, roster_.list(), ownership_, roster_.restoring()); });
 }
 
 // Watches and their consumers.
@@ -327,6 +406,8 @@ absl::StatusOr<ResumeReply> WorldCoordinator::Resume(const ResumeRequest& reques
   assert(world_ != nullptr);
   absl::StatusOr<ResumeReply> reply = roster_.Resume(request, now);
   AMBIT_RETURN_IF_ERROR(reply.status());
+  custody_.Advance(std::max(request.moment, request.heard));
+  if (request.restart) merger_.NoteRestart(now, request.restart->patience);
   const World::View view = world_->Read();
   for (const Body* body : view->extras().ListBodies()) reply->bodies.push_back(body->name());
   for (const Track* track : view->tracks().List()) reply->tracks.push_back(track->name());
@@ -335,7 +416,9 @@ absl::StatusOr<ResumeReply> WorldCoordinator::Resume(const ResumeRequest& reques
 
 absl::Status WorldCoordinator::Await(const Expectation& expectation, Instant now) {
   const std::lock_guard lock(mutex_);
-  return roster_.Await(expectation, now);
+  AMBIT_RETURN_IF_ERROR(roster_.Await(expectation, now));
+  merger_.NoteRestart(now, expectation.patience);
+  return absl::OkStatus();
 }
 
 absl::Status WorldCoordinator::RegisterWriter(uint64_t writer) {
@@ -356,6 +439,48 @@ void WorldCoordinator::NoteRefusal(Stamp stamp) {
 void WorldCoordinator::NoteClosing(uint64_t writer) {
   const std::lock_guard lock(mutex_);
   roster_.NoteClosing(writer);
+  custody_.Advance();
+  custody_.NoteClosing(writer);
+  ReviewCustody(*world_->Read());
+}
+
+void WorldCoordinator::Listen(uint64_t writer, std::shared_ptr<Doorbell> doorbell) {
+  const std::lock_guard lock(mutex_);
+  custody_.Listen(writer, std::move(doorbell));
+}
+
+void WorldCoordinator::StopListening(uint64_t writer, const Doorbell* doorbell) {
+  const std::lock_guard lock(mutex_);
+  custody_.StopListening(writer, doorbell);
+  keeper_heard_.notify_all();
+}
+
+size_t WorldCoordinator::AwaitKeepers(uint64_t& moment, Instant deadline) {
+  std::unique_lock lock(mutex_);
+  const uint64_t present = custody_.BeginWait();
+  if (moment == 0) moment = present;
+  size_t unheard = 0;
+  keeper_heard_.wait_until(lock, deadline, [&] {
+    unheard = is_deleted_ ? 0 : custody_.CountUnheard(moment, roster_.restoring());
+    return unheard == 0;
+  });
+  custody_.EndWait();
+  return unheard;
+}
+
+void WorldCoordinator::TellOfDeletion(Instant deadline) {
+  std::unique_lock lock(mutex_);
+  const std::vector<std::shared_ptr<Doorbell>> doorbells = custody_.ListDoorbells();
+  lock.unlock();
+  for (const std::shared_ptr<Doorbell>& doorbell : doorbells) doorbell->RingDeleted();
+  for (const std::shared_ptr<Doorbell>& doorbell : doorbells) doorbell->AwaitAnswer(deadline);
+}
+
+void WorldCoordinator::NoteFile() {
+  const std::lock_guard lock(mutex_);
+  const World::View view = world_->Read();
+  custody_.NoteFile(*view);
+  merger_.NoteFile(*view);
 }
 
 void WorldCoordinator::AddWritingStream(const HungUp& hung_up) {
@@ -385,7 +510,7 @@ size_t WorldCoordinator::RemoveAbandoned(TickContext context) {
   if (writers.empty()) return 0;
   const absl::Cleanup finish = [this] { FinishChange(); };
   const size_t before = entities_;
-  RemoveEntitiesOf(std::move(writers), context);
+  RemoveEntitiesOf(writers, context);
   return before - entities_;
 }
 
@@ -400,18 +525,21 @@ std::optional<Instant> WorldCoordinator::ExpireOwners(Instant now, TickContext c
   assert(world_ != nullptr);
   due.clear();
   next = ownership_.ListDue(now, due);
-  if (!due.empty()) RemoveEntitiesOf(std::move(due), context);
+  if (!due.empty()) RemoveEntitiesOf(due, context);
   return next;
 }
 
-void WorldCoordinator::RemoveEntitiesOf(std::vector<uint64_t> writers, TickContext context) {
-  const Writes writes{.remove_owners = std::move(writers)};
+void WorldCoordinator::RemoveEntitiesOf(const std::vector<uint64_t>& writers, TickContext context) {
+  custody_.Advance();
+  const Writes writes = custody_.RemovalOf(*world_->Read(), writers);
+  const std::vector<Custody::Displaced> displaced = custody_.ListDisplaced(*world_->Read(), writes);
   UnknownIds unknown;
   // Removing entities breaks no limit, so this is never refused.
   const absl::StatusOr<World::Commit> commit = Write(writes, {}, context, unknown);
   if (!commit.ok()) return;
-  ownership_.Disown(writes.remove_owners);
-  roster_.NoteExpiry(writes.remove_owners);
+  ownership_.Disown(writers);
+  roster_.NoteExpiry(writers);
+  UnlessOutOfMemory([&] { custody_.NoteExpiry(writers, displaced); });
   UpdateWatches(*commit->view, true, context);
   EndOrphans(context);
 }
@@ -421,6 +549,9 @@ void WorldCoordinator::ExpireRoster(Instant now, TickContext context) {
   const std::lock_guard lock(mutex_);
   const absl::Cleanup finish = [this] { FinishChange(); };
   roster_.Expire(now);
+  custody_.Advance();
+  ReviewCustody(*world_->Read());
+  keeper_heard_.notify_all();
   EndOrphans(context);
   if (roster_.restoring()) return;
   restored_.notify_all();
@@ -501,6 +632,20 @@ WatchWork WatchWorkOf(World& world) { return WorldCoordinator::Of(world)->work()
 absl::StatusOr<ResumeReply> Resume(World& world, const ResumeRequest& request, Instant now) {
   return WorldCoordinator::Of(world)->Resume(request, now);
 }
+
+bool IsListed(World& world, uint64_t writer) {
+  return std::ranges::binary_search(*WorldCoordinator::Of(world)->roster().list(), writer);
+}
+
+size_t AwaitKeepers(World& world, uint64_t& moment, Instant deadline) {
+  return WorldCoordinator::Of(world)->AwaitKeepers(moment, deadline);
+}
+
+void TellOfDeletion(World& world, Instant deadline) {
+  WorldCoordinator::Of(world)->TellOfDeletion(deadline);
+}
+
+void NoteFile(World& world) { WorldCoordinator::Of(world)->NoteFile(); }
 
 absl::Status AwaitWriters(World& world, const Expectation& expectation, Instant now) {
   return WorldCoordinator::Of(world)->Await(expectation, now);

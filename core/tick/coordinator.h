@@ -20,7 +20,9 @@
 #include "core/watch/events.h"
 #include "core/watch/tick_options.h"
 #include "core/world/world.h"
+#include "core/writers/custody.h"
 #include "core/writers/ownership.h"
+#include "core/writers/restore_merger.h"
 #include "core/writers/writer_roster.h"
 
 namespace ambit::core {
@@ -94,6 +96,14 @@ class WorldCoordinator final : public World::Companion {
   void NoteRefusal(Stamp stamp);
   void NoteClosing(uint64_t writer);
 
+  // Notes the doorbell of a stream whose writer keeps, or that the stream has ended.
+  void Listen(uint64_t writer, std::shared_ptr<Doorbell> doorbell);
+  void StopListening(uint64_t writer, const Doorbell* doorbell);
+  // Each does the work of the function of its name in core/writers/recovery.h.
+  size_t AwaitKeepers(uint64_t& moment, Instant deadline);
+  void TellOfDeletion(Instant deadline);
+  void NoteFile();
+
   // Counts an open stream that writes to the world, known by its `hung_up`, or no longer.
   void AddWritingStream(const HungUp& hung_up);
   void RemoveWritingStream(const HungUp& hung_up);
@@ -128,14 +138,18 @@ class WorldCoordinator final : public World::Companion {
   // The steps of ApplyTick(). CheckRequest() also builds the templates of the request's watches.
   absl::Status CheckRequest(const WriteRequest& request, Consumer* consumer, const Limits& limits)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  absl::StatusOr<World::Commit> WriteWithClaims(const WriteRequest& request, TickContext context,
-                                                UnknownIds& unknown)
+  absl::StatusOr<World::Commit> WriteInCustody(const WriteRequest& request, TickContext context,
+                                               UnknownIds& unknown)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  void RecordWriter(const WriteRequest& request, uint64_t version, TickResult& result)
+  void RecordWriter(const WriteRequest& request, const Snapshot& world, TickResult& result)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void TellWriter(const WriteRequest& request, const Snapshot& world, Receipt& receipt)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Finds keepers for the entities that need one. Does not throw.
+  void ReviewCustody(const Snapshot& world) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   // Removes the entities of writers that have gone, as one version.
-  void RemoveEntitiesOf(std::vector<uint64_t> writers, TickContext context)
+  void RemoveEntitiesOf(const std::vector<uint64_t>& writers, TickContext context)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // World::Write(), with the changes noted for the watches.
   absl::StatusOr<World::Commit> Write(const Writes& writes, Stamp stamp, TickContext context,
@@ -181,6 +195,9 @@ class WorldCoordinator final : public World::Companion {
   std::condition_variable stream_ended_;
   absl::flat_hash_set<const HungUp*> writing_streams_ ABSL_GUARDED_BY(mutex_);
   WriterRoster roster_;  // Its calls that are not thread-safe are made under `mutex_`.
+  Custody custody_ ABSL_GUARDED_BY(mutex_);
+  RestoreMerger merger_ ABSL_GUARDED_BY(mutex_);
+  std::condition_variable keeper_heard_;
   Instant readers_paused_until_ ABSL_GUARDED_BY(mutex_);
   World* world_ ABSL_GUARDED_BY(mutex_);  // Null once the world is gone.
   bool is_deleted_ ABSL_GUARDED_BY(mutex_) = false;

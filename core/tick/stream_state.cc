@@ -16,6 +16,12 @@ StreamState::PerWorld& StreamState::Join(World& world, const WriteRequest& reque
   if (state.consumer == nullptr && !request.edits.watches.empty()) {
     state.consumer = std::make_unique<Consumer>(Consumer::Kind::kStream, 0, context_.options);
   }
+  const Recovery* const recovery = request.recovery;
+  if (state.doorbell == nullptr && recovery != nullptr && recovery->doorbell != nullptr) {
+    state.coordinator->Listen(request.stamp.writer, recovery->doorbell);
+    state.listener = request.stamp.writer;
+    state.doorbell = recovery->doorbell.get();
+  }
   if (!state.writes &&
       (request.writes != nullptr || (request.recovery != nullptr && !state.OnlyReads(request)))) {
     state.coordinator->AddWritingStream(hung_up_);
@@ -43,6 +49,7 @@ std::optional<Instant> StreamState::Close(Instant now) {
       state.coordinator->UnregisterWriter(writer, now);
       first = Earlier(first, state.coordinator->roster().next_due());
     }
+    if (state.doorbell != nullptr) state.coordinator->StopListening(state.listener, state.doorbell);
     if (state.writes) state.coordinator->RemoveWritingStream(hung_up_);
   }
   worlds_.clear();
@@ -64,8 +71,9 @@ StreamState::PerWorld& StreamState::FindOrAdd(
 
 bool StreamState::PerWorld::OnlyReads(const WriteRequest& request) const {
   if (consumer != nullptr || request.writes != nullptr || request.grace) return false;
-  return request.recovery == nullptr || (request.recovery->kind == Recovery::Kind::kOrdinary &&
-                                         !registered.contains(request.stamp.writer));
+  return request.recovery == nullptr ||
+         (request.recovery->kind == Recovery::Kind::kOrdinary && !request.recovery->aside &&
+          !registered.contains(request.stamp.writer));
 }
 
 void StreamState::PerWorld::AttachWriter(uint64_t writer) {

@@ -34,6 +34,9 @@ class StreamState {
     absl::flat_hash_set<uint64_t> attached;
     absl::flat_hash_set<uint64_t> registered;
     size_t attached_after_pruning = 0;
+    // The stream's first writer that keeps, if the coordinator has its doorbell.
+    uint64_t listener = 0;
+    const Doorbell* doorbell = nullptr;
     bool writes = false;  // The coordinator counts it as a writing stream.
   };
 

@@ -10,6 +10,7 @@
 #include "core/tick/stream_state.h"
 #include "core/world/snapshot.h"
 #include "core/writers/holdings.h"
+#include "core/writers/records.h"
 
 namespace ambit::core {
 namespace {
@@ -27,9 +28,27 @@ absl::Status CheckGrace(const Tick& tick) {
                                           kMaxGraceSeconds, " seconds"));
 }
 
+absl::Status CheckRecovery(const Tick& tick, int dimensions) {
+  if (!tick.recovery) return absl::OkStatus();
+  const Recovery& recovery = *tick.recovery;
+  const bool changes = tick.writes.rows() > 0 || tick.writes.clock.frame ||
+                       tick.writes.clock.time || !tick.watches.empty() ||
+                       !tick.drop_watches.empty() || tick.grace ||
+                       recovery.kind != Recovery::Kind::kOrdinary;
+  AMBIT_RETURN_IF_ERROR(
+      RefuseIf(recovery.aside && changes, "recovery.aside", "must change nothing"));
+  AMBIT_RETURN_IF_ERROR(
+      RefuseIf(recovery.without_backlog && recovery.kind != Recovery::Kind::kRestore,
+               "recovery.without_backlog", "is only for a restore"));
+  return CheckEach("remembered", recovery.remembered, [dimensions](const Remembered& each) {
+    return CheckRemembered(each, dimensions);
+  });
+}
+
 absl::Status CheckTick(const Tick& tick, int dimensions, const Limits& limits, ThreadPool& pool) {
   AMBIT_RETURN_IF_ERROR(CheckWrites(tick.writes, dimensions, &pool));
   AMBIT_RETURN_IF_ERROR(CheckGrace(tick));
+  AMBIT_RETURN_IF_ERROR(CheckRecovery(tick, dimensions));
   AMBIT_RETURN_IF_ERROR(CheckWatches(tick.watches, dimensions, limits));
   size_t room = limits.questions;
   for (size_t i = 0; i < tick.queries.size(); ++i) {
@@ -51,7 +70,10 @@ bool MakesVersion(const Writes& writes, const WorldSettings& settings) {
 }
 
 WriteRequest WriteRequestOf(const Tick& tick, const WorldSettings& settings) {
-  return {.writes = MakesVersion(tick.writes, settings) ? &tick.writes : nullptr,
+  // A restore with no writes of its own may still bring loans.
+  const bool restores =
+      tick.recovery && tick.recovery->keeps && tick.recovery->kind == Recovery::Kind::kRestore;
+  return {.writes = restores || MakesVersion(tick.writes, settings) ? &tick.writes : nullptr,
           .stamp = tick.stamp,
           .grace = tick.grace,
           .edits = {.drops = tick.drop_watches,
@@ -115,8 +137,10 @@ absl::StatusOr<World::Commit> TickRunner::WriteAndUpdateWatches(World& world, co
   if (tick.recovery) {
     AMBIT_RETURN_IF_ERROR(stream.RegisterWriter(tick.stamp.writer));
   }
+  Consumer* const consumer =
+      tick.recovery && tick.recovery->aside ? nullptr : stream.consumer.get();
   absl::StatusOr<World::Commit> commit =
-      coordinator.ApplyTick(request, stream.consumer.get(), {pool_, options_}, result);
+      coordinator.ApplyTick(request, consumer, {pool_, options_}, result);
   if (stream.consumer != nullptr && stream.consumer->idle) stream.consumer = nullptr;
   if (tick.recovery) result.writers = coordinator.roster().list();
   return commit;

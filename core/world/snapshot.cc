@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/world/entity_rows.h"
 #include "core/world/vehicles/traffic.h"
 
 namespace ambit::core {
@@ -239,6 +240,31 @@ void Snapshot::SetExtras(Slot slot, const Extras& extras, size_t i) {
   extras_.SetBody(row, extras.bodies[i], own_radius);
   const Body* body = extras_.body(row);
   tree_.SetRadius(slot, body != nullptr ? body->reach() : own_radius);
+}
+
+void AppendEntity(const Snapshot& world, Row row, Upserts& out) {
+  const Slot slot = world.tree().slot(row);
+  const int dimensions = world.tree().dimensions();
+  out.ids.push_back(world.id(row));
+  out.positions.resize(out.positions.size() + dimensions);
+  world.tree().ReadCenter(slot, &out.positions[out.positions.size() - dimensions]);
+  out.radii.push_back(world.OwnRadius(slot));
+  out.tags.push_back(world.tree().leaves().tags(slot));
+
+  const EntityExtras& from = world.extras();
+  Extras& to = out.extras;
+  for (int axis = 0; from.has_velocities() && axis < dimensions; ++axis) {
+    to.velocities.push_back(from.velocity(row, axis));
+  }
+  if (from.has_orientations()) {
+    const Orientation& turn = from.orientation(row);
+    to.orientations.insert(to.orientations.end(), turn.begin(), turn.end());
+  }
+  if (from.has_bodies()) to.bodies.push_back(from.body(row) ? from.body(row)->name() : "");
+  if (!from.groups().empty()) to.groups.push_back(from.group(row));
+  if (from.has_phases()) to.phases.push_back(from.phase(row));
+  to.sights.push_back(from.sight(row));
+  if (from.has_visible_ranges()) to.visible_ranges.push_back(from.visible_range(row));
 }
 
 void Snapshot::SetHeight(Slot slot, const double* point) {

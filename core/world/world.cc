@@ -210,6 +210,11 @@ absl::StatusOr<World::Commit> World::Write(const Writes& writes, Stamp stamp, co
   return Commit{Publish(copy), false};
 }
 
+std::span<const Row> World::MovedRows() {
+  const std::lock_guard writing(writer_mutex_);
+  return workspace_->moves.Rows();
+}
+
 // Disposes of a half-written copy, without needing memory to do so.
 void World::Abandon(Copy& copy) {
   recent_.clear();

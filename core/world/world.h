@@ -8,6 +8,7 @@
 #include <list>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <vector>
 
 #include "absl/base/thread_annotations.h"
@@ -15,6 +16,7 @@
 #include "core/base/limits.h"
 #include "core/base/thread_pool.h"
 #include "core/schema/query.h"
+#include "core/tree/layout.h"
 #include "core/world/settings.h"
 #include "core/world/writes.h"
 
@@ -123,6 +125,9 @@ class World {
   // which tells its clients to send their state again.
   absl::StatusOr<Commit> Write(const Writes& writes, Stamp stamp, const Limits& limits,
                                ThreadPool& pool, UnknownIds& unknown, Changes* changes);
+  // The rows that the last Write() moved, and kNone for some of its moves. They last until the
+  // next.
+  std::span<const Row> MovedRows();
 
  private:
   void Abandon(Copy& copy) ABSL_EXCLUSIVE_LOCKS_REQUIRED(writer_mutex_);

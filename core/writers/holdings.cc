@@ -11,27 +11,6 @@ namespace {
 // Keeps each Whereabouts well within one part of a reply.
 constexpr size_t kMostWhereabouts = 8192;
 
-// Erases the rows of `unwanted` from a column, unless it is empty or shared.
-template <typename Column>
-void EraseValues(const absl::flat_hash_set<EntityId>& unwanted, const std::vector<EntityId>& ids,
-                 Column& column) {
-  if (ids.empty() || column.size() < ids.size()) return;
-  const size_t width = column.size() / ids.size();
-  size_t kept = 0;
-  for (size_t row = 0; row < ids.size(); ++row) {
-    if (unwanted.contains(ids[row])) continue;
-    for (size_t i = 0; i < width; ++i) std::swap(column[kept++], column[row * width + i]);
-  }
-  column.resize(kept);
-}
-
-template <typename... Columns>
-void EraseRows(const absl::flat_hash_set<EntityId>& unwanted, std::vector<EntityId>& ids,
-               Columns&... columns) {
-  (EraseValues(unwanted, ids, columns), ...);
-  std::erase_if(ids, [&unwanted](EntityId id) { return unwanted.contains(id); });
-}
-
 void DescribeVehicles(const Snapshot& world, const Writes& writes, bool all,
                       std::vector<Whereabouts>& out) {
   const Vehicles& vehicles = world.vehicles();
@@ -71,28 +50,9 @@ void DescribeVehicles(const Snapshot& world, const Writes& writes, bool all,
 
 }  // namespace
 
-Writes Without(Writes writes, const absl::flat_hash_set<EntityId>& ids) {
-  Upserts& upserts = writes.upserts;
-  ForEachField([&](const Field& /*field*/, auto& column) { EraseValues(ids, upserts.ids, column); },
-               upserts.extras);
-  EraseRows(ids, upserts.ids, upserts.positions, upserts.radii, upserts.tags);
-  for (Placings& placings : writes.placings) {
-    Places& places = placings.places;
-    EraseRows(ids, placings.ids, placings.laps, places.distances, places.crosses, places.alongs,
-              places.offsets);
-  }
-  std::erase_if(writes.trails, [&ids](const Trail& trail) { return ids.contains(trail.id); });
-  EraseRows(ids, writes.moves.ids.Own(), writes.moves.positions, writes.moves.positions_f32.Own());
-  return writes;
-}
-
 void DescribeHoldings(const Snapshot& world, const Writes& writes, Recovery::Kind kind,
                       Receipt& receipt) {
   const bool returning = kind != Recovery::Kind::kOrdinary;
-  if (returning) {
-    world.extras().owners().ForEach(writes.owner,
-                                    [&](Row row) { receipt.held.push_back(world.id(row)); });
-  }
   if (world.vehicles().empty()) return;
   DescribeVehicles(world, writes, returning || !writes.tracks.empty(), receipt.whereabouts);
 }

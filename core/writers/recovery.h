@@ -1,6 +1,7 @@
 // Recovery as plain values. proto/ambit/v1/recovery.proto states what each member means.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -10,10 +11,27 @@
 #include "absl/status/statusor.h"
 #include "core/base/instant.h"
 #include "core/base/limits.h"
+#include "core/schema/recovery.h"
 
 namespace ambit::core {
 
 class World;
+
+// Nudges a writer whose stream is idle.
+//
+// Threads: safe. Only AwaitAnswer() waits.
+class Doorbell {
+ public:
+  virtual ~Doorbell() = default;
+
+  // Has one nudge sent at `due`, in place of any that is still to be.
+  virtual void RingAt(Instant due) = 0;
+  virtual void Cancel() = 0;
+  // Says at once that the world has been deleted.
+  virtual void RingDeleted() = 0;
+  // Waits until the writer has said that it heard of the deletion, or its stream has ended.
+  virtual void AwaitAnswer(Instant deadline) = 0;
+};
 
 struct Recovery {
   enum class Kind : uint8_t { kOrdinary, kCatchUp, kRestore };
@@ -21,6 +39,12 @@ struct Recovery {
   uint64_t attempt = 0;
   Kind kind = Kind::kOrdinary;
   std::vector<EntityId> new_ids;
+  bool keeps = false;
+  uint64_t heard = 0;
+  bool aside = false;
+  bool without_backlog = false;
+  std::vector<Remembered> remembered;
+  std::shared_ptr<Doorbell> doorbell;  // May be null.
 };
 
 struct Whereabouts {
@@ -37,6 +61,10 @@ struct Receipt {
   std::vector<EntityId> lost;
   std::vector<EntityId> held;
   std::vector<Whereabouts> whereabouts;
+  std::vector<News> news;
+  uint64_t heard = 0;
+  uint64_t secured = 0;
+  bool writer_lost = false;
 };
 
 // The recovering writers that a world has or awaits, ascending. Never null; a change makes another.
@@ -54,6 +82,7 @@ struct ResumeRequest {
   std::optional<Expectation> restart;  // Unset if it is the server that the writer knew.
   uint64_t moment = 0;
   bool waiting = false;
+  uint64_t heard = 0;
 };
 
 struct ResumeReply {
@@ -75,5 +104,15 @@ absl::Status CheckResume(const ResumeRequest& request);
 // Threads: safe.
 absl::StatusOr<ResumeReply> Resume(World& world, const ResumeRequest& request, Instant now);
 absl::Status AwaitWriters(World& world, const Expectation& expectation, Instant now);
+
+// Whether the writer is among those that the world has or awaits.
+bool IsListed(World& world, uint64_t writer);
+// Waits until living keepers have taken what was written up to `moment`, or until `deadline`.
+// Returns about how many entities they have yet to take. A `moment` of 0 is set to the present.
+size_t AwaitKeepers(World& world, uint64_t& moment, Instant deadline);
+// Tells the keepers of a deleted world, and waits until they have answered or until `deadline`.
+void TellOfDeletion(World& world, Instant deadline);
+// Notes that all that the world has came from a file, and so gives way to any restore.
+void NoteFile(World& world);
 
 }  // namespace ambit::core

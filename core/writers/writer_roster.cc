@@ -5,7 +5,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
-#include "core/world/snapshot.h"
 
 namespace ambit::core {
 namespace {
@@ -14,7 +13,6 @@ constexpr size_t kMostNamed = 4096;
 constexpr size_t kMostKnown = 16'384;
 constexpr size_t kMostRefusals = 1024;
 constexpr size_t kMostClosedUnknown = 64;
-constexpr size_t kMostRewritten = 65'536;
 
 // A writer whose connection breaks stays listed for long enough to make another.
 constexpr std::chrono::seconds kLinger(1);
@@ -58,7 +56,6 @@ std::optional<Instant> WriterRoster::next_due() const {
 absl::Status WriterRoster::Await(const Expectation& expectation, Instant now) {
   AMBIT_RETURN_IF_ERROR(CheckExpectation(expectation));
   AMBIT_RETURN_IF_ERROR(MakeRoom(expectation.writers.size() + 1));
-  if (!std::exchange(restarted_, true)) rewritten_.emplace();
   for (const uint64_t id : expectation.writers) {
     // A writer that is known has returned, is awaited already, or has been given up on.
     if (id == 0 || writers_.contains(id)) continue;
@@ -81,9 +78,8 @@ absl::StatusOr<ResumeReply> WriterRoster::Resume(const ResumeRequest& request, I
   // Only once, so that a writer whose restores are all refused cannot hold the world up.
   if (request.restart && last_attempt == 0 && !writer.intact) {
     writer.awaited_until = After(now, request.restart->patience);
-    writer.moment = request.moment;
-    first_moment_ = std::max(first_moment_, request.moment);
   }
+  writer.moment = request.moment;
   writer.attempt = request.attempt;
   writer.waiting = request.waiting;
   writer.left = now;
@@ -104,8 +100,10 @@ absl::StatusOr<ResumeReply> WriterRoster::Resume(const ResumeRequest& request, I
 
 void WriterRoster::Expire(Instant now) {
   for (auto& [id, writer] : writers_) {
-    if (writer.awaited_until && *writer.awaited_until <= now)
+    if (writer.awaited_until && *writer.awaited_until <= now) {
       writer.overdue_until = now + kTimeOverdue;
+      if (!writer.intact && !writer.closed) ++losses_;
+    }
     for (auto* until : {&writer.awaited_until, &writer.listed_until, &writer.overdue_until,
                         &writer.watches_until}) {
       if (writer.closed || *until <= now) until->reset();
@@ -118,7 +116,8 @@ absl::Status WriterRoster::Register(uint64_t writer) {
   if (!writers_.contains(writer)) {
     AMBIT_RETURN_IF_ERROR(MakeRoom(1));
   }
-  Writer& known = writers_[writer];
+  // A writer that is new to the world never knew those that were lost before it came.
+  Writer& known = writers_.try_emplace(writer, Writer{.losses_told = losses_}).first->second;
   ++known.streams;
   known.closed |= std::erase(closed_unknown_, writer) > 0;
   Publish();
@@ -202,71 +201,17 @@ bool WriterRoster::AwaitAgain(uint64_t writer) {
   return true;
 }
 
-absl::flat_hash_set<EntityId> WriterRoster::ListOutdated(const Snapshot& world,
-                                                         const Writes& writes,
-                                                         const Recovery& recovery) const {
-  const Writer& me = writers_.at(writes.owner);
-  absl::flat_hash_set<EntityId> outdated(me.lost.begin(), me.lost.end());
-  for (const EntityId id : writes.upserts.ids) {
-    if (rewritten_) {
-      if (const auto last = rewritten_->find(id); last != rewritten_->end()) {
-        if (last->second != writes.owner) outdated.insert(id);
-        continue;
-      }
-    }
-    const Row row = world.FindRow(id);
-    if (row == kNone || world.extras().owners().key(row) == writes.owner) continue;
-    // Only one writer held the entity at a time, so the later holder is the writer that last heard
-    // from the old server.
-    const auto rival = writers_.find(world.extras().owners().key(row));
-    const bool remembered = rewritten_ && rival != writers_.end() && rival->second.moment != 0;
-    if (!remembered || rival->second.moment >= me.moment) outdated.insert(id);
-  }
-  if (outdated.empty()) return outdated;
-  for (const EntityId id : recovery.new_ids) outdated.erase(id);
-  return outdated;
-}
-
-bool WriterRoster::has_others_than(uint64_t writer) const {
-  return writers_.size() > (writers_.contains(writer) ? 1 : 0);
-}
-
-std::vector<WriterRoster::Loss> WriterRoster::ListLosses(const Snapshot& world,
-                                                         const Writes& writes) const {
-  std::vector<Loss> losses;
-  for (const auto* ids : {&writes.removes, &writes.upserts.ids}) {
-    for (const EntityId id : *ids) {
-      const Row row = world.FindRow(id);
-      const uint64_t holder = row == kNone ? 0 : world.extras().owners().key(row);
-      if (holder != writes.owner && writers_.contains(holder)) losses.push_back({holder, id});
-    }
-  }
-  return losses;
-}
-
-void WriterRoster::NoteWrites(const Writes& writes, std::span<const EntityId> new_ids,
-                              std::span<const Loss> losses) {
-  for (const auto& [writer, id] : losses) writers_.at(writer).lost.push_back(id);
-  if (!rewritten_) return;
-  if (rewritten_->size() + new_ids.size() + writes.removes.size() > kMostRewritten) {
-    return rewritten_.reset();
-  }
-  for (const EntityId id : writes.removes) (*rewritten_)[id] = writes.owner;
-  for (const EntityId id : new_ids) (*rewritten_)[id] = writes.owner;
-}
-
-void WriterRoster::NoteTick(Stamp stamp, uint64_t version, Receipt& receipt) {
+void WriterRoster::NoteTick(Stamp stamp, const Recovery& recovery, Receipt& receipt) {
   Writer& writer = writers_.at(stamp.writer);
   writer.applied = std::max(writer.applied, stamp.sequence);
   writer.intact = true;
-  receipt.lost = std::exchange(writer.lost, {});
+  receipt.writer_lost = std::exchange(writer.losses_told, losses_) < losses_;
+  if (recovery.without_backlog) return;
   writer.watches_until.reset();
   if (writer.awaited_until || writer.overdue_until) {
     writer.awaited_until = writer.overdue_until = std::nullopt;
     Publish();
   }
-  // Until every writer is back, this one may hold what is not its own.
-  receipt.moment = restoring_ ? 0 : first_moment_ + version;
 }
 
 // Forgets the writers that have been gone longest, once there are many.

@@ -11,27 +11,17 @@
 
 #include "absl/base/thread_annotations.h"
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "core/world/writes.h"
 #include "core/writers/recovery.h"
 
 namespace ambit::core {
 
-class Snapshot;
-
-// One world's recovering writers: which are here, which are awaited, what each has had applied, and
-// whose claim to an entity is the later.
+// One world's recovering writers: which are here, which are awaited, and what each has had applied.
 //
 // Threads: restoring(), overdue(), list() and next_due() are safe. Every other call needs the lock
 // of the WorldCoordinator.
 class WriterRoster {
  public:
-  // An entity that a tick takes from the writer that held it.
-  struct Loss {
-    uint64_t writer;
-    EntityId id;
-  };
-
   bool restoring() const { return restoring_; }
   // Whether a writer that is no longer awaited may still be on its way.
   bool overdue() const { return overdue_; }
@@ -59,30 +49,25 @@ class WriterRoster {
   // Notes that the writers' entities have been removed, so that each must restore.
   void NoteExpiry(std::span<const uint64_t> writers);
 
-  // The steps of a tick. Each but ListLosses() and NoteWrites() requires a registered writer.
+  // The steps of a tick. Each requires a registered writer.
   absl::Status CheckAttempt(uint64_t writer, const Recovery& recovery) const;
-  // Awaits a writer again, so that it can wait for a definition that another has yet to restore.
+  // Awaits a writer again, so that it can wait for something that another has yet to restore.
   // Returns false if no writer is awaited, or if this one has been awaited again before.
   bool AwaitAgain(uint64_t writer);
-  // The ids that a restore remembers, and that others have a later claim to.
-  absl::flat_hash_set<EntityId> ListOutdated(const Snapshot& world, const Writes& writes,
-                                             const Recovery& recovery) const;
-  bool has_others_than(uint64_t writer) const;
-  std::vector<Loss> ListLosses(const Snapshot& world, const Writes& writes) const;
-  // `new_ids` are the upserts that are not merely remembered.
-  void NoteWrites(const Writes& writes, std::span<const EntityId> new_ids,
-                  std::span<const Loss> losses);
-  // Fills in the receipt's moment and losses.
-  void NoteTick(Stamp stamp, uint64_t version, Receipt& receipt);
+  // The moment that the writer last resumed with, and whether this server has had a tick of its.
+  uint64_t MomentOf(uint64_t writer) const { return writers_.at(writer).moment; }
+  bool HasApplied(uint64_t writer) const { return writers_.at(writer).applied > 0; }
+  // Fills in the receipt's `writer_lost`.
+  void NoteTick(Stamp stamp, const Recovery& recovery, Receipt& receipt);
 
  private:
   struct Writer {
-    bool listed() const { return streams > 0 || awaited_until || listed_until; }
+    bool listed() const { return !closed && (streams > 0 || awaited_until || listed_until); }
 
     size_t streams = 0;
     uint64_t attempt = 0;
     uint64_t applied = 0;
-    uint64_t moment = 0;  // The moment of the state that it restored; 0 if it never has.
+    uint64_t moment = 0;
     bool intact = false;
     bool waiting = false;
     bool recalled = false;
@@ -93,7 +78,7 @@ class WriterRoster {
     std::optional<Instant> watches_until;
     Instant left;
     std::deque<uint64_t> refused;
-    std::vector<EntityId> lost;
+    size_t losses_told = 0;
   };
 
   absl::Status MakeRoom(size_t count);
@@ -102,11 +87,7 @@ class WriterRoster {
   absl::flat_hash_map<uint64_t, Writer> writers_;
   // The last few that closed while unknown, whose first tick may be on its way.
   std::deque<uint64_t> closed_unknown_;
-  // A moment is this plus a version, so moments keep rising from one server to the next.
-  uint64_t first_moment_ = 1;
-  // Who last upserted or removed each id since the restart. Unset before one, and once too large.
-  std::optional<absl::flat_hash_map<EntityId, uint64_t>> rewritten_;
-  bool restarted_ = false;
+  size_t losses_ = 0;  // How many writers it has stopped waiting for that had not restored.
 
   std::atomic<bool> restoring_ = false;
   std::atomic<bool> overdue_ = false;

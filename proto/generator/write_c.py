@@ -21,7 +21,8 @@ _OTHER_KEYS = {
         conservative order within placement seconds shape layers""",
     400: "count start report failed failed_code failed_message",
     500: """sequence frame queries unknown_removes unknown_patches unknown_moves unknown_placings
-        ownership_begun recovered restoring reset moved touching ended begun_row left_out""",
+        ownership_begun recovered restoring reset moved touching ended begun_row left_out
+        writer_lost""",
     601: "track_index lap",
     614: """bezier left right open spacing racing_line parent parent_alongs length segments
         whole_family follow behind clearance lead lead_distance""",

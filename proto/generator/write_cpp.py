@@ -21,6 +21,8 @@ _BY_HAND = {"Region", "Regions", "TagMask", "Margin", "Query", "Moment", "Moves"
 # only on the wire.
 _CORE = {"Body", "Upserts", "Patch", "Moves", "Track", "Places", "Placings", "Trail", "Watches"}
 _CORE |= {"Query", "Moment", "Fields"}
+# The core's messages that only recovery uses, which have a header of their own.
+_RECOVERY = {"Records", "WriteMarks", "Tombstones", "News", "Remembered"}
 _CORE_ENUMS = {"Test": "shapes", "Placement": "shapes", "Order": "values"}
 _CORE_ENUMS |= {"Surface": "values", "Change": "values"}
 # Narrower forms of a column, which the core is given widened.
@@ -46,13 +48,16 @@ def write_cpp(schema: Schema, notice: str) -> dict[str, str]:
     writer = _Writer(schema)
     shapes = writer.section(lambda message: message.file == "region", "shapes")
     values = writer.answer_columns() + writer.section(_in_core, "values")
+    recovery = writer.section(lambda message: message.name in _RECOVERY, "recovery")
     messages = writer.section(lambda _: True, "wire")
+    core_headers = [f"core/schema/{name}.h" for name in ("moves", "query", "recovery")]
     return {
         "core/schema/shapes.h": cpp_header(notice, ["core/schema/field.h"], "ambit::core", shapes),
         "core/schema/values.h": cpp_header(notice, ["core/schema/region.h"], "ambit::core", values),
-        "proto/wire/messages.h": cpp_header(
-            notice, ["core/schema/moves.h", "core/schema/query.h"], "ambit::wire", messages
+        "core/schema/recovery.h": cpp_header(
+            notice, ["core/schema/values.h"], "ambit::core", recovery
         ),
+        "proto/wire/messages.h": cpp_header(notice, core_headers, "ambit::wire", messages),
     }
 
 
@@ -161,6 +166,7 @@ class _Writer:
         kind = element_type(field)
         message = self._schema.messages.get(field.type)
         in_core = _in_core(message) if message else field.type in _CORE_ENUMS
+        in_core |= field.type in _RECOVERY
         if self._on_wire and in_core and field.type not in _WIRE_ONLY:
             kind = f"core::{kind}"
         if field.repeated or field.optional:

@@ -4,6 +4,7 @@
 
 #include "core/schema/moves.h"
 #include "core/schema/query.h"
+#include "core/schema/recovery.h"
 
 namespace ambit::wire {
 
@@ -142,12 +143,20 @@ struct Recovery {
   static constexpr core::Field kAttempt{2, "attempt", core::Encoding::kVarint};
   static constexpr core::Field kKind{3, "kind", core::Encoding::kVarint};
   static constexpr core::Field kNewIds{4, "new_ids", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach};
+  static constexpr core::Field kKeeps{10, "keeps", core::Encoding::kVarint};
+  static constexpr core::Field kHeard{11, "heard", core::Encoding::kVarint};
+  static constexpr core::Field kAside{12, "aside", core::Encoding::kVarint};
+  static constexpr core::Field kWithoutBacklog{13, "without_backlog", core::Encoding::kVarint};
   template <typename Visit, typename... M>
   [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
     visit(kInstance, m.instance...);
     visit(kAttempt, m.attempt...);
     visit(kKind, m.kind...);
     visit(kNewIds, m.new_ids...);
+    visit(kKeeps, m.keeps...);
+    visit(kHeard, m.heard...);
+    visit(kAside, m.aside...);
+    visit(kWithoutBacklog, m.without_backlog...);
   }
 };
 }  // namespace schema
@@ -158,6 +167,10 @@ struct Recovery {
   uint64_t attempt = {};
   Kind kind = {};
   std::vector<uint64_t> new_ids;
+  bool keeps = {};
+  uint64_t heard = {};
+  bool aside = {};
+  bool without_backlog = {};
 };
 
 namespace schema {
@@ -390,6 +403,7 @@ struct TickRequest {
   static constexpr core::Field kRecovery{22, "recovery", core::Encoding::kBytes, true};
   static constexpr core::Field kTrails{23, "trails", core::Encoding::kBytes, false, core::Holds::kAny, core::Rows::kEach};
   static constexpr core::Field kNarrowIds{24, "narrow_ids", core::Encoding::kVarint};
+  static constexpr core::Field kRemembered{30, "remembered", core::Encoding::kBytes, false, core::Holds::kAny, core::Rows::kEach};
   template <typename Visit, typename... M>
   [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
     visit(kMore, m.more...);
@@ -416,6 +430,7 @@ struct TickRequest {
     visit(kRecovery, m.recovery...);
     visit(kTrails, m.trails...);
     visit(kNarrowIds, m.narrow_ids...);
+    visit(kRemembered, m.remembered...);
   }
 };
 }  // namespace schema
@@ -446,6 +461,7 @@ struct TickRequest {
   std::optional<Recovery> recovery;
   std::vector<core::Trail> trails;
   bool narrow_ids = {};
+  std::vector<core::Remembered> remembered;
 };
 
 namespace schema {
@@ -472,6 +488,12 @@ struct TickReply {
   static constexpr core::Field kLostIds{19, "lost_ids", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach};
   static constexpr core::Field kHeldIds{20, "held_ids", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach};
   static constexpr core::Field kWhereabouts{21, "whereabouts", core::Encoding::kBytes, false, core::Holds::kAny, core::Rows::kEach};
+  static constexpr core::Field kNews{30, "news", core::Encoding::kBytes, false, core::Holds::kAny, core::Rows::kEach};
+  static constexpr core::Field kHeard{31, "heard", core::Encoding::kVarint};
+  static constexpr core::Field kSecured{32, "secured", core::Encoding::kVarint};
+  static constexpr core::Field kNudge{33, "nudge", core::Encoding::kVarint};
+  static constexpr core::Field kAside{34, "aside", core::Encoding::kVarint};
+  static constexpr core::Field kWriterLost{35, "writer_lost", core::Encoding::kVarint};
   template <typename Visit, typename... M>
   [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
     visit(kMore, m.more...);
@@ -496,6 +518,12 @@ struct TickReply {
     visit(kLostIds, m.lost_ids...);
     visit(kHeldIds, m.held_ids...);
     visit(kWhereabouts, m.whereabouts...);
+    visit(kNews, m.news...);
+    visit(kHeard, m.heard...);
+    visit(kSecured, m.secured...);
+    visit(kNudge, m.nudge...);
+    visit(kAside, m.aside...);
+    visit(kWriterLost, m.writer_lost...);
   }
 };
 }  // namespace schema
@@ -524,6 +552,12 @@ struct TickReply {
   std::vector<uint64_t> lost_ids;
   std::vector<uint64_t> held_ids;
   std::vector<Whereabouts> whereabouts;
+  std::vector<core::News> news;
+  uint64_t heard = {};
+  uint64_t secured = {};
+  bool nudge = {};
+  bool aside = {};
+  bool writer_lost = {};
 };
 
 namespace schema {
@@ -717,6 +751,7 @@ struct ResumeRequest {
   static constexpr core::Field kPatience{7, "patience", core::Encoding::kFixed64};
   static constexpr core::Field kMoment{8, "moment", core::Encoding::kVarint};
   static constexpr core::Field kWaiting{9, "waiting", core::Encoding::kVarint};
+  static constexpr core::Field kHeard{10, "heard", core::Encoding::kVarint};
   template <typename Visit, typename... M>
   [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
     visit(kWorld, m.world...);
@@ -728,6 +763,7 @@ struct ResumeRequest {
     visit(kPatience, m.patience...);
     visit(kMoment, m.moment...);
     visit(kWaiting, m.waiting...);
+    visit(kHeard, m.heard...);
   }
 };
 }  // namespace schema
@@ -743,6 +779,7 @@ struct ResumeRequest {
   double patience = {};
   uint64_t moment = {};
   bool waiting = {};
+  uint64_t heard = {};
 };
 
 namespace schema {
@@ -785,10 +822,14 @@ namespace schema {
 struct CloseWriterRequest {
   static constexpr core::Field kWorld{1, "world", core::Encoding::kBytes};
   static constexpr core::Field kWriter{2, "writer", core::Encoding::kFixed64};
+  static constexpr core::Field kMoment{3, "moment", core::Encoding::kVarint};
+  static constexpr core::Field kWrote{4, "wrote", core::Encoding::kVarint};
   template <typename Visit, typename... M>
   [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
     visit(kWorld, m.world...);
     visit(kWriter, m.writer...);
+    visit(kMoment, m.moment...);
+    visit(kWrote, m.wrote...);
   }
 };
 }  // namespace schema
@@ -797,18 +838,26 @@ struct CloseWriterRequest {
   using Schema = schema::CloseWriterRequest;
   std::string world;
   uint64_t writer = {};
+  uint64_t moment = {};
+  bool wrote = {};
 };
 
 namespace schema {
 struct CloseWriterReply {
+  static constexpr core::Field kUnheard{1, "unheard", core::Encoding::kVarint};
+  static constexpr core::Field kMoment{2, "moment", core::Encoding::kVarint};
   template <typename Visit, typename... M>
-  [[gnu::always_inline]] static void ForEach(Visit&&, M&...) {
+  [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
+    visit(kUnheard, m.unheard...);
+    visit(kMoment, m.moment...);
   }
 };
 }  // namespace schema
 
 struct CloseWriterReply {
   using Schema = schema::CloseWriterReply;
+  uint64_t unheard = {};
+  uint64_t moment = {};
 };
 
 namespace schema {

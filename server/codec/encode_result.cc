@@ -159,6 +159,7 @@ void EncodeUnknownIds(const core::UnknownIds& unknown, ReplyParts& parts) {
 void EncodeReceipt(const core::Receipt& receipt, ReplyParts& parts) {
   parts.Put(ReplyFields::kLostIds, receipt.lost);
   parts.Put(ReplyFields::kHeldIds, receipt.held);
+  parts.Put(ReplyFields::kNews, receipt.news);
   for (const core::Whereabouts& run : receipt.whereabouts) {
     parts.Open(ReplyFields::kWhereabouts);
     wire::schema::Whereabouts::ForEach(

@@ -142,6 +142,7 @@ void TickJoiner::SwapLists() {
   request_.drop_watches.swap(tick_.drop_watches);
   request_.watches.swap(tick_.watches);
   request_.queries.swap(tick_.queries);
+  if (tick_.recovery) request_.remembered.swap(tick_.recovery->remembered);
 }
 
 }  // namespace ambit::server

@@ -35,6 +35,7 @@ absl::Status ServeTick(Session& session, RequestReader& requests, RawStream& str
     }
     return SinkOf(stream)(part);
   };
+  session.NudgeThrough(SinkOf(stream));
   while (requests.Await()) {
     AMBIT_RETURN_IF_ERROR(requests.Read(session.NextPart(), session.earlier_parts()));
     if (!session.Receive(requests.info(), write)) return session.ending();
@@ -99,7 +100,7 @@ absl::Status ServeListWorlds(Engine& engine, Right /*right*/,
 absl::Status ServeDeleteWorld(Engine& engine, Right right, const wire::DeleteWorldRequest& request,
                               wire::DeleteWorldReply& /*reply*/) {
   if (right != Right::kWrite) return ReadOnlyError("delete a world");
-  AMBIT_RETURN_IF_ERROR(core::Prefixed("name: ", engine.worlds.Delete(request.name)));
+  AMBIT_RETURN_IF_ERROR(core::Prefixed("name: ", DeleteWorld(engine, request.name)));
   if (engine.observer != nullptr) engine.observer->OnWorldDeleted(request.name);
   spdlog::info("deleted world \"{}\"", absl::CHexEscape(request.name));
   return absl::OkStatus();
@@ -111,8 +112,8 @@ absl::Status ServeResume(Engine& engine, Right right, const wire::ResumeRequest&
 }
 
 absl::Status ServeCloseWriter(Engine& engine, Right right, const wire::CloseWriterRequest& request,
-                              wire::CloseWriterReply& /*reply*/) {
-  if (right == Right::kWrite) CloseWriter(engine, request);
+                              wire::CloseWriterReply& reply) {
+  if (right == Right::kWrite) reply = CloseWriter(engine, request);
   return absl::OkStatus();
 }
 

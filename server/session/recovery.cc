@@ -38,7 +38,8 @@ absl::Status Resume(Engine& engine, const wire::ResumeRequest& request, wire::Re
   core::ResumeRequest decoded{.writer = request.writer,
                               .attempt = request.attempt,
                               .moment = request.moment,
-                              .waiting = request.waiting && request.instance == engine.instance};
+                              .waiting = request.waiting && request.instance == engine.instance,
+                              .heard = request.heard};
   if (request.instance != engine.instance) {
     decoded.restart = {request.writers, request.patience};
   }
@@ -60,10 +61,26 @@ absl::Status Resume(Engine& engine, const wire::ResumeRequest& request, wire::Re
   return absl::OkStatus();
 }
 
-void CloseWriter(Engine& engine, const wire::CloseWriterRequest& request) {
+wire::CloseWriterReply CloseWriter(Engine& engine, const wire::CloseWriterRequest& request) {
+  constexpr std::chrono::milliseconds kLongestWait(250);
   const auto world = engine.worlds.Find(request.world);
-  if (!world.ok()) return;
-  if (const auto due = core::NoteClosing(**world, request.writer)) engine.graces.WakeBy(*due);
+  if (!world.ok()) return {};
+  if (request.moment == 0) {
+    const bool leaves_any = request.wrote || core::IsListed(**world, request.writer);
+    if (const auto due = core::NoteClosing(**world, request.writer)) engine.graces.WakeBy(*due);
+    if (!leaves_any) return {};
+  }
+  wire::CloseWriterReply reply{.moment = request.moment};
+  reply.unheard = core::AwaitKeepers(**world, reply.moment, Clock::now() + kLongestWait);
+  return reply;
+}
+
+absl::Status DeleteWorld(Engine& engine, const std::string& name) {
+  constexpr std::chrono::seconds kLongestWait(1);
+  const auto world = engine.worlds.Find(name);
+  AMBIT_RETURN_IF_ERROR(engine.worlds.Delete(name));
+  if (world.ok()) core::TellOfDeletion(**world, Clock::now() + kLongestWait);
+  return absl::OkStatus();
 }
 
 absl::Status DefineAhead(Engine& engine, const std::shared_ptr<core::World>& world,
@@ -140,7 +157,11 @@ absl::StatusOr<core::Recovery> DecodeRecovery(const Engine& engine, wire::Recove
                                          CountOfValues(recovery.kind)));
   return core::Recovery{.attempt = recovery.attempt,
                         .kind = static_cast<core::Recovery::Kind>(recovery.kind),
-                        .new_ids = std::move(recovery.new_ids)};
+                        .new_ids = std::move(recovery.new_ids),
+                        .keeps = recovery.keeps,
+                        .heard = recovery.heard,
+                        .aside = recovery.aside,
+                        .without_backlog = recovery.without_backlog};
 }
 
 }  // namespace ambit::server

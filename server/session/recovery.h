@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <string>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -24,7 +25,10 @@ absl::StatusOr<std::shared_ptr<core::World>> WorldToResume(Engine& engine,
 absl::Status Resume(Engine& engine, const wire::ResumeRequest& request, wire::ResumeReply& reply);
 
 // Serves the CloseWriter call for a writer.
-void CloseWriter(Engine& engine, const wire::CloseWriterRequest& request);
+wire::CloseWriterReply CloseWriter(Engine& engine, const wire::CloseWriterRequest& request);
+
+// Deletes a world, and tells the writers that would otherwise restore it.
+absl::Status DeleteWorld(Engine& engine, const std::string& name);
 
 // If a restore's bodies and tracks are a large share of the memory, takes those that are new to the
 // world out of `writes`, and defines them a few at a time. Each is then admitted by what those

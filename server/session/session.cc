@@ -75,6 +75,11 @@ Session::Session(Engine& engine, std::function<bool()> cancelled, Right right)
 Session::~Session() {
   between_ticks_.MarkBusy();
   if (const auto due = runner_.Close(Now())) engine_.graces.WakeBy(*due);
+  if (nudger_ != nullptr) nudger_->Stop();
+}
+
+void Session::NudgeThrough(std::function<bool(wire::Writer&)> sink) {
+  nudger_ = std::make_shared<Nudger>(std::move(sink));
 }
 
 wire::TickRequest& Session::NextPart() {
@@ -109,7 +114,16 @@ bool Session::Receive(const RequestInfo& info, PartSink sink) {
   const bool large_restore = restores() && parsed_bytes_ > kLargeRestoreBytes;
   if (large_restore || retention_.IsUnusual(RequestBytes(parsed_bytes_))) ReturnFreeMemory();
   Run(/*in_one_message=*/false);
-  const bool connected = recovery_kind_ && !refusal_.ok() ? RefuseRecovery(sink) : Reply(sink);
+  std::unique_lock<std::mutex> replying;
+  if (nudger_ != nullptr) replying = std::unique_lock(nudger_->call_mutex());
+  bool connected = recovery_kind_ && !refusal_.ok() ? RefuseRecovery(sink) : Reply(sink);
+  if (const auto& recovery = buffers_->joiner.tick().recovery;
+      connected && recovery && recovery->without_backlog) {
+    // The ticks that follow must not apply before the backlog.
+    ending_ = absl::UnavailableError("waiting for the world's other writers to return");
+    connected = false;
+  }
+  buffers_->result.receipt.news = {};
   if (large_restore || !retention_.Keeps(RequestBytes(parsed_bytes_) + result_bytes_))
     FreeBuffers();
   if (large_restore) ReturnFreeMemory();
@@ -176,6 +190,9 @@ void Session::Begin() {
     refusal_ = recovery.status();
     tick.recovery = std::move(recovery).value_or(core::Recovery());
     recovery_kind_ = tick.recovery->kind;
+    if (tick.recovery->keeps) tick.recovery->doorbell = nudger_;
+    if (nudger_ != nullptr && tick.recovery->heard == UINT64_MAX) nudger_->NoteAnswer();
+    buffers_->heading.aside = tick.recovery->aside;
     if (!refusal_.ok()) return;
   }
   const auto world = FindWorld();
@@ -226,6 +243,9 @@ void Session::Run(bool in_one_message) {
   reply.ownership_begun = result.ownership_begun;
   reply.restoring = result.restoring;
   reply.moment = result.receipt.moment;
+  reply.heard = result.receipt.heard;
+  reply.secured = result.receipt.secured;
+  reply.writer_lost = result.receipt.writer_lost;
   if (buffers_->joiner.tick().recovery)
     reply.writers = WritersIfChanged(result.writers, writers_sent_);
 }
@@ -283,7 +303,8 @@ bool Session::RefuseRecovery(PartSink sink) {
     return false;
   }
   const core::Stamp stamp = buffers_->joiner.tick().stamp;
-  if (const auto world = FindWorld(); world.ok() && stamp.writer != 0 && right_ == Right::kWrite) {
+  if (const auto world = FindWorld();
+      world.ok() && stamp.writer != 0 && right_ == Right::kWrite && !buffers_->heading.aside) {
     core::TickRunner::NoteRefusal(**world, stamp);
   }
   return Reply(sink);
@@ -310,7 +331,7 @@ bool Session::Reply(PartSink sink, bool in_one_message) {
 }
 
 void Session::Report(core::Instant reply_start) {
-  if (engine_.observer == nullptr) return;
+  if (engine_.observer == nullptr || buffers_->heading.aside) return;
   report_.reply = Now() - reply_start;
   report_.world = world_name_;
   AddToReport(buffers_->joiner.tick(), buffers_->result, report_);

@@ -15,6 +15,7 @@
 #include "server/codec/reply_parts.h"
 #include "server/limits/buffer_retention.h"
 #include "server/session/engine.h"
+#include "server/session/nudger.h"
 #include "server/session/read_request.h"
 
 namespace ambit::server {
@@ -34,6 +35,10 @@ class Session {
   ~Session();
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
+
+  // Lets a writer that keeps be nudged between ticks. `sink` is called on another thread, never
+  // during a reply, and must last as long as the session.
+  void NudgeThrough(std::function<bool(wire::Writer&)> sink);
 
   // The message that a stream's next part is to be read into, by ReadRequest().
   wire::TickRequest& NextPart();
@@ -81,6 +86,7 @@ class Session {
   BufferRetention retention_;
   BufferReclaimer::Entry between_ticks_;
 
+  std::shared_ptr<Nudger> nudger_;  // May be null.
   core::WriterList writers_sent_;
   absl::Status ending_ = absl::CancelledError();
 

@@ -52,6 +52,8 @@ class CuttingProxy {
     while (open_ > 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   void Unblock() { blocked_ = false; }
+  // While it is held, it carries nothing and cuts nothing, as if its clients were paused.
+  void Hold(bool held) { held_ = held; }
 
  private:
   static sockaddr_un SocketAddress(const std::string& address) {
@@ -84,7 +86,8 @@ class CuttingProxy {
     std::array<char, 65'536> bytes;
     while (budget > 0) {
       if (blocked_) return;
-      if (poll(ends.data(), ends.size(), 5) <= 0) continue;
+      if (held_) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      if (held_ || poll(ends.data(), ends.size(), 5) <= 0 || held_) continue;
       const size_t from = ends[0].revents != 0 ? 0 : 1;
       const ssize_t size = read(ends[from].fd, bytes.data(), std::min(budget, bytes.size()));
       if (size <= 0 || send(ends[1 - from].fd, bytes.data(), size, MSG_NOSIGNAL) != size) return;
@@ -105,6 +108,7 @@ class CuttingProxy {
   const server::Descriptor listener_{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)};
   std::atomic<size_t> most_bytes_ = 0;
   std::atomic<bool> blocked_ = false;
+  std::atomic<bool> held_ = false;
   std::atomic<int> open_ = 0;
   std::atomic<int> cuts_ = 0;
   std::jthread acceptor_;

@@ -27,12 +27,16 @@ bool ParseWithProtobuf(std::string_view bytes, Message& message) {
 }
 
 // Removes what ambit's values do not keep: unknown fields, whether an empty message that is not
-// optional was there, and all but the low byte of an enum in a column.
+// optional was there, all but the low byte of an enum in a column, and the floats of records.
 void Normalize(Message& message) {
   const google::protobuf::Reflection& access = *message.GetReflection();
   access.MutableUnknownFields(&message)->Clear();
   if (auto* query = dynamic_cast<v1::Query*>(&message); query && !query->has_questions()) {
     query->set_questions(static_cast<uint32_t>(wire::kQuestionsNotGiven));
+  }
+  if (auto* records = dynamic_cast<v1::Records*>(&message)) {
+    records->mutable_entities()->clear_positions_f32();
+    records->mutable_entities()->clear_radii_f32();
   }
   std::vector<const FieldDescriptor*> fields;
   access.ListFields(message, &fields);

@@ -163,6 +163,8 @@ ambit_code ambit_reply_get(const ambit_reply* reply, ambit_key key, ambit_field*
         return FieldOf(held.ownership_begun());
       case AMBIT_RECOVERED:
         return FieldOf(held.recovered());
+      case AMBIT_WRITER_LOST:
+        return FieldOf(held.writer_lost());
       case AMBIT_RESTORING:
         return FieldOf(held.restoring());
       case AMBIT_LEFT_OUT:

@@ -7,7 +7,6 @@
 #include "client/cli/command.h"
 #include "client/cli/connection.h"
 #include "client/cli/csv/entity_file.h"
-#include "client/cli/flags/flag_values.h"
 #include "client/cli/flags/world_flags.h"
 #include "client/cli/loader.h"
 #include "client/cli/status.h"
@@ -39,20 +38,9 @@ class LoadCommand : public Command {
         .flags = {{.name = "FILE",
                    .value = &path_,
                    .help = "An entity file, or - for standard input",
-                   .required = true},
-                  {.name = "--history",
-                   .value = UnsignedInto(load_.history, core::kMaxHistory),
-                   .value_name = "K",
-                   .help = "A new world keeps this many earlier ticks, for rewinding"},
-                  {.name = "--frame",
-                   .value = UnsignedInto(load_.frame),
-                   .value_name = "N",
-                   .help = "The frame number of this tick, for --at-frame"},
-                  {.name = "--time",
-                   .value = RealInto(load_.time, core::Sign::kAny),
-                   .value_name = "T",
-                   .help = "The game time of this tick, for --at-time"}},
+                   .required = true}},
         .footer = absl::StrFormat(kLoadFooter, absl::StrJoin(OptionalEntityColumns(), ", "))};
+    load_.AddTickFlags(usage);
     load_.AddTo(usage, "Also define these bodies, replacing any of the same name");
     remote_.AddTo(usage);
     return usage;

@@ -4,16 +4,25 @@
 #include <chrono>
 #include <csignal>
 #include <cstdlib>
+#include <deque>
+#include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
+#include <system_error>
+#include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "ambit/client.h"
 #include "client/cli/command.h"
+#include "client/cli/connection.h"
 #include "client/cli/flags/access_flags.h"
 #include "client/cli/flags/limit_flags.h"
 #include "client/cli/flags/server_flags.h"
+#include "client/cli/loader.h"
+#include "client/cli/status.h"
 #include "core/distance/simd_cap.h"
 #include "server/host/memory.h"
 #include "server/monitor/log.h"
@@ -28,6 +37,7 @@ constexpr const char* kServeFooter =
 Examples:
   ambit serve
   ambit serve --listen unix:/tmp/ambit.sock --threads 4
+  ambit serve --load map.csv --world arena
   AMBIT_LISTEN=127.0.0.1:9000 ambit serve --distance sorted
   ambit serve --listen 0.0.0.0:7420 --tls-cert cert.pem --tls-key key.pem --token-file tokens)";
 
@@ -54,6 +64,7 @@ class ServeCommand : public Command {
                            .variable = "AMBIT_SIMD",
                            .choices = core::SimdTargetNames()});
     server_.AddTo(usage);
+    AddLoadFlags(usage);
     AddServerAccessFlags(usage, options_);
     AddMonitorFlags(usage);
     AddLimitFlags(usage, options_.limits);
@@ -61,6 +72,9 @@ class ServeCommand : public Command {
   }
 
   absl::Status Run() override {
+    for (const auto& [name, given] : load_flags_) {
+      if (given && !load_path_) return absl::InvalidArgumentError(name + " goes with --load");
+    }
     server::ShareOneHeap();
     // Blocked before any thread starts, so that only sigwait() below receives them.
     sigset_t stop_signals;
@@ -91,11 +105,45 @@ class ServeCommand : public Command {
   }
 
  private:
-  absl::Status ServeUntil(const sigset_t& signals) const {
-    const auto server = server::Server::Start(options_);
+  absl::StatusOr<std::unique_ptr<server::Server>> Start() {
+    if (!load_path_) return server::Server::Start(options_);
+    AMBIT_ASSIGN_OR_RETURN(const std::string folder, MakeSocketFolder());
+    const absl::Cleanup remove_folder = [&folder] {
+      std::error_code ignored;
+      std::filesystem::remove_all(folder, ignored);
+    };
+    options_.preload_address = absl::StrCat("unix:", folder).append(kSocketName);
+    options_.preload = [this] {
+      return load_.Load(Client(options_.preload_address), world_, *load_path_).status();
+    };
+    return server::Server::Start(options_);
+  }
+
+  absl::Status ServeUntil(const sigset_t& signals) {
+    const auto server = Start();
     int received = 0;
     if (server.ok()) sigwait(&signals, &received);
     return server.status();
+  }
+
+  void AddLoadFlags(Usage& usage) {
+    usage.flags.push_back(
+        {.name = "--load",
+         .value = &load_path_,
+         .value_name = "FILE.csv",
+         .help = "Load this entity file before taking a call; restores override it",
+         .variable = "AMBIT_LOAD"});
+    const size_t first = usage.flags.size();
+    usage.flags.push_back({.name = "--world",
+                           .value = &world_,
+                           .value_name = "NAME",
+                           .help = "The world that --load fills",
+                           .variable = "AMBIT_WORLD"});
+    load_.AddTickFlags(usage);
+    load_.AddTo(usage, "Define these bodies along with a file's entities");
+    for (size_t i = first; i < usage.flags.size(); ++i) {
+      usage.flags[i].given = &load_flags_.emplace_back(usage.flags[i].name, false).second;
+    }
   }
 
   void AddMonitorFlags(Usage& usage) {
@@ -139,6 +187,10 @@ class ServeCommand : public Command {
   std::string log_format_ = "text";
   int slow_tick_ms_ = static_cast<int>(options_.monitor.slow_tick.count());
   ServerFlags server_;
+  std::optional<std::string> load_path_;
+  std::string world_ = "default";
+  Loader load_;
+  std::deque<std::pair<std::string, bool>> load_flags_;  // Each with whether it was given.
   std::string simd_ = core::DefaultSimdTarget();
 };
 

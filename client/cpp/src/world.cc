@@ -57,7 +57,12 @@ void Defer(const Tick& tick, Clock::time_point deadline, const Status& outage, W
 }
 
 void Record(const Tick& tick, WorldData& world) {
-  if (world.reconnector) world.reconnector->Record(world.encoder.LastWrites(Access::Data(tick)));
+  const internal::Writes& writes = world.encoder.LastWrites(Access::Data(tick));
+  if (world.reconnector) return world.reconnector->Record(writes);
+  if (world.has_written || writes.empty()) return;
+  // Its closing waits for a keeper to take what it leaves.
+  world.has_written = true;
+  world.closing.Use(world.stream.connection().channel);
 }
 
 // The stream that a tick is to be made for, or why there is none.

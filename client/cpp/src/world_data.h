@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "ambit/client.h"
+#include "client/cpp/src/recovery/closing_notice.h"
 #include "client/cpp/src/recovery/reconnector.h"
 #include "client/cpp/src/tick/tick_encoder.h"
 #include "client/cpp/src/transport/connection.h"
@@ -24,7 +25,9 @@ struct WorldData {
         encoder(info.name, info.epoch, grace),
         watches(std::make_shared<WatchRegistry>(
             WatchRegistry::Options{.dimensions = static_cast<size_t>(info.settings.dimensions)})),
-        stream(std::move(connection)) {
+        stream(std::move(connection), info.settings.dimensions),
+        closing(stream.connection(),
+                {.world = info.name, .writer = encoder.writer(), .wrote = !recover}) {
     if (recover) reconnector.emplace(*this);
   }
 
@@ -34,6 +37,8 @@ struct WorldData {
   const std::shared_ptr<WatchRegistry> watches;
   TickStream stream;
   uint64_t last_stream = 0;  // The one that the last tick was made for.
+  bool has_written = false;  // Kept only without a reconnector.
+  ClosingNotice closing;
   std::optional<Reconnector> reconnector;
 };
 

@@ -521,6 +521,7 @@ namespace Ambit.Native
         Ended = 513,
         BegunRow = 514,
         LeftOut = 515,
+        WriterLost = 516,
         Track = 600,
         TrackIndex = 601,
         Lap = 602,

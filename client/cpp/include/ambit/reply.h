@@ -120,6 +120,9 @@ class Reply {
   // Other writers have yet to return after a restart. Answers may lack their entities, and watches
   // report nothing until they are back.
   bool restoring() const;
+  // Since the last reply, the world has stopped waiting for a writer that it had before a restart.
+  // What only that writer held is gone, unless it returns after all.
+  bool writer_lost() const;
   // The writes of an outage that the server would have refused, such as of an unknown body: a
   // message for each, up to a thousand. They changed nothing, and the rest of their ticks applied.
   std::span<const std::string> left_out() const;

@@ -2,7 +2,9 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
+#include <cstdint>
 #include <cstdlib>
 #include <set>
 #include <string>
@@ -18,7 +20,7 @@ namespace ambit::internal {
 namespace {
 
 // How long a server that hangs may hold up the end of a World, or of the process.
-constexpr std::chrono::milliseconds kTimeToClose(500);
+constexpr std::chrono::milliseconds kTimeToClose(750);
 
 struct OpenNotices {
   const pid_t process = getpid();
@@ -30,6 +32,39 @@ struct OpenNotices {
 OpenNotices& AllNotices() {
   static auto* const kAll = new OpenNotices;
   return *kAll;
+}
+
+Result<wire::CloseWriterReply> CallCloseWriter(const Connection& connection,
+                                               const std::shared_ptr<grpc::Channel>& channel,
+                                               const wire::CloseWriterRequest& request) {
+  struct Exchange {
+    grpc::CompletionQueue queue;
+    grpc::ClientContext context;
+    std::unique_ptr<grpc::GenericClientAsyncResponseReader> call;
+    grpc::ByteBuffer reply;
+    grpc::Status status;
+  };
+  auto sent = std::make_unique<Exchange>();
+  const gpr_timespec deadline = ToGrpc(connection.Deadline(kTimeToClose));
+  sent->context.set_deadline(deadline);
+  connection.credentials->Authorize(sent->context);
+  sent->call = grpc::GenericStub(channel).PrepareUnaryCall(&sent->context,
+                                                           kService + std::string("CloseWriter"),
+                                                           wire::Serialize(request), &sent->queue);
+  sent->call->StartCall();
+  sent->call->Finish(&sent->reply, &sent->status, sent.get());
+  void* tag = nullptr;
+  bool ok = false;
+  if (sent->queue.AsyncNext(&tag, &ok, deadline) == grpc::CompletionQueue::GOT_EVENT) {
+    if (!sent->status.ok()) return connection.ToStatus(sent->status);
+    if (wire::CloseWriterReply reply; wire::Parse(sent->reply, reply)) return reply;
+    return Status(Code::kInternal, "the server's reply is malformed");
+  }
+  // A call outlasts its deadline while a frozen server leaves the socket full.
+  std::thread([sent = std::move(sent), tag, ok]() mutable {
+    sent->queue.Next(&tag, &ok);
+  }).detach();
+  return Status(Code::kDeadlineExceeded, "the server did not answer");
 }
 
 }  // namespace
@@ -74,31 +109,18 @@ void ClosingNotice::SendAll() {
 Status ClosingNotice::Send() {
   const std::lock_guard lock(mutex_);
   if (channel_ == nullptr) return {};
-  struct Exchange {
-    grpc::CompletionQueue queue;
-    grpc::ClientContext context;
-    std::unique_ptr<grpc::GenericClientAsyncResponseReader> call;
-    grpc::ByteBuffer reply;
-    grpc::Status status;
-  };
-  auto sent = std::make_unique<Exchange>();
-  const gpr_timespec deadline = ToGrpc(connection_.Deadline(kTimeToClose));
-  sent->context.set_deadline(deadline);
-  connection_.credentials->Authorize(sent->context);
-  sent->call = grpc::GenericStub(std::exchange(channel_, nullptr))
-                   .PrepareUnaryCall(&sent->context, kService + std::string("CloseWriter"),
-                                     wire::Serialize(request_), &sent->queue);
-  sent->call->StartCall();
-  sent->call->Finish(&sent->reply, &sent->status, sent.get());
-  void* tag = nullptr;
-  bool ok = false;
-  if (sent->queue.AsyncNext(&tag, &ok, deadline) == grpc::CompletionQueue::GOT_EVENT)
-    return connection_.ToStatus(sent->status);
-  // A call outlasts its deadline while a frozen server leaves the socket full.
-  std::thread([sent = std::move(sent), tag, ok]() mutable {
-    sent->queue.Next(&tag, &ok);
-  }).detach();
-  return {Code::kDeadlineExceeded, "the server did not answer"};
+  const std::shared_ptr<grpc::Channel> channel = std::exchange(channel_, nullptr);
+  wire::CloseWriterRequest request = request_;
+  uint64_t fewest = UINT64_MAX;
+  Clock::time_point progressed;
+  while (true) {
+    const auto reply = CallCloseWriter(connection_, channel, request);
+    if (!reply.ok() || reply->unheard == 0) return reply.status();
+    request.moment = reply->moment;
+    if (reply->unheard < fewest) progressed = Clock::now();
+    fewest = std::min(fewest, reply->unheard);
+    if (Clock::now() - progressed >= connection_.options.writer_patience) return {};
+  }
 }
 
 }  // namespace ambit::internal

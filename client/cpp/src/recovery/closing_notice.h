@@ -10,8 +10,10 @@
 
 namespace ambit::internal {
 
-// Tells the server that a recovering writer is closing, and so has not vanished. It is sent once,
-// when the object is destroyed or the process exits normally, and never by a forked child.
+// Tells the server that a writer is closing, and so has not vanished. It then waits while others
+// take what the writer leaves, and gives up after ClientOptions::writer_patience with no progress.
+// It is sent once, when the object is destroyed or the process exits normally, and never by a
+// forked child.
 //
 // Threads: safe.
 class ClosingNotice {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <map>
 #include <string_view>
 #include <utility>
 
@@ -16,15 +17,6 @@ namespace {
 
 // The memory of a tick with more is not kept for the next.
 constexpr size_t kUsualUpserts = 4096;
-
-// What the world has is at least as new as what is only remembered.
-template <typename Definition>
-void DropRemembered(const std::vector<std::string>& present, const std::vector<Definition>& fresh,
-                    std::vector<Definition>& definitions) {
-  Names outdated(present.begin(), present.end());
-  for (const Definition& definition : fresh) outdated.erase(definition.name);
-  std::erase_if(definitions, [&](const Definition& each) { return outdated.contains(each.name); });
-}
 
 // Erases the placings for which `unwanted(id, track)` holds. Returns whether there were any.
 bool DropPlacings(Writes& writes, const auto& unwanted) {
@@ -111,9 +103,33 @@ void AppendRest(const Writes& rest, Writes& writes) {
   writes.trails = rest.trails;
 }
 
+bool IsWellFormed(const core::Records& records, size_t dimensions, bool has_owners) {
+  const size_t rows = records.entities.ids.size();
+  bool fits = records.fields.size() == rows && records.owners.size() == (has_owners ? rows : 0) &&
+              records.alongs.size() == records.tracks.size() &&
+              records.offsets.size() == records.tracks.size();
+  const auto measure = [&](const core::Field& field, const auto& column) {
+    fits = fits && (column.size() == rows * field.Width(dimensions) ||
+                    (column.empty() && &field != &core::schema::Upserts::kPositions));
+  };
+  core::ForEachField(measure, records.entities);
+  measure(core::schema::Records::kTracks, records.tracks);
+  measure(core::schema::Records::kTagBits, records.tag_bits);
+  return fits;
+}
+
 }  // namespace
 
-bool Receipt::AddPart(wire::TickReply& part) {
+bool Receipt::AddPart(wire::TickReply& part, size_t dimensions) {
+  for (core::News& piece : part.news) {
+    if (!IsWellFormed(piece.kept, dimensions, true) ||
+        !IsWellFormed(piece.lent, dimensions, false) ||
+        piece.tombstones.ids.size() != piece.tombstones.moments.size() ||
+        piece.lent_tombstones.ids.size() != piece.lent_tombstones.moments.size()) {
+      return false;
+    }
+    news.push_back(std::move(piece));
+  }
   if (part.moment != 0) moment = part.moment;
   if (part.writers) writers = std::move(part.writers);
   Join(part.lost_ids, lost);
@@ -127,9 +143,11 @@ bool Receipt::AddPart(wire::TickReply& part) {
   return true;
 }
 
-Journal::Journal(size_t dimensions, std::array<int, 2> ground_axes, core::Convention convention)
+Journal::Journal(size_t dimensions, std::array<int, 2> ground_axes, core::Convention convention,
+                 uint64_t writer)
     : space_{static_cast<int>(dimensions), ground_axes, convention},
-      state_(dimensions, ground_axes) {}
+      state_(dimensions, ground_axes),
+      ledger_(writer) {}
 
 void Journal::Record(uint64_t sequence, const Writes& writes) {
   last_sequence_ = sequence;
@@ -139,35 +157,70 @@ void Journal::Record(uint64_t sequence, const Writes& writes) {
 
 void Journal::Defer(const Writes& writes) { backlog().Defer(writes); }
 
-void Journal::Settle(const Receipt& receipt) {
-  if (sent_.empty() || sent_.front().sequence != receipt.sequence) return;
-  Sent& tick = sent_.front();
+void Journal::Settle(Receipt receipt) {
+  if (!receipt.aside && (sent_.empty() || sent_.front().sequence != receipt.sequence)) return;
+  Sent* const tick = receipt.aside ? nullptr : &sent_.front();
   if (receipt.status.ok()) {
-    for (const EntityId id : receipt.lost) state_.Forget(id);
-    Confirm(tick.writes, receipt.whereabouts.empty());
-    if (tick.opens) {
-      state_.KeepOnly(receipt.held);
-      left_out_ = {};
+    ledger_.BeginReply(receipt.heard, receipt.moment != 0);
+    for (const Sent& unheard : unheard_) ledger_.NoteWrites(unheard.writes);
+    unheard_.clear();
+    for (const EntityId id : receipt.lost) {
+      state_.Forget(id);
+      ledger_.NoteLost(id);
     }
+    if (tick != nullptr) Confirm(tick->writes, receipt.whereabouts.empty());
+    if (tick != nullptr && tick->opens) {
+      state_.KeepOnly(receipt.held);
+      if (!tick->without_backlog) left_out_ = {};
+    }
+    TakeNews(receipt.news);
     for (const wire::Whereabouts& vehicles : receipt.whereabouts) state_.Locate(vehicles);
-  } else if (tick.opens) {
+    ledger_.Secure(receipt.secured);
+  } else if (tick != nullptr && tick->opens) {
     const std::string& refusal = receipt.status.message();
-    if (DropBlamed(refusal, tick.tracks, tick.writes)) left_out_.Add(refusal);
+    if (DropBlamed(refusal, tick->tracks, tick->writes)) left_out_.Add(refusal);
     return;
   }
-  if (tick.writes.upserts.ids.size() <= kUsualUpserts) spare_ = std::move(tick.writes);
+  if (tick == nullptr) return;
+  if (tick->writes.upserts.ids.size() <= kUsualUpserts) spare_ = std::move(tick->writes);
   sent_.pop_front();
 }
 
+void Journal::TakeNews(std::vector<core::News>& news) {
+  for (core::News& piece : news) {
+    ledger_.NoteNews(piece);
+    core::Records& kept = piece.kept;
+    if (!kept.fields.empty() || !piece.tracks.empty()) ConfirmHeldBack();
+    const Writes writes{.bodies = std::move(piece.bodies),
+                        .tracks = std::move(piece.tracks),
+                        .upserts = std::move(kept.entities),
+                        .remove_bodies = std::move(piece.remove_bodies),
+                        .remove_tracks = std::move(piece.remove_tracks)};
+    state_.Confirm(writes);
+    std::map<std::string, wire::Whereabouts> by_track;
+    for (size_t row = 0; row < kept.tracks.size(); ++row) {
+      if (kept.tracks[row].empty()) continue;
+      wire::Whereabouts& vehicles = by_track[kept.tracks[row]];
+      vehicles.track = kept.tracks[row];
+      vehicles.ids.push_back(writes.upserts.ids[row]);
+      vehicles.alongs.push_back(kept.alongs[row]);
+      vehicles.offsets.push_back(kept.offsets[row]);
+    }
+    for (const auto& [track, vehicles] : by_track) state_.Locate(vehicles);
+  }
+}
+
 void Journal::Resolve(uint64_t applied, std::span<const uint64_t> refused) {
-  if (sent_.empty()) return;
+  if (sent_.empty() && unheard_.empty()) return;
   const auto was_refused = [&](uint64_t tick) { return std::ranges::count(refused, tick) > 0; };
   backlog().Resolve([&](uint64_t tick) { return tick <= applied || was_refused(tick); });
+  std::erase_if(unheard_, [applied](const Sent& tick) { return tick.sequence > applied; });
   for (Sent& tick : sent_) {
     if (was_refused(tick.sequence)) {
       left_out_.Add("tick: the server refused all of one whose reply was lost");
     } else if (tick.sequence <= applied) {
       Confirm(tick.writes, /*may_hold_back=*/false);
+      unheard_.push_back(std::move(tick));
     }
   }
   sent_.clear();
@@ -195,10 +248,9 @@ Journal::Opening Journal::Open(bool whole, const Defined& defined) {
     opening.writes.remove_bodies = opening.backlog.remove_bodies = std::move(old_bodies);
     opening.writes.remove_tracks = opening.backlog.remove_tracks = std::move(old_tracks);
     opening.new_ids = opening.backlog.upserts.ids;
-    DropRemembered(defined.bodies, opening.backlog.bodies, opening.writes.bodies);
-    DropRemembered(defined.tracks, opening.backlog.tracks, opening.writes.tracks);
   } else {
     opening.writes = opening.backlog;
+    opening.needs_others = net.writes.WritesBeyond(state_);
   }
   AppendRest(net.rest, opening.writes);
   AppendRest(net.rest, opening.backlog);
@@ -207,23 +259,36 @@ Journal::Opening Journal::Open(bool whole, const Defined& defined) {
   std::erase_if(opening.backlog.tracks, [&](const core::TrackDefinition& track) {
     return std::ranges::count(opening.writes.tracks, track.name, &core::TrackDefinition::name) == 0;
   });
+  if (whole) opening.remembered = ledger_.Recall(opening.backlog);
   return opening;
+}
+
+Journal::Opening Journal::OpenWithoutBacklog() {
+  ConfirmHeldBack();
+  return {.writes = state_.ToWrites(), .remembered = ledger_.Recall({}), .without_backlog = true};
 }
 
 void Journal::RecordOpening(uint64_t sequence, Opening opening) {
   last_sequence_ = sequence;
-  Sent& sent = sent_.emplace_back(Sent{sequence, std::move(opening.backlog), true});
+  Sent& sent =
+      sent_.emplace_back(Sent{sequence, std::move(opening.backlog), true, opening.without_backlog});
   for (const core::TrackDefinition& track : opening.writes.tracks)
     sent.tracks.push_back(track.name);
+  if (opening.without_backlog) return;
   left_out_ = std::move(opening.left_out);
   backlog_.reset();
 }
 
+void Journal::ConfirmHeldBack() {
+  state_.Confirm(held_back_);
+  held_back_.Clear();
+}
+
 void Journal::Confirm(Writes& writes, bool may_hold_back) {
+  ledger_.NoteWrites(writes);
   if (!may_hold_back || !SetsNoField(writes)) {
     DropOverwritten(writes, held_back_);
-    state_.Confirm(held_back_);
-    held_back_.Clear();
+    ConfirmHeldBack();
     // Moving a vehicle does more than set its centre.
     const bool with_moves = !state_.has_vehicles() && writes.placings.ids.empty();
     if (may_hold_back) HoldBack(writes, with_moves, held_back_);
@@ -233,9 +298,13 @@ void Journal::Confirm(Writes& writes, bool may_hold_back) {
 
 Backlog& Journal::backlog() {
   if (backlog_) return *backlog_;
-  state_.Confirm(held_back_);
-  held_back_.Clear();
+  ConfirmHeldBack();
   backlog_.emplace(space_, state_, left_out_);
+  // An empty trail has the backlog keep one, for a vehicle that the state lacks.
+  Writes driven;
+  for (const EntityId id : ledger_.driven()) driven.trails.push_back({id});
+  backlog_->Defer(driven);
+  for (const Sent& tick : unheard_) backlog_->AddUnanswered(tick.sequence, tick.writes);
   for (const Sent& tick : sent_) backlog_->AddUnanswered(tick.sequence, tick.writes);
   return *backlog_;
 }

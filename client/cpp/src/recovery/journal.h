@@ -11,6 +11,7 @@
 
 #include "ambit/status.h"
 #include "client/cpp/src/recovery/backlog.h"
+#include "client/cpp/src/recovery/ledger.h"
 #include "client/cpp/src/recovery/left_out.h"
 #include "client/cpp/src/recovery/recovery_copy.h"
 #include "client/cpp/src/tick/writes.h"
@@ -21,7 +22,7 @@ namespace ambit::internal {
 // What a reply tells a recovering writer of its own state.
 struct Receipt {
   // Takes what it needs of a part. Returns whether that was well formed.
-  bool AddPart(wire::TickReply& part);
+  bool AddPart(wire::TickReply& part, size_t dimensions);
 
   uint64_t sequence = 0;  // As on the wire.
   Status status = {};
@@ -30,6 +31,10 @@ struct Receipt {
   std::vector<EntityId> lost = {};
   std::vector<EntityId> held = {};
   std::vector<wire::Whereabouts> whereabouts = {};
+  bool aside = false;  // It answers none of the ticks that were recorded.
+  uint64_t heard = 0;
+  uint64_t secured = 0;
+  std::vector<core::News> news = {};
 };
 
 // Everything that one World has written, in three layers: the state that the server confirmed, the
@@ -51,10 +56,12 @@ class Journal {
     bool needs_others = false;
     Writes backlog = {};  // What it adds to the state.
     LeftOut left_out = {};
+    std::vector<core::Remembered> remembered = {};
+    bool without_backlog = false;
   };
 
   Journal(size_t dimensions, std::array<int, 2> ground_axes,
-          core::Convention convention = core::Convention::kUnnamed);
+          core::Convention convention = core::Convention::kUnnamed, uint64_t writer = 0);
   Journal(const Journal&) = delete;
   Journal& operator=(const Journal&) = delete;
 
@@ -67,12 +74,16 @@ class Journal {
   // Requires that no more receipts will come for the ticks that were recorded.
   void Defer(const Writes& writes);
   // Takes receipts in order. The writes of a refused opening are kept, less any that it blames.
-  void Settle(const Receipt& receipt);
+  void Settle(Receipt receipt);
 
   // Settles the ticks that a broken stream left unanswered. Those not seen join the backlog.
   void Resolve(uint64_t applied, std::span<const uint64_t> refused);
+  // Comes before Resolve() if the server is a new one.
+  void NoteRestart() { ledger_.NoteRestart(); }
   // Requires that no tick is unanswered. `whole` adds the state to the backlog.
   Opening Open(bool whole, const Defined& defined);
+  // A restore of the state alone, which leaves the backlog for a later opening.
+  Opening OpenWithoutBacklog();
   void RecordOpening(uint64_t sequence, Opening opening);
 
  private:
@@ -80,11 +91,14 @@ class Journal {
     uint64_t sequence;
     Writes writes;
     bool opens = false;
+    bool without_backlog = false;
     std::vector<std::string> tracks = {};  // The tracks that an opening defined, in order.
   };
 
   // `may_hold_back` lets it take moves and patches out of `writes`.
   void Confirm(Writes& writes, bool may_hold_back);
+  void ConfirmHeldBack();
+  void TakeNews(std::vector<core::News>& news);
   // Begins an outage, unless one has begun.
   Backlog& backlog();
 
@@ -92,6 +106,10 @@ class Journal {
   RecoveryCopy state_;
   // Confirmed rows that the state has yet to be given. See held_writes.h.
   Writes held_back_;
+  Ledger ledger_;
+  // Ticks that the server applied, and whose replies, with their loans, were lost. If it restarts
+  // before another reply, they are sent again.
+  std::vector<Sent> unheard_;
   std::deque<Sent> sent_;
   LeftOut left_out_;  // Since an opening was last accepted.
   std::optional<Backlog> backlog_;

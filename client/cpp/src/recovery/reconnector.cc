@@ -39,29 +39,53 @@ Status Refusal(const Status& cause) {
   return {Code::kUnavailable, "the server refuses to take the world back: " + cause.message()};
 }
 
+// Every writer has every definition, but a full server has room for only one more copy. So when
+// they are large, those that the world has are left out, unless the backlog has them.
+void SpareLargeDefinitions(const wire::ResumeReply& world, Journal::Opening& restore) {
+  constexpr size_t kLargeValues = size_t{1} << 17;
+  size_t values = 0;
+  for (const core::BodyDefinition& body : restore.writes.bodies) values += body.centers.size();
+  for (const core::TrackDefinition& track : restore.writes.tracks) {
+    // Building a track takes far more than its points.
+    values += track.points.size() + kLargeValues / 32;
+  }
+  if (values < kLargeValues) return;
+  const auto spare = [](const std::vector<std::string>& present, const auto& fresh,
+                        auto& definitions, std::vector<std::string>& held) {
+    Names spared(present.begin(), present.end());
+    for (const auto& each : fresh) spared.erase(each.name);
+    for (const auto& each : definitions) held.push_back(each.name);
+    std::erase_if(definitions, [&](const auto& each) { return spared.contains(each.name); });
+  };
+  core::WriteMarks& held = restore.remembered.emplace_back().marks;
+  spare(world.bodies, restore.backlog.bodies, restore.writes.bodies, held.bodies);
+  spare(world.tracks, restore.backlog.tracks, restore.writes.tracks, held.tracks);
+}
+
 }  // namespace
 
 Reconnector::Reconnector(WorldData& world)
     : world_(world),
       mutex_(world.watches->mutex()),
       journal_(std::in_place, world.info.settings.dimensions, world.info.settings.ground_axes,
-               static_cast<core::Convention>(world.info.settings.axes)),
+               static_cast<core::Convention>(world.info.settings.axes), world.encoder.writer()),
       resume_{.world = EncodeSettings(world.info.name, world.info.settings),
               .instance = world.info.instance,
               .epoch = world.info.epoch,
               .writer = world.encoder.writer(),
               .patience = world.stream.connection().patience()},
-      outage_(world.stream.connection().ToStatus({grpc::UNAVAILABLE, "still connecting"})),
-      closing_(world.stream.connection(), {world.info.name, world.encoder.writer()}) {
+      outage_(world.stream.connection().ToStatus({grpc::UNAVAILABLE, "still connecting"})) {
   world.encoder.Recover(world.info.instance, world.info.epoch, 0);
   if (world.info.instance != 0) {
     link_ = 0;
-    closing_.Use(world.stream.connection().channel);
+    world.closing.Use(world.stream.connection().channel);
   }
   thread_ = std::jthread([this](const std::stop_token& stop) { Run(stop); });
 }
 
-bool Reconnector::linked() const { return !journal_ || link_ == world_.stream.current_stream(); }
+bool Reconnector::linked() const {
+  return !journal_ || (link_ == world_.stream.current_stream() && !backlog_waits_);
+}
 
 Result<uint64_t> Reconnector::AwaitLink(WatchRegistry::Lock& lock, Clock::time_point deadline,
                                         bool may_wait) {
@@ -103,19 +127,21 @@ void Reconnector::Defer(const Writes& writes) {
 
 void Reconnector::TakeReceipts() {
   // The reply to the last tick may have come before the tick is recorded, and must wait for it.
-  while (const auto receipt =
+  while (auto receipt =
              world_.stream.TakeReceipt(journal_ ? journal_->last_sequence() : UINT64_MAX)) {
     if (!journal_) continue;
-    journal_->Settle(*receipt);
     if (receipt->moment != 0) resume_.moment = receipt->moment;
+    if (receipt->heard != 0) world_.encoder.NoteHeard(resume_.heard = receipt->heard);
     if (receipt->writers) resume_.writers = receipt->writers->ids;
     if (receipt->status.ok()) {
       tries_ = 0;
     } else if (SaysDeleted(receipt->status)) {
       GiveUp();
-    } else if (receipt->sequence == opening_) {
+      continue;
+    } else if (receipt->sequence == opening_ && !receipt->aside) {
       outage_ = Refusal(receipt->status);
     }
+    journal_->Settle(*std::move(receipt));
   }
 }
 
@@ -133,8 +159,18 @@ void Reconnector::GiveUp() {
 }
 
 void Reconnector::Run(const std::stop_token& stop) {
-  while ((!link_ || world_.stream.AwaitEnd(*link_, stop)) && Reconnect(stop)) {
+  using enum TickStream::Awaited;
+  while (true) {
+    const TickStream::Awaited what = link_ ? world_.stream.Await(*link_, stop) : kEnd;
+    if (what == kStop || (what == kEnd && !Reconnect(stop))) return;
+    if (what == kNudge) AnswerNudge();
   }
+}
+
+void Reconnector::AnswerNudge() {
+  const WatchRegistry::Lock lock = TakeTurn();
+  TakeReceipts();
+  world_.stream.SendAside(*link_, world_.encoder.EncodeAside(resume_.instance));
 }
 
 WatchRegistry::Lock Reconnector::TakeTurn() {
@@ -189,29 +225,42 @@ Reconnector::Outcome Reconnector::Attempt(const std::stop_token& stop) {
     return Outcome::kFailed;
   }
 
-  closing_.Use(channel);
+  world_.closing.Use(channel);
   const wire::ResumeReply& reply = *resumed;
-  // A new server has yet to be sent the definitions that go with waiting.
-  if (reply.instance != resume_.instance) resume_.waiting = false;
+  // A new server has yet to be sent what goes with waiting.
+  if (reply.instance != resume_.instance) {
+    resume_.waiting = false;
+    journal_->NoteRestart();
+  }
   resume_.instance = reply.instance;
   resume_.epoch = reply.epoch;
   journal_->Resolve(reply.applied, reply.refused);
   if (resume_.waiting && reply.others_due > 0) return Outcome::kFailed;
   Journal::Opening opening = journal_->Open(!reply.intact, {reply.bodies, reply.tracks});
-  resume_.waiting = opening.needs_others && reply.others_due > 0;
+  const bool must_wait = opening.needs_others && reply.others_due > 0;
+  // The others may need this writer's state as much as it needs theirs, so that goes first.
+  resume_.waiting = must_wait && reply.intact;
+  backlog_waits_ = must_wait;
+  if (must_wait) Fail({Code::kUnavailable, "waiting for the world's other writers to return"});
   if (!resume_.waiting) {
+    if (must_wait) opening = journal_->OpenWithoutBacklog();
+    if (!reply.intact) SpareLargeDefinitions(reply, opening);
     Open(channel, !reply.intact, std::move(opening));
     return Outcome::kLinked;
   }
 
-  // The others may need this writer's definitions as much as it needs theirs.
-  Fail({Code::kUnavailable, "waiting for the world's other writers to return"});
   lock.unlock();
-  const wire::TickRequest definitions{.world = request.world.name,
-                                      .epoch = reply.epoch,
-                                      .bodies = std::move(opening.writes.bodies),
-                                      .tracks = std::move(opening.writes.tracks)};
-  // If this fails, the restore itself brings them.
+  const auto new_ones = [](auto definitions, const std::vector<std::string>& defined) {
+    std::erase_if(definitions,
+                  [&](const auto& each) { return std::ranges::count(defined, each.name) > 0; });
+    return definitions;
+  };
+  const wire::TickRequest definitions{
+      .world = request.world.name,
+      .epoch = reply.epoch,
+      .bodies = new_ones(std::move(opening.writes.bodies), reply.bodies),
+      .tracks = new_ones(std::move(opening.writes.tracks), reply.tracks)};
+  // They may also need what its backlog defines. If this fails, the catch-up brings that.
   static_cast<void>(CallUnary<wire::TickReply>(connection, "TickOnce", definitions, options));
   return Outcome::kFailed;
 }
@@ -220,12 +269,17 @@ void Reconnector::Open(const std::shared_ptr<grpc::Channel>& channel, bool whole
                        Journal::Opening opening) {
   const auto& left_out = opening.left_out.messages();
   Report report{.reopened = true, .left_out = {left_out.begin(), left_out.end()}};
-  world_.stream.ReadReports(
-      [&](const auto& reports) { report.watches = world_.watches->Predict(reports); });
+  if (!opening.without_backlog) {
+    world_.stream.ReadReports(
+        [&](const auto& reports) { report.watches = world_.watches->Predict(reports); });
+  }
   TickEncoder& encoder = world_.encoder;
   encoder.Recover(resume_.instance, resume_.epoch, resume_.attempt);
-  EncodedTick tick = encoder.EncodeOpening(opening.writes, whole, opening.new_ids,
-                                           world_.watches->Encode(report.watches));
+  EncodedTick tick = encoder.EncodeOpening(
+      {.kind = whole ? wire::Kind::kRestore : wire::Kind::kCatchUp,
+       .new_ids = std::move(opening.new_ids),
+       .without_backlog = opening.without_backlog},
+      opening.writes, opening.remembered, world_.watches->Encode(report.watches));
   tries_ = std::min(tries_ + 1, kMostTriesCounted);
   opening_ = encoder.last_on_wire();
   journal_->RecordOpening(opening_, std::move(opening));

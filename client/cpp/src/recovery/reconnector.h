@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "absl/base/thread_annotations.h"
-#include "client/cpp/src/recovery/closing_notice.h"
 #include "client/cpp/src/recovery/journal.h"
 #include "client/cpp/src/transport/connection.h"
 #include "client/cpp/src/watch/watch_registry.h"
@@ -20,8 +19,9 @@ namespace ambit::internal {
 
 struct WorldData;
 
-// Brings one World back whenever its stream ends, on a thread of its own, so that a game that is
-// idle comes back too. It never changes a watch's handle: it leaves reports for the game to take.
+// Brings one World back whenever its stream ends, and answers the server's nudges, on a thread of
+// its own, so that a game may be idle. It never changes a watch's handle: it leaves reports for the
+// game to take.
 //
 // Threads: the game calls the public functions. The lock is that of the World's watches, which also
 // guards its encoder.
@@ -52,6 +52,7 @@ class Reconnector {
   // Only the reconnector's own thread calls the functions below.
   void Run(const std::stop_token& stop);
   WatchRegistry::Lock TakeTurn();
+  void AnswerNudge();
   bool Reconnect(const std::stop_token& stop);
   Outcome Attempt(const std::stop_token& stop);
 
@@ -63,6 +64,7 @@ class Reconnector {
   // The stream that has the writer's state. The reconnector's thread alone changes it, and so may
   // read it without the lock.
   std::optional<uint64_t> link_ ABSL_GUARDED_BY(mutex_);
+  bool backlog_waits_ ABSL_GUARDED_BY(mutex_) = false;  // No tick may follow the last opening.
   // The stream that an attempt has failed to open.
   std::optional<uint64_t> failed_stream_ ABSL_GUARDED_BY(mutex_);
   Status outage_ ABSL_GUARDED_BY(mutex_);
@@ -73,7 +75,6 @@ class Reconnector {
 
   std::atomic<bool> turn_wanted_ = false;
   std::condition_variable_any changed_;
-  ClosingNotice closing_;
   std::jthread thread_;
 };
 

@@ -279,6 +279,13 @@ void RecoveryCopy::WriteTracks(Writes& out) const {
       out.tracks, [](const core::TrackDefinition& track) { return track.parent.empty(); });
 }
 
+bool RecoveryCopy::WritesBeyond(const RecoveryCopy& state) const {
+  for (Row row = 0; row < given_.size(); ++row) {
+    if ((given_[row] & kWhole) == 0 && state.Find(table_.ids[row]) == kNoRow) return true;
+  }
+  return false;
+}
+
 Writes RecoveryCopy::ToWrites() const {
   Writes out;
   for (const auto& [name, body] : bodies_) out.bodies.push_back(body);

@@ -64,6 +64,8 @@ class RecoveryCopy {
   Writes TracksAndVehicles() const;
   // Whether it has writes to an entity that it did not upsert.
   bool writes_to_others() const;
+  // Whether it has writes to an entity that neither it nor `state` has whole.
+  bool WritesBeyond(const RecoveryCopy& state) const;
 
  private:
   using Row = uint32_t;

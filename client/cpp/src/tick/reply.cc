@@ -101,6 +101,7 @@ std::span<const EntityId> Reply::unknown_placings() const { return data_->unknow
 
 Events Reply::events() const { return data_->events ? data_->events->View() : Events{}; }
 bool Reply::ownership_begun() const { return data_->ownership_begun; }
+bool Reply::writer_lost() const { return data_->writer_lost; }
 bool Reply::recovered() const { return data_->recovered; }
 bool Reply::restoring() const { return data_->restoring; }
 std::span<const std::string> Reply::left_out() const { return data_->left_out; }

@@ -49,6 +49,7 @@ struct ReplyData {
   std::shared_ptr<EventColumns> events;  // Null if there are none.
   bool ownership_begun = false;
   bool recovered = false;
+  bool writer_lost = false;
   std::vector<std::string> left_out;
 };
 

@@ -62,19 +62,31 @@ EncodedTick TickEncoder::Encode(const TickData& tick, const WatchRequest& watche
 
 void TickEncoder::Recover(uint64_t instance, uint64_t epoch, uint64_t attempt) {
   epoch_ = epoch;
-  recovery_ = {.instance = instance, .attempt = attempt};
+  const uint64_t heard = recovery_ && recovery_->instance == instance ? recovery_->heard : 0;
+  recovery_ = {.instance = instance, .attempt = attempt, .keeps = true, .heard = heard};
 }
 
-EncodedTick TickEncoder::EncodeOpening(const Writes& writes, bool whole,
-                                       std::span<const EntityId> new_ids,
+EncodedTick TickEncoder::EncodeAside(uint64_t instance) {
+  wire::Recovery recovery =
+      recovery_.value_or(wire::Recovery{.instance = instance, .keeps = true, .heard = UINT64_MAX});
+  recovery.aside = true;
+  AddHeading(std::move(recovery));
+  EndPart(/*more=*/false);
+  return {.parts = std::exchange(parts_, {}), .recovers = true};
+}
+
+EncodedTick TickEncoder::EncodeOpening(wire::Recovery how, const Writes& writes,
+                                       const std::vector<core::Remembered>& remembered,
                                        const WatchRequest& watches) {
   ++openings_;
-  AddHeading(wire::Recovery{.instance = recovery_->instance,
-                            .attempt = recovery_->attempt,
-                            .kind = whole ? wire::Kind::kRestore : wire::Kind::kCatchUp,
-                            .new_ids = {new_ids.begin(), new_ids.end()}});
+  how.instance = recovery_->instance;
+  how.attempt = recovery_->attempt;
+  how.keeps = recovery_->keeps;
+  how.heard = recovery_->heard;
+  AddHeading(std::move(how));
   // The server reads the parts after the first by the limits of a restore.
   EndPart(/*more=*/true);
+  AddList(Request::kRemembered, remembered);
   AddChanges(writes, watches);
   EndPart(/*more=*/false);
   return {.parts = std::exchange(parts_, {}), .recovers = true, .openings = openings_};
@@ -88,7 +100,7 @@ void TickEncoder::AddHeading(std::optional<wire::Recovery> recovery, std::option
                                     .sequence = last_on_wire(),
                                     .frame = frame,
                                     .time = time,
-                                    .grace = grace_,
+                                    .grace = recovery && recovery->aside ? std::nullopt : grace_,
                                     .recovery = std::move(recovery),
                                     .narrow_ids = true});
 }

@@ -51,9 +51,15 @@ class TickEncoder {
   // Marks later ticks as those of a recovering writer, or no longer.
   void Recover(uint64_t instance, uint64_t epoch, uint64_t attempt);
   void StopRecovering() { recovery_.reset(); }
-  // A catch-up, or a restore if `whole`. It takes a number on the wire, but none of the game's.
-  EncodedTick EncodeOpening(const Writes& writes, bool whole, std::span<const EntityId> new_ids,
+  // Has later ticks say that the news up to this moment has been taken in.
+  void NoteHeard(uint64_t moment) { recovery_->heard = moment; }
+  // A catch-up or a restore, as `how` says. It takes a number on the wire, but none of the game's.
+  EncodedTick EncodeOpening(wire::Recovery how, const Writes& writes,
+                            const std::vector<core::Remembered>& remembered,
                             const WatchRequest& watches);
+  // The answer to a nudge, which takes no number. After StopRecovering(), it says that the writer
+  // has heard of the world's deletion.
+  EncodedTick EncodeAside(uint64_t instance);
 
  private:
   void AddHeading(std::optional<wire::Recovery> recovery, std::optional<uint64_t> frame = {},

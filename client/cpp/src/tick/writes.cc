@@ -89,6 +89,13 @@ uint32_t Writes::FormOf(std::string_view track, PlacingForm::Kind kind) {
   return placing_forms.size() - 1;
 }
 
+bool Writes::empty() const {
+  bool none = true;
+  ForEachList([&none](const auto& list) { none &= list.empty(); }, *this);
+  ForEachTable([&none](size_t /*level*/, const auto& table) { none &= table.ids.empty(); }, *this);
+  return none;
+}
+
 void Writes::Clear() {
   ForEachList([](auto& list) { list.clear(); }, *this);
   const auto clear = [](size_t /*level*/, auto& table) {

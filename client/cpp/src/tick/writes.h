@@ -57,6 +57,7 @@ struct Writes {
   }
   // The index of a form in `placing_forms`, which gains it if need be.
   uint32_t FormOf(std::string_view track, PlacingForm::Kind kind);
+  bool empty() const;
   // Keeps the columns' memory.
   void Clear();
 

@@ -28,14 +28,16 @@ struct TickStream::Call : StreamCall {
   bool opening = false;  // The next reply is to a restore or a catch-up.
 
   bool mid_reply = false;
+  bool nudge = false;  // The last message was one, and no reply.
+  bool writer_lost = false;
   std::optional<uint64_t> assembling;  // The tick whose reply is arriving, if it is wanted.
   Report report;
   Receipt receipt;
   size_t unanswered = 0;  // Ticks that have been written.
 };
 
-TickStream::TickStream(std::shared_ptr<const Connection> connection)
-    : connection_(std::move(connection)), channel_(connection_->channel) {}
+TickStream::TickStream(std::shared_ptr<const Connection> connection, size_t dimensions)
+    : connection_(std::move(connection)), dimensions_(dimensions), channel_(connection_->channel) {}
 
 TickStream::~TickStream() {
   std::unique_lock lock(mutex_);
@@ -70,8 +72,8 @@ Result<Reply> TickStream::Run(EncodedTick tick, Clock::time_point deadline,
   while (!result && !(result = inbox_.Poll(Inbox::End::kNewest))) HandleNextEvent(ToGrpc(deadline));
   lock.lock();
   caller_drives_ = false;
-  // The rest of the tick, and its late reply, should not have to wait for the next call.
-  if (result->status().code() == Code::kDeadlineExceeded) HandToBackground();
+  // The rest of an overdue tick, or a tick aside, should not have to wait for the next call.
+  HandToBackground();
   return *std::move(result);
 }
 
@@ -121,9 +123,19 @@ void TickStream::Abandon(uint64_t stream, const Status& cause) {
   HandToBackground();
 }
 
-bool TickStream::AwaitEnd(uint64_t stream, const std::stop_token& stop) {
+TickStream::Awaited TickStream::Await(uint64_t stream, const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  return ended_.wait(lock, stop, [&] { return stream_ > stream && !call_; });
+  if (!ended_.wait(lock, stop, [&] { return nudged_ || (stream_ > stream && !call_); })) {
+    return Awaited::kStop;
+  }
+  return std::exchange(nudged_, false) ? Awaited::kNudge : Awaited::kEnd;
+}
+
+void TickStream::SendAside(uint64_t stream, EncodedTick tick) {
+  const std::lock_guard lock(mutex_);
+  if (stream != stream_ || !call_) return;
+  Write(std::move(tick), Clock::time_point::max());
+  if (!caller_drives_) HandToBackground();
 }
 
 uint64_t TickStream::Reopen(std::shared_ptr<grpc::Channel> channel, EncodedTick opening,
@@ -254,18 +266,28 @@ void TickStream::HandleNextEvent(gpr_timespec deadline) {
 
   // Delivering under the lock lets the woken caller find the background thread already at rest.
   const std::lock_guard lock(mutex_);
-  if (answered && !call.abandoned) {
+  if (answered && !call.abandoned && call.nudge) {
+    if (!call.receipt.status.ok()) receipts_.push_back(std::move(call.receipt));
+    nudged_ = true;
+    ended_.notify_all();
+  } else if (answered && !call.abandoned) {
     if (call.unanswered > 0) --call.unanswered;
+    loss_untold_ |= call.writer_lost;
     const bool refused_opening = std::exchange(call.opening, false) && !call.report.status.ok();
-    if (!refused_opening) reports_.push_back(std::move(call.report));
+    if (!refused_opening && !call.receipt.aside) reports_.push_back(std::move(call.report));
     if (call.recovers) receipts_.push_back(std::move(call.receipt));
   }
   if (reply) {
     const bool tells = restore_untold_ && reply->ok();
-    if (reply->ok()) Access::Data(reply->value()).recovered = tells;
+    const bool tells_loss = loss_untold_ && reply->ok();
+    if (reply->ok()) {
+      Access::Data(reply->value()).recovered = tells;
+      Access::Data(reply->value()).writer_lost = tells_loss;
+    }
     if (inbox_.Deliver(*call.assembling, *std::move(reply))) {
       ++replies_delivered_;
       if (tells) restore_untold_ = false;
+      if (tells_loss) loss_untold_ = false;
     }
   }
   if (tag == &call.finishing) {
@@ -282,9 +304,15 @@ bool TickStream::ReadPart() {
   if (!wire::Parse(call.received, part_)) return false;
   call.received.Clear();
   if (!call.mid_reply) {
-    call.receipt = {.sequence = part_.sequence, .status = ToStatus(part_.error)};
-    // An opening is no tick of the game's.
-    part_.sequence = call.opening ? 0 : part_.sequence - call.openings;
+    call.nudge = part_.nudge;
+    call.writer_lost = part_.writer_lost;
+    call.receipt = {.sequence = part_.sequence,
+                    .status = ToStatus(part_.error),
+                    .aside = part_.aside || part_.nudge,
+                    .heard = part_.heard,
+                    .secured = part_.secured};
+    // Neither an opening nor a tick aside is the game's.
+    part_.sequence = call.opening || call.receipt.aside ? 0 : part_.sequence - call.openings;
     call.report = {.sequence = part_.sequence,
                    .status = ToStatus(part_.error),
                    .ownership_begun = part_.ownership_begun,
@@ -297,7 +325,7 @@ bool TickStream::ReadPart() {
   if (call.assembling) assembler_.Add(part_);
   call.mid_reply = part_.more;
   EventColumns& events = call.report.events;
-  return call.receipt.AddPart(part_) && events.AddPiece(part_.events) &&
+  return call.receipt.AddPart(part_, dimensions_) && events.AddPiece(part_.events) &&
          (call.mid_reply || events.WellFormed());
 }
 

@@ -33,7 +33,9 @@ namespace ambit::internal {
 // Threads: one caller at a time, and a Reconnector beside it.
 class TickStream {
  public:
-  explicit TickStream(std::shared_ptr<const Connection> connection);
+  enum class Awaited : uint8_t { kEnd, kNudge, kStop };
+
+  TickStream(std::shared_ptr<const Connection> connection, size_t dimensions);
   ~TickStream();
 
   const Connection& connection() const { return *connection_; }
@@ -58,8 +60,10 @@ class TickStream {
   Status last_end();
   // Ends a stream at once, unless it has ended.
   void Abandon(uint64_t stream, const Status& cause);
-  // Waits until nothing is left of a stream. Returns false if asked to stop.
-  bool AwaitEnd(uint64_t stream, const std::stop_token& stop);
+  // Waits until nothing is left of a stream, or the server nudges it.
+  Awaited Await(uint64_t stream, const std::stop_token& stop);
+  // Sends a tick that leaves only a receipt, unless the stream has ended.
+  void SendAside(uint64_t stream, EncodedTick tick);
   // Starts the next stream with a tick that has no result, and returns that stream.
   uint64_t Reopen(std::shared_ptr<grpc::Channel> channel, EncodedTick opening, Report report,
                   bool restores);
@@ -90,6 +94,7 @@ class TickStream {
   bool ReadPart();
 
   const std::shared_ptr<const Connection> connection_;
+  const size_t dimensions_;
   Inbox inbox_;
   std::shared_ptr<grpc::CompletionQueue> queue_ = std::make_shared<grpc::CompletionQueue>();
 
@@ -106,6 +111,8 @@ class TickStream {
   std::deque<Report> reports_ ABSL_GUARDED_BY(mutex_);
   std::deque<Receipt> receipts_ ABSL_GUARDED_BY(mutex_);
   bool restore_untold_ ABSL_GUARDED_BY(mutex_) = false;  // No reply has said `recovered` yet.
+  bool nudged_ ABSL_GUARDED_BY(mutex_) = false;
+  bool loss_untold_ ABSL_GUARDED_BY(mutex_) = false;  // No reply has said `writer_lost` yet.
   uint64_t stream_ ABSL_GUARDED_BY(mutex_) = 0;
   Status last_end_ ABSL_GUARDED_BY(mutex_);
   uint64_t ticks_enqueued_ ABSL_GUARDED_BY(mutex_) = 0;

@@ -383,6 +383,7 @@ void WatchRegistry::MoveInto(ReplyData& reply) {
   if (unmerged_ && !to_merge_) to_merge_ = reply.events;
   reply.ownership_begun = std::exchange(ownership_begun_, false);
   reply.recovered |= std::exchange(recovered_, false);
+  reply.writer_lost |= std::exchange(writer_lost_, false);
   reply.left_out.assign(left_out_.begin(), left_out_.end());
   left_out_.clear();
 }
@@ -394,6 +395,7 @@ void WatchRegistry::PutBack(ReplyData& reply) {
   }
   ownership_begun_ |= std::exchange(reply.ownership_begun, false);
   recovered_ |= std::exchange(reply.recovered, false);
+  writer_lost_ |= std::exchange(reply.writer_lost, false);
   for (std::string& each : std::exchange(reply.left_out, {})) left_out_.insert(std::move(each));
 }
 

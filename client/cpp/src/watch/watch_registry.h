@@ -175,6 +175,7 @@ class WatchRegistry : public std::enable_shared_from_this<WatchRegistry> {
   size_t rows_when_netted_ = 0;
   bool ownership_begun_ = false;
   bool recovered_ = false;
+  bool writer_lost_ = false;
   std::set<std::string> left_out_;
 
   std::vector<const WatchPtr*> listed_;

@@ -20,6 +20,8 @@ namespace Ambit
         /// Whether this <see cref="World"/> has sent its state again, after a restart, since its last reply.
         /// </summary>
         public bool Recovered => Get(Key.Recovered).Flag;
+        /// <summary>A writer has not returned in time after a restart, so what only it held is gone.</summary>
+        public bool WriterLost => Get(Key.WriterLost).Flag;
 
         /// <summary>
         /// Whether other writers have yet to return after a restart, so that answers lack their entities.

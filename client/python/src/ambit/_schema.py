@@ -223,6 +223,7 @@ class Key(enum.IntEnum):
     ENDED = 513
     BEGUN_ROW = 514
     LEFT_OUT = 515
+    WRITER_LOST = 516
     TRACK = 600
     TRACK_INDEX = 601
     LAP = 602

@@ -53,6 +53,8 @@ class Reply(_Versioned):
     """This World has sent its state again since its last reply."""
     ownership_begun: bool
     """This World has a grace period, and owned nothing until now."""
+    writer_lost: bool
+    """A writer has not returned in time after a restart, so what only it held is gone."""
     left_out: list[str]
     """A message for each write of an outage that the server would have refused."""
 
@@ -62,7 +64,7 @@ class Reply(_Versioned):
         self._queries = self._reader.integer(Key.QUERIES)
         # The World fills these in, with what any replies that were not taken had.
         self.events = NO_EVENTS
-        self.recovered = self.ownership_begun = False
+        self.recovered = self.ownership_begun = self.writer_lost = False
         self.left_out = []
 
     def __getitem__(self, ticket: SupportsIndex) -> Answers:

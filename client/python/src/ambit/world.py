@@ -37,6 +37,7 @@ class _News(NamedTuple):
     events: Events
     recovered: bool
     ownership_begun: bool
+    writer_lost: bool
     left_out: list[str]
 
 
@@ -159,7 +160,11 @@ class _BaseWorld(Stream[WorldHandle]):
         reply = Reply(sent.handle, self.dimensions)
         reader = reply._reader
         events = read_events(reader)
-        flags = (reader.flag(Key.RECOVERED), reader.flag(Key.OWNERSHIP_BEGUN))
+        flags = (
+            reader.flag(Key.RECOVERED),
+            reader.flag(Key.OWNERSHIP_BEGUN),
+            reader.flag(Key.WRITER_LOST),
+        )
         # Only an outage leaves writes out, and one of its ticks fails first.
         left_out = reader.texts(Key.LEFT_OUT) if self._has_failed else []
         is_repeat = self._news and self._news[-1].number == sent.number
@@ -194,6 +199,7 @@ class _BaseWorld(Stream[WorldHandle]):
         reply.events = join_events([news.events for news in due])
         reply.recovered = any(news.recovered for news in due)
         reply.ownership_begun = any(news.ownership_begun for news in due)
+        reply.writer_lost = any(news.writer_lost for news in due)
         reply.left_out = [message for news in due for message in news.left_out]
         for _ in due:
             self._news.popleft()

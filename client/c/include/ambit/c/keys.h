@@ -154,6 +154,7 @@ enum {
   AMBIT_ENDED = 513,
   AMBIT_BEGUN_ROW = 514,
   AMBIT_LEFT_OUT = 515,
+  AMBIT_WRITER_LOST = 516,
 
   // ---- Tracks
   // TEXT. The name of each vehicle's track. An empty name is no track.

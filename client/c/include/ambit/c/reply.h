@@ -19,6 +19,7 @@ void ambit_reply_free(ambit_reply* reply);
 //   OWNERSHIP_BEGUN  Flag: the handle has a grace period, and owned nothing until now.
 //   RECOVERED        Flag: the handle has sent its state again since its last reply.
 //   RESTORING        Flag: other writers have yet to return after a restart.
+//   WRITER_LOST      Flag: a writer has not returned in time, so what it held may be gone.
 //   LEFT_OUT         TEXT: a message for each write of an outage that the server would have
 //   refused. UNKNOWN_REMOVES, UNKNOWN_PATCHES, UNKNOWN_MOVES, UNKNOWN_PLACINGS  U64: ids of no
 //   entity.

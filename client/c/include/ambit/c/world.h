@@ -31,8 +31,8 @@ ambit_code ambit_world_poll(ambit_world* world, ambit_reply** reply);
 ambit_code ambit_world_wait(ambit_world* world, ambit_reply** reply);
 
 // For a reply that nobody will read, as after a cancelled wait: moves its events, RECOVERED,
-// LEFT_OUT and OWNERSHIP_BEGUN to the next reply taken. It must be the last one taken from this
-// world, and in use on no other thread. The caller still frees it.
+// WRITER_LOST, LEFT_OUT and OWNERSHIP_BEGUN to the next reply taken. It must be the last one taken
+// from this world, and in use on no other thread. The caller still frees it.
 ambit_code ambit_world_put_back(ambit_world* world, ambit_reply* reply);
 
 // A signal lets an event loop, or another thread, wait without holding a world or a subscription.

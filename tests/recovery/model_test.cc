@@ -1,19 +1,28 @@
-// Kills the server at random moments under two writers and a gateway, and judges by the oracle.
+// Kills and pauses the server, and cuts and holds connections, at random moments. Three writers
+// that change each other's entities, a loader and a gateway go through it, and the oracle judges
+// them.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <csignal>
+#include <cstdlib>
 #include <deque>
 #include <map>
 #include <memory>
 #include <set>
+#include <sstream>
+#include <string>
 #include <thread>
+#include <tuple>
 #include <vector>
 
 #include "ambit/client.h"
 #include "tests/generators/random.h"
 #include "tests/oracle/watch.h"
+#include "tests/recovery/cutting_proxy.h"
 #include "tests/recovery/sidecar.h"
 
 namespace ambit::test {
@@ -24,6 +33,7 @@ using namespace std::chrono_literals;
 constexpr EntityId kVehicles = 6;  // The first ids. They never change hands or go.
 constexpr EntityId kAnchors = 14;  // Nor do the ids below this go.
 constexpr EntityId kIds = 120;
+constexpr size_t kWriters = 3;
 constexpr WatchKey kGatewaysKey = 99;
 
 // One handle, and what its callbacks have said.
@@ -32,35 +42,59 @@ struct View {
   oracle::Members heard;
 };
 
+// Long enough that a slow machine is never given up on.
+const ClientOptions kUnhurried = {.timeout = 60s, .writer_patience = 60s};
+
 struct Writer {
+  explicit Writer(const std::string& server)
+      : proxy(server),
+        world(Client(proxy.address(), kUnhurried).CreateWorld("w", {.dimensions = 2}).value()) {}
+
+  CuttingProxy proxy;
   World world;
   Tick tick{2};
   bool recovered = false;
+  // Counts of its ticks: those sent, those with a result, and those up to the last that succeeded.
+  uint64_t sent = 0;
+  uint64_t taken = 0;
+  uint64_t acknowledged = 0;
 };
 
-class KillTest : public ::testing::Test {
+std::string Text(const oracle::Entity& entity) {
+  return testing::PrintToString(std::tuple(entity.position, entity.radius, entity.tags,
+                                           entity.velocity, entity.body, entity.phase,
+                                           entity.visible_range));
+}
+
+struct Fault {
+  enum class Kind : uint8_t { kKill, kPause, kCut, kCutGateway };
+
+  Kind kind;
+  std::chrono::microseconds delay;
+  std::chrono::microseconds length;
+  size_t writer;
+};
+
+class ModelTest : public ::testing::TestWithParam<uint64_t> {
  protected:
-  KillTest() {
+  ModelTest() {
     sidecar_.Start();
-    // Long enough that a slow machine is never given up on.
-    const Client client(sidecar_.address(), {.timeout = 60s, .writer_patience = 60s});
-    for (int i = 0; i < 2; ++i)
-      writers_.push_back({client.CreateWorld("w", {.dimensions = 2}).value()});
-    gateway_ = client.Subscribe("w", {.positions = true}).value();
+    for (size_t i = 0; i < kWriters; ++i) writers_.emplace_back(sidecar_.address());
+    gateway_ =
+        Client(gateways_proxy_.address(), kUnhurried).Subscribe("w", {.positions = true}).value();
   }
 
-  // Each writer uses a body that the other defines, and the second uses the first's track.
   void Populate() {
-    for (size_t writer = 0; writer < 2; ++writer) DefineBody(writer);
+    for (size_t writer = 0; writer < 2; ++writer) DefineBody(writer, writers_[writer].tick);
     ASSERT_TRUE(writers_[0].tick.DefineTrack(Ring()).ok());
     for (Writer& writer : writers_) Run(writer);
-    for (EntityId id = 0; id < kIds; ++id) Upsert(id, id % 2);
+    for (EntityId id = 0; id < kIds; ++id) Upsert(id, writers_[id % kWriters].tick);
     for (Writer& writer : writers_) Run(writer);
-    // Half of the anchors are the other writer's.
+    // Most of the anchors are another writer's.
     for (WatchKey key = 0; key < kAnchors - 2; ++key) {
-      specs_[key] = {.key = key, .anchor = key + 2, .leave_margin = key % 3 == 0 ? 0.0 : 9.0};
+      specs_[key] = {.key = key, .anchor = key + 2, .leave_margin = key % 4 == 0 ? 0.0 : 9.0};
       own_[key].handle =
-          writers_[key / 2 % 2].tick.AddWatch(key, Resize(key), Listen(own_[key])).value();
+          writers_[key / 2 % kWriters].tick.AddWatch(key, Resize(key), Listen(own_[key])).value();
       followed_[key].handle = gateway_->Follow(key, Listen(followed_[key])).value();
     }
     specs_[kGatewaysKey] = {.key = kGatewaysKey, .anchor = kAnchors - 1, .leave_margin = 15};
@@ -68,11 +102,11 @@ class KillTest : public ::testing::Test {
         gateway_->AddWatch(kGatewaysKey, Resize(kGatewaysKey), Listen(own_[kGatewaysKey])).value();
   }
 
-  void DefineBody(size_t writer) {
-    const std::string name = "hull" + std::to_string(writer);
+  void DefineBody(size_t number, Tick& tick) {
+    const std::string name = "hull" + std::to_string(number);
     const double arm = random_.Whole(1, 4);
     bodies_[name] = {{{0, 0}, 1}, {{arm, 0}, 0.5}};
-    ASSERT_TRUE(writers_[writer].tick.DefineBody({name, {0, 0, arm, 0}, {1, 0.5}}).ok());
+    ASSERT_TRUE(tick.DefineBody({name, {0, 0, arm, 0}, {1, 0.5}}).ok());
     for (const auto& [id, entity] : model_) {
       if (entity.body == name) written_.insert(id);
     }
@@ -80,17 +114,16 @@ class KillTest : public ::testing::Test {
 
   oracle::Point Anywhere() { return {random_.Real(-60, 60), random_.Real(-60, 60)}; }
 
-  void Upsert(EntityId id, size_t writer) {
+  void Upsert(EntityId id, Tick& tick) {
     const oracle::Entity& entity =
         model_[id] = {.position = id < kVehicles ? OnRing(turns_[id] = 3.1 + 0.1 * id) : Anywhere(),
                       .radius = random_.Real(0, 2),
                       .tags = random_.Bits(),
                       .velocity = Anywhere(),
                       .orientation = {1, 0, 0, 0},
-                      .body = random_.OneIn(4) ? "hull" + std::to_string(1 - writer) : "",
+                      .body = random_.OneIn(4) ? "hull" + std::to_string(random_.Below(2)) : "",
                       .group = random_.Below(3),
                       .sight = random_.Whole(0, 2)};
-    Tick& tick = writers_[writer].tick;
     ASSERT_TRUE(tick.Upsert({.id = id,
                              .position = entity.position,
                              .radius = entity.radius,
@@ -103,7 +136,6 @@ class KillTest : public ::testing::Test {
     if (id < kVehicles) {
       ASSERT_TRUE(tick.PutOnTrack(id, "ring", 3).ok());
     }
-    holders_[id] = writer;
     written_.insert(id);
   }
 
@@ -134,11 +166,19 @@ class KillTest : public ::testing::Test {
     return {hear, hear, hear, hear, [](WatchKey key) { ADD_FAILURE() << key << " ended"; }};
   }
 
-  // Writes to an entity that the writer holds, in any way that there is.
-  void Write(EntityId id, size_t writer) {
-    Tick& tick = writers_[writer].tick;
+  // Whether the writer's next tick comes after the last write to the entity, and so may write it.
+  bool Claim(EntityId id, size_t writer) {
+    auto& [last, tick] = last_writes_[id];
+    if (last != writer && tick > writers_[last].acknowledged) return false;
+    last = writer;
+    tick = writers_[writer].sent + 1;
+    return true;
+  }
+
+  // Writes to an entity in any way that there is.
+  void Write(EntityId id, Tick& tick) {
     written_.insert(id);
-    if (!model_.contains(id)) return Upsert(id, writer);
+    if (!model_.contains(id)) return Upsert(id, tick);
     oracle::Entity& entity = model_[id];
     Status status;
     switch (const uint64_t bits = random_.Bits(); random_.Below(12)) {
@@ -148,7 +188,7 @@ class KillTest : public ::testing::Test {
         model_.erase(id);
         break;
       case 1:
-        return Upsert(id, writer);
+        return Upsert(id, tick);
       case 2:
         tick.AddTags(id, bits);
         entity.tags |= bits;
@@ -178,35 +218,77 @@ class KillTest : public ::testing::Test {
   }
 
   void Take(const Result<Reply>& reply, Writer& writer) {
+    ++writer.taken;
     if (reply.ok()) {
+      writer.acknowledged = writer.taken;
       writer.recovered |= reply->recovered();
+      EXPECT_FALSE(reply->writer_lost());
+      EXPECT_THAT(reply->left_out(), testing::IsEmpty());
     } else {
       EXPECT_EQ(reply.status().code(), Code::kUnavailable) << reply.status().message();
       ++unavailable_;
     }
   }
-  void Run(Writer& writer) {
-    Take(writer.world.Run(writer.tick), writer);
+  // Returns whether the world was whole.
+  bool Run(Writer& writer) {
+    ++writer.sent;
+    const Result<Reply> reply = writer.world.Run(writer.tick);
     writer.tick.Clear();
+    Take(reply, writer);
+    return reply.ok() && !reply->restoring();
+  }
+
+  void Drive(size_t index) {
+    for (EntityId id = 0; id < kVehicles; ++id) {
+      if (drivers_[id] != index) continue;
+      written_.insert(id);
+      model_[id].position = OnRing(turns_[id] += 0.02, random_.Real(47, 53));
+      ASSERT_TRUE(writers_[index].tick.Move(id, model_[id].position).ok());
+    }
   }
 
   void Step(size_t index, const std::vector<EntityId>& restless, bool drives, bool pipelined) {
     Writer& writer = writers_[index];
-    for (EntityId id = index; drives && id < kVehicles; id += 2) {
-      written_.insert(id);
-      model_[id].position = OnRing(turns_[id] += 0.02, random_.Real(47, 53));
-      ASSERT_TRUE(writer.tick.Move(id, model_[id].position).ok());
-    }
+    while (const auto reply = writer.world.Poll()) Take(*reply, writer);
+    if (writer.world.in_flight() == 8) return;
+    if (drives) Drive(index);
+    // Few enough that most are still an entity's last write when the fault comes.
     for (const EntityId id : restless) {
-      if (holders_[id] == index && random_.OneIn(4)) Write(id, index);
+      if (!random_.OneIn(40) || !Claim(id, index)) continue;
+      Write(id, writer.tick);
+      stories_[id] << "\nwriter " << index << ", tick " << writer.sent + 1 << ": "
+                   << (model_.contains(id) ? Text(model_[id]) : "removed");
     }
-    if (const WatchKey key = random_.Below(2000); key < kAnchors - 2 && key / 2 % 2 == index) {
+    if (const WatchKey key = random_.Below(2000);
+        key < kAnchors - 2 && key / 2 % kWriters == index) {
       ASSERT_TRUE(writer.tick.ChangeWatch(own_[key].handle, Resize(key)).ok());
     }
-    if (!pipelined) return Run(writer);
-    if (writer.world.in_flight() == 8) Take(writer.world.Wait(), writer);
+    if (!pipelined) return static_cast<void>(Run(writer));
+    ++writer.sent;
     ASSERT_TRUE(writer.world.Send(writer.tick).ok());
     writer.tick.Clear();
+  }
+
+  // It keeps nothing itself, and closes at once.
+  void Load() {
+    World loader =
+        Client(sidecar_.address(), kUnhurried).OpenWorld("w", {.recover = false}).value();
+    Tick tick(2);
+    if (random_.OneIn(3)) DefineBody(random_.Below(2), tick);
+    for (EntityId id = kAnchors; id < kIds; ++id) {
+      if (random_.OneIn(12)) random_.OneIn(2) ? Upsert(id, tick) : Write(id, tick);
+    }
+    ASSERT_TRUE(loader.Run(tick).ok());
+  }
+
+  void Inflict(const Fault& fault) {
+    std::this_thread::sleep_for(fault.delay);
+    if (fault.kind == Fault::Kind::kKill) return sidecar_.Restart();
+    CuttingProxy& proxy =
+        fault.kind == Fault::Kind::kCut ? writers_[fault.writer].proxy : gateways_proxy_;
+    fault.kind == Fault::Kind::kPause ? sidecar_.Signal(SIGSTOP) : proxy.Block();
+    std::this_thread::sleep_for(fault.length);
+    fault.kind == Fault::Kind::kPause ? sidecar_.Signal(SIGCONT) : proxy.Unblock();
   }
 
   void PollGateway() {
@@ -220,54 +302,65 @@ class KillTest : public ::testing::Test {
     }
   }
 
-  // Returns how many times it killed the server.
-  int PlayRound() {
+  std::vector<Fault> PlayRound() {
+    using enum Fault::Kind;
     written_.clear();
     resized_.clear();
-    // The writer that loses it may not hear so before the server dies.
-    const EntityId handed = kVehicles + random_.Below(kIds - kVehicles);
-    Upsert(handed, 1 - holders_[handed]);
-    Run(writers_[holders_[handed]]);
-    if (random_.OneIn(8)) DefineBody(random_.Below(2));
+    stories_.clear();
+    for (const auto& [id, entity] : model_) stories_[id] << Text(entity);
+    for (EntityId id = 0; id < kVehicles; ++id) drivers_[id] = random_.Below(kWriters);
+    for (size_t index = 0; index < kWriters; ++index) {
+      Drive(index);
+      Run(writers_[index]);
+      writers_[index].recovered = false;
+    }
+    if (random_.OneIn(3)) Load();
+    // One writer may hear nothing of the others' writes until some of the faults are over.
+    const size_t held = random_.Below(2 * kWriters);
+    if (held < kWriters) writers_[held].proxy.Hold(true);
+    if (const size_t definer = random_.Below(4 * kWriters); definer < kWriters) {
+      DefineBody(random_.Below(2), writers_[definer].tick);
+    }
     std::vector<EntityId> restless;
     for (EntityId id = kVehicles; id < kIds; ++id) {
-      if (id != handed && random_.OneIn(3)) restless.push_back(id);
+      if (random_.OneIn(2)) restless.push_back(id);
     }
-    for (Writer& writer : writers_) writer.recovered = false;
 
-    // A second kill comes as the writers are restoring.
-    std::vector<std::chrono::microseconds> delays(random_.OneIn(3) ? 2 : 1);
-    for (auto& delay : delays) delay = std::chrono::microseconds(random_.Below(15'000));
+    // A later fault comes as the writers are returning from an earlier.
+    std::vector<Fault> faults(1 + random_.Below(3));
+    for (Fault& fault : faults) {
+      fault = {random_.Pick({kKill, kKill, kKill, kKill, kPause, kCut, kCut, kCutGateway}),
+               std::chrono::microseconds(random_.Below(25'000)),
+               std::chrono::microseconds(random_.Below(10'000)), random_.Below(kWriters)};
+    }
     std::atomic<bool> done = false;
-    const std::jthread killer([&] {
-      for (const auto delay : delays) {
-        std::this_thread::sleep_for(delay);
-        sidecar_.Restart();
+    const std::jthread saboteur([&, held_for = 1 + random_.Below(faults.size()),
+                                 lateness = std::chrono::microseconds(random_.Below(30'000))] {
+      for (size_t i = 0; i < faults.size(); ++i) {
+        Inflict(faults[i]);
+        if (held >= kWriters || i + 1 != held_for) continue;
+        std::this_thread::sleep_for(lateness);
+        writers_[held].proxy.Hold(false);
       }
       done = true;
     });
-    const size_t idle = random_.Below(4);
+    const size_t idle = random_.Below(2 * kWriters);
     const bool pipelined = random_.OneIn(2);
-    for (int step = 0, after = 0; step < 60'000 && after < 20; ++step, after += done ? 1 : 0) {
-      for (size_t index = 0; index < 2; ++index) {
-        if (index != idle) Step(index, restless, step < 300, pipelined);
+    for (int step = 0, after = 0; step < 60'000 && after < 10; ++step, after += done ? 1 : 0) {
+      for (size_t index = 0; index < kWriters; ++index) {
+        if (index != idle) Step(index, restless, step < 300, pipelined || index == held);
       }
       PollGateway();
-      std::this_thread::sleep_for(done ? 1ms : 200us);
+      std::this_thread::sleep_for(1ms);
     }
-    return static_cast<int>(delays.size());
+    return faults;
   }
 
   void Settle() {
     for (int pass = 0; pass < 2; ++pass) {
       for (Writer& writer : writers_) {
         while (writer.world.in_flight() > 0) Take(writer.world.Wait(), writer);
-        ASSERT_TRUE(Eventually([&] {
-          const Result<Reply> reply = writer.world.Run(writer.tick);
-          writer.tick.Clear();
-          Take(reply, writer);
-          return reply.ok() && !reply->restoring();
-        }));
+        ASSERT_TRUE(Eventually([&] { return Run(writer); }));
       }
     }
     // A request is answered after every update before it.
@@ -292,9 +385,18 @@ class KillTest : public ::testing::Test {
                                          .WithVisibleRanges()
                                          .WithPlaces())
                                 .value();
-    const Reply reply = writers_[0].world.Run(tick).value();
+    const Reply reply = Client(sidecar_.address(), kUnhurried)
+                            .OpenWorld("w", {.recover = false})
+                            ->Run(tick)
+                            .value();
     const Answer answer = reply[all][0];
-    ASSERT_EQ(answer.count, model_.size());
+    for (const auto& [id, entity] : model_) {
+      ASSERT_EQ(std::ranges::count(answer.ids, id), 1) << "id " << id << ": " << stories_[id].str();
+    }
+    const std::vector<Body> bodies = Client(sidecar_.address(), kUnhurried).GetBodies("w").value();
+    for (const Body& body : bodies) {
+      ASSERT_EQ(body.centers[2], bodies_[body.name][1].center[0]) << body.name;
+    }
     for (size_t row = 0; row < answer.count; ++row) {
       const EntityId id = answer.ids[row];
       const oracle::Entity got = {{answer.positions[2 * row], answer.positions[2 * row + 1]},
@@ -307,7 +409,8 @@ class KillTest : public ::testing::Test {
                                   answer.phases[row],
                                   answer.sights[row],
                                   answer.visible_ranges[row]};
-      ASSERT_TRUE(model_.contains(id) && got == model_[id]) << "id " << id;
+      ASSERT_TRUE(model_.contains(id) && got == model_[id])
+          << "id " << id << " is " << Text(got) << ", after " << stories_[id].str();
       ASSERT_EQ(answer.surfaces[row], id < kVehicles ? Surface::kOnTrack : Surface::kNoTrack);
       if (id < kVehicles) {
         ASSERT_NEAR(answer.track_distances[row] / 65536.0, turns_[id], 0.01) << "id " << id;
@@ -342,9 +445,10 @@ class KillTest : public ::testing::Test {
     }
   }
 
-  Random random_{6};
+  Random random_{GetParam()};
   Sidecar sidecar_;
   std::deque<Writer> writers_;
+  CuttingProxy gateways_proxy_{sidecar_.address()};
   std::optional<Subscription> gateway_;
   uint64_t gateway_epoch_ = 0;
   std::map<WatchKey, View> own_;
@@ -354,24 +458,28 @@ class KillTest : public ::testing::Test {
   oracle::Bodies bodies_;
   std::map<WatchKey, oracle::Watch> specs_;
   std::map<EntityId, double> turns_;
-  std::map<EntityId, size_t> holders_;
+  std::map<EntityId, size_t> drivers_;
+  std::map<EntityId, std::pair<size_t, uint64_t>> last_writes_;  // The writer, and its tick.
   // In this round.
   std::set<EntityId> written_;
   std::set<WatchKey> resized_;
+  std::map<EntityId, std::ostringstream> stories_;  // For the message of a failure.
 
   size_t events_ = 0;
   size_t unavailable_ = 0;
   size_t lingering_ = 0;
 };
 
-TEST_F(KillTest, TheWorldAndEveryWatchSurviveFiftyKills) {
+TEST_P(ModelTest, TheWorldTheLapsAndEveryWatchSurviveTwoHundredFaults) {
   Populate();
   Settle();
-  for (int kills = 0; kills < 50 && !HasFailure();) {
-    kills += PlayRound();
-    SCOPED_TRACE(testing::Message() << "after kill " << kills);
+  for (size_t inflicted = 0; inflicted < 200 && !HasFailure();) {
+    const std::vector<Fault> faults = PlayRound();
+    inflicted += faults.size();
+    SCOPED_TRACE(testing::Message() << "after fault " << inflicted);
     ASSERT_NO_FATAL_FAILURE(Settle());
-    EXPECT_TRUE(writers_[0].recovered && writers_[1].recovered);
+    const bool killed = std::ranges::count(faults, Fault::Kind::kKill, &Fault::kind) > 0;
+    for (const Writer& writer : writers_) EXPECT_EQ(writer.recovered, killed);
     CheckWorld();
     CheckWatches();
   }
@@ -379,6 +487,10 @@ TEST_F(KillTest, TheWorldAndEveryWatchSurviveFiftyKills) {
   EXPECT_GT(unavailable_, 50);
   EXPECT_GT(lingering_, 100);
 }
+
+INSTANTIATE_TEST_SUITE_P(Seeds, ModelTest,
+                         testing::Range<uint64_t>(1,
+                                                  std::getenv("AMBIT_LONG") != nullptr ? 21 : 2));
 
 }  // namespace
 }  // namespace ambit::test
