@@ -11,7 +11,6 @@
 #include "absl/strings/str_cat.h"
 #include "client/cpp/src/checks.h"
 #include "client/cpp/src/transport/address.h"
-#include "client/cpp/src/transport/fork_guard.h"
 #include "core/base/limits.h"
 #include "grpcpp/create_channel.h"
 #include "grpcpp/security/credentials.h"
@@ -99,7 +98,6 @@ std::shared_ptr<grpc::Channel> MakeChannel(const Connection& connection,
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
   // A world's bodies come in one message.
   arguments.SetMaxReceiveMessageSize(-1);
-  CloseSocketsInForkedChildren(arguments);
   std::shared_ptr<grpc::Channel> channel = grpc::CreateCustomChannel(
       GrpcTarget(connection.address), connection.credentials->transport(), arguments);
   return {channel.get(), [channel](grpc::Channel*) { ReleaseChannel(channel); }};

@@ -1,91 +1,127 @@
+// gRPC does not say which sockets are its own, so they are known by what they are connected to.
 #include "client/cpp/src/transport/fork_guard.h"
 
+#include <arpa/inet.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
+#include <sys/un.h>
 #include <unistd.h>
 
-#include <map>
+#include <array>
+#include <cstdlib>
+#include <filesystem>
 #include <mutex>
+#include <set>
+#include <vector>
 
-#include "grpc/support/sync.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 
 namespace ambit::internal {
 namespace {
 
-// The sockets that gRPC has opened for the SDK. It does not say when it closes one, so each is
-// known by its inode as well as by its descriptor, which may have been used again.
-class OpenedSockets {
+constexpr std::string_view kUnixScheme = "unix:";
+
+// What a socket is connected to, as gRPC writes it. Empty for anything else.
+std::string PeerOf(int descriptor) {
+  union {
+    sockaddr any;
+    sockaddr_un local;
+    sockaddr_in v4;
+    sockaddr_in6 v6;
+    std::array<char, sizeof(sockaddr_un) + 1> room = {};
+  } peer;
+  socklen_t size = sizeof(sockaddr_un);
+  if (getpeername(descriptor, &peer.any, &size) != 0) return "";
+  if (peer.any.sa_family == AF_UNIX) {
+    return peer.local.sun_path[0] == 0 ? "" : absl::StrCat("unix:", peer.local.sun_path);
+  }
+  std::array<char, INET6_ADDRSTRLEN> host = {};
+  const bool is_v6 = peer.any.sa_family == AF_INET6;
+  if (is_v6 && !IN6_IS_ADDR_V4MAPPED(&peer.v6.sin6_addr)) {
+    inet_ntop(AF_INET6, &peer.v6.sin6_addr, host.data(), host.size());
+    return absl::StrCat("ipv6:[", host.data(), "]:", ntohs(peer.v6.sin6_port));
+  }
+  if (!is_v6 && peer.any.sa_family != AF_INET) return "";
+  const void* ip = is_v6 ? static_cast<void*>(&peer.v6.sin6_addr.s6_addr[12]) : &peer.v4.sin_addr;
+  inet_ntop(AF_INET, ip, host.data(), host.size());
+  return absl::StrCat("ipv4:", host.data(), ":", ntohs(peer.v4.sin_port));
+}
+
+// A Unix socket's peer has the path that the server bound, which in another container is not the
+// one that was dialled. Only connecting shows it.
+std::string PeerAt(std::string_view path) {
+  sockaddr_un address = {.sun_family = AF_UNIX};
+  path.copy(address.sun_path, sizeof(address.sun_path) - 1);
+  const int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+  const bool connected =
+      connect(probe, reinterpret_cast<sockaddr*>(&address), sizeof(address)) == 0;
+  std::string peer = connected ? PeerOf(probe) : "";
+  close(probe);
+  return peer;
+}
+
+class ForkGuard {
  public:
   // Never destroyed, since gRPC's threads outlive main().
-  static OpenedSockets& Get() {
-    static auto* const sockets = new OpenedSockets;
-    return *sockets;
+  static ForkGuard& Get() {
+    static auto* const guard = new ForkGuard;
+    return *guard;
   }
 
-  void Add(int descriptor) {
-    const ino_t inode = InodeOf(descriptor);
+  void Add(const std::string& server) {
     const std::lock_guard lock(mutex_);
-    if (inode != 0) inodes_[descriptor] = inode;
+    servers_.insert(server);
   }
 
  private:
-  OpenedSockets() {
-    pthread_atfork([] { Get().mutex_.lock(); }, [] { Get().mutex_.unlock(); },
+  ForkGuard() {
+    pthread_atfork([] { Get().ListSockets(); }, [] { Get().mutex_.unlock(); },
                    [] { Get().CloseInChild(); });
   }
 
-  // 0 unless it is a socket.
-  static ino_t InodeOf(int descriptor) {
-    struct stat status = {};
-    return fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode) ? status.st_ino : 0;
+  // Runs in the parent, where it may allocate, and leaves the mutex locked.
+  void ListSockets() {
+    mutex_.lock();
+    std::set<std::string> peers;
+    for (const std::string& server : servers_) {
+      peers.insert(server.starts_with(kUnixScheme) ? PeerAt(server.substr(kUnixScheme.size()))
+                                                   : server);
+    }
+    peers.erase("");
+    sockets_.clear();
+    std::error_code error;
+    for (std::filesystem::directory_iterator file("/proc/self/fd", error), end;
+         !error && file != end; file.increment(error)) {
+      const int descriptor =
+          static_cast<int>(std::strtol(file->path().filename().c_str(), nullptr, 10));
+      if (peers.contains(PeerOf(descriptor))) sockets_.push_back(descriptor);
+    }
   }
 
   // Makes only calls that are safe after a fork. An unconnected socket takes each one's number, so
   // that an inherited object cannot close a file that the child has opened.
   void CloseInChild() {
     const int blank = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    for (const auto& [descriptor, inode] : inodes_) {
-      if (InodeOf(descriptor) == inode && dup3(blank, descriptor, O_CLOEXEC) < 0) close(descriptor);
+    for (const int descriptor : sockets_) {
+      if (dup3(blank, descriptor, O_CLOEXEC) < 0) close(descriptor);
     }
     close(blank);
     mutex_.unlock();
   }
 
   std::mutex mutex_;
-  std::map<int, ino_t> inodes_;
-};
-
-// The layout of grpc_socket_mutator, which gRPC's API takes but its installed headers only name.
-struct SocketMutator {
-  struct Functions {
-    bool (*mutate)(int descriptor, SocketMutator* self);
-    int (*compare)(SocketMutator* a, SocketMutator* b);
-    void (*destroy)(SocketMutator* self);
-    void* mutate_by_use;  // If it is null, gRPC calls `mutate` for a client's sockets.
-  };
-
-  const Functions* functions;
-  gpr_refcount references;
+  std::set<std::string> servers_;
+  std::vector<int> sockets_;
 };
 
 }  // namespace
 
-void CloseSocketsInForkedChildren(grpc::ChannelArguments& arguments) {
-  static constexpr SocketMutator::Functions kFunctions = {
-      .mutate =
-          [](int descriptor, SocketMutator* /*self*/) {
-            OpenedSockets::Get().Add(descriptor);
-            return true;
-          },
-      .compare = [](SocketMutator* /*a*/, SocketMutator* /*b*/) { return 0; },
-      .destroy = [](SocketMutator* self) { delete self; },
-      .mutate_by_use = nullptr};
-  OpenedSockets::Get();  // Registers the handlers before any socket exists.
-  auto* mutator = new SocketMutator{.functions = &kFunctions, .references = {}};
-  gpr_ref_init(&mutator->references, 1);
-  arguments.SetSocketMutator(reinterpret_cast<grpc_socket_mutator*>(mutator));
+void CloseSocketsInForkedChildren(const std::string& address, const std::string& peer) {
+  ForkGuard::Get().Add(address.starts_with(kUnixScheme)
+                           ? address
+                           : absl::StrReplaceAll(peer, {{"%5B", "["}, {"%5D", "]"}}));
 }
 
 }  // namespace ambit::internal

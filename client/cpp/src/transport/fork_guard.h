@@ -1,11 +1,12 @@
 #pragma once
 
-#include "grpcpp/support/channel_arguments.h"
+#include <string>
 
 namespace ambit::internal {
 
-// Has a forked child let go of the channel's sockets at once. If it kept them, the server would not
-// see the connection end when the parent died.
-void CloseSocketsInForkedChildren(grpc::ChannelArguments& arguments);
+// Has every child that is forked from now on let go of its sockets to this server. If it kept them,
+// the server would not see the connection end when the parent died. `address` is as the Client was
+// given it, and `peer` as gRPC gives it for a call that was answered.
+void CloseSocketsInForkedChildren(const std::string& address, const std::string& peer);
 
 }  // namespace ambit::internal

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
+#include "client/cpp/src/transport/fork_guard.h"
 #include "grpcpp/client_context.h"
 #include "grpcpp/completion_queue.h"
 #include "grpcpp/generic/generic_stub.h"
@@ -43,6 +44,8 @@ Status Exchange(const Connection& connection, const std::string& method,
   const std::stop_callback cancel(options.stop, [&context] { context.TryCancel(); });
   Status status =
       connection.ToStatus(CallAndWait(channel, context, kService + method, request, reply));
+  // Every stream follows a call that was answered.
+  if (status.ok()) CloseSocketsInForkedChildren(connection.address, context.peer());
   if (waits && status.code() == Code::kDeadlineExceeded) {
     const Status fault = connection.FindTlsFault(channel, connection.Deadline(kProbeTime));
     if (!fault.ok()) return {status.code(), fault.message()};
