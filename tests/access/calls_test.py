@@ -47,6 +47,7 @@ WRITES = {
 }
 NOT_WRITES = (
     "more world epoch writer sequence frame time queries drop_watches watches recovery narrow_ids"
+    " remembered"
 )
 
 
