@@ -29,7 +29,7 @@ uint64_t ExistedAt(const RestoreMerger::Layers& layers) {
 
 template <typename Map>
 typename Map::mapped_type ValueOr(const Map& map, const typename Map::key_type& key,
-                                  typename Map::mapped_type otherwise) {
+                                  const typename Map::mapped_type& otherwise) {
   const auto found = map.find(key);
   return found == map.end() ? otherwise : found->second;
 }

@@ -73,8 +73,8 @@ void Nudger::Run() {
         nudge.PutFields(wire::TickReply{.error = ErrorOf(status), .nudge = true});
         const std::lock_guard call(call_mutex_);
         sink_(nudge);
-      } catch (
-          const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it hears with its next tick.
+      } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
+        // The writer still hears with its next tick.
       }
       lock.lock();
     }
