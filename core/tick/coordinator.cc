@@ -39,7 +39,8 @@ bool NamesUnknownEntity(const Snapshot& world, const Writes& writes) {
          std::ranges::any_of(writes.placings, any_unknown);
 }
 
-// Gives a refusal of one of the tracks that a merge left the index that the restore has it at.
+// A merge may drop some of a restore's tracks, so a refusal's "tracks[i]" counts only the rest.
+// This renumbers it as the client sent them: `indexes[i]` is that track's index in the restore.
 absl::Status WithRestoresIndex(const absl::Status& refusal, std::span<const size_t> indexes) {
   for (size_t i = 0; i < indexes.size(); ++i) {
     absl::string_view rest = refusal.message();

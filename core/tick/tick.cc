@@ -70,7 +70,7 @@ bool MakesVersion(const Writes& writes, const WorldSettings& settings) {
 }
 
 WriteRequest WriteRequestOf(const Tick& tick, const WorldSettings& settings) {
-  // A restore with no writes of its own may still bring loans.
+  // A restore with no writes of its own may still bring loans: its writes to others' entities.
   const bool restores =
       tick.recovery && tick.recovery->keeps && tick.recovery->kind == Recovery::Kind::kRestore;
   return {.writes = restores || MakesVersion(tick.writes, settings) ? &tick.writes : nullptr,

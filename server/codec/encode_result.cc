@@ -171,7 +171,8 @@ void EncodeReceipt(const core::Receipt& receipt, ReplyParts& parts) {
 
 using IdColumn = std::span<const core::EntityId>;
 
-// `later` are the columns that apply after the upserts.
+// How many unknown ids the reply would list. `later` are the ids of the writes that apply after the
+// upserts.
 size_t CountUnknown(core::World& world, const core::Writes& writes,
                     std::span<const IdColumn> later) {
   const core::World::View view = world.Read();

@@ -30,6 +30,7 @@ void AbsorbUpTo(uint64_t sequence, WorldData& world) {
   while (auto report = world.stream.TakeReport(sequence)) world.watches->Absorb(*std::move(report));
 }
 
+// What callbacks added to the tick has now gone with it, so Tick::Clear() need no longer leave it.
 void NoteSent(const internal::TickData& tick) {
   if (tick.from_callbacks) tick.from_callbacks.reset();
 }
@@ -45,7 +46,7 @@ internal::EncodedTick Encode(const Tick& tick, uint64_t stream, WorldData& world
   return encoded;
 }
 
-// Keeps what a tick writes until the server is back, and gives it its result.
+// Keeps what a tick writes until the server is back, and makes `outage` the tick's result.
 void Defer(const Tick& tick, Clock::time_point deadline, const Status& outage, WorldData& world) {
   const internal::TickData& data = Access::Data(tick);
   NoteSent(data);
@@ -60,7 +61,7 @@ void Record(const Tick& tick, WorldData& world) {
   const internal::Writes& writes = world.encoder.LastWrites(Access::Data(tick));
   if (world.reconnector) return world.reconnector->Record(writes);
   if (world.has_written || writes.empty()) return;
-  // Its closing waits for a keeper to take what it leaves.
+  // A World that does not recover waits, as it closes, until one that does has heard of its writes.
   world.has_written = true;
   world.closing.Use(world.stream.connection().channel);
 }

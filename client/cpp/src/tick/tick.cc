@@ -183,7 +183,8 @@ void AddPlacings(Ids ids, std::string_view track, Kind kind, std::span<const T> 
   AppendShared(across, ids.size(), placings.across);
 }
 
-// The server would apply these ids' earlier moves after a place.
+// Cancels these ids' moves so far, but for their height. The server applies moves after placings,
+// so they would undo a later place on a track.
 void CancelMoves(Ids ids, TickData& tick) {
   if (tick.writes.moves.ids.empty()) return;
   Watermark mark;
@@ -203,7 +204,8 @@ void CancelMoves(Ids ids, TickData& tick) {
   static_cast<void>(call(*tick.from_callbacks));
 }
 
-// Makes a callback's call on `from_callbacks` too. One that fails there fails on the tick as well.
+// Within a watch's callback, makes the call on `tick.from_callbacks` too, so that it outlasts
+// Clear(). Its status is dropped, since a call that fails there fails on the tick as well.
 void RepeatIfInCallback(TickData& tick, const auto& call) {
   if (internal::CallbackScope::active()) [[unlikely]]
     Repeat(tick, call);

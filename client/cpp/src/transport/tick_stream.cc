@@ -28,7 +28,7 @@ struct TickStream::Call : StreamCall {
   bool opening = false;  // The next reply is to a restore or a catch-up.
 
   bool mid_reply = false;
-  bool nudge = false;  // The last message was one, and no reply.
+  bool nudge = false;  // The last message was a nudge, which asks for a tick and answers none.
   bool writer_lost = false;
   std::optional<uint64_t> assembling;  // The tick whose reply is arriving, if it is wanted.
   Report report;
@@ -311,7 +311,7 @@ bool TickStream::ReadPart() {
                     .aside = part_.aside || part_.nudge,
                     .heard = part_.heard,
                     .secured = part_.secured};
-    // Neither an opening nor a tick aside is the game's.
+    // The game's numbering skips restores, catch-ups and the ticks that answer nudges.
     part_.sequence = call.opening || call.receipt.aside ? 0 : part_.sequence - call.openings;
     call.report = {.sequence = part_.sequence,
                    .status = ToStatus(part_.error),
