@@ -27,7 +27,7 @@ WRITES = {
 }
 HARMLESS = {
     *("more", "world", "epoch", "writer", "sequence", "frame", "time", "recovery"),
-    *("queries", "watches", "drop_watches", "narrow_ids"),
+    *("queries", "watches", "drop_watches", "narrow_ids", "remembered"),
 }
 
 
