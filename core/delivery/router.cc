@@ -13,6 +13,8 @@ namespace {
 constexpr size_t kPrefetchRuns = 8;
 // Fewer rows are not worth asking the memory gauge about.
 constexpr size_t kManyRows = 16'384;
+// Each of the game's ticks looks at every parked watch, so readers may park only so many.
+constexpr size_t kMostReadersAwaitingAnchors = 4096;
 
 // About what a follower's copy of one event costs the writer, and how many events a run's own
 // header counts as.
@@ -489,8 +491,13 @@ void WatchRouter::ApplyEdits(Consumer& consumer, const WatchEdits& edits,
       if (!members.counts.empty()) first += count;
       const WatchKey key = watches.keys[row];
       if (!edits.skipped.empty() && edits.skipped.contains(key)) continue;
+      const auto may_await_anchor = [&] {
+        return !consumer.read_only ||
+               (readers_.parked < kMostReadersAwaitingAnchors && !watches.anchors.empty() &&
+                context.world.FindRow(watches.anchors[row]) == kNone);
+      };
       const bool parks =
-          context.restoring || (context.overdue && edits.carried)
+          context.restoring || (context.overdue && edits.carried && may_await_anchor())
               ? !(consumer.kind == Consumer::Kind::kStream ? shared_.contains(key)
                                                            : consumer.watches.contains(key))
               : parked_.contains(Scoped(consumer, key));

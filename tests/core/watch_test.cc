@@ -169,6 +169,22 @@ TEST_F(InterestTest, AWatchCarriedToAnotherStreamReportsOnlyTheDifferenceToEach)
   EXPECT_EQ(EventsOf({}), "1: -0e -1e; end 1");
 }
 
+TEST_F(InterestTest, OnlySoManyOfTheReadersWatchesWaitForALateWritersAnchors) {
+  const core::Instant now = core::Instant::clock::now();
+  ASSERT_EQ(core::AwaitWriters(world_, {.writers = {7}}, now), absl::OkStatus());
+  core::ExpireOwners(world_, now + seconds(1), pool_, {});
+
+  std::atomic<size_t> memory = 0;
+  core::Subscription gateway(world_, pool_, {.reader = core::ReaderTerms{.watch_memory = &memory}},
+                             false);
+  core::Watches watches = Around(1, 100, 1);
+  watches.keys.resize(4098);
+  std::iota(watches.keys.begin(), watches.keys.end(), 1);
+  watches.anchors.assign(watches.keys.size(), 100);
+  gateway.Request({.watches = {watches}, .carried = true});
+  EXPECT_EQ(Next(gateway), "end 4097; end 4098");
+}
+
 TEST_F(InterestTest, WatchesAndFollowsPastTheLimitAreRefused) {
   const core::Limits limits = {.watches = 2};
   SetLimits(limits);
