@@ -7,6 +7,7 @@
 
 #include "absl/status/status.h"
 #include "core/base/limits.h"
+#include "core/schema/values.h"
 
 namespace ambit::core {
 

@@ -330,12 +330,16 @@ void Custody::NoteFields(const Applied& tick, Keeper* lender) {
   const Snapshot& world = tick.world;
   const uint64_t author = tick.writes.owner;
   const RowLists& owners = world.extras().owners();
+  // A client that does not recover may move any number in every tick. Its keepers catch up a
+  // portion at a time, so that telling them costs a tick little.
+  const bool floods = tick.recovery == nullptr && tick.writes.moves.ids.size() > kEstatePortion;
   const auto note_other = [&](Row row, FieldSet fields) {
     const uint64_t holder = HolderOf(world, row).keeper;
     const bool is_vehicle = world.vehicles().track(row) != kNoTrackId;
     // Whereabouts cover only the vehicles that the snapshot has as the author's.
     if (holder == author && (!is_vehicle || owners.key(row) == author)) return;
     Keeper* const keeper = FindKeeping(holder);
+    if (keeper != nullptr && floods) return Bequeath(*keeper, world.id(row));
     if (keeper != nullptr) AddNews(*keeper, world.id(row));
     if (lender == nullptr || holder == author || fields.empty()) return;
     if (is_vehicle && fields.has(FieldSet::kGround)) fields.Add({FieldSet::kPlace});

@@ -168,7 +168,8 @@ bool WriterRoster::keeps_watches(uint64_t writer) const {
 std::vector<uint64_t> WriterRoster::ListVanished() const {
   std::vector<uint64_t> vanished;
   for (const auto& [id, writer] : writers_) {
-    if (writer.intact && writer.streams == 0 && !writer.closed) vanished.push_back(id);
+    if (writer.keeps && writer.intact && writer.streams == 0 && !writer.closed)
+      vanished.push_back(id);
   }
   return vanished;
 }
@@ -205,6 +206,7 @@ void WriterRoster::NoteTick(Stamp stamp, const Recovery& recovery, Receipt& rece
   Writer& writer = writers_.at(stamp.writer);
   writer.applied = std::max(writer.applied, stamp.sequence);
   writer.intact = true;
+  writer.keeps = recovery.keeps;
   receipt.writer_lost = std::exchange(writer.losses_told, losses_) < losses_;
   if (recovery.without_backlog) return;
   writer.watches_until.reset();

@@ -44,7 +44,7 @@ class WriterRoster {
   // else a moment. Its next tick cuts that short, as does its closing or the loss of its entities.
   void KeepWatches(uint64_t writer, std::optional<Instant> grace_end, Instant now);
   bool keeps_watches(uint64_t writer) const;
-  // The writers whose state the world has, and that have neither a stream nor closed.
+  // The writers that keep, whose state the world has, and that have neither a stream nor closed.
   std::vector<uint64_t> ListVanished() const;
   // Notes that the writers' entities have been removed, so that each must restore.
   void NoteExpiry(std::span<const uint64_t> writers);
@@ -72,6 +72,7 @@ class WriterRoster {
     bool waiting = false;
     bool recalled = false;
     bool closed = false;
+    bool keeps = false;  // Only such a writer is expected to say that it is closing.
     std::optional<Instant> awaited_until;
     std::optional<Instant> listed_until;
     std::optional<Instant> overdue_until;

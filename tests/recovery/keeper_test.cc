@@ -85,6 +85,21 @@ class KeeperTest : public ::testing::Test {
   Tick tick_{2};
 };
 
+TEST_F(KeeperTest, ManyMovesOfAWriterThatDoesNotRecoverAreHeardAPortionAtATime) {
+  constexpr EntityId kCount = 50'000;
+  World keeper = Open();
+  for (EntityId id = 0; id < kCount; ++id) Put(id, 1);
+  ASSERT_EQ(Run(keeper), Code::kOk);
+  World mover = Open({.recover = false});
+  for (EntityId id = 0; id < kCount; ++id) Move(id, 2);
+  ASSERT_EQ(Run(mover), Code::kOk);
+  for (int reply = 0; reply < 5; ++reply) ASSERT_EQ(Run(keeper), Code::kOk);
+  sidecar_.Restart();
+  const std::map<EntityId, Seen> contents = Contents(keeper);
+  ASSERT_EQ(contents.size(), kCount);
+  for (const auto& [id, seen] : contents) ASSERT_EQ(seen.first, 2) << id;
+}
+
 TEST_F(KeeperTest, AnothersWritesHoldWhicheverWriterIsBackFirst) {
   for (const bool owner_is_last : {false, true}) {
     sidecar_.Restart();

@@ -349,6 +349,18 @@ class StockClientTest(unittest.TestCase):
         reply = ticks.run(epoch=world.epoch, upserts=state, watches=[watch])
         self.assertEqual(rows(reply), [(7, 2, pb.CHANGE_LEFT_UNMATCHED), (7, 3, pb.CHANGE_ENTERED)])
 
+    def test_a_writer_that_does_not_keep_need_not_say_that_it_is_closing(self):
+        tick = pb.TickRequest(
+            world="arena",
+            writer=WRITER,
+            sequence=1,
+            recovery={"instance": self.world.instance},
+            upserts={"ids": [1, 2], "positions": [0, 0, 1, 1]},
+        )
+        self.assertEqual([reply.version for reply in self.stub.Tick(iter([tick]))], [1])
+        world = self.stub.CreateWorld(pb.CreateWorldRequest(**ARENA, remove_abandoned=True))
+        self.assertEqual(world.entities, 2)
+
     def test_a_gateway_waits_for_a_writer_that_resumes(self):
         ticks, updates, watch = self.ticks(), self.updates(), {"keys": [7], "region": NEAR}
         instance = self.world.instance

@@ -44,7 +44,9 @@ class QueryOptions : public FieldOptions<Self> {
   Self& Ahead(double seconds) { return Set(spec_.ahead, seconds); }
 
   // Asks for a column by its number in the protocol's Fields message, from 1 to 63.
-  Self& WithField(uint32_t number) { return Set(spec_.fields, spec_.fields | uint64_t{1} << number); }
+  Self& WithField(uint32_t number) {
+    return Set(spec_.fields, spec_.fields | uint64_t{1} << number);
+  }
 
  protected:
   friend class Query;

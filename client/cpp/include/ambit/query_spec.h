@@ -24,7 +24,8 @@ struct QuerySpec {
   };
 
   std::optional<Region> region;
-  std::shared_ptr<Question> question;  // Of a collision or a race. Copies share it until one changes.
+  std::shared_ptr<Question>
+      question;  // Of a collision or a race. Copies share it until one changes.
   std::optional<IdParameter> anchors;
   std::optional<PointParameter> distance_from;
   std::optional<Parameter<double>> max_distance;

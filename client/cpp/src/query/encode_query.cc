@@ -52,7 +52,8 @@ absl::Status Build(const QuerySpec& spec, int dimensions, core::Query& query) {
       query.fields);
   Given given;
   if (spec.anchors) given.Set(Schema::kAnchors, query.anchors, *spec.anchors);
-  if (spec.distance_from) given.Set(Schema::kDistanceFrom, query.distance_from, *spec.distance_from);
+  if (spec.distance_from)
+    given.Set(Schema::kDistanceFrom, query.distance_from, *spec.distance_from);
   if (spec.max_distance) given.Set(Schema::kMaxDistance, query.max_distance, *spec.max_distance);
 
   QuestionCounter counter(dimensions);

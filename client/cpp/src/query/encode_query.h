@@ -9,8 +9,8 @@
 
 namespace ambit::internal {
 
-// Checks a query, and appends it to `out` as one of a TickRequest's `queries`. Appends nothing on an
-// error.
+// Checks a query, and appends it to `out` as one of a TickRequest's `queries`. Appends nothing on
+// an error.
 Result<AskedQuery> AppendQuery(const QuerySpec& spec, size_t dimensions, wire::Writer& out);
 
 }  // namespace ambit::internal

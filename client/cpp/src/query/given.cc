@@ -29,11 +29,10 @@ absl::Status QuestionCounter::CountColumn(const core::Field& field, size_t size,
   if (each && size % width == 0) return CountRows(field.name, size / width);
   if (!each && size == width) return absl::OkStatus();
   return core::FieldError(
-      field.name, !each && field.in_space()
-                      ? absl::StrCat("has ", size, " coordinates, but the world has ", width,
-                                     " dimensions")
-                      : absl::StrCat("has ", size, " values, but needs ", width,
-                                     each ? " a question" : ""));
+      field.name,
+      !each && field.in_space()
+          ? absl::StrCat("has ", size, " coordinates, but the world has ", width, " dimensions")
+          : absl::StrCat("has ", size, " values, but needs ", width, each ? " a question" : ""));
 }
 
 absl::Status QuestionCounter::CheckGivenName(const core::Field& field,

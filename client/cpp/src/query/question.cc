@@ -51,7 +51,9 @@ Cast& Cast::Body(std::string name, OrientationParameter orientation) {
   return *this;
 }
 
-Cast& Cast::Anchored() { return Set(Edit<core::Cast>(spec_).placement, core::Placement::kAnchored); }
+Cast& Cast::Anchored() {
+  return Set(Edit<core::Cast>(spec_).placement, core::Placement::kAnchored);
+}
 Cast& Cast::Turned() { return Set(Edit<core::Cast>(spec_).placement, core::Placement::kTurned); }
 
 LineOfSight::LineOfSight(IdParameter viewers, IdParameter targets) {
@@ -179,7 +181,8 @@ Steer::Steer(IdParameter vehicles, Parameter<double> ahead) {
 Steer Steer::ByDistance(IdParameter vehicles, Parameter<TrackDistance> ahead) {
   Steer steer;
   steer.spec_.anchors = std::move(vehicles);
-  Give(steer.spec_, schema::Steer::kAheadDistances, &core::Steer::ahead_distances, std::move(ahead));
+  Give(steer.spec_, schema::Steer::kAheadDistances, &core::Steer::ahead_distances,
+       std::move(ahead));
   return steer;
 }
 

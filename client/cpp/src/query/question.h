@@ -15,7 +15,7 @@ struct Question {
   core::Race race;
   Given given;
   std::optional<Shape> shape;  // Of a Fit.
-  bool lacks_alongs = false;  // A Project was told to follow its points from no alongs.
+  bool lacks_alongs = false;   // A Project was told to follow its points from no alongs.
 };
 
 }  // namespace ambit::internal

@@ -60,8 +60,7 @@ Shape With(const Shape& shape, core::Placement placement) {
 }
 
 Shape With(const Shape& shape, core::Match match) {
-  return Edited(shape,
-                [=](auto& own, Given&) -> decltype(void(own.match)) { own.match = match; });
+  return Edited(shape, [=](auto& own, Given&) -> decltype(void(own.match)) { own.match = match; });
 }
 
 TrackRange WithDistances(const TrackRange& range, Values<TrackDistance> distances) {
@@ -179,7 +178,9 @@ Shape Turned(const Shape& shape) { return With(shape, core::Placement::kTurned);
 Shape Center(const Shape& shape) { return With(shape, core::Match::kCenter); }
 Shape Inside(const Shape& shape) { return With(shape, core::Match::kInside); }
 
-Region AnyTag(Parameter<uint64_t> mask) { return Make<Region, core::AnyTag, uint64_t>({}, {&mask}); }
+Region AnyTag(Parameter<uint64_t> mask) {
+  return Make<Region, core::AnyTag, uint64_t>({}, {&mask});
+}
 Region AllTags(Parameter<uint64_t> mask) {
   return Make<Region, core::AllTags, uint64_t>({}, {&mask});
 }

@@ -33,7 +33,8 @@ absl::Status FlattenPart(const RegionPart& part, QuestionCounter& counter, core:
         if constexpr (requires { own.operands; }) {
           for (const RegionPart* operand : OperandsAsSent(part)) {
             const absl::Status inner = FlattenPart(*operand, counter, own.operands.emplace_back());
-            if (!inner.ok()) return core::Prefixed(core::PathTo(out, own.operands.size() - 1), inner);
+            if (!inner.ok())
+              return core::Prefixed(core::PathTo(out, own.operands.size() - 1), inner);
           }
         }
         return absl::OkStatus();

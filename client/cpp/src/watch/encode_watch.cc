@@ -25,7 +25,8 @@ absl::Status Build(const WatchSettings& settings, int dimensions, std::optional<
   give(Schema::kDistanceFrom, out.distance_from, settings.distance_from);
 
   QuestionCounter counter(dimensions);
-  AMBIT_RETURN_IF_ERROR(count ? counter.CountRows("the list of watches", *count) : absl::OkStatus());
+  AMBIT_RETURN_IF_ERROR(count ? counter.CountRows("the list of watches", *count)
+                              : absl::OkStatus());
   AMBIT_RETURN_IF_ERROR(counter.Count(out, given));
   AMBIT_RETURN_IF_ERROR(Flatten(settings.region, "region", counter, out.region));
   if (settings.stay) {

@@ -20,8 +20,8 @@ struct WatchRequest {
   std::vector<core::Watches> sets;
 };
 
-// Checks settings, and makes their template: for `count` watches if that is given, and otherwise for
-// as many as they have rows. It has a key of 0 for each.
+// Checks settings, and makes their template: for `count` watches if that is given, and otherwise
+// for as many as they have rows. It has a key of 0 for each.
 Result<core::Watches> MakeTemplate(const WatchSettings& settings, size_t dimensions,
                                    std::optional<size_t> count);
 
