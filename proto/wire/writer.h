@@ -39,7 +39,7 @@ class Writer {
   // Puts each field of `message`.
   template <core::Message M>
   void PutFields(const M& message) {
-    core::ForEachField([this](const core::Field& field, const auto& member) { Put(field, member); },
+    core::ForEachField([&](const core::Field& field, const auto& member) { Put(field, member); },
                        message);
   }
 
