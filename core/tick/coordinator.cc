@@ -12,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "core/base/checks.h"
+#include "core/schema/digest.h"
 #include "core/tick/population.h"
 #include "core/tick/tick.h"
 #include "core/world/snapshot.h"
@@ -410,8 +411,14 @@ absl::StatusOr<ResumeReply> WorldCoordinator::Resume(const ResumeRequest& reques
   custody_.Advance(std::max(request.moment, request.heard));
   if (request.restart) merger_.NoteRestart(now, request.restart->patience);
   const World::View view = world_->Read();
-  for (const Body* body : view->extras().ListBodies()) reply->bodies.push_back(body->name());
-  for (const Track* track : view->tracks().List()) reply->tracks.push_back(track->name());
+  for (const Body* body : view->extras().ListBodies()) {
+    reply->bodies.push_back(body->name());
+    reply->body_digests.push_back(DigestOfBody(body->centers(), body->radii()));
+  }
+  for (const Track* track : view->tracks().List()) {
+    reply->tracks.push_back(track->name());
+    reply->track_digests.push_back(DigestOf(track->definition()));
+  }
   return reply;
 }
 

@@ -76,6 +76,9 @@ class EntityExtras {
 
   // Null if there is no such body.
   const Body* FindBody(std::string_view name) const { return bodies_[IndexOf(name)].body.get(); }
+  std::shared_ptr<const Body> ShareBody(std::string_view name) const {
+    return bodies_[IndexOf(name)].body;
+  }
   size_t CountUsers(std::string_view name) const { return bodies_[IndexOf(name)].users; }
   // By name.
   std::vector<const Body*> ListBodies() const;

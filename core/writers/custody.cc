@@ -69,10 +69,20 @@ void Custody::SetHeld(Row row, uint32_t entry) {
 }
 
 void Custody::SetHolder(Row row, Holder holder, bool shadowed) {
+  if (holders_.size() > kMostKeepers + 2 * held_.size()) DropUnusedHolders();
   const auto [index, added] =
       holder_indexes_.try_emplace({holder.keeper, holder.owner}, holders_.size());
   if (added) holders_.push_back(holder);
   SetHeld(row, index->second | (shadowed ? kShadowed : 0));
+}
+
+void Custody::DropUnusedHolders() {
+  const std::vector<Holder> old = std::exchange(holders_, std::vector<Holder>(1));
+  holder_indexes_ = {};
+  for (Row row = 0; row < held_.size(); ++row) {
+    const uint32_t index = held_[row] & ~kShadowed;
+    if (index != 0) SetHolder(row, old[index], index != held_[row]);
+  }
 }
 
 void Custody::ForgetEntities() {
@@ -265,7 +275,8 @@ void Custody::NoteDefinitions(const Applied& tick, Keeper* lender) {
     removed_names_ = 0;
   }
   const auto note = [this](Definitions& definitions, const std::string& name, uint64_t by) {
-    definitions[name] = {defined_at_ = moment_, by};
+    const bool is_first = !definitions.contains(name);
+    definitions[name] = {defined_at_ = moment_, by, is_first};
   };
   for (const BodyDefinition& body : writes.bodies) note(bodies_, body.name, author);
   for (const TrackDefinition& track : writes.tracks) note(tracks_, track.name, author);
@@ -520,8 +531,7 @@ void Custody::Tell(const Snapshot& world, uint64_t writer, const Recovery& recov
 
   if (keeper.keeps) {
     receipt.heard = moment_;
-    if (defined_at_ > keeper.told)
-      TellDefinitions(world, writer, recovery, keeper.told, receipt.news);
+    if (defined_at_ > keeper.told) TellDefinitions(world, writer, recovery, keeper.told, receipt);
     TellEntities(world, writer, keeper, receipt.news);
     if (returning) keeper.lent_until = moment_;
     if (keeper.lent_until != 0 && !restoring && !merging) receipt.secured = Secured();
@@ -534,7 +544,7 @@ void Custody::Tell(const Snapshot& world, uint64_t writer, const Recovery& recov
 }
 
 void Custody::TellDefinitions(const Snapshot& world, uint64_t writer, const Recovery& recovery,
-                              uint64_t since, std::vector<News>& out) const {
+                              uint64_t since, Receipt& receipt) const {
   absl::flat_hash_set<std::string> held_bodies;
   absl::flat_hash_set<std::string> held_tracks;
   for (const Remembered& part : recovery.remembered) {
@@ -548,22 +558,23 @@ void Custody::TellDefinitions(const Snapshot& world, uint64_t writer, const Reco
   };
   for (const auto& [name, definition] : bodies_) {
     if (!is_news(definition)) continue;
-    if (const Body* body = world.FindBody(name)) {
-      if (held_bodies.contains(name)) continue;
-      out.push_back({.bodies = {{name,
-                                 {body->centers().begin(), body->centers().end()},
-                                 {body->radii().begin(), body->radii().end()}}}});
-    } else {
-      out.push_back({.remove_bodies = {name}});
+    if (const auto body = world.extras().ShareBody(name); body == nullptr) {
+      receipt.definitions.emplace_back([name] { return News{.remove_bodies = {name}}; });
+    } else if (!definition.is_first || !held_bodies.contains(name)) {
+      receipt.definitions.emplace_back([body] {
+        return News{.bodies = {{body->name(),
+                                {body->centers().begin(), body->centers().end()},
+                                {body->radii().begin(), body->radii().end()}}}};
+      });
     }
   }
   for (const auto& [name, definition] : tracks_) {
     if (!is_news(definition)) continue;
-    if (const TrackId track = world.tracks().Find(name); track != kNoTrackId) {
-      if (held_tracks.contains(name)) continue;
-      out.push_back({.tracks = {world.tracks()[track].definition()}});
-    } else {
-      out.push_back({.remove_tracks = {name}});
+    if (const TrackId id = world.tracks().Find(name); id == kNoTrackId) {
+      receipt.definitions.emplace_back([name] { return News{.remove_tracks = {name}}; });
+    } else if (!definition.is_first || !held_tracks.contains(name)) {
+      receipt.definitions.emplace_back(
+          [track = world.tracks()[id]] { return News{.tracks = {track.definition()}}; });
     }
   }
 }

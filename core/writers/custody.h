@@ -150,7 +150,8 @@ class Custody {
   };
   struct Definition {
     uint64_t moment = 0;
-    uint64_t author = 0;  // The writer that need not be told.
+    uint64_t author = 0;   // The writer that need not be told.
+    bool is_first = true;  // If not, a writer that has the name may have another definition.
   };
   using Definitions = std::map<std::string, Definition>;
 
@@ -160,6 +161,7 @@ class Custody {
   uint32_t held(Row row) const { return row < held_.size() ? held_[row] : 0; }
   void SetHeld(Row row, uint32_t entry);
   void SetHolder(Row row, Holder holder, bool shadowed);
+  void DropUnusedHolders();
   Keeper* Find(uint64_t writer);
   // Null unless the writer keeps, and has enlisted.
   Keeper* FindKeeping(uint64_t writer);
@@ -181,7 +183,7 @@ class Custody {
   void Reassign(const Snapshot& world, const Ownership& ownership, Keeper* heir);
 
   void TellDefinitions(const Snapshot& world, uint64_t writer, const Recovery& recovery,
-                       uint64_t since, std::vector<News>& out) const;
+                       uint64_t since, Receipt& receipt) const;
   void TellEntities(const Snapshot& world, uint64_t writer, Keeper& keeper,
                     std::vector<News>& out) const;
   uint64_t Secured() const;

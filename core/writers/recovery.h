@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -61,6 +62,8 @@ struct Receipt {
   std::vector<EntityId> lost;
   std::vector<EntityId> held;
   std::vector<Whereabouts> whereabouts;
+  // Each makes the news of one definition, so that a slow reader holds a copy of only that one.
+  std::vector<std::function<News()>> definitions;
   std::vector<News> news;
   uint64_t heard = 0;
   uint64_t secured = 0;
@@ -92,6 +95,8 @@ struct ResumeReply {
   std::vector<std::string> bodies;
   std::vector<std::string> tracks;
   uint32_t others_due = 0;
+  std::vector<uint64_t> body_digests;
+  std::vector<uint64_t> track_digests;
 };
 
 absl::Status CheckResume(const ResumeRequest& request);

@@ -642,6 +642,15 @@ void RestoreMerger::NoteRestore(const Snapshot& world, const Writes& writes,
         layers_[marks.ids[i]].push_back({FieldsAt(marks, i), marks.moment});
       }
     }
+    // What the restorer left out as being the same is as late as its copy.
+    const auto confirm = [&](const std::vector<std::string>& names, Moments& moments) {
+      for (const std::string& name : names) {
+        const auto known = moments.find(name);
+        if (known != moments.end()) known->second = std::max(known->second, plan.moment);
+      }
+    };
+    if (marks.moment == 0) confirm(marks.bodies, bodies_);
+    if (marks.moment == 0) confirm(marks.tracks, tracks_);
     HoldLoans(world, part.lent);
     const auto& [ids, moments] = part.lent_tombstones;
     for (size_t i = 0; i < ids.size(); ++i) NoteRemoval(ids[i], moments[i]);

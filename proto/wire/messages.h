@@ -792,6 +792,8 @@ struct ResumeReply {
   static constexpr core::Field kBodies{6, "bodies", core::Encoding::kBytes, false, core::Holds::kAny, core::Rows::kEach};
   static constexpr core::Field kTracks{7, "tracks", core::Encoding::kBytes, false, core::Holds::kAny, core::Rows::kEach};
   static constexpr core::Field kOthersDue{8, "others_due", core::Encoding::kVarint};
+  static constexpr core::Field kBodyDigests{9, "body_digests", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach};
+  static constexpr core::Field kTrackDigests{10, "track_digests", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach};
   template <typename Visit, typename... M>
   [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
     visit(kInstance, m.instance...);
@@ -802,6 +804,8 @@ struct ResumeReply {
     visit(kBodies, m.bodies...);
     visit(kTracks, m.tracks...);
     visit(kOthersDue, m.others_due...);
+    visit(kBodyDigests, m.body_digests...);
+    visit(kTrackDigests, m.track_digests...);
   }
 };
 }  // namespace schema
@@ -816,6 +820,8 @@ struct ResumeReply {
   std::vector<std::string> bodies;
   std::vector<std::string> tracks;
   uint32_t others_due = {};
+  std::vector<uint64_t> body_digests;
+  std::vector<uint64_t> track_digests;
 };
 
 namespace schema {

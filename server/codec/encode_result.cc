@@ -1,6 +1,7 @@
 #include "server/codec/encode_result.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -159,6 +160,9 @@ void EncodeUnknownIds(const core::UnknownIds& unknown, ReplyParts& parts) {
 void EncodeReceipt(const core::Receipt& receipt, ReplyParts& parts) {
   parts.Put(ReplyFields::kLostIds, receipt.lost);
   parts.Put(ReplyFields::kHeldIds, receipt.held);
+  for (const auto& definition : receipt.definitions) {
+    if (parts.connected()) parts.Put(ReplyFields::kNews, std::array{definition()});
+  }
   parts.Put(ReplyFields::kNews, receipt.news);
   for (const core::Whereabouts& run : receipt.whereabouts) {
     parts.Open(ReplyFields::kWhereabouts);

@@ -57,7 +57,9 @@ absl::Status Resume(Engine& engine, const wire::ResumeRequest& request, wire::Re
            .refused = std::move(resumed->refused),
            .bodies = std::move(resumed->bodies),
            .tracks = std::move(resumed->tracks),
-           .others_due = resumed->others_due};
+           .others_due = resumed->others_due,
+           .body_digests = std::move(resumed->body_digests),
+           .track_digests = std::move(resumed->track_digests)};
   return absl::OkStatus();
 }
 

@@ -123,7 +123,7 @@ bool Session::Receive(const RequestInfo& info, PartSink sink) {
     ending_ = absl::UnavailableError("waiting for the world's other writers to return");
     connected = false;
   }
-  buffers_->result.receipt.news = {};
+  buffers_->result.receipt = {};
   if (large_restore || !retention_.Keeps(RequestBytes(parsed_bytes_) + result_bytes_))
     FreeBuffers();
   if (large_restore) ReturnFreeMemory();

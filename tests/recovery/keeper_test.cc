@@ -257,6 +257,8 @@ TEST_F(KeeperTest, TheLaterDefinitionOfANameWinsAndARemovedOneStaysRemoved) {
     World stale = Open(stales.address());
     World later = Open(laters.address());
     ASSERT_TRUE(tick_.DefineBody({"unused", {0, 0}, {1}}).ok());
+    ASSERT_TRUE(
+        tick_.DefineBody({"large", std::vector(131'072, 1.0), std::vector(65'536, 1.0)}).ok());
     ASSERT_EQ(Run(later), Code::kOk);
     ASSERT_TRUE(tick_.DefineBody({"hull", {0, 0}, {1}}).ok());
     ASSERT_EQ(Run(stale), Code::kOk);
@@ -273,9 +275,35 @@ TEST_F(KeeperTest, TheLaterDefinitionOfANameWinsAndARemovedOneStaysRemoved) {
     (stale_is_last ? stales : laters).Unblock();
     Contents(stale);
     const std::vector<Body> bodies = Client(sidecar_.address()).GetBodies("w").value();
-    ASSERT_EQ(bodies.size(), 1);
+    ASSERT_EQ(bodies.size(), 2);
     EXPECT_THAT(bodies[0].radii, ElementsAre(2));
+    EXPECT_EQ(bodies[1].radii.size(), 65'536);
   }
+}
+
+TEST_F(KeeperTest, ABranchComesBackThoughAnotherHasSinceDefinedAParentThatItDoesNotFit) {
+  CuttingProxy proxy(sidecar_.address());
+  World world = Open(proxy.address());
+  const Track road{
+      .name = "road", .points = {0, 0, 99, 0}, .left = {5}, .right = {5}, .open = true};
+  ASSERT_TRUE(tick_.DefineTrack(road).ok());
+  Track pit = road;
+  pit.name = "pit", pit.points = {10, 9, 40, 9}, pit.parent = "road";
+  ASSERT_TRUE(tick_.DefineTrack(pit).ok());
+  Put(1, 20);
+  ASSERT_EQ(Run(world), Code::kOk);
+  proxy.Block();
+  sidecar_.Restart();
+  World other = Open({.recover = false});
+  Track reversed = road;
+  reversed.points = {99, 0, 0, 0};
+  ASSERT_TRUE(tick_.DefineTrack(reversed).ok());
+  ASSERT_EQ(Run(other), Code::kOk);
+  proxy.Unblock();
+  EXPECT_THAT(Contents(world), ElementsAre(Pair(1, Seen(20, 0))));
+  const std::vector<TrackInfo> tracks = Client(sidecar_.address()).GetTracks("w").value();
+  ASSERT_EQ(tracks.size(), 2);
+  EXPECT_EQ(tracks[1].track.points, road.points);
 }
 
 TEST_F(KeeperTest, TheGameIsToldOnceOfAWriterThatDiedWithTheServer) {

@@ -389,6 +389,7 @@ TEST_F(OutageTest, AWriterWithNoStreamIsToldWhyAndGetsOneThatComesFree) {
     return second.Run(tick_).status().message().find("--max-streams") != std::string::npos;
   }));
   first.reset();
+  ASSERT_TRUE(Eventually([&] { return Run(second) == Code::kOk; }));
   EXPECT_THAT(Contents(second), ElementsAre(Pair(1, 0)));
 }
 

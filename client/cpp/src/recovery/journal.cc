@@ -91,6 +91,18 @@ bool DropBlamed(const std::string& refusal, std::span<const std::string> sent_tr
   return true;
 }
 
+// A branch that the server once took is refused only if another client has since defined its parent
+// otherwise. Had the server lived, that would have been refused, so the backlog undoes it.
+void RedefineParent(const std::string& refusal, std::span<const std::string> sent_tracks,
+                    const RecoveryCopy& state, Writes& backlog) {
+  const auto index = BlamedIndex(refusal, "tracks[");
+  if (!index || *index >= sent_tracks.size()) return;
+  const auto branch = state.tracks().find(sent_tracks[*index]);
+  if (branch == state.tracks().end()) return;
+  const auto parent = state.tracks().find(branch->second.parent);
+  if (parent != state.tracks().end()) backlog.tracks.push_back(parent->second);
+}
+
 // Appends the placings and the trails of `rest`.
 void AppendRest(const Writes& rest, Writes& writes) {
   for (const uint32_t form : rest.placings.forms) {
@@ -178,7 +190,11 @@ void Journal::Settle(Receipt receipt) {
     ledger_.Secure(receipt.secured);
   } else if (tick != nullptr && tick->opens) {
     const std::string& refusal = receipt.status.message();
-    if (DropBlamed(refusal, tick->tracks, tick->writes)) left_out_.Add(refusal);
+    if (DropBlamed(refusal, tick->tracks, tick->writes)) {
+      left_out_.Add(refusal);
+    } else {
+      RedefineParent(refusal, tick->tracks, state_, tick->writes);
+    }
     return;
   }
   if (tick == nullptr) return;

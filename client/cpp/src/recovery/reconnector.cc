@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <chrono>
+#include <map>
 #include <utility>
 
 #include "client/cpp/src/transport/unary_call.h"
 #include "client/cpp/src/world_data.h"
+#include "core/schema/digest.h"
 
 namespace ambit::internal {
 namespace {
@@ -39,27 +41,26 @@ Status Refusal(const Status& cause) {
   return {Code::kUnavailable, "the server refuses to take the world back: " + cause.message()};
 }
 
-// Every writer has every definition, but a full server has room for only one more copy. So when
-// they are large, those that the world has are left out, unless the backlog has them.
-void SpareLargeDefinitions(const wire::ResumeReply& world, Journal::Opening& restore) {
-  constexpr size_t kLargeValues = size_t{1} << 17;
-  size_t values = 0;
-  for (const core::BodyDefinition& body : restore.writes.bodies) values += body.centers.size();
-  for (const core::TrackDefinition& track : restore.writes.tracks) {
-    // Building a track takes far more than its points.
-    values += track.points.size() + kLargeValues / 32;
-  }
-  if (values < kLargeValues) return;
-  const auto spare = [](const std::vector<std::string>& present, const auto& fresh,
-                        auto& definitions, std::vector<std::string>& held) {
-    Names spared(present.begin(), present.end());
-    for (const auto& each : fresh) spared.erase(each.name);
+// Every writer has every definition, but a full server has room for only one more copy. So those
+// that the world already has are left out, unless the backlog has them.
+void SpareDefinitions(const wire::ResumeReply& world, Journal::Opening& restore) {
+  const auto spare = [](const std::vector<std::string>& names, const std::vector<uint64_t>& digests,
+                        const auto& fresh, auto& definitions, std::vector<std::string>& held) {
+    std::map<std::string, uint64_t> present;
+    for (size_t i = 0; i < std::min(names.size(), digests.size()); ++i)
+      present[names[i]] = digests[i];
+    for (const auto& each : fresh) present.erase(each.name);
     for (const auto& each : definitions) held.push_back(each.name);
-    std::erase_if(definitions, [&](const auto& each) { return spared.contains(each.name); });
+    std::erase_if(definitions, [&](const auto& each) {
+      const auto found = present.find(each.name);
+      return found != present.end() && found->second == core::DigestOf(each);
+    });
   };
   core::WriteMarks& held = restore.remembered.emplace_back().marks;
-  spare(world.bodies, restore.backlog.bodies, restore.writes.bodies, held.bodies);
-  spare(world.tracks, restore.backlog.tracks, restore.writes.tracks, held.tracks);
+  spare(world.bodies, world.body_digests, restore.backlog.bodies, restore.writes.bodies,
+        held.bodies);
+  spare(world.tracks, world.track_digests, restore.backlog.tracks, restore.writes.tracks,
+        held.tracks);
 }
 
 }  // namespace
@@ -244,7 +245,7 @@ Reconnector::Outcome Reconnector::Attempt(const std::stop_token& stop) {
   if (must_wait) Fail({Code::kUnavailable, "waiting for the world's other writers to return"});
   if (!resume_.waiting) {
     if (must_wait) opening = journal_->OpenWithoutBacklog();
-    if (!reply.intact) SpareLargeDefinitions(reply, opening);
+    if (!reply.intact) SpareDefinitions(reply, opening);
     Open(channel, !reply.intact, std::move(opening));
     return Outcome::kLinked;
   }

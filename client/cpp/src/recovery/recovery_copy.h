@@ -56,6 +56,7 @@ class RecoveryCopy {
   // Adds what it knows of an entity to what the copies of later writes gave.
   void FillIn(EntityId id, Fields& fields) const;
   const std::map<std::string, core::BodyDefinition>& bodies() const { return bodies_; }
+  const std::map<std::string, core::TrackDefinition>& tracks() const { return tracks_; }
   std::vector<EntityId> UsersOf(const std::string& body) const;
 
   // One tick with the same effect.
