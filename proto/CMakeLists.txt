@@ -1,6 +1,9 @@
-# The reader and the writer of messages, which the server and the SDK share.
-add_library(ambit_wire STATIC wire/reader.cc wire/writer.cc)
+# What the server and the SDK share: reading and writing messages, and passing them in memory.
+add_library(ambit_wire STATIC wire/reader.cc wire/writer.cc pipe/arena.cc pipe/handshake.cc
+                              pipe/pipe.cc)
 target_link_libraries(ambit_wire PUBLIC ambit_schema)
+# GCC vectorises the copying of columns only at this level.
+target_compile_options(ambit_wire PRIVATE $<$<CONFIG:Release>:-O3>)
 ambit_position_independent(ambit_wire)
 
 # Debian ships no config file for Protobuf, and gRPC's needs it found first.

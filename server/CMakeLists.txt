@@ -1,5 +1,6 @@
 # The stream logic and what it needs of the host. It links no gRPC, so it runs under sanitizers.
-file(GLOB session_sources CONFIGURE_DEPENDS access/*.cc codec/*.cc host/*.cc limits/*.cc session/*.cc)
+file(GLOB session_sources CONFIGURE_DEPENDS access/*.cc codec/*.cc host/*.cc limits/*.cc
+     pipe/*.cc session/*.cc)
 add_library(ambit_session STATIC ${session_sources})
 target_link_libraries(ambit_session PUBLIC ambit_wire ambit::core)
 

@@ -77,7 +77,8 @@ absl::Status Preload(const ServerOptions& options, Engine& engine) {
   const auto credentials = MakeCredentials({});
   AMBIT_RETURN_IF_ERROR(credentials.status());
   Health health{engine};
-  const GrpcPort port(*std::move(sockets), engine, Gate(), *credentials, options.timeouts, health);
+  const GrpcPort port(*std::move(sockets), engine, Gate(), *credentials, options.timeouts, health,
+                      nullptr);
   AMBIT_RETURN_IF_ERROR(options.preload());
   for (const auto& [name, world] : engine.worlds.List()) core::NoteFile(*world);
   return absl::OkStatus();
@@ -129,8 +130,9 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
 
   try {
     AMBIT_RETURN_IF_ERROR(options.preload ? Preload(options, parts->engine) : absl::OkStatus());
+    auto pipes = ListenForPipes(*sockets, options.socket_mode, *limits);
     parts->port.emplace(*std::move(sockets), parts->engine, parts->gate, *credentials,
-                        options.timeouts, parts->monitor.health());
+                        options.timeouts, parts->monitor.health(), std::move(pipes));
   } catch (const std::system_error& error) {
     return absl::ResourceExhaustedError(failure + error.what());
   }

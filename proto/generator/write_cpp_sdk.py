@@ -9,6 +9,19 @@ _INCLUDES = ["<cstddef>", "<cstdint>", "<span>", "<string>", "<string_view>"]
 _INCLUDES += [f"ambit/{name}.h" for name in ("point", "quaternion", "status", "track")]
 # Tick has other calls for these.
 _WITHOUT_SETTER = {"ids", "positions", "tags"}
+# How many elements of a span make a row, if not one.
+_WIDTHS = {"POINT": "dimensions", "PAIR": "2", "GROUND_POINT": "2", "GROUND_POINTS": "4"}
+_ROWS_OF = """
+namespace internal {
+template <typename T>
+std::span<const T> Slice(std::span<const T> column, size_t begin, size_t count, size_t width) {
+  const size_t step = column.empty() ? 0 : width;
+  return {column.data() + begin * step, count * step};
+}
+// So many rows of each column that is not empty.
+[[gnu::always_inline]] inline AnswerSpans RowsOf(const AnswerSpans& all, size_t begin, size_t count,
+                                                 size_t dimensions) {
+  return {"""
 
 
 def write_cpp_sdk(schema: Schema, notice: str) -> dict[str, str]:
@@ -80,7 +93,11 @@ def _answer_spans(schema: Schema) -> list[str]:
     for column in schema.answer_columns:
         note = "  // A point per row." if column.holds == "POINT" else ""
         lines += [*_doc(column), f"  std::span<const {_element(column)}> {column.name};{note}"]
-    return [*lines, "};", ""]
+    slices = [
+        f"      Slice(all.{column.name}, begin, count, {_WIDTHS.get(column.holds, 1)}),"
+        for column in schema.answer_columns
+    ]
+    return [*lines, "};", _ROWS_OF, *slices, "  };", "}", "}  // namespace internal", ""]
 
 
 def _field_options(schema: Schema) -> list[str]:

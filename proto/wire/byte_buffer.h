@@ -33,13 +33,12 @@ class Chunks {
 };
 
 // Takes what `writer` holds.
-inline grpc::Slice TakeSlice(Writer& writer) {
-  const size_t size = writer.size();
-  return size == 0 ? grpc::Slice() : grpc::Slice(writer.Release().release(), size, std::free);
-}
-
 inline grpc::ByteBuffer TakeBuffer(Writer& writer) {
-  const grpc::Slice slice = TakeSlice(writer);
+  const size_t size = writer.size();
+  const bool owned = size > 0 && writer.lent_by() == nullptr;
+  Writer::Bytes bytes = writer.Release();
+  const grpc::Slice slice =
+      owned ? grpc::Slice(bytes.release(), size, std::free) : grpc::Slice(bytes.get(), size);
   return {&slice, 1};
 }
 

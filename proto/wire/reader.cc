@@ -1,11 +1,26 @@
 #include "proto/wire/reader.h"
 
-#include <array>
 #include <utility>
 
 #include "core/base/checks.h"
 
 namespace ambit::wire {
+namespace {
+
+// A value as it lies in a message. Appending these spares the zeros that resize() would write.
+template <typename T>
+struct [[gnu::packed, gnu::may_alias]] Unaligned {
+  operator T() const { return value; }  // NOLINT(google-explicit-constructor)
+  T value;
+};
+
+template <typename Wire, typename T>
+void AppendUnaligned(const char* bytes, size_t count, std::vector<T>& column) {
+  const auto* const first = reinterpret_cast<const Unaligned<Wire>*>(bytes);
+  column.insert(column.end(), first, first + count);
+}
+
+}  // namespace
 
 Reader::Reader(std::span<const std::string_view> chunks, ReadLimits limits)
     : later_chunks_(chunks), limits_(std::move(limits)) {
@@ -33,7 +48,7 @@ uint64_t Reader::LongVarint(int most_bytes) {
   uint64_t value = 0;
   for (int i = 0; i < most_bytes && left_ > 0; ++i) {
     while (chunk_.empty()) NextChunk();
-    const auto byte = static_cast<uint8_t>(chunk_[0]);
+    const uint8_t byte = Front();
     chunk_.remove_prefix(1);
     --left_;
     value |= uint64_t{byte & 0x7FU} << 7 * i;
@@ -67,12 +82,21 @@ void Reader::Copy(void* to, size_t bytes) {
   }
 }
 
-void Reader::CopyWidened(uint64_t* to, size_t count) {
-  std::array<uint32_t, kBlockValues> narrow;
-  Copy(narrow.data(), count * sizeof(uint32_t));
-#pragma omp simd
-  for (size_t i = 0; i < count; ++i) to[i] = narrow[i];
+template <typename T>
+void Reader::ReadFixedRun(size_t bytes, std::vector<T>& column) {
+  const size_t count = std::min(left_, chunk_.size()) / bytes;
+  if constexpr (std::is_same_v<T, uint64_t>) {
+    if (bytes < sizeof(T)) AppendUnaligned<uint32_t>(chunk_.data(), count, column);
+  }
+  if (bytes == sizeof(T)) AppendUnaligned<T>(chunk_.data(), count, column);
+  chunk_.remove_prefix(count * bytes);
+  left_ -= count * bytes;
 }
+
+template void Reader::ReadFixedRun(size_t, std::vector<float>&);
+template void Reader::ReadFixedRun(size_t, std::vector<double>&);
+template void Reader::ReadFixedRun(size_t, std::vector<uint32_t>&);
+template void Reader::ReadFixedRun(size_t, std::vector<uint64_t>&);
 
 void Reader::Skip(uint32_t tag) {
   switch (tag & 7) {

@@ -1,8 +1,10 @@
 // Reads protobuf's encoding straight into ambit's own values. The bytes may lie in any number of
-// chunks, as gRPC delivers them, and a packed column is copied from there once.
+// chunks, as gRPC delivers them, and a packed column is copied from there once. Nothing is checked
+// in place, so a peer that rewrites shared memory meanwhile has only sent another message.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -88,8 +90,6 @@ class Reader {
 
   // What the allocator adds to a block of memory.
   static constexpr size_t kAllocationBytes = 24;
-  // How many values of a packed column are copied at a time.
-  static constexpr size_t kBlockValues = 1024;
 
   static WireType WireTypeOf(core::Encoding encoding) {
     if (encoding == core::Encoding::kFixed32) return kFixed32;
@@ -111,9 +111,7 @@ class Reader {
       bool taken = false;
       if constexpr (requires { message.ids_u32; }) {
         if (limits_.widen_ids && tag >> 3 == M::Schema::kIdsU32.number) {
-          const size_t before = message.ids.size();
-          if (!ReadField(M::Schema::kIdsU32, type, message.ids)) Skip(tag);
-          widened_ += message.ids.size() - before;
+          if (!ReadWidened(type, message)) Skip(tag);
           continue;
         }
       }
@@ -126,11 +124,29 @@ class Reader {
     }
   }
 
+  template <typename M>
+  bool ReadWidened(WireType type, M& message) {
+    const size_t before = message.ids.size();
+    if (!ReadField(M::Schema::kIdsU32, type, message.ids)) return false;
+    const size_t count = message.ids.size() - before;
+    widened_ += count;
+    // A message that counts them has them ahead of its other ids.
+    if constexpr (requires { message.widened; }) {
+      std::rotate(message.ids.begin() + message.widened, message.ids.end() - count,
+                  message.ids.end());
+      message.widened += count;
+    }
+    return true;
+  }
+
   // Each ReadField() returns false, having read nothing, for a field that is to be skipped.
   template <typename T>
   bool ReadField(const core::Field& field, WireType type, T& member) {
     if constexpr (requires { member.Own(); }) {
       return ReadField(field, type, member.Own());
+    } else if constexpr (requires { member.PieceOf(0); }) {
+      if (type == kLength) ReadPiece(member);
+      return type == kLength;
     } else {
       if (type != WireTypeOf(field.encoding) || (refused() && type == kLength && depth_ > 0)) {
         return false;
@@ -157,6 +173,21 @@ class Reader {
       if (type == kLength) ReadPacked(field, list);
     }
     return core::Number<T> && type == kLength;
+  }
+
+  // Merges a message of a list into the one that `PieceOf()` gives for its field 1. That must be a
+  // varint, which comes first or is left out.
+  void ReadPiece(auto& pieces) {
+    constexpr uint8_t kIndexTag = 1 << 3 | kVarint;
+    const size_t after = Enter();
+    while (left_ > 0 && chunk_.empty()) NextChunk();
+    const bool indexed = left_ > 0 && Front() == kIndexTag && Tag() == kIndexTag;
+    auto* const whole = pieces.PieceOf(indexed ? Varint() : 0);
+    if (whole == nullptr) return Fail();
+    ++depth_;
+    ReadFields(*whole);
+    --depth_;
+    Leave(after);
   }
 
   // The value of a member that may be absent, which is added if need be.
@@ -230,33 +261,43 @@ class Reader {
       column.reserve(column.size() + std::max(most, column.size()));
     }
     while (left_ > 0) {
-      if (fixed == 0) {
-        ReadValue(field, column.emplace_back());
-        continue;
+      if constexpr (std::is_unsigned_v<T> ? sizeof(T) >= 4 : std::is_floating_point_v<T>) {
+        if (fixed > 0) ReadFixedRun(fixed, column);
       }
-      // In blocks, so that the zeros that resize() writes never leave the cache.
-      const size_t count = std::min(left_ / fixed, kBlockValues);
-      column.resize(column.size() + count);
-      T* const block = &column[column.size() - count];
-      if constexpr (std::is_same_v<T, uint64_t>) {
-        if (fixed < sizeof(T)) {
-          CopyWidened(block, count);
-          continue;
-        }
-      }
-      Copy(block, count * sizeof(T));
+      if (field.encoding == core::Encoding::kVarint) ReadShortVarints(column);
+      if (left_ > 0) ReadValue(field, column.emplace_back());
     }
     Leave(after);
   }
 
-  uint64_t Varint(int most_bytes = 10) {
-    if (left_ > 0 && !chunk_.empty() && static_cast<uint8_t>(chunk_[0]) < 0x80) [[likely]] {
-      const uint64_t value = static_cast<uint8_t>(chunk_[0]);
-      chunk_.remove_prefix(1);
-      --left_;
-      return value;
+  // Appends the values of `bytes` each that lie wholly in this chunk. Ids may be widened.
+  template <typename T>
+  void ReadFixedRun(size_t bytes, std::vector<T>& column);
+
+  // Appends values for as long as eight in a row take a byte each, as counts and changes do.
+  template <typename T>
+  void ReadShortVarints(std::vector<T>& column) {
+    if constexpr (!std::is_same_v<T, uint8_t> && !std::is_floating_point_v<T>) {
+      for (std::array<uint8_t, 8> bytes; std::min(left_, chunk_.size()) >= bytes.size();) {
+        std::memcpy(bytes.data(), chunk_.data(), bytes.size());
+        if ((std::bit_cast<uint64_t>(bytes) & 0x8080808080808080) != 0) return;
+        std::array<T, bytes.size()> values;
+        std::ranges::transform(bytes, values.begin(), [](uint8_t b) { return static_cast<T>(b); });
+        column.insert(column.end(), values.begin(), values.end());
+        chunk_.remove_prefix(bytes.size());
+        left_ -= bytes.size();
+      }
     }
-    return LongVarint(most_bytes);
+  }
+
+  uint8_t Front() const { return *static_cast<const volatile char*>(chunk_.data()); }
+  uint64_t Varint(int most_bytes = 10) {
+    if (left_ == 0 || chunk_.empty()) [[unlikely]]
+      return LongVarint(most_bytes);
+    const uint8_t first = Front();
+    chunk_.remove_prefix(1);
+    --left_;
+    return first < 0x80 ? first : (first & 0x7F) | LongVarint(most_bytes - 1) << 7;
   }
   uint64_t LongVarint(int most_bytes);
   uint32_t Tag();
@@ -267,8 +308,6 @@ class Reader {
   void Leave(size_t after) { left_ = well_formed_ ? after : 0; }
   // Skips them if `to` is null.
   void Copy(void* to, size_t bytes);
-  // Reads up to kBlockValues ids of 32 bits.
-  void CopyWidened(uint64_t* to, size_t count);
   void Skip(uint32_t tag);
   bool Admit(size_t bytes);
   void Fail() { well_formed_ = false, left_ = 0; }

@@ -6,6 +6,14 @@
 
 namespace ambit::wire {
 
+Writer& Writer::operator=(Writer&& other) noexcept {
+  lender_ = other.lender_;
+  size_ = other.size_;
+  capacity_ = other.capacity_;
+  bytes_ = other.Release();
+  return *this;
+}
+
 Writer::Bytes Writer::Release() {
   size_ = capacity_ = 0;
   return std::move(bytes_);
@@ -47,11 +55,26 @@ void Writer::PutValue(const core::Field& field, std::string_view text) {
 }
 
 void Writer::Grow(size_t bytes) {
-  const size_t capacity = std::max({size_ + bytes, 2 * capacity_, size_t{256}});
-  char* const grown = static_cast<char*>(std::realloc(bytes_.get(), capacity));
+  const size_t needed = size_ + bytes;
+  if (lender_ != nullptr && needed >= kLeastLentBytes) {
+    const size_t capacity = needed + needed / 16;
+    if (lent_by() == lender_.get() && lender_->Extend({bytes_.get(), capacity_}, capacity)) {
+      capacity_ = capacity;
+      return;
+    }
+    if (char* const loan = lender_->Lend(capacity)) return MoveTo({loan, Free{lender_}}, capacity);
+  }
+  const size_t capacity = std::max({needed, 2 * capacity_, size_t{256}});
+  char* const old = lent_by() == nullptr ? bytes_.get() : nullptr;
+  Bytes grown(static_cast<char*>(std::realloc(old, capacity)));
   if (grown == nullptr) throw std::bad_alloc();
-  static_cast<void>(bytes_.release());
-  bytes_.reset(grown);
+  if (old != nullptr) static_cast<void>(bytes_.release());
+  MoveTo(std::move(grown), capacity);
+}
+
+void Writer::MoveTo(Bytes bytes, size_t capacity) {
+  if (bytes_ != nullptr) std::memcpy(bytes.get(), bytes_.get(), size_);
+  bytes_ = std::move(bytes);
   capacity_ = capacity;
 }
 

@@ -1,4 +1,4 @@
-// Writes ambit's own values in protobuf's encoding, into memory that can be handed to gRPC.
+// Writes ambit's own values in protobuf's encoding, into memory that can be sent as it is.
 #pragma once
 
 #include <algorithm>
@@ -11,20 +11,47 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "core/schema/query.h"
 
 namespace ambit::wire {
+
+// A source of memory that the receiver of a message can read where it lies.
+class Lender {
+ public:
+  virtual ~Lender() = default;
+
+  // Null if it has no room.
+  virtual char* Lend(size_t bytes) = 0;
+  // Lengthens a loan where it lies, if it can.
+  virtual bool Extend(std::span<char> loan, size_t bytes) = 0;
+  // Ends a loan that was not sent. Any thread may call it.
+  virtual void TakeBack() = 0;
+};
+
+// A shorter message is not worth a loan.
+inline constexpr size_t kLeastLentBytes = size_t{16} << 10;
 
 // Appends fields to one message. As in protobuf, a list that is put twice is appended to, and a
 // message that is put twice is merged. Throws std::bad_alloc.
 class Writer {
  public:
   struct Free {
-    void operator()(char* bytes) const { std::free(bytes); }
+    void operator()(char* bytes) const { lender ? lender->TakeBack() : std::free(bytes); }
+    std::shared_ptr<Lender> lender;  // Null for memory of the heap.
   };
   using Bytes = std::unique_ptr<char, Free>;
 
+  Writer() = default;
+  // It borrows from `lender`, if there is one, once the message is large.
+  explicit Writer(std::shared_ptr<Lender> lender) : lender_(std::move(lender)) {}
+  // `other` is left empty, with its lender.
+  Writer(Writer&& other) noexcept { *this = std::move(other); }
+  Writer& operator=(Writer&& other) noexcept;
+
+  // Whose memory the message is in. Null for the heap.
+  const Lender* lent_by() const { return bytes_.get_deleter().lender.get(); }
   size_t size() const { return size_; }
   std::string_view view() const { return {bytes_.get(), size_}; }
   // Makes room for this many more bytes.
@@ -78,6 +105,12 @@ class Writer {
   void PutPacked(const core::Field& field, std::span<const T> values) {
     if (field.encoding == core::Encoding::kFixed64) return PutFixed<uint64_t>(values);
     if (field.encoding == core::Encoding::kFixed32) return PutFixed<uint32_t>(values);
+    if constexpr (sizeof(T) == 1) {
+      uint8_t bits = 0;
+#pragma omp simd reduction(| : bits)
+      for (size_t i = 0; i < values.size(); ++i) bits |= static_cast<uint8_t>(values[i]);
+      if (bits < 0x80 && field.encoding == core::Encoding::kVarint) return PutFixed<char>(values);
+    }
     // In blocks, since most values need far less room than is made for them.
     while (!values.empty()) {
       const std::span<const T> block = values.first(std::min<size_t>(values.size(), 256));
@@ -160,7 +193,9 @@ class Writer {
   }
 
   void Grow(size_t bytes);
+  void MoveTo(Bytes bytes, size_t capacity);
 
+  std::shared_ptr<Lender> lender_;
   Bytes bytes_;
   size_t size_ = 0;
   size_t capacity_ = 0;

@@ -15,10 +15,12 @@ constexpr size_t kSpareBytes = 512;
 
 }  // namespace
 
-ReplyParts::ReplyParts(size_t part_bytes, size_t expected_bytes, PartSink sink)
+ReplyParts::ReplyParts(size_t part_bytes, size_t expected_bytes, PartSink sink,
+                       std::shared_ptr<wire::Lender> lender)
     : part_bytes_(part_bytes),
       reserved_bytes_(std::min(part_bytes, expected_bytes) + kSpareBytes),
-      sink_(sink) {
+      sink_(sink),
+      part_(std::move(lender)) {
   part_.Reserve(reserved_bytes_);
 }
 

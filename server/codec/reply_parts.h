@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <span>
 
 #include "absl/container/inlined_vector.h"
@@ -20,7 +21,9 @@ using PartSink = absl::FunctionRef<bool(wire::Writer&)>;
 class ReplyParts {
  public:
   // `expected_bytes` is a guess at the size of the whole, so that a part seldom has to grow.
-  ReplyParts(size_t part_bytes, size_t expected_bytes, PartSink sink);
+  // Large parts are written in the memory of `lender`, if there is one.
+  ReplyParts(size_t part_bytes, size_t expected_bytes, PartSink sink,
+             std::shared_ptr<wire::Lender> lender = nullptr);
 
   // For what must not be cut.
   wire::Writer& part() { return part_; }

@@ -48,7 +48,8 @@ absl::StatusOr<Tally::Share> CountCall(Engine& engine, CallKind kind, Right righ
 }
 
 absl::Status Enter(const CallAdmission& admission, const grpc::ServerContext& context,
-                   absl::FunctionRef<absl::Status(Right)> body) {
+                   absl::FunctionRef<absl::Status(Right)> body,
+                   const std::function<void()>& on_cancel) {
   const absl::StatusOr<Right> right = admission.gate.Admit(Authorization(context));
   AMBIT_RETURN_IF_ERROR(right.status());
   if (admission.callers == Callers::kWriters && *right != Right::kWrite) {
@@ -57,8 +58,10 @@ absl::Status Enter(const CallAdmission& admission, const grpc::ServerContext& co
   const absl::StatusOr<Tally::Share> counted = CountCall(admission.engine, admission.kind, *right);
   AMBIT_RETURN_IF_ERROR(counted.status());
   // A client whose call is cancelled comes back, with the token that it has by then.
-  const auto followed =
-      admission.gate.Follow(Authorization(context), *right, [&context] { context.TryCancel(); });
+  const auto followed = admission.gate.Follow(Authorization(context), *right, [&] {
+    context.TryCancel();
+    if (on_cancel) on_cancel();
+  });
   return body(*right);
 }
 
@@ -77,8 +80,10 @@ absl::Status Guarded(const char* method, absl::FunctionRef<absl::Status()> body)
 }
 
 grpc::Status CallAdmission::Serve(const grpc::ServerContext& context,
-                                  absl::FunctionRef<absl::Status(Right)> body) const {
-  const absl::Status status = Guarded(method, [&] { return Enter(*this, context, body); });
+                                  absl::FunctionRef<absl::Status(Right)> body,
+                                  const std::function<void()>& on_cancel) const {
+  const absl::Status status =
+      Guarded(method, [&] { return Enter(*this, context, body, on_cancel); });
   if (status.ok()) return grpc::Status::OK;
   engine.NoteRefusal(status);
   const std::string message = ShortMessage(status);

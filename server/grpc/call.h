@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -9,22 +10,17 @@
 #include "grpcpp/support/byte_buffer.h"
 #include "grpcpp/support/method_handler.h"
 #include "grpcpp/support/sync_stream.h"
-#include "proto/wire/byte_buffer.h"
 #include "server/access/gate.h"
 
 namespace ambit::server {
 
+class PipeListener;
 struct Engine;
 
 // Every method is served as a stream of bytes, so that nothing is read before the token has been
 // checked, or parsed before its size has.
 using RawStream = grpc::ServerReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
 using RawHandler = grpc::internal::TemplatedBidiStreamingHandler<RawStream, false>;
-
-// A PartSink that hands each part's memory to gRPC.
-inline auto SinkOf(RawStream& stream) {
-  return [&stream](wire::Writer& part) { return stream.Write(wire::TakeBuffer(part)); };
-}
 
 // Which limit a call counts towards.
 enum class CallKind : uint8_t { kStream, kBrief };
@@ -34,15 +30,18 @@ enum class Callers : uint8_t { kAll, kWriters };
 
 // Admits or refuses one method's calls.
 struct CallAdmission {
-  // Runs `body`, guarded, if the gate admits the caller and there is room for the call.
+  // Runs `body`, guarded, if the gate admits the caller and there is room for the call. If the
+  // caller's right changes meanwhile, the call is cancelled, and `on_cancel` called on any thread.
   grpc::Status Serve(const grpc::ServerContext& context,
-                     absl::FunctionRef<absl::Status(Right)> body) const;
+                     absl::FunctionRef<absl::Status(Right)> body,
+                     const std::function<void()>& on_cancel = nullptr) const;
 
   Engine& engine;
   const Gate& gate;
   Callers callers;
   const char* method;
   CallKind kind;
+  PipeListener* pipes = nullptr;  // Null if the calls cannot have shared memory.
 };
 
 // Runs `body`, and turns running out of memory or threads into an error.

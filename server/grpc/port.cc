@@ -79,13 +79,32 @@ class RefusalService final : public grpc::CallbackGenericService {
   const grpc::Status reason_;
 };
 
+// How many of so many descriptors are for connections and pipes.
+size_t ForClients(size_t descriptors) {
+  return descriptors - std::min(kSpareDescriptors, descriptors / 4 * 3);
+}
+
 }  // namespace
+
+std::unique_ptr<PipeListener> ListenForPipes(ListeningSockets& sockets, mode_t mode,
+                                             const ServerLimits& limits) {
+  absl::StatusOr<Descriptor> socket = sockets.OpenForPipes(mode);
+  if (!socket.ok()) {
+    spdlog::warn("no shared memory, for want of its socket: {}",
+                 std::string(socket.status().message()));
+    return nullptr;
+  }
+  return std::make_unique<PipeListener>(*std::move(socket),
+                                        wire::PipeAddress::Beside(sockets.address()).value().name,
+                                        ForClients(RaiseDescriptorLimit()) - limits.connections);
+}
 
 absl::StatusOr<ServerLimits> FitToDescriptors(ServerLimits limits) {
   const size_t descriptors = RaiseDescriptorLimit();
-  const size_t most = descriptors - std::min(kSpareDescriptors, descriptors / 4 * 3);
+  const size_t most = ForClients(descriptors);
   if (limits.connections == ServerLimits::kDefault) {
-    limits.connections = std::min(WithDefaults(limits).connections, most);
+    // The rest are for pipes.
+    limits.connections = std::min(WithDefaults(limits).connections, most - most / 4);
   }
   if (limits.connections <= most) return limits;
   return core::FieldError(
@@ -111,17 +130,19 @@ void GrpcPort::Backend::Take(Descriptor socket, OpenSockets& count) const {
 
 GrpcPort::GrpcPort(ListeningSockets sockets, Engine& engine, const Gate& gate,
                    const std::shared_ptr<grpc::ServerCredentials>& credentials,
-                   const ConnectionTimeouts& timeouts, Health& health)
+                   const ConnectionTimeouts& timeouts, Health& health,
+                   std::unique_ptr<PipeListener> pipes)
     : health_(health),
       ping_timeout_(timeouts.ping_timeout),
-      refusal_(std::make_unique<RefusalService>(health.Full())) {
+      refusal_(std::make_unique<RefusalService>(health.Full())),
+      pipes_(std::move(pipes)) {
   const auto serve = [&](Backend& backend, Callers callers) {
     grpc::ServerBuilder builder;
     ConfigureLimits(engine, builder);
     ConfigureServing(timeouts, builder);
     if (callers == Callers::kWriters)
       SetTime(builder, GRPC_ARG_MAX_CONNECTION_IDLE_MS, kRefusalTime);
-    backend.service = MakeService(engine, gate, callers);
+    backend.service = MakeService(engine, gate, callers, pipes_.get());
     builder.RegisterService(backend.service.get());
     AddStandardServices(health, /*reflection=*/!gate.wants_tokens(), builder);
     backend.Start(builder, credentials);

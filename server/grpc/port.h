@@ -15,12 +15,18 @@
 #include "server/limits/limits.h"
 #include "server/monitor/health.h"
 #include "server/monitor/rate_limit.h"
+#include "server/pipe/pipe_listener.h"
 
 namespace ambit::server {
 
 // Raises the limit on descriptors, and gives `limits` a number of connections that fits in it. It
 // is an error if a number was given that does not fit.
 absl::StatusOr<ServerLimits> FitToDescriptors(ServerLimits limits);
+
+// Listens for pipes beside `sockets`, with the descriptors that connections cannot need. Null if it
+// cannot, which it logs.
+std::unique_ptr<PipeListener> ListenForPipes(ListeningSockets& sockets, mode_t mode,
+                                             const ServerLimits& limits);
 
 // Accepts connections and hands them to gRPC. Those past --max-connections go to a second gRPC
 // server, which fails every call with the reason and then hangs up: merely closing a socket would
@@ -31,10 +37,10 @@ absl::StatusOr<ServerLimits> FitToDescriptors(ServerLimits limits);
 class GrpcPort {
  public:
   // `engine` and `health` must outlive it. Throws std::system_error if the host has no thread or
-  // descriptor to spare.
+  // descriptor to spare. `pipes` may be null.
   GrpcPort(ListeningSockets sockets, Engine& engine, const Gate& gate,
            const std::shared_ptr<grpc::ServerCredentials>& credentials,
-           const ConnectionTimeouts& timeouts, Health& health);
+           const ConnectionTimeouts& timeouts, Health& health, std::unique_ptr<PipeListener> pipes);
   // Stops listening, lets calls in progress finish for a moment, and cancels the rest.
   ~GrpcPort();
 
@@ -59,6 +65,7 @@ class GrpcPort {
   Health& health_;
   const std::chrono::milliseconds ping_timeout_;
   const std::unique_ptr<grpc::CallbackGenericService> refusal_;
+  const std::unique_ptr<PipeListener> pipes_;
   Backend serving_;
   Backend serving_writers_;  // Started only with tokens on.
   Backend refusing_;

@@ -14,15 +14,19 @@ namespace ambit::server {
 
 bool RequestReader::Await() {
   info_ = {};
-  return stream_.Read(&bytes_);
+  return stream_.Read();
 }
 
 absl::Status RequestReader::ReadWith(absl::FunctionRef<bool(wire::Reader&)> read,
                                      EarlierParts held) {
   const auto start = std::chrono::steady_clock::now();
-  AMBIT_RETURN_IF_ERROR(InflateIfCompressed());
-  info_ = ReadRequest(call_.engine, right_, wire::Chunks(bytes_).views(), held, read);
-  bytes_.Clear();
+  if (const auto& piped = stream_.piped()) {
+    info_ = ReadRequest(call_.engine, right_, {&*piped, 1}, held, read);
+  } else {
+    AMBIT_RETURN_IF_ERROR(InflateIfCompressed());
+    info_ = ReadRequest(call_.engine, right_, wire::Chunks(stream_.buffer()).views(), held, read);
+  }
+  stream_.Release();
   info_.parse_time = std::chrono::steady_clock::now() - start;
   if (info_.well_formed) return absl::OkStatus();
   // Each method's request is named after it, but TickOnce takes Tick's.
@@ -36,14 +40,14 @@ absl::Status RequestReader::InflateIfCompressed() {
   Engine& engine = call_.engine;
   const ServerLimits& limits = engine.limits;
   const std::optional<size_t> size =
-      InflatedSize(bytes_, std::min(limits.request_bytes, limits.memory));
+      InflatedSize(stream_.buffer(), std::min(limits.request_bytes, limits.memory));
   if (!size) return absl::OkStatus();
   if (*size > limits.request_bytes) {
     return PastLimit("request: its inflated bytes", limits, &ServerLimits::request_bytes);
   }
   const Tally::Share reserved = engine.MemoryFor(right_).Reserve(MemoryBudget::Use::kWork, *size);
   if (reserved == nullptr) return engine.NoMemory("request", right_);
-  Inflate(bytes_, *size);
+  Inflate(stream_.buffer(), *size);
   return absl::OkStatus();
 }
 

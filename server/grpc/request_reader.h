@@ -4,16 +4,16 @@
 
 #include "absl/status/status.h"
 #include "core/base/checks.h"
-#include "server/grpc/call.h"
+#include "server/grpc/call_stream.h"
 #include "server/session/read_request.h"
 
 namespace ambit::server {
 
-// Takes a call's requests from gRPC, and inflates and reads them within the limits.
+// Inflates and reads a call's requests, within the limits.
 class RequestReader {
  public:
   // The arguments must outlive it.
-  RequestReader(const CallAdmission& call, Right right, RawStream& stream)
+  RequestReader(const CallAdmission& call, Right right, CallStream& stream)
       : call_(call), right_(right), stream_(stream) {}
 
   // Waits for a request's bytes. Returns false at the stream's end.
@@ -43,8 +43,7 @@ class RequestReader {
 
   const CallAdmission& call_;
   const Right right_;
-  RawStream& stream_;
-  grpc::ByteBuffer bytes_;
+  CallStream& stream_;
   RequestInfo info_;
 };
 

@@ -12,9 +12,10 @@
 #include "grpcpp/impl/service_type.h"
 #include "grpcpp/resource_quota.h"
 #include "grpcpp/server_builder.h"
+#include "proto/wire/byte_buffer.h"
 #include "server/codec/errors.h"
 #include "server/codec/world_info.h"
-#include "server/grpc/call.h"
+#include "server/grpc/call_stream.h"
 #include "server/grpc/request_reader.h"
 #include "server/grpc/subscribe_handler.h"
 #include "server/host/memory.h"
@@ -28,31 +29,31 @@
 namespace ambit::server {
 namespace {
 
-absl::Status ServeTick(Session& session, RequestReader& requests, RawStream& stream) {
+absl::Status ServeTick(Session& session, RequestReader& requests, CallStream& stream) {
   const auto write = [&](wire::Writer& part) {
     if (!session.refusal().ok()) {
       spdlog::debug("refused a tick: {}", absl::CHexEscape(ShortMessage(session.refusal())));
     }
-    return SinkOf(stream)(part);
+    return stream.Write(part);
   };
-  session.NudgeThrough(SinkOf(stream));
+  session.NudgeThrough(stream.Sink());
   while (requests.Await()) {
     AMBIT_RETURN_IF_ERROR(requests.Read(session.NextPart(), session.earlier_parts()));
     if (!session.Receive(requests.info(), write)) return session.ending();
   }
-  if (!session.mid_tick()) return absl::OkStatus();
+  if (!session.mid_tick() || !stream.ending().ok()) return stream.ending();
   return absl::AbortedError("more: the stream ended within a tick, which was not applied");
 }
 
-absl::Status ServeTickOnce(Session& session, RequestReader& requests, RawStream& stream) {
+absl::Status ServeTickOnce(Session& session, RequestReader& requests, CallStream& stream) {
   AMBIT_RETURN_IF_ERROR(requests.First(session.NextPart()));
-  return session.TickOnce(requests.info(), SinkOf(stream));
+  return session.TickOnce(requests.info(), stream.Sink());
 }
 
-absl::Status ServeAsk(Session& session, RequestReader& requests, RawStream& stream) {
+absl::Status ServeAsk(Session& session, RequestReader& requests, CallStream& stream) {
   wire::AskRequest request;
   AMBIT_RETURN_IF_ERROR(requests.First(request));
-  return session.Ask(std::move(request), requests.info(), SinkOf(stream));
+  return session.Ask(std::move(request), requests.info(), stream.Sink());
 }
 
 absl::Status ServeCreateWorld(Engine& engine, Right right, const wire::CreateWorldRequest& request,
@@ -129,13 +130,13 @@ absl::Status ServeServerInfo(Engine& engine, Right /*right*/,
 
 class Service final : public grpc::Service {
  public:
-  Service(Engine& engine, Gate gate, Callers callers)
+  Service(Engine& engine, Gate gate, Callers callers, PipeListener* pipes)
       : engine_(engine), gate_(std::move(gate)), callers_(callers) {
-    AddTicking("Tick", CallKind::kStream, ServeTick);
+    AddTicking("Tick", CallKind::kStream, ServeTick, pipes);
     AddTicking("TickOnce", CallKind::kBrief, ServeTickOnce);
     AddTicking("Ask", CallKind::kBrief, ServeAsk);
     Add("Subscribe",
-        MakeSubscribeHandler({engine_, gate_, callers_, "Subscribe", CallKind::kStream}));
+        MakeSubscribeHandler({engine_, gate_, callers_, "Subscribe", CallKind::kStream, pipes}));
     AddUnary("CreateWorld", ServeCreateWorld);
     AddUnary("GetWorld", ServeGetWorld);
     AddUnary("ListWorlds", ServeListWorlds);
@@ -153,14 +154,18 @@ class Service final : public grpc::Service {
   }
 
   void AddTicking(const char* method, CallKind kind,
-                  absl::Status (*body)(Session&, RequestReader&, RawStream&)) {
-    const CallAdmission admission{engine_, gate_, callers_, method, kind};
-    const auto call = [admission, body](grpc::ServerContext* context, RawStream* stream) {
-      return admission.Serve(*context, [&](Right right) {
+                  absl::Status (*body)(Session&, RequestReader&, CallStream&),
+                  PipeListener* pipes = nullptr) {
+    const CallAdmission admission{engine_, gate_, callers_, method, kind, pipes};
+    const auto call = [admission, body](grpc::ServerContext* context, RawStream* raw) {
+      CallStream stream(*context, *raw);
+      const auto serve = [&](Right right) {
         Session session(admission.engine, [context] { return context->IsCancelled(); }, right);
-        RequestReader requests(admission, right, *stream);
-        return body(session, requests, *stream);
-      });
+        session.ReplyIn(stream.OfferPipe(admission, right, wire::kArenaBytes));
+        RequestReader requests(admission, right, stream);
+        return body(session, requests, stream);
+      };
+      return admission.Serve(*context, serve, [&stream] { stream.Interrupt(); });
     };
     Add(method, std::make_unique<RawHandler>(call));
   }
@@ -172,7 +177,8 @@ class Service final : public grpc::Service {
       return admission.Serve(*context, [&](Right right) {
         Request request;
         Reply reply;
-        AMBIT_RETURN_IF_ERROR(RequestReader(admission, right, *stream).First(request));
+        CallStream requests(*context, *stream);
+        AMBIT_RETURN_IF_ERROR(RequestReader(admission, right, requests).First(request));
         AMBIT_RETURN_IF_ERROR(body(admission.engine, right, request, reply));
         return stream->Write(wire::Serialize(reply)) ? absl::OkStatus() : absl::CancelledError();
       });
@@ -188,12 +194,13 @@ class Service final : public grpc::Service {
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeService(Engine& engine, const Gate& gate, Callers callers) {
-  return std::make_unique<Service>(engine, gate, callers);
+std::unique_ptr<grpc::Service> MakeService(Engine& engine, const Gate& gate, Callers callers,
+                                           PipeListener* pipes) {
+  return std::make_unique<Service>(engine, gate, callers, pipes);
 }
 
 std::unique_ptr<grpc::Service> MakeService(Engine& engine) {
-  return MakeService(engine, Gate(), Callers::kAll);
+  return MakeService(engine, Gate(), Callers::kAll, nullptr);
 }
 
 void ConfigureLimits(const Engine& engine, grpc::ServerBuilder& builder) {

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
+#include <optional>
 #include <stop_token>
 #include <thread>
 #include <utility>
@@ -48,24 +49,37 @@ class Call {
     if (subscriber_ != nullptr) subscriber_->End(core::CancelledError());
   }
 
+  grpc::Status Serve(const CallAdmission& admission, grpc::ServerContext& context,
+                     const RawStream& raw) {
+    CallStream& stream = stream_.emplace(context, raw);
+    grpc::Status status = admission.Serve(
+        context, [&](Right right) { return Run(admission, right, context, stream); },
+        [&stream] { stream.Interrupt(); });
+    stream.Close();
+    return status;
+  }
+
+ private:
   absl::Status Run(const CallAdmission& admission, Right right, const grpc::ServerContext& context,
-                   RawStream& stream) {
+                   CallStream& stream) {
+    // Updates that are waiting to be read cannot be merged, so a slow subscriber must have few.
+    const auto lender =
+        stream.OfferPipe(admission, right, 4 * admission.engine.limits.reply_part_bytes);
     AMBIT_RETURN_IF_ERROR(Open(admission, right, context, stream));
-    // A stream is a handle, and gRPC's own is gone once the status has been sent.
-    reader_ = std::jthread(
-        [this, &admission, right, &context, stream](const std::stop_token& stop) mutable {
+    reader_ =
+        std::jthread([this, &admission, right, &context, &stream](const std::stop_token& stop) {
           subscriber_->End(Guarded(admission.method, [&] {
             AMBIT_RETURN_IF_ERROR(ReadRequests({admission, right, stream}, *subscriber_));
+            AMBIT_RETURN_IF_ERROR(stream.ending());
             AwaitCancellation(context, stop);
             return core::CancelledError();
           }));
         });
-    return subscriber_->SendUpdates(SinkOf(stream));
+    return subscriber_->SendUpdates(stream.Sink(), lender);
   }
 
- private:
   absl::Status Open(const CallAdmission& admission, Right right, const grpc::ServerContext& context,
-                    RawStream& stream) {
+                    CallStream& stream) {
     wire::SubscribeRequest first;
     RequestReader requests(admission, right, stream);
     AMBIT_RETURN_IF_ERROR(requests.First(first));
@@ -76,6 +90,7 @@ class Call {
     return absl::OkStatus();
   }
 
+  std::optional<CallStream> stream_;
   std::unique_ptr<Subscriber> subscriber_;
   std::jthread reader_;
 };
@@ -87,8 +102,7 @@ class SubscribeHandler final : public grpc::internal::MethodHandler {
   void RunHandler(const HandlerParameter& parameter) override {
     Call call;
     RawHandler handler([&](grpc::ServerContext* context, RawStream* stream) {
-      return admission_.Serve(
-          *context, [&](Right right) { return call.Run(admission_, right, *context, *stream); });
+      return call.Serve(admission_, *context, *stream);
     });
     handler.RunHandler(parameter);
   }

@@ -5,7 +5,6 @@
 #include <string>
 #include <thread>
 
-#include "server/host/descriptor.h"
 #include "server/host/listening_sockets.h"
 
 namespace ambit::server {

@@ -20,6 +20,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
+#include "proto/pipe/handshake.h"
 #include "proto/socket_path.h"
 
 namespace ambit::server {
@@ -125,6 +126,26 @@ absl::Status RemoveStaleSocket(const sockaddr_un& address) {
   return absl::ErrnoToStatus(errno, "cannot replace the socket at that path");
 }
 
+// A name that starts with a null character is no file, and has no mode.
+absl::StatusOr<Descriptor> ListenOnUnix(const sockaddr_un& name, socklen_t size, mode_t mode) {
+  const bool is_file = name.sun_path[0] != '\0';
+  AMBIT_RETURN_IF_ERROR(is_file ? RemoveStaleSocket(name) : absl::OkStatus());
+  Descriptor bound(socket(AF_UNIX, kSocketType, 0));
+  if (!bound.valid()) return CannotBind();
+  // The file is made with the socket's own mode less the umask, so it is never wider than `mode`.
+  fchmod(bound.get(), mode);
+  if (bind(bound.get(), reinterpret_cast<const sockaddr*>(&name), size) != 0) return CannotBind();
+  absl::Status failure;
+  if (is_file && chmod(name.sun_path, mode) != 0) {
+    failure = absl::ErrnoToStatus(errno, "cannot set the socket's mode");
+  } else if (listen(bound.get(), SOMAXCONN) != 0) {
+    failure = CannotBind();
+  }
+  if (failure.ok()) return bound;
+  unlink(name.sun_path);
+  return failure;
+}
+
 }  // namespace
 
 absl::StatusOr<bool> IsLoopbackOnly(const std::string& address) {
@@ -158,7 +179,10 @@ ListeningSockets::~ListeningSockets() {
 }
 
 void ListeningSockets::Close() {
-  if (lock_ && !sockets_.empty()) unlink(path().c_str());
+  if (lock_ && !sockets_.empty()) {
+    unlink(path().c_str());
+    unlink(pipes_file_.c_str());
+  }
   sockets_.clear();
 }
 
@@ -170,18 +194,17 @@ absl::Status ListeningSockets::OpenUnix(mode_t mode) {
   lock_.emplace(*std::move(lock));
   sockaddr_un name{.sun_family = AF_UNIX};
   path().copy(name.sun_path, sizeof(name.sun_path) - 1);
-  AMBIT_RETURN_IF_ERROR(RemoveStaleSocket(name));
+  absl::StatusOr<Descriptor> socket = ListenOnUnix(name, sizeof(name), mode);
+  if (socket.ok()) sockets_.push_back(*std::move(socket));
+  return socket.status();
+}
 
-  Descriptor bound(socket(AF_UNIX, kSocketType, 0));
-  if (!bound.valid()) return CannotBind();
-  // The file is made with the socket's own mode less the umask, so it is never wider than `mode`.
-  fchmod(bound.get(), mode);
-  if (bind(bound.get(), reinterpret_cast<sockaddr*>(&name), sizeof(name)) != 0) return CannotBind();
-  sockets_.push_back(std::move(bound));
-  if (chmod(name.sun_path, mode) != 0) {
-    return absl::ErrnoToStatus(errno, "cannot set the socket's mode");
-  }
-  return listen(sockets_.back().get(), SOMAXCONN) == 0 ? absl::OkStatus() : CannotBind();
+absl::StatusOr<Descriptor> ListeningSockets::OpenForPipes(mode_t mode) {
+  const std::optional<wire::PipeAddress> beside = wire::PipeAddress::Beside(address_);
+  if (!beside) return absl::InvalidArgumentError("the path is too long");
+  absl::StatusOr<Descriptor> socket = ListenOnUnix(beside->socket, beside->size, mode);
+  if (socket.ok()) pipes_file_ = beside->socket.sun_path;
+  return socket;
 }
 
 // "localhost" may stand for two addresses, of which the host may have only one.

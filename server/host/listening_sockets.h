@@ -9,9 +9,11 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "server/host/descriptor.h"
+#include "proto/descriptor.h"
 
 namespace ambit::server {
+
+using wire::Descriptor;
 
 inline constexpr std::string_view kUnixPrefix = "unix:";
 
@@ -36,6 +38,10 @@ class ListeningSockets {
   ListeningSockets(ListeningSockets&&) noexcept = default;
   ~ListeningSockets();
 
+  // Starts listening where wire::PipeAddress says too, and returns that socket. Close() removes its
+  // file. `mode` is as in Options.
+  absl::StatusOr<Descriptor> OpenForPipes(mode_t mode);
+
   // Stops listening and removes the socket file, but keeps other servers off its path.
   void Close();
 
@@ -52,6 +58,7 @@ class ListeningSockets {
 
   std::optional<Descriptor> lock_;  // Of a Unix socket.
   std::string address_;
+  std::string pipes_file_;  // Empty for none.
   std::vector<Descriptor> sockets_;
 };
 

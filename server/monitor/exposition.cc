@@ -138,6 +138,10 @@ void AddWorlds(const Reading& reading, Families& out) {
 void AddProcess(const Engine& engine, const Reading& reading, Families& out) {
   AddMetric(out, Gauge, "ambit_connections", "Connections to the gRPC port.", reading.connections);
   AddMetric(out, Gauge, "ambit_streams", "Open Tick and Subscribe calls.", engine.open_streams());
+  AddMetric(out, Gauge, "ambit_shared_memory_streams", "Those of them that have shared memory.",
+            engine.pipes.total());
+  AddMetric(out, Gauge, "ambit_shared_memory_bytes", "Shared memory that streams may fill now.",
+            engine.shared_bytes.total());
   AddMetric(out, Gauge, "process_resident_memory_bytes", "Resident memory.", ResidentMemory());
   AddMetric(out, Gauge, "ambit_memory_limit_bytes", "The value of --max-memory.",
             engine.limits.memory);

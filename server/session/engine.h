@@ -59,6 +59,10 @@ struct Engine {
   core::ThreadPool reader_pool{1};
   Tally reader_streams;
   Tally reader_calls;
+  Tally pipes;           // Streams that have shared memory.
+  Tally shared_bytes;    // The room in their arenas.
+  Tally arriving_bytes;  // Of the large requests that they send inline.
+  Tally reader_arriving_bytes;
   GraceTimer graces{worlds, pool, tick, memory};
   std::mutex restore_turn;  // Held while a large restore is applied.
   // Ends the subscribers, which would never finish by themselves.

@@ -105,7 +105,8 @@ bool Session::Receive(const RequestInfo& info, PartSink sink) {
   Append(info);
   if (mid_tick_) {
     // Small parts are let in by a full server, which cannot hold them for long.
-    if (refusal_.ok() && engine_.MemoryFor(right_).Overdrawn())
+    const bool is_small = RequestBytes(info.parsed_bytes) <= MemoryBudget::kSmallWork;
+    if (refusal_.ok() && is_small && engine_.MemoryFor(right_).Overdrawn())
       refusal_ = engine_.NoMemory("more", right_);
     if (!refusal_.ok()) DropParts();
     return true;
@@ -313,7 +314,7 @@ bool Session::RefuseRecovery(PartSink sink) {
 bool Session::Reply(PartSink sink, bool in_one_message) {
   const core::Instant start = Now();
   const size_t part_bytes = in_one_message ? SIZE_MAX : engine_.limits.reply_part_bytes;
-  ReplyParts parts(part_bytes, std::min(result_bytes_, kMaxReplyBytes), sink);
+  ReplyParts parts(part_bytes, std::min(result_bytes_, kMaxReplyBytes), sink, lender_);
   buffers_->heading.error = ErrorOf(refusal_);
   parts.part().PutFields(buffers_->heading);
   engine_.NoteRefusal(refusal_);

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -39,6 +40,9 @@ class Session {
   // Lets a writer that keeps be nudged between ticks. `sink` is called on another thread, never
   // during a reply, and must last as long as the session.
   void NudgeThrough(std::function<bool(wire::Writer&)> sink);
+
+  // Has large replies written in this memory.
+  void ReplyIn(std::shared_ptr<wire::Lender> lender) { lender_ = std::move(lender); }
 
   // The message that a stream's next part is to be read into, by ReadRequest().
   wire::TickRequest& NextPart();
@@ -86,7 +90,8 @@ class Session {
   BufferRetention retention_;
   BufferReclaimer::Entry between_ticks_;
 
-  std::shared_ptr<Nudger> nudger_;  // May be null.
+  std::shared_ptr<Nudger> nudger_;        // May be null.
+  std::shared_ptr<wire::Lender> lender_;  // May be null.
   core::WriterList writers_sent_;
   absl::Status ending_ = absl::CancelledError();
 

@@ -58,7 +58,7 @@ void Subscriber::Receive(wire::SubscribeRequest request, absl::Status refusal) {
   subscription_.Request(decoded, cancelled_);
 }
 
-absl::Status Subscriber::SendUpdates(PartSink sink) {
+absl::Status Subscriber::SendUpdates(PartSink sink, const std::shared_ptr<wire::Lender>& lender) {
   const std::stop_callback on_stop(engine_.stopping.get_token(), [this] {
     End(absl::UnavailableError("the server is stopping"));
   });
@@ -75,7 +75,7 @@ absl::Status Subscriber::SendUpdates(PartSink sink) {
                          .time = update.clock.time};
     if (rejoins_) heading.writers = WritersIfChanged(subscription_.writers(), writers_sent);
     if (heading.writers) heading.instance = engine_.instance;
-    ReplyParts parts(engine_.limits.reply_part_bytes, EventBytes(update.events), sink);
+    ReplyParts parts(engine_.limits.reply_part_bytes, EventBytes(update.events), sink, lender);
     parts.part().PutFields(heading);
     EncodeEvents(wire::schema::Update::kEvents, update.events, parts);
     if (update.awaited_follows)

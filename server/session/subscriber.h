@@ -36,7 +36,8 @@ class Subscriber {
 
   // Sends updates as they come, and returns why they ended: End() was called, `sink` returned
   // false, the world was deleted, or the engine is stopping. Nothing is locked while `sink` runs.
-  absl::Status SendUpdates(PartSink sink);
+  // Large updates are written in the memory of `lender`, if there is one.
+  absl::Status SendUpdates(PartSink sink, const std::shared_ptr<wire::Lender>& lender = nullptr);
 
   // Wakes the two calls above, and makes later requests do nothing. The first reason counts.
   void End(absl::Status reason);

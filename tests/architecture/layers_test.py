@@ -23,7 +23,7 @@ BANS = [
     (r"proto/", f"core/(?!{SHARED})", "the SDKs share it"),
     (r"core/", f"{GRPC}|{PROTOBUF}", "the core has no gRPC or protobuf"),
     (r"core/", f"{LOGGING}|{FILES}", "the core has no logging or files"),
-    (r"server/(host|access|limits|codec|session)/", GRPC, "it runs under sanitizers, without gRPC"),
+    (r"server/(host|access|limits|codec|session|pipe)/", GRPC, "fuzzers drive it without gRPC"),
     (r"client/(?!cli/)", f"core/(?!{SHARED})|server/", "only the command links the engine"),
     (
         r"core/(schema/|track/(?!follow_usual)|world/vehicles/track_)",

@@ -16,7 +16,6 @@
 #include "client/cpp/src/tick/reply_assembler.h"
 #include "client/cpp/src/tick/tick_encoder.h"
 #include "core/schema/checks.h"
-#include "grpcpp/support/proto_buffer_reader.h"
 #include "proto/wire/reader.h"
 #include "tests/server/messages.h"
 
@@ -37,9 +36,8 @@ std::vector<v1::TickRequest> Parts(const Tick& tick) {
   std::vector<v1::TickRequest> parts;
   internal::EncodedTick encoded =
       internal::TickEncoder("w", 1).Encode(internal::Access::Data(tick));
-  for (grpc::ByteBuffer& bytes : encoded.parts) {
-    grpc::ProtoBufferReader reader(&bytes);
-    EXPECT_TRUE(parts.emplace_back().ParseFromZeroCopyStream(&reader));
+  for (const wire::Writer& part : encoded.parts) {
+    EXPECT_TRUE(parts.emplace_back().ParseFromString(std::string(part.view())));
   }
   return parts;
 }
@@ -200,15 +198,14 @@ TEST(TickTest, ColumnsAreAddedAsTheirRowsWouldBeOrNotAtAll) {
 
 TEST(TickTest, NarrowIdsComeFirstInAJoinedAnswer) {
   internal::ReplyAssembler assembler;
-  internal::ReplyPart part;
-  assembler.Begin(part, {.dimensions = 2, .queries = {{.questions = 1}}}, 0);
+  bool is_first = true;
   for (const char* text : {"more: true answers { counts: 4 ids_u32: 1 ids: 3 }",
                            "answers { ids_u32: 2 } answers { ids: 4 }"}) {
     const std::string bytes = FromText<v1::TickReply>(text).SerializeAsString();
-    ASSERT_TRUE(wire::Parse(std::array<std::string_view, 1>{bytes}, part));
-    assembler.Add(part);
+    ASSERT_TRUE(
+        assembler.Read(std::array<std::string_view, 1>{bytes}, std::exchange(is_first, false)));
   }
-  const Reply reply = assembler.Finish().value();
+  const Reply reply = assembler.Finish({.dimensions = 2, .queries = {{.questions = 1}}}, 0).value();
   EXPECT_TRUE(std::ranges::equal(reply[QueryTicket()][0].ids, Ids{1, 2, 3, 4}));
 }
 

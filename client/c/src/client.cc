@@ -129,6 +129,7 @@ ambit_code ambit_client_new(const char* address, const ambit_field* fields, size
     options.tls = ambit::c::ReadTls(in);
     options.token = in.TextOrNone(AMBIT_TOKEN);
     options.token_file = in.TextOrNone(AMBIT_TOKEN_FILE);
+    options.shared_memory = in.Flag(AMBIT_SHARED_MEMORY, true);
     options.allow_insecure = in.Flag(AMBIT_ALLOW_INSECURE);
     in.Finish();
     made = new ambit_client{

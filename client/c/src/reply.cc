@@ -42,17 +42,14 @@ struct IndexedNames {
 // The columns that the C++ SDK keeps in another form.
 struct DerivedColumns {
   explicit DerivedColumns(const AnswersData& answers)
-      : counts(answers.starts.size() - 1), bodies(answers.bodies), tracks(answers.tracks) {
-    for (size_t q = 0; q < counts.size(); ++q)
-      counts[q] = answers.starts[q + 1] - answers.starts[q];
-    for (const auto& [question, status] : answers.failures) {
+      : bodies(answers.bodies), tracks(answers.tracks) {
+    for (const auto& [question, status] : answers.failed) {
       failed.push_back(question);
       codes.push_back(static_cast<ambit_code>(status.code()));
       messages.push_back(TextOf(status.message()));
     }
   }
 
-  std::vector<uint32_t> counts;
   IndexedNames bodies;
   IndexedNames tracks;
   std::vector<uint32_t> failed;
@@ -96,7 +93,7 @@ ambit_field ColumnOf(const ambit_reply* reply, uint32_t query, ambit_key key) {
   };
   switch (key) {
     case AMBIT_COUNT:
-      return FieldOf(derived().counts);
+      return FieldOf(answers.counts);
     case AMBIT_FAILED:
       return FieldOf(derived().failed);
     case AMBIT_FAILED_CODE:

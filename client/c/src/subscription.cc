@@ -21,6 +21,7 @@ ambit_code ambit_subscription_get(const ambit_subscription* subscription, ambit_
     const ambit::Subscription& held = Require(subscription, "subscription").subscription;
     if (key == AMBIT_DIMENSIONS) return FieldOf(held.dimensions());
     if (key == AMBIT_IN_FLIGHT) return FieldOf(held.in_flight());
+    if (key == AMBIT_SHARED_MEMORY) return FieldOf(held.shares_memory());
     RefuseKey(key);
   });
 }

@@ -33,6 +33,8 @@ ambit_code ambit_world_get(const ambit_world* world, ambit_key key, ambit_field*
         return FieldOf(held.epoch());
       case AMBIT_IN_FLIGHT:
         return FieldOf(held.in_flight());
+      case AMBIT_SHARED_MEMORY:
+        return FieldOf(held.shares_memory());
       default:
         RefuseKey(key);
     }

@@ -15,6 +15,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/synchronization/mutex.h"
 #include "ambit/client.h"
 #include "client/cli/command.h"
 #include "client/cli/connection.h"
@@ -76,6 +77,8 @@ class ServeCommand : public Command {
       if (given && !load_path_) return absl::InvalidArgumentError(name + " goes with --load");
     }
     server::ShareOneHeap();
+    // Debian's Abseil checks the order of every lock that gRPC takes, which slows each message.
+    absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
     // Blocked before any thread starts, so that only sigwait() below receives them.
     sigset_t stop_signals;
     sigemptyset(&stop_signals);

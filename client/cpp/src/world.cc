@@ -1,5 +1,6 @@
 #include "ambit/world.h"
 
+#include <new>
 #include <string>
 #include <utility>
 
@@ -40,10 +41,18 @@ internal::EncodedTick Encode(const Tick& tick, uint64_t stream, WorldData& world
   if (std::exchange(world.last_stream, stream) != stream) AbsorbUpTo(UINT64_MAX, world);
   const internal::TickData& data = Access::Data(tick);
   NoteSent(data);
-  internal::EncodedTick encoded = world.encoder.Encode(
-      data, world.watches->Prepare(data.watch_edits, world.encoder.next_sequence()));
-  encoded.stream = stream;
-  return encoded;
+  try {
+    internal::EncodedTick encoded = world.encoder.Encode(
+        data, world.watches->Prepare(data.watch_edits, world.encoder.next_sequence()),
+        world.stream.RouteOf(stream));
+    encoded.stream = stream;
+    return encoded;
+  } catch (const std::bad_alloc&) {
+    // No later tick may be joined to the parts that this one has made.
+    world.encoder.TakeParts();
+    world.stream.Abandon(stream, {Code::kUnavailable, "out of memory"});
+    throw;
+  }
 }
 
 // Keeps what a tick writes until the server is back, and makes `outage` the tick's result.
@@ -58,9 +67,9 @@ void Defer(const Tick& tick, Clock::time_point deadline, const Status& outage, W
 }
 
 void Record(const Tick& tick, WorldData& world) {
-  const internal::Writes& writes = world.encoder.LastWrites(Access::Data(tick));
-  if (world.reconnector) return world.reconnector->Record(writes);
-  if (world.has_written || writes.empty()) return;
+  const internal::TickData& data = Access::Data(tick);
+  if (world.reconnector) return world.reconnector->Record(data);
+  if (world.has_written || world.encoder.LastWrites(data).empty()) return;
   // A World that does not recover waits, as it closes, until one that does has heard of its writes.
   world.has_written = true;
   world.closing.Use(world.stream.connection().channel);
@@ -82,7 +91,7 @@ Result<Reply> RunTick(const Tick& tick, Clock::time_point deadline, WorldData& w
   }
   return world.stream.Run(Encode(tick, *stream, world), deadline, [&] {
     Record(tick, world);
-    world.watches->MergeMembers();
+    world.watches->MergeOverdue();
     lock.unlock();
   });
 }
@@ -114,6 +123,7 @@ int World::dimensions() const { return data_->info.settings.dimensions; }
 const WorldSettings& World::settings() const { return data_->info.settings; }
 uint64_t World::epoch() const { return data_->epoch; }
 size_t World::in_flight() const { return data_->stream.inbox().size(); }
+bool World::shares_memory() const { return data_->stream.SharesMemory(); }
 void World::SetWakeup(Wakeup wakeup) { data_->stream.inbox().SetWakeup(std::move(wakeup)); }
 
 Result<Reply> World::Run(const Tick& tick, const CallOptions& options) {

@@ -22,6 +22,8 @@ namespace Ambit
         public string? TokenFile { get; set; }
         /// <summary>Lets a token go without TLS to an address beyond loopback, where others could read it.</summary>
         public bool AllowInsecure { get; set; }
+        /// <summary>With a server on this machine, use shared memory if it can be had. The default is true.</summary>
+        public bool SharedMemory { get; set; } = true;
 
         internal void AddTo(Call call)
         {
@@ -33,6 +35,7 @@ namespace Ambit
             call.AddText(Key.Token, Token);
             call.AddText(Key.TokenFile, TokenFile);
             call.Add(Field.Of(Key.AllowInsecure, AllowInsecure));
+            call.Add(Field.Of(Key.SharedMemory, SharedMemory));
         }
     }
 

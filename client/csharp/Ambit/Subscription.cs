@@ -49,6 +49,19 @@ namespace Ambit
             }
         }
 
+        /// <summary>Whether its updates come through shared memory now, as they may from the first on.</summary>
+        public bool SharesMemory
+        {
+            get
+            {
+                lock (Registry)
+                {
+                    using Lease subscription = _receiver.Handle.Lease();
+                    return C.ambit_subscription_get(subscription, Key.SharedMemory).Bits != 0;
+                }
+            }
+        }
+
         /// <summary>Why the subscription is over, or null while it is not.</summary>
         public AmbitException? Error
         {

@@ -61,6 +61,19 @@ namespace Ambit
             }
         }
 
+        /// <summary>Whether its ticks go through shared memory now, as they may from the first reply on.</summary>
+        public bool SharesMemory
+        {
+            get
+            {
+                lock (Registry)
+                {
+                    using Lease world = _receiver.Handle.Lease();
+                    return C.ambit_world_get(world, Key.SharedMemory).Bits != 0;
+                }
+            }
+        }
+
         private WatchRegistry Registry => _receiver.Registry;
 
         /// <summary>Makes an empty tick for this world. Reuse it, with <see cref="Tick.Clear"/>.</summary>

@@ -7,6 +7,7 @@
 
 #include "client/cpp/src/access.h"
 #include "client/cpp/src/tick/tick_encoder.h"
+#include "proto/wire/byte_buffer.h"
 #include "tests/bench/echo/bare_call.h"
 #include "tests/bench/race.h"
 #include "tests/bench/region/contenders.h"
@@ -37,9 +38,10 @@ Sizes SampleTick(const RegionWork& work, const Options& options) {
   tick.Clear();
   Check(tick.MoveAll(work.scene.moved_ids(), work.scene.moved_coordinates()));
   Checked(tick.Ask(Query(Around(kSightRadius)).ForEach(work.askers).IncludeAnchor()));
-  const grpc::ByteBuffer request = internal::TickEncoder(world.name(), world.epoch())
-                                       .Encode(internal::Access::Data(tick))
-                                       .parts[0];
+  const grpc::ByteBuffer request =
+      wire::TakeBuffer(internal::TickEncoder(world.name(), world.epoch())
+                           .Encode(internal::Access::Data(tick))
+                           .parts[0]);
   return {request, BareCall(sidecar.address()).Exchange(request)};
 }
 

@@ -77,6 +77,8 @@ struct ClientOptions {
   std::string token_file = {};
   // Lets a token go without TLS to an address beyond loopback, where others could read it.
   bool allow_insecure = false;
+  // With a server on this machine, ticks and updates go through shared memory if it can be had.
+  bool shared_memory = true;
 };
 
 // How one World writes. These are not the world's own, so each writer may have others.

@@ -159,6 +159,53 @@ struct AnswerSpans {
   std::span<const double> ground_points;
 };
 
+namespace internal {
+template <typename T>
+std::span<const T> Slice(std::span<const T> column, size_t begin, size_t count, size_t width) {
+  const size_t step = column.empty() ? 0 : width;
+  return {column.data() + begin * step, count * step};
+}
+// So many rows of each column that is not empty.
+[[gnu::always_inline]] inline AnswerSpans RowsOf(const AnswerSpans& all, size_t begin, size_t count,
+                                                 size_t dimensions) {
+  return {
+      Slice(all.ids, begin, count, 1),
+      Slice(all.positions, begin, count, dimensions),
+      Slice(all.radii, begin, count, 1),
+      Slice(all.tags, begin, count, 1),
+      Slice(all.distances, begin, count, 1),
+      Slice(all.velocities, begin, count, dimensions),
+      Slice(all.orientations, begin, count, 1),
+      Slice(all.bodies, begin, count, 1),
+      Slice(all.fractions, begin, count, 1),
+      Slice(all.times, begin, count, 1),
+      Slice(all.other_ids, begin, count, 1),
+      Slice(all.begun, begin, count, 1),
+      Slice(all.first_spheres, begin, count, 1),
+      Slice(all.second_spheres, begin, count, 1),
+      Slice(all.contact_points, begin, count, dimensions),
+      Slice(all.normals, begin, count, dimensions),
+      Slice(all.depths, begin, count, 1),
+      Slice(all.groups, begin, count, 1),
+      Slice(all.phases, begin, count, 1),
+      Slice(all.sights, begin, count, 1),
+      Slice(all.visible_ranges, begin, count, 1),
+      Slice(all.tracks, begin, count, 1),
+      Slice(all.track_distances, begin, count, 1),
+      Slice(all.crosses, begin, count, 1),
+      Slice(all.alongs, begin, count, 1),
+      Slice(all.offsets, begin, count, 1),
+      Slice(all.surfaces, begin, count, 1),
+      Slice(all.line_offsets, begin, count, 1),
+      Slice(all.gaps, begin, count, 1),
+      Slice(all.gap_distances, begin, count, 1),
+      Slice(all.free_widths, begin, count, 2),
+      Slice(all.steering_points, begin, count, 4),
+      Slice(all.ground_points, begin, count, 2),
+  };
+}
+}  // namespace internal
+
 // The columns that a query may return beside ids.
 template <typename Self>
 class FieldOptions {

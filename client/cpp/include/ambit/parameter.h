@@ -13,6 +13,7 @@
 
 #include "ambit/point.h"
 #include "ambit/quaternion.h"
+#include "ambit/spare_columns.h"
 
 namespace ambit {
 
@@ -52,14 +53,30 @@ namespace internal {
 
 template <typename T>
 struct Values {
+  Values() = default;
+  template <typename Range = std::initializer_list<T>>
+  Values(const Range& range, bool each) : per_question(each) {
+    if constexpr (std::is_arithmetic_v<T> && std::ranges::sized_range<const Range>) {
+      values = TakeSpare<T>(std::ranges::size(range));
+    }
+    values.assign(std::ranges::begin(range), std::ranges::end(range));
+  }
+  Values(const Values& other) : Values(other.values, other.per_question) {}
+  Values(Values&&) noexcept = default;
+  Values& operator=(Values other) noexcept {
+    values.swap(other.values);
+    per_question = other.per_question;
+    return *this;
+  }
+  ~Values() {
+    if constexpr (std::is_arithmetic_v<T>) {
+      if (values.capacity() > 0) Spare(values);
+    }
+  }
+
   std::vector<T> values;
   bool per_question = false;
 };
-
-template <typename T, typename Range>
-Values<T> PerQuestion(const Range& range) {
-  return {std::vector<T>(std::ranges::begin(range), std::ranges::end(range)), true};
-}
 
 }  // namespace internal
 
@@ -67,13 +84,12 @@ Values<T> PerQuestion(const Range& range) {
 // NOLINTBEGIN(google-explicit-constructor)
 template <typename T>
 struct Parameter : internal::Values<T> {
-  Parameter(T value) : internal::Values<T>{{value}} {}
+  Parameter(T value) : internal::Values<T>({value}, false) {}
   // Any numbers make reals, but only integers make tag masks.
   template <typename Number>
     requires(std::is_floating_point_v<T> ? std::is_arithmetic_v<Number>
                                          : std::is_integral_v<Number>)
-  Parameter(const Column<Number>& column)
-      : internal::Values<T>(internal::PerQuestion<T>(column.values)) {}
+  Parameter(const Column<Number>& column) : internal::Values<T>(column.values, true) {}
 };
 
 // Anything that makes a Point, or a Column.
@@ -82,13 +98,13 @@ struct PointParameter : internal::Values<double> {
     requires(sizeof...(Source) > 0 && std::is_constructible_v<Point, const Source&...>)
   PointParameter(const Source&... source) {
     const Point point(source...);
+    values = internal::TakeSpare<double>(point.dimensions());
     values.assign(point.coordinates().begin(), point.coordinates().end());
     values.resize(point.dimensions());
   }
   template <typename Number>
     requires std::is_arithmetic_v<Number>
-  PointParameter(const Column<Number>& column)
-      : Values(internal::PerQuestion<double>(column.values)) {}
+  PointParameter(const Column<Number>& column) : Values(column.values, true) {}
 };
 
 // Anything that makes a Quaternion, or a Column of them. Unturned by default.
@@ -96,6 +112,7 @@ struct OrientationParameter : internal::Values<double> {
   OrientationParameter() = default;
   template <std::convertible_to<Quaternion> Source>
   OrientationParameter(const Source& source) {
+    values = internal::TakeSpare<double>(4);
     Add(source);
   }
   OrientationParameter(const Column<Quaternion>& column) {
@@ -109,11 +126,11 @@ struct OrientationParameter : internal::Values<double> {
 
 // One id, or a range with an id for each question.
 struct IdParameter : internal::Values<EntityId> {
-  IdParameter(EntityId id) : Values{{id}} {}
-  IdParameter(std::initializer_list<EntityId> ids) : Values(internal::PerQuestion<EntityId>(ids)) {}
+  IdParameter(EntityId id) : Values({id}, false) {}
+  IdParameter(std::initializer_list<EntityId> ids) : Values(ids, true) {}
   template <std::ranges::range Range>
     requires std::is_integral_v<std::ranges::range_value_t<Range>>
-  IdParameter(const Range& ids) : Values(internal::PerQuestion<EntityId>(ids)) {}
+  IdParameter(const Range& ids) : Values(ids, true) {}
 };
 
 // One list of ids for every question, or Each(lists).
@@ -124,7 +141,10 @@ struct IdListParameter : internal::Values<std::vector<EntityId>> {
   IdListParameter(const Range& ids) {
     values.emplace_back(std::ranges::begin(ids), std::ranges::end(ids));
   }
-  IdListParameter(Column<std::vector<EntityId>> lists) : Values{std::move(lists.values), true} {}
+  IdListParameter(Column<std::vector<EntityId>> lists) {
+    values = std::move(lists.values);
+    per_question = true;
+  }
 };
 // NOLINTEND(google-explicit-constructor)
 

@@ -20,6 +20,15 @@ namespace internal {
 struct Access;
 struct AnswersData;
 struct ReplyData;
+
+// What it takes to find an answer, where the game's compiler can see it.
+struct AnswersView {
+  AnswerSpans columns;
+  const size_t* starts = nullptr;
+  size_t questions = 0;
+  size_t dimensions = 0;
+  bool all_answered = false;
+};
 }  // namespace internal
 
 // Names a query within its tick, and finds its answers in the reply.
@@ -72,18 +81,28 @@ class Answers {
   // Not OK if the whole query failed.
   const Status& status() const;
   // The number of questions.
-  size_t size() const;
-  // Aborts unless question < size().
-  Answer operator[](size_t question) const;
+  size_t size() const { return view_->questions; }
+  // Aborts unless question < size(). It is inline, so a column that is not read costs nothing.
+  [[gnu::always_inline]] Answer operator[](size_t question) const {
+    const bool answered = view_->all_answered && question < size();
+    const Status* status = answered ? nullptr : &StatusOf(question);
+    // The questions of a query that failed share whatever rows it has.
+    const size_t begin = answered || this->status().ok() ? view_->starts[question] : 0;
+    const size_t count = view_->starts[question + 1] - begin;
+    return {internal::RowsOf(view_->columns, begin, count, view_->dimensions),
+            answered ? Status() : *status, count};
+  }
   // Numbers the reports to a ContactTracker's query; otherwise 0.
   uint64_t report() const;
 
  private:
   friend struct internal::Access;
 
-  explicit Answers(const internal::AnswersData* data) : data_(data) {}
+  explicit Answers(const internal::AnswersData* data);
+  const Status& StatusOf(size_t question) const;
 
   const internal::AnswersData* data_;
+  const internal::AnswersView* view_;
 };
 
 // What a tick that was applied returned. Immutable, and cheap to copy.

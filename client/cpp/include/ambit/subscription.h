@@ -115,6 +115,8 @@ class Subscription {
 
   // How many changes of watches have yet to show in an update that was taken.
   size_t in_flight() const;
+  // Whether its updates come through shared memory now. A stream gets that with its first update.
+  bool shares_memory() const;
 
   // Where a member of any of its watches is, as of the last update taken. Empty for any other id,
   // and without SubscriptionOptions::positions. It lasts until the next Poll() or Wait().

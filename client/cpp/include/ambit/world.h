@@ -69,6 +69,10 @@ class World {
   // How many results are yet to be taken by Poll() or Wait().
   size_t in_flight() const;
 
+  // Whether its ticks go through shared memory now. A stream gets that with its first reply, so it
+  // is false before the first tick, and in an outage.
+  bool shares_memory() const;
+
   void SetWakeup(Wakeup wakeup);
 
  private:

@@ -1,5 +1,6 @@
 #include "client/cpp/src/query/encode_query.h"
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "client/cpp/src/checks.h"
 #include "client/cpp/src/limits.h"
@@ -11,8 +12,8 @@ namespace ambit::internal {
 namespace {
 
 absl::Status AddQuestion(const Question& question, QuestionCounter& counter, core::Query& query) {
-  query.collision = question.collision;
-  query.race = question.race;
+  CopyToSpares(question.collision, query.collision);
+  CopyToSpares(question.race, query.race);
   AMBIT_RETURN_IF_ERROR(core::RefuseIf(query.races() && query.moment.ahead != 0, "moment.ahead",
                                        "a race question does not take this"));
   AMBIT_RETURN_IF_ERROR(core::RefuseIf(question.lacks_alongs, "project.from_alongs",
@@ -77,6 +78,7 @@ absl::Status Build(const QuerySpec& spec, int dimensions, core::Query& query) {
 
 Result<AskedQuery> AppendQuery(const QuerySpec& spec, size_t dimensions, wire::Writer& out) {
   core::Query query;
+  const absl::Cleanup spare = [&query] { SpareAll(query); };
   if (const absl::Status status = Build(spec, static_cast<int>(dimensions), query); !status.ok()) {
     return Status(Code::kInvalidArgument, std::string(status.message()));
   }

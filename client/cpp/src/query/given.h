@@ -22,7 +22,7 @@ struct Given {
     // An orientation that is shared and empty is unturned.
     const bool none = field.holds == core::Holds::kOrientation && parameter.values.empty();
     Note(field, parameter.per_question, !none);
-    member = std::move(parameter.values);
+    member.swap(parameter.values);
   }
   void Set(const core::Field& field, std::string& member, std::string name) {
     Note(field, false, true);

@@ -17,7 +17,7 @@ template <typename Kind>
 Kind& Edit(QuerySpec& spec) {
   auto& question = spec.question;
   if (question.use_count() != 1) {
-    question = std::make_shared<internal::Question>(question ? *question : internal::Question());
+    question = internal::ShareInSpare(question ? *question : internal::Question());
   }
   if constexpr (std::is_constructible_v<core::Collision, Kind>) {
     return core::CaseOf<Kind>(question->collision).Make();

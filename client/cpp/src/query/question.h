@@ -6,11 +6,17 @@
 
 #include "ambit/query_spec.h"
 #include "client/cpp/src/query/given.h"
+#include "client/cpp/src/query/spares.h"
 
 namespace ambit::internal {
 
 // A query's collision or race question.
 struct Question {
+  void SpareColumns() {
+    SpareAll(collision);
+    SpareAll(race);
+  }
+
   core::Collision collision;
   core::Race race;
   Given given;

@@ -17,7 +17,7 @@ using internal::Values;
 
 template <typename T = Region>
 T Wrap(RegionPart part) {
-  return Access::Make<T>(std::make_shared<const RegionPart>(std::move(part)));
+  return Access::Make<T>(internal::ShareInSpare(std::move(part)));
 }
 
 // Gives `own` the parameters for its columns, from the first on. A null one is left out.
@@ -44,7 +44,8 @@ T MakeShape(std::initializer_list<Values<double>*> parameters) {
 // A copy of a shape, after `edit(own, given)`. It is called only with the kinds that it takes.
 template <typename T = Shape, typename Edit>
 T Edited(const Shape& shape, Edit edit) {
-  RegionPart part = *Access::Part(shape);
+  RegionPart part{.given = Access::Part(shape)->given};
+  internal::CopyToSpares(Access::Part(shape)->own.part, part.own.part);
   std::visit(
       [&]<typename Own>(Own& own) {
         if constexpr (std::invocable<Edit, Own&, Given&>) edit(own, part.given);
@@ -139,11 +140,11 @@ TrackRange::TrackRange(std::string track) : Shape(nullptr) {
   RegionPart part;
   if (!track.empty()) part.given.Note(core::schema::TrackRange::kTrack, false, true);
   part.own.part = core::TrackRange{.track = std::move(track)};
-  part_ = std::make_shared<const RegionPart>(std::move(part));
+  part_ = internal::ShareInSpare(std::move(part));
 }
 
 TrackRange TrackRange::Distances(TrackDistance from, TrackDistance to) const {
-  return WithDistances(*this, {{from, to}});
+  return WithDistances(*this, {{from, to}, false});
 }
 
 TrackRange TrackRange::Distances(const Column<TrackDistance>& from_and_to) const {

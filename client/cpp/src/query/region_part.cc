@@ -6,10 +6,12 @@
 namespace ambit::internal {
 namespace {
 
+using PartList = absl::InlinedVector<const RegionPart*, 16>;
+
 // A chain may be thousands long, so it is walked without recursion.
-std::vector<const RegionPart*> OperandsAsSent(const RegionPart& part) {
-  std::vector<const RegionPart*> operands;
-  std::vector<const RegionPart*> pending = {&part};
+PartList OperandsAsSent(const RegionPart& part) {
+  PartList operands;
+  PartList pending = {&part};
   while (!pending.empty()) {
     const RegionPart* next = pending.back();
     pending.pop_back();
@@ -24,14 +26,16 @@ std::vector<const RegionPart*> OperandsAsSent(const RegionPart& part) {
 
 // An error continues the path of the field that holds `out`.
 absl::Status FlattenPart(const RegionPart& part, QuestionCounter& counter, core::Region& out) {
-  out = part.own;
+  CopyToSpares(part.own.part, out.part);
   const absl::Status status = std::visit(
       [&]<typename Own>(Own& own) {
         if constexpr (core::Message<Own>) {
           AMBIT_RETURN_IF_ERROR(core::Prefixed(".", counter.Count(own, part.given)));
         }
         if constexpr (requires { own.operands; }) {
-          for (const RegionPart* operand : OperandsAsSent(part)) {
+          const PartList operands = OperandsAsSent(part);
+          own.operands = TakeSpare<core::Region>(operands.size());
+          for (const RegionPart* operand : operands) {
             const absl::Status inner = FlattenPart(*operand, counter, own.operands.emplace_back());
             if (!inner.ok())
               return core::Prefixed(core::PathTo(out, own.operands.size() - 1), inner);

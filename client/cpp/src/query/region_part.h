@@ -3,10 +3,11 @@
 #include <cstddef>
 #include <memory>
 #include <string_view>
-#include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "ambit/region.h"
 #include "client/cpp/src/query/given.h"
+#include "client/cpp/src/query/spares.h"
 
 namespace ambit::internal {
 
@@ -18,10 +19,11 @@ struct RegionPart {
            !operands.empty();
   }
   bool too_large() const { return depth > core::kMaxRegionDepth || parts > core::kMaxRegionParts; }
+  void SpareColumns() { SpareAll(own); }
 
   core::Region own;  // Without operands.
   Given given;
-  std::vector<std::shared_ptr<const RegionPart>> operands;
+  absl::InlinedVector<std::shared_ptr<const RegionPart>, 2> operands;
   // As sent, with chains flattened.
   size_t depth = 1;
   size_t parts = 1;

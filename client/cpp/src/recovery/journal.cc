@@ -161,10 +161,19 @@ Journal::Journal(size_t dimensions, std::array<int, 2> ground_axes, core::Conven
       state_(dimensions, ground_axes),
       ledger_(writer) {}
 
-void Journal::Record(uint64_t sequence, const Writes& writes) {
+Writes& Journal::Sent::Whole() {
+  if (loan != nullptr) writes.moves = std::exchange(loan, nullptr)->Take();
+  return writes;
+}
+
+void Journal::Record(uint64_t sequence, const Writes& writes, const TickData* tick) {
   last_sequence_ = sequence;
-  spare_ = writes;
-  sent_.push_back({sequence, std::exchange(spare_, {})});
+  spare_.Clear();
+  std::shared_ptr<MovesLoan> loan = tick == nullptr ? nullptr : tick->LendMoves(spare_.moves);
+  spare_.CopyAllButMoves(writes);
+  if (loan == nullptr) spare_.moves = writes.moves;
+  sent_.push_back(
+      {.sequence = sequence, .writes = std::exchange(spare_, {}), .loan = std::move(loan)});
 }
 
 void Journal::Defer(const Writes& writes) { backlog().Defer(writes); }
@@ -172,6 +181,7 @@ void Journal::Defer(const Writes& writes) { backlog().Defer(writes); }
 void Journal::Settle(Receipt receipt) {
   if (!receipt.aside && (sent_.empty() || sent_.front().sequence != receipt.sequence)) return;
   Sent* const tick = receipt.aside ? nullptr : &sent_.front();
+  if (tick != nullptr) tick->Whole();
   if (receipt.status.ok()) {
     ledger_.BeginReply(receipt.heard, receipt.moment != 0);
     for (const Sent& unheard : unheard_) ledger_.NoteWrites(unheard.writes);
@@ -235,7 +245,7 @@ void Journal::Resolve(uint64_t applied, std::span<const uint64_t> refused) {
     if (was_refused(tick.sequence)) {
       left_out_.Add("tick: the server refused all of one whose reply was lost");
     } else if (tick.sequence <= applied) {
-      Confirm(tick.writes, /*may_hold_back=*/false);
+      Confirm(tick.Whole(), /*may_hold_back=*/false);
       unheard_.push_back(std::move(tick));
     }
   }
@@ -321,7 +331,7 @@ Backlog& Journal::backlog() {
   for (const EntityId id : ledger_.driven()) driven.trails.push_back({id});
   backlog_->Defer(driven);
   for (const Sent& tick : unheard_) backlog_->AddUnanswered(tick.sequence, tick.writes);
-  for (const Sent& tick : sent_) backlog_->AddUnanswered(tick.sequence, tick.writes);
+  for (Sent& tick : sent_) backlog_->AddUnanswered(tick.sequence, tick.Whole());
   return *backlog_;
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,7 +15,7 @@
 #include "client/cpp/src/recovery/ledger.h"
 #include "client/cpp/src/recovery/left_out.h"
 #include "client/cpp/src/recovery/recovery_copy.h"
-#include "client/cpp/src/tick/writes.h"
+#include "client/cpp/src/tick/tick_data.h"
 #include "proto/wire/messages.h"
 
 namespace ambit::internal {
@@ -70,7 +71,8 @@ class Journal {
   // Sequence numbers are those on the wire. This is that of the last tick recorded.
   uint64_t last_sequence() const { return last_sequence_; }
 
-  void Record(uint64_t sequence, const Writes& writes);
+  // `tick` is given if the writes are its own, so that its moves need not be copied.
+  void Record(uint64_t sequence, const Writes& writes, const TickData* tick = nullptr);
   // Requires that no more receipts will come for the ticks that were recorded.
   void Defer(const Writes& writes);
   // Takes receipts in order. The writes of a refused opening are kept, less any that it blames.
@@ -88,11 +90,15 @@ class Journal {
 
  private:
   struct Sent {
+    // Gives `writes` the moves that were on loan.
+    Writes& Whole();
+
     uint64_t sequence;
     Writes writes;
     bool opens = false;
     bool without_backlog = false;
     std::vector<std::string> tracks = {};  // The tracks that an opening defined, in order.
+    std::shared_ptr<MovesLoan> loan = {};
   };
 
   // `may_hold_back` lets it take moves and patches out of `writes`.

@@ -116,9 +116,12 @@ Result<uint64_t> Reconnector::AwaitLink(WatchRegistry::Lock& lock, Clock::time_p
   return journal_ ? *link_ : world_.stream.current_stream();
 }
 
-void Reconnector::Record(const Writes& writes) {
+void Reconnector::Record(const TickData& tick) {
   TakeReceipts();
-  if (journal_) journal_->Record(world_.encoder.last_on_wire(), writes);
+  if (!journal_) return;
+  const Writes& writes = world_.encoder.LastWrites(tick);
+  journal_->Record(world_.encoder.last_on_wire(), writes,
+                   &writes == &tick.writes ? &tick : nullptr);
 }
 
 void Reconnector::Defer(const Writes& writes) {

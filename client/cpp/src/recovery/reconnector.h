@@ -36,7 +36,7 @@ class Reconnector {
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   // The writes of the tick that was encoded last, and of one that could not be sent.
-  void Record(const Writes& writes) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Record(const TickData& tick) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Defer(const Writes& writes) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
  private:

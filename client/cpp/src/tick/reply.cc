@@ -10,15 +10,6 @@ namespace ambit {
 
 namespace {
 
-using internal::AnswersData;
-
-const Status& StatusOf(const AnswersData& answers, size_t question) {
-  const auto failure =
-      std::ranges::lower_bound(answers.failures, question, {}, &AnswersData::Failure::question);
-  const bool failed_alone = failure != answers.failures.end() && failure->question == question;
-  return failed_alone && answers.status.ok() ? failure->status : answers.status;
-}
-
 void Require(bool has_row, const char* column, size_t row) {
   if (!has_row)
     internal::Abort("the answer has no " + (column + (" for row " + std::to_string(row))));
@@ -50,37 +41,21 @@ std::optional<Passing> Answer::passing() const {
                  .right = {free_widths[1], {steering_points[2], steering_points[3]}}};
 }
 
-const Status& Answers::status() const { return data_->status; }
+Answers::Answers(const internal::AnswersData* data) : data_(data), view_(&data->view) {}
 
-size_t Answers::size() const { return data_->starts.size() - 1; }
+const Status& Answers::status() const { return data_->status; }
 
 uint64_t Answers::report() const { return data_->report; }
 
-Answer Answers::operator[](size_t question) const {
+const Status& Answers::StatusOf(size_t question) const {
   if (question >= size()) {
     internal::Abort("there is no question " + std::to_string(question) + " in a query of " +
                     std::to_string(size()));
   }
-  Answer answer;
-  if (const Status& status = StatusOf(*data_, question); !status.ok()) answer.status = status;
-  // The questions of a query that failed share whatever rows it has.
-  const size_t begin = data_->status.ok() ? data_->starts[question] : 0;
-  const size_t count = data_->starts[question + 1] - begin;
-  answer.count = count;
-  if (data_->only_ids) {
-    if (!data_->ids.empty()) answer.ids = {data_->ids.data() + begin, count};
-    return answer;
-  }
-  const auto view = [&]<typename T>(const core::Field& field, const auto& column,
-                                    std::span<const T>& out) {
-    if (column.empty()) return;
-    // A Quaternion lies as its four values do, and a Surface as the core's does.
-    const size_t width = field.Width(data_->dimensions);
-    out = {reinterpret_cast<const T*>(column.data() + begin * width),
-           count * width * sizeof(column[0]) / sizeof(T)};
-  };
-  core::ForEachField(view, *data_, answer);
-  return answer;
+  const auto& failed = data_->failed;
+  const auto found =
+      std::ranges::lower_bound(failed, question, {}, &internal::AnswersData::Failure::question);
+  return found != failed.end() && found->question == question ? found->status : data_->status;
 }
 
 Answers Reply::operator[](QueryTicket ticket) const {

@@ -1,7 +1,9 @@
 #include "client/cpp/src/tick/reply_assembler.h"
 
 #include <algorithm>
+#include <functional>
 #include <mutex>
+#include <numeric>
 #include <span>
 #include <utility>
 
@@ -9,6 +11,7 @@
 #include "client/cpp/src/access.h"
 #include "client/cpp/src/columns.h"
 #include "client/cpp/src/transport/wire_status.h"
+#include "proto/wire/reader.h"
 
 namespace ambit::internal {
 namespace {
@@ -27,68 +30,50 @@ void Recycle(Columns&... columns) {
   (recycle(columns), ...);
 }
 
-void AddNarrowIds(std::span<const uint32_t> narrow, AnswersData& answers) {
-  // In blocks, so that the zeros that resize() writes never leave the cache.
-  constexpr size_t kBlock = 1024;
-  std::vector<EntityId>& ids = answers.ids;
-  for (size_t first = 0; first < narrow.size(); first += kBlock) {
-    const size_t count = std::min(kBlock, narrow.size() - first);
-    ids.resize(ids.size() + count);
-    EntityId* const out = &ids[ids.size() - count];
-#pragma omp simd
-    for (size_t i = 0; i < count; ++i) out[i] = narrow[first + i];
-  }
-  std::rotate(ids.begin() + answers.narrow_ids, ids.end() - narrow.size(), ids.end());
-  answers.narrow_ids += narrow.size();
-}
-
-// Only a reply's last part gives up its memory, since an earlier one's would have to grow.
-void AddPiece(wire::Answers& piece, bool is_last, AnswersData& answers) {
-  if (Status error = ToStatus(piece.error); !error.ok()) answers.status = std::move(error);
-  size_t rows = answers.starts.back();
-  for (const uint32_t count : piece.counts) answers.starts.push_back(rows += count);
-  for (const wire::Failure& failure : piece.failures) {
-    const Status status = ToStatus(failure.error);
-    for (const uint32_t question : failure.questions)
-      answers.failures.push_back({question, status});
-  }
-  if (piece.report != 0) answers.report = piece.report;
-  AddNarrowIds(piece.ids_u32, answers);
-  const auto join = [is_last](const core::Field& /*field*/, auto& column, auto& values) {
-    if (!values.empty()) is_last ? Join(values, column) : Append(values, column);
-  };
-  core::ForEachField(join, answers, piece);
-}
-
 // Gives a query that failed as a whole its rows: none, or one of an unknown blocker.
 void CompleteFailed(const AskedQuery& query, AnswersData& answers) {
   const size_t rows = query.asks_if_clear ? 1 : 0;
   answers.starts.assign(query.questions + 1, rows);
-  answers.only_ids = false;
   const auto blank = [&](const core::Field& field, auto& column) {
     column.clear();
-    PadRows(field, rows, answers.dimensions, column);
+    PadRows(field, rows, answers.view.dimensions, column);
   };
-  core::ForEachField(blank, answers);
+  core::schema::AnswerColumns::ForEach(blank, answers);
   answers.ids.assign(rows, kUnknownBlocker);
 }
 
-// Returns whether every answer's rows lie within the columns.
+// Works out what the wire leaves unsaid. Returns whether every answer's rows lie within the
+// columns.
 bool Complete(const AskedQuery& query, AnswersData& answers) {
-  if (!answers.status.ok()) {
+  answers.status = ToStatus(answers.error);
+  answers.failed.clear();
+  if (answers.status.ok()) {
+    answers.starts.resize(answers.counts.size() + 1);
+    std::inclusive_scan(answers.counts.begin(), answers.counts.end(), answers.starts.begin() + 1,
+                        std::plus(), answers.starts[0] = 0);
+    for (const wire::Failure& failure : answers.failures) {
+      const Status status = ToStatus(failure.error);
+      for (const uint32_t question : failure.questions)
+        answers.failed.push_back({question, status});
+    }
+    std::ranges::sort(answers.failed, {}, &AnswersData::Failure::question);
+  } else {
     CompleteFailed(query, answers);
-    return true;
   }
-  std::ranges::sort(answers.failures, {}, &AnswersData::Failure::question);
+  AnswersView& view = answers.view;
+  view.questions = query.questions;
+  view.starts = answers.starts.data();
+  view.all_answered = answers.status.ok() && answers.failed.empty();
   bool fits = answers.starts.size() == query.questions + 1;
-  size_t values = 0;
-  const auto measure = [&](const core::Field& field, const auto& column) {
-    values += column.size();
+  const auto show = [&]<typename T>(const core::Field& field, const auto& column,
+                                    std::span<const T>& out) {
     fits = fits && (column.empty() ||
-                    column.size() == answers.starts.back() * field.Width(answers.dimensions));
+                    column.size() == answers.starts.back() * field.Width(view.dimensions));
+    // A Quaternion lies as its four values do, and a Surface as the core's does.
+    out = {reinterpret_cast<const T*>(column.data()),
+           column.size() * sizeof(column[0]) / sizeof(T)};
   };
-  core::ForEachField(measure, answers);
-  answers.only_ids = values == answers.ids.size();
+  core::schema::AnswerColumns::ForEach(show, answers, view.columns);
   return fits;
 }
 
@@ -124,63 +109,64 @@ class ReplyAssembler::Recycler {
 
 ReplyAssembler::ReplyAssembler() : recycler_(std::make_shared<Recycler>()) {}
 
-void ReplyAssembler::Begin(const ReplyPart& first, TickOutline outline, uint64_t lost_replies) {
-  std::unique_ptr<ReplyData> spare = recycler_->Exchange(nullptr);
-  if (spare == nullptr) spare = std::make_unique<ReplyData>();
-  reply_.reset(spare.release(), [home = std::weak_ptr(recycler_)](ReplyData* released) {
+AnswersData* ReplyAssembler::Part::Pieces::PieceOf(size_t query) {
+  if (query < used) return &(*all)[query];
+  if (query > used) return nullptr;
+  AnswersData& answers = used++ < all->size() ? (*all)[query] : all->emplace_back();
+  core::schema::AnswerColumns::ForEach(
+      [](const core::Field& /*field*/, auto& column) { Recycle(column); }, answers);
+  Recycle(answers.counts, answers.starts, answers.failures);
+  answers.error = {};
+  answers.report = answers.widened = 0;
+  return &answers;
+}
+
+bool ReplyAssembler::Read(std::span<const std::string_view> chunks, bool is_first) {
+  if (is_first) {
+    if (reply_ == nullptr) reply_ = recycler_->Exchange(nullptr);
+    if (reply_ == nullptr) reply_ = std::make_unique<ReplyData>();
+    part_.answers = {.all = &reply_->answers};
+  }
+  wire::Clear(part_);
+  if (!wire::Reader(chunks, {.widen_ids = true}).Read(part_)) return false;
+  ReplyData& reply = *reply_;
+  if (is_first) {
+    status_ = ToStatus(part_.error);
+    reply.epoch = part_.epoch;
+    reply.version = part_.version;
+    reply.restoring = part_.restoring;
+    reply.frame = part_.frame;
+    reply.time = part_.time;
+    Recycle(reply.unknown_removes, reply.unknown_patches, reply.unknown_moves,
+            reply.unknown_placings);
+  }
+  Append(part_.unknown_removes, reply.unknown_removes);
+  Append(part_.unknown_patches, reply.unknown_patches);
+  Append(part_.unknown_moves, reply.unknown_moves);
+  Append(part_.unknown_placings, reply.unknown_placings);
+  return true;
+}
+
+Result<Reply> ReplyAssembler::Finish(const TickOutline& outline, uint64_t lost_replies) {
+  if (!status_.ok()) return status_;
+  if (part_.answers.used != outline.queries.size()) return Malformed();
+  ReplyData& reply = *reply_;
+  reply.sequence = outline.sequence;
+  reply.answers.resize(outline.queries.size());
+  for (size_t query = 0; query < reply.answers.size(); ++query) {
+    AnswersData& answers = reply.answers[query];
+    answers.lost_replies = lost_replies;
+    answers.view.dimensions = outline.dimensions;
+    if (!Complete(outline.queries[query], answers)) return Malformed();
+  }
+  OrderByTicket(outline.queries, reply.answers);
+  std::erase_if(reply.unknown_removes,
+                [&](EntityId id) { return std::ranges::binary_search(outline.short_lived, id); });
+  const auto recycle = [home = std::weak_ptr(recycler_)](ReplyData* released) {
     std::unique_ptr<ReplyData> data(released);
     if (const auto recycler = home.lock()) recycler->Exchange(std::move(data));
-  });
-  outline_ = std::move(outline);
-  status_ = ToStatus(first.error);
-
-  ReplyData& reply = *reply_;
-  reply.sequence = first.sequence;
-  reply.epoch = first.epoch;
-  reply.version = first.version;
-  reply.restoring = first.restoring;
-  reply.frame = first.frame;
-  reply.time = first.time;
-  Recycle(reply.unknown_removes, reply.unknown_patches, reply.unknown_moves,
-          reply.unknown_placings);
-  reply.answers.resize(outline_.queries.size());
-  for (AnswersData& answers : reply.answers) {
-    Recycle(answers.starts, answers.failures);
-    core::ForEachField([](const core::Field& /*field*/, auto& column) { Recycle(column); },
-                       answers);
-    answers.report = answers.narrow_ids = 0;
-    answers.lost_replies = lost_replies;
-    answers.status = {};
-    answers.dimensions = outline_.dimensions;
-    answers.starts.push_back(0);
-  }
-}
-
-void ReplyAssembler::Add(ReplyPart& part) {
-  Append(part.unknown_removes, reply_->unknown_removes);
-  Append(part.unknown_patches, reply_->unknown_patches);
-  Append(part.unknown_moves, reply_->unknown_moves);
-  Append(part.unknown_placings, reply_->unknown_placings);
-  for (wire::Answers& piece : std::span(part.answers.all).first(part.answers.used)) {
-    if (piece.query < reply_->answers.size()) {
-      AddPiece(piece, !part.more, reply_->answers[piece.query]);
-    } else {
-      status_ = Malformed();
-    }
-  }
-}
-
-Result<Reply> ReplyAssembler::Finish() {
-  std::shared_ptr<ReplyData> reply = std::move(reply_);
-  if (!status_.ok()) return status_;
-  for (size_t query = 0; query < reply->answers.size(); ++query) {
-    if (!Complete(outline_.queries[query], reply->answers[query])) return Malformed();
-  }
-  OrderByTicket(outline_.queries, reply->answers);
-  std::erase_if(reply->unknown_removes, [this](EntityId id) {
-    return std::ranges::binary_search(outline_.short_lived, id);
-  });
-  return Access::Make<Reply>(std::move(reply));
+  };
+  return Access::Make<Reply>(std::shared_ptr<ReplyData>(reply_.release(), recycle));
 }
 
 }  // namespace ambit::internal

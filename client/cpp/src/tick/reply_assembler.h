@@ -2,7 +2,8 @@
 
 #include <cstdint>
 #include <memory>
-#include <utility>
+#include <span>
+#include <string_view>
 #include <vector>
 
 #include "ambit/reply.h"
@@ -13,41 +14,41 @@
 
 namespace ambit::internal {
 
-// A part of a reply, whose pieces of answers keep their memory for the next part that is read.
-struct ReplyPart : wire::TickReply {
-  // A proxy, as core/schema/field.h describes them, that is never there and so is always made.
-  struct Pieces {
-    static wire::Answers* Get() { return nullptr; }
-    wire::Answers& Make() { return used++ < all.size() ? all[used - 1] : all.emplace_back(); }
-    void clear() { all.resize(std::exchange(used, 0)); }
-
-    std::vector<wire::Answers> all;
-    size_t used = 0;
-  };
-
-  Pieces answers;
-};
-
-// Joins a reply's parts. The memory of a Reply that the game has let go of serves a later one,
-// because fresh pages cost more than the copy that fills them.
+// Reads a reply's parts, with each column of answers going straight to where the game will find it.
+// The memory of a Reply that the game has let go of serves a later one, because fresh pages cost
+// more than the copy that fills them.
 class ReplyAssembler {
  public:
   ReplyAssembler();
 
-  // Starts a reply, dropping any that was unfinished. Give `first` to Add() as well.
-  // `lost_replies` counts the earlier ticks whose replies the game will never see.
-  void Begin(const ReplyPart& first, TickOutline outline, uint64_t lost_replies);
-  // It may take the memory of the columns.
-  void Add(ReplyPart& part);
-  // The server's refusal, if any, or kInternal if the reply does not fit the tick.
-  Result<Reply> Finish();
+  // A first part drops any reply that was unfinished. Returns false if the bytes are malformed.
+  bool Read(std::span<const std::string_view> chunks, bool is_first);
+  // That part, without its answers.
+  wire::TickReply& part() { return part_; }
+  // The server's refusal, if any, or kInternal if the reply does not fit the tick. `lost_replies`
+  // counts the earlier ticks whose replies the game will never see.
+  Result<Reply> Finish(const TickOutline& outline, uint64_t lost_replies);
 
  private:
   class Recycler;
 
+  struct Part : wire::TickReply {
+    // What wire::Reader merges the pieces of answers into.
+    struct Pieces {
+      // Null unless the queries come in order.
+      AnswersData* PieceOf(size_t query);
+      static void clear() {}
+
+      std::vector<AnswersData>* all = nullptr;
+      size_t used = 0;
+    };
+
+    Pieces answers;
+  };
+
   std::shared_ptr<Recycler> recycler_;
-  std::shared_ptr<ReplyData> reply_;
-  TickOutline outline_;
+  std::unique_ptr<ReplyData> reply_;
+  Part part_;
   Status status_;
 };
 

@@ -11,25 +11,24 @@
 #include "ambit/reply.h"
 #include "ambit/status.h"
 #include "client/cpp/src/watch/event_columns.h"
-#include "core/schema/values.h"
+#include "proto/wire/messages.h"
 
 namespace ambit::internal {
 
-// core::schema::AnswerColumns walks the columns of this, and those of an Answer.
-struct AnswersData : core::AnswerColumnsOf<core::Vector> {
+// One query's pieces, joined.
+struct AnswersData : wire::Answers {
   struct Failure {
     uint32_t question;
     Status status;
   };
 
+  size_t widened = 0;  // How many of the first ids came as `ids_u32`.
+
   Status status;
-  size_t dimensions = 0;
-  uint64_t report = 0;
-  uint64_t lost_replies = 0;      // To earlier ticks of the same World.
-  std::vector<size_t> starts;     // Question q has rows starts[q] to starts[q + 1].
-  std::vector<Failure> failures;  // By question.
-  bool only_ids = false;          // Every other column is empty.
-  size_t narrow_ids = 0;          // How many of the first ids came as `ids_u32`.
+  uint64_t lost_replies = 0;    // To earlier ticks of the same World.
+  std::vector<size_t> starts;   // Question q has rows starts[q] to starts[q + 1].
+  std::vector<Failure> failed;  // By question.
+  AnswersView view;
 };
 
 struct ReplyData {

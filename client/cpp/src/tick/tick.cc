@@ -204,9 +204,12 @@ void CancelMoves(Ids ids, TickData& tick) {
   static_cast<void>(call(*tick.from_callbacks));
 }
 
-// Within a watch's callback, makes the call on `tick.from_callbacks` too, so that it outlasts
-// Clear(). Its status is dropped, since a call that fails there fails on the tick as well.
-void RepeatIfInCallback(TickData& tick, const auto& call) {
+// Every call that changes a tick starts with this. Within a watch's callback, it makes the call on
+// `tick.from_callbacks` too, so that it outlasts Clear(). Its status is dropped, since a call that
+// fails there fails on the tick as well.
+void BeginChange(TickData& tick, const auto& call) {
+  if (tick.loan != nullptr) [[unlikely]]
+    tick.EndLoan(/*keeps_moves=*/true);
   if (internal::CallbackScope::active()) [[unlikely]]
     Repeat(tick, call);
 }
@@ -215,14 +218,58 @@ Result<std::vector<Watch>> AddWatchesTo(TickData& tick, const internal::WatchEdi
                                         const WatchSpec& spec, WatchCallbacks callbacks) {
   const size_t before = tick.watch_edits.list.size();
   auto added = tick.watch_edits.Add(keys, spec, std::move(callbacks), tick.dimensions);
-  RepeatIfInCallback(tick, [&](Tick& kept) {
+  BeginChange(tick, [&](Tick& kept) {
     auto& edits = Access::Data(kept).watch_edits.list;
     edits.insert(edits.end(), tick.watch_edits.list.begin() + before, tick.watch_edits.list.end());
   });
   return added;
 }
 
+// Adds a move if it is of the usual kind: good, and as the tick's others are in type.
+template <size_t kDimensions>
+bool AddPlainMove(EntityId id, const Point& position, Writes::Moves& moves) {
+  const double* const values = position.coordinates().data();
+  bool usable = true;
+  bool floats = moves.positions.empty();
+  for (size_t i = 0; i < kDimensions; ++i) usable &= core::IsUsable(values[i], core::Sign::kAny);
+  if (!usable) return false;
+  for (size_t i = 0; i < kDimensions; ++i) floats &= static_cast<float>(values[i]) == values[i];
+  if (!floats && !moves.positions_f32.empty()) return false;
+  moves.ids.push_back(id);
+  for (size_t i = 0; i < kDimensions; ++i) {
+    floats ? moves.positions_f32.push_back(static_cast<float>(values[i]))
+           : moves.positions.push_back(values[i]);
+  }
+  return true;
+}
+
+[[gnu::noinline]] Status AddAnyMove(EntityId id, const Point& position, TickData& tick) {
+  AMBIT_TRY(CheckValue(Columns::kPositions, id, position, tick.dimensions));
+  Writes::Moves& moves = tick.writes.moves;
+  moves.ids.push_back(id);
+  const auto fits_float = [](double value) { return static_cast<float>(value) == value; };
+  if (moves.positions.empty() && std::ranges::all_of(position.coordinates(), fits_float)) {
+    Append(position.coordinates(), moves.positions_f32);
+  } else {
+    AppendDoubles(position.coordinates(), moves);
+  }
+  return {};
+}
+
 }  // namespace
+
+std::shared_ptr<internal::MovesLoan> TickData::LendMoves(Writes::Moves& spare) const {
+  constexpr size_t kFewestLent = 256;
+  if (writes.moves.ids.size() < kFewestLent || on_loan.exchange(true)) return nullptr;
+  return loan = std::make_shared<internal::MovesLoan>(writes.moves, std::move(spare));
+}
+
+void TickData::EndLoan(bool keeps_moves) {
+  if (loan == nullptr) return;
+  keeps_moves ? loan->Copy() : loan->GiveUp(writes.moves);
+  loan = nullptr;
+  on_loan = false;
+}
 
 Tick::Tick(int dimensions) : data_(std::make_unique<TickData>()) {
   data_->dimensions = dimensions;
@@ -236,7 +283,7 @@ Tick& Tick::operator=(Tick&&) noexcept = default;
 Tick::~Tick() = default;
 
 [[gnu::flatten]] Status Tick::Upsert(const Entity& entity) {
-  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.Upsert(entity); });
+  BeginChange(*data_, [&](Tick& kept) { return kept.Upsert(entity); });
   const size_t dimensions = data_->dimensions;
   core::Upserts& upserts = data_->writes.upserts;
   Status status;
@@ -256,7 +303,7 @@ Tick::~Tick() = default;
 }
 
 [[gnu::flatten]] Status internal::UpsertAll(Tick& tick, const core::Upserts& upserts) {
-  RepeatIfInCallback(Access::Data(tick), [&](Tick& kept) { return UpsertAll(kept, upserts); });
+  BeginChange(Access::Data(tick), [&](Tick& kept) { return UpsertAll(kept, upserts); });
   TickData& data = Access::Data(tick);
   AMBIT_TRY(CheckTable(upserts, data.dimensions));
   for (const EntityId id : upserts.ids) CancelEarlier(id, 0, data);
@@ -270,7 +317,7 @@ Tick::~Tick() = default;
 
 template <typename T>
 [[gnu::flatten]] Status Tick::SetField(uint32_t number, EntityId id, const T& value) {
-  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.SetField(number, id, value); });
+  BeginChange(*data_, [&](Tick& kept) { return kept.SetField(number, id, value); });
   using Element = typename decltype(AsRow(value))::value_type;
   using Stored = std::conditional_t<core::Number<Element>, Element, std::string>;
   core::Patch& patch = data_->writes.PatchOf(number);
@@ -296,7 +343,7 @@ template Status Tick::SetField(uint32_t, EntityId, const Quaternion&);
 template Status Tick::SetField(uint32_t, EntityId, const std::string_view&);
 
 [[gnu::flatten]] Status internal::PatchAll(Tick& tick, const core::Patch& patch) {
-  RepeatIfInCallback(Access::Data(tick), [&](Tick& kept) { return PatchAll(kept, patch); });
+  BeginChange(Access::Data(tick), [&](Tick& kept) { return PatchAll(kept, patch); });
   assert(patch.heights.empty());
   AMBIT_TRY(CheckTable(patch, Access::Data(tick).dimensions));
   Writes& writes = Access::Data(tick).writes;
@@ -323,34 +370,27 @@ template Status Tick::SetField(uint32_t, EntityId, const std::string_view&);
 }
 
 void internal::MarkTeleports(Tick& tick, Ids ids) {
-  RepeatIfInCallback(Access::Data(tick), [&](Tick& kept) { return MarkTeleports(kept, ids); });
+  BeginChange(Access::Data(tick), [&](Tick& kept) { return MarkTeleports(kept, ids); });
   Append(ids, Access::Data(tick).writes.teleports);
 }
 
 void Tick::Remove(EntityId id) {
-  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.Remove(id); });
+  BeginChange(*data_, [&](Tick& kept) { return kept.Remove(id); });
   CancelEarlier(id, data_->writes.upserts.ids.size(), *data_);
   data_->writes.removes.push_back(id);
 }
 
 Status Tick::Move(EntityId id, const Point& position) {
-  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.Move(id, position); });
-  AMBIT_TRY(CheckValue(Columns::kPositions, id, position, data_->dimensions));
-  Writes::Moves& moves = data_->writes.moves;
-  moves.ids.push_back(id);
-  const auto fits_float = [](double value) { return static_cast<float>(value) == value; };
-  if (moves.positions.empty() && std::ranges::all_of(position.coordinates(), fits_float)) {
-    for (const double value : position.coordinates()) {
-      moves.positions_f32.push_back(static_cast<float>(value));
-    }
-  } else {
-    AppendDoubles(position.coordinates(), moves);
-  }
-  return {};
+  BeginChange(*data_, [&](Tick& kept) { return kept.Move(id, position); });
+  TickData& tick = *data_;
+  const size_t dimensions = position.dimensions() == tick.dimensions ? tick.dimensions : 0;
+  if (dimensions == 3 && AddPlainMove<3>(id, position, tick.writes.moves)) return {};
+  if (dimensions == 2 && AddPlainMove<2>(id, position, tick.writes.moves)) return {};
+  return AddAnyMove(id, position, tick);
 }
 
 Status Tick::MoveAll(Ids ids, std::span<const double> positions) {
-  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.MoveAll(ids, positions); });
+  BeginChange(*data_, [&](Tick& kept) { return kept.MoveAll(ids, positions); });
   AMBIT_TRY(CheckColumn(Columns::kPositions, positions, ids, data_->dimensions));
   Append(ids, data_->writes.moves.ids);
   AppendDoubles(positions, data_->writes.moves);
@@ -358,7 +398,7 @@ Status Tick::MoveAll(Ids ids, std::span<const double> positions) {
 }
 
 Status Tick::MoveAll(Ids ids, std::span<const float> positions) {
-  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.MoveAll(ids, positions); });
+  BeginChange(*data_, [&](Tick& kept) { return kept.MoveAll(ids, positions); });
   AMBIT_TRY(CheckColumn(Columns::kPositions, positions, ids, data_->dimensions));
   Writes::Moves& moves = data_->writes.moves;
   Append(ids, moves.ids);
@@ -374,17 +414,17 @@ Status Tick::Teleport(EntityId id, const Point& position) {
 }
 
 Status Tick::SetVelocities(Ids ids, std::span<const double> velocities) {
-  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.SetVelocities(ids, velocities); });
+  BeginChange(*data_, [&](Tick& kept) { return kept.SetVelocities(ids, velocities); });
   return PatchVelocities(ids, velocities, *data_);
 }
 
 Status Tick::SetVelocities(Ids ids, std::span<const float> velocities) {
-  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.SetVelocities(ids, velocities); });
+  BeginChange(*data_, [&](Tick& kept) { return kept.SetVelocities(ids, velocities); });
   return PatchVelocities(ids, velocities, *data_);
 }
 
 Status Tick::SetOrientations(Ids ids, std::span<const Quaternion> orientations) {
-  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.SetOrientations(ids, orientations); });
+  BeginChange(*data_, [&](Tick& kept) { return kept.SetOrientations(ids, orientations); });
   const std::span<const double> values = internal::ValuesOf(orientations);
   AMBIT_TRY(CheckColumn(Columns::kOrientations, values, ids, data_->dimensions));
   core::Patch& patch = data_->writes.PatchOf(Columns::kOrientations.number);
@@ -394,7 +434,7 @@ Status Tick::SetOrientations(Ids ids, std::span<const Quaternion> orientations) 
 }
 
 Status Tick::DefineBody(const Body& body) {
-  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.DefineBody(body); });
+  BeginChange(*data_, [&](Tick& kept) { return kept.DefineBody(body); });
   auto definition = internal::CopyFields<core::schema::BodyDefinition, core::BodyDefinition>(body);
   AMBIT_TRY(FromCore(core::CheckBody(definition, static_cast<int>(data_->dimensions))));
   // The server removes bodies last, which would undo this later call.
@@ -404,22 +444,22 @@ Status Tick::DefineBody(const Body& body) {
 }
 
 Status Tick::RemoveBody(std::string_view name) {
-  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.RemoveBody(name); });
+  BeginChange(*data_, [&](Tick& kept) { return kept.RemoveBody(name); });
   AMBIT_TRY(FromCore(core::CheckName("name", name)));
   data_->writes.remove_bodies.emplace_back(name);
   return {};
 }
 
 void Tick::SetTags(EntityId id, uint64_t tags) {
-  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.SetTags(id, tags); });
+  BeginChange(*data_, [&](Tick& kept) { return kept.SetTags(id, tags); });
   PatchTags(id, ~uint64_t{0}, tags, data_->writes);
 }
 void Tick::AddTags(EntityId id, uint64_t tags) {
-  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.AddTags(id, tags); });
+  BeginChange(*data_, [&](Tick& kept) { return kept.AddTags(id, tags); });
   PatchTags(id, 0, tags, data_->writes);
 }
 void Tick::RemoveTags(EntityId id, uint64_t tags) {
-  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.RemoveTags(id, tags); });
+  BeginChange(*data_, [&](Tick& kept) { return kept.RemoveTags(id, tags); });
   PatchTags(id, tags, 0, data_->writes);
 }
 
@@ -445,12 +485,12 @@ Status Tick::ChangeWatch(const Watch& watch, const WatchSpec& spec) {
 }
 
 Status Tick::ChangeWatches(std::span<const Watch> watches, const WatchSpec& spec) {
-  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.ChangeWatches(watches, spec); });
+  BeginChange(*data_, [&](Tick& kept) { return kept.ChangeWatches(watches, spec); });
   return data_->watch_edits.Change(watches, spec, data_->dimensions);
 }
 
 void Tick::DropWatch(const Watch& watch) {
-  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.DropWatch(watch); });
+  BeginChange(*data_, [&](Tick& kept) { return kept.DropWatch(watch); });
   data_->watch_edits.Drop(watch);
 }
 
@@ -460,7 +500,7 @@ Result<QueryTicket> Tick::Add(const internal::QuerySpec& query) {
   while (std::ranges::binary_search(data_->kept_tickets, data_->next_ticket)) ++data_->next_ticket;
   const uint32_t ticket = data_->next_ticket++;
   data_->queries.emplace_back(*asked).ticket = ticket;
-  RepeatIfInCallback(*data_, [&](Tick& kept) {
+  BeginChange(*data_, [&](Tick& kept) {
     kept.data_->query_bytes.PutRaw(
         data_->query_bytes.view().substr(data_->query_bytes.size() - asked->bytes));
     kept.data_->queries.push_back(data_->queries.back());
@@ -469,18 +509,19 @@ Result<QueryTicket> Tick::Add(const internal::QuerySpec& query) {
 }
 
 void Tick::SetFrame(uint64_t frame) {
-  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.SetFrame(frame); });
+  BeginChange(*data_, [&](Tick& kept) { return kept.SetFrame(frame); });
   data_->frame = frame;
 }
 
 Status Tick::SetTime(double time) {
-  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.SetTime(time); });
+  BeginChange(*data_, [&](Tick& kept) { return kept.SetTime(time); });
   AMBIT_TRY(CheckReals("time", AsRow(time), {}));
   data_->time = time;
   return {};
 }
 
 void Tick::Clear() {
+  data_->EndLoan(/*keeps_moves=*/false);
   data_->writes.Clear();
   data_->watermarks.clear();
   data_->watch_edits.list.clear();
@@ -507,7 +548,7 @@ void Tick::Clear() {
 }
 
 Status Tick::DefineTrack(const Track& track) {
-  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.DefineTrack(track); });
+  BeginChange(*data_, [&](Tick& kept) { return kept.DefineTrack(track); });
   AMBIT_TRY(CheckTrackName("name", track.name, data_->dimensions));
   AMBIT_TRY(CheckRows({.name = "parent"}, AsRow(track.parent), {}, 0));
   auto definition =
@@ -520,7 +561,7 @@ Status Tick::DefineTrack(const Track& track) {
 }
 
 Status Tick::RemoveTrack(std::string_view name) {
-  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.RemoveTrack(name); });
+  BeginChange(*data_, [&](Tick& kept) { return kept.RemoveTrack(name); });
   AMBIT_TRY(CheckTrackName("name", name, data_->dimensions));
   data_->writes.remove_tracks.emplace_back(name);
   return {};
@@ -531,7 +572,7 @@ Status Tick::PutOnTrack(EntityId id, std::string_view track, std::optional<int32
 }
 
 Status Tick::PutAllOnTrack(Ids ids, std::string_view track, std::span<const int32_t> laps) {
-  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.PutAllOnTrack(ids, track, laps); });
+  BeginChange(*data_, [&](Tick& kept) { return kept.PutAllOnTrack(ids, track, laps); });
   AMBIT_TRY(CheckTrackName("track", track, data_->dimensions));
   AMBIT_TRY(CheckShared("laps", laps.size(), ids));
   AddPlacings(ids, track, laps.empty() ? Kind::kNearest : Kind::kInLap, laps, {}, data_->writes);
@@ -539,7 +580,7 @@ Status Tick::PutAllOnTrack(Ids ids, std::string_view track, std::span<const int3
 }
 
 void Tick::TakeOffTrack(EntityId id) {
-  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.TakeOffTrack(id); });
+  BeginChange(*data_, [&](Tick& kept) { return kept.TakeOffTrack(id); });
   AddPlacings<double>({&id, 1}, "", Kind::kNearest, {}, {}, data_->writes);
 }
 
@@ -551,7 +592,7 @@ Status Tick::MoveOnTrack(EntityId id, std::string_view track, const TrackPlace& 
 }
 
 Status Tick::MoveAllOnTrack(Ids ids, std::string_view track, const TrackPlaces& places) {
-  RepeatIfInCallback(*data_, [&](Tick& kept) { return kept.MoveAllOnTrack(ids, track, places); });
+  BeginChange(*data_, [&](Tick& kept) { return kept.MoveAllOnTrack(ids, track, places); });
   AMBIT_TRY(CheckTrackName("track", track, data_->dimensions));
   const size_t count = places.in_world_units ? places.alongs.size() : places.distances.size();
   if (count != ids.size()) return CheckSize({.name = "places"}, count, ids, 0);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "ambit/tick.h"
+#include "client/cpp/src/tick/moves_loan.h"
 #include "client/cpp/src/tick/tick_outline.h"
 #include "client/cpp/src/tick/writes.h"
 #include "client/cpp/src/watch/watch_edits.h"
@@ -17,6 +19,14 @@
 namespace ambit::internal {
 
 struct TickData {
+  ~TickData() { EndLoan(/*keeps_moves=*/false); }
+
+  // Lends `writes.moves`, and takes the memory of `spare`. Null if they are few, or on loan
+  // already.
+  std::shared_ptr<MovesLoan> LendMoves(Writes::Moves& spare) const;
+  // Must come before any change to them. Unless it `keeps_moves`, they must then be cleared.
+  void EndLoan(bool keeps_moves);
+
   size_t dimensions = 0;
   Writes writes;
   std::vector<Watermark> watermarks;
@@ -34,6 +44,9 @@ struct TickData {
   // A query that Clear() left keeps its ticket. Later ones take the lowest that are free.
   std::vector<uint32_t> kept_tickets;  // Ascending.
   uint32_t next_ticket = 0;
+
+  mutable std::atomic<bool> on_loan = false;
+  mutable std::shared_ptr<MovesLoan> loan;
 };
 
 // Each adds every row, or none. A column has a row per id, or is empty if the proto lets it be. An

@@ -1,12 +1,10 @@
 #include "client/cpp/src/tick/tick_encoder.h"
 
 #include <algorithm>
-#include <array>
+#include <string_view>
 #include <utility>
 
-#include "client/cpp/src/limits.h"
 #include "client/cpp/src/random_key.h"
-#include "proto/wire/byte_buffer.h"
 
 namespace ambit::internal {
 namespace {
@@ -49,15 +47,20 @@ TickOutline TickEncoder::Skip(const TickData& tick) {
   return outline;
 }
 
-EncodedTick TickEncoder::Encode(const TickData& tick, const WatchRequest& watches) {
+EncodedTick TickEncoder::Encode(const TickData& tick, const WatchRequest& watches,
+                                SharedRoute route) {
   TickOutline outline = Skip(tick);
+  part_ = wire::Writer(std::move(route.lender));
+  send_ahead_ = std::move(route.send_ahead);
+  sent_ahead_ = false;
   AddHeading(recovery_, tick.frame, tick.time);
   AddChanges(LastWrites(tick), watches);
   AddQueries(tick);
-  return {.parts = std::exchange(parts_, {}),
+  return {.parts = TakeParts(),
           .outline = std::move(outline),
           .recovers = recovery_.has_value(),
-          .openings = openings_};
+          .openings = openings_,
+          .begun = sent_ahead_};
 }
 
 void TickEncoder::Recover(uint64_t instance, uint64_t epoch, uint64_t attempt) {
@@ -71,8 +74,7 @@ EncodedTick TickEncoder::EncodeAside(uint64_t instance) {
       recovery_.value_or(wire::Recovery{.instance = instance, .keeps = true, .heard = UINT64_MAX});
   recovery.aside = true;
   AddHeading(std::move(recovery));
-  EndPart(/*more=*/false);
-  return {.parts = std::exchange(parts_, {}), .recovers = true};
+  return {.parts = TakeParts(), .recovers = true};
 }
 
 EncodedTick TickEncoder::EncodeOpening(wire::Recovery how, const Writes& writes,
@@ -85,11 +87,10 @@ EncodedTick TickEncoder::EncodeOpening(wire::Recovery how, const Writes& writes,
   how.heard = recovery_->heard;
   AddHeading(std::move(how));
   // The server reads the parts after the first by the limits of a restore.
-  EndPart(/*more=*/true);
+  EndPart();
   AddList(Request::kRemembered, remembered);
   AddChanges(writes, watches);
-  EndPart(/*more=*/false);
-  return {.parts = std::exchange(parts_, {}), .recovers = true, .openings = openings_};
+  return {.parts = TakeParts(), .recovers = true, .openings = openings_};
 }
 
 void TickEncoder::AddHeading(std::optional<wire::Recovery> recovery, std::optional<uint64_t> frame,
@@ -105,11 +106,11 @@ void TickEncoder::AddHeading(std::optional<wire::Recovery> recovery, std::option
                                     .narrow_ids = true});
 }
 
-void TickEncoder::AddRows(size_t rows, size_t row_bytes, auto add) {
+void TickEncoder::AddRows(size_t rows, size_t row_bytes, auto add, size_t part_bytes) {
   constexpr size_t kFramingBytes = 512;
   for (size_t begin = 0; begin < rows;) {
-    if (begin > 0 || part_.size() + row_bytes > kRequestPartBytes) EndPart(/*more=*/true);
-    const size_t count = std::min((kRequestPartBytes - part_.size()) / row_bytes, rows - begin);
+    if (begin > 0 || part_.size() + row_bytes > part_bytes) EndPart();
+    const size_t count = std::min((part_bytes - part_.size()) / row_bytes, rows - begin);
     part_.Reserve(count * row_bytes + kFramingBytes);
     add(begin, count);
     begin += count;
@@ -129,7 +130,7 @@ void TickEncoder::AddList(const core::Field& field, const std::vector<T>& list) 
   }
 }
 
-void TickEncoder::AddTable(const core::Field& field, const auto& table) {
+void TickEncoder::AddTable(const core::Field& field, const auto& table, size_t part_bytes) {
   const size_t rows = table.ids.size();
   if (rows == 0) return;
   size_t row_bytes = 0;
@@ -137,17 +138,20 @@ void TickEncoder::AddTable(const core::Field& field, const auto& table) {
     row_bytes += column.size() / rows * ValueBytes(each, column);
   };
   core::ForEachField(measure, table);
-  AddRows(rows, row_bytes, [&](size_t begin, size_t count) {
-    const size_t start = part_.Open(field);
-    const auto put = [&](const core::Field& each, const auto& column) {
-      if (&each == &core::schema::Moves::kIds)
-        return PutMovedIds({&table.ids[begin], count}, part_);
-      const size_t width = column.size() / rows;
-      part_.Put(each, std::span(column).subspan(begin * width, count * width));
-    };
-    core::ForEachField(put, table);
-    part_.Close(start);
-  });
+  AddRows(
+      rows, row_bytes,
+      [&](size_t begin, size_t count) {
+        const size_t start = part_.Open(field);
+        const auto put = [&](const core::Field& each, const auto& column) {
+          if (&each == &core::schema::Moves::kIds)
+            return PutMovedIds({&table.ids[begin], count}, part_);
+          const size_t width = column.size() / rows;
+          part_.Put(each, std::span(column).subspan(begin * width, count * width));
+        };
+        core::ForEachField(put, table);
+        part_.Close(start);
+      },
+      part_bytes);
 }
 
 void TickEncoder::AddChanges(const Writes& writes, const WatchRequest& watches) {
@@ -168,7 +172,7 @@ void TickEncoder::AddChanges(const Writes& writes, const WatchRequest& watches) 
   AddList(Request::kDropWatches, watches.drops);
   AddList(Request::kWatches, watches.sets);
   // The moves come last, so that growing the part never copies them again.
-  AddTable(Request::kMoves, writes.moves);
+  AddTable(Request::kMoves, writes.moves, send_ahead_ ? kSharedPartBytes : kRequestPartBytes);
 }
 
 void TickEncoder::AddQueries(const TickData& tick) {
@@ -176,19 +180,28 @@ void TickEncoder::AddQueries(const TickData& tick) {
   size_t taken = 0;
   for (const auto& query : tick.queries) {
     if (part_.size() + taken >= kRequestPartBytes) {
-      EndPart(/*more=*/true, unsent.substr(0, taken));
+      part_.PutRaw(unsent.substr(0, taken));
       unsent.remove_prefix(std::exchange(taken, 0));
+      EndPart();
     }
     taken += query.bytes;
   }
-  EndPart(/*more=*/false, unsent);
+  part_.PutRaw(unsent);
 }
 
-void TickEncoder::EndPart(bool more, std::string_view query_bytes) {
-  part_.Put(Request::kMore, more);
-  const std::array slices = {wire::TakeSlice(part_),
-                             grpc::Slice(query_bytes.data(), query_bytes.size())};
-  parts_.emplace_back(slices.data(), query_bytes.empty() ? 1 : 2);
+void TickEncoder::EndPart() {
+  part_.Put(Request::kMore, true);
+  if (send_ahead_ && parts_.empty() && send_ahead_(part_)) {
+    sent_ahead_ = true;
+  } else {
+    parts_.push_back(std::move(part_));
+  }
+}
+
+std::vector<wire::Writer> TickEncoder::TakeParts() {
+  send_ahead_ = nullptr;
+  parts_.push_back(std::exchange(part_, {}));
+  return std::exchange(parts_, {});
 }
 
 }  // namespace ambit::internal

@@ -2,23 +2,24 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "client/cpp/src/limits.h"
 #include "client/cpp/src/tick/tick_data.h"
 #include "client/cpp/src/tick/tick_outline.h"
 #include "client/cpp/src/watch/encode_watch.h"
-#include "grpcpp/support/byte_buffer.h"
 #include "proto/wire/messages.h"
 #include "proto/wire/writer.h"
 
 namespace ambit::internal {
 
 struct EncodedTick {
-  std::vector<grpc::ByteBuffer> parts;
+  std::vector<wire::Writer> parts;
   TickOutline outline;
   // Which of its World's streams it was made for. What it says of watches holds for no other.
   uint64_t stream = 0;
@@ -26,6 +27,15 @@ struct EncodedTick {
   bool recovers = false;
   // How far its sequence number on the wire is ahead of the game's.
   uint64_t openings = 0;
+  bool begun = false;  // Parts before `parts` were sent ahead.
+};
+
+// Where a tick goes as it is written, on a stream that has shared memory.
+struct SharedRoute {
+  std::shared_ptr<wire::Lender> lender;
+  // Takes a part that more will follow, unless it returns false. The server then reads it while the
+  // next is written.
+  std::function<bool(wire::Writer&)> send_ahead;
 };
 
 // Folds, numbers and serialises the ticks of one writer to one world.
@@ -38,7 +48,8 @@ class TickEncoder {
   uint64_t next_sequence() const { return sequence_ + 1; }
 
   // `watches` takes the place of the tick's own edits of watches.
-  EncodedTick Encode(const TickData& tick, const WatchRequest& watches = {});
+  EncodedTick Encode(const TickData& tick, const WatchRequest& watches = {},
+                     SharedRoute route = {});
 
   // The tick's writes in the server's order. They last until the next call, or until `tick`
   // changes.
@@ -60,6 +71,8 @@ class TickEncoder {
   // The answer to a nudge, which takes no number. After StopRecovering(), it says that the writer
   // has heard of the world's deletion.
   EncodedTick EncodeAside(uint64_t instance);
+  // Ends the last part, and lets go of the route. Each function above does so, unless it throws.
+  std::vector<wire::Writer> TakeParts();
 
  private:
   void AddHeading(std::optional<wire::Recovery> recovery, std::optional<uint64_t> frame = {},
@@ -69,13 +82,14 @@ class TickEncoder {
 
   // Calls `add(begin, count)` for runs of `rows` that take at most `row_bytes` each, and ends a
   // part after every run but the last.
-  void AddRows(size_t rows, size_t row_bytes, auto add);
+  void AddRows(size_t rows, size_t row_bytes, auto add, size_t part_bytes = kRequestPartBytes);
   template <typename T>
   void AddList(const core::Field& field, const std::vector<T>& list);
   // Adds a message whose columns each have a row per id, or are empty.
-  void AddTable(const core::Field& field, const auto& table);
+  void AddTable(const core::Field& field, const auto& table, size_t part_bytes = kRequestPartBytes);
 
-  void EndPart(bool more, std::string_view query_bytes = {});
+  // Ends a part that more will follow.
+  void EndPart();
 
   const std::string world_;
   uint64_t epoch_;
@@ -86,8 +100,10 @@ class TickEncoder {
   std::optional<wire::Recovery> recovery_;
 
   Writes folded_;
+  std::function<bool(wire::Writer&)> send_ahead_;
+  bool sent_ahead_ = false;
   wire::Writer part_;
-  std::vector<grpc::ByteBuffer> parts_;
+  std::vector<wire::Writer> parts_;
 };
 
 }  // namespace ambit::internal

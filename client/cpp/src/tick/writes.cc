@@ -1,6 +1,7 @@
 #include "client/cpp/src/tick/writes.h"
 
 #include <algorithm>
+#include <bit>
 #include <functional>
 #include <numeric>
 
@@ -39,8 +40,14 @@ std::vector<size_t> CancelledRows(const std::vector<EntityId>& ids, const Levels
   if (ids.empty()) return {};
   size_t highest = 0;
   for (const auto& [id, levels] : marks) highest = std::max(highest, levels[level]);
+  // Few ids have a mark, and a bit rules the others out sooner than the map can.
+  const int bits = std::bit_width(64 * marks.size());
+  const auto bit_of = [bits](EntityId id) { return id * 0x9E3779B97F4A7C15 >> (64 - bits); };
+  std::vector<bool> marked(size_t{1} << bits);
+  for (const auto& [id, levels] : marks) marked[bit_of(id)] = true;
   std::vector<size_t> rows;
   for (size_t row = 0; row < highest; ++row) {
+    if (!marked[bit_of(ids[row])]) continue;
     const auto mark = marks.find(ids[row]);
     if (mark != marks.end() && row < mark->second[level]) rows.push_back(row);
   }
@@ -103,6 +110,13 @@ void Writes::Clear() {
     core::ForEachField([](const core::Field& /*field*/, auto& column) { column.clear(); }, table);
   };
   ForEachTable(clear, *this);
+}
+
+void Writes::CopyAllButMoves(const Writes& other) {
+  ForEachList([](const auto& from, auto& to) { to = from; }, other, *this);
+  upserts = other.upserts;
+  patches = other.patches;
+  placings = other.placings;
 }
 
 Watermark Watermark::Above(const Writes& writes, EntityId id) {

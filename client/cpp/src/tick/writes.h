@@ -60,6 +60,7 @@ struct Writes {
   bool empty() const;
   // Keeps the columns' memory.
   void Clear();
+  void CopyAllButMoves(const Writes& other);
 
   std::vector<core::BodyDefinition> bodies;
   std::vector<core::TrackDefinition> tracks;

@@ -23,7 +23,7 @@ namespace {
 
 constexpr std::string_view kUnixScheme = "unix:";
 
-// What a socket is connected to, as gRPC writes it. Empty for anything else.
+// What a socket is connected to: for TCP, as gRPC writes it. Empty for anything else.
 std::string PeerOf(int descriptor) {
   union {
     sockaddr any;
@@ -35,7 +35,10 @@ std::string PeerOf(int descriptor) {
   socklen_t size = sizeof(sockaddr_un);
   if (getpeername(descriptor, &peer.any, &size) != 0) return "";
   if (peer.any.sa_family == AF_UNIX) {
-    return peer.local.sun_path[0] == 0 ? "" : absl::StrCat("unix:", peer.local.sun_path);
+    // An abstract name starts with a null character.
+    const char* name = peer.local.sun_path + (peer.local.sun_path[0] == 0 ? 1 : 0);
+    return *name == 0 ? ""
+                      : absl::StrCat(name == peer.local.sun_path ? "file:" : "abstract:", name);
   }
   std::array<char, INET6_ADDRSTRLEN> host = {};
   const bool is_v6 = peer.any.sa_family == AF_INET6;
@@ -123,5 +126,7 @@ void CloseSocketsInForkedChildren(const std::string& address, const std::string&
                            ? address
                            : absl::StrReplaceAll(peer, {{"%5B", "["}, {"%5D", "]"}}));
 }
+
+void CloseSocketsInForkedChildren(int socket) { ForkGuard::Get().Add(PeerOf(socket)); }
 
 }  // namespace ambit::internal

@@ -8,7 +8,6 @@
 #include "client/cpp/src/access.h"
 #include "client/cpp/src/transport/stream_call.h"
 #include "client/cpp/src/transport/wire_status.h"
-#include "proto/wire/byte_buffer.h"
 
 namespace ambit::internal {
 namespace {
@@ -30,7 +29,7 @@ struct TickStream::Call : StreamCall {
   bool mid_reply = false;
   bool nudge = false;  // The last message was a nudge, which asks for a tick and answers none.
   bool writer_lost = false;
-  std::optional<uint64_t> assembling;  // The tick whose reply is arriving, if it is wanted.
+  std::optional<TickOutline> outline;  // Of the tick whose reply is arriving, if it is wanted.
   Report report;
   Receipt receipt;
   size_t unanswered = 0;  // Ticks that have been written.
@@ -43,7 +42,7 @@ TickStream::~TickStream() {
   std::unique_lock lock(mutex_);
   stopping_ = true;
   std::shared_ptr<Call> call = call_;
-  if (call) call->context.TryCancel();
+  if (call) call->Cancel();
   lock.unlock();
   background_wanted_.notify_one();
   CloseQueue(background_, queue_, std::move(call));
@@ -63,13 +62,12 @@ Result<Reply> TickStream::Run(EncodedTick tick, Clock::time_point deadline,
 
   const auto written = [this] {
     const std::lock_guard guard(mutex_);
-    return !call_ || (outgoing_.empty() && !call_->writing);
+    return !call_ || (outgoing_.empty() && !call_->writing());
   };
   std::optional<Result<Reply>> result;
-  while (!written() && !(result = inbox_.Poll(Inbox::End::kNewest)))
-    HandleNextEvent(ToGrpc(deadline));
+  while (!written() && !(result = inbox_.Poll(Inbox::End::kNewest))) HandleNextEvent(deadline);
   meanwhile();
-  while (!result && !(result = inbox_.Poll(Inbox::End::kNewest))) HandleNextEvent(ToGrpc(deadline));
+  while (!result && !(result = inbox_.Poll(Inbox::End::kNewest))) HandleNextEvent(deadline);
   lock.lock();
   caller_drives_ = false;
   // The rest of an overdue tick, or a tick aside, should not have to wait for the next call.
@@ -86,6 +84,24 @@ void TickStream::Send(EncodedTick tick, Clock::time_point deadline) {
 uint64_t TickStream::current_stream() {
   const std::lock_guard lock(mutex_);
   return stream_;
+}
+
+SharedRoute TickStream::RouteOf(uint64_t stream) {
+  const auto send_ahead = [this, stream](wire::Writer& part) {
+    const std::lock_guard lock(mutex_);
+    const bool may = call_ && stream == stream_ && outgoing_.empty() && call_->may_write();
+    if (may) call_->Write(std::move(part));
+    return may;
+  };
+  const std::lock_guard lock(mutex_);
+  if (!call_ || stream != stream_ || call_->lender() == nullptr) return {};
+  return {call_->lender(), send_ahead};
+}
+
+bool TickStream::SharesMemory() {
+  std::unique_lock lock(mutex_);
+  switched_.wait_for(lock, kSwitchTime, [this] { return !call_ || !call_->switching(); });
+  return call_ && call_->lender() != nullptr;
 }
 
 std::optional<Report> TickStream::TakeReport(uint64_t sequence) {
@@ -118,7 +134,7 @@ void TickStream::Abandon(uint64_t stream, const Status& cause) {
   const std::lock_guard lock(mutex_);
   if (stream != stream_ || !call_) return;
   call_->abandoned = true;
-  call_->context.TryCancel();
+  call_->Cancel();
   EndStream(cause);
   HandToBackground();
 }
@@ -166,11 +182,11 @@ void TickStream::Write(EncodedTick tick, Clock::time_point deadline) {
   // must not grow the queue for ever.
   if (!tick.recovers && outgoing_.size() > connection_->options.max_in_flight) {
     const auto overdue = std::ranges::find_if(outgoing_, [now = Clock::now()](const Outgoing& old) {
-      return old.parts_written == 0 && old.deadline <= now;
+      return !old.begun && old.deadline <= now;
     });
     if (overdue != outgoing_.end()) outgoing_.erase(overdue);
   }
-  outgoing_.push_back({.parts = std::move(tick.parts), .deadline = deadline});
+  outgoing_.push_back({.parts = std::move(tick.parts), .begun = tick.begun, .deadline = deadline});
   if (!call_) {
     call_ = std::make_shared<Call>();
     call_->recovers = tick.recovers;
@@ -185,11 +201,10 @@ void TickStream::Write(EncodedTick tick, Clock::time_point deadline) {
 
 void TickStream::StartOperations() {
   Call& call = *call_;
-  if (call.may_write() && !outgoing_.empty()) {
+  while (call.may_write() && !outgoing_.empty()) {
     Outgoing& tick = outgoing_.front();
-    grpc::ByteBuffer& part = tick.parts[tick.parts_written++];
-    call.Write(part);
-    part.Clear();
+    tick.begun = true;
+    call.Write(std::move(tick.parts[tick.parts_written++]));
     if (tick.parts_written == tick.parts.size()) {
       outgoing_.pop_front();
       ++call.unanswered;
@@ -208,14 +223,14 @@ void TickStream::EndStream(Status cause) {
 }
 
 void TickStream::EndCall() {
-  if (!call_->abandoned) EndStream(connection_->EndOfStream(call_->status));
+  if (!call_->abandoned) EndStream(connection_->EndOfStream(call_->status()));
   call_.reset();
   ended_.notify_all();
 }
 
 bool TickStream::Busy() const {
-  return call_ && (call_->writing || call_->read_failed || call_->write_failed ||
-                   call_->abandoned || !outgoing_.empty() || call_->unanswered > 0);
+  return call_ && (call_->writing() || call_->failed() || call_->switching() || call_->abandoned ||
+                   !outgoing_.empty() || call_->unanswered > 0);
 }
 
 void TickStream::HandToBackground() {
@@ -243,26 +258,22 @@ bool TickStream::AwaitTurn(std::unique_lock<std::mutex>& lock) {
 void TickStream::DriveInBackground() {
   while (true) {
     if (std::unique_lock lock(mutex_); !AwaitTurn(lock)) return;
-    HandleNextEvent(gpr_inf_future(GPR_CLOCK_MONOTONIC));
+    HandleNextEvent(Clock::time_point::max());
   }
 }
 
-void TickStream::HandleNextEvent(gpr_timespec deadline) {
-  void* tag = nullptr;
-  bool ok = false;
-  if (queue_->AsyncNext(&tag, &ok, deadline) != grpc::CompletionQueue::GOT_EVENT) return;
-  if (tag == nullptr) return;  // The destructor's alarm.
-
-  // Only this thread ends a call, so it can decode without making Send() wait.
+void TickStream::HandleNextEvent(Clock::time_point deadline) {
+  // Only this thread ends a call, so it can wait and decode without making Send() wait.
   Call& call = *call_;
-  const bool was_read = tag == &call.reading;
-  if (was_read && ok && !ReadPart()) {
-    call.context.TryCancel();
-    ok = false;
-  }
+  StreamCall::Event event = call.Next(deadline);
+  if (event.tag == nullptr) return;
+  const bool is_message = call.IsMessage(event);
+  if (is_message) event.ok = call.Read([this](auto chunks) { return ReadPart(chunks); });
   std::optional<Result<Reply>> reply;
-  const bool answered = was_read && ok && !call.mid_reply;
-  if (answered && call.assembling) reply = assembler_.Finish();
+  const bool answered = is_message && event.ok && !call.mid_reply;
+  if (answered && call.outline) {
+    reply = assembler_.Finish(*call.outline, call.outline->sequence - 1 - replies_delivered_);
+  }
 
   // Delivering under the lock lets the woken caller find the background thread already at rest.
   const std::lock_guard lock(mutex_);
@@ -284,48 +295,48 @@ void TickStream::HandleNextEvent(gpr_timespec deadline) {
       Access::Data(reply->value()).recovered = tells;
       Access::Data(reply->value()).writer_lost = tells_loss;
     }
-    if (inbox_.Deliver(*call.assembling, *std::move(reply))) {
+    if (inbox_.Deliver(call.outline->sequence, *std::move(reply))) {
       ++replies_delivered_;
       if (tells) restore_untold_ = false;
       if (tells_loss) loss_untold_ = false;
     }
   }
-  if (tag == &call.finishing) {
+  const bool was_switching = call.switching();
+  if (call.IsEnd(event)) {
     EndCall();
   } else {
-    call.Complete(tag, ok);
+    if (is_message && !event.ok) call.Cancel();
+    call.Complete(event);
     StartOperations();
   }
+  if (was_switching) switched_.notify_all();
   background_drives_ = background_drives_ && Busy();
 }
 
-bool TickStream::ReadPart() {
+bool TickStream::ReadPart(std::span<const std::string_view> chunks) {
   Call& call = *call_;
-  if (!wire::Parse(call.received, part_)) return false;
-  call.received.Clear();
+  if (!assembler_.Read(chunks, /*is_first=*/!call.mid_reply)) return false;
+  wire::TickReply& part = assembler_.part();
   if (!call.mid_reply) {
-    call.nudge = part_.nudge;
-    call.writer_lost = part_.writer_lost;
-    call.receipt = {.sequence = part_.sequence,
-                    .status = ToStatus(part_.error),
-                    .aside = part_.aside || part_.nudge,
-                    .heard = part_.heard,
-                    .secured = part_.secured};
+    call.nudge = part.nudge;
+    call.writer_lost = part.writer_lost;
+    call.receipt = {.sequence = part.sequence,
+                    .status = ToStatus(part.error),
+                    .aside = part.aside || part.nudge,
+                    .heard = part.heard,
+                    .secured = part.secured};
     // The game's numbering skips restores, catch-ups and the ticks that answer nudges.
-    part_.sequence = call.opening || call.receipt.aside ? 0 : part_.sequence - call.openings;
-    call.report = {.sequence = part_.sequence,
-                   .status = ToStatus(part_.error),
-                   .ownership_begun = part_.ownership_begun,
-                   .restoring = part_.restoring};
-    std::optional<TickOutline> outline = inbox_.Claim(part_.sequence);
-    call.assembling = outline ? std::optional(part_.sequence) : std::nullopt;
-    const uint64_t lost_replies = part_.sequence - 1 - replies_delivered_;
-    if (outline) assembler_.Begin(part_, *std::move(outline), lost_replies);
+    const uint64_t sequence =
+        call.opening || call.receipt.aside ? 0 : part.sequence - call.openings;
+    call.report = {.sequence = sequence,
+                   .status = ToStatus(part.error),
+                   .ownership_begun = part.ownership_begun,
+                   .restoring = part.restoring};
+    call.outline = inbox_.Claim(sequence);
   }
-  if (call.assembling) assembler_.Add(part_);
-  call.mid_reply = part_.more;
+  call.mid_reply = part.more;
   EventColumns& events = call.report.events;
-  return call.receipt.AddPart(part_, dimensions_) && events.AddPiece(part_.events) &&
+  return call.receipt.AddPart(part, dimensions_) && events.AddPiece(part.events) &&
          (call.mid_reply || events.WellFormed());
 }
 

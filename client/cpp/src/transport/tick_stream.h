@@ -7,7 +7,9 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <stop_token>
+#include <string_view>
 #include <thread>
 #include <vector>
 
@@ -26,7 +28,7 @@ namespace ambit::internal {
 // Carries ticks over the Tick call, and their results into an inbox. Every reply also leaves a
 // report, even one that is too late for the inbox, and so does the end of a call.
 //
-// One thread at a time drives the completion queue: the caller of Run(), which saves a thread hop,
+// One thread at a time drives the call: the caller of Run(), which saves a thread hop,
 // or a background thread for as long as there are ticks that no caller is driving. That thread also
 // takes over a call that has gone idle, so that the server's pings are answered.
 //
@@ -49,8 +51,15 @@ class TickStream {
 
   // The stream that a tick would go on now. One made for an earlier stream fails, as its ticks did.
   uint64_t current_stream();
+  // For one tick of that stream. Empty unless it has shared memory. Nothing else may be sent until
+  // the tick is, or the stream has been abandoned.
+  SharedRoute RouteOf(uint64_t stream);
+  bool SharesMemory();
   // The oldest report, unless it is of a tick after `sequence`.
   std::optional<Report> TakeReport(uint64_t sequence);
+
+  // Ends a stream at once, unless it has ended.
+  void Abandon(uint64_t stream, const Status& cause);
 
   // Only a Reconnector calls the functions below.
 
@@ -58,8 +67,6 @@ class TickStream {
   std::optional<Receipt> TakeReceipt(uint64_t sequence);
   void ReadReports(absl::FunctionRef<void(const std::deque<Report>&)> read);
   Status last_end();
-  // Ends a stream at once, unless it has ended.
-  void Abandon(uint64_t stream, const Status& cause);
   // Waits until nothing is left of a stream, or the server nudges it.
   Awaited Await(uint64_t stream, const std::stop_token& stop);
   // Sends a tick that leaves only a receipt, unless the stream has ended.
@@ -72,8 +79,9 @@ class TickStream {
   struct Call;
 
   struct Outgoing {
-    std::vector<grpc::ByteBuffer> parts;
+    std::vector<wire::Writer> parts;
     size_t parts_written = 0;
+    bool begun = false;
     Clock::time_point deadline;
   };
 
@@ -88,18 +96,17 @@ class TickStream {
   // Returns false when it is time to stop.
   bool AwaitTurn(std::unique_lock<std::mutex>& lock) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
-  // The thread that drives the queue calls the functions below, without the lock.
+  // The thread that drives the call calls the functions below, without the lock.
   void DriveInBackground();
-  void HandleNextEvent(gpr_timespec deadline);
-  bool ReadPart();
+  void HandleNextEvent(Clock::time_point deadline);
+  bool ReadPart(std::span<const std::string_view> chunks);
 
   const std::shared_ptr<const Connection> connection_;
   const size_t dimensions_;
   Inbox inbox_;
   std::shared_ptr<grpc::CompletionQueue> queue_ = std::make_shared<grpc::CompletionQueue>();
 
-  // Only the thread that drives the queue uses the members below.
-  ReplyPart part_;
+  // Only the thread that drives the call uses the members below.
   ReplyAssembler assembler_;
   uint64_t replies_delivered_ = 0;
 
@@ -121,6 +128,7 @@ class TickStream {
   bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   std::condition_variable background_wanted_;
   std::condition_variable_any ended_;
+  std::condition_variable switched_;
   std::thread background_;
 };
 

@@ -5,9 +5,8 @@
 #include <utility>
 
 #include "client/cpp/src/columns.h"
-#include "client/cpp/src/transport/stream_call.h"
 #include "client/cpp/src/transport/wire_status.h"
-#include "proto/wire/byte_buffer.h"
+#include "proto/wire/reader.h"
 
 namespace ambit::internal {
 namespace {
@@ -25,7 +24,7 @@ size_t RowsOf(const UpdateStream::Arrival& arrival) {
 }  // namespace
 
 struct UpdateStream::Call : StreamCall {
-  std::deque<grpc::ByteBuffer> outgoing;
+  std::deque<wire::Writer> outgoing;
   wire::Update part;
   std::optional<Arrival> assembling;
   Status tls_fault;  // Why it was given up on while it waited for the server.
@@ -43,7 +42,7 @@ UpdateStream::~UpdateStream() {
   std::unique_lock lock(mutex_);
   stopping_ = true;
   std::shared_ptr<Call> call = call_;
-  if (call) call->context.TryCancel();
+  if (call) call->Cancel();
   lock.unlock();
   CloseQueue(thread_, queue_, std::move(call));
 }
@@ -59,7 +58,7 @@ void UpdateStream::Send(wire::SubscribeRequest request, const std::optional<wire
     request.positions = positions_;
     request.rejoin = rejoin;
   }
-  call_->outgoing.push_back(wire::Serialize(request));
+  call_->outgoing.emplace_back(call_->lender()).PutFields(request);
   StartOperations();
 }
 
@@ -83,10 +82,16 @@ void UpdateStream::SetWakeup(Wakeup wakeup) {
   if (wakeup_ && !arrivals_.empty()) wakeup_({});
 }
 
+bool UpdateStream::SharesMemory() {
+  std::unique_lock lock(mutex_);
+  arrived_.wait_for(lock, kSwitchTime, [this] { return !call_ || !call_->switching(); });
+  return call_ && call_->lender() != nullptr;
+}
+
 void UpdateStream::StartOperations() {
   Call& call = *call_;
-  if (call.may_write() && !call.outgoing.empty()) {
-    call.Write(call.outgoing.front());
+  while (call.may_write() && !call.outgoing.empty()) {
+    call.Write(std::move(call.outgoing.front()));
     call.outgoing.pop_front();
   }
   call.ReadOrFinish(arrivals_.size() < kMaxQueuedUpdates && queued_rows_ < kMaxQueuedRows);
@@ -105,21 +110,23 @@ void UpdateStream::CancelIfTlsFails() {
   const std::lock_guard lock(mutex_);
   if (fault.ok() || !call_) return;
   call_->tls_fault = std::move(fault);
-  call_->context.TryCancel();
+  call_->Cancel();
 }
 
 // While there is no server, it tries more often than gRPC would.
-bool UpdateStream::AwaitEvent(void*& tag, bool& ok) {
+StreamCall::Event UpdateStream::AwaitQueue() {
   constexpr Clock::duration kShortestPause = std::chrono::milliseconds(10);
   constexpr Clock::duration kLongestPause = std::chrono::milliseconds(250);
   constexpr Clock::duration kProbePeriod = std::chrono::seconds(1);
   const Clock::time_point start = Clock::now();
   Clock::time_point next_probe = start + kProbePeriod;
+  void* tag = nullptr;
+  bool ok = false;
   // Only this thread changes `reopening_`.
   while (reopening_) {
     const auto pause = std::clamp((Clock::now() - start) / 16, kShortestPause, kLongestPause);
     const auto next = queue_->AsyncNext(&tag, &ok, ToGrpc(Clock::now() + pause));
-    if (next != grpc::CompletionQueue::TIMEOUT) return next == grpc::CompletionQueue::GOT_EVENT;
+    if (next != grpc::CompletionQueue::TIMEOUT) return {tag, ok};
     if (channel_->GetState(false) == GRPC_CHANNEL_READY) break;
     if (Clock::now() >= next_probe) {
       CancelIfTlsFails();
@@ -127,47 +134,51 @@ bool UpdateStream::AwaitEvent(void*& tag, bool& ok) {
     }
     grpc::experimental::ChannelResetConnectionBackoff(channel_.get());
   }
-  return queue_->Next(&tag, &ok);
+  queue_->Next(&tag, &ok);
+  return {tag, ok};
 }
 
 void UpdateStream::Drive() {
-  void* tag = nullptr;
-  bool ok = false;
-  while (AwaitEvent(tag, ok)) {
-    std::unique_lock lock(mutex_);
-    if (stopping_) return;
-    // Only this thread ends a call, so it can decode without making the game wait.
+  std::unique_lock lock(mutex_);
+  while (!stopping_) {
+    // Only this thread ends a call, so it can wait and decode without making the game wait.
+    Call* const piped = call_ && !call_->waits_on_queue() ? call_.get() : nullptr;
+    lock.unlock();
+    StreamCall::Event event =
+        piped != nullptr ? piped->Next(Clock::time_point::max()) : AwaitQueue();
+    lock.lock();
+    if (stopping_ || event.tag == nullptr) continue;
     Call& call = *call_;
-    if (tag == &call.reading && ok) {
+    if (call.IsMessage(event)) {
       lock.unlock();
-      ok = ReadPart();
+      event.ok = call.Read([this](auto chunks) { return ReadPart(chunks); });
       lock.lock();
       if (stopping_) return;
-      if (!ok) call.context.TryCancel();
-      if (ok && !call.part.more) Push(*std::exchange(call.assembling, std::nullopt));
+      if (!event.ok) call.Cancel();
+      if (event.ok && !call.part.more) Push(*std::exchange(call.assembling, std::nullopt));
     }
-    if (tag == &call.finishing) {
-      Status cause = call.tls_fault.ok() ? connection_->EndOfStream(call.status) : call.tls_fault;
+    if (call.switching()) arrived_.notify_one();
+    if (call.IsEnd(event)) {
+      Status cause = call.tls_fault.ok() ? connection_->EndOfStream(call.status()) : call.tls_fault;
       // The token was chosen before the wait for the server, and may have been replaced since.
       if (cause.code() == Code::kUnauthenticated &&
-          call.token != connection_->credentials->Token()) {
+          call.token() != connection_->credentials->Token()) {
         cause = {Code::kUnavailable, "token_file: has changed since the stream was opened"};
       }
       Push({.report = {.stream_ended = true, .status = std::move(cause)}});
       call_.reset();
       reopening_ = end_untaken_ = true;
     } else {
-      call.Complete(tag, ok);
+      call.Complete(event);
       StartOperations();
     }
   }
 }
 
-bool UpdateStream::ReadPart() {
+bool UpdateStream::ReadPart(std::span<const std::string_view> chunks) {
   Call& call = *call_;
   wire::Update& part = call.part;
-  if (!wire::Parse(call.received, part)) return false;
-  call.received.Clear();
+  if (!wire::Parse(chunks, part)) return false;
   if (!call.assembling) {
     call.assembling = {.report = {.sequence = part.sequence, .status = ToStatus(part.error)},
                        .update = {.epoch = part.epoch,

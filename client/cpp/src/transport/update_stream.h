@@ -7,13 +7,16 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <thread>
 #include <vector>
 
 #include "absl/base/thread_annotations.h"
 #include "ambit/wakeup.h"
 #include "client/cpp/src/transport/connection.h"
+#include "client/cpp/src/transport/stream_call.h"
 #include "client/cpp/src/watch/event_columns.h"
 #include "grpcpp/completion_queue.h"
 #include "proto/wire/messages.h"
@@ -54,6 +57,7 @@ class UpdateStream {
   // Empty if nothing has arrived by the deadline.
   std::optional<Arrival> Take(Clock::time_point deadline);
   void SetWakeup(Wakeup wakeup);
+  bool SharesMemory();
 
  private:
   struct Call;
@@ -64,8 +68,8 @@ class UpdateStream {
   // Only the stream's own thread calls the functions below.
   void Drive();
   void CancelIfTlsFails();
-  bool AwaitEvent(void*& tag, bool& ok);
-  bool ReadPart();
+  StreamCall::Event AwaitQueue();
+  bool ReadPart(std::span<const std::string_view> chunks);
 
   const std::shared_ptr<const Connection> connection_;
   const std::shared_ptr<grpc::Channel> channel_;
@@ -81,7 +85,7 @@ class UpdateStream {
   bool reopening_ ABSL_GUARDED_BY(mutex_) = false;  // A call has ended before.
   bool end_untaken_ ABSL_GUARDED_BY(mutex_) = false;
   bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
-  std::condition_variable arrived_;
+  std::condition_variable arrived_;  // Also when the call has switched.
   Wakeup wakeup_ ABSL_GUARDED_BY(mutex_);
   std::thread thread_;
 };

@@ -31,10 +31,22 @@ size_t Merge(const MemberSet& members, const EventRows& rows, MemberSet& out) {
   return to + old_ids.size() - from;
 }
 
+bool IsWasteful(size_t capacity, size_t size) { return capacity > 4 * size + 256; }
+
+// std::lower_bound() would mispredict half of its steps.
+size_t CountBelow(std::span<const EntityId> ids, EntityId id) {
+  if (ids.empty()) return 0;
+  size_t first = 0;
+  for (size_t size = ids.size(); size > 1; size -= size / 2) {
+    first = ids[first + size / 2] < id ? first + size / 2 : first;
+  }
+  return first + static_cast<size_t>(ids[first] < id);
+}
+
 template <typename T>
 void Assign(const T* values, size_t size, std::vector<T>& column) {
   // Room to spare, since assign() would allocate again for each member gained.
-  if (size > column.capacity() || column.capacity() > 4 * size + 256) {
+  if (size > column.capacity() || IsWasteful(column.capacity(), size)) {
     column = std::vector<T>();
     column.reserve(size + size / 4 + 8);
   }
@@ -64,6 +76,22 @@ void MemberSet::Apply(const EventRows& rows, MemberSet& scratch) {
   const size_t size = Merge<true>(*this, rows, scratch);
   Assign(scratch.ids.data(), size, ids);
   Assign(scratch.bands.data(), size, bands);
+}
+
+void MemberSet::Apply(EntityId id, Change change, uint8_t band) {
+  const size_t at = CountBelow(ids, id);
+  const bool is_member = at < ids.size() && ids[at] == id;
+  const bool banded = band != 0 || !bands.empty();
+  if (banded) bands.resize(ids.size());
+  if (!IsLeave(change)) {
+    if (!is_member) ids.insert(ids.begin() + at, id);
+    if (!is_member && banded) bands.insert(bands.begin() + at, band);
+    if (banded) bands[at] = band;
+  } else if (is_member) {
+    ids.erase(ids.begin() + at);
+    if (banded) bands.erase(bands.begin() + at);
+    if (IsWasteful(ids.capacity(), ids.size())) *this = MemberSet(*this);
+  }
 }
 
 }  // namespace ambit::internal

@@ -24,6 +24,7 @@ struct MemberSet {
 
   // `scratch` only lends its memory.
   void Apply(const EventRows& rows, MemberSet& scratch);
+  void Apply(EntityId id, Change change, uint8_t band);
 
   std::vector<EntityId> ids;
   std::vector<uint8_t> bands;  // May be empty if every one is 0.

@@ -28,6 +28,7 @@ class Subscriber {
   const Status& status() const { return status_; }
   std::span<const double> position(EntityId id) const { return positions_.Find(id); }
 
+  bool SharesMemory() { return stream_ && stream_->SharesMemory(); }
   void SetWakeup(Wakeup wakeup);
   Status Submit(const WatchEdits& edits);
 

@@ -43,6 +43,7 @@ Subscription::~Subscription() = default;
 
 int Subscription::dimensions() const { return static_cast<int>(subscriber_->dimensions()); }
 Status Subscription::status() const { return subscriber_->status(); }
+bool Subscription::shares_memory() const { return subscriber_->SharesMemory(); }
 size_t Subscription::in_flight() const { return subscriber_->in_flight(); }
 void Subscription::SetWakeup(Wakeup wakeup) { subscriber_->SetWakeup(std::move(wakeup)); }
 

@@ -33,7 +33,7 @@ Status Watch::status() const { return data_ ? data_->status : Status(); }
 
 std::span<const EntityId> Watch::members() const {
   if (!data_ || data_->inherited) return {};
-  if (const auto registry = data_->registry.lock()) registry->MergeMembers();
+  if (const auto registry = data_->registry.lock()) registry->MergeMembers(data_->key);
   return data_->members.ids;
 }
 

@@ -22,12 +22,6 @@ using Stage = WatchData::Stage;
 // Events that no Reply has taken are netted once they have this many rows.
 constexpr size_t kRowsWorthNetting = size_t{1} << 20;
 
-void Prefetch([[maybe_unused]] const void* address) {
-#ifdef __GNUC__
-  __builtin_prefetch(address);
-#endif
-}
-
 // Adds the rows that turn `before` into `after`.
 void AddDifference(WatchKey key, const MemberSet& before, const MemberSet& after, Change leave,
                    EventColumns& out) {
@@ -49,7 +43,7 @@ void AddDifference(WatchKey key, const MemberSet& before, const MemberSet& after
 }  // namespace
 
 WatchRegistry::~WatchRegistry() {
-  MergeMembers();
+  log_.MergeAll();
   for (const Request& request : requests_) {
     for (const Step& step : request.steps) step.edit.watch->unanswered_edits = 0;
   }
@@ -67,7 +61,6 @@ WatchData* WatchRegistry::Holder(WatchKey key) const {
 }
 
 void WatchRegistry::Absorb(Report report) {
-  MergeMembers();
   if (report.stream_ended) {
     LoseStream();
     return;
@@ -82,15 +75,10 @@ void WatchRegistry::Absorb(Report report) {
   const Status overrun = report.events.overrun;
   const auto failures = std::exchange(report.events.failures, {});
   EventColumns events = bases_.empty() ? std::move(report.events) : Rebase(report);
-  // Events that change nothing but members can be merged later.
-  if (!options_.subscribes && !calls_back_ && inheritors_.empty() && events.ended.empty() &&
-      outcome.dropped.empty() && !events.keys.empty() && untaken_.empty()) {
-    unmerged_ = true;
-  } else {
-    ApplyRows(events);
-  }
+  ApplyRows(events);
   if (!report.restoring) {
     for (const WatchPtr& watch : std::exchange(inheritors_, {})) {
+      log_.Merge(watch->key);
       if (std::exchange(watch->inherited, false)) callbacks_.AddMembers(watch, Change::kEntered);
     }
   }
@@ -103,16 +91,7 @@ void WatchRegistry::Absorb(Report report) {
   }
 }
 
-void WatchRegistry::MergeUnmerged() {
-  const Lock held = lock();
-  if (!unmerged_) return;
-  ApplyRows(to_merge_ ? *to_merge_ : untaken_);
-  to_merge_.reset();
-  unmerged_ = false;
-}
-
 void WatchRegistry::EndAll(const Status& cause) {
-  MergeMembers();
   LoseStream();
   std::vector<WatchPtr> watches;
   watches.reserve(holders_.size());
@@ -218,6 +197,7 @@ void WatchRegistry::Forget(const Request& request) {
 }
 
 void WatchRegistry::LoseStream() {
+  log_.MergeAll();
   for (; !requests_.empty(); requests_.pop_front()) Settle(requests_.front(), nullptr);
   to_review_.clear();
   bases_.clear();
@@ -241,6 +221,8 @@ void WatchRegistry::NoteIfUnused(const WatchPtr& watch) {
 void WatchRegistry::Hold(const WatchPtr& watch) {
   WatchPtr& holder = holders_[watch->key];
   if (holder == watch) return;
+  const bool is_fresh = holder == nullptr && watch->members.ids.empty();
+  is_fresh ? log_.Restart(watch->key) : log_.Merge(watch->key);
   calls_back_ |= watch->hears_members;
   const WatchPtr previous = std::exchange(holder, watch);
   if (previous == nullptr) return;
@@ -256,6 +238,9 @@ void WatchRegistry::Hold(const WatchPtr& watch) {
 
 // Queues a leave for each member that the watch still has, and then its end.
 void WatchRegistry::MarkEnded(const WatchPtr& watch) {
+  if (Holder(watch->key) == watch.get()) {
+    watch->hears_members ? log_.Merge(watch->key) : log_.Restart(watch->key);
+  }
   callbacks_.AddMembers(watch, Change::kLeftEnded);
   watch->members = {};
   watch->inherited = false;
@@ -275,6 +260,7 @@ void WatchRegistry::EndOnServer(WatchKey key, const Status& cause) {
 
 void WatchRegistry::Close(const WatchPtr& watch) {
   if (watch->stage != Stage::kEnded) {
+    log_.Merge(watch->key);
     AddDifference(watch->key, watch->members, {}, Change::kLeftEnded, untaken_);
     untaken_.ended.push_back(watch->key);
   }
@@ -310,6 +296,7 @@ EventColumns WatchRegistry::Rebase(const Report& report) {
   absl::erase_if(bases_, [&](const auto& base) {
     const auto& [key, fresh] = base;
     if ((report.restoring || awaited.contains(key)) && !heard.contains(key)) return false;
+    log_.Merge(key);
     const WatchData& watch = *Holder(key);
     const bool ends = ended.contains(key) || watch.resend == PendingResend::kDrop;
     AddDifference(key, watch.members, fresh, ends ? Change::kLeftEnded : Change::kLeftUnmatched,
@@ -320,36 +307,15 @@ EventColumns WatchRegistry::Rebase(const Report& report) {
 }
 
 void WatchRegistry::ApplyRows(const EventColumns& events) {
-  const size_t count = events.keys.size();
-  listed_.resize(count);
-  for (size_t i = 0; i < count; ++i) {
+  log_.Add(events);
+  if (!calls_back_ && !options_.subscribes) return;
+  for (size_t i = 0, begin = 0; i < events.keys.size(); begin += events.counts[i++]) {
     const auto holder = holders_.find(events.keys[i]);
-    listed_[i] = holder == holders_.end() ? nullptr : &holder->second;
-  }
-  // A tick's work has pushed the handles out of the cache, so each is fetched ahead of its turn,
-  // and then its members are.
-  constexpr size_t kAhead = 4;
-  constexpr size_t kIdsPerLine = 8;
-  constexpr size_t kIdsFetched = 128;
-  size_t begin = 0;
-  for (size_t i = 0; i < count; begin += events.counts[i++]) {
-    if (i + 2 * kAhead < count && listed_[i + 2 * kAhead] != nullptr) {
-      const WatchData& later = **listed_[i + 2 * kAhead];
-      Prefetch(&later.members);
-      Prefetch(&later.hears_members);
-    }
-    if (i + kAhead < count && listed_[i + kAhead] != nullptr) {
-      const std::vector<EntityId>& ids = (*listed_[i + kAhead])->members.ids;
-      const size_t fetched = std::min(ids.size(), kIdsFetched);
-      for (size_t at = 0; at < fetched; at += kIdsPerLine) Prefetch(&ids[at]);
-    }
-    if (listed_[i] == nullptr) continue;
-    const WatchPtr& watch = *listed_[i];
-    const EventRows rows = events.Rows(begin, events.counts[i]);
-    watch->members.Apply(rows, scratch_);
+    if (holder == holders_.end()) continue;
+    const WatchPtr& watch = holder->second;
     // A followed key has been used again.
     if (watch->stage == Stage::kEnded) watch->stage = Stage::kActive;
-    if (watch->hears_members) callbacks_.AddRows(watch, rows);
+    if (watch->hears_members) callbacks_.AddRows(watch, events.Rows(begin, events.counts[i]));
   }
 }
 
@@ -380,7 +346,6 @@ EventColumns WatchRegistry::TakeEvents() {
 
 void WatchRegistry::MoveInto(ReplyData& reply) {
   reply.events = untaken_.empty() ? nullptr : std::make_shared<EventColumns>(TakeEvents());
-  if (unmerged_ && !to_merge_) to_merge_ = reply.events;
   reply.ownership_begun = std::exchange(ownership_begun_, false);
   reply.recovered |= std::exchange(recovered_, false);
   reply.writer_lost |= std::exchange(writer_lost_, false);
@@ -389,7 +354,6 @@ void WatchRegistry::MoveInto(ReplyData& reply) {
 }
 
 void WatchRegistry::PutBack(ReplyData& reply) {
-  MergeMembers();
   if (const auto events = std::exchange(reply.events, nullptr)) {
     Record(std::exchange(untaken_, std::move(*events)));
   }
@@ -397,12 +361,6 @@ void WatchRegistry::PutBack(ReplyData& reply) {
   recovered_ |= std::exchange(reply.recovered, false);
   writer_lost_ |= std::exchange(reply.writer_lost, false);
   for (std::string& each : std::exchange(reply.left_out, {})) left_out_.insert(std::move(each));
-}
-
-void WatchRegistry::ExpectCallbacks() {
-  // The rows that are yet to be merged belong to a reply that the game has had.
-  MergeMembers();
-  calls_back_ = true;
 }
 
 void WatchRegistry::TakeCallbacks(CallbackColumns& out, bool may_release) {
@@ -446,7 +404,6 @@ WatchRequest WatchRegistry::Prepare(const WatchEdits& edits, uint64_t sequence) 
     steps.push_back({edit});
   }
   if (steps.empty()) return {};
-  MergeMembers();
   ChooseStepsToSend(steps);
 
   WatchRequest request;
@@ -540,7 +497,6 @@ void WatchRegistry::EncodeSets(std::span<Step* const> steps, size_t& members_lef
 }
 
 void WatchRegistry::Defer(const WatchEdits& edits) {
-  MergeMembers();
   Request request{};
   for (const WatchEdit& edit : edits.list) {
     if (edit.watch->abandoned) continue;
@@ -560,7 +516,7 @@ void WatchRegistry::Defer(const WatchEdits& edits) {
 }
 
 std::vector<StandingWatch> WatchRegistry::Predict(const std::deque<Report>& reports) {
-  MergeMembers();
+  log_.MergeAll();
   absl::flat_hash_map<WatchKey, StandingWatch> watches(holders_.size());
   for (const auto& [key, watch] : holders_) {
     if (watch->abandoned || watch->resend == PendingResend::kDrop) continue;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -16,6 +15,7 @@
 #include "client/cpp/src/watch/callback_queue.h"
 #include "client/cpp/src/watch/event_columns.h"
 #include "client/cpp/src/watch/listener.h"
+#include "client/cpp/src/watch/member_log.h"
 #include "client/cpp/src/watch/watch_data.h"
 #include "client/cpp/src/watch/watch_edits.h"
 
@@ -71,11 +71,15 @@ class WatchRegistry : public std::enable_shared_from_this<WatchRegistry> {
 
   // Brings the handles up to date. Reports must come in the order in which they arrived.
   void Absorb(Report report);
-  // Merges the last report's events into the handles' members, which Absorb() may leave until
-  // somebody reads them, or has time to spare. Takes the lock if there are any.
-  void MergeMembers() {
-    if (unmerged_.load(std::memory_order_acquire)) MergeUnmerged();
+  // Absorb() leaves the members of a key's holder out of date, until this is called. It takes the
+  // lock if it has anything to do.
+  void MergeMembers(WatchKey key) {
+    if (!log_.has_rows(key)) return;
+    const Lock held = lock();
+    log_.Merge(key);
   }
+  // Does what a later Absorb() would otherwise have to.
+  void MergeOverdue() { log_.MergeOverdue(); }
   // Ends every watch, when no more reports will come.
   void EndAll(const Status& cause);
 
@@ -93,7 +97,7 @@ class WatchRegistry : public std::enable_shared_from_this<WatchRegistry> {
   Status CheckNotNotifying() const;
 
   // Call it before a watch that has been sent begins to hear its members.
-  void ExpectCallbacks();
+  void ExpectCallbacks() { calls_back_ = true; }
   // Replaces `out` with the callbacks that are due to C handles. Unless `may_release` is false, as
   // when the caller holds edits back, each handle that has fallen out of use gets a last row.
   void TakeCallbacks(CallbackColumns& out, bool may_release = true);
@@ -147,12 +151,13 @@ class WatchRegistry : public std::enable_shared_from_this<WatchRegistry> {
 
   EventColumns Rebase(const Report& report);
   void ApplyRows(const EventColumns& events);
-  void MergeUnmerged();
   // Adds events to those that the next reply or update will take.
   void Record(EventColumns events);
 
   const Options options_;
-  absl::flat_hash_map<WatchKey, WatchPtr> holders_;
+  MemberLog::Holders holders_;
+  // It has rows only for keys that the server has, or that have been restarted since.
+  MemberLog log_{holders_};
   std::deque<Request> requests_;  // Sent, and not yet answered.
   absl::flat_hash_map<WatchKey, KeyInFlight> in_flight_;
   std::vector<WatchKey> to_review_;
@@ -164,10 +169,6 @@ class WatchRegistry : public std::enable_shared_from_this<WatchRegistry> {
   std::vector<WatchPtr> inheritors_;
 
   bool calls_back_ = false;  // Some watch has had callbacks.
-  // The handles lack the last report's rows, which are in `untaken_` until a reply takes them, and
-  // are then shared with that reply as `to_merge_`.
-  std::atomic<bool> unmerged_ = false;
-  std::shared_ptr<const EventColumns> to_merge_;
 
   CallbackQueue callbacks_;
   std::vector<WatchPtr> unused_;  // Watches with C handles, to release unless they are used again.
@@ -178,7 +179,6 @@ class WatchRegistry : public std::enable_shared_from_this<WatchRegistry> {
   bool writer_lost_ = false;
   std::set<std::string> left_out_;
 
-  std::vector<const WatchPtr*> listed_;
   MemberSet scratch_;
   std::recursive_mutex mutex_;
 };

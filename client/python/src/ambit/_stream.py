@@ -43,6 +43,11 @@ class Stream(Generic[_Handle]):
         if self.closed:
             raise ClosedError(f"this {type(self).__name__} is closed")
 
+    @property
+    def shares_memory(self) -> bool:
+        """Whether its messages go through shared memory now, as they may from the first reply on."""
+        return self._read(Key.SHARED_MEMORY) != 0
+
     def _read(self, key: Key) -> int:
         with self._guard.lock:
             self._check_open()

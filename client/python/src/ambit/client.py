@@ -71,6 +71,7 @@ class _BaseClient:
         token: str | None = None,
         token_file: FilePath | None = None,
         allow_insecure: bool = False,
+        shared_memory: bool = True,
     ) -> None:
         """Connects on first use.
 
@@ -84,6 +85,7 @@ class _BaseClient:
         token, token_file: For a server that requires a token: that, or a file that holds it. The
             file may be replaced while the client runs.
         allow_insecure: Lets a token go without TLS to an address beyond loopback.
+        shared_memory: With a server on this machine, use shared memory if it can be had.
         """
         Process.check()
         if address is None:
@@ -97,6 +99,7 @@ class _BaseClient:
         fields.duration(Key.WRITER_PATIENCE_MS, "writer_patience", writer_patience)
         add_access(fields, tls, token, token_file)
         fields.flag(Key.ALLOW_INSECURE, "allow_insecure", allow_insecure)
+        fields.flag(Key.SHARED_MEMORY, "shared_memory", shared_memory)
         handle = ClientHandle()
         Process.connected = True
         lib.ambit_client_new(_arrays.c_string("address", address), *fields.arguments(), handle)

@@ -23,6 +23,7 @@ extern "C" {
 //   [TOKEN]               Text: for a server that requires one.
 //   [TOKEN_FILE]          Text: instead, a file that holds it, and may be replaced at any time.
 //   [ALLOW_INSECURE]      Flag: let a token go without TLS to an address beyond loopback.
+//   [SHARED_MEMORY]       Flag: use shared memory with a server on this machine. On.
 // A token or a file that is unusable makes every call AMBIT_ERROR_INVALID_ARGUMENT.
 ambit_code ambit_client_new(const char* address, const ambit_field* fields, size_t count,
                             ambit_client** client);

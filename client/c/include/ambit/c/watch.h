@@ -86,6 +86,7 @@ void ambit_callbacks_end(void);
 // A subscription is a stream of updates from a world that others write. Threads: one at a time.
 void ambit_subscription_free(ambit_subscription* subscription);
 // DIMENSIONS, and IN_FLIGHT: how many changes of watches have yet to show in an update taken.
+// SHARED_MEMORY: whether its updates come through that now, as they may from the first on.
 ambit_code ambit_subscription_get(const ambit_subscription* subscription, ambit_key key,
                                   ambit_field* value);
 // An error once it is over. After any other error from a poll or a wait, it carries on.

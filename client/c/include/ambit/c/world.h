@@ -15,6 +15,7 @@ extern "C" {
 void ambit_world_free(ambit_world* world);
 
 // NAME (CHAR), DIMENSIONS, EPOCH, and IN_FLIGHT: how many results are yet to be taken.
+// SHARED_MEMORY: whether its ticks go through that now, as they may from the first reply on.
 ambit_code ambit_world_get(const ambit_world* world, ambit_key key, ambit_field* value);
 
 // Sends a tick and waits for its reply. Replies to ambit_world_send() stay queued. [TIMEOUT_MS].

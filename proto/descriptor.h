@@ -4,13 +4,17 @@
 
 #include <utility>
 
-namespace ambit::server {
+namespace ambit::wire {
 
 // Owns a file descriptor, or the -1 of a call that failed.
 class Descriptor {
  public:
   explicit Descriptor(int fd = -1) : fd_(fd) {}
   Descriptor(Descriptor&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
+  Descriptor& operator=(Descriptor other) noexcept {
+    std::swap(fd_, other.fd_);
+    return *this;
+  }
   ~Descriptor() {
     if (valid()) close(fd_);
   }
@@ -23,4 +27,4 @@ class Descriptor {
   int fd_;
 };
 
-}  // namespace ambit::server
+}  // namespace ambit::wire
