@@ -45,10 +45,10 @@ if(NOT AMBIT_SANITIZE STREQUAL thread)
   add_subdirectory(c)
   add_subdirectory(scenarios)
 endif()
-# These test the command, or repeat the core's cases through it.
+# These test the command, repeat the core's cases through it, or replace the allocator.
 if(NOT AMBIT_SANITIZE)
   foreach(suite architecture e2e cli limits access monitor view loadtest deploy bench stock_client
-                compatibility)
+                compatibility allocation)
     add_subdirectory(${suite})
   endforeach()
   if(AMBIT_INSTALL)

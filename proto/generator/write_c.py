@@ -12,7 +12,7 @@ _OTHER_KEYS = {
     1: """timeout_ms wait_for_server max_in_flight writer_patience_ms dimensions history ground_axes
         grace_ms recover keep_positions name epoch version entities watches in_flight server_version
         simd_target distance_kernel threads start_offline instance tls tls_ca_file tls_cert_file
-        tls_key_file tls_server_name token token_file allow_insecure axes""",
+        tls_key_file tls_server_name token token_file allow_insecure axes shared_memory""",
     104: "add_tags remove_tags",
     109: "body_index",
     200: """operand center low high half_extents from to direction half_angle range points height

@@ -30,6 +30,9 @@ struct PipeAddress {
   std::string name;
 };
 
+// Each end's last message over gRPC, if there is then a pipe. It is a field that no message has.
+inline constexpr std::string_view kSwitchMessage = "\xF8\x7F\x01";
+
 using Nonce = std::array<char, 16>;
 
 struct Offer {

@@ -1,7 +1,9 @@
 // Hands messages between gRPC and the reader and writer, without a copy.
 #pragma once
 
+#include <algorithm>
 #include <cstdlib>
+#include <ranges>
 #include <string_view>
 #include <vector>
 
@@ -31,6 +33,12 @@ class Chunks {
   std::vector<grpc::Slice> slices_;
   std::vector<std::string_view> views_;
 };
+
+inline bool Equals(const grpc::ByteBuffer& bytes, std::string_view other) {
+  if (bytes.Length() != other.size()) return false;
+  const Chunks chunks(bytes);
+  return std::ranges::equal(std::views::join(chunks.views()), other);
+}
 
 // Takes what `writer` holds.
 inline grpc::ByteBuffer TakeBuffer(Writer& writer) {

@@ -24,6 +24,12 @@ static_assert(std::endian::native == std::endian::little, "columns are copied as
 // Far above protobuf's 100, so that a region nested too deep is read and then refused by name.
 inline constexpr int kMaxMessageDepth = 4096;
 
+// The size of a value on the wire, or 0 if it varies.
+constexpr size_t FixedBytes(const core::Field& field) {
+  using enum core::Encoding;
+  return field.encoding == kFixed64 ? 8 : field.encoding == kFixed32 ? 4 : 0;
+}
+
 // What Query::questions is left at by a message that does not give it.
 inline constexpr size_t kQuestionsNotGiven = SIZE_MAX;
 
@@ -95,12 +101,6 @@ class Reader {
     if (encoding == core::Encoding::kFixed32) return kFixed32;
     if (encoding == core::Encoding::kFixed64) return kFixed64;
     return encoding == core::Encoding::kBytes ? kLength : kVarint;
-  }
-
-  // The size of a value on the wire, or 0 if it varies.
-  static size_t FixedBytes(const core::Field& field) {
-    const WireType type = WireTypeOf(field.encoding);
-    return type == kFixed64 ? 8 : type == kFixed32 ? 4 : 0;
   }
 
   template <typename M>

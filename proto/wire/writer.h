@@ -122,6 +122,10 @@ class Writer {
     }
   }
 
+  // The room that is reserved, to be written directly. Advance() keeps so many bytes of it.
+  std::span<char> spare() const { return {bytes_.get() + size_, capacity_ - size_}; }
+  void Advance(size_t bytes) { size_ += bytes; }
+
   // Appends bytes that are already encoded.
   void PutRaw(std::string_view bytes) { PutFixed<char>(std::span(bytes)); }
 

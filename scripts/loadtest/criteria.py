@@ -18,6 +18,13 @@ def right(measurement: Measurement) -> list[Verdict]:
     ]
 
 
+def shares_memory(measurement: Measurement) -> Verdict:
+    shared, ticks = measurement.report["shared_memory_ticks"], measurement.report["ticks"]
+    answered = ticks - measurement.report["unanswered_ticks"]
+    found = f"{shared:,} of {answered:,} answered"
+    return Verdict("Ticks go through shared memory", found, shared == answered > 0)
+
+
 def on_time(measurement: Measurement, max_percent: float) -> Verdict:
     late, ticks = measurement.report["late_ticks"], measurement.report["ticks"]
     percent = 100 * late / max(1, ticks)

@@ -27,6 +27,7 @@ def _steady(name: str, settings: Settings, layout: str) -> Outcome:
     measurement.chart_memory = True
     verdicts = [
         *criteria.right(measurement),
+        criteria.shares_memory(measurement),
         criteria.on_time(measurement, settings.max_late),
         criteria.flat_memory(measurement, settings.max_growth),
     ]

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <map>
 #include <span>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "core/base/prefetch.h"
 #include "core/world/snapshot.h"
+#include "proto/wire/reader.h"
 #include "server/codec/encode_events.h"
 #include "server/codec/errors.h"
 #include "server/limits/limits.h"
@@ -20,15 +22,6 @@ namespace {
 
 using ReplyFields = wire::schema::TickReply;
 using AnswerFields = wire::schema::Answers;
-
-template <typename T>
-void PrefetchStart(std::span<const T> values) {
-  constexpr size_t kMostFetched = 64;
-  if (values.empty()) return;
-  values = values.first(std::min(values.size(), kMostFetched));
-  core::FetchLines(values.data(), values.size());
-  core::FetchLine(&values.back());
-}
 
 bool FitIn32Bits(std::span<const core::EntityId> ids) {
   uint64_t bits = 0;
@@ -116,23 +109,22 @@ class AnswersEncoder {
   // If `field` is `ids_u32`, the ids from the first answer that does not fit there go in `ids`.
   template <typename Column>
   void EncodeColumn(const core::Field& field, const Shards<Column>& shards) {
-    // The questions were answered in another order, so each answer is a cache miss.
-    constexpr size_t kAhead = 8;
     const std::span<const core::Answers::Entry> entries = answers_.entries();
     const size_t width = field.Width(answers_.dimensions());
     const auto rows_of = [&](size_t question) {
       return entries[question].RowsOf(*shards[entries[question].shard], width);
     };
     if constexpr (core::Numbers<Column>) {
-      [[maybe_unused]] bool narrows = &field == &AnswerFields::kIdsU32;
+      const core::Field* open = &field;
       parts_.Open(field);
       for (size_t question = 0; question < entries.size(); ++question) {
-        if (question + kAhead < entries.size()) PrefetchStart(rows_of(question + kAhead));
+        if (sizeof(*shards[0]->data()) == wire::FixedBytes(*open))
+          question = CopyWhileTheyFit(shards, width, question);
+        if (question == entries.size()) break;
         if constexpr (std::is_same_v<Column, core::Buffer<core::EntityId>>) {
-          if (narrows && !FitIn32Bits(rows_of(question))) {
-            narrows = false;
+          if (open == &AnswerFields::kIdsU32 && !FitIn32Bits(rows_of(question))) {
             parts_.Close();
-            parts_.Open(AnswerFields::kIds);
+            parts_.Open(*(open = &AnswerFields::kIds));
           }
         }
         parts_.Append(rows_of(question));
@@ -143,6 +135,41 @@ class AnswersEncoder {
         parts_.Put(field, rows_of(question));
       }
     }
+  }
+
+  // Copies the rows of the questions from `first` on in whole blocks, which spares a short answer
+  // the branches of memcpy(). Returns the first question that would pass the part's end or its
+  // shard's.
+  template <typename Column>
+  size_t CopyWhileTheyFit(const Shards<Column>& shards, size_t width, size_t first) {
+    constexpr size_t kAhead = 12;
+    constexpr size_t kBlock = 128;
+    const std::span<const core::Answers::Entry> entries = answers_.entries();
+    const auto bytes_of = [&](size_t question) {
+      return std::as_bytes(entries[question].RowsOf(*shards[entries[question].shard], width));
+    };
+    wire::Writer& part = parts_.part();
+    const size_t room = std::min(parts_.room(), part.spare().size());
+    char* const out = part.spare().data();
+    size_t used = 0;
+    size_t question = first;
+    for (; question < entries.size(); ++question) {
+      // The questions were answered in another order, so each answer is a cache miss.
+      const auto later = bytes_of(std::min(question + kAhead, entries.size() - 1));
+      for (size_t line = 0; line < 6; ++line)
+        core::FetchLine(later.data() + std::min(64 * line, later.size()));
+      const auto bytes = bytes_of(question);
+      const auto shard = std::as_bytes(std::span(*shards[entries[question].shard]));
+      // A client can see past a message's end, so only this query's rows may be copied there.
+      const size_t copied = (bytes.size() + kBlock - 1) / kBlock * kBlock;
+      if (copied == 0) continue;
+      if (used + copied > room || copied > shard.size() - (bytes.data() - shard.data())) break;
+      for (size_t at = 0; at < copied; at += kBlock)
+        std::memcpy(out + used + at, &bytes[at], kBlock);
+      used += bytes.size();
+    }
+    part.Advance(used);
+    return question;
   }
 
   const core::Answers& answers_;

@@ -24,7 +24,7 @@ std::shared_ptr<wire::Lender> CallStream::OfferPipe(const CallAdmission& call, R
 bool CallStream::Read() {
   while (!switched_) {
     if (!stream_.Read(&buffer_)) return false;
-    if (!offered_ || buffer_.Length() > 0) return true;
+    if (!offered_ || !wire::Equals(buffer_, wire::kSwitchMessage)) return true;
     AnswerSwitch();
   }
   const absl::StatusOr<std::string_view> request =
@@ -34,7 +34,6 @@ bool CallStream::Read() {
   return request.ok();
 }
 
-// An empty message is each end's last over gRPC, if the pipe can be had.
 void CallStream::AnswerSwitch() {
   offered_ = false;
   wire::Descriptor socket = reservation_->listener.Claim(*reservation_);
@@ -42,8 +41,7 @@ void CallStream::AnswerSwitch() {
   if (interrupted_) return;
   switched_ = pipe_->Open(std::move(socket), reservation_->offer.proof);
   if (!switched_) reservation_ = nullptr;
-  wire::Writer empty;
-  stream_.Write(wire::TakeBuffer(empty));
+  stream_.Write(buffer_);
 }
 
 void CallStream::Release() {

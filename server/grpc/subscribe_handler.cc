@@ -64,7 +64,7 @@ class Call {
                    CallStream& stream) {
     // Updates that are waiting to be read cannot be merged, so a slow subscriber must have few.
     const auto lender =
-        stream.OfferPipe(admission, right, 4 * admission.engine.limits.reply_part_bytes);
+        stream.OfferPipe(admission, right, 2 * admission.engine.limits.reply_part_bytes);
     AMBIT_RETURN_IF_ERROR(Open(admission, right, context, stream));
     reader_ =
         std::jthread([this, &admission, right, &context, &stream](const std::stop_token& stop) {

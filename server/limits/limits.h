@@ -45,7 +45,7 @@ struct ServerLimits {
   size_t reader_share = kDefault;
 
   // Where replies are cut, which has no flag. A part may pass it by the size of one error.
-  size_t reply_part_bytes = size_t{256} << 10;
+  size_t reply_part_bytes = size_t{512} << 10;
 };
 
 }  // namespace ambit::server

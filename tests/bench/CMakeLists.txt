@@ -29,6 +29,11 @@ target_link_libraries(ambit_bench PRIVATE ambit::client ambit::core ambit_test_s
                       ambit_bench_peers absl::str_format CLI11::CLI11 PkgConfig::hiredis)
 add_dependencies(ambit_bench ambit)
 
+add_executable(ambit_bench_c sdks/contender.c)
+target_compile_options(ambit_bench_c PRIVATE -O3)
+target_link_libraries(ambit_bench_c PRIVATE ambit_c)
+add_dependencies(ambit_bench ambit_bench_c)
+
 # The round-trip case's bare gRPC server, and what its client needs.
 add_executable(ambit_echo echo/server/main.cc)
 target_include_directories(ambit_echo PRIVATE ${PROJECT_SOURCE_DIR})

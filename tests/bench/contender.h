@@ -88,9 +88,18 @@ class Contender {
   virtual std::optional<pid_t> server_pid() const { return std::nullopt; }
 };
 
-// Ratios are reported against the better library and against the grid, and those of the other SDKs
-// against the C++ one, and its own against gRPC alone and against itself without recovery.
-enum class Role : uint8_t { kOther, kLibrary, kGrid, kCppSdk, kOtherSdk, kEcho, kNoRecovery };
+// Which ratios are reported.
+enum class Role : uint8_t {
+  kOther,
+  kLibrary,
+  kGrid,
+  kCore,  // ambit in process.
+  kCppSdk,
+  kOtherSdk,
+  kWire,        // The C++ SDK without shared memory.
+  kNoRecovery,  // And without recovery.
+  kEcho,        // gRPC alone, which has no answers to compare.
+};
 
 struct Entrant {
   std::string_view name;

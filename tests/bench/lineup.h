@@ -25,6 +25,14 @@ struct Maker {
   std::unique_ptr<Contender> (*make)(const Work& work, const Options& options);
 };
 
+// A contender that calls a server, kept from shared memory as a remote client is.
+template <auto kMake, typename Work>
+std::unique_ptr<Contender> OverTheWire(const Work& work, const Options& options) {
+  Options remote = options;
+  remote.shared_memory = false;
+  return kMake(work, remote);
+}
+
 std::vector<std::string> NamesOf(const auto& makers) {
   std::vector<std::string> names;
   names.reserve(makers.size());

@@ -45,7 +45,8 @@ std::set<std::string> AllContenders() {
 
 // Leaves out the empty commands, which stand for SDKs that could not be built.
 std::map<std::string, std::string> SdkCommands(const std::vector<std::string>& flags) {
-  std::map<std::string, std::string> commands;
+  std::map<std::string, std::string> commands = {
+      {"c", "\"" + ThisProgram().replace_filename("ambit_bench_c").string() + "\""}};
   for (const std::string& flag : flags) {
     if (!flag.starts_with("python=") && !flag.starts_with("csharp=")) {
       throw std::runtime_error("--sdk: " + flag + " is not python=COMMAND or csharp=COMMAND");
@@ -87,7 +88,7 @@ int Main(int argc, char** argv) {
   std::string style = "floats";
   app.add_option("--moves", style, "How the SDK is given the moves of the zone cases")
       ->check(CLI::IsMember(styles));
-  app.add_option("--sdk", sdks, "Add an SDK to some-uniform: python=COMMAND or csharp=COMMAND")
+  app.add_option("--sdk", sdks, "Time another SDK too: python=COMMAND or csharp=COMMAND")
       ->allow_extra_args(false);
   CLI11_PARSE(app, argc, argv);
 

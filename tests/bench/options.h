@@ -23,6 +23,7 @@ struct Options {
   size_t shrink = 1;              // Divides every count.
   std::string simd;               // The widest instruction set for ambit.
   bool json = false;
+  bool shared_memory = true;
   int warm_up_ticks = 2;
   MoveStyle move_style = MoveStyle::kFloats;
   IdScheme ids;

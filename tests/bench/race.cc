@@ -19,7 +19,7 @@ constexpr std::chrono::seconds kTimeBudget(15);
 void CheckAgreement(std::span<const Entrant> entrants,
                     std::span<const std::vector<Digest>> digests) {
   for (size_t i = 1; i < entrants.size(); ++i) {
-    if (digests[i] == digests[0]) continue;
+    if (entrants[i].role == Role::kEcho || digests[i] == digests[0]) continue;
     const auto question = std::ranges::mismatch(digests[0], digests[i]).in1 - digests[0].begin();
     throw std::runtime_error(absl::StrFormat("%s and %s differ on question %d",
                                              std::string(entrants[0].name),

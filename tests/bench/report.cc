@@ -30,22 +30,41 @@ std::string Speedup(double median, std::span<const Timing> timings, Role role) {
   return std::isinf(best) ? "-" : absl::StrFormat("%.2fx", best / median);
 }
 
-void PrintSdkRatios(std::span<const Timing> timings) {
-  const auto cpp = std::ranges::find(timings, Role::kCppSdk, &Timing::role);
-  if (cpp == timings.end()) return;
-  const auto compare = [](const Timing& timing, const Timing& base) {
-    absl::PrintF("  %s takes %.2f times as long as %s\n", std::string(timing.contender),
-                 Median(timing.tick_ms) / Median(base.tick_ms), std::string(base.contender));
-  };
+// Of the contenders with that role, the one with the lowest mean. Null if there is none.
+const Timing* Best(std::span<const Timing> timings, Role role) {
+  const Timing* best = nullptr;
   for (const Timing& timing : timings) {
-    if (timing.role == Role::kOtherSdk) compare(timing, *cpp);
-    if (timing.role == Role::kEcho) compare(*cpp, timing);
-    if (timing.role != Role::kNoRecovery) continue;
-    const double added = GameCpu(*cpp) - GameCpu(timing);
-    absl::PrintF("  recovery adds %.3f ms to the game's CPU", added);
-    const auto grid = std::ranges::find(timings, Role::kGrid, &Timing::role);
-    if (grid != timings.end()) absl::PrintF(", %.3f of the grid's tick", added / GameCpu(*grid));
-    absl::PrintF("\n");
+    if (timing.role != role) continue;
+    if (best == nullptr || Mean(timing.tick_ms) < Mean(best->tick_ms)) best = &timing;
+  }
+  return best;
+}
+
+// All of these are of means.
+void PrintSdkRatios(std::span<const Timing> timings) {
+  const Timing* cpp = Best(timings, Role::kCppSdk);
+  const Timing* core = Best(timings, Role::kCore);
+  const Timing* grid = Best(timings, Role::kGrid);
+  const Timing* echo = Best(timings, Role::kEcho);
+  const Timing* wire = Best(timings, Role::kWire);
+  const auto print = [](const std::string& what, double ms, const Timing* base) {
+    if (base == nullptr) return;
+    absl::PrintF("  %s: %.3f ms, %.3f of %s's tick\n", what, ms, ms / Mean(base->tick_ms),
+                 std::string(base->contender));
+  };
+  if (wire != nullptr && core != nullptr) {
+    print("the boundary of ambit-wire", Mean(wire->tick_ms) - Mean(core->tick_ms),
+          echo ? echo : grid);
+  }
+  if (cpp == nullptr) return;
+  if (core != nullptr) print("the boundary", Mean(cpp->tick_ms) - Mean(core->tick_ms), grid);
+  if (core == nullptr) print("ambit-grpc", Mean(cpp->tick_ms), echo);
+  print("the game's CPU", GameCpu(*cpp), grid);
+  for (const Timing& timing : timings) {
+    if (timing.role == Role::kOtherSdk)
+      print(std::string(timing.contender), Mean(timing.tick_ms), cpp);
+    if (timing.role == Role::kNoRecovery)
+      print("recovery's CPU", GameCpu(*cpp) - GameCpu(timing), grid);
   }
 }
 

@@ -29,7 +29,8 @@ T Checked(Result<T> result) {
 class Sidecar {
  public:
   explicit Sidecar(const Options& options)
-      : address_("unix:" + directory_.File("ambit.sock")),
+      : shared_memory_(options.shared_memory),
+        address_("unix:" + directory_.File("ambit.sock")),
         arguments_{
             ThisProgram().replace_filename("ambit"), "serve",  "--listen",  address_, "--threads",
             std::to_string(options.threads),         "--simd", options.simd} {
@@ -41,7 +42,7 @@ class Sidecar {
   void Kill() { process_.reset(); }
 
   World CreateWorld(const WorldSettings& settings = {}, const WorldOptions& options = {}) const {
-    const Client client(address_, {.wait_for_server = true});
+    const Client client(address_, {.wait_for_server = true, .shared_memory = shared_memory_});
     return Checked(client.CreateWorld("bench", settings, options));
   }
 
@@ -49,6 +50,7 @@ class Sidecar {
   pid_t pid() const { return process_.value().pid(); }
 
  private:
+  bool shared_memory_;
   test::TempDir directory_;
   std::string address_;
   std::vector<std::string> arguments_;

@@ -51,7 +51,7 @@ void RunStall(const Options& options) {
 
   const std::unique_ptr<Contender> ambit = MakeAmbit(work, options);
   const int ticks = options.ticks > 0 ? options.ticks : kSparseTicks;
-  Timing timing{"ambit", Role::kOther};
+  Timing timing{"ambit", Role::kCore};
   for (int tick = 0; tick < ticks; ++tick) {
     work.scene.Step();
     timing.Add(TimeOf([&] {

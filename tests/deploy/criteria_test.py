@@ -27,6 +27,11 @@ class CriteriaTest(unittest.TestCase):
         self.assertEqual(passes(0, 0, 0), [False, True])
         self.assertEqual(passes(10, 0, 1), [True, False])
 
+    def test_every_answered_tick_must_use_shared_memory(self):
+        for shared, unanswered, passes in [(8, 2, True), (7, 2, False), (0, 10, False)]:
+            run = measured(ticks=10, shared_memory_ticks=shared, unanswered_ticks=unanswered)
+            self.assertEqual(criteria.shares_memory(run).passed, passes)
+
     def test_one_percent_late_is_too_many(self):
         for ticks, late, passes in [(9000, 89, True), (9000, 90, False), (0, 0, False)]:
             run = measured(ticks=ticks, late_ticks=late)

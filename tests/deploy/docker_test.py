@@ -64,6 +64,34 @@ class ImageTest(unittest.TestCase):
         self.assertGreater(report["checked_answers"], 0)
 
 
+class SharedMemoryTest(unittest.TestCase):
+    """The server and the game are confined, and have different users."""
+
+    def serve(self, *flags):
+        server = docker("run", "--detach", *CONFINED, "--health-interval=0.3s", *flags, IMAGE)
+        self.addCleanup(docker, "rm", "--force", "--volumes", server)
+        wait_until(lambda: docker("inspect", "-f", "{{.State.Health.Status}}", server) == "healthy")
+        return server
+
+    def assert_shared(self, address, *flags):
+        game = "run", "--rm", "--user=4321:4321", *CONFINED[:-1], *flags, IMAGE
+        load = f"loadtest --server {address} --count 5000 --seconds 0.5 --json".split()
+        report = json.loads(docker(*game, *load))
+        self.assertEqual(report["shared_memory_ticks"], report["ticks"])
+        self.assertGreater(report["checked_answers"], 0)
+
+    def test_with_only_a_socket_volume_in_common(self):
+        volume = docker("volume", "create")
+        self.addCleanup(docker, "volume", "rm", volume)
+        listen = "--env=AMBIT_LISTEN=unix:/run/ambit/s", "--env=AMBIT_SOCKET_MODE=666"
+        self.serve(f"--volume={volume}:/run/ambit", *listen)
+        self.assert_shared("unix:/other/s", "--network=none", f"--volume={volume}:/other:ro")
+
+    def test_with_only_a_network_namespace_in_common(self):
+        server = self.serve("--env=AMBIT_LISTEN=127.0.0.1:7420")
+        self.assert_shared("localhost:7420", f"--network=container:{server}")
+
+
 class FullServerTest(unittest.TestCase):
     def test_a_server_that_fills_its_container_takes_everything_back(self):
         command = [RECOVERY_TEST, "--gtest_brief=1", "--gtest_filter=FullServerTest.*"]
@@ -112,6 +140,7 @@ class LoadtestTest(unittest.TestCase):
         report = self.finish(self.start(flags), 1)
         runs = "steady", "small worlds", "scale"
         self.assert_right_and_plotted(report, [f"{run} (socket)" for run in runs])
+        self.assertRegex(report, r"\| pass +\| steady \(socket\) +\| Ticks go through shared")
         self.assertRegex(report, r"\| FAIL +\| steady \(socket\) +\| Under 0% of ticks late")
 
     def test_ctrl_c_leaves_nothing(self):

@@ -11,7 +11,7 @@
 #include <string>
 #include <thread>
 
-#include "server/host/descriptor.h"
+#include "proto/descriptor.h"
 #include "tests/harness/temp_dir.h"
 
 namespace ambit::test {
@@ -52,7 +52,7 @@ class Relay {
   }
 
   void Carry() {
-    const server::Descriptor client(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
+    const wire::Descriptor client(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
     std::array<pollfd, 2> ends = {{{client.get(), POLLIN, 0}, {server_.get(), POLLIN, 0}}};
     std::array<char, 4096> bytes;
     while (true) {
@@ -65,8 +65,8 @@ class Relay {
   }
 
   TempDir directory_;
-  server::Descriptor listener_{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)};
-  server::Descriptor server_{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+  wire::Descriptor listener_{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+  wire::Descriptor server_{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)};
   std::atomic<bool> silent_ = false;
   std::jthread thread_;
 };

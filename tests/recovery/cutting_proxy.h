@@ -16,7 +16,7 @@
 #include <utility>
 #include <vector>
 
-#include "server/host/descriptor.h"
+#include "proto/descriptor.h"
 #include "tests/generators/random.h"
 #include "tests/harness/temp_dir.h"
 
@@ -71,14 +71,14 @@ class CuttingProxy {
       ++open_;
       connections.emplace_back([this, client, bytes = most == 0 ? SIZE_MAX : random.Below(most),
                                 straggles = random.OneIn(2)] {
-        Carry(server::Descriptor(client), bytes, straggles);
+        Carry(wire::Descriptor(client), bytes, straggles);
         --open_;
       });
     }
   }
 
-  void Carry(const server::Descriptor& client, size_t budget, bool straggles) {
-    const server::Descriptor server(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  void Carry(const wire::Descriptor& client, size_t budget, bool straggles) {
+    const wire::Descriptor server(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
     const sockaddr_un target = SocketAddress(server_address_);
     if (connect(server.get(), reinterpret_cast<const sockaddr*>(&target), sizeof target) != 0)
       return;
@@ -105,7 +105,7 @@ class CuttingProxy {
 
   const std::string server_address_;
   const TempDir directory_;
-  const server::Descriptor listener_{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+  const wire::Descriptor listener_{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)};
   std::atomic<size_t> most_bytes_ = 0;
   std::atomic<bool> blocked_ = false;
   std::atomic<bool> held_ = false;

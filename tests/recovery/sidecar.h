@@ -1,9 +1,11 @@
 #pragma once
 
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <cmath>
+#include <cstdlib>
 #include <numbers>
 #include <optional>
 #include <string>
@@ -16,7 +18,8 @@
 
 namespace ambit::test {
 
-// A real `ambit serve` that can be killed, and started again at the same address.
+// A real `ambit serve` that can be killed, and started again at the same address. If
+// AMBIT_TEST_WIRE is set, its clients find no way to shared memory.
 class Sidecar {
  public:
   const std::string& address() const { return address_; }
@@ -25,6 +28,7 @@ class Sidecar {
     flags.insert(flags.begin(), {AMBIT_BINARY, "serve", "--listen", address_});
     process_.emplace(flags);
     EXPECT_TRUE(process_->WaitForOutput("listening")) << process_->err();
+    if (std::getenv("AMBIT_TEST_WIRE") != nullptr) unlink(directory_.File("s.memory").c_str());
   }
   // With SIGKILL.
   void Kill() { process_.reset(); }
@@ -33,6 +37,7 @@ class Sidecar {
     Start(flags);
   }
   bool Logs(const std::string& text) { return process_->WaitForOutput(text); }
+  pid_t pid() const { return process_.value().pid(); }
   void Signal(int signal) { process_->Signal(signal); }
 
  private:

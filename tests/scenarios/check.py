@@ -14,6 +14,7 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "harness"))
 from server import Server  # noqa: E402
+from waiting import eventually  # noqa: E402
 
 CODES = """ok cancelled unknown invalid_argument deadline_exceeded not_found already_exists
 permission_denied resource_exhausted failed_precondition aborted out_of_range unimplemented internal
@@ -115,10 +116,13 @@ def in_order(lines):
     return ordered
 
 
-def transcript(steps, ambit, runner):
+def transcript(steps, ambit, runner, shared_memory=True):
     """Gives the lines that the runner prints for each step, against a new server."""
     script = "".join("\t".join(command) + "\n" for step in steps for command in step.commands)
     with Server(ambit) as server:
+        if not shared_memory:
+            eventually(lambda: "listening" in server.log)
+            Path(server.address.removeprefix("unix:") + ".memory").unlink()
         output = subprocess.run(
             runner,
             input=script,
@@ -153,13 +157,16 @@ def differences(path, ambit, runner, reference):
     steps = read_scenario(path)
     printed = transcript(steps, ambit, runner)
     from_cpp = transcript(steps, ambit, reference) if reference else printed
-    for step, got, cpp in zip(steps, printed, from_cpp, strict=True):
+    over_grpc = transcript(steps, ambit, runner, shared_memory=False)
+    for step, got, cpp, plain in zip(steps, printed, from_cpp, over_grpc, strict=True):
         shown = [line for line in got if not (step.hides_reply and line[0] == ["reply"])]
         place = f"{path}:{step.line}:\n"
         if not matches(step.expected, shown):
             yield place + describe("expected", step.expected) + describe("got", shown)
         elif got != cpp:
             yield place + describe("C++ got", cpp) + describe("got", got)
+        elif got != plain:
+            yield place + describe("got", got) + describe("without shared memory, got", plain)
 
 
 def main():

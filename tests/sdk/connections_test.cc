@@ -17,7 +17,7 @@
 #include <vector>
 
 #include "ambit/client.h"
-#include "server/host/descriptor.h"
+#include "proto/descriptor.h"
 #include "server/server.h"
 #include "tests/harness/temp_dir.h"
 
@@ -101,7 +101,7 @@ TEST_F(ConnectionsTest, AClientPastTheLimitIsToldWhyAndIsServedOnceThereIsRoom) 
 
 TEST_F(ConnectionsTest, AConnectionThatSendsNothingIsClosed) {
   Serve({.timeouts = {.handshake_timeout = 300ms}, .limits = {.connections = 1}});
-  const server::Descriptor silent(socket(AF_UNIX, SOCK_STREAM, 0));
+  const wire::Descriptor silent(socket(AF_UNIX, SOCK_STREAM, 0));
   sockaddr_un path{.sun_family = AF_UNIX};
   directory_.File("s").copy(path.sun_path, sizeof(path.sun_path) - 1);
   ASSERT_EQ(connect(silent.get(), reinterpret_cast<sockaddr*>(&path), sizeof(path)), 0);

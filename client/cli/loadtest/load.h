@@ -81,6 +81,7 @@ struct Score {
   Counts total;
   std::vector<Counts> timeline;
   LatencySummary round_trip;
+  uint64_t shared_memory_ticks = 0;
   uint64_t outages = 0;
   uint64_t checked_after_outage = 0;
   double started_at = 0;  // Unix time.

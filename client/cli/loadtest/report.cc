@@ -64,7 +64,8 @@ std::string JsonObject(const Fields& fields) {
 std::string Report(const Score& score, const SearchResult* search, bool interrupted, bool json) {
   Fields fields = FieldsOf(score.load);
   Append(fields, FieldsOf(score.total));
-  Append(fields, {{"outages", Whole(score.outages)},
+  Append(fields, {{"shared_memory_ticks", Whole(score.shared_memory_ticks)},
+                  {"outages", Whole(score.outages)},
                   {"checked_after_outage", Whole(score.checked_after_outage)},
                   {"held", Truth(score.held())},
                   {"interrupted", Truth(interrupted)},

@@ -57,6 +57,7 @@ void Tally::Add(const Sample& sample) {
     counts->unanswered_ticks += !sample.round_trip_ms;
     counts->errors += sample.outcome == Outcome::kError;
   }
+  score_.shared_memory_ticks += sample.shared_memory;
   latencies_.Add(sample.latency_ms);
   open_seconds_[static_cast<size_t>(sample.due)].Add(sample.latency_ms);
   if (sample.round_trip_ms) round_trips_.Add(*sample.round_trip_ms);

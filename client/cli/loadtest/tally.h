@@ -40,6 +40,7 @@ struct Sample {
   Outcome outcome = Outcome::kOk;
   double latency_ms = 0;
   std::optional<double> round_trip_ms;  // If it was answered.
+  bool shared_memory = false;
 };
 
 enum class Role : uint8_t { kWriter, kGateway };

@@ -129,6 +129,7 @@ void Writer::PlayNext(Tally& tally, const std::stop_token& stop) {
   if (const Result<std::vector<Answers>> answers = AnswersOf(reply); answers.ok()) {
     sample.outcome = late ? Outcome::kLate : Outcome::kOk;
     sample.round_trip_ms = (done - sent) * 1e3;
+    sample.shared_memory = world_.shares_memory();
     if (!late || next_ >= next_check_) {
       Check(*reply, *answers, tally);
     }

@@ -9,7 +9,7 @@ namespace ambit::internal {
 // Where a tick is cut into parts.
 inline constexpr size_t kRequestPartBytes = size_t{2} << 20;
 // And where its moves are, in shared memory: parts this small are read from the cache.
-inline constexpr size_t kSharedPartBytes = size_t{256} << 10;
+inline constexpr size_t kSharedPartBytes = size_t{512} << 10;
 
 // A query travels whole, after at most one part's worth of other things, in a message that the
 // server limits to 256 MiB.

@@ -444,6 +444,7 @@ namespace Ambit.Native
         TokenFile = 29,
         AllowInsecure = 30,
         Axes = 31,
+        SharedMemory = 32,
         Id = 100,
         Position = 101,
         Radius = 102,

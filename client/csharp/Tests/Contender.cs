@@ -10,41 +10,64 @@ internal static class Contender
     public static void Run()
     {
         using Stream input = Console.OpenStandardInput(), output = Console.OpenStandardOutput();
-        using var header = new BinaryReader(input);
-        (int count, int questions) = ((int)header.ReadUInt64(), (int)header.ReadUInt64());
-        (double radius, double range) = (header.ReadDouble(), header.ReadDouble());
-        ulong[] ids = Enumerable.Range(0, count).Select(id => (ulong)id).ToArray(), askers = new ulong[questions];
-        var positions = new float[3 * count];
-        input.ReadExactly(Bytes(askers));
-        input.ReadExactly(Bytes(positions));
-
         using var client = new Client(
             Environment.GetEnvironmentVariable("AMBIT_SERVER"),
             new() { WaitForServer = true, Timeout = Fixture.Patience });
         using World world = client.CreateWorld("bench");
         using Tick tick = world.NewTick();
-        tick.Upsert(new EntityColumns(ids) { Positions = positions, Radii = new[] { radius } });
-        Reply reply = world.Run(tick);
+        Dictionary<ulong, Watch> watches = [];
+        Reply? reply = null;
 
-        while (input.ReadAtLeast(Bytes(positions), Bytes(positions).Length, throwOnEndOfStream: false) > 0)
+        var sizes = new ulong[5];
+        while (input.ReadAtLeast(Bytes(sizes), Bytes(sizes).Length, throwOnEndOfStream: false) > 0)
         {
+            double[] reachAndMargin = Read<double>(input, 2);
+            ulong[] removed = Read<ulong>(input, sizes[0]), upserted = Read<ulong>(input, sizes[1]);
+            ulong[] tags = Read<ulong>(input, sizes[1]), moved = Read<ulong>(input, sizes[2]);
+            ulong[] anchors = Read<ulong>(input, sizes[3]), keys = Read<ulong>(input, sizes[4]);
+            float[] positions = Read<float>(input, 3 * sizes[1]), radii = Read<float>(input, sizes[1]);
+            float[] movedPositions = Read<float>(input, 3 * sizes[2]);
+
             double cpuStart = CpuMilliseconds();
             long start = Stopwatch.GetTimestamp();
-            reply.Dispose();
+            reply?.Dispose();
             tick.Clear();
-            tick.Move(ids, positions);
-            QueryTicket ticket = tick.Ask(Query.In(Around(range)).IncludeAnchor().ForEach(askers));
+            tick.Remove(removed);
+            tick.Upsert(new EntityColumns(upserted) { Positions = positions, Radii = radii, Tags = tags });
+            tick.Move(moved, movedPositions);
+            Region around = Around(reachAndMargin[0]);
+            if (keys.Length > 0)
+            {
+                WatchSpec spec = new WatchSpec(around).ForEach(anchors).IncludeAnchor().LeaveMargin(reachAndMargin[1]);
+                foreach (Watch watch in tick.AddWatches(keys, spec)) watches[watch.Key] = watch;
+            }
+            bool asks = anchors.Length > keys.Length;
+            QueryTicket ticket = asks ? tick.Ask(Query.In(around).IncludeAnchor().ForEach(anchors)) : default;
             reply = world.Run(tick);
-            Answers answers = reply[ticket];
-            ReadOnlySpan<int> counts = answers.Counts;
-            ReadOnlySpan<ulong> found = answers.AllRows.Ids;
+            WatchEvents events = reply.Events;
+            foreach (ulong key in events.Ended)
+            {
+                if (watches.Remove(key, out Watch? ended)) ended.Dispose();
+            }
+            ReadOnlySpan<int> counts = asks ? reply[ticket].Counts : events.Counts;
+            ReadOnlySpan<ulong> found = asks ? reply[ticket].AllRows.Ids : events.Ids;
             Sum(found);
             double[] times = { Stopwatch.GetElapsedTime(start).TotalMilliseconds, CpuMilliseconds() - cpuStart };
 
             output.Write(Bytes(times));
+            output.Write(Bytes([(ulong)counts.Length, (ulong)found.Length]));
             output.Write(MemoryMarshal.AsBytes(counts));
             output.Write(MemoryMarshal.AsBytes(found));
+            output.Write(MemoryMarshal.AsBytes(events.Keys));
+            output.Write(MemoryMarshal.AsBytes(events.Changes));
         }
+    }
+
+    private static T[] Read<T>(Stream input, ulong count) where T : struct
+    {
+        var values = new T[count];
+        input.ReadExactly(Bytes(values));
+        return values;
     }
 
     [MethodImpl(MethodImplOptions.NoInlining | MethodImplOptions.AggressiveOptimization)]

@@ -16,6 +16,19 @@ internal static class NativeTests
         foreach (MethodInfo import in imports) Marshal.Prelink(import);
     }
 
+    public static void SharedMemoryIsUsedUnlessItIsTurnedOff(Fixture f)
+    {
+        using var wire = new Fixture(f.Address, f.World.Name, access: new() { SharedMemory = false });
+        foreach (Fixture each in new[] { f, wire })
+        {
+            each.Run().Dispose();
+            using Subscription gateway = each.Client.Subscribe(each.World.Name);
+            gateway.AddWatch(Everything);
+            gateway.Receive(Fixture.Patience).Dispose();
+            Check.Equal((each.World.SharesMemory, gateway.SharesMemory), (each == f, each == f));
+        }
+    }
+
     // The two structs are written by hand, so the C compiler is asked whether their layouts are right.
     public static void StructsMatch()
     {

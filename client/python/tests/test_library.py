@@ -17,6 +17,18 @@ LAPS = [
 ]
 
 
+@pytest.mark.parametrize("wanted", [True, False])
+def test_shared_memory_is_used_unless_it_is_turned_off(server, name, wanted):
+    with ambit.Client(server.address, timeout=60, shared_memory=wanted) as client:
+        world = client.create_world(name)
+        assert not world.shares_memory
+        world.run(world.tick())
+        gateway = client.subscribe(name)
+        watch = gateway.add_watch(ambit.Sphere((0, 0, 0), 1))
+        next(iter(gateway))
+        assert (watch.active, world.shares_memory, gateway.shares_memory) == (True, wanted, wanted)
+
+
 def test_structs_match():
     checks = []
     for name, struct in (("ambit_field", _library.Field), ("ambit_text", _library.Text)):

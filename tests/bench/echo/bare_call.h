@@ -32,13 +32,17 @@ class BareCall {
     if (!Completes(queue_)) throw std::runtime_error("echo: the stream did not start");
   }
 
-  // Returns the size of the reply.
-  size_t Exchange(const grpc::ByteBuffer& request) {
+  // Returns the first message of the reply. Each lasts until the next call.
+  const grpc::ByteBuffer& Exchange(const grpc::ByteBuffer& request) {
     stream_->Write(request, this);
+    ReadMore();
+    if (!Completes(queue_)) throw std::runtime_error("echo: the stream ended");
+    return reply_;
+  }
+  const grpc::ByteBuffer& ReadMore() {
     stream_->Read(&reply_, this);
-    const bool first = Completes(queue_);
-    if (!Completes(queue_) || !first) throw std::runtime_error("echo: the stream ended");
-    return reply_.Length();
+    if (!Completes(queue_)) throw std::runtime_error("echo: the stream ended");
+    return reply_;
   }
 
  private:

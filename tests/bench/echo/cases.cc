@@ -2,16 +2,16 @@
 #include "tests/bench/echo/cases.h"
 
 #include <array>
+#include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "client/cpp/src/access.h"
 #include "client/cpp/src/tick/tick_encoder.h"
 #include "proto/wire/byte_buffer.h"
 #include "tests/bench/echo/bare_call.h"
-#include "tests/bench/race.h"
-#include "tests/bench/region/contenders.h"
-#include "tests/bench/report.h"
+#include "tests/bench/lineup.h"
 #include "tests/bench/sidecar.h"
 
 namespace ambit::bench {
@@ -38,61 +38,73 @@ Sizes SampleTick(const RegionWork& work, const Options& options) {
   tick.Clear();
   Check(tick.MoveAll(work.scene.moved_ids(), work.scene.moved_coordinates()));
   Checked(tick.Ask(Query(Around(kSightRadius)).ForEach(work.askers).IncludeAnchor()));
-  const grpc::ByteBuffer request =
-      wire::TakeBuffer(internal::TickEncoder(world.name(), world.epoch())
-                           .Encode(internal::Access::Data(tick))
-                           .parts[0]);
-  return {request, BareCall(sidecar.address()).Exchange(request)};
+  const internal::EncodedTick encoded =
+      internal::TickEncoder(world.name(), world.epoch()).Encode(internal::Access::Data(tick));
+  wire::Writer whole;
+  for (const wire::Writer& part : encoded.parts) whole.PutRaw(part.view());
+  core::Field more = wire::schema::TickRequest::kMore;
+  more.optional = true;
+  if (encoded.parts.size() > 1) whole.Put(more, false);
+  Sizes sizes{wire::TakeBuffer(whole)};
+  BareCall call(sidecar.address());
+  wire::TickReply part;
+  for (const grpc::ByteBuffer* bytes = &call.Exchange(sizes.request); wire::Parse(*bytes, part);
+       bytes = &call.ReadMore()) {
+    sizes.reply_bytes += bytes->Length();
+    if (!part.more) break;
+  }
+  return sizes;
 }
 
-class Echo {
+class Echo : public Contender {
  public:
-  Echo(const char* name, const char* kind, const Sizes& sizes)
-      : sizes_(sizes),
+  Echo(const char* kind, Sizes sizes)
+      : sizes_(std::move(sizes)),
         address_("unix:" + directory_.File("echo.sock")),
         server_({ThisProgram().replace_filename("ambit_echo"), address_, kind,
-                 std::to_string(sizes.reply_bytes)}),
-        call_(address_),
-        timing_{name, Role::kEcho} {}
+                 std::to_string(sizes_.reply_bytes)}),
+        call_(address_) {}
 
-  void TimeRoundTrip() {
-    const Stopwatch stopwatch;
-    const size_t bytes = call_.Exchange(sizes_.request);
-    timing_.Add({stopwatch.elapsed_ms(), stopwatch.cpu_ms()});
-    if (bytes != sizes_.reply_bytes) throw std::runtime_error("echo: a reply has the wrong size");
+  void RunTick() override {
+    if (call_.Exchange(sizes_.request).Length() == sizes_.reply_bytes) return;
+    throw std::runtime_error("echo: a reply has the wrong size");
   }
-
-  const Timing& timing() const { return timing_; }
+  uint64_t ReadAnswers() const override { return 0; }
+  std::vector<Digest> Digests() const override { return {}; }
 
  private:
-  const Sizes& sizes_;
+  const Sizes sizes_;
   test::TempDir directory_;
   std::string address_;
   test::Process server_;
   BareCall call_;
-  Timing timing_;
 };
 
+// The grid is there to check the answers.
+constexpr auto kEchoMakers = std::to_array<Maker<RegionWork>>({
+    {"ambit-grpc", Role::kCppSdk, MakeAmbitGrpc},
+    {"ambit-wire", Role::kWire, OverTheWire<MakeAmbitGrpc>},
+    {"grid", Role::kOther, MakeGrid},
+    {"echo", Role::kEcho, MakeEcho},
+    {"echo-threaded", Role::kEcho, MakeThreadedEcho},
+});
+
 void RunRoundTrips(Options options) {
-  if (!options.Wants("ambit-grpc")) return;
   if (options.ticks == 0) options.ticks = kRoundTrips;
   RegionWork work(options.Shrunk(10'000), 1, 1, Layout::kUniform, Question::kSphere);
   work.scene.Step();
-  const Sizes sizes = SampleTick(work, options);
-  std::array echoes = {Echo("echo", "polled", sizes), Echo("echo-threaded", "threaded", sizes)};
-  // The grid is there to check the answers.
-  const std::array entrants = {Entrant{"ambit-grpc", Role::kCppSdk, MakeAmbitGrpc(work, options)},
-                               Entrant{"grid", Role::kOther, MakeGrid(work, options)}};
-  const auto advance = [&] {
-    work.scene.Step();
-    for (Echo& echo : echoes) echo.TimeRoundTrip();
-  };
-  std::vector<Timing> timings = {Race(entrants, advance, options).front()};
-  for (const Echo& echo : echoes) timings.push_back(echo.timing());
-  Report(kRoundTrip, timings, options);
+  RunLineup<RegionWork>(kRoundTrip, kEchoMakers, work, work.scene, options);
 }
 
 }  // namespace
+
+std::unique_ptr<Contender> MakeEcho(const RegionWork& work, const Options& options) {
+  return std::make_unique<Echo>("polled", SampleTick(work, options));
+}
+
+std::unique_ptr<Contender> MakeThreadedEcho(const RegionWork& work, const Options& options) {
+  return std::make_unique<Echo>("threaded", SampleTick(work, options));
+}
 
 std::vector<Case> EchoCases() { return {{kRoundTrip, RunRoundTrips}}; }
 

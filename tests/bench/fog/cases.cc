@@ -105,7 +105,7 @@ std::unique_ptr<Contender> Make(const RegionWork& work, const Options& options) 
 }
 
 constexpr auto kMakers = std::to_array<Maker<RegionWork>>({
-    {"ambit", Role::kOther, Make<AmbitFog>},
+    {"ambit", Role::kCore, Make<AmbitFog>},
     {"ambit-grpc", Role::kOther, Make<AmbitGrpcFog>},
     {"nanoflann", Role::kLibrary, Make<PeerFog<MakeNanoflann>>},
     {"grid", Role::kGrid, Make<PeerFog<MakeGrid>>},

@@ -12,7 +12,7 @@ constexpr const char* kName = "nearest";
 constexpr size_t kEntities = 100'000;
 
 constexpr auto kMakers = std::to_array<Maker<NearestWork>>({
-    {"ambit", Role::kOther, MakeAmbitNearest},
+    {"ambit", Role::kCore, MakeAmbitNearest},
     {"ambit-grpc", Role::kOther, MakeAmbitGrpcNearest},
     {"nanoflann", Role::kLibrary, MakeNanoflannNearest},
 });

@@ -13,7 +13,7 @@ constexpr const char* kName = "pairs";
 constexpr size_t kEntities = 100'000;
 
 constexpr auto kMakers = std::to_array<Maker<Scene>>({
-    {"ambit", Role::kOther, MakeAmbitPairs},
+    {"ambit", Role::kCore, MakeAmbitPairs},
     {"ambit-grpc", Role::kOther, MakeAmbitGrpcPairs},
     {"bullet", Role::kLibrary, MakeBulletPairs},
     {"grid", Role::kGrid, MakeGridPairs},

@@ -3,25 +3,31 @@
 #include <vector>
 
 #include "tests/bench/case.h"
+#include "tests/bench/echo/cases.h"
 #include "tests/bench/lineup.h"
 #include "tests/bench/region/contenders.h"
+#include "tests/bench/sdks/other_sdk.h"
 
 namespace ambit::bench {
 namespace {
 
 constexpr auto kMakers = std::to_array<Maker<RegionWork>>({
-    {"ambit", Role::kOther, MakeAmbit},
+    {"ambit", Role::kCore, MakeAmbit},
     {"ambit-sorted", Role::kOther, MakeAmbitSorted},
     {"ambit-grpc", Role::kCppSdk, MakeAmbitGrpc},
-    {"ambit-python", Role::kOtherSdk, MakeAmbitPython},
-    {"ambit-csharp", Role::kOtherSdk, MakeAmbitCsharp},
+    {"ambit-wire", Role::kWire, OverTheWire<MakeAmbitGrpc>},
+    {"ambit-c", Role::kOtherSdk, MakeOtherSdk<Language::kC>},
+    {"ambit-csharp", Role::kOtherSdk, MakeOtherSdk<Language::kCsharp>},
+    {"ambit-python", Role::kOtherSdk, MakeOtherSdk<Language::kPython>},
     {"nanoflann", Role::kLibrary, MakeNanoflann},
     {"boost-rtree", Role::kLibrary, MakeBoostRtree},
     {"grid", Role::kGrid, MakeGrid},
     {"redis", Role::kOther, MakeRedis},
+    {"echo", Role::kEcho, MakeEcho},
+    {"echo-threaded", Role::kEcho, MakeThreadedEcho},
 });
 
-constexpr std::string_view kCaseOfOtherSdks = "some-uniform";
+constexpr std::string_view kCaseOfInterfaces = "some-uniform";
 
 struct Spec {
   const char* name;
@@ -52,7 +58,9 @@ void Run(const Spec& spec, Options options) {
                   options.Shrunk(spec.askers), spec.layout, spec.question);
   std::vector<Maker<RegionWork>> makers;
   for (const auto& maker : kMakers) {
-    if (maker.role == Role::kOtherSdk && spec.name != kCaseOfOtherSdks) continue;
+    const bool of_interfaces =
+        maker.role == Role::kOtherSdk || maker.role == Role::kWire || maker.role == Role::kEcho;
+    if (of_interfaces && spec.name != kCaseOfInterfaces) continue;
     const bool extra = maker.name == "ambit-sorted" || maker.name == "redis";
     if (!extra || maker.name == spec.extra_contender) makers.push_back(maker);
   }

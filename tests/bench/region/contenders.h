@@ -16,8 +16,6 @@ using MakeContender = std::unique_ptr<Contender>(const RegionWork& work, const O
 MakeContender MakeAmbit;
 MakeContender MakeAmbitSorted;
 MakeContender MakeAmbitGrpc;
-MakeContender MakeAmbitPython;
-MakeContender MakeAmbitCsharp;
 MakeContender MakeNanoflann;
 MakeContender MakeBoostRtree;
 MakeContender MakeGrid;

@@ -13,7 +13,7 @@ namespace ambit::bench {
 namespace {
 
 constexpr auto kVariedMakers = std::to_array<Maker<VariedWork>>({
-    {"ambit", Role::kOther, MakeVariedAmbit},
+    {"ambit", Role::kCore, MakeVariedAmbit},
     {"ambit-grpc", Role::kOther, MakeVariedAmbitGrpc},
     {"nanoflann", Role::kLibrary, MakeVariedNanoflann},
     {"boost-rtree", Role::kLibrary, MakeVariedBoostRtree},

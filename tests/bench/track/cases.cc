@@ -12,7 +12,7 @@ constexpr const char* kName = "track";
 constexpr size_t kVehicles = 10'000;
 
 constexpr auto kMakers = std::to_array<Maker<RaceScene>>({
-    {"ambit", Role::kOther, MakeAmbitRanker},
+    {"ambit", Role::kCore, MakeAmbitRanker},
     {"ambit-grpc", Role::kOther, MakeAmbitGrpcRanker},
     {"nanoflann", Role::kLibrary, MakeNanoflannRanker},
     {"nanoflann-warm", Role::kLibrary, MakeWarmNanoflannRanker},

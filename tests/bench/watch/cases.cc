@@ -61,7 +61,7 @@ std::unique_ptr<Contender> MakePeerWatcher(const RegionWork& work, const Options
 }
 
 constexpr auto kMakers = std::to_array<Maker<RegionWork>>({
-    {"ambit", Role::kOther, MakeAmbitWatcher},
+    {"ambit", Role::kCore, MakeAmbitWatcher},
     {"ambit-grpc", Role::kOther, MakeAmbitGrpcWatcher},
     {"nanoflann", Role::kLibrary, MakePeerWatcher<MakeNanoflann>},
     {"boost-rtree", Role::kLibrary, MakePeerWatcher<MakeBoostRtree>},

@@ -1,10 +1,10 @@
 #include <array>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "tests/bench/case.h"
 #include "tests/bench/lineup.h"
+#include "tests/bench/sdks/other_sdk.h"
 #include "tests/bench/zone/contenders.h"
 
 namespace ambit::bench {
@@ -13,12 +13,15 @@ namespace {
 constexpr size_t kZoneEntities = 60'000;
 constexpr size_t kBlastCount = 1'000;
 
-// The last runs only on the views, where it shows what recovery adds.
 constexpr auto kZoneMakers = std::to_array<Maker<Zone>>({
-    {"ambit", Role::kOther, MakeZoneAmbit},
+    {"ambit", Role::kCore, MakeZoneAmbit},
     {"ambit-grpc", Role::kCppSdk, MakeZoneAmbitGrpc},
     {"grid", Role::kGrid, MakeZoneGrid},
     {"ambit-no-recovery", Role::kNoRecovery, MakeZoneAmbitWithoutRecovery},
+    {"ambit-wire", Role::kWire, OverTheWire<MakeZoneAmbitGrpc>},
+    {"ambit-c", Role::kOtherSdk, MakeOtherSdk<Language::kC>},
+    {"ambit-csharp", Role::kOtherSdk, MakeOtherSdk<Language::kCsharp>},
+    {"ambit-python", Role::kOtherSdk, MakeOtherSdk<Language::kPython>},
 });
 
 Case ZoneCase(const char* name, Zone::Settings settings) {
@@ -28,8 +31,12 @@ Case ZoneCase(const char* name, Zone::Settings settings) {
             if (settings.blasts > 0) shrunk.blasts = options.Shrunk(settings.blasts);
             // A game's history is full, and its buffers have grown.
             options.warm_up_ticks += kZoneHistory;
-            const bool views = settings.question == ZoneQuestion::kViews;
-            const auto makers = std::span(kZoneMakers).first(kZoneMakers.size() - (views ? 0 : 1));
+            std::vector<Maker<Zone>> makers(kZoneMakers.begin(), kZoneMakers.end());
+            std::erase_if(makers, [&](const Maker<Zone>& maker) {
+              if (maker.role == Role::kNoRecovery) return settings.question != ZoneQuestion::kViews;
+              return (maker.role == Role::kWire || maker.role == Role::kOtherSdk) &&
+                     name != std::string("zone-views") && name != std::string("zone-near");
+            });
             Zone zone(shrunk);
             RunLineup<Zone>(name, makers, zone, zone, options);
           }};

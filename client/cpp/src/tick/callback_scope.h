@@ -15,7 +15,8 @@ class CallbackScope {
     if (depth_ > 0 && --depth_ == 0) --threads_;
   }
 
-  static bool active() { return threads_.load(std::memory_order_relaxed) > 0 && depth_ > 0; }
+  static bool may_be_active() { return threads_.load(std::memory_order_relaxed) > 0; }
+  static bool active() { return may_be_active() && depth_ > 0; }
 
  private:
   // Spares most writes the look-up of `depth_`, which in a shared library is a call.

@@ -1,7 +1,9 @@
 #include "ambit/tick.h"
 
 #include <algorithm>
+#include <array>
 #include <cassert>
+#include <cmath>
 #include <memory>
 #include <string>
 #include <type_traits>
@@ -225,25 +227,45 @@ Result<std::vector<Watch>> AddWatchesTo(TickData& tick, const internal::WatchEdi
   return added;
 }
 
-// Adds a move if it is of the usual kind: good, and as the tick's others are in type.
-template <size_t kDimensions>
-bool AddPlainMove(EntityId id, const Point& position, Writes::Moves& moves) {
-  const double* const values = position.coordinates().data();
-  bool usable = true;
-  bool floats = moves.positions.empty();
-  for (size_t i = 0; i < kDimensions; ++i) usable &= core::IsUsable(values[i], core::Sign::kAny);
-  if (!usable) return false;
-  for (size_t i = 0; i < kDimensions; ++i) floats &= static_cast<float>(values[i]) == values[i];
-  if (!floats && !moves.positions_f32.empty()) return false;
-  moves.ids.push_back(id);
-  for (size_t i = 0; i < kDimensions; ++i) {
-    floats ? moves.positions_f32.push_back(static_cast<float>(values[i]))
-           : moves.positions.push_back(values[i]);
+// Appends without a call, given room that has been checked for.
+template <typename T>
+[[gnu::always_inline]] inline void PushIntoRoom(T value, std::vector<T>& column) {
+  if (column.size() == column.capacity()) __builtin_unreachable();
+  column.push_back(value);
+}
+
+// Adds a move to a column that has room, if each coordinate is good and `Real` holds it exactly.
+template <typename Real, size_t... kAxes>
+[[gnu::always_inline]] inline bool AddMoveAs(EntityId id, const double* values,
+                                             std::vector<EntityId>& ids, std::vector<Real>& column,
+                                             std::index_sequence<kAxes...> /*axes*/) {
+  if (ids.size() == ids.capacity() || column.capacity() - column.size() < sizeof...(kAxes) ||
+      !((std::abs(values[kAxes]) <= core::kMaxMagnitude &&
+         static_cast<Real>(values[kAxes]) == values[kAxes]) &&
+        ...)) {
+    return false;
   }
+  const std::array point = {static_cast<Real>(values[kAxes])...};
+  PushIntoRoom(id, ids);
+  (PushIntoRoom(point[kAxes], column), ...);
   return true;
 }
 
+// Adds a move if it is like nearly all: good, as the tick's others are in type, and within their
+// memory. A game may make this call for every entity of every tick.
+template <size_t kDimensions>
+[[gnu::always_inline]] inline bool AddUsualMove(EntityId id, const Point& position,
+                                                TickData& tick) {
+  if (position.dimensions() != kDimensions || tick.dimensions != kDimensions) return false;
+  constexpr std::make_index_sequence<kDimensions> kAxes;
+  Writes::Moves& moves = tick.writes.moves;
+  const double* const values = position.coordinates().data();
+  return moves.positions.empty() ? AddMoveAs(id, values, moves.ids, moves.positions_f32, kAxes)
+                                 : AddMoveAs(id, values, moves.ids, moves.positions, kAxes);
+}
+
 [[gnu::noinline]] Status AddAnyMove(EntityId id, const Point& position, TickData& tick) {
+  BeginChange(tick, [&](Tick& kept) { return kept.Move(id, position); });
   AMBIT_TRY(CheckValue(Columns::kPositions, id, position, tick.dimensions));
   Writes::Moves& moves = tick.writes.moves;
   moves.ids.push_back(id);
@@ -380,12 +402,12 @@ void Tick::Remove(EntityId id) {
   data_->writes.removes.push_back(id);
 }
 
-Status Tick::Move(EntityId id, const Point& position) {
-  BeginChange(*data_, [&](Tick& kept) { return kept.Move(id, position); });
+[[gnu::flatten]] Status Tick::Move(EntityId id, const Point& position) {
   TickData& tick = *data_;
-  const size_t dimensions = position.dimensions() == tick.dimensions ? tick.dimensions : 0;
-  if (dimensions == 3 && AddPlainMove<3>(id, position, tick.writes.moves)) return {};
-  if (dimensions == 2 && AddPlainMove<2>(id, position, tick.writes.moves)) return {};
+  const bool is_plain = tick.loan == nullptr && !internal::CallbackScope::may_be_active();
+  if (is_plain && (AddUsualMove<3>(id, position, tick) || AddUsualMove<2>(id, position, tick))) {
+    return {};
+  }
   return AddAnyMove(id, position, tick);
 }
 

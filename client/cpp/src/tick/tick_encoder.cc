@@ -1,6 +1,7 @@
 #include "client/cpp/src/tick/tick_encoder.h"
 
 #include <algorithm>
+#include <cstring>
 #include <string_view>
 #include <utility>
 
@@ -26,12 +27,23 @@ size_t ValueBytes(const core::Field& field, const std::vector<T>& column) {
 
 // Puts ids as `ids_u32` if they all fit.
 void PutMovedIds(std::span<const EntityId> ids, wire::Writer& out) {
-  uint64_t bits = ids.front();
-  if (bits <= UINT32_MAX) {
+  if (ids.front() <= UINT32_MAX) {
+    const size_t before = out.size();
+    const size_t start = out.Open(wire::schema::Moves::kIdsU32);
+    out.Reserve(ids.size() * sizeof(uint32_t));
+    char* const narrow = out.spare().data();
+    uint64_t bits = 0;
 #pragma omp simd reduction(| : bits)
-    for (size_t i = 0; i < ids.size(); ++i) bits |= ids[i];
+    for (size_t i = 0; i < ids.size(); ++i) {
+      const auto low = static_cast<uint32_t>(ids[i]);
+      std::memcpy(narrow + i * sizeof(low), &low, sizeof(low));
+      bits |= ids[i];
+    }
+    out.Advance(ids.size() * sizeof(uint32_t));
+    if (bits <= UINT32_MAX) return out.Close(start);
+    out.Truncate(before);
   }
-  out.Put(bits <= UINT32_MAX ? wire::schema::Moves::kIdsU32 : wire::schema::Moves::kIds, ids);
+  out.Put(wire::schema::Moves::kIds, ids);
 }
 
 }  // namespace

@@ -72,7 +72,11 @@ void StreamCall::SendUnsent() {
 }
 
 void StreamCall::ReadOrFinish(bool wanted) {
-  if (switching() && !writing_ && !failed() && !std::exchange(switch_sent_, true)) Write({});
+  if (switching() && !writing_ && !failed() && !std::exchange(switch_sent_, true)) {
+    wire::Writer message;
+    message.PutRaw(wire::kSwitchMessage);
+    Write(std::move(message));
+  }
   if (read_failed_) {
     if (!writing_ && !awaiting_end_ && !std::exchange(finishing_, true)) {
       stream_->Finish(&status_, &finishing_);
@@ -110,7 +114,8 @@ StreamCall::Event StreamCall::NextOfPipe(Clock::time_point deadline) {
 }
 
 bool StreamCall::IsMessage(const Event& event) const {
-  return event.tag == &reading_ && event.ok && !(switching() && received_.Length() == 0);
+  return event.tag == &reading_ && event.ok &&
+         !(switching() && wire::Equals(received_, wire::kSwitchMessage));
 }
 
 bool StreamCall::Read(absl::FunctionRef<bool(std::span<const std::string_view>)> parse) {
@@ -129,7 +134,8 @@ void StreamCall::Complete(Event event) {
   if (event.tag == nullptr) return;
   if (event.tag == &awaiting_end_) {
     awaiting_end_ = false;
-    return Cancel();
+    // Cancelling a call that is over would lose its status.
+    return event.ok ? Cancel() : pipe_->Shut();
   }
   if (route_ != Route::kPipe) return CompleteOfGrpc(event);
   if (event.tag == &writing_) return SendUnsent();

@@ -65,7 +65,7 @@ class StreamCall {
   enum class Route : uint8_t {
     kGrpc,
     kAsked,      // Over gRPC, until the first reply brings an offer or none.
-    kSwitching,  // Each end sends an empty message, and the client then writes nothing.
+    kSwitching,  // The client sends wire::kSwitchMessage, and nothing more until that comes back.
     kPipe,
     kPipeEnded,  // Only the status is left, which comes over gRPC.
   };

@@ -32,7 +32,7 @@ void MemberLog::Merge(WatchKey key) {
 
 // About as much memory as the members themselves usually take.
 size_t MemberLog::usual_rows() const {
-  constexpr size_t kRowsOfOneWatch = 24;
+  constexpr size_t kRowsOfOneWatch = 48;
   return kRowsOfOneWatch * (holders_.size() / kShards + 1);
 }
 

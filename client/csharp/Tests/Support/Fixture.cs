@@ -10,11 +10,13 @@ internal sealed class Fixture : IDisposable
     {
         access ??= new();
         access.Timeout = Patience;
+        Address = address;
         Client = new Client(address, access);
         World = Client.CreateWorld(name, options: options);
         Tick = World.NewTick();
     }
 
+    public string Address { get; }
     public Client Client { get; }
     public World World { get; }
     public Tick Tick { get; }

@@ -146,6 +146,7 @@ class Key(enum.IntEnum):
     TOKEN_FILE = 29
     ALLOW_INSECURE = 30
     AXES = 31
+    SHARED_MEMORY = 32
     ID = 100
     POSITION = 101
     RADIUS = 102

@@ -14,6 +14,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/synchronization/mutex.h"
 #include "proto/grpc_setup.h"
 #include "tests/bench/echo/method.h"
 
@@ -67,6 +68,7 @@ int Main(std::span<char*> arguments) {
     std::cerr << "usage: ambit_echo ADDRESS polled|threaded REPLY_BYTES\n";
     return EXIT_FAILURE;
   }
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);  // As ambit does.
   grpc::ServerBuilder builder;
   for (const auto& [name, value] : v1::kHttp2Settings) builder.AddChannelArgument(name, value);
   builder.AddListeningPort(arguments[1], grpc::InsecureServerCredentials());

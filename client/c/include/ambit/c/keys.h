@@ -41,6 +41,7 @@ enum {
   AMBIT_TOKEN_FILE = 29,
   AMBIT_ALLOW_INSECURE = 30,
   AMBIT_AXES = 31,
+  AMBIT_SHARED_MEMORY = 32,
 
   // ---- Entities
   // U64. Each row's entity. The answers' rows are in the order of the questions. Upserts and sets

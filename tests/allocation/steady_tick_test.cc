@@ -1,57 +1,20 @@
-// Counts every request for memory, and so is a program of its own.
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cstddef>
-#include <cstdlib>
-#include <new>
 #include <numeric>
 #include <ostream>
 #include <vector>
 
 #include "core/base/buffer.h"
 #include "core/tick/tick.h"
+#include "tests/allocation/count.h"
 #include "tests/generators/random.h"
-
-namespace {
-
-std::atomic<size_t> allocations = 0;
-
-void* Allocate(size_t bytes, size_t alignment) {
-  ++allocations;
-  void* block = nullptr;
-  if (posix_memalign(&block, std::max(alignment, alignof(std::max_align_t)), bytes) != 0) {
-    throw std::bad_alloc();
-  }
-  return block;
-}
-
-}  // namespace
-
-// NOLINTBEGIN: the language and the linker fix these names and forms.
-void* operator new(size_t bytes) { return Allocate(bytes, 1); }
-void* operator new(size_t bytes, std::align_val_t alignment) {
-  return Allocate(bytes, static_cast<size_t>(alignment));
-}
-// If it can see the free(), GCC calls it a mismatch.
-[[gnu::noinline]] void operator delete(void* block) noexcept { std::free(block); }
-[[gnu::noinline]] void operator delete(void* block, size_t) noexcept { std::free(block); }
-[[gnu::noinline]] void operator delete(void* block, std::align_val_t) noexcept { std::free(block); }
-[[gnu::noinline]] void operator delete(void* block, size_t, std::align_val_t) noexcept {
-  std::free(block);
-}
-
-// A large Buffer advises the kernel about each block that it maps or grows.
-extern "C" int __real_madvise(void* block, size_t bytes, int advice);
-extern "C" int __wrap_madvise(void* block, size_t bytes, int advice) {
-  ++allocations;
-  return __real_madvise(block, bytes, advice);
-}
-// NOLINTEND
 
 namespace ambit::core {
 namespace {
+
+using test::allocations;
 
 constexpr size_t kEntities = 5000;
 constexpr size_t kAskers = 500;
