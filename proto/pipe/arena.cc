@@ -30,6 +30,11 @@ Descriptor SharedMemory::MakeFile() {
   return made ? std::move(file) : Descriptor();
 }
 
+bool SharedMemory::MayMap() {
+  rlimit most;
+  return getrlimit(RLIMIT_AS, &most) == 0 && most.rlim_cur == RLIM_INFINITY;
+}
+
 std::shared_ptr<SharedMemory> SharedMemory::Map(const Descriptor& file) {
   struct stat about;
   if (fstat(file.get(), &about) != 0 || std::cmp_not_equal(about.st_size, kFileBytes) ||

@@ -33,6 +33,8 @@ class SharedMemory {
  public:
   // A file that cannot change its size, and so never faults. Invalid if none can be had.
   static Descriptor MakeFile();
+  // False in a process whose address space is limited, which a few mappings would use up.
+  static bool MayMap();
   // Null if it fails, or the file is not such a one.
   static std::shared_ptr<SharedMemory> Map(const Descriptor& file);
 

@@ -14,6 +14,7 @@
 #include "grpcpp/generic/async_generic_service.h"
 #include "grpcpp/resource_quota.h"
 #include "proto/grpc_setup.h"
+#include "proto/pipe/arena.h"
 #include "server/grpc/call.h"
 #include "server/grpc/service.h"
 #include "server/grpc/standard_services.h"
@@ -88,15 +89,20 @@ size_t ForClients(size_t descriptors) {
 
 std::unique_ptr<PipeListener> ListenForPipes(ListeningSockets& sockets, mode_t mode,
                                              const ServerLimits& limits) {
-  absl::StatusOr<Descriptor> socket = sockets.OpenForPipes(mode);
+  const size_t most = ForClients(RaiseDescriptorLimit()) - limits.connections;
+  absl::StatusOr<Descriptor> socket =
+      absl::UnavailableError("--max-connections leaves it no descriptors");
+  if (!wire::SharedMemory::MayMap()) {
+    socket = absl::UnavailableError("the address space is limited (ulimit -v)");
+  } else if (most > 0) {
+    socket = sockets.OpenForPipes(mode);
+  }
   if (!socket.ok()) {
-    spdlog::warn("no shared memory, for want of its socket: {}",
-                 std::string(socket.status().message()));
+    spdlog::warn("no shared memory: {}", std::string(socket.status().message()));
     return nullptr;
   }
-  return std::make_unique<PipeListener>(*std::move(socket),
-                                        wire::PipeAddress::Beside(sockets.address()).value().name,
-                                        ForClients(RaiseDescriptorLimit()) - limits.connections);
+  return std::make_unique<PipeListener>(
+      *std::move(socket), wire::PipeAddress::Beside(sockets.address()).value().name, most);
 }
 
 absl::StatusOr<ServerLimits> FitToDescriptors(ServerLimits limits) {

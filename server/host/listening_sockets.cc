@@ -201,9 +201,10 @@ absl::Status ListeningSockets::OpenUnix(mode_t mode) {
 
 absl::StatusOr<Descriptor> ListeningSockets::OpenForPipes(mode_t mode) {
   const std::optional<wire::PipeAddress> beside = wire::PipeAddress::Beside(address_);
-  if (!beside) return absl::InvalidArgumentError("the path is too long");
+  if (!beside) return absl::InvalidArgumentError("the socket's path is too long");
   absl::StatusOr<Descriptor> socket = ListenOnUnix(beside->socket, beside->size, mode);
-  if (socket.ok()) pipes_file_ = beside->socket.sun_path;
+  AMBIT_RETURN_IF_ERROR(core::Prefixed("its socket: ", socket.status()));
+  pipes_file_ = beside->socket.sun_path;
   return socket;
 }
 

@@ -1,6 +1,7 @@
 #include "server/pipe/budgeted_arena.h"
 
-#include <algorithm>
+#include <chrono>
+#include <thread>
 #include <utility>
 
 #include "server/session/readers.h"
@@ -23,7 +24,7 @@ BudgetedArena::BudgetedArena(wire::Direction direction, Engine& engine, Right ri
       engine_(engine),
       right_(right),
       most_room_(most_room),
-      quiet_(engine.reclaimer, [this] { GiveBackIfUnused(); }) {}
+      quiet_(engine.reclaimer, [this] { return GiveBack(); }) {}
 
 BudgetedArena::~BudgetedArena() {
   quiet_.MarkBusy();
@@ -44,27 +45,33 @@ bool BudgetedArena::MakeRoom(size_t bytes) {
   if (share == nullptr) return false;
   shares_.push_back(std::move(share));
   state().room = room_ = room;
-  untimed_ = true;
+  has_grown_ = true;
   return true;
 }
 
 void BudgetedArena::NoteMessage(size_t bytes) {
-  if (!untimed_.exchange(false) && bytes < wire::kLeastLentBytes) return;
+  if (!has_grown_.exchange(false) && bytes < wire::kLeastLentBytes) return;
   quiet_.MarkBusy();
   quiet_.MarkIdle();
 }
 
-void BudgetedArena::GiveBackIfUnused() {
-  const std::lock_guard lock(mutex_);
-  if (room_ == 0) return;
-  if (uint32_t none = 0; !state().held.compare_exchange_strong(none, ArenaState::kShut)) {
-    untimed_ = true;
-    return;
+void BudgetedArena::AwaitReader() const {
+  constexpr int kMostMilliseconds = 250;
+  for (int waited = 0; waited < kMostMilliseconds && room_ > 0 && state().held != 0; ++waited) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
+}
+
+bool BudgetedArena::GiveBack() {
+  const std::lock_guard lock(mutex_);
+  if (room_ == 0) return true;
+  if (uint32_t none = 0; !state().held.compare_exchange_strong(none, ArenaState::kShut))
+    return false;
   state().room = room_ = 0;
   Discard();
   shares_.clear();
   state().held &= ~ArenaState::kShut;
+  return true;
 }
 
 }  // namespace ambit::server

@@ -93,6 +93,7 @@ bool ServedPipe::Await(int16_t events) const {
   pollfd watched{.fd = pipe_->socket(), .events = events};
   for (auto pause = kShortestPause; poll(&watched, 1, static_cast<int>(pause.count())) == 0;) {
     if (cancelled_()) return false;
+    // Stopping the server wakes a wait for a request, but not one for a client to read.
     if (events == POLLIN) pause = std::min(2 * pause, kLongestPause);
   }
   return true;

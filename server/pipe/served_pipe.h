@@ -25,6 +25,7 @@ class ServedPipe {
  public:
   // `engine` must outlive it and its lender. `cancelled` says whether the call has ended.
   ServedPipe(Engine& engine, Right right, size_t most_reply_room, std::function<bool()> cancelled);
+  ~ServedPipe() { replies_->AwaitReader(); }
 
   // For the replies. It lends nothing until the client has mapped the memory.
   std::shared_ptr<wire::Lender> lender() const { return replies_; }

@@ -13,7 +13,7 @@ constexpr std::chrono::seconds kQuietTime(1);
 
 }  // namespace
 
-BufferReclaimer::Entry::Entry(BufferReclaimer& reclaimer, std::function<void()> free)
+BufferReclaimer::Entry::Entry(BufferReclaimer& reclaimer, std::function<bool()> free)
     : reclaimer_(reclaimer), free_(std::move(free)) {}
 
 void BufferReclaimer::Entry::MarkIdle() {
@@ -53,13 +53,16 @@ bool BufferReclaimer::FreeDue() {
   bool any = false;
   while (!queue_.empty() && queue_.front()->due_ <= now) {
     Entry& entry = *queue_.front();
-    entry.unqueued_.splice(entry.unqueued_.end(), queue_, entry.node_);
-    any = true;
+    bool freed = true;
     try {
-      entry.free_();
-    } catch (const std::bad_alloc&) {
-      continue;  // There was no room for empty buffers, so the stream keeps what it has.
+      freed = entry.free_();
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
+      // There was no room for empty buffers, so the stream keeps what it has.
     }
+    any |= freed;
+    entry.due_ = now + kQuietTime;
+    std::list<Entry*>& next = freed ? entry.unqueued_ : queue_;
+    next.splice(next.end(), queue_, entry.node_);
   }
   return any;
 }

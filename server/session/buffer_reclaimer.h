@@ -23,8 +23,9 @@ class BufferReclaimer {
   // Threads: one at a time.
   class Entry {
    public:
-    // `free` is called on the reclaimer's thread, and only between MarkIdle() and MarkBusy().
-    Entry(BufferReclaimer& reclaimer, std::function<void()> free);
+    // `free` is called on the reclaimer's thread, and only between MarkIdle() and MarkBusy(). If it
+    // returns false, it is called again later.
+    Entry(BufferReclaimer& reclaimer, std::function<bool()> free);
     ~Entry() { MarkBusy(); }
     Entry(const Entry&) = delete;
     Entry& operator=(const Entry&) = delete;
@@ -37,7 +38,7 @@ class BufferReclaimer {
     friend class BufferReclaimer;
 
     BufferReclaimer& reclaimer_;
-    const std::function<void()> free_;
+    const std::function<bool()> free_;
     bool idle_ = false;
     // The entry's one list node is here or in the reclaimer's queue, so queueing allocates nothing.
     std::list<Entry*> unqueued_ ABSL_GUARDED_BY(reclaimer_.mutex_){this};

@@ -70,7 +70,10 @@ Session::Session(Engine& engine, std::function<bool()> cancelled, Right right)
       runner_(engine.PoolFor(right), engine.OptionsFor(right), std::move(cancelled)),
       buffers_(std::make_unique<Buffers>()),
       retention_(engine.MemoryFor(right)),
-      between_ticks_(engine.reclaimer, [this] { FreeBuffers(); }) {}
+      between_ticks_(engine.reclaimer, [this] {
+        FreeBuffers();
+        return true;
+      }) {}
 
 Session::~Session() {
   between_ticks_.MarkBusy();
@@ -104,7 +107,8 @@ bool Session::Receive(const RequestInfo& info, PartSink sink) {
   mid_tick_ = buffers_->joiner.request().more;
   Append(info);
   if (mid_tick_) {
-    // Small parts are let in by a full server, which cannot hold them for long.
+    // Small parts are let in by a full server, which cannot hold them for long. A large one has had
+    // to find room.
     const bool is_small = RequestBytes(info.parsed_bytes) <= MemoryBudget::kSmallWork;
     if (refusal_.ok() && is_small && engine_.MemoryFor(right_).Overdrawn())
       refusal_ = engine_.NoMemory("more", right_);

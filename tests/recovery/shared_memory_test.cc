@@ -154,6 +154,42 @@ TEST_F(SharedMemoryTest, ItIsGivenBackWhenAStreamGoesQuietOrCloses) {
   }
 }
 
+TEST_F(SharedMemoryTest, ASubscriberThatFellBehindGivesItBackAndHearsWhyItsStreamEnded) {
+  server_.Start();
+  World world = Open(server_.address());
+  WarmUp(world, 2'000);
+  Subscription gateway = Client(server_.address()).Subscribe("w", {.positions = true}).value();
+  const Watch watch = gateway.AddWatch(Everything()).value();
+  ASSERT_TRUE(gateway.Wait(std::chrono::minutes(1)).ok() && gateway.shares_memory());
+  const auto fall_behind = [&] {
+    for (int i = 0; i < 80; ++i) {
+      ASSERT_TRUE(world.Run(Line(2'000, i + 2)).ok());
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+  };
+  fall_behind();
+  std::this_thread::sleep_for(std::chrono::milliseconds(1500));
+  EXPECT_TRUE(Eventually([&] { return !gateway.Poll() && SharedKib(server_.pid()) < 100; }));
+
+  fall_behind();
+  ASSERT_TRUE(Client(server_.address()).DeleteWorld("w").ok());
+  std::this_thread::sleep_for(std::chrono::milliseconds(500));
+  Status end;
+  while (end.ok()) end = gateway.Wait(std::chrono::minutes(1)).status();
+  EXPECT_EQ(end.code(), Code::kNotFound) << end.message();
+  EXPECT_TRUE(watch.ended() && watch.members().empty());
+}
+
+TEST_F(SharedMemoryTest, AServerWithLittleAddressSpaceDoesWithoutAndSaysSo) {
+  const std::string command = absl::StrCat("ulimit -v 8000000 && exec '", AMBIT_BINARY,
+                                           "' serve --listen ", server_.address());
+  Process limited({"/bin/sh", "-c", command});
+  ASSERT_TRUE(limited.WaitForOutput("listening") && limited.WaitForOutput("no shared memory"));
+  World world = Open(server_.address());
+  ExpectLine(world.Run(Line(3, 0, /*upserts=*/true)), 3, 0);
+  EXPECT_FALSE(world.shares_memory());
+}
+
 TEST_F(SharedMemoryTest, AllStreamsTogetherHaveASixteenthOfTheMemory) {
   server_.Start({"--max-memory", "128MiB"});
   std::vector<World> worlds;

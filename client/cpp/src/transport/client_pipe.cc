@@ -19,7 +19,7 @@ namespace ambit::internal {
 std::unique_ptr<ClientPipe> ClientPipe::Connect(const wire::PipeAddress& address,
                                                 std::string_view offer) {
   wire::Offer given;
-  if (offer.size() != sizeof(given)) return nullptr;
+  if (offer.size() != sizeof(given) || !wire::SharedMemory::MayMap()) return nullptr;
   std::memcpy(&given, offer.data(), sizeof(given));
   auto pipe = std::make_unique<ClientPipe>();
   pipe->proof_ = given.proof;

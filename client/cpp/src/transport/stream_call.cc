@@ -68,7 +68,8 @@ void StreamCall::SendUnsent() {
   const Progress progress = pipe_->pipe().Send(unsent_);
   write_failed_ = progress == Progress::kEnded;
   writing_ = progress == Progress::kBlocked;
-  writing_ ? pipe_->Wake() : void(unsent_.Release());
+  if (writing_) return pipe_->Wake();
+  unsent_ = {};
 }
 
 void StreamCall::ReadOrFinish(bool wanted) {
@@ -82,7 +83,8 @@ void StreamCall::ReadOrFinish(bool wanted) {
       stream_->Finish(&status_, &finishing_);
     }
   } else if (wanted && !switch_answered_ && !reading_.exchange(true)) {
-    route_ == Route::kPipe ? pipe_->Wake() : stream_->Read(&received_, &reading_);
+    if (route_ == Route::kPipe) return pipe_->Wake();
+    stream_->Read(&received_, &reading_);
   }
 }
 
@@ -131,13 +133,15 @@ bool StreamCall::Read(absl::FunctionRef<bool(std::span<const std::string_view>)>
 }
 
 void StreamCall::Complete(Event event) {
-  if (event.tag == nullptr) return;
+  // Bad bytes over gRPC end the call so. A pipe is shut instead, which keeps the server's status.
+  const bool was_message = std::exchange(took_message_, false);
+  if (was_message && !event.ok) context_.TryCancel();
   if (event.tag == &awaiting_end_) {
     awaiting_end_ = false;
     // Cancelling a call that is over would lose its status.
     return event.ok ? Cancel() : pipe_->Shut();
   }
-  if (route_ != Route::kPipe) return CompleteOfGrpc(event);
+  if (route_ != Route::kPipe) return CompleteOfGrpc(event, was_message);
   if (event.tag == &writing_) return SendUnsent();
   reading_ = false;
   if (event.ok) return;
@@ -147,13 +151,16 @@ void StreamCall::Complete(Event event) {
   writing_ = false;
 }
 
-void StreamCall::CompleteOfGrpc(const Event& event) {
-  const bool was_read = event.tag == &reading_;
-  (was_read ? reading_ : writing_) = false;
-  (was_read ? read_failed_ : write_failed_) = !event.ok;
-  const bool was_message = std::exchange(took_message_, false);
-  if (was_read && event.ok && route_ == Route::kAsked) return TakeOffer();
-  switch_answered_ |= was_read && event.ok && !was_message;
+void StreamCall::CompleteOfGrpc(const Event& event, bool was_message) {
+  if (event.tag == &reading_) {
+    reading_ = false;
+    read_failed_ = !event.ok;
+    if (event.ok && route_ == Route::kAsked) return TakeOffer();
+    switch_answered_ = event.ok && !was_message;
+  } else {
+    writing_ = false;
+    write_failed_ = !event.ok;
+  }
   if (switch_answered_ && !writing_) Switch();
 }
 

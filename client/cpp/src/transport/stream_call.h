@@ -28,7 +28,7 @@ inline constexpr std::chrono::seconds kSwitchTime(1);
 // Complete(), of which the first two need no lock.
 class StreamCall {
  public:
-  // What Next() found, which must be given to Complete().
+  // What Next() found. Unless it is null or the end, it must be given to Complete().
   struct Event {
     const void* tag = nullptr;  // Null if the driver was only woken, or its deadline has passed.
     bool ok = false;
@@ -47,7 +47,8 @@ class StreamCall {
   // Whether Next() waits on the queue alone, so that the driver may do that in its place.
   bool waits_on_queue() const { return route_ != Route::kPipe; }
   bool IsMessage(const Event& event) const;
-  // Has `parse` read that message. Returns false if it does, or the bytes were not to be relied on.
+  // Has `parse` read that message. Returns false if it does, or if the server has discarded the
+  // bytes. Give the result to Complete() as `ok`.
   bool Read(absl::FunctionRef<bool(std::span<const std::string_view>)> parse);
   // The call is over, and has its status.
   bool IsEnd(const Event& event) const { return event.tag == &finishing_; }
@@ -72,7 +73,7 @@ class StreamCall {
 
   Event NextOfGrpc(Clock::time_point deadline);
   Event NextOfPipe(Clock::time_point deadline);
-  void CompleteOfGrpc(const Event& event);
+  void CompleteOfGrpc(const Event& event, bool was_message);
   void TakeOffer();
   void Switch();
   void SendUnsent();

@@ -305,7 +305,6 @@ void TickStream::HandleNextEvent(Clock::time_point deadline) {
   if (call.IsEnd(event)) {
     EndCall();
   } else {
-    if (is_message && !event.ok) call.Cancel();
     call.Complete(event);
     StartOperations();
   }

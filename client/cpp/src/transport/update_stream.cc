@@ -154,7 +154,6 @@ void UpdateStream::Drive() {
       event.ok = call.Read([this](auto chunks) { return ReadPart(chunks); });
       lock.lock();
       if (stopping_) return;
-      if (!event.ok) call.Cancel();
       if (event.ok && !call.part.more) Push(*std::exchange(call.assembling, std::nullopt));
     }
     if (call.switching()) arrived_.notify_one();
