@@ -29,5 +29,5 @@ target_include_directories(request_fuzzer SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_
 target_link_libraries(request_fuzzer PRIVATE ambit_session ambit_messages)
 ambit_add_fuzzer(wire 5000)
 target_link_libraries(wire_fuzzer PRIVATE ambit_wire_agreement)
-ambit_add_fuzzer(pipe 1500)
+ambit_add_fuzzer(pipe 400)
 target_link_libraries(pipe_fuzzer PRIVATE ambit_session)

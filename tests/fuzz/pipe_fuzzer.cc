@@ -118,6 +118,7 @@ class HostileClient {
                                         {memory_->bytes(Direction::kRequests), kUsedBytes}}) {
       Require(seen.find(kSecret) == std::string_view::npos, "it sees nothing of another client");
     }
+    memory_->state(Direction::kReplies).held = 0;  // Or the server would wait for it to read.
   }
 
  private:

@@ -211,7 +211,8 @@ TEST_F(FullServerTest, EntitiesWithTheUsualFields) {
     AddPlain(tick, first, end);
     AddUsualFields(tick, first, end);
   });
-  EXPECT_GT(count, mib_ * 1016);
+  // 260,000 in 256 MiB, of which an empty server takes about 16.
+  EXPECT_GT(count, (mib_ - 16) * 1084);
   ExpectToSurviveAKill();
 }
 

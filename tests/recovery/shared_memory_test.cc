@@ -76,7 +76,7 @@ TEST_F(SharedMemoryTest, IsHadOverASocketAndLoopbackUnlessItIsTurnedOff) {
   ASSERT_TRUE(tcp.WaitForOutput("(threads"));
   const std::string log = tcp.err();
   const int port = std::stoi(log.substr(log.find("127.0.0.1:") + 10));
-  for (const std::string& address : {server_.address(), absl::StrCat("localhost:", port)}) {
+  for (const std::string& address : {server_.address(), absl::StrCat("127.0.0.1:", port)}) {
     for (const bool wanted : {true, false}) {
       World world = Open(address, {.shared_memory = wanted});
       EXPECT_FALSE(world.shares_memory());
