@@ -195,8 +195,9 @@ absl::Status ListeningSockets::OpenUnix(mode_t mode) {
   sockaddr_un name{.sun_family = AF_UNIX};
   path().copy(name.sun_path, sizeof(name.sun_path) - 1);
   absl::StatusOr<Descriptor> socket = ListenOnUnix(name, sizeof(name), mode);
-  if (socket.ok()) sockets_.push_back(*std::move(socket));
-  return socket.status();
+  AMBIT_RETURN_IF_ERROR(socket.status());
+  sockets_.push_back(*std::move(socket));
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Descriptor> ListeningSockets::OpenForPipes(mode_t mode) {

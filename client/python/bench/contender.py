@@ -49,7 +49,12 @@ def play(world: ambit.World) -> None:
         if askers > adds:
             columns += reply[0].counts, reply[0].ids
         else:
-            columns += reply.events.counts, reply.events.ids, reply.events.keys, reply.events.changes
+            columns += (
+                reply.events.counts,
+                reply.events.ids,
+                reply.events.keys,
+                reply.events.changes,
+            )
             for key in reply.events.ended.tolist():
                 del watches[key]
         columns[1].sum()

@@ -45,7 +45,7 @@ class Stream(Generic[_Handle]):
 
     @property
     def shares_memory(self) -> bool:
-        """Whether its messages go through shared memory now, as they may from the first reply on."""
+        """Whether its messages go through shared memory now. They may from the first reply on."""
         return self._read(Key.SHARED_MEMORY) != 0
 
     def _read(self, key: Key) -> int:
