@@ -9,7 +9,7 @@ from html import escape
 LIBRARIES = ("nanoflann", "boost-rtree", "bullet")
 SERIES = {
     "ambit": ("ambit in process", "#1f6fb5"),
-    "ambit-grpc": ("ambit through the socket", "#e07b00"),
+    "ambit-grpc": ("ambit through the SDK", "#e07b00"),
     "grid": ("a grid in process", "#8a8a8a"),
 }
 LEFT, RIGHT, TOP, ROW = 120, 700, 62, 22
