@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cassert>
 #include <cstring>
 #include <limits>
 #include <new>
@@ -45,7 +44,7 @@ size_t WatchDiffer::SearchAndReview(Watch& watch) {
 void WatchDiffer::ReviewRound(Watch& watch, std::span<Row> in_round) {
   predicate_.SetWatch(watch);
   const bool filters = watch.tests_tags || watch.tests_others || predicate_.RequiredPhase() != 0;
-  if (!filters && MayCompare(watch)) return Compare(watch, in_round);
+  if (!filters && BeginComparing(watch)) return Compare(watch, in_round);
   const Tree& tree = world_->tree();
   for (uint32_t& row_then_slot : in_round) row_then_slot = tree.slot(row_then_slot);
   if (!filters) return Review(watch, in_round);
@@ -55,7 +54,7 @@ void WatchDiffer::ReviewRound(Watch& watch, std::span<Row> in_round) {
 }
 
 void WatchDiffer::Review(Watch& watch, std::span<Slot> selected) {
-  if (MayCompare(watch)) {
+  if (BeginComparing(watch)) {
     const Leaves& leaves = world_->tree().leaves();
     for (uint32_t& slot_then_row : selected) slot_then_row = leaves.row(slot_then_row);
     return Compare(watch, selected);
@@ -66,14 +65,11 @@ void WatchDiffer::Review(Watch& watch, std::span<Slot> selected) {
   Finish(watch);
 }
 
-bool WatchDiffer::MayCompare(const Watch& watch) const {
-  return watch.is_plain() && !watch.changed && !LostAMember(watch);
-}
-
-bool WatchDiffer::LostAMember(const Watch& watch) const {
-  return row_changes_->any_departed() && std::ranges::any_of(watch.members.rows(), [this](Row row) {
-           return row_changes_->departed(row);
-         });
+std::span<const Row> WatchDiffer::MembersFromFirstLost(const Watch& watch) const {
+  if (!row_changes_->any_departed()) return {};
+  const std::span<const Row> rows = watch.members.rows();
+  return {std::ranges::find_if(rows, [this](Row row) { return row_changes_->departed(row); }),
+          rows.end()};
 }
 
 bool WatchDiffer::Patch(Watch& watch, std::span<const Touched* const> written) {
@@ -208,11 +204,26 @@ void WatchDiffer::FillInIds() {
 
 // Reviewing a plain watch, whose members only enter and leave.
 
+bool WatchDiffer::BeginComparing(Watch& watch) {
+  if (!watch.is_plain() || watch.changed) return false;
+  const std::span<const Row> rest = MembersFromFirstLost(watch);
+  member_rows_.clear();
+  known_.clear();
+  for (const Row row : rest) {
+    const bool departed = row_changes_->departed(row);
+    if (departed && row_changes_->departure(row).row != kNone) return false;
+    (departed ? known_ : member_rows_).push_back(row);
+  }
+  Begin(watch);
+  if (rest.empty()) return true;
+  for (const Row row : known_) Note(row_changes_->departure(row).id, kNone, Change::kLeftRemoved);
+  watch.members.Replace(watch.members.size() - rest.size(), member_rows_);
+  return true;
+}
+
 // Members are kept in the order in which they were last selected. That is the tree's, which changes
 // little from tick to tick, so the two lists mostly start and end alike.
 void WatchDiffer::Compare(Watch& watch, std::span<Row> selected) {
-  assert(MayCompare(watch));
-  Begin(watch);
   if (const Row excluded = watch.excluded(); excluded != kNone) {
     const auto anchor = std::ranges::find(selected, excluded);
     if (anchor != selected.end()) {
@@ -326,7 +337,7 @@ void WatchDiffer::OpenCases(Watch& watch, std::span<const Slot> selected) {
 void WatchDiffer::LoadMembers(Watch& watch) {
   Facts* const facts = facts_.data();
   known_.clear();
-  if (watch.fresh || LostAMember(watch)) {
+  if (watch.fresh || !MembersFromFirstLost(watch).empty()) {
     TakeMembers(watch, Change::kLeftRemoved);
     for (const Case& each : cases_) {
       facts[each.row] = each.facts;

@@ -84,9 +84,8 @@ class alignas(64) WatchDiffer {
   // Reviews a watch in full, given what its region selects, which it overwrites. Requires that the
   // predicate is set to the watch.
   void Review(Watch& watch, std::span<Slot> selected);
-  // Whether the watch is plain, has the same settings, and has lost no member.
-  bool MayCompare(const Watch& watch) const;
-  bool LostAMember(const Watch& watch) const;
+  // The first member that was removed or replaced, and all after it.
+  std::span<const Row> MembersFromFirstLost(const Watch& watch) const;
   bool CapMatters(Watch& watch, std::span<const Touched* const> written);
 
   // Each takes members out of the watch, and opens a case for each that still exists.
@@ -94,7 +93,10 @@ class alignas(64) WatchDiffer {
   void TakeMember(Row row, MemberList::Note note, Change reason_if_removed);
   void TakeSeed(Watch& watch, Change reason_if_removed);
 
-  // Does the work of Review() by comparing two lists of rows. Requires MayCompare().
+  // Begins a review, in which the members that were removed leave at once. Returns false, having
+  // done nothing, unless the watch is plain, has the same settings, and has had no member replaced.
+  bool BeginComparing(Watch& watch);
+  // Completes that review by comparing two lists of rows.
   void Compare(Watch& watch, std::span<Row> selected);
   // Appends to `member_rows_` those that the margin keeps.
   void NoteDifference(const Watch& watch, std::span<const Row> before, std::span<const Row> now);
@@ -137,7 +139,7 @@ class alignas(64) WatchDiffer {
 
   size_t first_row_ = 0;
   Buffer<Case> cases_;
-  Buffer<Row> known_;         // The rows that have facts.
+  Buffer<Row> known_;         // The rows that have facts, or were removed.
   Buffer<double> distances_;  // By case.
   Buffer<uint32_t> picked_;   // Scratch: indexes of cases, or rows.
   Buffer<Rank> ranks_;
