@@ -277,6 +277,10 @@ absl::Status Session::RunOrRefuse(bool in_one_message) {
   using Use = MemoryBudget::Use;
   TickReservation reservation(engine_, *found, right_, restores() ? Use::kRestore : Use::kGrowth);
   AMBIT_RETURN_IF_ERROR(reservation.Claim(tick));
+  // A restore that is refused is sent again, whereas its watches would end for good.
+  if (recovery_kind_ == core::Recovery::Kind::kRestore) {
+    AMBIT_RETURN_IF_ERROR(tick.no_room_for_watches);
+  }
   overdrawn_ = false;
   AMBIT_RETURN_IF_ERROR(runner_.Run(world, tick, result, must_stop_));
   result_bytes_ = reservation.Finish(tick, overdrawn_, result);

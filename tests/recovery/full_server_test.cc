@@ -195,7 +195,7 @@ class FullServerTest : public ::testing::Test {
   static constexpr EntityId kIdStep = 0x1'0000'0003;
 
   const bool in_container_ = std::getenv("AMBIT_CONTAINER_MIB") != nullptr;
-  const size_t mib_ = in_container_ ? std::stoul(std::getenv("AMBIT_CONTAINER_MIB")) : 96;
+  size_t mib_ = in_container_ ? std::stoul(std::getenv("AMBIT_CONTAINER_MIB")) : 96;
   const TempDir directory_;
   const std::string address_ = "unix:" + directory_.File("s");
   std::optional<Process> server_;
@@ -314,6 +314,26 @@ TEST_F(FullServerTest, EveryTickOfAWorldThatNoLongerFitsSaysWhy) {
     ASSERT_TRUE(says_why());
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
+}
+
+TEST_F(FullServerTest, WatchesThatNoLongerFitWaitForAServerWithRoom) {
+  mib_ = 256;
+  Start();
+  Open(1);
+  Fill(8192, AddPlain, 10'000);
+  const size_t count = FillWithWatches(4096, 0.1, 140'000);
+  Kill();
+  mib_ = 64;
+  Start();
+  ASSERT_TRUE(Eventually([&] {
+    const Status status = worlds_[0].Run(Tick(3)).status();
+    return status.message().find("--max-memory") != std::string::npos;
+  }));
+  Kill();
+  mib_ = 256;
+  Start();
+  ASSERT_TRUE(RunWhenWhole(worlds_[0], Tick(3)).ok());
+  EXPECT_EQ(Client(address_).GetWorldInfo("w")->watches, count);
 }
 
 TEST_F(FullServerTest, AClaimToRestoreIsNoWayPastTheLimit) {
