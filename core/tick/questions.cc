@@ -24,6 +24,8 @@ namespace {
 size_t RowBytes(const Query& query, const Snapshot& snapshot) {
   const Fields& fields = query.fields;
   size_t values = 1 + (query.collides() ? 2 : 0) + (query.races() ? 8 : 0);
+  // Most queries ask for ids alone, and the walk below would be a tenth of a small one's cost.
+  if (!fields.contacts && !AsksOfEntity(fields)) return values * sizeof(double);
   schema::AnswerColumns::ForEach([&](const Field& column) {
     if (AsksFor(fields, column)) values += column.Width(snapshot.space().dimensions);
   });
