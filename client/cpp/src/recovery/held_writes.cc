@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "client/cpp/src/hash.h"
+
 namespace ambit::internal {
 namespace {
 
@@ -63,9 +65,7 @@ std::optional<RowList> UnmatchedInOrder(Ids older, Ids newer) {
 RowList UnmatchedByHash(Ids older, Ids newer) {
   constexpr int kChainSteps = 3;
   const int bits = std::bit_width(newer.size());
-  const auto bucket = [shift = 64 - bits](EntityId id) {
-    return ((id ^ id >> 32) * 0x9E3779B97F4A7C15) >> shift;
-  };
+  const auto bucket = [bits](EntityId id) { return HashToBits(id ^ id >> 32, bits); };
   // Chains of indexes into `newer`. They all end at 0, which is as good a guess as any.
   RowList heads(size_t{1} << bits);
   const auto links = std::make_unique_for_overwrite<uint32_t[]>(newer.size());

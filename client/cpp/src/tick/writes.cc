@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "absl/container/flat_hash_map.h"
+#include "client/cpp/src/hash.h"
 
 namespace ambit::internal {
 namespace {
@@ -42,12 +43,11 @@ std::vector<size_t> CancelledRows(const std::vector<EntityId>& ids, const Levels
   for (const auto& [id, levels] : marks) highest = std::max(highest, levels[level]);
   // Few ids have a mark, and a bit rules the others out sooner than the map can.
   const int bits = std::bit_width(64 * marks.size());
-  const auto bit_of = [bits](EntityId id) { return id * 0x9E3779B97F4A7C15 >> (64 - bits); };
   std::vector<bool> marked(size_t{1} << bits);
-  for (const auto& [id, levels] : marks) marked[bit_of(id)] = true;
+  for (const auto& [id, levels] : marks) marked[HashToBits(id, bits)] = true;
   std::vector<size_t> rows;
   for (size_t row = 0; row < highest; ++row) {
-    if (!marked[bit_of(ids[row])]) continue;
+    if (!marked[HashToBits(ids[row], bits)]) continue;
     const auto mark = marks.find(ids[row]);
     if (mark != marks.end() && row < mark->second[level]) rows.push_back(row);
   }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "client/cpp/src/hash.h"
 #include "client/cpp/src/watch/event_columns.h"
 #include "client/cpp/src/watch/watch_data.h"
 
@@ -54,7 +55,7 @@ class MemberLog {
     std::array<std::atomic<bool>, kShards> has_rows;
   };
 
-  static size_t ShardOf(WatchKey key) { return key * 0x9E3779B97F4A7C15 >> (64 - kShardBits); }
+  static size_t ShardOf(WatchKey key) { return HashToBits(key, kShardBits); }
   size_t usual_rows() const;
   void MergeLongerThan(size_t rows);
   void MergeShard(size_t shard);
