@@ -109,4 +109,13 @@ class Buffer {
   size_t capacity_ = 0;
 };
 
+// Adds `value` to the end of `column` until it has `size` values.
+template <typename T>
+void Extend(Buffer<T>& column, size_t size, T value = {}) {
+  const size_t had = column.size();
+  if (size <= had) return;
+  column.resize(size);
+  std::fill(column.begin() + had, column.end(), value);
+}
+
 }  // namespace ambit::core

@@ -44,6 +44,12 @@ struct Space {
   }
 };
 
+// How many axes an array must hold, for what WithDimensions() gives.
+template <typename Dimensions>
+inline constexpr int kRoomFor = Dimensions::value;
+template <>
+inline constexpr int kRoomFor<int> = kMaxDimensions;
+
 // Calls `body` with the number of dimensions: as a compile-time constant for 2 and 3, so that its
 // loops over axes unroll, and otherwise as an int.
 template <typename Body>

@@ -222,8 +222,7 @@ void WatchRouter::Route(const Findings& findings, const Context& context) {
     }
     for (Consumer* follower : followers->second) {
       if (!awaiting_.empty()) StopAwaiting(*follower, run.key);
-      if (!AffordCopy(*follower, run.seeded ? watch.members.size() : rows.size(), context))
-        continue;
+      if (!AffordCopy(*follower, run.seeded ? watch.size() : rows.size(), context)) continue;
       if (!run.seeded) {
         Stage(*follower, run, rows, world);
       } else if (run.ended) {
@@ -621,7 +620,7 @@ void WatchRouter::Follow(Consumer& consumer, const WatchEdits& edits, const Cont
       continue;
     }
     const Watch& watch = WatchOf(held->second);
-    if (AffordCopy(consumer, watch.members.size(), context))
+    if (AffordCopy(consumer, watch.size(), context))
       StageMembers(consumer, watch, false, context.world);
   }
 }

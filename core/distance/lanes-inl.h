@@ -80,6 +80,19 @@ HWY_INLINE uint32_t* StoreSetLanes(uint32_t first, LaneMask lanes, uint32_t* out
   return out;
 }
 
+// Writes those of 16 aligned values whose lanes are set, and returns their end. Requires room for
+// 16 at `out`.
+HWY_INLINE uint32_t* StoreLanes(const uint32_t* values, LaneMask lanes, uint32_t* out) {
+  constexpr int kStep = hn::MaxLanes(kUnsigneds);
+  for (int lane = 0; lane < kLanes; lane += kStep) {
+    const LaneMask taken = lanes >> lane & FirstLanes(kStep);
+    const auto order = hn::IndicesFromVec(kUnsigneds, SetLanes(taken));
+    hn::StoreU(hn::TableLookupLanes(hn::Load(kUnsigneds, values + lane), order), kUnsigneds, out);
+    out += hwy::PopCount(taken);
+  }
+  return out;
+}
+
 }  // namespace ambit::core::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -13,12 +13,6 @@
 
 namespace ambit::core {
 
-// Some lanes of a block, such as members of a leaf.
-struct BlockLanes {
-  uint32_t block;
-  LaneMask lanes;
-};
-
 // What stands for an entity that is picked.
 struct Naming {
   enum class Source : uint8_t { kSlot, kRow, kId };  // Of an id, the low half.

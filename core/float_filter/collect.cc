@@ -13,16 +13,6 @@ HWY_BEFORE_NAMESPACE();
 namespace ambit::core::HWY_NAMESPACE {
 namespace {
 
-// Writes the names that a mark takes from a block, and perhaps a vector more. Returns their end.
-HWY_INLINE uint32_t* Take(LaneMask mark, const uint32_t* names, uint32_t* out) {
-  for (size_t lane = 0; lane < kLanes; lane += kFloatStep) {
-    const LaneMask taken = mark >> lane & FirstLanes(kFloatStep);
-    Packer(taken).Store(hn::Load(kUnsigneds, names + lane), kUnsigneds, out);
-    out += hwy::PopCount(taken);
-  }
-  return out;
-}
-
 // Answers are written to memory that has long left the cache.
 HWY_INLINE void PrefetchAfter(const uint32_t* out) { __builtin_prefetch(out + 512, 1); }
 
@@ -38,7 +28,7 @@ void CollectVisits(std::span<const uint32_t> blocks, const uint16_t* marks, cons
   for (const size_t block : blocks) {
     *totals++ = out - first;
     PrefetchAfter(out);
-    out = Take(std::exchange(next, *++marks), names + block * kLanes, out);
+    out = StoreLanes(names + block * kLanes, std::exchange(next, *++marks), out);
   }
   *totals = out - first;
 }
@@ -50,7 +40,7 @@ void CollectAll(size_t blocks, const uint16_t* marks, const uint32_t* names, uin
   for (size_t& end : ends) {
     for (const uint32_t* own = names; own != names + blocks * kLanes; own += kLanes) {
       PrefetchAfter(out);
-      out = Take(std::exchange(next, *++marks), own, out);
+      out = StoreLanes(own, std::exchange(next, *++marks), out);
     }
     end = out - first;
   }

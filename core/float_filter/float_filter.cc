@@ -114,19 +114,15 @@ void FloatFilter::Resize(size_t questions) {
 
 AxisList FloatFilter::WideAxes() const {
   assert(std::ranges::any_of(parts_, &Part::bounds));
-  AxisList axes;
-  for (int axis = 0; axis < dimensions_; ++axis) {
-    const bool wide = std::ranges::any_of(parts_, [&](const Part& shape) {
+  return AxesWhere(dimensions_, [this](int axis) {
+    return std::ranges::any_of(parts_, [&](const Part& shape) {
       if (!shape.bounds) return false;
       const double width = shape.test == Test::kBox
                                ? *values(shape, dimensions_ + axis) - *values(shape, axis)
                                : 2 * *values(shape, dimensions_);
       return width < 2 * world_width(axis);
     });
-    if (wide) axes.list[axes.count++] = axis;
-  }
-  axes.count = std::max(axes.count, 1);
-  return axes;
+  });
 }
 
 void FloatFilter::Enclose(QuestionRun questions, Hull& hull) const {

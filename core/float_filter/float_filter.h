@@ -32,12 +32,6 @@ struct Hull {
   double least_radius;  // Of the spheres in it.
 };
 
-// Some axes; at least one.
-struct AxisList {
-  std::array<uint8_t, kMaxDimensions> list{};
-  int count = 0;
-};
-
 // In float, a hull and the radii that it is tested against are grown by this share of their sizes.
 inline constexpr float kHullGrowth = 0x1p-18F;
 

@@ -26,12 +26,6 @@ inline constexpr size_t kFloatStep = hn::MaxLanes(kFloats);
 
 HWY_INLINE Floats Spread(float value) { return hn::Set(kFloats, value); }
 
-// How many axes an array must hold.
-template <typename Dimensions>
-inline constexpr int kRoomFor = Dimensions::value;
-template <>
-inline constexpr int kRoomFor<int> = kMaxDimensions;
-
 // Calls `body` with the dimensions, as WithDimensions() does, and with `has_radii` as a constant.
 template <typename Body>
 HWY_INLINE void WithLayout(int dimensions, bool has_radii, Body body) {

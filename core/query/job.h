@@ -1,9 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 
-#include "absl/functional/function_ref.h"
 #include "core/base/limits.h"
 #include "core/base/stop_token.h"
 #include "core/base/thread_pool.h"
@@ -17,10 +15,6 @@ namespace ambit::core {
 
 class SharedSets;
 
-// Takes what some questions selected, in no set order: for each, `rows` up to its value in `ends`.
-using RowSink = absl::FunctionRef<void(std::span<const Question> questions, std::span<Row> rows,
-                                       std::span<const size_t> ends, int worker)>;
-
 // One query to be answered, which has passed CheckQuery().
 struct Job {
   const Scene& scene;
@@ -32,8 +26,6 @@ struct Job {
   const Limits& limits;
   size_t most_rows;  // How many more rows the tick's limits leave room for.
   SharedSets& sets;  // For this scene.
-  // If set, a region query gives what it finds to this, and writes no rows.
-  const RowSink* sink = nullptr;
 };
 
 }  // namespace ambit::core

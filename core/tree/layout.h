@@ -2,9 +2,11 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <span>
 
 #include "core/base/limits.h"
 #include "core/distance/verdict.h"
@@ -30,6 +32,38 @@ inline constexpr size_t kParallelLeaves = 1024;
 
 // A box over the axes in use: the low ends, directly followed by the high ends.
 using Bounds = std::array<double, 2 * kMaxAxes>;
+
+// Some lanes of a block, such as members of a leaf.
+struct BlockLanes {
+  uint32_t block;
+  LaneMask lanes;
+};
+
+template <typename Visit>
+void ForEachSlot(std::span<const BlockLanes> leaves, Visit visit) {
+  for (const BlockLanes each : leaves) {
+    for (LaneMask lanes = each.lanes; lanes != 0; lanes &= lanes - 1) {
+      visit(Slot{each.block * kLanes + std::countr_zero(lanes)});
+    }
+  }
+}
+
+// Some axes; at least one.
+struct AxisList {
+  std::array<uint8_t, kMaxDimensions> list{};
+  int count = 0;
+};
+
+// The axes that pass `test`, or else the first.
+template <typename Test>
+AxisList AxesWhere(int dimensions, Test test) {
+  AxisList axes;
+  for (int axis = 0; axis < dimensions; ++axis) {
+    if (test(axis)) axes.list[axes.count++] = axis;
+  }
+  if (axes.count == 0) axes.count = 1;
+  return axes;
+}
 
 struct TagSummary {
   uint64_t any = 0;

@@ -1,6 +1,7 @@
 #include "core/tree/leaves.h"
 
 #include <algorithm>
+#include <bit>
 #include <cassert>
 #include <cstring>
 
@@ -44,6 +45,21 @@ void Leaves::SetTags(Slot slot, uint64_t tags) {
     tagged_ = true;
   }
   tags_[slot] = tags;
+}
+
+LaneMask Leaves::flagged(uint32_t leaf) const {
+  if (flags_.empty()) return 0;
+  static_assert(std::endian::native == std::endian::little);
+  // Multiplying gathers the low bit of each byte into the top byte.
+  constexpr uint64_t kGather = 0x0102040810204080;
+  std::array<uint64_t, 2> halves;
+  std::memcpy(halves.data(), &flags_[leaf * kLanes], kLanes);
+  return (halves[0] * kGather >> 56 | halves[1] * kGather >> 56 << 8) & FirstLanes(count(leaf));
+}
+
+void Leaves::SetFlag(Slot slot, bool flag) {
+  if (flags_.empty() && flag) flags_.assign(size() * kLanes, 0);
+  if (!flags_.empty()) flags_[slot] = flag ? 1 : 0;
 }
 
 void Leaves::SetFence(uint32_t leaf, const Bounds& bounds) {
@@ -97,6 +113,7 @@ uint32_t Leaves::New() {
     Resize(leaf + 1);
     std::fill_n(values(leaf * kLanes), axes_ * kLanes, 0.0);
     if (tagged_) std::fill_n(&tags_[leaf * kLanes], kLanes, 0);
+    if (!flags_.empty()) std::fill_n(&flags_[leaf * kLanes], kLanes, 0);
     std::fill_n(&rows_[leaf * kLanes], kLanes, 0);
     counts_[leaf] = 0;
     links_[leaf] = kNone;
@@ -138,6 +155,7 @@ void Leaves::Rearrange(std::span<const Slot> order, std::span<const Subdivider::
     for (int axis = 0; axis < axes_; ++axis) rearrange(&values_[axis * kLanes], axes_ * kLanes);
     rearrange(ids_.data(), kLanes);
     if (tagged_) rearrange(tags_.data(), kLanes);
+    if (!flags_.empty()) rearrange(flags_.data(), kLanes);
     rearrange(rows_.data(), kLanes);
   }
 
@@ -178,6 +196,7 @@ void Leaves::Resize(size_t count) {
   values_.resize(count * axes_ * kLanes);
   ids_.resize(count * kLanes);
   if (tagged_) tags_.resize(count * kLanes);
+  if (!flags_.empty()) flags_.resize(count * kLanes);
   rows_.resize(count * kLanes);
   counts_.resize(count);
   links_.resize(count);
@@ -190,6 +209,7 @@ void Leaves::Copy(Slot to, Slot source) {
   for (int axis = 0; axis < axes_; ++axis) copy[axis * kLanes] = original[axis * kLanes];
   ids_[to] = ids_[source];
   if (tagged_) tags_[to] = tags_[source];
+  if (!flags_.empty()) flags_[to] = flags_[source];
   rows_[to] = rows_[source];
 }
 

@@ -27,6 +27,7 @@ class Leaves {
   size_t size() const { return counts_.size(); }
 
   int count(uint32_t leaf) const { return counts_[leaf]; }
+  const uint8_t* counts() const { return counts_.data(); }
   const double* blocks() const { return values_.data(); }
   const double* columns(uint32_t leaf) const { return blocks() + size_t{leaf} * axes_ * kLanes; }
   EntityBlock block(uint32_t leaf) const {
@@ -46,6 +47,9 @@ class Leaves {
     return tags_.data();
   }
   void SetTags(Slot slot, uint64_t tags);
+  // The members of a leaf that are flagged. Flags too cost nothing until one is set.
+  LaneMask flagged(uint32_t leaf) const;
+  void SetFlag(Slot slot, bool flag);
   // An unused lane has some row that was once in use.
   const Row* rows() const { return rows_.data(); }
   const Row* rows(uint32_t leaf) const { return &rows_[leaf * kLanes]; }
@@ -111,6 +115,7 @@ class Leaves {
   Buffer<double> values_;
   Buffer<EntityId> ids_;
   Buffer<uint64_t> tags_;
+  Buffer<uint8_t> flags_;  // Each is 0 or 1. Empty until one is set.
   Buffer<Row> rows_;
   // By leaf.
   Buffer<uint8_t> counts_;

@@ -38,6 +38,7 @@ class Nodes {
 
   NodeHeader& header(uint32_t node) { return headers_[node]; }
   const NodeHeader& header(uint32_t node) const { return headers_[node]; }
+  const uint32_t* children(uint32_t node) const { return nodes_[node].children.data(); }
   uint32_t child(Link link) const { return nodes_[link / kLanes].children[link % kLanes]; }
 
   RangeBlock block(uint32_t node) const {

@@ -17,11 +17,9 @@ HWY_BEFORE_NAMESPACE();
 namespace ambit::core::HWY_NAMESPACE {
 namespace {
 
-// Which point each lane of a leaf takes. Unused lanes repeat the first, so that no later step
-// depends on the leaf's count.
+// Which point each lane of a leaf takes. It is always one that exists.
 struct alignas(64) Sources {
   std::array<uint32_t, kLanes> points;
-  LaneMask unmoved;  // These name point 0, and must not take it.
 };
 
 #if HWY_TARGET != HWY_SCALAR
@@ -45,29 +43,24 @@ HWY_INLINE hn::Vec<Tag> LoadAxisPairs(Tag tag, const Point& point, int first) {
 // finds in cache what the one before asked for.
 constexpr size_t kGap = 5;
 
-template <typename Dimensions>
+// If `kEveryRow`, each row has the point of its own number. A leaf's unused lanes then repeat its
+// first, so that no later step depends on its count.
+template <typename Dimensions, bool kEveryRow>
 struct LeafPass {
-  HWY_INLINE void ListSources(const uint32_t* by_row, uint32_t leaf, Sources& sources) const {
-    const Row* rows = leaves.rows(leaf);
-    const auto count = hn::Set(kInts, leaves.count(leaf));
-    for (size_t lane = 0; lane < kLanes; lane += hn::Lanes(kInts)) {
-      const auto used = hn::RebindMask(kUnsigneds, hn::Iota(kInts, lane) < count);
-      const auto own = hn::Load(kUnsigneds, rows + lane);
-      hn::Store(hn::IfThenElse(used, own, hn::Set(kUnsigneds, rows[0])), kUnsigneds,
-                &sources.points[lane]);
-    }
-    sources.unmoved = 0;
-    if (by_row == nullptr) return;
-    for (int lane = 0; lane < kLanes; ++lane) {
-      const uint32_t point = by_row[sources.points[lane]];
-      sources.points[lane] = point == kNone ? 0 : point;
-      sources.unmoved |= LaneMask{point == kNone} << lane;
-    }
+  HWY_INLINE const uint32_t* PointsOf(uint32_t leaf) const {
+    return kEveryRow ? leaves.rows(leaf) : by_slot + size_t{leaf} * kLanes;
   }
 
-  HWY_INLINE void PrefetchPlaces(const uint32_t* by_row, uint32_t leaf) const {
-    const Row* rows = leaves.rows(leaf);
-    for (int lane = 0; lane < kLanes; ++lane) FetchLine(by_row + rows[lane]);
+  HWY_INLINE void ListSources(uint32_t leaf, Sources& sources) const {
+    const uint32_t* points = PointsOf(leaf);
+    const auto count = hn::Set(kInts, leaves.count(leaf));
+    for (size_t lane = 0; lane < kLanes; lane += hn::Lanes(kInts)) {
+      const auto own = hn::BitCast(kInts, hn::Load(kUnsigneds, points + lane));
+      const auto taken =
+          kEveryRow ? hn::IfThenElse(hn::Iota(kInts, lane) < count, own, hn::Set(kInts, points[0]))
+                    : hn::Max(own, hn::Zero(kInts));
+      hn::Store(hn::BitCast(kUnsigneds, taken), kUnsigneds, &sources.points[lane]);
+    }
   }
 
   template <typename Real>
@@ -82,10 +75,21 @@ struct LeafPass {
   template <typename Real>
   HWY_INLINE void Fetch(const Real* points, const Sources& sources, uint32_t leaf) const {
     double* columns = leaves.values(leaf * kLanes);
+    const uint32_t* const given = PointsOf(leaf);
 #if HWY_TARGET != HWY_SCALAR
-    if (sources.unmoved == 0 && dimensions > 1) {
+    if (dimensions > 1) {
 #pragma GCC unroll 8
       for (size_t lane = 0; lane < kLanes; lane += hn::Lanes(kDoubles)) {
+        const auto store = [&](Doubles fetched, double* to) AMBIT_SIMD_LAMBDA {
+          if constexpr (!kEveryRow) {
+            // kNone is negative.
+            const hn::Rebind<int32_t, decltype(kDoubles)> narrow;
+            const auto own = hn::Load(narrow, reinterpret_cast<const int32_t*>(given) + lane);
+            const auto stays = hn::PromoteTo(kDoubles, own) < Splat(0);
+            fetched = hn::IfThenElse(stays, hn::Load(kDoubles, to), fetched);
+          }
+          hn::Store(fetched, kDoubles, to);
+        };
         for (int next = 0; next < dimensions; next += 2) {
           // An odd axis at the end is read with the one before it.
           const int axis = std::min<int>(next, dimensions - 2);
@@ -95,15 +99,15 @@ struct LeafPass {
           const Doubles even = LoadAxisPairs(kDoubles, point, 0);
           const Doubles odd = LoadAxisPairs(kDoubles, point, 1);
           double* to = columns + axis * kLanes + lane;
-          if (axis == next) hn::Store(hn::InterleaveLower(kDoubles, even, odd), kDoubles, to);
-          hn::Store(hn::InterleaveUpper(kDoubles, even, odd), kDoubles, to + kLanes);
+          if (axis == next) store(hn::InterleaveLower(kDoubles, even, odd), to);
+          store(hn::InterleaveUpper(kDoubles, even, odd), to + kLanes);
         }
       }
       return;
     }
 #endif
-    for (LaneMask lanes = sources.unmoved ^ kAllLanes; lanes != 0; lanes &= lanes - 1) {
-      const int lane = std::countr_zero(lanes);
+    for (int lane = 0; lane < kLanes; ++lane) {
+      if (!kEveryRow && given[lane] == kNone) continue;
       const Real* point = points + size_t{sources.points[lane]} * dimensions;
       for (int axis = 0; axis < dimensions; ++axis) columns[axis * kLanes + lane] = point[axis];
     }
@@ -119,7 +123,6 @@ struct LeafPass {
     }
   }
 
-  // `kFetched` says that every lane has just taken a point, and so counts.
   template <bool kFetched>
   HWY_INLINE Refitted SetRange(Nodes& nodes, uint32_t leaf) const {
     const int axes = dimensions + 1;
@@ -130,7 +133,7 @@ struct LeafPass {
     int changes = int{kFetched};
     for (int axis = 0; axis < dimensions; ++axis) {
       const double* column = leaves.columns(leaf) + axis * kLanes;
-      const auto [lo, hi] = Extremes<kFetched>(column, column, count);
+      const auto [lo, hi] = Extremes < kFetched && kEveryRow > (column, column, count);
       escapes |= int{lo < fence[axis]} | int{hi > fence[axes + axis]};
       changes |= int{lo != range[axis * kLanes]} | int{hi != range[(axes + axis) * kLanes]};
       range[axis * kLanes] = lo;
@@ -147,53 +150,63 @@ struct LeafPass {
   }
 
   template <typename Real>
-  HWY_NOINLINE void FetchAndRefit(std::span<const uint32_t> list, const Real* points,
-                                  const uint32_t* by_row, Nodes& nodes, OnRefit then) const {
+  HWY_NOINLINE void FetchAndRefit(std::span<const uint32_t> list, const Real* points, Nodes& nodes,
+                                  OnRefit then) const {
     std::array<Sources, std::bit_ceil(kGap + 2)> ring;
-    for (size_t i = 0; i < list.size() + 3 * kGap; ++i) {
-      if (i < list.size()) FetchLine(leaves.rows(list[i]));
+    for (size_t i = 0; i < list.size() + 2 * kGap; ++i) {
+      if (i < list.size()) FetchLine(PointsOf(list[i]));
       // Before its turn, a step's index wraps round.
-      if (const size_t at = i - kGap; at < list.size() && by_row != nullptr) {
-        PrefetchPlaces(by_row, list[at]);
+      if (const size_t at = i + 1 - kGap; at < list.size()) {
+        ListSources(list[at], ring[at % ring.size()]);
       }
-      if (const size_t at = i + 1 - 2 * kGap; at < list.size()) {
-        ListSources(by_row, list[at], ring[at % ring.size()]);
-      }
-      if (const size_t at = i - 2 * kGap; at < list.size()) {
+      if (const size_t at = i - kGap; at < list.size()) {
         PrefetchRange(nodes, list[at]);
         PrefetchPoints(points, ring[at % ring.size()]);
       }
-      if (const size_t at = i - 3 * kGap; at < list.size()) {
-        const Sources& sources = ring[at % ring.size()];
-        Fetch(points, sources, list[at]);
-        then(at, sources.unmoved == 0 ? SetRange<true>(nodes, list[at])
-                                      : SetRange<false>(nodes, list[at]));
+      if (const size_t at = i - 2 * kGap; at < list.size()) {
+        Fetch(points, ring[at % ring.size()], list[at]);
+        then(at, SetRange<true>(nodes, list[at]));
       }
     }
   }
 
   Leaves& leaves;
   const Dimensions dimensions;
+  const uint32_t* const by_slot = nullptr;
 };
+
+// Calls `body` with the pass that suits `centers`, and with their points.
+template <typename Dimensions, typename Body>
+HWY_INLINE void WithPass(Dimensions dimensions, SlotCenters centers, Leaves& leaves, Body body) {
+  std::visit(
+      [&](const auto* points) HWY_ATTR {
+        if (centers.by_slot == nullptr) {
+          return body(LeafPass<Dimensions, true>{leaves, dimensions}, points);
+        }
+        body(LeafPass<Dimensions, false>{leaves, dimensions, centers.by_slot}, points);
+      },
+      centers.points);
+}
 
 }  // namespace
 
-void FetchOne(RowCenters centers, uint32_t leaf, Leaves& leaves) {
-  const LeafPass<int> pass{leaves, leaves.axes() - 1};
-  Sources sources;
-  pass.ListSources(centers.by_row, leaf, sources);
-  std::visit([&](const auto* points) HWY_ATTR { pass.Fetch(points, sources, leaf); },
-             centers.points);
+void FetchOne(SlotCenters centers, uint32_t leaf, Leaves& leaves) {
+  WithPass(leaves.axes() - 1, centers, leaves, [&](const auto& pass, const auto* points) HWY_ATTR {
+    Sources sources;
+    pass.ListSources(leaf, sources);
+    pass.Fetch(points, sources, leaf);
+  });
 }
 
-void RefitList(std::span<const uint32_t> list, std::optional<RowCenters> centers, Leaves& leaves,
+void RefitList(std::span<const uint32_t> list, std::optional<SlotCenters> centers, Leaves& leaves,
                Nodes& nodes, OnRefit then) {
   WithDimensions(leaves.axes() - 1, [&](auto dimensions) HWY_ATTR {
-    const LeafPass<decltype(dimensions)> pass{leaves, dimensions};
-    if (!centers) return pass.Refit(list, nodes, then);
-    std::visit([&](const auto* points)
-                   HWY_ATTR { pass.FetchAndRefit(list, points, centers->by_row, nodes, then); },
-               centers->points);
+    if (!centers) {
+      return LeafPass<decltype(dimensions), false>{leaves, dimensions}.Refit(list, nodes, then);
+    }
+    WithPass(dimensions, *centers, leaves, [&](const auto& pass, const auto* points) HWY_ATTR {
+      pass.FetchAndRefit(list, points, nodes, then);
+    });
   });
 }
 
@@ -206,12 +219,12 @@ namespace ambit::core {
 HWY_EXPORT(FetchOne);
 HWY_EXPORT(RefitList);
 
-void FetchCenters(RowCenters centers, uint32_t leaf, Leaves& leaves) {
+void FetchCenters(SlotCenters centers, uint32_t leaf, Leaves& leaves) {
   HWY_DYNAMIC_DISPATCH(FetchOne)(centers, leaf, leaves);
 }
 
-void RefitCenters(std::span<const uint32_t> list, std::optional<RowCenters> centers, Leaves& leaves,
-                  Nodes& nodes, OnRefit then) {
+void RefitCenters(std::span<const uint32_t> list, std::optional<SlotCenters> centers,
+                  Leaves& leaves, Nodes& nodes, OnRefit then) {
   HWY_DYNAMIC_DISPATCH(RefitList)(list, centers, leaves, nodes, then);
 }
 

@@ -16,15 +16,15 @@ namespace ambit::core {
 // One point after another.
 using Points = std::variant<const double*, const float*>;
 
-// New centres for most of a tree's rows. Leaves fetch their members' centres, which misses the
+// New centres for most of a tree's leaves. Leaves fetch their members' centres, which misses the
 // cache once for each, where putting a centre in its leaf misses once for each axis.
-struct RowCenters {
+struct SlotCenters {
   Points points;
-  // By row: which point is its centre, or kNone to leave it. If null, the one of the row's number.
-  const uint32_t* by_row;
+  // By slot: which point is its centre, or kNone to leave it. If null, the one of its row's number.
+  const uint32_t* by_slot;
 };
 
-void FetchCenters(RowCenters centers, uint32_t leaf, Leaves& leaves);
+void FetchCenters(SlotCenters centers, uint32_t leaf, Leaves& leaves);
 
 struct Refitted {
   bool changed;  // Its range may differ from before.
@@ -36,7 +36,7 @@ using OnRefit = absl::FunctionRef<void(size_t index, Refitted refitted)>;
 
 // For each of some leaves that have parents: fetches `centers` if given, sets the range of its
 // centres in its parent, and calls `then`. The range of an empty leaf means nothing.
-void RefitCenters(std::span<const uint32_t> list, std::optional<RowCenters> centers, Leaves& leaves,
-                  Nodes& nodes, OnRefit then);
+void RefitCenters(std::span<const uint32_t> list, std::optional<SlotCenters> centers,
+                  Leaves& leaves, Nodes& nodes, OnRefit then);
 
 }  // namespace ambit::core

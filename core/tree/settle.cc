@@ -31,13 +31,15 @@ constexpr size_t kPrefetchNodes = 4;
 }  // namespace
 
 void Tree::Settle(TreeWorkspace& workspace, ThreadPool& pool, std::optional<RowCenters> centers) {
+  std::optional<SlotCenters> fetched;
   if (centers) {
+    fetched = BySlot(*centers, workspace.points_by_slot_);
     ListEveryLeafAsChanged();
-    for (const uint32_t leaf : loose_leaves_) FetchCenters(*centers, leaf, leaves_);
+    for (const uint32_t leaf : loose_leaves_) FetchCenters(*fetched, leaf, leaves_);
   }
   const bool busy = changed_leaves_.size() > leaves_.size() / 2;
   fences_travel_ = fences_travel_ && busy;
-  RefitChangedLeaves(workspace, pool, centers);
+  RefitChangedLeaves(workspace, pool, fetched);
 
   const Buffer<float>& growths = workspace.growths_;
   size_t homeless = 0;
@@ -71,10 +73,22 @@ void Tree::Settle(TreeWorkspace& workspace, ThreadPool& pool, std::optional<RowC
   loose_leaves_.clear();
 }
 
+SlotCenters Tree::BySlot(const RowCenters& centers, Buffer<uint32_t>& by_slot) const {
+  if (!centers.rows) return {centers.points, nullptr};
+  by_slot.assign(leaves_.size() * kLanes, kNone);
+  uint32_t* const points = by_slot.data();
+  const Slot* const slots = slots_.data();
+  const std::span<const Row> rows = *centers.rows;
+  for (uint32_t point = 0; point < rows.size(); ++point) {
+    if (rows[point] != kNone) points[slots[rows[point]]] = point;
+  }
+  return {centers.points, points};
+}
+
 // Leaves the strays and the growth of each changed leaf in the workspace. A leaf stays marked only
 // if its parent needs refitting.
 void Tree::RefitChangedLeaves(TreeWorkspace& workspace, ThreadPool& pool,
-                              std::optional<RowCenters> centers) {
+                              std::optional<SlotCenters> centers) {
   const std::span<const uint32_t> changed = changed_leaves_;
   workspace.strays_.assign(changed.size(), 0);
   workspace.growths_.assign(changed.size(), 0);

@@ -16,6 +16,14 @@
 
 namespace ambit::core {
 
+// New centres for many of a tree's entities.
+struct RowCenters {
+  Points points;
+  // The row of each point, or kNone; of two for one row, the later wins. Without it, each row has
+  // the point of its own number.
+  std::optional<std::span<const Row>> rows;
+};
+
 // Memory that a tree's writes reuse from one tick to the next.
 class TreeWorkspace {
   friend class Tree;
@@ -28,6 +36,7 @@ class TreeWorkspace {
 
   Rebuilding rebuilding_;
   bool rebuilt_last_time_ = false;
+  Buffer<uint32_t> points_by_slot_;
   // By changed leaf.
   Buffer<LaneMask> strays_;
   Buffer<float> growths_;
@@ -72,13 +81,14 @@ class Tree {
   // A box around every centre and radius, which may be larger than it need be. All 0 if empty.
   Bounds Extent() const;
 
-  // Adds an entity, whose centre, radius and tags must then be set. `row` is one that was removed,
-  // or the lowest never used.
+  // Adds an entity, whose centre, radius, tags and flag must then be set. `row` is one that was
+  // removed, or the lowest never used.
   Slot Add(Row row, EntityId id);
   void Remove(Row row);
   void SetCenter(Slot slot, const double* center);
   void SetRadius(Slot slot, double radius);
   void SetTags(Slot slot, uint64_t tags);
+  void SetFlag(Slot slot, bool flag) { leaves_.SetFlag(slot, flag); }
   // Skips rows that are kNone. Of two centres for one row, the later wins.
   void SetCenters(std::span<const Row> rows, Points centers);
 
@@ -99,8 +109,9 @@ class Tree {
   void Erase(Slot slot);
 
   // settle.cc: the repair of ranges.
+  SlotCenters BySlot(const RowCenters& centers, Buffer<uint32_t>& by_slot) const;
   void RefitChangedLeaves(TreeWorkspace& workspace, ThreadPool& pool,
-                          std::optional<RowCenters> centers);
+                          std::optional<SlotCenters> centers);
   LaneMask RefitOrFindStrays(uint32_t leaf, float& growth);
   void RefitLeaf(uint32_t leaf);
   bool RefitNode(uint32_t node) { return nodes_.Refit(node, leaves_.tagged()); }

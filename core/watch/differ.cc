@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
+#include <bit>
 #include <limits>
 #include <new>
-#include <optional>
 #include <tuple>
 #include <utility>
 
@@ -18,67 +17,114 @@ bool IsNamed(const Watch& watch, EntityId id) {
   return watch.names && std::ranges::binary_search(watch.settings->always(watch.question), id);
 }
 
-// Lists are compared this many rows at a time.
-constexpr size_t kStride = 4;
-
-bool SameStride(const Row* a, const Row* b) {
-  return std::memcmp(a, b, kStride * sizeof(Row)) == 0;
-}
-
 }  // namespace
 
 void WatchDiffer::Start(const Scene& scene, SharedSets& sets, const RowChanges& row_changes,
-                        Kernel kernel) {
+                        const SlotMap& slot_map, Kernel kernel) {
   world_ = &scene.snapshot();
   row_changes_ = &row_changes;
+  slot_map_ = &slot_map;
   predicate_.Start(scene, sets, row_changes, kernel);
 }
 
-size_t WatchDiffer::SearchAndReview(Watch& watch) {
+void WatchDiffer::UseLanes(bool use) {
+  uses_lanes_ = use;
+  if (use) lane_differ_.Start(world_->tree(), *slot_map_, *row_changes_);
+}
+
+void WatchDiffer::SearchAndReview(Watch& watch) {
   predicate_.SetWatch(watch);
   predicate_.Find(found_);
+  uncounted_ += found_.size();
   Review(watch, found_);
-  return found_.size();
 }
 
-void WatchDiffer::ReviewRound(Watch& watch, std::span<Row> in_round) {
+void WatchDiffer::ReviewRound(Watch& watch, const double* center, double radius,
+                              std::span<const uint32_t> near) {
   predicate_.SetWatch(watch);
-  const bool filters = watch.tests_tags || watch.tests_others || predicate_.RequiredPhase() != 0;
-  if (!filters && BeginComparing(watch)) return Compare(watch, in_round);
   const Tree& tree = world_->tree();
-  for (uint32_t& row_then_slot : in_round) row_then_slot = tree.slot(row_then_slot);
-  if (!filters) return Review(watch, in_round);
-  predicate_.FilterRound(in_round, found_);
-  watch.wasteful = in_round.size() > kMostToFilter + 4 * found_.size();
-  Review(watch, found_);
+  const auto settle_lanes = [this, radius](uint32_t leaf, LaneMask before, LaneMask passing) {
+    return predicate_.SettleRound(leaf, radius, before, passing);
+  };
+  const SphereTest::Settle settle = settle_lanes;
+  const SphereTest test{.center = center,
+                        .radius = radius,
+                        .members_radius = radius + watch.margin,
+                        .by_center = watch.form == Watch::Form::kCenterInSphere,
+                        .skip = watch.excluded() == kNone ? kNone : tree.slot(watch.anchor),
+                        .tags = watch.tests_tags ? &watch.tags : nullptr,
+                        .settle = predicate_.NeedsSettling() ? &settle : nullptr};
+  size_t selected = 0;
+  if (uses_lanes_ && watch.suits_lanes() && ReviewInLanes(watch, test, near)) {
+    selected = watch.size();
+    uncounted_ += selected;
+  } else {
+    near_.resize(near.size());
+    std::ranges::transform(near, near_.begin(), [](uint32_t leaf) { return BlockLanes{leaf, 0}; });
+    found_.resize(TestLeaves(tree.leaves(), test, near_, in_round_, unused_));
+    uncounted_ += found_.size();
+    ForEachSlot(in_round_, [next = found_.data()](Slot slot) mutable { *next++ = slot; });
+    if (watch.tests_others) predicate_.FilterRound(found_);
+    selected = found_.size();
+    Review(watch, found_);
+  }
+  // Leaves are about half in a sphere that they are near.
+  watch.wasteful = near.size() * (kLanes / 2) > kMostToFilter + 8 * selected;
 }
 
-void WatchDiffer::Review(Watch& watch, std::span<Slot> selected) {
-  if (BeginComparing(watch)) {
-    const Leaves& leaves = world_->tree().leaves();
-    for (uint32_t& slot_then_row : selected) slot_then_row = leaves.row(slot_then_row);
-    return Compare(watch, selected);
+bool WatchDiffer::ReviewInLanes(Watch& watch, const SphereTest& test,
+                                std::span<const uint32_t> near) {
+  const size_t members = watch.size();
+  if (!lane_differ_.Review(watch, test, near)) return false;
+  Begin(members);
+  for (const Row row : lane_differ_.removed()) {
+    Note(row_changes_->departure(row).id, kNone, Change::kLeftRemoved);
   }
-  Begin(watch);
+  const Row* const rows = slot_map_->rows(watch.edition);
+  for (const auto [leaf, entered, left] : lane_differ_.changes()) {
+    for (LaneMask lanes = entered | left; lanes != 0; lanes &= lanes - 1) {
+      const int lane = std::countr_zero(lanes);
+      const Row row = rows[leaf * kLanes + lane];
+      world_->PrefetchId(row);
+      rows_without_id_.push_back(findings_.rows.size());
+      Note(0, row, (entered >> lane & 1) != 0 ? Change::kEntered : Change::kLeftUnmatched);
+    }
+  }
+  Finish(watch);
+  return true;
+}
+
+void WatchDiffer::Review(Watch& watch, std::span<const Slot> selected) {
+  ListMembers(watch);
+  Begin(watch.size());
   OpenCases(watch, selected);
   Decide(watch);
   Finish(watch);
 }
 
-std::span<const Row> WatchDiffer::MembersFromFirstLost(const Watch& watch) const {
-  if (!row_changes_->any_departed()) return {};
-  const std::span<const Row> rows = watch.members.rows();
-  return {std::ranges::find_if(rows, [this](Row row) { return row_changes_->departed(row); }),
-          rows.end()};
+void WatchDiffer::ListMembers(Watch& watch) {
+  if (!watch.in_lanes) return;
+  member_rows_.clear();
+  slot_map_->ForEachRow(watch.lanes, watch.edition, [&](Row row) { member_rows_.push_back(row); });
+  watch.members.Append(member_rows_, {});
+  watch.lanes.clear();
+  watch.in_lanes = false;
+}
+
+bool WatchDiffer::HasLostMember(const Watch& watch) const {
+  return row_changes_->any_departed() && std::ranges::any_of(watch.members.rows(), [this](Row row) {
+           return row_changes_->departed(row);
+         });
 }
 
 bool WatchDiffer::Patch(Watch& watch, std::span<const Touched* const> written) {
+  ListMembers(watch);
   MemberList& members = watch.members;
   predicate_.SetWatch(watch);
   if (watch.cap > 0 && members.size() + written.size() > watch.cap) {
     return !CapMatters(watch, written);
   }
-  Begin(watch);
+  Begin(watch.size());
   for (const Touched* touched : written) {
     if (watch.is_plain() && touched->old_row != kNone &&
         !row_changes_->departed(touched->old_row)) {
@@ -112,9 +158,10 @@ bool WatchDiffer::CapMatters(Watch& watch, std::span<const Touched* const> writt
   });
 }
 
-void WatchDiffer::End(Watch& watch) {
-  Begin(watch);
-  TakeMembers(watch, Change::kLeftEnded);
+void WatchDiffer::End(Watch& watch, bool updated) {
+  ListMembers(watch);
+  Begin(watch.size());
+  TakeMembers(watch, Change::kLeftEnded, updated);
   for (const Case& each : cases_) {
     Note(world_->id(each.row), each.has(kReplaced) ? kNone : each.row, Change::kLeftEnded, 0,
          each.band_before());
@@ -122,11 +169,17 @@ void WatchDiffer::End(Watch& watch) {
   Finish(watch, true);
 }
 
-void WatchDiffer::TakeMembers(Watch& watch, Change reason_if_removed) {
+void WatchDiffer::TakeMembers(Watch& watch, Change reason_if_removed, bool updated) {
   if (watch.fresh) return TakeSeed(watch, reason_if_removed);
   MemberList& members = watch.members;
   for (size_t i = 0; i < members.size(); ++i) {
-    TakeMember(members.rows()[i], members.note(i), reason_if_removed);
+    const Row row = members.rows()[i];
+    // A row that was freed by this version may already be a new member's.
+    if (updated) {
+      cases_.push_back({row, world_->tree().slot(row), FactsOf(members.note(i))});
+    } else {
+      TakeMember(row, members.note(i), reason_if_removed);
+    }
   }
   members.Clear();
 }
@@ -160,10 +213,10 @@ void WatchDiffer::TakeSeed(Watch& watch, Change reason_if_removed) {
   }
 }
 
-void WatchDiffer::Begin(const Watch& watch) {
+void WatchDiffer::Begin(size_t members) {
   cases_.clear();
   first_row_ = findings_.rows.size();
-  growth_ -= static_cast<ptrdiff_t>(watch.members.size());
+  growth_ -= static_cast<ptrdiff_t>(members);
 }
 
 void WatchDiffer::Note(EntityId id, Row row, Change change, uint8_t band, uint8_t band_before) {
@@ -176,8 +229,8 @@ void WatchDiffer::Note(EntityId id, Row row, Change change, uint8_t band, uint8_
 }
 
 void WatchDiffer::Finish(Watch& watch, bool ended) {
-  growth_ += static_cast<ptrdiff_t>(watch.members.size());
-  watch.members.Trim();
+  growth_ += static_cast<ptrdiff_t>(watch.size());
+  watch.Trim();
   const std::span<EventRow> rows = std::span(findings_.rows).subspan(first_row_);
   if (watch.fresh)
     quiet_growth_ += std::max<ptrdiff_t>(std::ssize(watch.members) - std::ssize(rows), 0);
@@ -200,89 +253,6 @@ void WatchDiffer::FillInIds() {
   }
   rows_without_id_.clear();
   unsorted_.clear();
-}
-
-// Reviewing a plain watch, whose members only enter and leave.
-
-bool WatchDiffer::BeginComparing(Watch& watch) {
-  if (!watch.is_plain() || watch.changed) return false;
-  const std::span<const Row> rest = MembersFromFirstLost(watch);
-  member_rows_.clear();
-  known_.clear();
-  for (const Row row : rest) {
-    const bool departed = row_changes_->departed(row);
-    if (departed && row_changes_->departure(row).row != kNone) return false;
-    (departed ? known_ : member_rows_).push_back(row);
-  }
-  Begin(watch);
-  if (rest.empty()) return true;
-  for (const Row row : known_) Note(row_changes_->departure(row).id, kNone, Change::kLeftRemoved);
-  watch.members.Replace(watch.members.size() - rest.size(), member_rows_);
-  return true;
-}
-
-// Members are kept in the order in which they were last selected. That is the tree's, which changes
-// little from tick to tick, so the two lists mostly start and end alike.
-void WatchDiffer::Compare(Watch& watch, std::span<Row> selected) {
-  if (const Row excluded = watch.excluded(); excluded != kNone) {
-    const auto anchor = std::ranges::find(selected, excluded);
-    if (anchor != selected.end()) {
-      selected = {selected.begin(), std::copy(anchor + 1, selected.end(), anchor)};
-    }
-  }
-  const std::span<const Row> members = watch.members.rows();
-  const size_t alike = std::min(members.size(), selected.size());
-  size_t head = 0;
-  while (head + kStride <= alike && SameStride(&members[head], &selected[head])) head += kStride;
-  size_t tail = 0;
-  while (head + tail + kStride <= alike &&
-         SameStride(&members[members.size() - tail - kStride],
-                    &selected[selected.size() - tail - kStride])) {
-    tail += kStride;
-  }
-
-  if (head < std::max(members.size(), selected.size())) {
-    member_rows_.clear();
-    NoteDifference(watch, members.subspan(head, members.size() - head - tail),
-                   selected.subspan(head, selected.size() - head - tail));
-    watch.members.Replace(head, selected.subspan(head));
-    for (const Row row : member_rows_) watch.members.Add(row);
-  }
-  Finish(watch);
-}
-
-void WatchDiffer::NoteDifference(const Watch& watch, std::span<const Row> before,
-                                 std::span<const Row> now) {
-  Extend(marks_, world_->rows());
-  Mark* const marks = marks_.data();
-  // Marks the rows of `before` and clears those of `now`, which leaves the leavers marked.
-  for (const Row row : before) marks[row] = Mark::kSet;
-  Row* const changed = picked_.Room(before.size() + now.size() + 1);
-  size_t count = 0;
-  for (const Row row : now) {
-    changed[count] = row;
-    count += 1 - static_cast<size_t>(std::exchange(marks[row], Mark::kClear));
-  }
-  const size_t entering = count;
-  const size_t changes = before.size() - (now.size() - entering) + entering;
-  for (const Row* row = before.data(); count < changes; ++row) {
-    changed[count] = *row;
-    count += static_cast<size_t>(std::exchange(marks[*row], Mark::kClear));
-  }
-
-  const std::optional<EntityId> first_id = world_->first_of_counted_ids();
-  for (size_t i = 0; i < changes; ++i) {
-    const Row row = changed[i];
-    if (watch.lenient && i >= entering && predicate_.Keeps(world_->tree().slot(row))) {
-      member_rows_.push_back(row);
-      continue;
-    }
-    if (!first_id) {
-      world_->PrefetchId(row);
-      rows_without_id_.push_back(findings_.rows.size());
-    }
-    Note(first_id.value_or(0) + row, row, i < entering ? Change::kEntered : Change::kLeftUnmatched);
-  }
 }
 
 void WatchDiffer::PatchPlainly(Watch& watch, const Touched& touched) {
@@ -337,7 +307,7 @@ void WatchDiffer::OpenCases(Watch& watch, std::span<const Slot> selected) {
 void WatchDiffer::LoadMembers(Watch& watch) {
   Facts* const facts = facts_.data();
   known_.clear();
-  if (watch.fresh || !MembersFromFirstLost(watch).empty()) {
+  if (watch.fresh || HasLostMember(watch)) {
     TakeMembers(watch, Change::kLeftRemoved);
     for (const Case& each : cases_) {
       facts[each.row] = each.facts;

@@ -7,6 +7,7 @@
 
 #include "core/base/buffer.h"
 #include "core/watch/event_runs.h"
+#include "core/watch/lane_differ.h"
 #include "core/watch/predicate.h"
 #include "core/watch/row_changes.h"
 #include "core/watch/watch.h"
@@ -23,32 +24,36 @@ struct Findings : EventRuns {
 class alignas(64) WatchDiffer {
  public:
   // The arguments must outlive the reviewing.
-  void Start(const Scene& scene, SharedSets& sets, const RowChanges& row_changes, Kernel kernel);
+  void Start(const Scene& scene, SharedSets& sets, const RowChanges& row_changes,
+             const SlotMap& slot_map, Kernel kernel);
+  // Whether the slot map has just been advanced, so that the watches that suit lanes may use them.
+  void UseLanes(bool use);
 
-  // Reviews a round watch in full, given what its sphere or sight selects, which it overwrites.
-  void ReviewRound(Watch& watch, std::span<Row> in_round);
-  // Reviews any watch in full. Returns how many its region selected.
-  size_t SearchAndReview(Watch& watch);
+  // Reviews a round watch in full, given what RoundSearch finds for it.
+  void ReviewRound(Watch& watch, const double* center, double radius,
+                   std::span<const uint32_t> near);
+  // Reviews any watch in full.
+  void SearchAndReview(Watch& watch);
   // Reviews only the entities that were written, which must include every one that is or was a
   // member. Returns false, having done nothing, if that is not enough because of the cap.
   bool Patch(Watch& watch, std::span<const Touched* const> written);
-  // Makes every member leave.
-  void End(Watch& watch);
+  // Makes every member leave. `updated` says that they are already those of the latest version.
+  void End(Watch& watch, bool updated);
 
   WatchPredicate& predicate() { return predicate_; }
   Findings& findings() {
     FillInIds();
     return findings_;
   }
+  // How many entities the reviews have selected since TakeUncounted().
+  size_t uncounted() const { return uncounted_; }
+  size_t TakeUncounted() { return std::exchange(uncounted_, 0); }
   // How many more members the watches have than at the last call.
   ptrdiff_t TakeGrowth() { return std::exchange(growth_, 0); }
   // At least how many of those are members that new watches started from, and so have no events.
   ptrdiff_t TakeQuietGrowth() { return std::exchange(quiet_growth_, 0); }
 
  private:
-  // Not a kind of char, so that writing one makes the compiler reload nothing.
-  enum class Mark : uint8_t { kClear, kSet };
-
   // What is known of an entity in one watch: the band that it was in, as the low byte, and flags.
   using Facts = uint16_t;
   static constexpr Facts kWasMember = 1 << 8;
@@ -81,25 +86,21 @@ class alignas(64) WatchDiffer {
     return kWasMember | (note.kept ? kWasKept : 0) | note.band;
   }
 
-  // Reviews a watch in full, given what its region selects, which it overwrites. Requires that the
-  // predicate is set to the watch.
-  void Review(Watch& watch, std::span<Slot> selected);
-  // The first member that was removed or replaced, and all after it.
-  std::span<const Row> MembersFromFirstLost(const Watch& watch) const;
+  // Reviews a watch in full, given what its region selects. Requires that the predicate is set to
+  // the watch.
+  void Review(Watch& watch, std::span<const Slot> selected);
+  // Returns false, having done nothing, if a member was replaced.
+  bool ReviewInLanes(Watch& watch, const SphereTest& test, std::span<const uint32_t> near);
+  // Makes a list of the watch's members, if they are held as lanes.
+  void ListMembers(Watch& watch);
+  bool HasLostMember(const Watch& watch) const;
   bool CapMatters(Watch& watch, std::span<const Touched* const> written);
 
   // Each takes members out of the watch, and opens a case for each that still exists.
-  void TakeMembers(Watch& watch, Change reason_if_removed);
+  void TakeMembers(Watch& watch, Change reason_if_removed, bool updated = false);
   void TakeMember(Row row, MemberList::Note note, Change reason_if_removed);
   void TakeSeed(Watch& watch, Change reason_if_removed);
 
-  // Begins a review, in which the members that were removed leave at once. Returns false, having
-  // done nothing, unless the watch is plain, has the same settings, and has had no member replaced.
-  bool BeginComparing(Watch& watch);
-  // Completes that review by comparing two lists of rows.
-  void Compare(Watch& watch, std::span<Row> selected);
-  // Appends to `member_rows_` those that the margin keeps.
-  void NoteDifference(const Watch& watch, std::span<const Row> before, std::span<const Row> now);
   // Patches a plain watch for an entity that was neither added nor removed.
   void PatchPlainly(Watch& watch, const Touched& touched);
 
@@ -116,20 +117,23 @@ class alignas(64) WatchDiffer {
   void CloseCases(Watch& watch);
   void Report(const Watch& watch, const Case& each);
 
-  void Begin(const Watch& watch);
+  void Begin(size_t members);
   void Note(EntityId id, Row row, Change change, uint8_t band = 0, uint8_t band_before = 0);
   void Finish(Watch& watch, bool ended = false);
   void FillInIds();
 
   const Snapshot* world_ = nullptr;
   const RowChanges* row_changes_ = nullptr;
+  const SlotMap* slot_map_ = nullptr;
+  bool uses_lanes_ = false;
+  LaneDiffer lane_differ_;
   WatchPredicate predicate_;
   Findings findings_;
+  size_t uncounted_ = 0;
   ptrdiff_t growth_ = 0;
   ptrdiff_t quiet_growth_ = 0;
 
   // By row, and all clear between watches.
-  Buffer<Mark> marks_;
   Buffer<Facts> facts_;
 
   // Looking up an id misses the cache, so it is fetched and read later. FillInIds() finishes the
@@ -141,12 +145,15 @@ class alignas(64) WatchDiffer {
   Buffer<Case> cases_;
   Buffer<Row> known_;         // The rows that have facts, or were removed.
   Buffer<double> distances_;  // By case.
-  Buffer<uint32_t> picked_;   // Scratch: indexes of cases, or rows.
+  Buffer<uint32_t> picked_;   // Scratch: indexes of cases.
   Buffer<Rank> ranks_;
   Buffer<Row> member_rows_;
   Buffer<MemberList::Note> member_notes_;
   Buffer<Slot> found_;
   Buffer<Slot> slots_;
+  Buffer<BlockLanes> near_;
+  Buffer<BlockLanes> in_round_;
+  Buffer<LaneChanges> unused_;
 };
 
 }  // namespace ambit::core

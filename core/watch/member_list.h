@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -39,13 +38,6 @@ class MemberList {
   }
   // `notes` has one for each row, or is empty if all are the default.
   void Append(std::span<const Row> rows, std::span<const Note> notes);
-  // Puts `rows` in the place of those from `first` on. Requires that every note is the default.
-  void Replace(size_t first, std::span<const Row> rows) {
-    assert(notes().empty());
-    extras_ = nullptr;
-    rows_.resize(first);
-    rows_.Append(rows);
-  }
   // Moves the last member into its place.
   void Erase(size_t i) {
     if (extras_) EraseExtras(i);

@@ -9,6 +9,7 @@
 #include "absl/container/inlined_vector.h"
 #include "core/base/overloaded.h"
 #include "core/body/vectors.h"
+#include "core/query/filters/lookup.h"
 #include "core/query/filters/shared_sets.h"
 #include "core/region/column.h"
 #include "core/region/phases.h"
@@ -126,6 +127,8 @@ void WatchPredicate::Start(const Scene& scene, SharedSets& sets, const RowChange
   kernel_ = kernel;
   has_bodies_ = scene.has_bodies();
   has_phases_ = scene.snapshot().extras().has_phases();
+  has_beacons_ = scene.snapshot().extras().has_visible_ranges();
+  visible_ranges_ = {};
   entering_.region = staying_.region = nullptr;
 }
 
@@ -209,28 +212,35 @@ void WatchPredicate::Find(Buffer<Slot>& found) {
       .Find({.kernel = kernel_, .stop = sets_->stop()}, kNone, found);
 }
 
-void WatchPredicate::FilterRound(std::span<const Slot> in_round, Buffer<Slot>& found) {
-  const Leaves& leaves = scene_->tree().leaves();
-  found.clear();
-  Slot* const first = found.Room(in_round.size() + 1);
-  Slot* last = first;
-  for (const Slot slot : in_round) {
-    *last = slot;
-    last += !watch_->tests_tags || watch_->PassesTags(leaves.tags(slot)) ? 1 : 0;
-  }
+LaneMask WatchPredicate::SettleRound(uint32_t leaf, double radius, LaneMask before,
+                                     LaneMask passing) {
   if (const uint32_t phase = RequiredPhase(); phase != 0) {
-    last = std::remove_if(first, last, [&](Slot slot) { return !SharesPhase(slot, phase); });
+    passing = MembersWhere(leaf, passing, [&](Slot slot) { return SharesPhase(slot, phase); });
   }
-  if (watch_->tests_others) {
-    Membership& membership = Bind(entering_, watch_->settings->region);
-    const std::span<const Step> steps = membership.program().steps();
-    uint32_t step = 0;
-    for (const Region* other : watch_->settings->round->others) {
-      while (steps[step].source != other) ++step;
-      last = membership.KeepSelected(step, first, last);
+  LaneMask doubtful =
+      watch_->form == Watch::Form::kCenterInSphere ? 0 : passing & scene_->BodyLanes(leaf);
+  if (has_beacons_ && watch_->form == Watch::Form::kSight) {
+    if (visible_ranges_.empty()) visible_ranges_ = sets_->VisibleRanges(scene_->snapshot());
+    const Leaves& leaves = scene_->tree().leaves();
+    if (visible_ranges_[leaves.link(leaf)] > radius) {
+      doubtful |= MembersWhere(leaf, FirstLanes(leaves.count(leaf)), [&](Slot slot) {
+        return scene_->snapshot().extras().visible_range(leaves.row(slot)) > radius;
+      });
     }
   }
-  found.EndAt(last);
+  return (passing & ~doubtful) | MembersWhere(leaf, doubtful, [&](Slot slot) {
+           return Selects(slot) || ((before >> slot % kLanes & 1) != 0 && Keeps(slot));
+         });
+}
+
+void WatchPredicate::FilterRound(Buffer<Slot>& found) {
+  Membership& membership = Bind(entering_, watch_->settings->region);
+  const std::span<const Step> steps = membership.program().steps();
+  uint32_t step = 0;
+  for (const Region* other : watch_->settings->round->others) {
+    while (steps[step].source != other) ++step;
+    found.EndAt(membership.KeepSelected(step, found.begin(), found.end()));
+  }
 }
 
 Envelope WatchPredicate::Enclose() {
@@ -265,7 +275,7 @@ Membership& WatchPredicate::Bind(Test& test, const Region& region) {
 
 bool WatchPredicate::WithinRound(Slot slot, double radius) {
   const Tree& tree = scene_->tree();
-  if (watch_->tests_tags && !watch_->PassesTags(tree.leaves().tags(slot))) return false;
+  if (watch_->tests_tags && !watch_->tags.Pass(tree.leaves().tags(slot))) return false;
   if (const uint32_t phase = RequiredPhase(); phase != 0 && !SharesPhase(slot, phase)) return false;
   const double reach =
       watch_->form == Watch::Form::kCenterInSphere ? radius : radius + tree.radius(slot);

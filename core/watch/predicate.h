@@ -48,8 +48,16 @@ class WatchPredicate {
   void Find(Buffer<Slot>& found);
   // Bounds the entities that are selected or may stay.
   Envelope Enclose();
-  // Replaces `found` with those of `in_round` that pass a round region's other parts.
-  void FilterRound(std::span<const Slot> in_round, Buffer<Slot>& found);
+  // Whether a round watch's sphere and tags may leave something for SettleRound() to change.
+  bool NeedsSettling() const {
+    return RequiredPhase() != 0 || (has_bodies_ && watch_->form != Watch::Form::kCenterInSphere) ||
+           (has_beacons_ && watch_->form == Watch::Form::kSight);
+  }
+  // As SphereTest::Settle, for a sphere or sight of `radius`: applies phases, bodies and visible
+  // ranges.
+  LaneMask SettleRound(uint32_t leaf, double radius, LaneMask before, LaneMask passing);
+  // Keeps those of `found` that pass a round region's other parts.
+  void FilterRound(Buffer<Slot>& found);
   // The centre of the watch's sphere. Requires that it has one.
   const double* center();
 
@@ -79,6 +87,8 @@ class WatchPredicate {
   Kernel kernel_ = Kernel::kSquared;
   bool has_bodies_ = false;
   bool has_phases_ = false;
+  bool has_beacons_ = false;
+  std::span<const double> visible_ranges_;  // By link, once they are needed.
 
   const Watch* watch_ = nullptr;
   bool has_center_ = false;

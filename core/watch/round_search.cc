@@ -2,57 +2,83 @@
 
 #include <algorithm>
 #include <cassert>
-#include <limits>
-#include <vector>
+#include <numeric>
+#include <utility>
 
 namespace ambit::core {
 namespace {
 
-constexpr size_t kPrefetchWatches = 8;
-
-void PlaceCenters(const Tree& tree, std::span<const Watch> watches, std::span<const WatchId> ids,
-                  std::vector<double>& centers) {
-  const size_t dimensions = tree.dimensions();
-  centers.resize(ids.size() * dimensions);
-  for (size_t i = 0; i < ids.size(); ++i) {
-    const Row later = watches[ids[std::min(i + kPrefetchWatches, ids.size() - 1)]].anchor;
-    if (later != kNone) tree.PrefetchCenter(tree.slot(later));
-    watches[ids[i]].ReadCenter(tree, &centers[i * dimensions]);
-  }
-}
+constexpr size_t kParallelRounds = 256;
+// Watches come in the tree's order, so each is a cache miss, and its members another.
+constexpr size_t kPrefetchWatches = 4;
 
 }  // namespace
 
-RoundSearch::RoundSearch()
-    : queries_{Query{.region = {Sphere{}}, .include_anchor = true},
-               Query{.region = {Sphere{.match = Match::kCenter}}, .include_anchor = true},
-               Query{.region = {Visible{}}, .include_anchor = true}} {}
+void RoundSearch::Add(Watch& watch, const Snapshot& world) {
+  assert(watch.form != Watch::Form::kIrregular);
+  const Tree& tree = world.tree();
+  const bool sight = watch.form == Watch::Form::kSight;
+  any_sight_ |= sight;
+  own_centers_ += watch.on_anchor ? 0 : 1;
+  const Slot anchor = watch.anchored ? tree.slot(watch.anchor) : kNone;
+  // Where a watch is affects only speed, so one of its members will do, even a stale one.
+  uint32_t leaf = anchor / kLanes;
+  if (!watch.anchored && !watch.lanes.empty()) leaf = watch.lanes[0].block;
+  if (!watch.anchored && watch.members.size() > 0)
+    leaf = tree.slot(watch.members.rows()[0]) / kLanes;
+  const Link link = leaf < tree.leaves().size() ? tree.leaves().link(leaf) : kNone;
+  added_.push_back({{.radius = sight ? world.extras().sight(watch.anchor) : watch.radius,
+                     .center = watch.on_anchor ? nullptr : kNoOffset.data(),
+                     .anchor = anchor,
+                     .parent = link == kNone ? 0 : link / kLanes},
+                    &watch});
+}
 
-void RoundSearch::Run(const Context& context, std::span<const Watch> watches,
-                      std::span<const WatchId> ids, RowSink sink,
-                      const std::function<bool()>& cancelled) {
-  assert(!ids.empty() && watches[ids[0]].form != Watch::Form::kIrregular);
-  Query& query = queries_[static_cast<size_t>(watches[ids[0]].form)];
-  query.questions = ids.size();
-  auto* const spheres = std::get_if<Sphere>(&query.region.part);
-  // Anchors give their centres in the tree's order, which is quicker than in that of the watches.
-  const bool anchored = spheres == nullptr || std::ranges::all_of(ids, [&](WatchId id) {
-                          return watches[id].anchored && watches[id].on_anchor;
-                        });
-  query.anchors.resize(anchored ? ids.size() : 0);
-  for (size_t i = 0; i < query.anchors.size(); ++i) {
-    query.anchors[i] = context.scene.snapshot().id(watches[ids[i]].anchor);
+void RoundSearch::SortByParent(const Tree& tree) {
+  probes_.resize(added_.size());
+  watches_.resize(added_.size());
+  const auto put = [this](size_t at, const Entry& entry) {
+    probes_[at] = entry.probe;
+    watches_[at] = entry.watch;
+  };
+  if (added_.size() * kLanes < tree.nodes().size()) {
+    std::ranges::sort(added_, {}, [](const Entry& entry) { return entry.probe.parent; });
+    for (size_t i = 0; i < added_.size(); ++i) put(i, added_[i]);
+    return;
   }
-  if (spheres != nullptr) {
-    spheres->placement = anchored ? Placement::kAnchored : Placement::kFixed;
-    spheres->center.clear();
-    if (!anchored) PlaceCenters(context.scene.tree(), watches, ids, spheres->center);
-    spheres->radius.resize(ids.size());
-    for (size_t i = 0; i < ids.size(); ++i) spheres->radius[i] = watches[ids[i]].radius;
+  starts_.assign(tree.nodes().size(), 0);
+  for (const Entry& entry : added_) ++starts_[entry.probe.parent];
+  std::exclusive_scan(starts_.begin(), starts_.end(), starts_.begin(), 0U);
+  for (const Entry& entry : added_) put(starts_[entry.probe.parent]++, entry);
+}
+
+void RoundSearch::Run(const Snapshot& world, SharedSets& sets, ThreadPool& pool, Review review) {
+  const Tree& tree = world.tree();
+  SortByParent(tree);
+  added_.clear();
+  centers_.resize(std::exchange(own_centers_, 0) * tree.dimensions());
+  double* center = centers_.data();
+  for (size_t i = 0; center != centers_.end(); ++i) {
+    if (probes_[i].center == nullptr) continue;
+    watches_[i]->ReadCenter(tree, center);
+    probes_[i].center = std::exchange(center, center + tree.dimensions());
   }
-  StopToken stop(cancelled);
-  runner_.Run({context.scene, query, unused_, context.pool, stop, context.options.kernel,
-               context.options.limits, std::numeric_limits<size_t>::max(), context.sets, &sink});
+  const std::span<const double> visible_ranges =
+      std::exchange(any_sight_, false) && world.extras().has_visible_ranges()
+          ? sets.VisibleRanges(world)
+          : std::span<const double>();
+
+  scans_.resize(pool.threads());
+  pool.ParallelFor(probes_.size(), kParallelRounds, [&](size_t begin, size_t end, int worker) {
+    const auto visit = [&](size_t index, const double* at, std::span<const uint32_t> leaves) {
+      const size_t i = begin + index;
+      const size_t soon = std::min(i + kPrefetchWatches, end - 1);
+      FetchLine(watches_[std::min(soon + kPrefetchWatches, end - 1)]);
+      watches_[soon]->Prefetch();
+      return review(*watches_[i], at, probes_[i].radius, leaves, worker);
+    };
+    scans_[worker].Run(tree, visible_ranges, {&probes_[begin], end - begin}, visit);
+  });
 }
 
 }  // namespace ambit::core

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cassert>
 #include <cstddef>
 #include <cstdint>
@@ -28,6 +27,8 @@ class RowChanges {
     assert(departed(row));
     return *departures_.find(row)->second;
   }
+  // By the row that each had.
+  const auto& departures() const { return departures_; }
   bool replaced(EntityId id) const { return replaced_.contains(id); }
   // Whether the entity that now has `row` has another centre than it had.
   bool moved(Row row) const { return Has(row, kMoved); }
@@ -61,14 +62,5 @@ class RowChanges {
   absl::flat_hash_set<EntityId> replaced_;
   absl::flat_hash_map<EntityId, Traits> earlier_traits_;
 };
-
-// Adds zeros to the end of `column` until it has `size` values.
-template <typename T>
-void Extend(Buffer<T>& column, size_t size) {
-  const size_t had = column.size();
-  if (size <= had) return;
-  column.resize(size);
-  std::fill(column.begin() + had, column.end(), T());
-}
 
 }  // namespace ambit::core

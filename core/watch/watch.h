@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cassert>
 #include <cstddef>
 #include <cstdint>
@@ -10,11 +11,13 @@
 #include <vector>
 
 #include "core/base/prefetch.h"
+#include "core/query/search/sphere_scan.h"
 #include "core/region/column.h"
 #include "core/schema/values.h"
 #include "core/tree/tree.h"
 #include "core/watch/event_runs.h"
 #include "core/watch/member_list.h"
+#include "core/watch/slot_map.h"
 #include "core/world/writes.h"
 
 namespace ambit::core {
@@ -102,30 +105,38 @@ struct alignas(64) Watch {
   }
   // Whether its members are simply those in its region or its margin, and its events their changes.
   bool is_plain() const { return !(ranks || names || located); }
+  // Whether its members can be held as lanes, given that it is round.
+  bool suits_lanes() const { return is_plain() && !(changed || tests_others || has_stay); }
   bool locates_seed() const { return fresh && seed.locate; }
   Row excluded() const { return include_anchor ? kNone : anchor; }
+  size_t size() const { return in_lanes ? lane_members : members.size(); }
+  // Frees memory if most is unused.
+  void Trim() {
+    constexpr size_t kSlack = 48;
+    if (lanes.capacity() > 4 * lanes.size() + kSlack) lanes = Buffer<BlockLanes>(lanes);
+    if (!in_lanes) members.Trim();
+  }
   void Prefetch() const {
-    members.Prefetch();
-    if (is_plain() && !lenient && !tests_tags) return;
-    FetchLine(&margin);
+    constexpr size_t kUsualLeaves = 24;
+    if (in_lanes) FetchLines(lanes.data(), kUsualLeaves);
+    if (in_lanes && !tests_tags) return;
+    FetchLine(&members);
     FetchLine(&cutoff);
   }
-  bool PassesTags(uint64_t tags) const {
-    return (any_tags == 0 || (tags & any_tags) != 0) && (tags & all_tags) == all_tags &&
-           (tags & no_tags) == 0;
-  }
 
-  MemberList members;
-  double radius = 0;   // Of its sphere.
+  // While `in_lanes`, its members are these lanes of leaves, and `members` is empty.
+  Buffer<BlockLanes> lanes;
+  uint32_t lane_members = 0;
   Row anchor = kNone;  // kNone if it has none.
-  // The last of its links in the tick's list of nearby writes, or kNone.
-  uint32_t nearby = kNone;
+  double radius = 0;   // Of its sphere.
+  double margin = 0;
+  WatchKey key = 0;
 
   Form form : 2 = Form::kIrregular;
   bool live : 1 = false;
   // From `on_anchor` to `wasteful`, the flags are for a round region.
   bool on_anchor : 1 = false;
-  bool tests_tags : 1 = false;   // By the masks below.
+  bool tests_tags : 1 = false;   // By `tags`.
   bool tests_phase : 1 = false;  // Members must share the anchor's phase.
   bool tests_others : 1 = false;
   bool wasteful : 1 = false;  // Its tests ruled out most of a large sphere.
@@ -136,19 +147,20 @@ struct alignas(64) Watch {
   bool ranks : 1 = false;    // It has a cap or bands.
   bool names : 1 = false;    // It has ids in `always`.
   bool located : 1 = false;  // Somebody wants to hear of members that move.
+  bool in_lanes : 1 = false;
+  bool ending : 1 = false;
+  bool needs_reindex : 1 = false;  // The index of watches has yet to learn where it is.
 
   bool fresh = false;    // It has yet to be reviewed.
   bool changed = false;  // It has not been reviewed since its settings were given.
   bool due = false;      // It must be reviewed in full.
-  bool ending = false;
-  bool needs_reindex = false;  // The index of watches has yet to learn where it is.
-  WatchKey key = 0;
+  SlotMap::Edition edition = 0;
 
+  MemberList members;
   Consumer* holder = nullptr;
-  double margin = 0;
-  uint64_t any_tags = 0;  // 0 for no test; a test of none never makes a round watch.
-  uint64_t all_tags = 0;
-  uint64_t no_tags = 0;
+  TagTests tags;
+  // The last of its links in the tick's list of nearby writes, or kNone.
+  uint32_t nearby = kNone;
   std::shared_ptr<const WatchTemplate> settings;
   uint32_t question = 0;  // Its row in the settings.
   uint32_t cap = 0;

@@ -14,8 +14,10 @@ namespace ambit::core {
 namespace {
 
 constexpr size_t kParallelSearches = 128;
-// Larger watches are reviewed and counted one by one, so that a limit is not passed by far.
-constexpr size_t kMostRowsQueued = 4096;
+// Candidates are counted against the limits in batches of about this many.
+constexpr size_t kMostUncounted = 2048;
+// Fewer events are not worth freeing when memory is tight.
+constexpr size_t kManyEvents = 4096;
 
 // About how large a disc holds `count` entities, if they are spread evenly over a plane.
 double RadiusHolding(const Tree& tree, size_t count) {
@@ -62,19 +64,20 @@ void CopyRound(Watch& watch) {
       false;
   if (!round || (round->any != nullptr && *RowOf(round->any->mask, row) == 0)) return;
   watch.form = Watch::Form::kSight;
+  watch.on_anchor = true;
   if (const Sphere* sphere = round->sphere) {
     watch.form = sphere->match == Match::kCenter ? Watch::Form::kCenterInSphere
                                                  : Watch::Form::kTouchesSphere;
     watch.radius = *RowOf(sphere->radius, row);
-    watch.on_anchor = sphere->center.empty();
+    watch.on_anchor = watch.anchored && sphere->center.empty();
   }
-  watch.tests_phase = round->same_phase;
+  watch.tests_phase = round->same_phase || round->sphere == nullptr;
   watch.tests_others = !round->others.empty();
-  watch.any_tags = round->any == nullptr ? 0 : *RowOf(round->any->mask, row);
-  watch.all_tags = watch.no_tags = 0;
-  for (const AllTags* test : round->all) watch.all_tags |= *RowOf(test->mask, row);
-  for (const AnyTag* test : round->none) watch.no_tags |= *RowOf(test->mask, row);
-  watch.tests_tags = (watch.any_tags | watch.all_tags | watch.no_tags) != 0;
+  TagTests& tags = watch.tags = {.any = round->any == nullptr ? 0 : *RowOf(round->any->mask, row)};
+  for (const AllTags* test : round->all) tags.all |= *RowOf(test->mask, row);
+  for (const AnyTag* test : round->none) tags.none |= *RowOf(test->mask, row);
+  watch.tests_tags = (tags.any | tags.all | tags.none) != 0;
+  if ((tags.all & tags.none) != 0) watch.form = Watch::Form::kIrregular;
 }
 
 }  // namespace
@@ -106,7 +109,7 @@ absl::Status WatchEngine::Update(const Snapshot& world, bool written, ThreadPool
   if (options.memory != nullptr && options.memory->IsTight()) pass.checked_to = pass.first_members;
   differs_.resize(pool.threads());
   for (WatchDiffer& differ : differs_) {
-    differ.Start(pass.scene, pass.sets, row_changes_, options.kernel);
+    differ.Start(pass.scene, pass.sets, row_changes_, slot_map_, options.kernel);
   }
 
   const bool small = written && !changes_.everything() && IsSmall(changes_.touched().size());
@@ -117,6 +120,7 @@ absl::Status WatchEngine::Update(const Snapshot& world, bool written, ThreadPool
   }
   FindAnchors(world);
   EndListed(pass);
+  pass.reviewing = true;
   if (small) {
     UpdateIndex(pass);
     LinkNearby(pass) ? PatchLinked(pass) : MakeAllDue();
@@ -124,7 +128,7 @@ absl::Status WatchEngine::Update(const Snapshot& world, bool written, ThreadPool
     linked_.clear();
     nearby_.clear();
   }
-  ReviewDue(pass);
+  ReviewDue(pass, written && !small);
   Flush(pass);
   absl::Status overrun = pass.Exhaustion();
   // Work that was cut short may have left any watch wrong.
@@ -132,8 +136,10 @@ absl::Status WatchEngine::Update(const Snapshot& world, bool written, ThreadPool
   if (late)
     overrun = absl::ResourceExhaustedError(
         "watches: some were ended, since they would pass the limit of time");
-  if (late && written) MakeAllDue();
   if (!overrun.ok()) {
+    for (WatchId id = 0; late && written && id < watches_.size(); ++id) {
+      if (watches_[id].live) End(id);
+    }
     for (const WatchId id : due_) {
       if (watches_[id].due || (late && watches_[id].live)) End(id);
     }
@@ -171,58 +177,54 @@ void WatchEngine::FindAnchors(const Snapshot& world) {
 
 void WatchEngine::EndListed(Pass& pass) {
   if (ending_.empty()) return;
-  for (const WatchId id : ending_) differs_[0].End(watches_[id]);
-  pass.Count(differs_[0], 0);
+  for (const WatchId id : ending_) {
+    differs_[0].End(watches_[id], pass.reviewing && !watches_[id].due);
+  }
+  pass.Count(differs_[0]);
   Flush(pass);
   for (const WatchId id : ending_) Free(id);
   ending_.clear();
 }
 
-void WatchEngine::ReviewDue(Pass& pass) {
+void WatchEngine::ReviewDue(Pass& pass, bool large) {
   if (due_.empty()) return;
   const double widest = RadiusHolding(pass.world.tree(), kMostToFilter);
   const bool has_phases = pass.world.extras().has_phases();
-  for (Buffer<WatchId>& ids : by_form_) ids.clear();
+  bool any_in_lanes = false;
+  alone_.clear();
   for (const WatchId id : due_) {
-    const Watch& watch = watches_[id];
+    Watch& watch = watches_[id];
     if (!watch.due) continue;
+    ++work_.reviews;
     const bool filters =
         watch.tests_tags || watch.tests_others || (watch.tests_phase && has_phases);
     const bool wasteful = watch.wasteful || (watch.has_sphere() && watch.radius > widest);
     // Only a descent of its own can be stopped part way, as a reader's may have to be.
-    const bool alone = (filters && wasteful) || (watch.tests_others && pass.options.reader);
-    by_form_[static_cast<size_t>(alone ? Watch::Form::kIrregular : watch.form)].push_back(id);
-    ++work_.reviews;
+    if (watch.form == Watch::Form::kIrregular || (filters && wasteful) ||
+        (watch.tests_others && pass.options.reader)) {
+      alone_.push_back(id);
+    } else {
+      rounds_.Add(watch, pass.world);
+      any_in_lanes |= large && watch.suits_lanes();
+    }
   }
-  for (size_t form = 0; form + 1 < by_form_.size(); ++form) ReviewRounds(pass, by_form_[form]);
-  ReviewAlone(pass, by_form_.back());
+  if (any_in_lanes) slot_map_.Advance(pass.world.tree(), row_changes_);
+  for (WatchDiffer& differ : differs_) differ.UseLanes(any_in_lanes);
+  ReviewRounds(pass);
+  ReviewAlone(pass, alone_);
 }
 
-void WatchEngine::ReviewRounds(Pass& pass, std::span<const WatchId> ids) {
-  if (ids.empty()) return;
-  queues_.resize(differs_.size());
-  const auto review = [&](std::span<const Question> questions, std::span<Row> rows,
-                          std::span<const size_t> ends, int worker) {
-    if (pass.Exhausted()) return;
-    if (rows.size() > kMostRowsQueued) {
-      for (size_t i = 0, begin = 0; i < questions.size() && !pass.Exhausted(); begin = ends[i++]) {
-        const std::span<Row> found = rows.subspan(begin, ends[i] - begin);
-        differs_[worker].ReviewRound(watches_[ids[questions[i].index]], found);
-        pass.Count(differs_[worker], found.size());
-      }
-      return;
-    }
-    RoundQueue& queue = queues_[worker];
-    for (const Question question : questions) queue.Add(watches_[ids[question.index]]);
-    queue.Advance(rows, ends, differs_[worker]);
-    pass.Count(differs_[worker], rows.size());
+void WatchEngine::ReviewRounds(Pass& pass) {
+  const auto review = [&](Watch& watch, const double* center, double radius,
+                          std::span<const uint32_t> leaves, int worker) {
+    WatchDiffer& differ = differs_[worker];
+    if (pass.Exhausted()) return false;
+    differ.ReviewRound(watch, center, radius, leaves);
+    if (differ.uncounted() > kMostUncounted) pass.Count(differ);
+    return true;
   };
-  rounds_.Run({pass.scene, pass.sets, pass.pool, pass.options}, watches_, ids, review,
-              [&pass] { return pass.stop.Poll() || pass.Exhausted(); });
-  for (size_t worker = 0; worker < queues_.size(); ++worker) {
-    queues_[worker].Finish(differs_[worker]);
-    pass.Count(differs_[worker], 0);
-  }
+  rounds_.Run(pass.world, pass.sets, pass.pool, review);
+  for (WatchDiffer& differ : differs_) pass.Count(differ);
 }
 
 void WatchEngine::ReviewAlone(Pass& pass, std::span<const WatchId> ids) {
@@ -239,7 +241,8 @@ void WatchEngine::ReviewAlone(Pass& pass, std::span<const WatchId> ids) {
     for (; i < end && !pass.Exhausted(); ++i) {
       Watch& watch = watches_[static_cast<WatchId>(order_[i])];
       watch.members.Prefetch();
-      pass.Count(differ, differ.SearchAndReview(watch));
+      differ.SearchAndReview(watch);
+      pass.Count(differ);
     }
   });
   work_.searches += ids.size();
@@ -252,10 +255,10 @@ absl::Status WatchEngine::EndLargest(Pass& pass) {
   found_.clear();
   for (WatchId id = 0; id < watches_.size(); ++id) found_.push_back(id);
   std::ranges::sort(found_, std::greater(), [this](WatchId id) {
-    return std::pair(watches_[id].members.size(), watches_[id].key);
+    return std::pair(watches_[id].size(), watches_[id].key);
   });
   for (size_t i = 0; members > pass.options.limits.watch_members; ++i) {
-    members -= watches_[found_[i]].members.size();
+    members -= watches_[found_[i]].size();
     End(found_[i]);
   }
   EndListed(pass);
@@ -267,8 +270,7 @@ void WatchEngine::Flush(Pass& pass) {
     Findings& findings = differ.findings();
     pass.sink(findings);
     MemoryGauge* const memory = pass.options.memory;
-    if (findings.rows.size() > kMostRowsQueued && memory != nullptr && memory->IsTight())
-      findings = {};
+    if (findings.rows.size() > kManyEvents && memory != nullptr && memory->IsTight()) findings = {};
     findings.ClearRuns();
     findings.watches.clear();
   }
@@ -334,7 +336,7 @@ bool WatchEngine::LinkNearby(Pass& pass) {
     // Linked only once all are found, by when the watches have reached the cache.
     for (const WatchId id : std::span(found_).subspan(first)) {
       __builtin_prefetch(&watches_[id]);
-      __builtin_prefetch(&watches_[id].cap);
+      __builtin_prefetch(&watches_[id].nearby);
     }
     found_ends_.push_back(found_.size());
   }
@@ -380,15 +382,16 @@ void WatchEngine::PatchLinked(Pass& pass) {
       linked_.size(), kParallelPatches, [&](size_t begin, size_t end, int worker) {
         Buffer<const Touched*>& written = written_[worker];
         for (const WatchId id : std::span(linked_).subspan(begin, end - begin)) {
-          if (pass.stop.Poll()) break;
           Watch& watch = watches_[id];
+          watch.due = pass.stop.Poll();
+          if (watch.due) continue;
           written.clear();
           for (uint32_t link = watch.nearby; link != kNone; link = nearby_[link].earlier) {
             written.push_back(nearby_[link].touched);
           }
           watch.due = !differs_[worker].Patch(watch, written);
         }
-        pass.Count(differs_[worker], 0);
+        pass.Count(differs_[worker]);
       });
   for (const WatchId id : linked_) {
     if (watches_[id].due) due_.push_back(id);
@@ -447,7 +450,8 @@ void WatchEngine::Set(WatchId id, const Watches& watches,
 }
 
 void WatchEngine::End(WatchId id) {
-  if (!std::exchange(watches_[id].ending, true)) ending_.push_back(id);
+  if (!watches_[id].ending) ending_.push_back(id);
+  watches_[id].ending = true;
 }
 
 void WatchEngine::SetLocated(WatchId id, bool located) {
@@ -458,13 +462,14 @@ void WatchEngine::SetLocated(WatchId id, bool located) {
 }
 
 void WatchEngine::List(const Watch& watch, const Snapshot& world, Buffer<EventRow>& rows) const {
-  const MemberList& members = watch.members;
   const size_t first = rows.size();
-  for (size_t i = 0; i < members.size(); ++i) {
-    const Row row = members.rows()[i];
-    rows.push_back({world.id(row), row, row_changes_.generation(row), Change::kEntered,
-                    members.note(i).band, 0, true});
-  }
+  const auto list = [&](Row row, uint8_t band) {
+    rows.push_back(
+        {world.id(row), row, row_changes_.generation(row), Change::kEntered, band, 0, true});
+  };
+  const MemberList& members = watch.members;
+  for (size_t i = 0; i < members.size(); ++i) list(members.rows()[i], members.note(i).band);
+  slot_map_.ForEachRow(watch.lanes, watch.edition, [&](Row row) { list(row, 0); });
   std::ranges::sort(std::span(rows).subspan(first), {}, &EventRow::id);
 }
 
@@ -474,8 +479,9 @@ void WatchEngine::MakeDue(WatchId id) {
 }
 
 void WatchEngine::MarkForReindex(WatchId id) {
-  if (index_ != nullptr && !std::exchange(watches_[id].needs_reindex, true))
-    to_reindex_.push_back(id);
+  if (index_ == nullptr || watches_[id].needs_reindex) return;
+  watches_[id].needs_reindex = true;
+  to_reindex_.push_back(id);
 }
 
 void WatchEngine::ForgetSettings(WatchId id) {

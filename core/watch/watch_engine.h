@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -106,8 +105,9 @@ class WatchEngine {
   void MakeAllDue();
   void FindAnchors(const Snapshot& world);
   void EndListed(Pass& pass);
-  void ReviewDue(Pass& pass);
-  void ReviewRounds(Pass& pass, std::span<const WatchId> ids);
+  // `large` says that every watch is due.
+  void ReviewDue(Pass& pass, bool large);
+  void ReviewRounds(Pass& pass);
   void ReviewAlone(Pass& pass, std::span<const WatchId> ids);
   absl::Status EndLargest(Pass& pass);
   void Flush(Pass& pass);
@@ -135,10 +135,10 @@ class WatchEngine {
   Buffer<Nearby> nearby_;
   Buffer<WatchId> found_;
   Buffer<size_t> found_ends_;  // By write.
-  std::array<Buffer<WatchId>, 4> by_form_;
+  Buffer<WatchId> alone_;
   Buffer<uint64_t> order_;
   RoundSearch rounds_;
-  std::vector<RoundQueue> queues_;               // By worker.
+  SlotMap slot_map_;
   std::vector<WatchDiffer> differs_;             // By worker.
   std::vector<Buffer<const Touched*>> written_;  // By worker.
 };
@@ -164,7 +164,8 @@ struct WatchEngine::Pass {
   bool Exhausted() const { return exhausted.load(std::memory_order_relaxed) || stop.stopped(); }
   // The limit that Exhausted() has met, or OK.
   absl::Status Exhaustion() const;
-  void Count(WatchDiffer& differ, size_t selected) {
+  void Count(WatchDiffer& differ) {
+    const size_t selected = differ.TakeUncounted();
     const size_t found = candidates.fetch_add(selected, std::memory_order_relaxed) + selected;
     if (const ptrdiff_t quiet = differ.TakeQuietGrowth()) quiet_members += quiet;
     const ptrdiff_t growth = differ.TakeGrowth();
@@ -185,6 +186,7 @@ struct WatchEngine::Pass {
   ThreadPool& pool;
   const TickOptions& options;
   const Sink sink;
+  bool reviewing = false;  // From here on, a watch that is not due is up to date.
   const ptrdiff_t first_members;
   std::atomic<ptrdiff_t> members;
   std::atomic<ptrdiff_t> quiet_members = 0;  // New ones that have no events.

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "core/body/vectors.h"
-#include "core/watch/row_changes.h"
 
 namespace ambit::core {
 namespace {

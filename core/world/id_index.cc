@@ -16,6 +16,14 @@ namespace {
 // This many ids are hashed together, so that their cache misses overlap.
 constexpr size_t kIdsPerBatch = 64;
 constexpr size_t kPrefetchIds = 16;
+// Looking up fewer ids is not worth sharing between threads.
+constexpr size_t kParallelIds = 32'768;
+
+// A guess is picked up again after up to this many of its rows have dropped out.
+constexpr size_t kMostSkipped = 3;
+// After this many ids in a row that the guess lacks, its place is sought within kSeekRange rows.
+constexpr size_t kMissesToSeek = 8;
+constexpr size_t kSeekRange = 512;
 
 // Keeps the table at most five eighths full.
 size_t CellsFor(size_t rows) { return rows + rows * 3 / 5 + 2; }
@@ -45,56 +53,85 @@ bool AreInOrder(const IdIndex& index, std::span<const EntityId> ids, ThreadPool&
   return equal;
 }
 
-// Sets the last move of each row that has one.
-void NoteLastMoves(std::span<const Row> rows, Buffer<uint32_t>& by_row) {
-  for (uint32_t move = 0; move < rows.size(); ++move) {
-    if (rows[move] != kNone) by_row[rows[move]] = move;
-  }
-}
-
 }  // namespace
 
-bool IdIndex::FindAll(std::span<const EntityId> ids, Row* rows, RowOrder guess) const {
-  if (displaced_ == 0) {
-    std::ranges::transform(ids, rows, [this](EntityId id) { return Count(id); });
-    return std::count(rows, rows + ids.size(), kNone) == 0;
-  }
-  // A short batch picks up the order again after a break. Where there is no order, the batches
-  // grow.
-  size_t batch = 1;
-  bool all = true;
-  for (size_t i = 0; i < ids.size();) {
-    const size_t count = std::min(batch, ids.size() - i);
-    all &= FindByHash(ids.subspan(i, count), rows + i);
-    const size_t start = i += count;
-    if (const size_t last = rows[i - 1]; guess.rows.empty()) {
-      for (size_t row = last + 1; i < ids.size() && Holds(row, ids[i]); ++row) rows[i++] = row;
-    } else if (last < guess.places.size()) {
-      for (size_t place = size_t{guess.places[last]} + 1;
-           i < ids.size() && place < guess.rows.size() && Holds(guess.rows[place], ids[i]);
-           ++place) {
-        rows[i++] = guess.rows[place];
+bool IdIndex::FindAll(std::span<const EntityId> ids, std::span<const Row> guess, Buffer<Row>& rows,
+                      ThreadPool& pool) const {
+  rows.resize(ids.size());
+  std::atomic<bool> all = true;
+  pool.ParallelFor(ids.size(), kParallelIds, [&](size_t begin, size_t end, int /*worker*/) {
+    const std::span<const EntityId> own = ids.subspan(begin, end - begin);
+    Row* const found = &rows[begin];
+    if (displaced_ == 0) {
+      std::ranges::transform(own, found, [this](EntityId id) { return Count(id); });
+    } else {
+      Follow(own, guess, begin * guess.size() / ids.size(), found);
+      // A vacant row still has the id that it last had.
+      for (size_t i = 0; !free_.empty() && i < own.size(); ++i) {
+        if (found[i] != kNone && vacant_[found[i]]) found[i] = Find(own[i]);
       }
     }
-    batch = i > start ? 1 : std::min(2 * batch, kIdsPerBatch);
-  }
+    Row highest = 0;
+    for (size_t i = 0; i < own.size(); ++i) highest = std::max(highest, found[i]);
+    if (highest == kNone) all = false;
+  });
   return all;
 }
 
-bool IdIndex::FindByHash(std::span<const EntityId> ids, Row* rows) const {
+void IdIndex::Follow(std::span<const EntityId> ids, std::span<const Row> guess, size_t place,
+                     Row* rows) const {
+  const EntityId* const by_row = ids_.data();
+  const auto last_row = static_cast<Row>(ids_.size() - 1);
+  const auto guessed = [&](size_t at) { return std::min(guess[at], last_row); };
+  std::array<uint32_t, kIdsPerBatch> missed;
+  size_t waiting = 0;
+  const auto hash_waiting = [&] {
+    FindByHash(ids.data(), {missed.data(), std::exchange(waiting, 0)}, rows);
+  };
+  const auto miss = [&](size_t i) {
+    missed[waiting++] = i;
+    if (waiting == missed.size()) hash_waiting();
+  };
+
+  size_t misses = 0;  // Since the last match.
+  for (size_t i = 0; i < ids.size();) {
+    const size_t reach = std::min(guess.size(), place + kMostSkipped + 1);
+    size_t next = place;
+    while (next < reach && by_row[guessed(next)] != ids[i]) ++next;
+    if (next < reach) {
+      const size_t end = std::min(ids.size(), i + guess.size() - next);
+      for (; i < end && by_row[guessed(next)] == ids[i]; ++i) rows[i] = guessed(next++);
+      place = next;
+      misses = 0;
+    } else if (++misses < kMissesToSeek) {
+      miss(i++);
+    } else {
+      // Where there is no order, the stretches that are hashed without trying the guess double.
+      for (const size_t end = std::min(ids.size(), i + misses); i < end; ++i) miss(i);
+      misses *= 2;
+      hash_waiting();
+      const auto last = guess.begin() + std::min(guess.size(), place + misses + kSeekRange);
+      const auto found =
+          std::find(guess.begin() + (place - std::min(place, kSeekRange)), last, rows[i - 1]);
+      if (found != last) place = found - guess.begin() + 1;
+    }
+  }
+  hash_waiting();
+}
+
+void IdIndex::FindByHash(const EntityId* ids, std::span<const uint32_t> wanted, Row* rows) const {
   std::array<uint32_t, kIdsPerBatch> hashes;
-  for (size_t i = 0; i < ids.size(); ++i) {
-    hashes[i] = Hash(ids[i]);
+  for (size_t i = 0; i < wanted.size(); ++i) {
+    hashes[i] = Hash(ids[wanted[i]]);
     FetchLine(&cells_[hashes[i] & mask_]);
   }
-  for (size_t i = 0; i < ids.size(); ++i) {
-    rows[i] = RowIn(cells_[Probe(hashes[i], hashes[i])]);
-    if (rows[i] != kNone) FetchLine(&ids_[rows[i]]);
+  for (size_t i = 0; i < wanted.size(); ++i) {
+    const Row row = rows[wanted[i]] = RowIn(cells_[Probe(hashes[i], hashes[i])]);
+    if (row != kNone) FetchLine(&ids_[row]);
   }
-  for (size_t i = 0; i < ids.size(); ++i) {
-    if (rows[i] != kNone && ids_[rows[i]] != ids[i]) rows[i] = Find(ids[i]);
+  for (const uint32_t at : wanted) {
+    if (rows[at] != kNone && ids_[rows[at]] != ids[at]) rows[at] = Find(ids[at]);
   }
-  return std::count(rows, rows + ids.size(), kNone) == 0;
 }
 
 void IdIndex::PrefetchAfter(std::span<const EntityId> ids, size_t i) const {
@@ -161,30 +198,17 @@ void IdIndex::Rehash(size_t rows) {
 
 void MoveRows::Find(const IdIndex& index, std::span<const EntityId> ids, ThreadPool& pool,
                     std::vector<EntityId>& unknown) {
+  if (std::exchange(large_, false)) guess_.swap(rows_);
   index_rows_ = index.rows();
-  most_ = ids.size() > index.size() / 2;
+  most_ = ids.size() > index.size() / 3;
   in_order_ = most_ && !index.has_free_rows() && AreInOrder(index, ids, pool);
   if (in_order_) return;
 
-  rows_.resize(ids.size());
-  const RowOrder guess = most_ ? RowOrder{known_rows_, known_places_} : RowOrder{};
-  std::atomic<bool> any_unknown = false;
-  pool.ParallelFor(ids.size(), kParallelIds, [&](size_t begin, size_t end, int /*worker*/) {
-    if (!index.FindAll(ids.subspan(begin, end - begin), &rows_[begin], guess)) any_unknown = true;
-  });
-  for (size_t move = 0; any_unknown && move < ids.size(); ++move) {
+  const bool all = index.FindAll(ids, guess_, rows_, pool);
+  large_ = ids.size() > guess_.size() / 4;
+  for (size_t move = 0; !all && move < ids.size(); ++move) {
     if (rows_[move] == kNone) unknown.push_back(ids[move]);
   }
-  if (most_) Learn(pool);
-}
-
-void MoveRows::Learn(ThreadPool& pool) {
-  if (known_places_.size() == index_rows_ && Equal<Row>(rows_, known_rows_, pool)) return;
-  // In this order, so that running out of memory leaves no places that seem to match.
-  known_places_.clear();
-  known_rows_ = rows_;
-  known_places_.assign(index_rows_, kNone);
-  NoteLastMoves(rows_, known_places_);
 }
 
 std::span<const Row> MoveRows::Rows() {
@@ -198,13 +222,12 @@ std::span<const Row> MoveRows::Rows() {
 std::span<const Row> MoveRows::RowsOfLastMoves() {
   if (in_order_) return Rows();
   if (std::ranges::adjacent_find(rows_, std::greater_equal()) == rows_.end()) return rows_;
-  if (!most_) {
-    last_moves_.resize(index_rows_);
-    NoteLastMoves(rows_, last_moves_);
-  }
-  const Buffer<uint32_t>& last = most_ ? known_places_ : last_moves_;
+  last_moves_.resize(index_rows_);
   for (uint32_t move = 0; move < rows_.size(); ++move) {
-    if (rows_[move] != kNone && last[rows_[move]] != move) rows_[move] = kNone;
+    if (rows_[move] != kNone) last_moves_[rows_[move]] = move;
+  }
+  for (uint32_t move = 0; move < rows_.size(); ++move) {
+    if (rows_[move] != kNone && last_moves_[rows_[move]] != move) rows_[move] = kNone;
   }
   return rows_;
 }

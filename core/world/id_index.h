@@ -15,15 +15,6 @@
 
 namespace ambit::core {
 
-// Looking up fewer ids is not worth sharing between threads.
-inline constexpr size_t kParallelIds = 8192;
-
-// An order in which rows once came. Any order is safe to offer as a guess, however stale.
-struct RowOrder {
-  std::span<const Row> rows;
-  std::span<const uint32_t> places;  // By row: where it is in `rows`, or kNone.
-};
-
 // Gives each id a row, in the order in which they come, reusing the rows of ids that have gone.
 //
 // Its hash table holds no ids, since they are kept by row anyway, and so takes a third of the
@@ -35,9 +26,10 @@ class IdIndex {
 
   // kNone if the id has no row.
   Row Find(EntityId id) const { return displaced_ == 0 ? Count(id) : RowIn(cells_[CellOf(id)]); }
-  // Finds the row of each id, or kNone. Stretches of ids that follow `guess` need no hashing; if it
-  // is empty, those in the order of their rows. Returns whether all were found.
-  bool FindAll(std::span<const EntityId> ids, Row* rows, RowOrder guess = {}) const;
+  // Replaces `rows` with the row of each id, or kNone, and returns whether all were found. Ids need
+  // no hashing where they come much as the rows of `guess` do. Any guess is safe, however stale.
+  bool FindAll(std::span<const EntityId> ids, std::span<const Row> guess, Buffer<Row>& rows,
+               ThreadPool& pool) const;
   // Prefetches for later ids, in a loop over `ids` that has reached `i`.
   void PrefetchAfter(std::span<const EntityId> ids, size_t i) const;
 
@@ -78,9 +70,6 @@ class IdIndex {
     while (cells_[at] != kNone && ids_[cells_[at] & mask_] != id) at = Probe(hash, at + 1);
     return at;
   }
-  bool Holds(size_t row, EntityId id) const {
-    return row < ids_.size() && ids_[row] == id && (free_.empty() || !vacant_[row]);
-  }
 
   // Finds a row by subtraction. Requires that no id is displaced.
   Row Count(EntityId id) const {
@@ -90,7 +79,11 @@ class IdIndex {
   }
   void Tally(Row row, int change);
 
-  bool FindByHash(std::span<const EntityId> ids, Row* rows) const;
+  // `place` is about where in `guess` the ids begin.
+  void Follow(std::span<const EntityId> ids, std::span<const Row> guess, size_t place,
+              Row* rows) const;
+  // Finds the row of each of the ids that `wanted` picks out, which are at most kIdsPerBatch.
+  void FindByHash(const EntityId* ids, std::span<const uint32_t> wanted, Row* rows) const;
   void Rehash(size_t rows);
 
   // Probed in a line. A cell is kNone, or has a row within `mask_` and its id's hash above it.
@@ -114,13 +107,10 @@ class MoveRows {
   void Find(const IdIndex& index, std::span<const EntityId> ids, ThreadPool& pool,
             std::vector<EntityId>& unknown);
 
-  // Whether there are moves for most rows.
+  // Whether there are moves for enough rows that most leaves have several.
   bool most() const { return most_; }
-  // Requires most(). By row, its last move or kNone; null if each row's has the row's own number.
-  const uint32_t* by_row() const {
-    assert(most());
-    return in_order_ ? nullptr : known_places_.data();
-  }
+  // Whether each row has the one move of its own number.
+  bool in_order() const { return in_order_; }
 
   // By move; kNone if the id is unknown.
   std::span<const Row> Rows();
@@ -128,16 +118,13 @@ class MoveRows {
   std::span<const Row> RowsOfLastMoves();
 
  private:
-  void Learn(ThreadPool& pool);
-
   size_t index_rows_ = 0;
   bool most_ = false;
+  bool large_ = false;  // Whether `rows_` is worth keeping as the next guess.
   bool in_order_ = false;
   Buffer<Row> rows_;             // Filled only on demand if `in_order_`.
   Buffer<uint32_t> last_moves_;  // By row, and set only for those in `rows_`.
-  // The last large tick's order, as a RowOrder has it.
-  Buffer<Row> known_rows_;
-  Buffer<uint32_t> known_places_;
+  Buffer<Row> guess_;
 };
 
 }  // namespace ambit::core

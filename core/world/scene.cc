@@ -25,17 +25,6 @@ void Scene::Blend(const Snapshot& later, double fraction) {
   fraction_ = fraction;
 }
 
-LaneMask Scene::BodyLanes(uint32_t leaf) const {
-  if (!has_bodies()) return 0;
-  const Leaves& leaves = tree().leaves();
-  LaneMask lanes = 0;
-  for (int lane = 0; lane < leaves.count(leaf); ++lane) {
-    const Body* body = snapshot_->extras().body(leaves.row(leaf * kLanes + lane));
-    lanes |= LaneMask{body != nullptr} << lane;
-  }
-  return lanes;
-}
-
 void Scene::ReadCenter(Slot slot, double* center) const {
   tree().ReadCenter(slot, center);
   for (const Shift& shift : std::span(shifts_).first(shift_count_)) {

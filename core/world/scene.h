@@ -49,7 +49,9 @@ class Scene {
     return advanced() ? AdvancedMembers(leaf, room) : tree().leaves().block(leaf);
   }
   // The members of a leaf that have bodies.
-  LaneMask BodyLanes(uint32_t leaf) const;
+  LaneMask BodyLanes(uint32_t leaf) const {
+    return has_bodies() ? tree().leaves().flagged(leaf) : 0;
+  }
 
   void ReadCenter(Slot slot, double* center) const;
   Orientation OrientationAt(Slot slot) const;

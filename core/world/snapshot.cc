@@ -1,6 +1,5 @@
 #include "core/world/snapshot.h"
 
-#include <atomic>
 #include <cassert>
 #include <optional>
 #include <utility>
@@ -13,26 +12,6 @@ namespace ambit::core {
 Slot Snapshot::Find(EntityId id) const {
   const Row row = index_.Find(id);
   return row == kNone ? kNone : tree_.slot(row);
-}
-
-size_t Snapshot::FindAll(std::span<const EntityId> ids, Buffer<Slot>& slots,
-                         ThreadPool& pool) const {
-  slots.resize(ids.size());
-  std::atomic<size_t> missing = 0;
-  pool.ParallelFor(ids.size(), kParallelIds, [&](size_t begin, size_t end, int /*worker*/) {
-    const std::span<Slot> found(&slots[begin], end - begin);
-    index_.FindAll(ids.subspan(begin, end - begin), found.data());
-    size_t unknown = 0;
-    for (uint32_t& row_then_slot : found) {
-      if (row_then_slot == kNone) {
-        ++unknown;
-      } else {
-        row_then_slot = tree_.slot(row_then_slot);
-      }
-    }
-    missing += unknown;
-  });
-  return missing;
 }
 
 double Snapshot::OwnRadius(Slot slot) const {
@@ -176,6 +155,7 @@ void Snapshot::Upsert(const Upserts& upserts, uint64_t owner, Changes* changes) 
     tree_.SetCenter(slot, &upserts.positions[i * settings_.dimensions]);
     tree_.SetRadius(slot, upserts.radii.empty() ? 0 : upserts.radii[i]);
     tree_.SetTags(slot, upserts.tags.empty() ? 0 : upserts.tags[i]);
+    tree_.SetFlag(slot, false);
     SetExtras(slot, upserts.extras, i);
   }
 }
@@ -218,7 +198,8 @@ void Snapshot::MoveAndSettle(const Moves& moves, WriteWorkspace& workspace, Thre
   }
   const Points points = moves.WithPositions([](const auto& all) { return Points(all.data()); });
   if (rows.most()) {
-    tree_.Settle(workspace.tree, pool, RowCenters{points, rows.by_row()});
+    tree_.Settle(workspace.tree, pool,
+                 RowCenters{points, rows.in_order() ? std::nullopt : std::optional(rows.Rows())});
   } else {
     tree_.SetCenters(rows.Rows(), points);
     tree_.Settle(workspace.tree, pool);
@@ -240,6 +221,7 @@ void Snapshot::SetExtras(Slot slot, const Extras& extras, size_t i) {
   extras_.SetBody(row, extras.bodies[i], own_radius);
   const Body* body = extras_.body(row);
   tree_.SetRadius(slot, body != nullptr ? body->reach() : own_radius);
+  tree_.SetFlag(slot, body != nullptr);
 }
 
 void AppendEntity(const Snapshot& world, Row row, Upserts& out) {

@@ -46,6 +46,7 @@ class Snapshot {
   uint64_t version() const { return version_; }
   // What the tick that made this version gave.
   const Clock& clock() const { return clock_; }
+  // The entities that it flags are those with bodies.
   const Tree& tree() const { return tree_; }
   const EntityExtras& extras() const { return extras_; }
   const TrackSet& tracks() const { return tracks_; }
@@ -65,9 +66,11 @@ class Snapshot {
 
   // kNone if there is no such entity.
   Slot Find(EntityId id) const;
-  // Finds the slot of each id, or kNone, and returns how many are missing. Ids in the order in
-  // which they were added need no hashing.
-  size_t FindAll(std::span<const EntityId> ids, Buffer<Slot>& slots, ThreadPool& pool) const;
+  // As IdIndex::FindAll().
+  bool FindRows(std::span<const EntityId> ids, std::span<const Row> guess, Buffer<Row>& rows,
+                ThreadPool& pool) const {
+    return index_.FindAll(ids, guess, rows, pool);
+  }
   // Null if there is no such body.
   const Body* FindBody(std::string_view name) const { return extras_.FindBody(name); }
 

@@ -35,12 +35,12 @@ void AnswerWriter::Start(const Job& job, int worker, std::atomic<size_t>& rows) 
   const Query& query = job.query;
   job_ = &job;
   worker_ = worker;
-  plain_ = job.sink == nullptr && query.order == Order::kAny && !query.limit &&
-           !AsksOfEntity(query.fields) && !query.count_only && query.max_distance.empty() &&
+  plain_ = query.order == Order::kAny && !query.limit && !AsksOfEntity(query.fields) &&
+           !query.count_only && query.max_distance.empty() &&
            job.scene.tree().size() <= job.limits.answer_rows;
   narrow_ = plain_ && query.narrow_ids && job.scene.snapshot().has_narrow_ids() &&
             !query.collides() && !query.races();
-  naming_ = {job.sink != nullptr ? Naming::Source::kRow : Naming::Source::kSlot};
+  naming_ = {};
   if (narrow_) {
     // Rows are half the size of ids, and a tick that moves entities has just read them.
     const std::optional<EntityId> first = job.scene.snapshot().first_of_counted_ids();
@@ -56,18 +56,11 @@ void AnswerWriter::Start(const Job& job, int worker, std::atomic<size_t>& rows) 
 
 void AnswerWriter::WriteSelected(Question question, std::span<Slot> found) {
   work_since_poll_ += found.size();
-  if (job_->sink != nullptr) {
-    const Leaves& leaves = job_->scene.tree().leaves();
-    for (uint32_t& slot_then_row : found) slot_then_row = leaves.row(slot_then_row);
-    const size_t end = found.size();
-    return (*job_->sink)({&question, 1}, found, {&end, 1}, worker_);
-  }
   Write(question, plain_ ? found : Arrange(question, found));
 }
 
 void AnswerWriter::WriteNamed(std::span<const Question> questions, std::span<uint32_t> found,
                               std::span<const size_t> ends) {
-  if (job_->sink != nullptr) return (*job_->sink)(questions, found, ends, worker_);
   if (!narrow_) {
     for (size_t i = 0, begin = 0; i < questions.size(); begin = ends[i++]) {
       WriteSelected(questions[i], found.subspan(begin, ends[i] - begin));

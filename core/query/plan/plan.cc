@@ -1,6 +1,7 @@
 #include "core/query/plan/plan.h"
 
 #include <algorithm>
+#include <bit>
 #include <cassert>
 #include <optional>
 #include <utility>
@@ -166,11 +167,7 @@ void Plan::Make(const Snapshot& snapshot, const Site& site, size_t questions,
                 std::span<const EntityId> anchors, ThreadPool& pool) {
   group_size_ = site.group_size;
   missing_anchors_.clear();
-  if (snapshot.FindAll(anchors, anchors_, pool) > 0) {
-    for (uint32_t question = 0; question < anchors.size(); ++question) {
-      if (anchors_[question] == kNone) missing_anchors_.push_back(question);
-    }
-  }
+  FindAnchors(snapshot, anchors, pool);
   questions_.resize(questions - missing_anchors_.size());
   group_ends_.clear();
 
@@ -186,6 +183,24 @@ void Plan::Make(const Snapshot& snapshot, const Site& site, size_t questions,
     return GroupByLeaf(tree);
   }
   GroupByPlace(tree, site, questions);
+}
+
+void Plan::FindAnchors(const Snapshot& snapshot, std::span<const EntityId> anchors,
+                       ThreadPool& pool) {
+  anchors_.clear();
+  if (anchors.empty()) return;
+  Buffer<Row>& guess = guesses_[std::bit_width(anchors.size())];
+  snapshot.FindRows(anchors, guess, anchors_, pool);
+  guess = anchors_;
+  const Slot* const slots = snapshot.tree().slots();
+  for (uint32_t question = 0; question < anchors.size(); ++question) {
+    uint32_t& row_then_slot = anchors_[question];
+    if (row_then_slot == kNone) {
+      missing_anchors_.push_back(question);
+    } else {
+      row_then_slot = slots[row_then_slot];
+    }
+  }
 }
 
 void Plan::GroupByLeaf(const Tree& tree) {

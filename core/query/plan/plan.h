@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -50,6 +51,7 @@ class Plan {
   std::span<const uint32_t> missing_anchors() const { return missing_anchors_; }
 
  private:
+  void FindAnchors(const Snapshot& snapshot, std::span<const EntityId> anchors, ThreadPool& pool);
   // For anchors so many that the tree's own order is the cheapest way to sort them.
   void GroupByLeaf(const Tree& tree);
   void GroupByPlace(const Tree& tree, const Site& site, size_t questions);
@@ -63,6 +65,8 @@ class Plan {
   Buffer<uint32_t> missing_anchors_;
 
   Buffer<Slot> anchors_;
+  // The rows of the last anchors of each order of size. A game asks about much the same ones again.
+  std::array<Buffer<Row>, 33> guesses_;
   Buffer<uint32_t> leaf_starts_;
   Buffer<double> places_;
   Subdivider subdivider_;

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "core/base/buffer.h"
+#include "core/query/search/sphere_scan.h"
+#include "core/watch/row_changes.h"
+#include "core/watch/slot_map.h"
+#include "core/watch/watch.h"
+
+namespace ambit::core {
+
+// Reviews a plain round watch after a large tick, holding its members as lanes of leaves. A leaf is
+// then tested and compared at once, and no list of members is made. Reusing the object reuses its
+// memory.
+class LaneDiffer {
+ public:
+  // The arguments must outlive the reviewing, and `slot_map` must have been advanced to `tree`.
+  void Start(const Tree& tree, const SlotMap& slot_map, const RowChanges& row_changes);
+
+  // `near` has every leaf that the test's smaller radius touches. Returns false, having done
+  // nothing, if a member was replaced.
+  bool Review(Watch& watch, const SphereTest& test, std::span<const uint32_t> near);
+
+  // What the last review found: the rows that removed members had, and who else came or went.
+  std::span<const Row> removed() const { return removed_; }
+  std::span<const LaneChanges> changes() const { return changes_; }
+
+ private:
+  // Marks a member in the leaf where it now is. Returns false if it was replaced.
+  bool Relocate(Row row);
+
+  const Tree* tree_ = nullptr;
+  const SlotMap* slot_map_ = nullptr;
+  const RowChanges* row_changes_ = nullptr;
+
+  Buffer<BlockLanes> listed_;  // The leaves to test, with their members so far.
+  // By leaf: `first_place_` plus its index in `listed_`, or anything less if it is not there.
+  Buffer<uint32_t> places_;
+  uint32_t first_place_ = 1;
+  Buffer<BlockLanes> displaced_;
+  Buffer<Row> removed_;
+  Buffer<LaneChanges> changes_;
+};
+
+}  // namespace ambit::core

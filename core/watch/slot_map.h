@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "core/base/buffer.h"
+#include "core/tree/tree.h"
+#include "core/watch/row_changes.h"
+
+namespace ambit::core {
+
+// Who was in each slot of the tree at the last two large ticks. Members that are held as lanes of
+// leaves are read through it, since entities change slots as the tree is repaired.
+class SlotMap {
+ public:
+  // Which of the two a watch's lanes go by.
+  using Edition = uint8_t;
+
+  // Records the tree as the current edition, in place of the one before the last.
+  void Advance(const Tree& tree, const RowChanges& row_changes);
+
+  Edition current() const { return current_; }
+  // By slot; kNone where there was nobody.
+  const Row* rows(Edition edition) const { return rows_[edition].data(); }
+  template <typename Visit>
+  void ForEachRow(std::span<const BlockLanes> leaves, Edition edition, Visit visit) const {
+    ForEachSlot(leaves, [&](Slot slot) { visit(rows_[edition][slot]); });
+  }
+  // For each leaf of either edition: the lanes whose entity is not the one that it was.
+  std::span<const uint16_t> displaced() const { return displaced_; }
+
+ private:
+  Edition current_ = 0;
+  std::array<Buffer<Row>, 2> rows_;
+  Buffer<uint16_t> displaced_;
+};
+
+}  // namespace ambit::core
