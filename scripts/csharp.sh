@@ -79,10 +79,10 @@ pack_csharp() {
   package_csharp && echo "$csharp_out"/feed/*.nupkg
 }
 
-# Prints the command that runs the benchmark's C# contender.
+# Prints the command that runs the C# tests' program in the mode named.
 bench_command_csharp() {
   local dotnet
   find_dotnet || { skip_csharp "the C# contender" && return; }
   msbuild_csharp build Tests || return
-  echo "env LD_LIBRARY_PATH=$(printf '%q ' "$(csharp_native)/lib" "${dotnet[@]}" "$csharp_tests")bench"
+  echo "env LD_LIBRARY_PATH=$(printf '%q ' "$(csharp_native)/lib" "${dotnet[@]}" "$csharp_tests")$1"
 }

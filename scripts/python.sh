@@ -77,8 +77,9 @@ lint_python() {
   )
 }
 
+# Prints the command that runs a program under client/python, against the installed wheel.
 bench_command_python() {
   python_tools "Python in the benchmark" || return 0
   python_install || return
-  printf '%q %q\n' "$python_dir/clean/bin/python" "$root/client/python/bench/contender.py"
+  printf '%q %q\n' "$python_dir/clean/bin/python" "$root/client/python/$1"
 }

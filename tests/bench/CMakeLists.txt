@@ -46,4 +46,7 @@ foreach(style doubles each velocities)
   add_test(NAME BenchTest.ZoneAgrees.${style}
            COMMAND ambit_bench zone-views-wild --shrink 50 --ticks 3 --moves ${style})
 endforeach()
+add_test(NAME BenchTest.InterfacesAgreeOnFeatures
+         COMMAND ${AMBIT_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/features/main.py
+                 $<TARGET_FILE_DIR:ambit> --seed 1 --size 120 --growth 2 --repeats 1)
 add_test(NAME BenchTest.MeasuresMemory COMMAND ambit_bench memory --shrink 50)

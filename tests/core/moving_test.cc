@@ -183,6 +183,8 @@ TEST(IdIndexTest, MatchesAMapWhileIdsComeAndGo) {
   std::map<oracle::Id, core::Row> model;
   std::vector<oracle::Id> ids;
   for (oracle::Id i = 0; i < 300; ++i) ids.insert(ids.end(), {i, ~i, (i + 1) << 32});
+  core::ThreadPool pool(1);
+  core::Buffer<core::Row> rows;
   for (int round = 0; round < 60; ++round) {
     for (int i = 0; i < 200; ++i) {
       const oracle::Id id = random.Pick(ids);
@@ -193,11 +195,15 @@ TEST(IdIndexTest, MatchesAMapWhileIdsComeAndGo) {
       const auto [row, added] = index.Insert(id);
       ASSERT_EQ(added, model.emplace(id, row).second);
     }
-    // In the order of the rows, those that have gone included, and then in no order.
+    // In the order of the rows, those that have gone included, and then in no order. The guess is
+    // what the last round found, with a stretch cut out and some rows that do not exist.
     std::vector<oracle::Id> asked(index.ids().begin(), index.ids().end());
     asked.insert(asked.end(), ids.begin(), ids.end());
-    std::vector<core::Row> rows(asked.size());
-    index.FindAll(asked, rows.data());
+    std::vector<core::Row> guess(rows.begin(), rows.end());
+    for (int i = 0; i < 9 && !guess.empty(); ++i) guess[random.Below(guess.size())] += 1 << 20;
+    const auto cut = guess.begin() + guess.size() / 4;
+    guess.erase(cut, cut + std::min<size_t>(round, guess.size() / 2));
+    index.FindAll(asked, guess, rows, pool);
     for (size_t i = 0; i < asked.size(); ++i) {
       ASSERT_EQ(rows[i], model.contains(asked[i]) ? model[asked[i]] : core::kNone);
       ASSERT_EQ(index.Find(asked[i]), rows[i]);
@@ -214,8 +220,9 @@ TEST(IdIndexTest, IdsThatCountUpAreFoundBeforeDuringAndAfterAnInterloper) {
     const auto check = [&] {
       std::vector<oracle::Id> asked = {1000, first + (oracle::Id{1} << 32)};
       for (oracle::Id id = first - 2; id != first + 8; ++id) asked.push_back(id);
-      std::vector<core::Row> rows(asked.size());
-      EXPECT_FALSE(index.FindAll(asked, rows.data()));
+      core::ThreadPool pool(1);
+      core::Buffer<core::Row> rows;
+      EXPECT_FALSE(index.FindAll(asked, {}, rows, pool));
       for (size_t i = 0; i < asked.size(); ++i) {
         EXPECT_EQ(rows[i], model.contains(asked[i]) ? model[asked[i]] : core::kNone);
         EXPECT_EQ(index.Find(asked[i]), rows[i]);

@@ -31,14 +31,14 @@ class Client:
         self.channel = grpc.insecure_channel(address)
 
     def call(self, method, **fields):
-        request, reply = self._types(method)
+        request, reply = self.types(method)
         stub = self.channel.unary_unary(
             f"/ambit.v1.Ambit/{method}", request.SerializeToString, reply.FromString
         )
         return stub(request(**fields), timeout=TIMEOUT, metadata=self.metadata, wait_for_ready=True)
 
     def stream(self, method, requests):
-        request, reply = self._types(method)
+        request, reply = self.types(method)
         stub = self.channel.stream_stream(
             f"/ambit.v1.Ambit/{method}", request.SerializeToString, reply.FromString
         )
@@ -48,6 +48,6 @@ class Client:
         self.call("CreateWorld", name=name, dimensions=2)
 
     @staticmethod
-    def _types(method):
+    def types(method):
         found = SERVICE.methods_by_name[method]
         return found.input_type._concrete_class, found.output_type._concrete_class

@@ -5,6 +5,7 @@ target_link_libraries(ambit_scenarios_cpp PRIVATE ambit::client)
 file(GLOB c_sources CONFIGURE_DEPENDS c/*.c)
 add_executable(ambit_scenarios_c ${c_sources})
 set_target_properties(ambit_scenarios_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_compile_definitions(ambit_scenarios_c PRIVATE _POSIX_C_SOURCE=200809L)
 target_link_libraries(ambit_scenarios_c PRIVATE ambit_c)
 
 foreach(runner ambit_scenarios_cpp ambit_scenarios_c)

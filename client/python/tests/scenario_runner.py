@@ -25,7 +25,10 @@ POINTS = {
     "to",
     "direction",
 }
-MAY_FAIL = {"create", "open", "subscribe", "delete", "describe", "run", "wait", "poll", "apply"}
+MAY_FAIL = {
+    *("create", "open", "subscribe", "delete", "describe"),
+    *("run", "time", "wait", "poll", "apply"),
+}
 LISTS = {"points", "bezier", "racing_line", "layers"}
 
 COLUMNS = """id:ids other_id:other_ids position:positions radius:radii tags:tags distance:distances
@@ -312,6 +315,16 @@ class Runner:
             self.show_result(self.stream.run(self.tick))
         finally:
             self.tick.clear()
+
+    def time(self):
+        try:
+            start = time.perf_counter()
+            reply = self.stream.run(self.tick)
+            seconds = time.perf_counter() - start
+        finally:
+            self.tick.clear()
+        rows = sum(int(reply[query].counts.sum()) for query in range(reply.queries))
+        show("timed", seconds=seconds, rows=rows + len(reply.events.ids))
 
     def send(self):
         self.stream.send(self.tick)

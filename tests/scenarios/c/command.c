@@ -27,18 +27,23 @@ int IndexOf(const char* word, const char* list) {
 }
 
 void** Slot(Table* table, const char* name) {
-  for (size_t i = 0; i < table->count; ++i) {
-    if (strcmp(table->names[i], name) == 0) return &table->handles[i];
+  size_t at = 0;
+  for (const char* next = name; *next; ++next) at = at * 40503 + *next;
+  for (at %= kMaxNames; table->names[at][0]; at = (at + 1) % kMaxNames) {
+    if (strcmp(table->names[at], name) == 0) return &table->handles[at];
   }
-  Require(table->count < kMaxValues && strlen(name) < sizeof table->names[0], name);
-  strcpy(table->names[table->count], name);
-  return &table->handles[table->count++];
+  Require(++table->count < kMaxNames && strlen(name) < sizeof table->names[0], name);
+  strcpy(table->names[at], name);
+  return &table->handles[at];
 }
 
 Values* AddField(Command* command, ambit_key key, uint16_t type, size_t size) {
   Require(command->stored < kMaxTokens, "too many keys");
   Values* values = &command->storage[command->stored++];
-  command->fields[command->count++] = ambit_array(key, type, values, size);
+  free(values->memory);
+  values->memory = calloc(size + 1, sizeof(ambit_text));
+  Require(values->memory != NULL, "no memory");
+  command->fields[command->count++] = ambit_array(key, type, values->memory, size);
   return values;
 }
 
@@ -79,12 +84,17 @@ static uint16_t TypeOf(ambit_key key, const char* text, int floats) {
 
 static const char* NameOf(const char* text) { return strcmp(text, "-") == 0 ? "" : text; }
 
+static size_t CountValues(const char* text) {
+  size_t count = *text != '\0';
+  while ((text = strchr(text, ',')) != NULL && *++text) ++count;
+  return count;
+}
+
 static void AddList(Command* command, ambit_key key, uint16_t type, char* text) {
-  char* pieces[kMaxValues];
-  const size_t size = Split(text, ",", pieces, kMaxValues);
+  const size_t size = CountValues(text);
   Values* values = AddField(command, key, type, size);
   for (size_t i = 0; i < size; ++i) {
-    const char* piece = NameOf(pieces[i]);
+    const char* piece = NameOf(strtok(i == 0 ? text : NULL, ","));
     if (type == AMBIT_TYPE_U64) values->u64s[i] = strtoull(piece, NULL, 10);
     if (type == AMBIT_TYPE_I64) values->i64s[i] = strtoll(piece, NULL, 10);
     if (type == AMBIT_TYPE_F64) values->f64s[i] = strtod(piece, NULL);
@@ -94,16 +104,17 @@ static void AddList(Command* command, ambit_key key, uint16_t type, char* text) 
 }
 
 static void AddHeadings(Command* command, char* text) {
-  char* pieces[kMaxValues / 4];
-  const size_t size = Split(text, ",", pieces, kMaxValues / 4);
+  const size_t size = CountValues(text);
   double* wxyz = AddField(command, AMBIT_ORIENTATION, AMBIT_TYPE_F64, 4 * size)->f64s;
-  for (size_t i = 0; i < size; ++i) ambit_heading(strtod(pieces[i], NULL), wxyz + 4 * i);
+  for (size_t i = 0; i < size; ++i) {
+    ambit_heading(strtod(strtok(i == 0 ? text : NULL, ","), NULL), wxyz + 4 * i);
+  }
 }
 
 static uint64_t MaskOf(char* text) {
-  char* pieces[kMaxValues];
+  char* pieces[kMaxTokens];
   uint64_t mask = 0;
-  for (size_t i = Split(text, ",", pieces, kMaxValues); i-- > 0;) {
+  for (size_t i = Split(text, ",", pieces, kMaxTokens); i-- > 0;) {
     Require(IndexOf(pieces[i], kColumns) >= 0, pieces[i]);
     mask |= 1U << IndexOf(pieces[i], kColumns);
   }

@@ -4,15 +4,17 @@
 
 #include "ambit/ambit.h"
 
-enum { kMaxTokens = 32, kMaxValues = 128 };
+enum { kMaxTokens = 32, kMaxNames = 1 << 16 };
 
+// An array of one of these types.
 typedef union Values {
-  uint64_t u64s[kMaxValues];
-  int64_t i64s[kMaxValues];
-  double f64s[kMaxValues];
-  float f32s[kMaxValues];
-  ambit_text texts[kMaxValues];
-  const void* handles[kMaxValues];
+  void* memory;
+  uint64_t* u64s;
+  int64_t* i64s;
+  double* f64s;
+  float* f32s;
+  ambit_text* texts;
+  const void** handles;
 } Values;
 
 typedef struct Command {
@@ -20,15 +22,15 @@ typedef struct Command {
   size_t word_count;
   ambit_field fields[kMaxTokens];
   size_t count;
-  uint32_t query;  // Of `apply`.
-  Values storage[kMaxTokens];
+  uint32_t query;              // Of `apply`.
+  Values storage[kMaxTokens];  // Each is null at first, and is reused by the next command.
   size_t stored;
 } Command;
 
-// Handles by name. There are few enough to search.
+// Handles by name, in a hash table.
 typedef struct Table {
-  char names[kMaxValues][48];
-  void* handles[kMaxValues];
+  char names[kMaxNames][24];
+  void* handles[kMaxNames];
   size_t count;
 } Table;
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "ambit/ambit.h"
 #include "tests/scenarios/c/command.h"
@@ -40,7 +41,7 @@ static void** WatchSlot(Handle* handle, uint64_t key) {
 static void Close(void** slot) {
   Handle* handle = *slot;
   if (!handle) return;
-  for (size_t i = 0; i < handle->watches.count; ++i) ambit_watch_free(handle->watches.handles[i]);
+  for (size_t i = 0; i < kMaxNames; ++i) ambit_watch_free(handle->watches.handles[i]);
   ambit_tick_free(handle->tick);
   ambit_world_free(handle->world);
   ambit_subscription_free(handle->subscription);
@@ -186,6 +187,22 @@ static ambit_code Exchange(Runner* runner, const Command* c) {
   return code;
 }
 
+static double Seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static ambit_code Time(const Handle* handle) {
+  ambit_reply* reply = NULL;
+  const double start = Seconds();
+  ambit_code code = ambit_world_run(handle->world, handle->tick, NULL, 0, &reply);
+  if (code == AMBIT_OK) code = PrintTime(reply, Seconds() - start);
+  ambit_reply_free(reply);
+  Require(ambit_tick_clear(handle->tick) == AMBIT_OK, "clear");
+  return code;
+}
+
 static ambit_code Do(Runner* runner, Command* c) {
   Handle* handle = runner->current;
   if (Is(c, "create open subscribe")) return Open(runner, c);
@@ -196,6 +213,7 @@ static ambit_code Do(Runner* runner, Command* c) {
   if (Is(c, "watch change drop follow free members")) return EditWatches(handle, c);
   if (Is(c, "run send wait poll"))
     return (handle->world ? Exchange(runner, c) : TakeUpdate(runner, c));
+  if (Is(c, "time")) return Time(handle);
   if (Is(c, "ask")) {
     return ambit_tick_ask(handle->tick, AskKind(c->words[1]), c->fields, c->count, NULL);
   }
@@ -212,7 +230,7 @@ static ambit_code Do(Runner* runner, Command* c) {
 }
 
 static void Finish(Runner* runner) {
-  for (size_t i = 0; i < kMaxValues; ++i) {
+  for (size_t i = 0; i < kMaxNames; ++i) {
     Close(&runner->handles.handles[i]);
     ambit_region_free(runner->regions.handles[i]);
     ambit_tracker_free(runner->trackers.handles[i]);
@@ -223,19 +241,20 @@ static void Finish(Runner* runner) {
 }
 
 int main(void) {
-  Runner runner = {0};
+  static Runner runner;
   const char* address = getenv("AMBIT_SERVER");
   Require(address != NULL, "AMBIT_SERVER is not set. Run this through tests/scenarios/check.py");
   Require(ambit_client_new(address, AMBIT_FIELDS(ambit_i64(AMBIT_TIMEOUT_MS, kPatienceMs)),
                            &runner.client) == AMBIT_OK &&
               ambit_signal_new(&runner.signal) == AMBIT_OK,
           address);
-  Command command;
-  for (char line[4096]; fgets(line, sizeof line, stdin); puts(".")) {
+  static Command command;
+  static char* line;
+  for (size_t room = 0; getline(&line, &room, stdin) > 0; puts("."), fflush(stdout)) {
     Parse(line, &runner.regions, &command);
     const ambit_code code = Do(&runner, &command);
     if (code == AMBIT_OK) continue;
-    if (Is(&command, "create open subscribe delete describe run wait poll apply")) {
+    if (Is(&command, "create open subscribe delete describe run time wait poll apply")) {
       fputs("error", stdout);
       PrintFailure(code);
     } else {

@@ -157,6 +157,19 @@ void PrintReply(const ambit_reply* reply) {
   PrintEvents(source);
 }
 
+ambit_code PrintTime(const ambit_reply* reply, double seconds) {
+  const Source source = {.reply = reply};
+  size_t rows = Get(source, AMBIT_ID).size;
+  for (uint32_t query = 0; query < Get(source, AMBIT_QUERIES).as.u64; ++query) {
+    ambit_field counts;
+    const ambit_code code = ambit_reply_column(reply, query, AMBIT_COUNT, &counts);
+    if (code != AMBIT_OK) return code;
+    for (size_t i = 0; i < counts.size; ++i) rows += counts.as.u32s[i];
+  }
+  printf("timed seconds=%g rows=%zu\n", seconds, rows);
+  return AMBIT_OK;
+}
+
 void PrintUpdate(const ambit_update* update) {
   const Source source = {.update = update};
   PrintLine("update", source, KEYS(AMBIT_VERSION, AMBIT_FRAME, AMBIT_TIME));
@@ -197,7 +210,7 @@ void PrintInfo(const ambit_info* info, int32_t kind, size_t row) {
 
 void PrintPosition(const ambit_subscription* subscription, uint64_t id) {
   ambit_field dimensions;
-  double point[kMaxValues];
+  double point[kMaxTokens];
   Require(ambit_subscription_get(subscription, AMBIT_DIMENSIONS, &dimensions) == AMBIT_OK &&
               ambit_subscription_positions(subscription, &id, 1, point) == AMBIT_OK,
           "position");

@@ -5,6 +5,8 @@
 #include "ambit/ambit.h"
 
 void PrintReply(const ambit_reply* reply);
+// Returns the code of a query that failed, and then prints nothing.
+ambit_code PrintTime(const ambit_reply* reply, double seconds);
 void PrintUpdate(const ambit_update* update);
 void PrintTracker(const ambit_tracker* tracker);
 void PrintWatch(const ambit_watch* watch);

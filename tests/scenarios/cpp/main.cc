@@ -83,6 +83,21 @@ Status EditWatches(const Command& c, const Regions& regions, Handle& handle, aut
   return status;
 }
 
+Status Time(Handle& handle) {
+  const auto start = std::chrono::steady_clock::now();
+  const Result<Reply> reply = handle.world->Run(*handle.tick);
+  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+  if (!reply.ok()) return reply.status();
+  size_t rows = reply->events().ids.size();
+  for (const QueryTicket ticket : handle.tickets) {
+    const Answers answers = reply.value()[ticket];
+    if (!answers.status().ok()) return answers.status();
+    for (size_t i = 0; i < answers.size(); ++i) rows += answers[i].count;
+  }
+  std::cout << "timed seconds=" << time.count() << " rows=" << rows << "\n";
+  return {};
+}
+
 class Runner {
  public:
   explicit Runner(const std::string& address) : client_(address, {.timeout = kPatience}) {}
@@ -169,9 +184,10 @@ class Runner {
       return status;
     }
     if (EditsWatches(verb)) return EditWatches(c, regions_, handle, tick);
-    if (verb == "run" || verb == "send") {
-      Status status =
-          verb == "run" ? Take(handle.world->Run(tick), handle.tickets) : handle.world->Send(tick);
+    if (verb == "run" || verb == "send" || verb == "time") {
+      Status status = verb == "time"  ? Time(handle)
+                      : verb == "run" ? Take(handle.world->Run(tick), handle.tickets)
+                                      : handle.world->Send(tick);
       if (verb == "send" && status.ok()) handle.sent.push_back(handle.tickets);
       tick.Clear();
       handle.tickets.clear();
@@ -223,7 +239,7 @@ class Runner {
 
 void RunScenario(const std::string& address) {
   const std::set<std::string> with_messages = {"create", "open", "subscribe", "delete", "describe",
-                                               "run",    "wait", "poll",      "apply"};
+                                               "run",    "time", "wait",      "poll",   "apply"};
   Runner runner(address);
   for (std::string line; std::getline(std::cin, line); std::cout << ".\n") {
     const Command command(line);

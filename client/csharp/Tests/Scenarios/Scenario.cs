@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using System.Text;
 
 namespace Ambit.Tests;
@@ -6,7 +7,7 @@ namespace Ambit.Tests;
 internal sealed class Scenario(Client client)
 {
     private static readonly string[] Failable =
-        ["create", "open", "subscribe", "delete", "describe", "run", "wait", "poll", "apply"];
+        ["create", "open", "subscribe", "delete", "describe", "run", "time", "wait", "poll", "apply"];
 
     private readonly Questions _questions = new();
     private readonly Dictionary<string, Session> _sessions = [];
@@ -73,6 +74,7 @@ internal sealed class Scenario(Client client)
             case ["region", ..]: _questions.Define(c); break;
             case ["ask", _]: _current.Tickets.Add(Tick.Ask(_questions.ToQuery(c))); break;
             case ["run" or "send"]: Submit(wait: c.Words[0] == "run"); break;
+            case ["time"]: Time(); break;
             case ["wait" or "poll"]: Receive(polling: c.Words[0] == "poll"); break;
             case ["tracker", string name]: _trackers[name] = new ContactTracker(World, _questions.ToPairs(c)); break;
             case ["ask_tracker", string name]: _current.Tickets.Add(Tick.Ask(_trackers[name])); break;
@@ -118,6 +120,27 @@ internal sealed class Scenario(Client client)
         }
         finally
         {
+            Tick.Clear();
+        }
+    }
+
+    private void Time()
+    {
+        try
+        {
+            var clock = Stopwatch.StartNew();
+            using Reply reply = World.Run(Tick);
+            double seconds = clock.Elapsed.TotalSeconds;
+            long rows = reply.Events.Ids.Length;
+            foreach (QueryTicket ticket in _current.Tickets)
+            {
+                foreach (var count in reply[ticket].Counts) rows += count;
+            }
+            Console.WriteLine(FormattableString.Invariant($"timed seconds={seconds} rows={rows}"));
+        }
+        finally
+        {
+            _current.Tickets.Clear();
             Tick.Clear();
         }
     }
