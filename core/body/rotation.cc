@@ -20,7 +20,7 @@ void SnapToAxes(std::array<double, 3>& row) {
     if (std::abs(value) <= kRounding) value = 0;
   }
   if (std::ranges::count(row, 0.0) != 2) return;
-  for (double& value : row) value = std::round(value);
+  for (double& value : row) value = value == 0 ? 0 : std::copysign(1.0, value);
 }
 
 }  // namespace

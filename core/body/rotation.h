@@ -27,6 +27,8 @@ class Rotation {
   explicit Rotation(const double* orientation);
 
   bool turns() const { return turns_; }
+  // Of its matrix.
+  const std::array<double, 3>& row(int axis) const { return rows_[axis]; }
 
   // `out` may be `point`.
   void Apply(const double* point, int dimensions, double* out) const;

@@ -64,7 +64,7 @@ void CollisionSearch::Start(const Job& job, const Body* body) {
 }
 
 void CollisionSearch::Answer(Question question, AnswerWriter& writer) {
-  if (question.anchor != kNone) anchor_ = job_->scene.SolidAt(question.anchor);
+  if (question.anchor != kNone) anchor_ = job_->scene.AnchorAt(question.anchor);
   filter_.Bind(question);
   if (question.anchor != kNone && keeps_to_phase_) {
     const Row row = job_->scene.tree().leaves().row(question.anchor);

@@ -8,10 +8,12 @@
 
 namespace ambit::core {
 
-void PairCollector::Start(const Job& job, LookAhead ahead, std::atomic<size_t>& total) {
+void PairCollector::Start(const Job& job, LookAhead ahead, PairTotals& totals) {
   job_ = &job;
   ahead_ = ahead;
-  total_ = &total;
+  totals_ = &totals;
+  requires_common_ = false;
+  wasted_ = 0;
   uncounted_ = 0;
   work_ = 0;
   stopped_ = false;
@@ -25,9 +27,13 @@ void PairCollector::Add(Slot slot, uint32_t leaf, Verdict members) {
     const Leaves& leaves = scene.tree().leaves();
     const uint32_t phase = extras.phase(leaves.row(slot));
     work_ += std::popcount(members.maybe);
-    members = members & Verdict::Exactly(MembersWhere(leaf, members.maybe, [&](Slot other) {
-                return SharePhase(phase, extras.phase(leaves.row(other)));
-              }));
+    const uint32_t shared = requires_common_ ? 0 : phase;
+    const LaneMask in_phase = MembersWhere(leaf, members.maybe, [&](Slot other) {
+      const uint32_t own = extras.phase(leaves.row(other));
+      return phase == 0 || own == 0 || own == shared;
+    });
+    wasted_ += std::popcount(members.maybe ^ in_phase);
+    members = members & Verdict::Exactly(in_phase);
   }
   if (scene.has_bodies()) {
     const bool has_body = (scene.BodyLanes(slot / kLanes) >> slot % kLanes & 1) != 0;
@@ -44,8 +50,9 @@ void PairCollector::Add(Slot slot, uint32_t leaf, Verdict members) {
 
 void PairCollector::Poll() {
   work_ = 0;
-  const size_t total = *total_ += std::exchange(uncounted_, 0);
-  stopped_ = total > job_->limits.pairs || job_->stop.Poll();
+  const size_t pairs = totals_->pairs += std::exchange(uncounted_, 0);
+  const size_t wasted = totals_->wasted += std::exchange(wasted_, 0);
+  stopped_ = pairs > job_->limits.pairs || wasted > totals_->most_wasted || job_->stop.Poll();
 }
 
 std::optional<double> PairCollector::TimeOfTouch(Slot slot, Slot other_slot) {

@@ -23,24 +23,33 @@ struct SlotPair {
   Slot other_slot;
 };
 
+// What all of a join's collectors have found.
+struct PairTotals {
+  std::atomic<size_t> pairs = 0;
+  std::atomic<size_t> wasted = 0;  // Candidates that were in different phases.
+  size_t most_wasted = SIZE_MAX;   // Beyond this the join stops.
+};
+
 // Settles the candidates that one thread of a join finds, and keeps those that touch.
 class alignas(64) PairCollector {
  public:
-  // `total` counts what all the join's collectors have found. The arguments must outlive the join.
-  void Start(const Job& job, LookAhead ahead, std::atomic<size_t>& total);
+  // The arguments must outlive the join.
+  void Start(const Job& job, LookAhead ahead, PairTotals& totals);
+  // Whether to keep only the pairs that have an entity of phase 0.
+  void RequireCommon(bool required) { requires_common_ = required; }
 
   // Pairs an entity with some members of a leaf. `sure` are those whose enclosing spheres are known
   // to touch its own now.
   void Add(Slot slot, uint32_t leaf, Verdict members);
 
-  // Whether the call was cancelled or there are too many pairs. Call it for each small step.
+  // Whether the call was cancelled or a total has passed its limit. Call it for each small step.
   bool ShouldStop() {
     if (++work_ >= kWorkPerPoll) [[unlikely]] {
       Poll();
     }
     return stopped_;
   }
-  // Brings the total up to date.
+  // Brings the totals up to date.
   void Poll();
 
   // In no set order, and none for a count.
@@ -56,7 +65,9 @@ class alignas(64) PairCollector {
 
   const Job* job_ = nullptr;
   LookAhead ahead_;
-  std::atomic<size_t>* total_ = nullptr;
+  PairTotals* totals_ = nullptr;
+  bool requires_common_ = false;
+  size_t wasted_ = 0;
   size_t uncounted_ = 0;
   size_t work_ = 0;
   bool stopped_ = false;

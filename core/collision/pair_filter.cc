@@ -2,18 +2,69 @@
 
 #include <bit>
 #include <cassert>
+#include <utility>
 
 namespace ambit::core {
+namespace {
+
+// Sets, in each node above a leaf, the lane that leads to it.
+void MarkAbove(const Tree& tree, uint32_t leaf, Buffer<LaneMask>& by_node) {
+  for (Link link = tree.leaves().link(leaf); link != kNone;
+       link = tree.nodes().header(link / kLanes).link) {
+    LaneMask& lanes = by_node[link / kLanes];
+    if (std::exchange(lanes, lanes | LaneMask{1} << link % kLanes) != 0) return;
+  }
+}
+
+}  // namespace
 
 void PairFilter::Start(const Job& job, std::span<const Layer> layers) {
   tree_ = &job.scene.tree();
   layers_ = layers;
+  requires_common_ = false;
+  in_region_.clear();
   filter_.Start(job);
   filter_.Bind({.index = 0, .anchor = kNone});
   filtered_ = !filter_.passes_all();
   if (!filtered_) return;
-  members_.resize(tree_->leaves().size());
+  members_.assign(tree_->leaves().size(), 0);
   MarkPassing(tree_->root(), /*inside=*/false, job.stop);
+}
+
+void PairFilter::RequireCommon(const Snapshot& world) {
+  requires_common_ = true;
+  common_.assign(tree_->nodes().size(), 0);
+  for (Row row = 0; row < world.rows(); ++row) {
+    const Slot slot = tree_->slot(row);
+    if (slot != kNone && world.extras().phase(row) == 0) MarkAbove(*tree_, slot / kLanes, common_);
+  }
+}
+
+void PairFilter::KeepPhase(const Snapshot& world, uint32_t phase) {
+  requires_common_ = false;
+  if (in_region_.empty()) {
+    in_region_.assign(tree_->leaves().size(), kAllLanes);
+    if (std::exchange(filtered_, true)) in_region_ = members_;
+    members_.assign(tree_->leaves().size(), 0);
+    children_.assign(tree_->nodes().size(), 0);
+    marked_.clear();
+  }
+  for (const uint32_t leaf : marked_) {
+    members_[leaf] = 0;
+    for (Link link = tree_->leaves().link(leaf);
+         link != kNone && std::exchange(children_[link / kLanes], 0) != 0;) {
+      link = tree_->nodes().header(link / kLanes).link;
+    }
+  }
+  marked_.clear();
+  world.extras().phases().ForEach(phase, [&](Row row) {
+    const Slot slot = tree_->slot(row);
+    const LaneMask lane = in_region_[slot / kLanes] & LaneMask{1} << slot % kLanes;
+    if (lane == 0) return;
+    members_[slot / kLanes] |= lane;
+    marked_.push_back(slot / kLanes);
+    MarkAbove(*tree_, slot / kLanes, children_);
+  });
 }
 
 PairFilter::Partners PairFilter::PartnersOf(uint64_t tags) const {

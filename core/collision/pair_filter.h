@@ -33,6 +33,16 @@ class PairFilter {
     return filtered_ ? children_[node] : FirstLanes(tree_->nodes().header(node).count);
   }
 
+  // Each narrows the filter from what Start() left, for a join by phases: to the pairs that have an
+  // entity of phase 0, and then to one other phase after another.
+  void RequireCommon(const Snapshot& world);
+  void KeepPhase(const Snapshot& world, uint32_t phase);
+
+  // The children of `other_node` with which a child of `node` may have a pair.
+  LaneMask Partnered(uint32_t node, int lane, uint32_t other_node) const {
+    return !requires_common_ || (common_[node] >> lane & 1) != 0 ? kAllLanes : common_[other_node];
+  }
+
   bool has_layers() const { return !layers_.empty(); }
   // Requires layers. For the union of a group's tags, it is the union of the members' partners.
   Partners PartnersOf(uint64_t tags) const;
@@ -47,6 +57,12 @@ class PairFilter {
   RegionFilter filter_;
   Buffer<LaneMask> members_;   // By leaf.
   Buffer<LaneMask> children_;  // By node.
+
+  bool requires_common_ = false;
+  Buffer<LaneMask> common_;  // By node: the children with an entity of phase 0.
+  // While one phase is kept: by leaf, the members in the region; and the leaves that it marked.
+  Buffer<LaneMask> in_region_;
+  Buffer<uint32_t> marked_;
 };
 
 }  // namespace ambit::core

@@ -72,14 +72,18 @@ struct Descent {
     const Ranges children = rule.Children(node, room);
     const int height = nodes.header(node).height;
     const LaneMask occupied = filter.Children(node);
+    for (LaneMask lanes = height == 1 ? occupied : 0; lanes != 0; lanes &= lanes - 1) {
+      leaves.Prefetch(Child(node, children, std::countr_zero(lanes)).index);
+    }
     for (LaneMask lanes = occupied; lanes != 0 && !collector.ShouldStop(); lanes &= lanes - 1) {
       const int lane = std::countr_zero(lanes);
       const Subtree child = Child(node, children, lane);
-      if (const LaneMask later = lanes & (lanes - 1); later != 0) {
-        const uint32_t next = Child(node, children, std::countr_zero(later)).index;
-        height == 1 ? leaves.Prefetch(next) : nodes.Prefetch(next);
+      if (const LaneMask later = lanes & (lanes - 1); height > 1 && later != 0) {
+        nodes.Prefetch(Child(node, children, std::countr_zero(later)).index);
       }
-      if ((Allowed(children.any_tags[lane], children) >> lane & 1) != 0) {
+      const LaneMask allowed =
+          Allowed(children.any_tags[lane], children) & filter.Partnered(node, lane, node);
+      if ((allowed >> lane & 1) != 0) {
         if (height == 1) {
           JoinWithinLeaf(child);
         } else if (height == deferring_height) {
@@ -96,6 +100,7 @@ struct Descent {
   HWY_INLINE void JoinChildren(uint32_t node, const Subtree& child, uint32_t other_node,
                                const Ranges& others, LaneMask wanted) {
     const int height = nodes.header(node).height;
+    wanted &= filter.Partnered(node, child.lane, other_node);
     for (LaneMask lanes = Judge(child.siblings, child.lane, others, wanted).maybe;
          lanes != 0 && !collector.ShouldStop(); lanes &= lanes - 1) {
       const Subtree other = Child(other_node, others, std::countr_zero(lanes));
@@ -202,13 +207,38 @@ namespace ambit::core {
 HWY_EXPORT(Join);
 
 size_t PairJoin::Run(const Job& job, std::span<const Layer> layers, LookAhead ahead) {
-  // A join of fewer entities is over before a helper has woken.
-  constexpr size_t kParallelEntities = 4096;
+  // Joining phase by phase costs about as much as passing over this many pairs for each entity.
+  constexpr size_t kWastePerEntity = 16;
 
   filter_.Start(job, layers);
-  std::atomic<size_t> total = 0;
+  const Snapshot& world = job.scene.snapshot();
+  PairTotals totals{.most_wasted = kWastePerEntity * world.tree().size()};
   collectors_.resize(job.pool.threads());
-  for (PairCollector& collector : collectors_) collector.Start(job, ahead, total);
+  for (PairCollector& collector : collectors_) collector.Start(job, ahead, totals);
+  JoinAll(job, ahead);
+  if (totals.wasted <= totals.most_wasted) return totals.pairs;
+
+  PairTotals again;
+  for (PairCollector& collector : collectors_) {
+    collector.Start(job, ahead, again);
+    collector.RequireCommon(true);
+  }
+  filter_.RequireCommon(world);
+  JoinAll(job, ahead);
+  PairCollector& collector = collectors_.front();
+  collector.RequireCommon(false);
+  world.extras().phases().ForEachKey([&](uint64_t phase) {
+    if (collector.ShouldStop()) return;
+    filter_.KeepPhase(world, phase);
+    HWY_DYNAMIC_DISPATCH(Join)(job, filter_, ahead, {}, nullptr, collector);
+  });
+  collector.Poll();
+  return again.pairs;
+}
+
+void PairJoin::JoinAll(const Job& job, LookAhead ahead) {
+  // A join of fewer entities is over before a helper has woken.
+  constexpr size_t kParallelEntities = 4096;
 
   const auto join = HWY_DYNAMIC_DISPATCH(Join);
   const bool parallel = job.pool.threads() > 1 && job.scene.tree().size() > kParallelEntities;
@@ -218,7 +248,6 @@ size_t PairJoin::Run(const Job& job, std::span<const Layer> layers, LookAhead ah
     join(job, filter_, ahead, {&tasks_[begin], end - begin}, nullptr, collectors_[worker]);
   });
   for (PairCollector& collector : collectors_) collector.Poll();
-  return total;
 }
 
 }  // namespace ambit::core

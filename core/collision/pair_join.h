@@ -17,8 +17,9 @@ struct LinkPair {
   Link other_link;
 };
 
-// Finds every touching pair once, by descending the tree against itself. Reusing the object reuses
-// its memory.
+// Finds every touching pair once, by descending the tree against itself. Where that mostly finds
+// entities in different phases, as among instances on one spot, it descends once for each phase
+// instead. Reusing the object reuses its memory.
 //
 // Threads: one at a time for each object.
 class PairJoin {
@@ -31,6 +32,8 @@ class PairJoin {
   std::span<const PairCollector> collectors() const { return collectors_; }
 
  private:
+  void JoinAll(const Job& job, LookAhead ahead);
+
   PairFilter filter_;
   Buffer<LinkPair> tasks_;
   std::vector<PairCollector> collectors_;

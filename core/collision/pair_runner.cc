@@ -1,10 +1,10 @@
 #include "core/collision/pair_runner.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cassert>
 #include <cstddef>
-#include <limits>
 #include <numeric>
 #include <span>
 #include <variant>
@@ -162,19 +162,27 @@ void StandingPairs::Remember(uint64_t key, uint64_t epoch, Report report, size_t
 std::span<const TouchingPair> PairSorter::Run(const Job& job,
                                               std::span<const PairCollector> collectors) {
   size_t count = 0;
-  EntityId lowest = std::numeric_limits<EntityId>::max();
-  EntityId highest = 0;
+  // Ids often have a type in their high half and a serial number in their low, so each half is
+  // measured alone.
+  std::array<uint32_t, 2> lowest = {UINT32_MAX, UINT32_MAX};
+  std::array<uint32_t, 2> highest = {};
   const auto measure = [&](const TouchingPair& pair) {
     ++count;
-    lowest = std::min(lowest, pair.ids.id);
-    highest = std::max(highest, pair.ids.id);
+    for (int half = 0; half < 2; ++half) {
+      const auto value = static_cast<uint32_t>(pair.ids.id >> 32 * half);
+      lowest[half] = std::min(lowest[half], value);
+      highest[half] = std::max(highest[half], value);
+    }
   };
   if (!ForEachPair(job, collectors, measure) || count == 0) return {};
 
+  const auto rank_of = [&](uint64_t low, uint64_t high) {
+    return (high - lowest[1]) * (uint64_t{highest[0] - lowest[0]} + 1) + (low - lowest[0]);
+  };
   const int bits = std::min<int>(std::bit_width(count), kMostBucketBits);
-  const int shift = std::max<int>(std::bit_width(highest - lowest), bits) - bits;
+  const int shift = std::max<int>(std::bit_width(rank_of(highest[0], highest[1])), bits) - bits;
   const auto end_of = [&](const TouchingPair& pair) -> size_t& {
-    return bucket_ends_[(pair.ids.id - lowest) >> shift];
+    return bucket_ends_[rank_of(pair.ids.id & UINT32_MAX, pair.ids.id >> 32) >> shift];
   };
   bucket_ends_.assign(size_t{1} << bits, 0);
   if (!ForEachPair(job, collectors, [&](const TouchingPair& pair) { ++end_of(pair); })) return {};

@@ -11,8 +11,7 @@
 #define AMBIT_DISTANCE_KERNELS_INL_H
 #endif
 
-#include <bit>
-
+#include "core/base/dimensions.h"
 #include "core/base/limits.h"
 #include "core/distance/kernel.h"
 #include "core/distance/lanes-inl.h"
@@ -39,29 +38,31 @@ HWY_INLINE LaneMask WithinSquared(Dimensions dimensions, Gap gap, Reach reach) {
 // The sorted kernel measures in integer steps, of which a lane's reach is this many.
 inline constexpr int32_t kStepsPerReach = 1 << 20;
 
-// Sorts each lane's magnitudes, largest first, and replaces the first with their weighted sum.
-HWY_INLINE void SumSorted(int dimensions, int32_t (*magnitudes)[kLanes]) {
-  for (size_t lane = 0; lane < kLanes; lane += hn::Lanes(kInts)) {
-    for (int axis = 1; axis < dimensions; ++axis) {
-      auto sinking = hn::Load(kInts, magnitudes[axis] + lane);
-      for (int rank = 0; rank < axis; ++rank) {
-        const auto placed = hn::Load(kInts, magnitudes[rank] + lane);
-        hn::Store(hn::Max(placed, sinking), kInts, magnitudes[rank] + lane);
-        sinking = hn::Min(placed, sinking);
-      }
-      hn::Store(sinking, kInts, magnitudes[axis] + lane);
+// Sorts each lane's magnitudes, largest first, and returns their weighted sum.
+template <typename Dimensions, typename Magnitude>
+HWY_INLINE Ints SumSorted(Dimensions dimensions, Magnitude magnitude) {
+  Ints ranked[kRoomFor<Dimensions>];
+  for (int axis = 0; axis < dimensions; ++axis) {
+    Ints sinking = magnitude(axis);
+    for (int rank = 0; rank < axis; ++rank) {
+      const Ints placed = ranked[rank];
+      ranked[rank] = hn::Max(placed, sinking);
+      sinking = hn::Min(placed, sinking);
     }
-    auto sum = hn::Zero(kInts);
-    for (int rank = 0; rank < dimensions; ++rank) {
-      const auto magnitude = hn::Load(kInts, magnitudes[rank] + lane);
-      for (unsigned shifts = sorted::kCoarseWeights[dimensions][rank]; shifts != 0;
-           shifts &= shifts - 1) {
-        sum = sum + hn::ShiftRightSame(magnitude, std::countr_zero(shifts));
-      }
-    }
-    hn::Store(sum, kInts, magnitudes[0] + lane);
+    ranked[axis] = sinking;
   }
+  Ints sum = hn::Zero(kInts);
+  for (int rank = 0; rank < dimensions; ++rank) {
+    for (int shift = 0; shift <= sorted::kMaxShift; ++shift) {
+      if ((sorted::kCoarseWeights[dimensions][rank] >> shift & 1) == 0) continue;
+      sum = sum + hn::ShiftRightSame(ranked[rank], shift);
+    }
+  }
+  return sum;
 }
+
+// A sum of steps that is not below this is surely beyond the reach.
+inline constexpr int32_t kStepsBeyondReach = kStepsPerReach + 2;
 
 template <typename Dimensions, typename Gap, typename Reach>
 HWY_INLINE Verdict WithinSorted(Dimensions dimensions, Gap gap, Reach reach) {
@@ -84,7 +85,11 @@ HWY_INLINE Verdict WithinSorted(Dimensions dimensions, Gap gap, Reach reach) {
     }
     return widest == Splat(0);
   });
-  SumSorted(dimensions, steps);
+  for (size_t lane = 0; lane < kLanes; lane += hn::Lanes(kInts)) {
+    const auto column = [&](int axis)
+                            AMBIT_SIMD_LAMBDA { return hn::Load(kInts, steps[axis] + lane); };
+    hn::Store(SumSorted(dimensions, column), kInts, steps[0] + lane);
+  }
 
   const auto bound_below = [&](int32_t limit) AMBIT_SIMD_LAMBDA {
     return LanesWhere(kInts, [&](int lane) AMBIT_SIMD_LAMBDA {
@@ -95,7 +100,7 @@ HWY_INLINE Verdict WithinSorted(Dimensions dimensions, Gap gap, Reach reach) {
       LanesWhere(kDoubles, [&](int lane) AMBIT_SIMD_LAMBDA { return least_reach <= reach(lane); });
   const auto surely_within =
       static_cast<int32_t>(sorted::kCoarseRatio[dimensions] * kStepsPerReach) - kRoundingSteps;
-  return {bound_below(kStepsPerReach + 2), (bound_below(surely_within) & measurable) | no_gap};
+  return {bound_below(kStepsBeyondReach), (bound_below(surely_within) & measurable) | no_gap};
 }
 
 template <Kernel kKernel, typename Dimensions, typename Gap, typename Reach>

@@ -29,6 +29,7 @@ inline constexpr hn::CappedTag<uint32_t, kLanes> kUnsigneds;
 inline constexpr hn::CappedTag<uint64_t, kLanes> kWords;
 
 using Doubles = hn::Vec<decltype(kDoubles)>;
+using Ints = hn::Vec<decltype(kInts)>;
 
 HWY_INLINE Doubles Splat(double value) { return hn::Set(kDoubles, value); }
 

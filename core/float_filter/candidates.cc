@@ -172,6 +172,13 @@ void GatherCandidates(const Leaves& leaves, std::span<const BlockLanes> members,
   out.words.Reset(Candidates::kWords, members.size() * kLanes);
   out.present.resize(members.size());
   HWY_DYNAMIC_DISPATCH(Gather)(leaves, members, origin, naming, out);
+  for (int axis = 0; axis < out.dimensions; ++axis) {
+    if (!float_filter.ignores(axis)) continue;
+    float* const column = out.spheres[axis];
+    for (size_t i = 0; i < members.size() * kLanes; ++i) {
+      column[i] = column[i] == Candidates::kFarOff ? Candidates::kFarOff : 0;
+    }
+  }
 }
 
 float MeasureCandidates(Candidates& candidates) {

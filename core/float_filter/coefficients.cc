@@ -177,6 +177,7 @@ void SetCoefficients(const FloatFilter& float_filter, QuestionRun questions, con
     remoteness = std::max(remoteness, std::abs(middle));
   }
   coefficients.questions = questions;
+  coefficients.kernel = float_filter.kernel();
   if (questions.count > 1) coefficients.axes = axes;
   coefficients.size = static_cast<float>(size);
 

@@ -74,6 +74,7 @@ struct FilterCoefficients {
   // the low end on each of `axes`, then for each high end, and then the radii. Both are left out
   // for a single question.
   AxisList axes;
+  Kernel kernel = Kernel::kSquared;  // That tests the hulls.
   Columns<float> hulls;
 };
 

@@ -80,7 +80,9 @@ namespace ambit::core {
 
 HWY_EXPORT(EncloseShapes);
 
-void FloatFilter::Start(const Tree& tree) {
+void FloatFilter::Start(const Tree& tree, Kernel kernel) {
+  kernel_ = kernel;
+  ignored_axes_ = 0;
   dimensions_ = tree.dimensions();
   const Bounds all = tree.Extent();
   const double* const highs = &all[dimensions_ + 1];
@@ -106,6 +108,17 @@ size_t FloatFilter::Add(Part part) {
   return parts_.size() - 1;
 }
 
+void FloatFilter::Flatten(std::array<int, 2> ground) {
+  ignored_axes_ = FirstLanes(dimensions_) & ~(1U << ground[0] | 1U << ground[1]);
+}
+
+bool FloatFilter::is_monotone() const {
+  return std::ranges::none_of(parts_, [](const Part& part) {
+    return (part.negated && (part.is_shape() || part.test == Test::kAllOf)) ||
+           part.match == Match::kInside;
+  });
+}
+
 void FloatFilter::Resize(size_t questions) {
   values_.Reset(value_columns_, questions);
   masks_.Reset(mask_columns_, questions);
@@ -115,6 +128,7 @@ void FloatFilter::Resize(size_t questions) {
 AxisList FloatFilter::WideAxes() const {
   assert(std::ranges::any_of(parts_, &Part::bounds));
   return AxesWhere(dimensions_, [this](int axis) {
+    if (ignored_axes_ != 0) return !ignores(axis);
     return std::ranges::any_of(parts_, [&](const Part& shape) {
       if (!shape.bounds) return false;
       const double width = shape.test == Test::kBox

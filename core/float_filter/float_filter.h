@@ -9,6 +9,7 @@
 
 #include "core/base/buffer.h"
 #include "core/base/dimensions.h"
+#include "core/distance/kernel.h"
 #include "core/float_filter/columns.h"
 #include "core/schema/region.h"
 #include "core/tree/tree.h"
@@ -60,12 +61,21 @@ class FloatFilter {
   };
 
   // Leaves one part, the "all of" that holds the rest.
-  void Start(const Tree& tree);
+  void Start(const Tree& tree, Kernel kernel);
   // Adds an operand to the last "all of" that is still open, and returns its index.
   size_t Add(Part part);
   void Close(size_t all_of) { parts_[all_of].end = parts_.size(); }
   void SetBounds(size_t shape) { parts_[shape].bounds = true; }
 
+  // Makes every shape ignore all but these two axes. Its values on the others must be 0.
+  void Flatten(std::array<int, 2> ground);
+
+  // The kernel that rules out what is far from a question.
+  Kernel kernel() const { return kernel_; }
+  bool ignores(int axis) const { return (ignored_axes_ >> axis & 1) != 0; }
+  // Whether a body can pass only if its enclosing sphere does.
+  bool is_monotone() const;
+  bool reads_radii() const { return reads_radii_; }
   int dimensions() const { return dimensions_; }
   std::span<const Part> parts() const { return parts_; }
   // The box around every centre.
@@ -100,6 +110,8 @@ class FloatFilter {
 
  private:
   int dimensions_ = 0;
+  Kernel kernel_ = Kernel::kSquared;
+  uint32_t ignored_axes_ = 0;
   std::vector<Part> parts_;
   std::optional<double> radius_;
   bool reads_radii_ = false;

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <span>
 
+#include "core/distance/kernels-inl.h"
 #include "core/float_filter/candidates.h"
 #include "core/float_filter/coefficients.h"
 #include "core/float_filter/floats-inl.h"
@@ -24,7 +25,7 @@ class FloatHull {
  public:
   HWY_INLINE FloatHull(Dimensions dimensions, const FilterCoefficients& coefficients,
                        size_t question)
-      : dimensions_(dimensions) {
+      : dimensions_(dimensions), kernel_(coefficients.kernel) {
     const auto own = [&](int column) AMBIT_SIMD_LAMBDA {
       return Spread(coefficients.hulls[column][question - coefficients.questions.first]);
     };
@@ -33,7 +34,7 @@ class FloatHull {
 
   HWY_INLINE FloatHull(Dimensions dimensions, const FilterCoefficients& coefficients,
                        QuestionRun questions)
-      : dimensions_(dimensions) {
+      : dimensions_(dimensions), kernel_(coefficients.kernel) {
     // Lanes past the last question repeat the first.
     const auto fold = [&](int column, auto choose) AMBIT_SIMD_LAMBDA {
       const float* const values =
@@ -105,16 +106,26 @@ class FloatHull {
   template <typename Low, typename High, typename Radius>
   HWY_INLINE LaneMask Touching(Low low, High high, Radius radius) const {
     const Floats reach = kRadii ? hn::MulAdd(radius(), Spread(1 + kHullGrowth), radius_) : radius_;
+    const auto gap_on = [&](int axis) AMBIT_SIMD_LAMBDA {
+      return PositivePart(PositiveOrGreater(lo_[axis] - high(axis), low(axis) - hi_[axis]));
+    };
+    if (HWY_UNLIKELY(kernel_ == Kernel::kSorted)) {
+      const Floats scale = Spread(kStepsPerReach) / reach;
+      const Ints sum = SumSorted(dimensions_, [&](int axis) AMBIT_SIMD_LAMBDA {
+        return hn::ConvertTo(kInts, hn::Min(gap_on(axis) * scale, Spread(2 * kStepsPerReach)));
+      });
+      return BitsOf(kInts, sum < hn::Set(kInts, kStepsBeyondReach));
+    }
     Floats room = reach * reach;
     for (int axis = 0; axis < dimensions_; ++axis) {
-      const Floats gap =
-          PositivePart(PositiveOrGreater(lo_[axis] - high(axis), low(axis) - hi_[axis]));
+      const Floats gap = gap_on(axis);
       room = hn::NegMulAdd(gap, gap, room);
     }
     return SignsOf(room) ^ FirstLanes(kFloatStep);
   }
 
   Dimensions dimensions_;
+  Kernel kernel_;
   Floats lo_[kRoomFor<Dimensions>];
   Floats hi_[kRoomFor<Dimensions>];
   Floats radius_;

@@ -17,8 +17,6 @@ HWY_BEFORE_NAMESPACE();
 namespace ambit::core::HWY_NAMESPACE {
 namespace {
 
-using Ints = hn::Vec<decltype(kInts)>;
-
 constexpr size_t kBlockVectors = kLanes / kFloatStep;
 // How many visits are marked before they are checked for doubts, and if need be gone over again.
 constexpr size_t kVisitsPerDoubt = 32;

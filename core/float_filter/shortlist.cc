@@ -21,6 +21,15 @@ void Shortlist::Fill(const FloatFilter& float_filter, QuestionRun questions, con
   float_filter_ = &float_filter;
   members_ = members;
   measured_ = false;
+  bodies_.clear();
+  const auto bodies_of = [&](BlockLanes each) {
+    return tree.leaves().flagged(each.block) & each.lanes;
+  };
+  if (tree.leaves().has_flags() && float_filter.reads_radii() &&
+      std::ranges::any_of(members, bodies_of)) {
+    bodies_.resize(members.size());
+    std::ranges::transform(members, bodies_.begin(), bodies_of);
+  }
   SetCoefficients(float_filter, questions, hull, axes, coefficients_);
   GatherCandidates(tree.leaves(), members, float_filter, coefficients_.origin, naming, all_);
   if (questions.count > 1) GatherRanges(tree, members, coefficients_, all_.has_radii, ranges_);
@@ -30,7 +39,7 @@ void Shortlist::Pick(QuestionRun questions, Narrowing narrowing, Settle settle,
                      Buffer<uint32_t>& picks) {
   assert(questions.count > 0 && questions.count <= kLanes);
   const bool alone = coefficients_.questions.count == 1;
-  const bool packed = !alone && narrowing == Narrowing::kTogether;
+  const bool packed = !alone && narrowing == Narrowing::kTogether && bodies_.empty();
   const Visits* const visits = alone || packed ? nullptr : &visits_;
   if (packed) {
     NarrowCandidates(all_, ranges_, coefficients_, questions, near_, sources_);
@@ -41,6 +50,7 @@ void Shortlist::Pick(QuestionRun questions, Narrowing narrowing, Settle settle,
   const Filtering filtering{*float_filter_, coefficients_, questions, packed ? near_ : all_,
                             packed ? Measure(near_) : common_size_};
   MarkCandidates(filtering, visits, marks_);
+  if (!bodies_.empty()) DoubtBodies(visits);
   if (!marks_.doubts.empty()) SettleDoubts(questions, packed, settle);
   if (!float_filter_->skips().empty())
     packed ? SkipInPacked(questions) : SkipInLeaves(questions, visits);
@@ -70,8 +80,19 @@ void Shortlist::SettleDoubts(QuestionRun questions, bool packed, Settle settle) 
       size_t place = size_t{block} * kLanes + lane;
       if (packed) place = sources_.PlaceOf(place);
       const Slot slot = members_[place / kLanes].block * kLanes + place % kLanes;
-      if (!settle(questions.first + asker, slot)) marks_.passing[visit] ^= 1U << lane;
+      if (!settle(questions.first + asker, slot)) marks_.passing[visit] &= ~(1U << lane);
     }
+  }
+}
+
+void Shortlist::DoubtBodies(const Visits* visits) {
+  const bool monotone = float_filter_->is_monotone();
+  for (uint32_t visit = 0; visit < marks_.passing.size(); ++visit) {
+    const uint32_t block = visits == nullptr ? visit : visits->blocks[visit];
+    const LaneMask doubts = bodies_[block] & (monotone ? marks_.passing[visit] : kAllLanes);
+    if (doubts == 0) continue;
+    marks_.passing[visit] |= doubts;
+    marks_.doubts.push_back({visit, visits == nullptr ? 0 : visits->askers[visit], block, doubts});
   }
 }
 

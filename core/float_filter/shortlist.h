@@ -21,7 +21,7 @@ namespace ambit::core {
 //
 // Everything is held relative to a point among the questions, so precision does not depend on where
 // in the world they are. A margin covers every rounding (docs/distance.md), and the caller settles
-// the few candidates that fall within it.
+// the few candidates that fall within it, and those with bodies that may pass.
 class Shortlist {
  public:
   // Whether a question of the float filter selects an entity.
@@ -52,11 +52,13 @@ class Shortlist {
   std::optional<float> Measure(Candidates& candidates) const;
   // `packed` says whether the marks are of `near_`.
   void SettleDoubts(QuestionRun questions, bool packed, Settle settle);
+  void DoubtBodies(const Visits* visits);
   void SkipInLeaves(QuestionRun questions, const Visits* visits);
   void SkipInPacked(QuestionRun questions);
 
   const FloatFilter* float_filter_ = nullptr;
   std::span<const BlockLanes> members_;
+  Buffer<LaneMask> bodies_;  // By block. Empty unless some candidate's body matters.
   FilterCoefficients coefficients_;
   Candidates all_;
   BlockRanges ranges_;

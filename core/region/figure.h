@@ -10,8 +10,6 @@
 #include "core/base/dimensions.h"
 #include "core/body/rotation.h"
 #include "core/body/solid.h"
-#include "core/distance/verdict.h"
-#include "core/region/block.h"
 #include "core/region/column.h"
 #include "core/schema/outline.h"
 #include "core/schema/region.h"
@@ -58,17 +56,10 @@ class Frame {
   const Rotation* turn_;
 };
 
-struct Step;
-
 // One shape at one pose. It is a form in its own axes, which are the world's or the two of the
 // ground, and on the ground it may have a height as a third. Reusing the object reuses its memory.
-class Figure {
- public:
-  struct Measure {
-    double distance;
-    // The magnitude of the values that gave the distance, to which its error is proportional.
-    double scale;
-  };
+struct Figure {
+  enum class Form : uint8_t { kRound, kCone, kCapsule, kBox, kPolygon };
 
   // Does the work that all questions share. Required once before a polygon is placed.
   void Prepare(const Polygon& polygon);
@@ -83,62 +74,42 @@ class Figure {
   void Place(const Polygon& polygon, const Frame& frame);
 
   // Writes a box that holds the figure when it is grown by the radius returned.
-  double Enclose(int dimensions, Coordinates& lo, Coordinates& hi) const;
+  double Enclose(int dimensions, Coordinates& least, Coordinates& most) const;
 
-  // The signed distance to the ball's centre.
-  Measure MeasureTo(const Ball& ball) const;
+  Form form = Form::kRound;
+  int form_axes = 0;
+  bool has_height = false;
+  std::array<uint8_t, kMaxDimensions> world_axes{};
+  Coordinates origin{};
+  double low = 0;
+  double high = 0;
 
-  // The signed distance to the middle of a lane's range. No centre in the range is more than
-  // `spread` farther or nearer.
-  Measure MeasureTo(const RangeBlock& block, int lane, double& spread) const;
+  double radius = 0;        // Round, cone and capsule.
+  Coordinates direction{};  // Cone and capsule; of length 1.
+  double length = 0;        // Capsule.
+  double half_angle = 0;    // Cone, with its cosine and sine.
+  double cos = 1;
+  double sin = 0;
+
+  // A box, or the box around a polygon, as it is once `unturn` has been applied.
+  Rotation unturn;
+  Coordinates lo{};
+  Coordinates hi{};
+  std::vector<OutlinePoint> outline;
 
  private:
-  enum class Form : uint8_t { kRound, kCone, kCapsule, kBox, kPolygon };
-
-  void StartInSpace(Form form, const Frame& frame);
+  void StartInSpace(Form kind, const Frame& frame);
   // `center` is null for the frame's origin.
-  void StartOnGround(Form form, const double* center, const std::vector<double>& height,
+  void StartOnGround(Form kind, const double* center, const std::vector<double>& height,
                      const Frame& frame);
-  void SetCone(double half_angle, double range);
+  void SetCone(double angle, double range);
   void SetInterval(double one_end, double other_end);
 
   // In its own axes, about its origin.
-  void EncloseCone(Coordinates& lo, Coordinates& hi) const;
-  void EncloseTurnedBox(Coordinates& lo, Coordinates& hi) const;
-  Measure MeasureAt(const double* point) const;
-  double DistanceToForm(const double* point) const;
-  double DistanceToCone(const double* point) const;
-  double DistanceToBox(const double* point) const;
+  void EncloseCone(Coordinates& least, Coordinates& most) const;
+  void EncloseTurnedBox(Coordinates& least, Coordinates& most) const;
 
-  int axis_count() const { return form_axes_ + (has_height_ ? 1 : 0); }
-
-  Form form_ = Form::kRound;
-  int form_axes_ = 0;
-  bool has_height_ = false;
-  std::array<uint8_t, kMaxDimensions> world_axes_{};
-  Coordinates origin_{};
-  double low_ = 0;
-  double high_ = 0;
-
-  double radius_ = 0;        // Round, cone and capsule.
-  Coordinates direction_{};  // Cone and capsule; of length 1.
-  double length_ = 0;        // Capsule.
-  double cos_ = 1;           // Cone: of the half angle.
-  double sin_ = 0;
-
-  // A box, or the box around a polygon, as it is once `unturn_` has been applied.
-  Rotation unturn_;
-  Coordinates lo_{};
-  Coordinates hi_{};
-  std::vector<OutlinePoint> outline_;
+  int axis_count() const { return form_axes + (has_height ? 1 : 0); }
 };
-
-// The verdict of a figure's step on ranges, which never contradicts that on a member. Lanes outside
-// `wanted` are left undecided.
-Verdict JudgeFigure(const Step& step, int dimensions, const RangeBlock& block, LaneMask wanted);
-
-// Those of the `wanted` entities, taken as plain spheres, that a figure's step selects.
-LaneMask SelectByFigure(const Step& step, int dimensions, const EntityBlock& block,
-                        LaneMask wanted);
 
 }  // namespace ambit::core

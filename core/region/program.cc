@@ -32,6 +32,7 @@ Lookup LookupOf(const Region& region) {
 void Program::Compile(const Region& region, const Space& space) {
   space_ = space;
   steps_.clear();
+  turns_ = false;
   Append(region);
   size_t figures = 0;
   for (const Step& step : steps_) {
@@ -45,6 +46,7 @@ void Program::Compile(const Region& region, const Space& space) {
 void Program::Append(const Region& region) {
   const size_t index = steps_.size();
   steps_.push_back({.lookup = LookupOf(region), .source = &region});
+  turns_ |= PlacementOf(region) == Placement::kTurned;
   if (steps_[index].lookup != Lookup::kSeenBy) {
     for (const Region& operand : OperandsOf(region)) Append(operand);
   }

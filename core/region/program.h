@@ -7,6 +7,8 @@
 
 #include "core/base/dimensions.h"
 #include "core/body/solid.h"
+#include "core/distance/verdict.h"
+#include "core/region/block.h"
 #include "core/region/figure.h"
 #include "core/schema/region.h"
 
@@ -85,6 +87,9 @@ class Program {
 
   std::span<const Step> steps() const { return steps_; }
 
+  // Whether Bind() reads the anchor's rotation.
+  bool turns() const { return turns_; }
+
   // Required for a search if any step has a lookup. Not owned.
   BlockLookups* lookups() const { return lookups_; }
   void set_lookups(BlockLookups* lookups) { lookups_ = lookups; }
@@ -93,6 +98,7 @@ class Program {
   void Append(const Region& region);
 
   Space space_;
+  bool turns_ = false;
   BlockLookups* lookups_ = nullptr;
   std::vector<Step> steps_;
   std::vector<Figure> figures_;  // One for each step that may be a figure, in order.

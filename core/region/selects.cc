@@ -4,13 +4,10 @@
 #include <cmath>
 
 #include "core/body/vectors.h"
+#include "core/region/figure_distance.h"
 
 namespace ambit::core {
 namespace {
-
-// A point this near a figure's boundary, as a share of the values involved, is on it. So rounding
-// does not lose a point on a slanted edge, or at 45 degrees to a cone of that half angle.
-constexpr double kOnBoundary = 2e-15;
 
 // The tests of one shape on one ball. What a figure selects must also pass the box around it, so
 // that pruning by the box cannot disagree.
@@ -36,9 +33,9 @@ class ShapeTests {
 
   // Covers the rounding in any of the tests, on any ball within `enclosing`.
   double SlackWithin(const Ball& enclosing) const {
-    return Slack(
-        enclosing.radius + std::abs(growth_) +
-        (step_.op == Op::kFigure ? step_.figure->MeasureTo(enclosing).scale : std::abs(radius_)));
+    return Slack(enclosing.radius + std::abs(growth_) +
+                 (step_.op == Op::kFigure ? MeasureFigure(*step_.figure, enclosing).scale
+                                          : std::abs(radius_)));
   }
 
  private:
@@ -92,7 +89,7 @@ class ShapeTests {
 
   // By how much the figure's signed distance is above `limit` and a relative `rate_limit`.
   double Excess(const Ball& ball, double limit, double rate_limit) const {
-    const auto [distance, scale] = step_.figure->MeasureTo(ball);
+    const auto [distance, scale] = MeasureFigure(*step_.figure, ball);
     return (distance - limit) - rate_limit * (scale + ball.radius);
   }
 

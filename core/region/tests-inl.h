@@ -13,7 +13,7 @@
 
 #include "core/distance/kernels-inl.h"
 #include "core/region/block.h"
-#include "core/region/figure.h"
+#include "core/region/figure_distance.h"
 #include "core/region/program.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -110,12 +110,16 @@ HWY_INLINE Verdict JudgeShape(Dimensions dimensions, const Step& step, const Blo
                ? JudgeInsideBox(dimensions, step, block)
                : JudgeNearBox<kKernel>(dimensions, step, step.match, block, wanted);
   }
-  // A figure is decided a lane at a time, for the lanes that touch the box around it.
-  wanted &= JudgeNearBox<kKernel>(dimensions, step, Match::kTouches, block, wanted).maybe;
-  if (wanted == 0) return {};
-  if constexpr (Block::kSingle)
-    return Verdict::Exactly(SelectByFigure(step, dimensions, block, wanted));
-  return JudgeFigure(step, dimensions, block, wanted) & Verdict::Exactly(wanted);
+  // A figure is decided for the lanes that pass the box around it.
+  if constexpr (Block::kSingle) {
+    const Match match = step.match == Match::kTouches ? Match::kTouches : Match::kCenter;
+    wanted &= JudgeNearBox<Kernel::kSquared>(dimensions, step, match, block, wanted).maybe;
+    return Verdict::Exactly(wanted == 0 ? 0 : SelectByFigure(step, dimensions, block, wanted));
+  } else {
+    wanted &= JudgeNearBox<kKernel>(dimensions, step, Match::kTouches, block, wanted).maybe;
+    if (wanted == 0) return {};
+    return JudgeFigure(step, dimensions, block, wanted) & Verdict::Exactly(wanted);
+  }
 }
 
 template <typename Block>

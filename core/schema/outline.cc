@@ -73,25 +73,4 @@ std::string OutlineProblem(std::span<const OutlinePoint> outline) {
   return "";
 }
 
-double SignedDistanceToOutline(std::span<const OutlinePoint> outline, OutlinePoint point) {
-  double least = std::numeric_limits<double>::infinity();
-  bool within = false;
-  OutlinePoint from = outline.back();
-  for (const OutlinePoint& to : outline) {
-    const OutlinePoint edge = Between(from, to);
-    const OutlinePoint offset = Between(from, point);
-    const double along = Dot(edge, offset);
-    const double across = Cross(edge, offset);
-    const double squared_length = Dot(edge, edge);
-    // A point beyond the edge's end is measured with the next edge.
-    const bool beside = along > 0 && along < squared_length;
-    least = std::min(least, beside ? across * across / squared_length : Dot(offset, offset));
-    // Counts the edges that a ray along the first axis crosses.
-    const bool ends_above = to[1] > point[1];
-    within ^= (from[1] > point[1]) != ends_above && (across > 0) == ends_above;
-    from = to;
-  }
-  return within ? -std::sqrt(least) : std::sqrt(least);
-}
-
 }  // namespace ambit::core

@@ -17,7 +17,4 @@ void ReadOutline(std::span<const double> corners, std::vector<OutlinePoint>& out
 // Why the outline is not that of a simple polygon; empty if it is.
 std::string OutlineProblem(std::span<const OutlinePoint> outline);
 
-// From a point to a simple outline; negative within it.
-double SignedDistanceToOutline(std::span<const OutlinePoint> outline, OutlinePoint point);
-
 }  // namespace ambit::core

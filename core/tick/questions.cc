@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <chrono>
 #include <list>
-#include <optional>
+#include <numeric>
+#include <span>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <variant>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
@@ -56,7 +59,39 @@ Query WithPhaseInRegion(Query query) {
   return query;
 }
 
+auto PastOf(const Query& query) {
+  return std::tuple(query.moment.past, query.moment.number, query.moment.time);
+}
+
+// Puts the queries that rewind last, and the latest of them first, which is the quickest way.
+void OrderQueries(std::span<const Query> queries, std::vector<uint32_t>& order) {
+  order.resize(queries.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto present = [&](uint32_t i) { return queries[i].moment.past == Moment::Past::kPresent; };
+  // A standing question's reports follow one another.
+  const auto stands = [](const Query& query) {
+    const auto* pairs = std::get_if<Pairs>(&query.collision);
+    return pairs != nullptr && pairs->standing != 0;
+  };
+  if (std::ranges::all_of(order, present) || std::ranges::any_of(queries, stands)) return;
+  // Keys that lie together are much quicker to sort than the queries are.
+  std::vector<std::tuple<Moment::Past, uint64_t, double, uint32_t>> keys;
+  keys.reserve(order.size());
+  for (const uint32_t i : order) {
+    const Moment& moment = queries[i].moment;
+    keys.emplace_back(moment.past, ~moment.number, -moment.time, i);
+  }
+  std::ranges::sort(keys);
+  std::ranges::transform(keys, order.begin(), [](const auto& key) { return std::get<3>(key); });
+}
+
 }  // namespace
+
+// The moment that was last rewound to.
+struct QuestionRunner::Recalled {
+  decltype(PastOf({})) moment = PastOf({});
+  absl::StatusOr<World::Past> past = World::Past();
+};
 
 struct QuestionRunner::Workspace {
   RegionRunner regions;
@@ -67,6 +102,7 @@ struct QuestionRunner::Workspace {
   // Queries rewritten for phases. They last for the whole tick, since shared sets know a region's
   // parts by their addresses.
   std::list<Query> phased_queries;
+  std::vector<uint32_t> order;
 };
 
 QuestionRunner::QuestionRunner(ThreadPool& pool, const TickOptions& options)
@@ -87,10 +123,13 @@ void QuestionRunner::Run(World& world, const World::View& present, const Tick& t
   const size_t most_bytes = std::min(limits.tick_bytes, tick.room_for_answers);
   size_t rows = limits.tick_rows;
   size_t bytes = most_bytes;
-  for (size_t i = 0; i < tick.queries.size(); ++i) {
+  Recalled recalled;
+  OrderQueries(tick.queries, workspace_->order);
+  for (const size_t i : workspace_->order) {
     Answers& answers = result.answers[i];
     const size_t row_bytes = RowBytes(tick.queries[i], *present);
-    Ask(world, present, tick.queries[i], std::min(rows, bytes / row_bytes), stop, sets, answers);
+    Ask(world, present, tick.queries[i], std::min(rows, bytes / row_bytes), stop, sets, recalled,
+        answers);
     if (absl::IsResourceExhausted(answers.status())) {
       // Only here is it known whether rows or bytes were the tighter limit.
       answers.Fail(rows <= bytes / row_bytes ? TooManyResults(limits.tick_rows, " rows")
@@ -113,7 +152,7 @@ void QuestionRunner::Run(World& world, const World::View& present, const Tick& t
 
 void QuestionRunner::Ask(World& world, const World::View& present, const Query& query,
                          size_t most_rows, StopToken& stop, SharedSets& present_sets,
-                         Answers& answers) {
+                         Recalled& recalled, Answers& answers) {
   if (!query.mistake.ok()) return answers.Fail(query.mistake);
   if (query.limit == 0 && query.asks_if_clear()) {
     return answers.Fail(
@@ -121,15 +160,19 @@ void QuestionRunner::Ask(World& world, const World::View& present, const Query& 
   }
   if (stop.Poll()) return answers.Fail(CancelledError());
 
-  std::optional<World::Past> past;
+  const World::Past* past = nullptr;
   if (query.moment.past != Moment::Past::kPresent) {
-    absl::StatusOr<World::Past> recalled = world.Recall(present, query.moment);
-    if (!recalled.ok()) return answers.Fail(recalled.status());
-    past = *std::move(recalled);
+    if (recalled.moment != PastOf(query)) {
+      recalled.moment = PastOf(query);
+      recalled.past = World::Past();  // So that its copies of the world can be used again.
+      recalled.past = world.Recall(present, query.moment, pool_);
+    }
+    if (!recalled.past.ok()) return answers.Fail(recalled.past.status());
+    past = &*recalled.past;
   }
   const Snapshot& snapshot = past ? *past->earlier : *present;
   Scene scene(snapshot);
-  if (past && past->fraction > 0) scene.Blend(*past->later, past->fraction);
+  if (past && past->fraction > 0) scene.Blend(*past->later, past->travel, past->fraction);
   if (query.moment.ahead > 0) scene.Advance(snapshot.velocities(), query.moment.ahead);
 
   SharedSets own_sets(&stop);

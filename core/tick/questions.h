@@ -33,10 +33,11 @@ class QuestionRunner {
   void ReleaseMemory();
 
  private:
+  struct Recalled;
   struct Workspace;
 
   void Ask(World& world, const World::View& present, const Query& query, size_t most_rows,
-           StopToken& stop, SharedSets& present_sets, Answers& answers);
+           StopToken& stop, SharedSets& present_sets, Recalled& recalled, Answers& answers);
 
   ThreadPool& pool_;
   const TickOptions& options_;

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <span>
 
@@ -38,6 +39,14 @@ struct BlockLanes {
   uint32_t block;
   LaneMask lanes;
 };
+
+// Writes a struct of two 32-bit halves. GCC would otherwise pass them through a vector register.
+template <typename Pair>
+void PutPair(Pair* to, uint32_t first, uint32_t second) {
+  static_assert(std::endian::native == std::endian::little && sizeof(Pair) == sizeof(uint64_t));
+  const uint64_t both = uint64_t{second} << 32 | first;
+  std::memcpy(to, &both, sizeof both);
+}
 
 template <typename Visit>
 void ForEachSlot(std::span<const BlockLanes> leaves, Visit visit) {

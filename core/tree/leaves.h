@@ -48,6 +48,7 @@ class Leaves {
   }
   void SetTags(Slot slot, uint64_t tags);
   // The members of a leaf that are flagged. Flags too cost nothing until one is set.
+  bool has_flags() const { return !flags_.empty(); }
   LaneMask flagged(uint32_t leaf) const;
   void SetFlag(Slot slot, bool flag);
   // An unused lane has some row that was once in use.
@@ -99,6 +100,9 @@ class Leaves {
     Prefetch(leaf);
     PrefetchIds(leaf);
     FetchLine(rows(leaf));
+    PrefetchTags(leaf);
+  }
+  void PrefetchTags(uint32_t leaf) const {
     if (tagged()) FetchLines(&tags_[leaf * kLanes], kLanes);
   }
   void PrefetchIds(uint32_t leaf) const { FetchLines(ids() + leaf * kLanes, kLanes); }

@@ -8,6 +8,8 @@
 #include <tuple>
 #include <utility>
 
+#include "core/body/vectors.h"
+
 namespace ambit::core {
 namespace {
 
@@ -24,6 +26,8 @@ void WatchDiffer::Start(const Scene& scene, SharedSets& sets, const RowChanges& 
   world_ = &scene.snapshot();
   row_changes_ = &row_changes;
   slot_map_ = &slot_map;
+  ground_ = world_->space().ground;
+  largest_radius_ = scene.tree().Extent()[2 * scene.dimensions() + 1];
   predicate_.Start(scene, sets, row_changes, kernel);
 }
 
@@ -34,42 +38,84 @@ void WatchDiffer::UseLanes(bool use) {
 
 void WatchDiffer::SearchAndReview(Watch& watch) {
   predicate_.SetWatch(watch);
-  predicate_.Find(found_);
+  // One more shows that the cap is passed, and another may be the anchor.
+  const size_t enough = size_t{watch.cap} + 2;
+  watch.cap > 0 ? predicate_.FindNearest(enough, found_) : predicate_.Find(found_);
   uncounted_ += found_.size();
-  Review(watch, found_);
+  Review(watch, found_, watch.cap == 0 || found_.size() < enough);
 }
 
-void WatchDiffer::ReviewRound(Watch& watch, const double* center, double radius,
-                              std::span<const uint32_t> near) {
+void WatchDiffer::ReviewNear(Watch& watch, double radius, const SphereScan::Found& found) {
+  // Beyond this many leaves, a cap is quicker to reach by a descent for the nearest.
+  const bool crowded = watch.ranks && watch.cap > 0 && found.leaves.size() > 24 + size_t{watch.cap};
   predicate_.SetWatch(watch);
+  if (found.given_up || crowded) return SearchAndReview(watch);
+  if (!watch.guessing) return ReviewRound(watch, radius, found);
+  if (!ReviewGuess(watch, radius, found)) SearchAndReview(watch);
+}
+
+bool WatchDiffer::ReviewGuess(Watch& watch, double radius, const SphereScan::Found& found) {
+  const Slot skip = watch.excluded() == kNone ? kNone : world_->tree().slot(watch.anchor);
+  ListPassing({found.center, radius, radius, false, skip}, found.leaves);
+  predicate_.Filter(found_);
+  distances_.resize(found_.size());
+  predicate_.Measure(found_, distances_.data());
+  // Whatever the sphere does not touch is farther off than this.
+  const double covered = radius - Slack(radius + largest_radius_);
+  const auto within =
+      std::ranges::count_if(distances_, [=](double each) { return each < covered; });
+  if (std::cmp_less_equal(within, watch.cap)) return false;
+  Review(watch, found_, /*complete=*/false);
+  return true;
+}
+
+void WatchDiffer::ListPassing(const SphereTest& test, std::span<const uint32_t> near) {
+  near_.resize(near.size());
+  std::ranges::transform(near, near_.begin(), [](uint32_t leaf) { return BlockLanes{leaf, 0}; });
+  uncounted_ += TestLeaves(world_->tree().leaves(), test, near_, in_round_, unused_);
+  ListSlots(in_round_, found_);
+}
+
+void WatchDiffer::ReviewRound(Watch& watch, double radius, const SphereScan::Found& found) {
   const Tree& tree = world_->tree();
   const auto settle_lanes = [this, radius](uint32_t leaf, LaneMask before, LaneMask passing) {
     return predicate_.SettleRound(leaf, radius, before, passing);
   };
   const SphereTest::Settle settle = settle_lanes;
-  const SphereTest test{.center = center,
+  const bool circle = watch.form == Watch::Form::kCircle;
+  const SphereTest test{.center = found.center,
                         .radius = radius,
                         .members_radius = radius + watch.margin,
                         .by_center = watch.form == Watch::Form::kCenterInSphere,
                         .skip = watch.excluded() == kNone ? kNone : tree.slot(watch.anchor),
                         .tags = watch.tests_tags ? &watch.tags : nullptr,
-                        .settle = predicate_.NeedsSettling() ? &settle : nullptr};
-  size_t selected = 0;
-  if (uses_lanes_ && watch.suits_lanes() && ReviewInLanes(watch, test, near)) {
-    selected = watch.size();
-    uncounted_ += selected;
-  } else {
-    near_.resize(near.size());
-    std::ranges::transform(near, near_.begin(), [](uint32_t leaf) { return BlockLanes{leaf, 0}; });
-    found_.resize(TestLeaves(tree.leaves(), test, near_, in_round_, unused_));
-    uncounted_ += found_.size();
-    ForEachSlot(in_round_, [next = found_.data()](Slot slot) mutable { *next++ = slot; });
-    if (watch.tests_others) predicate_.FilterRound(found_);
-    selected = found_.size();
-    Review(watch, found_);
+                        .settle = predicate_.NeedsSettling() ? &settle : nullptr,
+                        .ground = circle ? &ground_ : nullptr};
+  if (uses_lanes_ && watch.suits_lanes()) {
+    // A circle is only nearly this test. Its radius was rounded up, and so whoever the test leaves
+    // as they were surely is so, if members are held to one that is rounded down.
+    const auto settle_changes = [&](uint32_t leaf, LaneMask before, LaneMask passing) {
+      if (predicate_.NeedsSettling()) passing = settle(leaf, before, passing);
+      return passing == before ? before
+                               : predicate_.Retest(leaf, before, passing ^ before, passing);
+    };
+    const SphereTest::Settle settle_circle = settle_changes;
+    SphereTest own = test;
+    if (circle) {
+      own.members_radius = 2 * watch.radius - radius + watch.margin;
+      // A reach that is negative would count as its square.
+      if (own.members_radius < 0) own.members_radius = std::numeric_limits<double>::quiet_NaN();
+      own.settle = &settle_circle;
+    }
+    if (ReviewInLanes(watch, own, found.leaves)) return;
   }
-  // Leaves are about half in a sphere that they are near.
-  watch.wasteful = near.size() * (kLanes / 2) > kMostToFilter + 8 * selected;
+  ListPassing(test, found.leaves);
+  if (circle) {
+    predicate_.Filter(found_);
+  } else if (watch.tests_others) {
+    predicate_.FilterRound(found_);
+  }
+  Review(watch, found_);
 }
 
 bool WatchDiffer::ReviewInLanes(Watch& watch, const SphereTest& test,
@@ -86,18 +132,26 @@ bool WatchDiffer::ReviewInLanes(Watch& watch, const SphereTest& test,
       const int lane = std::countr_zero(lanes);
       const Row row = rows[leaf * kLanes + lane];
       world_->PrefetchId(row);
-      rows_without_id_.push_back(findings_.rows.size());
-      Note(0, row, (entered >> lane & 1) != 0 ? Change::kEntered : Change::kLeftUnmatched);
+      row_changes_->PrefetchGeneration(row);
+      const bool enters = (entered >> lane & 1) != 0;
+      Buffer<EventRow>& events = findings_.rows;
+      unfilled_.push_back(events.size());
+      const Change change = enters ? Change::kEntered : Change::kLeftUnmatched;
+      events.EndAt(new (events.Room(1)) EventRow{0, row, 0, change, 0, 0, enters} + 1);
     }
   }
+  uncounted_ += watch.size();
   Finish(watch);
   return true;
 }
 
-void WatchDiffer::Review(Watch& watch, std::span<const Slot> selected) {
+void WatchDiffer::Review(Watch& watch, std::span<const Slot> selected, bool complete) {
   ListMembers(watch);
   Begin(watch.size());
   OpenCases(watch, selected);
+  for (Case& each : std::span(cases_).subspan(complete ? cases_.size() : selected.size())) {
+    if (each.has(kWasMember) && predicate_.Selects(each.slot)) each.facts |= kCandidate;
+  }
   Decide(watch);
   Finish(watch);
 }
@@ -247,11 +301,14 @@ void WatchDiffer::Finish(Watch& watch, bool ended) {
 
 void WatchDiffer::FillInIds() {
   const std::span<EventRow> rows = findings_.rows;
-  for (const size_t i : rows_without_id_) rows[i].id = world_->id(rows[i].row);
+  for (const size_t i : unfilled_) {
+    rows[i].id = world_->id(rows[i].row);
+    rows[i].generation = row_changes_->generation(rows[i].row);
+  }
   for (const auto [first, count] : unsorted_) {
     std::ranges::sort(rows.subspan(first, count), {}, &EventRow::id);
   }
-  rows_without_id_.clear();
+  unfilled_.clear();
   unsorted_.clear();
 }
 

@@ -29,9 +29,9 @@ class alignas(64) WatchDiffer {
   // Whether the slot map has just been advanced, so that the watches that suit lanes may use them.
   void UseLanes(bool use);
 
-  // Reviews a round watch in full, given what RoundSearch finds for it.
-  void ReviewRound(Watch& watch, const double* center, double radius,
-                   std::span<const uint32_t> near);
+  // Reviews a watch in full, given what RoundSearch found within `radius`: that of its sphere or
+  // sight, or if it is guessing, any about its origin.
+  void ReviewNear(Watch& watch, double radius, const SphereScan::Found& found);
   // Reviews any watch in full.
   void SearchAndReview(Watch& watch);
   // Reviews only the entities that were written, which must include every one that is or was a
@@ -86,9 +86,16 @@ class alignas(64) WatchDiffer {
     return kWasMember | (note.kept ? kWasKept : 0) | note.band;
   }
 
-  // Reviews a watch in full, given what its region selects. Requires that the predicate is set to
-  // the watch.
-  void Review(Watch& watch, std::span<const Slot> selected);
+  // Each of these requires that the predicate is set to the watch.
+  //
+  // Reviews a watch in full, given what its region selects. Unless that is `complete`, it must be
+  // the nearest of them, and more than the cap keeps.
+  void Review(Watch& watch, std::span<const Slot> selected, bool complete = true);
+  void ReviewRound(Watch& watch, double radius, const SphereScan::Found& found);
+  // Returns false, having done nothing, if too few are within the guess.
+  bool ReviewGuess(Watch& watch, double radius, const SphereScan::Found& found);
+  // Replaces `found_` with what passes.
+  void ListPassing(const SphereTest& test, std::span<const uint32_t> near);
   // Returns false, having done nothing, if a member was replaced.
   bool ReviewInLanes(Watch& watch, const SphereTest& test, std::span<const uint32_t> near);
   // Makes a list of the watch's members, if they are held as lanes.
@@ -125,6 +132,8 @@ class alignas(64) WatchDiffer {
   const Snapshot* world_ = nullptr;
   const RowChanges* row_changes_ = nullptr;
   const SlotMap* slot_map_ = nullptr;
+  std::array<int, 2> ground_{};
+  double largest_radius_ = 0;
   bool uses_lanes_ = false;
   LaneDiffer lane_differ_;
   WatchPredicate predicate_;
@@ -136,9 +145,9 @@ class alignas(64) WatchDiffer {
   // By row, and all clear between watches.
   Buffer<Facts> facts_;
 
-  // Looking up an id misses the cache, so it is fetched and read later. FillInIds() finishes the
-  // events that lack an id, and sorts the runs listed by first row and length.
-  Buffer<size_t> rows_without_id_;
+  // Looking up an id or a generation misses the cache, so it is fetched and read later. FillInIds()
+  // finishes the events that lack them, and sorts the runs listed by first row and length.
+  Buffer<size_t> unfilled_;
   Buffer<std::array<size_t, 2>> unsorted_;
 
   size_t first_row_ = 0;

@@ -21,37 +21,28 @@ bool LaneDiffer::Review(Watch& watch, const SphereTest& test, std::span<const ui
   }
   listed_.clear();
   removed_.clear();
-  const uint32_t first_place = first_place_;
-  uint32_t* const places = places_.data();
-
+  slots_.clear();
   if (watch.in_lanes) {
     assert(watch.edition != slot_map_->current());
-    const uint16_t* const displaced = slot_map_->displaced().data();
-    BlockLanes* const listed = listed_.Room(watch.lanes.size());
-    BlockLanes* const first_moved = displaced_.Room(watch.lanes.size());
-    BlockLanes* moved = first_moved;
-    uint32_t count = 0;
-    for (const auto [leaf, lanes] : watch.lanes) {
-      const LaneMask gone = lanes & displaced[leaf];
-      const auto any_left = static_cast<uint32_t>(gone != lanes);
-      *moved = {leaf, gone};
-      moved += gone != 0 ? 1 : 0;
-      listed[count] = {leaf, lanes ^ gone};
-      places[leaf] = (first_place + count) * any_left;
-      count += any_left;
+    ForEachSlot(ListUndisplaced(watch), [&](Slot earlier) {
+      const Slot slot = slot_map_->destination(earlier);
+      slot == kNone ? removed_.push_back(slot_map_->rows(watch.edition)[earlier])
+                    : slots_.push_back(slot);
+    });
+  } else {
+    for (const Row row : watch.members.rows()) {
+      row_changes_->departed(row) ? removed_.push_back(row) : slots_.push_back(tree_->slot(row));
     }
-    listed_.resize(count);
-    bool comparable = true;
-    slot_map_->ForEachRow({first_moved, moved}, watch.edition,
-                          [&](Row row) { comparable &= Relocate(row); });
-    if (!comparable) return false;
-  } else if (!std::ranges::all_of(watch.members.rows(), [&](Row row) { return Relocate(row); })) {
-    return false;
   }
+  const auto replaced = [this](Row row) { return row_changes_->departure(row).row != kNone; };
+  if (std::ranges::any_of(removed_, replaced)) return false;
+  if (!slots_.empty()) ListRelocated();
 
+  const uint32_t first_place = first_place_;
+  const uint32_t* const places = places_.data();
   BlockLanes* next = listed_.Room(near.size());
   for (const uint32_t leaf : near) {
-    *next = {leaf, 0};
+    PutPair(next, leaf, 0);
     next += places[leaf] < first_place ? 1 : 0;
   }
   listed_.EndAt(next);
@@ -62,21 +53,41 @@ bool LaneDiffer::Review(Watch& watch, const SphereTest& test, std::span<const ui
   return true;
 }
 
-inline bool LaneDiffer::Relocate(Row row) {
-  if (row_changes_->departed(row)) [[unlikely]] {
-    removed_.push_back(row);
-    return row_changes_->departure(row).row == kNone;
+inline std::span<const BlockLanes> LaneDiffer::ListUndisplaced(const Watch& watch) {
+  const uint16_t* const displaced = slot_map_->displaced().data();
+  const uint32_t first_place = first_place_;
+  uint32_t* const places = places_.data();
+  BlockLanes* const listed = listed_.Room(watch.lanes.size());
+  BlockLanes* const first_moved = displaced_.Room(watch.lanes.size());
+  BlockLanes* moved = first_moved;
+  uint32_t count = 0;
+  for (const auto [leaf, lanes] : watch.lanes) {
+    const LaneMask gone = lanes & displaced[leaf];
+    const auto any_left = static_cast<uint32_t>(gone != lanes);
+    PutPair(moved, leaf, gone);
+    moved += gone != 0 ? 1 : 0;
+    PutPair(listed + count, leaf, lanes ^ gone);
+    places[leaf] = (first_place + count) * any_left;
+    count += any_left;
   }
-  const Slot slot = tree_->slot(row);
-  uint32_t& place = places_[slot / kLanes];
-  const auto end = static_cast<uint32_t>(listed_.size());
-  const bool listed = place >= first_place_;
-  BlockLanes* const spare = listed_.Room(1);
-  *spare = {slot / kLanes, 0};
-  place = listed ? place : first_place_ + end;
-  listed_[place - first_place_].lanes |= LaneMask{1} << slot % kLanes;
-  listed_.EndAt(spare + (listed ? 0 : 1));
-  return true;
+  listed_.resize(count);
+  return {first_moved, moved};
+}
+
+void LaneDiffer::ListRelocated() {
+  const uint32_t first_place = first_place_;
+  uint32_t* const places = places_.data();
+  auto count = static_cast<uint32_t>(listed_.size());
+  BlockLanes* const listed = listed_.Room(slots_.size()) - count;
+  for (const Slot slot : slots_) {
+    const uint32_t known = places[slot / kLanes];
+    const uint32_t place = known < first_place ? first_place + count : known;
+    PutPair(listed + count, slot / kLanes, 0);
+    count += known < first_place ? 1 : 0;
+    places[slot / kLanes] = place;
+    listed[place - first_place].lanes |= LaneMask{1} << slot % kLanes;
+  }
+  listed_.resize(count);
 }
 
 }  // namespace ambit::core

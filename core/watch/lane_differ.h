@@ -29,8 +29,10 @@ class LaneDiffer {
   std::span<const LaneChanges> changes() const { return changes_; }
 
  private:
-  // Marks a member in the leaf where it now is. Returns false if it was replaced.
-  bool Relocate(Row row);
+  // Lists the members that are still in their lanes, and returns those that are not.
+  std::span<const BlockLanes> ListUndisplaced(const Watch& watch);
+  // Marks each of `slots_` as a member.
+  void ListRelocated();
 
   const Tree* tree_ = nullptr;
   const SlotMap* slot_map_ = nullptr;
@@ -41,6 +43,7 @@ class LaneDiffer {
   Buffer<uint32_t> places_;
   uint32_t first_place_ = 1;
   Buffer<BlockLanes> displaced_;
+  Buffer<Slot> slots_;
   Buffer<Row> removed_;
   Buffer<LaneChanges> changes_;
 };

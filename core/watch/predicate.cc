@@ -4,11 +4,14 @@
 #include <cassert>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <optional>
+#include <utility>
 
 #include "absl/container/inlined_vector.h"
 #include "core/base/overloaded.h"
 #include "core/body/vectors.h"
+#include "core/query/filters/field_lookups.h"
 #include "core/query/filters/lookup.h"
 #include "core/query/filters/shared_sets.h"
 #include "core/region/column.h"
@@ -70,11 +73,7 @@ struct Verdicts::Subject {
           return test.exact ? entity.phase == phase : SharePhase(entity.phase, phase);
         },
         [&](const IdLists& lists) -> Truth {
-          std::span<const EntityId> ids = lists.ids;
-          if (!lists.counts.empty()) {
-            ids = ids.subspan(sets.Starts(lists)[question], lists.counts[question]);
-          }
-          return std::ranges::binary_search(ids, entity.id);
+          return std::ranges::binary_search(IdsOf(lists, sets, question), entity.id);
         },
         [](const auto&) -> Truth { return std::nullopt; },
     };
@@ -129,7 +128,8 @@ void WatchPredicate::Start(const Scene& scene, SharedSets& sets, const RowChange
   has_phases_ = scene.snapshot().extras().has_phases();
   has_beacons_ = scene.snapshot().extras().has_visible_ranges();
   visible_ranges_ = {};
-  entering_.region = staying_.region = nullptr;
+  entering_.region = staying_.region = filtered_ = nullptr;
+  descent_.Start(scene, sets, kernel);
 }
 
 bool WatchPredicate::Selects(Slot slot) {
@@ -182,26 +182,16 @@ bool WatchPredicate::VerdictChanged(Slot slot, RegionOf region_of) const {
 
 void WatchPredicate::Measure(std::span<const Slot> slots, double* distances) {
   const Tree& tree = scene_->tree();
-  if (!has_origin_) {
-    const std::vector<double>& given = watch_->settings->distance_from;
-    if (given.empty()) {
-      tree.ReadCenter(tree.slot(watch_->anchor), origin_.data());
-    } else {
-      std::copy_n(RowOf(given, watch_->question, tree.dimensions()), tree.dimensions(),
-                  origin_.begin());
-    }
-    has_origin_ = true;
-  }
+  const double* const from = origin();
   if (has_bodies_) {
-    for (const Slot slot : slots)
-      *distances++ = SurfaceDistance(scene_->SolidAt(slot), origin_.data());
+    for (const Slot slot : slots) *distances++ = SurfaceDistance(scene_->SolidAt(slot), from);
     return;
   }
   WithDimensions(tree.dimensions(), [&](auto dimensions) {
     for (const Slot slot : slots) {
       const double* values = tree.leaves().values(slot);
-      *distances++ = std::max(0.0, std::sqrt(SquaredDistance(dimensions, values, origin_.data())) -
-                                       values[dimensions * kLanes]);
+      *distances++ = std::max(
+          0.0, std::sqrt(SquaredDistance(dimensions, values, from)) - values[dimensions * kLanes]);
     }
   });
 }
@@ -210,6 +200,23 @@ void WatchPredicate::Find(Buffer<Slot>& found) {
   found.clear();
   Bind(entering_, watch_->settings->region)
       .Find({.kernel = kernel_, .stop = sets_->stop()}, kNone, found);
+}
+
+void WatchPredicate::FindNearest(size_t count, Buffer<Slot>& found) {
+  const Region& region = watch_->settings->region;
+  if (std::exchange(filtered_, &region) != &region) {
+    filter_.Start(*scene_, region, *sets_, kernel_, sets_->stop());
+  }
+  filter_.Bind(question());
+  const Neighborhood all{origin(), std::numeric_limits<double>::infinity(), true};
+  const std::span<const Ranking::Entry> nearest = descent_.Find(all, count, filter_);
+  found.resize(nearest.size());
+  std::ranges::transform(nearest, found.begin(), &Ranking::Entry::slot);
+}
+
+void WatchPredicate::Filter(Buffer<Slot>& found) {
+  Membership& membership = Bind(entering_, watch_->settings->region);
+  found.EndAt(membership.KeepSelected(0, found.begin(), found.end()));
 }
 
 LaneMask WatchPredicate::SettleRound(uint32_t leaf, double radius, LaneMask before,
@@ -228,6 +235,11 @@ LaneMask WatchPredicate::SettleRound(uint32_t leaf, double radius, LaneMask befo
       });
     }
   }
+  return Retest(leaf, before, doubtful, passing);
+}
+
+LaneMask WatchPredicate::Retest(uint32_t leaf, LaneMask before, LaneMask doubtful,
+                                LaneMask passing) {
   return (passing & ~doubtful) | MembersWhere(leaf, doubtful, [&](Slot slot) {
            return Selects(slot) || ((before >> slot % kLanes & 1) != 0 && Keeps(slot));
          });
@@ -235,6 +247,7 @@ LaneMask WatchPredicate::SettleRound(uint32_t leaf, double radius, LaneMask befo
 
 void WatchPredicate::FilterRound(Buffer<Slot>& found) {
   Membership& membership = Bind(entering_, watch_->settings->region);
+  membership.Prefetch(found);
   const std::span<const Step> steps = membership.program().steps();
   uint32_t step = 0;
   for (const Region* other : watch_->settings->round->others) {
@@ -243,32 +256,46 @@ void WatchPredicate::FilterRound(Buffer<Slot>& found) {
   }
 }
 
-Envelope WatchPredicate::Enclose() {
-  const WatchTemplate& settings = *watch_->settings;
-  Membership& entering = Bind(entering_, settings.region);
-  if (!settings.stay) return entering.Enclose(watch_->margin);
-  Envelope both = entering.Enclose();
-  const Envelope staying = Bind(staying_, *settings.stay).Enclose(watch_->margin);
-  for (int axis = 0; axis < scene_->dimensions(); ++axis) {
-    both.lo[axis] = std::min(both.lo[axis], staying.lo[axis]);
-    both.hi[axis] = std::max(both.hi[axis], staying.hi[axis]);
+void WatchPredicate::FindScopes(Scope& members, Scope& viewers) {
+  const Watch& watch = *watch_;
+  const WatchTemplate& settings = *watch.settings;
+  scopes_.Start({scene_, sets_}, question());
+  if (settings.depends_on_others) {
+    scopes_.AddViewers(settings.region, viewers);
+    if (settings.stay) scopes_.AddViewers(*settings.stay, viewers);
+    if (viewers.everywhere) return;
   }
-  return both;
+  const auto add_sphere = [&](const double* about, double radius) {
+    Scope::Ball ball{.radius = radius + watch.margin};
+    std::copy_n(about, scene_->dimensions(), ball.center.begin());
+    members.spheres.push_back(ball);
+  };
+  if (watch.cutoff <= kMaxMagnitude) return add_sphere(origin(), watch.cutoff);
+  if (watch.has_sphere() && !watch.has_stay) return add_sphere(center(), watch.radius);
+  Membership& entering = Bind(entering_, settings.region);
+  if (!settings.stay) return scopes_.AddMembers(entering.Enclose(watch.margin), members);
+  Envelope both = entering.Enclose();
+  both.Unite(Bind(staying_, *settings.stay).Enclose(watch.margin), scene_->dimensions());
+  scopes_.AddMembers(both, members);
 }
 
 const double* WatchPredicate::center() {
   assert(watch_->has_sphere());
-  if (!has_center_) watch_->ReadCenter(scene_->tree(), center_.data());
+  if (!has_center_) watch_->ReadCenter(scene_->snapshot(), center_.data());
   has_center_ = true;
   return center_.data();
+}
+
+const double* WatchPredicate::origin() {
+  if (!std::exchange(has_origin_, true)) watch_->ReadOrigin(scene_->tree(), origin_.data());
+  return origin_.data();
 }
 
 Membership& WatchPredicate::Bind(Test& test, const Region& region) {
   if (test.bound) return test.membership;
   if (test.region != &region) test.membership.Start(*scene_, region, *sets_);
   test.region = &region;
-  test.membership.Bind(
-      {watch_->question, watch_->anchored ? scene_->tree().slot(watch_->anchor) : kNone});
+  test.membership.Bind(question());
   test.bound = true;
   return test.membership;
 }

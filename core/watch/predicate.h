@@ -7,7 +7,10 @@
 #include "core/base/dimensions.h"
 #include "core/distance/kernel.h"
 #include "core/query/filters/membership.h"
+#include "core/query/filters/region_filter.h"
+#include "core/query/search/nearest_kernels.h"
 #include "core/watch/row_changes.h"
+#include "core/watch/scope.h"
 #include "core/watch/watch.h"
 #include "core/world/scene.h"
 
@@ -46,8 +49,13 @@ class WatchPredicate {
 
   // Replaces `found` with those selected.
   void Find(Buffer<Slot>& found);
-  // Bounds the entities that are selected or may stay.
-  Envelope Enclose();
+  // Replaces `found` with the first `count` of those, nearest first.
+  void FindNearest(size_t count, Buffer<Slot>& found);
+  // Keeps those of `found` that are selected.
+  void Filter(Buffer<Slot>& found);
+  // Sets the entities whose writes may change the members, and those whose writes may change any:
+  // the viewers of its fog.
+  void FindScopes(Scope& members, Scope& viewers);
   // Whether a round watch's sphere and tags may leave something for SettleRound() to change.
   bool NeedsSettling() const {
     return RequiredPhase() != 0 || (has_bodies_ && watch_->form != Watch::Form::kCenterInSphere) ||
@@ -56,6 +64,8 @@ class WatchPredicate {
   // As SphereTest::Settle, for a sphere or sight of `radius`: applies phases, bodies and visible
   // ranges.
   LaneMask SettleRound(uint32_t leaf, double radius, LaneMask before, LaneMask passing);
+  // Gives `passing`, but with the exact verdict on the `doubtful` lanes.
+  LaneMask Retest(uint32_t leaf, LaneMask before, LaneMask doubtful, LaneMask passing);
   // Keeps those of `found` that pass a round region's other parts.
   void FilterRound(Buffer<Slot>& found);
   // The centre of the watch's sphere. Requires that it has one.
@@ -68,6 +78,10 @@ class WatchPredicate {
     bool bound = false;
   };
 
+  Question question() const {
+    return {watch_->question, watch_->anchored ? scene_->tree().slot(watch_->anchor) : kNone};
+  }
+  const double* origin();
   Membership& Bind(Test& test, const Region& region);
   // Whether the watch's sphere and masks of tags alone decide its members.
   bool IsPlainlyRound() const {
@@ -97,6 +111,10 @@ class WatchPredicate {
   Coordinates origin_{};
   Test entering_;
   Test staying_;
+  RegionFilter filter_;
+  const Region* filtered_ = nullptr;  // The region of `filter_`.
+  NearestDescent descent_;
+  ScopeMaker scopes_;
 };
 
 }  // namespace ambit::core

@@ -1,7 +1,6 @@
 #include "core/watch/round_search.h"
 
 #include <algorithm>
-#include <cassert>
 #include <numeric>
 #include <utility>
 
@@ -14,24 +13,20 @@ constexpr size_t kPrefetchWatches = 4;
 
 }  // namespace
 
-void RoundSearch::Add(Watch& watch, const Snapshot& world) {
-  assert(watch.form != Watch::Form::kIrregular);
-  const Tree& tree = world.tree();
-  const bool sight = watch.form == Watch::Form::kSight;
-  any_sight_ |= sight;
-  own_centers_ += watch.on_anchor ? 0 : 1;
+void RoundSearch::Add(Watch& watch, const Tree& tree, const double* center, double radius,
+                      bool modest) {
+  any_sight_ |= watch.form == Watch::Form::kSight;
+  if (center != nullptr) centers_.Append({center, static_cast<size_t>(tree.dimensions())});
   const Slot anchor = watch.anchored ? tree.slot(watch.anchor) : kNone;
   // Where a watch is affects only speed, so one of its members will do, even a stale one.
   uint32_t leaf = anchor / kLanes;
-  if (!watch.anchored && !watch.lanes.empty()) leaf = watch.lanes[0].block;
-  if (!watch.anchored && watch.members.size() > 0)
-    leaf = tree.slot(watch.members.rows()[0]) / kLanes;
+  if (!watch.anchored && watch.size() > 0) {
+    leaf = watch.in_lanes ? watch.lanes[0].block : tree.slot(watch.members.rows()[0]) / kLanes;
+  }
   const Link link = leaf < tree.leaves().size() ? tree.leaves().link(leaf) : kNone;
-  added_.push_back({{.radius = sight ? world.extras().sight(watch.anchor) : watch.radius,
-                     .center = watch.on_anchor ? nullptr : kNoOffset.data(),
-                     .anchor = anchor,
-                     .parent = link == kNone ? 0 : link / kLanes},
-                    &watch});
+  const bool flat = watch.form == Watch::Form::kCircle && !watch.guessing;
+  added_.push_back(
+      {{radius, center, anchor, link == kNone ? 0 : link / kLanes, modest, flat}, &watch});
 }
 
 void RoundSearch::SortByParent(const Tree& tree) {
@@ -54,15 +49,12 @@ void RoundSearch::SortByParent(const Tree& tree) {
 
 void RoundSearch::Run(const Snapshot& world, SharedSets& sets, ThreadPool& pool, Review review) {
   const Tree& tree = world.tree();
+  for (size_t i = 0, copied = 0; copied < centers_.size(); ++i) {
+    const double*& center = added_[i].probe.center;
+    if (center != nullptr) center = &centers_[std::exchange(copied, copied + tree.dimensions())];
+  }
   SortByParent(tree);
   added_.clear();
-  centers_.resize(std::exchange(own_centers_, 0) * tree.dimensions());
-  double* center = centers_.data();
-  for (size_t i = 0; center != centers_.end(); ++i) {
-    if (probes_[i].center == nullptr) continue;
-    watches_[i]->ReadCenter(tree, center);
-    probes_[i].center = std::exchange(center, center + tree.dimensions());
-  }
   const std::span<const double> visible_ranges =
       std::exchange(any_sight_, false) && world.extras().has_visible_ranges()
           ? sets.VisibleRanges(world)
@@ -70,15 +62,16 @@ void RoundSearch::Run(const Snapshot& world, SharedSets& sets, ThreadPool& pool,
 
   scans_.resize(pool.threads());
   pool.ParallelFor(probes_.size(), kParallelRounds, [&](size_t begin, size_t end, int worker) {
-    const auto visit = [&](size_t index, const double* at, std::span<const uint32_t> leaves) {
+    const auto visit = [&](size_t index, const SphereScan::Found& found) {
       const size_t i = begin + index;
       const size_t soon = std::min(i + kPrefetchWatches, end - 1);
       FetchLine(watches_[std::min(soon + kPrefetchWatches, end - 1)]);
       watches_[soon]->Prefetch();
-      return review(*watches_[i], at, probes_[i].radius, leaves, worker);
+      return review(*watches_[i], probes_[i].radius, found, worker);
     };
-    scans_[worker].Run(tree, visible_ranges, {&probes_[begin], end - begin}, visit);
+    scans_[worker].Run(world, visible_ranges, {&probes_[begin], end - begin}, visit);
   });
+  centers_.clear();
 }
 
 }  // namespace ambit::core

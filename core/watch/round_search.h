@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -14,17 +13,17 @@
 
 namespace ambit::core {
 
-// Finds the leaves that each of many round watches is near, taking neighbours together. Reusing the
-// object reuses its memory.
+// Finds the leaves that a sphere about each of many watches is near, taking neighbours together.
+// Reusing the object reuses its memory.
 class RoundSearch {
  public:
-  // Takes a watch, its sphere's or its sight's centre and radius, and the leaves. Returns false to
-  // stop.
-  using Review = absl::FunctionRef<bool(Watch& watch, const double* center, double radius,
-                                        std::span<const uint32_t> leaves, int worker)>;
+  // Takes a watch, the radius that it was added with, and what was found. Returns false to stop.
+  using Review = absl::FunctionRef<bool(Watch& watch, double radius, const SphereScan::Found& found,
+                                        int worker)>;
 
-  // Requires a round watch whose anchor, if it has one, exists. It must stay put until Run().
-  void Add(Watch& watch, const Snapshot& world);
+  // Requires a watch whose anchor, if it has one, exists. It must stay put until Run(). `center` is
+  // null for the anchor's, and `modest` is as for a probe.
+  void Add(Watch& watch, const Tree& tree, const double* center, double radius, bool modest);
   // Reviews the watches that were added since the last call.
   void Run(const Snapshot& world, SharedSets& sets, ThreadPool& pool, Review review);
 
@@ -37,12 +36,11 @@ class RoundSearch {
   void SortByParent(const Tree& tree);
 
   Buffer<Entry> added_;
+  Buffer<double> centers_;  // Of those added with one.
   bool any_sight_ = false;
-  size_t own_centers_ = 0;
   Buffer<uint32_t> starts_;  // By node.
   Buffer<SphereScan::Probe> probes_;
-  Buffer<Watch*> watches_;  // By probe.
-  Buffer<double> centers_;
+  Buffer<Watch*> watches_;         // By probe.
   std::vector<SphereScan> scans_;  // By worker.
 };
 

@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "core/base/buffer.h"
+#include "core/base/prefetch.h"
 #include "core/world/changes.h"
 #include "core/world/snapshot.h"
 
@@ -46,6 +47,9 @@ class RowChanges {
 
   // Rises each time that the row is freed.
   uint32_t generation(Row row) const { return row < generations_.size() ? generations_[row] : 0; }
+  void PrefetchGeneration(Row row) const {
+    if (row < generations_.size()) FetchLine(&generations_[row]);
+  }
 
  private:
   enum Flag : uint8_t { kDeparted = 1, kMoved = 2 };

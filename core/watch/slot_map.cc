@@ -1,6 +1,6 @@
 #include "core/watch/slot_map.h"
 
-#include <algorithm>
+#include <bit>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/watch/slot_map.cc"
@@ -49,6 +49,14 @@ void SlotMap::Advance(const Tree& tree, const RowChanges& row_changes) {
   for (const auto& [row, departure] : row_changes.departures()) {
     if (const Slot slot = tree.slot(row); slot != kNone) {
       displaced_[slot / kLanes] |= 1U << slot % kLanes;
+    }
+  }
+  destinations_.resize(before.size());
+  for (uint32_t leaf = 0; leaf < displaced_.size(); ++leaf) {
+    for (LaneMask lanes = displaced_[leaf]; lanes != 0; lanes &= lanes - 1) {
+      const Slot slot = leaf * kLanes + std::countr_zero(lanes);
+      const Row row = before[slot];
+      destinations_[slot] = row == kNone || row_changes.departed(row) ? kNone : tree.slot(row);
     }
   }
 }

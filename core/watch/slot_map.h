@@ -29,11 +29,15 @@ class SlotMap {
   }
   // For each leaf of either edition: the lanes whose entity is not the one that it was.
   std::span<const uint16_t> displaced() const { return displaced_; }
+  // Where the entity of a displaced lane now is. kNone if it was removed, even if it was added
+  // again.
+  Slot destination(Slot earlier) const { return destinations_[earlier]; }
 
  private:
   Edition current_ = 0;
   std::array<Buffer<Row>, 2> rows_;
   Buffer<uint16_t> displaced_;
+  Buffer<Slot> destinations_;
 };
 
 }  // namespace ambit::core

@@ -1,6 +1,7 @@
 #include "core/watch/watch.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "core/query/filters/membership.h"
 #include "core/region/phases.h"
@@ -19,6 +20,10 @@ void ListRequired(const Region& region, std::vector<const Region*>& parts) {
 // How well the part suits a shared descent; 0 if it does not.
 int Roundness(const Region* part) {
   if (std::holds_alternative<Visible>(part->part)) return 2;
+  if (const auto* circle = std::get_if<Circle>(&part->part)) {
+    const bool plain = circle->match == Match::kTouches && circle->height.empty();
+    return plain && circle->placement != Placement::kTurned ? 1 : 0;
+  }
   const auto* sphere = std::get_if<Sphere>(&part->part);
   if (sphere == nullptr || sphere->match == Match::kInside) return 0;
   if (sphere->placement == Placement::kTurned) return sphere->center.empty() ? 2 : 0;
@@ -30,7 +35,8 @@ std::optional<RoundRegion> AsRound(const Region& region) {
   ListRequired(region, parts);
   const auto roundest = std::ranges::max_element(parts, {}, Roundness);
   if (roundest == parts.end() || Roundness(*roundest) == 0) return std::nullopt;
-  RoundRegion round = {.sphere = std::get_if<Sphere>(&(*roundest)->part)};
+  RoundRegion round = {.sphere = std::get_if<Sphere>(&(*roundest)->part),
+                       .circle = std::get_if<Circle>(&(*roundest)->part)};
   parts.erase(roundest);
   for (const Region* part : parts) {
     const auto* negation = std::get_if<Not>(&part->part);
@@ -102,6 +108,23 @@ WatchTemplate::WatchTemplate(const Watches& watches, size_t& bytes)
            (bands.size() + distance_from.size() + always_ends_.size()) * sizeof(double) +
            named * kBytesPerNamedId;
   account_ += bytes_;
+}
+
+void Watch::ReadCenter(const Snapshot& world, double* center) const {
+  assert(form <= Form::kCircle && (!anchored || anchor != kNone));
+  const Tree& tree = world.tree();
+  std::fill_n(center, tree.dimensions(), 0);
+  if (anchored) tree.ReadCenter(tree.slot(anchor), center);
+  if (on_anchor) return;
+  if (const Sphere* sphere = settings->round->sphere) {
+    return PlacePoint(sphere->center, sphere->placement, question, center, tree.dimensions(),
+                      center);
+  }
+  const Circle& circle = *settings->round->circle;
+  for (int i = 0; i < 2; ++i) {
+    double& own = center[world.space().ground[i]];
+    own = RowOf(circle.center, question, 2)[i] + (circle.placement == Placement::kFixed ? 0 : own);
+  }
 }
 
 }  // namespace ambit::core

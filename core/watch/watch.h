@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -18,14 +17,17 @@
 #include "core/watch/event_runs.h"
 #include "core/watch/member_list.h"
 #include "core/watch/slot_map.h"
+#include "core/world/snapshot.h"
 #include "core/world/writes.h"
 
 namespace ambit::core {
 
-// A region that selects only within one sphere, or within the anchor's sight, as the parts that an
-// entity must pass. Watches with such regions share their descents, whatever their templates.
+// A region that selects only within one sphere or circle, or the anchor's sight, as the parts that
+// an entity must pass. Watches with such regions share their descents, whatever their templates.
 struct RoundRegion {
-  const Sphere* sphere = nullptr;  // Null for the sight.
+  // Both are null for the sight.
+  const Sphere* sphere = nullptr;
+  const Circle* circle = nullptr;
   const AnyTag* any = nullptr;
   bool same_phase = false;
   std::vector<const AllTags*> all;
@@ -71,9 +73,6 @@ class WatchTemplate {
 
 struct Consumer;
 
-// A descent of its own, which its tests prune, is faster than ruling out more entities than this.
-inline constexpr size_t kMostToFilter = 1024;
-
 // The members that a new watch starts from.
 struct Seed {
   std::span<const EntityId> ids;
@@ -91,17 +90,18 @@ struct EarlierSettings {
 // One watch. What a round one needs in a steady tick is copied here from its template, and comes
 // first, so that such a tick reads one cache line of it.
 struct alignas(64) Watch {
-  // Every form but kIrregular is round: it selects only within one sphere, or the anchor's sight.
-  enum class Form : uint8_t { kTouchesSphere, kCenterInSphere, kSight, kIrregular };
+  // Every form but kIrregular is round: it selects only within one sphere or circle, or a sight.
+  enum class Form : uint8_t { kTouchesSphere, kCenterInSphere, kCircle, kSight, kIrregular };
 
   bool has_sphere() const { return form <= Form::kCenterInSphere; }
-  // Requires has_sphere(), and that its anchor, if any, exists.
-  void ReadCenter(const Tree& tree, double* center) const {
-    assert(has_sphere() && (!anchored || anchor != kNone));
-    if (anchored) tree.ReadCenter(tree.slot(anchor), center);
-    if (on_anchor) return;
-    const Sphere& sphere = *settings->round->sphere;
-    PlacePoint(sphere.center, sphere.placement, question, center, tree.dimensions(), center);
+  // Requires a sphere or a circle, and that its anchor, if any, exists. A circle's centre means
+  // nothing off the ground.
+  void ReadCenter(const Snapshot& world, double* center) const;
+  // The point that its cap and bands measure from.
+  void ReadOrigin(const Tree& tree, double* origin) const {
+    const std::vector<double>& given = settings->distance_from;
+    if (given.empty()) return tree.ReadCenter(tree.slot(anchor), origin);
+    std::copy_n(RowOf(given, question, tree.dimensions()), tree.dimensions(), origin);
   }
   // Whether its members are simply those in its region or its margin, and its events their changes.
   bool is_plain() const { return !(ranks || names || located); }
@@ -128,18 +128,17 @@ struct alignas(64) Watch {
   Buffer<BlockLanes> lanes;
   uint32_t lane_members = 0;
   Row anchor = kNone;  // kNone if it has none.
-  double radius = 0;   // Of its sphere.
+  double radius = 0;   // Of its sphere or circle.
   double margin = 0;
   WatchKey key = 0;
 
-  Form form : 2 = Form::kIrregular;
+  Form form : 3 = Form::kIrregular;
   bool live : 1 = false;
-  // From `on_anchor` to `wasteful`, the flags are for a round region.
+  // From `on_anchor` to `tests_others`, the flags are for a round region.
   bool on_anchor : 1 = false;
   bool tests_tags : 1 = false;   // By `tags`.
   bool tests_phase : 1 = false;  // Members must share the anchor's phase.
   bool tests_others : 1 = false;
-  bool wasteful : 1 = false;  // Its tests ruled out most of a large sphere.
   bool anchored : 1 = false;
   bool include_anchor : 1 = false;
   bool lenient : 1 = false;  // Some member may stay that the region does not select.
@@ -148,6 +147,7 @@ struct alignas(64) Watch {
   bool names : 1 = false;    // It has ids in `always`.
   bool located : 1 = false;  // Somebody wants to hear of members that move.
   bool in_lanes : 1 = false;
+  bool guessing : 1 = false;  // Its review looks about where its cap was last reached.
   bool ending : 1 = false;
   bool needs_reindex : 1 = false;  // The index of watches has yet to learn where it is.
 

@@ -19,15 +19,10 @@ constexpr size_t kMostUncounted = 2048;
 // Fewer events are not worth freeing when memory is tight.
 constexpr size_t kManyEvents = 4096;
 
-// About how large a disc holds `count` entities, if they are spread evenly over a plane.
-double RadiusHolding(const Tree& tree, size_t count) {
-  if (tree.size() <= count) return std::numeric_limits<double>::infinity();
-  const Bounds extent = tree.Extent();
-  double side = 0;
-  for (int axis = 0; axis < tree.dimensions(); ++axis) {
-    side = std::max(side, extent[tree.dimensions() + 1 + axis] - extent[axis]);
-  }
-  return side * std::sqrt(static_cast<double>(count) / static_cast<double>(tree.size())) / 2;
+// A radius that will likely hold more than a watch's cap; infinite if there is no telling. The
+// fewer it keeps, the more the next one's distance varies.
+double GuessRadius(const Watch& watch) {
+  return (watch.cutoff + watch.margin) * (1.05 + 2.5 / watch.cap);
 }
 
 absl::Status TooMany(size_t limit, const char* unit) {
@@ -60,8 +55,7 @@ void CopyRound(Watch& watch) {
   const std::optional<RoundRegion>& round = watch.settings->round;
   const uint32_t row = watch.question;
   watch.form = Watch::Form::kIrregular;
-  watch.on_anchor = watch.tests_tags = watch.tests_phase = watch.tests_others = watch.wasteful =
-      false;
+  watch.on_anchor = watch.tests_tags = watch.tests_phase = watch.tests_others = false;
   if (!round || (round->any != nullptr && *RowOf(round->any->mask, row) == 0)) return;
   watch.form = Watch::Form::kSight;
   watch.on_anchor = true;
@@ -71,7 +65,14 @@ void CopyRound(Watch& watch) {
     watch.radius = *RowOf(sphere->radius, row);
     watch.on_anchor = watch.anchored && sphere->center.empty();
   }
-  watch.tests_phase = round->same_phase || round->sphere == nullptr;
+  if (const Circle* circle = round->circle) {
+    watch.form = Watch::Form::kCircle;
+    watch.radius = *RowOf(circle->radius, row);
+    watch.on_anchor = watch.anchored && circle->placement != Placement::kFixed &&
+                      (circle->center.empty() ||
+                       (circle->center.size() == 2 && circle->center == std::vector<double>(2)));
+  }
+  watch.tests_phase = round->same_phase || watch.form == Watch::Form::kSight;
   watch.tests_others = !round->others.empty();
   TagTests& tags = watch.tags = {.any = round->any == nullptr ? 0 : *RowOf(round->any->mask, row)};
   for (const AllTags* test : round->all) tags.all |= *RowOf(test->mask, row);
@@ -114,7 +115,9 @@ absl::Status WatchEngine::Update(const Snapshot& world, bool written, ThreadPool
 
   const bool small = written && !changes_.everything() && IsSmall(changes_.touched().size());
   if (small) {
-    MakeDependentsDue();
+    for (const Touched& touched : changes_.touched()) {
+      ForEachWatchOf(touched.id, anchors_, [this](WatchId id) { MakeDue(id); });
+    }
   } else if (written) {
     MakeAllDue();
   }
@@ -123,7 +126,7 @@ absl::Status WatchEngine::Update(const Snapshot& world, bool written, ThreadPool
   pass.reviewing = true;
   if (small) {
     UpdateIndex(pass);
-    LinkNearby(pass) ? PatchLinked(pass) : MakeAllDue();
+    MakeViewedDue(pass) && LinkNearby(pass) ? PatchLinked(pass) : MakeAllDue();
     for (const WatchId id : linked_) watches_[id].nearby = kNone;
     linked_.clear();
     nearby_.clear();
@@ -153,7 +156,7 @@ absl::Status WatchEngine::Update(const Snapshot& world, bool written, ThreadPool
 }
 
 void WatchEngine::MakeAllDue() {
-  index_ = nullptr;
+  indexes_ = nullptr;
   for (const WatchId id : to_reindex_) watches_[id].needs_reindex = false;
   to_reindex_.clear();
   due_.clear();
@@ -188,24 +191,18 @@ void WatchEngine::EndListed(Pass& pass) {
 
 void WatchEngine::ReviewDue(Pass& pass, bool large) {
   if (due_.empty()) return;
-  const double widest = RadiusHolding(pass.world.tree(), kMostToFilter);
-  const bool has_phases = pass.world.extras().has_phases();
   bool any_in_lanes = false;
   alone_.clear();
   for (const WatchId id : due_) {
     Watch& watch = watches_[id];
     if (!watch.due) continue;
     ++work_.reviews;
-    const bool filters =
-        watch.tests_tags || watch.tests_others || (watch.tests_phase && has_phases);
-    const bool wasteful = watch.wasteful || (watch.has_sphere() && watch.radius > widest);
-    // Only a descent of its own can be stopped part way, as a reader's may have to be.
-    if (watch.form == Watch::Form::kIrregular || (filters && wasteful) ||
-        (watch.tests_others && pass.options.reader)) {
-      alone_.push_back(id);
-    } else {
-      rounds_.Add(watch, pass.world);
+    // A cap's scope ends where the review finds that it is reached.
+    if (watch.ranks) MarkForReindex(id);
+    if (ScanForWatch(pass, watch)) {
       any_in_lanes |= large && watch.suits_lanes();
+    } else {
+      alone_.push_back(id);
     }
   }
   if (any_in_lanes) slot_map_.Advance(pass.world.tree(), row_changes_);
@@ -214,12 +211,40 @@ void WatchEngine::ReviewDue(Pass& pass, bool large) {
   ReviewAlone(pass, alone_);
 }
 
+// Adds the watch to `rounds_`, unless it needs a descent of its own.
+inline bool WatchEngine::ScanForWatch(Pass& pass, Watch& watch) {
+  const bool round = watch.form != Watch::Form::kIrregular;
+  // Only a descent can be stopped part way, as a reader's may have to be.
+  if (pass.options.reader && (!round || watch.tests_others)) return false;
+  const Tree& tree = pass.world.tree();
+  const EntityExtras& extras = pass.world.extras();
+  double radius = round ? watch.radius : kMaxMagnitude;
+  if (watch.form == Watch::Form::kSight) radius = extras.sight(watch.anchor);
+  const bool capped = watch.ranks && watch.cap > 0;
+  Coordinates center;
+  watch.guessing = capped && GuessRadius(watch) < radius / 2;
+  if (watch.guessing) {
+    const bool given = !watch.settings->distance_from.empty();
+    if (given) watch.ReadOrigin(tree, center.data());
+    rounds_.Add(watch, tree, given ? center.data() : nullptr, GuessRadius(watch), true);
+    return true;
+  }
+  if (!round) return false;
+  if (!watch.on_anchor) watch.ReadCenter(pass.world, center.data());
+  // A figure's test allows for rounding, and so may select a little beyond its radius.
+  if (watch.form == Watch::Form::kCircle) radius += Slack(radius + pass.extent);
+  // In a crowd, a descent that the watch's tests prune does better.
+  const bool prunes = capped || watch.tests_tags || watch.tests_others ||
+                      (watch.tests_phase && extras.has_phases() && extras.phase(watch.anchor) != 0);
+  rounds_.Add(watch, tree, watch.on_anchor ? nullptr : center.data(), radius, prunes);
+  return true;
+}
+
 void WatchEngine::ReviewRounds(Pass& pass) {
-  const auto review = [&](Watch& watch, const double* center, double radius,
-                          std::span<const uint32_t> leaves, int worker) {
+  const auto review = [&](Watch& watch, double radius, const SphereScan::Found& found, int worker) {
     WatchDiffer& differ = differs_[worker];
     if (pass.Exhausted()) return false;
-    differ.ReviewRound(watch, center, radius, leaves);
+    differ.ReviewNear(watch, radius, found);
     if (differ.uncounted() > kMostUncounted) pass.Count(differ);
     return true;
   };
@@ -282,12 +307,58 @@ bool WatchEngine::IsSmall(size_t writes) const {
   return writes * kWriteCost <= size() * kWatchCost + members_;
 }
 
-void WatchEngine::MakeDependentsDue() {
-  for (const WatchId id : always_due_) MakeDue(id);
-  for (const Touched& touched : changes_.touched()) {
-    ForEachWatchOf(touched.id, anchors_, [this](WatchId id) { MakeDue(id); });
+// Appends to `found_` the watches whose scopes the `i`th written entity was or is in.
+void WatchEngine::FindTouched(const Snapshot& world, WatchIndex& index, size_t i) {
+  const Tree& tree = world.tree();
+  const int dimensions = tree.dimensions();
+  const Touched& touched = changes_.touched()[i];
+  const double* before = touched.old_row == kNone ? nullptr : changes_.before(i);
+  const double old_reach = before == nullptr ? 0 : before[dimensions] + touched.old_visible_range;
+  Traits traits{touched.id};
+  if (touched.row != kNone) {
+    const Slot slot = tree.slot(touched.row);
+    Coordinates center;
+    tree.ReadCenter(slot, center.data());
+    double reach = tree.radius(slot) + world.extras().visible_range(touched.row);
+    if (before != nullptr) {
+      const double step = std::sqrt(
+          SumOfSquares(dimensions, [&](int axis) { return center[axis] - before[axis]; }));
+      if (step <= kShortStep * index.usual_radius()) {
+        reach = std::max(reach, old_reach + step);
+        before = nullptr;
+      }
+    }
+    index.FindNear(center.data(), reach, found_);
+    traits.group = world.extras().group(touched.row);
+  }
+  if (before != nullptr) index.FindNear(before, old_reach, found_);
+
+  using enum Scope::Key::Kind;
+  index.FindKeyed({kId, touched.id}, found_);
+  index.FindKeyed({kGroup, traits.group}, found_);
+  if (const uint64_t left = row_changes_.TraitsBefore(traits).group; left != traits.group) {
+    index.FindKeyed({kGroup, left}, found_);
   }
 }
+
+// Makes due each watch whose fog has had a viewer written. Gives up, and returns false, if
+// reviewing every watch would be cheaper.
+bool WatchEngine::MakeViewedDue(Pass& pass) {
+  WatchIndex& index = indexes_->viewers;
+  if (index.empty() || changes_.touched().empty()) return true;
+  found_.clear();
+  for (size_t i = 0; i < changes_.touched().size(); ++i) {
+    FindTouched(pass.world, index, i);
+    if (found_.size() > MostLinks()) return false;
+  }
+  for (const WatchId id : index.everywhere()) found_.push_back(id);
+  for (const WatchId id : found_) {
+    if (watches_[id].live) MakeDue(id);
+  }
+  return true;
+}
+
+size_t WatchEngine::MostLinks() const { return (size() * kWatchCost + members_) / kLinkCost; }
 
 void WatchEngine::Link(WatchId id, const Touched& touched) {
   Watch& watch = watches_[id];
@@ -306,33 +377,15 @@ void WatchEngine::Link(WatchId id, const Touched& touched) {
 // false, if reviewing every watch would be cheaper.
 bool WatchEngine::LinkNearby(Pass& pass) {
   const Tree& tree = pass.world.tree();
-  const int dimensions = tree.dimensions();
-  const size_t most_links = (size() * kWatchCost + members_) / kLinkCost;
   found_.clear();
   found_ends_.clear();
   for (size_t i = 0; i < changes_.touched().size(); ++i) {
     const Touched& touched = changes_.touched()[i];
     const size_t first = found_.size();
-    const double* before = touched.old_row == kNone ? nullptr : changes_.before(i);
-    const double old_reach = before == nullptr ? 0 : before[dimensions] + touched.old_visible_range;
-    if (touched.row != kNone) {
-      const Slot slot = tree.slot(touched.row);
-      Coordinates center;
-      tree.ReadCenter(slot, center.data());
-      double reach = tree.radius(slot) + pass.world.extras().visible_range(touched.row);
-      if (before != nullptr) {
-        const double step = std::sqrt(
-            SumOfSquares(dimensions, [&](int axis) { return center[axis] - before[axis]; }));
-        if (step <= kShortStep * index_->usual_radius()) {
-          reach = std::max(reach, old_reach + step);
-          before = nullptr;
-        }
-      }
-      index_->Find(center.data(), reach, found_);
-    }
-    if (before != nullptr) index_->Find(before, old_reach, found_);
+    FindTouched(pass.world, indexes_->members, i);
+    for (const WatchId id : indexes_->members.everywhere()) found_.push_back(id);
     ForEachWatchOf(touched.id, named_, [this](WatchId id) { found_.push_back(id); });
-    if (found_.size() > most_links) return false;
+    if (found_.size() > MostLinks()) return false;
     // Linked only once all are found, by when the watches have reached the cache.
     for (const WatchId id : std::span(found_).subspan(first)) {
       __builtin_prefetch(&watches_[id]);
@@ -351,28 +404,29 @@ bool WatchEngine::LinkNearby(Pass& pass) {
 }
 
 void WatchEngine::UpdateIndex(Pass& pass) {
-  if (index_ == nullptr) {
-    index_ = std::make_unique<WatchIndex>(space_);
+  if (indexes_ == nullptr) {
+    indexes_ = std::make_unique<Indexes>(space_);
     for (WatchId id = 0; id < watches_.size(); ++id) MarkForReindex(id);
   }
   WatchPredicate& predicate = differs_[0].predicate();
+  Scope members;
+  Scope viewers;
   for (const WatchId id : to_reindex_) {
     Watch& watch = watches_[id];
     watch.needs_reindex = false;
-    if (!watch.live || watch.settings->depends_on_others) {
-      index_->Erase(id);
-      continue;
+    members.Clear();
+    viewers.Clear();
+    if (watch.live) {
+      predicate.SetWatch(watch);
+      predicate.FindScopes(members, viewers);
+      ++work_.indexed;
     }
-    predicate.SetWatch(watch);
-    if (watch.has_sphere() && !watch.has_stay) {
-      index_->Put(id, predicate.center(), watch.radius + watch.margin);
-    } else {
-      index_->Put(id, predicate.Enclose());
-    }
-    ++work_.indexed;
+    indexes_->members.Put(id, members);
+    if (!viewers.empty() || !indexes_->viewers.empty()) indexes_->viewers.Put(id, viewers);
   }
   to_reindex_.clear();
-  index_->Settle(pass.pool);
+  indexes_->members.Settle(pass.pool);
+  indexes_->viewers.Settle(pass.pool);
 }
 
 // Patches each linked watch, and makes due those that a patch cannot settle.
@@ -437,6 +491,9 @@ void WatchEngine::Set(WatchId id, const Watches& watches,
   watch.margin = ValueOrZero(watches.leave_margin, row);
   watch.cap = ValueOrZero(watches.cap, row);
   watch.lenient = given.lenient || watch.margin > 0;
+  // Under new settings the old cutoff is only a guess.
+  watch.cutoff =
+      watch.cap == 0 ? std::numeric_limits<double>::infinity() : std::max(watch.cutoff, 0.0);
   watch.has_stay = given.stay.has_value();
   watch.ranks = watch.cap > 0 || !given.bands.empty();
   watch.names = !given.always(row).empty();
@@ -446,7 +503,6 @@ void WatchEngine::Set(WatchId id, const Watches& watches,
 
   if (watch.anchored) anchors_.emplace(watch.anchor_id, id);
   for (const EntityId named : given.always(row)) named_.emplace(named, id);
-  if (given.depends_on_others) always_due_.insert(id);
 }
 
 void WatchEngine::End(WatchId id) {
@@ -479,7 +535,7 @@ void WatchEngine::MakeDue(WatchId id) {
 }
 
 void WatchEngine::MarkForReindex(WatchId id) {
-  if (index_ == nullptr || watches_[id].needs_reindex) return;
+  if (indexes_ == nullptr || watches_[id].needs_reindex) return;
   watches_[id].needs_reindex = true;
   to_reindex_.push_back(id);
 }
@@ -490,7 +546,6 @@ void WatchEngine::ForgetSettings(WatchId id) {
   for (const EntityId named : watch.settings->always(watch.question)) {
     named_.erase({named, id});
   }
-  if (watch.settings->depends_on_others) always_due_.erase(id);
 }
 
 void WatchEngine::Free(WatchId id) {

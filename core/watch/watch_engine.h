@@ -10,11 +10,11 @@
 #include <vector>
 
 #include "absl/container/btree_set.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "core/base/stop_token.h"
 #include "core/base/thread_pool.h"
+#include "core/body/vectors.h"
 #include "core/watch/differ.h"
 #include "core/watch/events.h"
 #include "core/watch/round_search.h"
@@ -87,6 +87,14 @@ class WatchEngine {
     uint32_t earlier;
   };
 
+  // Of the scopes that WatchPredicate finds.
+  struct Indexes {
+    explicit Indexes(const Space& space) : members(space), viewers(space) {}
+
+    WatchIndex members;
+    WatchIndex viewers;
+  };
+
   // Changes to watches.
   void MakeDue(WatchId id);
   void MarkForReindex(WatchId id);
@@ -95,7 +103,9 @@ class WatchEngine {
 
   // Small ticks.
   bool IsSmall(size_t writes) const;
-  void MakeDependentsDue();
+  size_t MostLinks() const;
+  void FindTouched(const Snapshot& world, WatchIndex& index, size_t i);
+  bool MakeViewedDue(Pass& pass);
   void Link(WatchId id, const Touched& touched);
   bool LinkNearby(Pass& pass);
   void UpdateIndex(Pass& pass);
@@ -107,6 +117,7 @@ class WatchEngine {
   void EndListed(Pass& pass);
   // `large` says that every watch is due.
   void ReviewDue(Pass& pass, bool large);
+  bool ScanForWatch(Pass& pass, Watch& watch);
   void ReviewRounds(Pass& pass);
   void ReviewAlone(Pass& pass, std::span<const WatchId> ids);
   absl::Status EndLargest(Pass& pass);
@@ -123,9 +134,8 @@ class WatchEngine {
 
   absl::btree_set<std::pair<EntityId, WatchId>> anchors_;
   absl::btree_set<std::pair<EntityId, WatchId>> named_;  // By `always`.
-  absl::flat_hash_set<WatchId> always_due_;
   // Made by a small tick, and dropped by a large one rather than kept up.
-  std::unique_ptr<WatchIndex> index_;
+  std::unique_ptr<Indexes> indexes_;
   Buffer<WatchId> to_reindex_;
 
   std::deque<EarlierSettings> earlier_settings_;  // Until the end of the next Update().
@@ -181,6 +191,8 @@ struct WatchEngine::Pass {
 
   const Snapshot& world;
   const Scene scene;
+  // The greatest magnitude of any coordinate or radius.
+  const double extent = LargestMagnitude(world.tree().Extent().data(), 2 * kMaxAxes);
   StopToken stop;
   SharedSets sets;
   ThreadPool& pool;

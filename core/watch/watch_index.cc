@@ -23,50 +23,44 @@ WatchIndex::WatchIndex(const Space& space)
       ground_(space.dimensions < 2 ? FirstAxes(1) : std::vector{space.ground[0], space.ground[1]}) {
 }
 
-void WatchIndex::Put(WatchId watch, const double* center, double radius) {
-  MoveTo(watch, Home::kSpace);
-  space_.Put(watch, center, radius);
-  // Falls at once and rises slowly, so that a few huge watches do not count.
-  usual_radius_ = usual_radius_ == 0 ? radius : std::min(radius, usual_radius_ * 1.1);
-}
-
-void WatchIndex::Put(WatchId watch, const Envelope& envelope) {
-  for (const auto& [layer, home] : {std::pair(&space_, Home::kSpace), {&ground_, Home::kGround}}) {
-    Coordinates center{};
-    double squares = 0;
-    for (const int axis : layer->axes()) {
-      center[axis] = (envelope.lo[axis] + envelope.hi[axis]) / 2;
-      const double half = (envelope.hi[axis] - envelope.lo[axis]) / 2;
-      squares += half * half;
-    }
-    if (!(squares <= kMaxMagnitude * kMaxMagnitude)) continue;
-    MoveTo(watch, home);
-    return layer->Put(watch, center.data(), std::sqrt(squares));
+void WatchIndex::Put(WatchId watch, const Scope& scope) {
+  static const Scope kNothing;
+  const Scope& bounded = scope.everywhere ? kNothing : scope;
+  Extent& extent = extents_[watch];
+  space_.Put(watch, std::exchange(extent.spheres, bounded.spheres.size()), bounded.spheres);
+  ground_.Put(watch, std::exchange(extent.discs, bounded.discs.size()), bounded.discs);
+  if (extent.keys != bounded.keys) {
+    for (const Scope::Key key : extent.keys) keyed_.erase({key, watch});
+    extent.keys = bounded.keys;
+    for (const Scope::Key key : extent.keys) keyed_.emplace(key, watch);
   }
-  MoveTo(watch, Home::kEverywhere);
+  if (scope.everywhere) {
+    everywhere_.insert(watch);
+  } else {
+    everywhere_.erase(watch);
+  }
+  if (scope.empty()) extents_.erase(watch);
+  for (const Scope::Ball& ball : bounded.spheres) {
+    // Falls at once and rises slowly, so that a few huge watches do not count.
+    usual_radius_ = usual_radius_ == 0 ? ball.radius : std::min(ball.radius, usual_radius_ * 1.1);
+  }
 }
-
-void WatchIndex::Erase(WatchId watch) { MoveTo(watch, Home::kNowhere); }
 
 void WatchIndex::Settle(ThreadPool& pool) {
   space_.Settle(pool);
   ground_.Settle(pool);
 }
 
-void WatchIndex::Find(const double* center, double radius, Buffer<WatchId>& found) {
+void WatchIndex::FindNear(const double* center, double radius, Buffer<WatchId>& found) {
   space_.Find(center, radius, found);
   ground_.Find(center, radius, found);
-  for (const WatchId watch : everywhere_) found.push_back(watch);
 }
 
-void WatchIndex::MoveTo(WatchId watch, Home home) {
-  Extend(homes_, size_t{watch} + 1);
-  const Home old = std::exchange(homes_[watch], home);
-  if (old == home) return;
-  if (old == Home::kSpace) space_.Erase(watch);
-  if (old == Home::kGround) ground_.Erase(watch);
-  if (old == Home::kEverywhere) everywhere_.erase(watch);
-  if (home == Home::kEverywhere) everywhere_.insert(watch);
+void WatchIndex::FindKeyed(Scope::Key key, Buffer<WatchId>& found) const {
+  for (auto next = keyed_.lower_bound({key, 0}); next != keyed_.end() && next->first == key;
+       ++next) {
+    found.push_back(next->second);
+  }
 }
 
 WatchIndex::Layer::Layer(std::vector<int> axes)
@@ -76,15 +70,19 @@ WatchIndex::Layer::Layer(std::vector<int> axes)
   search_.Start(scene_, probe_, sets_);
 }
 
-void WatchIndex::Layer::Put(WatchId watch, const double* center, double radius) {
+void WatchIndex::Layer::Put(WatchId watch, size_t before, std::span<const Scope::Ball> balls) {
+  const auto id_of = [watch](uint64_t ball) { return ball << 32 | watch; };
+  for (size_t i = balls.size(); i < before; ++i) writes_.removes.push_back(id_of(i));
   Upserts& upserts = writes_.upserts;
-  upserts.ids.push_back(watch);
-  double scale = radius;
-  for (const int axis : axes_) {
-    upserts.positions.push_back(center[axis]);
-    scale += std::abs(center[axis]);
+  for (size_t i = 0; i < balls.size(); ++i) {
+    upserts.ids.push_back(id_of(i));
+    double scale = balls[i].radius;
+    for (const int axis : axes_) {
+      upserts.positions.push_back(balls[i].center[axis]);
+      scale += std::abs(balls[i].center[axis]);
+    }
+    upserts.radii.push_back(balls[i].radius + Slack(scale));
   }
-  upserts.radii.push_back(radius + Slack(scale));
 }
 
 void WatchIndex::Layer::Settle(ThreadPool& pool) {
@@ -102,7 +100,9 @@ void WatchIndex::Layer::Find(const double* center, double radius, Buffer<WatchId
   search_.Bind({0, kNone});
   slots_.clear();
   search_.Find({}, kNone, slots_);
-  for (const Slot slot : slots_) found.push_back(spheres_.tree().leaves().ids()[slot]);
+  for (const Slot slot : slots_) {
+    found.push_back(static_cast<WatchId>(spheres_.tree().leaves().ids()[slot]));
+  }
 }
 
 }  // namespace ambit::core

@@ -48,7 +48,9 @@ class EntityExtras {
   void SetGroup(Row row, uint64_t group) { groups_.Set(row, group); }
 
   bool has_phases() const { return !phases_.empty(); }
-  uint32_t phase(Row row) const { return phases_[row]; }
+  uint32_t phase(Row row) const { return static_cast<uint32_t>(phases_.key(row)); }
+  // The rows of each phase but 0.
+  const RowLists& phases() const { return phases_; }
   void SetPhase(Row row, uint32_t phase) { phases_.Set(row, phase); }
 
   double sight(Row row) const { return sights_[row]; }
@@ -106,7 +108,7 @@ class EntityExtras {
   SparseColumn<Orientation> orientations_{kUnturned};
   SparseColumn<BodyRef> body_refs_;
   RowLists groups_;
-  SparseColumn<uint32_t> phases_;
+  RowLists phases_;
   SparseColumn<double> sights_;
   SparseColumn<double> visible_ranges_;
   RowLists beacons_;

@@ -1,5 +1,7 @@
 #include "core/world/row_columns.h"
 
+#include <utility>
+
 namespace ambit::core {
 
 RowLists::List RowLists::Find(uint64_t key) const {
@@ -8,19 +10,22 @@ RowLists::List RowLists::Find(uint64_t key) const {
 }
 
 void RowLists::Relink(Row row, uint64_t key) {
-  if (const Links old = links_[row]; old.key != 0) {
-    List& list = lists_[old.key];
+  if (const uint64_t old_key = std::exchange(keys_.Edit(row), key); old_key != 0) {
+    const Links old = links_[row];
+    List& list = lists_[old_key];
     (old.previous == kNone ? list.first : links_.Edit(old.previous).next) = old.next;
     (old.next == kNone ? list.last : links_.Edit(old.next).previous) = old.previous;
-    if (--list.count == 0) lists_.erase(old.key);
+    --listed_;
+    if (--list.count == 0) lists_.erase(old_key);
   }
-  links_.Edit(row) = {key, kNone, kNone};
+  links_.Edit(row) = {};
   if (key == 0) return;
   List& list = lists_[key];
   links_.Edit(row).previous = list.last;
   (list.last == kNone ? list.first : links_.Edit(list.last).next) = row;
   list.last = row;
   ++list.count;
+  ++listed_;
 }
 
 }  // namespace ambit::core

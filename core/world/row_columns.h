@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "core/base/buffer.h"
+#include "core/base/prefetch.h"
 #include "core/tree/layout.h"
 
 namespace ambit::core {
@@ -36,14 +37,15 @@ class SparseColumn {
 class RowLists {
  public:
   bool empty() const { return lists_.empty(); }
-  uint64_t key(Row row) const { return links_[row].key; }
+  uint64_t key(Row row) const { return keys_[row]; }
+  void PrefetchKey(Row row) const { FetchLine(&keys_[row]); }
   size_t Count(uint64_t key) const { return Find(key).count; }
+  size_t CountAll() const { return listed_; }
 
-  // Takes time in proportion to the number of keys.
-  size_t CountAll() const {
-    size_t count = 0;
-    for (const auto& [key, list] : lists_) count += list.count;
-    return count;
+  // Calls `visit(key)` for each that some row has, in no set order.
+  template <typename Visit>
+  void ForEachKey(Visit&& visit) const {
+    for (const auto& [key, list] : lists_) visit(key);
   }
 
   // Calls `visit(Row)`, in an order that the calls to Set() decide. It may take that row's key
@@ -63,7 +65,6 @@ class RowLists {
 
  private:
   struct Links {
-    uint64_t key = 0;
     Row previous = kNone;
     Row next = kNone;
   };
@@ -76,8 +77,10 @@ class RowLists {
   List Find(uint64_t key) const;
   void Relink(Row row, uint64_t key);
 
-  SparseColumn<Links> links_{Links{0, kNone, kNone}};
+  SparseColumn<uint64_t> keys_;
+  SparseColumn<Links> links_{Links{kNone, kNone}};
   absl::flat_hash_map<uint64_t, List> lists_;
+  size_t listed_ = 0;
 };
 
 }  // namespace ambit::core

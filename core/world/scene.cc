@@ -18,9 +18,9 @@ void Scene::Advance(std::shared_ptr<const Motion> motion, double amount) {
   if (motion != nullptr && amount > 0) shifts_.at(shift_count_++) = {std::move(motion), amount};
 }
 
-void Scene::Blend(const Snapshot& later, double fraction) {
+void Scene::Blend(const Snapshot& later, std::shared_ptr<const Motion> travel, double fraction) {
   assert(!advanced());
-  Advance(snapshot_->TravelTo(later), fraction);
+  Advance(std::move(travel), fraction);
   later_ = &later;
   fraction_ = fraction;
 }
@@ -38,8 +38,8 @@ void Scene::ReadCenter(Slot slot, double* center) const {
 Orientation Scene::OrientationAt(Slot slot) const {
   const Row row = tree().leaves().row(slot);
   const Orientation& own = snapshot_->extras().orientation(row);
-  if (later_ == nullptr || !snapshot_->TravelsTo(*later_, row)) return own;
-  return Slerp(own, later_->extras().orientation(row), fraction_);
+  const Row after = later_ == nullptr ? kNone : snapshot_->RowAfterTravel(*later_, row);
+  return after == kNone ? own : Slerp(own, later_->extras().orientation(after), fraction_);
 }
 
 Solid Scene::SolidAt(Slot slot) const {
@@ -47,9 +47,16 @@ Solid Scene::SolidAt(Slot slot) const {
   solid.dimensions = dimensions();
   ReadCenter(slot, solid.center.data());
   solid.radius = tree().radius(slot);
-  const EntityExtras& extras = snapshot_->extras();
-  if (extras.has_bodies()) solid.body = extras.body(tree().leaves().row(slot));
-  if (extras.has_orientations() || later_ != nullptr) {
+  if ((BodyLanes(slot / kLanes) >> slot % kLanes & 1) != 0) {
+    solid.body = snapshot_->extras().body(tree().leaves().row(slot));
+    solid.rotation = Rotation(OrientationAt(slot).data());
+  }
+  return solid;
+}
+
+Solid Scene::AnchorAt(Slot slot) const {
+  Solid solid = SolidAt(slot);
+  if (solid.body == nullptr && (snapshot_->extras().has_orientations() || later_ != nullptr)) {
     solid.rotation = Rotation(OrientationAt(slot).data());
   }
   return solid;

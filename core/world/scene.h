@@ -27,9 +27,9 @@ class Scene {
   // Moves every centre on by `amount` (0 or more) times its motion. At most twice.
   void Advance(std::shared_ptr<const Motion> motion, double amount);
 
-  // Takes the world a `fraction` of the way to a later version, which must outlive the scene. It
-  // counts as one Advance(), and comes first.
-  void Blend(const Snapshot& later, double fraction);
+  // Takes the world a `fraction` of the way to a later version, which must outlive the scene.
+  // `travel` is what TravelTo() gives. It counts as one Advance(), and comes first.
+  void Blend(const Snapshot& later, std::shared_ptr<const Motion> travel, double fraction);
 
   const Snapshot& snapshot() const { return *snapshot_; }
   const Tree& tree() const { return snapshot_->tree(); }
@@ -55,7 +55,10 @@ class Scene {
 
   void ReadCenter(Slot slot, double* center) const;
   Orientation OrientationAt(Slot slot) const;
+  // Only a body is turned, since a sphere is the same either way.
   Solid SolidAt(Slot slot) const;
+  // As SolidAt(), but always turned, for placing shapes by.
+  Solid AnchorAt(Slot slot) const;
 
  private:
   struct Shift {

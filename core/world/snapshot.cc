@@ -1,8 +1,10 @@
 #include "core/world/snapshot.h"
 
+#include <algorithm>
 #include <cassert>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "core/world/entity_rows.h"
 #include "core/world/vehicles/traffic.h"
@@ -35,25 +37,41 @@ std::shared_ptr<const Motion> Snapshot::velocities() const {
   return derived_.velocities;
 }
 
-// An entity has the same row in every version, and a row that is reused has jumped.
-bool Snapshot::TravelsTo(const Snapshot& later, Row row) const {
-  return later.tree_.slot(row) != kNone && later.extras_.jumped_at(row) <= version_;
+Row Snapshot::RowAfterTravel(const Snapshot& later, Row row) const {
+  // An entity keeps its row, unless a version was made by undoing its removal.
+  const bool kept =
+      row < later.rows() && later.id(row) == id(row) && later.tree_.slot(row) != kNone;
+  const Row own = kept ? row : later.FindRow(id(row));
+  return own != kNone && later.extras_.jumped_at(own) <= version_ ? own : kNone;
 }
 
-std::shared_ptr<const Motion> Snapshot::TravelTo(const Snapshot& later) const {
+std::shared_ptr<const Motion> Snapshot::TravelTo(
+    const Snapshot& later, std::span<const std::shared_ptr<const Undo>> undos) const {
   const std::lock_guard lock(derived_.mutex);
-  if (derived_.travel == nullptr || derived_.travel_version != later.version_) {
-    derived_.travel = std::make_shared<Motion>(tree_, [&](Slot slot, double* travel) {
-      const Row row = tree_.leaves().row(slot);
-      if (!TravelsTo(later, row)) return;
-      const double* from = tree_.leaves().values(slot);
-      const double* to = later.tree_.leaves().values(later.tree_.slot(row));
-      for (int axis = 0; axis < settings_.dimensions; ++axis) {
-        travel[axis] = to[axis * kLanes] - from[axis * kLanes];
-      }
-    });
-    derived_.travel_version = later.version_;
+  if (derived_.travel != nullptr && derived_.travel_version == later.version_)
+    return derived_.travel;
+  const auto read = [&](Slot slot, double* travel) {
+    const Row row = RowAfterTravel(later, tree_.leaves().row(slot));
+    if (row == kNone) return;
+    const double* from = tree_.leaves().values(slot);
+    const double* to = later.tree_.leaves().values(later.tree_.slot(row));
+    for (int axis = 0; axis < settings_.dimensions; ++axis) {
+      travel[axis] = to[axis * kLanes] - from[axis * kLanes];
+    }
+  };
+  std::optional<std::vector<Slot>> moved;
+  if (std::ranges::find(undos, nullptr) == undos.end()) {
+    moved.emplace();
+    const auto add = [&](EntityId each) {
+      if (const Slot slot = Find(each); slot != kNone) moved->push_back(slot);
+    };
+    for (const auto& undo : undos) {
+      std::ranges::for_each(undo->writes.moves.ids, add);
+      std::ranges::for_each(undo->writes.upserts.ids, add);
+    }
   }
+  derived_.travel = std::make_shared<Motion>(tree_, read, moved);
+  derived_.travel_version = later.version_;
   return derived_.travel;
 }
 

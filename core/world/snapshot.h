@@ -19,6 +19,7 @@
 #include "core/world/id_index.h"
 #include "core/world/motion.h"
 #include "core/world/settings.h"
+#include "core/world/undo.h"
 #include "core/world/vehicles/track_set.h"
 #include "core/world/vehicles/vehicles.h"
 #include "core/world/writes.h"
@@ -30,6 +31,9 @@ struct WriteWorkspace {
   TreeWorkspace tree;
   MoveRows moves;
 };
+
+// Replaying one row costs about as much as copying this many entities.
+inline constexpr size_t kCopiesPerReplayedRow = 16;
 
 // One version of a world.
 //
@@ -77,13 +81,15 @@ class Snapshot {
   // The radius that the entity was given, even if it has a body.
   double OwnRadius(Slot slot) const;
 
-  // The first call of velocities() or TravelTo() for a version reads every entity.
-  // Null if no entity was ever given a velocity.
+  // Null if no entity was ever given a velocity. The first call for a version reads every entity.
   std::shared_ptr<const Motion> velocities() const;
   // How far each entity moves from here to a later version; 0 if it jumps or goes on the way.
-  std::shared_ptr<const Motion> TravelTo(const Snapshot& later) const;
-  // Whether the entity is neither removed nor teleported on the way to a later version.
-  bool TravelsTo(const Snapshot& later, Row row) const;
+  // `undos` are those of the ticks between. The first call reads what they list, or all if one is
+  // null.
+  std::shared_ptr<const Motion> TravelTo(const Snapshot& later,
+                                         std::span<const std::shared_ptr<const Undo>> undos) const;
+  // The entity's row in a later version; kNone if it is removed or teleported on the way.
+  Row RowAfterTravel(const Snapshot& later, Row row) const;
 
   // The vehicles of a track, which must exist, in order. The first call for a version sorts them,
   // and every call takes a lock. The result lasts as long as the version.
@@ -94,6 +100,15 @@ class Snapshot {
   // CheckAdmission() built for this version; without it, they are built again.
   void Apply(const Writes& writes, WriteWorkspace& workspace, ThreadPool& pool, UnknownIds& unknown,
              Changes* changes = nullptr, std::optional<TrackSet> tracks = std::nullopt);
+
+  // What this version has of all that some writes touch. Requires Undo::Covers(writes).
+  Undo Record(const Writes& writes, ThreadPool& pool) const;
+  // Gives those entities what was recorded. SetDating() must follow before any question.
+  void Restore(const Undo& undo, WriteWorkspace& workspace, ThreadPool& pool);
+  void SetDating(uint64_t version, Clock clock) {
+    version_ = version;
+    clock_ = clock;
+  }
 
  private:
   // Worked out on demand. A copy starts empty.

@@ -5,93 +5,26 @@
 #include <optional>
 #include <random>
 #include <span>
-#include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
 #include "core/world/admission.h"
+#include "core/world/rewinder.h"
 #include "core/world/snapshot.h"
+#include "core/world/timeline.h"
 
 namespace ambit::core {
 namespace {
 
-// A moment, as a fraction of the way from one held version to another. They are the same version if
-// the fraction is 0.
-struct Interval {
-  size_t earlier = 0;
-  size_t later = 0;
-  double fraction = 0;
-};
-
-using Held = std::span<const Snapshot* const>;
-
-std::string Text(uint64_t number) { return absl::StrCat(number); }
-std::string Text(double number) { return RealText(number); }
-
-// `key` gives a version's value of the field, if it has one.
-template <typename T, typename Key>
-absl::Status NotHeld(const char* field, T wanted, Held held, Key key) {
-  std::optional<std::pair<T, T>> range;
-  for (const Snapshot* snapshot : held) {
-    const std::optional<T> value = key(*snapshot);
-    if (!value) continue;
-    range = range ? std::pair(std::min(range->first, *value), std::max(range->second, *value))
-                  : std::pair(*value, *value);
-  }
-  const bool skipped = range && range->first < wanted && wanted < range->second;
-  return absl::OutOfRangeError(absl::StrCat(
-      "moment.", field, ": ", Text(wanted), skipped ? " was given by no tick" : " is not held",
-      "; the world holds ",
-      range ? absl::StrCat(field, "s ", Text(range->first), " to ", Text(range->second))
-            : absl::StrCat("no tick that gave a ", field)));
-}
-
-template <typename Key>
-absl::StatusOr<Interval> LocateLast(const char* field, uint64_t wanted, Held held, Key key) {
-  for (size_t i = held.size(); i-- > 0;) {
-    if (key(*held[i]) == wanted) return Interval{i, i};
-  }
-  return NotHeld(field, wanted, held, key);
-}
-
-absl::StatusOr<Interval> LocateTime(double wanted, Held held) {
-  const auto time_of = [](const Snapshot& snapshot) { return snapshot.clock().time; };
-  // Of several versions with one time, as when there are several writers, the last stands for it.
-  std::optional<std::pair<size_t, double>> after;
-  for (size_t i = held.size(); i-- > 0;) {
-    const std::optional<double> time = time_of(*held[i]);
-    if (!time || (after && *time == after->second)) continue;
-    // The game's clock was set back after this, so the earlier times belong to another run.
-    if (after && *time > after->second)
-      return NotHeld("time", wanted, held.subspan(i + 1), time_of);
-    if (*time == wanted) return Interval{i, i};
-    if (*time < wanted && after && wanted < after->second) {
-      return Interval{i, after->first, (wanted - *time) / (after->second - *time)};
-    }
-    after = {i, *time};
-  }
-  return NotHeld("time", wanted, held, time_of);
-}
-
-// Finds a past moment among versions, which are given oldest first.
-absl::StatusOr<Interval> FindInterval(Held held, const Moment& moment) {
-  if (moment.past == Moment::Past::kTime) return LocateTime(moment.time, held);
-  if (moment.past == Moment::Past::kFrame) {
-    return LocateLast("frame", moment.number, held,
-                      [](const Snapshot& snapshot) { return snapshot.clock().frame; });
-  }
-  return LocateLast("version", moment.number, held,
-                    [](const Snapshot& snapshot) { return snapshot.version(); });
-}
-
 // A spare that has not been needed for this many ticks is freed.
 constexpr uint64_t kSpareLifetime = 256;
 
-// Replaying one row costs about as much as copying this many entities.
-constexpr size_t kCopiesPerReplayedRow = 16;
+// History keeps the version before a tick whole if the tick has a row for one in this many
+// entities.
+constexpr size_t kEntitiesPerUndoneRow = 8;
 
 }  // namespace
 
@@ -109,6 +42,13 @@ struct World::Copy {
   bool being_written = false;
 };
 
+struct World::Held {
+  Dating dating;
+  uint64_t epoch;
+  std::shared_ptr<const Undo> undo;  // Of the tick that made it; null if the one before is whole.
+  const Copy* whole = nullptr;       // It counts as a reader.
+};
+
 void World::Release::operator()(const Copy* copy) const {
   const std::lock_guard lock(world->mutex_);
   --copy->readers;
@@ -120,6 +60,7 @@ World::World(WorldSettings settings)
     : settings_(settings),
       epoch_(NewEpoch()),
       workspace_(std::make_unique<WriteWorkspace>()),
+      rewinder_(std::make_unique<Rewinder>()),
       latest_(&copies_.emplace_back(settings)) {}
 
 World::~World() {
@@ -171,21 +112,67 @@ World::View World::Read() {
   return {this, copy};
 }
 
-absl::StatusOr<World::Past> World::Recall(const View& present, const Moment& moment) {
-  const std::lock_guard lock(mutex_);
-  absl::InlinedVector<const Copy*, 64> copies;
-  for (const Copy* copy : held_) {
-    if (copy->epoch == present.copy_->epoch && copy->snapshot.version() < present->version()) {
-      copies.push_back(copy);
-    }
+absl::StatusOr<World::Past> World::Recall(const View& present, const Moment& moment,
+                                          ThreadPool& pool) {
+  constexpr size_t kUsualHistory = 64;
+  const uint64_t epoch = present.copy_->epoch;
+  absl::InlinedVector<Dating, kUsualHistory> datings;
+  absl::InlinedVector<const Held*, kUsualHistory> versions;
+  std::unique_lock lock(mutex_);
+  for (const Held& held : held_) {
+    if (held.epoch != epoch || held.dating.version > present->version()) continue;
+    datings.push_back(held.dating);
+    versions.push_back(&held);
   }
-  copies.push_back(present.copy_.get());
-  absl::InlinedVector<const Snapshot*, 64> versions;
-  for (const Copy* copy : copies) versions.push_back(&copy->snapshot);
-
-  const absl::StatusOr<Interval> interval = FindInterval(versions, moment);
+  const Held unheld{{present->version(), present->clock()}, epoch};
+  if (versions.empty()) {
+    datings.push_back(unheld.dating);
+    versions.push_back(&unheld);
+  }
+  const absl::StatusOr<Interval> interval = FindInterval(datings, moment);
   AMBIT_RETURN_IF_ERROR(interval.status());
-  return Past{Pin(*copies[interval->earlier]), Pin(*copies[interval->later]), interval->fraction};
+
+  // Each end is made from the first whole version at or after it, by the run that leads there.
+  struct Source {
+    size_t first;
+    size_t last;
+    View whole;
+  };
+  const auto source_of = [&](size_t index) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    size_t first = index;
+    size_t last = index;
+    while (last + 1 < versions.size() && versions[last]->whole == nullptr) ++last;
+    while (last > index && first > 0 && versions[first]->undo != nullptr) --first;
+    const bool is_present = last + 1 == versions.size();
+    return Source{first, last, Pin(is_present ? *present.copy_ : *versions[last]->whole)};
+  };
+  // Nothing may throw between making a view and unlocking, since letting go of it takes the lock.
+  std::vector<std::shared_ptr<const Undo>> undos;
+  undos.reserve(versions.size());
+  Source earlier = source_of(interval->earlier);
+  Source later = source_of(interval->later);
+  if (earlier.last != interval->earlier || interval->fraction > 0) {
+    for (const Held* held : versions) undos.push_back(held->undo);
+  }
+  lock.unlock();
+
+  const auto make = [&](size_t index, Source& source) {
+    const size_t first = source.first;
+    const size_t last = source.last;
+    const auto view = std::make_shared<View>(std::move(source.whole));
+    if (index == last) return std::shared_ptr<const Snapshot>(view, &**view);
+    const Rewinder::Run run{epoch, std::span(datings).subspan(first, last + 1 - first),
+                            std::span(undos).subspan(first, last + 1 - first), **view};
+    return rewinder_->Make(run, datings[index].version, present->version(), pool);
+  };
+  if (interval->fraction == 0) return Past{make(interval->earlier, earlier)};
+  // The later comes first, since the earlier is then quick to make from it.
+  Past past{.later = make(interval->later, later), .fraction = interval->fraction};
+  past.earlier = make(interval->earlier, earlier);
+  past.travel = past.earlier->TravelTo(
+      *past.later,
+      std::span(undos).subspan(interval->earlier + 1, interval->later - interval->earlier));
+  return past;
 }
 
 absl::StatusOr<World::Commit> World::Write(const Writes& writes, Stamp stamp, const Limits& limits,
@@ -197,6 +184,7 @@ absl::StatusOr<World::Commit> World::Write(const Writes& writes, Stamp stamp, co
   AMBIT_RETURN_IF_ERROR(CheckAdmission(latest_->snapshot, writes, limits, tracks));
 
   if (blank_ == nullptr) blank_ = std::make_unique<Snapshot>(settings_);
+  std::list<Held> held = PrepareHistory(writes, pool);
   Copy& copy = ClaimCopy();
   try {
     if (&copy != latest_) CatchUp(copy.snapshot, pool);
@@ -204,10 +192,32 @@ absl::StatusOr<World::Commit> World::Write(const Writes& writes, Stamp stamp, co
     Remember(writes, copy.snapshot);
     writers_.Record(stamp);
   } catch (const std::bad_alloc&) {
-    Abandon(copy);
+    Abandon(copy, held);
     throw;
   }
-  return Commit{Publish(copy), false};
+  View view = Publish(copy, held);
+  if (const uint64_t version = view->version(); settings_.history > 0 && version > kSpareLifetime) {
+    rewinder_->FreeUnusedSince(version - kSpareLifetime);
+  }
+  return Commit{std::move(view), false};
+}
+
+// Sees that the latest version will outlast the writes, whole or as an undo. Returns the entry of
+// the next, if the world keeps history.
+std::list<World::Held> World::PrepareHistory(const Writes& writes, ThreadPool& pool) {
+  if (settings_.history == 0) return {};
+  std::list<Held> next(1);
+  const Snapshot& latest = latest_->snapshot;
+  if (Undo::Covers(writes) && writes.rows() * kEntitiesPerUndoneRow < latest.tree().size()) {
+    next.back().undo = std::make_shared<Undo>(latest.Record(writes, pool));
+    return next;
+  }
+  const std::lock_guard lock(mutex_);
+  if (!held_.empty() && held_.back().whole == nullptr) {
+    held_.back().whole = latest_;
+    ++latest_->readers;
+  }
+  return next;
 }
 
 std::span<const Row> World::MovedRows() {
@@ -216,7 +226,7 @@ std::span<const Row> World::MovedRows() {
 }
 
 // Disposes of a half-written copy, without needing memory to do so.
-void World::Abandon(Copy& copy) {
+void World::Abandon(Copy& copy, std::list<Held>& held) {
   recent_.clear();
   recent_rows_ = 0;
   if (&copy != latest_) {
@@ -227,7 +237,8 @@ void World::Abandon(Copy& copy) {
   blank_ = nullptr;
   writers_ = {};
   epoch_ = NewEpoch();
-  Publish(copy);
+  for (Held& each : held) each.undo = nullptr;
+  Publish(copy, held);
 }
 
 // Returns a copy that nobody is reading: the latest if possible, and otherwise the newest spare.
@@ -270,18 +281,19 @@ void World::Remember(const Writes& writes, const Snapshot& result) {
   }
 }
 
-World::View World::Publish(Copy& copy) {
+World::View World::Publish(Copy& copy, std::list<Held>& held) {
   std::list<Copy> unneeded;  // Freed after the lock is released.
   const std::lock_guard lock(mutex_);
   latest_ = &copy;
   copy.epoch = epoch_;
   copy.being_written = false;
-  if (settings_.history > 0) {
-    ++copy.readers;
-    held_.push_back(&copy);
-    while (held_.size() > settings_.history + 1 || held_.front()->epoch != copy.epoch) {
-      --held_.front()->readers;
-      held_.pop_front();
+  if (!held.empty()) {
+    held.back().dating = {copy.snapshot.version(), copy.snapshot.clock()};
+    held.back().epoch = copy.epoch;
+    held_.splice(held_.end(), held);
+    while (held_.size() > settings_.history + 1 || held_.front().epoch != copy.epoch) {
+      if (held_.front().whole != nullptr) --held_.front().whole->readers;
+      held.splice(held.end(), held_, held_.begin());
     }
   }
   View view = Pin(copy);

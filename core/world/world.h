@@ -23,6 +23,8 @@
 namespace ambit::core {
 
 class Changes;
+class Motion;
+class Rewinder;
 class Snapshot;
 struct WriteWorkspace;
 
@@ -33,13 +35,16 @@ uint64_t NewEpoch();
 //
 // A writer changes the latest snapshot in place if nobody is reading it. Otherwise it takes a spare
 // copy, replays the ticks that the spare has missed, and writes there. So a world that only its
-// writer asks about is held once, and a small tick stays cheap among readers. History works
-// likewise: the world itself reads its last few versions.
+// writer asks about is held once, and a small tick stays cheap among readers.
+//
+// History keeps the version before a small tick as an undo of that tick. It keeps the one before a
+// large tick whole, by counting as its reader.
 //
 // Threads: safe. Writers take turns. A reader never blocks a writer, and waits at most for the
 // write in progress.
 class World {
   struct Copy;
+  struct Held;
   struct Release {
     World* world;
     void operator()(const Copy* copy) const;
@@ -65,11 +70,13 @@ class World {
     bool duplicate;  // They were skipped, because their stamp had been applied before.
   };
 
-  // A moment some fraction of the way from one version to another.
+  // A moment some fraction of the way from one version to another. It must not outlive the world.
   struct Past {
-    View earlier;
-    View later;
-    double fraction;
+    std::shared_ptr<const Snapshot> earlier;
+    // These are null if the fraction is 0.
+    std::shared_ptr<const Snapshot> later;
+    std::shared_ptr<const Motion> travel;
+    double fraction = 0;
   };
 
   // What a later layer keeps for the world. Others may hold it for longer than the world lasts.
@@ -113,8 +120,8 @@ class World {
   View Read();
 
   // Finds a moment no later than `present`. OutOfRange starts with the field and gives the range
-  // held.
-  absl::StatusOr<Past> Recall(const View& present, const Moment& moment);
+  // held. Several moments are quickest to recall latest first, each after letting go of the last.
+  absl::StatusOr<Past> Recall(const View& present, const Moment& moment, ThreadPool& pool);
 
   // Requires that `writes` has passed CheckWrites(). Appends to `unknown`, and fills `changes`, if
   // it is given, for a version that it makes. Fails, with nothing changed, as CheckAdmission()
@@ -130,12 +137,15 @@ class World {
   std::span<const Row> MovedRows();
 
  private:
-  void Abandon(Copy& copy) ABSL_EXCLUSIVE_LOCKS_REQUIRED(writer_mutex_);
+  std::list<Held> PrepareHistory(const Writes& writes, ThreadPool& pool)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(writer_mutex_);
+  void Abandon(Copy& copy, std::list<Held>& held) ABSL_EXCLUSIVE_LOCKS_REQUIRED(writer_mutex_);
   Copy& ClaimCopy() ABSL_EXCLUSIVE_LOCKS_REQUIRED(writer_mutex_);
   void CatchUp(Snapshot& spare, ThreadPool& pool) ABSL_EXCLUSIVE_LOCKS_REQUIRED(writer_mutex_);
   void Remember(const Writes& writes, const Snapshot& result)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(writer_mutex_);
-  View Publish(Copy& copy) ABSL_EXCLUSIVE_LOCKS_REQUIRED(writer_mutex_);
+  // Swaps `held`, as PrepareHistory() gave it, for the entries that history no longer needs.
+  View Publish(Copy& copy, std::list<Held>& held) ABSL_EXCLUSIVE_LOCKS_REQUIRED(writer_mutex_);
   View Pin(const Copy& copy) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   uint64_t SpareLifetime() const;
 
@@ -152,13 +162,14 @@ class World {
   std::deque<Writes> recent_ ABSL_GUARDED_BY(writer_mutex_);
   size_t recent_rows_ ABSL_GUARDED_BY(writer_mutex_) = 0;
 
+  const std::unique_ptr<Rewinder> rewinder_;
+
   // Held briefly. It also guards each copy's count of readers, and whether it is being written.
   std::mutex mutex_;
   std::condition_variable written_;
   Copy* latest_;  // Changed under both locks, and so may be read under either.
-  // In a world with history: the latest version and those before it, oldest first. Each counts as
-  // having a reader.
-  std::deque<const Copy*> held_ ABSL_GUARDED_BY(mutex_);
+  // In a world with history: the latest version and those before it, oldest first.
+  std::list<Held> held_ ABSL_GUARDED_BY(mutex_);
   // Set once under `mutex_`. A thread that has seen it set may then read it without the lock.
   std::shared_ptr<Companion> companion_;
   bool deleted_ ABSL_GUARDED_BY(mutex_) = false;

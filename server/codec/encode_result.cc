@@ -116,10 +116,14 @@ class AnswersEncoder {
     };
     if constexpr (core::Numbers<Column>) {
       const core::Field* open = &field;
+      const bool short_answers =
+          answers_.rows() * width * sizeof(*shards[0]->data()) < 24 * entries.size();
       parts_.Open(field);
       for (size_t question = 0; question < entries.size(); ++question) {
-        if (sizeof(*shards[0]->data()) == wire::FixedBytes(*open))
-          question = CopyWhileTheyFit(shards, width, question);
+        if (sizeof(*shards[0]->data()) == wire::FixedBytes(*open)) {
+          question = short_answers ? CopyWhileTheyFit<32, 1>(shards, width, question)
+                                   : CopyWhileTheyFit<128, 6>(shards, width, question);
+        }
         if (question == entries.size()) break;
         if constexpr (std::is_same_v<Column, core::Buffer<core::EntityId>>) {
           if (open == &AnswerFields::kIdsU32 && !FitIn32Bits(rows_of(question))) {
@@ -139,11 +143,10 @@ class AnswersEncoder {
 
   // Copies the rows of the questions from `first` on in whole blocks, which spares a short answer
   // the branches of memcpy(). Returns the first question that would pass the part's end or its
-  // shard's.
-  template <typename Column>
+  // shard's. It fetches `kLines` cache lines of each answer ahead.
+  template <size_t kBlock, size_t kLines, typename Column>
   size_t CopyWhileTheyFit(const Shards<Column>& shards, size_t width, size_t first) {
-    constexpr size_t kAhead = 12;
-    constexpr size_t kBlock = 128;
+    constexpr size_t kAhead = 72 / kLines;
     const std::span<const core::Answers::Entry> entries = answers_.entries();
     const auto bytes_of = [&](size_t question) {
       return std::as_bytes(entries[question].RowsOf(*shards[entries[question].shard], width));
@@ -156,16 +159,22 @@ class AnswersEncoder {
     for (; question < entries.size(); ++question) {
       // The questions were answered in another order, so each answer is a cache miss.
       const auto later = bytes_of(std::min(question + kAhead, entries.size() - 1));
-      for (size_t line = 0; line < 6; ++line)
+      for (size_t line = 0; line < kLines; ++line)
         core::FetchLine(later.data() + std::min(64 * line, later.size()));
       const auto bytes = bytes_of(question);
       const auto shard = std::as_bytes(std::span(*shards[entries[question].shard]));
       // A client can see past a message's end, so only this query's rows may be copied there.
       const size_t copied = (bytes.size() + kBlock - 1) / kBlock * kBlock;
-      if (copied == 0) continue;
-      if (used + copied > room || copied > shard.size() - (bytes.data() - shard.data())) break;
-      for (size_t at = 0; at < copied; at += kBlock)
-        std::memcpy(out + used + at, &bytes[at], kBlock);
+      const size_t needed = std::max(copied, kBlock);
+      const size_t left = shard.size() - (bytes.data() - shard.data());
+      if (used + needed > room || needed > left) {
+        if (copied == 0) continue;
+        break;
+      }
+      size_t at = 0;
+      do {
+        std::memcpy(out + used + at, bytes.data() + at, kBlock);
+      } while ((at += kBlock) < copied);
       used += bytes.size();
     }
     part.Advance(used);

@@ -11,6 +11,7 @@
 
 #include "core/body/solid.h"
 #include "core/query/plan/plan.h"
+#include "core/region/figure_distance.h"
 #include "core/region/selects.h"
 #include "core/schema/checks.h"
 

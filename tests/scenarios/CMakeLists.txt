@@ -10,7 +10,7 @@ target_link_libraries(ambit_scenarios_c PRIVATE ambit_c)
 
 foreach(runner ambit_scenarios_cpp ambit_scenarios_c)
   target_include_directories(${runner} PRIVATE ${PROJECT_SOURCE_DIR})
-  target_compile_options(${runner} PRIVATE -O0)
+  target_compile_options(${runner} PRIVATE -O1)
   add_dependencies(${runner} ambit)
 endforeach()
 

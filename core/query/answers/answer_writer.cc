@@ -5,6 +5,7 @@
 #include <optional>
 #include <variant>
 
+#include "core/query/search/nearest_kernels.h"
 #include "core/region/column.h"
 
 namespace ambit::core {
@@ -61,13 +62,15 @@ void AnswerWriter::WriteSelected(Question question, std::span<Slot> found) {
 
 void AnswerWriter::WriteNamed(std::span<const Question> questions, std::span<uint32_t> found,
                               std::span<const size_t> ends) {
-  if (!narrow_) {
+  if (!plain_) {
     for (size_t i = 0, begin = 0; i < questions.size(); begin = ends[i++]) {
       WriteSelected(questions[i], found.subspan(begin, ends[i] - begin));
     }
     return;
   }
-  const size_t first = columns().narrow_ids.size() - ends.back();
+  if (!narrow_) WriteIds(found.first(ends.back()));
+  work_since_poll_ += ends.back();
+  const size_t first = columns().rows() - ends.back();
   Answers::Entry* const entries = job_->answers.entries_.data();
   const uint16_t shard = worker_;
   for (size_t i = 0, begin = 0; i < questions.size(); begin = ends[i++]) {
@@ -113,8 +116,7 @@ void AnswerWriter::Append(const Contact& contact) {
 void AnswerWriter::Fail(size_t question, Outcome outcome) {
   const Query& query = job_->query;
   const bool blocked = query.asks_if_clear();
-  job_->answers.entries_[question] = {blocked ? columns().rows() : 0, blocked ? 1U : 0U, worker_,
-                                      outcome};
+  job_->answers.entries_[question] = {columns().rows(), blocked ? 1U : 0U, worker_, outcome};
   if (blocked && !query.count_only) WriteUnknownBlocker();
 }
 
@@ -163,6 +165,14 @@ std::span<Slot> AnswerWriter::Arrange(Question question, std::span<Slot> found) 
 
   const bool by_distance = query.order == Order::kDistance;
   const Coordinates from = DistanceOrigin(question);
+  if (by_distance && !bounded) {
+    const size_t kept = std::min<size_t>(found.size(), query.limit.value_or(kNone));
+    sorted_.resize(found.size());
+    distances_.resize(found.size());
+    SortByDistance(job_->scene, from.data(), found, kept, ranking_, sorted_.data(),
+                   distances_.data());
+    return {sorted_.data(), kept};
+  }
   ranking_.Start(query.limit, std::numeric_limits<double>::infinity());
   for (const Slot slot : found) {
     const double distance =

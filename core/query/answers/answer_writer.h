@@ -77,6 +77,8 @@ class alignas(64) AnswerWriter {
   size_t question_work_ = 0;
   size_t work_since_poll_ = 0;
   Ranking ranking_;
+  Buffer<Slot> sorted_;
+  Buffer<double> distances_;
 };
 
 }  // namespace ambit::core

@@ -90,8 +90,8 @@ class Answers {
     template <typename Column>
     [[gnu::always_inline]] auto RowsOf(const Column& column, size_t width) const
         -> decltype(std::span(column.data(), 0)) {
-      const size_t rows = column.empty() ? 0 : count;
-      return std::span(column.data() + (rows == 0 ? 0 : begin * width), rows * width);
+      const size_t size = column.empty() ? 0 : width;
+      return std::span(column.data() + begin * size, count * size);
     }
 
     size_t begin;

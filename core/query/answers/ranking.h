@@ -36,10 +36,18 @@ class Ranking {
   // No entry with a key above this can be kept. It only falls.
   double bound() const { return bound_; }
 
+  // Whether an entry could be kept. Requires a key of 0 or more.
+  bool Admits(double key, EntityId id) const {
+    return key <= bound_ && (entries_.size() < limit_ || Entry{key, id, 0} < entries_[0]);
+  }
+  // How many offers have tied with the bound, in all.
+  size_t ties() const { return ties_; }
+
   // Requires a key of 0 or more.
   void Offer(const Entry& entry) {
     assert(entry.key >= 0);
     if (entry.key > bound_) return;
+    ties_ += entry.key == bound_ ? 1 : 0;
     if (entries_.size() < limit_) {
       entries_.push_back(entry);
       if (entries_.size() < limit_) return;
@@ -61,6 +69,7 @@ class Ranking {
  private:
   size_t limit_ = 0;
   double bound_ = 0;
+  size_t ties_ = 0;
   Buffer<Entry> entries_;  // Once full, a heap with the last in order on top.
 };
 

@@ -16,6 +16,8 @@ constexpr size_t kUsualLeaves = 5;
 constexpr size_t kMostLeavesApart = 64;
 // Beyond this many leaves, descents that filters or tags prune may find much less.
 constexpr size_t kMostLeavesToFilter = 768;
+// Bounds the memory of the counts that are kept for later questions.
+constexpr size_t kMostCounts = 4096;
 // Each beacon is tested for each question.
 constexpr size_t kMostBeacons = 32;
 // Bounds the memory of a run, and the work between two chances to stop, unless it is one question.
@@ -38,6 +40,10 @@ void GroupSearch::Start(const Job& job) {
   job_ = &job;
   membership_.Start(job.scene, job.query.region, job.sets);
   may_share_.reset();
+  const Query& query = job.query;
+  counts_alike_ = query.count_only && query.questions > 1 && query.max_distance.empty() &&
+                  !query.conservative && !VariesInPlace(query.region, job.scene.dimensions());
+  if (!counts_.empty()) counts_.clear();
 }
 
 bool GroupSearch::MayShare(Question any, const AnswerWriter& writer) {
@@ -59,6 +65,7 @@ bool GroupSearch::MayShare(Question any, const AnswerWriter& writer) {
 
 void GroupSearch::Answer(std::span<const Question> group, AnswerWriter& writer) {
   group_ = group;
+  if (counts_alike_) return Count(writer);
   const QuestionRun all{0, group.size()};
   if (group.size() < kFewestToShare || !MayShare(group[0], writer)) return AnswerAlone(all, writer);
   planner_.Place(group);
@@ -78,13 +85,15 @@ bool GroupSearch::List(size_t hulls, size_t most) {
   const Tree& tree = job_->scene.tree();
   if (!seeks_beacons_) {
     return lister_.List(tree, {hulls_.data(), hulls},
-                        {axes_, planner_.float_filter().common_radius(), naming_}, filter_, most);
+                        {axes_, planner_.float_filter().common_radius(), naming_, job_->kernel},
+                        filter_, most);
   }
   // Only the region filter knows how far off each part of the tree can be seen from.
   Hull endless = hulls_[0];
   filter_.Widen(planner_.sight().value_or(0), endless.lo, endless.hi, endless.radius);
   endless.radius = std::numeric_limits<double>::infinity();
-  return lister_.List(tree, {&endless, 1}, {axes_, std::nullopt, naming_}, filter_, most);
+  return lister_.List(tree, {&endless, 1}, {axes_, std::nullopt, naming_, job_->kernel}, filter_,
+                      most);
 }
 
 bool GroupSearch::ListTogether() {
@@ -160,6 +169,7 @@ void GroupSearch::WriteFiltered(QuestionRun questions, AnswerWriter& writer) {
   const EntityExtras& extras = job_->scene.snapshot().extras();
   const Leaves& leaves = job_->scene.tree().leaves();
   const std::span<const size_t> ends = shortlist_.ends();
+  membership_.Prefetch(picks_);
   for (size_t i = 0, begin = 0; i < questions.count; begin = ends[i++]) {
     const Question question = group_[questions.first + i];
     if (!beacons_.empty() || !planner_.filters().empty()) membership_.Bind(question);
@@ -177,6 +187,25 @@ void GroupSearch::WriteFiltered(QuestionRun questions, AnswerWriter& writer) {
       if (beacon != Skipped(question) && membership_.Selects(beacon)) *last++ = beacon;
     }
     writer.WriteSelected(question, {first, last});
+  }
+}
+
+void GroupSearch::Count(AnswerWriter& writer) {
+  for (const Question question : group_) {
+    if (writer.ShouldStop()) return;
+    membership_.Bind(question);
+    key_.Start(Lookup::kNothing);
+    AddRegion(job_->query.region, {&job_->scene, &job_->sets}, question, key_);
+    const auto [count, added] = counts_.try_emplace(key_.bytes());
+    if (added) {
+      found_.clear();
+      membership_.Find({job_->kernel}, kNone, found_);
+      count->second = found_.size();
+      writer.CountWork(found_.size());
+    }
+    const bool counted = Skipped(question) != kNone && membership_.Selects(question.anchor);
+    writer.Open(question, count->second - (counted ? 1 : 0));
+    if (counts_.size() == kMostCounts) counts_.clear();
   }
 }
 

@@ -4,7 +4,9 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <string>
 
+#include "absl/container/flat_hash_map.h"
 #include "core/base/buffer.h"
 #include "core/float_filter/shortlist.h"
 #include "core/query/answers/answer_writer.h"
@@ -44,6 +46,8 @@ class alignas(64) GroupSearch {
   // Returns false if they are too many.
   bool SetBeaconsAside();
 
+  // Answers `group_` by counting each distinct region once.
+  void Count(AnswerWriter& writer);
   // Each answers some of `group_`, unless the writer says to stop first.
   void AnswerApart(QuestionRun questions, AnswerWriter& writer);
   void AnswerListed(QuestionRun questions, size_t hull, AnswerWriter& writer);
@@ -61,6 +65,11 @@ class alignas(64) GroupSearch {
 
   const Job* job_ = nullptr;
   Membership membership_;
+  // Whether the questions are counts whose regions differ only in what many of them share, such as
+  // a phase.
+  bool counts_alike_ = false;
+  SetKey key_;
+  absl::flat_hash_map<std::string, size_t> counts_;
   std::optional<bool> may_share_;
   BatchPlanner planner_;
   RegionFilter filter_;  // The parts that are the same for every question.

@@ -13,16 +13,14 @@ HWY_BEFORE_NAMESPACE();
 namespace ambit::core::HWY_NAMESPACE {
 namespace {
 
-// Further leaves would push the first out of the cache.
-constexpr size_t kMostToPrefetch = 512;
-
 template <typename Count>
-HWY_INLINE LaneMask Touching(Count count, const AxisList& axes, const Hull& hull, int dimensions,
-                             std::optional<double> common_radius, const RangeBlock& children) {
-  return WithinSquared(
-      count,
+HWY_INLINE LaneMask Touching(Count count, const LeafLister::Needs& needs, const Hull& hull,
+                             int dimensions, const RangeBlock& children) {
+  const std::optional<double> common_radius = needs.common_radius;
+  return MaybeWithin(
+      needs.kernel, count,
       [&](int i, int lane) AMBIT_SIMD_LAMBDA {
-        const int axis = axes.list[i];
+        const int axis = needs.axes.list[i];
         return GapTo(children, axis, lane, hull.lo[axis], hull.hi[axis]);
       },
       [&](int lane) AMBIT_SIMD_LAMBDA {
@@ -39,15 +37,6 @@ HWY_INLINE void PrefetchRanges(Count count, const AxisList& axes, const RangeBlo
   }
 }
 
-HWY_INLINE void PrefetchMembers(int dimensions, const Leaves& leaves, uint32_t leaf,
-                                const LeafLister::Needs& needs) {
-  const double* const columns = leaves.columns(leaf);
-  FetchLines(columns, dimensions * kLanes);
-  if (!needs.common_radius) FetchLines(columns + dimensions * kLanes, kLanes);
-  needs.naming.source == Naming::Source::kRow ? FetchLine(leaves.rows(leaf))
-                                              : leaves.PrefetchIds(leaf);
-}
-
 }  // namespace
 
 bool ListLeaves(const Tree& tree, std::span<const Hull> hulls, LeafLister::Needs needs,
@@ -61,9 +50,9 @@ bool ListLeaves(const Tree& tree, std::span<const Hull> hulls, LeafLister::Needs
     for (size_t next = 0; next < pending.size(); ++next) {
       const LeafLister::PendingNode visit = pending[next];
       const NodeHeader header = nodes.header(visit.node);
-      const LaneMask near = Touching(count, axes, hulls[visit.hull], dimensions,
-                                     needs.common_radius, nodes.block(visit.node)) &
-                            FirstLanes(header.count);
+      const LaneMask near =
+          Touching(count, needs, hulls[visit.hull], dimensions, nodes.block(visit.node)) &
+          FirstLanes(header.count);
       const Verdict passing =
           visit.all_pass ? Verdict::Exactly(near) : filter.Children(visit.node, near);
       LaneMask lanes = near & passing.maybe;
@@ -85,16 +74,15 @@ bool ListLeaves(const Tree& tree, std::span<const Hull> hulls, LeafLister::Needs
       }
 
       if (found.size() + std::popcount(lanes) > most) return false;
-      const bool prefetch = found.size() < kMostToPrefetch;
       BlockLanes* out = found.Room(kLanes);
       for (; lanes != 0; lanes &= lanes - 1) {
         const int lane = std::countr_zero(lanes);
         const uint32_t leaf = nodes.child(visit.node * kLanes + lane);
-        if (prefetch) PrefetchMembers(dimensions, leaves, leaf, needs);
-        LaneMask members = FirstLanes(leaves.count(leaf));
-        if ((passing.sure >> lane & 1) == 0) members = filter.Members(leaf, members);
-        *out = {leaf, members};
-        out += members != 0 ? 1 : 0;
+        const bool sure = (passing.sure >> lane & 1) != 0;
+        if (found.size() < LeafLister::kMostToPrefetch) {
+          sure ? needs.Prefetch(leaves, leaf) : leaves.PrefetchTags(leaf);
+        }
+        *out++ = {leaf, FirstLanes(leaves.count(leaf)) | (sure ? 0 : LeafLister::kUnfiltered)};
       }
       found.EndAt(out);
       ends[visit.hull] = found.size();
@@ -125,8 +113,27 @@ bool LeafLister::List(const Tree& tree, std::span<const Hull> hulls, Needs needs
   for (size_t hull = 1; hull < hulls.size(); ++hull) {
     ends_[hull] = std::max(ends_[hull], ends_[hull - 1]);
   }
+  if (listed && !filter.passes_all()) Filter(tree, needs, filter);
   listed_ += leaves_.size();
   return listed;
+}
+
+void LeafLister::Filter(const Tree& tree, const Needs& needs, RegionFilter& filter) {
+  size_t kept = 0;
+  size_t next = 0;
+  for (size_t& end : ends_) {
+    for (; next < end; ++next) {
+      BlockLanes each = leaves_[next];
+      if ((each.lanes & kUnfiltered) != 0) {
+        each.lanes = filter.Members(each.block, each.lanes ^ kUnfiltered);
+        if (each.lanes == 0) continue;
+        if (kept < kMostToPrefetch) needs.Prefetch(tree.leaves(), each.block);
+      }
+      leaves_[kept++] = each;
+    }
+    end = kept;
+  }
+  leaves_.resize(kept);
 }
 
 }  // namespace ambit::core

@@ -17,6 +17,11 @@ namespace ambit::core {
 // at a time, so that their waits for memory overlap. Reusing the object reuses its memory.
 class LeafLister {
  public:
+  // Further leaves would push the first out of the cache.
+  static constexpr size_t kMostToPrefetch = 512;
+  // Marks the lanes of a leaf whose members have yet to meet the region filter.
+  static constexpr LaneMask kUnfiltered = kAllLanes + 1;
+
   // A node that is yet to be entered.
   struct PendingNode {
     uint32_t node;
@@ -26,9 +31,16 @@ class LeafLister {
 
   // What is to be tested, and what the shortlists will read, which is fetched meanwhile.
   struct Needs {
+    void Prefetch(const Leaves& leaves, uint32_t leaf) const {
+      FetchLines(leaves.columns(leaf), (leaves.axes() - (common_radius ? 1 : 0)) * kLanes);
+      naming.source == Naming::Source::kRow ? FetchLine(leaves.rows(leaf))
+                                            : leaves.PrefetchIds(leaf);
+    }
+
     AxisList axes;
     std::optional<double> common_radius;  // As for a float filter.
     Naming naming;
+    Kernel kernel;
   };
 
   // Lists the leaves that may hold something that touches each hull, with their members that pass
@@ -44,6 +56,9 @@ class LeafLister {
   size_t listed() const { return listed_; }
 
  private:
+  // Narrows the listed leaves to the members that pass, and fetches what will be read of them.
+  void Filter(const Tree& tree, const Needs& needs, RegionFilter& filter);
+
   Buffer<PendingNode> pending_;
   Buffer<BlockLanes> leaves_;
   Buffer<size_t> ends_;  // By hull.

@@ -25,73 +25,121 @@ uint32_t PhaseOf(const Phase& test, const LookupContext& context, Question quest
                             : *RowOf(test.phase, question.index);
 }
 
-void GroupTest::Start(const LookupContext& context, const Step& step) {
+std::span<const EntityId> IdsOf(const IdLists& lists, SharedSets& sets, uint32_t question) {
+  const std::span<const EntityId> ids = lists.ids;
+  return lists.counts.empty() ? ids
+                              : ids.subspan(sets.Starts(lists)[question], lists.counts[question]);
+}
+
+void KeyedSet::Start(const LookupContext& context, Lookup kind, const RowLists& lists) {
   context_ = context;
-  test_ = &std::get<Group>(step.source->part);
-  group_ = 0;
+  kind_ = kind;
+  lists_ = &lists;
+  key_ = 0;
   budget_ = {};
+  sought_ = false;
+  set_ = nullptr;
   shared_ = nullptr;
 }
 
-void GroupTest::Bind(Question question) {
-  const uint64_t group = GroupOf(*test_, context_, question);
-  if (group == group_) return;
-  group_ = group;
-  sought_ = false;
-  set_ = nullptr;
+const SlotSet* KeyedSet::ListIfWorthwhile() {
+  if (set_ != nullptr) return set_;
+  const size_t entities = context_.tree().size();
+  const size_t size = key_ != 0 ? lists_->Count(key_) : entities - lists_->CountAll();
+  // Those with no key have no list, and so are looked for among all.
+  const size_t cost = key_ == 0 && size > 0 ? entities : size;
+  if (size > context_.most_listed) return nullptr;
+  if (cost <= kFewToList) {
+    if (!budget_.Affords(cost)) return nullptr;
+    List(own_);
+    return set_ = &own_;
+  }
+  const bool affordable = budget_.Affords(cost);
+  if (std::exchange(sought_, true) && !affordable) return nullptr;
+  set_key_.Start(kind_);
+  set_key_.Add(key_);
+  shared_ = affordable ? context_.sets->Get(set_key_.bytes(), [this](SlotSet& set) { List(set); })
+                       : context_.sets->Find(set_key_.bytes());
+  return set_ = shared_.get();
+}
+
+bool KeyedSet::Append(size_t most, Buffer<Slot>& found) const {
+  if (lists_->Count(key_) > most) return false;
+  lists_->ForEach(key_, [&](Row row) {
+    found.push_back(context_.tree().slot(row));
+    context_.tree().PrefetchCenter(found.back());
+  });
+  return true;
+}
+
+void KeyedSet::List(SlotSet& set) const {
+  const Tree& tree = context_.tree();
+  set.Clear();
+  if (key_ != 0) return lists_->ForEach(key_, [&](Row row) { set.Add(tree, tree.slot(row)); });
+  if (lists_->CountAll() == tree.size()) return;
+  for (Row row = 0; row < context_.snapshot().rows(); ++row) {
+    if (lists_->key(row) == 0 && tree.slot(row) != kNone) set.Add(tree, tree.slot(row));
+  }
+}
+
+void GroupTest::Start(const LookupContext& context, const Step& step) {
+  context_ = context;
+  test_ = &std::get<Group>(step.source->part);
+  members_.Start(context, Lookup::kGroup, context.extras().groups());
 }
 
 Verdict GroupTest::Children(uint32_t node, LaneMask wanted) {
   if (group_ == 0) return {};
-  if (set_ == nullptr) ListIfWorthwhile();
-  if (set_ != nullptr) return set_->Children(node);
-  budget_.Spend(kLanes);
+  if (const SlotSet* set = members_.ListIfWorthwhile()) return set->Children(node);
+  members_.Spend(kLanes);
   return {.maybe = wanted};
 }
 
 LaneMask GroupTest::Members(uint32_t leaf, LaneMask wanted) {
   if (group_ == 0) return 0;
-  if (set_ != nullptr) return set_->Members(leaf);
-  budget_.Spend(std::popcount(wanted));
+  if (const SlotSet* set = members_.listed()) return set->Members(leaf);
+  members_.Spend(std::popcount(wanted));
   return MembersWhere(leaf, wanted, [this](Slot slot) { return Holds(slot); });
 }
 
-void GroupTest::ListIfWorthwhile() {
-  const RowLists& groups = context_.extras().groups();
-  const Tree& tree = context_.tree();
-  const auto list = [&](SlotSet& set) {
-    set.Clear();
-    groups.ForEach(group_, [&](Row row) { set.Add(tree, tree.slot(row)); });
-  };
-  const size_t size = groups.Count(group_);
-  if (size > context_.most_listed) return;
-  if (size <= kFewToList) {
-    if (!budget_.Affords(size)) return;
-    list(own_);
-    set_ = &own_;
-    return;
+void PhaseFilter::Start(const LookupContext& context, bool exact) {
+  context_ = context;
+  exact_ = exact;
+  phase_ = 0;
+  own_.Start(context, Lookup::kPhase, context.extras().phases());
+  common_.Start(context, Lookup::kPhase, context.extras().phases());
+}
+
+Verdict PhaseFilter::Children(uint32_t node, LaneMask wanted) {
+  if (passes_all()) return Verdict::Exactly(wanted);
+  if (!context_.extras().has_phases()) {
+    return Verdict::Exactly(phase_ == 0 || !exact_ ? wanted : 0);
   }
-  const bool affordable = budget_.Affords(size);
-  if (std::exchange(sought_, true) && !affordable) return;
-  key_.Start(Lookup::kGroup);
-  key_.Add(group_);
-  shared_ = affordable ? context_.sets->Get(key_.bytes(), list) : context_.sets->Find(key_.bytes());
-  set_ = shared_.get();
+  // Neither set prunes without the other, so the one that all phases need comes first.
+  const SlotSet* const common = exact_ ? nullptr : common_.ListIfWorthwhile();
+  const SlotSet* const own = exact_ || common != nullptr ? own_.ListIfWorthwhile() : nullptr;
+  if (own == nullptr) {
+    (exact_ || common != nullptr ? own_ : common_).Spend(kLanes);
+    return {.maybe = wanted};
+  }
+  return exact_ ? own->Children(node) : own->Children(node) | common->Children(node);
+}
+
+LaneMask PhaseFilter::Members(uint32_t leaf, LaneMask wanted) {
+  if (passes_all()) return wanted;
+  if (const SlotSet* const own = own_.listed()) {
+    return wanted & (own->Members(leaf) | (exact_ ? 0 : common_.listed()->Members(leaf)));
+  }
+  const LaneMask passing = MembersWhere(leaf, wanted, [this](Slot slot) { return Holds(slot); });
+  // Only the tests that fail would be saved.
+  (exact_ || common_.listed() != nullptr ? own_ : common_).Spend(std::popcount(wanted ^ passing));
+  return passing;
 }
 
 void PhaseTest::Start(const LookupContext& context, const Step& step) {
   context_ = context;
   test_ = &std::get<Phase>(step.source->part);
-}
-
-Verdict PhaseTest::Children(uint32_t /*node*/, LaneMask wanted) const {
-  if (phase_ == 0 && !test_->exact) return Verdict::Exactly(wanted);
-  if (context_.extras().has_phases()) return {.maybe = wanted};
-  return Verdict::Exactly(phase_ == 0 || !test_->exact ? wanted : 0);
-}
-
-LaneMask PhaseTest::Members(uint32_t leaf, LaneMask wanted) const {
-  return MembersWhere(leaf, wanted, [this](Slot slot) { return Holds(slot); });
+  PhaseFilter::Start(context, test_->exact);
 }
 
 void IdTest::Start(const LookupContext& context, const Step& step) {
@@ -116,6 +164,18 @@ bool IdTest::Holds(Slot slot, double /*growth*/) {
     return Listed().Contains(slot);
   }
   return std::ranges::find(ids_, context_.tree().leaves().ids()[slot]) != ids_.end();
+}
+
+bool IdTest::List(size_t most, Buffer<Slot>& found) const {
+  if (ids_.size() > std::min(most, kFewToList)) return false;
+  const size_t first = found.size();
+  for (const EntityId id : ids_) {
+    const Slot slot = context_.snapshot().Find(id);
+    if (slot != kNone && std::find(found.begin() + first, found.end(), slot) == found.end()) {
+      found.push_back(slot);
+    }
+  }
+  return true;
 }
 
 const SlotSet& IdTest::Listed() {

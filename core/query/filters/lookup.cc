@@ -36,10 +36,7 @@ struct Describer {
     const bool numbered = lists.counts.empty() && lists.ids.size() > kMostIdsToSpell;
     key.Add(numbered);
     if (numbered) return key.Add(context.sets->NumberOf(lists));
-    const std::span<const EntityId> ids = lists.ids;
-    key.AddAll(lists.counts.empty() ? ids
-                                    : ids.subspan(context.sets->Starts(lists)[question.index],
-                                                  lists.counts[question.index]));
+    key.AddAll(IdsOf(lists, *context.sets, question.index));
   }
 
   // No search reads a margin.

@@ -7,6 +7,8 @@
 //   // As in BlockLookups.
 //   Verdict Children(uint32_t node, LaneMask wanted);
 //   LaneMask Members(uint32_t leaf, LaneMask wanted);
+//   // Optional. Appends each entity that holds, if they are at most `most`, and says whether it
+//   did. bool List(size_t most, Buffer<Slot>& found);
 #pragma once
 
 #include <bit>
@@ -22,6 +24,9 @@
 
 namespace ambit::core {
 
+// The most entities that all of a program's steps may list together.
+inline constexpr size_t kMostListed = size_t{1} << 24;
+
 struct LookupContext {
   const Snapshot& snapshot() const { return scene->snapshot(); }
   const Tree& tree() const { return scene->tree(); }
@@ -31,7 +36,7 @@ struct LookupContext {
   const Scene* scene = nullptr;
   SharedSets* sets = nullptr;
   // The most entities that one step may choose to list, which bounds the memory of a large region.
-  size_t most_listed = 0;
+  size_t most_listed = kMostListed;
 };
 
 // The `wanted` members of a leaf whose slots pass `test`.

@@ -1,10 +1,12 @@
 #include "core/query/filters/membership.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <limits>
 #include <span>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -18,8 +20,10 @@
 namespace ambit::core {
 namespace {
 
-// The most entities that all of a program's steps may list together.
-constexpr size_t kMostListed = size_t{1} << 24;
+// Testing a list of so many entities is quicker than any descent. A longer one is if it has this
+// many for each node or leaf that the descent would visit.
+constexpr size_t kAlwaysListed = 16;
+constexpr size_t kListedPerVisit = 3;
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
@@ -142,6 +146,12 @@ void Membership::Start(const Scene& scene, const Region& region, SharedSets& set
     if (lookups_ == nullptr) lookups_ = std::make_unique<Lookups>();
     lookups_->Start(scene, program_.steps(), sets);
   }
+  const auto has = [this](Lookup lookup) {
+    return std::ranges::find(program_.steps(), lookup, &Step::lookup) != program_.steps().end();
+  };
+  has_sight_ = looks_up && has(Lookup::kVisible);
+  has_group_ = looks_up && has(Lookup::kGroup);
+  most_to_list_ = looks_up ? kAlwaysListed : 0;
   program_.set_lookups(looks_up ? lookups_.get() : nullptr);
 }
 
@@ -151,34 +161,122 @@ void Membership::Bind(Question question) {
   if (question.anchor == kNone) {
     program_.Bind(question.index, nullptr);
   } else {
-    const Solid anchor = scene_->SolidAt(question.anchor);
+    const Solid anchor =
+        program_.turns() ? scene_->AnchorAt(question.anchor) : scene_->SolidAt(question.anchor);
     const double sight =
-        looks_up ? scene_->snapshot().extras().sight(scene_->tree().leaves().row(question.anchor))
-                 : 0;
+        has_sight_ ? scene_->snapshot().extras().sight(scene_->tree().leaves().row(question.anchor))
+                   : 0;
     program_.Bind(question.index, &anchor, sight);
   }
   if (looks_up) lookups_->Bind(question);
 }
 
+void Membership::Find(SearchOptions options, Slot skip, Buffer<Slot>& found) {
+  const bool lists = most_to_list_ > 0 && !options.conservative;
+  if (lists && FindInList(most_to_list_, skip, found)) return;
+  const Search::Visits before = visits();
+  search_.Run(*scene_, program_, options, skip, found);
+  if (!lists) return;
+  const size_t visited = visits().nodes - before.nodes + visits().leaves - before.leaves;
+  most_to_list_ = std::max(kAlwaysListed, kListedPerVisit * visited);
+}
+
+bool Membership::FindInList(size_t most, Slot skip, Buffer<Slot>& found) {
+  const size_t first = found.size();
+  if (program_.lookups() == nullptr || !ListRequired(0, most, found)) return false;
+  Slot* const last = std::remove(found.begin() + first, found.end(), skip);
+  found.EndAt(KeepSelected(0, found.begin() + first, last));
+  return true;
+}
+
+bool Membership::ListRequired(uint32_t index, size_t most, Buffer<Slot>& found) {
+  const std::span<const Step> steps = program_.steps();
+  if (steps[index].op == Op::kAllOf) {
+    for (uint32_t operand = index + 1; operand < steps[index].end; operand = steps[operand].end) {
+      if (ListRequired(operand, most, found)) return true;
+    }
+    return false;
+  }
+  if (steps[index].lookup == Lookup::kNothing) return false;
+  return lookups_->With(index, [&](auto& test) {
+    if constexpr (requires { test.List(most, found); }) return test.List(most, found);
+    return false;
+  });
+}
+
+void Membership::Prefetch(std::span<const Slot> slots) const {
+  if (!has_group_) return;
+  const RowLists& groups = scene_->snapshot().extras().groups();
+  for (const Slot slot : slots) groups.PrefetchKey(scene_->tree().leaves().row(slot));
+}
+
 void Membership::Widen(uint32_t step, const Coordinates& lo, const Coordinates& hi, double radius) {
   program_.Widen(step, lo, hi, radius);
+  most_to_list_ = 0;
   if (program_.steps()[step].lookup == Lookup::kVisible) lookups_->sight(step).IgnorePhases();
 }
 
 Slot* Membership::KeepSelected(uint32_t step, Slot* begin, Slot* end) {
-  const auto keep_if = [&](auto passes) {
-    Slot* out = begin;
-    for (const Slot* slot = begin; slot != end; ++slot) {
-      *out = *slot;
-      out += passes(*slot) ? 1 : 0;
-    }
+  const std::span<const Step> steps = program_.steps();
+  const bool negated = steps[step].op == Op::kNot;
+  const uint32_t tested = negated ? step + 1 : step;
+  Slot* out = begin;
+  if (steps[tested].lookup != Lookup::kNothing) {
+    lookups_->With(tested, [&](auto& test) {
+      for (const Slot slot : std::span(begin, end)) {
+        *out = slot;
+        out += test.Holds(slot) != negated ? 1 : 0;
+      }
+    });
     return out;
-  };
-  if (program_.steps()[step].lookup == Lookup::kNothing) {
-    return keep_if([&](Slot slot) { return Test(step, slot, std::nullopt, false); });
   }
-  return lookups_->With(
-      step, [&](auto& test) { return keep_if([&](Slot slot) { return test.Holds(slot); }); });
+  for (const Slot* first = begin; first < end; first += kLanes) {
+    const std::span<const Slot> slots(first, std::min<size_t>(end - first, kLanes));
+    LaneMask selected = SelectAmong(step, slots, FirstLanes(slots.size()));
+    for (const Slot slot : slots) {
+      *out = slot;
+      out += std::exchange(selected, selected >> 1) & 1;
+    }
+  }
+  return out;
+}
+
+LaneMask Membership::SelectAmong(uint32_t index, std::span<const Slot> slots, LaneMask wanted) {
+  const std::span<const Step> steps = program_.steps();
+  const Step& step = steps[index];
+  if (step.op == Op::kNot) return wanted & ~SelectAmong(index + 1, slots, wanted);
+  if (step.op == Op::kAllOf || step.op == Op::kAnyOf) {
+    LaneMask open = wanted;
+    for (uint32_t operand = index + 1; operand < step.end && open != 0;
+         operand = steps[operand].end) {
+      const LaneMask selected = SelectAmong(operand, slots, open);
+      open = step.op == Op::kAllOf ? selected : open & ~selected;
+    }
+    return step.op == Op::kAllOf ? open : wanted & ~open;
+  }
+
+  LaneMask singly = wanted;
+  LaneMask selected = 0;
+  if (IsShape(*step.source) && !scene_->advanced()) {
+    const Leaves& leaves = scene_->tree().leaves();
+    alignas(64) std::array<double, kMaxAxes * kLanes> columns;
+    WithDimensions(scene_->dimensions(), [&](auto dimensions) {
+      for (size_t lane = 0; lane < kLanes; ++lane) {
+        const double* const values = leaves.values(slots[std::min(lane, slots.size() - 1)]);
+        for (int axis = 0; axis <= dimensions; ++axis) {
+          columns[axis * kLanes + lane] = values[axis * kLanes];
+        }
+      }
+    });
+    singly = !scene_->has_bodies() ? 0 : MembersWhere(0, wanted, [&](size_t lane) {
+      return (scene_->BodyLanes(slots[lane] / kLanes) >> slots[lane] % kLanes & 1) != 0;
+    });
+    selected =
+        SelectByShape(step, scene_->dimensions(), {columns.data(), nullptr}, wanted ^ singly);
+  }
+  return selected | MembersWhere(0, singly, [&](size_t lane) {
+           return Test(index, slots[lane], std::nullopt, false);
+         });
 }
 
 bool Membership::Test(uint32_t index, Slot slot, std::optional<double> margin, bool excluded) {
@@ -245,27 +343,46 @@ Envelope Membership::Enclose(uint32_t index, std::optional<double> margin, bool 
   const int dimensions = scene_->dimensions();
   if (step.op == Op::kNot) return Enclose(index + 1, margin, !excluded);
   if (step.op != Op::kAllOf && step.op != Op::kAnyOf) {
+    if (excluded) return Everywhere();
+    if (Is<Group, IdLists, SeenBy>(*step.source)) {
+      Envelope listed = Nowhere();
+      listed.listings.push_back({step.source, margin.value_or(0)});
+      return listed;
+    }
     const bool is_shape = step.op == Op::kSphere || step.op == Op::kBox || step.op == Op::kFigure;
-    return is_shape && !excluded ? AroundShape(step, dimensions, margin.value_or(0)) : Everywhere();
+    return is_shape ? AroundShape(step, dimensions, margin.value_or(0)) : Everywhere();
   }
 
-  // A sphere can touch two boxes and miss their overlap, so on each axis the narrower is taken.
   const bool unites = (step.op == Op::kAnyOf) != excluded;
   margin = MarginWithin(step, margin);
   Envelope whole = unites ? Nowhere() : Everywhere();
+  std::optional<Envelope> listed;
+  bool bounded = false;
   for (uint32_t operand = index + 1; operand < step.end; operand = steps[operand].end) {
     const Envelope part = Enclose(operand, margin, excluded);
-    for (int axis = 0; axis < dimensions; ++axis) {
-      if (unites) {
-        whole.lo[axis] = std::min(whole.lo[axis], part.lo[axis]);
-        whole.hi[axis] = std::max(whole.hi[axis], part.hi[axis]);
-      } else if (part.hi[axis] - part.lo[axis] < whole.hi[axis] - whole.lo[axis]) {
+    if (unites) {
+      whole.Unite(part, dimensions);
+    } else if (!part.listings.empty()) {
+      listed = part;
+    } else {
+      // A sphere can touch two boxes and miss their overlap, so on each axis the narrower is taken.
+      for (int axis = 0; axis < dimensions; ++axis) {
+        if (!(part.hi[axis] - part.lo[axis] < whole.hi[axis] - whole.lo[axis])) continue;
         whole.lo[axis] = part.lo[axis];
         whole.hi[axis] = part.hi[axis];
+        bounded = true;
       }
     }
   }
-  return whole;
+  return listed && !bounded ? *listed : whole;
+}
+
+void Envelope::Unite(const Envelope& other, int dimensions) {
+  for (int axis = 0; axis < dimensions; ++axis) {
+    lo[axis] = std::min(lo[axis], other.lo[axis]);
+    hi[axis] = std::max(hi[axis], other.hi[axis]);
+  }
+  listings.insert(listings.end(), other.listings.begin(), other.listings.end());
 }
 
 std::optional<double> Membership::MarginWithin(const Step& step,

@@ -15,24 +15,25 @@ bool SelectsAll(std::span<const Step> steps, uint32_t step) {
 
 }  // namespace
 
-void RegionFilter::Start(const Job& job) {
-  const Region& region = job.query.region;
-  scene_ = &job.scene;
+void RegionFilter::Start(const Scene& scene, const Region& region, SharedSets& sets, Kernel kernel,
+                         StopToken* stop) {
+  scene_ = &scene;
   region_ = &region;
-  sets_ = &job.sets;
-  kernel_ = job.kernel;
+  sets_ = &sets;
+  kernel_ = kernel;
+  stop_ = stop;
   selects_all_ = std::holds_alternative<AllOf>(region.part) && OperandsOf(region).empty();
-  varies_ = Varies(region, job.scene.dimensions());
+  varies_ = Varies(region, scene.dimensions());
   bound_ = false;
-  phase_ = 0;
-  membership_.Start(job.scene, region, job.sets);
+  phase_.Start({&scene, &sets});
+  membership_.Start(scene, region, sets);
   may_list_ = DependsOnOthers(region);
   blocks_judged_ = 0;
   listed_ = nullptr;
 }
 
 void RegionFilter::Bind(Question question) {
-  phase_ = 0;
+  phase_.Bind(0);
   if (bound_ && !varies_) return;
   membership_.Bind(question);
   bound_ = true;
@@ -58,19 +59,20 @@ void RegionFilter::Widen(uint32_t step, const Coordinates& lo, const Coordinates
 
 Verdict RegionFilter::Children(uint32_t node, LaneMask wanted) {
   if (may_list_ && listed_ == nullptr && ++blocks_judged_ > scene_->tree().leaves().size()) List();
+  if (stop_ != nullptr && stop_->Poll()) return {};
+  const Verdict in_phase = phase_.Children(node, wanted) & Verdict::Exactly(wanted);
+  wanted = in_phase.maybe;
   Verdict verdict = Verdict::Exactly(wanted);
   if (listed_ != nullptr) {
     verdict = verdict & listed_->Children(node);
   } else if (!selects_all_ && wanted != 0) {
     verdict = JudgeChildren(*scene_, membership_.program(), kernel_, node, wanted, verdicts_);
   }
-  return {verdict.maybe, phase_ == 0 ? verdict.sure : 0};
+  return verdict & in_phase;
 }
 
 LaneMask RegionFilter::Members(uint32_t leaf, LaneMask wanted) {
-  if (phase_ != 0) {
-    wanted = MembersWhere(leaf, wanted, [this](Slot slot) { return SharesPhase(slot); });
-  }
+  wanted = phase_.Members(leaf, wanted);
   if (selects_all_ || wanted == 0) return wanted;
   if (listed_ != nullptr) return wanted & listed_->Members(leaf);
   ++blocks_judged_;
@@ -78,7 +80,7 @@ LaneMask RegionFilter::Members(uint32_t leaf, LaneMask wanted) {
 }
 
 bool RegionFilter::Passes(Slot slot) {
-  return (phase_ == 0 || SharesPhase(slot)) && (selects_all_ || membership_.Selects(slot));
+  return (phase_.passes_all() || phase_.Holds(slot)) && (selects_all_ || membership_.Selects(slot));
 }
 
 void RegionFilter::List() {
@@ -88,10 +90,6 @@ void RegionFilter::List() {
     membership_.Find({kernel_}, kNone, found_);
     set.AddAll(scene_->tree(), found_);
   });
-}
-
-bool RegionFilter::SharesPhase(Slot slot) const {
-  return SharePhase(phase_, scene_->snapshot().extras().phase(scene_->tree().leaves().row(slot)));
 }
 
 }  // namespace ambit::core

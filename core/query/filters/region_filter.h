@@ -7,6 +7,7 @@
 
 #include "core/base/buffer.h"
 #include "core/distance/kernel.h"
+#include "core/query/filters/field_lookups.h"
 #include "core/query/filters/lookup.h"
 #include "core/query/filters/membership.h"
 #include "core/query/job.h"
@@ -24,13 +25,16 @@ namespace ambit::core {
 class RegionFilter {
  public:
   // The job must outlive the use of the region filter.
-  void Start(const Job& job);
+  void Start(const Job& job) { Start(job.scene, job.query.region, job.sets, job.kernel); }
+  // Nothing passes once `stop`, if there is one, has stopped.
+  void Start(const Scene& scene, const Region& region, SharedSets& sets, Kernel kernel,
+             StopToken* stop = nullptr);
 
   // Fills in the region for a question. Cheap if it is the same for all.
   void Bind(Question question);
 
   // Passes only those that share this phase, until the next Bind().
-  void RequirePhase(uint32_t phase) { phase_ = phase; }
+  void RequirePhase(uint32_t phase) { phase_.Bind(phase); }
 
   // Waive() makes steps select everything, and Widen() is Membership::Widen(). Both last until the
   // next Start(). Bind() comes before them, and not again.
@@ -38,16 +42,19 @@ class RegionFilter {
   void Widen(uint32_t step, const Coordinates& lo, const Coordinates& hi, double radius);
 
   // Whether everything passes, so that there is no need to ask.
-  bool passes_all() const { return selects_all_ && phase_ == 0; }
+  bool passes_all() const { return selects_all_ && phase_.passes_all(); }
 
   // Of the `wanted` children of a node: under which something may pass, and under which all does.
   Verdict Children(uint32_t node, LaneMask wanted);
   // Of the `wanted` members of a leaf, those that pass.
   LaneMask Members(uint32_t leaf, LaneMask wanted);
   bool Passes(Slot slot);
+  // As Membership::FindInList(), for all that pass.
+  bool FindInList(size_t most, Buffer<Slot>& found) {
+    return phase_.passes_all() && membership_.FindInList(most, kNone, found);
+  }
 
  private:
-  bool SharesPhase(Slot slot) const;
   void List();
 
   const Scene* scene_ = nullptr;
@@ -57,7 +64,8 @@ class RegionFilter {
   bool selects_all_ = true;
   bool varies_ = false;
   bool bound_ = false;
-  uint32_t phase_ = 0;
+  StopToken* stop_ = nullptr;
+  PhaseFilter phase_;
   Membership membership_;
   Buffer<Verdict> verdicts_;
 

@@ -1,5 +1,6 @@
 #include "core/query/filters/shared_sets.h"
 
+#include <algorithm>
 #include <atomic>
 #include <numeric>
 
@@ -8,36 +9,24 @@ namespace {
 
 constexpr size_t kMostBytes = size_t{64} << 20;
 
-}  // namespace
-
-void SlotSet::AddAll(const Tree& tree, std::span<const Slot> slots) {
-  for (size_t i = 0; i < slots.size();) {
-    const uint32_t leaf = slots[i] / kLanes;
-    LaneMask members = 0;
-    for (; i < slots.size() && slots[i] / kLanes == leaf; ++i) {
-      members |= LaneMask{1} << slots[i] % kLanes;
+// Fills in the links under a node, and returns the least of all.
+EntityId FindLeastIds(const Tree& tree, uint32_t node, Buffer<EntityId>& by_link) {
+  const NodeHeader header = tree.nodes().header(node);
+  EntityId least = UINT64_MAX;
+  for (Link link = node * kLanes; link < node * kLanes + header.count; ++link) {
+    const uint32_t child = tree.nodes().child(link);
+    if (header.height > 1) {
+      by_link[link] = FindLeastIds(tree, child, by_link);
+    } else {
+      const EntityId* const ids = tree.leaves().ids() + child * kLanes;
+      by_link[link] = *std::min_element(ids, ids + tree.leaves().count(child));
     }
-    Add(tree, leaf, members);
+    least = std::min(least, by_link[link]);
   }
+  return least;
 }
 
-void SlotSet::Add(const Tree& tree, uint32_t leaf, LaneMask members) {
-  LaneMask& held = leaves_[leaf];
-  bool first = held == 0;
-  held |= members;
-  bool full = held == FirstLanes(tree.leaves().count(leaf));
-  for (Link link = tree.leaves().link(leaf); first || full;) {
-    const uint32_t node = link / kLanes;
-    const LaneMask lane = LaneMask{1} << link % kLanes;
-    Verdict& verdict = nodes_[node];
-    first = verdict.maybe == 0;
-    verdict = verdict | Verdict{lane, full ? lane : 0};
-    if (node == tree.root()) return;
-    const NodeHeader header = tree.nodes().header(node);
-    full = verdict.sure == FirstLanes(header.count);
-    link = header.link;
-  }
-}
+}  // namespace
 
 struct SharedSets::Entry {
   std::mutex making;
@@ -90,6 +79,15 @@ std::span<const double> SharedSets::VisibleRanges(const Snapshot& snapshot) {
     }
   });
   return visible_ranges_;
+}
+
+std::span<const EntityId> SharedSets::LeastIds(const Tree& tree) {
+  const std::lock_guard lock(mutex_);
+  if (least_ids_.empty()) {
+    least_ids_.resize(tree.nodes().size() * kLanes);
+    FindLeastIds(tree, tree.root(), least_ids_);
+  }
+  return least_ids_;
 }
 
 std::span<const size_t> SharedSets::Starts(const IdLists& lists) {

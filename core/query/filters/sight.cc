@@ -8,6 +8,7 @@
 #include "core/query/filters/membership.h"
 #include "core/query/plan/plan.h"
 #include "core/query/search/search.h"
+#include "core/query/search/sphere_scan.h"
 #include "core/region/selects.h"
 
 namespace ambit::core {
@@ -22,6 +23,7 @@ void SightTest::Start(const LookupContext& context, const Step& step, double gro
   step_ = &step;
   growth_ = growth;
   ranges_ = {};
+  phase_.Start(context);
 }
 
 bool SightTest::Holds(Slot slot, double growth) const {
@@ -38,7 +40,7 @@ Verdict SightTest::Children(uint32_t node, const RangeBlock& children, LaneMask 
       return Reaches(children, link % kLanes, RangeUnder(link));
     });
   }
-  return {in_sight.maybe, phase_ == 0 ? in_sight.sure : 0};
+  return in_sight & phase_.Children(node, wanted & in_sight.maybe);
 }
 
 Verdict SightTest::Members(uint32_t leaf, const EntityBlock& members, LaneMask wanted,
@@ -53,9 +55,7 @@ Verdict SightTest::Members(uint32_t leaf, const EntityBlock& members, LaneMask w
     });
     in_sight = in_sight | Verdict::Exactly(from_afar);
   }
-  if (phase_ == 0) return in_sight;
-  return in_sight & Verdict::Exactly(MembersWhere(leaf, wanted & in_sight.maybe,
-                                                  [this](Slot slot) { return SharesPhase(slot); }));
+  return in_sight & Verdict::Exactly(phase_.Members(leaf, wanted & in_sight.maybe));
 }
 
 double SightTest::RangeUnder(Link link) {
@@ -90,6 +90,10 @@ class FogTest::Builder final : public BlockLookups {
     // A search cannot shrink a sight below 0, so with a negative growth it finds too many.
     const double widening = std::max(growth, 0.0);
     seen_ = &seen;
+    const EntityExtras& extras = context.extras();
+    if (growth >= 0 && !scene.advanced() && !scene.has_bodies() && !extras.has_visible_ranges()) {
+      ScanPlainViewers(context, growth);
+    }
     program_.Compile(visible_, context.snapshot().space());
     program_.set_lookups(this);
     sight_.Start(context, program_.steps().front(), widening);
@@ -97,7 +101,7 @@ class FogTest::Builder final : public BlockLookups {
       if (i % kViewersBetweenPolls == 0 && context.sets->ShouldStop()) return;
       const Slot viewer = viewers_[i];
       const Solid solid = scene.SolidAt(viewer);
-      program_.Bind(0, &solid, context.extras().sight(context.row(viewer)) + widening);
+      program_.Bind(0, &solid, extras.sight(context.row(viewer)) + widening);
       sight_.Bind({.index = 0, .anchor = viewer});
       found_.clear();
       search_.Run(scene, program_, {}, kNone, found_);
@@ -122,6 +126,40 @@ class FogTest::Builder final : public BlockLookups {
   }
 
  private:
+  // Takes the viewers of phase 0 out of `viewers_`, and adds what is in the spheres of their sight.
+  void ScanPlainViewers(const LookupContext& context, double growth) {
+    const Tree& tree = context.tree();
+    probes_.clear();
+    viewers_.EndAt(std::remove_if(viewers_.begin(), viewers_.end(), [&](Slot viewer) {
+      if (context.extras().phase(context.row(viewer)) != 0) return false;
+      probes_.push_back({.radius = context.extras().sight(context.row(viewer)) + growth,
+                         .anchor = viewer,
+                         .parent = tree.leaves().link(viewer / kLanes) / kLanes});
+      return true;
+    }));
+    const auto look = [&](size_t index, const SphereScan::Found& found) {
+      unseen_.resize(found.leaves.size());
+      BlockLanes* next = unseen_.data();
+      for (const uint32_t leaf : found.leaves) {
+        *next = {leaf, 0};
+        next += seen_->Members(leaf) != FirstLanes(tree.leaves().count(leaf)) ? 1 : 0;
+      }
+      unseen_.EndAt(next);
+      const double radius = probes_[index].radius;
+      TestLeaves(tree.leaves(), {found.center, radius, radius}, unseen_, sighted_, unused_);
+      for (const BlockLanes members : sighted_) seen_->Add(tree, members);
+      return index % kViewersBetweenPolls != 0 || !context.sets->ShouldStop();
+    };
+    scan_.Run(context.snapshot(), {}, probes_, look,
+              [&](uint32_t node) { return ~seen_->Children(node).sure; });
+  }
+
+  SphereScan scan_;
+  Buffer<SphereScan::Probe> probes_;
+  Buffer<BlockLanes> unseen_;
+  Buffer<BlockLanes> sighted_;
+  Buffer<LaneChanges> unused_;
+
   const Region visible_{Visible{}};
   Membership chooser_;
   Buffer<Slot> viewers_;

@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 
+#include "core/query/filters/field_lookups.h"
 #include "core/query/filters/lookup.h"
 #include "core/query/filters/shared_sets.h"
 #include "core/region/block.h"
@@ -17,18 +18,18 @@ class SightTest {
  public:
   // `growth`, 0 or more, is added to visible ranges in blocks, as it must have been to the sight.
   void Start(const LookupContext& context, const Step& step, double growth = 0);
-  void Bind(Question question) { phase_ = context_.extras().phase(context_.row(question.anchor)); }
+  void Bind(Question question) {
+    phase_.Bind(context_.extras().phase(context_.row(question.anchor)));
+  }
   // Until the next Bind().
-  void IgnorePhases() { phase_ = 0; }
+  void IgnorePhases() { phase_.Bind(0); }
 
   // Requires no growth in Start().
   bool Holds(Slot slot, double growth = 0) const;
   Verdict Children(uint32_t node, const RangeBlock& children, LaneMask wanted, Verdict in_sight);
   Verdict Members(uint32_t leaf, const EntityBlock& members, LaneMask wanted, Verdict in_sight);
 
-  bool SharesPhase(Slot slot) const {
-    return phase_ == 0 || SharePhase(phase_, context_.extras().phase(context_.row(slot)));
-  }
+  bool SharesPhase(Slot slot) const { return phase_.passes_all() || phase_.Holds(slot); }
 
  private:
   // The greatest visible range under a link.
@@ -39,7 +40,7 @@ class SightTest {
   LookupContext context_;
   const Step* step_ = nullptr;
   double growth_ = 0;
-  uint32_t phase_ = 0;
+  PhaseFilter phase_;
   std::span<const double> ranges_;  // By link, once it is needed.
 };
 

@@ -1,16 +1,19 @@
 #include "core/query/plan/batch_planner.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <variant>
 
 #include "core/base/overloaded.h"
+#include "core/body/vectors.h"
 #include "core/query/plan/plan.h"
+#include "core/region/shape_bound.h"
 
 namespace ambit::core {
 namespace {
 
-bool Conjoins(const Region& region) { return Is<AllOf, Margin>(region); }
+bool Conjoins(const Region& region) { return Is<AllOf, Margin, AnyPhase>(region); }
 
 template <typename T>
 void CopyRows(std::span<const Question> group, const std::vector<T>& column, T* out) {
@@ -32,18 +35,20 @@ Shortlist::Narrowing NarrowingFor(const Job& job) {
 }
 
 bool BatchPlanner::Start(const Job& job, std::span<const Step> steps) {
-  // A shortlist reads plain spheres straight from the leaves.
-  if (job.kernel != Kernel::kSquared || job.scene.advanced() || job.scene.tree().size() == 0) {
-    return false;
-  }
+  // A shortlist reads spheres straight from the leaves, and leaves nothing undecided.
+  const bool keeps_undecided = job.kernel != Kernel::kSquared && job.query.conservative;
+  if (keeps_undecided || job.scene.advanced() || job.scene.tree().size() == 0) return false;
   job_ = &job;
   steps_ = steps;
-  float_filter_.Start(job.scene.tree());
+  float_filter_.Start(job.scene.tree(), job.kernel);
   sources_.assign(1, &job.query.region);
   varying_.clear();
   filters_.clear();
   sight_.reset();
-  if (!Divide(0) || sources_.size() > kMostFloatFilterParts) return false;
+  figure_.reset();
+  enclosing_part_ = 0;
+  if (!Divide(0) || sources_.size() >= kMostFloatFilterParts) return false;
+  if (figure_ && !Enclose(*figure_)) return false;
   if (sight_ && std::ranges::count_if(float_filter_.parts(), &FloatFilter::Part::is_shape) > 1)
     return false;
 
@@ -70,10 +75,14 @@ bool BatchPlanner::Divide(uint32_t step) {
   if (std::holds_alternative<Visible>(region.part)) {
     sight_ = step;
     AddPart({.test = FloatFilter::Test::kSphere}, region);
-    return !job_->scene.has_bodies();
+    return true;
   }
   if (std::ranges::all_of(within, [this](const Step& each) { return FitsFloatFilter(each); })) {
     AddToFloatFilter(step, false);
+    return true;
+  }
+  if (IsShape(region) && !figure_) {
+    figure_ = step;
     return true;
   }
   // In a world without phases, everyone shares every one.
@@ -88,11 +97,40 @@ bool BatchPlanner::Divide(uint32_t step) {
   });
 }
 
+bool BatchPlanner::Enclose(uint32_t step) {
+  // A shape that fills less of its ball is quicker to search for alone.
+  constexpr double kLeastShare = 1.0 / 16;
+  const Region& shape = *steps_[step].source;
+  const Space space = job_->scene.snapshot().space();
+  const ShapeBound bound = BoundOf(shape, space, 0);
+  double share = bound.share;
+  const Overloaded keep_to_height{
+      [&]<typename Part>(const Part& part)
+        requires requires { part.height; }
+      {
+        if (part.height.empty()) return;
+        const double height = float_filter_.world_width(space.height_axis());
+        if (height > 0) share *= std::min(1.0, (part.height[1] - part.height[0]) / height);
+      },
+      [](const auto&) {}};
+  std::visit(keep_to_height, shape.part);
+  if (!(share >= kLeastShare)) return false;
+  if (LiesOnGround(shape)) {
+    if (std::ranges::any_of(float_filter_.parts(), &FloatFilter::Part::is_shape)) return false;
+    float_filter_.Flatten(space.ground);
+  }
+
+  const auto* circle = std::get_if<Circle>(&shape.part);
+  is_disc_ = circle != nullptr && circle->height.empty() && circle->placement != Placement::kTurned;
+  if (!is_disc_) filters_.push_back(step);
+  enclosing_part_ = AddPart(
+      {.test = FloatFilter::Test::kSphere, .match = is_disc_ ? circle->match : Match::kTouches},
+      shape);
+  return true;
+}
+
 bool BatchPlanner::FitsFloatFilter(const Step& step) const {
-  const auto fits = [this](const auto& shape) {
-    return shape.placement != Placement::kTurned &&
-           (shape.match == Match::kCenter || !job_->scene.has_bodies());
-  };
+  const auto fits = [](const auto& shape) { return shape.placement != Placement::kTurned; };
   if (const auto* sphere = std::get_if<Sphere>(&step.source->part)) return fits(*sphere);
   if (const auto* box = std::get_if<Box>(&step.source->part)) return fits(*box);
   return !IsShape(*step.source) && step.lookup == Lookup::kNothing;
@@ -153,13 +191,13 @@ BatchPlanner::Bounding BatchPlanner::FindBounding(size_t part, bool negated) con
 
 // The first question stands for all, since the choice affects only speed.
 double BatchPlanner::WidthOf(const Region& shape) const {
-  const auto* sphere = std::get_if<Sphere>(&shape.part);
   const auto* box = std::get_if<Box>(&shape.part);
+  const double radius =
+      IsShape(shape) ? BoundOf(shape, job_->scene.snapshot().space(), 0).radius : 0;
   double sum = 0;
   for (int axis = 0; axis < float_filter_.dimensions(); ++axis) {
-    if (sphere != nullptr) sum += std::min(2 * sphere->radius[0], float_filter_.world_width(axis));
-    if (box != nullptr)
-      sum += std::min(box->hi[axis] - box->lo[axis], float_filter_.world_width(axis));
+    const double width = box != nullptr ? box->hi[axis] - box->lo[axis] : 2 * radius;
+    sum += std::min(width, float_filter_.world_width(axis));
   }
   return sum;
 }
@@ -186,6 +224,10 @@ void BatchPlanner::Place(std::span<const Question> group) {
 
   for (size_t index = 1; index < sources_.size(); ++index) {
     const FloatFilter::Part& part = float_filter_.parts()[index];
+    if (index == enclosing_part_) {
+      PlaceBounds(group, part);
+      continue;
+    }
     const Overloaded place{
         [&](const Sphere& sphere) {
           PlacePoints(group, sphere.center, sphere.placement, part, 0);
@@ -207,6 +249,32 @@ void BatchPlanner::Place(std::span<const Question> group) {
         [](const auto&) {},
     };
     std::visit(place, sources_[index]->part);
+  }
+}
+
+void BatchPlanner::PlaceBounds(std::span<const Question> group, const FloatFilter::Part& ball) {
+  const Region& shape = *sources_[enclosing_part_];
+  const Snapshot& world = job_->scene.snapshot();
+  const int dimensions = float_filter_.dimensions();
+  const Placement placement = PlacementOf(shape);
+  bool differs = false;
+  ForEachColumn(shape, [&](const Field& field, const auto& column) {
+    differs |= !Is<Polygon>(shape) && column.size() > field.Width(dimensions);
+  });
+  ShapeBound bound;
+  for (size_t i = 0; i < group.size(); ++i) {
+    if (i == 0 || differs) bound = BoundOf(shape, world.space(), group[i].index);
+    double magnitude = bound.radius;
+    for (int axis = 0; axis < dimensions; ++axis) {
+      const double from = placement == Placement::kFixed ? 0 : anchors_[axis][i];
+      float_filter_.values(ball, axis)[i] =
+          float_filter_.ignores(axis) ? 0 : from + bound.center[axis];
+      magnitude += std::abs(from) + std::abs(bound.center[axis]);
+    }
+    float_filter_.values(ball, dimensions)[i] = bound.radius + (is_disc_ ? 0 : Slack(magnitude));
+    if (placement == Placement::kTurned) {
+      FetchLine(&world.extras().orientation(world.tree().leaves().row(group[i].anchor)));
+    }
   }
 }
 

@@ -19,8 +19,8 @@ Shortlist::Narrowing NarrowingFor(const Job& job);
 // Divides a template's region so that neighbouring questions can share a search. Each part that
 // whatever is selected must pass is one of three kinds. One that is the same for every question
 // prunes the shared descent. One made of spheres, boxes and tags goes into a float filter. Any
-// other is a filter, to be run on what the float filter picks. Reusing the object reuses its
-// memory.
+// other is a filter, to be run on what the float filter picks, which may be all in a ball around
+// it. Reusing the object reuses its memory.
 class BatchPlanner {
  public:
   // Returns false if the questions cannot share. `steps` are the region's. The arguments must
@@ -47,6 +47,10 @@ class BatchPlanner {
 
   // Returns false if the questions cannot share.
   bool Divide(uint32_t step);
+  // Gives the float filter the ball around a required shape that it cannot hold itself. Returns
+  // false if that would rule out too little.
+  bool Enclose(uint32_t step);
+  void PlaceBounds(std::span<const Question> group, const FloatFilter::Part& ball);
   bool FitsFloatFilter(const Step& step) const;
   void AddToFloatFilter(uint32_t step, bool negated);
   size_t AddPart(const FloatFilter::Part& part, const Region& source);
@@ -62,7 +66,10 @@ class BatchPlanner {
   std::vector<uint32_t> varying_;
   std::vector<uint32_t> filters_;
   std::optional<uint32_t> sight_;
-  Columns<double> anchors_;  // A group's centres, by axis.
+  std::optional<uint32_t> figure_;  // The first required shape that does not fit.
+  size_t enclosing_part_ = 0;       // The ball around it, if the float filter has that.
+  bool is_disc_ = false;            // The shape is exactly its ball.
+  Columns<double> anchors_;         // A group's centres, by axis.
 };
 
 }  // namespace ambit::core

@@ -157,6 +157,13 @@ bool Varies(const Region& region, int dimensions) {
                              [&](const Region& operand) { return Varies(operand, dimensions); });
 }
 
+bool VariesInPlace(const Region& region, int dimensions) {
+  return (!Is<Group, Phase, AnyTag, AllTags>(region) && PartVaries(region, dimensions)) ||
+         std::ranges::any_of(OperandsOf(region), [&](const Region& operand) {
+           return VariesInPlace(operand, dimensions);
+         });
+}
+
 Site FindSite(const Region& region, int dimensions) {
   Finder finder{dimensions};
   finder.Visit(region, true);

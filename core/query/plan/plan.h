@@ -30,6 +30,9 @@ struct Site {
 // Whether a search may select other entities for one question than for the next.
 bool Varies(const Region& region, int dimensions);
 
+// Whether that is so because of a shape, a sight or a list of ids.
+bool VariesInPlace(const Region& region, int dimensions);
+
 Site FindSite(const Region& region, int dimensions);
 
 // Sorts a template's questions into groups of neighbours, which find the tree in cache, and can

@@ -22,7 +22,7 @@ namespace ambit::core::HWY_NAMESPACE {
 template <typename Dimensions, typename Gap, typename Reach>
 HWY_INLINE LaneMask MaybeWithin(Kernel kernel, Dimensions dimensions, Gap gap, Reach reach) {
   if (kernel == Kernel::kSquared) return WithinSquared(dimensions, gap, reach);
-  return WithinSorted(static_cast<int>(dimensions), gap, reach).maybe;
+  return WithinSorted(dimensions, gap, reach).maybe;
 }
 
 // How far each lane's centres are, along an axis, from the span between `lo` and `hi`.
@@ -37,6 +37,17 @@ HWY_INLINE Doubles ReachOf(const RangeBlock& block, int dimensions, int lane, do
   return hn::MulAdd(reach, Splat(1 + 0x1p-40), Splat(1e-150));
 }
 
+// The one of some lanes that has the least key.
+template <typename Key>
+HWY_INLINE int LeastLane(const Key* keys, LaneMask lanes) {
+  int best = std::countr_zero(lanes);
+  while ((lanes &= lanes - 1) != 0) {
+    const int lane = std::countr_zero(lanes);
+    best = keys[lane] < keys[best] ? lane : best;
+  }
+  return best;
+}
+
 // Shows a visitor the entities that pass a region filter and that it cannot rule out. A Visitor
 // gives each entity a key, such as its distance, and has:
 //
@@ -47,6 +58,8 @@ HWY_INLINE Doubles ReachOf(const RangeBlock& block, int dimensions, int lane, do
 //   // The members whose keys may be within the bound.
 //   LaneMask Members(uint32_t leaf, const EntityBlock& members);
 //   void Visit(uint32_t leaf, const EntityBlock& members, LaneMask lanes);
+//   // Optional. Of the `left` children with keys in `least`, the one to enter, or -1 for none.
+//   int Choose(uint32_t node, const double* least, LaneMask left);
 template <typename Visitor>
 class BestFirstSearch {
  public:
@@ -69,7 +82,8 @@ class BestFirstSearch {
     left &= passing.maybe;
 
     while (left != 0) {
-      const int lane = Visitor::kBestFirst ? Best(least, left) : std::countr_zero(left);
+      const int lane = Choose(node, least, left);
+      if (lane < 0) return;
       const uint32_t child = nodes.child(node * kLanes + lane);
       const bool sure = (passing.sure >> lane & 1) != 0;
       if (header.height > 1) {
@@ -96,13 +110,11 @@ class BestFirstSearch {
     });
   }
 
-  static HWY_INLINE int Best(const Keys& least, LaneMask lanes) {
-    int best = std::countr_zero(lanes);
-    while ((lanes &= lanes - 1) != 0) {
-      const int lane = std::countr_zero(lanes);
-      best = least[lane] < least[best] ? lane : best;
+  HWY_INLINE int Choose(uint32_t node, const Keys& least, LaneMask left) const {
+    if constexpr (requires { visitor_.Choose(node, least.data(), left); }) {
+      return visitor_.Choose(node, least.data(), left);
     }
-    return best;
+    return Visitor::kBestFirst ? LeastLane(least.data(), left) : std::countr_zero(left);
   }
 
   const Scene& scene_;

@@ -8,7 +8,6 @@
 
 #include "core/query/plan/batch_planner.h"
 #include "core/query/plan/plan.h"
-#include "core/query/search/nearest_kernels.h"
 #include "core/region/column.h"
 
 namespace ambit::core {
@@ -46,7 +45,8 @@ void NearestSearch::Start(const Job& job) {
   same_region_ = !Varies(job.query.region, job.scene.dimensions());
   largest_radius_ = job.scene.tree().Extent()[2 * job.scene.dimensions() + 1];
   filter_.Start(job);
-  float_filter_.Start(job.scene.tree());
+  descent_.Start(job.scene, job.sets, job.kernel);
+  float_filter_.Start(job.scene.tree(), job.kernel);
   float_filter_.Add({.test = FloatFilter::Test::kSphere, .bounds = true});
   narrowing_ = NarrowingFor(job);
   radius_estimate_ = {};
@@ -81,7 +81,7 @@ bool NearestSearch::MakeShortlist(std::span<const Question> group, const AnswerW
   const Scene& scene = job_->scene;
   const std::optional<double> guess = radius_estimate_.Guess();
   if (!guess || !same_region_ || group.size() < kFewestToShare || scene.advanced() ||
-      job_->kernel != Kernel::kSquared || job_->query.order != Order::kDistance) {
+      job_->query.order != Order::kDistance) {
     return false;
   }
 
@@ -104,7 +104,8 @@ bool NearestSearch::MakeShortlist(std::span<const Question> group, const AnswerW
 
   filter_.Bind(group[0]);
   const AxisList axes = float_filter_.WideAxes();
-  if (!lister_.List(scene.tree(), {&hull, 1}, {axes, float_filter_.common_radius(), {}}, filter_,
+  if (!lister_.List(scene.tree(), {&hull, 1},
+                    {axes, float_filter_.common_radius(), {}, job_->kernel}, filter_,
                     kLeavesPerQuestion * group.size())) {
     return false;
   }
@@ -141,10 +142,8 @@ void NearestSearch::Descend(Question question, const Coordinates& origin) {
   const bool by_distance = job_->query.order == Order::kDistance;
   if (!same_region_ || ranked_for_ != target) {
     filter_.Bind(question);
-    ranking_.Start(limit_ + (skipped != kNone ? 1 : 0), target.range);
-    FindNearest(job_->scene, {origin.data(), target.range, by_distance}, filter_, job_->kernel,
-                ranking_);
-    ranked_ = ranking_.Finish();
+    ranked_ = descent_.Find({origin.data(), target.range, by_distance},
+                            limit_ + (skipped != kNone ? 1 : 0), filter_);
     ranked_for_ = target;
   }
 

@@ -13,6 +13,7 @@
 #include "core/query/batch/question_loop.h"
 #include "core/query/filters/region_filter.h"
 #include "core/query/job.h"
+#include "core/query/search/nearest_kernels.h"
 
 namespace ambit::core {
 
@@ -76,7 +77,7 @@ class alignas(64) NearestSearch {
   Buffer<double> distances_;
   Ranking sorting_;
 
-  Ranking ranking_;
+  NearestDescent descent_;
   std::optional<Target> ranked_for_;  // The descent whose result `ranked_` still is.
   std::span<const Ranking::Entry> ranked_;
   Buffer<Slot> answer_;

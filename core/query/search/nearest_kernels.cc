@@ -51,6 +51,18 @@ struct NearestVisitor {
     });
   }
 
+  HWY_INLINE int Choose(uint32_t node, const double* least, LaneMask left) const {
+    const int nearest_lane = LeastLane(least, left);
+    if (least_ids.empty()) return nearest_lane;
+    const double key = around.by_distance ? std::max(least[nearest_lane], 0.0) : 0;
+    const EntityId* const ids = &least_ids[node * kLanes];
+    const LaneMask tied = !around.by_distance ? left : MembersWhere(0, left, [&](size_t lane) {
+      return least[lane] <= key;
+    });
+    const int lane = LeastLane(ids, tied);
+    return nearest.Admits(key, ids[lane]) ? lane : -1;
+  }
+
   HWY_INLINE LaneMask Members(uint32_t /*leaf*/, const EntityBlock& members) const {
     const double distance = bound();
     return MaybeWithin(
@@ -78,29 +90,38 @@ struct NearestVisitor {
   const Scene& scene;
   const Neighborhood around;
   const Kernel kernel;
+  const std::span<const EntityId> least_ids;
   Ranking& nearest;
 };
 
 // Up to this many entities are sorted by counting, for each, how many are nearer. That takes no
 // branch.
-constexpr int kFew = 32;
+constexpr int kFew = 256;
 
 // Requires at most kFew slots. Returns false, leaving `distances` as they were, if two are equal in
 // float.
 HWY_INLINE bool SortFew(std::span<const Slot> slots, Slot* sorted, double* distances) {
   assert(slots.size() <= kFew);
   constexpr int kStep = hn::MaxLanes(kFloats);
+  constexpr int kVectors = kLanes / kStep;
   const int count = static_cast<int>(slots.size());
   std::array<double, kFew> unsorted;
-  HWY_ALIGN std::array<float, kFew> keys{};
-  HWY_ALIGN std::array<int32_t, kFew> ranks{};
+  HWY_ALIGN std::array<float, kFew + kLanes> keys;
+  HWY_ALIGN std::array<int32_t, kFew> ranks;
+  std::fill_n(&keys[count], kLanes, 0);
   for (int i = 0; i < count; ++i) keys[i] = static_cast<float>(unsorted[i] = distances[i]);
-  for (int i = 0; i < count; ++i) {
-    const auto key = hn::Set(kFloats, keys[i]);
-    for (int lane = 0; lane < kFew; lane += kStep) {
-      const auto behind = hn::RebindMask(kInts, key < hn::Load(kFloats, &keys[lane]));
-      hn::Store(hn::Load(kInts, &ranks[lane]) - hn::VecFromMask(kInts, behind), kInts,
-                &ranks[lane]);
+  for (int first = 0; first < count; first += kLanes) {
+    Ints nearer[kVectors];
+    for (Ints& each : nearer) each = hn::Zero(kInts);
+    for (int i = 0; i < count; ++i) {
+      for (int vector = 0; vector < kVectors; ++vector) {
+        const auto behind =
+            hn::Set(kFloats, keys[i]) < hn::Load(kFloats, &keys[first + vector * kStep]);
+        nearer[vector] = nearer[vector] - hn::VecFromMask(kInts, hn::RebindMask(kInts, behind));
+      }
+    }
+    for (int vector = 0; vector < kVectors; ++vector) {
+      hn::Store(nearer[vector], kInts, &ranks[first + vector * kStep]);
     }
   }
   // Two that tie share the lower rank, which leaves the total short.
@@ -118,9 +139,10 @@ HWY_INLINE bool SortFew(std::span<const Slot> slots, Slot* sorted, double* dista
 }  // namespace
 
 void SearchNearest(const Scene& scene, const Neighborhood& neighborhood, RegionFilter& filter,
-                   Kernel kernel, Ranking& nearest) {
+                   Kernel kernel, std::span<const EntityId> least_ids, Ranking& nearest) {
   WithDimensions(scene.dimensions(), [&](auto dimensions) HWY_ATTR {
-    NearestVisitor<decltype(dimensions)> visitor{dimensions, scene, neighborhood, kernel, nearest};
+    NearestVisitor<decltype(dimensions)> visitor{dimensions, scene,     neighborhood,
+                                                 kernel,     least_ids, nearest};
     BestFirstSearch(scene, filter, visitor).Run();
   });
 }
@@ -128,7 +150,7 @@ void SearchNearest(const Scene& scene, const Neighborhood& neighborhood, RegionF
 void MeasureAndSort(const Scene& scene, const double* origin, std::span<const Slot> slots,
                     size_t limit, Ranking& scratch, Slot* sorted, double* distances) {
   const Leaves& leaves = scene.tree().leaves();
-  if (scene.has_bodies()) {
+  if (scene.has_bodies() || scene.advanced()) {
     for (size_t i = 0; i < slots.size(); ++i) {
       distances[i] = SurfaceDistance(scene.SolidAt(slots[i]), origin);
     }
@@ -160,14 +182,38 @@ namespace ambit::core {
 HWY_EXPORT(SearchNearest);
 HWY_EXPORT(MeasureAndSort);
 
-void FindNearest(const Scene& scene, const Neighborhood& neighborhood, RegionFilter& filter,
-                 Kernel kernel, Ranking& nearest) {
-  HWY_DYNAMIC_DISPATCH(SearchNearest)(scene, neighborhood, filter, kernel, nearest);
+void NearestDescent::Start(const Scene& scene, SharedSets& sets, Kernel kernel) {
+  scene_ = &scene;
+  sets_ = &sets;
+  kernel_ = kernel;
+  least_ids_ = {};
+  ties_before_ = ranking_.ties();
+}
+
+std::span<const Ranking::Entry> NearestDescent::Find(const Neighborhood& neighborhood, size_t limit,
+                                                     RegionFilter& filter) {
+  const Tree& tree = scene_->tree();
+  if (least_ids_.empty() && 4 * (ranking_.ties() - ties_before_) > tree.size()) {
+    least_ids_ = sets_->LeastIds(tree);
+  }
+  ranking_.Start(limit, neighborhood.range);
+  // A descent would mark so few in the tree before it began.
+  constexpr size_t kMostToList = 128;
+  listed_.clear();
+  if (filter.FindInList(kMostToList, listed_)) {
+    for (const Slot slot : listed_) {
+      const double distance = SurfaceDistance(scene_->SolidAt(slot), neighborhood.origin);
+      if (distance > neighborhood.range) continue;
+      ranking_.Offer({neighborhood.by_distance ? distance : 0, tree.leaves().ids()[slot], slot});
+    }
+    return ranking_.Finish();
+  }
+  HWY_DYNAMIC_DISPATCH(SearchNearest)(*scene_, neighborhood, filter, kernel_, least_ids_, ranking_);
+  return ranking_.Finish();
 }
 
 void SortByDistance(const Scene& scene, const double* origin, std::span<const Slot> slots,
                     size_t limit, Ranking& scratch, Slot* sorted, double* distances) {
-  assert(!scene.advanced());
   HWY_DYNAMIC_DISPATCH(MeasureAndSort)(scene, origin, slots, limit, scratch, sorted, distances);
 }
 

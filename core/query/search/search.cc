@@ -155,6 +155,13 @@ LaneMask JudgeOneLeaf(const Scene& scene, const Program& program, Kernel kernel,
   });
 }
 
+LaneMask JudgeOneShape(const Step& shape, int dimensions, const EntityBlock& block,
+                       LaneMask wanted) {
+  return WithDimensions(dimensions, [&](auto axes) HWY_ATTR {
+    return JudgeShape<Kernel::kSquared>(axes, shape, block, wanted).maybe & wanted;
+  });
+}
+
 }  // namespace ambit::core::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -175,6 +182,7 @@ Verdict* Undecided(const Program& program, int levels, Buffer<Verdict>& verdicts
 HWY_EXPORT(Descend);
 HWY_EXPORT(JudgeOneNode);
 HWY_EXPORT(JudgeOneLeaf);
+HWY_EXPORT(JudgeOneShape);
 
 void Search::Run(const Scene& scene, const Program& program, SearchOptions options, Slot skip,
                  Buffer<Slot>& found) {
@@ -193,6 +201,11 @@ LaneMask JudgeMembers(const Scene& scene, const Program& program, Kernel kernel,
                       LaneMask wanted, Buffer<Verdict>& verdicts) {
   return HWY_DYNAMIC_DISPATCH(JudgeOneLeaf)(scene, program, kernel, leaf, wanted,
                                             Undecided(program, 0, verdicts));
+}
+
+LaneMask SelectByShape(const Step& shape, int dimensions, const EntityBlock& block,
+                       LaneMask wanted) {
+  return HWY_DYNAMIC_DISPATCH(JudgeOneShape)(shape, dimensions, block, wanted);
 }
 
 }  // namespace ambit::core

@@ -48,4 +48,8 @@ Verdict JudgeChildren(const Scene& scene, const Program& program, Kernel kernel,
 LaneMask JudgeMembers(const Scene& scene, const Program& program, Kernel kernel, uint32_t leaf,
                       LaneMask wanted, Buffer<Verdict>& verdicts);
 
+// The `wanted` entities of any block that one shape selects, taking them as plain spheres.
+LaneMask SelectByShape(const Step& shape, int dimensions, const EntityBlock& block,
+                       LaneMask wanted);
+
 }  // namespace ambit::core

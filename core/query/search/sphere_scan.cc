@@ -20,6 +20,8 @@ alignas(64) constexpr std::array<double, kLanes> kZeros{};
 // Probes are listed this many ahead of their visits, unless they have this many leaves.
 constexpr size_t kProbesPerBatch = 8;
 constexpr size_t kLeavesPerBatch = 256;
+// A modest probe gives up beyond this many parents of leaves.
+constexpr size_t kMostModestParents = 40;
 // About how many leaves stay in cache once they have been fetched.
 constexpr size_t kCachedLeaves = 1024;
 
@@ -36,7 +38,8 @@ class Pipeline {
   SphereScan::Workspace::Batch& batch() { return room_.batches[newer_]; }
 
   // Ends the probe whose centre and leaves have been appended to the batch.
-  HWY_INLINE void EndProbe() {
+  HWY_INLINE void EndProbe(bool given_up) {
+    batch().given_up.push_back(given_up);
     batch().ends.push_back(batch().leaves.size());
     if (batch().ends.size() == kProbesPerBatch || batch().leaves.size() > kLeavesPerBatch) Step();
   }
@@ -51,6 +54,7 @@ class Pipeline {
     batch.centers.clear();
     batch.leaves.clear();
     batch.ends.clear();
+    batch.given_up.clear();
   }
 
   HWY_NOINLINE void Step() {
@@ -71,8 +75,9 @@ class Pipeline {
       for (size_t count = 0; count < share && unfetched != last; ++count) {
         leaves_.Prefetch(*unfetched++);
       }
-      stopped_ = !visit_(older.first + i, &older.centers[i * dimensions_],
-                         std::span(older.leaves).subspan(begin, older.ends[i] - begin));
+      stopped_ = !visit_(older.first + i, {&older.centers[i * dimensions_],
+                                           {older.leaves.data() + begin, older.ends[i] - begin},
+                                           older.given_up[i]});
     }
     Clear(batch(), next);
   }
@@ -130,9 +135,11 @@ struct Scanner {
     return Near(target, nodes.block(node), visible) & FirstLanes(nodes.header(node).count);
   }
 
+  bool GivesUp() const { return modest && room.parents.size() > kMostModestParents; }
+
   // Lists the leaves' parents under a node that is above them.
   HWY_NOINLINE void ListParents(const Target& target, uint32_t node) const {
-    for (LaneMask lanes = NearChildren(target, node) & wanted(node); lanes != 0;
+    for (LaneMask lanes = NearChildren(target, node) & wanted(node); lanes != 0 && !GivesUp();
          lanes &= lanes - 1) {
       const Link link = node * kLanes + std::countr_zero(lanes);
       if (nodes.header(node).height > 2) {
@@ -196,6 +203,8 @@ struct Scanner {
       const double* const range = nodes.ranges(nodes.header(group[0].parent).link);
       ListParents(TargetOf(range, range + half, kLanes, radius), tree.root());
     }
+    const bool given_up = GivesUp();
+    if (given_up) room.parents.clear();
     // Whole blocks of the list are read.
     std::fill_n(room.parents.Room(kLanes), kLanes, 0);
 
@@ -213,12 +222,13 @@ struct Scanner {
         last = StoreLanes(nodes.children(parent), NearChildren(target, parent), last);
       }
       batch.leaves.EndAt(last);
-      pipeline.EndProbe();
+      pipeline.EndProbe(given_up);
     }
   }
 
   const Count count;
   const AxisList axes;
+  const bool modest;
   const Tree& tree;
   const std::span<const double> visible_ranges;
   const SphereScan::Wanted wanted;
@@ -255,13 +265,16 @@ HWY_INLINE LaneMask PassingTags(const TagTests& tests, const uint64_t* tags) {
   });
 }
 
-// Unless `kFilters`, the test has no tags and nothing to settle.
+// Unless `kFilters`, the test is of a sphere, with no tags and nothing to settle.
 template <bool kFilters, typename Dimensions>
 HWY_INLINE size_t TestEach(Dimensions dimensions, const Leaves& leaves, const SphereTest test,
                            std::span<const BlockLanes> before, Buffer<BlockLanes>& now,
                            Buffer<LaneChanges>& changes) {
   double center[kMaxDimensions];
-  for (int axis = 0; axis < dimensions; ++axis) center[axis] = test.center[axis];
+  const bool flat = kFilters && test.ground != nullptr;
+  const auto column_of = [&](int axis) { return flat ? (*test.ground)[axis] : axis; };
+  for (int axis = 0; axis < dimensions; ++axis) center[axis] = test.center[column_of(axis)];
+  const int axes = kFilters ? leaves.axes() : dimensions + 1;
   const double* const blocks = leaves.blocks();
   const uint8_t* const counts = leaves.counts();
   now.clear();
@@ -270,28 +283,29 @@ HWY_INLINE size_t TestEach(Dimensions dimensions, const Leaves& leaves, const Sp
   LaneChanges* changed = changes.Room(before.size());
   size_t members = 0;
   for (const BlockLanes each : before) {
-    const double* const columns = blocks + size_t{each.block} * (dimensions + 1) * kLanes;
-    const double* const radii = test.by_center ? kZeros.data() : columns + dimensions * kLanes;
+    const double* const columns = blocks + size_t{each.block} * axes * kLanes;
+    const double* const radii = test.by_center ? kZeros.data() : columns + (axes - 1) * kLanes;
     LaneMask lanes = WithinSquared(
         dimensions,
-        [&](int axis, int lane)
-            AMBIT_SIMD_LAMBDA { return Splat(center[axis]) - Column(columns, axis, lane); },
+        [&](int axis, int lane) AMBIT_SIMD_LAMBDA {
+          return Splat(center[axis]) - Column(columns, column_of(axis), lane);
+        },
         [&](int lane) AMBIT_SIMD_LAMBDA {
           return hn::IfThenElse(DoublesMask(each.lanes, lane), Splat(test.members_radius),
                                 Splat(test.radius)) +
                  Column(radii, 0, lane);
         });
     lanes &= FirstLanes(counts[each.block]);
+    const LaneMask unskipped = ~(LaneMask{each.block == test.skip / kLanes} << test.skip % kLanes);
     if constexpr (kFilters) {
       if (test.tags != nullptr) lanes &= PassingTags(*test.tags, leaves.block(each.block).any_tags);
-      if (test.settle != nullptr) lanes = (*test.settle)(each.block, each.lanes, lanes);
+      if (test.settle != nullptr) lanes = (*test.settle)(each.block, each.lanes, lanes & unskipped);
     }
-    lanes &= ~(LaneMask{each.block == test.skip / kLanes} << test.skip % kLanes);
+    lanes &= unskipped;
     members += hwy::PopCount(lanes);
-    *kept = {each.block, lanes};
+    PutPair(kept, each.block, lanes);
     kept += lanes != 0 ? 1 : 0;
-    *changed = {each.block, static_cast<uint16_t>(lanes & ~each.lanes),
-                static_cast<uint16_t>(each.lanes & ~lanes)};
+    PutPair(changed, each.block, (lanes & ~each.lanes) | (each.lanes & ~lanes) << kLanes);
     changed += lanes != each.lanes ? 1 : 0;
   }
   now.EndAt(kept);
@@ -301,25 +315,31 @@ HWY_INLINE size_t TestEach(Dimensions dimensions, const Leaves& leaves, const Sp
 
 }  // namespace
 
-void ScanSpheres(const Tree& tree, std::span<const double> visible_ranges,
+void ScanSpheres(const Snapshot& world, std::span<const double> visible_ranges,
                  std::span<const SphereScan::Probe> probes, SphereScan::Visit visit,
                  SphereScan::Wanted wanted, SphereScan::Workspace& room) {
+  const Tree& tree = world.tree();
+  const std::array<int, 2> ground = world.space().ground;
   const Bounds extent = tree.Extent();
   const int dimensions = tree.dimensions();
   Pipeline pipeline(tree, visit, room);
   for (size_t first = 0, last = 0; !pipeline.stopped() && first < probes.size(); first = last) {
     double radius = probes[first].radius;
-    for (++last; last < probes.size() && probes[first].center == nullptr &&
-                 probes[last].center == nullptr && probes[last].parent == probes[first].parent;
-         ++last) {
+    const auto joins = [&one = probes[first]](const SphereScan::Probe& other) {
+      return one.center == nullptr && other.center == nullptr && one.parent == other.parent &&
+             one.modest == other.modest && one.flat == other.flat;
+    };
+    for (++last; last < probes.size() && joins(probes[last]); ++last) {
       radius = std::max(radius, probes[last].radius);
     }
     const AxisList axes = AxesWhere(dimensions, [&](int axis) {
+      if (probes[first].flat) return axis == ground[0] || axis == ground[1];
       return extent[dimensions + 1 + axis] - extent[axis] > 2 * probes[first].radius;
     });
     WithDimensions(axes.count, [&](auto count) HWY_ATTR {
-      Scanner<decltype(count)>{count, axes, tree, visible_ranges, wanted, room}.Scan(
-          probes.subspan(first, last - first), radius, pipeline);
+      Scanner<decltype(count)>{count,  axes, probes[first].modest, tree, visible_ranges,
+                               wanted, room}
+          .Scan(probes.subspan(first, last - first), radius, pipeline);
     });
   }
   pipeline.Finish();
@@ -327,11 +347,17 @@ void ScanSpheres(const Tree& tree, std::span<const double> visible_ranges,
 
 size_t TestListed(const Leaves& leaves, const SphereTest& test, std::span<const BlockLanes> before,
                   Buffer<BlockLanes>& now, Buffer<LaneChanges>& changes) {
-  return WithDimensions(leaves.axes() - 1, [&](auto dimensions) HWY_ATTR {
-    return test.tags == nullptr && test.settle == nullptr
-               ? TestEach<false>(dimensions, leaves, test, before, now, changes)
-               : TestEach<true>(dimensions, leaves, test, before, now, changes);
-  });
+  return WithDimensions(
+      test.ground != nullptr ? 2 : leaves.axes() - 1, [&](auto dimensions) HWY_ATTR {
+        return test.tags == nullptr && test.settle == nullptr && test.ground == nullptr
+                   ? TestEach<false>(dimensions, leaves, test, before, now, changes)
+                   : TestEach<true>(dimensions, leaves, test, before, now, changes);
+      });
+}
+
+Slot* StoreSlots(std::span<const BlockLanes> leaves, Slot* out) {
+  for (const BlockLanes each : leaves) out = StoreSetLanes(each.block * kLanes, each.lanes, out);
+  return out;
 }
 
 }  // namespace ambit::core::HWY_NAMESPACE
@@ -342,15 +368,21 @@ namespace ambit::core {
 
 HWY_EXPORT(ScanSpheres);
 HWY_EXPORT(TestListed);
+HWY_EXPORT(StoreSlots);
 
-void SphereScan::Run(const Tree& tree, std::span<const double> visible_ranges,
+void SphereScan::Run(const Snapshot& world, std::span<const double> visible_ranges,
                      std::span<const Probe> probes, Visit visit, Wanted wanted) {
-  HWY_DYNAMIC_DISPATCH(ScanSpheres)(tree, visible_ranges, probes, visit, wanted, workspace_);
+  HWY_DYNAMIC_DISPATCH(ScanSpheres)(world, visible_ranges, probes, visit, wanted, workspace_);
 }
 
 size_t TestLeaves(const Leaves& leaves, const SphereTest& test, std::span<const BlockLanes> before,
                   Buffer<BlockLanes>& now, Buffer<LaneChanges>& changes) {
   return HWY_DYNAMIC_DISPATCH(TestListed)(leaves, test, before, now, changes);
+}
+
+void ListSlots(std::span<const BlockLanes> leaves, Buffer<Slot>& slots) {
+  slots.clear();
+  slots.EndAt(HWY_DYNAMIC_DISPATCH(StoreSlots)(leaves, slots.Room((leaves.size() + 1) * kLanes)));
 }
 
 }  // namespace ambit::core

@@ -9,7 +9,7 @@
 #include "absl/functional/function_ref.h"
 #include "core/base/buffer.h"
 #include "core/base/dimensions.h"
-#include "core/tree/tree.h"
+#include "core/world/snapshot.h"
 
 namespace ambit::core {
 
@@ -21,21 +21,29 @@ class SphereScan {
  public:
   struct Probe {
     double radius;
-    const double* center;  // Null for the anchor's.
+    const double* center = nullptr;  // Null for the anchor's.
     Slot anchor;
     uint32_t parent;  // Of the anchor's leaf. It is read only if `center` is null.
+    // Whether to give up where it and its neighbours are near some thousands of entities.
+    bool modest = false;
+    bool flat = false;  // It is a circle on the ground.
   };
 
-  // Takes a probe's index and centre, and leaves that hold all it touches. Returns false to stop.
-  using Visit =
-      absl::FunctionRef<bool(size_t index, const double* center, std::span<const uint32_t> leaves)>;
+  struct Found {
+    const double* center;
+    std::span<const uint32_t> leaves;  // They hold all that the probe touches.
+    bool given_up;                     // There are then no leaves.
+  };
+
+  // Takes a probe's index. Returns false to stop.
+  using Visit = absl::FunctionRef<bool(size_t index, const Found& found)>;
   // The children of a node above the leaves' parents that are worth entering.
   using Wanted = absl::FunctionRef<LaneMask(uint32_t node)>;
 
   // `visible_ranges` is empty, or as SharedSets gives it. A sphere then also reaches whatever can
   // be seen from its centre. Probes with one parent should come together.
   void Run(
-      const Tree& tree, std::span<const double> visible_ranges, std::span<const Probe> probes,
+      const Snapshot& world, std::span<const double> visible_ranges, std::span<const Probe> probes,
       Visit visit, Wanted wanted = [](uint32_t /*node*/) { return kAllLanes; });
 
   struct Workspace {
@@ -44,7 +52,9 @@ class SphereScan {
       size_t first = 0;
       Buffer<double> centers;
       Buffer<uint32_t> leaves;
-      Buffer<uint32_t> ends;  // By probe.
+      // By probe.
+      Buffer<uint32_t> ends;
+      Buffer<bool> given_up;
     };
 
     Buffer<uint32_t> parents;
@@ -85,6 +95,8 @@ struct SphereTest {
   Slot skip = kNone;
   const TagTests* tags = nullptr;
   const Settle* settle = nullptr;
+  // If set, only these two axes count.
+  const std::array<int, 2>* ground = nullptr;
 };
 
 // The lanes of a leaf that have become members, and those that have ceased to be.
@@ -99,5 +111,8 @@ struct LaneChanges {
 // there are.
 size_t TestLeaves(const Leaves& leaves, const SphereTest& test, std::span<const BlockLanes> before,
                   Buffer<BlockLanes>& now, Buffer<LaneChanges>& changes);
+
+// Replaces `slots` with those of some lanes.
+void ListSlots(std::span<const BlockLanes> leaves, Buffer<Slot>& slots);
 
 }  // namespace ambit::core

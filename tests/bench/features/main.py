@@ -7,6 +7,7 @@ import os
 import random
 import re
 import shlex
+import signal
 import subprocess
 import sys
 import tempfile
@@ -23,6 +24,7 @@ from server import Server
 # A stock client sends a tick as one message, and the server has one thread, as in the other cases.
 SERVER_FLAGS = ("--threads", "1", "--max-request-bytes", str(1 << 28))
 COMMAND_LINE = "command"
+PATIENCE_SECONDS = 60
 
 
 @dataclass
@@ -59,11 +61,13 @@ class Runner:
         """Returns the last line that was printed."""
         printed = ""
         for command in (command for line in lines for command in expand(line)):
+            signal.alarm(PATIENCE_SECONDS)
             print("\t".join(command).format_map(self.scene), file=self.process.stdin, flush=True)
             while (text := self.process.stdout.readline()) != ".\n":
                 if not text or text.startswith(("error", "refused")):
                     raise RuntimeError(f"{' '.join(command)}: {text or 'the runner stopped'}")
                 printed = text
+        signal.alarm(0)
         return printed
 
     def time(self, *lines):
@@ -120,6 +124,8 @@ def time_scene(arguments, runners, scene, features):
             runner.time(*scene.set_up)
             overheads = {}
             for feature in features:
+                if sys.stderr.isatty() or os.environ.get("TRACE"):
+                    print(f"{interface}: {feature.name}\033[K", end="\r", file=sys.stderr)
                 if interface != COMMAND_LINE:
                     timing = runner.measure(feature, arguments.repeats, overheads)
                 elif feature.command:
@@ -169,7 +175,12 @@ def parse_arguments():
     return parser.parse_args()
 
 
+def give_up(_signal, _frame):
+    raise TimeoutError(f"a command took over {PATIENCE_SECONDS} seconds")
+
+
 def main():
+    signal.signal(signal.SIGALRM, give_up)
     arguments = parse_arguments()
     runners = {
         "cpp": [arguments.bin / "ambit_scenarios_cpp"],

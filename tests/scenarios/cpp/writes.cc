@@ -1,6 +1,9 @@
+#include <any>
+#include <map>
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tests/scenarios/cpp/builders.h"
@@ -8,31 +11,46 @@
 namespace ambit::scenarios {
 namespace {
 
-// One entity's share of a command's columns. What is absent is 0.
+// One entity after another's share of a command's columns. What is absent is 0.
 class Row {
  public:
-  Row(const Command& command, size_t row) : command_(command), row_(row) {}
+  Row(const Command& command, size_t rows)
+      : command_(command),
+        rows_(rows),
+        orientations_(command.Orientations()),
+        bodies_(command.Names("body")) {}
+
+  void Advance() { ++row_; }
 
   template <typename T = double>
-  T Get(const std::string& key) const {
-    return Of(command_.List<T>(key));
+  T Get(std::string_view key) const {
+    return Of(Column<T>(key));
   }
-  Quaternion orientation() const { return Of(command_.Orientations()); }
-  std::string body() const { return Of(command_.Names("body")); }
-  Point GetPoint(const std::string& key) const {
-    const std::vector<double> all = command_.List(key);
-    const size_t size = all.size() / command_.Names("id").size();
-    return std::span(all).subspan(row_ * size, size);
+  Quaternion orientation() const { return Of(orientations_); }
+  std::string body() const { return Of(bodies_); }
+  Point GetPoint(std::string_view key) const {
+    const std::span<const double> all = Column<double>(key);
+    return all.subspan(row_ * all.size() / rows_, all.size() / rows_);
   }
 
  private:
+  template <typename T>
+  const std::vector<T>& Column(std::string_view key) const {
+    std::any& column = columns_[key];
+    if (!column.has_value()) column = command_.List<T>(std::string(key));
+    return std::any_cast<const std::vector<T>&>(column);
+  }
   template <typename T>
   T Of(const std::vector<T>& column) const {
     return column.empty() ? T() : column.at(row_);
   }
 
   const Command& command_;
-  size_t row_;
+  const size_t rows_;
+  const std::vector<Quaternion> orientations_;
+  const std::vector<std::string> bodies_;
+  mutable std::map<std::string_view, std::any> columns_;  // Each is parsed once.
+  size_t row_ = 0;
 };
 
 Status Upsert(EntityId id, const Row& row, Tick& tick) {
@@ -114,8 +132,10 @@ Status WriteEntities(const Command& c, Tick& tick) {
   if (ids.size() > 1) {
     if (std::optional<Status> status = WriteAll(c, ids, tick)) return *status;
   }
-  for (size_t i = 0; i < ids.size(); ++i) {
-    if (Status status = WriteOne(c, ids[i], Row(c, i), tick); !status.ok()) return status;
+  Row row(c, ids.size());
+  for (const EntityId id : ids) {
+    if (Status status = WriteOne(c, id, row, tick); !status.ok()) return status;
+    row.Advance();
   }
   return {};
 }
