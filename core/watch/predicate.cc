@@ -14,6 +14,7 @@
 #include "core/query/filters/field_lookups.h"
 #include "core/query/filters/lookup.h"
 #include "core/query/filters/shared_sets.h"
+#include "core/query/filters/sight.h"
 #include "core/region/column.h"
 #include "core/region/phases.h"
 #include "core/schema/region.h"
@@ -126,8 +127,8 @@ void WatchPredicate::Start(const Scene& scene, SharedSets& sets, const RowChange
   kernel_ = kernel;
   has_bodies_ = scene.has_bodies();
   has_phases_ = scene.snapshot().extras().has_phases();
-  has_beacons_ = scene.snapshot().extras().has_visible_ranges();
-  visible_ranges_ = {};
+  has_beacons_ = scene.snapshot().extras().has_beacons();
+  beacon_ranges_ = {};
   entering_.region = staying_.region = filtered_ = nullptr;
   descent_.Start(scene, sets, kernel);
 }
@@ -227,12 +228,10 @@ LaneMask WatchPredicate::SettleRound(uint32_t leaf, double radius, LaneMask befo
   LaneMask doubtful =
       watch_->form == Watch::Form::kCenterInSphere ? 0 : passing & scene_->BodyLanes(leaf);
   if (has_beacons_ && watch_->form == Watch::Form::kSight) {
-    if (visible_ranges_.empty()) visible_ranges_ = sets_->VisibleRanges(scene_->snapshot());
+    if (beacon_ranges_.empty()) beacon_ranges_ = sets_->BeaconRanges(scene_->snapshot());
     const Leaves& leaves = scene_->tree().leaves();
-    if (visible_ranges_[leaves.link(leaf)] > radius) {
-      doubtful |= MembersWhere(leaf, FirstLanes(leaves.count(leaf)), [&](Slot slot) {
-        return scene_->snapshot().extras().visible_range(leaves.row(slot)) > radius;
-      });
+    if (beacon_ranges_[leaves.link(leaf)] > radius) {
+      doubtful |= BeaconsBeyond(scene_->snapshot(), leaf, radius);
     }
   }
   return Retest(leaf, before, doubtful, passing);

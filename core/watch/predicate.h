@@ -102,7 +102,7 @@ class WatchPredicate {
   bool has_bodies_ = false;
   bool has_phases_ = false;
   bool has_beacons_ = false;
-  std::span<const double> visible_ranges_;  // By link, once they are needed.
+  std::span<const double> beacon_ranges_;  // By link, once they are needed.
 
   const Watch* watch_ = nullptr;
   bool has_center_ = false;

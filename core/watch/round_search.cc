@@ -55,10 +55,8 @@ void RoundSearch::Run(const Snapshot& world, SharedSets& sets, ThreadPool& pool,
   }
   SortByParent(tree);
   added_.clear();
-  const std::span<const double> visible_ranges =
-      std::exchange(any_sight_, false) && world.extras().has_visible_ranges()
-          ? sets.VisibleRanges(world)
-          : std::span<const double>();
+  const std::span<const double> beacon_ranges =
+      std::exchange(any_sight_, false) ? sets.BeaconRanges(world) : std::span<const double>();
 
   scans_.resize(pool.threads());
   pool.ParallelFor(probes_.size(), kParallelRounds, [&](size_t begin, size_t end, int worker) {
@@ -69,7 +67,7 @@ void RoundSearch::Run(const Snapshot& world, SharedSets& sets, ThreadPool& pool,
       watches_[soon]->Prefetch();
       return review(*watches_[i], probes_[i].radius, found, worker);
     };
-    scans_[worker].Run(world, visible_ranges, {&probes_[begin], end - begin}, visit);
+    scans_[worker].Run(world, beacon_ranges, {&probes_[begin], end - begin}, visit);
   });
   centers_.clear();
 }

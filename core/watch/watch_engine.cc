@@ -409,8 +409,8 @@ void WatchEngine::UpdateIndex(Pass& pass) {
     for (WatchId id = 0; id < watches_.size(); ++id) MarkForReindex(id);
   }
   WatchPredicate& predicate = differs_[0].predicate();
-  Scope members;
-  Scope viewers;
+  Scope& members = indexes_->members_scope;
+  Scope& viewers = indexes_->viewers_scope;
   for (const WatchId id : to_reindex_) {
     Watch& watch = watches_[id];
     watch.needs_reindex = false;

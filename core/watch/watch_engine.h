@@ -93,6 +93,9 @@ class WatchEngine {
 
     WatchIndex members;
     WatchIndex viewers;
+    // Of the watch that is being put in them.
+    Scope members_scope;
+    Scope viewers_scope;
   };
 
   // Changes to watches.

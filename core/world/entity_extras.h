@@ -56,7 +56,7 @@ class EntityExtras {
   double sight(Row row) const { return sights_[row]; }
   void SetSight(Row row, double sight) { sights_.Set(row, sight); }
 
-  bool has_visible_ranges() const { return !beacons_.empty(); }
+  bool has_beacons() const { return !beacons_.empty(); }
   double visible_range(Row row) const { return visible_ranges_[row]; }
   // Beacons are the entities whose visible range is above 0. Calls `visit(Row)`, in no set order.
   template <typename Visit>

@@ -264,7 +264,7 @@ void AppendEntity(const Snapshot& world, Row row, Upserts& out) {
   if (!from.groups().empty()) to.groups.push_back(from.group(row));
   if (from.has_phases()) to.phases.push_back(from.phase(row));
   to.sights.push_back(from.sight(row));
-  if (from.has_visible_ranges()) to.visible_ranges.push_back(from.visible_range(row));
+  if (from.has_beacons()) to.visible_ranges.push_back(from.visible_range(row));
 }
 
 void Snapshot::SetHeight(Slot slot, const double* point) {

@@ -14,9 +14,19 @@
 namespace ambit::bench {
 namespace {
 
-constexpr size_t kEntities = 1'000'000;
 constexpr size_t kAskers = 1'000;
-constexpr int kTicks = 5;
+
+struct Load {
+  const char* name;
+  size_t entities;
+  size_t movers;
+  int ticks;
+  int history = 0;
+};
+
+constexpr Load kMillion = {"memory", 1'000'000, 1'000'000, 5};
+constexpr Load kNoHistory = {"memory-no-history", 100'000, 5'000, 200};
+constexpr Load kHistory = {"memory-history", 100'000, 5'000, 200, 90};
 
 double StatusBytes(pid_t pid, const std::string& field) {
   const std::string path = "/proc/" + std::to_string(pid) + "/status";
@@ -27,16 +37,18 @@ double StatusBytes(pid_t pid, const std::string& field) {
   throw std::runtime_error("no " + field + " in " + path);
 }
 
-void Measure(const std::string& name, MakeContender make, const Options& options) {
+void Measure(const Load& load, const std::string& name, MakeContender make, Options options) {
   if (!options.Wants(name)) return;
-  const size_t entities = options.Shrunk(kEntities);
-  RegionWork work(entities, entities, options.Shrunk(kAskers), Layout::kUniform, Question::kSphere);
+  options.history = load.history;
+  const size_t entities = options.Shrunk(load.entities);
+  RegionWork work(entities, options.Shrunk(load.movers), options.Shrunk(kAskers), Layout::kUniform,
+                  Question::kSphere);
   malloc_trim(0);
   const double before = StatusBytes(getpid(), "VmRSS");
 
   const std::unique_ptr<Contender> contender = make(work, options);
   Timing timing{name, Role::kOther};
-  for (int tick = 0; tick < (options.ticks > 0 ? options.ticks : kTicks); ++tick) {
+  for (int tick = 0; tick < (options.ticks > 0 ? options.ticks : load.ticks); ++tick) {
     work.scene.Step();
     const Stopwatch stopwatch;
     contender->RunTick();
@@ -51,11 +63,12 @@ void Measure(const std::string& name, MakeContender make, const Options& options
   const double peak = (StatusBytes(pid, "VmHWM") - baseline) / entities;
   const double rest = (StatusBytes(pid, "VmRSS") - baseline) / entities;
   if (options.json) {
-    PrintJson("memory", timing,
+    PrintJson(load.name, timing,
               absl::StrFormat(R"("peak_bytes_per_entity": %.1f, "rest_bytes_per_entity": %.1f)",
                               peak, rest));
   } else {
-    absl::PrintF("  %-14s%11.1f%11.1f\n", name, peak, rest);
+    absl::PrintF("  %-14s%9d%9d%9d%11.1f%11.1f\n", name, entities, options.Shrunk(load.movers),
+                 load.history, peak, rest);
   }
 }
 
@@ -63,11 +76,13 @@ void Measure(const std::string& name, MakeContender make, const Options& options
 
 void MeasureMemory(const Options& options) {
   if (!options.json) {
-    absl::PrintF("memory: bytes for each of %d entities\n", options.Shrunk(kEntities));
-    absl::PrintF("  %-14s%11s%11s\n", "contender", "peak", "at rest");
+    absl::PrintF("memory: bytes for each entity\n  %-14s%9s%9s%9s%11s%11s\n", "contender",
+                 "entities", "movers", "history", "peak", "at rest");
   }
-  Measure("ambit", MakeAmbit, options);  // First, while this process is fresh.
-  Measure("ambit-grpc", MakeAmbitGrpc, options);
+  Measure(kMillion, "ambit", MakeAmbit, options);  // First, while this process is fresh.
+  for (const Load& load : {kMillion, kNoHistory, kHistory}) {
+    Measure(load, "ambit-grpc", MakeAmbitGrpc, options);
+  }
   if (!options.json) absl::PrintF("\n");
 }
 

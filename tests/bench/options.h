@@ -22,6 +22,7 @@ struct Options {
   int threads = 1;                // For ambit. The peers have one.
   size_t shrink = 1;              // Divides every count.
   std::string simd;               // The widest instruction set for ambit.
+  int history = 0;                // Of the server's world, in the region cases.
   bool json = false;
   bool shared_memory = true;
   int warm_up_ticks = 2;

@@ -22,7 +22,7 @@ class SidecarScene {
         moved_ids_(options.ids.scattered() ? scattered_ids_ : scene.moved_ids()),
         moved_coordinates_(scene.moved_coordinates()),
         sidecar_(options),
-        world_(sidecar_.CreateWorld({.dimensions = kDimensions})),
+        world_(sidecar_.CreateWorld({.dimensions = kDimensions, .history = options.history})),
         tick_(world_.NewTick()) {
     for (size_t i = 0; i < scene.size(); ++i) {
       Check(tick_.Upsert({.id = options.ids.IdOf(i),

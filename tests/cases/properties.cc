@@ -52,6 +52,56 @@ void RunHistory(const SubjectMaker& make_subjects, const Settings& settings, con
   ExpectSearching(skirmish.trial(), layout);
 }
 
+// Most of these ticks are held as what they replaced, and a few whole.
+void RunSparseHistory(const SubjectMaker& make_subjects, int dimensions, double bodied) {
+  Skirmish skirmish(make_subjects, {dimensions, 7}, {.sighted = true}, dimensions);
+  skirmish.SetLoad({.queries = 1, .questions = 3, .pairs = dimensions == 2});
+  ASSERT_TRUE(skirmish.Begin(200, bodied));
+  for (size_t tick = 1; tick <= (kSanitized ? 5 : 24); ++tick) {
+    ASSERT_TRUE(skirmish.Step(tick % 11 == 0 ? 2 : 16));
+  }
+  EXPECT_TRUE(skirmish.Audit());
+}
+
+// Copies of one dungeon on one spot, each in a phase of its own, and a few who are in all of them.
+void RunInstances(const SubjectMaker& make_subjects, Layout layout) {
+  const Terrain terrain = {.dimensions = 2, .layout = layout};
+  Random random(2);
+  oracle::World world;
+  for (oracle::Id serial = 0; serial < (kSanitized ? 300 : 700); ++serial) {
+    world[serial * 0x9E37'79B9'7F4A'7C15] = {
+        .position = terrain.Position(random, 6),
+        .radius = terrain.Radius(random),
+        .tags = RandomTags(random),
+        .phase = serial < 3 ? 0 : static_cast<uint32_t>(serial / 7) << 20};
+  }
+  const oracle::Sphere around = {.radius = 4, .placement = oracle::Placement::kAnchored};
+  const oracle::Options nearest = {.order = oracle::Order::kDistance, .limit = 3};
+  const std::pair<oracle::Region, oracle::Options> kinds[] = {
+      {around && oracle::Phase{}, {}},
+      {oracle::Phase{.exact = true}, {}},
+      {oracle::Phase{}, nearest},
+      {oracle::AnyPhase{}, nearest},
+      {oracle::AnyTag{1} && oracle::AnyPhase{}, {.count_only = true}},
+      {oracle::AnyTag{1}, {.count_only = true}},
+      {around && (oracle::AnyTag{2} || oracle::AnyPhase{}), {}},
+      {around && !(oracle::AnyTag{2} && oracle::AnyPhase{}), {}}};
+  std::vector<oracle::Query> queries = {{{{.collision = oracle::Pairs{}}}}};
+  for (const auto& [region, options] : kinds) {
+    oracle::Query& query = queries.emplace_back(oracle::Query{.options = options});
+    for (const auto& [id, entity] : world) {
+      if (entity.phase == 0 || random.OneIn(12)) query.questions.push_back({region, id});
+    }
+  }
+  Trial trial(make_subjects({2}), {2});
+  ASSERT_TRUE(trial.Run(UpsertsOf(world), queries));
+  oracle::Writes writes;
+  for (const auto& [id, entity] : world) {
+    if (random.OneIn(9)) writes.patches.push_back({.id = id, .phase = entity.phase ^ 1U << 20});
+  }
+  ASSERT_TRUE(trial.Run(writes, queries));
+}
+
 void RunEveryoneAsks(const SubjectMaker& make_subjects, int dimensions, double bodied,
                      bool sighted) {
   Skirmish skirmish(make_subjects, {dimensions, 1}, {.sighted = sighted}, dimensions);
@@ -209,7 +259,10 @@ std::vector<Property> Properties() {
       add(kind + "LargeWorld", dimensions, RunLargeWorld, dimensions, bodied, sighted);
     }
     add("FogOfWar", dimensions, RunFogOfWar, dimensions);
+    add("SparseHistory", dimensions, RunSparseHistory, dimensions, bodied);
   }
+  add("Instances", 2, RunInstances, kScattered);
+  add("PiledInstances", 2, RunInstances, kPiles);
   return properties;
 }
 

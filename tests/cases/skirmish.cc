@@ -58,7 +58,7 @@ AssertionResult Skirmish::Begin(const oracle::World& world, double bodied, oracl
 
 AssertionResult Skirmish::Step(size_t odds) {
   oracle::Writes writes;
-  if (settings_.history == 0 || random_.OneIn(2)) {
+  if (settings_.history == 0 || random_.OneIn(std::max(settings_.history, 3U) - 1)) {
     writes.bodies[kChangingBody] = terrain_.Body(random_, random_.Pick({1, 3, 9}));
   }
   for (const auto& [id, entity] : std::exchange(removed_, {})) {

@@ -212,6 +212,10 @@ void RewindsToATickButNotBetween(const SubjectMaker& make) {
   RaceFixture fixture(make, {Ring()}, {2, 4});
   fixture.Add(1, "ring", AtDistance(0xF000));
   fixture.Add(2, "ring", AtDistance(0x1F800));
+  // Among so many, a tick that moves one is held as what it replaced.
+  Tick spectators;
+  for (Id id = 100; id < 140; ++id) spectators.entities.upserts.push_back({id, {{0, 0}}});
+  fixture.Run(spectators);
   const Region sector{Range{.track = "ring", .distances = {0, 0x2000}}};
   const std::vector<Query> queries = {
       {.race = Standings{"ring"}, .fields = true}, {Overtake{}, {1, 2}}, {.region = sector}};
@@ -219,7 +223,10 @@ void RewindsToATickButNotBetween(const SubjectMaker& make) {
   for (int tick = 0; tick < 12; ++tick) {
     const Spot to = Polar(100, 0.05 * tick - 0.02);
     Tick next{.entities = {.moves = {{1, {to.x, to.y}}}, .time = tick}, .queries = queries};
+    if (tick == 4) next.entities.teleports = {1};
     if (tick == 6) next.tracks = {Ring(31)};
+    if (tick == 8) next.placings = {{"ring", 2, AtDistance(0x2F000)}, {"ring", 100}};
+    if (tick == 9) next.entities.removes = {100};
     replies.push_back(fixture.Run(next));
     if (tick < 3) continue;
     Tick past{.queries = queries};

@@ -125,6 +125,11 @@ std::vector<Id> WatchHistory::Aims() {
 
 Writes WatchHistory::NextWrites() {
   const size_t entities = plan_.population.entities;
+  if (plan_.marching && !random_.OneIn(10)) {
+    const double spacings = random_.OneIn(12) ? 4 : 0.25;
+    const size_t changes = random_.Pick({0, 3, 20});
+    return churn_.March(spacings, changes, random_.OneIn(24) ? entities / 4 : 0);
+  }
   switch (random_.Below(20)) {
     case 0:
       return {};

@@ -24,6 +24,7 @@ class WatchHistory {
     // About how many watches of each kind stream 0 keeps.
     size_t plain = 0;
     size_t varied = 0;
+    bool marching = false;  // Most move in nearly every tick.
     uint64_t seed = 0;
   };
 

@@ -121,6 +121,8 @@ std::vector<WatchProperty> WatchHistories() {
       {"FarAway", {{2}, {.layout = kFarAway}, {300}, 20, 40}},
       {"MixedRadii", {{3}, {.layout = kMixedRadii, .sighted = true}, {300}, 20, 40}},
       {"MixedRadii", {{5}, {.layout = kMixedRadii}, {300, 0.1}, 10, 30}},
+      {"March", {{2}, sighted_lattice, {400}, 50, 40, true}},
+      {"March", {{3, 0, {0, 2}}, {.layout = kFarAway, .sighted = true}, {400, 0.05}, 50, 40, true}},
   };
   std::vector<WatchProperty> properties = {{"LargeWorld2d", RunLargeWatchedWorld}};
   for (auto [name, plan] : plans) {

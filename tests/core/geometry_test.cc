@@ -315,9 +315,9 @@ TEST(ShapeTest, RangeVerdictsAgreeWithMembers) {
   for (const Match match : {Match::kTouches, Match::kCenter, Match::kInside}) {
     Verdict seen{kAllLanes, 0};
     for (int round = 0; round < 500; ++round) {
-      std::array<double, 4 * kLanes> lo;
-      std::array<double, 4 * kLanes> hi;
-      std::array<double, 4 * kLanes> member;
+      alignas(64) std::array<double, 4 * kLanes> lo;
+      alignas(64) std::array<double, 4 * kLanes> hi;
+      alignas(64) std::array<double, 4 * kLanes> member;
       for (int i = 0; i < 4 * kLanes; ++i) {
         lo[i] = i < 3 * kLanes ? 0.5 * (rng() % 24) - 2 : 0.5 * (rng() % 2);
         hi[i] = lo[i] + 0.5 * (rng() % 2);

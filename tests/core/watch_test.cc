@@ -220,6 +220,14 @@ TEST_F(InterestTest, TheLargestWatchEndsWhenThereAreTooManyMembers) {
   EXPECT_EQ(EventsOf(Move(2, 0)), "1: +2");
 }
 
+TEST_F(InterestTest, AWatchEndedAtTheLimitReportsNoEntityThatItNeverHad) {
+  SetLimits({.watch_members = 4});
+  EXPECT_EQ(EventsOf({.watches = {Disc(1, 9, 3)}}), "1: +6 +7 +8 +9");
+  core::Tick tick = {.writes = {.removes = {0}}};
+  Add(tick, 20, 9);
+  EXPECT_EQ(EventsOf(tick), "1: -6e -7e -8e -9e; end 1");
+}
+
 TEST_F(InterestTest, WatchesThatThereIsNoTimeForEndRatherThanGoStale) {
   SetLimits({.watch_candidates = 15});
   core::Tick tick;
@@ -420,6 +428,38 @@ TEST_F(CrowdInterestTest, SoItDoesWithMarginsBandsNamesAndOtherShapes) {
 TEST_F(CrowdInterestTest, ACapIsReviewedOnlyIfTheWriteMayChangeWhomItKeeps) {
   Populate([](core::Watches& watch) { watch.cap = {4}; });
   ExpectSmallTicksAreSmall(3);
+}
+
+TEST_F(CrowdInterestTest, AnUnboundedCapReachesOnlyAsFarAsThoseItKeeps) {
+  Populate([](core::Watches& watch) {
+    watch.region = {};
+    watch.cap = {4};
+  });
+  ExpectSmallTicksAreSmall(3);
+}
+
+TEST_F(CrowdInterestTest, PartiesAndTheirFogCostWhatTouchedThem) {
+  core::Patch parties;
+  for (EntityId i = 0; i < 10'000; ++i) {
+    parties.ids.push_back(kFirst + i);
+    parties.extras.groups.push_back(1 + i % 2500);
+    parties.extras.sights.push_back(2);
+  }
+  Populate([](core::Watches& watch) {
+    const core::Region party = {core::Group{}};
+    watch.region = watch.keys[0] % 20 == 0 ? core::Region{core::AnyOf{{watch.region, party}}}
+                                           : core::Region{core::SeenBy{{party}}};
+  });
+  EventsOf({.writes = {.patches = {parties}}});
+  EventsOf(Move(0, -60));
+  // Each party has four watches.
+  for (const EntityId mover : {5051, 2020, 2030}) {
+    const core::WatchWork work = WorkOf({.writes = {.moves = {{kFirst + mover}, {70, 70}}}});
+    EXPECT_FALSE(result_.events.empty());
+    EXPECT_LE(work.reviews, 4U);
+    EXPECT_LT(work.patches, 40U);
+    EXPECT_LE(work.indexed, 8U);
+  }
 }
 
 TEST_F(CrowdInterestTest, WatchesAddedOneByOneShareTheirDescents) {

@@ -46,6 +46,23 @@ Writes Churn::MoveAll() {
   return Applied(std::move(writes));
 }
 
+Writes Churn::March(double spacings, size_t changes, size_t spawns) {
+  Writes writes;
+  for (const auto& [id, entity] : world_) {
+    if (random_.OneIn(4)) continue;
+    writes.moves.emplace_back(id,
+                              oracle::Plus(entity.position, terrain_.Offset(random_, spacings)));
+  }
+  for (size_t i = 0; i < changes; ++i) Change(random_.Pick(ids_), writes);
+  const Point camp = terrain_.Position(random_, population_.entities);
+  for (size_t i = 0; i < spawns; ++i) {
+    ids_.push_back(IdOf(ids_.size()));
+    writes.upserts.emplace_back(ids_.back(),
+                                EntityAt(oracle::Plus(camp, terrain_.Offset(random_, 3))));
+  }
+  return Applied(std::move(writes));
+}
+
 Writes Churn::Move(size_t count, const std::vector<Id>& aims) {
   Writes writes;
   while (writes.moves.size() < count) {

@@ -31,6 +31,8 @@ class Churn {
   // Each gives the next tick's writes. The first adds everybody.
   oracle::Writes Begin();
   oracle::Writes MoveAll();
+  // Most step by up to so many spacings, while some are changed and others spawn in one place.
+  oracle::Writes March(double spacings, size_t changes, size_t spawns);
   // Writes to so many entities, some of them from `aims`: moves alone, or writes of any kind.
   oracle::Writes Move(size_t count, const std::vector<oracle::Id>& aims);
   oracle::Writes Change(size_t count, const std::vector<oracle::Id>& aims);

@@ -145,6 +145,9 @@ Region WatchMaker::Filter() {
 
 Region WatchMaker::Sight() {
   if (terrain_.sighted && form_.OneIn(3)) return oracle::Visible{};
+  if (terrain_.dimensions > 1 && terrain_.layout != Layout::kLattice && form_.OneIn(4)) {
+    return oracle::Circle{{0, 0}, Reach(), {}, Match::kTouches, oracle::Placement::kAnchored};
+  }
   Sphere sphere =
       AroundAnchor(Reach(), form_.Pick({Match::kTouches, Match::kTouches, Match::kTouches,
                                         Match::kCenter, Match::kInside}));

@@ -10,6 +10,9 @@ from waiting import eventually
 WRITER, READER = "w" * 32, "r" * 32
 ENTITIES = 100_000
 FAR = 2e9
+# Neighbours have one of these tags each, so a search for both must look everywhere, and finds none.
+TAGS = {"tags": [1, 2] * (ENTITIES // 2)}
+BOTH_TAGS = {"all_tags": {"mask": [3]}}
 
 
 class GameFirstTest(CappedTest):
@@ -63,14 +66,14 @@ class GameFirstTest(CappedTest):
 
     def test_watches_that_are_costly_to_add_end(self):
         self.start()
-        self.tick(upserts=row(ENTITIES))
-        nearest = watches(4000, cap=[10], distance_from=[0, 0])
+        self.tick(upserts=row(ENTITIES) | TAGS)
+        many = watches(20_000, region=BOTH_TAGS)
         # Each tooth crosses the row, so no part of the tree is decided without every polygon.
         teeth = [value for i in range(1000) for value in (100 * i, 9 * (-1) ** i)]
         comb = {"polygon": {"corners": [*teeth, 1e5, 99, 0, 99]}}
         intricate = watches(1, region={"any_of": {"operands": [comb] * 200}})
         for stream in self.streams():
-            for costly in (nearest, intricate):
+            for costly in (many, intricate):
                 events = stream.run(watches=costly).events
                 self.assertEqual(sorted(events.ended), list(costly[0]["keys"]))
                 self.assertEqual(list(events.ids), [])
@@ -81,10 +84,10 @@ class GameFirstTest(CappedTest):
         self.start()
         self.tick(upserts=pile(ENTITIES, FAR), watches=watches(1, cap=[1], distance_from=[0, 0]))
         gateway = self.reader.stream(method="Subscribe")
-        gateway.run(watches=watches(1000, cap=[10], distance_from=[0, 0]))
-        self.assertEqual(list(self.tick(moves=row(ENTITIES)).events.ids), [0])
+        self.assertEqual(list(gateway.run(watches=watches(10_000, region=BOTH_TAGS)).events.ended), [])
+        self.tick(upserts=row(ENTITIES) | TAGS)
         events = gateway.receive().events
-        self.assertEqual(len(events.ended), 1000)
+        self.assertEqual(len(events.ended), 10_000)
         self.assertIn("limit of time", events.overrun.message)
 
         gateway.run(watches=watches(1, region={"sphere": {"center": [0, 5], "radius": [1]}}))

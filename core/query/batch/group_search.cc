@@ -1,8 +1,11 @@
 #include "core/query/batch/group_search.h"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <utility>
+
+#include "core/query/filters/sight.h"
 
 namespace ambit::core {
 namespace {
@@ -52,7 +55,7 @@ bool GroupSearch::MayShare(Question any, const AnswerWriter& writer) {
   if (!*may_share_) return false;
 
   const EntityExtras& extras = job_->scene.snapshot().extras();
-  seeks_beacons_ = planner_.sight() && extras.has_visible_ranges();
+  seeks_beacons_ = planner_.sight() && extras.has_beacons();
   tests_phases_ = planner_.sight() && extras.has_phases();
   filter_.Start(*job_);
   filter_.Bind(any);
@@ -112,14 +115,13 @@ bool GroupSearch::ListTogether() {
 bool GroupSearch::SetBeaconsAside() {
   beacons_.clear();
   if (!seeks_beacons_) return true;
-  const EntityExtras& extras = job_->scene.snapshot().extras();
   for (BlockLanes& members : lister_.leaves(0)) {
-    members.lanes = MembersWhere(members.block, members.lanes, [&](Slot slot) {
-      const Row row = job_->scene.tree().leaves().row(slot);
-      const bool beacon = extras.visible_range(row) > hulls_[0].least_radius;
-      if (beacon) beacons_.push_back(slot);
-      return !beacon;
-    });
+    const LaneMask beacons = members.lanes & BeaconsBeyond(job_->scene.snapshot(), members.block,
+                                                           hulls_[0].least_radius);
+    members.lanes ^= beacons;
+    for (LaneMask lanes = beacons; lanes != 0; lanes &= lanes - 1) {
+      beacons_.push_back(members.block * kLanes + std::countr_zero(lanes));
+    }
   }
   return beacons_.size() <= kMostBeacons;
 }

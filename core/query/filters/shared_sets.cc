@@ -65,20 +65,21 @@ std::shared_ptr<const SlotSet> SharedSets::Find(std::string_view key) {
   return {found->second, &found->second->set};
 }
 
-std::span<const double> SharedSets::VisibleRanges(const Snapshot& snapshot) {
+std::span<const double> SharedSets::BeaconRanges(const Snapshot& snapshot) {
+  if (!snapshot.extras().has_beacons()) return {};
   const std::lock_guard lock(mutex_);
-  if (!visible_ranges_.empty()) return visible_ranges_;
+  if (!beacon_ranges_.empty()) return beacon_ranges_;
   const Tree& tree = snapshot.tree();
-  visible_ranges_.assign(tree.nodes().size() * kLanes, 0);
+  beacon_ranges_.assign(tree.nodes().size() * kLanes, 0);
   snapshot.extras().ForEachBeacon([&](Row row) {
     const double range = snapshot.extras().visible_range(row);
-    for (Link link = tree.leaves().link(tree.slot(row) / kLanes); visible_ranges_[link] < range;
+    for (Link link = tree.leaves().link(tree.slot(row) / kLanes); beacon_ranges_[link] < range;
          link = tree.nodes().header(link / kLanes).link) {
-      visible_ranges_[link] = range;
+      beacon_ranges_[link] = range;
       if (link / kLanes == tree.root()) break;
     }
   });
-  return visible_ranges_;
+  return beacon_ranges_;
 }
 
 std::span<const EntityId> SharedSets::LeastIds(const Tree& tree) {

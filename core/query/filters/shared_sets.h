@@ -38,8 +38,8 @@ class SharedSets {
   // Null unless it is held and ready.
   std::shared_ptr<const SlotSet> Find(std::string_view key);
 
-  // By link: the greatest visible range under it.
-  std::span<const double> VisibleRanges(const Snapshot& snapshot);
+  // By link: the greatest visible range under it. Empty if no entity has one.
+  std::span<const double> BeaconRanges(const Snapshot& snapshot);
 
   // By link: the least id under it. The first call reads every entity.
   std::span<const EntityId> LeastIds(const Tree& tree);
@@ -67,7 +67,7 @@ class SharedSets {
   absl::flat_hash_map<const IdLists*, Buffer<size_t>> starts_ ABSL_GUARDED_BY(mutex_);
   absl::flat_hash_map<const IdLists*, size_t> numbers_by_address_ ABSL_GUARDED_BY(mutex_);
   absl::flat_hash_map<std::vector<EntityId>, size_t> numbers_ ABSL_GUARDED_BY(mutex_);
-  Buffer<double> visible_ranges_ ABSL_GUARDED_BY(mutex_);
+  Buffer<double> beacon_ranges_ ABSL_GUARDED_BY(mutex_);
   Buffer<EntityId> least_ids_ ABSL_GUARDED_BY(mutex_);
 };
 

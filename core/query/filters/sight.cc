@@ -35,7 +35,7 @@ bool SightTest::Holds(Slot slot, double growth) const {
 
 Verdict SightTest::Children(uint32_t node, const RangeBlock& children, LaneMask wanted,
                             Verdict in_sight) {
-  if (context_.extras().has_visible_ranges()) {
+  if (context_.extras().has_beacons()) {
     in_sight.maybe |= MembersWhere(node, wanted & ~in_sight.maybe, [&](Link link) {
       return Reaches(children, link % kLanes, RangeUnder(link));
     });
@@ -46,7 +46,7 @@ Verdict SightTest::Children(uint32_t node, const RangeBlock& children, LaneMask 
 Verdict SightTest::Members(uint32_t leaf, const EntityBlock& members, LaneMask wanted,
                            Verdict in_sight) {
   const Scene& scene = *context_.scene;
-  if (context_.extras().has_visible_ranges() &&
+  if (context_.extras().has_beacons() &&
       RangeUnder(scene.tree().leaves().link(leaf)) + growth_ > step_->radius) {
     const LaneMask from_afar = MembersWhere(leaf, wanted & ~in_sight.sure, [&](Slot slot) {
       const double range = context_.extras().visible_range(context_.row(slot));
@@ -59,7 +59,7 @@ Verdict SightTest::Members(uint32_t leaf, const EntityBlock& members, LaneMask w
 }
 
 double SightTest::RangeUnder(Link link) {
-  if (ranges_.empty()) ranges_ = context_.sets->VisibleRanges(context_.snapshot());
+  if (ranges_.empty()) ranges_ = context_.sets->BeaconRanges(context_.snapshot());
   return ranges_[link];
 }
 
@@ -91,7 +91,7 @@ class FogTest::Builder final : public BlockLookups {
     const double widening = std::max(growth, 0.0);
     seen_ = &seen;
     const EntityExtras& extras = context.extras();
-    if (growth >= 0 && !scene.advanced() && !scene.has_bodies() && !extras.has_visible_ranges()) {
+    if (growth >= 0 && !scene.advanced() && !scene.has_bodies() && !extras.has_beacons()) {
       ScanPlainViewers(context, growth);
     }
     program_.Compile(visible_, context.snapshot().space());
@@ -196,6 +196,13 @@ void FogTest::Refresh(double growth) {
   }
   stale_ = false;
   growth_ = growth;
+}
+
+LaneMask BeaconsBeyond(const Snapshot& world, uint32_t leaf, double range) {
+  const Leaves& leaves = world.tree().leaves();
+  return MembersWhere(leaf, FirstLanes(leaves.count(leaf)), [&](Slot slot) {
+    return world.extras().visible_range(leaves.row(slot)) > range;
+  });
 }
 
 }  // namespace ambit::core

@@ -85,4 +85,7 @@ class FogTest {
   std::unique_ptr<Builder> builder_;
 };
 
+// The members of a leaf that can be seen from further off than `range`.
+LaneMask BeaconsBeyond(const Snapshot& world, uint32_t leaf, double range);
+
 }  // namespace ambit::core

@@ -110,9 +110,9 @@ struct Scanner {
     return target;
   }
 
-  // The lanes that the target may touch, if need be when grown by their `visible` ranges.
+  // The lanes that the target may touch, with a radius of at least their `least`.
   HWY_INLINE LaneMask Near(const Target& target, const RangeBlock& block,
-                           const double* visible) const {
+                           const double* least) const {
     const auto near = [&](auto radius) AMBIT_SIMD_LAMBDA {
       return WithinSquared(
           count,
@@ -122,17 +122,17 @@ struct Scanner {
           [&](int lane)
               AMBIT_SIMD_LAMBDA { return radius(lane) + Column(block.hi, dimensions, lane); });
     };
-    if (HWY_LIKELY(visible_ranges.empty())) {
+    if (HWY_LIKELY(link_radii.empty())) {
       return near([&](int /*lane*/) AMBIT_SIMD_LAMBDA { return Splat(target.radius); });
     }
     return near([&](int lane) AMBIT_SIMD_LAMBDA {
-      return hn::Max(Splat(target.radius), Column(visible, 0, lane));
+      return hn::Max(Splat(target.radius), Column(least, 0, lane));
     });
   }
 
   HWY_INLINE LaneMask NearChildren(const Target& target, uint32_t node) const {
-    const double* visible = visible_ranges.empty() ? nullptr : &visible_ranges[node * kLanes];
-    return Near(target, nodes.block(node), visible) & FirstLanes(nodes.header(node).count);
+    const double* least = link_radii.empty() ? nullptr : &link_radii[node * kLanes];
+    return Near(target, nodes.block(node), least) & FirstLanes(nodes.header(node).count);
   }
 
   bool GivesUp() const { return modest && room.parents.size() > kMostModestParents; }
@@ -164,7 +164,7 @@ struct Scanner {
       FetchLines(children.lo + column, kLanes);
       FetchLines(children.hi + column, kLanes);
     }
-    to[half - kLanes] = visible_ranges.empty() ? 0 : visible_ranges[link];
+    to[half - kLanes] = link_radii.empty() ? 0 : link_radii[link];
     to[2 * half - kLanes] = from[2 * half - kLanes];
     FetchLines(children.hi + half - kLanes, kLanes);
     nodes.PrefetchChildren(nodes.child(link));
@@ -230,7 +230,7 @@ struct Scanner {
   const AxisList axes;
   const bool modest;
   const Tree& tree;
-  const std::span<const double> visible_ranges;
+  const std::span<const double> link_radii;
   const SphereScan::Wanted wanted;
   SphereScan::Workspace& room;
   const Nodes& nodes = tree.nodes();
@@ -315,7 +315,7 @@ HWY_INLINE size_t TestEach(Dimensions dimensions, const Leaves& leaves, const Sp
 
 }  // namespace
 
-void ScanSpheres(const Snapshot& world, std::span<const double> visible_ranges,
+void ScanSpheres(const Snapshot& world, std::span<const double> link_radii,
                  std::span<const SphereScan::Probe> probes, SphereScan::Visit visit,
                  SphereScan::Wanted wanted, SphereScan::Workspace& room) {
   const Tree& tree = world.tree();
@@ -337,8 +337,7 @@ void ScanSpheres(const Snapshot& world, std::span<const double> visible_ranges,
       return extent[dimensions + 1 + axis] - extent[axis] > 2 * probes[first].radius;
     });
     WithDimensions(axes.count, [&](auto count) HWY_ATTR {
-      Scanner<decltype(count)>{count,  axes, probes[first].modest, tree, visible_ranges,
-                               wanted, room}
+      Scanner<decltype(count)>{count, axes, probes[first].modest, tree, link_radii, wanted, room}
           .Scan(probes.subspan(first, last - first), radius, pipeline);
     });
   }
@@ -370,9 +369,9 @@ HWY_EXPORT(ScanSpheres);
 HWY_EXPORT(TestListed);
 HWY_EXPORT(StoreSlots);
 
-void SphereScan::Run(const Snapshot& world, std::span<const double> visible_ranges,
+void SphereScan::Run(const Snapshot& world, std::span<const double> link_radii,
                      std::span<const Probe> probes, Visit visit, Wanted wanted) {
-  HWY_DYNAMIC_DISPATCH(ScanSpheres)(world, visible_ranges, probes, visit, wanted, workspace_);
+  HWY_DYNAMIC_DISPATCH(ScanSpheres)(world, link_radii, probes, visit, wanted, workspace_);
 }
 
 size_t TestLeaves(const Leaves& leaves, const SphereTest& test, std::span<const BlockLanes> before,

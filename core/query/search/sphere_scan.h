@@ -40,10 +40,10 @@ class SphereScan {
   // The children of a node above the leaves' parents that are worth entering.
   using Wanted = absl::FunctionRef<LaneMask(uint32_t node)>;
 
-  // `visible_ranges` is empty, or as SharedSets gives it. A sphere then also reaches whatever can
-  // be seen from its centre. Probes with one parent should come together.
+  // `link_radii` is empty, or has for each link the least radius that a probe counts as having
+  // there. Probes with one parent should come together.
   void Run(
-      const Snapshot& world, std::span<const double> visible_ranges, std::span<const Probe> probes,
+      const Snapshot& world, std::span<const double> link_radii, std::span<const Probe> probes,
       Visit visit, Wanted wanted = [](uint32_t /*node*/) { return kAllLanes; });
 
   struct Workspace {
@@ -59,7 +59,7 @@ class SphereScan {
 
     Buffer<uint32_t> parents;
     // The parents' own ranges, in blocks laid out as a node's. The low end of the radii holds the
-    // greatest visible range instead.
+    // link's radius instead.
     Buffer<double> ranges;
     Buffer<uint32_t> near_parents;
     // One is visited while the leaves of the other are fetched.

@@ -124,7 +124,7 @@ def time_scene(arguments, runners, scene, features):
             runner.time(*scene.set_up)
             overheads = {}
             for feature in features:
-                if sys.stderr.isatty() or os.environ.get("TRACE"):
+                if sys.stderr.isatty():
                     print(f"{interface}: {feature.name}\033[K", end="\r", file=sys.stderr)
                 if interface != COMMAND_LINE:
                     timing = runner.measure(feature, arguments.repeats, overheads)

@@ -138,8 +138,6 @@ class Runner:
         points = query.cast.to or query.region.sphere.center or query.fit.shape.sphere.center
         if not query.anchors and points:
             query.questions = len(points) // 3
-        elif kind in ("project", "locate"):
-            query.questions = len(query.project.points) // 2 + len(query.locate.places.alongs)
 
     def upsert(self, **keys):
         self.fill(keys, self.tick.upserts)
