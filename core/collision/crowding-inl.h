@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "core/base/dimensions.h"
 #include "core/distance/lanes-inl.h"
 #include "core/region/block.h"
 
@@ -32,58 +33,62 @@ HWY_INLINE hn::Vec<Tag> StepsAbove(Tag tag, const double* column, double origin,
 }
 #endif
 
-// Of the `wanted` members, at least those whose centres are within `reach` of another's. Their
+// The lanes that follow `lane`, round the end if need be, so that of any two just one follows the
+// other.
+constexpr LaneMask LanesAfter(int lane) {
+  const LaneMask after = FirstLanes(lane < kLanes / 2 ? kLanes / 2 : kLanes / 2 - 1) << (lane + 1);
+  return (after | after >> kLanes) & kAllLanes;
+}
+
+// Of the `wanted` members, at least those that are within `gap` of one in LanesAfter() them. Their
 // range is lane `at` of `ranges`.
 template <typename Dimensions>
 HWY_INLINE LaneMask CrowdedLanes([[maybe_unused]] Dimensions dimensions,
                                  [[maybe_unused]] const EntityBlock& members, LaneMask wanted,
                                  [[maybe_unused]] const RangeBlock& ranges, [[maybe_unused]] int at,
-                                 [[maybe_unused]] double reach) {
+                                 [[maybe_unused]] double gap) {
 #if HWY_TARGET == HWY_SCALAR
   return wanted;
 #else
   // Gaps below this have squares that underflow, and so count as touching.
-  constexpr double kLeastReach = 1e-150;
+  constexpr double kLeastGap = 1e-150;
   // A whole step for rounding down, and a little for the rounding of the doubles.
   constexpr double kSpareSteps = 1.001;
-  constexpr int kTurns = kLanes / 2;
   constexpr hn::FixedTag<uint8_t, kLanes> kBytes;
 
-  reach = std::max(reach, kLeastReach);
-  double extent = 4 * reach;
+  gap = std::max(gap, kLeastGap);
+  double extent = 4 * (2 * ranges.hi[dimensions * kLanes + at] + gap);
   for (int i = at; i < dimensions * kLanes; i += kLanes) {
     extent = std::max(extent, ranges.hi[i] - ranges.lo[i]);
   }
   const double scale = 255 / extent;
-  const auto most_steps = static_cast<uint8_t>(reach * scale + kSpareSteps);
-  const auto half_window = hn::Set(kBytes, most_steps);
-  const auto window = hn::Add(half_window, half_window);
-
-  // Turning the lanes by 1 to 8 sets each against every other.
-  hn::Vec<decltype(kBytes)> excess[kTurns];
-  for (auto& each : excess) each = hn::Zero(kBytes);
+  const auto radii = StepsAbove(kBytes, members.lo + dimensions * kLanes,
+                                -(gap / 2 + extent * (kSpareSteps / 255)), scale);
+  hn::Vec<decltype(kBytes)> steps[kRoomFor<Dimensions>];
   for (int axis = 0; axis < dimensions; ++axis) {
-    const auto steps =
+    steps[axis] =
         StepsAbove(kBytes, members.lo + axis * kLanes, ranges.lo[axis * kLanes + at], scale);
-    const auto raised = hn::Add(steps, half_window);
-#pragma GCC unroll 8
-    for (int turn = 1; turn <= kTurns; ++turn) {
-      HWY_ALIGN static constexpr uint8_t kTwice[2 * kLanes] = {
-          0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 0, 1, 2, 3, 4, 5, 6, 7};
-      const auto turned = hn::TableLookupBytes(steps, hn::LoadU(kBytes, kTwice + turn));
-      excess[turn - 1] =
-          hn::Or(excess[turn - 1], hn::SaturatedSub(hn::Sub(raised, turned), window));
-    }
   }
+
+  // Turning the lanes by 1 to 8 sets each against those after it.
   const LaneMask wanted_twice = wanted | wanted << kLanes;
   LaneMask crowded = 0;
 #pragma GCC unroll 8
-  for (int turn = 1; turn <= kTurns; ++turn) {
-    const LaneMask near =
-        BitsOf(kBytes, hn::Eq(excess[turn - 1], hn::Zero(kBytes))) & wanted & wanted_twice >> turn;
-    crowded |= near | near << turn;
+  for (int turn = 1; turn <= kLanes / 2; ++turn) {
+    HWY_ALIGN static constexpr uint8_t kTwice[2 * kLanes] = {
+        0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 0, 1, 2, 3, 4, 5, 6, 7};
+    const auto turning = hn::LoadU(kBytes, kTwice + turn);
+    const auto reach = hn::Add(radii, hn::TableLookupBytes(radii, turning));
+    // A difference within the reach either way is, once raised by it, at most twice it.
+    auto most = hn::Zero(kBytes);
+    for (int axis = 0; axis < dimensions; ++axis) {
+      most = hn::Max(
+          most, hn::Sub(hn::Add(steps[axis], reach), hn::TableLookupBytes(steps[axis], turning)));
+    }
+    const auto excess = hn::SaturatedSub(most, hn::Add(reach, reach));
+    crowded |= BitsOf(kBytes, hn::Eq(excess, hn::Zero(kBytes))) & wanted_twice >> turn;
   }
-  return (crowded | crowded >> kLanes) & kAllLanes;
+  return crowded & wanted;
 #endif
 }
 

@@ -1,7 +1,10 @@
 #include "core/collision/pair_join.h"
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <bit>
+#include <span>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/collision/pair_join.cc"
@@ -13,6 +16,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace ambit::core::HWY_NAMESPACE {
 namespace {
+
+constexpr size_t kProbesPerBatch = 64;
 
 // One thread's descent, which recurses as deep as the tree is high. All leaves are at one depth, so
 // the two sides go down in step.
@@ -57,7 +62,8 @@ struct Descent {
   void Resume(LinkPair task) {
     const uint32_t node = task.link / kLanes;
     const uint32_t other_node = task.other_link / kLanes;
-    if (task.link == task.other_link) return JoinWithin(nodes.child(task.link));
+    if (task.link == task.other_link)
+      return JoinWithin(nodes.child(task.link), nodes.child(task.link));
     BlockRoom room;
     BlockRoom other_room;
     const Ranges children = rule.Children(node, room);
@@ -66,44 +72,57 @@ struct Descent {
               Child(other_node, other_children, task.other_link % kLanes));
   }
 
-  // Finds the pairs under one node.
-  HWY_NOINLINE void JoinWithin(uint32_t node) {
+  // Finds the pairs under one node. The leaves of `next`, a node of its height, are fetched
+  // meanwhile.
+  HWY_NOINLINE void JoinWithin(uint32_t node, uint32_t next) {
     BlockRoom room;
     const Ranges children = rule.Children(node, room);
     const int height = nodes.header(node).height;
     const LaneMask occupied = filter.Children(node);
-    for (LaneMask lanes = height == 1 ? occupied : 0; lanes != 0; lanes &= lanes - 1) {
-      leaves.Prefetch(Child(node, children, std::countr_zero(lanes)).index);
-    }
+    LaneMask unfetched = height == 1 && next != node ? filter.Children(next) : 0;
+    const auto fetch_leaf = [&]() AMBIT_SIMD_LAMBDA {
+      leaves.Prefetch(nodes.child(next * kLanes + std::countr_zero(unfetched)));
+      unfetched &= unfetched - 1;
+    };
+    if (unfetched != 0) nodes.Prefetch(next);
     for (LaneMask lanes = occupied; lanes != 0 && !collector.ShouldStop(); lanes &= lanes - 1) {
       const int lane = std::countr_zero(lanes);
       const Subtree child = Child(node, children, lane);
-      if (const LaneMask later = lanes & (lanes - 1); height > 1 && later != 0) {
-        nodes.Prefetch(Child(node, children, std::countr_zero(later)).index);
-      }
+      if (unfetched != 0) fetch_leaf();
       const LaneMask allowed =
           Allowed(children.any_tags[lane], children) & filter.Partnered(node, lane, node);
-      if ((allowed >> lane & 1) != 0) {
-        if (height == 1) {
-          JoinWithinLeaf(child);
-        } else if (height == deferring_height) {
-          deferred->push_back({node * kLanes + lane, node * kLanes + lane});
-        } else {
-          JoinWithin(child.index);
-        }
+      if ((allowed >> lane & 1) == 0) continue;
+      if (height == 1) {
+        JoinWithinLeaf(child);
+      } else if (height == deferring_height) {
+        deferred->push_back({node * kLanes + lane, node * kLanes + lane});
+      } else {
+        const LaneMask later = lanes & (lanes - 1);
+        JoinWithin(child.index,
+                   Child(node, children, std::countr_zero(later == 0 ? lanes : later)).index);
       }
-      JoinChildren(node, child, node, children, occupied & FirstLanes(lane));
     }
+    while (unfetched != 0) fetch_leaf();
+    JoinChildren(node, children, occupied, node, children, occupied);
   }
 
-  // Finds the pairs between one child of `node` and the `wanted` children of `other_node`.
-  HWY_INLINE void JoinChildren(uint32_t node, const Subtree& child, uint32_t other_node,
-                               const Ranges& others, LaneMask wanted) {
+  // Finds the pairs between the `wanted` children of two nodes, or between two of one node's.
+  HWY_NOINLINE void JoinChildren(uint32_t node, const Ranges& children, LaneMask wanted,
+                                 uint32_t other_node, const Ranges& others, LaneMask other_wanted) {
+    // Each is a lane times 16, plus the other's.
+    std::array<uint32_t, (kLanes + 1) * kLanes> near;
+    uint32_t* last = near.data();
+    for (; wanted != 0; wanted &= wanted - 1) {
+      const int lane = std::countr_zero(wanted);
+      const LaneMask partners = other_wanted & filter.Partnered(node, lane, other_node) &
+                                FirstLanes(node == other_node ? lane : kLanes);
+      last = StoreSetLanes(lane * kLanes, Judge(children, lane, others, partners).maybe, last);
+    }
     const int height = nodes.header(node).height;
-    wanted &= filter.Partnered(node, child.lane, other_node);
-    for (LaneMask lanes = Judge(child.siblings, child.lane, others, wanted).maybe;
-         lanes != 0 && !collector.ShouldStop(); lanes &= lanes - 1) {
-      const Subtree other = Child(other_node, others, std::countr_zero(lanes));
+    for (const uint32_t lanes : std::span(near.data(), last)) {
+      if (collector.ShouldStop()) return;
+      const Subtree child = Child(node, children, lanes / kLanes);
+      const Subtree other = Child(other_node, others, lanes % kLanes);
       if (height == 1) {
         JoinLeaves(child, other);
       } else if (height == deferring_height) {
@@ -122,43 +141,57 @@ struct Descent {
     const Ranges b_children = rule.Children(b.index, b_room);
     const LaneMask a_near = Judge(b.siblings, b.lane, a_children, filter.Children(a.index)).maybe;
     const LaneMask b_near = Judge(a.siblings, a.lane, b_children, filter.Children(b.index)).maybe;
-    for (LaneMask lanes = b_near == 0 ? 0 : a_near; lanes != 0; lanes &= lanes - 1) {
-      JoinChildren(a.index, Child(a.index, a_children, std::countr_zero(lanes)), b.index,
-                   b_children, b_near);
-    }
+    if (b_near != 0) JoinChildren(a.index, a_children, a_near, b.index, b_children, b_near);
   }
 
-  HWY_NOINLINE void JoinLeaves(const Subtree& a, const Subtree& b) {
-    BlockRoom a_room;
-    BlockRoom b_room;
-    const Entities a_members = rule.Members(a.index, a_room);
-    const Entities b_members = rule.Members(b.index, b_room);
-    const LaneMask a_near = Judge(b.siblings, b.lane, a_members, filter.Members(a.index)).maybe;
-    const LaneMask b_near = Judge(a.siblings, a.lane, b_members, filter.Members(b.index)).maybe;
-    const bool a_has_fewer = std::popcount(a_near) < std::popcount(b_near);
-    const Entities few = a_has_fewer ? a_members : b_members;
-    const Entities many = a_has_fewer ? b_members : a_members;
-    for (LaneMask lanes = a_has_fewer ? a_near : b_near; lanes != 0; lanes &= lanes - 1) {
-      const int lane = std::countr_zero(lanes);
-      const Verdict verdict = Judge(few, lane, many, a_has_fewer ? b_near : a_near);
-      if (verdict.maybe == 0) continue;
-      collector.Add((a_has_fewer ? a : b).index * kLanes + lane, (a_has_fewer ? b : a).index,
-                    verdict);
-    }
-  }
-
-  HWY_NOINLINE void JoinWithinLeaf(const Subtree& child) {
-    const uint32_t leaf = child.index;
-    const double reach = rule.Reach(child.siblings, child.lane);
+  HWY_INLINE void JoinLeaves(const Subtree& a, const Subtree& b) {
     BlockRoom room;
-    const Entities members = rule.Members(leaf, room);
-    const LaneMask crowded = CrowdedLanes(rule.center_axes(), members, filter.Members(leaf),
-                                          child.siblings, child.lane, reach);
-    for (LaneMask lanes = crowded & (crowded - 1); lanes != 0; lanes &= lanes - 1) {
-      const int lane = std::countr_zero(lanes);
-      const Verdict verdict = Judge(members, lane, members, crowded & FirstLanes(lane));
-      if (verdict.maybe != 0) collector.Add(leaf * kLanes + lane, leaf, verdict);
+    const auto near = [&](const Subtree& one, const Subtree& other) AMBIT_SIMD_LAMBDA {
+      const Entities members = rule.Members(one.index, room);
+      return BlockLanes{
+          one.index, Judge(other.siblings, other.lane, members, filter.Members(one.index)).maybe};
+    };
+    const std::array<BlockLanes, 2> sides = {near(a, b), near(b, a)};
+    const int fewer = std::popcount(sides[0].lanes) < std::popcount(sides[1].lanes) ? 0 : 1;
+    AddProbes(sides[fewer], sides[1 - fewer]);
+  }
+
+  HWY_INLINE void JoinWithinLeaf(const Subtree& child) {
+    BlockRoom room;
+    const LaneMask wanted = filter.Members(child.index);
+    const LaneMask crowded =
+        CrowdedLanes(rule.center_axes(), rule.Members(child.index, room), wanted, child.siblings,
+                     child.lane, rule.Gap(child.siblings, child.lane));
+    AddProbes({child.index, crowded}, {child.index, wanted});
+  }
+
+  // Which entities are near others follows no pattern, so they are listed without a branch, and
+  // tested later in one loop.
+  HWY_INLINE void AddProbes(BlockLanes entities, BlockLanes others) {
+    Slot* const first = &probes[probe_count];
+    std::fill_n(&targets[probe_count], kLanes, others);
+    probe_count += StoreSetLanes(entities.block * kLanes, entities.lanes, first) - first;
+    if (probe_count >= kProbesPerBatch) TestProbes();
+  }
+
+  HWY_NOINLINE void TestProbes() {
+    std::array<Verdict, kProbesPerBatch + kLanes> verdicts;
+    size_t hits = 0;
+    for (size_t i = 0; i < probe_count; ++i) {
+      const Slot slot = probes[i];
+      const auto [leaf, lanes] = targets[i];
+      BlockRoom room;
+      BlockRoom other_room;
+      const LaneMask wanted =
+          lanes & (slot / kLanes == leaf ? LanesAfter(slot % kLanes) : kAllLanes);
+      verdicts[hits] = Judge(rule.Members(slot / kLanes, room), slot % kLanes,
+                             rule.Members(leaf, other_room), wanted);
+      probes[hits] = slot;
+      targets[hits].block = leaf;
+      hits += verdicts[hits].maybe != 0 ? 1 : 0;
     }
+    for (size_t i = 0; i < hits; ++i) collector.Add(probes[i], targets[i].block, verdicts[i]);
+    probe_count = 0;
   }
 
   const Rule rule;
@@ -169,6 +202,11 @@ struct Descent {
   // The children of nodes of this height are not entered, but listed as tasks.
   const int deferring_height;
   Buffer<LinkPair>* const deferred;
+
+  // Entities that are yet to be tested, each against some members of a leaf.
+  std::array<Slot, kProbesPerBatch + 2 * kLanes> probes = {};
+  std::array<BlockLanes, kProbesPerBatch + kLanes> targets = {};
+  size_t probe_count = 0;
 };
 
 }  // namespace
@@ -182,8 +220,9 @@ void Join(const Job& job, const PairFilter& filter, LookAhead ahead,
     const int deferring_height = deferred == nullptr ? 0 : tree.height() - 1;
     Descent<Rule> descent{rule,      tree.nodes(),     tree.leaves(), filter,
                           collector, deferring_height, deferred};
-    if (tasks.empty()) descent.JoinWithin(tree.root());
+    if (tasks.empty()) descent.JoinWithin(tree.root(), tree.root());
     for (const LinkPair task : tasks) descent.Resume(task);
+    descent.TestProbes();
   };
   const auto choose_rule = [&]<Kernel kKernel, typename Dimensions>(
                                const TouchingNow<kKernel, Dimensions>& now) HWY_ATTR {

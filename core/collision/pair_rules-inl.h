@@ -45,10 +45,8 @@ struct TouchingNow {
         });
   }
 
-  // No two members of a child touch unless their centres are this near.
-  double Reach(const Ranges& children, int lane) const {
-    return 2 * children.hi[dimensions * kLanes + lane];
-  }
+  // No two members of a child touch unless they are now this near.
+  double Gap(const Ranges& /*children*/, int /*lane*/) const { return 0; }
 
   const Scene& scene;
   const Dimensions dimensions;
@@ -90,13 +88,14 @@ struct TouchingSoon {
     return {maybe, now.Judge(one, at, block).sure};
   }
 
-  double Reach(const Ranges& children, int lane) const {
+  double Gap(const Ranges& children, int lane) const {
     double sum = 0;
     for (int i = lane; i < now.dimensions * kLanes; i += kLanes) {
       const double travel = (children.fastest[i] - children.slowest[i]) * ahead.seconds;
       sum += travel * travel;
     }
-    return (now.Reach(children, lane) + std::sqrt(sum)) * (1 + kRelativeSlack) + kLeastSlack;
+    const double radii = 2 * children.hi[now.dimensions * kLanes + lane];
+    return std::sqrt(sum) * (1 + kRelativeSlack) + radii * kRelativeSlack + kLeastSlack;
   }
 
   HWY_NOINLINE LaneMask MayMeet(const Ranges& one, int at, const Ranges& block) const {

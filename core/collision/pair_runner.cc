@@ -1,7 +1,6 @@
 #include "core/collision/pair_runner.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cassert>
 #include <cstddef>
@@ -43,6 +42,33 @@ constexpr size_t kSparePairs = 1024;
 constexpr int kMostBucketBits = 14;
 
 constexpr size_t kPairsPerPoll = 1 << 16;
+
+// Takes the highest bits in which some ids differ. Ids often have a type in their top bits and a
+// serial number below, so it skips the gap after the first run of such bits.
+class LeadingBits {
+ public:
+  LeadingBits(uint64_t differing, int bits) {
+    const int top = std::bit_width(differing);
+    const int run = std::min(top == 0 ? 0 : std::countl_one(differing << (64 - top)), bits);
+    high_shift_ = top - run;
+    high_mask_ = (uint64_t{1} << run) - 1;
+    low_bits_ = bits - run;
+    const uint64_t rest = differing & ((uint64_t{1} << high_shift_) - 1);
+    low_shift_ = std::max<int>(std::bit_width(rest), low_bits_) - low_bits_;
+    low_mask_ = rest >> low_shift_;
+  }
+
+  size_t operator()(EntityId id) const {
+    return (id >> high_shift_ & high_mask_) << low_bits_ | (id >> low_shift_ & low_mask_);
+  }
+
+ private:
+  int high_shift_;
+  int low_shift_;
+  int low_bits_;
+  uint64_t high_mask_;
+  uint64_t low_mask_;
+};
 
 // Calls `visit` with each pair. Returns false if it was cancelled first.
 template <typename Visit>
@@ -162,27 +188,19 @@ void StandingPairs::Remember(uint64_t key, uint64_t epoch, Report report, size_t
 std::span<const TouchingPair> PairSorter::Run(const Job& job,
                                               std::span<const PairCollector> collectors) {
   size_t count = 0;
-  // Ids often have a type in their high half and a serial number in their low, so each half is
-  // measured alone.
-  std::array<uint32_t, 2> lowest = {UINT32_MAX, UINT32_MAX};
-  std::array<uint32_t, 2> highest = {};
+  EntityId some = 0;
+  EntityId every = UINT64_MAX;
   const auto measure = [&](const TouchingPair& pair) {
     ++count;
-    for (int half = 0; half < 2; ++half) {
-      const auto value = static_cast<uint32_t>(pair.ids.id >> 32 * half);
-      lowest[half] = std::min(lowest[half], value);
-      highest[half] = std::max(highest[half], value);
-    }
+    some |= pair.ids.id;
+    every &= pair.ids.id;
   };
   if (!ForEachPair(job, collectors, measure) || count == 0) return {};
 
-  const auto rank_of = [&](uint64_t low, uint64_t high) {
-    return (high - lowest[1]) * (uint64_t{highest[0] - lowest[0]} + 1) + (low - lowest[0]);
-  };
-  const int bits = std::min<int>(std::bit_width(count), kMostBucketBits);
-  const int shift = std::max<int>(std::bit_width(rank_of(highest[0], highest[1])), bits) - bits;
+  const int bits = std::min<int>(std::bit_width(count) + 1, kMostBucketBits);
+  const LeadingBits bucket_of(some ^ every, bits);
   const auto end_of = [&](const TouchingPair& pair) -> size_t& {
-    return bucket_ends_[rank_of(pair.ids.id & UINT32_MAX, pair.ids.id >> 32) >> shift];
+    return bucket_ends_[bucket_of(pair.ids.id)];
   };
   bucket_ends_.assign(size_t{1} << bits, 0);
   if (!ForEachPair(job, collectors, [&](const TouchingPair& pair) { ++end_of(pair); })) return {};
@@ -194,6 +212,7 @@ std::span<const TouchingPair> PairSorter::Run(const Job& job,
   const size_t kept = job.query.limit ? std::min<size_t>(count, *job.query.limit) : count;
   for (size_t bucket = 0, begin = 0; begin < kept; begin = bucket_ends_[bucket++]) {
     const size_t end = bucket_ends_[bucket];
+    if (end - begin < 2) continue;
     Sort({&pairs_[begin], end - begin}, job.stop);
     if (begin / kPairsPerPoll != end / kPairsPerPoll && job.stop.Poll()) return {};
   }
