@@ -2,14 +2,17 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <utility>
 #include <vector>
 
 #include "tests/e2e/live_server.h"
+#include "tests/generators/random.h"
 
 namespace ambit::test {
 namespace {
 
 using ::testing::ElementsAre;
+using ::testing::ElementsAreArray;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
@@ -33,6 +36,51 @@ TEST(FailingAloneTest, AWholeQueryOfLinesOrFitsNeverReadsAsClear) {
   EXPECT_THAT(reply[lines][1].positions, ElementsAre(0, 0));
   EXPECT_FALSE(reply[cast][0].clear());
   EXPECT_TRUE(reply[open][0].clear());
+}
+
+// The SDK sends many queries of one form as a template, and splits the answers again.
+TEST(FailingAloneTest, ManyQueriesAnswerAsEachDoesInATickOfItsOwn) {
+  const LiveServer server;
+  World world = server.Open("w", 2);
+  Tick tick = world.NewTick();
+  Random random(1);
+  const auto point = [&] { return Point{random.Whole(0, 20), random.Whole(0, 20)}; };
+  for (EntityId id = 0; id < 200; ++id) {
+    ASSERT_TRUE(tick.Upsert({.id = id, .position = point(), .radius = 0.5, .tags = id % 4}).ok());
+  }
+  ASSERT_TRUE(world.Run(tick).ok());
+
+  Tick many = world.NewTick();
+  std::vector<std::pair<QueryTicket, Reply>> expected;
+  const auto ask = [&](const auto& query) {
+    tick.Clear();
+    ASSERT_TRUE(tick.Ask(query).ok());
+    expected.emplace_back(many.Ask(query).value(), world.Run(tick).value());
+  };
+  for (int i = 0; i < 40; ++i) {
+    const EntityId anchor = random.Below(220);
+    ask(Query(Sphere(point(), random.Whole(1, 3))).OrderById().WithPositions());
+    ask(Query(Around(3) && !AnyTag(1 + random.Below(2))).For(anchor).OrderById());
+    ask(Query(Around(2)).For(7).OrderByDistance().Limit(1 + i % 2));
+    ask(Query(Around(2)).ForEach(std::vector<EntityId>{anchor, 3}).OrderById());
+    ask(Query(OneOf({anchor})));
+    ask(Cast(point(), point()));
+    ask(LineOfSight(random.Below(200), anchor));
+    ask(Fit("mistyped", point()));
+  }
+  const Reply reply = world.Run(many).value();
+  for (const auto& [ticket, alone] : expected) {
+    const Answers answers = alone[QueryTicket{}];
+    ASSERT_EQ(reply[ticket].size(), answers.size());
+    EXPECT_EQ(reply[ticket].status().message(), answers.status().message());
+    for (size_t i = 0; i < answers.size(); ++i) {
+      const Answer answer = reply[ticket][i];
+      EXPECT_EQ(answer.status.message(), answers[i].status.message()) << ticket.index;
+      EXPECT_THAT(answer.ids, ElementsAreArray(answers[i].ids)) << ticket.index;
+      EXPECT_THAT(answer.positions, ElementsAreArray(answers[i].positions)) << ticket.index;
+      EXPECT_THAT(answer.fractions, ElementsAreArray(answers[i].fractions)) << ticket.index;
+    }
+  }
 }
 
 TEST(FailingAloneTest, EachMistypedWatchEndsWithItsOwnMistake) {

@@ -1,7 +1,9 @@
 #include "ambit/c/reply.h"
 
+#include <algorithm>
 #include <map>
 #include <mutex>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -20,12 +22,21 @@ namespace {
 
 using internal::Access;
 using internal::AnswersData;
+using internal::TicketData;
 
 ambit_text TextOf(const std::string& text) { return {text.c_str(), text.size()}; }
 
+// The part of a column that answers the ticket's questions.
+template <typename Column>
+auto RowsOf(const TicketData& ticket, const Column& column, size_t width = 1) {
+  const std::span all(column);
+  if (all.empty()) return all;
+  return all.subspan(ticket.answers->starts[ticket.first] * width, ticket.own_starts[1] * width);
+}
+
 // A column of names, as those that differ and an index for each row.
 struct IndexedNames {
-  explicit IndexedNames(const std::vector<std::string>& column) {
+  explicit IndexedNames(std::span<const std::string> column) {
     std::unordered_map<std::string_view, uint32_t> known;
     indexes.reserve(column.size());
     for (const std::string& name : column) {
@@ -41,10 +52,15 @@ struct IndexedNames {
 
 // The columns that the C++ SDK keeps in another form.
 struct DerivedColumns {
-  explicit DerivedColumns(const AnswersData& answers)
-      : bodies(answers.bodies), tracks(answers.tracks) {
-    for (const auto& [question, status] : answers.failed) {
-      failed.push_back(question);
+  explicit DerivedColumns(const TicketData& ticket)
+      : bodies(RowsOf(ticket, ticket.answers->bodies)),
+        tracks(RowsOf(ticket, ticket.answers->tracks)) {
+    const auto from = [&all = ticket.answers->failed](size_t question) {
+      return std::ranges::lower_bound(all, question, {}, &AnswersData::Failure::question);
+    };
+    for (const auto& [question, status] :
+         std::span(from(ticket.first), from(ticket.first + ticket.questions))) {
+      failed.push_back(question - ticket.first);
       codes.push_back(static_cast<ambit_code>(status.code()));
       messages.push_back(TextOf(status.message()));
     }
@@ -72,11 +88,13 @@ struct ambit_reply {  // NOLINT(readability-identifier-naming)
 namespace ambit::c {
 namespace {
 
-ambit_field NumbersOf(const AnswersData& answers, ambit_key key) {
+ambit_field NumbersOf(const TicketData& ticket, ambit_key key) {
+  const AnswersData& answers = *ticket.answers;
   ambit_field found = {};
   const auto find = [&]<typename Column>(const core::Field& field, const Column& column) {
     if constexpr (core::Numbers<Column>) {
-      if (field.key == key) found = FieldOf(column);
+      if (field.key == key)
+        found = FieldOf(RowsOf(ticket, column, field.Width(answers.view.dimensions)));
     }
   };
   core::schema::AnswerColumns::ForEach(find, answers);
@@ -85,15 +103,16 @@ ambit_field NumbersOf(const AnswersData& answers, ambit_key key) {
 }
 
 ambit_field ColumnOf(const ambit_reply* reply, uint32_t query, ambit_key key) {
-  const AnswersData& answers = Access::Data(AnswersOf(reply, query));
+  const TicketData& ticket = Access::Data(AnswersOf(reply, query));
+  const AnswersData& answers = *ticket.answers;
   Check(answers.status);
   const auto derived = [&]() -> const DerivedColumns& {
     const std::lock_guard lock(reply->mutex);
-    return reply->derived.try_emplace(query, answers).first->second;
+    return reply->derived.try_emplace(query, ticket).first->second;
   };
   switch (key) {
     case AMBIT_COUNT:
-      return FieldOf(answers.counts);
+      return FieldOf(std::span(answers.counts).subspan(ticket.first, ticket.questions));
     case AMBIT_FAILED:
       return FieldOf(derived().failed);
     case AMBIT_FAILED_CODE:
@@ -109,18 +128,20 @@ ambit_field ColumnOf(const ambit_reply* reply, uint32_t query, ambit_key key) {
     case AMBIT_TRACK_INDEX:
       return FieldOf(derived().tracks.indexes);
     case AMBIT_START:
-      return FieldOf(answers.starts);
+      return FieldOf(ticket.questions > 1
+                         ? std::span(answers.starts)
+                         : std::span(ticket.own_starts).first(ticket.questions + 1));
     case AMBIT_REPORT:
       return FieldOf(answers.report);
     default:
-      return NumbersOf(answers, key);
+      return NumbersOf(ticket, key);
   }
 }
 
 }  // namespace
 
 ambit_reply* NewReply(Reply reply) {
-  const size_t queries = Access::Data(reply).answers.size();
+  const size_t queries = Access::Data(reply).tickets.size();
   std::vector<ambit_text> left_out;
   for (const std::string& message : reply.left_out()) left_out.push_back(TextOf(message));
   return new ambit_reply{std::move(reply), queries, std::move(left_out)};

@@ -26,7 +26,7 @@ struct Access {
   static WorldData& Data(World& world) { return *world.data_; }
   static Subscriber& Data(Subscription& subscription) { return *subscription.subscriber_; }
   static const WatchSettings& Settings(const WatchSpec& spec) { return spec.settings_; }
-  static const AnswersData& Data(const Answers& answers) { return *answers.data_; }
+  static const TicketData& Data(const Answers& answers) { return *answers.data_; }
 };
 
 }  // namespace ambit::internal

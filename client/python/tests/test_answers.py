@@ -33,6 +33,22 @@ def test_answers_match_brute_force(world):
     assert nearest.ids.tolist() == squares.argsort(kind="stable")[:, :3].ravel().tolist()
 
 
+def test_many_queries_of_one_form_each_have_their_own_columns(world):
+    tick = world.tick()
+    tick.define_body(ambit.Body("crate", [ORIGIN], [0.1]))
+    tick.upsert(range(60), [[i, 0, 0] for i in range(60)], body=["crate", ""] * 30)
+    for anchor in range(1, 62):
+        columns = With.POSITIONS | With.BODIES
+        tick.ask(Query(Around(1.5), anchor=anchor, order=Order.ID, columns=columns))
+    for anchor, answers in enumerate(world.run(tick), 1):
+        ids = [i for i in (anchor - 1, anchor + 1) if i < 60 and anchor < 60]
+        assert answers.ids.tolist() == ids
+        assert answers.starts.tolist() == [0, len(ids)]
+        assert answers.positions.tolist() == [[i, 0, 0] for i in ids]
+        assert list(answers.bodies) == ["" if i % 2 else "crate" for i in ids]
+        assert list(answers.errors) == ([0] if anchor >= 60 else [])
+
+
 def test_arrays_are_read_only_and_outlive_everything(client, name):
     with client.create_world(name) as world:
         world.run(adding(world, range(50_000), np.ones((50_000, 3))))

@@ -18,14 +18,12 @@ namespace ambit {
 
 namespace internal {
 struct Access;
-struct AnswersData;
 struct ReplyData;
+struct TicketData;
 
 // What it takes to find an answer, where the game's compiler can see it.
 struct AnswersView {
   AnswerSpans columns;
-  const size_t* starts = nullptr;
-  size_t questions = 0;
   size_t dimensions = 0;
   bool all_answered = false;
 };
@@ -81,14 +79,14 @@ class Answers {
   // Not OK if the whole query failed.
   const Status& status() const;
   // The number of questions.
-  size_t size() const { return view_->questions; }
+  size_t size() const { return size_; }
   // Aborts unless question < size(). It is inline, so a column that is not read costs nothing.
   [[gnu::always_inline]] Answer operator[](size_t question) const {
     const bool answered = view_->all_answered && question < size();
     const Status* status = answered ? nullptr : &StatusOf(question);
     // The questions of a query that failed share whatever rows it has.
-    const size_t begin = answered || this->status().ok() ? view_->starts[question] : 0;
-    const size_t count = view_->starts[question + 1] - begin;
+    const size_t begin = answered || this->status().ok() ? starts_[question] : 0;
+    const size_t count = starts_[question + 1] - begin;
     return {internal::RowsOf(view_->columns, begin, count, view_->dimensions),
             answered ? Status() : *status, count};
   }
@@ -98,11 +96,13 @@ class Answers {
  private:
   friend struct internal::Access;
 
-  explicit Answers(const internal::AnswersData* data);
+  explicit Answers(const internal::TicketData* data);
   const Status& StatusOf(size_t question) const;
 
-  const internal::AnswersData* data_;
+  const internal::TicketData* data_;
   const internal::AnswersView* view_;
+  const size_t* starts_;
+  size_t size_;
 };
 
 // What a tick that was applied returned. Immutable, and cheap to copy.

@@ -29,7 +29,7 @@ Status ContactTracker::Apply(const Answers& answers) {
   }
 
   // If enough replies were lost, they may have started the reports again and counted up to this.
-  const uint64_t lost_replies = internal::Access::Data(answers).lost_replies;
+  const uint64_t lost_replies = internal::Access::Data(answers).answers->lost_replies;
   const bool follows = report == report_ + 1 && lost_replies - lost_replies_ < report_;
   lost_replies_ = lost_replies;
   restart_ = report != 1 && !follows;

@@ -76,13 +76,15 @@ absl::Status Build(const QuerySpec& spec, int dimensions, core::Query& query) {
 
 }  // namespace
 
-Result<AskedQuery> AppendQuery(const QuerySpec& spec, size_t dimensions, wire::Writer& out) {
+Result<AskedQuery> AppendQuery(const QuerySpec& spec, size_t dimensions, wire::Writer& out,
+                               absl::FunctionRef<bool(const core::Query&)> joins) {
   core::Query query;
   const absl::Cleanup spare = [&query] { SpareAll(query); };
   if (const absl::Status status = Build(spec, static_cast<int>(dimensions), query); !status.ok()) {
     return Status(Code::kInvalidArgument, std::string(status.message()));
   }
   AskedQuery asked{.questions = query.questions, .asks_if_clear = query.asks_if_clear()};
+  if (joins(query)) return asked;
   // On the wire, an empty column looks like a missing one. The query only has to keep its place.
   if (query.questions == 0) query = {.region = {core::AnyOf()}, .questions = 0};
   const size_t before = out.size();

@@ -41,26 +41,31 @@ std::optional<Passing> Answer::passing() const {
                  .right = {free_widths[1], {steering_points[2], steering_points[3]}}};
 }
 
-Answers::Answers(const internal::AnswersData* data) : data_(data), view_(&data->view) {}
+Answers::Answers(const internal::TicketData* data)
+    : data_(data),
+      view_(&data->answers->view),
+      starts_(data->answers->starts.data() + data->first),
+      size_(data->questions) {}
 
-const Status& Answers::status() const { return data_->status; }
+const Status& Answers::status() const { return data_->answers->status; }
 
-uint64_t Answers::report() const { return data_->report; }
+uint64_t Answers::report() const { return data_->answers->report; }
 
 const Status& Answers::StatusOf(size_t question) const {
   if (question >= size()) {
     internal::Abort("there is no question " + std::to_string(question) + " in a query of " +
                     std::to_string(size()));
   }
-  const auto& failed = data_->failed;
+  const auto& failed = data_->answers->failed;
+  question += data_->first;
   const auto found =
       std::ranges::lower_bound(failed, question, {}, &internal::AnswersData::Failure::question);
-  return found != failed.end() && found->question == question ? found->status : data_->status;
+  return found != failed.end() && found->question == question ? found->status : status();
 }
 
 Answers Reply::operator[](QueryTicket ticket) const {
-  if (ticket.index >= data_->answers.size()) internal::Abort("the ticket is from another tick");
-  return internal::Access::Make<Answers>(&data_->answers[ticket.index]);
+  if (ticket.index >= data_->tickets.size()) internal::Abort("the ticket is from another tick");
+  return internal::Access::Make<Answers>(&data_->tickets[ticket.index]);
 }
 
 uint64_t Reply::sequence() const { return data_->sequence; }

@@ -61,8 +61,6 @@ bool Complete(const AskedQuery& query, AnswersData& answers) {
     CompleteFailed(query, answers);
   }
   AnswersView& view = answers.view;
-  view.questions = query.questions;
-  view.starts = answers.starts.data();
   view.all_answered = answers.status.ok() && answers.failed.empty();
   bool fits = answers.starts.size() == query.questions + 1;
   const auto show = [&]<typename T>(const core::Field& field, const auto& column,
@@ -77,19 +75,23 @@ bool Complete(const AskedQuery& query, AnswersData& answers) {
   return fits;
 }
 
-// Moves each query's answers to the index of its ticket. A ticket that no query has gets none.
-void OrderByTicket(std::span<const AskedQuery> queries, std::vector<AnswersData>& answers) {
-  size_t tickets = 0;
-  bool in_order = true;
-  for (size_t i = 0; i < queries.size(); ++i) {
-    tickets = std::max<size_t>(tickets, queries[i].ticket + 1);
-    in_order &= queries[i].ticket == i;
+// A ticket that no query has gets no answers.
+void ListTickets(const TickOutline& outline, ReplyData& reply) {
+  static const AnswersData kNone;
+  Recycle(reply.tickets);
+  const auto add = [&](uint32_t ticket, const AnswersData& answers, size_t first, size_t count) {
+    if (ticket >= reply.tickets.size()) reply.tickets.resize(ticket + 1, {&kNone});
+    const size_t rows = answers.starts[first + count] - answers.starts[first];
+    reply.tickets[ticket] = {&answers, first, count, {0, rows}};
+  };
+  const uint32_t* joined = outline.joined_tickets.data();
+  for (size_t i = 0; i < outline.queries.size(); ++i) {
+    const AskedQuery& query = outline.queries[i];
+    if (!query.joined) add(query.ticket, reply.answers[i], 0, query.questions);
+    for (size_t question = 0; query.joined && question < query.questions; ++question) {
+      add(*joined++, reply.answers[i], question, 1);
+    }
   }
-  if (in_order) return;
-  std::vector<AnswersData> ordered(tickets);
-  for (AnswersData& none : ordered) none.starts = {0};
-  for (size_t i = 0; i < queries.size(); ++i) ordered[queries[i].ticket] = std::move(answers[i]);
-  answers = std::move(ordered);
 }
 
 }  // namespace
@@ -159,7 +161,7 @@ Result<Reply> ReplyAssembler::Finish(const TickOutline& outline, uint64_t lost_r
     answers.view.dimensions = outline.dimensions;
     if (!Complete(outline.queries[query], answers)) return Malformed();
   }
-  OrderByTicket(outline.queries, reply.answers);
+  ListTickets(outline, reply);
   std::erase_if(reply.unknown_removes,
                 [&](EntityId id) { return std::ranges::binary_search(outline.short_lived, id); });
   const auto recycle = [home = std::weak_ptr(recycler_)](ReplyData* released) {

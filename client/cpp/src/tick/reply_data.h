@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -31,6 +32,15 @@ struct AnswersData : wire::Answers {
   AnswersView view;
 };
 
+// The questions that one ticket asked: all of a query's, or one.
+struct TicketData {
+  const AnswersData* answers;
+  size_t first = 0;
+  size_t questions = 0;
+  // Where the rows of one question start and end, counting from its own. For the C interface.
+  std::array<size_t, 2> own_starts = {};
+};
+
 struct ReplyData {
   uint64_t sequence = 0;
   uint64_t epoch = 0;
@@ -42,7 +52,8 @@ struct ReplyData {
   std::vector<EntityId> unknown_patches;
   std::vector<EntityId> unknown_moves;
   std::vector<EntityId> unknown_placings;
-  std::vector<AnswersData> answers;
+  std::vector<AnswersData> answers;  // By query, as they were sent.
+  std::vector<TicketData> tickets;
 
   // Filled in as the game takes the reply.
   std::shared_ptr<EventColumns> events;  // Null if there are none.

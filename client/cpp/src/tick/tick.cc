@@ -517,10 +517,17 @@ void Tick::DropWatch(const Watch& watch) {
 }
 
 Result<QueryTicket> Tick::Add(const internal::QuerySpec& query) {
-  const auto asked = internal::AppendQuery(query, data_->dimensions, data_->query_bytes);
-  AMBIT_TRY(asked.status());
   while (std::ranges::binary_search(data_->kept_tickets, data_->next_ticket)) ++data_->next_ticket;
-  const uint32_t ticket = data_->next_ticket++;
+  const uint32_t ticket = data_->next_ticket;
+  const auto joins = [&](const core::Query& built) {
+    // What a callback asks must outlast Clear(), and so needs bytes of its own.
+    return !internal::CallbackScope::active() &&
+           data_->batches.Add(built, data_->queries.size(), ticket);
+  };
+  const auto asked = internal::AppendQuery(query, data_->dimensions, data_->query_bytes, joins);
+  AMBIT_TRY(asked.status());
+  ++data_->next_ticket;
+  if (asked->bytes == 0) return QueryTicket{ticket};
   data_->queries.emplace_back(*asked).ticket = ticket;
   BeginChange(*data_, [&](Tick& kept) {
     kept.data_->query_bytes.PutRaw(
@@ -549,6 +556,7 @@ void Tick::Clear() {
   data_->watch_edits.list.clear();
   data_->query_bytes.Truncate(0);
   data_->queries.clear();
+  data_->batches.Clear();
   data_->frame.reset();
   data_->time.reset();
   data_->kept_tickets.clear();

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "ambit/tick.h"
+#include "client/cpp/src/query/query_batches.h"
 #include "client/cpp/src/tick/moves_loan.h"
 #include "client/cpp/src/tick/tick_outline.h"
 #include "client/cpp/src/tick/writes.h"
@@ -35,6 +36,7 @@ struct TickData {
   // of these can end a part.
   wire::Writer query_bytes;
   std::vector<AskedQuery> queries;
+  QueryBatches batches;  // Each that has grown is sent in place of its first query.
   std::optional<uint64_t> frame;
   std::optional<double> time;
 

@@ -54,6 +54,12 @@ TickEncoder::TickEncoder(std::string world, uint64_t epoch, std::optional<double
 TickOutline TickEncoder::Skip(const TickData& tick) {
   TickOutline outline{.sequence = ++sequence_, .dimensions = tick.dimensions};
   outline.queries = tick.queries;
+  for (const QueryBatches::Batch& batch : tick.batches.all()) {
+    const std::span<const uint32_t> tickets = batch.tickets();
+    outline.queries[batch.first()].questions = tickets.size();
+    outline.queries[batch.first()].joined = true;
+    outline.joined_tickets.insert(outline.joined_tickets.end(), tickets.begin(), tickets.end());
+  }
   if (!tick.watermarks.empty())
     outline.short_lived = Fold(tick.writes, tick.watermarks, tick.dimensions, folded_);
   return outline;
@@ -189,16 +195,19 @@ void TickEncoder::AddChanges(const Writes& writes, const WatchRequest& watches) 
 
 void TickEncoder::AddQueries(const TickData& tick) {
   std::string_view unsent = tick.query_bytes.view();
-  size_t taken = 0;
-  for (const auto& query : tick.queries) {
-    if (part_.size() + taken >= kRequestPartBytes) {
-      part_.PutRaw(unsent.substr(0, taken));
-      unsent.remove_prefix(std::exchange(taken, 0));
-      EndPart();
+  std::span<const QueryBatches::Batch> batches = tick.batches.all();
+  for (size_t i = 0; i < tick.queries.size(); ++i) {
+    if (part_.size() >= kRequestPartBytes) EndPart();
+    const bool begins_batch = !batches.empty() && batches.front().first() == i;
+    if (begins_batch && batches.front().tickets().size() > 1) {
+      batches.front().MakeTemplate(joined_);
+      part_.Put(Request::kQueries, joined_);
+    } else {
+      part_.PutRaw(unsent.substr(0, tick.queries[i].bytes));
     }
-    taken += query.bytes;
+    unsent.remove_prefix(tick.queries[i].bytes);
+    if (begins_batch) batches = batches.subspan(1);
   }
-  part_.PutRaw(unsent);
 }
 
 void TickEncoder::EndPart() {

@@ -100,6 +100,7 @@ class TickEncoder {
   std::optional<wire::Recovery> recovery_;
 
   Writes folded_;
+  core::Query joined_;
   std::function<bool(wire::Writer&)> send_ahead_;
   bool sent_ahead_ = false;
   wire::Writer part_;
