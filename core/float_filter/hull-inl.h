@@ -6,6 +6,8 @@
 #define AMBIT_FLOAT_FILTER_HULL_INL_H
 #endif
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -18,6 +20,8 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace ambit::core::HWY_NAMESPACE {
+
+constexpr size_t MasksFor(size_t blocks) { return (blocks + kLanes - 1) / kLanes; }
 
 // The hull of some questions, in every lane. Its dimensions are FilterCoefficients::axes.
 template <typename Dimensions, bool kRadii>
@@ -55,21 +59,21 @@ class FloatHull {
 
   // Writes a bit for each block, which is set if it touches its range, 16 to a mask.
   HWY_INLINE LaneMask* MaskBlocks(const BlockRanges& ranges, size_t blocks, LaneMask* out) const {
-    const size_t stride = ranges.stride();
-    for (const float *at = ranges[0], *end = at + blocks; at < end; ++out) {
-      LaneMask near = 0;
-      for (size_t lane = 0; lane < kLanes; lane += kFloatStep, at += kFloatStep) {
-        const auto column = [&](int index) AMBIT_SIMD_LAMBDA {
-          return hn::Load(kFloats, at + index * stride);
-        };
-        near |= Touching(
-                    column, [&](int axis) AMBIT_SIMD_LAMBDA { return column(dimensions_ + axis); },
-                    [&]() AMBIT_SIMD_LAMBDA { return column(2 * dimensions_); })
-                << lane;
-      }
-      *out = near;
+    const size_t masks = MasksFor(blocks);
+    if (blocks <= BlockRanges::kMostWithoutRuns) {
+      for (size_t i = 0; i < masks; ++i) out[i] = MaskRanges(ranges.each, i);
+      return out + masks;
     }
-    return out;
+    std::fill_n(out, masks, 0);
+    for (size_t first = 0; first < masks; first += kLanes) {
+      LaneMask runs = MaskRanges(ranges.runs, first / kLanes);
+      for (runs &= FirstLanes(std::min<size_t>(masks - first, kLanes)); runs != 0;
+           runs &= runs - 1) {
+        const size_t i = first + std::countr_zero(runs);
+        out[i] = MaskRanges(ranges.each, i);
+      }
+    }
+    return out + masks;
   }
 
   // Writes, for each of some blocks, the candidates that it touches.
@@ -94,6 +98,22 @@ class FloatHull {
   }
 
  private:
+  // Which of the `index`th 16 ranges it touches.
+  HWY_INLINE LaneMask MaskRanges(const Columns<float>& ranges, size_t index) const {
+    const size_t stride = ranges.stride();
+    LaneMask near = 0;
+    for (size_t lane = 0; lane < kLanes; lane += kFloatStep) {
+      const float* const at = ranges[0] + index * kLanes + lane;
+      const auto column = [&](int i)
+                              AMBIT_SIMD_LAMBDA { return hn::Load(kFloats, at + i * stride); };
+      near |= Touching(
+                  column, [&](int axis) AMBIT_SIMD_LAMBDA { return column(dimensions_ + axis); },
+                  [&]() AMBIT_SIMD_LAMBDA { return column(2 * dimensions_); })
+              << lane;
+    }
+    return near;
+  }
+
   template <typename Least, typename Most>
   HWY_INLINE void Set(Least least, Most most) {
     for (int axis = 0; axis < dimensions_; ++axis) {
@@ -130,8 +150,6 @@ class FloatHull {
   Floats hi_[kRoomFor<Dimensions>];
   Floats radius_;
 };
-
-constexpr size_t MasksFor(size_t blocks) { return (blocks + kLanes - 1) / kLanes; }
 
 // Writes the blocks that some masks have, and perhaps 16 more. Returns their end.
 HWY_INLINE uint32_t* ListBlocks(const LaneMask* masks, size_t blocks, uint32_t* out) {

@@ -55,20 +55,27 @@ namespace ambit::core {
 
 HWY_EXPORT(ListVisits);
 
+namespace {
+
+// The lanes after the last are read too, and so get a range that nothing touches.
+void Reset(int dimensions, size_t count, Columns<float>& ranges) {
+  ranges.Reset(2 * dimensions + 1, count);
+  for (int column = 0; column <= 2 * dimensions; ++column) {
+    std::fill_n(ranges[column] + count, kLanes, column < 2 * dimensions ? Candidates::kFarOff : 0);
+  }
+}
+
+}  // namespace
+
 void GatherRanges(const Tree& tree, std::span<const BlockLanes> members,
                   const FilterCoefficients& coefficients, bool with_radii, BlockRanges& out) {
   WithDimensions(coefficients.axes.count, [&](auto dimensions) {
-    // The lanes after the last are read too, and so get a range that nothing touches.
-    out.Reset(2 * dimensions + 1, members.size());
-    const size_t stride = out.stride();
-    for (int column = 0; column <= 2 * dimensions; ++column) {
-      std::fill_n(out[column] + members.size(), kLanes,
-                  column < 2 * dimensions ? Candidates::kFarOff : 0);
-    }
+    Reset(dimensions, members.size(), out.each);
+    const size_t stride = out.each.stride();
     const Coordinates origin = coefficients.origin;
     const AxisList axes = coefficients.axes;
     const int radius_axis = tree.dimensions();
-    float* to = out[0];
+    float* to = out.each[0];
     for (const BlockLanes each : members) {
       const double* const lo = tree.nodes().ranges(tree.leaves().link(each.block));
       const double* const hi = lo + (radius_axis + 1) * kLanes;
@@ -81,6 +88,17 @@ void GatherRanges(const Tree& tree, std::span<const BlockLanes> members,
       ++to;
     }
   });
+  if (members.size() <= BlockRanges::kMostWithoutRuns) return;
+  const int dimensions = coefficients.axes.count;
+  Reset(dimensions, (members.size() + kLanes - 1) / kLanes, out.runs);
+  for (int column = 0; column < 2 * dimensions + (with_radii ? 1 : 0); ++column) {
+    for (size_t first = 0; first < members.size(); first += kLanes) {
+      const std::span run(out.each[column] + first,
+                          std::min<size_t>(members.size() - first, kLanes));
+      out.runs[column][first / kLanes] =
+          column < dimensions ? std::ranges::min(run) : std::ranges::max(run);
+    }
+  }
 }
 
 void PlanVisits(const Candidates& all, const BlockRanges& ranges,

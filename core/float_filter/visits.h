@@ -12,7 +12,13 @@ namespace ambit::core {
 
 // For each block of a gathered list, the range of its leaf, less the origin: a column for the low
 // end on each of FilterCoefficients::axes, then for each high end, and then the greatest radii.
-using BlockRanges = Columns<float>;
+struct BlockRanges {
+  // A longer list, as in many dimensions, has `runs` too.
+  static constexpr size_t kMostWithoutRuns = 512;
+
+  Columns<float> each;
+  Columns<float> runs;  // The same for each run of 16 blocks.
+};
 
 void GatherRanges(const Tree& tree, std::span<const BlockLanes> members,
                   const FilterCoefficients& coefficients, bool with_radii, BlockRanges& out);

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <map>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
@@ -58,11 +59,16 @@ class AnswersEncoder {
   void EncodeCounts(const ResultContext& context) {
     std::vector<uint32_t> counts(answers_.size());
     std::map<core::Outcome, std::vector<uint32_t>> failed;
+    size_t rows = 0;
+    size_t strays = 0;
     for (uint32_t question = 0; question < counts.size(); ++question) {
       const core::Answers::Entry& entry = answers_.entries()[question];
       counts[question] = entry.count;
+      strays |= entry.count * ((entry.begin ^ rows) | entry.shard);
+      rows += entry.count;
       if (entry.outcome != core::Outcome::kAnswered) failed[entry.outcome].push_back(question);
     }
+    in_order_ = strays == 0 && rows == answers_.rows();
     parts_.Put(AnswerFields::kCounts, counts);
     for (const auto& [outcome, questions] : failed) {
       const absl::Status status = core::OutcomeStatus(outcome, context.limits);
@@ -106,7 +112,8 @@ class AnswersEncoder {
     return shards;
   }
 
-  // If `field` is `ids_u32`, the ids from the first answer that does not fit there go in `ids`.
+  // If `field` is `ids_u32`, the ids go in `ids` from the first answer that does not fit, or
+  // sooner.
   template <typename Column>
   void EncodeColumn(const core::Field& field, const Shards<Column>& shards) {
     const std::span<const core::Answers::Entry> entries = answers_.entries();
@@ -116,13 +123,23 @@ class AnswersEncoder {
     };
     if constexpr (core::Numbers<Column>) {
       const core::Field* open = &field;
-      const bool short_answers =
-          answers_.rows() * width * sizeof(*shards[0]->data()) < 24 * entries.size();
+      constexpr size_t kValueBytes = sizeof(*shards[0]->data());
+      if (in_order_) {
+        if constexpr (std::is_same_v<Column, core::Buffer<core::EntityId>>) {
+          if (open == &AnswerFields::kIdsU32 && !FitIn32Bits(*shards[0]))
+            open = &AnswerFields::kIds;
+        }
+        return parts_.Put(*open, *shards[0]);
+      }
+      absl::InlinedVector<std::span<const std::byte>, 16> bytes;
+      for (const Column* shard : shards) bytes.push_back(std::as_bytes(std::span(*shard)));
+      const size_t row_bytes = width * kValueBytes;
+      const bool short_answers = answers_.rows() * row_bytes < 24 * entries.size();
       parts_.Open(field);
       for (size_t question = 0; question < entries.size(); ++question) {
-        if (sizeof(*shards[0]->data()) == wire::FixedBytes(*open)) {
-          question = short_answers ? CopyWhileTheyFit<32, 1>(shards, width, question)
-                                   : CopyWhileTheyFit<128, 6>(shards, width, question);
+        if (kValueBytes == wire::FixedBytes(*open)) {
+          question = short_answers ? CopyWhileTheyFit<32, 1>(bytes.data(), row_bytes, question)
+                                   : CopyWhileTheyFit<128, 6>(bytes.data(), row_bytes, question);
         }
         if (question == entries.size()) break;
         if constexpr (std::is_same_v<Column, core::Buffer<core::EntityId>>) {
@@ -144,46 +161,47 @@ class AnswersEncoder {
   // Copies the rows of the questions from `first` on in whole blocks, which spares a short answer
   // the branches of memcpy(). Returns the first question that would pass the part's end or its
   // shard's. It fetches `kLines` cache lines of each answer ahead.
-  template <size_t kBlock, size_t kLines, typename Column>
-  size_t CopyWhileTheyFit(const Shards<Column>& shards, size_t width, size_t first) {
+  template <size_t kBlock, size_t kLines>
+  [[gnu::noinline]] size_t CopyWhileTheyFit(const std::span<const std::byte>* shards,
+                                            size_t row_bytes, size_t first) {
     constexpr size_t kAhead = 72 / kLines;
-    const std::span<const core::Answers::Entry> entries = answers_.entries();
-    const auto bytes_of = [&](size_t question) {
-      return std::as_bytes(entries[question].RowsOf(*shards[entries[question].shard], width));
-    };
+    const core::Answers::Entry* const entries = answers_.entries().data();
+    const core::Answers::Entry* const last = entries + answers_.size() - 1;
     wire::Writer& part = parts_.part();
-    const size_t room = std::min(parts_.room(), part.spare().size());
-    char* const out = part.spare().data();
-    size_t used = 0;
-    size_t question = first;
-    for (; question < entries.size(); ++question) {
+    char* const start = part.spare().data();
+    char* out = start;
+    char* const end = out + std::min(parts_.room(), part.spare().size());
+    const core::Answers::Entry* entry = entries + first;
+    for (; entry <= last; ++entry) {
       // The questions were answered in another order, so each answer is a cache miss.
-      const auto later = bytes_of(std::min(question + kAhead, entries.size() - 1));
-      for (size_t line = 0; line < kLines; ++line)
-        core::FetchLine(later.data() + std::min(64 * line, later.size()));
-      const auto bytes = bytes_of(question);
-      const auto shard = std::as_bytes(std::span(*shards[entries[question].shard]));
+      const core::Answers::Entry& later = entry[std::min<size_t>(kAhead, last - entry)];
+      const std::span<const std::byte> later_shard = shards[later.shard];
+      for (size_t line = 0; line < kLines; ++line) {
+        const size_t at = later.begin * row_bytes + std::min(64 * line, later.count * row_bytes);
+        core::FetchLine(later_shard.data() + std::min(at, later_shard.size()));
+      }
+      const std::span<const std::byte> shard = shards[entry->shard];
+      const size_t offset = entry->begin * row_bytes;
+      const size_t bytes = entry->count * row_bytes;
       // A client can see past a message's end, so only this query's rows may be copied there.
-      const size_t copied = (bytes.size() + kBlock - 1) / kBlock * kBlock;
-      const size_t needed = std::max(copied, kBlock);
-      const size_t left = shard.size() - (bytes.data() - shard.data());
-      if (used + needed > room || needed > left) {
-        if (copied == 0) continue;
+      if (std::cmp_greater(bytes + kBlock, end - out) || offset + bytes + kBlock > shard.size()) {
+        if (bytes == 0) continue;
         break;
       }
       size_t at = 0;
       do {
-        std::memcpy(out + used + at, bytes.data() + at, kBlock);
-      } while ((at += kBlock) < copied);
-      used += bytes.size();
+        std::memcpy(out + at, shard.data() + offset + at, kBlock);
+      } while ((at += kBlock) < bytes);
+      out += bytes;
     }
-    part.Advance(used);
-    return question;
+    part.Advance(out - start);
+    return entry - entries;
   }
 
   const core::Answers& answers_;
   const size_t query_;
   ReplyParts& parts_;
+  bool in_order_ = false;  // The first shard has all the rows, question by question.
 };
 
 void EncodeUnknownIds(const core::UnknownIds& unknown, ReplyParts& parts) {

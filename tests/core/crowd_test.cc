@@ -212,6 +212,37 @@ TEST(ScatteredCrowdTest, IdsOfEveryWidthComeBackWhole) {
   }
 }
 
+// The search then starts from the few. Ties abound, so its sums must be the usual ones to the bit.
+TEST(ScatteredCrowdTest, ManyAskForAFew) {
+  Random random(6);
+  for (const Grid& grid : {Grid{"Tenths", 2, 1e9, 0.1}, Grid{"Whole", 3, 0, 1}}) {
+    oracle::World world = MakeWorld(grid, random);
+    for (auto& [id, entity] : world) entity.tags = id % 12 == 0 ? 3 : 2;
+    std::vector<CoreSetup> setups = SomeSetups();
+    for (CoreSetup& setup : setups) setup.threads = 1;
+    Trial trial(NewSubjects(grid.dimensions, setups));
+    ASSERT_TRUE(trial.Run(UpsertsOf(world)));
+
+    // The widest finds too much. One anchor is missing, or else repeated.
+    for (const double steps : {0, 1, 2, 3, 20}) {
+      std::vector<oracle::Query> queries(3);
+      queries[1].options = {.include_anchor = true, .order = oracle::Order::kDistance, .limit = 2};
+      std::vector<oracle::Id> anchors = IdsOf(world);
+      std::erase_if(anchors, [](oracle::Id id) { return id % 7 == 6; });
+      anchors.push_back(steps == 3 ? 12 : 9999);
+      for (const oracle::Id id : anchors) {
+        oracle::Sphere around{.radius = steps * grid.spacing,
+                              .placement = oracle::Placement::kAnchored};
+        queries[0].questions.push_back({around && oracle::AnyTag{1}, id});
+        queries[1].questions.push_back({oracle::AllTags{3} && around, id});
+        around.match = oracle::Match::kCenter;
+        queries[2].questions.push_back({around && oracle::AnyTag{1}, id});
+      }
+      ASSERT_TRUE(trial.Run({}, queries)) << grid.name << ", " << steps << " steps";
+    }
+  }
+}
+
 // Hulls and boxes are not tested along such an axis. Leaves that are not full, or whose members
 // have gone or fail a test, have lanes that must not be taken for entities all the same.
 TEST(ScatteredCrowdTest, AWorldMayBeThinAlongAnyAxis) {
@@ -252,6 +283,23 @@ TEST(ScatteredCrowdTest, AWorldMayBeThinAlongAnyAxis) {
       ASSERT_TRUE(trial.Run({}, queries)) << "round " << round << ", every " << every;
     }
   }
+}
+
+// Their shared list is so long that it is searched in runs.
+TEST(ScatteredCrowdTest, QuestionsInManyDimensionsShareMostOfTheWorld) {
+  Random random(8);
+  oracle::World world;
+  for (oracle::Id id = 0; id < 9000; ++id) {
+    for (int axis = 0; axis < 6; ++axis) world[id].position.push_back(random.Whole(0, 9));
+    world[id].radius = random.Whole(0, 1);
+  }
+  Trial trial(NewSubjects(6, SomeSetups()));
+  oracle::Query query;
+  for (oracle::Id id = 0; id < 24; ++id) {
+    const oracle::Sphere around{.radius = 3, .placement = oracle::Placement::kAnchored};
+    query.questions.push_back({around, id});
+  }
+  ASSERT_TRUE(trial.Run(UpsertsOf(world), {query}));
 }
 
 // So few ask, in so long a world, that each gets a shortlist of its own.

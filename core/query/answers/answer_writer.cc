@@ -39,10 +39,10 @@ void AnswerWriter::Start(const Job& job, int worker, std::atomic<size_t>& rows) 
   plain_ = query.order == Order::kAny && !query.limit && !AsksOfEntity(query.fields) &&
            !query.count_only && query.max_distance.empty() &&
            job.scene.tree().size() <= job.limits.answer_rows;
-  narrow_ = plain_ && query.narrow_ids && job.scene.snapshot().has_narrow_ids() &&
-            !query.collides() && !query.races();
+  narrow_ = query.narrow_ids && job.scene.snapshot().has_narrow_ids() && !query.collides() &&
+            !query.races();
   naming_ = {};
-  if (narrow_) {
+  if (names_in_place()) {
     // Rows are half the size of ids, and a tick that moves entities has just read them.
     const std::optional<EntityId> first = job.scene.snapshot().first_of_counted_ids();
     naming_ = {first ? Naming::Source::kRow : Naming::Source::kId,
@@ -145,16 +145,16 @@ bool AnswerWriter::ShouldStop() {
   return job_->stop.stopped() || rows_->load(std::memory_order_relaxed) > job_->most_rows;
 }
 
-Coordinates AnswerWriter::DistanceOrigin(Question question) const {
+void AnswerWriter::ReadOrigin(Question question, double* origin) const {
   const int dimensions = job_->scene.dimensions();
   const std::vector<double>& given = job_->query.distance_from;
-  Coordinates from{};
   if (!given.empty()) {
-    std::copy_n(RowOf(given, question.index, dimensions), dimensions, from.begin());
+    std::copy_n(RowOf(given, question.index, dimensions), dimensions, origin);
   } else if (question.anchor != kNone) {
-    job_->scene.ReadCenter(question.anchor, from.data());
+    job_->scene.ReadCenter(question.anchor, origin);
+  } else {
+    std::fill_n(origin, dimensions, 0);
   }
-  return from;
 }
 
 std::span<Slot> AnswerWriter::Arrange(Question question, std::span<Slot> found) {

@@ -19,8 +19,8 @@ class alignas(64) AnswerWriter {
   // writing.
   void Start(const Job& job, int worker, std::atomic<size_t>& rows);
 
-  // Whether ids go in the column of narrow ones.
-  bool narrow() const { return narrow_; }
+  // Whether WriteNamed() takes ids that are already in the column of narrow ones.
+  bool names_in_place() const { return plain_ && narrow_; }
   // How WriteNamed() takes entities.
   Naming naming() const { return naming_; }
 
@@ -28,9 +28,16 @@ class alignas(64) AnswerWriter {
   // May overwrite `found`.
   void WriteSelected(Question question, std::span<Slot> found);
   // Writes what several questions selected, named as naming() says. Each has `found` up to its
-  // value in `ends`. Narrow ids must instead have just been appended to their column.
+  // value in `ends`. If names_in_place(), they must instead have just been appended to their
+  // column.
   void WriteNamed(std::span<const Question> questions, std::span<uint32_t> found,
                   std::span<const size_t> ends);
+  // The same for slots, however entities are named.
+  void WriteSlots(std::span<const Question> questions, std::span<Slot> found,
+                  std::span<const size_t> ends) {
+    if (names_in_place()) WriteIds(found);
+    WriteNamed(questions, found, ends);
+  }
 
   // Writes an answer whose rows are in their final order: the ids and entity fields of as many of
   // `slots` as the limit keeps. Returns how many rows that is, for which the caller appends any
@@ -54,7 +61,12 @@ class alignas(64) AnswerWriter {
   void CountWork(size_t rows) { work_since_poll_ += rows; }
 
   // The point that the question's distances are measured from.
-  Coordinates DistanceOrigin(Question question) const;
+  void ReadOrigin(Question question, double* origin) const;
+  Coordinates DistanceOrigin(Question question) const {
+    Coordinates origin{};
+    ReadOrigin(question, origin.data());
+    return origin;
+  }
 
   void Prefetch(size_t question) const { __builtin_prefetch(&job_->answers.entries_[question], 1); }
 

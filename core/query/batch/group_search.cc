@@ -11,7 +11,7 @@ namespace ambit::core {
 namespace {
 
 // A shared list pays while it has at most twice the leaves of the questions' own lists together,
-// counting at most so many questions, since each must also run down it.
+// counting at most so many questions or a quarter of them, since each must also run down it.
 constexpr size_t kMostToCount = 64;
 // A question is first assumed to need this many leaves.
 constexpr size_t kUsualLeaves = 5;
@@ -103,7 +103,8 @@ bool GroupSearch::ListTogether() {
   const size_t ceiling = PrunesAlone() ? kMostLeavesToFilter : std::numeric_limits<size_t>::max();
   const auto list_together = [&](size_t leaves_each) {
     planner_.float_filter().Enclose({0, group_.size()}, hulls_[0]);
-    return List(1, std::min(ceiling, 2 * leaves_each * std::min(group_.size(), kMostToCount)));
+    const size_t counted = std::clamp(kMostToCount, group_.size() / 4, group_.size());
+    return List(1, std::min(ceiling, 2 * leaves_each * counted));
   };
   if (list_together(kUsualLeaves)) return true;
   planner_.float_filter().Enclose({group_.size() / 2, 1}, hulls_[0]);
@@ -148,7 +149,7 @@ void GroupSearch::AnswerListed(QuestionRun questions, size_t hull, AnswerWriter&
   const size_t longest =
       std::clamp<size_t>(kMostLeavesPerRun / (lister_.leaves(hull).size() + 1), 1, kLanes);
   const bool together = narrowing_ == Shortlist::Narrowing::kTogether;
-  const bool in_place = !filters_ && writer.narrow();
+  const bool in_place = !filters_ && writer.names_in_place();
   for (size_t next = questions.first; next < questions.end() && !writer.ShouldStop();) {
     const std::span<const Question> rest = group_.subspan(next, questions.end() - next);
     const std::span<const Question> asked =

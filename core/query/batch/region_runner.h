@@ -4,6 +4,7 @@
 
 #include "core/query/batch/group_search.h"
 #include "core/query/batch/question_loop.h"
+#include "core/query/batch/reverse_search.h"
 #include "core/query/job.h"
 
 namespace ambit::core {
@@ -17,6 +18,7 @@ class RegionRunner {
 
  private:
   QuestionLoop loop_;
+  ReverseSearch reverse_;
   std::vector<GroupSearch> searches_;  // By worker.
 };
 

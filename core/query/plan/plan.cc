@@ -256,9 +256,9 @@ void Plan::GroupByPlace(const Tree& tree, const Site& site, size_t questions) {
 void Plan::GroupInOrder(size_t questions) {
   Buffer<uint32_t>& order = subdivider_.order();
   ListAnswerable(questions, order);
-  for (uint32_t i = 0; i < order.size(); ++i) {
-    questions_[i] = {order[i], AnchorOf(order[i])};
-    if ((i + 1) % group_size_ == 0 || i + 1 == order.size()) group_ends_.push_back(i + 1);
+  for (uint32_t i = 0; i < order.size(); ++i) questions_[i] = {order[i], AnchorOf(order[i])};
+  for (size_t end = 0; end < order.size();) {
+    group_ends_.push_back(end = std::min(end + group_size_, order.size()));
   }
 }
 

@@ -64,15 +64,13 @@ void NearestSearch::Answer(std::span<const Question> group, AnswerWriter& writer
           {i, std::min<size_t>(group.size() - i, kLanes)}, narrowing_,
           [](size_t /*question*/, Slot /*slot*/) { return true; }, touched_);
     }
-    const Coordinates origin = writer.DistanceOrigin(group[i]);
+    writer.Prefetch(group[i].index);
     const auto rank_touched = [&] {
       const size_t begin = in_run == 0 ? 0 : shortlist_.ends()[in_run - 1];
-      return RankTouched(
-          group[i], origin,
-          float_filter_.values(float_filter_.parts()[1], float_filter_.dimensions())[i],
-          std::span(touched_).subspan(begin, shortlist_.ends()[in_run] - begin));
+      return RankTouched(i, group[i],
+                         std::span(touched_).subspan(begin, shortlist_.ends()[in_run] - begin));
     };
-    if (!shared || !rank_touched()) Descend(group[i], origin);
+    if (!shared || !rank_touched()) Descend(group[i], writer.DistanceOrigin(group[i]));
     writer.Write(group[i], answer_);
   }
 }
@@ -89,7 +87,8 @@ bool NearestSearch::MakeShortlist(std::span<const Question> group, const AnswerW
   const FloatFilter::Part& sphere = float_filter_.parts()[1];
   float_filter_.Resize(group.size());
   for (size_t i = 0; i < group.size(); ++i) {
-    const Coordinates origin = writer.DistanceOrigin(group[i]);
+    Coordinates origin;
+    writer.ReadOrigin(group[i], origin.data());
     for (int axis = 0; axis < dimensions; ++axis)
       float_filter_.values(sphere, axis)[i] = origin[axis];
     const double range = RangeOf(group[i]);
@@ -113,8 +112,14 @@ bool NearestSearch::MakeShortlist(std::span<const Question> group, const AnswerW
   return true;
 }
 
-bool NearestSearch::RankTouched(Question question, const Coordinates& origin, double radius,
-                                std::span<const Slot> touched) {
+bool NearestSearch::RankTouched(size_t index, Question question, std::span<const Slot> touched) {
+  const FloatFilter::Part& sphere = float_filter_.parts()[1];
+  const int dimensions = float_filter_.dimensions();
+  Coordinates origin;
+  for (int axis = 0; axis < dimensions; ++axis) {
+    origin[axis] = float_filter_.values(sphere, axis)[index];
+  }
+  const double radius = float_filter_.values(sphere, dimensions)[index];
   // Whatever the sphere does not touch is further off than this.
   const double covered = radius - Rounding(radius + largest_radius_);
   const double range = RangeOf(question);
@@ -176,8 +181,9 @@ void NearestRunner::Run(const Job& job) {
   assert(Suits(job.query));
   const std::vector<double>& origins = job.query.distance_from;
   searches_.resize(job.pool.threads());
+  const Site about_anchors{.anchored = true, .group_size = 8 * kLanes, .by_node = true};
   loop_.Run(
-      job, origins.empty() ? Site{.anchored = true} : Site{.points = &origins},
+      job, origins.empty() ? about_anchors : Site{.points = &origins},
       [&](int worker) { searches_[worker].Start(job); },
       [&](std::span<const Question> group, AnswerWriter& writer, int worker) {
         searches_[worker].Answer(group, writer);

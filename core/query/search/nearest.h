@@ -55,8 +55,7 @@ class alignas(64) NearestSearch {
   // Returns false if sharing would not pay.
   bool MakeShortlist(std::span<const Question> group, const AnswerWriter& writer);
   // Each leaves a question's answer in `answer_`. RankTouched() returns false if it cannot tell.
-  bool RankTouched(Question question, const Coordinates& origin, double radius,
-                   std::span<const Slot> touched);
+  bool RankTouched(size_t index, Question question, std::span<const Slot> touched);
   void Descend(Question question, const Coordinates& origin);
 
   double RangeOf(Question question) const;

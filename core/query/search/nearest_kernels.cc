@@ -29,6 +29,50 @@ HWY_INLINE double SphereDistance(Dimensions dimensions, const double* values,
   return std::max(0.0, std::sqrt(sum) - values[dimensions * kLanes]);
 }
 
+// A vector of what `value` gives for each lane from `first` on.
+template <typename Tag, typename Value>
+HWY_INLINE hn::Vec<Tag> Collect(Tag tag, int first, const Value& value) {
+  constexpr int kWidth = hn::MaxLanes(Tag());
+  if constexpr (kWidth == 1) {
+    return hn::LoadU(tag, value(first));
+#if HWY_TARGET != HWY_SCALAR
+  } else {
+    const hn::Half<Tag> half;
+    return hn::Combine(tag, Collect(half, first + kWidth / 2, value), Collect(half, first, value));
+#endif
+  }
+}
+
+// SphereDistance() for each slot, a vector at a time, since square roots are slow.
+template <typename Dimensions>
+HWY_INLINE void MeasureSpheres(Dimensions dimensions, const Leaves& leaves, const double* origin,
+                               std::span<const Slot> slots, double* distances) {
+  constexpr size_t kStep = hn::MaxLanes(kDoubles);
+  const double* const blocks = leaves.blocks();
+  const auto values_of = [&](Slot slot) {
+    return blocks + size_t{slot / kLanes} * (dimensions + 1) * kLanes + slot % kLanes;
+  };
+  if (slots.size() < kStep) {
+    for (const Slot slot : slots)
+      *distances++ = SphereDistance(dimensions, values_of(slot), origin);
+    return;
+  }
+  for (size_t next = 0; next < slots.size(); next += kStep) {
+    const size_t first = std::min(next, slots.size() - kStep);
+    std::array<const double*, kStep> values;
+    for (size_t i = 0; i < kStep; ++i) values[i] = values_of(slots[first + i]);
+    const auto column = [&](int axis) AMBIT_SIMD_LAMBDA {
+      return Collect(kDoubles, 0, [&](int i) { return values[i] + axis * kLanes; });
+    };
+    Doubles sum = Splat(0);
+    for (int axis = 0; axis < dimensions; ++axis) {
+      const Doubles gap = column(axis) - Splat(origin[axis]);
+      sum = sum + gap * gap;
+    }
+    hn::StoreU(hn::Max(hn::Sqrt(sum) - column(dimensions), Splat(0)), kDoubles, distances + first);
+  }
+}
+
 // A visitor for BestFirstSearch, whose keys are distances.
 template <typename Dimensions>
 struct NearestVisitor {
@@ -156,9 +200,7 @@ void MeasureAndSort(const Scene& scene, const double* origin, std::span<const Sl
     }
   } else {
     WithDimensions(scene.dimensions(), [&](auto dimensions) HWY_ATTR {
-      for (size_t i = 0; i < slots.size(); ++i) {
-        distances[i] = SphereDistance(dimensions, leaves.values(slots[i]), origin);
-      }
+      MeasureSpheres(dimensions, leaves, origin, slots, distances);
     });
   }
   if (slots.size() <= kFew && SortFew(slots, sorted, distances)) return;

@@ -50,6 +50,7 @@ std::vector<Case> ZoneCases() {
       ZoneCase("zone-views", {kViews, kZoneEntities}),
       ZoneCase("zone-views-wild", {.question = kViews, .entities = kZoneEntities, .wild = true}),
       ZoneCase("zone-views-small", {kViews, 4'000}),
+      ZoneCase("zone-views-large", {kViews, 10 * kZoneEntities}),
       ZoneCase("zone-near", {kNear, kZoneEntities}),
       ZoneCase("zone-aggro", {kAggro, kZoneEntities}),
       ZoneCase("zone-pairs", {kPairs, kZoneEntities}),
