@@ -36,8 +36,7 @@ void PairCollector::Add(Slot slot, uint32_t leaf, Verdict members) {
     members = members & Verdict::Exactly(in_phase);
   }
   if (scene.has_bodies()) {
-    const bool has_body = (scene.BodyLanes(slot / kLanes) >> slot % kLanes & 1) != 0;
-    members.sure &= has_body ? 0 : ~scene.BodyLanes(leaf);
+    members.sure &= scene.HasBody(slot) ? 0 : ~scene.BodyLanes(leaf);
   }
   for (LaneMask lanes = members.sure; lanes != 0; lanes &= lanes - 1) {
     Keep(slot, leaf * kLanes + std::countr_zero(lanes), 0);

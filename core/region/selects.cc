@@ -123,6 +123,15 @@ bool Selects(const Step& step, const Solid& solid, double growth) {
   return Matches({step, solid.dimensions, step.radius, growth}, step.match, solid);
 }
 
+bool SelectsAllWithin(const Step& step, const Solid& sphere, double growth) {
+  const bool round = step.op == Op::kSphere;
+  const ShapeTests shape(step, sphere.dimensions, step.radius + (round ? growth : 0),
+                         round ? 0 : growth);
+  Ball ball = EnclosingBall(sphere);
+  ball.radius += 4 * shape.SlackWithin(ball);
+  return shape.Holds(ball);
+}
+
 bool SelectsAtRadius(const Step& step, const Solid& solid, double radius) {
   return Matches({step, solid.dimensions, radius, 0}, step.match, solid);
 }

@@ -18,4 +18,7 @@ bool SelectsAtRadius(const Step& step, const Solid& solid, double radius);
 // count: the signed distance from the shape to a sphere's centre must be below its radius.
 bool Overlaps(const Step& step, const Solid& solid);
 
+// Whether the shape surely selects any body that the plain sphere encloses.
+bool SelectsAllWithin(const Step& step, const Solid& sphere, double growth);
+
 }  // namespace ambit::core

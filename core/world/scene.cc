@@ -42,15 +42,22 @@ Orientation Scene::OrientationAt(Slot slot) const {
   return after == kNone ? own : Slerp(own, later_->extras().orientation(after), fraction_);
 }
 
-Solid Scene::SolidAt(Slot slot) const {
+Solid Scene::SphereAt(Slot slot) const {
   Solid solid;
   solid.dimensions = dimensions();
   ReadCenter(slot, solid.center.data());
   solid.radius = tree().radius(slot);
-  if ((BodyLanes(slot / kLanes) >> slot % kLanes & 1) != 0) {
-    solid.body = snapshot_->extras().body(tree().leaves().row(slot));
-    solid.rotation = Rotation(OrientationAt(slot).data());
-  }
+  return solid;
+}
+
+void Scene::AddBody(Slot slot, Solid& solid) const {
+  solid.body = snapshot_->extras().body(tree().leaves().row(slot));
+  solid.rotation = Rotation(OrientationAt(slot).data());
+}
+
+Solid Scene::SolidAt(Slot slot) const {
+  Solid solid = SphereAt(slot);
+  if (HasBody(slot)) AddBody(slot, solid);
   return solid;
 }
 

@@ -57,6 +57,10 @@ class Scene {
   Orientation OrientationAt(Slot slot) const;
   // Only a body is turned, since a sphere is the same either way.
   Solid SolidAt(Slot slot) const;
+  // The same in two steps: the enclosing sphere, and then the body of an entity that has one.
+  Solid SphereAt(Slot slot) const;
+  bool HasBody(Slot slot) const { return (BodyLanes(slot / kLanes) >> slot % kLanes & 1) != 0; }
+  void AddBody(Slot slot, Solid& solid) const;
   // As SolidAt(), but always turned, for placing shapes by.
   Solid AnchorAt(Slot slot) const;
 

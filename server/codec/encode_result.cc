@@ -112,8 +112,7 @@ class AnswersEncoder {
     return shards;
   }
 
-  // If `field` is `ids_u32`, the ids go in `ids` from the first answer that does not fit, or
-  // sooner.
+  // If `field` is `ids_u32`, the ids from the first answer that does not fit there go in `ids`.
   template <typename Column>
   void EncodeColumn(const core::Field& field, const Shards<Column>& shards) {
     const std::span<const core::Answers::Entry> entries = answers_.entries();
@@ -124,13 +123,14 @@ class AnswersEncoder {
     if constexpr (core::Numbers<Column>) {
       const core::Field* open = &field;
       constexpr size_t kValueBytes = sizeof(*shards[0]->data());
-      if (in_order_) {
-        if constexpr (std::is_same_v<Column, core::Buffer<core::EntityId>>) {
-          if (open == &AnswerFields::kIdsU32 && !FitIn32Bits(*shards[0]))
-            open = &AnswerFields::kIds;
+      bool whole = in_order_;
+      if constexpr (std::is_same_v<Column, core::Buffer<core::EntityId>>) {
+        if (whole && open == &AnswerFields::kIdsU32) {
+          if ((*shards[0])[0] > UINT32_MAX) return parts_.Put(AnswerFields::kIds, *shards[0]);
+          whole = FitIn32Bits(*shards[0]);
         }
-        return parts_.Put(*open, *shards[0]);
       }
+      if (whole) return parts_.Put(field, *shards[0]);
       absl::InlinedVector<std::span<const std::byte>, 16> bytes;
       for (const Column* shard : shards) bytes.push_back(std::as_bytes(std::span(*shard)));
       const size_t row_bytes = width * kValueBytes;

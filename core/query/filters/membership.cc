@@ -269,7 +269,7 @@ LaneMask Membership::SelectAmong(uint32_t index, std::span<const Slot> slots, La
       }
     });
     singly = !scene_->has_bodies() ? 0 : MembersWhere(0, wanted, [&](size_t lane) {
-      return (scene_->BodyLanes(slots[lane] / kLanes) >> slots[lane] % kLanes & 1) != 0;
+      return scene_->HasBody(slots[lane]);
     });
     selected =
         SelectByShape(step, scene_->dimensions(), {columns.data(), nullptr}, wanted ^ singly);
@@ -303,8 +303,15 @@ bool Membership::Test(uint32_t index, Slot slot, std::optional<double> margin, b
     case Op::kAllTags:
       return (scene_->tree().leaves().tags(slot) & step.mask) == step.mask;
     default:
-      return core::Selects(step, scene_->SolidAt(slot), growth);
+      break;
   }
+  // A body and its turn are cache misses, and matter only near the shape's boundary.
+  Solid solid = scene_->SphereAt(slot);
+  if (scene_->HasBody(slot) && step.match != Match::kCenter) {
+    if (SelectsAllWithin(step, solid, growth)) return true;
+    scene_->AddBody(slot, solid);
+  }
+  return core::Selects(step, solid, growth);
 }
 
 bool Membership::PassesTests(uint32_t index, Slot slot, double margin, bool excluded,

@@ -257,6 +257,7 @@ void RunScenario(const std::string& address) {
 }  // namespace ambit::scenarios
 
 int main() {
+  std::ios::sync_with_stdio(false);
   const char* address = std::getenv("AMBIT_SERVER");
   if (address == nullptr) {
     std::cerr << "AMBIT_SERVER is not set. Run this through tests/scenarios/check.py.\n";
