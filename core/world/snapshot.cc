@@ -1,6 +1,7 @@
 #include "core/world/snapshot.h"
 
 #include <algorithm>
+#include <bit>
 #include <cassert>
 #include <optional>
 #include <utility>
@@ -103,7 +104,7 @@ void Snapshot::Apply(const Writes& writes, WriteWorkspace& workspace, ThreadPool
   }
   DefineBodies(writes.bodies);
   Upsert(writes.upserts, writes.owner, changes);
-  for (const Patch& patch : writes.patches) ApplyPatch(patch, unknown, changes);
+  for (const Patch& patch : writes.patches) ApplyPatch(patch, workspace, pool, unknown, changes);
   Traffic traffic(*this, changes);
   traffic.DefineTracks(writes.tracks, std::move(tracks));
   for (const Placings& placings : writes.placings) traffic.Place(placings, unknown);
@@ -174,28 +175,31 @@ void Snapshot::Upsert(const Upserts& upserts, uint64_t owner, Changes* changes) 
     tree_.SetRadius(slot, upserts.radii.empty() ? 0 : upserts.radii[i]);
     tree_.SetTags(slot, upserts.tags.empty() ? 0 : upserts.tags[i]);
     tree_.SetFlag(slot, false);
-    SetExtras(slot, upserts.extras, i);
+    SetExtras(row, upserts.extras, i);
   }
 }
 
-void Snapshot::ApplyPatch(const Patch& patch, UnknownIds& unknown, Changes* changes) {
+void Snapshot::ApplyPatch(const Patch& patch, WriteWorkspace& workspace, ThreadPool& pool,
+                          UnknownIds& unknown, Changes* changes) {
   const bool retags = !patch.tags.empty() || !patch.clear_tags.empty() || !patch.set_tags.empty();
   const bool has_traits = retags || !patch.extras.groups.empty() || !patch.extras.phases.empty();
-  for (size_t i = 0; i < patch.ids.size(); ++i) {
-    index_.PrefetchAfter(patch.ids, i);
-    const Slot slot = Find(patch.ids[i]);
-    if (slot == kNone) {
+  Buffer<Row>& rows = workspace.patched[std::bit_width(patch.ids.size())];
+  FindRows(patch.ids, rows, workspace.rows, pool);
+  rows = workspace.rows;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (rows[i] == kNone) {
       unknown.patches.push_back(patch.ids[i]);
       continue;
     }
-    if (changes != nullptr) {
+    const Slot slot = tree_.slot(rows[i]);
+    if (changes != nullptr && changes->detailed()) {
       changes->NoteWrite(*this, slot,
                          Touched::kEdited | (patch.heights.empty() ? 0 : Touched::kMoved));
     }
     if (changes != nullptr && has_traits) changes->NoteTraits(*this, slot);
     if (!patch.radii.empty()) SetRadius(slot, patch.radii[i]);
     if (!patch.heights.empty()) SetHeight(slot, &patch.heights[i * settings_.dimensions]);
-    SetExtras(slot, patch.extras, i);
+    SetExtras(rows[i], patch.extras, i);
     if (!retags) continue;
     uint64_t tags = patch.tags.empty() ? tree_.leaves().tags(slot) : patch.tags[i];
     if (!patch.clear_tags.empty()) tags &= ~patch.clear_tags[i];
@@ -224,8 +228,7 @@ void Snapshot::MoveAndSettle(const Moves& moves, WriteWorkspace& workspace, Thre
   }
 }
 
-void Snapshot::SetExtras(Slot slot, const Extras& extras, size_t i) {
-  const Row row = tree_.leaves().row(slot);
+void Snapshot::SetExtras(Row row, const Extras& extras, size_t i) {
   if (!extras.velocities.empty()) {
     extras_.SetVelocity(row, &extras.velocities[i * settings_.dimensions]);
   }
@@ -235,6 +238,7 @@ void Snapshot::SetExtras(Slot slot, const Extras& extras, size_t i) {
   if (!extras.sights.empty()) extras_.SetSight(row, extras.sights[i]);
   if (!extras.visible_ranges.empty()) extras_.SetVisibleRange(row, extras.visible_ranges[i]);
   if (extras.bodies.empty()) return;
+  const Slot slot = tree_.slot(row);
   const double own_radius = OwnRadius(slot);
   extras_.SetBody(row, extras.bodies[i], own_radius);
   const Body* body = extras_.body(row);

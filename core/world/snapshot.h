@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -30,6 +31,9 @@ namespace ambit::core {
 struct WriteWorkspace {
   TreeWorkspace tree;
   MoveRows moves;
+  // The rows of the last patch of each order of size, as a guess at the next; and room for that.
+  std::array<Buffer<Row>, 33> patched;
+  Buffer<Row> rows;
 };
 
 // Replaying one row costs about as much as copying this many entities.
@@ -133,10 +137,11 @@ class Snapshot {
   void BeginChanges(const Writes& writes, Changes& changes) const;
   void Remove(Row row, Changes* changes);
   void Upsert(const Upserts& upserts, uint64_t owner, Changes* changes);
-  void ApplyPatch(const Patch& patch, UnknownIds& unknown, Changes* changes);
+  void ApplyPatch(const Patch& patch, WriteWorkspace& workspace, ThreadPool& pool,
+                  UnknownIds& unknown, Changes* changes);
   void MoveAndSettle(const Moves& moves, WriteWorkspace& workspace, ThreadPool& pool,
                      UnknownIds& unknown, Changes* changes);
-  void SetExtras(Slot slot, const Extras& extras, size_t i);
+  void SetExtras(Row row, const Extras& extras, size_t i);
   void SetHeight(Slot slot, const double* point);
   void SetRadius(Slot slot, double radius);
 
