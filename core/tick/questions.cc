@@ -67,18 +67,18 @@ auto PastOf(const Query& query) {
 void OrderQueries(std::span<const Query> queries, std::vector<uint32_t>& order) {
   order.resize(queries.size());
   std::iota(order.begin(), order.end(), 0);
-  const auto present = [&](uint32_t i) { return queries[i].moment.past == Moment::Past::kPresent; };
-  // A standing question's reports follow one another.
-  const auto stands = [](const Query& query) {
-    const auto* pairs = std::get_if<Pairs>(&query.collision);
-    return pairs != nullptr && pairs->standing != 0;
+  // A standing question's reports follow one another, so it keeps its place.
+  const auto stays = [&](uint32_t i) {
+    const auto* pairs = std::get_if<Pairs>(&queries[i].collision);
+    return queries[i].moment.past == Moment::Past::kPresent ||
+           (pairs != nullptr && pairs->standing != 0);
   };
-  if (std::ranges::all_of(order, present) || std::ranges::any_of(queries, stands)) return;
+  if (std::ranges::all_of(order, stays)) return;
   // Keys that lie together are much quicker to sort than the queries are.
   std::vector<std::tuple<Moment::Past, uint64_t, double, uint32_t>> keys;
   keys.reserve(order.size());
   for (const uint32_t i : order) {
-    const Moment& moment = queries[i].moment;
+    const Moment moment = stays(i) ? Moment() : queries[i].moment;
     keys.emplace_back(moment.past, ~moment.number, -moment.time, i);
   }
   std::ranges::sort(keys);

@@ -60,7 +60,7 @@ World::World(WorldSettings settings)
     : settings_(settings),
       epoch_(NewEpoch()),
       workspace_(std::make_unique<WriteWorkspace>()),
-      rewinder_(std::make_unique<Rewinder>()),
+      rewinder_(std::make_unique<Rewinder>(settings)),
       latest_(&copies_.emplace_back(settings)) {}
 
 World::~World() {
@@ -196,9 +196,7 @@ absl::StatusOr<World::Commit> World::Write(const Writes& writes, Stamp stamp, co
     throw;
   }
   View view = Publish(copy, held);
-  if (const uint64_t version = view->version(); settings_.history > 0 && version > kSpareLifetime) {
-    rewinder_->FreeUnusedSince(version - kSpareLifetime);
-  }
+  if (settings_.history > 0) rewinder_->Trim(view->version(), CountUndos());
   return Commit{std::move(view), false};
 }
 
@@ -218,6 +216,11 @@ std::list<World::Held> World::PrepareHistory(const Writes& writes, ThreadPool& p
     ++latest_->readers;
   }
   return next;
+}
+
+size_t World::CountUndos() {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::count_if(held_, [](const Held& each) { return each.undo != nullptr; });
 }
 
 std::span<const Row> World::MovedRows() {

@@ -139,6 +139,7 @@ class World {
  private:
   std::list<Held> PrepareHistory(const Writes& writes, ThreadPool& pool)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(writer_mutex_);
+  size_t CountUndos();
   void Abandon(Copy& copy, std::list<Held>& held) ABSL_EXCLUSIVE_LOCKS_REQUIRED(writer_mutex_);
   Copy& ClaimCopy() ABSL_EXCLUSIVE_LOCKS_REQUIRED(writer_mutex_);
   void CatchUp(Snapshot& spare, ThreadPool& pool) ABSL_EXCLUSIVE_LOCKS_REQUIRED(writer_mutex_);

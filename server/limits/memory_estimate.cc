@@ -9,7 +9,8 @@
 namespace ambit::server {
 namespace {
 
-// The latest version, those of the history, and a spare for readers.
+// The latest version, a spare for readers, and for each of the history a whole version or a working
+// copy.
 size_t MostCopies(const core::WorldSettings& settings) { return settings.history + size_t{2}; }
 
 // The length of a closed polygon. That of a Bezier curve's controls is at least the curve's.

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -10,6 +11,7 @@
 #include "tests/cases/formation.h"
 #include "tests/cases/history.h"
 #include "tests/core/core_subject.h"
+#include "tests/generators/random.h"
 #include "tests/harness/effort.h"
 
 namespace ambit::test {
@@ -63,6 +65,54 @@ TEST(ConcurrencyTest, AHistoryMatchesTheOracleWhileReadersHoldVersions) {
     for (size_t tick = 0; tick <= 3 * round; ++tick) ASSERT_TRUE(history.Churn(20));
     ASSERT_TRUE(trial.Audit());
   }
+}
+
+// Entity 0 is at x = the version, in a world whose ticks are held as undos.
+TEST(ConcurrencyTest, ReadersThatRewindAtOnceEachGetTheirOwnVersion) {
+  core::World world({.dimensions = 1, .history = 40});
+  core::ThreadPool pool(1);
+  const auto write = [&](core::TickRunner& runner, size_t entities, uint64_t version) {
+    core::Tick tick;
+    for (core::EntityId id = 0; id < entities; ++id) {
+      tick.writes.upserts.ids.push_back(id);
+      tick.writes.upserts.positions.push_back(static_cast<double>(version + 1000 * id));
+    }
+    core::TickResult result;
+    ASSERT_EQ(runner.Run(world, tick, result), absl::OkStatus());
+  };
+  core::TickRunner writer(pool);
+  for (uint64_t version = 1; version <= 41; ++version) {
+    write(writer, version == 1 ? 400 : 30, version);
+  }
+  std::atomic<size_t> answered = 0;
+  const auto rewind = [&](uint64_t seed) {
+    Random random(seed);
+    core::ThreadPool own_pool(1);
+    core::TickRunner runner(own_pool);
+    core::TickResult result;
+    for (size_t round = 0; round < Repeats(200); ++round) {
+      core::Tick tick;
+      const uint64_t latest = world.Summarize().version;
+      for (int i = 0; i < 6; ++i) {
+        tick.queries.push_back(
+            {.region = {core::IdLists{{0}}},
+             .fields = {.positions = true},
+             .moment = {core::Moment::Past::kVersion, latest - random.Below(30)}});
+      }
+      ASSERT_EQ(runner.Run(world, tick, result), absl::OkStatus());
+      for (size_t i = 0; i < tick.queries.size(); ++i) {
+        if (absl::IsOutOfRange(result.answers[i].status())) continue;
+        ASSERT_EQ(result.answers[i][0].positions[0], tick.queries[i].moment.number);
+        ++answered;
+      }
+    }
+  };
+  {
+    const std::jthread first(rewind, 1);
+    const std::jthread second(rewind, 2);
+    for (uint64_t version = 42; version < 42 + Repeats(2000); ++version) write(writer, 30, version);
+  }
+  EXPECT_GT(answered, Repeats(200));
 }
 
 TEST(ConcurrencyTest, WorldsThatShareAPoolStayApart) {

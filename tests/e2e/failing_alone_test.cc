@@ -83,6 +83,16 @@ TEST(FailingAloneTest, ManyQueriesAnswerAsEachDoesInATickOfItsOwn) {
   }
 }
 
+TEST(FailingAloneTest, ARefusalNamesAQueryByItsTicketThoughOthersWereJoined) {
+  const LiveServer server(Transport::kUnix, {.limits = {.listed_ids = 2}});
+  World world = server.Open("w", 2);
+  Tick tick = world.NewTick();
+  const Region disc = Sphere({0, 0}, 1);
+  for (int i = 0; i < 100; ++i) ASSERT_TRUE(tick.Ask(disc).ok());
+  ASSERT_TRUE(tick.Ask(OneOf({1, 2, 3})).ok());
+  EXPECT_THAT(world.Run(tick).status().message(), HasSubstr("queries[100].region"));
+}
+
 TEST(FailingAloneTest, EachMistypedWatchEndsWithItsOwnMistake) {
   const LiveServer server;
   World world = server.Open("w", 2);

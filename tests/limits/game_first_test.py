@@ -84,7 +84,9 @@ class GameFirstTest(CappedTest):
         self.start()
         self.tick(upserts=pile(ENTITIES, FAR), watches=watches(1, cap=[1], distance_from=[0, 0]))
         gateway = self.reader.stream(method="Subscribe")
-        self.assertEqual(list(gateway.run(watches=watches(10_000, region=BOTH_TAGS)).events.ended), [])
+        self.assertEqual(
+            list(gateway.run(watches=watches(10_000, region=BOTH_TAGS)).events.ended), []
+        )
         self.tick(upserts=row(ENTITIES) | TAGS)
         events = gateway.receive().events
         self.assertEqual(len(events.ended), 10_000)

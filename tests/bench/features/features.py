@@ -86,7 +86,9 @@ FEATURES = [
     select("ring", f"(and {SPHERE} (not (around radius=10)))", "around(30) and not around(10)"),
     select("tag", f"(and {SPHERE} (any_tag tags=2))", "around(30) and any_tag(2)"),
     select("rare tag", f"(and {SPHERE} (all_tags tags=1))", "around(30) and all_tags(1)"),
-    select("not same group", f"(and {SPHERE} (not (same_group)))", "around(30) and not group(anchor)"),
+    select(
+        "not same group", f"(and {SPHERE} (not (same_group)))", "around(30) and not group(anchor)"
+    ),
     select("same group", "(same_group)", "group(anchor)"),
     select("sphere or group", f"(or {SPHERE} (same_group))", "around(30) or group(anchor)"),
     select("ids", "(one_of id={partners} count={ones})", ""),
@@ -144,7 +146,12 @@ FEATURES = [
     ),
     write("move", *MOVES),
     write("10 move", *FEW_MOVES, per=10),
-    write("teleport", "teleport id={asker} position=0,0,0", "teleport id={asker} position={center}", per=1),
+    write(
+        "teleport",
+        "teleport id={asker} position=0,0,0",
+        "teleport id={asker} position={center}",
+        per=1,
+    ),
     *map(field, ("radius", "tags", "velocity", "orientation", "group", "sight")),
     field("add_tags", "tags"),
     write("upsert", "upsert {entities}", command="load {dump}"),
@@ -189,8 +196,15 @@ FEATURES = [
     ask("neighbors", "neighbors anchor*={askers} within=100", Race),
     ask("overtake", "overtake anchor*={askers}", Race),
     ask("steer", "steer anchor*={askers} lead=20", Race),
-    select("track range", "(anchored (track_range along=0,100))", "anchored(track(along 0,100))", Race),
+    select(
+        "track range", "(anchored (track_range along=0,100))", "anchored(track(along 0,100))", Race
+    ),
     write("drive", *MOVES, scene=Race),
     write("put on track", "put_on_track id={ids} track=ring", scene=Race),
-    write("move on track", "move_on_track id={askers} track=ring along={alongs}", scene=Race, per="asker"),
+    write(
+        "move on track",
+        "move_on_track id={askers} track=ring along={alongs}",
+        scene=Race,
+        per="asker",
+    ),
 ]

@@ -16,7 +16,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-sys.path[1:1] = [str(Path(__file__).resolve().parents[2] / name) for name in ("harness", "scenarios")]
+sys.path.insert(1, str(Path(__file__).resolve().parents[2] / "harness"))
+sys.path.insert(1, str(Path(__file__).resolve().parents[2] / "scenarios"))
 from check import expand
 from features import FEATURES
 from server import Server
@@ -219,7 +220,9 @@ def main():
     differing = [
         feature.name
         for feature in features
-        if any(len({each[feature.name, name].rows for name in clients}) > 1 for each in (small, large))
+        if any(
+            len({each[feature.name, name].rows for name in clients}) > 1 for each in (small, large)
+        )
     ]
     return f"the interfaces differ on: {', '.join(differing)}" if differing else 0
 

@@ -99,7 +99,9 @@ class Scene:
         return join(self.all[i] for i in self.asking)
 
     def partners(self):
-        return join(self.all[i - 1 if i % PARTY else min(i + 1, self.size - 1)] for i in self.asking)
+        return join(
+            self.all[i - 1 if i % PARTY else min(i + 1, self.size - 1)] for i in self.asking
+        )
 
     def keys(self):
         return join(range(1, len(self.asking) + 1))

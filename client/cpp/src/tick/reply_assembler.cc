@@ -1,10 +1,13 @@
 #include "client/cpp/src/tick/reply_assembler.h"
 
 #include <algorithm>
+#include <charconv>
 #include <functional>
 #include <mutex>
 #include <numeric>
 #include <span>
+#include <string>
+#include <string_view>
 #include <utility>
 
 #include "absl/base/thread_annotations.h"
@@ -73,6 +76,19 @@ bool Complete(const AskedQuery& query, AnswersData& answers) {
   };
   core::schema::AnswerColumns::ForEach(show, answers, view.columns);
   return fits;
+}
+
+// The server numbers a refused query among those sent, and the game knows it by its ticket.
+Status NamingTicket(const Status& refusal, const TickOutline& outline) {
+  constexpr std::string_view kField = "queries[";
+  const std::string& message = refusal.message();
+  if (!message.starts_with(kField)) return refusal;
+  size_t index = SIZE_MAX;
+  const char* const rest =
+      std::from_chars(message.data() + kField.size(), message.data() + message.size(), index).ptr;
+  if (index >= outline.queries.size()) return refusal;
+  return {refusal.code(),
+          std::string(kField) + std::to_string(outline.queries[index].ticket) + rest};
 }
 
 // A ticket that no query has gets no answers.
@@ -150,7 +166,7 @@ bool ReplyAssembler::Read(std::span<const std::string_view> chunks, bool is_firs
 }
 
 Result<Reply> ReplyAssembler::Finish(const TickOutline& outline, uint64_t lost_replies) {
-  if (!status_.ok()) return status_;
+  if (!status_.ok()) return NamingTicket(status_, outline);
   if (part_.answers.used != outline.queries.size()) return Malformed();
   ReplyData& reply = *reply_;
   reply.sequence = outline.sequence;
