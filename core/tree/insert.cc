@@ -1,4 +1,5 @@
 // Giving entities a place one by one, and splitting the leaves and nodes that fill.
+#include <array>
 #include <bit>
 #include <cassert>
 
@@ -42,26 +43,47 @@ void Tree::AttachLeaf(uint32_t node, uint32_t leaf) {
   if (leaves_.tagged()) nodes_.SetTags(leaves_.link(leaf), leaves_.SummarizeTags(leaf));
 }
 
-void Tree::Insert(Slot loose) {
+Tree::Home Tree::FindHome(Slot loose) const {
+  uint32_t node = root_;
+  while (nodes_.header(node).count > 0) {
+    const Place place = BestPlace(nodes_.block(node), leaves_.axes(), nodes_.header(node).count,
+                                  leaves_.values(loose));
+    const uint32_t child = nodes_.child(node * kLanes + place.lane);
+    if (nodes_.header(node).height == 1) {
+      const bool fits =
+          place.growth <= kMostGrowth * place.size || leaves_.count(child) < kSeveralMembers;
+      return {node, fits ? child : kNone};
+    }
+    node = child;
+  }
+  return {node, kNone};
+}
+
+// The members' homes are found first, so that the waits for their leaves overlap.
+void Tree::InsertMembers(uint32_t loose_leaf) {
+  std::array<uint32_t, kLanes> likely;
+  likely.fill(kNone);
+  for (int lane = 0; lane < leaves_.count(loose_leaf); ++lane) {
+    const auto [node, leaf] = FindHome(loose_leaf * kLanes + lane);
+    // A leaf of few members takes anyone, but only until it has several.
+    if (leaf == kNone || leaves_.count(leaf) < kSeveralMembers) continue;
+    likely[lane] = leaf;
+    leaves_.PrefetchMembers(leaf);
+    leaves_.PrefetchHeader(leaf);
+    nodes_.PrefetchTags(node);
+  }
+  for (int lane = leaves_.count(loose_leaf) - 1; lane >= 0; --lane) {
+    Insert(loose_leaf * kLanes + lane, likely[lane]);
+  }
+}
+
+// `likely` may be out of date, and is taken only if its leaf has room.
+void Tree::Insert(Slot loose, uint32_t likely) {
   const Row row = leaves_.row(loose);
   // Each pass either places the entity or makes room for it.
-  while (slots_[row] == loose) {
-    uint32_t node = root_;
-    uint32_t leaf = kNone;
-    while (nodes_.header(node).count > 0) {
-      const Place place = BestPlace(nodes_.block(node), leaves_.axes(), nodes_.header(node).count,
-                                    leaves_.values(loose));
-      const uint32_t child = nodes_.child(node * kLanes + place.lane);
-      if (nodes_.header(node).height > 1) {
-        node = child;
-        continue;
-      }
-      if (place.growth <= kMostGrowth * place.size || leaves_.count(child) < kSeveralMembers) {
-        leaf = child;
-      }
-      break;
-    }
-
+  for (; slots_[row] == loose; likely = kNone) {
+    const bool has_room = likely != kNone && leaves_.count(likely) < kLanes;
+    auto [node, leaf] = has_room ? Home{kNone, likely} : FindHome(loose);
     if (leaf != kNone && leaves_.count(leaf) < kLanes) {
       leaves_.StretchFence(leaf, loose);
       Transfer(loose, leaf);

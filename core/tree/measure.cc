@@ -68,9 +68,10 @@ void Enclose(const RangeBlock& block, int axes, int count, Bounds& bounds) {
 
 TagSummary JoinTags(const RangeBlock& block, int count) {
   TagSummary tags;
-  for (int lane = 0; lane < count; ++lane) {
-    tags.any |= block.any_tags[lane];
-    tags.all &= block.all_tags[lane];
+  // Counts follow no pattern, so the last lane is repeated in place of a branch.
+  for (int lane = 0; lane < kLanes; ++lane) {
+    tags.any |= block.any_tags[std::min(lane, count - 1)];
+    tags.all &= block.all_tags[std::min(lane, count - 1)];
   }
   return tags;
 }

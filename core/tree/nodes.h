@@ -85,8 +85,9 @@ class Nodes {
     FetchLine(&nodes_[node].any_tags);
     FetchLine(&nodes_[node].all_tags);
   }
-  void PrefetchForRefit(uint32_t node) {
+  void PrefetchForRefit(uint32_t node, bool tagged) {
     PrefetchRanges(node);
+    if (tagged) FetchLines(nodes_[node].any_tags.data(), 2 * kLanes);
     const Link link = headers_[node].link;
     for (int i = 0; link != kNone && i < 2 * axes_; ++i) FetchLine(ranges(link) + i * kLanes);
   }

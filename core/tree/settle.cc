@@ -179,7 +179,7 @@ void Tree::Repair(TreeWorkspace& workspace, ThreadPool& pool) {
   RefitStaleNodes(stale, pool);
 
   for (const uint32_t leaf : loose_leaves_) {
-    while (leaves_.count(leaf) > 0) Insert(leaf * kLanes + leaves_.count(leaf) - 1);
+    InsertMembers(leaf);
     leaves_.Free(leaf);
   }
 }
@@ -192,7 +192,7 @@ void Tree::RefitStaleNodes(Buffer<uint32_t>& stale, ThreadPool& pool) {
     const uint32_t* level = &stale[first];
     pool.ParallelFor(last - first, kParallelLeaves, [&](size_t begin, size_t end, int /*worker*/) {
       for (size_t i = begin; i < end; ++i) {
-        nodes_.PrefetchForRefit(level[std::min(i + kPrefetchNodes, end - 1)]);
+        nodes_.PrefetchForRefit(level[std::min(i + kPrefetchNodes, end - 1)], leaves_.tagged());
         NodeHeader& header = nodes_.header(level[i]);
         header.stale = level[i] != root_ && (header.count == 0 || RefitNode(level[i]));
       }

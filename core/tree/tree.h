@@ -123,7 +123,14 @@ class Tree {
   void Detach(Link link);
   void SetLink(uint32_t child, Link link);
   void AttachLeaf(uint32_t node, uint32_t leaf);
-  void Insert(Slot loose);
+  // Where an entity suits best. The leaf is kNone if it needs a new one under the node.
+  struct Home {
+    uint32_t node;
+    uint32_t leaf;
+  };
+  Home FindHome(Slot loose) const;
+  void InsertMembers(uint32_t loose_leaf);
+  void Insert(Slot loose, uint32_t likely);
   void SplitLeaf(uint32_t leaf);
   void SplitNode(uint32_t node);
 
