@@ -118,7 +118,7 @@ struct alignas(64) Watch {
   }
   void Prefetch() const {
     constexpr size_t kUsualLeaves = 24;
-    if (in_lanes) FetchLines(lanes.data(), kUsualLeaves);
+    if (in_lanes && !lanes.empty()) FetchLines(lanes.data(), kUsualLeaves);
     if (in_lanes && !tests_tags) return;
     FetchLine(&members);
     FetchLine(&cutoff);
