@@ -57,15 +57,16 @@ void WatchDiffer::ReviewNear(Watch& watch, double radius, const SphereScan::Foun
 bool WatchDiffer::ReviewGuess(Watch& watch, double radius, const SphereScan::Found& found) {
   const Slot skip = watch.excluded() == kNone ? kNone : world_->tree().slot(watch.anchor);
   ListPassing({found.center, radius, radius, false, skip}, found.leaves);
-  predicate_.Filter(found_);
+  if (!predicate_.SelectsAllNear(radius)) predicate_.Filter(found_);
+  const size_t enough = size_t{watch.cap} + 1;
+  if (found_.size() < enough) return false;
+  slots_.resize(found_.size());
   distances_.resize(found_.size());
-  predicate_.Measure(found_, distances_.data());
+  predicate_.Sort(found_, enough, slots_.data(), distances_.data());
   // Whatever the sphere does not touch is farther off than this.
-  const double covered = radius - Slack(radius + largest_radius_);
-  const auto within =
-      std::ranges::count_if(distances_, [=](double each) { return each < covered; });
-  if (std::cmp_less_equal(within, watch.cap)) return false;
-  Review(watch, found_, /*complete=*/false);
+  if (!(distances_[watch.cap] < radius - Slack(radius + largest_radius_))) return false;
+  found_.swap(slots_);
+  Review(watch, std::span(found_).first(enough), /*complete=*/false);
   return true;
 }
 
@@ -402,7 +403,7 @@ void WatchDiffer::Decide(Watch& watch) {
       for (size_t i = 0; i < cases_.size(); ++i) cases_[i].band += distances[i] > edge ? 1 : 0;
     }
     watch.cutoff = std::numeric_limits<double>::infinity();
-    if (capped) ApplyCap(watch);
+    if (capped) ApplyCap(watch, candidates - watch.cap);
   }
   CloseCases(watch);
 }
@@ -415,8 +416,28 @@ void WatchDiffer::Measure() {
   predicate_.Measure({slots, cases_.size()}, distances_.data());
 }
 
+// Caps the farthest candidate, unless it has rivals.
+bool WatchDiffer::CapFarthest(Watch& watch) {
+  double farthest = -std::numeric_limits<double>::infinity();
+  double next = farthest;
+  size_t index = 0;
+  for (size_t i = 0; i < cases_.size(); ++i) {
+    const std::array<double, 2> either = {-std::numeric_limits<double>::infinity(),
+                                          distances_[i] - watch.margin * cases_[i].has(kWasKept)};
+    const double distance = either[cases_[i].has(kCandidate) ? 1 : 0];
+    index = distance > farthest ? i : index;
+    next = std::max(next, std::min(distance, farthest));
+    farthest = std::max(farthest, distance);
+  }
+  if (next == farthest) return false;
+  cases_[index].facts |= kCapped;
+  watch.cutoff = next;
+  return true;
+}
+
 // Counts the candidates into rings, and ranks only those in the ring where the cap is reached.
-void WatchDiffer::ApplyCap(Watch& watch) {
+void WatchDiffer::ApplyCap(Watch& watch, size_t excess) {
+  if (excess == 1 && CapFarthest(watch)) return;
   constexpr uint32_t kRings = 32;
   const std::span<Case> cases = cases_;
   double* const distances = distances_.data();

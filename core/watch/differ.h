@@ -120,7 +120,9 @@ class alignas(64) WatchDiffer {
   // Applies the margin, the cap and the bands to the cases, and closes them.
   void Decide(Watch& watch);
   void Measure();
-  void ApplyCap(Watch& watch);
+  // `excess` candidates are beyond it.
+  void ApplyCap(Watch& watch, size_t excess);
+  bool CapFarthest(Watch& watch);
   void CloseCases(Watch& watch);
   void Report(const Watch& watch, const Case& each);
 

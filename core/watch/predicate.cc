@@ -197,6 +197,22 @@ void WatchPredicate::Measure(std::span<const Slot> slots, double* distances) {
   });
 }
 
+void WatchPredicate::Sort(std::span<const Slot> slots, size_t limit, Slot* sorted,
+                          double* distances) {
+  SortByDistance(*scene_, origin(), slots, limit, sorting_, sorted, distances);
+}
+
+bool WatchPredicate::SelectsAllNear(double radius) const {
+  const Watch& watch = *watch_;
+  const WatchTemplate& settings = *watch.settings;
+  if (has_phases_ || has_bodies_) return false;
+  if (watch.form == Watch::Form::kTouchesSphere) {
+    return watch.on_anchor && settings.distance_from.empty() && radius <= watch.radius &&
+           !watch.tests_tags && !watch.tests_others;
+  }
+  return settings.selects_all;
+}
+
 void WatchPredicate::Find(Buffer<Slot>& found) {
   found.clear();
   Bind(entering_, watch_->settings->region)

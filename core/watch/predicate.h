@@ -46,6 +46,10 @@ class WatchPredicate {
     return distance;
   }
   void Measure(std::span<const Slot> slots, double* distances);
+  // SortByDistance(), from the same point.
+  void Sort(std::span<const Slot> slots, size_t limit, Slot* sorted, double* distances);
+  // Whether it surely selects whatever touches a sphere about that point.
+  bool SelectsAllNear(double radius) const;
 
   // Replaces `found` with those selected.
   void Find(Buffer<Slot>& found);
@@ -114,6 +118,7 @@ class WatchPredicate {
   RegionFilter filter_;
   const Region* filtered_ = nullptr;  // The region of `filter_`.
   NearestDescent descent_;
+  Ranking sorting_;
   ScopeMaker scopes_;
 };
 

@@ -91,6 +91,7 @@ WatchTemplate::WatchTemplate(const Watches& watches, size_t& bytes)
       round(AsRound(region)),
       lenient(stay || CountOf<Margin>(region) > 0),
       depends_on_others(DependsOnOthers(region) || (stay && DependsOnOthers(*stay))),
+      selects_all(Is<AllOf>(watches.region) && OperandsOf(watches.region).empty()),
       account_(bytes) {
   const IdLists& lists = watches.always;
   auto next = lists.ids.begin();

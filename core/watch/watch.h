@@ -63,6 +63,8 @@ class WatchTemplate {
   const bool lenient;
   // Whether a write to any entity may change whether any other is a member.
   const bool depends_on_others;
+  // Whether the region is everything, but for the anchor's phase.
+  const bool selects_all;
 
  private:
   std::vector<EntityId> always_;
