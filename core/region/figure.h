@@ -97,6 +97,8 @@ struct Figure {
   Coordinates hi{};
   std::vector<OutlinePoint> outline;
 
+  int axis_count() const { return form_axes + (has_height ? 1 : 0); }
+
  private:
   void StartInSpace(Form kind, const Frame& frame);
   // `center` is null for the frame's origin.
@@ -108,8 +110,6 @@ struct Figure {
   // In its own axes, about its origin.
   void EncloseCone(Coordinates& least, Coordinates& most) const;
   void EncloseTurnedBox(Coordinates& least, Coordinates& most) const;
-
-  int axis_count() const { return form_axes + (has_height ? 1 : 0); }
 };
 
 }  // namespace ambit::core

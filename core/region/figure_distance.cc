@@ -214,20 +214,22 @@ Verdict JudgeRanges(const Step& step, int dimensions, const RangeBlock& block, L
   return verdict;
 }
 
-LaneMask SelectEntities(const Step& step, int dimensions, const EntityBlock& block,
-                        LaneMask wanted) {
+// A distance is in doubt within `spread` of its limit, plus `relative` times the values involved.
+Verdict JudgeEntities(const Step& step, int dimensions, const EntityBlock& block, double spread,
+                      double relative, LaneMask wanted) {
   const Figure& figure = *step.figure;
   const Doubles weight = Splat(RadiusWeight(step.match));
-  LaneMask selected = 0;
+  Verdict verdict;
   ForEachWanted(figure, wanted, [&](const auto& gauge, int lane) AMBIT_SIMD_LAMBDA {
     const auto [distance, scale] = gauge.Measure([&](int axis) AMBIT_SIMD_LAMBDA {
       return Column(block.lo, figure.world_axes[axis], lane) - Splat(figure.origin[axis]);
     });
     const Doubles limit = weight * Column(block.lo, dimensions, lane);
-    const Doubles excess = (distance - limit) - Splat(kOnBoundary) * (scale + hn::Abs(limit));
-    selected |= BitsOf(kDoubles, excess <= Splat(0)) << lane;
+    const Doubles doubt = Splat(relative) * (scale + hn::Abs(limit)) + Splat(spread);
+    verdict.maybe |= BitsOf(kDoubles, distance - limit <= doubt) << lane;
+    verdict.sure |= BitsOf(kDoubles, distance - limit <= hn::Neg(doubt)) << lane;
   });
-  return selected & wanted;
+  return verdict & Verdict::Exactly(wanted);
 }
 
 }  // namespace ambit::core::HWY_NAMESPACE
@@ -238,7 +240,7 @@ namespace ambit::core {
 
 HWY_EXPORT(MeasureOne);
 HWY_EXPORT(JudgeRanges);
-HWY_EXPORT(SelectEntities);
+HWY_EXPORT(JudgeEntities);
 
 FigureMeasure<double> MeasureFigure(const Figure& figure, const Ball& ball) {
   return HWY_DYNAMIC_DISPATCH(MeasureOne)(figure, ball);
@@ -250,7 +252,13 @@ Verdict JudgeFigure(const Step& step, int dimensions, const RangeBlock& block, L
 
 LaneMask SelectByFigure(const Step& step, int dimensions, const EntityBlock& block,
                         LaneMask wanted) {
-  return HWY_DYNAMIC_DISPATCH(SelectEntities)(step, dimensions, block, wanted);
+  return HWY_DYNAMIC_DISPATCH(JudgeEntities)(step, dimensions, block, 0, kOnBoundary, wanted).maybe;
+}
+
+Verdict JudgeRoughly(const Step& step, int dimensions, const EntityBlock& block, double error,
+                     LaneMask wanted) {
+  return HWY_DYNAMIC_DISPATCH(JudgeEntities)(step, dimensions, block, dimensions * error + Slack(0),
+                                             Slack(1), wanted);
 }
 
 }  // namespace ambit::core

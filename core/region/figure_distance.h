@@ -28,6 +28,10 @@ FigureMeasure<double> MeasureFigure(const Figure& figure, const Ball& ball);
 // `wanted` may get any verdict.
 Verdict JudgeFigure(const Step& step, int dimensions, const RangeBlock& block, LaneMask wanted);
 
+// The same on entities whose centres may be off by up to `error` on each axis.
+Verdict JudgeRoughly(const Step& step, int dimensions, const EntityBlock& block, double error,
+                     LaneMask wanted);
+
 // Those of the `wanted` entities, taken as plain spheres, that pass a figure's step by their
 // distance. To be selected they must pass the box around it too.
 LaneMask SelectByFigure(const Step& step, int dimensions, const EntityBlock& block,

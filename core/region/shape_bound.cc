@@ -96,6 +96,14 @@ struct Bounder {
 
 }  // namespace
 
+bool DiffersByQuestion(const Region& shape, int dimensions) {
+  bool differs = false;
+  ForEachColumn(shape, [&](const Field& field, const auto& column) {
+    differs |= field.rows != Rows::kList && column.size() > field.Width(dimensions);
+  });
+  return differs;
+}
+
 ShapeBound BoundOf(const Region& shape, const Space& space, size_t question) {
   Bounder bounder{space, question};
   std::visit([&](const auto& part) { bounder(part); }, shape.part);

@@ -19,6 +19,9 @@ struct ShapeBound {
 // Whether the shape lies on the ground. Its ball is then a disc, of any height.
 inline bool LiesOnGround(const Region& shape) { return Is<Circle, Sector, Polygon>(shape); }
 
+// Whether a shape's numbers are not the same for every question.
+bool DiffersByQuestion(const Region& shape, int dimensions);
+
 // Holds one question's shape however its anchor is turned, but for rounding. Requires a shape.
 ShapeBound BoundOf(const Region& shape, const Space& space, size_t question);
 

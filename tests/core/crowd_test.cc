@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <optional>
 #include <ostream>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "tests/core/core_subject.h"
 #include "tests/generators/random.h"
 #include "tests/generators/scenes.h"
+#include "tests/generators/terrain.h"
 #include "tests/harness/effort.h"
 
 namespace ambit::test {
@@ -209,6 +211,58 @@ TEST(ScatteredCrowdTest, IdsOfEveryWidthComeBackWhole) {
       queries[3].questions.push_back({oracle::Sphere{entity.position, 30}, name(40)});
     }
     ASSERT_TRUE(trial.Run({}, queries));
+  }
+}
+
+// Alone, a question places its figure and descends. Together they move the candidates instead, and
+// must agree even on those that lie on a face, an edge or a corner.
+TEST(ScatteredCrowdTest, AFigureSelectsTheSameForOneAsForMany) {
+  using enum oracle::Match;
+  Random random(7);
+  for (const Grid& grid :
+       {Grid{"Whole", 2, 0, 1}, Grid{"Far", 3, 1e9, 0.1}, Grid{"Near", 3, 0, 1}}) {
+    const Terrain terrain{grid.dimensions, Layout::kLattice, 3, 1};
+    oracle::World world = MakeWorld(grid, random);
+    for (auto& [id, entity] : world) {
+      entity.orientation = (id % 2 == 0 ? terrain : Terrain{grid.dimensions}).Orientation(random);
+    }
+    const oracle::GroundAxes ground = {0, grid.dimensions - 1};
+    Trial trial(NewSubjects({grid.dimensions, 0, ground}, SomeSetups()),
+                {grid.dimensions, 0, ground});
+    ASSERT_TRUE(trial.Run(UpsertsOf(world)));
+
+    const double s = grid.spacing;
+    const auto point = [&](double x, double y) {
+      oracle::Point all(grid.dimensions, y);
+      all[0] = x;
+      return all;
+    };
+    const oracle::Point height =
+        grid.dimensions == 3 ? oracle::Point{-2 * s, 3 * s} : oracle::Point();
+    const auto placement = random.Pick(
+        {oracle::Placement::kTurned, oracle::Placement::kTurned, oracle::Placement::kAnchored});
+    for (const oracle::Match match : {kTouches, kCenter, kInside}) {
+      const oracle::Region figures[] = {
+          oracle::Cone{point(0, 0), point(1, 0), std::numbers::pi / 4, 5 * s, match, placement},
+          oracle::Capsule{point(-s, 0), point(2 * s, 0), 3 * s, match, placement},
+          oracle::OrientedBox{point(s, 0), point(3 * s, 2 * s), {}, match, placement},
+          oracle::Sector{{0, 0}, {0, 1}, std::numbers::pi / 2, 4 * s, height, match, placement},
+          oracle::Polygon{{-3 * s, -3 * s, 4 * s, -3 * s, s, 0, s, 4 * s, -3 * s, 2 * s},
+                          height,
+                          match,
+                          placement}};
+      for (const oracle::Region& figure : figures) {
+        std::vector<oracle::Query> queries(1, {.options = {.order = oracle::Order::kId}});
+        for (oracle::Id id = 0; id < Repeats(64); ++id) {
+          queries[0].questions.push_back({figure, id});
+          queries.push_back({{{figure, id}}, queries[0].options});
+        }
+        ASSERT_TRUE(trial.Run({}, queries)) << grid.name;
+        const auto& answers = trial.observed().front().answers;
+        for (size_t i = 1; i < queries.size(); ++i)
+          ASSERT_EQ(answers[0][i - 1].ids, answers[i][0].ids);
+      }
+    }
   }
 }
 

@@ -61,6 +61,11 @@ bool GroupSearch::MayShare(Question any, const AnswerWriter& writer) {
   filter_.Bind(any);
   filter_.Waive(planner_.varying());
   filters_ = !planner_.filters().empty() || seeks_beacons_ || tests_phases_;
+  figure_step_.reset();
+  for (const uint32_t step : planner_.filters()) {
+    const Region& part = *membership_.program().steps()[step].source;
+    if (IsShape(part) && figure_filter_.Start(job_->scene, part)) figure_step_ = step;
+  }
   naming_ = filters_ ? Naming() : writer.naming();
   narrowing_ = NarrowingFor(*job_);
   return true;
@@ -175,7 +180,10 @@ void GroupSearch::WriteFiltered(QuestionRun questions, AnswerWriter& writer) {
   membership_.Prefetch(picks_);
   for (size_t i = 0, begin = 0; i < questions.count; begin = ends[i++]) {
     const Question question = group_[questions.first + i];
-    if (!beacons_.empty() || !planner_.filters().empty()) membership_.Bind(question);
+    auto membership = [&, bound = false]() mutable -> Membership& {
+      if (!std::exchange(bound, true)) membership_.Bind(question);
+      return membership_;
+    };
     found_.clear();
     Slot* const first = found_.Room(beacons_.size() + ends[i] - begin);
     Slot* last = first;
@@ -184,10 +192,15 @@ void GroupSearch::WriteFiltered(QuestionRun questions, AnswerWriter& writer) {
       *last = slot;
       last += phase == 0 || SharePhase(phase, extras.phase(leaves.row(slot))) ? 1 : 0;
     }
-    for (const uint32_t step : planner_.filters())
-      last = membership_.KeepSelected(step, first, last);
+    for (const uint32_t step : planner_.filters()) {
+      const auto settle = [&](Slot slot) {
+        return membership().KeepSelected(step, &slot, &slot + 1) != &slot;
+      };
+      last = step == figure_step_ ? figure_filter_.Keep(question.anchor, first, last, settle)
+                                  : membership().KeepSelected(step, first, last);
+    }
     for (const Slot beacon : beacons_) {
-      if (beacon != Skipped(question) && membership_.Selects(beacon)) *last++ = beacon;
+      if (beacon != Skipped(question) && membership().Selects(beacon)) *last++ = beacon;
     }
     writer.WriteSelected(question, {first, last});
   }

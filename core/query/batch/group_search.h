@@ -10,6 +10,7 @@
 #include "core/base/buffer.h"
 #include "core/float_filter/shortlist.h"
 #include "core/query/answers/answer_writer.h"
+#include "core/query/batch/figure_filter.h"
 #include "core/query/batch/leaf_lister.h"
 #include "core/query/filters/membership.h"
 #include "core/query/filters/region_filter.h"
@@ -75,7 +76,9 @@ class alignas(64) GroupSearch {
   RegionFilter filter_;  // The parts that are the same for every question.
   bool seeks_beacons_ = false;
   bool tests_phases_ = false;
-  bool filters_ = false;  // Whether what the shortlist picks has more tests to pass.
+  bool filters_ = false;                 // Whether what the shortlist picks has more tests to pass.
+  std::optional<uint32_t> figure_step_;  // The one of those that `figure_filter_` tests.
+  FigureFilter figure_filter_;
   Naming naming_;
   Shortlist::Narrowing narrowing_{};
 

@@ -257,10 +257,7 @@ void BatchPlanner::PlaceBounds(std::span<const Question> group, const FloatFilte
   const Snapshot& world = job_->scene.snapshot();
   const int dimensions = float_filter_.dimensions();
   const Placement placement = PlacementOf(shape);
-  bool differs = false;
-  ForEachColumn(shape, [&](const Field& field, const auto& column) {
-    differs |= !Is<Polygon>(shape) && column.size() > field.Width(dimensions);
-  });
+  const bool differs = DiffersByQuestion(shape, dimensions);
   ShapeBound bound;
   for (size_t i = 0; i < group.size(); ++i) {
     if (i == 0 || differs) bound = BoundOf(shape, world.space(), group[i].index);
