@@ -93,11 +93,13 @@ class FaultsTest(unittest.TestCase):
             self.assertIn("the run ended in an outage", run.log())
 
     def test_it_skips_ticks_that_it_cannot_keep_up_with(self):
-        flags = "--worlds 20 --clients 1 --count 500 --hz 1000 --seconds 0.4 --timeout 0.1"
-        with Run(flags) as run:
+        with Run(f"{SMALL} --worlds 4 --clients 1 --seconds 2 --timeout 0.1") as run:
+            run.wait_for_log("running")
+            with paused(run.process.pid):
+                time.sleep(0.5)
             run.process.wait(PATIENCE)
             statuses = [row["status"] for row in run.samples()]
-        self.assertEqual(len(statuses), 8000)
+        self.assertEqual(len(statuses), 160)
         self.assertIn("skipped", statuses)
 
     def test_a_deleted_world_is_an_error(self):
