@@ -17,7 +17,7 @@ if(NOT AMBIT_WITH_SERVER)
 endif()
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR})
-set(protos ambit collision column entities query race recovery region tick track watch)
+set(protos ambit collision column entities level query race recovery region tick track watch)
 
 foreach(name IN LISTS protos)
   list(APPEND proto_files ${CMAKE_CURRENT_SOURCE_DIR}/ambit/v1/${name}.proto)

@@ -18,7 +18,7 @@ inline constexpr double kFloatRounding = 1e-6;
 
 inline constexpr int kMaxRegionDepth = 64;
 inline constexpr size_t kMaxRegionParts = 4096;
-inline constexpr size_t kMaxNameBytes = 256;  // Of a world, a body or a track.
+inline constexpr size_t kMaxNameBytes = 256;  // Of a world, a body, a track or a geometry.
 inline constexpr size_t kMaxBodySpheres = 65'536;
 inline constexpr size_t kMaxPolygonCorners = 1024;
 inline constexpr size_t kMaxLayers = 64;
@@ -34,10 +34,24 @@ inline constexpr size_t kMaxTrackSegments = size_t{1} << 20;
 inline constexpr size_t kMaxTracks = 4096;
 inline constexpr size_t kMaxWorldSegments = size_t{1} << 23;
 
+// In one geometry, so that it fits in one message.
+inline constexpr size_t kMaxMeshVertices = size_t{1} << 23;
+inline constexpr size_t kMaxMeshTriangles = size_t{1} << 22;
+inline constexpr size_t kMaxHeightSamples = 25'000'000;
+// The least scale of an obstacle, and the least cell of a height field. The greatest scale is its
+// inverse.
+inline constexpr double kMinScale = 1e-9;
+// In one world.
+inline constexpr size_t kMaxGeometries = 16'384;
+
 // Bounds on the work and memory that one tick may ask for.
 struct Limits {
   // Entities in one world. A tick whose new entities would pass it is refused.
   size_t entities = 50'000'000;
+  // Obstacles in one world, and the triangles of its geometries, each counted once. A tick that
+  // would pass either is refused.
+  size_t obstacles = 1'000'000;
+  size_t triangles = 50'000'000;
   // Questions in one tick. A tick with more is refused.
   size_t questions = 10'000'000;
   // Rows in one question's answer. A larger one fails alone.

@@ -8,6 +8,9 @@
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
 #include "core/base/overloaded.h"
+#include "core/level/overlaps.h"
+#include "core/level/spheres.h"
+#include "core/query/filters/sight_lines.h"
 #include "core/region/column.h"
 #include "core/region/figure.h"
 #include "core/region/selects.h"
@@ -24,12 +27,21 @@ Sweep SweepTo(const Solid& probe, const Coordinates& end) {
   return sweep;
 }
 
+Contact ContactOf(const ObstacleHit& hit) {
+  Contact contact{.first_sphere = hit.sphere, .depth = hit.depth};
+  std::ranges::copy(hit.point, contact.point.begin());
+  std::ranges::copy(hit.normal, contact.normal.begin());
+  return contact;
+}
+
 Site SiteOf(const std::vector<double>& points, Placement placement) {
   return {points.empty() ? nullptr : &points, placement != Placement::kFixed};
 }
 
 Site SiteOf(const Collision& collision, int dimensions) {
   if (const auto* cast = std::get_if<Cast>(&collision)) return SiteOf(cast->from, cast->placement);
+  if (const auto* ground = std::get_if<Ground>(&collision))
+    return SiteOf(ground->point, ground->placement);
   if (const auto* fit = std::get_if<Fit>(&collision)) {
     return fit->shape ? FindSite(*fit->shape, dimensions) : SiteOf(fit->position, fit->placement);
   }
@@ -58,6 +70,11 @@ void CollisionSearch::Start(const Job& job, const Body* body) {
   keeps_to_phase_ = snapshot.extras().has_phases() && CountOf<AnyPhase>(job.query.region) == 0;
   velocities_ = std::holds_alternative<Course>(collision) ? snapshot.velocities().get() : nullptr;
   filter_.Start(job);
+  level_ = snapshot.level()->empty() ? nullptr : snapshot.level().get();
+  const Region& region = job.query.region;
+  meets_entities_ =
+      snapshot.tree().size() > 0 && !(Is<AnyOf>(region) && OperandsOf(region).empty());
+  obstacle_hits_.clear();
   if (const auto* fit = std::get_if<Fit>(&collision); fit != nullptr && fit->shape) {
     shape_.Compile(*fit->shape, snapshot.space());
   }
@@ -70,15 +87,26 @@ void CollisionSearch::Answer(Question question, AnswerWriter& writer) {
     const Row row = job_->scene.tree().leaves().row(question.anchor);
     filter_.RequirePhase(job_->scene.snapshot().extras().phase(row));
   }
+  if (level_ != nullptr) {
+    obstacle_filter_ = FilterFor(job_->scene.snapshot(), question.anchor, job_->query.obstacle_mask,
+                                 question.index);
+  }
   std::visit(Overloaded{[](const std::monostate& /*none*/) {}, [](const Pairs& /*pairs*/) {},
                         [&](const auto& kind) { Answer(kind, question, writer); }},
              job_->query.collision);
 }
 
 void CollisionSearch::Answer(const Cast& cast, Question question, AnswerWriter& writer) {
-  Sweep sweep = SweepTo(Pose(cast.from, cast.orientation, cast.placement, question),
-                        Place(cast.to, cast.placement, question));
-  if (!cast.radius.empty()) sweep.probe.radius = *RowOf(cast.radius, question.index);
+  const double radius = ValueOrZero(cast.radius, question.index);
+  const bool is_ray = radius == 0 && body_ == nullptr;
+  const Coordinates to = Place(cast.to, cast.placement, question);
+  if (level_ != nullptr && is_ray) {
+    const Coordinates from = Place(cast.from, cast.placement, question);
+    if (MeetLevel({Vec3::Of(from.data()), Vec3::Of(to.data())}, question, writer)) return;
+  }
+  Sweep sweep = SweepTo(Pose(cast.from, cast.orientation, cast.placement, question), to);
+  if (body_ == nullptr) sweep.probe.radius = radius;
+  if (!is_ray) MeetLevel(sweep);
   sweep.ignored = {question.anchor, kNone};
   WriteHits(sweep, question, writer, writer.columns().fractions);
 }
@@ -86,9 +114,22 @@ void CollisionSearch::Answer(const Cast& cast, Question question, AnswerWriter& 
 void CollisionSearch::Answer(const LineOfSight& line, Question question, AnswerWriter& writer) {
   const Slot target = job_->scene.snapshot().Find(*RowOf(line.targets, question.index));
   if (target == kNone) return writer.Fail(question.index, Outcome::kTargetMissing);
+  const int dimensions = anchor_.dimensions;
+  Coordinates eye = anchor_.center;
   Coordinates end;
   job_->scene.ReadCenter(target, end.data());
-  Sweep sweep = SweepTo({.dimensions = anchor_.dimensions, .center = anchor_.center}, end);
+  if (dimensions >= 3) {
+    const int up = job_->scene.snapshot().space().height_axis();
+    eye[up] += ValueOrZero(line.eye_height, question.index);
+    end[up] += ValueOrZero(line.target_height, question.index);
+  }
+  if (level_ != nullptr) {
+    obstacle_filter_.target = *RowOf(line.targets, question.index);
+    const Ray ray = {Vec3::Of(eye.data(), dimensions), Vec3::Of(end.data(), dimensions),
+                     Ends::kOpen};
+    if (MeetLevel(ray, question, writer)) return;
+  }
+  Sweep sweep = SweepTo({.dimensions = dimensions, .center = eye}, end);
   sweep.ignored = {question.anchor, target};
   WriteHits(sweep, question, writer, writer.columns().fractions);
 }
@@ -101,6 +142,7 @@ void CollisionSearch::Answer(const Course& course, Question question, AnswerWrit
               .may_leave = true};
   std::copy_n(RowOf(course.velocity, question.index, anchor_.dimensions), anchor_.dimensions,
               sweep.velocity.begin());
+  MeetLevel(sweep);
   WriteHits(sweep, question, writer, writer.columns().times);
 }
 
@@ -110,10 +152,12 @@ void CollisionSearch::Answer(const Fit& fit, Question question, AnswerWriter& wr
     const Step& step = shape_.steps().front();
     const Coordinates& hi = step.op == Op::kSphere ? step.lo : step.hi;
     const auto overlaps = [&step](const Solid& other) { return Overlaps(step, other); };
+    if (level_ != nullptr) FindOverlaps(*level_, step, obstacle_filter_, obstacle_hits_);
     WriteOverlaps({step.lo.data(), hi.data(), step.radius}, overlaps, question, writer);
   } else {
     const Solid body = Pose(fit.position, fit.orientation, fit.placement, question);
     const auto overlaps = [&body](const Solid& other) { return Overlaps(body, other); };
+    if (level_ != nullptr) FindOverlaps(*level_, body, obstacle_filter_, obstacle_hits_);
     WriteOverlaps({body.center.data(), body.center.data(), body.radius}, overlaps, question,
                   writer);
   }
@@ -128,13 +172,72 @@ void CollisionSearch::Answer(const Touch& touch, Question question, AnswerWriter
   if (rows > 0 && job_->query.fields.contacts) writer.Append(DeepestContact(anchor_, other));
 }
 
+void CollisionSearch::Answer(const ObstacleContacts& /*contacts*/, Question question,
+                             AnswerWriter& writer) {
+  if (level_ != nullptr) FindContacts(*level_, anchor_, obstacle_filter_, obstacle_hits_);
+  for (const ObstacleHit& hit :
+       std::span(obstacle_hits_).first(writer.Open(question, obstacle_hits_.size()))) {
+    writer.AppendObstacle(*hit.obstacle);
+    writer.Append(ContactOf(hit));
+  }
+}
+
+void CollisionSearch::Answer(const Ground& ground, Question question, AnswerWriter& writer) {
+  const int up = job_->scene.snapshot().space().height_axis();
+  Vec3 point = Vec3::Of(Place(ground.point, ground.placement, question).data());
+  point[up] += ValueOrZero(ground.step, question.index);
+  const std::optional<ObstacleHit> hit =
+      level_ == nullptr ? std::nullopt : FindGround(*level_, point, obstacle_filter_);
+  if (writer.Open(question, hit ? 1 : 0) == 0) return;
+  writer.AppendObstacle(*hit->obstacle);
+  writer.columns().ground_heights.push_back(hit->point[up]);
+  job_->query.fields.contacts ? writer.Append(ContactOf(*hit))
+                              : writer.columns().normals.Append(hit->normal);
+}
+
+bool CollisionSearch::MeetLevel(const Ray& ray, Question question, AnswerWriter& writer) {
+  const bool first_only = job_->query.limit == 1;
+  obstacle_hits_.clear();
+  if (!first_only || !job_->query.count_only) {
+    CastRay(*level_, ray, obstacle_filter_, first_only, obstacle_hits_);
+    return false;
+  }
+  Blocker none;
+  const bool blocked = IsBlocked(*level_, ray, obstacle_filter_, none);
+  if (!blocked && meets_entities_) return false;
+  writer.Open(question, blocked ? 1 : 0);
+  return true;
+}
+
+void CollisionSearch::MeetLevel(const Sweep& sweep) {
+  if (level_ == nullptr) return;
+  const Vec3 travel = Vec3::Of(sweep.velocity.data(), sweep.probe.dimensions) * sweep.duration;
+  SweepSolid(*level_, sweep.probe, travel, obstacle_filter_, job_->query.limit == 1,
+             obstacle_hits_);
+}
+
+// An obstacle's entry has a slot above those of all entities, counting down.
+void CollisionSearch::RankObstacles(double duration) {
+  ranking_.Start(job_->query.limit, duration);
+  for (uint32_t i = 0; i < obstacle_hits_.size(); ++i) {
+    ranking_.Offer(
+        {obstacle_hits_[i].fraction * duration, obstacle_hits_[i].obstacle->id, kNone - i});
+  }
+}
+
+const ObstacleHit* CollisionSearch::ObstacleOf(const Ranking::Entry& entry) const {
+  return kNone - entry.slot < obstacle_hits_.size() ? &obstacle_hits_[kNone - entry.slot] : nullptr;
+}
+
 void CollisionSearch::WriteHits(const Sweep& sweep, Question question, AnswerWriter& writer,
                                 Buffer<double>& times) {
-  ranking_.Start(job_->query.limit, sweep.duration);
-  FindHits(job_->scene, sweep, filter_, job_->kernel, ranking_);
+  RankObstacles(sweep.duration);
+  if (meets_entities_) FindHits(job_->scene, sweep, filter_, job_->kernel, ranking_);
   for (const Ranking::Entry& hit : WriteRanked(question, writer)) {
     times.push_back(hit.key);
-    if (job_->query.fields.contacts) writer.Append(ContactOf(job_->scene, sweep, hit));
+    if (!job_->query.fields.contacts) continue;
+    const ObstacleHit* obstacle = ObstacleOf(hit);
+    writer.Append(obstacle != nullptr ? ContactOf(*obstacle) : ContactOf(job_->scene, sweep, hit));
   }
 }
 
@@ -143,7 +246,7 @@ void CollisionSearch::WriteOverlaps(const Vicinity& vicinity,
                                     Question question, AnswerWriter& writer) {
   const Scene& scene = job_->scene;
   FindNearby(scene, vicinity, filter_, job_->kernel, slots_);
-  ranking_.Start(job_->query.limit, 0);
+  RankObstacles(0);
   for (const Slot slot : slots_) {
     if (slot == question.anchor || !overlaps(scene.SolidAt(slot))) continue;
     ranking_.Offer({0, scene.tree().leaves().ids()[slot], slot});
@@ -153,10 +256,14 @@ void CollisionSearch::WriteOverlaps(const Vicinity& vicinity,
 
 std::span<const Ranking::Entry> CollisionSearch::WriteRanked(Question question,
                                                              AnswerWriter& writer) {
-  const std::span<const Ranking::Entry> ranked = ranking_.Finish();
-  slots_.resize(ranked.size());
-  std::ranges::transform(ranked, slots_.begin(), &Ranking::Entry::slot);
-  return ranked.first(writer.Write(question, slots_));
+  std::span<const Ranking::Entry> ranked = ranking_.Finish();
+  ranked = ranked.first(writer.Open(question, ranked.size()));
+  for (const Ranking::Entry& entry : ranked) {
+    const ObstacleHit* hit = ObstacleOf(entry);
+    hit != nullptr ? writer.AppendObstacle(*hit->obstacle)
+                   : writer.AppendEntity(question, entry.slot);
+  }
+  return ranked;
 }
 
 Coordinates CollisionSearch::Place(const std::vector<double>& points, Placement placement,

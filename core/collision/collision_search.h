@@ -6,6 +6,7 @@
 #include "absl/functional/function_ref.h"
 #include "core/base/buffer.h"
 #include "core/collision/sweep_search.h"
+#include "core/level/rays.h"
 #include "core/query/answers/answer_writer.h"
 #include "core/query/answers/ranking.h"
 #include "core/query/batch/question_loop.h"
@@ -30,11 +31,24 @@ class alignas(64) CollisionSearch {
   void Answer(const Course& course, Question question, AnswerWriter& writer);
   void Answer(const Fit& fit, Question question, AnswerWriter& writer);
   void Answer(const Touch& touch, Question question, AnswerWriter& writer);
+  void Answer(const ObstacleContacts& contacts, Question question, AnswerWriter& writer);
+  void Answer(const Ground& ground, Question question, AnswerWriter& writer);
 
-  // Writes what a sweep hits, with its times in `times`, which is one of the writer's columns.
+  // Finds the obstacles that a ray meets. Returns true if it has written the answer, as it can for
+  // a count that the level alone settles.
+  bool MeetLevel(const Ray& ray, Question question, AnswerWriter& writer);
+  void MeetLevel(const Sweep& sweep);
+  // Starts the ranking with the obstacles that were found, by their fractions of `duration`.
+  void RankObstacles(double duration);
+  // Null if the entry is an entity.
+  const ObstacleHit* ObstacleOf(const Ranking::Entry& entry) const;
+
+  // Each writes the obstacles that were found, and some entities.
+  //
+  // Those that a sweep hits, with its times in `times`, which is one of the writer's columns.
   void WriteHits(const Sweep& sweep, Question question, AnswerWriter& writer,
                  Buffer<double>& times);
-  // Writes, by id, the entities in a vicinity for which `overlaps` is true.
+  // By id, those in a vicinity for which `overlaps` is true.
   void WriteOverlaps(const Vicinity& vicinity, absl::FunctionRef<bool(const Solid&)> overlaps,
                      Question question, AnswerWriter& writer);
   // Writes what the ranking has kept, and returns the entries that became rows.
@@ -56,6 +70,11 @@ class alignas(64) CollisionSearch {
   Program shape_;  // A fit's.
   Ranking ranking_;
   Buffer<Slot> slots_;
+
+  const Level* level_ = nullptr;  // Null if it is empty.
+  bool meets_entities_ = false;
+  ObstacleFilter obstacle_filter_;
+  std::vector<ObstacleHit> obstacle_hits_;
 };
 
 // Answers every collision question but Pairs, and keeps the working memory from one to the next. A

@@ -2,7 +2,8 @@
 //
 //   any     = all {"or" all}
 //   all     = operand {"and" operand}
-//   operand = "not" operand | "(" any ")" | "seen_by(" any ")" | "margin(" any ";" real ")" | form
+//   operand = "not" operand | "(" any ")" | "seen_by(" any [";" unblocked] ")"
+//           | "margin(" any ";" real ")" | form
 
 #include "core/expression/expression.h"
 
@@ -65,18 +66,27 @@ class Parser {
     if (scanner_.Accept("(")) return TakeUpTo(")", start);
     if (scanner_.Accept(kSeenByForm)) return TakeSeenBy(start);
     if (scanner_.Accept(kMarginForm)) return TakeMargin(start);
-    return NewPart(start, TakeForm(scanner_), 1);
+    Region form = TakeForm(scanner_);
+    const auto operands = static_cast<int>(OperandsOf(form).size());
+    parts_ += operands;
+    return NewPart(start, std::move(form), 1 + operands);
   }
 
   Subtree TakeSeenBy(size_t start) {
     if (in_seen_by_) scanner_.Fail(start, "seen_by cannot be within another seen_by");
     scanner_.Expect("(", "after seen_by");
     in_seen_by_ = true;
-    Subtree viewers = TakeUpTo(")", start);
+    Subtree viewers = Descend(start, &Parser::TakeAny);
     in_seen_by_ = false;
     SeenBy seen;
     seen.operands.push_back(std::move(viewers.region));
-    return NewPart(start, {std::move(seen)}, viewers.depth + 1);
+    Subtree fog = NewPart(start, {std::move(seen)}, viewers.depth + 1);
+    if (scanner_.Accept(";")) {
+      fog = NewPart(start, TakeUnblockedSight(scanner_, std::move(fog.region)), fog.depth + 1);
+    } else if (!scanner_.Accept(")")) {
+      scanner_.FailExpecting(R"x("and", "or" or ")")x");
+    }
+    return fog;
   }
 
   Subtree TakeMargin(size_t start) {

@@ -239,6 +239,34 @@ Region TakeIds(ExpressionScanner& scanner, Manner /*manner*/) {
   return {std::move(list)};
 }
 
+// Takes what follows the word: nothing, or in parentheses at most one each of eye, target and mask.
+Region TakeUnblocked(ExpressionScanner& scanner, Manner /*manner*/) {
+  Unblocked test;
+  if (!scanner.Accept("(")) return {std::move(test)};
+  const auto take_height = [&](const char* word, std::vector<double>& column) {
+    const size_t start = scanner.position();
+    if (!column.empty() || !scanner.Accept(word)) return false;
+    column = {scanner.TakeReal(word, Sign::kAny)};
+    if (!CheckHeights(test, scanner.dimensions()).ok()) {
+      scanner.Fail(start, absl::StrCat(word, ": a height needs 3 dimensions or more"));
+    }
+    return true;
+  };
+  do {
+    if (test.obstacle_mask.empty() && scanner.Accept("mask")) {
+      test.obstacle_mask = {scanner.TakeUnsigned("mask")};
+    } else if (!take_height("eye", test.eye_height) && !take_height("target", test.target_height)) {
+      scanner.FailExpecting(R"(at most one each of "eye", "target" and "mask")");
+    }
+  } while (scanner.Accept(";"));
+  scanner.Expect(")", "to close unblocked");
+  return {std::move(test)};
+}
+
+Region TakeVisible(ExpressionScanner& scanner, Manner /*manner*/) {
+  return scanner.Accept("(") ? TakeUnblockedSight(scanner, {Visible()}) : Region{Visible()};
+}
+
 template <typename Empty>
 Region TakeConstant(ExpressionScanner& /*scanner*/, Manner /*manner*/) {
   return {Empty{}};
@@ -261,7 +289,7 @@ enum class Kind : uint8_t {
   kMatch,      // Holds a shape, and says how it tests.
   kPlacement,  // Holds a shape, and says what it is measured from.
   kTest,       // Has arguments.
-  kConstant,   // Has neither arguments nor parentheses.
+  kConstant,   // Needs neither arguments nor parentheses.
 };
 
 struct Form {
@@ -302,7 +330,8 @@ constexpr std::array kForms = {
     Form{"exact_phase", Kind::kTest, TakePhase<true>},
     Form{"ids", Kind::kTest, TakeIds},
     Form{"any_phase", Kind::kConstant, TakeConstant<AnyPhase>},
-    Form{"visible", Kind::kConstant, TakeConstant<Visible>, /*needs_anchor=*/true},
+    Form{"visible", Kind::kConstant, TakeVisible, /*needs_anchor=*/true},
+    Form{"unblocked", Kind::kConstant, TakeUnblocked, /*needs_anchor=*/true},
     Form{"all", Kind::kConstant, TakeConstant<AllOf>},
     Form{"none", Kind::kConstant, TakeConstant<AnyOf>},
 };
@@ -335,5 +364,13 @@ Region TakeFormIn(ExpressionScanner& scanner, Manner manner) {
 }  // namespace
 
 Region TakeForm(ExpressionScanner& scanner) { return TakeFormIn(scanner, {}); }
+
+Region TakeUnblockedSight(ExpressionScanner& scanner, Region sight) {
+  scanner.Expect("unblocked", "as the option of a visible or a seen_by");
+  Region lines = TakeUnblocked(scanner, {});
+  std::get<Unblocked>(lines.part).operands.push_back(std::move(sight));
+  scanner.Expect(")", "after unblocked");
+  return lines;
+}
 
 }  // namespace ambit::core

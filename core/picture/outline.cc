@@ -195,7 +195,7 @@ struct Collector {
   void operator()(const Other& /*other*/) const {}
 
   void Visit(const Region& region) const {
-    if (!Combines(region)) return std::visit(*this, region.part);
+    if (!Combines(region) && !Is<Unblocked>(region)) return std::visit(*this, region.part);
     const Collector inner{row, anchor, outlines, excluded != Is<Not>(region)};
     for (const Region& operand : OperandsOf(region)) inner.Visit(operand);
   }
@@ -259,7 +259,8 @@ void AppendOutlines(const Region& region, const Space& space, size_t question,
   Collector{row, anchor, outlines}.Visit(region);
 }
 
-Extent ChooseView(std::span<const Disc> entities, std::span<const Outline> outlines) {
+Extent ChooseView(std::span<const Disc> entities, std::span<const Outline> outlines,
+                  const Extent& level) {
   const Extent fence = Fence(entities);
   Extent view;
   const auto add = [&](const Extent& extent) {
@@ -271,6 +272,11 @@ Extent ChooseView(std::span<const Disc> entities, std::span<const Outline> outli
   }
   for (const Outline& outline : outlines) add(outline.extent);
 
+  if (view.empty()) view = level;
+  if (!level.empty()) {
+    const Extent near = view.Grown(std::max(3 * view.longer_side(), level.longer_side() / 10));
+    if (near.Meets(level)) view.Add({near.Clamp(level.lo), near.Clamp(level.hi)});
+  }
   if (view.empty()) view = Extent::Around({}, 0);
   if (view.longer_side() == 0) view = view.Grown(1);
   // The margin must survive rounding, however far from the origin the view is.

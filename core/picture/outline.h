@@ -38,7 +38,9 @@ void AppendOutlines(const Region& region, const Space& space, size_t question,
                     const Viewpoint& anchor, std::vector<Outline>& outlines);
 
 // The part of the plane worth showing: the entities and outlines, less the few so far out or so
-// large that they would shrink the rest to a dot. It always has an area.
-Extent ChooseView(std::span<const Disc> entities, std::span<const Outline> outlines);
+// large that they would shrink the rest to a dot. It always has an area. It takes in as much of
+// the `level` as leaves them easy to see, and all of it if there is nothing else.
+Extent ChooseView(std::span<const Disc> entities, std::span<const Outline> outlines,
+                  const Extent& level = {});
 
 }  // namespace ambit::core

@@ -13,6 +13,12 @@ const T* RowOf(const std::vector<T>& column, size_t question, size_t width = 1) 
   return column.data() + (column.size() == width ? 0 : question * width);
 }
 
+// The same for a column of single values, which may be empty.
+template <typename T>
+T ValueOrZero(const std::vector<T>& column, size_t question) {
+  return column.empty() ? 0 : *RowOf(column, question);
+}
+
 // Writes a shape's point for one question to `out`. `anchor` is read only if the shape is anchored,
 // and the column may then be empty.
 template <typename Dimensions>

@@ -22,6 +22,7 @@ Lookup LookupOf(const Region& region) {
                         [](const Visible&) { return Lookup::kVisible; },
                         [](const SeenBy&) { return Lookup::kSeenBy; },
                         [](const TrackRange&) { return Lookup::kTrackRange; },
+                        [](const Unblocked&) { return Lookup::kUnblocked; },
                         [](const auto&) { return Lookup::kNothing; },
                     },
                     region.part);

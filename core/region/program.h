@@ -30,7 +30,16 @@ enum class Op : uint8_t {
 
 // What a step must look up in the world, beyond the values in a block. With kVisible the step is
 // also the sphere of the anchor's sight; with the rest its op is kOther.
-enum class Lookup : uint8_t { kNothing, kGroup, kPhase, kIds, kVisible, kSeenBy, kTrackRange };
+enum class Lookup : uint8_t {
+  kNothing,
+  kGroup,
+  kPhase,
+  kIds,
+  kVisible,
+  kSeenBy,
+  kTrackRange,
+  kUnblocked
+};
 
 // How many times its own radius an entity's centre may be outside a shape.
 constexpr double RadiusWeight(Match match) {

@@ -26,8 +26,23 @@ class QuestionRules {
   }
 
  private:
-  // A LineOfSight, Course, Touch, Gap, Neighbors or Overtake.
+  // A Course, Touch, Gap, Neighbors or Overtake.
   absl::Status Rules(const auto& /*question*/) const { return NeedsAnchors(); }
+
+  absl::Status Rules(const LineOfSight& line) const {
+    AMBIT_RETURN_IF_ERROR(NeedsAnchors());
+    return Prefixed("line_of_sight.", CheckHeights(line, use_.dimensions));
+  }
+
+  absl::Status Rules(const ObstacleContacts& /*contacts*/) const {
+    AMBIT_RETURN_IF_ERROR(NeedsAnchors());
+    return NoRegion();
+  }
+
+  absl::Status Rules(const Ground& /*ground*/) const {
+    AMBIT_RETURN_IF_ERROR(RefuseIf(use_.dimensions != 3, kind_, "needs 3 dimensions"));
+    return NoRegion();
+  }
 
   absl::Status Rules(const Cast& cast) const {
     AMBIT_RETURN_IF_ERROR(Refuse(!cast.body.empty() && !cast.radius.empty(), "radius",
@@ -185,6 +200,9 @@ absl::Status CheckQuery(const Query& query, int dimensions, Expressions expressi
                                  "cannot be asked together with a collision question"));
   AMBIT_RETURN_IF_ERROR(RefuseIf(query.fields.contacts && !query.collides(), "fields.contacts",
                                  "only a collision question has contacts"));
+  AMBIT_RETURN_IF_ERROR(RefuseIf(!query.obstacle_mask.empty() && !query.meets_obstacles(),
+                                 "obstacle_mask",
+                                 "this question meets no obstacles; an unblocked has its own"));
   if (!query.collides() && !query.races()) {
     return RefuseIf(query.MeasuresDistance() && query.distance_from.empty() && !use.has_anchors,
                     "distance_from", "distances need a point or an anchor to be measured from");

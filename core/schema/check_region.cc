@@ -47,6 +47,13 @@ struct PartRules {
                     "give distances or alongs, not both");
   }
 
+  absl::Status operator()(const Unblocked& test) const {
+    AMBIT_RETURN_IF_ERROR(CheckHeights(test, use.dimensions));
+    const bool of_sight = std::ranges::all_of(test.operands, Is<Visible, SeenBy>);
+    return RefuseIf(!of_sight || test.operands.size() > 1, "region",
+                    "must be a visible or a seen_by");
+  }
+
   absl::Status operator()(const IdLists& lists) const { return CheckIdLists(lists, use.questions); }
   absl::Status operator()(const Group& test) const { return OwnOrAnchors("group", test.group); }
   absl::Status operator()(const Phase& test) const { return OwnOrAnchors("phase", test.phase); }
@@ -87,6 +94,9 @@ absl::Status CheckPart(const Region& region, const ColumnUse& use, Expressions e
   if (Is<Visible>(region)) return RefuseIf(!use.has_anchors, ".visible", "needs anchors");
 
   const std::span<const Region> operands = OperandsOf(region);
+  if (Is<Unblocked>(region) && operands.empty()) {
+    return RefuseIf(!use.has_anchors, ".unblocked", "needs anchors");
+  }
   if (Is<Not, SeenBy, Margin>(region) && operands.size() != 1) {
     return inside(PathTo(region, 0), FieldError("", Is<Margin>(region) && operands.empty()
                                                         ? kNotSet
@@ -130,7 +140,7 @@ absl::Status CheckRegionExtent(std::string_view field, size_t depth, size_t part
 
 std::string PathTo(const Region& region, size_t operand) {
   if (Is<AllOf, AnyOf>(region)) return absl::StrCat("[", operand, "]");
-  return Is<Margin>(region) ? ".region" : "";
+  return Is<Margin, Unblocked>(region) ? ".region" : "";
 }
 
 absl::Status CheckIdLists(const IdLists& lists, size_t questions) {

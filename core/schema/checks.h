@@ -3,6 +3,7 @@
 // the path to the field, such as "region.all_of[1].sphere.radius".
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <string_view>
@@ -75,6 +76,16 @@ absl::Status CheckFields(const M& message, const ColumnUse& use) {
   return status;
 }
 
+// Checks that a LineOfSight or an Unblocked raises its ends only in a world that has an up.
+absl::Status CheckHeights(const auto& line, int dimensions) {
+  const auto check = [dimensions](const char* field, const std::vector<double>& heights) {
+    const bool raises = std::ranges::any_of(heights, [](double height) { return height != 0; });
+    return RefuseIf(raises && dimensions < 3, field, "needs 3 dimensions or more");
+  };
+  AMBIT_RETURN_IF_ERROR(check("eye_height", line.eye_height));
+  return check("target_height", line.target_height);
+}
+
 // What a region's Expression parts are taken for.
 enum class Expressions : bool { kRefused, kLeftToTheServer };
 
@@ -105,5 +116,11 @@ absl::Status CheckTrack(const TrackDefinition& track);
 absl::Status CheckPlaces(const Places& places);
 absl::Status CheckPlacings(const Placings& placings);
 absl::Status CheckTrail(const Trail& trail);
+
+absl::Status CheckGeometry(const GeometryDefinition& geometry, int dimensions);
+absl::Status CheckHeightsEdit(const Heights& heights);
+// An upsert must be `whole`, and so name its geometries.
+absl::Status CheckObstacles(const Obstacles& obstacles, bool whole, int dimensions);
+absl::Status CheckLevelEdit(const LevelEdit& edit, int dimensions);
 
 }  // namespace ambit::core

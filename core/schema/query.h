@@ -24,7 +24,8 @@ struct Moment {
 };
 
 // The monostate of each is no such question.
-using Collision = std::variant<std::monostate, Cast, LineOfSight, Course, Fit, Touch, Pairs>;
+using Collision = std::variant<std::monostate, Cast, LineOfSight, Course, Fit, Touch, Pairs,
+                               ObstacleContacts, Ground>;
 using Race =
     std::variant<std::monostate, Project, Locate, Standings, Gap, Neighbors, Overtake, Steer>;
 
@@ -46,6 +47,7 @@ struct Query {
   Moment moment;
   Collision collision;
   Race race;
+  std::vector<uint64_t> obstacle_mask;
 
   // Lets the answers have `narrow_ids` in place of `ids`, which is quicker where it can be done.
   bool narrow_ids = false;
@@ -54,6 +56,10 @@ struct Query {
 
   bool collides() const { return !std::holds_alternative<std::monostate>(collision); }
   bool races() const { return !std::holds_alternative<std::monostate>(race); }
+  bool meets_obstacles() const {
+    return collides() && !std::holds_alternative<Touch>(collision) &&
+           !std::holds_alternative<Pairs>(collision);
+  }
   // Whether an empty answer means that nothing is in the way.
   bool asks_if_clear() const {
     return std::holds_alternative<LineOfSight>(collision) || std::holds_alternative<Fit>(collision);

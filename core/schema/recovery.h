@@ -100,6 +100,9 @@ struct News {
   static constexpr core::Field kLent{6, "lent", core::Encoding::kBytes};
   static constexpr core::Field kLentTombstones{7, "lent_tombstones", core::Encoding::kBytes};
   static constexpr core::Field kTombstones{8, "tombstones", core::Encoding::kBytes};
+  static constexpr core::Field kLevel{9, "level", core::Encoding::kBytes, false, core::Holds::kAny, core::Rows::kEach};
+  static constexpr core::Field kClearsLevel{10, "clears_level", core::Encoding::kVarint};
+  static constexpr core::Field kLevelFromFile{11, "level_from_file", core::Encoding::kVarint};
   template <typename Visit, typename... M>
   [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
     visit(kBodies, m.bodies...);
@@ -110,6 +113,9 @@ struct News {
     visit(kLent, m.lent...);
     visit(kLentTombstones, m.lent_tombstones...);
     visit(kTombstones, m.tombstones...);
+    visit(kLevel, m.level...);
+    visit(kClearsLevel, m.clears_level...);
+    visit(kLevelFromFile, m.level_from_file...);
   }
 };
 }  // namespace schema
@@ -124,6 +130,9 @@ struct News {
   Records lent;
   Tombstones lent_tombstones;
   Tombstones tombstones;
+  std::vector<LevelEdit> level;
+  bool clears_level = {};
+  bool level_from_file = {};
 };
 
 namespace schema {
@@ -134,6 +143,8 @@ struct Remembered {
   static constexpr core::Field kMarks{4, "marks", core::Encoding::kBytes};
   static constexpr core::Field kKeptIds{5, "kept_ids", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach};
   static constexpr core::Field kKeptOwners{6, "kept_owners", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach};
+  static constexpr core::Field kLevel{7, "level", core::Encoding::kBytes, false, core::Holds::kAny, core::Rows::kEach};
+  static constexpr core::Field kLevelFromFile{8, "level_from_file", core::Encoding::kVarint};
   template <typename Visit, typename... M>
   [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
     visit(kLent, m.lent...);
@@ -142,6 +153,8 @@ struct Remembered {
     visit(kMarks, m.marks...);
     visit(kKeptIds, m.kept_ids...);
     visit(kKeptOwners, m.kept_owners...);
+    visit(kLevel, m.level...);
+    visit(kLevelFromFile, m.level_from_file...);
   }
 };
 }  // namespace schema
@@ -154,6 +167,8 @@ struct Remembered {
   WriteMarks marks;
   std::vector<uint64_t> kept_ids;
   std::vector<uint64_t> kept_owners;
+  std::vector<LevelEdit> level;
+  bool level_from_file = {};
 };
 
 }  // namespace ambit::core

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -34,8 +35,18 @@ struct Not {
   std::vector<Region> operands;  // Exactly one.
 };
 
+struct Unblocked {
+  using Schema = schema::Unblocked;
+  std::vector<double> eye_height;
+  std::vector<double> target_height;
+  std::vector<uint64_t> obstacle_mask;
+  std::vector<Region> operands;  // None, or a Visible or a SeenBy.
+};
+
 struct SeenBy {
   std::vector<Region> operands;  // Exactly one, which selects the viewers.
+  // The Unblocked that held it, once WithLinesLast() has taken that away.
+  std::optional<Unblocked> lines = {};
 };
 
 struct Margin {
@@ -69,7 +80,7 @@ struct Region {
   using Schema = schema::Region;
   std::variant<AllOf, AnyOf, Not, Sphere, Box, Cone, Capsule, OrientedBox, Circle, Sector, Polygon,
                AnyTag, AllTags, Group, Phase, IdLists, Visible, SeenBy, Margin, TrackRange,
-               AnyPhase, Expression, NoKind>
+               AnyPhase, Unblocked, Expression, NoKind>
       part;
 };
 

@@ -20,6 +20,7 @@ struct AnyTag;
 struct AllTags;
 struct SeenBy;
 struct Margin;
+struct Unblocked;
 
 namespace schema {
 struct Regions {
@@ -378,6 +379,22 @@ struct AnyPhase {
 };
 
 namespace schema {
+struct Unblocked {
+  static constexpr core::Field kEyeHeight{1, "eye_height", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEachOrNone};
+  static constexpr core::Field kTargetHeight{2, "target_height", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEachOrNone};
+  static constexpr core::Field kObstacleMask{3, "obstacle_mask", core::Encoding::kVarint, false, core::Holds::kAny, core::Rows::kEachOrNone};
+  static constexpr core::Field kRegion{4, "region", core::Encoding::kBytes};
+  template <typename Visit, typename... M>
+  [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
+    visit(kEyeHeight, m.eye_height...);
+    visit(kTargetHeight, m.target_height...);
+    visit(kObstacleMask, m.obstacle_mask...);
+    visit(kRegion, Boxed{m.operands}...);
+  }
+};
+}  // namespace schema
+
+namespace schema {
 struct Region {
   static constexpr core::Field kAllOf{1, "all_of", core::Encoding::kBytes};
   static constexpr core::Field kAnyOf{2, "any_of", core::Encoding::kBytes};
@@ -401,6 +418,7 @@ struct Region {
   static constexpr core::Field kMargin{20, "margin", core::Encoding::kBytes};
   static constexpr core::Field kTrackRange{21, "track_range", core::Encoding::kBytes};
   static constexpr core::Field kAnyPhase{22, "any_phase", core::Encoding::kBytes};
+  static constexpr core::Field kUnblocked{23, "unblocked", core::Encoding::kBytes};
   template <typename Visit, typename... M>
   [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
     visit(kAllOf, CaseOf<core::AllOf>(m.part)...);
@@ -425,6 +443,7 @@ struct Region {
     visit(kMargin, CaseOf<core::Margin>(m.part)...);
     visit(kTrackRange, CaseOf<core::TrackRange>(m.part)...);
     visit(kAnyPhase, CaseOf<core::AnyPhase>(m.part)...);
+    visit(kUnblocked, CaseOf<core::Unblocked>(m.part)...);
   }
 };
 }  // namespace schema

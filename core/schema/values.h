@@ -29,6 +29,8 @@ struct AnswerColumns {
   static constexpr core::Field kTimes{14, "times", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach, "time", 408, 0};
   static constexpr core::Field kOtherIds{15, "other_ids", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach, "other_id", 409, 0};
   static constexpr core::Field kBegun{16, "begun", core::Encoding::kVarint, false, core::Holds::kAny, core::Rows::kEach, "begun", 410, 0};
+  static constexpr core::Field kObstacles{40, "obstacles", core::Encoding::kVarint, false, core::Holds::kAny, core::Rows::kEach, "obstacle", 416, 0};
+  static constexpr core::Field kGroundHeights{41, "ground_heights", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach, "ground_height", 417, 0};
   static constexpr core::Field kFirstSpheres{18, "first_spheres", core::Encoding::kVarint, false, core::Holds::kAny, core::Rows::kEach, "first_sphere", 411, 8};
   static constexpr core::Field kSecondSpheres{19, "second_spheres", core::Encoding::kVarint, false, core::Holds::kAny, core::Rows::kEach, "second_sphere", 412, 8};
   static constexpr core::Field kContactPoints{20, "contact_points", core::Encoding::kFixed64, false, core::Holds::kPoint, core::Rows::kEach, "contact_point", 413, 8};
@@ -64,6 +66,8 @@ struct AnswerColumns {
     visit(kTimes, m.times...);
     visit(kOtherIds, m.other_ids...);
     visit(kBegun, m.begun...);
+    visit(kObstacles, m.obstacles...);
+    visit(kGroundHeights, m.ground_heights...);
     visit(kFirstSpheres, m.first_spheres...);
     visit(kSecondSpheres, m.second_spheres...);
     visit(kContactPoints, m.contact_points...);
@@ -105,6 +109,8 @@ struct AnswerColumnsOf {
   Column<double> times;
   Column<uint64_t> other_ids;
   Column<uint8_t> begun;
+  Column<uint8_t> obstacles;
+  Column<double> ground_heights;
   Column<uint32_t> first_spheres;
   Column<uint32_t> second_spheres;
   Column<double> contact_points;
@@ -282,6 +288,138 @@ struct Moves {
 }  // namespace schema
 
 namespace schema {
+struct GeometryDefinition {
+  static constexpr core::Field kName{1, "name", core::Encoding::kBytes};
+  static constexpr core::Field kVertices{2, "vertices", core::Encoding::kFixed64, false, core::Holds::kPoint, core::Rows::kList};
+  static constexpr core::Field kTriangles{3, "triangles", core::Encoding::kFixed32, false, core::Holds::kAny, core::Rows::kList};
+  static constexpr core::Field kHeights{4, "heights", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kList};
+  static constexpr core::Field kColumns{5, "columns", core::Encoding::kVarint};
+  static constexpr core::Field kCell{6, "cell", core::Encoding::kFixed64, false, core::Holds::kLength, core::Rows::kEach};
+  static constexpr core::Field kHalfExtents{7, "half_extents", core::Encoding::kFixed64, false, core::Holds::kExtents, core::Rows::kEachOrNone};
+  static constexpr core::Field kCorners{8, "corners", core::Encoding::kFixed64, false, core::Holds::kGroundPoint, core::Rows::kList};
+  static constexpr core::Field kHeight{9, "height", core::Encoding::kFixed64, false, core::Holds::kHeight, core::Rows::kEachOrNone};
+  static constexpr core::Field kFlipped{10, "flipped", core::Encoding::kVarint};
+  template <typename Visit, typename... M>
+  [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
+    visit(kName, m.name...);
+    visit(kVertices, m.vertices...);
+    visit(kTriangles, m.triangles...);
+    visit(kHeights, m.heights...);
+    visit(kColumns, m.columns...);
+    visit(kCell, m.cell...);
+    visit(kHalfExtents, m.half_extents...);
+    visit(kCorners, m.corners...);
+    visit(kHeight, m.height...);
+    visit(kFlipped, m.flipped...);
+  }
+};
+}  // namespace schema
+
+struct GeometryDefinition {
+  using Schema = schema::GeometryDefinition;
+  std::string name;
+  std::vector<double> vertices;
+  std::vector<uint32_t> triangles;
+  std::vector<double> heights;
+  uint32_t columns = {};
+  double cell = {};
+  std::vector<double> half_extents;
+  std::vector<double> corners;
+  std::vector<double> height;
+  bool flipped = {};
+};
+
+namespace schema {
+struct Heights {
+  static constexpr core::Field kGeometry{1, "geometry", core::Encoding::kBytes};
+  static constexpr core::Field kFirstColumn{2, "first_column", core::Encoding::kVarint};
+  static constexpr core::Field kFirstRow{3, "first_row", core::Encoding::kVarint};
+  static constexpr core::Field kColumns{4, "columns", core::Encoding::kVarint};
+  static constexpr core::Field kHeights{5, "heights", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kList};
+  template <typename Visit, typename... M>
+  [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
+    visit(kGeometry, m.geometry...);
+    visit(kFirstColumn, m.first_column...);
+    visit(kFirstRow, m.first_row...);
+    visit(kColumns, m.columns...);
+    visit(kHeights, m.heights...);
+  }
+};
+}  // namespace schema
+
+struct Heights {
+  using Schema = schema::Heights;
+  std::string geometry;
+  uint32_t first_column = {};
+  uint32_t first_row = {};
+  uint32_t columns = {};
+  std::vector<double> heights;
+};
+
+namespace schema {
+struct Obstacles {
+  static constexpr core::Field kIds{1, "ids", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach};
+  static constexpr core::Field kGeometries{2, "geometries", core::Encoding::kBytes, false, core::Holds::kAny, core::Rows::kEachOrNone};
+  static constexpr core::Field kPositions{3, "positions", core::Encoding::kFixed64, false, core::Holds::kPoint, core::Rows::kEachOrNone};
+  static constexpr core::Field kOrientations{4, "orientations", core::Encoding::kFixed64, false, core::Holds::kOrientation, core::Rows::kEachOrNone};
+  static constexpr core::Field kScales{5, "scales", core::Encoding::kFixed64, false, core::Holds::kLength, core::Rows::kEachOrNone};
+  static constexpr core::Field kTags{6, "tags", core::Encoding::kVarint, false, core::Holds::kAny, core::Rows::kEachOrNone};
+  static constexpr core::Field kPhases{7, "phases", core::Encoding::kVarint, false, core::Holds::kAny, core::Rows::kEachOrNone};
+  template <typename Visit, typename... M>
+  [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
+    visit(kIds, m.ids...);
+    visit(kGeometries, m.geometries...);
+    visit(kPositions, m.positions...);
+    visit(kOrientations, m.orientations...);
+    visit(kScales, m.scales...);
+    visit(kTags, m.tags...);
+    visit(kPhases, m.phases...);
+  }
+};
+}  // namespace schema
+
+struct Obstacles {
+  using Schema = schema::Obstacles;
+  std::vector<uint64_t> ids;
+  std::vector<std::string> geometries;
+  std::vector<double> positions;
+  std::vector<double> orientations;
+  std::vector<double> scales;
+  std::vector<uint64_t> tags;
+  std::vector<uint32_t> phases;
+};
+
+namespace schema {
+struct LevelEdit {
+  static constexpr core::Field kGeometry{1, "geometry", core::Encoding::kBytes, true};
+  static constexpr core::Field kHeights{2, "heights", core::Encoding::kBytes, true};
+  static constexpr core::Field kRemoves{3, "removes", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach};
+  static constexpr core::Field kUpserts{4, "upserts", core::Encoding::kBytes};
+  static constexpr core::Field kPatch{5, "patch", core::Encoding::kBytes};
+  static constexpr core::Field kRemoveGeometries{6, "remove_geometries", core::Encoding::kBytes, false, core::Holds::kAny, core::Rows::kEach};
+  template <typename Visit, typename... M>
+  [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
+    visit(kGeometry, m.geometry...);
+    visit(kHeights, m.heights...);
+    visit(kRemoves, m.removes...);
+    visit(kUpserts, m.upserts...);
+    visit(kPatch, m.patch...);
+    visit(kRemoveGeometries, m.remove_geometries...);
+  }
+};
+}  // namespace schema
+
+struct LevelEdit {
+  using Schema = schema::LevelEdit;
+  std::optional<GeometryDefinition> geometry;
+  std::optional<Heights> heights;
+  std::vector<uint64_t> removes;
+  Obstacles upserts;
+  Obstacles patch;
+  std::vector<std::string> remove_geometries;
+};
+
+namespace schema {
 struct Cast {
   static constexpr core::Field kFrom{1, "from", core::Encoding::kFixed64, false, core::Holds::kPoint, core::Rows::kEachIfFixed};
   static constexpr core::Field kTo{2, "to", core::Encoding::kFixed64, false, core::Holds::kPoint, core::Rows::kEach};
@@ -314,9 +452,13 @@ struct Cast {
 namespace schema {
 struct LineOfSight {
   static constexpr core::Field kTargets{1, "targets", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach};
+  static constexpr core::Field kEyeHeight{2, "eye_height", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEachOrNone};
+  static constexpr core::Field kTargetHeight{3, "target_height", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEachOrNone};
   template <typename Visit, typename... M>
   [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
     visit(kTargets, m.targets...);
+    visit(kEyeHeight, m.eye_height...);
+    visit(kTargetHeight, m.target_height...);
   }
 };
 }  // namespace schema
@@ -324,6 +466,8 @@ struct LineOfSight {
 struct LineOfSight {
   using Schema = schema::LineOfSight;
   std::vector<uint64_t> targets;
+  std::vector<double> eye_height;
+  std::vector<double> target_height;
 };
 
 namespace schema {
@@ -384,6 +528,39 @@ struct Touch {
 struct Touch {
   using Schema = schema::Touch;
   std::vector<uint64_t> others;
+};
+
+namespace schema {
+struct ObstacleContacts {
+  template <typename Visit, typename... M>
+  [[gnu::always_inline]] static void ForEach(Visit&&, M&...) {
+  }
+};
+}  // namespace schema
+
+struct ObstacleContacts {
+  using Schema = schema::ObstacleContacts;
+};
+
+namespace schema {
+struct Ground {
+  static constexpr core::Field kPoint{1, "point", core::Encoding::kFixed64, false, core::Holds::kPoint, core::Rows::kEachIfFixed};
+  static constexpr core::Field kStep{2, "step", core::Encoding::kFixed64, false, core::Holds::kLength, core::Rows::kEachOrNone};
+  static constexpr core::Field kPlacement{3, "placement", core::Encoding::kVarint};
+  template <typename Visit, typename... M>
+  [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
+    visit(kPoint, m.point...);
+    visit(kStep, m.step...);
+    visit(kPlacement, m.placement...);
+  }
+};
+}  // namespace schema
+
+struct Ground {
+  using Schema = schema::Ground;
+  std::vector<double> point;
+  std::vector<double> step;
+  Placement placement = {};
 };
 
 namespace schema {
@@ -767,6 +944,9 @@ struct Query {
   static constexpr core::Field kFit{16, "fit", core::Encoding::kBytes};
   static constexpr core::Field kTouch{17, "touch", core::Encoding::kBytes};
   static constexpr core::Field kPairs{18, "pairs", core::Encoding::kBytes};
+  static constexpr core::Field kObstacleContacts{26, "obstacle_contacts", core::Encoding::kBytes};
+  static constexpr core::Field kGround{27, "ground", core::Encoding::kBytes};
+  static constexpr core::Field kObstacleMask{28, "obstacle_mask", core::Encoding::kVarint, false, core::Holds::kAny, core::Rows::kEachOrNone};
   static constexpr core::Field kProject{19, "project", core::Encoding::kBytes};
   static constexpr core::Field kLocate{20, "locate", core::Encoding::kBytes};
   static constexpr core::Field kStandings{21, "standings", core::Encoding::kBytes};
@@ -794,6 +974,9 @@ struct Query {
     visit(kFit, CaseOf<core::Fit>(m.collision)...);
     visit(kTouch, CaseOf<core::Touch>(m.collision)...);
     visit(kPairs, CaseOf<core::Pairs>(m.collision)...);
+    visit(kObstacleContacts, CaseOf<core::ObstacleContacts>(m.collision)...);
+    visit(kGround, CaseOf<core::Ground>(m.collision)...);
+    visit(kObstacleMask, m.obstacle_mask...);
     visit(kProject, CaseOf<core::Project>(m.race)...);
     visit(kLocate, CaseOf<core::Locate>(m.race)...);
     visit(kStandings, CaseOf<core::Standings>(m.race)...);

@@ -124,7 +124,7 @@ absl::StatusOr<World::Commit> WorldCoordinator::ApplyTick(const WriteRequest& re
   // Write.
   custody_.Advance();
   absl::StatusOr<World::Commit> commit = request.writes != nullptr
-                                             ? WriteInCustody(request, context, result.unknown)
+                                             ? WriteInCustody(request, context, result)
                                              : World::Commit{world_->Read(), false};
   AMBIT_RETURN_IF_ERROR(commit.status());
   RecordWriter(request, *commit->view, result);
@@ -166,12 +166,13 @@ absl::Status WorldCoordinator::CheckRequest(const WriteRequest& request, Consume
 // Merges a restore with what the world has, and notes who must hear of the writes.
 absl::StatusOr<World::Commit> WorldCoordinator::WriteInCustody(const WriteRequest& request,
                                                                TickContext context,
-                                                               UnknownIds& unknown) {
+                                                               TickResult& result) {
   const Recovery* const recovery = request.recovery;
   const uint64_t writer = request.stamp.writer;
   const Writes* writes = request.writes;
   const bool restoring = roster_.restoring();
   if (merger_.merging()) merger_.Expire(Instant::clock::now());
+  if (!merger_.merging()) level_merger_.Close();
   const auto too_early = [] {
     return absl::UnavailableError("the tick names what another writer has yet to restore");
   };
@@ -192,7 +193,11 @@ absl::StatusOr<World::Commit> WorldCoordinator::WriteInCustody(const WriteReques
   if (custody_.Displaces(writes->owner))
     displaced = custody_.ListDisplaced(*world_->Read(), *writes);
 
-  absl::StatusOr<World::Commit> commit = Write(*writes, request.stamp, context, unknown);
+  auto level = MergeLevel(request, context.options.limits);
+  AMBIT_RETURN_IF_ERROR(level.status());
+
+  absl::StatusOr<World::Commit> commit =
+      Write(*writes, request.stamp, context, result.unknown, *level ? &(*level)->edited : nullptr);
   if (absl::IsNotFound(commit.status()) && recovery != nullptr && roster_.AwaitAgain(writer)) {
     return too_early();
   }
@@ -201,13 +206,16 @@ absl::StatusOr<World::Commit> WorldCoordinator::WriteInCustody(const WriteReques
   if (commit->duplicate) return commit;
 
   UnlessOutOfMemory([&] {
+    if (recovery != nullptr) custody_.Enlist(writer, *recovery);
+  });
+  UnlessOutOfMemory([&] { NoteLevel(request, *std::move(level), result.receipt); });
+  UnlessOutOfMemory([&] {
     const Snapshot& world = *commit->view;
     std::span<const Row> moved;
     if (!writes->moves.ids.empty() &&
         (merger_.dates_fields() || custody_.Inspects(world, writes->owner))) {
       moved = world_->MovedRows();
     }
-    if (recovery != nullptr) custody_.Enlist(writer, *recovery);
     custody_.NoteWrites(
         {world, *writes, displaced, moved, recovery, plan ? &plan->restored : nullptr, restoring});
     plan ? merger_.NoteRestore(world, *request.writes, *recovery, *plan)
@@ -216,13 +224,42 @@ absl::StatusOr<World::Commit> WorldCoordinator::WriteInCustody(const WriteReques
   return commit;
 }
 
+absl::StatusOr<std::optional<LevelMerger::Plan>> WorldCoordinator::MergeLevel(
+    const WriteRequest& request, const Limits& limits) {
+  const Recovery* const recovery = request.recovery;
+  if (recovery == nullptr || recovery->kind == Recovery::Kind::kOrdinary) return std::nullopt;
+  const uint64_t writer = request.stamp.writer;
+  const bool brings_copy =
+      recovery->kind == Recovery::Kind::kRestore && recovery->keeps && !roster_.HasApplied(writer);
+  const std::shared_ptr<const Level> level = world_->Read()->level();
+  return level_merger_.Merge(level,
+                             brings_copy ? std::optional(roster_.MomentOf(writer)) : std::nullopt,
+                             recovery->remembered, request.writes->level, limits);
+}
+
+void WorldCoordinator::NoteLevel(const WriteRequest& request, std::optional<LevelMerger::Plan> plan,
+                                 Receipt& receipt) {
+  const std::span<const LevelEdit> edits = request.writes->level;
+  const uint64_t author = request.recovery != nullptr ? request.stamp.writer : 0;
+  if (!plan || (plan->as_remembered && !plan->base_moment)) {
+    if (!edits.empty()) custody_.NoteLevel(author, edits);
+  } else {
+    custody_.NoteLevel(plan->as_remembered ? author : 0, {});
+  }
+  level_merger_.NoteEdits(edits);
+  if (!plan) return;
+  receipt.left_out = std::move(plan->edited.left_out);
+  level_merger_.NoteMerge(*std::move(plan));
+}
+
 absl::StatusOr<World::Commit> WorldCoordinator::Write(const Writes& writes, Stamp stamp,
-                                                      TickContext context, UnknownIds& unknown) {
+                                                      TickContext context, UnknownIds& unknown,
+                                                      const EditedLevel* level) {
   const uint64_t epoch = world_->epoch();
   try {
     absl::StatusOr<World::Commit> commit =
         world_->Write(writes, stamp, context.options.limits, context.pool, unknown,
-                      router_ == nullptr ? nullptr : &router_->ChangesFor(writes));
+                      router_ == nullptr ? nullptr : &router_->ChangesFor(writes), level);
     if (commit.ok()) entities_ = commit->view->tree().size();
     return commit;
   } catch (const std::bad_alloc&) {
@@ -489,6 +526,7 @@ void WorldCoordinator::NoteFile() {
   const World::View view = world_->Read();
   custody_.NoteFile(*view);
   merger_.NoteFile(*view);
+  if (view->level()->has_geometries()) level_merger_.NoteFile(view->space().dimensions);
 }
 
 void WorldCoordinator::AddWritingStream(const HungUp& hung_up) {

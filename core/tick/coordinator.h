@@ -21,6 +21,7 @@
 #include "core/watch/tick_options.h"
 #include "core/world/world.h"
 #include "core/writers/custody.h"
+#include "core/writers/level_merger.h"
 #include "core/writers/ownership.h"
 #include "core/writers/restore_merger.h"
 #include "core/writers/writer_roster.h"
@@ -139,8 +140,14 @@ class WorldCoordinator final : public World::Companion {
   absl::Status CheckRequest(const WriteRequest& request, Consumer* consumer, const Limits& limits)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::StatusOr<World::Commit> WriteInCustody(const WriteRequest& request, TickContext context,
-                                               UnknownIds& unknown)
+                                               TickResult& result)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // The level that a catch-up or a restore makes, and nothing for any other tick.
+  absl::StatusOr<std::optional<LevelMerger::Plan>> MergeLevel(const WriteRequest& request,
+                                                              const Limits& limits)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void NoteLevel(const WriteRequest& request, std::optional<LevelMerger::Plan> plan,
+                 Receipt& receipt) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void RecordWriter(const WriteRequest& request, const Snapshot& world, TickResult& result)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void TellWriter(const WriteRequest& request, const Snapshot& world, Receipt& receipt)
@@ -153,7 +160,8 @@ class WorldCoordinator final : public World::Companion {
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // World::Write(), with the changes noted for the watches.
   absl::StatusOr<World::Commit> Write(const Writes& writes, Stamp stamp, TickContext context,
-                                      UnknownIds& unknown) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+                                      UnknownIds& unknown, const EditedLevel* level = nullptr)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   // Brings the watches, if there are any, up to `world`, and delivers their events. `written` says
   // that it is a new version. Running out of memory closes every consumer, and does not throw.
@@ -197,6 +205,7 @@ class WorldCoordinator final : public World::Companion {
   WriterRoster roster_;  // Its calls that are not thread-safe are made under `mutex_`.
   Custody custody_ ABSL_GUARDED_BY(mutex_);
   RestoreMerger merger_ ABSL_GUARDED_BY(mutex_);
+  LevelMerger level_merger_ ABSL_GUARDED_BY(mutex_);
   std::condition_variable keeper_heard_;
   Instant readers_paused_until_ ABSL_GUARDED_BY(mutex_);
   World* world_ ABSL_GUARDED_BY(mutex_);  // Null once the world is gone.

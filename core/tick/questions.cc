@@ -17,6 +17,7 @@
 #include "core/query/batch/region_runner.h"
 #include "core/query/search/nearest.h"
 #include "core/race/race_runner.h"
+#include "core/region/lines.h"
 #include "core/region/phases.h"
 #include "core/world/snapshot.h"
 
@@ -25,7 +26,9 @@ namespace {
 
 // About how much memory one row of the query's answers takes.
 size_t RowBytes(const Query& query, const Snapshot& snapshot) {
-  const Fields& fields = query.fields;
+  Fields fields = query.fields;
+  fields.contacts |= std::holds_alternative<ObstacleContacts>(query.collision) ||
+                     std::holds_alternative<Ground>(query.collision);
   size_t values = 1 + (query.collides() ? 2 : 0) + (query.races() ? 8 : 0);
   // Most queries ask for ids alone, and the walk below would be a tenth of a small one's cost.
   if (!fields.contacts && !AsksOfEntity(fields)) return values * sizeof(double);
@@ -53,7 +56,9 @@ bool NeedsPhaseInRegion(const Query& query, const Snapshot& world) {
   return !query.races() && (!query.collides() || CountOf<AnyPhase>(query.region) > 0);
 }
 
-Query WithPhaseInRegion(Query query) {
+Query InEnginesForm(Query query, const Snapshot& world) {
+  query.region = WithLinesLast(std::move(query.region));
+  if (!NeedsPhaseInRegion(query, world)) return query;
   query.region = InAnchorsPhase(std::move(query.region),
                                 query.collides() ? Parties::kStayInPhase : Parties::kCrossPhases);
   return query;
@@ -99,9 +104,9 @@ struct QuestionRunner::Workspace {
   CollisionRunner collisions;
   PairRunner pairs;
   RaceRunner races;
-  // Queries rewritten for phases. They last for the whole tick, since shared sets know a region's
+  // Queries in the engine's form. They last for the whole tick, since shared sets know a region's
   // parts by their addresses.
-  std::list<Query> phased_queries;
+  std::list<Query> rewritten;
   std::vector<uint32_t> order;
 };
 
@@ -146,7 +151,7 @@ void QuestionRunner::Run(World& world, const World::View& present, const Tick& t
       times.costliest_query = i;
     }
   }
-  workspace_->phased_queries.clear();
+  workspace_->rewritten.clear();
   result.answer_bytes = most_bytes - bytes;
 }
 
@@ -177,8 +182,8 @@ void QuestionRunner::Ask(World& world, const World::View& present, const Query& 
 
   SharedSets own_sets(&stop);
   SharedSets& sets = past || scene.advanced() ? own_sets : present_sets;
-  const Query& asked = NeedsPhaseInRegion(query, snapshot)
-                           ? workspace_->phased_queries.emplace_back(WithPhaseInRegion(query))
+  const Query& asked = NeedsPhaseInRegion(query, snapshot) || TestsLines(query.region)
+                           ? workspace_->rewritten.emplace_back(InEnginesForm(query, snapshot))
                            : query;
   const Job job{scene,           asked,           answers,   pool_, stop,
                 options_.kernel, options_.limits, most_rows, sets};

@@ -22,13 +22,14 @@ bool IsNamed(const Watch& watch, EntityId id) {
 }  // namespace
 
 void WatchDiffer::Start(const Scene& scene, SharedSets& sets, const RowChanges& row_changes,
-                        const SlotMap& slot_map, Kernel kernel) {
+                        const SlotMap& slot_map, const LineChanges& line_changes, Kernel kernel) {
   world_ = &scene.snapshot();
   row_changes_ = &row_changes;
   slot_map_ = &slot_map;
   ground_ = world_->space().ground;
   largest_radius_ = scene.tree().Extent()[2 * scene.dimensions() + 1];
-  predicate_.Start(scene, sets, row_changes, kernel);
+  line_cache_.Start(*world_, line_changes);
+  predicate_.Start(scene, sets, row_changes, line_cache_, kernel);
 }
 
 void WatchDiffer::UseLanes(bool use) {
@@ -38,6 +39,7 @@ void WatchDiffer::UseLanes(bool use) {
 
 void WatchDiffer::SearchAndReview(Watch& watch) {
   predicate_.SetWatch(watch);
+  if (watch.tests_lines) line_cache_.Open(*watch.lines);
   // One more shows that the cap is passed, and another may be the anchor.
   const size_t enough = size_t{watch.cap} + 2;
   watch.cap > 0 ? predicate_.FindNearest(enough, found_) : predicate_.Find(found_);
@@ -49,6 +51,7 @@ void WatchDiffer::ReviewNear(Watch& watch, double radius, const SphereScan::Foun
   // Beyond this many leaves, a cap is quicker to reach by a descent for the nearest.
   const bool crowded = watch.ranks && watch.cap > 0 && found.leaves.size() > 24 + size_t{watch.cap};
   predicate_.SetWatch(watch);
+  if (watch.tests_lines) line_cache_.Open(*watch.lines);
   if (found.given_up || crowded) return SearchAndReview(watch);
   if (!watch.guessing) return ReviewRound(watch, radius, found);
   if (!ReviewGuess(watch, radius, found)) SearchAndReview(watch);
@@ -286,6 +289,7 @@ void WatchDiffer::Note(EntityId id, Row row, Change change, uint8_t band, uint8_
 void WatchDiffer::Finish(Watch& watch, bool ended) {
   growth_ += static_cast<ptrdiff_t>(watch.size());
   watch.Trim();
+  if (watch.tests_lines) line_cache_.Close();
   const std::span<EventRow> rows = std::span(findings_.rows).subspan(first_row_);
   if (watch.fresh)
     quiet_growth_ += std::max<ptrdiff_t>(std::ssize(watch.members) - std::ssize(rows), 0);

@@ -25,7 +25,7 @@ class alignas(64) WatchDiffer {
  public:
   // The arguments must outlive the reviewing.
   void Start(const Scene& scene, SharedSets& sets, const RowChanges& row_changes,
-             const SlotMap& slot_map, Kernel kernel);
+             const SlotMap& slot_map, const LineChanges& line_changes, Kernel kernel);
   // Whether the slot map has just been advanced, so that the watches that suit lanes may use them.
   void UseLanes(bool use);
 
@@ -41,6 +41,7 @@ class alignas(64) WatchDiffer {
   void End(Watch& watch, bool updated);
 
   WatchPredicate& predicate() { return predicate_; }
+  LineCache& line_cache() { return line_cache_; }
   Findings& findings() {
     FillInIds();
     return findings_;
@@ -138,6 +139,7 @@ class alignas(64) WatchDiffer {
   double largest_radius_ = 0;
   bool uses_lanes_ = false;
   LaneDiffer lane_differ_;
+  LineCache line_cache_;
   WatchPredicate predicate_;
   Findings findings_;
   size_t uncounted_ = 0;

@@ -56,6 +56,7 @@ struct WatchWork {
   size_t searches = 0;  // Reviews that could not share a descent, because of their form.
   size_t patches = 0;   // Of one written entity against one watch.
   size_t indexed = 0;   // Times that a watch was put in the index of watches.
+  size_t lines = 0;     // Lines of sight that full reviews put to the level.
 };
 
 }  // namespace ambit::core

@@ -112,6 +112,18 @@ double SquaredDistance(auto dimensions, const double* values, const double* poin
   return SumOfSquares(dimensions, [&](int axis) { return values[axis * kLanes] - point[axis]; });
 }
 
+// The most by which the region raises either end of a line.
+double GreatestHeight(const Region& region, uint32_t question) {
+  double height = 0;
+  if (const auto* test = std::get_if<Unblocked>(&region.part)) {
+    height = std::max(std::abs(ValueOrZero(test->eye_height, question)),
+                      std::abs(ValueOrZero(test->target_height, question)));
+  }
+  for (const Region& operand : OperandsOf(region))
+    height = std::max(height, GreatestHeight(operand, question));
+  return height;
+}
+
 const Region* EnteringRegion(const WatchTemplate& settings) { return &settings.region; }
 const Region* StayingRegion(const WatchTemplate& settings) {
   return settings.stay ? &*settings.stay : nullptr;
@@ -120,7 +132,8 @@ const Region* StayingRegion(const WatchTemplate& settings) {
 }  // namespace
 
 void WatchPredicate::Start(const Scene& scene, SharedSets& sets, const RowChanges& row_changes,
-                           Kernel kernel) {
+                           LineMemory& lines, Kernel kernel) {
+  lines_ = &lines;
   scene_ = &scene;
   sets_ = &sets;
   row_changes_ = &row_changes;
@@ -222,7 +235,7 @@ void WatchPredicate::Find(Buffer<Slot>& found) {
 void WatchPredicate::FindNearest(size_t count, Buffer<Slot>& found) {
   const Region& region = watch_->settings->region;
   if (std::exchange(filtered_, &region) != &region) {
-    filter_.Start(*scene_, region, *sets_, kernel_, sets_->stop());
+    filter_.Start(*scene_, region, *sets_, kernel_, sets_->stop(), lines_);
   }
   filter_.Bind(question());
   const Neighborhood all{origin(), std::numeric_limits<double>::infinity(), true};
@@ -294,6 +307,29 @@ void WatchPredicate::FindScopes(Scope& members, Scope& viewers) {
   scopes_.AddMembers(both, members);
 }
 
+void WatchPredicate::FindScopeOfLines(const Scope& members, Scope& lines) {
+  const WatchTemplate& settings = *watch_->settings;
+  lines.everywhere = members.everywhere || !members.keys.empty() || settings.depends_on_others;
+  if (lines.everywhere) return;
+  const double height =
+      std::max(GreatestHeight(settings.region, watch_->question),
+               settings.stay ? GreatestHeight(*settings.stay, watch_->question) : 0);
+  const Space space = scene_->snapshot().space();
+  Coordinates anchor;
+  scene_->ReadCenter(question().anchor, anchor.data());
+  const auto with_anchor = [&](Scope::Ball ball, bool on_ground) {
+    const double squared = SumOfSquares(space.dimensions, [&](int axis) {
+      return on_ground && std::ranges::count(space.ground, axis) == 0
+                 ? 0
+                 : ball.center[axis] - anchor[axis];
+    });
+    ball.radius = std::max(ball.radius, std::sqrt(squared)) + height;
+    return ball;
+  };
+  for (const Scope::Ball& ball : members.spheres) lines.spheres.push_back(with_anchor(ball, false));
+  for (const Scope::Ball& ball : members.discs) lines.discs.push_back(with_anchor(ball, true));
+}
+
 const double* WatchPredicate::center() {
   assert(watch_->has_sphere());
   if (!has_center_) watch_->ReadCenter(scene_->snapshot(), center_.data());
@@ -308,7 +344,7 @@ const double* WatchPredicate::origin() {
 
 Membership& WatchPredicate::Bind(Test& test, const Region& region) {
   if (test.bound) return test.membership;
-  if (test.region != &region) test.membership.Start(*scene_, region, *sets_);
+  if (test.region != &region) test.membership.Start(*scene_, region, *sets_, lines_);
   test.region = &region;
   test.membership.Bind(question());
   test.bound = true;

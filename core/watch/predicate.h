@@ -22,7 +22,8 @@ class WatchPredicate {
  public:
   // The arguments must outlive the use, in which no watch's settings may change. Once `sets` says
   // to stop, what is selected or kept means nothing.
-  void Start(const Scene& scene, SharedSets& sets, const RowChanges& row_changes, Kernel kernel);
+  void Start(const Scene& scene, SharedSets& sets, const RowChanges& row_changes, LineMemory& lines,
+             Kernel kernel);
 
   // Requires a watch whose anchor, if it has one, exists. Costs nothing until something is asked.
   void SetWatch(const Watch& watch) {
@@ -60,6 +61,9 @@ class WatchPredicate {
   // Sets the entities whose writes may change the members, and those whose writes may change any:
   // the viewers of its fog.
   void FindScopes(Scope& members, Scope& viewers);
+  // Sets where a change to the level may change the members, given their scope. Each line lies in
+  // it, once it is grown by the target's radius and visible range.
+  void FindScopeOfLines(const Scope& members, Scope& lines);
   // Whether a round watch's sphere and tags may leave something for SettleRound() to change.
   bool NeedsSettling() const {
     return RequiredPhase() != 0 || (has_bodies_ && watch_->form != Watch::Form::kCenterInSphere) ||
@@ -102,6 +106,7 @@ class WatchPredicate {
   const Scene* scene_ = nullptr;
   SharedSets* sets_ = nullptr;
   const RowChanges* row_changes_ = nullptr;
+  LineMemory* lines_ = nullptr;
   Kernel kernel_ = Kernel::kSquared;
   bool has_bodies_ = false;
   bool has_phases_ = false;

@@ -4,6 +4,7 @@
 #include <cassert>
 
 #include "core/query/filters/membership.h"
+#include "core/region/lines.h"
 #include "core/region/phases.h"
 
 namespace ambit::core {
@@ -73,6 +74,9 @@ Region WithIdsSorted(Region region) {
 
 size_t BytesOf(const Region& region) {
   size_t bytes = sizeof(Region);
+  if (const auto* seen = std::get_if<SeenBy>(&region.part); seen != nullptr && seen->lines) {
+    bytes += BytesOf({*seen->lines});
+  }
   ForEachColumn(region, [&bytes](const Field& /*field*/, const auto& column) {
     bytes += column.size() * sizeof(double);
   });
@@ -83,14 +87,17 @@ size_t BytesOf(const Region& region) {
 }  // namespace
 
 WatchTemplate::WatchTemplate(const Watches& watches, size_t& bytes)
-    : region(
-          WithIdsSorted(watches.anchors.empty() ? watches.region : InAnchorsPhase(watches.region))),
-      stay(watches.stay ? std::optional(WithIdsSorted(*watches.stay)) : std::nullopt),
+    : region(WithIdsSorted(watches.anchors.empty()
+                               ? WithLinesLast(watches.region)
+                               : InAnchorsPhase(WithLinesLast(watches.region)))),
+      stay(watches.stay ? std::optional(WithIdsSorted(WithLinesLast(*watches.stay)))
+                        : std::nullopt),
       bands(watches.bands),
       distance_from(watches.distance_from),
       round(AsRound(region)),
       lenient(stay || CountOf<Margin>(region) > 0),
       depends_on_others(DependsOnOthers(region) || (stay && DependsOnOthers(*stay))),
+      tests_lines(TestsLines(region) || (stay && TestsLines(*stay))),
       selects_all(Is<AllOf>(watches.region) && OperandsOf(watches.region).empty()),
       account_(bytes) {
   const IdLists& lists = watches.always;

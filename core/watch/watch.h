@@ -15,6 +15,7 @@
 #include "core/schema/values.h"
 #include "core/tree/tree.h"
 #include "core/watch/event_runs.h"
+#include "core/watch/line_cache.h"
 #include "core/watch/member_list.h"
 #include "core/watch/slot_map.h"
 #include "core/world/snapshot.h"
@@ -52,8 +53,8 @@ class WatchTemplate {
             always_.data() + always_ends_[list]};
   }
 
-  // In `region` and `stay`, each list of ids is ascending. An anchored `region` has its tests of
-  // phase added.
+  // In `region` and `stay`, each list of ids is ascending, and lines are last. An anchored `region`
+  // has its tests of phase added.
   const Region region;
   const std::optional<Region> stay;
   const std::vector<double> bands;
@@ -63,6 +64,8 @@ class WatchTemplate {
   const bool lenient;
   // Whether a write to any entity may change whether any other is a member.
   const bool depends_on_others;
+  // Whether a write to the level may.
+  const bool tests_lines;
   // Whether the region is everything, but for the anchor's phase.
   const bool selects_all;
 
@@ -149,7 +152,8 @@ struct alignas(64) Watch {
   bool names : 1 = false;    // It has ids in `always`.
   bool located : 1 = false;  // Somebody wants to hear of members that move.
   bool in_lanes : 1 = false;
-  bool guessing : 1 = false;  // Its review looks about where its cap was last reached.
+  bool tests_lines : 1 = false;  // It has `lines`.
+  bool guessing : 1 = false;     // Its review looks about where its cap was last reached.
   bool ending : 1 = false;
   bool needs_reindex : 1 = false;  // The index of watches has yet to learn where it is.
 
@@ -173,6 +177,7 @@ struct alignas(64) Watch {
   Seed seed;                                 // While it is fresh.
   const EarlierSettings* earlier = nullptr;  // While it is changed, and not fresh.
   Stamp stamp;                               // Of the tick that last set it.
+  std::unique_ptr<KnownLines> lines;
 };
 
 }  // namespace ambit::core

@@ -46,11 +46,6 @@ void ForEachWatchOf(EntityId id, const auto& pairs, const auto& visit) {
   }
 }
 
-template <typename T>
-T ValueOrZero(const std::vector<T>& column, uint32_t row) {
-  return column.empty() ? 0 : *RowOf(column, row);
-}
-
 void CopyRound(Watch& watch) {
   const std::optional<RoundRegion>& round = watch.settings->round;
   const uint32_t row = watch.question;
@@ -110,8 +105,9 @@ absl::Status WatchEngine::Update(const Snapshot& world, bool written, ThreadPool
   if (options.memory != nullptr && options.memory->IsTight()) pass.checked_to = pass.first_members;
   differs_.resize(pool.threads());
   for (WatchDiffer& differ : differs_) {
-    differ.Start(pass.scene, pass.sets, row_changes_, slot_map_, options.kernel);
+    differ.Start(pass.scene, pass.sets, row_changes_, slot_map_, line_changes_, options.kernel);
   }
+  if (testing_lines_ > 0) line_changes_.Advance(world, written ? &changes_ : nullptr);
 
   const bool small = written && !changes_.everything() && IsSmall(changes_.touched().size());
   if (small) {
@@ -126,7 +122,8 @@ absl::Status WatchEngine::Update(const Snapshot& world, bool written, ThreadPool
   pass.reviewing = true;
   if (small) {
     UpdateIndex(pass);
-    MakeViewedDue(pass) && LinkNearby(pass) ? PatchLinked(pass) : MakeAllDue();
+    MakeViewedDue(pass) && MakeOccludedDue(pass) && LinkNearby(pass) ? PatchLinked(pass)
+                                                                     : MakeAllDue();
     for (const WatchId id : linked_) watches_[id].nearby = kNone;
     linked_.clear();
     nearby_.clear();
@@ -292,6 +289,7 @@ absl::Status WatchEngine::EndLargest(Pass& pass) {
 
 void WatchEngine::Flush(Pass& pass) {
   for (WatchDiffer& differ : differs_) {
+    work_.lines += differ.line_cache().TakeTested();
     Findings& findings = differ.findings();
     pass.sink(findings);
     MemoryGauge* const memory = pass.options.memory;
@@ -351,11 +349,35 @@ bool WatchEngine::MakeViewedDue(Pass& pass) {
     FindTouched(pass.world, index, i);
     if (found_.size() > MostLinks()) return false;
   }
+  MakeFoundDue(index);
+  return true;
+}
+
+// The same for each watch whose lines a change to the level may cross.
+bool WatchEngine::MakeOccludedDue(Pass& pass) {
+  WatchIndex& index = indexes_->lines;
+  if (index.empty() || changes_.of_level().empty()) return true;
+  const Tree& tree = pass.world.tree();
+  const std::span<const double> ranges = pass.sets.BeaconRanges(pass.world);
+  const double reach =
+      std::max(tree.Extent()[2 * tree.dimensions() + 1], 0.0) +
+      (ranges.empty() ? 0 : std::ranges::max(ranges.subspan(tree.root() * kLanes, kLanes)));
+  found_.clear();
+  for (const Box3& box : changes_.of_level()) {
+    const double radius = Length(box.half()) + reach;
+    if (radius + box.magnitude() > kMaxMagnitude || found_.size() > MostLinks()) return false;
+    index.FindNear(box.center().data(), radius + Slack(radius + box.magnitude()), found_);
+  }
+  MakeFoundDue(index);
+  return true;
+}
+
+// Makes due the watches in `found_`, and those of the index that have no bound.
+void WatchEngine::MakeFoundDue(const WatchIndex& index) {
   for (const WatchId id : index.everywhere()) found_.push_back(id);
   for (const WatchId id : found_) {
     if (watches_[id].live) MakeDue(id);
   }
-  return true;
 }
 
 size_t WatchEngine::MostLinks() const { return (size() * kWatchCost + members_) / kLinkCost; }
@@ -411,22 +433,27 @@ void WatchEngine::UpdateIndex(Pass& pass) {
   WatchPredicate& predicate = differs_[0].predicate();
   Scope& members = indexes_->members_scope;
   Scope& viewers = indexes_->viewers_scope;
+  Scope& lines = indexes_->lines_scope;
   for (const WatchId id : to_reindex_) {
     Watch& watch = watches_[id];
     watch.needs_reindex = false;
     members.Clear();
     viewers.Clear();
+    lines.Clear();
     if (watch.live) {
       predicate.SetWatch(watch);
       predicate.FindScopes(members, viewers);
+      if (watch.tests_lines) predicate.FindScopeOfLines(members, lines);
       ++work_.indexed;
     }
     indexes_->members.Put(id, members);
     if (!viewers.empty() || !indexes_->viewers.empty()) indexes_->viewers.Put(id, viewers);
+    if (!lines.empty() || !indexes_->lines.empty()) indexes_->lines.Put(id, lines);
   }
   to_reindex_.clear();
   indexes_->members.Settle(pass.pool);
   indexes_->viewers.Settle(pass.pool);
+  indexes_->lines.Settle(pass.pool);
 }
 
 // Patches each linked watch, and makes due those that a patch cannot settle.
@@ -497,6 +524,9 @@ void WatchEngine::Set(WatchId id, const Watches& watches,
   watch.has_stay = given.stay.has_value();
   watch.ranks = watch.cap > 0 || !given.bands.empty();
   watch.names = !given.always(row).empty();
+  watch.tests_lines = given.tests_lines;
+  watch.lines = given.tests_lines ? std::make_unique<KnownLines>() : nullptr;
+  testing_lines_ += given.tests_lines ? 1 : 0;
   CopyRound(watch);
   watch.changed = true;
   MakeDue(id);
@@ -542,6 +572,7 @@ void WatchEngine::MarkForReindex(WatchId id) {
 
 void WatchEngine::ForgetSettings(WatchId id) {
   const Watch& watch = watches_[id];
+  if (watch.tests_lines && --testing_lines_ == 0) line_changes_ = {};
   if (watch.anchored) anchors_.erase({watch.anchor_id, id});
   for (const EntityId named : watch.settings->always(watch.question)) {
     named_.erase({named, id});

@@ -28,7 +28,8 @@ namespace ambit::core {
 // One world's watches and their members. It knows nothing of keys or of who listens.
 //
 // After a large tick it reviews every watch, and the round ones share their descents. After a small
-// one it reviews those whose anchors were written, and patches those near the other writes.
+// one it reviews those whose anchors were written or whose lines the level may have changed, and
+// patches those near the other writes.
 //
 // Threads: one at a time. After an exception it can only be destroyed.
 class WatchEngine {
@@ -89,13 +90,15 @@ class WatchEngine {
 
   // Of the scopes that WatchPredicate finds.
   struct Indexes {
-    explicit Indexes(const Space& space) : members(space), viewers(space) {}
+    explicit Indexes(const Space& space) : members(space), viewers(space), lines(space) {}
 
     WatchIndex members;
     WatchIndex viewers;
+    WatchIndex lines;
     // Of the watch that is being put in them.
     Scope members_scope;
     Scope viewers_scope;
+    Scope lines_scope;
   };
 
   // Changes to watches.
@@ -109,6 +112,8 @@ class WatchEngine {
   size_t MostLinks() const;
   void FindTouched(const Snapshot& world, WatchIndex& index, size_t i);
   bool MakeViewedDue(Pass& pass);
+  bool MakeOccludedDue(Pass& pass);
+  void MakeFoundDue(const WatchIndex& index);
   void Link(WatchId id, const Touched& touched);
   bool LinkNearby(Pass& pass);
   void UpdateIndex(Pass& pass);
@@ -133,6 +138,7 @@ class WatchEngine {
   Buffer<WatchId> free_;
   size_t members_ = 0;
   size_t located_ = 0;
+  size_t testing_lines_ = 0;
   WatchWork work_;
 
   absl::btree_set<std::pair<EntityId, WatchId>> anchors_;
@@ -152,6 +158,7 @@ class WatchEngine {
   Buffer<uint64_t> order_;
   RoundSearch rounds_;
   SlotMap slot_map_;
+  LineChanges line_changes_;
   std::vector<WatchDiffer> differs_;             // By worker.
   std::vector<Buffer<const Touched*>> written_;  // By worker.
 };

@@ -20,6 +20,7 @@ void Changes::Begin(const Snapshot& world, bool redefines, bool adds) {
   touched_.clear();
   before_.clear();
   overwritten_.clear();
+  of_level_.clear();
   removed_.clear();
 }
 

@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "core/base/buffer.h"
+#include "core/level/vec3.h"
 #include "core/tree/layout.h"
 
 namespace ambit::core {
@@ -71,6 +72,10 @@ class Changes {
   // first.
   std::span<const Traits> overwritten() const { return overwritten_; }
 
+  // With or without detail: boxes that hold all that changed in the level.
+  std::span<const Box3> of_level() const { return of_level_; }
+  void NoteLevel(std::span<const Box3> changed) { of_level_.Append(changed); }
+
  private:
   friend class Snapshot;
 
@@ -93,6 +98,7 @@ class Changes {
   Buffer<Touched> touched_;
   Buffer<double> before_;
   Buffer<Traits> overwritten_;
+  Buffer<Box3> of_level_;
   // By row. It is never cleared: a value counts only if that entry has the row.
   Buffer<uint32_t> entries_;
   absl::flat_hash_map<EntityId, uint32_t> removed_;  // Only in a tick that adds.

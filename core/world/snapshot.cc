@@ -7,10 +7,18 @@
 #include <utility>
 #include <vector>
 
+#include "core/level/level.h"
 #include "core/world/entity_rows.h"
 #include "core/world/vehicles/traffic.h"
 
 namespace ambit::core {
+
+Snapshot::Snapshot(const WorldSettings& settings)
+    : settings_(settings),
+      tree_(settings.dimensions),
+      extras_(settings.dimensions),
+      tracks_(settings.space().mirrored()),
+      level_(std::make_shared<const Level>(settings.space())) {}
 
 Slot Snapshot::Find(EntityId id) const {
   const Row row = index_.Find(id);

@@ -27,6 +27,8 @@
 
 namespace ambit::core {
 
+class Level;
+
 // Memory that Snapshot::Apply() reuses from one call to the next.
 struct WriteWorkspace {
   TreeWorkspace tree;
@@ -44,11 +46,7 @@ inline constexpr size_t kCopiesPerReplayedRow = 16;
 // Threads: const calls may overlap each other, and nothing else.
 class Snapshot {
  public:
-  explicit Snapshot(const WorldSettings& settings)
-      : settings_(settings),
-        tree_(settings.dimensions),
-        extras_(settings.dimensions),
-        tracks_(settings.space().mirrored()) {}
+  explicit Snapshot(const WorldSettings& settings);
 
   Space space() const { return settings_.space(); }
   uint64_t version() const { return version_; }
@@ -59,6 +57,9 @@ class Snapshot {
   const EntityExtras& extras() const { return extras_; }
   const TrackSet& tracks() const { return tracks_; }
   const Vehicles& vehicles() const { return vehicles_; }
+  // Never null. It may outlive the version, and Apply() leaves it alone.
+  const std::shared_ptr<const Level>& level() const { return level_; }
+  void set_level(std::shared_ptr<const Level> level) { level_ = std::move(level); }
 
   // Every row is below this.
   size_t rows() const { return index_.rows(); }
@@ -155,6 +156,7 @@ class Snapshot {
   EntityExtras extras_;
   TrackSet tracks_;
   Vehicles vehicles_;
+  std::shared_ptr<const Level> level_;
   mutable Derived derived_;
 };
 

@@ -63,7 +63,7 @@ void NarrowIfExact(Moves& moves) {
 
 Undo Snapshot::Record(const Writes& writes, ThreadPool& pool) const {
   assert(Undo::Covers(writes));
-  Undo undo;
+  Undo undo{.level = level_};
   Writes& old = undo.writes;
   const auto record_place = [&](Row row) {
     if (const TrackId track = vehicles_.track(row); track != kNoTrackId) {
@@ -120,6 +120,7 @@ void Snapshot::Restore(const Undo& undo, WriteWorkspace& workspace, ThreadPool& 
   }
   UnknownIds ignored;
   Apply(undo.writes, workspace, pool, ignored);
+  level_ = undo.level;
   for (const auto& [each, track, place] : undo.vehicles) vehicles_.Set(FindRow(each), track, place);
   for (const auto [each, version] : undo.jumps) extras_.SetJumpedAt(FindRow(each), version);
 }

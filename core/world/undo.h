@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "core/track/place.h"
@@ -9,6 +10,8 @@
 #include "core/world/writes.h"
 
 namespace ambit::core {
+
+class Level;
 
 // What one version had of the entities that some writes touch. Restoring it after those writes
 // gives every question its old answer. Owners and rows may differ.
@@ -35,6 +38,7 @@ struct Undo {
   // is listed here.
   std::vector<Vehicle> vehicles;
   std::vector<Jump> jumps;
+  std::shared_ptr<const Level> level;
 };
 
 }  // namespace ambit::core

@@ -11,6 +11,7 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
 #include "core/base/checks.h"
+#include "core/level/editor.h"
 #include "core/world/admission.h"
 #include "core/world/rewinder.h"
 #include "core/world/snapshot.h"
@@ -70,7 +71,8 @@ World::~World() {
 World::Summary World::Summarize() {
   const View view = Read();
   const std::lock_guard lock(mutex_);
-  return {view->version(), view->tree().size(), companion_ == nullptr ? 0 : companion_->watches()};
+  return {view->version(), view->tree().size(), companion_ == nullptr ? 0 : companion_->watches(),
+          view->level()->size()};
 }
 
 const std::shared_ptr<World::Companion>& World::companion(
@@ -176,12 +178,18 @@ absl::StatusOr<World::Past> World::Recall(const View& present, const Moment& mom
 }
 
 absl::StatusOr<World::Commit> World::Write(const Writes& writes, Stamp stamp, const Limits& limits,
-                                           ThreadPool& pool, UnknownIds& unknown,
-                                           Changes* changes) {
+                                           ThreadPool& pool, UnknownIds& unknown, Changes* changes,
+                                           const EditedLevel* level) {
   const std::lock_guard writing(writer_mutex_);
   if (writers_.HasApplied(stamp)) return Commit{Read(), true};
   std::optional<TrackSet> tracks;
   AMBIT_RETURN_IF_ERROR(CheckAdmission(latest_->snapshot, writes, limits, tracks));
+  absl::StatusOr<EditedLevel> edited = EditedLevel{.level = latest_->snapshot.level()};
+  if (level == nullptr && !writes.level.empty())
+    edited = EditLevel(*edited->level, writes.level, limits);
+  AMBIT_RETURN_IF_ERROR(edited.status());
+  if (level == nullptr) level = &*edited;
+  unknown.obstacles.insert(unknown.obstacles.end(), level->unknown.begin(), level->unknown.end());
 
   if (blank_ == nullptr) blank_ = std::make_unique<Snapshot>(settings_);
   std::list<Held> held = PrepareHistory(writes, pool);
@@ -189,6 +197,8 @@ absl::StatusOr<World::Commit> World::Write(const Writes& writes, Stamp stamp, co
   try {
     if (&copy != latest_) CatchUp(copy.snapshot, pool);
     copy.snapshot.Apply(writes, *workspace_, pool, unknown, changes, std::move(tracks));
+    copy.snapshot.set_level(level->level);
+    if (changes != nullptr) changes->NoteLevel(level->changed);
     Remember(writes, copy.snapshot);
     writers_.Record(stamp);
   } catch (const std::bad_alloc&) {
@@ -276,8 +286,8 @@ void World::Remember(const Writes& writes, const Snapshot& result) {
     recent_rows_ = 0;
     return;
   }
-  recent_.push_back(writes);
-  recent_rows_ += writes.rows();
+  recent_.emplace_back(writes).level = {};
+  recent_rows_ += recent_.back().rows();
   while (recent_rows_ > most_rows || recent_.size() > SpareLifetime()) {
     recent_rows_ -= recent_.front().rows();
     recent_.pop_front();

@@ -26,6 +26,7 @@ class Changes;
 class Motion;
 class Rewinder;
 class Snapshot;
+struct EditedLevel;
 struct WriteWorkspace;
 
 // Random, and never 0.
@@ -95,6 +96,7 @@ class World {
     uint64_t version = 0;
     size_t entities = 0;
     size_t watches = 0;
+    size_t obstacles = 0;
   };
 
   explicit World(WorldSettings settings);
@@ -124,14 +126,15 @@ class World {
   absl::StatusOr<Past> Recall(const View& present, const Moment& moment, ThreadPool& pool);
 
   // Requires that `writes` has passed CheckWrites(). Appends to `unknown`, and fills `changes`, if
-  // it is given, for a version that it makes. Fails, with nothing changed, as CheckAdmission()
-  // does.
+  // it is given, for a version that it makes. Fails, with nothing changed, as CheckAdmission() and
+  // EditLevel() do. `level`, if it is given, takes the place of what `writes.level` would make.
   //
   // If memory runs out part way, it throws std::bad_alloc. The world is then unchanged, unless it
   // was being written in place: rather than show half a tick, it is then empty under a new epoch,
   // which tells its clients to send their state again.
   absl::StatusOr<Commit> Write(const Writes& writes, Stamp stamp, const Limits& limits,
-                               ThreadPool& pool, UnknownIds& unknown, Changes* changes);
+                               ThreadPool& pool, UnknownIds& unknown, Changes* changes,
+                               const EditedLevel* level = nullptr);
   // The rows that the last Write() moved, and kNone for some of its moves. They last until the
   // next.
   std::span<const Row> MovedRows();

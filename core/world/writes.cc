@@ -4,6 +4,7 @@
 
 #include "core/base/thread_pool.h"
 #include "core/schema/checks.h"
+#include "core/schema/level.h"
 
 namespace ambit::core {
 namespace {
@@ -39,6 +40,10 @@ size_t Writes::rows() const {
   for (const BodyDefinition& body : bodies) rows += body.radii.size();
   for (const Patch& patch : patches) rows += patch.ids.size();
   for (const Placings& placing : placings) rows += placing.ids.size();
+  for (const LevelEdit& edit : level) {
+    rows += 1 + edit.removes.size() + edit.upserts.ids.size() + edit.patch.ids.size() +
+            (edit.geometry ? CountTriangles(*edit.geometry) : 0);
+  }
   // Even a few points may be resampled into very many segments.
   return rows + tracks.size() * kMaxTrackSegments;
 }
@@ -58,6 +63,7 @@ void Writes::Clear() {
   owner = 0;
   remove_owners.clear();
   trails.clear();
+  level.clear();
 }
 
 absl::Status CheckWrites(const Writes& writes, int dimensions, ThreadPool* pool) {
@@ -74,6 +80,9 @@ absl::Status CheckWrites(const Writes& writes, int dimensions, ThreadPool* pool)
                                  "need a world of at least 2 dimensions"));
   AMBIT_RETURN_IF_ERROR(CheckEach("placings", writes.placings, CheckPlacings));
   AMBIT_RETURN_IF_ERROR(CheckEach("trails", writes.trails, CheckTrail));
+  AMBIT_RETURN_IF_ERROR(CheckEach("level", writes.level, [&](const LevelEdit& edit) {
+    return CheckLevelEdit(edit, dimensions);
+  }));
   AMBIT_RETURN_IF_ERROR(Prefixed("upserts.", check_rows(writes.upserts)));
   AMBIT_RETURN_IF_ERROR(CheckEach("patches", writes.patches, check_rows));
   return Prefixed("moves.", CheckMoves(writes.moves, dimensions, pool));
@@ -84,6 +93,7 @@ void UnknownIds::Clear() {
   patches.clear();
   moves.clear();
   placings.clear();
+  obstacles.clear();
 }
 
 }  // namespace ambit::core

@@ -24,7 +24,7 @@ struct Clock {
 };
 
 // Applied in this order: bodies and tracks, removes, remove_owners, upserts, patches, placings,
-// trails, moves, teleports, and the removal of bodies and tracks.
+// trails, moves, teleports, the removal of bodies and tracks, and the edits of the level.
 struct Writes {
   std::vector<BodyDefinition> bodies;
   std::vector<EntityId> removes;
@@ -42,6 +42,7 @@ struct Writes {
   // Removes every entity of these owners.
   std::vector<uint64_t> remove_owners;
   std::vector<Trail> trails;
+  std::vector<LevelEdit> level;
 
   // About how much work they are; 0 only if there are no writes. An owner counts as one row.
   size_t rows() const;
@@ -59,6 +60,7 @@ struct UnknownIds {
   std::vector<EntityId> patches;
   std::vector<EntityId> moves;
   std::vector<EntityId> placings;
+  std::vector<EntityId> obstacles;
 
   void Clear();
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <chrono>
 
+#include "absl/cleanup/cleanup.h"
+#include "core/level/level.h"
 #include "core/world/snapshot.h"
 #include "core/writers/ownership.h"
 #include "core/writers/records.h"
@@ -287,9 +289,29 @@ void Custody::NoteDefinitions(const Applied& tick, Keeper* lender) {
     for (const std::string& name : tick.restored->stale_bodies) note(bodies_, name, 0);
     for (const std::string& name : tick.restored->stale_tracks) note(tracks_, name, 0);
   }
-  if (defined_at_ != moment_) return;
+  if (defined_at_ == moment_) OweDefinitions(author);
+}
+
+void Custody::OweDefinitions(uint64_t author) {
   OweAll(author);
-  if (heir_ == 0 && lender == nullptr) orphans_ = review_due_ = true;
+  if (heir_ == 0 && author == 0) orphans_ = review_due_ = true;
+}
+
+void Custody::NoteLevel(uint64_t author, std::span<const LevelEdit> edits) {
+  if (FindKeeping(author) == nullptr) author = 0;
+  uint64_t heard = moment_;
+  for (const auto& [writer, keeper] : keepers_) {
+    if (keeper.keeps && keeper.living && (writer != author || keeper.lags())) {
+      heard = std::min(heard, keeper.heard);
+    }
+  }
+  level_log_.Forget(heard);
+  // The change is noted even if there is no memory to log it.
+  absl::Cleanup skip = [&] { level_log_.Skip(moment_, author); };
+  OweDefinitions(author);
+  if (edits.empty() || heard == moment_) return;
+  level_log_.Add(moment_, author, edits);
+  std::move(skip).Cancel();
 }
 
 void Custody::NoteDisplaced(const Applied& tick, Keeper* lender) {
@@ -386,6 +408,7 @@ void Custody::NoteFields(const Applied& tick, Keeper* lender) {
 
 void Custody::NoteFile(const Snapshot& world) {
   ForEachRow(world, [this](Row row) { SetHolder(row, {0, kFile}, true); });
+  if (world.level()->has_geometries()) level_log_.NoteFile();
   orphans_ = review_due_ = true;
 }
 
@@ -532,6 +555,7 @@ void Custody::Tell(const Snapshot& world, uint64_t writer, const Recovery& recov
   if (keeper.keeps) {
     receipt.heard = moment_;
     if (defined_at_ > keeper.told) TellDefinitions(world, writer, recovery, keeper.told, receipt);
+    level_log_.Tell(world.level(), writer, keeper.told, receipt);
     TellEntities(world, writer, keeper, receipt.news);
     if (returning) keeper.lent_until = moment_;
     if (keeper.lent_until != 0 && !restoring && !merging) receipt.secured = Secured();

@@ -14,6 +14,7 @@
 #include "core/schema/field_set.h"
 #include "core/tree/layout.h"
 #include "core/world/writes.h"
+#include "core/writers/level_log.h"
 #include "core/writers/recovery.h"
 
 namespace ambit::core {
@@ -91,6 +92,9 @@ class Custody {
   std::vector<Displaced> ListDisplaced(const Snapshot& world, const Writes& writes) const;
   void Enlist(uint64_t writer, const Recovery& recovery);
   void NoteWrites(const Applied& tick);
+  // Notes edits of the level, or with none, any other change to it. `author` is the recovering
+  // writer that has the result, or 0.
+  void NoteLevel(uint64_t author, std::span<const LevelEdit> edits);
   // Finds keepers for the entities that need one. `living` is the roster's list.
   void Review(const Snapshot& world, const WriterList& living, const Ownership& ownership,
               bool restoring);
@@ -176,6 +180,7 @@ class Custody {
   void Bury(EntityId id, uint64_t moment);
 
   void NoteDefinitions(const Applied& tick, Keeper* lender);
+  void OweDefinitions(uint64_t author);
   void NoteDisplaced(const Applied& tick, Keeper* lender);
   void NoteOrphans(const Applied& tick);
   void NoteFields(const Applied& tick, Keeper* lender);
@@ -207,6 +212,7 @@ class Custody {
   Definitions tracks_;
   uint64_t defined_at_ = 0;
   size_t removed_names_ = 0;
+  LevelLog level_log_;
   absl::flat_hash_map<EntityId, uint64_t> tombstones_;
   std::vector<Dated> burials_;  // When each tombstone was made or restored, in order.
 };

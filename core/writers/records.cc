@@ -44,6 +44,9 @@ void AppendRecord(const Snapshot& world, Row row, Records& out) {
 
 absl::Status CheckRemembered(const Remembered& remembered, int dimensions) {
   AMBIT_RETURN_IF_ERROR(Prefixed("lent.", CheckLent(remembered.lent, dimensions)));
+  AMBIT_RETURN_IF_ERROR(CheckEach("level", remembered.level, [&](const LevelEdit& edit) {
+    return CheckLevelEdit(edit, dimensions);
+  }));
   AMBIT_RETURN_IF_ERROR(Prefixed("lent_tombstones.", CheckTombstones(remembered.lent_tombstones)));
   AMBIT_RETURN_IF_ERROR(Prefixed("tombstones.", CheckTombstones(remembered.tombstones)));
   AMBIT_RETURN_IF_ERROR(

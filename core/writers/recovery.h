@@ -68,6 +68,7 @@ struct Receipt {
   uint64_t heard = 0;
   uint64_t secured = 0;
   bool writer_lost = false;
+  std::vector<std::string> left_out;
 };
 
 // The recovering writers that a world has or awaits, ascending. Never null; a change makes another.

@@ -22,11 +22,13 @@ _OTHER_KEYS = {
     400: "count start report failed failed_code failed_message",
     500: """sequence frame queries unknown_removes unknown_patches unknown_moves unknown_placings
         ownership_begun recovered restoring reset moved touching ended begun_row left_out
-        writer_lost""",
+        writer_lost unknown_obstacles""",
     601: "track_index lap",
     614: """bezier left right open spacing racing_line parent parent_alongs length segments
         whole_family follow behind clearance lead lead_distance""",
     700: "watch key stay_while cap band_limits always always_count change band active",
+    800: """geometry vertices triangles heights columns cell flipped column row scale obstacle_mask
+        eye_height target_height step obstacles unblocked""",
 }
 # What each hundred of the keys is about.
 _SECTIONS = (
@@ -38,6 +40,7 @@ _SECTIONS = (
     "Replies",
     "Tracks",
     "Watches",
+    "Levels",
 )
 _ENUMS = ("Axes", "Change", "Order", "Placement", "Surface")
 _TYPES = {"fixed64": "U64", "uint64": "U64", "uint32": "U32", "sint32": "I32", "double": "F64"}

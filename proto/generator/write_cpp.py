@@ -8,6 +8,8 @@ from schema import Field, Message, Schema, camel_case
 _NAMES = {
     "Body": "BodyDefinition",
     "Track": "TrackDefinition",
+    "Geometry": "GeometryDefinition",
+    "Level": "LevelEdits",
     "Test": "Match",
     "test": "match",
     "Order.UNSPECIFIED": "ANY",
@@ -15,12 +17,14 @@ _NAMES = {
 }
 # The alternatives of a region that have a type of their own, in core/schema/region.h.
 _PARTS = {"Regions", "Region", "TagMask", "string"}
+# The parts that have fields of their own beside a `region`.
+_WRAPPERS = {"Margin", "Unblocked"}
 # Messages whose structs are in core/schema/region.h, query.h and moves.h. Only a table is written.
-_BY_HAND = {"Region", "Regions", "TagMask", "Margin", "Query", "Moment", "Moves"}
+_BY_HAND = {"Region", "Regions", "TagMask", "Query", "Moment", "Moves"} | _WRAPPERS
 # The core's messages, beside those of region.proto, collision.proto and race.proto. The rest are
 # only on the wire.
 _CORE = {"Body", "Upserts", "Patch", "Moves", "Track", "Places", "Placings", "Trail", "Watches"}
-_CORE |= {"Query", "Moment", "Fields"}
+_CORE |= {"Query", "Moment", "Fields", "Geometry", "Heights", "Obstacles", "LevelEdit"}
 # The core's messages that only recovery uses, which have a header of their own.
 _RECOVERY = {"Records", "WriteMarks", "Tombstones", "News", "Remembered"}
 _CORE_ENUMS = {"Test": "shapes", "Placement": "shapes", "Order": "values"}
@@ -98,7 +102,7 @@ class _Writer:
         lines = self._enums(place)
         if place == "shapes":
             parts = self._schema.messages["Region"].fields
-            names = [self._case(part) for part in parts if part.type in {*_PARTS, "Margin"}]
+            names = [self._case(part) for part in parts if part.type in _PARTS | _WRAPPERS]
             lines += [*(f"struct {name};" for name in names), ""]
         for message in filter(wanted, self._schema.messages.values()):
             lines += self._message(message)
@@ -187,7 +191,7 @@ class _Writer:
         if field.oneof:
             variant = "part" if owner == "Region" else field.oneof
             return f"CaseOf<core::{self._case(field)}>(m.{variant})"
-        if (owner, field.name) == ("Margin", "region"):
+        if owner in _WRAPPERS and field.name == "region":
             return "Boxed{m.operands}"
         return f"m.{'extras.' * self._is_extra(field, owner)}{_name(field.name)}"
 

@@ -50,6 +50,45 @@ struct Moves : core::Moves {
 };
 
 namespace schema {
+struct LevelEdits {
+  static constexpr core::Field kEdits{1, "edits", core::Encoding::kBytes, false, core::Holds::kAny, core::Rows::kEach};
+  template <typename Visit, typename... M>
+  [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
+    visit(kEdits, m.edits...);
+  }
+};
+}  // namespace schema
+
+struct LevelEdits {
+  using Schema = schema::LevelEdits;
+  std::vector<core::LevelEdit> edits;
+};
+
+namespace schema {
+struct LevelFile {
+  static constexpr core::Field kFormat{1, "format", core::Encoding::kBytes};
+  static constexpr core::Field kDimensions{2, "dimensions", core::Encoding::kVarint};
+  static constexpr core::Field kGroundAxes{3, "ground_axes", core::Encoding::kVarint, false, core::Holds::kAny, core::Rows::kEach};
+  static constexpr core::Field kLevel{4, "level", core::Encoding::kBytes, true};
+  template <typename Visit, typename... M>
+  [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
+    visit(kFormat, m.format...);
+    visit(kDimensions, m.dimensions...);
+    visit(kGroundAxes, m.ground_axes...);
+    visit(kLevel, m.level...);
+  }
+};
+}  // namespace schema
+
+struct LevelFile {
+  using Schema = schema::LevelFile;
+  std::string format;
+  uint32_t dimensions = {};
+  std::vector<uint32_t> ground_axes;
+  std::optional<LevelEdits> level;
+};
+
+namespace schema {
 struct TrackInfo {
   static constexpr core::Field kTrack{1, "track", core::Encoding::kBytes};
   static constexpr core::Field kLength{2, "length", core::Encoding::kFixed64};
@@ -403,6 +442,7 @@ struct TickRequest {
   static constexpr core::Field kRecovery{22, "recovery", core::Encoding::kBytes, true};
   static constexpr core::Field kTrails{23, "trails", core::Encoding::kBytes, false, core::Holds::kAny, core::Rows::kEach};
   static constexpr core::Field kNarrowIds{24, "narrow_ids", core::Encoding::kVarint};
+  static constexpr core::Field kLevel{25, "level", core::Encoding::kBytes, false, core::Holds::kAny, core::Rows::kEach};
   static constexpr core::Field kRemembered{30, "remembered", core::Encoding::kBytes, false, core::Holds::kAny, core::Rows::kEach};
   template <typename Visit, typename... M>
   [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
@@ -430,6 +470,7 @@ struct TickRequest {
     visit(kRecovery, m.recovery...);
     visit(kTrails, m.trails...);
     visit(kNarrowIds, m.narrow_ids...);
+    visit(kLevel, m.level...);
     visit(kRemembered, m.remembered...);
   }
 };
@@ -461,6 +502,7 @@ struct TickRequest {
   std::optional<Recovery> recovery;
   std::vector<core::Trail> trails;
   bool narrow_ids = {};
+  std::vector<core::LevelEdit> level;
   std::vector<core::Remembered> remembered;
 };
 
@@ -480,6 +522,7 @@ struct TickReply {
   static constexpr core::Field kAnswers{12, "answers", core::Encoding::kBytes, false, core::Holds::kAny, core::Rows::kEach};
   static constexpr core::Field kEvents{13, "events", core::Encoding::kBytes};
   static constexpr core::Field kUnknownPlacings{14, "unknown_placings", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach};
+  static constexpr core::Field kUnknownObstacles{23, "unknown_obstacles", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach};
   static constexpr core::Field kOwnershipBegun{15, "ownership_begun", core::Encoding::kVarint};
   static constexpr core::Field kRestoring{16, "restoring", core::Encoding::kVarint};
   static constexpr core::Field kNarrowIds{22, "narrow_ids", core::Encoding::kVarint};
@@ -488,6 +531,7 @@ struct TickReply {
   static constexpr core::Field kLostIds{19, "lost_ids", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach};
   static constexpr core::Field kHeldIds{20, "held_ids", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach};
   static constexpr core::Field kWhereabouts{21, "whereabouts", core::Encoding::kBytes, false, core::Holds::kAny, core::Rows::kEach};
+  static constexpr core::Field kLeftOut{24, "left_out", core::Encoding::kBytes, false, core::Holds::kAny, core::Rows::kEach};
   static constexpr core::Field kNews{30, "news", core::Encoding::kBytes, false, core::Holds::kAny, core::Rows::kEach};
   static constexpr core::Field kHeard{31, "heard", core::Encoding::kVarint};
   static constexpr core::Field kSecured{32, "secured", core::Encoding::kVarint};
@@ -510,6 +554,7 @@ struct TickReply {
     visit(kAnswers, m.answers...);
     visit(kEvents, m.events...);
     visit(kUnknownPlacings, m.unknown_placings...);
+    visit(kUnknownObstacles, m.unknown_obstacles...);
     visit(kOwnershipBegun, m.ownership_begun...);
     visit(kRestoring, m.restoring...);
     visit(kNarrowIds, m.narrow_ids...);
@@ -518,6 +563,7 @@ struct TickReply {
     visit(kLostIds, m.lost_ids...);
     visit(kHeldIds, m.held_ids...);
     visit(kWhereabouts, m.whereabouts...);
+    visit(kLeftOut, m.left_out...);
     visit(kNews, m.news...);
     visit(kHeard, m.heard...);
     visit(kSecured, m.secured...);
@@ -544,6 +590,7 @@ struct TickReply {
   std::vector<Answers> answers;
   Events events;
   std::vector<uint64_t> unknown_placings;
+  std::vector<uint64_t> unknown_obstacles;
   bool ownership_begun = {};
   bool restoring = {};
   bool narrow_ids = {};
@@ -552,6 +599,7 @@ struct TickReply {
   std::vector<uint64_t> lost_ids;
   std::vector<uint64_t> held_ids;
   std::vector<Whereabouts> whereabouts;
+  std::vector<std::string> left_out;
   std::vector<core::News> news;
   uint64_t heard = {};
   uint64_t secured = {};
@@ -613,11 +661,13 @@ struct GetWorldRequest {
   static constexpr core::Field kName{1, "name", core::Encoding::kBytes};
   static constexpr core::Field kBodies{2, "bodies", core::Encoding::kVarint};
   static constexpr core::Field kTracks{3, "tracks", core::Encoding::kVarint};
+  static constexpr core::Field kLevel{4, "level", core::Encoding::kVarint};
   template <typename Visit, typename... M>
   [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
     visit(kName, m.name...);
     visit(kBodies, m.bodies...);
     visit(kTracks, m.tracks...);
+    visit(kLevel, m.level...);
   }
 };
 }  // namespace schema
@@ -627,6 +677,7 @@ struct GetWorldRequest {
   std::string name;
   bool bodies = {};
   bool tracks = {};
+  bool level = {};
 };
 
 namespace schema {
@@ -661,6 +712,8 @@ struct WorldInfo {
   static constexpr core::Field kWatches{10, "watches", core::Encoding::kVarint};
   static constexpr core::Field kInstance{11, "instance", core::Encoding::kFixed64};
   static constexpr core::Field kAxes{12, "axes", core::Encoding::kVarint};
+  static constexpr core::Field kObstacles{13, "obstacles", core::Encoding::kVarint};
+  static constexpr core::Field kLevel{14, "level", core::Encoding::kBytes};
   template <typename Visit, typename... M>
   [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
     visit(kName, m.name...);
@@ -675,6 +728,8 @@ struct WorldInfo {
     visit(kWatches, m.watches...);
     visit(kInstance, m.instance...);
     visit(kAxes, m.axes...);
+    visit(kObstacles, m.obstacles...);
+    visit(kLevel, m.level...);
   }
 };
 }  // namespace schema
@@ -693,6 +748,8 @@ struct WorldInfo {
   uint64_t watches = {};
   uint64_t instance = {};
   Axes axes = {};
+  uint64_t obstacles = {};
+  LevelEdits level;
 };
 
 namespace schema {

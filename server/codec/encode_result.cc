@@ -209,11 +209,13 @@ void EncodeUnknownIds(const core::UnknownIds& unknown, ReplyParts& parts) {
   parts.Put(ReplyFields::kUnknownPatches, unknown.patches);
   parts.Put(ReplyFields::kUnknownMoves, unknown.moves);
   parts.Put(ReplyFields::kUnknownPlacings, unknown.placings);
+  parts.Put(ReplyFields::kUnknownObstacles, unknown.obstacles);
 }
 
 void EncodeReceipt(const core::Receipt& receipt, ReplyParts& parts) {
   parts.Put(ReplyFields::kLostIds, receipt.lost);
   parts.Put(ReplyFields::kHeldIds, receipt.held);
+  parts.Put(ReplyFields::kLeftOut, receipt.left_out);
   for (const auto& definition : receipt.definitions) {
     if (parts.connected()) parts.Put(ReplyFields::kNews, std::array{definition()});
   }
@@ -312,12 +314,16 @@ absl::Status CheckReplyFits(core::World& world, const core::Tick& tick) {
   const size_t most = (kMaxReplyBytes - others) / sizeof(core::EntityId);
 
   const core::Writes& writes = tick.writes;
+  size_t obstacles = 0;  // Each may be unknown.
+  for (const core::LevelEdit& edit : writes.level)
+    obstacles += edit.removes.size() + edit.patch.ids.size();
   std::vector<IdColumn> later = {writes.moves.ids};
   for (const core::Patch& patch : writes.patches) later.emplace_back(patch.ids);
   for (const core::Placings& placings : writes.placings) later.emplace_back(placings.ids);
-  size_t named = writes.removes.size();
+  size_t named = obstacles + writes.removes.size();
   for (const IdColumn ids : later) named += ids.size();
-  if (named <= most || CountUnknown(world, writes, later) <= most) return absl::OkStatus();
+  if (named <= most || obstacles + CountUnknown(world, writes, later) <= most)
+    return absl::OkStatus();
   return absl::ResourceExhaustedError(
       "tick: its unknown ids would take the reply to 4 MiB; use Tick");
 }

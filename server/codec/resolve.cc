@@ -34,6 +34,13 @@ void ResolveHeadings(T& message, const core::Space& space) {
   if constexpr (core::Message<T>) core::ForEachField(resolve, message);
 }
 
+void ResolveLevel(std::span<core::LevelEdit> edits, const core::Space& space) {
+  for (core::LevelEdit& edit : edits) {
+    ResolveHeadings(edit.upserts, space);
+    ResolveHeadings(edit.patch, space);
+  }
+}
+
 struct Extent {
   bool RefusedByCore() const {
     return depth > core::kMaxRegionDepth || parts > core::kMaxRegionParts;
@@ -82,11 +89,7 @@ absl::Status ResolveParts(core::Region& region, const core::Space& space) {
   for (size_t i = 0; i < operands.size(); ++i) {
     const absl::Status status = ResolveParts(operands[i], space);
     if (status.ok()) continue;
-    const std::string operand = core::Is<core::AllOf, core::AnyOf>(region)
-                                    ? absl::StrCat("[", i, "]")
-                                : core::Is<core::Margin>(region) ? ".region"
-                                                                 : "";
-    return core::Prefixed(absl::StrCat(".", core::KindOf(region), operand), status);
+    return core::Prefixed(absl::StrCat(".", core::KindOf(region), core::PathTo(region, i)), status);
   }
   return absl::OkStatus();
 }
@@ -161,6 +164,10 @@ void ForgetOverriddenFailures(core::Tick& tick) {
 absl::Status ResolveTick(core::Tick& tick, const core::Space& space, const ServerLimits& limits) {
   ResolveHeadings(tick.writes.upserts, space);
   for (core::Patch& patch : tick.writes.patches) ResolveHeadings(patch, space);
+  ResolveLevel(tick.writes.level, space);
+  for (size_t i = 0; tick.recovery && i < tick.recovery->remembered.size(); ++i) {
+    ResolveLevel(tick.recovery->remembered[i].level, space);
+  }
   AMBIT_RETURN_IF_ERROR(
       core::CheckEach("queries", std::span(tick.queries), [&](core::Query& query) {
         ResolveQuery(query, space);

@@ -136,6 +136,7 @@ void TickJoiner::SwapLists() {
   request_.patches.swap(writes.patches);
   request_.placings.swap(writes.placings);
   request_.trails.swap(writes.trails);
+  request_.level.swap(writes.level);
   request_.teleports.swap(writes.teleports);
   request_.remove_bodies.swap(writes.remove_bodies);
   request_.remove_tracks.swap(writes.remove_tracks);

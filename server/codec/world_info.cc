@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
+#include "core/level/level.h"
 #include "core/world/snapshot.h"
 #include "server/limits/limits.h"
 
@@ -12,10 +13,11 @@ namespace {
 
 static_assert(static_cast<int>(core::Convention::kGodot) == static_cast<int>(wire::Axes::kGodot));
 
-absl::Status CheckDefinitionBytes(const char* field, size_t bytes) {
-  if (bytes <= kMaxDefinitionsBytes) return absl::OkStatus();
+absl::Status CheckDefinitionBytes(const char* field, size_t bytes,
+                                  size_t most = kMaxDefinitionsBytes) {
+  if (bytes <= most) return absl::OkStatus();
   return absl::ResourceExhaustedError(
-      absl::StrCat(field, ": they have more than ", kMaxDefinitionsBytes, " bytes"));
+      absl::StrCat(field, ": they have more than ", most, " bytes"));
 }
 
 // Copies share their geometry, and let the version go at once.
@@ -57,7 +59,8 @@ wire::WorldInfo Describe(const std::string& name, uint64_t instance, core::World
           .ground_axes = {settings.ground_axes.begin(), settings.ground_axes.end()},
           .watches = summary.watches,
           .instance = instance,
-          .axes = static_cast<wire::Axes>(settings.convention)};
+          .axes = static_cast<wire::Axes>(settings.convention),
+          .obstacles = summary.obstacles};
 }
 
 absl::Status DescribeBodies(core::World& world, wire::WorldInfo& info) {
@@ -65,6 +68,16 @@ absl::Status DescribeBodies(core::World& world, wire::WorldInfo& info) {
   size_t bytes = 0;
   for (const core::BodyDefinition& body : info.bodies) bytes += EncodedBytes(body);
   return CheckDefinitionBytes("bodies", bytes);
+}
+
+absl::Status DescribeLevel(core::World& world, wire::WorldInfo& info) {
+  const std::shared_ptr<const core::Level> level = world.Read()->level();
+  size_t bytes = 0;
+  for (const auto& make : core::Level::ListEdits(level)) {
+    bytes += core::BytesOf({&info.level.edits.emplace_back(make()), 1});
+    AMBIT_RETURN_IF_ERROR(CheckDefinitionBytes("level", bytes, kMaxLevelBytes));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status DescribeTracks(core::World& world, bool whole_definitions, wire::WorldInfo& info) {

@@ -27,6 +27,7 @@ size_t EncodedBytes(const M& message) {
 
 // Each fails if the world's bodies, or its tracks, come to more than kMaxDefinitionsBytes.
 absl::Status DescribeBodies(core::World& world, wire::WorldInfo& info);
+absl::Status DescribeLevel(core::World& world, wire::WorldInfo& info);
 absl::Status DescribeTracks(core::World& world, bool whole_definitions, wire::WorldInfo& info);
 
 }  // namespace ambit::server

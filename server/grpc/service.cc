@@ -79,6 +79,7 @@ absl::Status ServeGetWorld(Engine& engine, Right /*right*/, const wire::GetWorld
   AMBIT_RETURN_IF_ERROR(core::Prefixed("name: ", world.status()));
   info = Describe(request.name, engine.instance, **world);
   AMBIT_RETURN_IF_ERROR(DescribeTracks(**world, request.tracks, info));
+  AMBIT_RETURN_IF_ERROR(request.level ? DescribeLevel(**world, info) : absl::OkStatus());
   return request.bodies ? DescribeBodies(**world, info) : absl::OkStatus();
 }
 

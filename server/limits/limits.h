@@ -13,6 +13,8 @@ inline constexpr size_t kBareErrorBytes = 11;
 
 // The most that GetWorld returns of a world's bodies, and of its tracks.
 inline constexpr size_t kMaxDefinitionsBytes = size_t{256} << 20;
+// And of its level.
+inline constexpr size_t kMaxLevelBytes = size_t{1} << 30;
 
 // Everything that has a --max-* flag. limit_table.cc says what each bounds, and gives its default.
 struct ServerLimits {
@@ -27,6 +29,8 @@ struct ServerLimits {
   size_t calls = kDefault;
   size_t worlds = kDefault;
   size_t entities = kDefault;
+  size_t obstacles = kDefault;
+  size_t triangles = kDefault;
   size_t history = kDefault;
   size_t owners = kDefault;
   size_t watches = kDefault;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/query/answers/answers.h"
+#include "core/schema/level.h"
 
 namespace ambit::server {
 namespace {
@@ -60,6 +61,28 @@ size_t DefinitionBytes(const core::Writes& writes) {
   }
   for (const core::TrackDefinition& track : writes.tracks) {
     bytes += SegmentsOf(track) * kSegmentBytes;
+  }
+  return bytes;
+}
+
+// An edit that moves or removes obstacles keeps little, so a full server still takes it.
+size_t LevelBytes(const core::Tick& tick) {
+  constexpr size_t kBytesOfGeometry = 4096;
+  constexpr size_t kBytesToBuildTriangle = 96;
+  constexpr size_t kBytesToBuildObstacle = 1024;
+  size_t bytes = 0;
+  const auto add = [&bytes](const std::vector<core::LevelEdit>& edits) {
+    for (const core::LevelEdit& edit : edits) {
+      bytes += edit.upserts.ids.size() * kBytesToBuildObstacle;
+      if (!edit.geometry) continue;
+      const size_t built =
+          edit.geometry->heights.empty() ? core::CountTriangles(*edit.geometry) : 0;
+      bytes += kBytesOfGeometry + 2 * core::BytesOf({&edit, 1}) + built * kBytesToBuildTriangle;
+    }
+  };
+  add(tick.writes.level);
+  for (size_t i = 0; tick.recovery && i < tick.recovery->remembered.size(); ++i) {
+    add(tick.recovery->remembered[i].level);
   }
   return bytes;
 }

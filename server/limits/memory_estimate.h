@@ -24,6 +24,7 @@ size_t PeakWorldBytes(const core::WorldSettings& settings, size_t entities);
 
 // The bodies and tracks that `writes` defines.
 size_t DefinitionBytes(const core::Writes& writes);
+size_t LevelBytes(const core::Tick& tick);
 
 // New watches and follows, before they have members.
 size_t WatchBytes(std::span<const core::Watches> watches, size_t follows);

@@ -165,6 +165,19 @@ class RegionWriter {
     WriteOne("ids(", lists.ids, lists.counts.empty() ? lists.ids.size() : lists.counts.front());
   }
   void WritePart(const core::Visible& /*visible*/) { text_ += "visible"; }
+  void WritePart(const core::Unblocked& test) {
+    for (const core::Region& sight : test.operands) {
+      Write(sight);
+      if (text_.ends_with(')')) text_.pop_back();
+      text_ += core::Is<core::Visible>(sight) ? "(" : "; ";
+    }
+    text_ += "unblocked(";
+    if (!test.eye_height.empty()) Argument(test.eye_height, 1, "eye ");
+    if (!test.target_height.empty()) Argument(test.target_height, 1, "target ");
+    if (!test.obstacle_mask.empty()) Argument(test.obstacle_mask, 1, "mask ");
+    text_.ends_with('(') ? text_.pop_back() : text_.push_back(')');
+    text_.append(test.operands.size(), ')');
+  }
   void WritePart(const core::AnyPhase& /*any*/) { text_ += "any_phase"; }
 
   size_t dimensions_;

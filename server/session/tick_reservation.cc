@@ -56,9 +56,11 @@ absl::Status TickReservation::TryClaim(core::Tick& tick) {
   resizes_ = !writes.upserts.ids.empty() || !writes.removes.empty() || !tick.watches.empty() ||
              !tick.drop_watches.empty();
   AMBIT_RETURN_IF_ERROR(ClaimEntities(writes));
-  if (const size_t bytes = DefinitionBytes(writes); bytes > 0) {
+  if (const size_t bytes = DefinitionBytes(writes) + LevelBytes(tick); bytes > 0) {
     shares_.definitions = memory.Reserve(growth_, bytes);
-    const char* field = writes.tracks.empty() ? "bodies" : "tracks";
+    const char* field = !writes.tracks.empty()   ? "tracks"
+                        : !writes.bodies.empty() ? "bodies"
+                                                 : "level";
     if (shares_.definitions == nullptr) return engine_.NoMemory(field);
   }
   tick.no_room_for_watches =

@@ -17,10 +17,11 @@ struct ambit_client {
 };
 
 struct ambit_info {
+  using LevelRow = std::variant<ambit::Geometry, ambit::Obstacle>;
   template <typename... Row>
   using RowsOf = std::variant<std::vector<Row>...>;
 
-  RowsOf<ambit::ServerInfo, ambit::WorldInfo, ambit::Body, ambit::TrackInfo> rows;
+  RowsOf<ambit::ServerInfo, ambit::WorldInfo, ambit::Body, ambit::TrackInfo, LevelRow> rows;
 };
 // NOLINTEND(readability-identifier-naming)
 
@@ -53,6 +54,13 @@ WorldSettings ReadSettings(FieldReader& in) {
   return settings;
 }
 
+std::vector<ambit_info::LevelRow> RowsOf(Level level) {
+  std::vector<ambit_info::LevelRow> rows(std::move_iterator(level.geometries.begin()),
+                                         std::move_iterator(level.geometries.end()));
+  rows.insert(rows.end(), level.obstacles.begin(), level.obstacles.end());
+  return rows;
+}
+
 ambit_info Describe(const Client& client, int32_t kind, const char* world) {
   switch (kind) {
     case AMBIT_INFO_SERVER:
@@ -67,6 +75,8 @@ ambit_info Describe(const Client& client, int32_t kind, const char* world) {
       return {Take(client.GetTracks(NameOf(world, "world")))};
     case AMBIT_INFO_TRACK_SUMMARIES:
       return {Take(client.GetWorldInfo(NameOf(world, "world"))).tracks};
+    case AMBIT_INFO_LEVEL:
+      return {RowsOf(Take(client.GetLevel(NameOf(world, "world"))))};
     default:
       RefuseKind(kind);
   }
@@ -93,12 +103,33 @@ std::vector<Keyed> FieldsOf(const WorldInfo& world) {
           {AMBIT_EPOCH, world.epoch},
           {AMBIT_VERSION, world.version},
           {AMBIT_ENTITIES, world.entities},
+          {AMBIT_OBSTACLES, world.obstacles},
           {AMBIT_WATCHES, world.watches},
           {AMBIT_INSTANCE, world.instance}};
 }
 
 std::vector<Keyed> FieldsOf(const Body& body) {
   return {{AMBIT_NAME, body.name}, {AMBIT_CENTER, body.centers}, {AMBIT_RADIUS, body.radii}};
+}
+
+std::vector<Keyed> FieldsOf(const ambit_info::LevelRow& row) {
+  if (const auto* own = std::get_if<Obstacle>(&row)) {
+    return {{AMBIT_OBSTACLE, true},
+            {AMBIT_ID, own->id},
+            {AMBIT_GEOMETRY, own->geometry},
+            {AMBIT_POSITION, own->position.coordinates()},
+            {AMBIT_ORIENTATION, own->orientation.wxyz()},
+            {AMBIT_SCALE, own->scale},
+            {AMBIT_TAGS, own->tags},
+            {AMBIT_PHASE, own->phase}};
+  }
+  const auto& own = std::get<Geometry>(row);
+  return {{AMBIT_OBSTACLE, false},        {AMBIT_NAME, own.name},
+          {AMBIT_VERTICES, own.vertices}, {AMBIT_TRIANGLES, own.triangles},
+          {AMBIT_HEIGHTS, own.heights},   {AMBIT_COLUMNS, own.columns},
+          {AMBIT_CELL, own.cell},         {AMBIT_HALF_EXTENTS, own.half_extents},
+          {AMBIT_POINTS, own.corners},    {AMBIT_HEIGHT, own.height},
+          {AMBIT_FLIPPED, own.flipped}};
 }
 
 std::vector<Keyed> FieldsOf(const TrackInfo& info) {

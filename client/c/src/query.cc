@@ -57,11 +57,17 @@ Query ReadSelect(FieldReader& in) {
 }
 
 template <typename Kind>
+Query Masked(Kind query, FieldReader& in) {
+  if (in.Has(AMBIT_OBSTACLE_MASK)) query.Obstacles(in.Number<uint64_t>(AMBIT_OBSTACLE_MASK));
+  return query;
+}
+
+template <typename Kind>
 Query Placed(Kind query, FieldReader& in) {
   const int placement = in.Choice(AMBIT_PLACEMENT, AMBIT_PLACEMENT_TURNED);
   if (placement == AMBIT_PLACEMENT_ANCHORED) query.Anchored();
   if (placement == AMBIT_PLACEMENT_TURNED) query.Turned();
-  return query;
+  return Masked(std::move(query), in);
 }
 
 Cast ReadCast(FieldReader& in) {
@@ -69,6 +75,19 @@ Cast ReadCast(FieldReader& in) {
   if (in.Has(AMBIT_RADIUS)) cast.Radius(in.Number<double>(AMBIT_RADIUS));
   if (in.Has(AMBIT_BODY)) cast.Body(in.Text(AMBIT_BODY), in.Orientations());
   return cast;
+}
+
+LineOfSight ReadLine(FieldReader& in) {
+  LineOfSight line(in.Ids(AMBIT_ANCHOR), in.Ids(AMBIT_OTHER_ID));
+  if (in.Has(AMBIT_EYE_HEIGHT)) line.Eye(in.Number<double>(AMBIT_EYE_HEIGHT));
+  if (in.Has(AMBIT_TARGET_HEIGHT)) line.Target(in.Number<double>(AMBIT_TARGET_HEIGHT));
+  return line;
+}
+
+Ground ReadGround(FieldReader& in) {
+  Ground ground(in.Points(AMBIT_POSITION));
+  if (in.Has(AMBIT_STEP)) ground.Step(in.Number<double>(AMBIT_STEP));
+  return ground;
 }
 
 Fit ReadFit(FieldReader& in) {
@@ -125,16 +144,21 @@ Query ReadKind(int32_t kind, FieldReader& in) {
     case AMBIT_ASK_CAST:
       return Placed(ReadCast(in), in);
     case AMBIT_ASK_LINE_OF_SIGHT:
-      return LineOfSight(in.Ids(AMBIT_ANCHOR), in.Ids(AMBIT_OTHER_ID));
+      return Masked(ReadLine(in), in);
     case AMBIT_ASK_COURSE:
-      return Course(in.Ids(AMBIT_ANCHOR), in.Points(AMBIT_VELOCITY),
-                    in.Number<double>(AMBIT_SECONDS));
+      return Masked(
+          Course(in.Ids(AMBIT_ANCHOR), in.Points(AMBIT_VELOCITY), in.Number<double>(AMBIT_SECONDS)),
+          in);
     case AMBIT_ASK_FIT:
       return Placed(ReadFit(in), in);
     case AMBIT_ASK_TOUCH:
       return Touch(in.Ids(AMBIT_ANCHOR), in.Ids(AMBIT_OTHER_ID));
     case AMBIT_ASK_PAIRS:
       return ReadPairs(in);
+    case AMBIT_ASK_OBSTACLE_CONTACTS:
+      return Masked(ObstacleContacts(in.Ids(AMBIT_ANCHOR)), in);
+    case AMBIT_ASK_GROUND:
+      return Placed(ReadGround(in), in);
     case AMBIT_ASK_PROJECT:
       return ReadProject(in);
     case AMBIT_ASK_LOCATE:

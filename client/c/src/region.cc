@@ -26,6 +26,14 @@ Shape ReadTrackRange(FieldReader& in) {
   return in.Flag(AMBIT_WHOLE_FAMILY) ? range.WholeFamily() : range;
 }
 
+Unblocked ReadUnblocked(FieldReader& in) {
+  Unblocked test;
+  if (in.Has(AMBIT_EYE_HEIGHT)) test = test.Eye(in.Number<double>(AMBIT_EYE_HEIGHT));
+  if (in.Has(AMBIT_TARGET_HEIGHT)) test = test.Target(in.Number<double>(AMBIT_TARGET_HEIGHT));
+  return in.Has(AMBIT_OBSTACLE_MASK) ? test.Obstacles(in.Number<uint64_t>(AMBIT_OBSTACLE_MASK))
+                                     : test;
+}
+
 Region Join(FieldReader& in, Region (*join)(const Region&, const Region&)) {
   const auto operands = in.Regions(AMBIT_OPERAND);
   if (operands.empty()) FieldReader::RefuseField(AMBIT_OPERAND, "is empty");
@@ -91,7 +99,9 @@ ambit_region ReadRegion(int32_t kind, FieldReader& in) {
     case AMBIT_REGION_ONE_OF:
       return {OneOf(in.IdLists(AMBIT_ID, AMBIT_COUNT))};
     case AMBIT_REGION_VISIBLE:
-      return {Visible()};
+      return {in.Flag(AMBIT_UNBLOCKED) ? Visible(ReadUnblocked(in)) : Visible()};
+    case AMBIT_REGION_UNBLOCKED:
+      return {ReadUnblocked(in)};
     case AMBIT_REGION_EVERYTHING:
       return {Everything()};
     case AMBIT_REGION_NOTHING:
@@ -105,7 +115,8 @@ ambit_region ReadRegion(int32_t kind, FieldReader& in) {
     case AMBIT_REGION_NOT:
       return {!in.OneRegion(AMBIT_OPERAND)};
     case AMBIT_REGION_SEEN_BY:
-      return {SeenBy(in.OneRegion(AMBIT_OPERAND))};
+      return {in.Flag(AMBIT_UNBLOCKED) ? SeenBy(in.OneRegion(AMBIT_OPERAND), ReadUnblocked(in))
+                                       : SeenBy(in.OneRegion(AMBIT_OPERAND))};
     case AMBIT_REGION_MARGIN:
       return {Margin(in.OneRegion(AMBIT_OPERAND), real(AMBIT_MARGIN))};
     default:

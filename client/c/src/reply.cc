@@ -195,6 +195,8 @@ ambit_code ambit_reply_get(const ambit_reply* reply, ambit_key key, ambit_field*
         return FieldOf(held.unknown_moves());
       case AMBIT_UNKNOWN_PLACINGS:
         return FieldOf(held.unknown_placings());
+      case AMBIT_UNKNOWN_OBSTACLES:
+        return FieldOf(held.unknown_obstacles());
       default:
         return ReportField(held, key);
     }

@@ -36,14 +36,16 @@ void CheckPoints(std::string_view field, std::span<const Real> values, Ids ids) 
   Check(internal::FromCore(core::CheckReals(field, values, core::Sign::kAny, ids)));
 }
 
-void ReadBodies(FieldReader& in, size_t rows, std::vector<std::string>& column) {
-  const std::vector<std::string_view> names = in.Texts(AMBIT_BODY);
-  const SharedColumn<uint32_t> indexes(in, AMBIT_BODY_INDEX, rows);
-  if (!in.Has(AMBIT_BODY_INDEX) && names.size() != 1 && names.size() != rows) {
-    FieldReader::RefuseSize(AMBIT_BODY, names.size(), "1 or " + std::to_string(rows));
+// Only bodies may have indexes.
+void ReadNames(FieldReader& in, ambit_key key, size_t rows, std::vector<std::string>& column) {
+  const std::vector<std::string_view> names = in.Texts(key);
+  const bool indexed = key == AMBIT_BODY && in.Has(AMBIT_BODY_INDEX);
+  const SharedColumn<uint32_t> indexes(in, indexed ? AMBIT_BODY_INDEX : 0, rows);
+  if (!indexed && names.size() != 1 && names.size() != rows) {
+    FieldReader::RefuseSize(key, names.size(), "1 or " + std::to_string(rows));
   }
   for (const std::string_view name : names) {
-    if (!name.empty()) Check(internal::FromCore(core::CheckName("body", name)));
+    if (!name.empty()) Check(internal::FromCore(core::CheckName(ambit_key_name(key), name)));
   }
   for (size_t row = 0; row < rows; ++row) {
     const size_t index = !indexes.values.empty() ? indexes[row] : names.size() == 1 ? 0 : row;
@@ -59,7 +61,7 @@ template <typename T>
 void ReadColumn(FieldReader& in, const core::Field& field, size_t rows, size_t dimensions,
                 std::vector<T>& column) {
   if constexpr (std::is_same_v<T, std::string>) {
-    ReadBodies(in, rows, column);
+    ReadNames(in, field.key, rows, column);
   } else if (field.holds < core::Holds::kPoint) {
     const auto values = SharedColumn<T>(in, field.key, rows).values;
     values.size() == 1 ? column.assign(rows, values[0])
@@ -162,6 +164,36 @@ Track ReadTrack(FieldReader& in) {
           .parent_alongs = in.RealsOrNone(AMBIT_PARENT_ALONGS)};
 }
 
+Geometry ReadGeometry(FieldReader& in) {
+  const auto triangles = in.ArrayOrNone<uint32_t>(AMBIT_TRIANGLES);
+  return {.name = in.Text(AMBIT_NAME),
+          .vertices = in.RealsOrNone(AMBIT_VERTICES),
+          .triangles = {triangles.begin(), triangles.end()},
+          .heights = in.RealsOrNone(AMBIT_HEIGHTS),
+          .columns = in.Maybe<uint32_t>(AMBIT_COLUMNS).value_or(0),
+          .cell = in.Maybe<double>(AMBIT_CELL).value_or(0),
+          .half_extents = in.RealsOrNone(AMBIT_HALF_EXTENTS),
+          .corners = in.RealsOrNone(AMBIT_POINTS),
+          .height = in.RealsOrNone(AMBIT_HEIGHT),
+          .flipped = in.Flag(AMBIT_FLIPPED)};
+}
+
+void WriteObstacles(FieldReader& in, core::Obstacles core::LevelEdit::* table, ambit_tick& held) {
+  // By the column's number.
+  constexpr std::array<ambit_key, 8> kKeys = {
+      0,           AMBIT_ID,   AMBIT_GEOMETRY, AMBIT_POSITION, AMBIT_ORIENTATION,
+      AMBIT_SCALE, AMBIT_TAGS, AMBIT_PHASE};
+  const size_t rows = in.Array<EntityId>(AMBIT_ID).size();
+  core::LevelEdit edit;
+  const auto read = [&](core::Field field, auto& column) {
+    field.key = kKeys.at(field.number);
+    if (in.Has(field.key)) ReadColumn(in, field, rows, held.dimensions, column);
+  };
+  core::ForEachField(read, edit.*table);
+  in.Finish();
+  Check(internal::EditLevel(held.tick, std::move(edit)));
+}
+
 void SetClock(FieldReader& in, Tick& tick) {
   const auto frame = in.Maybe<uint64_t>(AMBIT_FRAME);
   const auto time = in.Maybe<double>(AMBIT_TIME);
@@ -209,6 +241,20 @@ void Write(int32_t kind, FieldReader& in, ambit_tick& held) {
       return call(&Tick::DefineTrack, ReadTrack(in));
     case AMBIT_WRITE_REMOVE_TRACK:
       return call(&Tick::RemoveTrack, in.Text(AMBIT_NAME));
+    case AMBIT_WRITE_DEFINE_GEOMETRY:
+      return call(&Tick::DefineGeometry, ReadGeometry(in));
+    case AMBIT_WRITE_REMOVE_GEOMETRY:
+      return call(&Tick::RemoveGeometry, in.Text(AMBIT_NAME));
+    case AMBIT_WRITE_SET_HEIGHTS:
+      return call(&Tick::SetHeights, in.Text(AMBIT_GEOMETRY), in.One<uint32_t>(AMBIT_COLUMN),
+                  in.One<uint32_t>(AMBIT_ROW), in.One<uint32_t>(AMBIT_COLUMNS),
+                  in.Array<double>(AMBIT_HEIGHTS));
+    case AMBIT_WRITE_UPSERT_OBSTACLE:
+      return WriteObstacles(in, &core::LevelEdit::upserts, held);
+    case AMBIT_WRITE_SET_OBSTACLE:
+      return WriteObstacles(in, &core::LevelEdit::patch, held);
+    case AMBIT_WRITE_REMOVE_OBSTACLE:
+      return call_for_each(&Tick::RemoveObstacle);
     case AMBIT_WRITE_CLOCK:
       return SetClock(in, tick);
     default:

@@ -12,6 +12,8 @@
 #include "client/cpp/src/transport/unary_call.h"
 #include "client/cpp/src/watch/subscriber.h"
 #include "client/cpp/src/world_data.h"
+#include "core/schema/checks.h"
+#include "core/schema/level.h"
 
 namespace ambit {
 namespace {
@@ -34,7 +36,8 @@ WorldInfo Decode(const wire::WorldInfo& info) {
                 .version = info.version,
                 .entities = info.entities,
                 .watches = info.watches,
-                .instance = info.instance};
+                .instance = info.instance,
+                .obstacles = info.obstacles};
   if (info.ground_axes.size() == 2)
     std::ranges::copy(info.ground_axes, out.settings.ground_axes.begin());
   for (const auto& [track, length, segments] : info.tracks) {
@@ -178,6 +181,29 @@ Result<std::vector<TrackInfo>> Client::GetTracks(const std::string& world) const
   const auto info = GetWorld(*connection_, {.name = world, .tracks = true});
   AMBIT_TRY(info.status());
   return Decode(*info).tracks;
+}
+
+Result<Level> Client::GetLevel(const std::string& world) const {
+  const auto info = GetWorld(*connection_, {.name = world, .level = true});
+  AMBIT_TRY(info.status());
+  const auto dimensions = static_cast<int>(info->dimensions);
+  Level level;
+  for (const core::LevelEdit& edit : info->level.edits) {
+    AMBIT_TRY(internal::FromCore(core::CheckLevelEdit(edit, dimensions)));
+    if (edit.geometry) {
+      level.geometries.push_back(
+          CopyFields<core::schema::GeometryDefinition, Geometry>(*edit.geometry));
+    }
+    for (size_t row = 0; row < edit.upserts.ids.size(); ++row) {
+      core::ObstacleFields own;
+      own.Read(edit.upserts, row, dimensions);
+      const auto [w, x, y, z] = own.orientation;
+      level.obstacles.push_back({edit.upserts.ids[row], own.geometry,
+                                 std::span<const double>(own.position).first(dimensions),
+                                 Quaternion::FromWxyz(w, x, y, z), own.scale, own.tags, own.phase});
+    }
+  }
+  return level;
 }
 
 Result<std::vector<WorldInfo>> Client::ListWorlds() const {

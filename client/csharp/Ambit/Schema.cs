@@ -313,15 +313,21 @@ namespace Ambit
         /// <summary>Of Pairs that stand, as a tracker's do: whether each pair has begun to touch, rather than
         /// ended.</summary>
         public ReadOnlySpan<bool> Begun => Rows<bool>(Key.Begun, 1);
+        /// <summary>Of a question that meets obstacles: whether each row is an obstacle, rather than an entity. An
+        /// obstacle has a position, an orientation, tags and a phase, and its other fields are blank.</summary>
+        public ReadOnlySpan<bool> Obstacles => Rows<bool>(Key.Obstacle, 1);
+        /// <summary>Of a Ground: the coordinate of each surface on the axis that is up.</summary>
+        public ReadOnlySpan<double> GroundHeights => Rows<double>(Key.GroundHeight, 1);
         /// <summary>Each contact's sphere of the first party, as an index into its body; 0 if it has none.</summary>
         public ReadOnlySpan<int> FirstSpheres => Rows<int>(Key.FirstSphere, 1);
         /// <summary>Each contact's sphere of the second party, as an index into its body; 0 if it has none.</summary>
         public ReadOnlySpan<int> SecondSpheres => Rows<int>(Key.SecondSphere, 1);
-        /// <summary>Each contact's point: the middle of what both spheres cover on the line through their centres. A
-        /// point for each row: x, y, z, x, y, z...</summary>
+        /// <summary>Each contact's point: the middle of what both spheres cover on the line through their centres. On
+        /// an obstacle, the point of its surface. A point for each row: x, y, z, x, y, z...</summary>
         public ReadOnlySpan<double> ContactPoints => Rows<double>(Key.ContactPoint, Reply.Dimensions);
         /// <summary>A unit vector from the centre of the first party's sphere (of what is cast, the anchor or the lower
-        /// id) to the second's; the first axis if they coincide. A point for each row: x, y, z, x, y, z...</summary>
+        /// id) to the second's; the first axis if they coincide. On an obstacle it points the other way: out of the
+        /// surface, on the side that was met. A point for each row: x, y, z, x, y, z...</summary>
         public ReadOnlySpan<double> Normals => Rows<double>(Key.Normal, Reply.Dimensions);
         /// <summary>Each contact's depth: the sum of the radii less the distance between the centres; never below
         /// 0.</summary>
@@ -371,6 +377,7 @@ namespace Ambit.Native
         Bodies = 4,
         Tracks = 5,
         TrackSummaries = 6,
+        Level = 7,
     }
 
     internal enum Order : int
@@ -506,6 +513,8 @@ namespace Ambit.Native
         ContactPoint = 413,
         Normal = 414,
         Depth = 415,
+        Obstacle = 416,
+        GroundHeight = 417,
         Sequence = 500,
         Frame = 501,
         Queries = 502,
@@ -523,6 +532,7 @@ namespace Ambit.Native
         BegunRow = 514,
         LeftOut = 515,
         WriterLost = 516,
+        UnknownObstacles = 517,
         Track = 600,
         TrackIndex = 601,
         Lap = 602,
@@ -563,6 +573,22 @@ namespace Ambit.Native
         Change = 707,
         Band = 708,
         Active = 709,
+        Geometry = 800,
+        Vertices = 801,
+        Triangles = 802,
+        Heights = 803,
+        Columns = 804,
+        Cell = 805,
+        Flipped = 806,
+        Column = 807,
+        Row = 808,
+        Scale = 809,
+        ObstacleMask = 810,
+        EyeHeight = 811,
+        TargetHeight = 812,
+        Step = 813,
+        Obstacles = 814,
+        Unblocked = 815,
     }
 
     internal enum AskKind : int
@@ -574,6 +600,8 @@ namespace Ambit.Native
         Fit = 13,
         Touch = 14,
         Pairs = 15,
+        ObstacleContacts = 16,
+        Ground = 17,
         Project = 20,
         Locate = 21,
         Standings = 22,
@@ -613,6 +641,7 @@ namespace Ambit.Native
         Nothing = 51,
         Expression = 52,
         AnyPhase = 53,
+        Unblocked = 54,
         And = 60,
         Or = 61,
         Not = 62,
@@ -633,6 +662,12 @@ namespace Ambit.Native
         RemoveBody = 21,
         DefineTrack = 22,
         RemoveTrack = 23,
+        DefineGeometry = 40,
+        RemoveGeometry = 41,
+        SetHeights = 42,
+        UpsertObstacle = 43,
+        SetObstacle = 44,
+        RemoveObstacle = 45,
         Clock = 30,
     }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <variant>
 
+#include "core/level/obstacle.h"
 #include "core/query/search/nearest_kernels.h"
 #include "core/region/column.h"
 
@@ -117,21 +118,45 @@ void AnswerWriter::Fail(size_t question, Outcome outcome) {
   const Query& query = job_->query;
   const bool blocked = query.asks_if_clear();
   job_->answers.entries_[question] = {columns().rows(), blocked ? 1U : 0U, worker_, outcome};
-  if (blocked && !query.count_only) WriteUnknownBlocker();
+  if (!blocked || query.count_only) return;
+  AppendBlank(kUnknownBlocker, false);
+  if (std::holds_alternative<LineOfSight>(query.collision)) columns().fractions.push_back(0);
+  if (query.fields.contacts) Append(Contact());
 }
 
-void AnswerWriter::WriteUnknownBlocker() {
-  const Query& query = job_->query;
+void AnswerWriter::AppendEntity(Question question, Slot slot) {
+  if (AsksOfEntity(job_->query.fields)) WriteFields(question, {&slot, 1});
+  WriteIds({&slot, 1});
+  columns().obstacles.push_back(0);
+}
+
+void AnswerWriter::AppendObstacle(const Obstacle& obstacle) {
+  AppendBlank(obstacle.id, true);
+  const Fields fields = job_->query.fields;
+  const ObstacleFields& own = obstacle.fields;
+  const int dimensions = job_->scene.dimensions();
   AnswerColumns& out = columns();
-  out.ids.push_back(kUnknownBlocker);
-  if (std::holds_alternative<LineOfSight>(query.collision)) out.fractions.push_back(0);
+  if (fields.positions)
+    std::copy_n(own.position.begin(), dimensions, out.positions.end() - dimensions);
+  if (fields.orientations) std::ranges::copy(own.orientation, out.orientations.end() - 4);
+  if (fields.tags) out.tags.back() = own.tags;
+  if (fields.phases) out.phases.back() = own.phase;
+}
+
+void AnswerWriter::AppendBlank(EntityId id, bool is_obstacle) {
+  Fields fields = job_->query.fields;
+  AnswerColumns& out = columns();
+  out.ids.push_back(id);
+  out.obstacles.push_back(is_obstacle ? 1 : 0);
+  if (!AsksOfEntity(fields)) return;
+  fields.contacts = false;
   ForEachField(
       [&](const Field& field, auto& column) {
-        if (!AsksFor(query.fields, field)) return;
+        if (!AsksFor(fields, field)) return;
         for (size_t i = 0; i < field.Width(job_->scene.dimensions()); ++i) column.push_back({});
       },
       out);
-  if (query.fields.orientations) out.orientations[out.orientations.size() - 4] = kUnturned[0];
+  if (fields.orientations) out.orientations[out.orientations.size() - 4] = kUnturned[0];
 }
 
 bool AnswerWriter::ShouldStop() {

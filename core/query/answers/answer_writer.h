@@ -12,6 +12,8 @@
 
 namespace ambit::core {
 
+struct Obstacle;
+
 // Writes one thread's share of a query's answers.
 class alignas(64) AnswerWriter {
  public:
@@ -50,6 +52,9 @@ class alignas(64) AnswerWriter {
   size_t OpenWithoutIds(Question question, size_t count);
   AnswerColumns& columns() { return job_->answers.shards_[worker_]; }
   void Append(const Contact& contact);
+  // Each appends the id and the fields of a row that may be either.
+  void AppendEntity(Question question, Slot slot);
+  void AppendObstacle(const Obstacle& obstacle);
 
   // A line of sight or a fit gets the row of kUnknownBlocker, so that it never reads as clear.
   void Fail(size_t question, Outcome outcome);
@@ -77,7 +82,8 @@ class alignas(64) AnswerWriter {
   void WriteIds(std::span<const Slot> slots);
   void WriteFields(Question question, std::span<const Slot> slots);
   void WriteTrackFields(std::span<const Slot> slots);
-  void WriteUnknownBlocker();
+  // Appends a row whose fields are blank, but for its contact.
+  void AppendBlank(EntityId id, bool is_obstacle);
 
   const Job* job_ = nullptr;
   uint16_t worker_ = 0;

@@ -18,7 +18,9 @@ class Ranking {
  public:
   struct Entry {
     bool operator<(const Entry& other) const {
-      return key != other.key ? key < other.key : id < other.id;
+      return key != other.key ? key < other.key
+             : id != other.id ? id < other.id
+                              : slot < other.slot;
     }
 
     double key;

@@ -26,6 +26,16 @@ struct Describer {
   void operator()(const Group& test) const { key.Add(GroupOf(test, context, question)); }
   void operator()(const Visible& /*visible*/) const { key.Add(question.anchor); }
 
+  void operator()(const Unblocked& test) const {
+    key.Add(question.anchor);
+    AddFields(test);
+  }
+
+  void operator()(const SeenBy& seen) const {
+    key.Add(seen.lines.has_value());
+    if (seen.lines) AddFields(*seen.lines);
+  }
+
   void operator()(const Phase& test) const {
     key.Add(PhaseOf(test, context, question));
     key.Add(test.exact);
@@ -44,6 +54,11 @@ struct Describer {
 
   template <typename Part>
   void operator()(const Part& part) const {
+    AddFields(part);
+  }
+
+  template <typename Part>
+  void AddFields(const Part& part) const {
     const auto add = [&]<typename Member>(const Field& field, const Member& member) {
       if constexpr (Number<Member>) {
         key.Add(member);

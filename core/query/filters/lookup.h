@@ -27,6 +27,8 @@ namespace ambit::core {
 // The most entities that all of a program's steps may list together.
 inline constexpr size_t kMostListed = size_t{1} << 24;
 
+class LineMemory;
+
 struct LookupContext {
   const Snapshot& snapshot() const { return scene->snapshot(); }
   const Tree& tree() const { return scene->tree(); }
@@ -37,6 +39,7 @@ struct LookupContext {
   SharedSets* sets = nullptr;
   // The most entities that one step may choose to list, which bounds the memory of a large region.
   size_t most_listed = kMostListed;
+  LineMemory* lines = nullptr;
 };
 
 // The `wanted` members of a leaf whose slots pass `test`.

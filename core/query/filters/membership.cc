@@ -13,6 +13,7 @@
 #include "core/base/overloaded.h"
 #include "core/query/filters/field_lookups.h"
 #include "core/query/filters/sight.h"
+#include "core/query/filters/sight_lines.h"
 #include "core/query/filters/track_lookup.h"
 #include "core/region/column.h"
 #include "core/region/selects.h"
@@ -56,7 +57,7 @@ Envelope AroundShape(const Step& step, int dimensions, double margin) {
 
 // Whether the region only picks entities out, as a party does, and so hides none from a shape.
 bool OnlyPicksOut(const Region& region, bool negated) {
-  if (!Combines(region)) return !negated && !DependsOnPlace(region);
+  if (!Combines(region)) return !negated && !DependsOnPlace(region) && !Is<Unblocked>(region);
   return std::ranges::all_of(OperandsOf(region), [&](const Region& operand) {
     return OnlyPicksOut(operand, negated != Is<Not>(region));
   });
@@ -69,7 +70,7 @@ bool OnlyPicksOut(const Region& region, bool negated) {
 class Lookups final : public BlockLookups {
  public:
   // The arguments must outlive the testing.
-  void Start(const Scene& scene, std::span<const Step> steps, SharedSets& sets);
+  void Start(const Scene& scene, std::span<const Step> steps, SharedSets& sets, LineMemory* lines);
 
   void Bind(Question question) {
     for (Test& test : tests_) std::visit([&](auto& kind) { kind.Bind(question); }, test);
@@ -89,17 +90,20 @@ class Lookups final : public BlockLookups {
                   Verdict shape) override;
 
  private:
-  using Test = std::variant<PhaseTest, GroupTest, IdTest, SightTest, FogTest, TrackRangeTest>;
+  using Test =
+      std::variant<PhaseTest, GroupTest, IdTest, SightTest, FogTest, TrackRangeTest, UnblockedTest>;
 
   std::vector<Test> tests_;
   Buffer<uint32_t> test_of_step_;
 };
 
-void Lookups::Start(const Scene& scene, std::span<const Step> steps, SharedSets& sets) {
+void Lookups::Start(const Scene& scene, std::span<const Step> steps, SharedSets& sets,
+                    LineMemory* lines) {
   tests_.resize(std::ranges::count_if(
       steps, [](const Step& step) { return step.lookup != Lookup::kNothing; }));
   test_of_step_.resize(steps.size());
-  const LookupContext context{&scene, &sets, kMostListed / std::max<size_t>(tests_.size(), 1)};
+  const LookupContext context{&scene, &sets, kMostListed / std::max<size_t>(tests_.size(), 1),
+                              lines};
   uint32_t next = 0;
   for (size_t i = 0; i < steps.size(); ++i) {
     const auto start = [&]<typename Kind>(Lookup lookup, std::type_identity<Kind>) {
@@ -114,6 +118,7 @@ void Lookups::Start(const Scene& scene, std::span<const Step> steps, SharedSets&
     start(Lookup::kVisible, std::type_identity<SightTest>());
     start(Lookup::kSeenBy, std::type_identity<FogTest>());
     start(Lookup::kTrackRange, std::type_identity<TrackRangeTest>());
+    start(Lookup::kUnblocked, std::type_identity<UnblockedTest>());
   }
 }
 
@@ -137,14 +142,15 @@ Membership::Membership(Membership&& other) noexcept = default;
 Membership& Membership::operator=(Membership&& other) noexcept = default;
 Membership::~Membership() = default;
 
-void Membership::Start(const Scene& scene, const Region& region, SharedSets& sets) {
+void Membership::Start(const Scene& scene, const Region& region, SharedSets& sets,
+                       LineMemory* lines) {
   scene_ = &scene;
   program_.Compile(region, scene.snapshot().space());
   const bool looks_up = std::ranges::any_of(
       program_.steps(), [](const Step& step) { return step.lookup != Lookup::kNothing; });
   if (looks_up) {
     if (lookups_ == nullptr) lookups_ = std::make_unique<Lookups>();
-    lookups_->Start(scene, program_.steps(), sets);
+    lookups_->Start(scene, program_.steps(), sets, lines);
   }
   const auto has = [this](Lookup lookup) {
     return std::ranges::find(program_.steps(), lookup, &Step::lookup) != program_.steps().end();

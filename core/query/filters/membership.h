@@ -16,11 +16,12 @@
 
 namespace ambit::core {
 
+class LineMemory;
 class Lookups;
 class SharedSets;
 
 // Whether an entity's membership can change when neither it nor the anchor has been written, and
-// no track or body has been defined.
+// no track, body or level has been.
 inline bool DependsOnOthers(const Region& region) { return CountOf<SeenBy>(region) > 0; }
 
 // A box that the enclosing sphere of each selected entity touches, once its radius is grown by its
@@ -55,8 +56,10 @@ class Membership {
   ~Membership();
 
   // `region` has passed CheckRegion(). The arguments must outlive the testing. `sets` must serve
-  // no other scene, and no other region that has had this one's address.
-  void Start(const Scene& scene, const Region& region, SharedSets& sets);
+  // no other scene, and no other region that has had this one's address. A region that tests lines
+  // is as WithLinesLast() gives it.
+  void Start(const Scene& scene, const Region& region, SharedSets& sets,
+             LineMemory* lines = nullptr);
 
   // Costs a little for each part of the region. Lists and fog are worked out only when needed.
   void Bind(Question question);

@@ -16,7 +16,7 @@ bool SelectsAll(std::span<const Step> steps, uint32_t step) {
 }  // namespace
 
 void RegionFilter::Start(const Scene& scene, const Region& region, SharedSets& sets, Kernel kernel,
-                         StopToken* stop) {
+                         StopToken* stop, LineMemory* lines) {
   scene_ = &scene;
   region_ = &region;
   sets_ = &sets;
@@ -26,7 +26,7 @@ void RegionFilter::Start(const Scene& scene, const Region& region, SharedSets& s
   varies_ = Varies(region, scene.dimensions());
   bound_ = false;
   phase_.Start({&scene, &sets});
-  membership_.Start(scene, region, sets);
+  membership_.Start(scene, region, sets, lines);
   may_list_ = DependsOnOthers(region);
   blocks_judged_ = 0;
   listed_ = nullptr;

@@ -28,7 +28,7 @@ class RegionFilter {
   void Start(const Job& job) { Start(job.scene, job.query.region, job.sets, job.kernel); }
   // Nothing passes once `stop`, if there is one, has stopped.
   void Start(const Scene& scene, const Region& region, SharedSets& sets, Kernel kernel,
-             StopToken* stop = nullptr);
+             StopToken* stop = nullptr, LineMemory* lines = nullptr);
 
   // Fills in the region for a question. Cheap if it is the same for all.
   void Bind(Question question);

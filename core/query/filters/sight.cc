@@ -6,6 +6,7 @@
 
 #include "core/body/vectors.h"
 #include "core/query/filters/membership.h"
+#include "core/query/filters/sight_lines.h"
 #include "core/query/plan/plan.h"
 #include "core/query/search/search.h"
 #include "core/query/search/sphere_scan.h"
@@ -79,10 +80,10 @@ bool SightTest::Reaches(const RangeBlock& block, int lane, double range) const {
 // Looks from each viewer in turn, and passes over what has already been seen.
 class FogTest::Builder final : public BlockLookups {
  public:
-  void Run(const LookupContext& context, const Region& viewers, Question question, double growth,
+  void Run(const LookupContext& context, const SeenBy& fog, Question question, double growth,
            SlotSet& seen) {
     const Scene& scene = *context.scene;
-    chooser_.Start(scene, viewers, *context.sets);
+    chooser_.Start(scene, fog.operands[0], *context.sets);
     chooser_.Bind(question);
     viewers_.clear();
     chooser_.Find({.stop = context.sets->stop()}, kNone, viewers_);
@@ -90,6 +91,9 @@ class FogTest::Builder final : public BlockLookups {
     // A search cannot shrink a sight below 0, so with a negative growth it finds too many.
     const double widening = std::max(growth, 0.0);
     seen_ = &seen;
+    question_ = question.index;
+    tests_lines_ = fog.lines && !context.snapshot().level()->empty();
+    if (tests_lines_) lines_.Start({context.scene, context.sets}, *fog.lines);
     const EntityExtras& extras = context.extras();
     if (growth >= 0 && !scene.advanced() && !scene.has_bodies() && !extras.has_beacons()) {
       ScanPlainViewers(context, growth);
@@ -108,6 +112,12 @@ class FogTest::Builder final : public BlockLookups {
       if (growth < 0) {
         found_.EndAt(std::remove_if(found_.begin(), found_.end(),
                                     [&](Slot slot) { return !sight_.Holds(slot, growth); }));
+      }
+      if (tests_lines_) {
+        lines_.Bind({question_, viewer});
+        found_.EndAt(std::remove_if(found_.begin(), found_.end(), [&](Slot slot) {
+          return seen.Contains(slot) || !lines_.Holds(slot);
+        }));
       }
       found_.push_back(viewer);
       seen.AddAll(scene.tree(), found_);
@@ -147,7 +157,14 @@ class FogTest::Builder final : public BlockLookups {
       unseen_.EndAt(next);
       const double radius = probes_[index].radius;
       TestLeaves(tree.leaves(), {found.center, radius, radius}, unseen_, sighted_, unused_);
-      for (const BlockLanes members : sighted_) seen_->Add(tree, members);
+      if (tests_lines_) {
+        seen_->Add(tree, probes_[index].anchor);
+        lines_.Bind({question_, probes_[index].anchor});
+      }
+      for (auto [leaf, lanes] : sighted_) {
+        if (tests_lines_) lanes = lines_.Members(leaf, lanes & ~seen_->Members(leaf));
+        if (lanes != 0) seen_->Add(tree, {leaf, lanes});
+      }
       return index % kViewersBetweenPolls != 0 || !context.sets->ShouldStop();
     };
     scan_.Run(context.snapshot(), {}, probes_, look,
@@ -168,6 +185,9 @@ class FogTest::Builder final : public BlockLookups {
   Search search_;
   Buffer<Slot> found_;
   SlotSet* seen_ = nullptr;
+  uint32_t question_ = 0;
+  bool tests_lines_ = false;
+  UnblockedTest lines_;
 };
 
 FogTest::FogTest() = default;
@@ -177,8 +197,8 @@ FogTest::~FogTest() = default;
 
 void FogTest::Start(const LookupContext& context, const Step& step) {
   context_ = context;
-  viewers_ = &OperandsOf(*step.source).front();
-  varies_ = Varies(*viewers_, context.scene->dimensions());
+  fog_ = step.source;
+  varies_ = Varies(*fog_, context.scene->dimensions());
   stale_ = true;
   seen_ = nullptr;
 }
@@ -186,11 +206,11 @@ void FogTest::Start(const LookupContext& context, const Step& step) {
 void FogTest::Refresh(double growth) {
   key_.Start(Lookup::kSeenBy);
   key_.Add(growth + 0.0);  // Never -0.
-  AddRegion(*viewers_, context_, question_, key_);
+  AddRegion(*fog_, context_, question_, key_);
   if (seen_ == nullptr || key_.bytes() != seen_key_.bytes()) {
     seen_ = context_.sets->Get(key_.bytes(), [&](SlotSet& seen) {
       if (builder_ == nullptr) builder_ = std::make_unique<Builder>();
-      builder_->Run(context_, *viewers_, question_, growth, seen);
+      builder_->Run(context_, std::get<SeenBy>(fog_->part), question_, growth, seen);
     });
     std::swap(key_, seen_key_);
   }

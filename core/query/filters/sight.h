@@ -73,7 +73,7 @@ class FogTest {
   void Refresh(double growth);
 
   LookupContext context_;
-  const Region* viewers_ = nullptr;
+  const Region* fog_ = nullptr;  // A SeenBy.
   bool varies_ = false;
   Question question_{};
 

@@ -8,6 +8,7 @@
 #include "core/base/overloaded.h"
 #include "core/body/vectors.h"
 #include "core/query/plan/plan.h"
+#include "core/region/lines.h"
 #include "core/region/shape_bound.h"
 
 namespace ambit::core {
@@ -122,7 +123,9 @@ bool BatchPlanner::Enclose(uint32_t step) {
 
   const auto* circle = std::get_if<Circle>(&shape.part);
   is_disc_ = circle != nullptr && circle->height.empty() && circle->placement != Placement::kTurned;
-  if (!is_disc_) filters_.push_back(step);
+  // Lines cost the most, so they stay last.
+  const auto tests_lines = [this](uint32_t other) { return TestsLines(*steps_[other].source); };
+  if (!is_disc_) filters_.insert(std::ranges::find_if(filters_, tests_lines), step);
   enclosing_part_ = AddPart(
       {.test = FloatFilter::Test::kSphere, .match = is_disc_ ? circle->match : Match::kTouches},
       shape);

@@ -17,7 +17,12 @@ namespace {
 bool PartVaries(const Region& region, int dimensions) {
   if (const auto* lists = std::get_if<IdLists>(&region.part)) return !lists->counts.empty();
   if (Is<Margin>(region)) return false;
-  bool varies = Is<Visible>(region) || PlacementOf(region) != Placement::kFixed;
+  if (const auto* seen = std::get_if<SeenBy>(&region.part); seen != nullptr && seen->lines) {
+    const Unblocked& lines = *seen->lines;
+    return std::max({lines.eye_height.size(), lines.target_height.size(),
+                     lines.obstacle_mask.size()}) > 1;
+  }
+  bool varies = Is<Visible, Unblocked>(region) || PlacementOf(region) != Placement::kFixed;
   ForEachColumn(region, [&](const Field& field, const auto& column) {
     varies |= column.empty() ? Is<Group, Phase>(region)
                              : field.rows != Rows::kList && column.size() > field.Width(dimensions);

@@ -21,6 +21,7 @@
 #include "ambit/collision.h"
 #include "ambit/contact_tracker.h"
 #include "ambit/events.h"
+#include "ambit/level.h"
 #include "ambit/parameter.h"
 #include "ambit/point.h"
 #include "ambit/quaternion.h"
@@ -103,6 +104,7 @@ struct WorldInfo {
   std::vector<TrackInfo> tracks = {};
   uint64_t watches = 0;   // Those of every stream.
   uint64_t instance = 0;  // New each time the server starts.
+  uint64_t obstacles = 0;
 };
 
 struct ServerInfo {
@@ -138,6 +140,7 @@ class Client {
   Result<std::vector<Body>> GetBodies(const std::string& world) const;
   // Its tracks, by name, with their whole definitions.
   Result<std::vector<TrackInfo>> GetTracks(const std::string& world) const;
+  Result<Level> GetLevel(const std::string& world) const;
   Result<std::vector<WorldInfo>> ListWorlds() const;
   Result<ServerInfo> GetServerInfo() const;
 

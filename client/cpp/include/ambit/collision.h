@@ -2,6 +2,9 @@
 // where Where() filters the entities that count.
 //
 // Entities with bodies are decided on their spheres. Motion is linear, with orientation held.
+//
+// A Cast, a LineOfSight, a Course and a Fit also meet the obstacles of level.h, which Where() does
+// not filter. Each has one row, marked in `obstacles`.
 #pragma once
 
 #include <cstdint>
@@ -13,11 +16,26 @@
 
 namespace ambit {
 
+// What every question that meets obstacles takes.
+template <typename Self>
+class ObstacleOptions : public QueryOptions<Self> {
+ public:
+  // Only obstacles with a bit of the mask count. With none, all that share the anchor's phase do.
+  Self& Obstacles(Parameter<uint64_t> mask) {
+    return this->Set(this->spec_.obstacle_mask, std::move(mask));
+  }
+
+ private:
+  friend Self;
+
+  ObstacleOptions() = default;
+};
+
 // What does a ray hit, or a sphere or body moved along it? First hit first, ties by id, with the
 // `fractions` of the way at which each is first touched: 0 if it is touched at the start.
 //
 //   Cast(muzzle, target).Radius(0.1).Where(AnyTag(kSolid)).For(shooter).FirstHit()
-class Cast : public QueryOptions<Cast> {
+class Cast : public ObstacleOptions<Cast> {
  public:
   Cast(PointParameter from, PointParameter to);
 
@@ -34,9 +52,13 @@ class Cast : public QueryOptions<Cast> {
 
 // What blocks the line between two entities' centres? As a Cast that leaves out both, so an empty
 // answer is a clear line. Either side is one id, or an id for each question.
-class LineOfSight : public QueryOptions<LineOfSight> {
+class LineOfSight : public ObstacleOptions<LineOfSight> {
  public:
   LineOfSight(IdParameter viewers, IdParameter targets);
+
+  // Raise an end of the line above its entity's centre. They need 3 dimensions.
+  LineOfSight& Eye(Parameter<double> height);
+  LineOfSight& Target(Parameter<double> height);
 
   LineOfSight& FirstHit() { return Limit(1); }
 };
@@ -45,7 +67,7 @@ class LineOfSight : public QueryOptions<LineOfSight> {
 // id, with `times` in seconds.
 //
 //   Course(unit, Each(candidate_velocities), 2.0).FirstHit()
-class Course : public QueryOptions<Course> {
+class Course : public ObstacleOptions<Course> {
  public:
   Course(IdParameter movers, PointParameter velocities, Parameter<double> seconds);
 
@@ -54,7 +76,7 @@ class Course : public QueryOptions<Course> {
 
 // What is in the way of a shape, or of a body at a pose? By id. Merely touching does not count, and
 // an empty answer means that it fits.
-class Fit : public QueryOptions<Fit> {
+class Fit : public ObstacleOptions<Fit> {
  public:
   explicit Fit(Shape shape);
   Fit(std::string body, PointParameter position, OrientationParameter orientation = {});
@@ -62,6 +84,29 @@ class Fit : public QueryOptions<Fit> {
   // Measures the pose or shape from the anchor's centre; or that, and turns with the anchor too.
   Fit& Anchored();
   Fit& Turned();
+};
+
+// Where does an entity touch obstacles? A row for each contact, deepest first, with its columns:
+// one for a floor of many triangles, and two in a corner. Moving the entity by a row's normal times
+// its depth ends that contact.
+class ObstacleContacts : public ObstacleOptions<ObstacleContacts> {
+ public:
+  explicit ObstacleContacts(IdParameter entities);
+};
+
+// What is the ground at a point? The highest surface that faces up, at or below it: one row with
+// the obstacle's id, `ground_heights` and `normals`, or none. Needs 3 dimensions.
+//
+//   Ground(Each(feet)).Step(0.5)
+class Ground : public ObstacleOptions<Ground> {
+ public:
+  explicit Ground(PointParameter point);
+
+  // Raises the point first, so that a surface this far above it counts.
+  Ground& Step(Parameter<double> step);
+  // Measures the point from the anchor's centre; or that, and turns with the anchor too.
+  Ground& Anchored();
+  Ground& Turned();
 };
 
 // Do two entities touch? The answer is the second if so, and empty if not. Either side is one id,

@@ -113,14 +113,21 @@ struct AnswerSpans {
   // Of Pairs that stand, as a tracker's do: whether each pair has begun to touch, rather than
   // ended.
   std::span<const uint8_t> begun;
+  // Of a question that meets obstacles: whether each row is an obstacle, rather than an entity. An
+  // obstacle has a position, an orientation, tags and a phase, and its other fields are blank.
+  std::span<const uint8_t> obstacles;
+  // Of a Ground: the coordinate of each surface on the axis that is up.
+  std::span<const double> ground_heights;
   // Each contact's sphere of the first party, as an index into its body; 0 if it has none.
   std::span<const uint32_t> first_spheres;
   // Each contact's sphere of the second party, as an index into its body; 0 if it has none.
   std::span<const uint32_t> second_spheres;
   // Each contact's point: the middle of what both spheres cover on the line through their centres.
+  // On an obstacle, the point of its surface.
   std::span<const double> contact_points;  // A point per row.
   // A unit vector from the centre of the first party's sphere (of what is cast, the anchor or the
-  // lower id) to the second's; the first axis if they coincide.
+  // lower id) to the second's; the first axis if they coincide. On an obstacle it points the other
+  // way: out of the surface, on the side that was met.
   std::span<const double> normals;  // A point per row.
   // Each contact's depth: the sum of the radii less the distance between the centres; never below
   // 0.
@@ -181,6 +188,8 @@ std::span<const T> Slice(std::span<const T> column, size_t begin, size_t count, 
       Slice(all.times, begin, count, 1),
       Slice(all.other_ids, begin, count, 1),
       Slice(all.begun, begin, count, 1),
+      Slice(all.obstacles, begin, count, 1),
+      Slice(all.ground_heights, begin, count, 1),
       Slice(all.first_spheres, begin, count, 1),
       Slice(all.second_spheres, begin, count, 1),
       Slice(all.contact_points, begin, count, dimensions),

@@ -13,6 +13,9 @@
 
 namespace ambit {
 
+template <typename Self>
+class ObstacleOptions;
+
 // What every kind of query takes, in any order. A query asks one question, or one for each anchor
 // or each row of its columns. FieldOptions, in fields.h, has WithPositions() and its like.
 template <typename Self>
@@ -63,6 +66,7 @@ class QueryOptions : public FieldOptions<Self> {
 
  private:
   friend Self;
+  friend class ObstacleOptions<Self>;
 
   QueryOptions() = default;
   Self& Rewind(Spec::Rewind moment) { return Set(spec_.rewind, moment); }

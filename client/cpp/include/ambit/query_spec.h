@@ -29,6 +29,7 @@ struct QuerySpec {
   std::optional<IdParameter> anchors;
   std::optional<PointParameter> distance_from;
   std::optional<Parameter<double>> max_distance;
+  std::optional<Parameter<uint64_t>> obstacle_mask;
   std::optional<uint32_t> limit;
   Rewind rewind;
   double ahead = 0;

@@ -137,6 +137,24 @@ Region AnyPhase();
 // Selects the entities with these ids. Repeats and unknown ids are ignored.
 Region OneOf(IdListParameter ids);
 
+// Selects the entities that no obstacle hides from the anchor. No margin or StayWhile() relaxes it.
+//
+//   Nearest(1).Where(AnyTag(kEnemy) && Unblocked().Eye(1.7).Target(1)).Within(40).For(guard)
+class Unblocked : public Region {
+ public:
+  Unblocked();
+
+  // Raise an end of the line above its entity's centre. They need 3 dimensions.
+  Unblocked Eye(Parameter<double> height) const;
+  Unblocked Target(Parameter<double> height) const;
+  // Only obstacles with a bit of the mask block. With none, all that share the anchor's phase do.
+  Unblocked Obstacles(Parameter<uint64_t> mask) const;
+
+ private:
+  friend struct internal::Access;
+  using Region::Region;
+};
+
 // Selects the entities that are visible from the anchor: they share a phase, and are within the
 // greater of its sight and their own visible range.
 Region Visible();
@@ -145,6 +163,9 @@ Region Visible();
 //
 //   Nearest(1).Where(AnyTag(kUnit) && !SameGroup() && SeenBy(SameGroup())).For(unit)
 Region SeenBy(const Region& viewers);
+// The same two, where each viewer also needs its own line to be unblocked.
+Region Visible(const Unblocked& lines);
+Region SeenBy(const Region& viewers, const Unblocked& lines);
 
 // Selects what the region does. In a watch, it gives the region's shapes a leave margin of their
 // own; the innermost counts.

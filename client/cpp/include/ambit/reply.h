@@ -125,6 +125,8 @@ class Reply {
   std::span<const EntityId> unknown_patches() const;
   std::span<const EntityId> unknown_moves() const;
   std::span<const EntityId> unknown_placings() const;  // Of the calls that name a track.
+  // Ids that named no obstacle.
+  std::span<const EntityId> unknown_obstacles() const;
 
   // What has changed in this World's watches since the Reply taken before. That includes the events
   // of replies that came too late, and of those still queued that Run() overtook.

@@ -9,6 +9,7 @@
 
 #include "ambit/body.h"
 #include "ambit/fields.h"
+#include "ambit/level.h"
 #include "ambit/point.h"
 #include "ambit/quaternion.h"
 #include "ambit/query.h"
@@ -28,7 +29,8 @@ struct TickData;
 //
 // A call with a bad value (not finite, above 1e15 in magnitude, a negative radius, the wrong number
 // of coordinates) returns an error and adds nothing, so the rest of the tick is still good. Only
-// the server knows which bodies and tracks exist, so writing an unknown one refuses the whole tick.
+// the server knows which bodies, tracks and geometries exist, so writing an unknown one refuses the
+// whole tick.
 //
 // Threads: one at a time.
 class Tick : public FieldSetters<Tick> {
@@ -65,6 +67,24 @@ class Tick : public FieldSetters<Tick> {
   void SetTags(EntityId id, uint64_t tags);
   void AddTags(EntityId id, uint64_t tags);
   void RemoveTags(EntityId id, uint64_t tags);
+
+  // Defines a geometry, or replaces the one of that name for every obstacle that has it.
+  Status DefineGeometry(const Geometry& geometry);
+  // Rewrites a rectangle of a height field, from that column of that row on. `heights` are rows of
+  // `columns` each.
+  Status SetHeights(std::string_view geometry, uint32_t column, uint32_t row, uint32_t columns,
+                    std::span<const double> heights);
+  // The tick is refused if an obstacle still has the geometry. An unknown name is ignored.
+  Status RemoveGeometry(std::string_view name);
+
+  // Adds an obstacle, or replaces every field of one that exists.
+  Status UpsertObstacle(const Obstacle& obstacle);
+  Status MoveObstacle(EntityId id, const Point& position);
+  Status SetObstacleOrientation(EntityId id, const Quaternion& orientation);
+  Status SetObstacleTags(EntityId id, uint64_t tags);
+  Status SetObstaclePhase(EntityId id, uint32_t phase);
+  // An entity with the id stays.
+  void RemoveObstacle(EntityId id);
 
   // Defines a track, or replaces the one of that name for the whole tick. Define a parent before
   // its branches.

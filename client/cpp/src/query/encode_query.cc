@@ -56,6 +56,8 @@ absl::Status Build(const QuerySpec& spec, int dimensions, core::Query& query) {
   if (spec.distance_from)
     given.Set(Schema::kDistanceFrom, query.distance_from, *spec.distance_from);
   if (spec.max_distance) given.Set(Schema::kMaxDistance, query.max_distance, *spec.max_distance);
+  if (spec.obstacle_mask)
+    given.Set(Schema::kObstacleMask, query.obstacle_mask, *spec.obstacle_mask);
 
   QuestionCounter counter(dimensions);
   AMBIT_RETURN_IF_ERROR(counter.Count(query, given));

@@ -61,6 +61,17 @@ LineOfSight::LineOfSight(IdParameter viewers, IdParameter targets) {
   Give(spec_, schema::LineOfSight::kTargets, &core::LineOfSight::targets, std::move(targets));
 }
 
+LineOfSight& LineOfSight::Eye(Parameter<double> height) {
+  Give(spec_, schema::LineOfSight::kEyeHeight, &core::LineOfSight::eye_height, std::move(height));
+  return *this;
+}
+
+LineOfSight& LineOfSight::Target(Parameter<double> height) {
+  Give(spec_, schema::LineOfSight::kTargetHeight, &core::LineOfSight::target_height,
+       std::move(height));
+  return *this;
+}
+
 Course::Course(IdParameter movers, PointParameter velocities, Parameter<double> seconds) {
   spec_.anchors = std::move(movers);
   Give(spec_, schema::Course::kVelocity, &core::Course::velocity, std::move(velocities));
@@ -80,6 +91,27 @@ Fit::Fit(std::string body, PointParameter position, OrientationParameter orienta
 
 Fit& Fit::Anchored() { return Set(Edit<core::Fit>(spec_).placement, core::Placement::kAnchored); }
 Fit& Fit::Turned() { return Set(Edit<core::Fit>(spec_).placement, core::Placement::kTurned); }
+
+ObstacleContacts::ObstacleContacts(IdParameter entities) {
+  spec_.anchors = std::move(entities);
+  Edit<core::ObstacleContacts>(spec_);
+}
+
+Ground::Ground(PointParameter point) {
+  Give(spec_, schema::Ground::kPoint, &core::Ground::point, std::move(point));
+}
+
+Ground& Ground::Step(Parameter<double> step) {
+  Give(spec_, schema::Ground::kStep, &core::Ground::step, std::move(step));
+  return *this;
+}
+
+Ground& Ground::Anchored() {
+  return Set(Edit<core::Ground>(spec_).placement, core::Placement::kAnchored);
+}
+Ground& Ground::Turned() {
+  return Set(Edit<core::Ground>(spec_).placement, core::Placement::kTurned);
+}
 
 Touch::Touch(IdParameter firsts, IdParameter seconds) {
   spec_.anchors = std::move(firsts);

@@ -41,9 +41,10 @@ T MakeShape(std::initializer_list<Values<double>*> parameters) {
   return Make<T>(Own(), parameters);
 }
 
-// A copy of a shape, after `edit(own, given)`. It is called only with the kinds that it takes.
+// A copy of a part that holds no other, after `edit(own, given)`. It is called only with the kinds
+// that it takes.
 template <typename T = Shape, typename Edit>
-T Edited(const Shape& shape, Edit edit) {
+T Edited(const Region& shape, Edit edit) {
   RegionPart part{.given = Access::Part(shape)->given};
   internal::CopyToSpares(Access::Part(shape)->own.part, part.own.part);
   std::visit(
@@ -208,8 +209,32 @@ Region OneOf(IdListParameter ids) {
   return Wrap(std::move(part));
 }
 
+Unblocked::Unblocked() : Region(internal::ShareInSpare(RegionPart{{core::Unblocked()}})) {}
+
+Unblocked Unblocked::Eye(Parameter<double> height) const {
+  return Edited<Unblocked>(*this, [&](core::Unblocked& own, Given& given) {
+    given.Set(core::schema::Unblocked::kEyeHeight, own.eye_height, std::move(height));
+  });
+}
+
+Unblocked Unblocked::Target(Parameter<double> height) const {
+  return Edited<Unblocked>(*this, [&](core::Unblocked& own, Given& given) {
+    given.Set(core::schema::Unblocked::kTargetHeight, own.target_height, std::move(height));
+  });
+}
+
+Unblocked Unblocked::Obstacles(Parameter<uint64_t> mask) const {
+  return Edited<Unblocked>(*this, [&](core::Unblocked& own, Given& given) {
+    given.Set(core::schema::Unblocked::kObstacleMask, own.obstacle_mask, std::move(mask));
+  });
+}
+
 Region Visible() { return Wrap({{core::Visible()}}); }
 Region SeenBy(const Region& viewers) { return Combine({{core::SeenBy()}}, {viewers}); }
+Region Visible(const Unblocked& lines) { return Combine(*Access::Part(lines), {Visible()}); }
+Region SeenBy(const Region& viewers, const Unblocked& lines) {
+  return Combine(*Access::Part(lines), {SeenBy(viewers)});
+}
 
 Region Margin(const Region& region, Parameter<double> margin) {
   RegionPart part;

@@ -11,6 +11,7 @@
 #include "client/cpp/src/columns.h"
 #include "client/cpp/src/recovery/held_writes.h"
 #include "client/cpp/src/transport/wire_status.h"
+#include "core/schema/checks.h"
 
 namespace ambit::internal {
 namespace {
@@ -133,9 +134,13 @@ bool IsWellFormed(const core::Records& records, size_t dimensions, bool has_owne
 }  // namespace
 
 bool Receipt::AddPart(wire::TickReply& part, size_t dimensions) {
+  const auto is_edit = [dimensions](const core::LevelEdit& edit) {
+    return core::CheckLevelEdit(edit, static_cast<int>(dimensions)).ok();
+  };
   for (core::News& piece : part.news) {
     if (!IsWellFormed(piece.kept, dimensions, true) ||
         !IsWellFormed(piece.lent, dimensions, false) ||
+        !std::ranges::all_of(piece.level, is_edit) ||
         piece.tombstones.ids.size() != piece.tombstones.moments.size() ||
         piece.lent_tombstones.ids.size() != piece.lent_tombstones.moments.size()) {
       return false;
@@ -159,7 +164,8 @@ Journal::Journal(size_t dimensions, std::array<int, 2> ground_axes, core::Conven
                  uint64_t writer)
     : space_{static_cast<int>(dimensions), ground_axes, convention},
       state_(dimensions, ground_axes),
-      ledger_(writer) {}
+      ledger_(writer),
+      level_(space_.dimensions) {}
 
 Writes& Journal::Sent::Whole() {
   if (loan != nullptr) writes.moves = std::exchange(loan, nullptr)->Take();
@@ -198,6 +204,7 @@ void Journal::Settle(Receipt receipt) {
     TakeNews(receipt.news);
     for (const wire::Whereabouts& vehicles : receipt.whereabouts) state_.Locate(vehicles);
     ledger_.Secure(receipt.secured);
+    level_.EndReply(receipt.heard, receipt.moment != 0);
   } else if (tick != nullptr && tick->opens) {
     const std::string& refusal = receipt.status.message();
     if (DropBlamed(refusal, tick->tracks, tick->writes)) {
@@ -215,6 +222,7 @@ void Journal::Settle(Receipt receipt) {
 void Journal::TakeNews(std::vector<core::News>& news) {
   for (core::News& piece : news) {
     ledger_.NoteNews(piece);
+    level_.TakeNews(piece);
     core::Records& kept = piece.kept;
     if (!kept.fields.empty() || !piece.tracks.empty()) ConfirmHeldBack();
     const Writes writes{.bodies = std::move(piece.bodies),
@@ -285,13 +293,19 @@ Journal::Opening Journal::Open(bool whole, const Defined& defined) {
   std::erase_if(opening.backlog.tracks, [&](const core::TrackDefinition& track) {
     return std::ranges::count(opening.writes.tracks, track.name, &core::TrackDefinition::name) == 0;
   });
-  if (whole) opening.remembered = ledger_.Recall(opening.backlog);
+  if (whole) opening.remembered = Recall(opening.backlog);
   return opening;
 }
 
 Journal::Opening Journal::OpenWithoutBacklog() {
   ConfirmHeldBack();
-  return {.writes = state_.ToWrites(), .remembered = ledger_.Recall({}), .without_backlog = true};
+  return {.writes = state_.ToWrites(), .remembered = Recall({}), .without_backlog = true};
+}
+
+std::vector<core::Remembered> Journal::Recall(const Writes& backlog) const {
+  std::vector<core::Remembered> remembered = ledger_.Recall(backlog);
+  level_.Recall(remembered);
+  return remembered;
 }
 
 void Journal::RecordOpening(uint64_t sequence, Opening opening) {
@@ -312,6 +326,7 @@ void Journal::ConfirmHeldBack() {
 
 void Journal::Confirm(Writes& writes, bool may_hold_back) {
   ledger_.NoteWrites(writes);
+  level_.Confirm(writes.level);
   if (!may_hold_back || !SetsNoField(writes)) {
     DropOverwritten(writes, held_back_);
     ConfirmHeldBack();

@@ -14,6 +14,7 @@
 #include "client/cpp/src/recovery/backlog.h"
 #include "client/cpp/src/recovery/ledger.h"
 #include "client/cpp/src/recovery/left_out.h"
+#include "client/cpp/src/recovery/level_journal.h"
 #include "client/cpp/src/recovery/recovery_copy.h"
 #include "client/cpp/src/tick/tick_data.h"
 #include "proto/wire/messages.h"
@@ -105,6 +106,7 @@ class Journal {
   void Confirm(Writes& writes, bool may_hold_back);
   void ConfirmHeldBack();
   void TakeNews(std::vector<core::News>& news);
+  std::vector<core::Remembered> Recall(const Writes& backlog) const;
   // Begins an outage, unless one has begun.
   Backlog& backlog();
 
@@ -113,6 +115,7 @@ class Journal {
   // Confirmed rows that the state has yet to be given. See held_writes.h.
   Writes held_back_;
   Ledger ledger_;
+  LevelJournal level_;
   // Ticks that the server applied, and whose replies, with their loans, were lost. If it restarts
   // before another reply, they are sent again.
   std::vector<Sent> unheard_;

@@ -130,6 +130,7 @@ void RecoveryCopy::KeepOnly(std::span<const EntityId> ids) {
 
 void RecoveryCopy::Apply(const Writes& writes, const Past* past) {
   ++ticks_;
+  if (past != nullptr) level_.Apply(writes.level);
   for (const core::BodyDefinition& body : writes.bodies) {
     bodies_.insert_or_assign(body.name, body);
     removed_bodies_.erase(body.name);
@@ -293,6 +294,7 @@ Writes RecoveryCopy::ToWrites() const {
   out.remove_bodies.assign(removed_bodies_.begin(), removed_bodies_.end());
   out.remove_tracks.assign(removed_tracks_.begin(), removed_tracks_.end());
   out.removes.assign(removed_.begin(), removed_.end());
+  out.level = level_.ToEdits();
 
   for (Row row = 0; row < given_.size(); ++row) {
     const EntityId id = table_.ids[row];

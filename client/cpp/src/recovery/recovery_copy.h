@@ -14,6 +14,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "client/cpp/src/tick/writes.h"
+#include "core/schema/level_copy.h"
 #include "proto/wire/messages.h"
 
 namespace ambit::internal {
@@ -21,7 +22,8 @@ namespace ambit::internal {
 // The net effect of a writer's ticks, in memory that grows with the entities and not the ticks.
 //
 // Confirm() keeps the writer's own state: only what it defined and upserted. Defer() keeps a
-// backlog, which also has its removals, and its writes to other entities. Neither keeps trails.
+// backlog, which also has its removals, its writes to other entities, and its edits of the level.
+// Neither keeps trails.
 class RecoveryCopy {
  public:
   // What came before a backlog.
@@ -40,7 +42,9 @@ class RecoveryCopy {
   };
 
   RecoveryCopy(size_t dimensions, std::array<int, 2> ground_axes)
-      : dimensions_(dimensions), ground_axes_(ground_axes) {}
+      : dimensions_(dimensions),
+        ground_axes_(ground_axes),
+        level_(static_cast<int>(dimensions), core::LevelCopy::Kind::kChanges) {}
 
   // Each takes folded writes.
   void Confirm(const Writes& writes) { Apply(writes, nullptr); }
@@ -135,6 +139,7 @@ class RecoveryCopy {
   size_t dimensions_;
   std::array<int, 2> ground_axes_;
   uint64_t ticks_ = 0;
+  core::LevelCopy level_;
 
   std::map<std::string, core::BodyDefinition> bodies_;
   std::map<std::string, core::TrackDefinition> tracks_;

@@ -78,6 +78,7 @@ std::span<const EntityId> Reply::unknown_removes() const { return data_->unknown
 std::span<const EntityId> Reply::unknown_patches() const { return data_->unknown_patches; }
 std::span<const EntityId> Reply::unknown_moves() const { return data_->unknown_moves; }
 std::span<const EntityId> Reply::unknown_placings() const { return data_->unknown_placings; }
+std::span<const EntityId> Reply::unknown_obstacles() const { return data_->unknown_obstacles; }
 
 Events Reply::events() const { return data_->events ? data_->events->View() : Events{}; }
 bool Reply::ownership_begun() const { return data_->ownership_begun; }

@@ -156,12 +156,13 @@ bool ReplyAssembler::Read(std::span<const std::string_view> chunks, bool is_firs
     reply.frame = part_.frame;
     reply.time = part_.time;
     Recycle(reply.unknown_removes, reply.unknown_patches, reply.unknown_moves,
-            reply.unknown_placings);
+            reply.unknown_placings, reply.unknown_obstacles);
   }
   Append(part_.unknown_removes, reply.unknown_removes);
   Append(part_.unknown_patches, reply.unknown_patches);
   Append(part_.unknown_moves, reply.unknown_moves);
   Append(part_.unknown_placings, reply.unknown_placings);
+  Append(part_.unknown_obstacles, reply.unknown_obstacles);
   return true;
 }
 

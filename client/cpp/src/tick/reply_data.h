@@ -52,6 +52,7 @@ struct ReplyData {
   std::vector<EntityId> unknown_patches;
   std::vector<EntityId> unknown_moves;
   std::vector<EntityId> unknown_placings;
+  std::vector<EntityId> unknown_obstacles;
   std::vector<AnswersData> answers;  // By query, as they were sent.
   std::vector<TicketData> tickets;
 

@@ -16,6 +16,7 @@
 #include "client/cpp/src/columns.h"
 #include "client/cpp/src/query/encode_query.h"
 #include "client/cpp/src/random_key.h"
+#include "client/cpp/src/tick/begin_change.h"
 #include "client/cpp/src/tick/callback_scope.h"
 #include "client/cpp/src/tick/tick_data.h"
 #include "core/schema/checks.h"
@@ -195,25 +196,6 @@ void CancelMoves(Ids ids, TickData& tick) {
     mark.id = id;
     tick.watermarks.push_back(mark);
   }
-}
-
-[[gnu::noinline]] void Repeat(TickData& tick, const auto& call) {
-  if (tick.holds_callbacks_part) return;
-  if (!tick.from_callbacks) {
-    tick.from_callbacks = std::make_unique<Tick>(static_cast<int>(tick.dimensions));
-    Access::Data(*tick.from_callbacks).holds_callbacks_part = true;
-  }
-  static_cast<void>(call(*tick.from_callbacks));
-}
-
-// Every call that changes a tick starts with this. Within a watch's callback, it makes the call on
-// `tick.from_callbacks` too, so that it outlasts Clear(). Its status is dropped, since a call that
-// fails there fails on the tick as well.
-void BeginChange(TickData& tick, const auto& call) {
-  if (tick.loan != nullptr) [[unlikely]]
-    tick.EndLoan(/*keeps_moves=*/true);
-  if (internal::CallbackScope::active()) [[unlikely]]
-    Repeat(tick, call);
 }
 
 Result<std::vector<Watch>> AddWatchesTo(TickData& tick, const internal::WatchEdits::Keys& keys,

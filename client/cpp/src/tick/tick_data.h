@@ -57,6 +57,9 @@ Status UpsertAll(Tick& tick, const core::Upserts& upserts);
 // A bit in both `clear_tags` and `set_tags` is set. Requires that there are no `heights`.
 Status PatchAll(Tick& tick, const core::Patch& patch);
 
+// Adds an edit of the level, or nothing. Unlike Tick's own calls, it has the protocol's errors.
+Status EditLevel(Tick& tick, core::LevelEdit edit);
+
 // Makes teleports of the moves and places that these ids are given in this tick.
 void MarkTeleports(Tick& tick, std::span<const EntityId> ids);
 

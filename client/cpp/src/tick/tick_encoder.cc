@@ -177,6 +177,7 @@ void TickEncoder::AddChanges(const Writes& writes, const WatchRequest& watches) 
   AddList(Request::kRemoveBodies, writes.remove_bodies);
   AddList(Request::kTracks, writes.tracks);
   AddList(Request::kRemoveTracks, writes.remove_tracks);
+  AddList(Request::kLevel, writes.level);
   AddList(Request::kRemoves, writes.removes);
   AddTable(Request::kUpserts, writes.upserts);
   for (const core::Patch& patch : writes.patches) AddTable(Request::kPatches, patch);

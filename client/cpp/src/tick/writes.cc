@@ -33,6 +33,7 @@ void ForEachList(auto visit, auto&... writes) {
   visit(writes.teleports...);
   visit(writes.remove_bodies...);
   visit(writes.remove_tracks...);
+  visit(writes.level...);
 }
 
 // The rows of `ids` that are below their id's watermark, ascending.

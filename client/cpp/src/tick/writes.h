@@ -76,6 +76,7 @@ struct Writes {
   std::vector<EntityId> teleports;
   std::vector<std::string> remove_bodies;
   std::vector<std::string> remove_tracks;
+  std::vector<core::LevelEdit> level;
 };
 
 // Calls `visit(field, columns...)` for each field that a patch simply replaces, with its column in

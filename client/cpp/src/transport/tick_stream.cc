@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "client/cpp/src/access.h"
+#include "client/cpp/src/columns.h"
 #include "client/cpp/src/transport/stream_call.h"
 #include "client/cpp/src/transport/wire_status.h"
 
@@ -334,6 +335,7 @@ bool TickStream::ReadPart(std::span<const std::string_view> chunks) {
     call.outline = inbox_.Claim(sequence);
   }
   call.mid_reply = part.more;
+  Join(part.left_out, call.report.left_out);
   EventColumns& events = call.report.events;
   return call.receipt.AddPart(part, dimensions_) && events.AddPiece(part.events) &&
          (call.mid_reply || events.WellFormed());

@@ -19,6 +19,7 @@ class Info(enum.IntEnum):
     BODIES = 4
     TRACKS = 5
     TRACK_SUMMARIES = 6
+    LEVEL = 7
 
 
 class Axes(AxesBase):
@@ -208,6 +209,8 @@ class Key(enum.IntEnum):
     CONTACT_POINT = 413
     NORMAL = 414
     DEPTH = 415
+    OBSTACLE = 416
+    GROUND_HEIGHT = 417
     SEQUENCE = 500
     FRAME = 501
     QUERIES = 502
@@ -225,6 +228,7 @@ class Key(enum.IntEnum):
     BEGUN_ROW = 514
     LEFT_OUT = 515
     WRITER_LOST = 516
+    UNKNOWN_OBSTACLES = 517
     TRACK = 600
     TRACK_INDEX = 601
     LAP = 602
@@ -265,6 +269,22 @@ class Key(enum.IntEnum):
     CHANGE = 707
     BAND = 708
     ACTIVE = 709
+    GEOMETRY = 800
+    VERTICES = 801
+    TRIANGLES = 802
+    HEIGHTS = 803
+    COLUMNS = 804
+    CELL = 805
+    FLIPPED = 806
+    COLUMN = 807
+    ROW = 808
+    SCALE = 809
+    OBSTACLE_MASK = 810
+    EYE_HEIGHT = 811
+    TARGET_HEIGHT = 812
+    STEP = 813
+    OBSTACLES = 814
+    UNBLOCKED = 815
 
 
 class With(enum.Flag):
@@ -311,6 +331,8 @@ class Ask(enum.IntEnum):
     FIT = 13
     TOUCH = 14
     PAIRS = 15
+    OBSTACLE_CONTACTS = 16
+    GROUND = 17
     PROJECT = 20
     LOCATE = 21
     STANDINGS = 22
@@ -349,6 +371,7 @@ class RegionKind(enum.IntEnum):
     NOTHING = 51
     EXPRESSION = 52
     ANY_PHASE = 53
+    UNBLOCKED = 54
     AND = 60
     OR = 61
     NOT = 62
@@ -368,6 +391,12 @@ class Write(enum.IntEnum):
     REMOVE_BODY = 21
     DEFINE_TRACK = 22
     REMOVE_TRACK = 23
+    DEFINE_GEOMETRY = 40
+    REMOVE_GEOMETRY = 41
+    SET_HEIGHTS = 42
+    UPSERT_OBSTACLE = 43
+    SET_OBSTACLE = 44
+    REMOVE_OBSTACLE = 45
     CLOCK = 30
 
 
@@ -410,16 +439,22 @@ class Rows(RowsBase):
     begun = Column(Key.BEGUN, np.bool_)
     """Of Pairs that stand, as a tracker's do: whether each pair has begun to touch, rather than
     ended."""
+    obstacles = Column(Key.OBSTACLE, np.bool_)
+    """Of a question that meets obstacles: whether each row is an obstacle, rather than an entity.
+    An obstacle has a position, an orientation, tags and a phase, and its other fields are blank."""
+    ground_heights = Column(Key.GROUND_HEIGHT, np.float64)
+    """Of a Ground: the coordinate of each surface on the axis that is up."""
     first_spheres = Column(Key.FIRST_SPHERE, np.uint32)
     """Each contact's sphere of the first party, as an index into its body; 0 if it has none."""
     second_spheres = Column(Key.SECOND_SPHERE, np.uint32)
     """Each contact's sphere of the second party, as an index into its body; 0 if it has none."""
     contact_points = Column(Key.CONTACT_POINT, np.float64, 0)
     """Each contact's point: the middle of what both spheres cover on the line through their
-    centres."""
+    centres. On an obstacle, the point of its surface."""
     normals = Column(Key.NORMAL, np.float64, 0)
     """A unit vector from the centre of the first party's sphere (of what is cast, the anchor or the
-    lower id) to the second's; the first axis if they coincide."""
+    lower id) to the second's; the first axis if they coincide. On an obstacle it points the other
+    way: out of the surface, on the side that was met."""
     depths = Column(Key.DEPTH, np.float64)
     """Each contact's depth: the sum of the radii less the distance between the centres; never below
     0."""

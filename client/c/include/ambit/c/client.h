@@ -59,7 +59,7 @@ enum {
   // One row: SERVER_VERSION, SIMD_TARGET, DISTANCE_KERNEL (texts), THREADS.
   AMBIT_INFO_SERVER = 1,
   // A row for each world: NAME, DIMENSIONS, HISTORY, AXES, GROUND_AXES (I32), EPOCH, VERSION,
-  // ENTITIES, WATCHES, INSTANCE (new each time the server starts).
+  // ENTITIES, OBSTACLES, WATCHES, INSTANCE (new each time the server starts).
   AMBIT_INFO_WORLDS = 2,
   // The same for one world.
   AMBIT_INFO_WORLD = 3,
@@ -68,7 +68,11 @@ enum {
   // A row for each of its tracks: the fields of AMBIT_WRITE_DEFINE_TRACK, LENGTH (F64), SEGMENTS.
   AMBIT_INFO_TRACKS = 5,
   // The same, with only NAME, OPEN and PARENT of each definition.
-  AMBIT_INFO_TRACK_SUMMARIES = 6
+  AMBIT_INFO_TRACK_SUMMARIES = 6,
+  // A row for each of its geometries, and then for each obstacle: the fields of
+  // AMBIT_WRITE_DEFINE_GEOMETRY or AMBIT_WRITE_UPSERT_OBSTACLE, and OBSTACLE, which is 1 for an
+  // obstacle.
+  AMBIT_INFO_LEVEL = 7
 };
 
 // `world` is not used for the first two kinds.

@@ -129,14 +129,20 @@ enum {
   // U32. Each contact's sphere of the second party, as an index into its body; 0 if it has none.
   AMBIT_SECOND_SPHERE = 412,
   // F64, a point a row. Each contact's point: the middle of what both spheres cover on the line
-  // through their centres.
+  // through their centres. On an obstacle, the point of its surface.
   AMBIT_CONTACT_POINT = 413,
   // F64, a point a row. A unit vector from the centre of the first party's sphere (of what is cast,
-  // the anchor or the lower id) to the second's; the first axis if they coincide.
+  // the anchor or the lower id) to the second's; the first axis if they coincide. On an obstacle it
+  // points the other way: out of the surface, on the side that was met.
   AMBIT_NORMAL = 414,
   // F64. Each contact's depth: the sum of the radii less the distance between the centres; never
   // below 0.
   AMBIT_DEPTH = 415,
+  // U8. Of a question that meets obstacles: whether each row is an obstacle, rather than an entity.
+  // An obstacle has a position, an orientation, tags and a phase, and its other fields are blank.
+  AMBIT_OBSTACLE = 416,
+  // F64. Of a Ground: the coordinate of each surface on the axis that is up.
+  AMBIT_GROUND_HEIGHT = 417,
 
   // ---- Replies
   AMBIT_SEQUENCE = 500,
@@ -156,6 +162,7 @@ enum {
   AMBIT_BEGUN_ROW = 514,
   AMBIT_LEFT_OUT = 515,
   AMBIT_WRITER_LOST = 516,
+  AMBIT_UNKNOWN_OBSTACLES = 517,
 
   // ---- Tracks
   // TEXT. The name of each vehicle's track. An empty name is no track.
@@ -212,6 +219,24 @@ enum {
   AMBIT_CHANGE = 707,
   AMBIT_BAND = 708,
   AMBIT_ACTIVE = 709,
+
+  // ---- Levels
+  AMBIT_GEOMETRY = 800,
+  AMBIT_VERTICES = 801,
+  AMBIT_TRIANGLES = 802,
+  AMBIT_HEIGHTS = 803,
+  AMBIT_COLUMNS = 804,
+  AMBIT_CELL = 805,
+  AMBIT_FLIPPED = 806,
+  AMBIT_COLUMN = 807,
+  AMBIT_ROW = 808,
+  AMBIT_SCALE = 809,
+  AMBIT_OBSTACLE_MASK = 810,
+  AMBIT_EYE_HEIGHT = 811,
+  AMBIT_TARGET_HEIGHT = 812,
+  AMBIT_STEP = 813,
+  AMBIT_OBSTACLES = 814,
+  AMBIT_UNBLOCKED = 815,
 };
 
 // The columns to return beside ids. Combine them with |.

@@ -18,6 +18,7 @@ extern "C" {
 //   [AT_VERSION], [AT_FRAME] or [AT_TIME]  Rewinds a world that keeps history.
 //   [AHEAD]       Then moves every entity on by this many seconds of its velocity.
 //   [WITH]        A mask of AMBIT_WITH_*: the columns to return beside ids.
+//   [OBSTACLE_MASK*]  Only obstacles with a bit of it count. With none, all do.
 enum {
   // Who is there? [INCLUDE_ANCHOR: flag], [CONSERVATIVE: flag], [ORDER], [FROM*: what distances are
   // measured from], [WITHIN*: the greatest distance]. For the nearest, give ORDER and LIMIT.
@@ -26,7 +27,7 @@ enum {
   // What does a ray, sphere or body hit? FROM*, TO*, [RADIUS*], [BODY], [ORIENTATION*: the body's],
   // [PLACEMENT].
   AMBIT_ASK_CAST = 10,
-  // What blocks the line between two entities? ANCHOR*, OTHER_ID*.
+  // What blocks the line between two entities? ANCHOR*, OTHER_ID*, [EYE_HEIGHT*], [TARGET_HEIGHT*].
   AMBIT_ASK_LINE_OF_SIGHT = 11,
   // What would an entity hit at this velocity? ANCHOR*, VELOCITY*, SECONDS*.
   AMBIT_ASK_COURSE = 12,
@@ -36,6 +37,10 @@ enum {
   AMBIT_ASK_TOUCH = 14,
   // Which entities touch each other? [LAYERS: two tag masks for each], [SECONDS: looks ahead].
   AMBIT_ASK_PAIRS = 15,
+  // Where does an entity touch obstacles? ANCHOR*.
+  AMBIT_ASK_OBSTACLE_CONTACTS = 16,
+  // What is the ground at a point? POSITION*, [STEP*], [PLACEMENT].
+  AMBIT_ASK_GROUND = 17,
 
   // Where on the track are these points? TRACK, POINTS, [FOLLOW: flag, for one vehicle's path] or
   // [ALONG: where to follow each from].

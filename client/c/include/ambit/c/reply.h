@@ -20,9 +20,9 @@ void ambit_reply_free(ambit_reply* reply);
 //   RECOVERED        Flag: the handle has sent its state again since its last reply.
 //   RESTORING        Flag: other writers have yet to return after a restart.
 //   WRITER_LOST      Flag: a writer has not returned in time, so what it held may be gone.
-//   LEFT_OUT         TEXT: a message for each write of an outage that the server would have
-//   refused. UNKNOWN_REMOVES, UNKNOWN_PATCHES, UNKNOWN_MOVES, UNKNOWN_PLACINGS  U64: ids of no
-//   entity.
+//   LEFT_OUT         TEXT: a message for each write of an outage that the server would refuse.
+//   UNKNOWN_REMOVES, UNKNOWN_PATCHES, UNKNOWN_MOVES, UNKNOWN_PLACINGS  U64: ids of no entity.
+//   UNKNOWN_OBSTACLES  U64: ids of no obstacle, which a tick removed or patched.
 // It also gives the events of ambit/c/watch.h.
 ambit_code ambit_reply_get(const ambit_reply* reply, ambit_key key, ambit_field* value);
 

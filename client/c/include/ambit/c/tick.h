@@ -55,6 +55,22 @@ enum {
   // NAME.
   AMBIT_WRITE_REMOVE_TRACK = 23,
 
+  // One of: VERTICES and TRIANGLES (three indexes each); HEIGHTS (row after row), COLUMNS and CELL;
+  // HALF_EXTENTS; or POINTS on the ground and, in 3 dimensions, HEIGHT. With NAME and [FLIPPED:
+  // flag].
+  AMBIT_WRITE_DEFINE_GEOMETRY = 40,
+  // NAME.
+  AMBIT_WRITE_REMOVE_GEOMETRY = 41,
+  // Rewrites a rectangle of a height field: GEOMETRY, its first COLUMN and ROW, COLUMNS, HEIGHTS.
+  AMBIT_WRITE_SET_HEIGHTS = 42,
+  // Adds obstacles, or replaces every field: ID, GEOMETRY (one name, or one for each), [POSITION],
+  // [ORIENTATION], [SCALE], [TAGS], [PHASE].
+  AMBIT_WRITE_UPSERT_OBSTACLE = 43,
+  // ID, and any of those fields.
+  AMBIT_WRITE_SET_OBSTACLE = 44,
+  // ID.
+  AMBIT_WRITE_REMOVE_OBSTACLE = 45,
+
   // The game's own [FRAME] and [TIME], which the reply echoes and a world's history records.
   AMBIT_WRITE_CLOCK = 30
 };
