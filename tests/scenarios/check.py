@@ -83,6 +83,8 @@ def parse(text):
             columns[key] = [value_of(key, value) for value in values.split(",")]
     if columns.get("count") == [len(columns.get("id", []))]:
         del columns["count"]
+    if not any(columns.get("obstacle", [])):
+        columns.pop("obstacle", None)
     return [token for token in tokens if "=" not in token], columns
 
 

@@ -60,6 +60,10 @@ namespace Ambit
             string world, CancellationToken cancellationToken = default) =>
             InBackground(() => ListTracks(world), cancellationToken);
 
+        /// <summary><see cref="GetLevel"/>, without blocking.</summary>
+        public Task<Level> GetLevelAsync(string world, CancellationToken cancellationToken = default) =>
+            InBackground(() => GetLevel(world), cancellationToken);
+
         private static async Task<T> InBackground<T>(Func<T> call, CancellationToken token)
         {
             token.ThrowIfCancellationRequested();

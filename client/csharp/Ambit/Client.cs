@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.Linq;
 using Ambit.Native;
 
 namespace Ambit
@@ -84,6 +85,14 @@ namespace Ambit
         /// <summary>The same without their points and widths.</summary>
         public IReadOnlyList<TrackInfo> ListTracks(string world) =>
             Describe(InfoKind.TrackSummaries, world, get => new TrackInfo(get));
+
+        /// <summary>A world's geometries and obstacles.</summary>
+        public Level GetLevel(string world)
+        {
+            object[] rows = Describe(
+                InfoKind.Level, world, get => get(Key.Obstacle).Flag ? (object)new Obstacle(get) : new Geometry(get));
+            return new Level(rows.OfType<Geometry>().ToArray(), rows.OfType<Obstacle>().ToArray());
+        }
 
         /// <summary>Frees it. Its worlds and subscriptions carry on.</summary>
         public void Dispose() => _handle.Dispose();

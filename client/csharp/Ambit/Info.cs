@@ -42,6 +42,7 @@ namespace Ambit
             Epoch = get(Key.Epoch).Bits;
             Version = get(Key.Version).Bits;
             Entities = (long)get(Key.Entities).Bits;
+            Obstacles = (long)get(Key.Obstacles).Bits;
             Watches = (long)get(Key.Watches).Bits;
         }
 
@@ -57,6 +58,8 @@ namespace Ambit
         public ulong Version { get; }
         /// <summary>How many entities it has.</summary>
         public long Entities { get; }
+        /// <summary>How many obstacles.</summary>
+        public long Obstacles { get; }
         /// <summary>How many watches, of every writer and subscriber.</summary>
         public long Watches { get; }
     }

@@ -34,6 +34,28 @@ internal static class RecoveryTests
         Check.Equal(followed.Take(), "-2 +3");
     }
 
+    public static void ALevelSurvivesARestart()
+    {
+        using var server = new Server();
+        using var f = new Fixture(server.Address, "arena");
+        f.Tick.DefineGeometry(Geometry.HeightField("land", new double[4], columns: 2, cell: 10));
+        f.Tick.UpsertObstacles(new ObstacleColumns([1, 2]) { Geometries = ["land"] });
+        f.Tick.SetHeights("land", column: 0, row: 0, columns: 2, new float[] { 3, 3, 3, 3 });
+        f.Run().Dispose();
+
+        server.Kill();
+        f.Tick.MoveObstacle(2, (50, 0, 1));
+        Check.Fails(StatusCode.Unavailable, "", () => f.Run());
+        server.Start();
+
+        Eventually.Run(() => Check.That(f.Run().Recovered), StatusCode.Unavailable);
+        QueryTicket ground = f.Tick.Ask(Query.Ground(Each.Of(new double[] { 5, 2, 9, 55, 2, 9 })));
+        using Reply reply = f.Run();
+        Check.Same(reply[ground][0].GroundHeights, [3.0]);
+        Check.Same(reply[ground][1].GroundHeights, [4.0]);
+        Check.Equal(f.Client.GetWorldInfo("arena").Obstacles, 2L);
+    }
+
     public static void AnOutageLeavesOutOnlyWhatIsBadAndCountsLaps()
     {
         static (double, double, double) OnRing(double turns) =>

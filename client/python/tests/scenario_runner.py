@@ -9,10 +9,10 @@ import numpy as np
 
 import ambit
 
-TEXTS = {"name", "track", "parent", "expression", "body"}
+TEXTS = {"name", "track", "parent", "expression", "body", "geometry"}
 FLAGS = {
     *("open", "count_only", "include_anchor", "conservative", "follow", "behind", "whole_family"),
-    *("keep_positions", "f32"),
+    *("keep_positions", "f32", "flipped", "unblocked"),
 }
 POINTS = {
     "position",
@@ -37,7 +37,8 @@ visible_range:visible_ranges fraction:fractions time:times begun:begun first_sph
 second_sphere:second_spheres contact_point:contact_points normal:normals depth:depths track:tracks
 track_distance:track_distances cross:crosses along:alongs offset:offsets surface:surfaces
 line_offset:line_offsets gap:gaps gap_distance:gap_distances free_widths:free_widths
-steering_points:steering_points ground_point:ground_points"""
+steering_points:steering_points ground_point:ground_points obstacle:obstacles
+ground_height:ground_heights"""
 
 # Each kind's class, and those of its keys that have another name in Python.
 REGIONS = {
@@ -98,6 +99,12 @@ def build(table, kind, operands, keys):
     return make(*operands, **{names.get(key, key): value for key, value in keys.items()})
 
 
+def show_geometry(geometry):
+    keys = {"points" if key == "corners" else key: value for key, value in vars(geometry).items()}
+    columns = keys["heights"].shape[1] if "heights" in keys else None
+    show("geometry", **{**keys, "flipped": keys.get("flipped") or None}, columns=columns)
+
+
 def take_place(keys):
     if "track_distance" in keys:
         return ambit.AtDistance(keys.pop("track_distance"), keys.pop("cross", 0))
@@ -144,7 +151,7 @@ class Runner:
         items = text.split(",") if text else []
         if key in FLAGS:
             return text == "1"
-        if key == "body" and len(items) > 1:
+        if key in ("body", "geometry") and len(items) > 1:
             return ["" if name == "-" else name for name in items]
         if key in TEXTS or key == "axes":
             return "" if text == "-" else text
@@ -156,8 +163,10 @@ class Runner:
             return getattr(ambit, key.title())[text.upper()]
 
         values = [number(item) for item in items]
-        if key in ("key", "count", "always", "always_count", "band_limits"):
+        if key in ("key", "count", "always", "always_count", "band_limits", "heights"):
             return values
+        if key in ("vertices", "triangles"):
+            return rows(values, 3)
         if key in LISTS:
             return rows(values, 2)
         if key == "orientation":
@@ -198,6 +207,12 @@ class Runner:
         if kind == "bodies":
             for body in self.client.bodies(name):
                 show("body", name=body.name, center=body.centers, radius=body.radii)
+        elif kind == "level":
+            level = self.client.level(name)
+            for geometry in level.geometries:
+                show_geometry(geometry)
+            for obstacle in level.obstacles:
+                show("obstacle", **vars(obstacle))
         elif kind == "tracks":
             for info in self.client.tracks(name):
                 show(
@@ -246,12 +261,41 @@ class Runner:
     def remove_track(self, name):
         self.tick.remove_track(name)
 
+    def define_geometry(self, name, **keys):
+        if "vertices" in keys:
+            geometry = ambit.Mesh(name, **keys)
+        elif "heights" in keys:
+            heights = rows(keys.pop("heights"), keys.pop("columns"))
+            geometry = ambit.HeightField(name, heights, **keys)
+        elif "points" in keys:
+            geometry = ambit.SolidPolygon(name, keys.pop("points"), **keys)
+        else:
+            geometry = ambit.SolidBox(name, **keys)
+        self.tick.define_geometry(geometry)
+
+    def remove_geometry(self, name):
+        self.tick.remove_geometry(name)
+
+    def set_heights(self, heights, columns, **keys):
+        self.tick.set_heights(heights=rows(heights, columns), **keys)
+
+    def upsert_obstacle(self, id, **keys):
+        self.tick.upsert_obstacles(id, **keys)
+
+    def set_obstacle(self, id, **keys):
+        (self.tick.move_obstacles if "position" in keys else self.tick.update_obstacles)(id, **keys)
+
+    def remove_obstacle(self, id):
+        self.tick.remove_obstacles(id)
+
     def clock(self, **keys):
         self.tick.set_clock(**keys)
 
     # Questions.
 
     def region(self, name, kind, *operands, **keys):
+        if keys.pop("unblocked", False):
+            keys = {"lines": ambit.Unblocked(**keys)}
         self.regions[name] = build(REGIONS, kind, [self.regions[r] for r in operands], keys)
 
     def query(self, kind, keys):
@@ -347,7 +391,8 @@ class Runner:
                 show("moved", id, position=point)
             return
         self.reply = result
-        names = [f"unknown_{write}" for write in ("removes", "patches", "moves", "placings")]
+        writes = "removes", "patches", "moves", "placings", "obstacles"
+        names = [f"unknown_{write}" for write in writes]
         unknown = {name: getattr(result, name) for name in names}
         begun = result.ownership_begun or None
         show("reply", sequence=result.sequence, **clock, **unknown, ownership_begun=begun)

@@ -152,3 +152,23 @@ def test_a_successor_finds_only_what_a_normal_exit_left(server, client, name, en
     run_script(script, server.address, name, status=status)
     client.create_world(name)
     assert client.world_info(name).entities == left
+
+
+def test_a_level_survives_a_restart(server, client, world):
+    tick = world.tick()
+    tick.define_geometry(ambit.HeightField("land", [[0, 0], [0, 0]], cell=10))
+    tick.upsert_obstacles([1, 2], "land")
+    tick.set_heights("land", [[3, 3], [3, 3]])
+    world.run(tick)
+
+    server.kill()
+    tick.clear()
+    tick.move_obstacles(2, (50, 0, 1))
+    with pytest.raises(ConnectionError):
+        world.run(tick)
+    server.start()
+
+    assert next_reply(world).recovered
+    ground = world.ask(ambit.Ground([(5, 2, 9), (55, 2, 9)]))
+    assert (ground.ids.tolist(), ground.ground_heights.tolist()) == ([1, 2], [3, 4])
+    assert client.world_info(world.name).obstacles == 2

@@ -76,7 +76,7 @@ static ambit_key KeyOf(const char* name) {
 
 // The library converts whole numbers where it needs reals, so the type follows the spelling.
 static uint16_t TypeOf(ambit_key key, const char* text, int floats) {
-  if (key == AMBIT_BODY && strchr(text, ',')) return AMBIT_TYPE_TEXT;
+  if ((key == AMBIT_BODY || key == AMBIT_GEOMETRY) && strchr(text, ',')) return AMBIT_TYPE_TEXT;
   if (floats && key != AMBIT_ID) return AMBIT_TYPE_F32;
   if (strpbrk(text, ".e")) return AMBIT_TYPE_F64;
   return strchr(text, '-') ? AMBIT_TYPE_I64 : AMBIT_TYPE_U64;
@@ -127,7 +127,8 @@ static void AddValue(Command* command, const char* name, char* text, Table* regi
   ambit_field field;
   if (IndexOf(name, "where shape stay_while") >= 0) {
     field = ambit_one_region(key, *Slot(regions, text));
-  } else if (IndexOf(name, "name body track parent expression") >= 0 && type != AMBIT_TYPE_TEXT) {
+  } else if (IndexOf(name, "name body geometry track parent expression") >= 0 &&
+             type != AMBIT_TYPE_TEXT) {
     field = ambit_string(key, NameOf(text));
   } else if (key == AMBIT_WITH) {
     field = ambit_u64(key, MaskOf(text));

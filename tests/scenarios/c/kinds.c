@@ -27,6 +27,12 @@ int32_t WriteKind(const char* word) {
                                {"remove_body", AMBIT_WRITE_REMOVE_BODY},
                                {"define_track", AMBIT_WRITE_DEFINE_TRACK},
                                {"remove_track", AMBIT_WRITE_REMOVE_TRACK},
+                               {"define_geometry", AMBIT_WRITE_DEFINE_GEOMETRY},
+                               {"remove_geometry", AMBIT_WRITE_REMOVE_GEOMETRY},
+                               {"set_heights", AMBIT_WRITE_SET_HEIGHTS},
+                               {"upsert_obstacle", AMBIT_WRITE_UPSERT_OBSTACLE},
+                               {"set_obstacle", AMBIT_WRITE_SET_OBSTACLE},
+                               {"remove_obstacle", AMBIT_WRITE_REMOVE_OBSTACLE},
                                {"clock", AMBIT_WRITE_CLOCK},
                                {NULL, 0}};
   return Find(word, kinds);
@@ -58,6 +64,7 @@ int32_t RegionKind(const char* word) {
                                {"any_phase", AMBIT_REGION_ANY_PHASE},
                                {"one_of", AMBIT_REGION_ONE_OF},
                                {"visible", AMBIT_REGION_VISIBLE},
+                               {"unblocked", AMBIT_REGION_UNBLOCKED},
                                {"everything", AMBIT_REGION_EVERYTHING},
                                {"nothing", AMBIT_REGION_NOTHING},
                                {"expression", AMBIT_REGION_EXPRESSION},
@@ -78,6 +85,8 @@ int32_t AskKind(const char* word) {
                                {"fit", AMBIT_ASK_FIT},
                                {"touch", AMBIT_ASK_TOUCH},
                                {"pairs", AMBIT_ASK_PAIRS},
+                               {"obstacle_contacts", AMBIT_ASK_OBSTACLE_CONTACTS},
+                               {"ground", AMBIT_ASK_GROUND},
                                {"project", AMBIT_ASK_PROJECT},
                                {"locate", AMBIT_ASK_LOCATE},
                                {"standings", AMBIT_ASK_STANDINGS},
@@ -99,10 +108,8 @@ int32_t WatchKind(const char* word) {
 }
 
 int32_t InfoKind(const char* word) {
-  static const Kind kinds[] = {{"worlds", AMBIT_INFO_WORLDS},
-                               {"world", AMBIT_INFO_WORLD},
-                               {"bodies", AMBIT_INFO_BODIES},
-                               {"tracks", AMBIT_INFO_TRACKS},
-                               {NULL, 0}};
+  static const Kind kinds[] = {{"worlds", AMBIT_INFO_WORLDS}, {"world", AMBIT_INFO_WORLD},
+                               {"bodies", AMBIT_INFO_BODIES}, {"tracks", AMBIT_INFO_TRACKS},
+                               {"level", AMBIT_INFO_LEVEL},   {NULL, 0}};
   return Find(word, kinds);
 }

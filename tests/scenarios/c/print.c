@@ -26,7 +26,8 @@ static const ambit_key kAnswerColumns[] = {
     AMBIT_FRACTION, AMBIT_TIME, AMBIT_BEGUN, AMBIT_FIRST_SPHERE, AMBIT_SECOND_SPHERE,
     AMBIT_CONTACT_POINT, AMBIT_NORMAL, AMBIT_DEPTH, AMBIT_TRACK_DISTANCE, AMBIT_CROSS, AMBIT_ALONG,
     AMBIT_OFFSET, AMBIT_SURFACE, AMBIT_LINE_OFFSET, AMBIT_GAP, AMBIT_GAP_DISTANCE,
-    AMBIT_FREE_WIDTHS, AMBIT_STEERING_POINTS, AMBIT_GROUND_POINT, 0
+    AMBIT_FREE_WIDTHS, AMBIT_STEERING_POINTS, AMBIT_GROUND_POINT, AMBIT_OBSTACLE,
+    AMBIT_GROUND_HEIGHT, 0
     // clang-format on
 };
 
@@ -148,9 +149,9 @@ static void PrintEvents(Source source) {
 void PrintReply(const ambit_reply* reply) {
   const Source source = {.reply = reply};
   fputs("reply", stdout);
-  PrintFields(source,
-              KEYS(AMBIT_SEQUENCE, AMBIT_VERSION, AMBIT_FRAME, AMBIT_TIME, AMBIT_UNKNOWN_REMOVES,
-                   AMBIT_UNKNOWN_PATCHES, AMBIT_UNKNOWN_MOVES, AMBIT_UNKNOWN_PLACINGS));
+  PrintFields(source, KEYS(AMBIT_SEQUENCE, AMBIT_VERSION, AMBIT_FRAME, AMBIT_TIME,
+                           AMBIT_UNKNOWN_REMOVES, AMBIT_UNKNOWN_PATCHES, AMBIT_UNKNOWN_MOVES,
+                           AMBIT_UNKNOWN_PLACINGS, AMBIT_UNKNOWN_OBSTACLES));
   PrintUnlessZero(source, AMBIT_OWNERSHIP_BEGUN);
   putchar('\n');
   for (uint32_t i = 0; i < Get(source, AMBIT_QUERIES).as.u64; ++i) PrintAnswers(reply, i);
@@ -192,10 +193,28 @@ void PrintWatch(const ambit_watch* watch) {
             KEYS(AMBIT_ACTIVE, AMBIT_ENDED, AMBIT_ID, AMBIT_BAND));
 }
 
+static void PrintLevelRow(Source source) {
+  if (Get(source, AMBIT_OBSTACLE).as.u64) {
+    PrintLine("obstacle", source,
+              KEYS(AMBIT_ID, AMBIT_GEOMETRY, AMBIT_POSITION, AMBIT_ORIENTATION, AMBIT_SCALE,
+                   AMBIT_TAGS, AMBIT_PHASE));
+    return;
+  }
+  fputs("geometry", stdout);
+  PrintFields(source, KEYS(AMBIT_NAME, AMBIT_VERTICES, AMBIT_TRIANGLES, AMBIT_HEIGHTS,
+                           AMBIT_HALF_EXTENTS, AMBIT_POINTS, AMBIT_HEIGHT));
+  PrintUnlessZero(source, AMBIT_COLUMNS);
+  PrintUnlessZero(source, AMBIT_CELL);
+  PrintUnlessZero(source, AMBIT_FLIPPED);
+  putchar('\n');
+}
+
 void PrintInfo(const ambit_info* info, int32_t kind, size_t row) {
   const Source source = {.info = info, .index = row};
   if (kind == AMBIT_INFO_BODIES) {
     PrintLine("body", source, KEYS(AMBIT_NAME, AMBIT_CENTER, AMBIT_RADIUS));
+  } else if (kind == AMBIT_INFO_LEVEL) {
+    PrintLevelRow(source);
   } else if (kind == AMBIT_INFO_TRACKS) {
     PrintLine(
         "track", source,
@@ -204,7 +223,7 @@ void PrintInfo(const ambit_info* info, int32_t kind, size_t row) {
   } else {
     PrintLine("world", source,
               KEYS(AMBIT_NAME, AMBIT_DIMENSIONS, AMBIT_HISTORY, AMBIT_GROUND_AXES, AMBIT_VERSION,
-                   AMBIT_ENTITIES, AMBIT_WATCHES));
+                   AMBIT_ENTITIES, AMBIT_OBSTACLES, AMBIT_WATCHES));
   }
 }
 

@@ -165,6 +165,7 @@ class Runner {
     if (kind == "worlds") return IfOk(client_.ListWorlds(), print_all);
     if (kind == "bodies") return IfOk(client_.GetBodies(name), print_all);
     if (kind == "tracks") return IfOk(client_.GetTracks(name), print_all);
+    if (kind == "level") return IfOk(client_.GetLevel(name), [](const Level& all) { Print(all); });
     return IfOk(client_.GetWorldInfo(name), [](const WorldInfo& info) { Print(info); });
   }
 

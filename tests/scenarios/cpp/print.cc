@@ -47,7 +47,8 @@ class Line {
   const char* separator_ = "";
 };
 
-std::optional<uint64_t> UnlessZero(uint64_t value) {
+template <typename T>
+std::optional<T> UnlessZero(T value) {
   return value == 0 ? std::nullopt : std::optional(value);
 }
 
@@ -66,6 +67,7 @@ void PrintAnswer(const std::string& words, const Answer& a, uint64_t report) {
   line.Add("surface", a.surfaces).Add("line_offset", a.line_offsets).Add("gap", a.gaps);
   line.Add("gap_distance", a.gap_distances).Add("free_widths", a.free_widths);
   line.Add("steering_points", a.steering_points).Add("ground_point", a.ground_points);
+  line.Add("obstacle", a.obstacles).Add("ground_height", a.ground_heights);
 }
 
 void PrintAnswers(size_t query, const Answers& answers) {
@@ -106,6 +108,7 @@ void Print(const Reply& reply, std::span<const QueryTicket> tickets) {
       .Add("unknown_patches", reply.unknown_patches())
       .Add("unknown_moves", reply.unknown_moves())
       .Add("unknown_placings", reply.unknown_placings())
+      .Add("unknown_obstacles", reply.unknown_obstacles())
       .Add("ownership_begun", UnlessZero(reply.ownership_begun() ? 1 : 0));
   for (size_t i = 0; i < tickets.size(); ++i) PrintAnswers(i, reply[tickets[i]]);
   PrintEvents(reply.events());
@@ -141,6 +144,7 @@ void Print(const WorldInfo& info) {
   line.Add("name", info.name).Add("dimensions", info.settings.dimensions);
   line.Add("history", info.settings.history).Add("ground_axes", info.settings.ground_axes);
   line.Add("version", info.version).Add("entities", info.entities).Add("watches", info.watches);
+  line.Add("obstacles", info.obstacles);
 }
 
 void Print(const Body& body) {
@@ -155,6 +159,23 @@ void Print(const TrackInfo& info) {
   line.Add("spacing", track.spacing).Add("racing_line", track.racing_line);
   line.Add("parent", track.parent).Add("parent_alongs", track.parent_alongs);
   line.Add("length", info.length);
+}
+
+void Print(const Level& level) {
+  for (const Geometry& g : level.geometries) {
+    Line line("geometry");
+    line.Add("name", g.name).Add("vertices", g.vertices).Add("triangles", g.triangles);
+    line.Add("heights", g.heights).Add("columns", UnlessZero(g.columns));
+    line.Add("cell", UnlessZero(g.cell)).Add("half_extents", g.half_extents);
+    line.Add("points", g.corners).Add("height", g.height);
+    line.Add("flipped", UnlessZero(g.flipped ? 1 : 0));
+  }
+  for (const Obstacle& o : level.obstacles) {
+    Line line("obstacle");
+    line.Add("id", o.id).Add("geometry", o.geometry).Add("position", o.position.coordinates());
+    line.Add("orientation", o.orientation).Add("scale", o.scale);
+    line.Add("tags", o.tags).Add("phase", o.phase);
+  }
 }
 
 void PrintPosition(std::span<const double> position) { Line("position").Add("position", position); }

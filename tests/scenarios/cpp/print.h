@@ -16,6 +16,7 @@ void Print(const Watch& watch);
 void Print(const WorldInfo& info);
 void Print(const Body& body);
 void Print(const TrackInfo& info);
+void Print(const Level& level);
 void PrintPosition(std::span<const double> position);
 void PrintFailure(const std::string& words, const Status& status);
 

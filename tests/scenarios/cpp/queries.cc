@@ -51,11 +51,16 @@ Kind WithOptions(const Command& c, const Regions& regions, Kind query) {
   return query;
 }
 
+Query Masked(const Command& c, auto query) {
+  if (c.Has("obstacle_mask")) query.Obstacles(c.Number<uint64_t>("obstacle_mask"));
+  return query;
+}
+
 Query Placed(const Command& c, auto query) {
   if (c.Text("placement") == "anchored") query.Anchored();
   if (c.Text("placement") == "turned") query.Turned();
   AddAnchors(c, query);
-  return query;
+  return Masked(c, query);
 }
 
 Query MakeSelect(const Command& c) {
@@ -81,6 +86,19 @@ Query MakeCast(const Command& c) {
 Query MakeFit(const Command& c, const Regions& regions) {
   if (c.Has("shape")) return Placed(c, Fit(regions.GetShape(c.Text("shape"))));
   return Placed(c, Fit(c.Text("body"), c.Points("position"), c.Orientation()));
+}
+
+Query MakeLineOfSight(const Command& c) {
+  LineOfSight line(c.Ids("anchor"), c.Ids("other_id"));
+  if (c.Has("eye_height")) line.Eye(c.Number("eye_height"));
+  if (c.Has("target_height")) line.Target(c.Number("target_height"));
+  return Masked(c, line);
+}
+
+Query MakeGround(const Command& c) {
+  Ground ground(c.Points("position"));
+  if (c.Has("step")) ground.Step(c.Number("step"));
+  return Placed(c, ground);
 }
 
 Query MakeProject(const Command& c) {
@@ -125,8 +143,12 @@ Query MakeSteer(const Command& c) {
 Query MakeKind(const std::string& kind, const Command& c, const Regions& regions) {
   if (kind == "select") return MakeSelect(c);
   if (kind == "cast") return MakeCast(c);
-  if (kind == "line_of_sight") return LineOfSight(c.Ids("anchor"), c.Ids("other_id"));
-  if (kind == "course") return Course(c.Ids("anchor"), c.Points("velocity"), c.Number("seconds"));
+  if (kind == "line_of_sight") return MakeLineOfSight(c);
+  if (kind == "course") {
+    return Masked(c, Course(c.Ids("anchor"), c.Points("velocity"), c.Number("seconds")));
+  }
+  if (kind == "obstacle_contacts") return Masked(c, ObstacleContacts(c.Ids("anchor")));
+  if (kind == "ground") return MakeGround(c);
   if (kind == "fit") return MakeFit(c, regions);
   if (kind == "touch") return Touch(c.Ids("anchor"), c.Ids("other_id"));
   if (kind == "project") return MakeProject(c);

@@ -51,6 +51,13 @@ std::optional<Shape> MakeShape(const std::string& kind, const Command& c, const 
   return std::nullopt;
 }
 
+Unblocked MakeUnblocked(const Command& c) {
+  Unblocked lines;
+  if (c.Has("eye_height")) lines = lines.Eye(c.Number("eye_height"));
+  if (c.Has("target_height")) lines = lines.Target(c.Number("target_height"));
+  return c.Has("obstacle_mask") ? lines.Obstacles(c.Number<uint64_t>("obstacle_mask")) : lines;
+}
+
 Region MakeOther(const std::string& kind, const Command& c, const Regions& regions) {
   if (kind == "any_tag") return AnyTag(c.Number<uint64_t>("tags"));
   if (kind == "all_tags") return AllTags(c.Number<uint64_t>("tags"));
@@ -62,14 +69,17 @@ Region MakeOther(const std::string& kind, const Command& c, const Regions& regio
   if (kind == "same_exact_phase") return SameExactPhase();
   if (kind == "any_phase") return AnyPhase();
   if (kind == "one_of") return OneOf(c.IdLists("id", "count"));
-  if (kind == "visible") return Visible();
+  if (kind == "visible") return c.Has("unblocked") ? Visible(MakeUnblocked(c)) : Visible();
+  if (kind == "unblocked") return MakeUnblocked(c);
   if (kind == "everything") return Everything();
   if (kind == "nothing") return Nothing();
   if (kind == "expression") return Expression(c.Text("expression"));
 
   Region region = regions.Get(c.words().at(kFirstOperand));
   if (kind == "not") return !region;
-  if (kind == "seen_by") return SeenBy(region);
+  if (kind == "seen_by") {
+    return c.Has("unblocked") ? SeenBy(region, MakeUnblocked(c)) : SeenBy(region);
+  }
   if (kind == "margin") return Margin(region, c.Number("margin"));
   if (kind != "and" && kind != "or") throw std::invalid_argument(kind);
   for (size_t i = kFirstOperand + 1; i < c.words().size(); ++i) {

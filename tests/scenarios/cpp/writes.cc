@@ -18,7 +18,8 @@ class Row {
       : command_(command),
         rows_(rows),
         orientations_(command.Orientations()),
-        bodies_(command.Names("body")) {}
+        bodies_(command.Names("body")),
+        geometries_(command.Names("geometry")) {}
 
   void Advance() { ++row_; }
 
@@ -28,6 +29,7 @@ class Row {
   }
   Quaternion orientation() const { return Of(orientations_); }
   std::string body() const { return Of(bodies_); }
+  std::string geometry() const { return Of(geometries_); }
   Point GetPoint(std::string_view key) const {
     const std::span<const double> all = Column<double>(key);
     return all.subspan(row_ * all.size() / rows_, all.size() / rows_);
@@ -49,6 +51,7 @@ class Row {
   const size_t rows_;
   const std::vector<Quaternion> orientations_;
   const std::vector<std::string> bodies_;
+  const std::vector<std::string> geometries_;
   mutable std::map<std::string_view, std::any> columns_;  // Each is parsed once.
   size_t row_ = 0;
 };
@@ -89,10 +92,29 @@ Status Teleport(const Command& c, EntityId id, Tick& tick) {
   return tick.Teleport(id, c.List("position"), c.Text("track"), c.One<int32_t>("lap"));
 }
 
+Status UpsertObstacle(const Command& c, EntityId id, const Row& row, Tick& tick) {
+  return tick.UpsertObstacle({.id = id,
+                              .geometry = row.geometry(),
+                              .position = row.GetPoint("position"),
+                              .orientation = row.orientation(),
+                              .scale = c.Has("scale") ? row.Get("scale") : 1,
+                              .tags = row.Get<uint64_t>("tags"),
+                              .phase = row.Get<uint32_t>("phase")});
+}
+
+Status SetObstacle(const Command& c, EntityId id, const Row& row, Tick& tick) {
+  if (c.Has("position")) return tick.MoveObstacle(id, row.GetPoint("position"));
+  if (c.Has("orientation")) return tick.SetObstacleOrientation(id, row.orientation());
+  if (c.Has("tags")) return tick.SetObstacleTags(id, row.Get<uint64_t>("tags"));
+  return tick.SetObstaclePhase(id, row.Get<uint32_t>("phase"));
+}
+
 Status WriteOne(const Command& c, EntityId id, const Row& row, Tick& tick) {
   const std::string& verb = c.words().at(0);
   if (verb == "upsert") return Upsert(id, row, tick);
   if (verb == "set") return Set(c, id, row, tick);
+  if (verb == "upsert_obstacle") return UpsertObstacle(c, id, row, tick);
+  if (verb == "set_obstacle") return SetObstacle(c, id, row, tick);
   if (verb == "teleport") return Teleport(c, id, tick);
   if (verb == "move_on_track") return tick.MoveOnTrack(id, c.Text("track"), c.Place());
   if (verb == "put_on_track") {
@@ -101,6 +123,8 @@ Status WriteOne(const Command& c, EntityId id, const Row& row, Tick& tick) {
   }
   if (verb == "remove") {
     tick.Remove(id);
+  } else if (verb == "remove_obstacle") {
+    tick.RemoveObstacle(id);
   } else if (verb == "take_off_track") {
     tick.TakeOffTrack(id);
   } else {
@@ -140,6 +164,19 @@ Status WriteEntities(const Command& c, Tick& tick) {
   return {};
 }
 
+Geometry MakeGeometry(const Command& c) {
+  return {.name = c.Text("name"),
+          .vertices = c.List("vertices"),
+          .triangles = c.List<uint32_t>("triangles"),
+          .heights = c.List("heights"),
+          .columns = c.One<uint32_t>("columns"),
+          .cell = c.One("cell"),
+          .half_extents = c.List("half_extents"),
+          .corners = c.List("points"),
+          .height = c.List("height"),
+          .flipped = c.Has("flipped")};
+}
+
 Track MakeTrack(const Command& c) {
   return {.name = c.Text("name"),
           .points = c.List("points"),
@@ -165,6 +202,13 @@ Status Write(const Command& command, Tick& tick) {
   if (verb == "remove_body") return tick.RemoveBody(name);
   if (verb == "define_track") return tick.DefineTrack(MakeTrack(command));
   if (verb == "remove_track") return tick.RemoveTrack(name);
+  if (verb == "define_geometry") return tick.DefineGeometry(MakeGeometry(command));
+  if (verb == "remove_geometry") return tick.RemoveGeometry(name);
+  if (verb == "set_heights") {
+    return tick.SetHeights(command.Text("geometry"), command.One<uint32_t>("column"),
+                           command.One<uint32_t>("row"), command.One<uint32_t>("columns"),
+                           command.List("heights"));
+  }
   if (verb != "clock") throw std::invalid_argument(verb);
   if (command.Has("frame")) tick.SetFrame(command.One<uint64_t>("frame"));
   return command.Has("time") ? tick.SetTime(command.One("time")) : Status();

@@ -10,15 +10,15 @@ namespace Ambit
             new CastQuery((Key.From, from.Value), (Key.To, to.Value));
 
         /// <summary>What blocks the line between two entities' centres? An empty answer is a clear line.</summary>
-        public static PlainQuery LineOfSight(IdParameter viewers, IdParameter targets) =>
-            Between(AskKind.LineOfSight, viewers, targets);
+        public static LineOfSightQuery LineOfSight(IdParameter viewers, IdParameter targets) =>
+            new LineOfSightQuery((Key.Anchor, viewers.Value), (Key.OtherId, targets.Value));
 
         /// <summary>
         /// What would an entity hit at this velocity, while the others keep theirs? First hit first, with
         /// <see cref="Answer.Times"/>.
         /// </summary>
-        public static PlainQuery Course(IdParameter movers, PointParameter velocities, RealParameter seconds) =>
-            new PlainQuery(
+        public static PlainObstacleQuery Course(IdParameter movers, PointParameter velocities, RealParameter seconds) =>
+            new PlainObstacleQuery(
                 AskKind.Course, (Key.Anchor, movers.Value), (Key.Velocity, velocities.Value),
                 (Key.Seconds, seconds.Value));
 
@@ -46,7 +46,7 @@ namespace Ambit
     }
 
     /// <summary>From <see cref="Query.Cast"/>.</summary>
-    public sealed class CastQuery : Query<CastQuery>
+    public sealed class CastQuery : ObstacleQuery<CastQuery>
     {
         internal CastQuery(params Setting[] settings) : base(AskKind.Cast, settings)
         {
@@ -66,8 +66,22 @@ namespace Ambit
         public CastQuery Turned() => Place(Placement.Turned);
     }
 
+    /// <summary>From <see cref="Query.LineOfSight"/>.</summary>
+    public sealed class LineOfSightQuery : ObstacleQuery<LineOfSightQuery>
+    {
+        internal LineOfSightQuery(params Setting[] settings) : base(AskKind.LineOfSight, settings)
+        {
+        }
+
+        /// <summary>Raises the viewer's end of the line above its centre. Needs 3 dimensions.</summary>
+        public LineOfSightQuery Eye(RealParameter height) => Set(Key.EyeHeight, height.Value);
+
+        /// <summary>The same for the other end.</summary>
+        public LineOfSightQuery Target(RealParameter height) => Set(Key.TargetHeight, height.Value);
+    }
+
     /// <summary>From <see cref="Query.Fit(Shape)"/>.</summary>
-    public sealed class FitQuery : Query<FitQuery>
+    public sealed class FitQuery : ObstacleQuery<FitQuery>
     {
         internal FitQuery(params Setting[] settings) : base(AskKind.Fit, settings)
         {

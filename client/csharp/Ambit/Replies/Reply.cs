@@ -48,6 +48,8 @@ namespace Ambit
         public ReadOnlySpan<ulong> UnknownMoves => Read<ulong>(Key.UnknownMoves);
         /// <summary>The same, of the calls that name a track.</summary>
         public ReadOnlySpan<ulong> UnknownPlacings => Read<ulong>(Key.UnknownPlacings);
+        /// <summary>Ids that named no obstacle.</summary>
+        public ReadOnlySpan<ulong> UnknownObstacles => Read<ulong>(Key.UnknownObstacles);
 
         internal int Dimensions { get; }
 

@@ -19,8 +19,8 @@ namespace Ambit
     /// </summary>
     /// <remarks>
     /// A call with a bad value, or a span of the wrong size, throws <see cref="AmbitException"/> and adds nothing, so
-    /// the rest of the tick is still good. Only the server knows which bodies and tracks exist, so writing an unknown
-    /// one refuses the whole tick.
+    /// the rest of the tick is still good. Only the server knows which bodies, tracks and geometries exist, so writing
+    /// an unknown one refuses the whole tick.
     /// </remarks>
     public sealed unsafe partial class Tick : WatchEditor, IDisposable
     {

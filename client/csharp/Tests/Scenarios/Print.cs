@@ -13,7 +13,8 @@ internal static class Print
         Console.WriteLine(
             $"reply sequence={reply.Sequence} {Clock(reply)} ownership_begun={(reply.OwnershipBegun ? "1" : "")}" +
             Key("unknown_removes", reply.UnknownRemoves) + Key("unknown_patches", reply.UnknownPatches) +
-            Key("unknown_moves", reply.UnknownMoves) + Key("unknown_placings", reply.UnknownPlacings));
+            Key("unknown_moves", reply.UnknownMoves) + Key("unknown_placings", reply.UnknownPlacings) +
+            Key("unknown_obstacles", reply.UnknownObstacles));
         foreach (QueryTicket ticket in tickets)
         {
             if (reply.GetError(ticket) is AmbitException error)
@@ -61,7 +62,7 @@ internal static class Print
     public static void World(WorldInfo world) => Console.WriteLine(
         $"world name={world.Name} dimensions={world.Settings.Dimensions} history={world.Settings.History} " +
         $"ground_axes={world.Settings.GroundAxes.First},{world.Settings.GroundAxes.Second} version={world.Version} " +
-        $"entities={world.Entities} watches={world.Watches}");
+        $"entities={world.Entities} obstacles={world.Obstacles} watches={world.Watches}");
 
     public static void Body(Body body) =>
         Console.WriteLine($"body name={body.Name}{Key("center", body.Centers.Span)}{Key("radius", body.Radii.Span)}");
@@ -74,6 +75,25 @@ internal static class Print
             $"length={info.Length}" + Key("points", track.Points.Span) + Key("bezier", track.Bezier.Span) +
             Key("left", track.Left.Span) + Key("right", track.Right.Span) + Key("racing_line", track.RacingLine.Span) +
             Key("parent_alongs", track.ParentAlongs.Span));
+    }
+
+    public static void Level(Level level)
+    {
+        foreach (Geometry g in level.Geometries)
+        {
+            Console.WriteLine(
+                $"geometry name={g.Name} columns={g.Columns:#} cell={(g.Cell == 0 ? null : g.Cell)} " +
+                $"flipped={(g.IsFlipped ? "1" : "")}" + Key("vertices", g.Vertices.Span) +
+                Key("triangles", g.Triangles.Span) + Key("heights", g.Heights.Span) +
+                Key("half_extents", g.HalfExtents.Span) + Key("points", g.Corners.Span) + Key("height", g.Height.Span));
+        }
+        foreach (Obstacle o in level.Obstacles)
+        {
+            Orientation q = o.Orientation;
+            Console.WriteLine(
+                $"obstacle id={o.Id} geometry={o.Geometry} orientation={q.W},{q.X},{q.Y},{q.Z} scale={o.Scale} " +
+                $"tags={o.Tags} phase={o.Phase}{Key<double>("position", o.Position.ToArray())}");
+        }
     }
 
     private static ReadOnlySpan<ulong> Flat(ReadOnlySpan<Pair> pairs) =>
@@ -117,5 +137,6 @@ internal static class Print
         Key("cross", a.Crosses) + Key("along", a.Alongs) + Key("offset", a.Offsets) + Key("surface", a.Surfaces) +
         Key("line_offset", a.LineOffsets) + Key("gap", a.Gaps) + Key("gap_distance", a.GapDistances) +
         Key("free_widths", a.FreeWidths) + Key("steering_points", a.SteeringPoints) +
-        Key("ground_point", a.GroundPoints);
+        Key("ground_point", a.GroundPoints) + Key("obstacle", MemoryMarshal.AsBytes(a.Obstacles)) +
+        Key("ground_height", a.GroundHeights);
 }

@@ -14,16 +14,22 @@ internal sealed class Questions
             Query.All(), ("include_anchor", q => q.IncludeAnchor()), ("conservative", q => q.Conservative()),
             ("from", q => q.From(c.Point("from"))), ("within", q => q.Within(c.Real("within"))),
             ("order", q => c.Text("order") == "id" ? q.OrderById() : q.OrderByDistance()))),
-        "cast" => Common(c, c.Apply(
+        "cast" => Masked(c, c.Apply(
             Query.Cast(c.Point("from"), c.Point("to")), ("radius", q => q.Radius(c.Real("radius"))),
             ("body", q => q.Body(c.Text("body"), c.Turn())),
             ("placement", q => c.Text("placement") == "turned" ? q.Turned() : q.Anchored()))),
-        "fit" => Common(c, c.Apply(
+        "fit" => Masked(c, c.Apply(
             c.Has("shape") ? Query.Fit((Shape)Named(c, "shape"))
                 : Query.Fit(c.Text("body"), c.Point("position"), c.Turn()),
             ("placement", q => c.Text("placement") == "turned" ? q.Turned() : q.Anchored()))),
-        "line_of_sight" => Common(c, Query.LineOfSight(c.Id("anchor"), c.Id("other_id"))),
-        "course" => Common(c, Query.Course(c.Id("anchor"), c.Point("velocity"), c.Real("seconds"))),
+        "line_of_sight" => Masked(c, c.Apply(
+            Query.LineOfSight(c.Id("anchor"), c.Id("other_id")), ("eye_height", q => q.Eye(c.Real("eye_height"))),
+            ("target_height", q => q.Target(c.Real("target_height"))))),
+        "obstacle_contacts" => Masked(c, Query.ObstacleContacts(c.Id("anchor"))),
+        "ground" => Masked(c, c.Apply(
+            Query.Ground(c.Point("position")), ("step", q => q.Step(c.Real("step"))),
+            ("placement", q => c.Text("placement") == "turned" ? q.Turned() : q.Anchored()))),
+        "course" => Masked(c, Query.Course(c.Id("anchor"), c.Point("velocity"), c.Real("seconds"))),
         "touch" => Common(c, Query.Touch(c.Id("anchor"), c.Id("other_id"))),
         "pairs" => ToPairs(c),
         "project" => Common(c, c.Apply(
@@ -92,14 +98,15 @@ internal sealed class Questions
         "same_exact_phase" => SameExactPhase,
         "any_phase" => AnyPhase,
         "one_of" => c.Has("count") ? OneOf(c.Ids("id"), c.List<int>("count")) : OneOf(c.Ids("id")),
-        "visible" => Visible,
+        "visible" => c.Flag("unblocked") ? VisibleIf(Lines(c)) : Visible,
+        "unblocked" => Lines(c),
         "everything" => Everything,
         "nothing" => Nothing,
         "expression" => Expression(c.Text("expression")),
         "and" => operands.Aggregate((a, b) => a & b),
         "or" => operands.Aggregate((a, b) => a | b),
         "not" => !operands[0],
-        "seen_by" => SeenBy(operands[0]),
+        "seen_by" => c.Flag("unblocked") ? SeenBy(operands[0], Lines(c)) : SeenBy(operands[0]),
         "margin" => operands[0].WithMargin(c.Real("margin")),
         var kind => throw new NotSupportedException(kind),
     };
@@ -107,7 +114,15 @@ internal sealed class Questions
     private static Shape Bounded(Command c, GroundShape shape) =>
         c.Has("height") ? shape.Height(c.Point("height")) : shape;
 
+    private static UnblockedRegion Lines(Command c) => c.Apply(
+        Unblocked, ("eye_height", r => r.Eye(c.Real("eye_height"))),
+        ("target_height", r => r.Target(c.Real("target_height"))),
+        ("obstacle_mask", r => r.Obstacles(c.Integer("obstacle_mask"))));
+
     private Region Named(Command c, string key) => _regions[c.Text(key)];
+
+    private T Masked<T>(Command c, T query) where T : ObstacleQuery<T> =>
+        Common(c, c.Apply(query, ("obstacle_mask", q => q.Obstacles(c.Integer("obstacle_mask")))));
 
     private T Common<T>(Command c, T query) where T : Query<T> => c.Apply(
         query, ("where", q => q.Where(Named(c, "where"))),

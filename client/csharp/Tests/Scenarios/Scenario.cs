@@ -70,6 +70,7 @@ internal sealed class Scenario(Client client)
             case ["describe", "world"]: Print.World(client.GetWorldInfo(c.Text("name"))); break;
             case ["describe", "bodies"]: client.GetBodies(c.Text("name")).ToList().ForEach(Print.Body); break;
             case ["describe", "tracks"]: client.GetTracks(c.Text("name")).ToList().ForEach(Print.Track); break;
+            case ["describe", "level"]: Print.Level(client.GetLevel(c.Text("name"))); break;
 
             case ["region", ..]: _questions.Define(c); break;
             case ["ask", _]: _current.Tickets.Add(Tick.Ask(_questions.ToQuery(c))); break;

@@ -33,6 +33,19 @@ internal static class Writes
             case "remove_body": tick.RemoveBody(c.Text("name")); break;
             case "define_track": tick.DefineTrack(ToTrack(c)); break;
             case "remove_track": tick.RemoveTrack(c.Text("name")); break;
+            case "define_geometry": tick.DefineGeometry(ToGeometry(c)); break;
+            case "remove_geometry": tick.RemoveGeometry(c.Text("name")); break;
+            case "set_heights":
+                tick.SetHeights(
+                    c.Text("geometry"), c.One<int>("column"), c.One<int>("row"), c.One<int>("columns"),
+                    c.Reals("heights"));
+                break;
+            case "upsert_obstacle" when one: tick.UpsertObstacle(ToObstacle(c)); break;
+            case "upsert_obstacle": tick.UpsertObstacles(ToObstacles(c)); break;
+            case "set_obstacle" when one: SetObstacle(c, tick, ids[0]); break;
+            case "set_obstacle": tick.SetObstacles(ToObstacles(c)); break;
+            case "remove_obstacle" when one: tick.RemoveObstacle(ids[0]); break;
+            case "remove_obstacle": tick.RemoveObstacles(ids); break;
             case "clock":
                 if (c.Has("time")) tick.SetTime(c.One<double>("time"));
                 if (c.Has("frame")) tick.SetFrame(c.One<ulong>("frame"));
@@ -55,6 +68,14 @@ internal static class Writes
         if (c.Has("phase")) tick.SetPhase(e.Id, e.Phase);
         if (c.Has("sight")) tick.SetSight(e.Id, e.Sight);
         if (c.Has("visible_range")) tick.SetVisibleRange(e.Id, e.VisibleRange);
+    }
+
+    private static void SetObstacle(Command c, Tick tick, ulong id)
+    {
+        if (c.Has("position")) tick.MoveObstacle(id, c.Reals("position"));
+        if (c.Has("orientation")) tick.SetObstacleOrientation(id, c.Orientations()[0]);
+        if (c.Has("tags")) tick.SetObstacleTags(id, c.One<ulong>("tags"));
+        if (c.Has("phase")) tick.SetObstaclePhase(id, c.One<uint>("phase"));
     }
 
     private static RealSpan Reals(Command c, string key) =>
@@ -85,6 +106,34 @@ internal static class Writes
         Phases = c.List<uint>("phase"),
         Sights = Reals(c, "sight"),
         VisibleRanges = Reals(c, "visible_range"),
+    };
+
+    private static Geometry ToGeometry(Command c)
+    {
+        (string name, bool flipped) = (c.Text("name"), c.Flag("flipped"));
+        if (c.Has("vertices")) return Geometry.Mesh(name, c.Reals("vertices"), c.List<int>("triangles"), flipped);
+        if (c.Has("half_extents")) return Geometry.Box(name, c.Reals("half_extents"));
+        if (c.Reals("height") is [double low, double high]) return Geometry.Polygon(name, c.Reals("points"), low, high);
+        return c.Has("points") ? Geometry.Polygon(name, c.Reals("points"))
+            : Geometry.HeightField(name, c.Reals("heights"), c.One<int>("columns"), c.One<double>("cell"), flipped);
+    }
+
+    private static Obstacle ToObstacle(Command c) => new(c.One<ulong>("id"), c.Text("geometry"), c.Reals("position"))
+    {
+        Orientation = c.Orientations()?[0] ?? Orientation.Identity,
+        Scale = c.Reals("scale")?[0] ?? 1,
+        Tags = c.One<ulong>("tags"),
+        Phase = c.One<uint>("phase"),
+    };
+
+    private static ObstacleColumns ToObstacles(Command c) => new(c.Ids("id"))
+    {
+        Geometries = c.Texts("geometry"),
+        Positions = c.Reals("position"),
+        Orientations = c.Orientations(),
+        Scales = c.Reals("scale"),
+        Tags = c.Ids("tags"),
+        Phases = c.List<uint>("phase"),
     };
 
     private static Track ToTrack(Command c) => new(c.Text("name"))

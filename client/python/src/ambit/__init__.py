@@ -21,7 +21,9 @@ from ambit.client import DEFAULT_ADDRESS
 from ambit.collisions import Cast
 from ambit.collisions import Course
 from ambit.collisions import Fit
+from ambit.collisions import Ground
 from ambit.collisions import LineOfSight
+from ambit.collisions import ObstacleContacts
 from ambit.collisions import Pairs
 from ambit.collisions import Touch
 from ambit.contacts import ContactChanges
@@ -50,6 +52,13 @@ from ambit.events import Events
 from ambit.info import ServerInfo
 from ambit.info import TrackInfo
 from ambit.info import WorldInfo
+from ambit.levels import Geometry
+from ambit.levels import HeightField
+from ambit.levels import Level
+from ambit.levels import Mesh
+from ambit.levels import Obstacle
+from ambit.levels import SolidBox
+from ambit.levels import SolidPolygon
 from ambit.local_server import LocalServer
 from ambit.queries import BaseQuery
 from ambit.queries import Nearest
@@ -77,6 +86,7 @@ from ambit.regions import Region
 from ambit.regions import SameGroup
 from ambit.regions import SamePhase
 from ambit.regions import SeenBy
+from ambit.regions import Unblocked
 from ambit.regions import Visible
 from ambit.reply import Reply
 from ambit.reply import Update
@@ -153,19 +163,26 @@ __all__ = [
     "FailedPreconditionError",
     "Fit",
     "Gap",
+    "Geometry",
+    "Ground",
+    "HeightField",
     "InGroup",
     "InPhase",
     "Inside",
     "InternalError",
     "InvalidArgumentError",
+    "Level",
     "LineOfSight",
     "LocalServer",
     "Locate",
     "Margin",
+    "Mesh",
     "Nearest",
     "Neighbors",
     "NotFoundError",
     "Nothing",
+    "Obstacle",
+    "ObstacleContacts",
     "OneOf",
     "Order",
     "OrientedBox",
@@ -186,6 +203,8 @@ __all__ = [
     "SeenBy",
     "ServerInfo",
     "Shape",
+    "SolidBox",
+    "SolidPolygon",
     "Sphere",
     "Standings",
     "Steer",
@@ -200,6 +219,7 @@ __all__ = [
     "Turned",
     "UnauthenticatedError",
     "UnavailableError",
+    "Unblocked",
     "UnimplementedError",
     "UnknownError",
     "Update",

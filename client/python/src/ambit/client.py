@@ -21,6 +21,7 @@ from ambit.access import FilePath, Tls, add_access
 from ambit.bodies import Body
 from ambit.errors import ClosedError
 from ambit.info import ServerInfo, TrackInfo, WorldInfo
+from ambit.levels import Level
 from ambit.subscription import AsyncSubscription, Subscription
 from ambit.world import AsyncWorld, World
 
@@ -217,6 +218,9 @@ class Client(_BaseClient, Closing):
     def tracks(self, world: str) -> list[TrackInfo]:
         return self._call(info.read_tracks, world)
 
+    def level(self, world: str) -> Level:
+        return self._call(info.read_level, world)
+
     def server_info(self) -> ServerInfo:
         return self._call(info.read_server)
 
@@ -276,6 +280,9 @@ class AsyncClient(_BaseClient, AsyncClosing):
 
     async def tracks(self, world: str) -> list[TrackInfo]:
         return await self._call(info.read_tracks, world)
+
+    async def level(self, world: str) -> Level:
+        return await self._call(info.read_level, world)
 
     async def server_info(self) -> ServerInfo:
         return await self._call(info.read_server)

@@ -1,4 +1,8 @@
-"""What touches now, and what will touch soon. Motion is linear, with orientation held."""
+"""What touches now, and what will touch soon. Motion is linear, with orientation held.
+
+A Cast, a LineOfSight, a Course and a Fit also meet obstacles, which `where` does not filter. Each
+has one row, marked in `obstacles`.
+"""
 
 from dataclasses import KW_ONLY, dataclass, field
 
@@ -14,7 +18,17 @@ from ambit.shapes import Shape
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class _Posed(BaseQuery):
+class _MeetsObstacles(BaseQuery):
+    obstacle_mask: Integers | None = None
+    """Only obstacles with a bit of it count. With none, all that share the anchor's phase do."""
+
+    def _encode(self, fields: Fields) -> Ask:
+        fields.parameter(Key.OBSTACLE_MASK, "obstacle_mask", self.obstacle_mask, dtype=np.uint64)
+        return super()._encode(fields)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Posed(_MeetsObstacles):
     body: str | None = None
     orientation: Reals | None = None
     placement: Placement = Placement.FIXED
@@ -59,19 +73,25 @@ class Fit(_Posed):
 
 
 @dataclass(frozen=True, eq=False)
-class LineOfSight(BaseQuery):
+class LineOfSight(_MeetsObstacles):
     """What blocks the line between two entities' centres? Test the answer with `clear`."""
 
     anchor: Integers = field()
     target: Integers
+    _: KW_ONLY
+    eye_height: Reals | None = None
+    """Raises the anchor's end of the line, as `target_height` does the other. For 3 dimensions."""
+    target_height: Reals | None = None
 
     def _encode_own(self, fields: Fields) -> Ask:
         fields.parameter(Key.OTHER_ID, "target", self.target, dtype=np.uint64)
+        fields.parameter(Key.EYE_HEIGHT, "eye_height", self.eye_height)
+        fields.parameter(Key.TARGET_HEIGHT, "target_height", self.target_height)
         return Ask.LINE_OF_SIGHT
 
 
 @dataclass(frozen=True, eq=False)
-class Course(BaseQuery):
+class Course(_MeetsObstacles):
     """What would an entity hit at this velocity, while the others keep theirs? With `times`."""
 
     anchor: Integers = field()
@@ -82,6 +102,38 @@ class Course(BaseQuery):
         fields.point(Key.VELOCITY, "velocity", self.velocity)
         fields.parameter(Key.SECONDS, "seconds", self.seconds)
         return Ask.COURSE
+
+
+@dataclass(frozen=True, eq=False)
+class ObstacleContacts(_MeetsObstacles):
+    """Where does an entity touch obstacles? A row for each contact, deepest first.
+
+    Moving the entity by a row of `normals` times its `depths` ends that contact.
+    """
+
+    anchor: Integers = field()
+
+    def _encode_own(self, fields: Fields) -> Ask:
+        return Ask.OBSTACLE_CONTACTS
+
+
+@dataclass(frozen=True, eq=False)
+class Ground(_MeetsObstacles):
+    """What is the ground at a point? The highest surface that faces up, at or below it.
+
+    One row with the obstacle's id, `ground_heights` and `normals`, or none. For 3 dimensions.
+    """
+
+    position: Reals
+    _: KW_ONLY
+    step: Reals | None = None
+    """Raises the point first, so that a surface this far above it counts."""
+    placement: Placement = Placement.FIXED
+
+    def _encode_own(self, fields: Fields) -> Ask:
+        fields.point(Key.POSITION, "position", self.position).parameter(Key.STEP, "step", self.step)
+        fields.integer(Key.PLACEMENT, "placement", self.placement)
+        return Ask.GROUND
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from ambit._fields import Reader
 from ambit._library import lib
 from ambit._schema import Axes, Info, Key
 from ambit.bodies import Body
+from ambit.levels import Geometry, HeightField, Level, Mesh, Obstacle, SolidBox, SolidPolygon
 from ambit.tracks import Track
 
 
@@ -37,6 +38,7 @@ class WorldInfo:
     instance: int
     """New each time that the server starts."""
     axes: Axes
+    obstacles: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,3 +112,39 @@ def _track(row: Reader) -> TrackInfo:
         parent_alongs=optional(Key.PARENT_ALONGS),
     )
     return TrackInfo(track, row.real(Key.LENGTH) or 0, row.integer(Key.SEGMENTS))
+
+
+def read_level(client: ClientHandle, world: str) -> Level:
+    level = Level([], [])
+    for row in _describe(client, Info.LEVEL, world):
+        if row.flag(Key.OBSTACLE):
+            level.obstacles.append(_obstacle(row))
+        else:
+            level.geometries.append(_geometry(row))
+    return level
+
+
+def _geometry(row: Reader) -> Geometry:
+    name, flipped = row.text(Key.NAME), row.flag(Key.FLIPPED)
+    if row.size(Key.TRIANGLES):
+        vertices = row.array(Key.VERTICES, np.float64, 3)
+        return Mesh(name, vertices, row.array(Key.TRIANGLES, np.uint32, 3), flipped=flipped)
+    if columns := row.integer(Key.COLUMNS):
+        heights = row.array(Key.HEIGHTS, np.float64, columns)
+        return HeightField(name, heights, row.real(Key.CELL) or 0, flipped=flipped)
+    if row.size(Key.HALF_EXTENTS):
+        return SolidBox(name, row.array(Key.HALF_EXTENTS, np.float64))
+    height = row.array(Key.HEIGHT, np.float64) if row.size(Key.HEIGHT) else None
+    return SolidPolygon(name, row.array(Key.POINTS, np.float64, 2), height)
+
+
+def _obstacle(row: Reader) -> Obstacle:
+    return Obstacle(
+        id=row.integer(Key.ID),
+        geometry=row.text(Key.GEOMETRY),
+        position=row.array(Key.POSITION, np.float64),
+        orientation=row.array(Key.ORIENTATION, np.float64),
+        scale=row.real(Key.SCALE) or 0,
+        tags=row.integer(Key.TAGS),
+        phase=row.integer(Key.PHASE),
+    )

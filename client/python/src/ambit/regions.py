@@ -152,18 +152,60 @@ class OneOf(Region):
         super().__init__(RegionKind.ONE_OF, fields)
 
 
-class Visible(Region):
-    """The entities in the anchor's phase and within its sight, or their own visible range."""
+class Unblocked(Region):
+    """The entities that no obstacle hides from the anchor. No margin or `stay_while` relaxes it.
 
-    def __init__(self) -> None:
-        super().__init__(RegionKind.VISIBLE)
+    The heights raise each end of the line above its entity's centre, and need 3 dimensions. With a
+    mask, only the obstacles that have a bit of it block.
+    """
+
+    def __init__(
+        self,
+        *,
+        eye_height: Reals | None = None,
+        target_height: Reals | None = None,
+        obstacle_mask: Integers | None = None,
+    ) -> None:
+        self._eye, self._target = (
+            None if value is None else _arrays.reals(name, value).copy()
+            for name, value in (("eye_height", eye_height), ("target_height", target_height))
+        )
+        self._mask = None
+        if obstacle_mask is not None:
+            self._mask = _arrays.integers("obstacle_mask", obstacle_mask, np.uint64).copy()
+        super().__init__(RegionKind.UNBLOCKED, self._encode(Fields()))
+
+    def _encode(self, fields: Fields) -> Fields:
+        fields.parameter(Key.EYE_HEIGHT, "eye_height", self._eye)
+        fields.parameter(Key.TARGET_HEIGHT, "target_height", self._target)
+        return fields.parameter(Key.OBSTACLE_MASK, "obstacle_mask", self._mask, dtype=np.uint64)
+
+
+def _add_lines(fields: Fields, lines: Unblocked | None) -> Fields:
+    if lines is None:
+        return fields
+    _arrays.instance("lines", lines, Unblocked)
+    return lines._encode(fields).flag(Key.UNBLOCKED, "lines", True)
+
+
+class Visible(Region):
+    """The entities in the anchor's phase and within its sight, or their own visible range.
+
+    With `lines`, the anchor also needs its line to be unblocked.
+    """
+
+    def __init__(self, lines: Unblocked | None = None) -> None:
+        super().__init__(RegionKind.VISIBLE, _add_lines(Fields(), lines))
 
 
 class SeenBy(Region):
-    """The entities that are visible from any of the viewers, those included: fog of war."""
+    """The entities that are visible from any of the viewers, those included: fog of war.
 
-    def __init__(self, viewers: Region) -> None:
-        super().__init__(RegionKind.SEEN_BY, _operands("viewers", viewers))
+    With `lines`, each viewer also needs its own line to be unblocked.
+    """
+
+    def __init__(self, viewers: Region, lines: Unblocked | None = None) -> None:
+        super().__init__(RegionKind.SEEN_BY, _add_lines(_operands("viewers", viewers), lines))
 
 
 class Margin(Region):

@@ -110,6 +110,11 @@ class Reply(_Versioned):
     def unknown_placings(self) -> NDArray[np.uint64]:
         return self._reader.array(Key.UNKNOWN_PLACINGS, np.uint64)
 
+    @property
+    def unknown_obstacles(self) -> NDArray[np.uint64]:
+        """Ids that named no obstacle."""
+        return self._reader.array(Key.UNKNOWN_OBSTACLES, np.uint64)
+
 
 class Update(_Versioned):
     """What changed in a subscription's watches."""

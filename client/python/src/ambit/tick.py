@@ -4,7 +4,7 @@ from typing import Unpack
 import numpy as np
 
 from ambit import _arrays
-from ambit._arrays import Integers, Reals
+from ambit._arrays import Integers, Names, Reals
 from ambit._callbacks import this_thread
 from ambit._declarations import TickHandle
 from ambit._fields import Fields
@@ -13,6 +13,7 @@ from ambit._library import Field, lib
 from ambit._schema import PROPERTIES, Key, Properties, WatchEdit, Write
 from ambit.bodies import Body
 from ambit.contacts import ContactTracker
+from ambit.levels import Geometry, add_heights
 from ambit.queries import BaseQuery, Query
 from ambit.regions import Region
 from ambit.tracks import Place, Track, add_places
@@ -48,6 +49,24 @@ class _Entities(Fields):
             else:
                 self.integers(column.key, name, value, column.dtype, (), self.rows)
         return self
+
+    def obstacles(
+        self,
+        geometry: Names | None,
+        position: Reals | None,
+        orientation: Reals | None,
+        scale: Reals | None,
+        tags: Integers | None,
+        phase: Integers | None,
+    ) -> "_Entities":
+        if geometry is not None:
+            names = _arrays.shaped("geometry", np.asarray(geometry, dtype=object), (), self.rows)
+            self.texts(Key.GEOMETRY, "geometry", names.ravel().tolist())
+        if orientation is not None:
+            self._vectors(Key.ORIENTATION, "orientation", orientation, 4)
+        self.positions(position).reals(Key.SCALE, "scale", scale, (), self.rows)
+        self.integers(Key.TAGS, "tags", tags, np.uint64, (), self.rows)
+        return self.integers(Key.PHASE, "phase", phase, np.uint32, (), self.rows)
 
     def _vectors(self, key: Key, name: str, value: object, width: int) -> None:
         shape = (*self.rows, width)
@@ -133,6 +152,63 @@ class Tick(WatchEditor):
     def remove_body(self, name: str) -> None:
         """The tick is refused if an entity would still have the body."""
         self._write(Write.REMOVE_BODY, Fields().text(Key.NAME, "name", name))
+
+    def define_geometry(self, geometry: Geometry) -> None:
+        """One whose name is in use replaces the old, for every obstacle that has it."""
+        _arrays.instance("geometry", geometry, Geometry)
+        fields = Fields().text(Key.NAME, "name", geometry.name)
+        geometry._encode(fields, self.dimensions)
+        self._write(Write.DEFINE_GEOMETRY, fields)
+
+    def set_heights(self, geometry: str, heights: Reals, *, row: int = 0, column: int = 0) -> None:
+        """Rewrites a rectangle of a height field, so that `heights[0, 0]` is at `[row, column]`."""
+        fields = add_heights(Fields(), heights).text(Key.GEOMETRY, "geometry", geometry)
+        fields.integer(Key.ROW, "row", row).integer(Key.COLUMN, "column", column)
+        self._write(Write.SET_HEIGHTS, fields)
+
+    def remove_geometry(self, name: str) -> None:
+        """The tick is refused if an obstacle still has the geometry."""
+        self._write(Write.REMOVE_GEOMETRY, Fields().text(Key.NAME, "name", name))
+
+    def upsert_obstacles(
+        self,
+        ids: Integers,
+        geometry: Names,
+        position: Reals | None = None,
+        *,
+        orientation: Reals | None = None,
+        scale: Reals | None = None,
+        tags: Integers | None = None,
+        phase: Integers | None = None,
+    ) -> None:
+        """Adds obstacles, or replaces every field of those that exist.
+
+        Each is its geometry scaled, then turned, then moved. By default it is left as defined.
+        """
+        fields = self._entities(ids).obstacles(geometry, position, orientation, scale, tags, phase)
+        self._write(Write.UPSERT_OBSTACLE, fields)
+
+    def move_obstacles(self, ids: Integers, position: Reals) -> None:
+        self.update_obstacles(ids, position=_arrays.reals("position", position))
+
+    def update_obstacles(
+        self,
+        ids: Integers,
+        *,
+        geometry: Names | None = None,
+        position: Reals | None = None,
+        orientation: Reals | None = None,
+        scale: Reals | None = None,
+        tags: Integers | None = None,
+        phase: Integers | None = None,
+    ) -> None:
+        """Changes the fields that are given."""
+        fields = self._entities(ids).obstacles(geometry, position, orientation, scale, tags, phase)
+        self._write(Write.SET_OBSTACLE, fields)
+
+    def remove_obstacles(self, ids: Integers) -> None:
+        """An entity with the same id stays."""
+        self._write(Write.REMOVE_OBSTACLE, self._entities(ids))
 
     def define_track(self, track: Track) -> None:
         """It holds for the whole tick. Define a parent before its branches."""
