@@ -2,11 +2,19 @@
 
 from dataclasses import dataclass
 
-from scenes import Bodies, History, Instances, OneBody, Phases, Pile, Race, Scene
+from scenes import Bodies, History, Instances, Level, MeshLevel, OneBody, Phases, Pile, Race, Scene
 
 MOVES = "set id={ids} position={moved} f32=1", "set id={ids} position={position} f32=1"
 FEW_MOVES = "set id={few_ids} position={few_moved}", "set id={few_ids} position={few_position}"
+TEN = "1,2,3,4,5,6,7,8,9,10"
+DOORS = tuple(
+    f"set_obstacle id={TEN} position={{{sites}}}" for sites in ("few_moved_sites", "few_sites")
+)
+CRATERS = tuple(
+    f"set_heights geometry=land column=9 row=9 columns=2 heights={z},{z},{z},{z}" for z in (-3, 1)
+)
 SPHERE = "(around radius=30)"
+UNBLOCKED = f"(and {SPHERE} (unblocked eye_height=1))"
 OCTAGON = "30,12,12,30,-12,30,-30,12,-30,-12,-12,-30,12,-30,30,-12"
 
 
@@ -47,7 +55,7 @@ def watch(name, region, keys="", scene=Scene, ticks=MOVES, command="", then=(), 
         f"watch {name}",
         scene,
         ticks,
-        per="asker" if ticks is MOVES else 10,
+        per={MOVES: "asker", CRATERS: 1}.get(ticks, 10),
         before=(f"watch key={{keys}} anchor*={{askers}} where={region} {keys}", "time", *then),
         after=(*last, "drop key={keys}"),
         net=True,
@@ -61,6 +69,25 @@ def write(name, *ticks, scene=Scene, per="entity", **others):
 
 def field(key, value=None):
     return write(key, f"set id={{ids}} {key}={{{value or key}}}")
+
+
+def on_terrain(kind, scene):
+    """What depends on how the terrain is held."""
+    lands = (f"define_geometry name=land {{{land}}}" for land in ("lifted_land", "land"))
+    questions = {
+        "cast": "cast from*={centers} to*={ends}",
+        "sweep": "cast from*={centers} to*={ends} radius=0.5",
+        "sight": "line_of_sight anchor*={askers} other_id*={partners} eye_height=1",
+        "course": "course anchor*={askers} velocity=10,0,0 seconds=3",
+        "ground": "ground position*={centers} step=2",
+        "contacts": "obstacle_contacts anchor*={askers}",
+        "fit": "fit shape=(sphere center*={ends} radius=3)",
+        "unblocked": f"select anchor*={{askers}} where={UNBLOCKED}",
+    }
+    return [
+        *(ask(f"level {name}, {kind}", text, scene) for name, text in questions.items()),
+        write(f"level {kind}", *lands, scene=scene),
+    ]
 
 
 # The first is what the others are compared with.
@@ -189,6 +216,41 @@ FEATURES = [
         scene=History,
         per="asker",
     ),
+    *on_terrain("field", Level),
+    select("level unused, sphere", SPHERE, "around(30)", Level),
+    # It has a range, since an asker that is walled in would test its line to every entity.
+    select(
+        "level nearest unblocked",
+        "(and (any_tag tags=2) (unblocked))",
+        "",
+        Level,
+        "order=distance limit=1 within=100",
+    ),
+    select("level visible", "(visible unblocked=1)", "visible(unblocked)", Level),
+    select("level party fog", "(seen_by (same_group) unblocked=1)", "", Level),
+    ask("level team fog", "select where=(seen_by (any_tag tags=1) unblocked=1)", Level),
+    watch("level unblocked", UNBLOCKED, scene=Level),
+    watch("level party fog", "(seen_by (same_group) unblocked=1)", scene=Level),
+    watch("level, 10 move", UNBLOCKED, scene=Level, ticks=FEW_MOVES),
+    watch("level, 10 doors", UNBLOCKED, scene=Level, ticks=DOORS),
+    watch("level, crater", UNBLOCKED, scene=Level, ticks=CRATERS),
+    write(
+        "level remove, add",
+        "remove_obstacle id={keys}",
+        "upsert_obstacle {walls}",
+        scene=Level,
+        per="asker",
+    ),
+    write(
+        "level move",
+        "set_obstacle id={keys} position={moved_sites}",
+        "set_obstacle id={keys} position={sites}",
+        scene=Level,
+        per="asker",
+    ),
+    write("level 10 doors", *DOORS, scene=Level, per=10),
+    write("level crater", *CRATERS, scene=Level, per=1),
+    *on_terrain("mesh", MeshLevel),
     ask("project", "project track=ring points={ground_centers}", Race),
     ask("locate", "locate track=ring along={alongs}", Race),
     ask("standings", "standings track=ring", Race, per="entity"),

@@ -8,6 +8,7 @@ PARTY = 5
 INSTANCE = 40
 CAR_SPACING = 12
 HISTORY = 16
+CELL = 14
 
 
 def join(values):
@@ -205,6 +206,68 @@ class History(Scene):
             )
         ),
     )
+
+
+class Level(Scene):
+    """Rolling terrain with a sample for each entity, and a wall for every ten."""
+
+    set_up = (
+        *Scene.set_up,
+        "define_geometry name=land {land}",
+        "define_geometry name=wall half_extents=8,0.3,6",
+        "upsert_obstacle id=0 geometry=land",
+        "upsert_obstacle {walls}",
+    )
+
+    def columns(self):
+        return math.isqrt(self.size)
+
+    def samples(self, lift):
+        cells = range(self["columns"])
+        return [
+            (CELL * i, CELL * j, lift + 2 * math.sin(0.9 * i) * math.cos(0.7 * j))
+            for j in cells
+            for i in cells
+        ]
+
+    def land(self, lift=0):
+        heights = join(z for _, _, z in self.samples(lift))
+        return f"heights={heights}\tcolumns={self['columns']}\tcell={CELL}"
+
+    def lifted_land(self):
+        return self.land(0.5)
+
+    def walls(self):
+        names = join("wall" for _ in self.asking)
+        turns = join(self["orientation"].split(",")[: 4 * len(self.asking)])
+        return f"id={self['keys']}\tgeometry={names}\tposition={self['sites']}\torientation={turns}"
+
+    @cached_property
+    def wall_points(self):
+        real = self.random.uniform
+        return [(real(0, self.side), real(0, self.side), 4.0) for _ in self.asking]
+
+    def sites(self):
+        return flat(self.wall_points)
+
+    def moved_sites(self):
+        return flat(map(self.step, self.wall_points))
+
+    def few_sites(self):
+        return flat(self.wall_points[:10])
+
+    def few_moved_sites(self):
+        return flat(map(self.step, self.wall_points[:10]))
+
+
+class MeshLevel(Level):
+    """A Level whose terrain is a mesh."""
+
+    def land(self, lift=0):
+        width = self["columns"]
+        corners = (width * j + i for j in range(width - 1) for i in range(width - 1))
+        cells = ((a, a + 1, a + width + 1, a, a + width + 1, a + width) for a in corners)
+        return f"vertices={flat(self.samples(lift))}\ttriangles={flat(cells)}"
 
 
 class Race(Scene):

@@ -14,7 +14,10 @@ NAMES = {
     "id": "ids",
     "key": "keys",
     "anchor": "anchors",
-    "position": "positions",
+    "position": "positions point",
+    "geometry": "geometries",
+    "column": "first_column",
+    "row": "first_row",
     "radius": "radii",
     "velocity": "velocities",
     "orientation": "orientations",
@@ -35,7 +38,7 @@ NAMES = {
     "band_limits": "bands",
     "stay_while": "stay",
     "other_id": "targets others",
-    "within": "max_gap",
+    "within": "max_gap max_distance",
     "lead": "ahead",
     "at_frame": "frame",
     "at_time": "time",
@@ -105,7 +108,11 @@ class Runner:
         self.world = name
         self.client.call("CreateWorld", name=name, **{key: int(keys[key]) for key in keys})
 
-    def region(self, name, kind, *operands, **keys):
+    def region(self, name, kind, *operands, unblocked=False, **keys):
+        if unblocked:
+            self.region(name, kind, *operands)
+            self.region(name, "unblocked", region=name, **keys)
+            return
         region = self.ticks.kind().queries.add().region
         given = [self.regions[operand] for operand in operands]
         if kind in ("anchored", "turned", "inside"):
@@ -136,6 +143,7 @@ class Runner:
         own.SetInParent()
         self.fill(keys, own, query, own.places if kind == "locate" else query.moment)
         points = query.cast.to or query.region.sphere.center or query.fit.shape.sphere.center
+        points = points or query.ground.point
         if not query.anchors and points:
             query.questions = len(points) // 3
 
@@ -156,6 +164,21 @@ class Runner:
 
     def define_body(self, **keys):
         self.fill(keys, self.tick.bodies.add())
+
+    def define_geometry(self, **keys):
+        self.fill(keys, self.tick.level.add().geometry)
+
+    def set_heights(self, **keys):
+        self.fill(keys, self.tick.level.add().heights)
+
+    def upsert_obstacle(self, **keys):
+        self.fill(keys, self.tick.level.add().upserts)
+
+    def set_obstacle(self, **keys):
+        self.fill(keys, self.tick.level.add().patch)
+
+    def remove_obstacle(self, id):
+        self.fill({"removes": id}, self.tick.level.add())
 
     def define_track(self, **keys):
         self.fill(keys, self.tick.tracks.add())
