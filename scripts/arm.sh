@@ -3,11 +3,12 @@
 
 arm_root=$root/build/arm-root
 arm_libraries=(libabsl-dev libabsl20220623 libhwy-dev libhwy1 libgtest-dev libgmock-dev
-  libprotobuf-dev libprotobuf32 zlib1g)
+  libprotobuf-dev libprotobuf32 zlib1g zlib1g-dev libpng-dev libpng16-16 libstb0 libtinygltf-dev
+  libtinygltf2d libtinyobjloader-dev libtinyobjloader2rc10 libcgal-dev)
 
 # Unpacks Debian's Arm packages under build/, so that the machine gains no foreign architecture.
 fetch_arm_libraries() (
-  [[ ! -f $arm_root/fetched ]] || return 0
+  ! grep -sqxF "${arm_libraries[*]}" "$arm_root/fetched" || return 0
   mkdir -p "$arm_root"/apt/{lists/partial,packages}
   cd "$arm_root/apt/packages" || exit
   apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o APT::Sandbox::User=root
@@ -16,7 +17,7 @@ fetch_arm_libraries() (
   "${apt[@]}" update >&2
   "${apt[@]}" download "${arm_libraries[@]}" >&2
   for package in *.deb; do dpkg --extract "$package" "$arm_root"; done
-  touch "$arm_root/fetched"
+  echo "${arm_libraries[*]}" >"$arm_root/fetched"
 )
 
 test_arm() {

@@ -65,6 +65,7 @@ std::unique_ptr<Command> NewDumpCommand();
 std::unique_ptr<Command> NewQueryCommand();
 std::unique_ptr<Command> NewNearestCommand();
 std::unique_ptr<Command> NewCastCommand();
+std::unique_ptr<Command> NewGroundCommand();
 std::unique_ptr<Command> NewPairsCommand();
 std::unique_ptr<Command> NewWatchCommand();
 std::unique_ptr<Command> NewReplayCommand();

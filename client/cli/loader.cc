@@ -117,6 +117,7 @@ void Loader::AddTo(Usage& usage, std::string bodies_help) {
        .value_name = "FILE.csv",
        .help = "Define these tracks along with a file's entities. Repeat it for more",
        .repeats = true});
+  level.AddTo(usage);
   files.AddWidthFlag(usage);
   files.AddColumnFlag(usage);
   axes.AddTo(usage);
@@ -139,15 +140,19 @@ void Loader::AddTickFlags(Usage& usage) {
 }
 
 absl::StatusOr<Loaded> Loader::Load(const Client& client, const std::string& world_name,
-                                    const std::string& path) {
+                                    const std::optional<std::string>& path) {
   constexpr size_t kRowsPerReport = 16384;
-  AMBIT_ASSIGN_OR_RETURN(const EntityTable table, files.Read(path, ParseEntityFile));
+  AMBIT_ASSIGN_OR_RETURN(LevelFromFiles level_files, level.Read());
+  AMBIT_ASSIGN_OR_RETURN(const EntityTable table, path ? files.Read(*path, ParseEntityFile)
+                                                       : EntityTable{level_files.dimensions()});
   const absl::StatusOr<WorldInfo> existing = FromSdk(client.GetWorldInfo(world_name));
   if (!existing.ok() && !absl::IsNotFound(existing.status())) return existing.status();
   WorldSettings settings = existing.ok() ? existing->settings : WorldSettings();
   settings.dimensions = table.dimensions;
   settings.history = static_cast<int>(history.value_or(settings.history));
   AMBIT_ASSIGN_OR_RETURN(settings, axes.Apply(settings));
+  const size_t obstacles = level_files.obstacles();
+  AMBIT_ASSIGN_OR_RETURN(auto level_edits, level_files.TakeEdits(settings));
   files.context().ground = axes.GroundOfFiles(settings);
   files.context().flat = table.dimensions <= 2;
   AMBIT_ASSIGN_OR_RETURN(const auto bodies, files.Bodies(bodies_path, table.dimensions));
@@ -177,6 +182,9 @@ absl::StatusOr<Loaded> Loader::Load(const Client& client, const std::string& wor
   }
   AMBIT_RETURN_IF_ERROR(DefineBodies(bodies, tick));
   AMBIT_RETURN_IF_ERROR(DefineTracks(tracks, tick));
+  for (core::LevelEdit& edit : level_edits) {
+    AMBIT_RETURN_IF_ERROR(FromSdk(internal::EditLevel(tick, std::move(edit))));
+  }
   AMBIT_RETURN_IF_ERROR(FromSdk(internal::UpsertAll(tick, table.rows)));
   for (size_t row = 0; row < table.size(); ++row) {
     // The last quarter of the bar is the wait for the reply.
@@ -187,7 +195,7 @@ absl::StatusOr<Loaded> Loader::Load(const Client& client, const std::string& wor
                                           internal::Access::Data(client), world_name, settings,
                                           {.recover = false}, internal::Abandoned::kKeep)));
   AMBIT_RETURN_IF_ERROR(FromSdk(world.Run(tick, kPatientCall).status()));
-  return Loaded{std::move(world), table.size()};
+  return Loaded{std::move(world), table.size(), obstacles};
 }
 
 }  // namespace ambit::cli

@@ -25,6 +25,7 @@ constexpr const char* kFooter = R"(Examples:
   ambit demo
   ambit query --entities map.csv 'sphere(0,0,0; 30) and not any_tag(4)'
   ambit pairs --entities units.csv --within 0.5
+  ambit cast --level dungeon.obj --file segments.csv --first
   ambit replay match.csv --watch-radius 10
   ambit track project circuit.csv lap.csv --follow
   ambit serve --listen unix:/tmp/ambit.sock
@@ -116,10 +117,10 @@ int Main(int argc, char** argv) {
     return kExitUsage;
   }
   const std::array commands = {
-      NewServeCommand(),      NewHealthCommand(),   NewDemoCommand(),    NewLoadCommand(),
-      NewDumpCommand(),       NewQueryCommand(),    NewNearestCommand(), NewCastCommand(),
-      NewPairsCommand(),      NewWatchCommand(),    NewReplayCommand(),  NewTrackProjectCommand(),
-      NewTrackPlaceCommand(), NewDistanceCommand(), NewLoadtestCommand()};
+      NewServeCommand(),        NewHealthCommand(),     NewDemoCommand(),     NewLoadCommand(),
+      NewDumpCommand(),         NewQueryCommand(),      NewNearestCommand(),  NewCastCommand(),
+      NewGroundCommand(),       NewPairsCommand(),      NewWatchCommand(),    NewReplayCommand(),
+      NewTrackProjectCommand(), NewTrackPlaceCommand(), NewDistanceCommand(), NewLoadtestCommand()};
 
   CLI::App app("A spatial query sidecar for game servers.", "ambit");
   app.set_version_flag("--version", "ambit " AMBIT_VERSION);

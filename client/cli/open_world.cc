@@ -1,12 +1,15 @@
 #include "client/cli/open_world.h"
 
+#include <algorithm>
 #include <set>
 #include <string_view>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "client/cli/status.h"
+#include "client/cpp/src/columns.h"
 #include "core/base/quoting.h"
+#include "core/schema/level.h"
 
 namespace ambit::cli {
 namespace {
@@ -54,7 +57,10 @@ absl::StatusOr<Answered> OpenWorld::Ask(const std::vector<Query>& queries) {
   for (const QueryTicket ticket : tickets) {
     const Answers answers = answered.reply[ticket];
     AMBIT_RETURN_IF_ERROR(FromSdk(answers.status()));
-    AMBIT_RETURN_IF_ERROR(FromSdk(answered.answers.emplace_back(answers[0]).status));
+    answered.answers.reserve(std::max(tickets.size(), answers.size()));
+    for (size_t question = 0; question < answers.size(); ++question) {
+      AMBIT_RETURN_IF_ERROR(FromSdk(answered.answers.emplace_back(answers[question]).status));
+    }
   }
   return answered;
 }
@@ -116,6 +122,28 @@ absl::StatusOr<std::vector<core::TrackDefinition>> FetchTracks(const Client& cli
     tracks.push_back(ConvertedTrack<core::TrackDefinition>(info.track));
   }
   return tracks;
+}
+
+absl::StatusOr<SavedLevel> FetchSavedLevel(const OpenWorld& open) {
+  AMBIT_ASSIGN_OR_RETURN(const Level level,
+                         FromSdk(open.connection.client.GetLevel(open.world.name())));
+  SavedLevel saved{open.world.dimensions(), open.world.settings().ground_axes};
+  for (const Geometry& geometry : level.geometries) {
+    saved.edits.emplace_back().geometry =
+        internal::CopyFields<core::schema::GeometryDefinition, core::GeometryDefinition>(geometry);
+  }
+  for (const Obstacle& obstacle : level.obstacles) {
+    constexpr auto kAll = core::ObstacleFields::kAll;
+    core::ObstacleFields fields{.geometry = obstacle.geometry,
+                                .scale = obstacle.scale,
+                                .tags = obstacle.tags,
+                                .phase = obstacle.phase};
+    std::ranges::copy(obstacle.position.coordinates(), fields.position.begin());
+    std::ranges::copy(obstacle.orientation.wxyz(), fields.orientation.begin());
+    fields.AppendTo(core::RoomForObstacle(saved.edits, /*upsert=*/true, kAll), obstacle.id, kAll,
+                    saved.dimensions);
+  }
+  return saved;
 }
 
 Query AllEntities(int dimensions) {

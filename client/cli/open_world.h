@@ -10,6 +10,7 @@
 #include "ambit/client.h"
 #include "client/cli/connection.h"
 #include "client/cli/csv/entity_file.h"
+#include "client/cli/level/saved_level.h"
 
 namespace ambit::cli {
 
@@ -27,7 +28,7 @@ struct OpenWorld {
   static absl::StatusOr<OpenWorld> Of(absl::StatusOr<Connection> connection,
                                       const std::string& name);
 
-  // Runs one tick of queries that each ask one question. Fails if any of them does.
+  // Runs one tick, and gives the answer to each question of each query. Fails if any question does.
   absl::StatusOr<Answered> Ask(const std::vector<Query>& queries);
 
   absl::StatusOr<WorldInfo> Info() const;
@@ -48,6 +49,7 @@ absl::StatusOr<std::vector<core::BodyDefinition>> FetchBodies(const Client& clie
 absl::Status DefineTracks(std::span<const core::TrackDefinition> tracks, Tick& tick);
 absl::StatusOr<std::vector<core::TrackDefinition>> FetchTracks(const Client& client,
                                                                const std::string& world_name);
+absl::StatusOr<SavedLevel> FetchSavedLevel(const OpenWorld& open);
 
 // Asks for every entity by id, with every field but tracks and places, which not every moment has.
 // ToTable() takes its answer, with or without those two.

@@ -33,6 +33,7 @@ COMMANDS = {
     "query": (False, "all"),
     "nearest": (False, "-k 1 --at 0,0"),
     "cast": (False, "--from 0,1 --to 0,-1"),
+    "ground": (False, "points.csv --world solid"),
     "pairs": (False, ""),
     "watch": (False, "all --count 1"),
     "replay": (True, "trace.csv --watch-radius 1"),
@@ -56,7 +57,9 @@ class CommandsTest(GuardedTest):
         replace("trace.csv", "tick,id,x,y\n0,1,0,0\n")
         replace("track.csv", "x,y,left,right\n0,0,5,5\n100,0,5,5\n100,100,5,5\n0,100,5,5\n")
         replace("places.csv", "along,offset\n0,0\n")
-        server = self.serve(*MUTUAL, *TOKENS, tcp=True)
+        replace("points.csv", "x,y,z\n0,0,1\n")
+        replace("floor.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+        server = self.serve(*MUTUAL, *TOKENS, "--level", "floor.obj", "--world", "solid", tcp=True)
         for name, (writes, rest) in COMMANDS.items():
             with self.subTest(name):
                 command = [*name.split(), *rest.split(), "--server", server.address, *CLIENT]

@@ -7,6 +7,7 @@
 #include "client/cli/csv/body_file.h"
 #include "client/cli/csv/entity_file.h"
 #include "client/cli/csv/ground_files.h"
+#include "client/cli/csv/space_files.h"
 #include "client/cli/csv/track_file.h"
 #include "core/world/writes.h"
 #include "tests/fuzz/require.h"
@@ -88,5 +89,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   ambit::fuzz::TryTrace(bytes, context);
   ambit::fuzz::Accepted(ambit::cli::ParsePointFile(bytes, context));
   ambit::fuzz::Accepted(ambit::cli::ParsePlaceFile(bytes, context));
+  ambit::fuzz::Accepted(ambit::cli::ParseSpacePointFile(bytes, context));
+  ambit::fuzz::Accepted(ambit::cli::ParseSegmentFile(bytes, context));
   return 0;
 }

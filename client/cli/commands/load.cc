@@ -1,5 +1,6 @@
 #include <iostream>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "absl/strings/str_format.h"
@@ -26,6 +27,7 @@ Examples:
   ambit load --server 127.0.0.1:7420 map.csv
   ambit load --bodies bodies.csv --history 64 --frame 1 --time 0.05 units.csv
   ambit load --tracks Monza.csv cars.csv
+  ambit load --axes godot --level town.glb --terrain hills.png --cell 4 --height-scale 0.01
   ambit load --axes unity --column id=unit --column radius=size units.csv
   printf 'id,x,y\n7,1.5,2\n' | ambit load --world arena -)";
 
@@ -34,11 +36,10 @@ class LoadCommand : public Command {
   Usage Describe() override {
     Usage usage{
         .name = "load",
-        .summary = "Put the entities of a file into a server's world",
+        .summary = "Put the entities of a file, or a level, into a server's world",
         .flags = {{.name = "FILE",
                    .value = &path_,
-                   .help = "An entity file, or - for standard input",
-                   .required = true}},
+                   .help = "An entity file, or - for standard input. A level needs none"}},
         .footer = absl::StrFormat(kLoadFooter, absl::StrJoin(OptionalEntityColumns(), ", "))};
     load_.AddTickFlags(usage);
     load_.AddTo(usage, "Also define these bodies, replacing any of the same name");
@@ -47,17 +48,24 @@ class LoadCommand : public Command {
   }
 
   absl::Status Run() override {
+    if (!path_ && load_.level.given() == nullptr) {
+      return absl::InvalidArgumentError("give an entity FILE, --level or --terrain");
+    }
     AMBIT_ASSIGN_OR_RETURN(const Connection connection, remote_.Connect());
     AMBIT_ASSIGN_OR_RETURN(const Loaded loaded,
                            load_.Load(connection.client, remote_.world, path_));
-    std::cerr << "Loaded " << loaded.entities << (loaded.entities == 1 ? " entity" : " entities")
-              << " into the " << loaded.world.dimensions() << "D world "
+    std::cerr << "Loaded " << loaded.entities << (loaded.entities == 1 ? " entity" : " entities");
+    if (loaded.obstacles > 0) {
+      std::cerr << " and " << loaded.obstacles
+                << (loaded.obstacles == 1 ? " obstacle" : " obstacles");
+    }
+    std::cerr << " into the " << loaded.world.dimensions() << "D world "
               << core::Quoted(remote_.world) << '\n';
     return absl::OkStatus();
   }
 
  private:
-  std::string path_;
+  std::optional<std::string> path_;
   Loader load_;
   RemoteWorldFlags remote_;
 };

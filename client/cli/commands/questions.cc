@@ -16,6 +16,7 @@
 #include "client/cli/files.h"
 #include "client/cli/flags/flag_values.h"
 #include "client/cli/flags/world_flags.h"
+#include "client/cli/row_questions.h"
 #include "client/cli/status.h"
 #include "client/cli/typed_expression.h"
 #include "core/base/numbers.h"
@@ -41,29 +42,41 @@ class QuestionCommand : public Command {
 
   absl::Status Run() final {
     AMBIT_RETURN_IF_ERROR(moment_.Check());
+    AMBIT_RETURN_IF_ERROR(Prepare(world_.files()));
     AMBIT_ASSIGN_OR_RETURN(OpenWorld open, world_.Open());
-    const int dimensions = open.world.dimensions();
-    AMBIT_ASSIGN_OR_RETURN(Query query, MakeQuery(dimensions));
     if (where_) {
-      AMBIT_RETURN_IF_ERROR(
-          core::Prefixed("--where: ", ParseTypedExpression(*where_, {dimensions}).status()));
-      query.Where(Expression(*where_));
+      AMBIT_RETURN_IF_ERROR(core::Prefixed(
+          "--where: ", ParseTypedExpression(*where_, {open.world.dimensions()}).status()));
     }
-    const absl::StatusOr<Answered> answered = open.Ask({moment_.Apply(query)});
-    AMBIT_RETURN_IF_ERROR(Explain(answered.status()));
+    return Explain(PrintAnswer(open));
+  }
 
-    const Answer& answer = answered->answers[0];
+ protected:
+  virtual absl::Status PrintAnswer(OpenWorld& open) const {
+    AMBIT_ASSIGN_OR_RETURN(const Query query, MakeQuery(open.world.dimensions()));
+    AMBIT_ASSIGN_OR_RETURN(const Answered answered, open.Ask({WithSharedFlags(query)}));
     std::string out;
+    AppendRows(answered.answers[0], '\n', out);
+    return Print(out.empty() ? out : out += '\n');
+  }
+
+  Query WithSharedFlags(Query query) const {
+    if (where_) query.Where(Expression(*where_));
+    return moment_.Apply(std::move(query));
+  }
+
+  void AppendRows(const Answer& answer, char separator, std::string& out) const {
     for (size_t row = 0; row < answer.ids.size(); ++row) {
+      if (row > 0) out += separator;
       core::AppendUnsigned(answer.ids[row], out);
       AppendCells(answer, row, out);
-      out += '\n';
     }
-    return Print(out);
   }
 
  private:
   virtual Usage DescribeQuestion() = 0;
+  // Checks the flags and reads any file of its own, before the world is opened.
+  virtual absl::Status Prepare(FileReader& /*files*/) { return absl::OkStatus(); }
   virtual absl::StatusOr<Query> MakeQuery(int dimensions) const = 0;
   // Appends the cells that follow the row's id, each after a comma.
   virtual void AppendCells(const Answer& answer, size_t row, std::string& out) const = 0;
@@ -121,12 +134,14 @@ class NearestCommand : public QuestionCommand {
 };
 
 constexpr const char* kCastFooter =
-    R"(A fraction is how much of the way the cast has gone when it first touches the entity:
-0 if it does at the start. The first hit comes first, and ties go by id.
+    R"(A fraction is how much of the way the cast has gone when it first touches the entity
+or the obstacle: 0 if it does at the start. The first hit comes first, and ties go by id.
+With --file, each row's hits are on one line, with spaces between them.
 
 Examples:
   ambit cast --entities map.csv --from -5,0,1 --to 200,80,1
-  ambit cast --entities map.csv --from 0,0,1 --to 9,9,1 --radius 0.5 --first --ignore 7)";
+  ambit cast --entities map.csv --from 0,0,1 --to 9,9,1 --radius 0.5 --first --ignore 7
+  ambit cast --level dungeon.obj --file segments.csv --first)";
 
 class CastCommand : public QuestionCommand {
   Usage DescribeQuestion() override {
@@ -135,13 +150,15 @@ class CastCommand : public QuestionCommand {
             .flags = {{.name = "--from",
                        .value = PointInto(from_),
                        .value_name = "X,Y,Z",
-                       .help = "Where it starts",
-                       .required = true},
+                       .help = "Where it starts"},
                       {.name = "--to",
                        .value = PointInto(to_),
                        .value_name = "X,Y,Z",
-                       .help = "Where it ends",
-                       .required = true},
+                       .help = "Where it ends"},
+                      {.name = "--file",
+                       .value = &path_,
+                       .value_name = "SEGMENTS.csv",
+                       .help = "Instead, cast each row of from_x,from_y,from_z,to_x,to_y,to_z"},
                       {.name = "--radius",
                        .value = RealInto(radius_, core::Sign::kNonNegative),
                        .value_name = "R",
@@ -150,14 +167,39 @@ class CastCommand : public QuestionCommand {
                       {.name = "--ignore",
                        .value = UnsignedInto(ignored_),
                        .value_name = "ID",
-                       .help = "Leave out this entity, such as the shooter; it must exist"}},
+                       .help = "Leave out this entity, such as the shooter; it must exist"},
+                      ObstacleMaskFlag(mask_)},
             .footer = kCastFooter};
+  }
+
+  absl::Status Prepare(FileReader& files) override {
+    if (path_.has_value() != from_.empty() || path_.has_value() != to_.empty()) {
+      return absl::InvalidArgumentError("give either --from and --to, or --file");
+    }
+    if (!path_) return absl::OkStatus();
+    AMBIT_ASSIGN_OR_RETURN(segments_, files.Read(*path_, ParseSegmentFile));
+    return absl::OkStatus();
+  }
+
+  absl::Status PrintAnswer(OpenWorld& open) const override {
+    if (!path_) return QuestionCommand::PrintAnswer(open);
+    const auto ask = [this](size_t first, size_t count) {
+      return WithSharedFlags(WithCastFlags(
+          {Each(segments_.from.Slice(first, count)), Each(segments_.to.Slice(first, count))}));
+    };
+    return PrintLineForEachRow(
+        open, *path_, segments_.from, ask,
+        [this](const Answer& answer, std::string& out) { AppendRows(answer, ' ', out); });
   }
 
   absl::StatusOr<Query> MakeQuery(int dimensions) const override {
     AMBIT_RETURN_IF_ERROR(CheckPoint("--from", from_, dimensions));
     AMBIT_RETURN_IF_ERROR(CheckPoint("--to", to_, dimensions));
-    Cast cast(from_, to_);
+    return WithCastFlags({from_, to_});
+  }
+
+  Query WithCastFlags(Cast cast) const {
+    if (mask_) cast.Obstacles(*mask_);
     if (radius_) cast.Radius(*radius_);
     if (first_) cast.FirstHit();
     if (ignored_) cast.For(*ignored_);
@@ -175,6 +217,9 @@ class CastCommand : public QuestionCommand {
 
   std::vector<double> from_;
   std::vector<double> to_;
+  std::optional<std::string> path_;
+  SegmentRows segments_;
+  std::optional<uint64_t> mask_;
   std::optional<double> radius_;
   bool first_ = false;
   std::optional<uint64_t> ignored_;

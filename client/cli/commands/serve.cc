@@ -39,6 +39,7 @@ Examples:
   ambit serve
   ambit serve --listen unix:/tmp/ambit.sock --threads 4
   ambit serve --load map.csv --world arena
+  ambit serve --level dungeon.obj --axes godot
   AMBIT_LISTEN=127.0.0.1:9000 ambit serve --distance sorted
   ambit serve --listen 0.0.0.0:7420 --tls-cert cert.pem --tls-key key.pem --token-file tokens)";
 
@@ -74,7 +75,9 @@ class ServeCommand : public Command {
 
   absl::Status Run() override {
     for (const auto& [name, given] : load_flags_) {
-      if (given && !load_path_) return absl::InvalidArgumentError(name + " goes with --load");
+      if (given && !preloads()) {
+        return absl::InvalidArgumentError(name + " goes with --load, --level or --terrain");
+      }
     }
     server::ShareOneHeap();
     // Debian's Abseil checks the order of every lock that gRPC takes, which slows each message.
@@ -108,8 +111,10 @@ class ServeCommand : public Command {
   }
 
  private:
+  bool preloads() const { return load_path_ || load_.level.given() != nullptr; }
+
   absl::StatusOr<std::unique_ptr<server::Server>> Start() {
-    if (!load_path_) return server::Server::Start(options_);
+    if (!preloads()) return server::Server::Start(options_);
     AMBIT_ASSIGN_OR_RETURN(const std::string folder, MakeSocketFolder());
     const absl::Cleanup remove_folder = [&folder] {
       std::error_code ignored;
@@ -117,7 +122,7 @@ class ServeCommand : public Command {
     };
     options_.preload_address = absl::StrCat("unix:", folder).append(kSocketName);
     options_.preload = [this] {
-      return load_.Load(Client(options_.preload_address), world_, *load_path_).status();
+      return load_.Load(Client(options_.preload_address), world_, load_path_).status();
     };
     return server::Server::Start(options_);
   }
@@ -140,7 +145,7 @@ class ServeCommand : public Command {
     usage.flags.push_back({.name = "--world",
                            .value = &world_,
                            .value_name = "NAME",
-                           .help = "The world that --load fills",
+                           .help = "The world that --load, --level and --terrain fill",
                            .variable = "AMBIT_WORLD"});
     load_.AddTickFlags(usage);
     load_.AddTo(usage, "Define these bodies along with a file's entities");

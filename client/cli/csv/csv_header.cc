@@ -38,6 +38,10 @@ constexpr auto kLengthUnits = std::to_array<Spelling>({{"m", "m"},
 
 constexpr auto kPerSecond = std::to_array<std::string_view>({"/s", "_per_s", "_s", "ps"});
 
+bool IsCoordinateColumn(std::string_view name) {
+  return IsAxisColumn(Quantity::kPosition, name) || !AxisOfSegmentColumn(name).empty();
+}
+
 // Whether `name` is a length, other than a coordinate.
 bool IsLengthColumn(std::string_view name) {
   constexpr auto kOfTracks = std::to_array<std::string_view>(
@@ -71,7 +75,7 @@ struct StemAndUnit {
   bool Suits(std::string_view name) const {
     if (unit.empty()) return false;
     if (IsAxisColumn(Quantity::kVelocity, name)) return true;
-    return !per_second && (IsAxisColumn(Quantity::kPosition, name) || IsLengthColumn(name));
+    return !per_second && (IsCoordinateColumn(name) || IsLengthColumn(name));
   }
 };
 
@@ -148,6 +152,12 @@ bool IsAxisColumn(Quantity quantity, std::string_view name) {
   return IsNumberedAxisColumn(quantity, name);
 }
 
+std::string_view AxisOfSegmentColumn(std::string_view name) {
+  if (!name.starts_with("from_") && !name.starts_with("to_")) return {};
+  name.remove_prefix(name.find('_') + 1);
+  return IsAxisColumn(Quantity::kPosition, name) ? name : std::string_view();
+}
+
 CsvHeader::CsvHeader(const CsvSplitter& row, IsColumn is_column,
                      const std::vector<ColumnMapping>& mappings) {
   std::vector<std::string> mapped_cells;
@@ -222,7 +232,7 @@ absl::StatusOr<OptionalColumn> CsvHeader::Take(std::string_view name, FileContex
 absl::Status CsvHeader::CheckUnit(const Label& label, FileContext& context) {
   const std::string& cell = cells_[label.column];
   if (label.unit.empty()) {
-    if (!bare_coordinate_ && IsAxisColumn(Quantity::kPosition, label.name)) {
+    if (!bare_coordinate_ && IsCoordinateColumn(label.name)) {
       bare_coordinate_ = label.column;
     }
   } else {

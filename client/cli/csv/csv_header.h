@@ -23,6 +23,8 @@ inline constexpr std::string_view kAxisLetters = "xyz";
 std::string AxisName(Quantity quantity, size_t axis, bool numbered);
 bool IsAxisColumn(Quantity quantity, std::string_view name);
 bool IsNumberedAxisColumn(Quantity quantity, std::string_view name);
+// "x" for "from_x" and for "to_x". Empty if `name` is no coordinate of a segment's end.
+std::string_view AxisOfSegmentColumn(std::string_view name);
 
 struct ColumnName {
   // The name that readers ask for: "left" for "W_TR_LEFT_M" and for "Left width (m)".

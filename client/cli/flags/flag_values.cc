@@ -80,6 +80,13 @@ ValueParser AxesInto(std::optional<std::array<int, 2>>& axes) {
   return [&axes](const std::string& text) { return Store(ParseTwo(text, ParseAxis), axes); };
 }
 
+Flag ObstacleMaskFlag(std::optional<uint64_t>& mask) {
+  return {.name = "--obstacle-mask",
+          .value = UnsignedInto(mask),
+          .value_name = "MASK",
+          .help = "Only the obstacles with a tag of this mask count"};
+}
+
 ValueParser MaskPairInto(std::vector<std::pair<uint64_t, uint64_t>>& pairs) {
   return [&pairs](const std::string& text) {
     const absl::StatusOr<std::array<uint64_t, 2>> masks = ParseTwo(text, core::ParseUnsigned);

@@ -22,6 +22,8 @@ absl::Status CheckPoint(const char* flag, const std::vector<double>& point, int 
 // Two axes, by number or by letter: "0,2" or "x,z".
 ValueParser AxesInto(std::optional<std::array<int, 2>>& axes);
 
+Flag ObstacleMaskFlag(std::optional<uint64_t>& mask);
+
 // Two tag masks. Each use adds to `pairs`.
 ValueParser MaskPairInto(std::vector<std::pair<uint64_t, uint64_t>>& pairs);
 

@@ -72,6 +72,8 @@ void WorldFlags::AddTo(Usage& usage) {
 absl::Status WorldFlags::CheckOutput(const std::string& flag, const std::string& path) const {
   std::vector<std::string> inputs = {entities_.value_or(""), load_.bodies_path.value_or("")};
   inputs.insert(inputs.end(), load_.track_paths.begin(), load_.track_paths.end());
+  const std::vector<std::string> levels = load_.level.paths();
+  inputs.insert(inputs.end(), levels.begin(), levels.end());
   return CheckOutputPath(flag, path, inputs);
 }
 
@@ -79,16 +81,23 @@ absl::StatusOr<OpenWorld> WorldFlags::Open() {
   if (entities_ && remote_.address_given) {
     return absl::InvalidArgumentError("give --server or --entities, not both");
   }
-  if (!entities_ && load_.axes.given() != nullptr) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(load_.axes.given(), " goes with --entities; a server's world has its own"));
+  const char* level_flag = load_.level.given();
+  if (level_flag != nullptr && remote_.address_given) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        level_flag,
+        " cannot go with --server; to give a server's world a level, use 'ambit load'"));
   }
-  if (!entities_ && !load_.track_paths.empty()) {
+  if (entities_ || level_flag != nullptr) return OpenFile();
+  if (load_.axes.given() != nullptr) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        load_.axes.given(), " goes with --entities or a level; a server's world has its own"));
+  }
+  if (!load_.track_paths.empty()) {
     return absl::InvalidArgumentError(
         "--tracks goes with --entities; to give a server's world tracks, use 'ambit load "
         "--tracks'");
   }
-  return entities_ ? OpenFile() : OpenRemote();
+  return OpenRemote();
 }
 
 absl::StatusOr<OpenWorld> WorldFlags::OpenRemote() {
@@ -106,7 +115,7 @@ absl::StatusOr<OpenWorld> WorldFlags::OpenRemote() {
 
 absl::StatusOr<OpenWorld> WorldFlags::OpenFile() {
   AMBIT_ASSIGN_OR_RETURN(Connection connection, Connection::ToEmbedded(server_));
-  AMBIT_ASSIGN_OR_RETURN(Loaded loaded, load_.Load(connection.client, remote_.world, *entities_));
+  AMBIT_ASSIGN_OR_RETURN(Loaded loaded, load_.Load(connection.client, remote_.world, entities_));
   return OpenWorld{.connection = std::move(connection), .world = std::move(loaded.world)};
 }
 

@@ -28,11 +28,14 @@ struct RemoteWorldFlags {
   ClientAccessFlags access;
 };
 
-// A world on a running server, or an entity file on an embedded server.
+// A world on a running server, or files loaded into an embedded server.
 class WorldFlags {
  public:
   void AddTo(Usage& usage);
   absl::StatusOr<OpenWorld> Open();
+
+  // Reads any other file of the command, with the same --column. Use it before Open().
+  FileReader& files() { return load_.files; }
 
   // Refuses a file to write that is "-", or that these flags name as an input.
   absl::Status CheckOutput(const std::string& flag, const std::string& path) const;
