@@ -28,8 +28,9 @@ inline constexpr uint8_t kSelectedStyle = 128;
 struct Layers {
   bool entities = false;
   bool cells = false;
-  bool watches = false;  // Like tracks, seen only on the ground axes.
+  bool watches = false;  // Like tracks and the level, seen only on the ground axes.
   bool tracks = false;
+  bool level = false;
 };
 
 struct SurveyRequest {
@@ -89,6 +90,7 @@ struct Survey {
   size_t entity_count = 0;
   size_t watch_count = 0;
   size_t track_count = 0;
+  size_t obstacle_count = 0;
   std::optional<size_t> selected_count;  // Nothing if none was asked for, or it was too costly.
 
   size_t entities_in_window = 0;
@@ -102,6 +104,10 @@ struct Survey {
   std::vector<Outline> watches;
   std::vector<Outline> selection;
   std::vector<TrackOutline> tracks;
+
+  // The level is drawn apart, by Surveyor::DrawTile(). Its stamp changes whenever it does.
+  Extent level_extent;  // Empty if there is none to show.
+  uint64_t level_stamp = 0;
 };
 
 }  // namespace ambit::core

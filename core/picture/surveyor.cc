@@ -1,8 +1,11 @@
 #include "core/picture/surveyor.h"
 
 #include <memory>
+#include <optional>
+#include <utility>
 #include <vector>
 
+#include "core/picture/level_raster.h"
 #include "core/picture/outline.h"
 #include "core/tick/coordinator.h"
 #include "core/watch/watch_engine.h"
@@ -29,6 +32,7 @@ const Survey& Surveyor::Take(World& world, const SurveyRequest& request,
   survey_.watches.clear();
   survey_.watches_shown = 0;
   std::vector<Track> tracks;
+  std::shared_ptr<const Level> level;
 
   const std::shared_ptr<WorldCoordinator> coordinator = WorldCoordinator::Of(world);
   const std::function<bool()> give_up = [&] {
@@ -40,6 +44,7 @@ const Survey& Surveyor::Take(World& world, const SurveyRequest& request,
     survey_.entity_count = snapshot.tree().size();
     survey_.watch_count = coordinator->watches();
     tracks = CopyTracks(snapshot);
+    level = snapshot.level();
 
     StopToken stop(give_up);
     entities_.Draw(Scene(snapshot), request, stop, survey_);
@@ -49,6 +54,9 @@ const Survey& Surveyor::Take(World& world, const SurveyRequest& request,
     }
   });
 
+  survey_.obstacle_count = level->size();
+  survey_.level_extent = request.layers.level && on_ground ? ExtentOf(*level) : Extent();
+  survey_.level_stamp = level->empty() ? 0 : StampOf(level);
   survey_.track_count = tracks.size();
   if (!request.layers.tracks || !on_ground) tracks.clear();
   survey_.tracks = DrawTracks(tracks);
@@ -62,17 +70,41 @@ const Survey& Surveyor::Take(World& world, const SurveyRequest& request,
 Extent Surveyor::ChooseWindow(World& world, const Axes& axes) {
   std::vector<Disc> sample;
   std::vector<Track> tracks;
+  Extent level;
   WorldCoordinator::Of(world)->Inspect(
       [&](const Snapshot& snapshot, const WatchEngine* /*watches*/) {
         sample = entities_.Sample(Scene(snapshot), axes, kEntitiesToFrame);
-        if (axes == snapshot.space().ground) tracks = CopyTracks(snapshot);
+        if (axes != snapshot.space().ground) return;
+        tracks = CopyTracks(snapshot);
+        level = ExtentOf(*snapshot.level());
       });
   // No track is an outlier, even if every vehicle is still on the starting grid.
   std::vector<Outline> parts;
   for (const TrackOutline& track : DrawTracks(tracks)) parts.push_back({.extent = track.extent});
-  if (!sample.empty() && parts.empty()) return ChooseView(sample, {});
+  if (!sample.empty() && parts.empty()) return ChooseView(sample, {}, level);
   if (!sample.empty()) parts.push_back({.extent = ChooseView(sample, {})});
-  return ChooseView({}, parts);
+  return ChooseView({}, parts, level);
+}
+
+std::vector<uint8_t> Surveyor::DrawTile(World& world, const Extent& window,
+                                        const std::function<bool()>& out_of_time) {
+  std::shared_ptr<const Level> level;
+  WorldCoordinator::Of(world)->Inspect(
+      [&](const Snapshot& snapshot, const WatchEngine* /*watches*/) { level = snapshot.level(); });
+  std::vector<uint8_t> tile = {kNoLevelPixel};
+  for (const int side : {16, 64}) {
+    std::optional<std::vector<uint8_t>> finer = DrawLevel(*level, window, side, side, out_of_time);
+    if (!finer) break;
+    tile = *std::move(finer);
+  }
+  return tile;
+}
+
+uint64_t Surveyor::StampOf(const std::shared_ptr<const Level>& level) {
+  std::erase_if(stamps_, [](const auto& entry) { return entry.first.expired(); });
+  uint64_t& stamp = stamps_[level];
+  if (stamp == 0) stamp = ++last_stamp_;
+  return stamp;
 }
 
 }  // namespace ambit::core

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <map>
+#include <memory>
+#include <vector>
 
 #include "core/distance/kernel.h"
 #include "core/picture/layers.h"
@@ -25,10 +29,20 @@ class Surveyor {
   const Survey& Take(World& world, const SurveyRequest& request,
                      const std::function<bool()>& out_of_time);
 
-  // A window that shows the entities, but for far outliers, and the tracks.
+  // A window that shows the entities, but for far outliers, the tracks and the level around them.
   Extent ChooseWindow(World& world, const Axes& axes);
 
+  // The level in a window, as the square of pixels that DrawLevel() gives: 64 on a side, or fewer
+  // if it runs `out_of_time`. It draws them once the world's lock is released.
+  static std::vector<uint8_t> DrawTile(World& world, const Extent& window,
+                                       const std::function<bool()>& out_of_time);
+
  private:
+  uint64_t StampOf(const std::shared_ptr<const Level>& level);
+
+  // Weak, so that they keep no level alive, and yet none is taken for a later one at its address.
+  std::map<std::weak_ptr<const Level>, uint64_t, std::owner_less<>> stamps_;
+  uint64_t last_stamp_ = 0;
   EntityLayer entities_;
   Survey survey_;
 };

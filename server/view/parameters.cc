@@ -46,16 +46,6 @@ auto IntegerIn(int64_t least, int64_t most) {
   return [=](std::string_view text) { return core::ParseInteger(text, least, most); };
 }
 
-absl::Status ReadWindow(const ViewParameters& parameters, core::Extent& window) {
-  std::array<double, 4> ends{};
-  AMBIT_RETURN_IF_ERROR(ReadValues(parameters, "window", AnyReal, ends));
-  window = {{ends[0], ends[1]}, {ends[2], ends[3]}};
-  if (window.width() >= kLeastWindowSide && window.height() >= kLeastWindowSide) {
-    return absl::OkStatus();
-  }
-  return core::FieldError("window", "must be LEFT,BOTTOM,RIGHT,TOP, and have an area");
-}
-
 absl::Status ReadLayers(const ViewParameters& parameters, core::Layers& layers) {
   for (const std::string& name : ListIn(parameters, "layers")) {
     if (name == "entities") {
@@ -66,9 +56,12 @@ absl::Status ReadLayers(const ViewParameters& parameters, core::Layers& layers) 
       layers.watches = true;
     } else if (name == "tracks") {
       layers.tracks = true;
+    } else if (name == "level") {
+      layers.level = true;
     } else {
-      return core::FieldError("layers", absl::StrCat(core::QuotedName(name),
-                                                     " is not entities, cells, watches or tracks"));
+      return core::FieldError("layers",
+                              absl::StrCat(core::QuotedName(name),
+                                           " is not entities, cells, watches, tracks or level"));
     }
   }
   return absl::OkStatus();
@@ -79,6 +72,16 @@ absl::Status ReadLayers(const ViewParameters& parameters, core::Layers& layers) 
 std::string_view ParameterText(const ViewParameters& parameters, std::string_view name) {
   const auto found = parameters.find(name);
   return found == parameters.end() ? std::string_view() : found->second;
+}
+
+absl::Status ReadWindow(const ViewParameters& parameters, core::Extent& window) {
+  std::array<double, 4> ends{};
+  AMBIT_RETURN_IF_ERROR(ReadValues(parameters, "window", AnyReal, ends));
+  window = {{ends[0], ends[1]}, {ends[2], ends[3]}};
+  if (window.width() >= kLeastWindowSide && window.height() >= kLeastWindowSide) {
+    return absl::OkStatus();
+  }
+  return core::FieldError("window", "must be LEFT,BOTTOM,RIGHT,TOP, and have an area");
 }
 
 absl::StatusOr<core::Axes> ReadAxes(const ViewParameters& parameters,

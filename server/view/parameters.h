@@ -18,6 +18,8 @@ using ViewParameters = std::map<std::string, std::string, std::less<>>;
 // The value of the named parameter, which is empty if it is not given.
 std::string_view ParameterText(const ViewParameters& parameters, std::string_view name);
 
+absl::Status ReadWindow(const ViewParameters& parameters, core::Extent& window);
+
 absl::StatusOr<core::Axes> ReadAxes(const ViewParameters& parameters,
                                     const core::WorldSettings& world);
 

@@ -1,8 +1,10 @@
 #include "server/view/view.h"
 
+#include <cstdint>
 #include <initializer_list>
 #include <new>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "core/base/checks.h"
@@ -15,6 +17,7 @@ namespace ambit::server {
 namespace {
 
 constexpr const char* kViewJson = "application/json";
+constexpr const char* kViewBytes = "application/octet-stream";
 constexpr size_t kMostExpressionBytes = 4096;
 
 // Names and texts, listed by assets.cmake.
@@ -62,12 +65,14 @@ std::optional<ViewReply> LiveView::PageFile(std::string_view path) {
 
 ViewReply LiveView::Get(std::string_view path, const ViewParameters& parameters) {
   try {
-    if (path != "worlds" && path != "window" && path != "frame") {
+    if (path != "worlds" && path != "window" && path != "frame" && path != "level") {
       return ViewFailure(absl::NotFoundError("the view has no " + core::QuotedName(path)));
     }
     absl::StatusOr<ViewReply> reply =
         absl::UnavailableError("the view has had its share of the processor; ask again soon");
-    pacer_.Run(ParameterText(parameters, "world"), [&](const std::function<bool()>& out_of_time) {
+    // The level is drawn outside the world's lock, so it need not wait for a tick to end.
+    const std::string_view awaited = path == "level" ? "" : ParameterText(parameters, "world");
+    pacer_.Run(awaited, [&](const std::function<bool()>& out_of_time) {
       reply = Answer(path, parameters, out_of_time);
     });
     return reply.ok() ? *std::move(reply) : ViewFailure(reply.status());
@@ -87,6 +92,12 @@ absl::StatusOr<ViewReply> LiveView::Answer(std::string_view path, const ViewPara
     AMBIT_RETURN_IF_ERROR(axes.status());
     return ViewReply{200, kViewJson, EncodeWindow(surveyor_.ChooseWindow(world, *axes))};
   }
+  if (path == "level") {
+    core::Extent window;
+    AMBIT_RETURN_IF_ERROR(ReadWindow(parameters, window));
+    const std::vector<uint8_t> tile = core::Surveyor::DrawTile(world, window, out_of_time);
+    return ViewReply{200, kViewBytes, std::string(tile.begin(), tile.end())};
+  }
 
   absl::StatusOr<core::SurveyRequest> request = ReadSurveyRequest(parameters, world.settings());
   AMBIT_RETURN_IF_ERROR(request.status());
@@ -101,7 +112,7 @@ absl::StatusOr<ViewReply> LiveView::Answer(std::string_view path, const ViewPara
   if (request->selection && !survey.selected_count) {
     error = "it is too costly to answer between two ticks";
   }
-  return ViewReply{200, "application/octet-stream", EncodeFrame(survey, error)};
+  return ViewReply{200, kViewBytes, EncodeFrame(survey, error)};
 }
 
 }  // namespace ambit::server

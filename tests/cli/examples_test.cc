@@ -2,9 +2,12 @@
 #include <gtest/gtest.h>
 
 #include <csignal>
+#include <filesystem>
+#include <regex>
 #include <string>
 
 #include "tests/cli/ambit_process.h"
+#include "tests/harness/shared_data.h"
 #include "tests/harness/temp_dir.h"
 
 namespace ambit::test {
@@ -60,6 +63,35 @@ TEST(RaceTest, PassesItsOwnChecksAndDrawsThePicture) {
   EXPECT_THAT(ReadFile(folder.File("race.svg")),
               testing::AllOf(testing::HasSubstr(">Lap 3<"), testing::EndsWith("</svg>\n"),
                              testing::Not(testing::HasSubstr("nan"))));
+}
+
+// Some of the units are seen and some are not, and most of those that are seen find cover.
+void ExpectCoverTaken(const Arguments& map, int units) {
+  const TempDir folder;
+  const std::string address = "unix:" + folder.File("socket");
+  const ServeProcess server({"--listen", address});
+  const ProcessResult result = RunProcess(Join({AMBIT_COVER_BINARY, address}, map));
+  ASSERT_THAT(result, Prints(testing::StartsWith("4 lookouts")));
+  std::smatch counts;
+  ASSERT_TRUE(
+      std::regex_search(result.out, counts, std::regex(R"(see (\d+) of (\d+) units.\n(\d+) took)")))
+      << result.out;
+  const int seen = std::stoi(counts[1]);
+  EXPECT_EQ(std::stoi(counts[2]), units);
+  EXPECT_THAT(seen, testing::AllOf(testing::Gt(units / 10), testing::Lt(units)));
+  EXPECT_GT(std::stoi(counts[3]), seen / 2);
+}
+
+TEST(CoverTest, UnitsHideBehindGeneratedHills) {
+  ExpectCoverTaken({}, 200);
+  EXPECT_THAT(RunProcess({AMBIT_COVER_BINARY, "unix:unused", "absent.csv", "absent.png"}),
+              FailsWith("absent.csv"));
+}
+
+TEST(CoverTest, UnitsHideBehindRealTerrain) {
+  const std::filesystem::path heights = SharedDir() / "data/terrain/troy_2p.png";
+  if (!std::filesystem::exists(heights)) GTEST_SKIP() << "no terrain in " << SharedDir();
+  ExpectCoverTaken({SharedDir() / "data/maps/troy_2p.csv", heights}, 390);
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ using testing::HasSubstr;
 TEST(UsageTest, EveryCommandHasHelpWithExamples) {
   const std::string overview = Ambit({"--help"}).out;
   for (const std::string command : {"serve", "demo", "load", "dump", "query", "nearest", "cast",
-                                    "pairs", "watch", "replay", "distance"}) {
+                                    "ground", "pairs", "watch", "replay", "distance"}) {
     EXPECT_THAT(overview, HasSubstr("\n  " + command + " "));
     EXPECT_THAT(Ambit({command, "--help"}),
                 Prints(AllOf(HasSubstr("Examples:"), HasSubstr("\n  ambit " + command))));
@@ -67,10 +67,13 @@ TEST(DemoTest, ChecksItsAnswersAndDrawsThem) {
   const TempDir folder;
   const std::string svg = folder.File("battle.svg");
   for (const std::string kernel : {"squared", "sorted"}) {
-    EXPECT_THAT(Ambit({"demo", "--svg", svg, "--distance", kernel}),
-                Prints(AllOf(HasSubstr(kernel + " kernel"), HasSubstr("SIMD target"),
-                             testing::ContainsRegex("Checked [1-9][0-9]+ .* all equal"))));
-    EXPECT_THAT(ReadFile(svg), testing::ContainsRegex(">[1-9][0-9]+ seen<"));
+    EXPECT_THAT(
+        Ambit({"demo", "--svg", svg, "--distance", kernel}),
+        Prints(AllOf(HasSubstr(kernel + " kernel"), HasSubstr("SIMD target"),
+                     testing::ContainsRegex("Checked [1-9][0-9]+ .* all equal"),
+                     testing::ContainsRegex("90 +shut +[1-9][0-9]* +[1-9][0-9]+ .*120 +open"))));
+    EXPECT_THAT(ReadFile(svg),
+                AllOf(testing::ContainsRegex(">[1-9][0-9]+ seen<"), HasSubstr("<image ")));
   }
 }
 

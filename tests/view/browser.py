@@ -39,6 +39,12 @@ for (let i = 0; i < width * height; ++i) {
 return found;
 """
 
+HAS_INK = """
+const rgb = map.getContext("2d").getImageData(...arguments[1], 1, 1).data.slice(0, 3);
+const css = "#" + [...rgb].map((value) => value.toString(16).padStart(2, "0")).join("");
+return css === getComputedStyle(document.body).getPropertyValue(arguments[0]).trim();
+"""
+
 
 class Browser:
     def __init__(self, size=(900, 640)):
@@ -84,6 +90,11 @@ class Browser:
 
     def ink(self, color):
         return self.run(FIND_INK, f"--{color}")
+
+    def has_ink(self, color, pixel):
+        """Whether it or the one beside it, which is off any line of the grid, is of just that."""
+        x, y = pixel
+        return any(self.run(HAS_INK, f"--{color}", (x + d, y + d)) for d in (0, 3))
 
     def map_size(self):
         return self.run("return [map.clientWidth, map.clientHeight]")

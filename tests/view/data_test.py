@@ -11,8 +11,11 @@ from crowd import Crowd
 from viewed import SELECTED, Viewed
 
 from monitored import ODD_NAMES
+from waiting import eventually
 
 WINDOW = (-150, -150, 150, 150)
+NOTHING, SOLID, WALL = 0, 254, 255
+SOLID_ACROSS = [NOTHING, WALL, SOLID, SOLID, WALL, NOTHING]
 LAST_ID = 2**64 - 1
 
 
@@ -202,11 +205,74 @@ class DataTest(unittest.TestCase):
         for frame in (frame.result() for frame in frames):
             self.assertEqual(spots(frame.marks), {(frame.version - 1, 1, 0): 200})
 
+    def tile(self):
+        """Gives the pixel at a point from (0, 0) to (64, 64)."""
+
+        def at_full_size():
+            body = self.server.ask("level", world=self.world, window=(0, 0, 64, 64)).body
+            return len(body) == 64 * 64 and body
+
+        pixels = eventually(at_full_size)
+        return lambda x, y: pixels[64 * y + x]
+
+    def test_draws_solids_and_thin_walls_in_two_dimensions(self):
+        self.server.client.call("CreateWorld", name=self.world, dimensions=2)
+        self.server.place(self.world, 1, (20, 40), half_extents=(5, 10))
+        self.server.place(self.world, 2, (50, 20), half_extents=(0.001, 10))
+        pixel = self.tile()
+        self.assertEqual([pixel(x, 40) for x in (13, 14, 15, 23, 24, 25)], SOLID_ACROSS)
+        self.assertEqual([pixel(x, 20) for x in (48, 49, 50)], [NOTHING, WALL, NOTHING])
+        self.assertEqual(pixel(49, 40), NOTHING)
+
+        left, bottom, right, top = self.server.json("window", world=self.world)
+        self.assertTrue(10 < left < 15 and 5 < bottom < 10 and 50 < right < 55 and 50 < top < 55)
+
+    def test_draws_ground_and_the_walls_under_a_roof_whichever_axis_is_up(self):
+        for ground in ((0, 1), (0, 2), (2, 1)):
+            self.world = f"house on {ground}"
+
+            def point(x, y, height, ground=ground):
+                return [dict(zip(ground, (x, y), strict=True)).get(i, height) for i in range(3)]
+
+            self.server.client.call(
+                "CreateWorld", name=self.world, dimensions=3, ground_axes=ground
+            )
+            # Level up to x = 40, and then rising.
+            self.server.place(
+                self.world, 1, (0, 0, 0), heights=[0, 0, 0, 8] * 3, columns=4, cell=20
+            )
+            self.server.place(self.world, 2, point(20, 20, 10), half_extents=point(10, 10, 0.1))
+            for obstacle, x in ((3, 20), (4, 35)):
+                self.server.place(
+                    self.world, obstacle, point(x, 20, 2), half_extents=point(0.01, 5, 2)
+                )
+            pixel = self.tile()
+            marks = {x: pixel(x, 20) for x in range(64) if not NOTHING < pixel(x, 20) < SOLID}
+            edges = dict.fromkeys((9, 29, 34, 59), WALL)
+            self.assertEqual(marks, {**edges, 19: SOLID, **dict.fromkeys(range(60, 64), NOTHING)})
+            self.assertGreater(pixel(15, 20), pixel(5, 20))
+            self.assertGreater(pixel(42, 20), pixel(38, 20))
+
+    def test_the_level_has_a_new_stamp_only_when_it_changes(self):
+        self.server.fill(self.world, [(1, 2, 3)])
+        self.assertIsNone(self.frame(layers="level").levelExtent)
+        stamps = []
+        for x in range(4):
+            self.server.place(self.world, 1, (x, 0, 0), half_extents=(1, 1, 1))
+            stamps.append(self.frame().levelStamp)
+        self.assertEqual(len(set(stamps)), 4)
+        self.server.add(self.world, [(4, 5, 6)])
+        frame = self.frame(layers="level")
+        self.assertEqual((frame.levelStamp, frame.obstacleCount), (stamps[-1], 1))
+        self.assertAlmostEqual(frame.levelExtent[2], 4)
+        self.assertIsNone(self.frame(layers="level", axes=(0, 2)).levelExtent)
+        self.assertEqual(self.server.ask("level", world=self.world, window="0,0,0,0").status, 400)
+
     def test_a_deleted_world_is_not_found(self):
         self.server.fill(self.world, [(1, 2)])
         self.assertEqual(self.frame().entityCount, 1)
         self.server.client.call("DeleteWorld", name=self.world)
-        for route in ("window", "frame"):
+        for route in ("window", "frame", "level"):
             self.assertEqual(self.server.ask(route, world=self.world, window=WINDOW).status, 404)
 
 

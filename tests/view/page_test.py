@@ -142,6 +142,24 @@ class PageTest(unittest.TestCase):
             self.page.find(layer).click()
         eventually(lambda: not (self.page.ink("cells") or self.page.ink("watches") or near_edge()))
 
+    def test_shows_a_level_with_no_entities_and_a_door_that_opens(self):
+        self.server.client.call("CreateWorld", name=self.world, dimensions=2)
+        for obstacle, position in enumerate([*CORNERS, (0, 50)]):
+            self.server.place(self.world, obstacle, position, half_extents=(10, 10))
+        self.show(0)
+        self.page.await_text("#level + output", "3")
+        self.assertEqual(self.page.text("#notice"), "")
+
+        def await_solids(*wanted):
+            pixels = [self.pixel_of(0, y) for y in (50, -50)]
+            eventually(lambda: tuple(self.page.has_ink("solid", at) for at in pixels) == wanted)
+
+        await_solids(True, False)
+        self.server.tick(self.world, level=[{"patch": {"ids": [2], "positions": (0, -50)}}])
+        await_solids(False, True)
+        self.page.find("#level").click()
+        await_solids(False, False)
+
     def test_a_click_pins_an_entity(self):
         self.server.fill(self.world, [*CORNERS, (5, 6)], ids=[1, 2, 2**64 - 1], tags=[0, 0, 2**63])
         self.show(3)

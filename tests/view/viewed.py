@@ -95,6 +95,12 @@ class Viewed(Monitored):
         positions = [value for point in points for value in point]
         self.tick(world, upserts={"ids": range(len(points)), "positions": positions, **columns})
 
+    def place(self, world, obstacle, position, **geometry):
+        """Adds or replaces an obstacle that has a geometry of its own."""
+        name = str(obstacle)
+        upserts = {"ids": [obstacle], "geometries": [name], "positions": position}
+        self.tick(world, level=[{"geometry": {"name": name, **geometry}, "upserts": upserts}])
+
     def watch(self, world, *watches):
         """They last as long as the server."""
         requests = queue.SimpleQueue()

@@ -12,6 +12,7 @@
 #include "client/cli/connection.h"
 #include "client/cli/files.h"
 #include "client/cli/open_world.h"
+#include "client/cli/picture/level_image.h"
 #include "client/cli/picture/picture.h"
 #include "client/cli/status.h"
 #include "client/cpp/src/tick/tick_data.h"
@@ -32,16 +33,31 @@ constexpr int kTicksPerReport = 30;
 // Each tick checks one answer in this many, and a different set each time.
 constexpr size_t kCheckStride = 50;
 // The picture shows the scouts nearest to these.
-constexpr std::array<Xy, 3> kLookouts = {{{2, 140}, {-6, -30}, {-4, -150}}};
+constexpr std::array<Xy, 3> kLookouts = {{{16, 120}, {-22, -32}, {-14, -152}}};
+// Obstacles take ids from the soldiers' space.
+constexpr EntityId kFirstWallId = 1'000'000;
+constexpr EntityId kFirstGateId = 2'000'000;
 
-Query SightQuery(const Battle& battle) {
+absl::Status PlaceWalls(std::span<const Battle::Wall> walls, EntityId id, Tick& tick) {
+  for (const Battle::Wall& wall : walls) {
+    AMBIT_RETURN_IF_ERROR(
+        FromSdk(tick.UpsertObstacle({.id = id++,
+                                     .geometry = "wall",
+                                     .position = wall.center,
+                                     .orientation = Quaternion::FromHeading(wall.heading)})));
+  }
+  return absl::OkStatus();
+}
+
+// What each scout would see if there were no walls, and that also passes `lines`.
+Query SightQuery(const Battle& battle, const Region& lines) {
   std::vector<uint64_t> enemy_tags;
   for (const EntityId scout : battle.scouts()) enemy_tags.push_back(battle.EnemyTag(scout));
   Region sight = Around(Battle::kSight) && AnyTag(Each(enemy_tags));
   for (const Battle::Cloud& cloud : battle.smoke()) {
     sight = sight && !Sphere(cloud.center, cloud.radius);
   }
-  return Query(sight).ForEach(battle.scouts());
+  return Query(sight && lines).ForEach(battle.scouts());
 }
 
 // The index among the scouts of the one nearest to `spot`.
@@ -78,9 +94,11 @@ Picture PictureOf(const Battle& battle, const Answers& answers) {
     outlines.push_back(
         {.extent = Extent::Around(core::Flatten(cloud.center), cloud.radius), .excluded = true});
   }
-  return {.title = "What three scouts see: enemies within sight, and not in the smoke",
-          .groups = {west, east, seen, scouts},
-          .outlines = outlines};
+  return {
+      .title =
+          "What three scouts see: enemies within sight, not in the smoke and not behind the wall",
+      .groups = {west, east, seen, scouts},
+      .outlines = outlines};
 }
 
 // Plays the battle against a world, and keeps score.
@@ -95,7 +113,11 @@ class Match {
     const auto start = std::chrono::steady_clock::now();
     tick_.Clear();
     AMBIT_RETURN_IF_ERROR(FromSdk(tick_.MoveAll(soldiers.ids, soldiers.positions)));
-    AMBIT_ASSIGN_OR_RETURN(const QueryTicket ticket, FromSdk(tick_.Ask(SightQuery(battle_))));
+    if (battle_.gate_is_open()) {
+      AMBIT_RETURN_IF_ERROR(PlaceWalls(battle_.gate(), kFirstGateId, tick_));
+    }
+    AMBIT_ASSIGN_OR_RETURN(const QueryTicket ticket,
+                           FromSdk(tick_.Ask(SightQuery(battle_, Unblocked()))));
     reply_ = FromSdk(world_.Run(tick_));
     AMBIT_RETURN_IF_ERROR(reply_.status());
     milliseconds_.push_back(
@@ -104,6 +126,19 @@ class Match {
 
     ticket_ = ticket;
     return CheckAnswers(number);
+  }
+
+  // How many more sightings the last tick would have had without the walls.
+  absl::StatusOr<size_t> CountHidden() {
+    Tick tick = world_.NewTick();
+    AMBIT_ASSIGN_OR_RETURN(const QueryTicket ticket,
+                           FromSdk(tick.Ask(SightQuery(battle_, !Unblocked()).CountOnly())));
+    AMBIT_ASSIGN_OR_RETURN(const Reply reply, FromSdk(world_.Run(tick)));
+    const Answers hidden = reply[ticket];
+    AMBIT_RETURN_IF_ERROR(FromSdk(hidden.status()));
+    size_t count = 0;
+    for (size_t question = 0; question < hidden.size(); ++question) count += hidden[question].count;
+    return count;
   }
 
   // Of the last tick.
@@ -152,11 +187,13 @@ class Match {
 
 std::string Introduction(const Battle& battle, const ServerInfo& server) {
   return absl::StrFormat(
-      "Two armies meet. A C++ client streams the battle to a gRPC server on a Unix socket.\n"
+      "Two armies meet at a broken wall, and its gate opens.\n"
+      "A C++ client streams the battle to a gRPC server on a Unix socket.\n"
       "Server: ambit %s, SIMD target %s, %s kernel, threads: %d\n\n"
       "Each tick moves %d soldiers, then asks what each of %d scouts can see:\n"
-      "  Around(%g) && AnyTag(enemy) && !Sphere(smoke, radius) for %d clouds of smoke\n\n"
-      "  tick   sightings   round trip\n",
+      "  Around(%g) && AnyTag(enemy) && Unblocked() && !Sphere(smoke, radius) for %d clouds of "
+      "smoke\n\n"
+      "  tick   gate   sightings   behind walls   round trip\n",
       server.version, server.simd_target, server.distance_kernel, server.threads,
       battle.soldiers().size(), battle.scouts().size(), Battle::kSight, battle.smoke().size());
 }
@@ -184,6 +221,10 @@ class DemoCommand : public Command {
                                "battle", {.dimensions = Battle::kDimensions}, {.recover = false})));
     Tick muster = world.NewTick();
     AMBIT_RETURN_IF_ERROR(FromSdk(internal::UpsertAll(muster, battle.soldiers().rows)));
+    AMBIT_RETURN_IF_ERROR(
+        FromSdk(muster.DefineGeometry(Geometry::Box("wall", Battle::kWallHalfExtents))));
+    AMBIT_RETURN_IF_ERROR(PlaceWalls(battle.walls(), kFirstWallId, muster));
+    AMBIT_RETURN_IF_ERROR(PlaceWalls(battle.gate(), kFirstGateId, muster));
     AMBIT_RETURN_IF_ERROR(FromSdk(world.Run(muster, kPatientCall).status()));
     AMBIT_RETURN_IF_ERROR(Print(Introduction(battle, connection.info)));
 
@@ -191,16 +232,20 @@ class DemoCommand : public Command {
     for (int tick = 1; tick <= kTicks; ++tick) {
       AMBIT_RETURN_IF_ERROR(match.PlayTick(tick));
       if (tick % kTicksPerReport != 0) continue;
-      AMBIT_RETURN_IF_ERROR(Print(absl::StrFormat("%6d %11d %9.2f ms\n", tick, match.sightings(),
-                                                  match.MedianMilliseconds(kTicksPerReport))));
+      AMBIT_ASSIGN_OR_RETURN(const size_t hidden, match.CountHidden());
+      AMBIT_RETURN_IF_ERROR(Print(absl::StrFormat(
+          "%6d %6s %11d %14d %9.2f ms\n", tick, battle.gate_is_open() ? "open" : "shut",
+          match.sightings(), hidden, match.MedianMilliseconds(kTicksPerReport))));
     }
     AMBIT_RETURN_IF_ERROR(Print(
         absl::StrFormat("\nAnswered %d questions in %d ticks, at a median of %.2f ms a tick.\n"
                         "Checked %d of the answers against brute force: all equal.\n",
                         kTicks * battle.scouts().size(), kTicks, match.MedianMilliseconds(kTicks),
                         match.checked())));
-    AMBIT_RETURN_IF_ERROR(WriteFile(svg_, DrawSvg(battle.soldiers(), {Battle::kDimensions}, {},
-                                                  PictureOf(battle, match.answers()))));
+    const core::Space space = {Battle::kDimensions};
+    Picture picture = PictureOf(battle, match.answers());
+    AMBIT_ASSIGN_OR_RETURN(picture.level, FetchLevelToDraw(connection.client, world.name(), space));
+    AMBIT_RETURN_IF_ERROR(WriteFile(svg_, DrawSvg(battle.soldiers(), space, {}, picture)));
     return Print("Drew the last tick in " + svg_ + "\n");
   }
 

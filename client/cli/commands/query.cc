@@ -12,6 +12,7 @@
 #include "client/cli/flags/flag_values.h"
 #include "client/cli/flags/world_flags.h"
 #include "client/cli/open_world.h"
+#include "client/cli/picture/level_image.h"
 #include "client/cli/picture/picture.h"
 #include "client/cli/status.h"
 #include "client/cli/typed_expression.h"
@@ -32,10 +33,18 @@ constexpr const char* kQueryFooter = R"(EXPR joins these with not, and, or and p
   any_phase        all, but its branch sees beyond the anchor's phase
   ids(ID,ID,...)
   seen_by(EXPR)    visible from any entity in the region
+  seen_by(EXPR; unblocked)
+                   the same, where no obstacle is in that entity's way
   margin(EXPR; M)  as EXPR, with a leave margin of its own in a watch
   all, none
 With --anchor, which sees only those who share its phase:
   visible          visible from the anchor
+  unblocked        not hidden from it by an obstacle
+  unblocked(eye 1.7; target 1; mask 0x1)
+                   with the line's ends raised, and only obstacles with a bit of
+                   the mask; each part may be left out
+  visible(unblocked)
+                   visible, and not hidden by an obstacle
   around(RADIUS)   the sphere about it
   anchored(SHAPE)  the shape, measured from it; turned(SHAPE) also turns with it
   group(anchor), phase(anchor), exact_phase(anchor)
@@ -108,7 +117,7 @@ class QueryCommand : public Command {
                   {.name = "--svg",
                    .value = &svg_,
                    .value_name = "FILE",
-                   .help = "Also draw the world, the region and the answer"}},
+                   .help = "Also draw the world, its level, the region and the answer"}},
         .footer = kQueryFooter};
     world_.AddTo(usage);
     moment_.AddTo(usage);
@@ -173,9 +182,10 @@ class QueryCommand : public Command {
     const core::Space space = SpaceOfSettings(open.world.settings());
     const core::Viewpoint anchor =
         anchor_ ? ViewpointOf(table, *anchor_, space) : core::Viewpoint();
-    return WriteFile(*svg_, DrawSvg(table, space, bodies,
-                                    PictureOf(table, *expression_,
-                                              OutlinesOf(region, space, anchor), answer.ids)));
+    Picture picture = PictureOf(table, *expression_, OutlinesOf(region, space, anchor), answer.ids);
+    AMBIT_ASSIGN_OR_RETURN(picture.level,
+                           FetchLevelToDraw(open.connection.client, open.world.name(), space));
+    return WriteFile(*svg_, DrawSvg(table, space, bodies, picture));
   }
 
   absl::Status AnswerFile(OpenWorld& open) const {

@@ -11,8 +11,10 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "client/cli/picture/level_image.h"
 #include "client/cli/picture/svg.h"
 #include "core/body/body.h"
+#include "core/picture/level_raster.h"
 #include "core/picture/outline.h"
 
 namespace ambit::cli {
@@ -124,7 +126,7 @@ class Painter {
   Painter(const Plan& world, const Picture& picture)
       : world_(world),
         picture_(picture),
-        view_(core::ChooseView(world.Bounds(), picture.outlines)),
+        view_(core::ChooseView(world.Bounds(), picture.outlines, core::ExtentOf(*picture.level))),
         plot_(PlotArea(view_, world.space().dimensions)),
         scale_(std::min(plot_.width() / view_.width(), world.space().dimensions == 1
                                                            ? Extent::kFar
@@ -135,6 +137,7 @@ class Painter {
   std::string Paint() && {
     DrawFrame();
     svg_.BeginClippedGroup(plot_);
+    if (!picture_.level->empty()) DrawLevel();
     for (const Group& group : picture_.groups) DrawGroup(group);
     DrawOutlines(/*excluded=*/false);
     DrawOutlines(/*excluded=*/true);
@@ -171,6 +174,15 @@ class Painter {
     }
     svg_.EndGroup();
     DrawText({kMargin, kTitleHeight - 16}, OneLine(picture_.title), kInkColor, 14);
+  }
+
+  void DrawLevel() {
+    const Xy half = Xy{plot_.width(), plot_.height()} * (0.5 / scale_);
+    const auto columns = static_cast<int>(plot_.width());
+    const auto pixels =
+        core::DrawLevel(*picture_.level, {view_.center() - half, view_.center() + half}, columns,
+                        static_cast<int>(plot_.height()));
+    if (pixels) svg_.Image(plot_, LevelPng(*pixels, columns, world_.space().mirrored()));
   }
 
   // A sphere is a circle if it is large enough to look like one, and otherwise a dot.
@@ -241,6 +253,10 @@ class Painter {
     add(ShapeStyle(kExcludedColor, 0.1, 1.5), 6, "excluded");
     for (const Group& group : picture_.groups) {
       add(ShapeStyle(group.color, 1, 0), 4, absl::StrCat(group.rows.size(), " ", group.label));
+    }
+    if (const size_t obstacles = picture_.level->size(); obstacles > 0) {
+      add(ShapeStyle(kWallColor, 0.3, 1.5), 4,
+          absl::StrCat(obstacles, obstacles == 1 ? " obstacle" : " obstacles"));
     }
   }
 

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "client/cli/csv/entity_file.h"
+#include "core/level/level.h"
 #include "core/picture/outline.h"
 #include "core/picture/plane.h"
 
@@ -34,10 +36,11 @@ struct Picture {
   std::string title;
   std::vector<Group> groups;  // Later ones are on top.
   std::vector<Outline> outlines;
+  std::shared_ptr<const core::Level> level;  // Not null. It lies under the rest.
 };
 
 // Shows the ground from above: included outlines in blue and excluded ones in red.
-// The size of the result is bounded, however many entities there are.
+// The size of the result is bounded, however many entities and obstacles there are.
 std::string DrawSvg(const EntityTable& table, const core::Space& space,
                     std::span<const core::BodyDefinition> bodies, const Picture& picture);
 

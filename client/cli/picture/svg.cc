@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "core/base/quoting.h"
@@ -111,6 +112,15 @@ void Svg::Dots(std::span<const Xy> centers, double radius, const char* color) {
                         color, 2 * radius);
   for (const Xy center : centers) absl::StrAppendFormat(&out_, "M%.0f %.0fh0", center.x, center.y);
   out_ += "\"/>\n";
+}
+
+void Svg::Image(const Extent& extent, const std::string& png) {
+  absl::StrAppendFormat(&out_,
+                        R"(<image x="%.1f" y="%.1f" width="%.1f" height="%.1f" )"
+                        R"(preserveAspectRatio="none" href="data:image/png;base64,%s"/>)"
+                        "\n",
+                        extent.lo.x, extent.lo.y, extent.width(), extent.height(),
+                        absl::Base64Escape(png));
 }
 
 void Svg::Text(Xy baseline_start, std::string_view text) {

@@ -30,6 +30,8 @@ class Svg {
   void Line(Xy from, Xy to);
   // Compact, at whole pixels.
   void Dots(std::span<const Xy> centers, double radius, const char* color);
+  // Stretches a PNG file over the extent.
+  void Image(const Extent& extent, const std::string& png);
   void Text(Xy baseline_start, std::string_view text);
 
   std::string Finish() &&;

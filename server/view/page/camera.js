@@ -2,7 +2,7 @@
 
 /** @typedef {import("./frame.js").Extent} Extent */
 
-const MAX_MAGNITUDE = 1e15;
+export const MAX_MAGNITUDE = 1e15;
 const SMALLEST_PIXEL = 1e-9;
 // A pixel stays several roundings wide, however far from the origin it is.
 const SMALLEST_RELATIVE_PIXEL = 1e-15;

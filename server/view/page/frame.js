@@ -26,6 +26,9 @@ import {parseJson} from './api.js';
  * @property {number} watchCount
  * @property {number} watchesShown
  * @property {number} trackCount
+ * @property {number} obstacleCount
+ * @property {number} levelStamp It changes whenever the level does.
+ * @property {Extent?} levelExtent
  * @property {number?} selectedCount
  * @property {string} selectionError
  * @property {Portrait?} pointed

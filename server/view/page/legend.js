@@ -2,7 +2,7 @@
 
 import {counted, element, setText} from './dom.js';
 
-const LAYERS = ['entities', 'cells', 'watches', 'tracks'];
+const LAYERS = ['entities', 'cells', 'watches', 'tracks', 'level'];
 
 export const chosenLayers = () => LAYERS.filter((layer) => element(layer).checked);
 
@@ -33,6 +33,7 @@ export function showCounts(frame, onGround) {
     cells: element('cells').checked ? counted(frame.cells.length / 5) : '',
     watches: flat('watches', frame.watchesShown, frame.watchCount),
     tracks: flat('tracks', frame.tracks.length, frame.trackCount),
+    level: flat('level', frame.obstacleCount, frame.obstacleCount),
   } :
                         {};
   for (const layer of LAYERS) setText(element(layer).nextElementSibling, texts[layer] ?? '');

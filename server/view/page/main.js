@@ -8,6 +8,7 @@ import {decodeFrame} from './frame.js';
 import {listenForGestures} from './gestures.js';
 import {Inspector} from './inspector.js';
 import {chosenLayers, listenForLayers, showCounts, showNotice} from './legend.js';
+import {LevelLayer} from './level.js';
 import {Painter} from './painter.js';
 import {Picker} from './picker.js';
 import {Poller} from './poller.js';
@@ -24,7 +25,8 @@ const hurry = () => poller.hurry();
 const camera = new Camera();
 const inspector = new Inspector();
 const expression = new ExpressionBox(hurry);
-const painter = new Painter(element('map'), camera, hurry);
+const level = new LevelLayer();
+const painter = new Painter(element('map'), camera, level, hurry);
 const picker = new Picker(startAfresh);
 
 let listedAt = -Infinity;
@@ -46,6 +48,7 @@ function startAfresh() {
 
 /** @type {(frame: import("./frame.js").Frame?, notice: string) => void} */
 function show(frame, notice) {
+  level.follow(frame);
   painter.show(frame);
   inspector.show(frame);
   showCounts(frame, picker.axes === null);
@@ -76,9 +79,9 @@ async function fetchFrame(world) {
   const frame = decodeFrame(await getBytes('frame', parameters), window, world.dimensions);
   if (asked !== subject) return 0;
 
-  const empty = frame.entityCount + frame.trackCount + frame.watchCount === 0;
+  const empty = frame.entityCount + frame.trackCount + frame.watchCount + frame.obstacleCount === 0;
   // A world that was first seen empty is fitted again when it fills.
-  if (frame.entityCount > 0) {
+  if (frame.entityCount + frame.obstacleCount > 0) {
     wantsFit ||= awaitsEntities && !fitted;
     awaitsEntities = false;
   }
@@ -86,7 +89,8 @@ async function fetchFrame(world) {
   expression.answer(text, frame.selectedCount, frame.selectionError);
   const idle = frame.version === lastVersion;
   lastVersion = frame.version;
-  return idle ? IDLE_REST_MS : 0;
+  const drawing = await level.fetchSome(world.name, camera);
+  return idle && !drawing ? IDLE_REST_MS : 0;
 }
 
 /** @returns {Promise<number>} How long to rest. */

@@ -20,15 +20,18 @@ export class Painter {
   #density = 1;
   #due = false;
   #camera;
+  #level;
   #context;
 
   /**
    * @param {HTMLCanvasElement} canvas
    * @param {import("./camera.js").Camera} camera
+   * @param {import("./level.js").LevelLayer} level
    * @param {() => void} resized
    */
-  constructor(canvas, camera, resized) {
+  constructor(canvas, camera, level, resized) {
     this.#camera = camera;
+    this.#level = level;
     this.#context =
         /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d', {alpha: false}));
     this.#resize();
@@ -67,10 +70,10 @@ export class Painter {
   #paint() {
     const raster = this.#raster;
     const frame = this.#frame;
-    raster.pixels.fill(INKS.ground.pixel);
+    const to = new Projection(this.#camera, this.#density);
+    this.#level.draw(raster, to);
     if (!frame) return this.#context.putImageData(raster.image, 0, 0);
 
-    const to = new Projection(this.#camera, this.#density);
     const graticule = new Graticule(to, frame.dimensions);
     graticule.drawLines(raster);
     for (const draw of [drawCells, drawTracks, drawEntities, drawWatches, drawSelection]) {

@@ -15,8 +15,8 @@ const inksNamed = (name) => styles.getPropertyValue(`--${name}`).trim().split(' 
 
 /** @type {Record<string, Ink>} */
 export const INKS = Object.fromEntries(
-    'ground grid text quiet entities cells watches tracks selected excluded'.split(' ').map(
-        (name) => [name, inksNamed(name)[0]]),
+    'ground grid text quiet entities cells watches tracks solid walls selected excluded'.split(' ')
+        .map((name) => [name, inksNamed(name)[0]]),
 );
 
 const tags = inksNamed('tags');
@@ -26,3 +26,15 @@ export const STYLE_COLORS = Int32Array.from(
     {length: 65},
     (_, style) => style === 0 ? INKS.entities.pixel : tags[(style - 1) % tags.length].pixel,
 );
+
+const [shadow, sunlit] = inksNamed('relief');
+
+/** By a pixel of the level, whose values core/picture/level_raster.h states. */
+export const LEVEL_COLORS = Int32Array.from({length: 256}, (_, value) => {
+  if (value === 0) return INKS.ground.pixel;
+  if (value >= 254) return (value === 254 ? INKS.solid : INKS.walls).pixel;
+  return [0, 8, 16].reduce((pixel, shift) => {
+    const [from, to] = [shadow, sunlit].map((ink) => (ink.pixel >> shift) & 0xff);
+    return pixel | (Math.round(from + ((to - from) * value) / 253) << shift);
+  }, 0xff000000);
+});
