@@ -77,15 +77,16 @@ class LevelEditor {
   }
 
   EditedLevel Finish() && {
-    NoteUsers();
+    for (const uint32_t slot : replaced_) {
+      ForEachUnwrittenUser(slot, [this](const Obstacle& user) { written_[user.id] = user; });
+    }
     for (auto& [id, obstacle] : written_) {
       if (const Obstacle* old = level_.Find(id)) result_.changed.push_back(old->bounds);
       if (!obstacle) continue;
-      const Box3& own = (*geometries_)[obstacle->slot]->bounds();
-      obstacle->pose = Pose(obstacle->fields, level_.space_.dimensions, own);
-      obstacle->bounds = obstacle->pose.Place(own);
+      SetPose(*obstacle);
       result_.changed.push_back(obstacle->bounds);
     }
+    NoteRewrites();
     if (!written_.empty()) AddLayer();
     result_.level = std::make_shared<const Level>(std::move(level_));
     return std::move(result_);
@@ -148,7 +149,7 @@ class LevelEditor {
     const auto& now = geometries_.Edit()[known->second] =
         std::make_shared<const Geometry>(*old, heights);
     rewritten_[known->second].push_back(now->field()->BoundsOf(heights));
-    if (now->bounds() != old->bounds()) replaced_.insert(known->second);
+    if (now->bounds() != old->bounds()) grown_.insert(known->second);
     return absl::OkStatus();
   }
 
@@ -202,22 +203,30 @@ class LevelEditor {
     written_[id] = std::move(now);
   }
 
-  // Notes where each obstacle's height field was rewritten, and writes those that have a new shape.
-  void NoteUsers() {
-    const auto for_each_user = [this](uint32_t slot, auto visit) {
-      for (size_t i = 0; i < level_.layers_.size(); ++i) {
-        for (const Obstacle& user :
-             std::ranges::equal_range(level_.layers_[i]->obstacles, slot, {}, &Obstacle::slot)) {
-          if (!level_.IsHidden(i, user.id) && !written_.contains(user.id)) visit(user);
-        }
+  void SetPose(Obstacle& obstacle) const {
+    const Box3& own = (*geometries_)[obstacle.slot]->bounds();
+    obstacle.pose = Pose(obstacle.fields, level_.space_.dimensions, own);
+    obstacle.bounds = obstacle.pose.Place(own);
+  }
+
+  void ForEachUnwrittenUser(uint32_t slot, absl::FunctionRef<void(const Obstacle&)> visit) const {
+    for (size_t i = 0; i < level_.layers_.size(); ++i) {
+      for (const Obstacle& user :
+           std::ranges::equal_range(level_.layers_[i]->obstacles, slot, {}, &Obstacle::slot)) {
+        if (!level_.IsHidden(i, user.id) && !written_.contains(user.id)) visit(user);
       }
-    };
-    for (const uint32_t slot : replaced_) {
-      for_each_user(slot, [this](const Obstacle& user) { written_[user.id] = user; });
     }
+  }
+
+  // An obstacle whose height field has grown needs new bounds, but has changed only where that was
+  // rewritten.
+  void NoteRewrites() {
     for (const auto& [slot, boxes] : rewritten_) {
-      for_each_user(slot, [this, &boxes](const Obstacle& user) {
-        for (const Box3& box : boxes) result_.changed.push_back(user.pose.Place(box));
+      const bool grown = grown_.contains(slot);
+      ForEachUnwrittenUser(slot, [this, grown, &parts = boxes](const Obstacle& user) {
+        if (grown) SetPose(written_[user.id].emplace(user));
+        const Pose& pose = grown ? written_[user.id]->pose : user.pose;
+        for (const Box3& part : parts) result_.changed.push_back(pose.Place(part));
       });
     }
   }
@@ -262,8 +271,10 @@ class LevelEditor {
   CopyOnWrite<std::vector<uint32_t>> users_{level_.users_};
   // No value is a removal. Poses and bounds wait for Finish().
   absl::flat_hash_map<EntityId, std::optional<Obstacle>> written_;
-  // By slot: the geometries with new bounds or triangles, and the parts that have new heights.
+  // By slot: the geometries that were defined anew, the height fields with larger bounds, and the
+  // parts that have new heights.
   absl::flat_hash_set<uint32_t> replaced_;
+  absl::flat_hash_set<uint32_t> grown_;
   absl::flat_hash_map<uint32_t, std::vector<Box3>> rewritten_;
   EditedLevel result_;
 };

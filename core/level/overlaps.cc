@@ -75,7 +75,7 @@ class FigureProbe {
       // Covers the rounding of the points that are found, and of the shape's own place.
       depth_ = 0x1p-50 * Magnitude(origin_);
       for (const Vec3& corner : piece) depth_ += 0x1p-44 * Magnitude(corner);
-      return ReachesIn(std::move(piece));
+      return ReachesIn(std::move(piece)) && Magnitude(NormalOf(triangle)) > 0;
     };
     if (placed.Search(beam, reaches_in)) return true;
     // No face reaches in, so the whole shape is on one side of them.

@@ -1,6 +1,7 @@
 #include "core/level/spheres.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <tuple>
 
@@ -27,6 +28,8 @@ struct SphereContact {
 
   ObstacleHit hit;
   uint32_t triangle;
+  bool on_face = false;  // Rather than on an edge or a corner alone.
+  bool hidden = false;
 };
 using SphereContacts = absl::InlinedVector<SphereContact, 8>;
 
@@ -45,7 +48,8 @@ std::optional<SphereContact> ContactFromWithin(const Placed& placed, const Vec3&
   return best;
 }
 
-// A sphere's contacts, deepest first, less each that a deeper one hides.
+// A sphere's contacts, deepest first. Of those that a deeper one hides, only some on faces are
+// listed, because their planes still hide the seams of those faces.
 SphereContacts ContactsOf(const Level& level, const Vec3& center, double radius,
                           const ObstacleFilter& filter) {
   const double slack = ContactSlack(center, radius);
@@ -58,20 +62,24 @@ SphereContacts ContactsOf(const Level& level, const Vec3& center, double radius,
     }
     return placed.Search(beam, [&](uint32_t index) {
       const std::optional<NearestPoint> near = NearestToOrigin(placed.triangle(index).From(center));
-      if (near && near->distance <= radius + slack) {
-        all.push_back(
-            {{&placed.obstacle, 0, near->point, near->normal, radius - near->distance}, index});
-      }
+      if (!near || near->distance > radius + slack) return false;
+      // Measuring from the centre rounds a triangle, and may give area to one that has none.
+      const Vec3 normal = NormalOf(placed.triangle(index));
+      if (Magnitude(normal) == 0) return false;
+      all.push_back({{&placed.obstacle, 0, near->point, near->normal, radius - near->distance},
+                     index,
+                     Magnitude(Cross(normal, near->normal)) <= kFloatRounding});
       return false;
     });
   });
   std::ranges::sort(all, {}, &SphereContact::rank);
   SphereContacts kept;
-  for (const SphereContact& each : all) {
-    const auto hides = [&](const SphereContact& deeper) {
-      return deeper.Hides(each.hit.point, slack);
-    };
-    if (kept.size() < kMostContacts && std::ranges::none_of(kept, hides)) kept.push_back(each);
+  std::array<size_t, 2> counts = {};  // Of those that are not hidden, and those that are.
+  for (SphereContact& each : all) {
+    each.hidden = std::ranges::any_of(
+        kept, [&](const SphereContact& deeper) { return deeper.Hides(each.hit.point, slack); });
+    if ((!each.hidden || each.on_face) && ++counts[each.hidden ? 1 : 0] <= kMostContacts)
+      kept.push_back(each);
   }
   return kept;
 }
@@ -99,13 +107,15 @@ class MovingSphere {
   // Nothing if it hits the obstacle only after `until`. The point is measured from the start.
   std::optional<ObstacleHit> FirstHit(const Placed& placed, double until) const {
     for (const SphereContact& contact : contacts_) {
-      if (contact.hit.obstacle == &placed.obstacle && GoesInto(contact.hit.normal))
+      if (!contact.hidden && contact.hit.obstacle == &placed.obstacle &&
+          GoesInto(contact.hit.normal))
         return contact.hit;
     }
     std::optional<uint32_t> first;
     placed.SearchInOrder(beam_, until, [&](uint32_t index) {
       const std::optional<double> fraction = FirstTouch(placed.triangle(index));
-      if (fraction && std::pair(*fraction, index) < std::pair(until, first.value_or(UINT32_MAX))) {
+      if (fraction && std::pair(*fraction, index) < std::pair(until, first.value_or(UINT32_MAX)) &&
+          Magnitude(NormalOf(placed.triangle(index))) > 0) {
         until = *fraction;
         first = index;
       }
@@ -190,7 +200,7 @@ void FindContacts(const Level& level, const Solid& solid, const ObstacleFilter& 
   ForEachSphereNear(level, solid, {}, filter,
                     [&](const Vec3& center, double radius, uint32_t sphere) {
                       for (const SphereContact& each : ContactsOf(level, center, radius, filter)) {
-                        contacts.push_back(InWorld(each.hit, center, sphere));
+                        if (!each.hidden) contacts.push_back(InWorld(each.hit, center, sphere));
                       }
                       return false;
                     });
