@@ -32,6 +32,9 @@ if(NOT AMBIT_SANITIZE STREQUAL thread) # These start no thread.
   add_subdirectory(csv)
   add_subdirectory(wire)
 endif()
+if(NOT AMBIT_SANITIZE STREQUAL thread) # Its oracle is slow to compile.
+  add_subdirectory(level)
+endif()
 add_subdirectory(core)
 add_subdirectory(server)
 add_subdirectory(fuzz)
