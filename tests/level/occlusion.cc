@@ -72,7 +72,7 @@ class FormulaMaker {
 
   Formula Whole() {
     const Formula shape = Shape();
-    const Formula lines = Lines();
+    Formula lines = Lines();
     switch (random_.Below(14)) {
       case 0:
         return lines;
