@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from html import escape
 
-LIBRARIES = ("nanoflann", "boost-rtree", "bullet")
+LIBRARIES = ("nanoflann", "boost-rtree", "bullet", "embree")
 SERIES = {
     "ambit": ("ambit in process", "#1f6fb5"),
     "ambit-grpc": ("ambit through the SDK", "#e07b00"),

@@ -18,6 +18,9 @@
 namespace ambit::core {
 namespace {
 
+// About how many rows could be written in the time of one line.
+constexpr size_t kRowsPerLine = 32;
+
 // A sweep that takes the probe's centre to `end`.
 Sweep SweepTo(const Solid& probe, const Coordinates& end) {
   Sweep sweep{.probe = probe};
@@ -60,6 +63,20 @@ absl::StatusOr<const Body*> BodyOf(const Collision& collision, const Snapshot& s
   return nullptr;
 }
 
+bool MeetsEntities(const Job& job) {
+  const Region& region = job.query.region;
+  return job.scene.tree().size() > 0 && !(Is<AnyOf>(region) && OperandsOf(region).empty());
+}
+
+// Whether the query asks only if rays are blocked, which is worked out for a group at once.
+bool CountsBlockers(const Job& job) {
+  const Query& query = job.query;
+  if (query.limit != 1 || !query.count_only || job.scene.snapshot().level()->empty()) return false;
+  const auto* cast = std::get_if<Cast>(&query.collision);
+  if (cast == nullptr) return std::holds_alternative<LineOfSight>(query.collision);
+  return cast->body.empty() && std::ranges::count(cast->radius, 0) == std::ssize(cast->radius);
+}
+
 }  // namespace
 
 void CollisionSearch::Start(const Job& job, const Body* body) {
@@ -71,13 +88,103 @@ void CollisionSearch::Start(const Job& job, const Body* body) {
   velocities_ = std::holds_alternative<Course>(collision) ? snapshot.velocities().get() : nullptr;
   filter_.Start(job);
   level_ = snapshot.level()->empty() ? nullptr : snapshot.level().get();
-  const Region& region = job.query.region;
-  meets_entities_ =
-      snapshot.tree().size() > 0 && !(Is<AnyOf>(region) && OperandsOf(region).empty());
+  meets_entities_ = MeetsEntities(job);
+  counts_blockers_ = CountsBlockers(job);
   obstacle_hits_.clear();
   if (const auto* fit = std::get_if<Fit>(&collision); fit != nullptr && fit->shape) {
     shape_.Compile(*fit->shape, snapshot.space());
   }
+}
+
+void CollisionSearch::Answer(std::span<const Question> group, AnswerWriter& writer) {
+  if (counts_blockers_) {
+    SettleLines(group, writer);
+    group = open_;
+  }
+  for (const Question question : group) {
+    if (writer.ShouldStop()) return;
+    Answer(question, writer);
+  }
+}
+
+void CollisionSearch::SettleLines(std::span<const Question> group, AnswerWriter& writer) {
+  const auto* cast = std::get_if<Cast>(&job_->query.collision);
+  const int dimensions = job_->scene.dimensions();
+  lines_.resize(group.size());
+  open_.clear();
+  // The usual case has a loop of its own, which is short enough to overlap the misses of the cache.
+  if (cast != nullptr && dimensions == 3 && job_->query.anchors.empty() &&
+      job_->query.obstacle_mask.size() <= 1) {
+    const ObstacleFilter filter =
+        FilterFor(job_->scene.snapshot(), kNone, job_->query.obstacle_mask, 0);
+    Line* line = lines_.data();
+    for (const Question question : group) {
+      line->ray.from = Vec3::Of(RowOf(cast->from, question.index, 3));
+      line++->ray.to = Vec3::Of(RowOf(cast->to, question.index, 3));
+    }
+    line = lines_.data();
+    for (const Question question : group) {
+      writer.Prefetch(question.index);
+      line->ray.ends = Ends::kClosed;
+      line->filter = filter;
+      line++->blocker = {};
+    }
+    open_.Append(group);
+  } else {
+    for (const Question question : group) {
+      Line& line = lines_[open_.size()];
+      line.blocker = {};
+      Aim(question, line.ray, line.filter) ? open_.push_back(question)
+                                           : writer.Fail(question.index, Outcome::kTargetMissing);
+    }
+  }
+  FindBlockers(*level_, std::span(lines_).first(open_.size()));
+  size_t left = 0;
+  for (size_t i = 0; i < open_.size(); ++i) {
+    if (meets_entities_ && !lines_[i].blocked()) {
+      open_[left++] = open_[i];
+    } else {
+      writer.Open(open_[i], lines_[i].blocked() ? 1 : 0);
+    }
+  }
+  writer.CountWork(kRowsPerLine * open_.size());
+  open_.resize(left);
+}
+
+bool CollisionSearch::Aim(Question question, Ray& ray, ObstacleFilter& filter) {
+  const Query& query = job_->query;
+  const int dimensions = job_->scene.dimensions();
+  filter = FilterFor(job_->scene.snapshot(), question.anchor, query.obstacle_mask, question.index);
+  const auto* cast = std::get_if<Cast>(&query.collision);
+  Coordinates from;
+  Coordinates to;
+  if (cast != nullptr) {
+    if (cast->placement != Placement::kFixed) anchor_ = job_->scene.AnchorAt(question.anchor);
+    from = Place(cast->from, cast->placement, question);
+    to = Place(cast->to, cast->placement, question);
+  } else {
+    const auto& line = std::get<LineOfSight>(query.collision);
+    if (Aim(line, question, from, to) == kNone) return false;
+    filter.target = *RowOf(line.targets, question.index);
+  }
+  ray = {Vec3::Of(from.data(), dimensions), Vec3::Of(to.data(), dimensions),
+         cast != nullptr ? Ends::kClosed : Ends::kOpen};
+  return true;
+}
+
+Slot CollisionSearch::Aim(const LineOfSight& line, Question question, Coordinates& eye,
+                          Coordinates& end) const {
+  const Scene& scene = job_->scene;
+  const Slot target = scene.snapshot().Find(*RowOf(line.targets, question.index));
+  if (target == kNone) return kNone;
+  scene.ReadCenter(question.anchor, eye.data());
+  scene.ReadCenter(target, end.data());
+  if (scene.dimensions() >= 3) {
+    const int up = scene.snapshot().space().height_axis();
+    eye[up] += ValueOrZero(line.eye_height, question.index);
+    end[up] += ValueOrZero(line.target_height, question.index);
+  }
+  return target;
 }
 
 void CollisionSearch::Answer(Question question, AnswerWriter& writer) {
@@ -98,38 +205,21 @@ void CollisionSearch::Answer(Question question, AnswerWriter& writer) {
 
 void CollisionSearch::Answer(const Cast& cast, Question question, AnswerWriter& writer) {
   const double radius = ValueOrZero(cast.radius, question.index);
-  const bool is_ray = radius == 0 && body_ == nullptr;
-  const Coordinates to = Place(cast.to, cast.placement, question);
-  if (level_ != nullptr && is_ray) {
-    const Coordinates from = Place(cast.from, cast.placement, question);
-    if (MeetLevel({Vec3::Of(from.data()), Vec3::Of(to.data())}, question, writer)) return;
-  }
-  Sweep sweep = SweepTo(Pose(cast.from, cast.orientation, cast.placement, question), to);
+  Sweep sweep = SweepTo(Pose(cast.from, cast.orientation, cast.placement, question),
+                        Place(cast.to, cast.placement, question));
   if (body_ == nullptr) sweep.probe.radius = radius;
-  if (!is_ray) MeetLevel(sweep);
+  radius == 0 && body_ == nullptr ? MeetLevel(question) : MeetLevel(sweep);
   sweep.ignored = {question.anchor, kNone};
   WriteHits(sweep, question, writer, writer.columns().fractions);
 }
 
 void CollisionSearch::Answer(const LineOfSight& line, Question question, AnswerWriter& writer) {
-  const Slot target = job_->scene.snapshot().Find(*RowOf(line.targets, question.index));
-  if (target == kNone) return writer.Fail(question.index, Outcome::kTargetMissing);
-  const int dimensions = anchor_.dimensions;
   Coordinates eye = anchor_.center;
   Coordinates end;
-  job_->scene.ReadCenter(target, end.data());
-  if (dimensions >= 3) {
-    const int up = job_->scene.snapshot().space().height_axis();
-    eye[up] += ValueOrZero(line.eye_height, question.index);
-    end[up] += ValueOrZero(line.target_height, question.index);
-  }
-  if (level_ != nullptr) {
-    obstacle_filter_.target = *RowOf(line.targets, question.index);
-    const Ray ray = {Vec3::Of(eye.data(), dimensions), Vec3::Of(end.data(), dimensions),
-                     Ends::kOpen};
-    if (MeetLevel(ray, question, writer)) return;
-  }
-  Sweep sweep = SweepTo({.dimensions = dimensions, .center = eye}, end);
+  const Slot target = Aim(line, question, eye, end);
+  if (target == kNone) return writer.Fail(question.index, Outcome::kTargetMissing);
+  MeetLevel(question);
+  Sweep sweep = SweepTo({.dimensions = anchor_.dimensions, .center = eye}, end);
   sweep.ignored = {question.anchor, target};
   WriteHits(sweep, question, writer, writer.columns().fractions);
 }
@@ -195,18 +285,12 @@ void CollisionSearch::Answer(const Ground& ground, Question question, AnswerWrit
                               : writer.columns().normals.Append(hit->normal);
 }
 
-bool CollisionSearch::MeetLevel(const Ray& ray, Question question, AnswerWriter& writer) {
-  const bool first_only = job_->query.limit == 1;
+void CollisionSearch::MeetLevel(Question question) {
+  if (level_ == nullptr || counts_blockers_) return;
+  Ray ray;
+  Aim(question, ray, obstacle_filter_);
   obstacle_hits_.clear();
-  if (!first_only || !job_->query.count_only) {
-    CastRay(*level_, ray, obstacle_filter_, first_only, obstacle_hits_);
-    return false;
-  }
-  Blocker none;
-  const bool blocked = IsBlocked(*level_, ray, obstacle_filter_, none);
-  if (!blocked && meets_entities_) return false;
-  writer.Open(question, blocked ? 1 : 0);
-  return true;
+  CastRay(*level_, ray, obstacle_filter_, job_->query.limit == 1, obstacle_hits_);
 }
 
 void CollisionSearch::MeetLevel(const Sweep& sweep) {
@@ -291,11 +375,15 @@ void CollisionRunner::Run(const Job& job) {
   if (!body.ok()) return job.answers.Fail(body.status());
 
   searches_.resize(job.pool.threads());
-  loop_.RunEach(
-      job, SiteOf(job.query.collision, job.scene.dimensions()),
-      [&](int worker) { searches_[worker].Start(job, *body); },
-      [&](Question question, AnswerWriter& writer, int worker) {
-        searches_[worker].Answer(question, writer);
+  Site site = SiteOf(job.query.collision, job.scene.dimensions());
+  if (CountsBlockers(job)) {
+    if (!MeetsEntities(job) && !GainsByNeighbors(*job.scene.snapshot().level())) site = {};
+    site.group_size = Segments::kMost;
+  }
+  loop_.Run(
+      job, site, [&](int worker) { searches_[worker].Start(job, *body); },
+      [&](std::span<const Question> group, AnswerWriter& writer, int worker) {
+        searches_[worker].Answer(group, writer);
       });
 }
 

@@ -6,7 +6,7 @@
 #include "absl/functional/function_ref.h"
 #include "core/base/buffer.h"
 #include "core/collision/sweep_search.h"
-#include "core/level/rays.h"
+#include "core/level/lines.h"
 #include "core/query/answers/answer_writer.h"
 #include "core/query/answers/ranking.h"
 #include "core/query/batch/question_loop.h"
@@ -17,15 +17,23 @@
 
 namespace ambit::core {
 
-// Answers the questions of a collision query other than Pairs, one by one. Each thread has its own.
+// Answers the questions of a collision query other than Pairs. Each thread has its own.
 class alignas(64) CollisionSearch {
  public:
   // `body` is the one that the query names, if it does. Both must outlive the answering.
   void Start(const Job& job, const Body* body);
 
-  void Answer(Question question, AnswerWriter& writer);
+  void Answer(std::span<const Question> group, AnswerWriter& writer);
 
  private:
+  // Writes the answers that the level alone settles, and leaves the other questions in `open_`.
+  void SettleLines(std::span<const Question> group, AnswerWriter& writer);
+  // Sets the ray of a cast or a line of sight, and its filter. Returns false if it has no target.
+  bool Aim(Question question, Ray& ray, ObstacleFilter& filter);
+  // Returns the target's slot, or kNone.
+  Slot Aim(const LineOfSight& line, Question question, Coordinates& eye, Coordinates& end) const;
+
+  void Answer(Question question, AnswerWriter& writer);
   void Answer(const Cast& cast, Question question, AnswerWriter& writer);
   void Answer(const LineOfSight& line, Question question, AnswerWriter& writer);
   void Answer(const Course& course, Question question, AnswerWriter& writer);
@@ -34,9 +42,8 @@ class alignas(64) CollisionSearch {
   void Answer(const ObstacleContacts& contacts, Question question, AnswerWriter& writer);
   void Answer(const Ground& ground, Question question, AnswerWriter& writer);
 
-  // Finds the obstacles that a ray meets. Returns true if it has written the answer, as it can for
-  // a count that the level alone settles.
-  bool MeetLevel(const Ray& ray, Question question, AnswerWriter& writer);
+  // Each finds the obstacles that are met: by a question's ray, or by a sweep.
+  void MeetLevel(Question question);
   void MeetLevel(const Sweep& sweep);
   // Starts the ranking with the obstacles that were found, by their fractions of `duration`.
   void RankObstacles(double duration);
@@ -73,6 +80,9 @@ class alignas(64) CollisionSearch {
 
   const Level* level_ = nullptr;  // Null if it is empty.
   bool meets_entities_ = false;
+  bool counts_blockers_ = false;
+  Buffer<Line> lines_;
+  Buffer<Question> open_;
   ObstacleFilter obstacle_filter_;
   std::vector<ObstacleHit> obstacle_hits_;
 };

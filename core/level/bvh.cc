@@ -152,8 +152,8 @@ uint32_t AddNode(const ItemSet& set, int level, Buffer<Bvh::Node>& nodes) {
   size_t lane = 0;
   const auto put = [&](const FloatBox& box, uint32_t child) {
     for (int axis = 0; axis < 3; ++axis) {
-      node.bounds[2 * axis][lane] = box.lo[axis];
-      node.bounds[2 * axis + 1][lane] = box.hi[axis];
+      node.bounds[2 * kWidth * axis + lane] = box.lo[axis];
+      node.bounds[2 * kWidth * axis + kWidth + lane] = box.hi[axis];
     }
     node.children[lane++] = child;
   };

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "absl/functional/function_ref.h"
 #include "core/base/buffer.h"
-#include "core/level/vec3.h"
+#include "core/level/segments.h"
 
 namespace ambit::core {
 
@@ -21,8 +23,8 @@ class Bvh {
   static constexpr size_t kMostItems = size_t{1} << 28;
 
   struct alignas(32) Node {
-    // Low then high on each axis. A lane with no child has its low above its high.
-    std::array<std::array<float, kWidth>, 6> bounds;
+    // The lows and then the highs, on each axis. A lane with no child has its low above its high.
+    std::array<float, size_t{6} * kWidth> bounds;
     std::array<uint32_t, kWidth> children;
   };
 
@@ -39,6 +41,16 @@ class Bvh {
   // Goes roughly from the start on, and skips what lies past the fraction `until`, which a visit
   // may lower.
   bool SearchInOrder(const Beam& beam, const double& until, Visit visit) const;
+  // Search() for many rays at once, with no branch on what each meets. A visit is given some items,
+  // each above kRayBits that number a ray, and clears `open` for the rays that need go no further.
+  // Requires fewer than 2^24 items. It is slow unless IsNear(rays.area).
+  static constexpr int kRayBits = std::countr_zero(Segments::kMost);
+  using VisitEach = absl::FunctionRef<void(std::span<const uint32_t> meetings, uint8_t* open)>;
+  void SearchEach(const Segments& rays, VisitEach visit) const;
+  bool IsNear(const Box3& area) const {
+    return Box3{area.lo - bounds_.center(), area.hi - bounds_.center()}.magnitude() <
+           64 * Magnitude(bounds_.hi - bounds_.lo);
+  }
 
   const Node* nodes() const { return nodes_.data(); }  // The root is first.
   const Box3& bounds() const { return bounds_; }

@@ -2,6 +2,9 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <numeric>
+#include <span>
+#include <utility>
 
 #include "core/level/bvh.h"
 
@@ -21,7 +24,51 @@ using BoxFloats = hn::Vec<decltype(kBoxFloats)>;
 
 constexpr size_t kStackSize = Bvh::kWidth * (Bvh::kMostLevels + 1);
 
-// A beam in float, grown by more than any rounding in the test of a box.
+// How a beam runs along one axis, grown by more than any rounding in the test of a box. It is at a
+// coordinate from `pace` times that plus `enter`, until the same plus `leave`.
+struct Slab {
+  // `margin` is MarginFor() the beam.
+  HWY_INLINE static Slab Of(float from, float travel, float half, float margin) {
+    // Moving a little on every axis keeps infinities, and so NaN, out of the test.
+    const float speed = std::abs(travel) > margin / 8 ? std::abs(travel) : margin / 8;
+    const float pace = 1 / speed;
+    const float signed_pace = std::copysign(pace, travel);
+    const float reach = (half + margin) * pace;
+    return {signed_pace, -from * signed_pace - reach, -from * signed_pace + reach};
+  }
+  // `size` bounds the beam's start, its travel and its width together.
+  HWY_INLINE static float MarginFor(float size) { return 0x1p-20F * size + 1e-12F; }
+
+  float pace;
+  float enter;
+  float leave;
+};
+
+// The children that a beam meets by `until`. If `enter` is given, it gets when.
+template <typename SlabOn>
+HWY_INLINE uint32_t TestBoxes(const Bvh::Node& node, SlabOn slab_on, float until,
+                              float* enter = nullptr) {
+  uint32_t met = 0;
+  for (int lane = 0; lane < Bvh::kWidth; lane += kBoxStep) {
+    BoxFloats first = hn::Zero(kBoxFloats);
+    BoxFloats last = hn::Set(kBoxFloats, until);
+    for (size_t axis = 0; axis < 3; ++axis) {
+      // `near` is where the side that the beam reaches first lies, among the axis's bounds.
+      const auto [slab, near] = slab_on(axis);
+      const auto time = [&, pace = slab.pace](size_t side, float offset) AMBIT_SIMD_LAMBDA {
+        return hn::MulAdd(
+            hn::Load(kBoxFloats, node.bounds.data() + 2 * axis * Bvh::kWidth + side + lane),
+            hn::Set(kBoxFloats, pace), hn::Set(kBoxFloats, offset));
+      };
+      first = hn::Max(first, time(near, slab.enter));
+      last = hn::Min(last, time(near ^ Bvh::kWidth, slab.leave));
+    }
+    if (enter != nullptr) hn::StoreU(first, kBoxFloats, enter + lane);
+    met |= BitsOf(kBoxFloats, first <= last) << lane;
+  }
+  return met;
+}
+
 class FloatBeam {
  public:
   // Returns false if the beam surely meets nothing.
@@ -41,18 +88,10 @@ class FloatBeam {
       per_fraction_ = 1 / std::max(leave - first_, 1e-30);
       size = Magnitude(from) + Magnitude(travel);
     }
-    const double margin = 0x1p-20 * (size + Magnitude(beam.half)) + rounding + 1e-12;
+    const float margin = Slab::MarginFor(size + Magnitude(beam.half) + rounding);
     for (int axis = 0; axis < 3; ++axis) {
-      // Moving a little on every axis keeps infinities, and so NaN, out of the test.
-      const double speed = std::max(std::abs(travel[axis]), margin / 8);
-      const double pace = 1 / speed;
-      const double signed_pace = std::copysign(pace, travel[axis]);
-      const double start = -from[axis] * signed_pace;
-      const double reach = (beam.half[axis] + margin) * pace;
-      near_[axis] = 2 * axis + static_cast<int>(std::signbit(travel[axis]));
-      paces_[axis] = hn::Set(kBoxFloats, static_cast<float>(signed_pace));
-      enters_[axis] = hn::Set(kBoxFloats, static_cast<float>(start - reach));
-      leaves_[axis] = hn::Set(kBoxFloats, static_cast<float>(start + reach));
+      slabs_[axis] = Slab::Of(from[axis], travel[axis], beam.half[axis] + rounding, margin);
+      near_[axis] = std::signbit(travel[axis]) ? Bvh::kWidth : 0;
     }
     return true;
   }
@@ -62,47 +101,120 @@ class FloatBeam {
     return static_cast<float>(std::clamp((fraction - first_) * per_fraction_, 0.0, 1.0));
   }
 
-  // The children that the beam meets by `until`. If `enter` is given, it gets when.
   HWY_INLINE uint32_t Test(const Bvh::Node& node, float until, float* enter = nullptr) const {
-    uint32_t met = 0;
-    for (int lane = 0; lane < Bvh::kWidth; lane += kBoxStep) {
-      const auto time = [&](int side, int axis, const auto& offsets) AMBIT_SIMD_LAMBDA {
-        return hn::MulAdd(hn::Load(kBoxFloats, &node.bounds[near_[axis] ^ side][lane]),
-                          paces_[axis], offsets[axis]);
-      };
-      const BoxFloats first = hn::Max(hn::Max(time(0, 0, enters_), time(0, 1, enters_)),
-                                      hn::Max(time(0, 2, enters_), hn::Zero(kBoxFloats)));
-      const BoxFloats last = hn::Min(hn::Min(time(1, 0, leaves_), time(1, 1, leaves_)),
-                                     hn::Min(time(1, 2, leaves_), hn::Set(kBoxFloats, until)));
-      if (enter != nullptr) hn::StoreU(first, kBoxFloats, enter + lane);
-      met |= BitsOf(kBoxFloats, first <= last) << lane;
-    }
-    return met;
+    return TestBoxes(
+        node, [this](size_t axis) { return std::pair(slabs_[axis], near_[axis]); }, until, enter);
   }
 
  private:
   double first_ = 0;
   double per_fraction_ = 1;
-  std::array<int, 3> near_;  // The row of a node's bounds that the beam reaches first.
-  BoxFloats paces_[3];
-  BoxFloats enters_[3];
-  BoxFloats leaves_[3];
+  std::array<Slab, 3> slabs_;
+  std::array<size_t, 3> near_;
 };
 
-// Writes the children of the lanes that are set, and returns their end. Requires room for all.
-HWY_INLINE uint32_t* PushChildren(const Bvh::Node& node, uint32_t lanes, uint32_t* out) {
+class FloatRays {
+ public:
+  HWY_INLINE FloatRays(const Bvh& bvh, const Segments& rays) {
+    const Vec3 center = bvh.bounds().center();
+    const Box3 area = {rays.area.lo - center, rays.area.hi - center};
+    const float error = rays.error;
+    const float margin = Slab::MarginFor(area.magnitude() + Magnitude(area.hi - area.lo) + error);
+    for (int axis = 0; axis < 3; ++axis) {
+#pragma omp simd
+      for (size_t i = 0; i < rays.size; ++i) {
+        const double from = rays.from[axis][i];
+        const Slab slab = Slab::Of(from - center[axis], rays.to[axis][i] - from, error, margin);
+        paces_[axis][i] = slab.pace;
+        enters_[axis][i] = slab.enter;
+        leaves_[axis][i] = slab.leave;
+        near_[axis][i] = slab.pace < 0 ? Bvh::kWidth : 0;
+      }
+    }
+  }
+
+  HWY_INLINE uint32_t Test(const Bvh::Node& node, size_t ray) const {
+    const auto slab_on = [this, ray](size_t axis) {
+      return std::pair(Slab{paces_[axis][ray], enters_[axis][ray], leaves_[axis][ray]},
+                       size_t{near_[axis][ray]});
+    };
+    return TestBoxes(node, slab_on, 1);
+  }
+
+ private:
+  Segments::Columns<float> paces_;
+  Segments::Columns<float> enters_;
+  Segments::Columns<float> leaves_;
+  Segments::Columns<uint32_t> near_;
+};
+
+// Writes the children of the lanes that are set, each shifted up and joined with `low`, and returns
+// their end. Requires room for all.
+template <int kShift = 0>
+HWY_INLINE uint32_t* PushChildren(const Bvh::Node& node, uint32_t lanes, uint32_t* out,
+                                  uint32_t low = 0) {
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
   constexpr hn::FixedTag<uint32_t, Bvh::kWidth> kChildren;
   const hn::Rebind<uint8_t, decltype(kChildren)> bytes;
   const auto order = hn::PromoteTo(kChildren, hn::LoadU(bytes, kSetLanes[lanes].data()));
-  hn::StoreU(hn::TableLookupLanes(hn::Load(kChildren, node.children.data()),
-                                  hn::IndicesFromVec(kChildren, order)),
-             kChildren, out);
+  const auto children =
+      hn::ShiftLeft<kShift>(hn::Load(kChildren, node.children.data())) | hn::Set(kChildren, low);
+  hn::StoreU(hn::TableLookupLanes(children, hn::IndicesFromVec(kChildren, order)), kChildren, out);
   return out + hwy::PopCount(lanes);
 #else
-  for (; lanes != 0; lanes &= lanes - 1) *out++ = node.children[std::countr_zero(lanes)];
+  for (; lanes != 0; lanes &= lanes - 1) {
+    *out++ = node.children[std::countr_zero(lanes)] << kShift | low;
+  }
   return out;
 #endif
+}
+
+HWY_INLINE uint32_t ItemLanes(const Bvh::Node& node) {
+  uint32_t lanes = 0;
+  for (int lane = 0; lane < Bvh::kWidth; lane += kBoxStep) {
+    const hn::RebindToSigned<decltype(kBoxFloats)> ints;
+    const auto children = hn::Load(hn::RebindToUnsigned<decltype(ints)>(), &node.children[lane]);
+    lanes |= BitsOf(ints, hn::BitCast(ints, children) < hn::Zero(ints)) << lane;
+  }
+  return lanes;
+}
+
+// A task is a node or an item, above the number of a ray. Each round takes the latest nodes, which
+// are the deepest, so that a ray that is blocked ends soon.
+void SearchBvhEach(const Bvh& bvh, const Segments& rays, Bvh::VisitEach visit) {
+  constexpr int kRayBits = Bvh::kRayBits;
+  constexpr size_t kRound = 64;
+  const FloatRays boxes(bvh, rays);
+  std::array<uint8_t, Segments::kMost> open;
+  open.fill(1);
+  std::array<uint32_t, Segments::kMost + kRound * kStackSize> stack;
+  uint32_t* top = stack.data() + rays.size;
+  std::iota(stack.data(), top, 0);
+  const Bvh::Node* const nodes = bvh.nodes();
+  while (top != stack.data()) {
+    std::array<uint32_t, kRound> round;
+    size_t count = 0;
+    uint32_t* const first = top - std::min<size_t>(top - stack.data(), kRound);
+    for (const uint32_t task : std::span(first, std::exchange(top, first))) {
+      round[count] = task;
+      count += open[task % Segments::kMost];
+    }
+    std::array<uint32_t, (kRound + 1) * Bvh::kWidth> items;
+    uint32_t* next_item = items.data();
+    // Apart, so that no write waits for the test before it.
+    std::array<uint32_t, kRound> met;
+    for (size_t i = 0; i < count; ++i) {
+      met[i] = boxes.Test(nodes[round[i] >> kRayBits], round[i] % Segments::kMost);
+    }
+    for (size_t i = 0; i < count; ++i) {
+      const uint32_t ray = round[i] % Segments::kMost;
+      const Bvh::Node& node = nodes[round[i] >> kRayBits];
+      const uint32_t item_lanes = ItemLanes(node);
+      top = PushChildren<kRayBits>(node, met[i] & ~item_lanes, top, ray);
+      next_item = PushChildren<kRayBits>(node, met[i] & item_lanes, next_item, ray);
+    }
+    visit({items.data(), next_item}, open.data());
+  }
 }
 
 bool SearchBvh(const Bvh& bvh, const Beam& beam, Bvh::Visit visit) {
@@ -162,9 +274,14 @@ namespace ambit::core {
 
 HWY_EXPORT(SearchBvh);
 HWY_EXPORT(SearchBvhInOrder);
+HWY_EXPORT(SearchBvhEach);
 
 bool Bvh::Search(const Beam& beam, Visit visit) const {
   return !nodes_.empty() && HWY_DYNAMIC_DISPATCH(SearchBvh)(*this, beam, visit);
+}
+
+void Bvh::SearchEach(const Segments& rays, VisitEach visit) const {
+  if (!nodes_.empty()) HWY_DYNAMIC_DISPATCH(SearchBvhEach)(*this, rays, visit);
 }
 
 bool Bvh::SearchInOrder(const Beam& beam, const double& until, Visit visit) const {

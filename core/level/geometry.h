@@ -34,6 +34,7 @@ class Geometry {
 
   bool is_solid() const { return !surface_.triangles.empty(); }
   const HeightField* field() const { return field_ ? &*field_ : nullptr; }
+  const Bvh& bvh() const { return bvh_; }  // Of any geometry but a height field.
   size_t triangles() const { return field_ ? field_->triangles() : indexes_.size() / 3; }
   const Box3& bounds() const { return field_ ? field_->bounds() : bvh_.bounds(); }
 
@@ -42,6 +43,12 @@ class Geometry {
     const uint32_t* const corners = &indexes_[size_t{3} * index];
     const auto corner = [&](int i) { return Vec3::Of(vertices_ + size_t{3} * corners[i]); };
     return {corner(0), corner(definition_.flipped ? 2 : 1), corner(definition_.flipped ? 1 : 2)};
+  }
+  // Requires any geometry but a height field.
+  void Prefetch(uint32_t index) const {
+    for (const uint32_t corner : indexes_.subspan(size_t{3} * index, 3)) {
+      __builtin_prefetch(vertices_ + size_t{3} * corner + 1);
+    }
   }
 
   // As in Bvh, for triangles.

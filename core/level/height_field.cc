@@ -195,7 +195,7 @@ double HeightField::HeightAt(const Vec3& on_grid) const {
 // The ray's height above the surface is linear between the edges that it passes over. So it crosses
 // the surface if that height changes sign from one of those to another, and not if it never nears
 // 0.
-HeightField::Sight HeightField::Look(const Beam& ray, float& hint) const {
+HeightField::Sight HeightField::Look(const Beam& ray) const {
   const Vec3 from = ToGrid(ray.from);
   const Vec3 travel = ToGrid(ray.travel);
   const Vec3 to = from + travel;
@@ -218,11 +218,8 @@ HeightField::Sight HeightField::Look(const Beam& ray, float& hint) const {
   const auto is_past = [&](double fraction, double ground) {
     const double height = side * (from[2] + travel[2] * fraction - ground);
     nearest = std::min(nearest, height);
-    if (height >= -margin) return false;
-    hint = static_cast<float>(fraction);
-    return true;
+    return height < -margin;
   };
-  if (hint > 0 && hint < 1 && is_past(hint, HeightAt(from + travel * hint))) return Sight::kBlocked;
 
   // Tries where a coordinate that runs from `a` by `step` is whole. `ground(line, fraction)` is the
   // surface's height there.

@@ -41,9 +41,10 @@ class HeightField {
   bool Search(const Beam& beam, const double& until, Bvh::Visit visit) const;
 
   // Whether a ray, whose place is known to within its beam, crosses the surface. It is unsure of
-  // one that is long, grazes, or is not over the field. `hint` is a fraction of the way at which to
-  // look first, and becomes one at which the ray is past the surface.
-  Sight Look(const Beam& ray, float& hint) const;
+  // one that is long, grazes, or is not over the field.
+  Sight Look(const Beam& ray) const;
+  // The same for each ray, though it may be unsure of others.
+  void LookAlongEach(const Segments& rays, Sight* sights) const;
 
  private:
   struct Range {

@@ -48,13 +48,9 @@ Box3 Pose::Place(const Box3& box) const {
 }
 
 Beam Pose::Unturn(const Beam& beam) const {
-  const auto back = [this](const Vec3& vector, auto entries) {
-    return (entries(rows_[0]) * vector[0] + entries(rows_[1]) * vector[1] +
-            entries(rows_[2]) * vector[2]) *
-           (1 / scale_);
-  };
-  const auto same = [](const Vec3& row) { return row; };
-  return {back(beam.from, same), back(beam.travel, same), back(beam.half, Abs)};
+  const Vec3 half =
+      Abs(rows_[0]) * beam.half[0] + Abs(rows_[1]) * beam.half[1] + Abs(rows_[2]) * beam.half[2];
+  return {Unturn(beam.from), Unturn(beam.travel), half * (1 / scale_)};
 }
 
 // Counts the faces that lie beyond the point along x.

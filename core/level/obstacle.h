@@ -30,12 +30,22 @@ class Pose {
     const Beam moved = {beam.from - position_, beam.travel, beam.half + Vec3::All(rounding)};
     return turns_or_scales_ ? Unturn(moved) : moved;
   }
+  // The same for a point. If its result is in `area`, it is out by less than ErrorIn() that.
+  Vec3 Unplace(const Vec3& point) const {
+    return turns_or_scales_ ? Unturn(point - position_) : point - position_;
+  }
+  double ErrorIn(const Box3& area) const {
+    return 16 * kRounding * (area.magnitude() + reach_ / scale_);
+  }
 
  private:
   // Far more than placing a point can be out by, as a share of the values involved.
   static constexpr double kRounding = 0x1p-45;
 
   Beam Unturn(const Beam& beam) const;
+  Vec3 Unturn(const Vec3& vector) const {
+    return (rows_[0] * vector[0] + rows_[1] * vector[1] + rows_[2] * vector[2]) * (1 / scale_);
+  }
 
   Vec3 position_{};
   double reach_ = 0;  // The magnitude of the position and of the scaled geometry together.

@@ -1,8 +1,8 @@
 #include "core/level/rays.h"
 
 #include <algorithm>
-#include <bit>
 #include <tuple>
+#include <utility>
 
 #include "core/level/determinants.h"
 
@@ -19,55 +19,44 @@ bool StartsInSolid(const Placed& placed, const Ray& ray, double clear) {
          placed.Locate(ray.from + (ray.to - ray.from) * (clear / 2)) != Where::kOutside;
 }
 
-// Leaves in `part` what blocked the ray. If `hinted`, that is tried first.
-bool Blocks(const Placed& placed, const Ray& ray, const Beam& beam, uint32_t& part, bool hinted) {
-  const Beam own = placed.obstacle.pose.Unplace(beam);
-  const auto crosses = [&](uint32_t index) {
-    return Crosses(placed.triangle(index), ray.from, ray.to, ray.ends);
+bool ComesFromBehind(const Triangle& triangle, const Ray& ray) {
+  const auto side_of = [&triangle](const Vec3& point) {
+    return SignOf(SignedVolume(triangle[0], triangle[1], triangle[2], point));
   };
-  if (const HeightField* field = placed.geometry.field()) {
-    float hint = hinted ? std::bit_cast<float>(part) : 0;
-    const HeightField::Sight sight = field->Look(own, hint);
-    part = std::bit_cast<uint32_t>(hint);
-    if (sight != HeightField::Sight::kUnsure) return sight == HeightField::Sight::kBlocked;
-    return placed.geometry.Search(own, crosses);
-  }
-  if (hinted && part < placed.geometry.triangles() && crosses(part)) return true;
-  return placed.geometry.Search(own, [&](uint32_t index) { return crosses(part = index); }) ||
-         (placed.geometry.is_solid() && StartsInSolid(placed, ray, 1));
+  return side_of(ray.from) < side_of(ray.to);
 }
 
 // Nothing if the ray meets the obstacle only after `until`, or perhaps then too.
 std::optional<ObstacleHit> FirstHit(const Placed& placed, const Ray& ray, const Beam& beam,
                                     double until) {
   if (const HeightField* field = placed.geometry.field()) {
-    float hint = 0;
-    const HeightField::Sight sight = field->Look(placed.obstacle.pose.Unplace(beam), hint);
+    const HeightField::Sight sight = field->Look(placed.obstacle.pose.Unplace(beam));
     if (sight == HeightField::Sight::kClear) return std::nullopt;
   }
   // Whether an open ray starts in a solid goes by its first crossing, however late that is.
   if (placed.geometry.is_solid()) until = 1;
   std::optional<uint32_t> first;
+  double way_out = 1;
   placed.SearchInOrder(beam, until, [&](uint32_t index) {
     const Triangle triangle = placed.triangle(index);
     if (!Crosses(triangle, ray.from, ray.to, ray.ends)) return false;
     const double fraction = CrossingFraction(triangle, ray.from, ray.to);
-    if (std::pair(fraction, index) < std::pair(until, first.value_or(UINT32_MAX))) {
+    // A ray that grazes a solid's edge crosses two faces at once, and meets only the one in front.
+    if (placed.geometry.is_solid() && ComesFromBehind(triangle, ray)) {
+      way_out = std::min(way_out, fraction);
+    } else if (std::pair(fraction, index) < std::pair(until, first.value_or(UINT32_MAX))) {
       until = fraction;
       first = index;
     }
     return false;
   });
-  if (until > 0 && StartsInSolid(placed, ray, until)) {
+  if (until > 0 && StartsInSolid(placed, ray, std::min(until, way_out))) {
     return ObstacleHit{
         .obstacle = &placed.obstacle, .point = ray.from, .normal = Unit(-beam.travel)};
   }
   if (!first) return std::nullopt;
   const Triangle triangle = placed.triangle(*first);
-  const auto side_of = [&triangle](const Vec3& point) {
-    return SignOf(SignedVolume(triangle[0], triangle[1], triangle[2], point));
-  };
-  const bool from_behind = !placed.geometry.is_solid() && side_of(ray.from) < side_of(ray.to);
+  const bool from_behind = ComesFromBehind(triangle, ray);
   const Vec3 normal = NormalOf(triangle);
   // Keeps the point exactly on a face that is square to an axis.
   const Vec3 point =
@@ -95,20 +84,41 @@ std::optional<double> HeightBelow(const Triangle& triangle, const Vec3& point, i
 
 }  // namespace
 
-bool IsBlocked(const Level& level, const Ray& ray, const ObstacleFilter& filter, Blocker& blocker) {
-  const Beam beam = Beam::Along(ray.from, ray.to);
-  const uint32_t tried = std::exchange(blocker.obstacle, Blocker::kNothing);
-  const auto blocks = [&](const Placed& placed) {
-    if (!Blocks(placed, ray, beam, blocker.part, placed.key == tried)) return false;
-    blocker.obstacle = placed.key;
-    return true;
+bool Blocks(const Placed& placed, const Ray& ray, const Beam& beam, Blocker& blocker) {
+  using enum HeightField::Sight;
+  const Beam own = placed.obstacle.pose.Unplace(beam);
+  const HeightField* field = placed.geometry.field();
+  const HeightField::Sight sight = field == nullptr ? kUnsure : field->Look(own);
+  if (sight == kClear) return false;
+  uint32_t part = Blocker::kNothing;
+  const auto crosses = [&](uint32_t index) {
+    return Crosses(placed.triangle(part = index), ray.from, ray.to, ray.ends);
   };
-  if (tried != Blocker::kNothing) {
-    const std::optional<Placed> last = level.At(tried);
-    if (last && filter.Passes(last->obstacle) && blocks(*last)) return true;
+  if (sight == kUnsure && !placed.geometry.Search(own, crosses) &&
+      !(placed.geometry.is_solid() && StartsInSolid(placed, ray, 1))) {
+    return false;
   }
-  return level.Search(beam, filter,
-                      [&](const Placed& placed) { return placed.key != tried && blocks(placed); });
+  blocker = {placed.key, part};
+  return true;
+}
+
+bool StillBlocks(const Level& level, const Ray& ray, const ObstacleFilter& filter,
+                 Blocker blocker) {
+  if (blocker.part == Blocker::kNothing) return false;
+  const std::optional<Placed> last = level.At(blocker.obstacle);
+  return last && filter.Passes(last->obstacle) && blocker.part < last->geometry.triangles() &&
+         Crosses(last->triangle(blocker.part), ray.from, ray.to, ray.ends);
+}
+
+bool IsBlocked(const Level& level, const Ray& ray, const ObstacleFilter& filter, Blocker& blocker) {
+  if (StillBlocks(level, ray, filter, blocker)) return true;
+  const Beam beam = Beam::Along(ray.from, ray.to);
+  const uint32_t tried = std::exchange(blocker, {}).obstacle;
+  const std::optional<Placed> last = level.At(tried);
+  if (last && filter.Passes(last->obstacle) && Blocks(*last, ray, beam, blocker)) return true;
+  return level.Search(beam, filter, [&](const Placed& placed) {
+    return placed.key != tried && Blocks(placed, ray, beam, blocker);
+  });
 }
 
 void CastRay(const Level& level, const Ray& ray, const ObstacleFilter& filter, bool first_only,

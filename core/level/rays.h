@@ -20,8 +20,13 @@ struct Blocker {
   static constexpr uint32_t kNothing = UINT32_MAX;
 
   uint32_t obstacle = kNothing;  // A Placed::key.
-  uint32_t part = 0;             // A triangle, or for a height field the bits of a fraction.
+  uint32_t part = kNothing;      // A triangle, if one is known.
 };
+
+// Whether a ray, which runs along `beam`, meets the obstacle. If so, it sets `blocker`.
+bool Blocks(const Placed& placed, const Ray& ray, const Beam& beam, Blocker& blocker);
+// Whether the ray meets the blocker's triangle.
+bool StillBlocks(const Level& level, const Ray& ray, const ObstacleFilter& filter, Blocker blocker);
 
 // Whether the ray meets any obstacle. It tries `blocker` first, and leaves there what it found.
 bool IsBlocked(const Level& level, const Ray& ray, const ObstacleFilter& filter, Blocker& blocker);

@@ -11,17 +11,6 @@ namespace {
 
 constexpr double kNoTouch = std::numeric_limits<double>::infinity();
 
-[[gnu::noinline]] bool CrossesExactly(const Triangle& triangle, const Vec3& from, const Vec3& to,
-                                      Ends ends) {
-  const auto& [a, b, c] = static_cast<const std::array<Vec3, 3>&>(triangle);
-  const int start = SignOf(SignedVolume(a, b, c, from));
-  const int end = SignOf(SignedVolume(a, b, c, to));
-  if (start == end || (ends == Ends::kOpen && start * end == 0)) return false;
-  const int way = end > start ? 1 : -1;
-  return way * SignedVolume(from, a, b, to) >= 0 && way * SignedVolume(from, b, c, to) >= 0 &&
-         way * SignedVolume(from, c, a, to) >= 0;
-}
-
 // A triangle's plane, for the tests of spheres.
 struct Face {
   explicit Face(const Triangle& triangle) : corners(triangle) {
@@ -78,28 +67,14 @@ double FirstNearEdge(const Vec3& from, const Vec3& to, double radius, const Vec3
 
 }  // namespace
 
-// The volumes that the segment makes with each edge, and that each end makes with the triangle,
-// under one bound on all their errors.
-bool Crosses(const Triangle& triangle, const Vec3& from, const Vec3& to, Ends ends) {
-  const Vec3 a = triangle[0] - from;
-  const Vec3 b = triangle[1] - from;
-  const Vec3 c = triangle[2] - from;
-  const Vec3 travel = to - from;
-  const Vec3 ab = Cross(a, b);
-  const Vec3 c_travel = Cross(c, travel);
-  const double u = Dot(b, c_travel);
-  const double v = -Dot(a, c_travel);
-  const double w = Dot(travel, ab);
-  const double reach = Magnitude(Max(Max(Abs(a), Abs(b)), Abs(c)));
-  const double error = 0x1p-44 * reach * reach * std::max(reach, Magnitude(travel));
-
-  // All five have one sign if the segment crosses.
-  const double before = Dot(c, ab);
-  const double after = (u + v + w) - before;
-  const double least = std::min(std::min(std::min(u, v), std::min(w, before)), after);
-  const double most = std::max(std::max(std::max(u, v), std::max(w, before)), after);
-  if (std::min(-least, most) > error) return false;
-  return std::max(least, -most) > error || CrossesExactly(triangle, from, to, ends);
+bool CrossesExactly(const Triangle& triangle, const Vec3& from, const Vec3& to, Ends ends) {
+  const auto& [a, b, c] = static_cast<const std::array<Vec3, 3>&>(triangle);
+  const int start = SignOf(SignedVolume(a, b, c, from));
+  const int end = SignOf(SignedVolume(a, b, c, to));
+  if (start == end || (ends == Ends::kOpen && start * end == 0)) return false;
+  const int way = end > start ? 1 : -1;
+  return way * SignedVolume(from, a, b, to) >= 0 && way * SignedVolume(from, b, c, to) >= 0 &&
+         way * SignedVolume(from, c, a, to) >= 0;
 }
 
 double CrossingFraction(const Triangle& triangle, const Vec3& from, const Vec3& to) {

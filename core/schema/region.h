@@ -46,7 +46,7 @@ struct Unblocked {
 struct SeenBy {
   std::vector<Region> operands;  // Exactly one, which selects the viewers.
   // The Unblocked that held it, once WithLinesLast() has taken that away.
-  std::optional<Unblocked> lines = {};
+  std::optional<Unblocked> lines;
 };
 
 struct Margin {

@@ -113,6 +113,7 @@ void WatchDiffer::ReviewRound(Watch& watch, double radius, const SphereScan::Fou
     }
     if (ReviewInLanes(watch, own, found.leaves)) return;
   }
+  if (watch.tests_lines) predicate_.DeferLines();
   ListPassing(test, found.leaves);
   if (circle) {
     predicate_.Filter(found_);
@@ -398,6 +399,7 @@ void WatchDiffer::Decide(Watch& watch) {
     each.facts &= ~((kCandidate | kNamed) * static_cast<int>(each.row == excluded));
     candidates += each.has(kCandidate) ? 1 : 0;
   }
+  if (predicate_.defers_lines()) candidates -= DropBlocked();
   if (watch.ranks) {
     const std::span<const double> edges = watch.settings->bands;
     const bool capped = watch.cap > 0 && candidates > watch.cap;
@@ -410,6 +412,26 @@ void WatchDiffer::Decide(Watch& watch) {
     if (capped) ApplyCap(watch, candidates - watch.cap);
   }
   CloseCases(watch);
+}
+
+size_t WatchDiffer::DropBlocked() {
+  slots_.clear();
+  Slot* const slots = slots_.Room(cases_.size());
+  uint32_t* const indexes = picked_.Room(cases_.size());
+  size_t count = 0;
+  for (uint32_t i = 0; i < cases_.size(); ++i) {
+    slots[count] = cases_[i].slot;
+    indexes[count] = i;
+    count += cases_[i].has(kCandidate) ? 1 : 0;
+  }
+  const std::span<const Line> lines = predicate_.TestDeferredLines({slots, count});
+  size_t dropped = 0;
+  for (size_t i = 0; i < count; ++i) {
+    const auto blocked = static_cast<Facts>(lines[i].blocked());
+    cases_[indexes[i]].facts &= ~(kCandidate * blocked);
+    dropped += blocked;
+  }
+  return dropped;
 }
 
 void WatchDiffer::Measure() {

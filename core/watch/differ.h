@@ -120,6 +120,8 @@ class alignas(64) WatchDiffer {
   void LoadMembers(Watch& watch);
   // Applies the margin, the cap and the bands to the cases, and closes them.
   void Decide(Watch& watch);
+  // Tests the lines that were deferred, and returns how many candidates they rule out.
+  size_t DropBlocked();
   void Measure();
   // `excess` candidates are beyond it.
   void ApplyCap(Watch& watch, size_t excess);

@@ -65,31 +65,55 @@ bool LineCache::Takes(const LineOrigin& origin) {
            changes_->ListNear(known_->area, known_->version, near_);
   known_->origin = origin;
   area_ = {origin.eye, origin.eye};
+  has_triangles_ = false;
+  recalls_ = still_ || known_->has_triangles;
+  if (!recalls_) return true;
   Extend(places_, world_->rows());
-  for (uint32_t i = 0; i < known_->lines.size(); ++i) places_[known_->lines[i].target].known = i;
+  for (uint32_t i = 0; i < known_->lines.size(); ++i) places_[known_->lines[i].target] = i;
   return true;
 }
 
-bool LineCache::IsBlocked(Row target, const Ray& ray, const ObstacleFilter& filter) {
-  Places& places = places_[target];
-  const auto find = [target](const Buffer<KnownLines::Line>& lines, uint32_t place) {
-    return place < lines.size() && lines[place].target == target ? &lines[place] : nullptr;
-  };
-  if (const auto* line = find(lines_, places.now))
-    return line->blocker.obstacle != Blocker::kNothing;
-
-  const KnownLines::Line* known = find(known_->lines, places.known);
-  Blocker blocker = known == nullptr ? Blocker() : known->blocker;
-  const auto meets = [&ray](const Box3& box) { return Beam::Along(ray.from, ray.to).Meets(box); };
-  if (!still_ || known == nullptr || changes_->Moved(target, known_->version) ||
-      std::ranges::any_of(near_, meets)) {
-    core::IsBlocked(*world_->level(), ray, filter, blocker);
-    ++tested_;
+void LineCache::FindBlockers(std::span<const Slot> targets, std::span<Line> lines) {
+  const Leaves& leaves = world_->tree().leaves();
+  KnownLines::Line* const kept = lines_.Room(lines.size());
+  lines_.EndAt(kept + lines.size());
+  Box3 area = area_;
+  for (size_t i = 0; i < lines.size(); ++i) {
+    kept[i].target = leaves.row(targets[i]);
+    area.Add(lines[i].ray.to);
   }
-  places.now = lines_.size();
-  lines_.push_back({target, blocker});
-  area_.Add(ray.to);
-  return blocker.obstacle != Blocker::kNothing;
+  area_ = area;
+
+  const size_t doubtful = recalls_ ? Recall(lines, kept) : lines.size();
+  core::FindBlockers(*world_->level(), lines.first(doubtful));
+  tested_ += doubtful;
+  uint32_t parts = Blocker::kNothing;
+  for (size_t i = 0; i < doubtful; ++i)
+    kept[recalls_ ? doubtful_[i] : i].blocker = lines[i].blocker;
+  for (size_t i = 0; i < lines.size(); ++i) parts &= (lines[i].blocker = kept[i].blocker).part;
+  has_triangles_ |= parts != Blocker::kNothing;
+}
+
+size_t LineCache::Recall(std::span<Line> lines, KnownLines::Line* kept) {
+  static constexpr KnownLines::Line kUnknown = {kNone};
+  const std::span<const KnownLines::Line> known = known_->lines;
+  doubtful_.resize(lines.size());
+  size_t doubtful = 0;
+  for (uint32_t i = 0; i < lines.size(); ++i) {
+    const Row target = kept[i].target;
+    const KnownLines::Line& last =
+        places_[target] < known.size() ? known[places_[target]] : kUnknown;
+    const Ray& ray = lines[i].ray;
+    const auto meets = [&ray](const Box3& box) { return Beam::Along(ray.from, ray.to).Meets(box); };
+    const bool holds = still_ && last.target == target && std::ranges::none_of(near_, meets);
+    kept[i].blocker = last.target == target ? last.blocker : Blocker();
+    lines[doubtful] = lines[i];
+    lines[doubtful].blocker = kept[i].blocker;
+    doubtful_[doubtful] = i;
+    doubtful +=
+        static_cast<size_t>(!holds) | static_cast<size_t>(changes_->Moved(target, known_->version));
+  }
+  return doubtful;
 }
 
 void LineCache::Close() {
@@ -98,6 +122,7 @@ void LineCache::Close() {
   known_->lines = lines_;
   known_->version = world_->version();
   known_->area = area_;
+  known_->has_triangles = has_triangles_;
   lines_.clear();
   known_ = nullptr;
   loaded_ = false;

@@ -59,6 +59,7 @@ struct KnownLines {
   LineOrigin origin;
   uint64_t version = 0;
   Box3 area;
+  bool has_triangles = false;  // Some blocker names one.
   Buffer<Line> lines;
 };
 
@@ -76,12 +77,16 @@ class LineCache final : public LineMemory {
   void Close();
 
   bool Takes(const LineOrigin& origin) override;
-  bool IsBlocked(Row target, const Ray& ray, const ObstacleFilter& filter) override;
+  void FindBlockers(std::span<const Slot> targets, std::span<Line> lines) override;
 
   // How many lines were put to the level since the last call.
   size_t TakeTested() { return std::exchange(tested_, 0); }
 
  private:
+  // Gives `kept` the known blockers, moves the lines that must be tested again to the front, and
+  // returns how many those are.
+  size_t Recall(std::span<Line> lines, KnownLines::Line* kept);
+
   const Snapshot* world_ = nullptr;
   const LineChanges* changes_ = nullptr;
   KnownLines* known_ = nullptr;
@@ -89,13 +94,12 @@ class LineCache final : public LineMemory {
   bool still_ = false;  // The origin is as it was, and `near_` has all that changed around it.
   std::vector<Box3> near_;
   Box3 area_;
+  bool has_triangles_ = false;
   Buffer<KnownLines::Line> lines_;  // Those of this review.
-  // By row. Each is an index that counts only if that line has the row.
-  struct Places {
-    uint32_t known;
-    uint32_t now;
-  };
-  Buffer<Places> places_;
+  bool recalls_ = false;            // The known lines are of use, and `places_` has them.
+  // By row: an index into the known lines, which counts only if that line has the row.
+  Buffer<uint32_t> places_;
+  Buffer<uint32_t> doubtful_;  // Scratch: the places in `lines_` of those to be tested.
   size_t tested_ = 0;
 };
 

@@ -134,6 +134,7 @@ const Region* StayingRegion(const WatchTemplate& settings) {
 void WatchPredicate::Start(const Scene& scene, SharedSets& sets, const RowChanges& row_changes,
                            LineMemory& lines, Kernel kernel) {
   lines_ = &lines;
+  lines.defers = false;
   scene_ = &scene;
   sets_ = &sets;
   row_changes_ = &row_changes;
@@ -273,7 +274,20 @@ LaneMask WatchPredicate::Retest(uint32_t leaf, LaneMask before, LaneMask doubtfu
          });
 }
 
+void WatchPredicate::DeferLines() {
+  lines_->defers = watch_->settings->round->lines != nullptr && !watch_->has_stay &&
+                   !scene_->snapshot().level()->empty();
+}
+
+std::span<const Line> WatchPredicate::TestDeferredLines(std::span<const Slot> targets) {
+  lines_->defers = false;
+  deferred_.Start({.scene = scene_, .lines = lines_}, *watch_->settings->round->lines);
+  deferred_.Bind(question());
+  return deferred_.Test(targets);
+}
+
 void WatchPredicate::FilterRound(Buffer<Slot>& found) {
+  if (defers_lines() && watch_->settings->round->others.size() == 1) return;
   Membership& membership = Bind(entering_, watch_->settings->region);
   membership.Prefetch(found);
   const std::span<const Step> steps = membership.program().steps();

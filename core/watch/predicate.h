@@ -8,6 +8,7 @@
 #include "core/distance/kernel.h"
 #include "core/query/filters/membership.h"
 #include "core/query/filters/region_filter.h"
+#include "core/query/filters/sight_lines.h"
 #include "core/query/search/nearest_kernels.h"
 #include "core/watch/row_changes.h"
 #include "core/watch/scope.h"
@@ -76,6 +77,11 @@ class WatchPredicate {
   LaneMask Retest(uint32_t leaf, LaneMask before, LaneMask doubtful, LaneMask passing);
   // Keeps those of `found` that pass a round region's other parts.
   void FilterRound(Buffer<Slot>& found);
+  // Makes every line count as clear, if a round watch's can all be tested last, and together.
+  void DeferLines();
+  bool defers_lines() const { return lines_->defers; }
+  // Ends that, and says what blocks the line to each target.
+  std::span<const Line> TestDeferredLines(std::span<const Slot> targets);
   // The centre of the watch's sphere. Requires that it has one.
   const double* center();
 
@@ -93,8 +99,10 @@ class WatchPredicate {
   Membership& Bind(Test& test, const Region& region);
   // Whether the watch's sphere and masks of tags alone decide its members.
   bool IsPlainlyRound() const {
-    return !watch_->tests_others && (watch_->form == Watch::Form::kCenterInSphere ||
-                                     (watch_->form == Watch::Form::kTouchesSphere && !has_bodies_));
+    return (!watch_->tests_others ||
+            (defers_lines() && watch_->settings->round->others.size() == 1)) &&
+           (watch_->form == Watch::Form::kCenterInSphere ||
+            (watch_->form == Watch::Form::kTouchesSphere && !has_bodies_));
   }
   bool WithinRound(Slot slot, double radius);
   bool SharesPhase(Slot slot, uint32_t phase) const;
@@ -122,6 +130,7 @@ class WatchPredicate {
   Test staying_;
   RegionFilter filter_;
   const Region* filtered_ = nullptr;  // The region of `filter_`.
+  UnblockedTest deferred_;
   NearestDescent descent_;
   Ranking sorting_;
   ScopeMaker scopes_;

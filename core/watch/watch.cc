@@ -56,6 +56,10 @@ std::optional<RoundRegion> AsRound(const Region& region) {
       round.others.push_back(part);
     }
   }
+  if (std::ranges::count_if(round.others, [](const Region* part) { return TestsLines(*part); }) ==
+      1) {
+    round.lines = std::get_if<Unblocked>(&round.others.back()->part);
+  }
   return round;
 }
 

@@ -34,6 +34,8 @@ struct RoundRegion {
   std::vector<const AllTags*> all;
   std::vector<const AnyTag*> none;
   std::vector<const Region*> others;  // In the region's order.
+  // The last of those, if it is the region's only test of lines.
+  const Unblocked* lines = nullptr;
 };
 
 // The settings of one Watches message, which its watches share for as long as any has them.

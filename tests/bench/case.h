@@ -24,6 +24,8 @@ std::vector<Case> WatchCases();
 std::vector<Case> FogCases();
 std::vector<Case> ZoneCases();
 std::vector<std::string> ZoneContenders();
+std::vector<Case> LevelCases();
+std::vector<std::string> LevelContenders();
 std::vector<Case> RecoveryCases();
 
 Case StallCase();

@@ -81,6 +81,8 @@ class Contender {
 
   // One for each question of the last tick.
   virtual std::vector<Digest> Digests() const = 0;
+  // How many of them may be wrong, if it decides by floats.
+  virtual double share_misjudged() const { return 0; }
 
   // For measuring memory: frees the request, which is the caller's and not the index's.
   virtual void DropRequest() {}

@@ -11,6 +11,10 @@
 
 namespace ambit::bench {
 
+inline void Check(const absl::Status& status) {
+  if (!status.ok()) throw std::runtime_error("ambit: " + status.ToString());
+}
+
 // A scene in the core, in process, and the one query, if any, that each of its ticks asks.
 class CoreScene {
  public:
@@ -69,10 +73,6 @@ class CoreScene {
   void DropRequest() { tick_.writes = {}; }
 
  private:
-  static void Check(const absl::Status& status) {
-    if (!status.ok()) throw std::runtime_error("ambit: " + status.ToString());
-  }
-
   std::vector<uint64_t> scattered_ids_;  // For a scene whose movers are always the same.
   std::span<const uint64_t> moved_ids_;
   std::span<const float> moved_coordinates_;

@@ -27,7 +27,7 @@ std::vector<Case> AllCases() {
   std::vector<Case> cases;
   for (const std::vector<Case>& kind :
        {RegionCases(), VariedCases(), WatchCases(), FogCases(), PairCases(), NearestCases(),
-        TrackCases(), ZoneCases(), RecoveryCases(), EchoCases()}) {
+        TrackCases(), ZoneCases(), LevelCases(), RecoveryCases(), EchoCases()}) {
     cases.insert(cases.end(), kind.begin(), kind.end());
   }
   cases.push_back(StallCase());
@@ -37,7 +37,8 @@ std::vector<Case> AllCases() {
 std::set<std::string> AllContenders() {
   std::set<std::string> names;
   for (const std::vector<std::string>& kind :
-       {RegionContenders(), PairContenders(), TrackContenders(), ZoneContenders()}) {
+       {RegionContenders(), PairContenders(), TrackContenders(), ZoneContenders(),
+        LevelContenders()}) {
     names.insert(kind.begin(), kind.end());
   }
   return names;

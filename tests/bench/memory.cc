@@ -43,8 +43,7 @@ void Measure(const Load& load, const std::string& name, MakeContender make, Opti
   const size_t entities = options.Shrunk(load.entities);
   RegionWork work(entities, options.Shrunk(load.movers), options.Shrunk(kAskers), Layout::kUniform,
                   Question::kSphere);
-  malloc_trim(0);
-  const double before = StatusBytes(getpid(), "VmRSS");
+  const double before = ResidentBytes();
 
   const std::unique_ptr<Contender> contender = make(work, options);
   Timing timing{name, Role::kOther};
@@ -73,6 +72,11 @@ void Measure(const Load& load, const std::string& name, MakeContender make, Opti
 }
 
 }  // namespace
+
+double ResidentBytes() {
+  malloc_trim(0);
+  return StatusBytes(getpid(), "VmRSS");
+}
 
 void MeasureMemory(const Options& options) {
   if (!options.json) {

@@ -11,4 +11,7 @@ namespace ambit::bench {
 // Requires: no case has run in this process, since a peak cannot be forgotten.
 void MeasureMemory(const Options& options);
 
+// Of this process, once it has given back what it has freed.
+double ResidentBytes();
+
 }  // namespace ambit::bench

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
+#include <numeric>
 #include <stdexcept>
 #include <string>
 
@@ -20,6 +22,13 @@ void CheckAgreement(std::span<const Entrant> entrants,
                     std::span<const std::vector<Digest>> digests) {
   for (size_t i = 1; i < entrants.size(); ++i) {
     if (entrants[i].role == Role::kEcho || digests[i] == digests[0]) continue;
+    const size_t size = digests[0].size();
+    if (digests[i].size() == size &&
+        std::inner_product(digests[0].begin(), digests[0].end(), digests[i].begin(), 0, std::plus(),
+                           std::not_equal_to()) <=
+            std::ceil(entrants[i].contender->share_misjudged() * size)) {
+      continue;
+    }
     const auto question = std::ranges::mismatch(digests[0], digests[i]).in1 - digests[0].begin();
     throw std::runtime_error(absl::StrFormat("%s and %s differ on question %d",
                                              std::string(entrants[0].name),

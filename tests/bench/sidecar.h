@@ -41,9 +41,10 @@ class Sidecar {
   // With SIGKILL.
   void Kill() { process_.reset(); }
 
-  World CreateWorld(const WorldSettings& settings = {}, const WorldOptions& options = {}) const {
+  World CreateWorld(const WorldSettings& settings = {}, const WorldOptions& options = {},
+                    const std::string& name = "bench") const {
     const Client client(address_, {.wait_for_server = true, .shared_memory = shared_memory_});
-    return Checked(client.CreateWorld("bench", settings, options));
+    return Checked(client.CreateWorld(name, settings, options));
   }
 
   const std::string& address() const { return address_; }

@@ -21,12 +21,6 @@ constexpr size_t kRebuilds = 3;
 // Few more than it takes to force a rebuild, so that the moves themselves add little.
 constexpr size_t kEntitiesPerLeap = 12;
 
-TickTime TimeOf(const auto& work) {
-  const Stopwatch stopwatch;
-  work();
-  return {stopwatch.elapsed_ms(), stopwatch.cpu_ms()};
-}
-
 double QuickestRebuild(const Scene& scene, const Options& options) {
   CoreScene world(scene, options, core::Kernel::kSquared);
   double quickest = HUGE_VAL;

@@ -36,4 +36,10 @@ struct TickTime {
   double cpu_ms;  // The calling process's, on any thread.
 };
 
+TickTime TimeOf(const auto& work) {
+  const Stopwatch stopwatch;
+  work();
+  return {stopwatch.elapsed_ms(), stopwatch.cpu_ms()};
+}
+
 }  // namespace ambit::bench

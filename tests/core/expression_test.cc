@@ -60,6 +60,12 @@ struct Describer {
   std::string operator()(const Expression& /*text*/) const { return "unparsed"; }
   std::string operator()(const NoKind& /*none*/) const { return "no kind"; }
   std::string operator()(const SeenBy& seen) const { return List("seen", seen.operands); }
+  std::string operator()(const Unblocked& u) const {
+    return List(
+        absl::StrCat("unblocked", absl::StrJoin(u.eye_height, ""), ";",
+                     absl::StrJoin(u.target_height, ""), ";", absl::StrJoin(u.obstacle_mask, "")),
+        u.operands);
+  }
   std::string operator()(const Margin& m) const {
     return List(absl::StrCat("margin", m.margin[0]), m.operands);
   }
@@ -125,6 +131,14 @@ TEST(ExpressionTest, ReadsWhoMaySeeWhom) {
             "(and (seen (or group1 visible)) (not (seen (or))))");
   EXPECT_EQ(Parse("margin(visible and not margin(sphere(0,0; 1); 0); 2.5)"),
             "(margin2.5 (and visible (not (margin0 S0,0;1))))");
+}
+
+TEST(ExpressionTest, ReadsLinesOfSight) {
+  EXPECT_EQ(Parse("not unblocked"), "(not (unblocked;;))");
+  EXPECT_EQ(Parse("unblocked(mask 0x3; eye 1.7; target -1)", 3), "(unblocked1.7;-1;3)");
+  EXPECT_EQ(Parse("visible(unblocked(mask 1))"), "(unblocked;;1 visible)");
+  EXPECT_EQ(Parse("seen_by(group(2); unblocked)"), "(unblocked;; (seen group2))");
+  EXPECT_THAT(Parse("visible(all)"), testing::HasSubstr("unblocked"));
 }
 
 TEST(ExpressionTest, AShapeTakesOnePlacementAndOneMatchInEitherOrder) {

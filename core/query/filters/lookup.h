@@ -7,8 +7,10 @@
 //   // As in BlockLookups.
 //   Verdict Children(uint32_t node, LaneMask wanted);
 //   LaneMask Members(uint32_t leaf, LaneMask wanted);
-//   // Optional. Appends each entity that holds, if they are at most `most`, and says whether it
-//   did. bool List(size_t most, Buffer<Slot>& found);
+//   // Optional. Appends all that hold, if they are at most `most`, and says whether it did.
+//   bool List(size_t most, Buffer<Slot>& found);
+//   // Optional. Keeps those that hold, or if `negated` the others, and returns their end.
+//   Slot* Keep(Slot* begin, Slot* end, bool negated);
 #pragma once
 
 #include <bit>

@@ -229,9 +229,13 @@ Slot* Membership::KeepSelected(uint32_t step, Slot* begin, Slot* end) {
   Slot* out = begin;
   if (steps[tested].lookup != Lookup::kNothing) {
     lookups_->With(tested, [&](auto& test) {
-      for (const Slot slot : std::span(begin, end)) {
-        *out = slot;
-        out += test.Holds(slot) != negated ? 1 : 0;
+      if constexpr (requires { test.Keep(begin, end, negated); }) {
+        out = test.Keep(begin, end, negated);
+      } else {
+        for (const Slot slot : std::span(begin, end)) {
+          *out = slot;
+          out += test.Holds(slot) != negated ? 1 : 0;
+        }
       }
     });
     return out;

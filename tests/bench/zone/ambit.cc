@@ -1,10 +1,11 @@
 // The core, in process.
 #include <memory>
-#include <stdexcept>
 #include <utility>
 #include <vector>
 
 #include "core/tick/tick.h"
+#include "tests/bench/core_scene.h"
+#include "tests/bench/level/contenders.h"
 #include "tests/bench/zone/contenders.h"
 
 namespace ambit::bench {
@@ -38,13 +39,11 @@ class Ambit : public ZoneReader<Ambit> {
   }
 
  private:
-  static void Check(const absl::Status& status) {
-    if (!status.ok()) throw std::runtime_error("ambit: " + status.ToString());
-  }
-
   void Write(const Zone::Frame& frame, core::Writes& writes) const {
     writes.Clear();
     writes.clock.frame = frame.number;
+    if (frame.number == 0 && zone().terrain() != nullptr)
+      writes.level = {EditOf(*zone().terrain())};
     writes.removes = frame.despawned_ids;
     for (const uint32_t slot : frame.spawned_slots) {
       const Zone::Entity& entity = zone().entities()[slot];
@@ -82,8 +81,12 @@ class Ambit : public ZoneReader<Ambit> {
       ask_each({core::AllOf{{AboutAnchor(kAggroRadius), {core::AnyTag{{kPlayerTag}}}}}});
     }
     if (question == kViews) {
+      core::Region view = AboutAnchor(kViewRadius);
+      if (zone().terrain() != nullptr) {
+        view = {core::AllOf{{view, {core::Unblocked{{kEyeHeight}, {kTargetHeight}}}}}};
+      }
       tick_.watches.push_back({.keys = frame.watch_keys,
-                               .region = AboutAnchor(kViewRadius),
+                               .region = std::move(view),
                                .anchors = frame.asker_ids,
                                .include_anchor = true,
                                .leave_margin = {kLeaveMargin}});

@@ -8,6 +8,7 @@
 
 #include "ambit/client.h"
 #include "ambit/collision.h"
+#include "tests/bench/level/contenders.h"
 #include "tests/bench/sidecar.h"
 #include "tests/bench/zone/contenders.h"
 
@@ -46,6 +47,7 @@ class AmbitGrpc : public ZoneReader<AmbitGrpc> {
  private:
   void Write(const Zone::Frame& frame) {
     tick_.SetFrame(frame.number);
+    if (frame.number == 0 && zone().terrain() != nullptr) Place(*zone().terrain(), tick_);
     for (const EntityId id : frame.despawned_ids) tick_.Remove(id);
     for (const uint32_t slot : frame.spawned_slots) {
       const Zone::Entity& entity = zone().entities()[slot];
@@ -91,7 +93,10 @@ class AmbitGrpc : public ZoneReader<AmbitGrpc> {
       ask(Query(Around(kAggroRadius) && AnyTag(kPlayerTag)).ForEach(frame.asker_ids));
     }
     if (question == kViews) {
-      WatchSpec spec(Around(kViewRadius));
+      Region view = Around(kViewRadius);
+      if (zone().terrain() != nullptr)
+        view = view && Unblocked().Eye(kEyeHeight).Target(kTargetHeight);
+      WatchSpec spec(view);
       spec.ForEach(frame.asker_ids).IncludeAnchor().LeaveMargin(kLeaveMargin);
       std::vector<Watch> added = Checked(tick_.AddWatches(frame.watch_keys, spec));
       for (size_t i = 0; i < added.size(); ++i) {

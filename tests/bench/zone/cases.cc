@@ -10,6 +10,7 @@
 namespace ambit::bench {
 namespace {
 
+constexpr const char* kTerrainViews = "terrain-views";
 constexpr size_t kZoneEntities = 60'000;
 constexpr size_t kBlastCount = 1'000;
 
@@ -23,6 +24,21 @@ constexpr auto kZoneMakers = std::to_array<Maker<Zone>>({
     {"ambit-csharp", Role::kOtherSdk, MakeOtherSdk<Language::kCsharp>},
     {"ambit-python", Role::kOtherSdk, MakeOtherSdk<Language::kPython>},
 });
+
+constexpr auto kTerrainMakers = std::to_array<Maker<Zone>>({
+    {"ambit", Role::kCore, MakeZoneAmbit},
+    {"ambit-grpc", Role::kCppSdk, MakeZoneAmbitGrpc},
+    {"grid-embree", Role::kGrid, MakeZoneGrid},
+});
+
+void RunTerrainViews(const Options& options) {
+  const std::vector<Surface> terrains = SharedTerrains();
+  if (terrains.empty()) return SkipForData(kTerrainViews);
+  const size_t entities = options.Shrunk(kZoneEntities);
+  const Surface terrain = Extended(terrains.front(), Zone::SideFor(entities));
+  Zone zone({.question = ZoneQuestion::kViews, .entities = entities, .terrain = &terrain});
+  RunLineup<Zone>(kTerrainViews, kTerrainMakers, zone, zone, options);
+}
 
 Case ZoneCase(const char* name, Zone::Settings settings) {
   return {name, [name, settings](Options options) {
@@ -55,9 +71,14 @@ std::vector<Case> ZoneCases() {
       ZoneCase("zone-aggro", {kAggro, kZoneEntities}),
       ZoneCase("zone-pairs", {kPairs, kZoneEntities}),
       ZoneCase("zone-blasts", {kBlasts, kZoneEntities, kBlastCount}),
-      ZoneCase("zone-rewind", {kRewind, kZoneEntities, kBlastCount})};
+      ZoneCase("zone-rewind", {kRewind, kZoneEntities, kBlastCount}),
+      {kTerrainViews, RunTerrainViews}};
 }
 
-std::vector<std::string> ZoneContenders() { return NamesOf(kZoneMakers); }
+std::vector<std::string> ZoneContenders() {
+  std::vector<std::string> names = NamesOf(kZoneMakers);
+  names.emplace_back(kTerrainMakers.back().name);
+  return names;
+}
 
 }  // namespace ambit::bench

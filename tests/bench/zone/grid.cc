@@ -5,10 +5,12 @@
 #include <cmath>
 #include <memory>
 #include <numeric>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "tests/bench/level/embree_scene.h"
 #include "tests/bench/region/peer.h"
 #include "tests/bench/zone/contenders.h"
 
@@ -109,6 +111,7 @@ class GridViews : public Contender {
         before_(zone.entities().size()),
         now_(before_),
         events_(2 * zone.entities().size()) {
+    if (zone.terrain() != nullptr) terrain_.emplace(*zone.terrain());
     GridViews::RunTick();
   }
 
@@ -131,7 +134,8 @@ class GridViews : public Contender {
       HitWriter events = events_.BeginAnswer();
       if (viewer.serial == view.serial) {
         views_[kept++] = view;
-        Update(viewer.position, before, events);
+        terrain_ ? Update<true>(viewer.position, before, events)
+                 : Update<false>(viewer.position, before, events);
       } else {
         for (const uint32_t serial : before) events.AddIf(true, EventCode(serial, false));
       }
@@ -147,6 +151,8 @@ class GridViews : public Contender {
     for (size_t i = 0; i < keys_.size(); ++i) digests[keys_[i]] = Digest::Of(events_[i]);
     return digests;
   }
+  // Each view tests about 100 lines.
+  double share_misjudged() const override { return terrain_ ? 5e-3 : 0; }
 
  private:
   struct View {
@@ -155,6 +161,12 @@ class GridViews : public Contender {
   };
   enum class Mark : uint8_t { kClear, kMember };
 
+  bool Hidden(const Vec3& viewer, const Vec3& target) const {
+    return terrain_->Blocks({viewer[0], viewer[1] + kEyeHeight, viewer[2]},
+                            {target[0], target[1] + kTargetHeight, target[2]});
+  }
+
+  template <bool kOccluded>
   void Update(const Vec3 center, std::span<const uint32_t> before, HitWriter& events) {
     static constexpr std::array kRadii = {kViewRadius, kViewRadius + kLeaveMargin};
     Mark* const marks = marks_.data();
@@ -162,7 +174,8 @@ class GridViews : public Contender {
     HitWriter members = now_.BeginAnswer();
     grid_.Search(center, kRadii[1], [&](const Item& item) {
       const float radius = kRadii[static_cast<size_t>(marks[item.serial])];
-      members.AddIf(Reaches(center, radius, item), item.serial);
+      members.AddIf(Reaches(center, radius, item) && !(kOccluded && Hidden(center, item.position)),
+                    item.serial);
     });
     now_.EndAnswer(members);
     size_t stayed = 0;
@@ -183,6 +196,7 @@ class GridViews : public Contender {
 
   const Zone& zone_;
   GroundGrid grid_;
+  std::optional<EmbreeScene> terrain_;
   std::vector<View> views_;
   HitLists before_;  // By view, as is `now_`.
   HitLists now_;

@@ -22,9 +22,11 @@ constexpr double kFullTurn = 2 * std::numbers::pi;
 
 }  // namespace
 
+float Zone::SideFor(size_t entities) { return kZoneSpacing * std::sqrt(entities); }
+
 Zone::Zone(const Settings& settings)
     : settings_(settings),
-      side_(static_cast<float>(kZoneSpacing * std::sqrt(settings.entities))),
+      side_(SideFor(settings.entities)),
       towns_(settings.entities / (2 * kTownSize) + (settings.entities < 2 * kTownSize ? 1 : 0)),
       entities_(settings.entities),
       gaits_(settings.entities) {
@@ -76,8 +78,10 @@ Vec3 Zone::OnGround(double x, double z) const {
   };
   const float east = fold(x);
   const float north = fold(z);
-  return {east, static_cast<float>(kHillHeight * std::sin(east / 150) * std::cos(north / 190)),
-          north};
+  const double height = terrain() != nullptr
+                            ? terrain()->HeightAt(east, north)
+                            : kHillHeight * std::sin(east / 150) * std::cos(north / 190);
+  return {east, static_cast<float>(height), north};
 }
 
 Vec3 Zone::DrawPlace() {

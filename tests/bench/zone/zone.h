@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "tests/bench/level/surface.h"
 #include "tests/bench/scene.h"
 #include "tests/generators/random.h"
 
@@ -15,6 +16,7 @@ enum class ZoneQuestion : uint8_t { kViews, kNear, kAggro, kPairs, kBlasts, kRew
 
 inline constexpr float kViewRadius = 60;
 inline constexpr float kLeaveMargin = 8;
+inline constexpr float kTargetHeight = 1;
 inline constexpr float kNearRadius = 40;
 inline constexpr float kAggroRadius = 20;
 inline constexpr float kLargestRadius = 2;
@@ -31,6 +33,8 @@ class Zone {
     size_t blasts = 0;
     // Shuffles the moves, and adds flyers and teleports.
     bool wild = false;
+    // In place of the hills. It blocks the views, from kEyeHeight to kTargetHeight.
+    const Surface* terrain = nullptr;
   };
   struct Entity {
     bool is_player() const { return serial % kEntitiesPerPlayer == 0; }
@@ -64,12 +68,15 @@ class Zone {
     std::vector<Blast> blasts;
   };
 
+  static float SideFor(size_t entities);
+
   explicit Zone(const Settings& settings);
 
   void Step();
 
   ZoneQuestion question() const { return settings_.question; }
   int history() const { return question() == ZoneQuestion::kRewind ? kZoneHistory : 0; }
+  const Surface* terrain() const { return settings_.terrain; }
   float side() const { return side_; }
   std::span<const Entity> entities() const { return entities_; }
   const Frame& frame() const { return frame_; }
