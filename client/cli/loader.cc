@@ -151,6 +151,11 @@ absl::StatusOr<Loaded> Loader::Load(const Client& client, const std::string& wor
   settings.dimensions = table.dimensions;
   settings.history = static_cast<int>(history.value_or(settings.history));
   AMBIT_ASSIGN_OR_RETURN(settings, axes.Apply(settings));
+  Level standing;
+  if (existing.ok() && existing->obstacles > 0 && !level_files.empty()) {
+    AMBIT_ASSIGN_OR_RETURN(standing, FromSdk(client.GetLevel(world_name)));
+  }
+  AMBIT_RETURN_IF_ERROR(level_files.PlaceGeometries(standing.obstacles));
   const size_t obstacles = level_files.obstacles();
   AMBIT_ASSIGN_OR_RETURN(auto level_edits, level_files.TakeEdits(settings));
   files.context().ground = axes.GroundOfFiles(settings);

@@ -95,6 +95,11 @@ TwoSets SplitByArea(const ItemSet& set) {
     }
   }
 
+  // Items fill whole nodes.
+  const auto weight = [stride](size_t count) {
+    const size_t nodes = (count * stride + Bvh::kWidth - 1) / Bvh::kWidth;
+    return static_cast<double>(nodes);
+  };
   double least = std::numeric_limits<double>::infinity();
   int best_axis = 0;
   int best_bin = 0;
@@ -105,13 +110,13 @@ TwoSets SplitByArea(const ItemSet& set) {
     uint32_t count = 0;
     for (int bin = kBins - 1; bin > 0; --bin) {
       side.Add(boxes[axis][bin]);
-      above[bin] = side.area() * (count += counts[axis][bin]);
+      above[bin] = side.area() * weight(count += counts[axis][bin]);
     }
     side = {};
     count = 0;
     for (int bin = 1; bin < kBins; ++bin) {
       side.Add(boxes[axis][bin - 1]);
-      const double cost = side.area() * (count += counts[axis][bin - 1]) + above[bin];
+      const double cost = side.area() * weight(count += counts[axis][bin - 1]) + above[bin];
       if (cost < least) std::tie(least, best_axis, best_bin) = std::tuple(cost, axis, bin);
     }
   }

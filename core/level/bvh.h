@@ -43,7 +43,7 @@ class Bvh {
   bool SearchInOrder(const Beam& beam, const double& until, Visit visit) const;
   // Search() for many rays at once, with no branch on what each meets. A visit is given some items,
   // each above kRayBits that number a ray, and clears `open` for the rays that need go no further.
-  // Requires fewer than 2^24 items. It is slow unless IsNear(rays.area).
+  // Requires fewer than 2^23 items. It is slow unless IsNear(rays.area).
   static constexpr int kRayBits = std::countr_zero(Segments::kMost);
   using VisitEach = absl::FunctionRef<void(std::span<const uint32_t> meetings, uint8_t* open)>;
   void SearchEach(const Segments& rays, VisitEach visit) const;

@@ -148,8 +148,8 @@ class FloatRays {
   Segments::Columns<uint32_t> near_;
 };
 
-// Writes the children of the lanes that are set, each shifted up and joined with `low`, and returns
-// their end. Requires room for all.
+// Writes the children of the lanes that are set, and returns their end. Each has its number shifted
+// up and joined with `low`, and keeps its mark of an item. Requires room for all.
 template <int kShift = 0>
 HWY_INLINE uint32_t* PushChildren(const Bvh::Node& node, uint32_t lanes, uint32_t* out,
                                   uint32_t low = 0) {
@@ -157,33 +157,26 @@ HWY_INLINE uint32_t* PushChildren(const Bvh::Node& node, uint32_t lanes, uint32_
   constexpr hn::FixedTag<uint32_t, Bvh::kWidth> kChildren;
   const hn::Rebind<uint8_t, decltype(kChildren)> bytes;
   const auto order = hn::PromoteTo(kChildren, hn::LoadU(bytes, kSetLanes[lanes].data()));
-  const auto children =
-      hn::ShiftLeft<kShift>(hn::Load(kChildren, node.children.data())) | hn::Set(kChildren, low);
+  auto children = hn::Load(kChildren, node.children.data());
+  if constexpr (kShift > 0) {
+    children = hn::ShiftLeft<kShift>(children) | (children & hn::Set(kChildren, Bvh::kItem)) |
+               hn::Set(kChildren, low);
+  }
   hn::StoreU(hn::TableLookupLanes(children, hn::IndicesFromVec(kChildren, order)), kChildren, out);
   return out + hwy::PopCount(lanes);
 #else
   for (; lanes != 0; lanes &= lanes - 1) {
-    *out++ = node.children[std::countr_zero(lanes)] << kShift | low;
+    const uint32_t child = node.children[std::countr_zero(lanes)];
+    *out++ = child << kShift | (child & Bvh::kItem) | low;
   }
   return out;
 #endif
 }
 
-HWY_INLINE uint32_t ItemLanes(const Bvh::Node& node) {
-  uint32_t lanes = 0;
-  for (int lane = 0; lane < Bvh::kWidth; lane += kBoxStep) {
-    const hn::RebindToSigned<decltype(kBoxFloats)> ints;
-    const auto children = hn::Load(hn::RebindToUnsigned<decltype(ints)>(), &node.children[lane]);
-    lanes |= BitsOf(ints, hn::BitCast(ints, children) < hn::Zero(ints)) << lane;
-  }
-  return lanes;
-}
-
-// A task is a node or an item, above the number of a ray. Each round takes the latest nodes, which
-// are the deepest, so that a ray that is blocked ends soon.
+// A task is a child above the number of a ray. Each round takes the latest, which are the deepest,
+// so that a ray that is blocked ends soon.
 void SearchBvhEach(const Bvh& bvh, const Segments& rays, Bvh::VisitEach visit) {
-  constexpr int kRayBits = Bvh::kRayBits;
-  constexpr size_t kRound = 64;
+  constexpr size_t kRound = 128;
   const FloatRays boxes(bvh, rays);
   std::array<uint8_t, Segments::kMost> open;
   open.fill(1);
@@ -192,28 +185,30 @@ void SearchBvhEach(const Bvh& bvh, const Segments& rays, Bvh::VisitEach visit) {
   std::iota(stack.data(), top, 0);
   const Bvh::Node* const nodes = bvh.nodes();
   while (top != stack.data()) {
-    std::array<uint32_t, kRound> round;
-    size_t count = 0;
-    uint32_t* const first = top - std::min<size_t>(top - stack.data(), kRound);
-    for (const uint32_t task : std::span(first, std::exchange(top, first))) {
-      round[count] = task;
-      count += open[task % Segments::kMost];
+    std::array<uint32_t, kRound> inner;
+    std::array<uint32_t, kRound> items;
+    size_t inner_count = 0;
+    size_t item_count = 0;
+    const size_t taken = std::min<size_t>(top - stack.data(), kRound);
+    top -= taken;
+    for (const uint32_t task : std::span(top, taken)) {
+      const size_t is_open = open[task % Segments::kMost];
+      const size_t is_item = task / Bvh::kItem;
+      inner[inner_count] = task;
+      items[item_count] = task & ~Bvh::kItem;
+      inner_count += is_open & ~is_item;
+      item_count += is_open & is_item;
     }
-    std::array<uint32_t, (kRound + 1) * Bvh::kWidth> items;
-    uint32_t* next_item = items.data();
     // Apart, so that no write waits for the test before it.
     std::array<uint32_t, kRound> met;
-    for (size_t i = 0; i < count; ++i) {
-      met[i] = boxes.Test(nodes[round[i] >> kRayBits], round[i] % Segments::kMost);
+    for (size_t i = 0; i < inner_count; ++i) {
+      met[i] = boxes.Test(nodes[inner[i] >> Bvh::kRayBits], inner[i] % Segments::kMost);
     }
-    for (size_t i = 0; i < count; ++i) {
-      const uint32_t ray = round[i] % Segments::kMost;
-      const Bvh::Node& node = nodes[round[i] >> kRayBits];
-      const uint32_t item_lanes = ItemLanes(node);
-      top = PushChildren<kRayBits>(node, met[i] & ~item_lanes, top, ray);
-      next_item = PushChildren<kRayBits>(node, met[i] & item_lanes, next_item, ray);
+    for (size_t i = 0; i < inner_count; ++i) {
+      top = PushChildren<Bvh::kRayBits>(nodes[inner[i] >> Bvh::kRayBits], met[i], top,
+                                        inner[i] % Segments::kMost);
     }
-    visit({items.data(), next_item}, open.data());
+    visit(std::span(items).first(item_count), open.data());
   }
 }
 

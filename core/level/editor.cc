@@ -62,9 +62,7 @@ class LevelEditor {
     for (size_t row = 0; row < edit.upserts.ids.size(); ++row) {
       AMBIT_RETURN_IF_ERROR(UnlessLenient(Write("upserts", edit.upserts, row, {})));
     }
-    if (level_.size_ > limits_.obstacles) {
-      return PastLevelLimit("upserts", limits_.obstacles, "obstacles");
-    }
+    AMBIT_RETURN_IF_ERROR(CheckRoom(level_.triangles_, slots_->size(), !options_.lenient));
     for (size_t row = 0; row < edit.patch.ids.size(); ++row) {
       const Obstacle* old = FindOrReport(edit.patch.ids[row]);
       if (old == nullptr) continue;
@@ -75,6 +73,8 @@ class LevelEditor {
     }
     return absl::OkStatus();
   }
+
+  absl::Status CheckLimits() const { return CheckRoom(level_.triangles_, slots_->size(), true); }
 
   EditedLevel Finish() && {
     for (const uint32_t slot : replaced_) {
@@ -93,6 +93,17 @@ class LevelEditor {
   }
 
  private:
+  absl::Status CheckRoom(size_t triangles, size_t geometries, bool now) const {
+    if (!now) return absl::OkStatus();
+    if (triangles > limits_.triangles) {
+      return PastLevelLimit("geometry", limits_.triangles, "triangles");
+    }
+    if (geometries > kMaxGeometries)
+      return PastLevelLimit("geometry", kMaxGeometries, "geometries");
+    if (level_.size_ <= limits_.obstacles) return absl::OkStatus();
+    return PastLevelLimit("upserts", limits_.obstacles, "obstacles");
+  }
+
   absl::Status UnlessLenient(const absl::Status& status) {
     if (status.ok() || !options_.lenient) return status;
     if (result_.left_out.size() < kMostLeftOut) {
@@ -106,12 +117,8 @@ class LevelEditor {
     const bool is_new = known == slots_->end();
     const size_t others =
         level_.triangles_ - (is_new ? 0 : (*geometries_)[known->second]->triangles());
-    if (others + CountTriangles(definition) > limits_.triangles) {
-      return PastLevelLimit("geometry", limits_.triangles, "triangles");
-    }
-    if (is_new && slots_->size() == kMaxGeometries) {
-      return PastLevelLimit("geometry", kMaxGeometries, "geometries");
-    }
+    AMBIT_RETURN_IF_ERROR(CheckRoom(others + CountTriangles(definition),
+                                    slots_->size() + (is_new ? 1 : 0), !options_.lenient));
     std::shared_ptr<const Geometry> geometry = Geometry::Share(definition, level_.space_);
     level_.triangles_ = others + geometry->triangles();
     const uint32_t slot = is_new ? FreeSlot() : known->second;
@@ -284,6 +291,7 @@ absl::StatusOr<EditedLevel> EditLevel(const Level& level, std::span<const LevelE
   LevelEditor editor(level, limits, options);
   AMBIT_RETURN_IF_ERROR(
       CheckEach("level", edits, [&editor](const LevelEdit& edit) { return editor.Apply(edit); }));
+  AMBIT_RETURN_IF_ERROR(Prefixed("level.", editor.CheckLimits()));
   return std::move(editor).Finish();
 }
 

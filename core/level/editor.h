@@ -22,7 +22,7 @@ struct EditOptions {
   // Starts from no level, rather than from the one given.
   bool replaces = false;
   // Leaves out each part that does not suit the level, and says why, rather than refuse them all. A
-  // limit still refuses them.
+  // limit still refuses them, but only if their result passes it.
   bool lenient = false;
 };
 

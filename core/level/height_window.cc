@@ -54,6 +54,36 @@ HWY_INLINE RayFloats Gather(const float* values, const int32_t* indexes) {
   return hn::LoadU(kRayFloats, reinterpret_cast<const float*>(&raw));
 }
 
+// A window has each sample beside the one in the next row, so that a cell's corners lie together.
+enum Corner : uint8_t { kFirst, kNextRow, kNextColumn, kFar };
+struct Cells {
+  RayFloats corners[4];
+};
+
+HWY_INLINE Cells ReadCells(const float* heights, const int32_t* indexes) {
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+  const auto two = [&](int lane) AMBIT_SIMD_LAMBDA {
+    const hn::Half<decltype(kRayFloats)> half;
+    return hn::Combine(kRayFloats, hn::LoadU(half, heights + indexes[lane + 4]),
+                       hn::LoadU(half, heights + indexes[lane]));
+  };
+  const hn::Repartition<double, decltype(kRayFloats)> pairs;
+  const auto low = [&](int lane) AMBIT_SIMD_LAMBDA {
+    return hn::BitCast(pairs, hn::InterleaveLower(kRayFloats, two(lane), two(lane + 1)));
+  };
+  const auto high = [&](int lane) AMBIT_SIMD_LAMBDA {
+    return hn::BitCast(pairs, hn::InterleaveUpper(kRayFloats, two(lane), two(lane + 1)));
+  };
+  return {hn::BitCast(kRayFloats, hn::InterleaveLower(pairs, low(0), low(2))),
+          hn::BitCast(kRayFloats, hn::InterleaveUpper(pairs, low(0), low(2))),
+          hn::BitCast(kRayFloats, hn::InterleaveLower(pairs, high(0), high(2))),
+          hn::BitCast(kRayFloats, hn::InterleaveUpper(pairs, high(0), high(2)))};
+#else
+  return {Gather(heights, indexes), Gather(heights + 1, indexes), Gather(heights + 2, indexes),
+          Gather(heights + 3, indexes)};
+#endif
+}
+
 // A ray's ends, measured from a window's origin, and along the ground in cells.
 using RayEnds = std::array<Segments::Columns<float>, 2>;
 
@@ -72,9 +102,9 @@ class Gaps {
     const RayFloats end = GapAt(to);
     least_ = hn::Min(start, end);
     most_ = hn::Max(start, end);
-    AddEdges(from_[0], travel_[0], 1, 1, columns_);
-    AddEdges(from_[1], travel_[1], columns_, 0, 1);
-    AddEdges(from_[0] - from_[1], travel_[0] - travel_[1], -columns_, 0, columns_ + 1);
+    AddEdges<kNextRow>(from_[0], travel_[0], 1, 1, columns_);
+    AddEdges<kNextColumn>(from_[1], travel_[1], columns_, 0, 1);
+    AddEdges<kFar>(from_[0] - from_[1], travel_[0] - travel_[1], -columns_, 0, columns_ + 1);
   }
 
   HWY_INLINE uint32_t Above(float margin) const { return BitsOf(kRayFloats, least_ > All(margin)); }
@@ -85,24 +115,24 @@ class Gaps {
 
  private:
   HWY_INLINE static RayFloats All(float value) { return hn::Set(kRayFloats, value); }
-  HWY_INLINE RayFloats Sample(RayFloats index, int offset = 0) const {
-    std::array<int32_t, kRayStep> indexes;
-    hn::StoreU(hn::ConvertTo(kRayInts, index), kRayInts, indexes.data());
-    return Gather(heights_ + offset, indexes.data());
-  }
 
   HWY_INLINE RayFloats GapAt(const RayFloats* point) const {
     const RayFloats x = point[0] - hn::Floor(point[0]);
     const RayFloats y = point[1] - hn::Floor(point[1]);
-    const RayFloats index = hn::MulAdd(hn::Floor(point[1]), All(columns_), hn::Floor(point[0]));
-    const RayFloats near = Sample(index);
-    const RayFloats side = Sample(index + hn::IfThenElse(y > x, All(columns_), All(1)));
-    return point[2] - hn::MulAdd(hn::Min(x, y), Sample(index, columns_ + 1) - side,
+    const RayFloats cell = hn::MulAdd(hn::Floor(point[1]), All(columns_), hn::Floor(point[0]));
+    std::array<int32_t, kRayStep> indexes;
+    hn::StoreU(hn::ConvertTo(kRayInts, cell + cell), kRayInts, indexes.data());
+    const Cells cells = ReadCells(heights_, indexes.data());
+    const RayFloats near = cells.corners[kFirst];
+    const RayFloats side =
+        hn::IfThenElse(y > x, cells.corners[kNextRow], cells.corners[kNextColumn]);
+    return point[2] - hn::MulAdd(hn::Min(x, y), cells.corners[kFar] - side,
                                  hn::MulAdd(hn::Max(x, y), side - near, near));
   }
 
   // Takes in where a coordinate that runs from `start` by `step` is whole. The rays are then over a
   // line of samples, along which `axis` runs. A ray that has no more lines repeats its last.
+  template <Corner kEnd>
   HWY_INLINE void AddEdges(RayFloats start, RayFloats step, int per_line, int axis,
                            int per_sample) {
     const RayFloats last = hn::Floor(hn::Max(start, start + step));
@@ -122,16 +152,18 @@ class Gaps {
       const RayFloats fraction = (line - start) * pace;
       const RayFloats along = hn::MulAdd(fraction, travel_[axis], from_[axis]);
       const RayFloats whole = hn::Floor(along);
-      hn::StoreU(hn::ConvertTo(kRayInts, hn::MulAdd(whole, All(per_sample), line * All(per_line))),
-                 kRayInts, end->indexes.data());
+      hn::StoreU(
+          hn::ConvertTo(kRayInts, hn::MulAdd(whole, All(2 * per_sample), line * All(2 * per_line))),
+          kRayInts, end->indexes.data());
       end->height = hn::MulAdd(fraction, travel_[2], from_[2]);
       end->along = along - whole;
     }
     RayFloats least = least_;
     RayFloats most = most_;
     for (const Edge& edge : std::span(edges.data(), end)) {
-      const RayFloats before = Gather(heights_, edge.indexes.data());
-      const RayFloats after = Gather(heights_ + per_sample, edge.indexes.data());
+      const Cells cells = ReadCells(heights_, edge.indexes.data());
+      const RayFloats before = cells.corners[kFirst];
+      const RayFloats after = cells.corners[kEnd];
       const RayFloats gap = edge.height - hn::MulAdd(edge.along, after - before, before);
       least = hn::Min(least, gap);
       most = hn::Max(most, gap);
@@ -200,15 +232,24 @@ HWY_INLINE size_t ListInside(const HeightWindow& window, const RayEnds& ends, si
 
 void LookInWindow(const HeightField& field, const HeightWindow& window, const Segments& rays,
                   HeightField::Sight* sights) {
-  std::array<float, size_t{HeightWindow::kSide + 2} * HeightWindow::kSide> heights;
+  std::array<float, size_t{2} * (HeightWindow::kSide + 1) * HeightWindow::kSide> heights;
   float* row = heights.data();
-  for (int j = 0; j < window.rows; ++j, row += window.columns) {
-    const double* const from = &field.row(window.origin[1] + j)[window.origin[0]];
+  const double base = window.origin[2];
+  const size_t columns = window.columns;
+  const auto samples = [&](int j) {
+    return &field.row(window.origin[1] + std::min(j, window.rows - 1))[window.origin[0]];
+  };
+  for (int j = 0; j < window.rows; ++j, row += 2 * columns) {
+    const double* const own = samples(j);
+    const double* const next = samples(j + 1);
 #pragma omp simd
-    for (int i = 0; i < window.columns; ++i) row[i] = from[i] - window.origin[2];
+    for (size_t i = 0; i < columns; ++i) {
+      row[2 * i] = own[i] - base;
+      row[2 * i + 1] = next[i] - base;
+    }
   }
-  // A ray with no diagonal to cross reads up to a row past the window, and ignores it.
-  std::fill_n(row, window.columns + 1, 0);
+  // The last cell's read runs past the window.
+  std::fill_n(row, 2, 0);
 
   RayEnds ends;
   MeasureEnds(window, rays, ends);

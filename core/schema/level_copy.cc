@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <tuple>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
@@ -12,6 +13,8 @@ namespace {
 
 // So few rewritten samples are not worth folding.
 constexpr size_t kUsualSamples = 16'384;
+// Of one obstacle. Past this, the oldest stand or fall together.
+constexpr size_t kMostWrites = 16;
 constexpr size_t kRemovesPerEdit = 65'536;
 
 std::shared_ptr<const GeometryDefinition> ShareShape(const GeometryDefinition& geometry) {
@@ -59,17 +62,43 @@ void LevelCopy::Apply(std::span<const LevelEdit> edits) {
       obstacles_.erase(id);
       if (!whole) obstacles_[id].removed = true;
     }
-    for (size_t row = 0; row < edit.upserts.ids.size(); ++row) {
-      ObstacleEntry& entry = obstacles_[edit.upserts.ids[row]] = {.given = ObstacleFields::kAll};
-      entry.fields.Read(edit.upserts, row, dimensions_);
-    }
+    for (size_t row = 0; row < edit.upserts.ids.size(); ++row) AddWrite(edit.upserts, row, true);
     for (size_t row = 0; row < edit.patch.ids.size(); ++row) {
-      if (whole && !obstacles_.contains(edit.patch.ids[row])) continue;
-      ObstacleEntry& entry = obstacles_[edit.patch.ids[row]];
-      entry.given |= entry.fields.Read(edit.patch, row, dimensions_);
+      if (!whole || obstacles_.contains(edit.patch.ids[row])) AddWrite(edit.patch, row, false);
     }
     for (const std::string& name : edit.remove_geometries) RemoveGeometry(name);
   }
+}
+
+bool LevelCopy::MayFail(const Write& write) const {
+  if (kind_ == Kind::kWhole || write.fields.geometry.empty()) return false;
+  const auto found = geometries_.find(write.fields.geometry);
+  return found == geometries_.end() || found->second.shape == nullptr;
+}
+
+void LevelCopy::Fold(const Write& later, Write& into) const {
+  Obstacles row;
+  later.fields.AppendTo(row, 0, later.given, dimensions_);
+  into.fields.Read(row, 0, dimensions_);
+  into.given |= later.given;
+}
+
+void LevelCopy::AddWrite(const Obstacles& rows, size_t row, bool upsert) {
+  auto& writes = obstacles_[rows.ids[row]].writes;
+  Write write;
+  write.given = write.fields.Read(rows, row, dimensions_) | (upsert ? ObstacleFields::kAll : 0);
+  if (upsert && !MayFail(write)) writes.clear();
+  if (upsert && !writes.empty() && writes.back().fields.geometry == write.fields.geometry) {
+    writes.pop_back();
+  }
+  if (!writes.empty() && !MayFail(write) && !MayFail(writes.back())) {
+    writes.back().given |= writes.back().fields.Read(rows, row, dimensions_);
+    return;
+  }
+  writes.push_back(std::move(write));
+  if (writes.size() <= kMostWrites) return;
+  Fold(writes[1], writes[0]);
+  writes.erase(writes.begin() + 1);
 }
 
 void LevelCopy::Rewrite(const Heights& heights, GeometryEntry& geometry) {
@@ -95,7 +124,10 @@ void LevelCopy::RemoveGeometry(const std::string& name) {
     return;
   }
   GeometryEntry& entry = geometries_[name];
-  const auto uses = [&](const auto& each) { return each.second.fields.geometry == name; };
+  const auto uses = [&](const auto& each) {
+    return std::ranges::any_of(each.second.writes,
+                               [&](const Write& write) { return write.fields.geometry == name; });
+  };
   if (entry.shape != nullptr && std::ranges::none_of(obstacles_, uses)) entry = {};
   entry.removed = true;
 }
@@ -107,20 +139,25 @@ std::vector<LevelEdit> LevelCopy::ToEdits() const {
     for (const Heights& heights : entry.rewrites) edits.emplace_back().heights = heights;
   }
 
-  // In this order, obstacles with the same columns share edits, and removals make room first.
-  std::vector<std::pair<ObstacleFields::Set, EntityId>> order;
+  // By step, where 0 is the removal. Obstacles with the same columns then share edits.
+  std::vector<std::tuple<size_t, ObstacleFields::Set, EntityId>> order;
   order.reserve(obstacles_.size());
-  for (const auto& [id, entry] : obstacles_)
-    order.emplace_back(entry.removed ? 0 : entry.given, id);
+  for (const auto& [id, entry] : obstacles_) {
+    if (entry.removed) order.emplace_back(0, 0, id);
+    for (size_t i = 0; i < entry.writes.size(); ++i) {
+      order.emplace_back(i + 1, entry.writes[i].given, id);
+    }
+  }
   std::ranges::sort(order);
   for (size_t i = 0; i < order.size(); ++i) {
-    const auto [given, id] = order[i];
-    const ObstacleEntry& entry = obstacles_.at(id);
-    if (given == 0 && i % kRemovesPerEdit == 0) edits.emplace_back();
-    if (entry.removed) edits.back().removes.push_back(id);
-    if (given == 0) continue;
+    const auto [step, given, id] = order[i];
+    if (step == 0) {
+      if (i % kRemovesPerEdit == 0) edits.emplace_back();
+      edits.back().removes.push_back(id);
+      continue;
+    }
     Obstacles& room = RoomForObstacle(edits, given == ObstacleFields::kAll, given);
-    entry.fields.AppendTo(room, id, given, dimensions_);
+    obstacles_.at(id).writes[step - 1].fields.AppendTo(room, id, given, dimensions_);
   }
 
   for (const auto& [name, entry] : geometries_) {

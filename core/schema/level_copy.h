@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/inlined_vector.h"
 #include "core/schema/level.h"
 
 namespace ambit::core {
@@ -28,7 +29,7 @@ class LevelCopy {
   void Clear() { *this = {dimensions_, kind_}; }
 
   bool empty() const { return geometries_.empty() && obstacles_.empty(); }
-  // Edits with the same effect.
+  // Edits with the same effect. Only the last need be within the limits.
   std::vector<LevelEdit> ToEdits() const;
 
  private:
@@ -39,12 +40,20 @@ class LevelCopy {
     size_t samples_kept = 0;  // When they were last folded.
     bool removed = false;
   };
-  struct ObstacleEntry {
+  // An upsert if it gives every field, and otherwise a patch.
+  struct Write {
     ObstacleFields fields;
     ObstacleFields::Set given = 0;
-    bool removed = false;
+  };
+  struct ObstacleEntry {
+    bool removed = false;  // Before the writes.
+    // One that names a geometry that may not exist is kept apart, so that it can be left out alone.
+    absl::InlinedVector<Write, 1> writes;
   };
 
+  bool MayFail(const Write& write) const;
+  void Fold(const Write& later, Write& into) const;
+  void AddWrite(const Obstacles& rows, size_t row, bool upsert);
   static void Rewrite(const Heights& heights, GeometryEntry& geometry);
   void RemoveGeometry(const std::string& name);
 

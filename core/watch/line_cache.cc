@@ -107,7 +107,8 @@ size_t LineCache::Recall(std::span<Line> lines, KnownLines::Line* kept) {
     const auto meets = [&ray](const Box3& box) { return Beam::Along(ray.from, ray.to).Meets(box); };
     const bool holds = still_ && last.target == target && std::ranges::none_of(near_, meets);
     kept[i].blocker = last.target == target ? last.blocker : Blocker();
-    lines[doubtful] = lines[i];
+    lines[doubtful].ray.to = ray.to;
+    lines[doubtful].filter.target = lines[i].filter.target;
     lines[doubtful].blocker = kept[i].blocker;
     doubtful_[doubtful] = i;
     doubtful +=

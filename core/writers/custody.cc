@@ -484,7 +484,7 @@ void Custody::Reassign(const Snapshot& world, const Ownership& ownership, Keeper
       leavers[writer] = {keeper.closed, ownership.IsOwner(writer)};
     }
   }
-  if (heir != nullptr) orphans_ = false;
+  orphans_ = heir == nullptr && (orphans_ || defined_at_ != 0 || world.level()->has_geometries());
 
   ForEachRow(world, [&](Row row) {
     const EntityId id = world.id(row);

@@ -119,6 +119,15 @@ TEST_F(LevelCommandsTest, ServeHasItsLevelAndALoadIsOneTickOrNone) {
   EXPECT_THAT(Ambit({"query", "unblocked", "--anchor", "1", "--server", address_}), Prints("2\n"));
 }
 
+TEST_F(LevelCommandsTest, ALaterLoadReplacesOnlyTheFileOfItsName) {
+  const ServeProcess server({"--listen", address_, "--level", floors_[1]});
+  const Arguments cast = {"cast", "--from", "1,2,15", "--to", "1,2,-5", "--server", address_};
+  for (const auto& [z, fraction] : {std::pair("5", "0.5"), std::pair("10", "0.25")}) {
+    EXPECT_EQ(Ambit({"load", "--level", Floor("roof.obj", z), "--server", address_}).exit_code, 0);
+    EXPECT_THAT(Ambit(cast), Prints(second_id_ + "," + fraction + "\n" + first_id_ + ",0.75\n"));
+  }
+}
+
 TEST_F(LevelCommandsTest, ADumpedLevelLoadsBackExactly) {
   const ServeProcess server({"--listen", address_});
   for (const int dimensions : {2, 3}) {

@@ -6,6 +6,7 @@
 #include <array>
 #include <chrono>
 #include <cmath>
+#include <fstream>
 #include <functional>
 #include <map>
 #include <set>
@@ -239,16 +240,30 @@ TEST_F(LevelRecoveryTest, EveryKindOfGeometryAndEveryFieldComesBack) {
             std::tuple(7, "wall", 2, 5, 6));
 }
 
-TEST_F(LevelRecoveryTest, WhatAWriterThatHasGoneLoadedComesBack) {
+TEST_F(LevelRecoveryTest, AGameThatOnlyAsksKeepsWhatAClosedWriterLeft) {
   World game = Open(server_.address());
+  Ok(game.Run(Tick(3)).status());
   {
-    World loader = Open(server_.address(), {.recover = false});
+    World loader = Open(server_.address());
     Ok(Play(loader, [](Tick& tick) { AddDoor(tick, 1, 10); }).status());
   }
-  Ok(game.Run(Tick(3)).status());
   server_.Restart();
   Return(game);
   EXPECT_THAT(Obstacles(), ElementsAre(Pair(1, 10)));
+}
+
+TEST_F(LevelRecoveryTest, AGameThatOnlyAsksKeepsWhatTheCommandLoaded) {
+  World game = Open(server_.address());
+  Ok(game.Run(Tick(3)).status());
+  const TempDir directory;
+  std::ofstream(directory.File("roof.obj")) << "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+  const ProcessResult load =
+      RunProcess({AMBIT_BINARY, "load", "--level", directory.File("roof.obj"), "--world", "w",
+                  "--server", server_.address()});
+  ASSERT_EQ(load.exit_code, 0) << load.err;
+  server_.Restart();
+  Return(game);
+  EXPECT_EQ(Obstacles().size(), 1);
 }
 
 TEST_F(LevelRecoveryTest, TheLatestEditsWinWhicheverWriterReturnsFirst) {
@@ -280,6 +295,8 @@ TEST_F(LevelRecoveryTest, TheLatestEditsWinWhicheverWriterReturnsFirst) {
     server_.Restart();
     Return(worlds[0]);
     EXPECT_THAT(Obstacles(), ElementsAre(Pair(1, 10), Pair(3, 30))) << first;
+    proxies[1].Unblock();
+    Return(worlds[1]);
   }
 }
 
@@ -298,6 +315,43 @@ TEST_F(LevelRecoveryTest, AnEditOfAnOutageThatWouldBeRefusedIsLeftOutAlone) {
   server_.Restart();
   EXPECT_THAT(Return(world).left_out(), IsEmpty());
   EXPECT_THAT(Obstacles(), ElementsAre(Pair(1, 10), Pair(2, 20)));
+}
+
+TEST_F(LevelRecoveryTest, AMistypedGeometryInAnOutageUndoesNoEarlierOrLaterEdit) {
+  World world = Open(server_.address());
+  Ok(Play(world, [](Tick& tick) {
+       for (const EntityId id : {1, 2, 3}) AddDoor(tick, id, 0);
+     }).status());
+  server_.Kill();
+  const std::vector<Step> steps = {[](Tick& tick) {
+                                     Ok(tick.MoveObstacle(1, {10, 0, 0}));
+                                     tick.RemoveObstacle(2);
+                                     Ok(tick.UpsertObstacle({4, "door", {40, 0, 0}}));
+                                   },
+                                   [](Tick& tick) {
+                                     for (const EntityId id : {1, 2, 3, 4})
+                                       Ok(tick.UpsertObstacle({id, "dor"}));
+                                   },
+                                   [](Tick& tick) { Ok(tick.MoveObstacle(3, {30, 0, 0})); }};
+  for (const Step& step : steps) EXPECT_FALSE(Play(world, step).ok());
+  server_.Start();
+  EXPECT_EQ(Return(world).left_out().size(), 4);
+  EXPECT_THAT(Obstacles(), ElementsAre(Pair(1, 10), Pair(3, 30), Pair(4, 40)));
+}
+
+TEST_F(LevelRecoveryTest, AMapThatIsSwappedInAnOutageNeedsRoomOnlyForItself) {
+  World world = Open(server_.address());
+  Ok(Play(world, [](Tick& tick) { AddDoor(tick, 1, 10); }).status());
+  server_.Kill();
+  EXPECT_FALSE(Play(world, [](Tick& tick) {
+                 tick.RemoveObstacle(1);
+                 Ok(tick.RemoveGeometry("door"));
+                 Ok(tick.DefineGeometry(Geometry::Box("arch", {2, 2, 2})));
+                 Ok(tick.UpsertObstacle({2, "arch", {20, 0, 0}}));
+               }).ok());
+  server_.Start({"--max-triangles", "12", "--max-obstacles", "1"});
+  EXPECT_THAT(Return(world).left_out(), IsEmpty());
+  EXPECT_THAT(Obstacles(), ElementsAre(Pair(2, 20)));
 }
 
 TEST_F(LevelRecoveryTest, ARefusedTickIsNotRemembered) {

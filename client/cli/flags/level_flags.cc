@@ -18,6 +18,9 @@
 namespace ambit::cli {
 namespace {
 
+// A lower id is the game's own.
+constexpr core::EntityId kLeastFileId = UINT64_MAX - UINT32_MAX;
+
 std::string GroundText(const std::array<int, 2>& axes) {
   return absl::StrCat(AxisName(Quantity::kPosition, axes[0], /*numbered=*/false), ",",
                       AxisName(Quantity::kPosition, axes[1], /*numbered=*/false));
@@ -68,7 +71,7 @@ absl::StatusOr<std::vector<core::LevelEdit>> LevelFromFiles::TakeEdits(
   return edits;
 }
 
-absl::Status LevelFromFiles::PlaceGeometries() {
+absl::Status LevelFromFiles::PlaceGeometries(std::span<const Obstacle> existing) {
   std::set<core::EntityId> ids;
   std::map<std::string, const core::GeometryDefinition*> geometries;
   for (const auto& [path, level, saved] : parts_) {
@@ -86,7 +89,13 @@ absl::Status LevelFromFiles::PlaceGeometries() {
                                                    " is given twice, with different shapes");
     }
   }
-  core::EntityId id = UINT64_MAX;
+  std::map<std::string, core::EntityId> loaded;
+  for (const Obstacle& obstacle : existing) {
+    if (ids.insert(obstacle.id).second && obstacle.id >= kLeastFileId) {
+      loaded[obstacle.geometry] = obstacle.id;
+    }
+  }
+  core::EntityId free = UINT64_MAX;
   for (Part& part : parts_) {
     if (part.saved) continue;
     core::LevelEdit& edit = part.level.edits.front();
@@ -95,7 +104,8 @@ absl::Status LevelFromFiles::PlaceGeometries() {
     for (int copy = 2; !geometries.emplace(name, nullptr).second; ++copy) {
       name = absl::StrCat(file_name, " ", copy);
     }
-    while (!ids.insert(id).second) --id;
+    while (ids.contains(free)) --free;
+    const core::EntityId id = loaded.contains(name) ? loaded[name] : free--;
     edit.upserts = {.ids = {id}, .geometries = {name}, .tags = {UINT64_MAX}};
   }
   return absl::OkStatus();
@@ -164,7 +174,6 @@ absl::StatusOr<LevelFromFiles> LevelFlags::Read() const {
                            LevelOfOne(ReadHeightMap(*terrain_path_, *cell_, *height_scale_)));
     read.parts_.push_back({*terrain_path_, std::move(level)});
   }
-  AMBIT_RETURN_IF_ERROR(read.PlaceGeometries());
   return read;
 }
 

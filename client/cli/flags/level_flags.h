@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "ambit/level.h"
 #include "ambit/world_settings.h"
 #include "client/cli/command.h"
 #include "client/cli/level/saved_level.h"
@@ -18,6 +20,11 @@ class LevelFromFiles {
   // That of the first file. Requires that there is one.
   int dimensions() const { return parts_.front().level.dimensions; }
   size_t obstacles() const;
+  bool empty() const { return parts_.empty(); }
+
+  // Gives each file that was not saved an obstacle, with a name that no other file has. Its id is
+  // the one that an earlier load gave that name, or else one that is free.
+  absl::Status PlaceGeometries(std::span<const Obstacle> existing);
 
   // Gives up the edits of every file. Fails if a file does not suit such a world.
   absl::StatusOr<std::vector<core::LevelEdit>> TakeEdits(const WorldSettings& settings);
@@ -31,9 +38,6 @@ class LevelFromFiles {
     // Whether it is a .level. Any other has one geometry, and suits any ground axes.
     bool saved = false;
   };
-
-  // Gives each part that was not saved an obstacle, with an id and a name that no other has.
-  absl::Status PlaceGeometries();
 
   std::vector<Part> parts_;
 };
