@@ -45,6 +45,7 @@ class Bvh {
   // each above kRayBits that number a ray, and clears `open` for the rays that need go no further.
   // Requires fewer than 2^23 items. It is slow unless IsNear(rays.area).
   static constexpr int kRayBits = std::countr_zero(Segments::kMost);
+  static constexpr size_t kMostMeetings = 128;
   using VisitEach = absl::FunctionRef<void(std::span<const uint32_t> meetings, uint8_t* open)>;
   void SearchEach(const Segments& rays, VisitEach visit) const;
   bool IsNear(const Box3& area) const {

@@ -118,7 +118,7 @@ class FloatRays {
   HWY_INLINE FloatRays(const Bvh& bvh, const Segments& rays) {
     const Vec3 center = bvh.bounds().center();
     const Box3 area = {rays.area.lo - center, rays.area.hi - center};
-    const float error = rays.error;
+    const auto error = static_cast<float>(rays.error);
     const float margin = Slab::MarginFor(area.magnitude() + Magnitude(area.hi - area.lo) + error);
     for (int axis = 0; axis < 3; ++axis) {
 #pragma omp simd
@@ -176,7 +176,7 @@ HWY_INLINE uint32_t* PushChildren(const Bvh::Node& node, uint32_t lanes, uint32_
 // A task is a child above the number of a ray. Each round takes the latest, which are the deepest,
 // so that a ray that is blocked ends soon.
 void SearchBvhEach(const Bvh& bvh, const Segments& rays, Bvh::VisitEach visit) {
-  constexpr size_t kRound = 128;
+  constexpr size_t kRound = Bvh::kMostMeetings;
   const FloatRays boxes(bvh, rays);
   std::array<uint8_t, Segments::kMost> open;
   open.fill(1);

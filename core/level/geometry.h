@@ -34,21 +34,29 @@ class Geometry {
 
   bool is_solid() const { return !surface_.triangles.empty(); }
   const HeightField* field() const { return field_ ? &*field_ : nullptr; }
-  const Bvh& bvh() const { return bvh_; }  // Of any geometry but a height field.
   size_t triangles() const { return field_ ? field_->triangles() : indexes_.size() / 3; }
   const Box3& bounds() const { return field_ ? field_->bounds() : bvh_.bounds(); }
 
+  struct Mesh {
+    std::array<const double*, 3> corners(uint32_t index) const {
+      const auto corner = [&](size_t i) {
+        return vertices + size_t{3} * indexes[size_t{3} * index + i];
+      };
+      return {corner(0), corner(1 + flipped), corner(2 - flipped)};
+    }
+
+    const double* vertices;
+    const uint32_t* indexes;
+    size_t flipped;  // 0 or 1.
+  };
+  // These two are of any geometry but a height field.
+  Mesh mesh() const { return {vertices_, indexes_.data(), definition_.flipped ? 1U : 0U}; }
+  const Bvh& bvh() const { return bvh_; }
+
   Triangle triangle(uint32_t index) const {
     if (field_) return field_->triangle(index);
-    const uint32_t* const corners = &indexes_[size_t{3} * index];
-    const auto corner = [&](int i) { return Vec3::Of(vertices_ + size_t{3} * corners[i]); };
-    return {corner(0), corner(definition_.flipped ? 2 : 1), corner(definition_.flipped ? 1 : 2)};
-  }
-  // Requires any geometry but a height field.
-  void Prefetch(uint32_t index) const {
-    for (const uint32_t corner : indexes_.subspan(size_t{3} * index, 3)) {
-      __builtin_prefetch(vertices_ + size_t{3} * corner + 1);
-    }
+    const auto [a, b, c] = mesh().corners(index);
+    return {Vec3::Of(a), Vec3::Of(b), Vec3::Of(c)};
   }
 
   // As in Bvh, for triangles.

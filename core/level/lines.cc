@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/container/inlined_vector.h"
+#include "core/level/crossings.h"
 
 namespace ambit::core {
 namespace {
@@ -71,6 +72,45 @@ void ListOpen(const Obstacle& obstacle, std::span<Line> lines, Line** open, Segm
   rays.size = count;
 }
 
+// Does a Bvh::VisitEach for a mesh.
+[[gnu::flatten]] void TestTriangles(const Placed& placed, std::span<const uint32_t> meetings,
+                                    Line* const* lines, uint8_t* going) {
+  static_assert(Bvh::kMostMeetings <= Crossings::kMost);
+  Crossings crossings;
+  const Pose pose = placed.obstacle.pose;
+  const Geometry::Mesh mesh = placed.geometry.mesh();
+  // Each loop is short, so that its misses of the cache overlap.
+  std::array<std::array<const double*, 3>, Crossings::kMost> corners;
+  for (size_t i = 0; i < meetings.size(); ++i) {
+    corners[i] = mesh.corners(meetings[i] >> Bvh::kRayBits);
+    for (const double* corner : corners[i]) __builtin_prefetch(corner + 1);
+  }
+  for (size_t i = 0; i < meetings.size(); ++i) {
+    const Ray& ray = lines[meetings[i] % Segments::kMost]->ray;
+    const Vec3 from = ray.from;
+    crossings.Set(3, i, ray.to - from);
+    for (int corner = 0; corner < 3; ++corner) {
+      crossings.Set(corner, i, pose.Place(Vec3::Of(corners[i][corner])) - from);
+    }
+  }
+  crossings.Weigh(meetings.size());
+  std::array<uint8_t, Crossings::kMost> likely;
+  size_t count = 0;
+  for (size_t i = 0; i < meetings.size(); ++i) {
+    likely[count] = i;
+    count += crossings.verdicts[i] >= 0 ? 1 : 0;
+  }
+  for (const size_t i : std::span(likely).first(count)) {
+    Line& line = *lines[meetings[i] % Segments::kMost];
+    const uint32_t index = meetings[i] >> Bvh::kRayBits;
+    if (crossings.verdicts[i] > 0 ||
+        CrossesExactly(placed.triangle(index), line.ray.from, line.ray.to, line.ray.ends)) {
+      line.blocker = {placed.key, index};
+      going[meetings[i] % Segments::kMost] = 0;
+    }
+  }
+}
+
 // Tests a mesh or a height field against those lines.
 void TestTogether(const Placed& placed, const Box3& area, std::span<Line> lines) {
   std::array<Line*, Segments::kMost> open;
@@ -79,12 +119,6 @@ void TestTogether(const Placed& placed, const Box3& area, std::span<Line> lines)
   const Beam own = placed.obstacle.pose.Unplace(Beam::Around(area));
   rays.area = {own.from - own.half, own.from + own.half};
   rays.error = placed.obstacle.pose.ErrorIn(rays.area);
-  const auto blocks_at = [&](size_t i, uint32_t index) {
-    const Ray& ray = open[i]->ray;
-    if (!Crosses(placed.triangle(index), ray.from, ray.to, ray.ends)) return false;
-    open[i]->blocker = {placed.key, index};
-    return true;
-  };
 
   if (const HeightField* field = placed.geometry.field()) {
     using enum HeightField::Sight;
@@ -93,17 +127,17 @@ void TestTogether(const Placed& placed, const Box3& area, std::span<Line> lines)
     for (size_t i = 0; i < rays.size; ++i) {
       open[i]->blocker.obstacle = sights[i] == kBlocked ? placed.key : Blocker::kNothing;
       if (sights[i] != kUnsure) continue;
-      field->Search(rays.beam(i), 1, [&](uint32_t index) { return blocks_at(i, index); });
+      field->Search(rays.beam(i), 1, [&](uint32_t index) {
+        const Ray& ray = open[i]->ray;
+        if (!Crosses(placed.triangle(index), ray.from, ray.to, ray.ends)) return false;
+        open[i]->blocker = {placed.key, index};
+        return true;
+      });
     }
   } else if (placed.geometry.bvh().IsNear(rays.area)) {
-    placed.geometry.bvh().SearchEach(
-        rays, [&](std::span<const uint32_t> meetings, uint8_t* going) __attribute__((flatten)) {
-          for (const uint32_t each : meetings) placed.geometry.Prefetch(each >> Bvh::kRayBits);
-          for (const uint32_t each : meetings) {
-            const size_t i = each % Segments::kMost;
-            if (going[i] != 0 && blocks_at(i, each >> Bvh::kRayBits)) going[i] = 0;
-          }
-        });
+    placed.geometry.bvh().SearchEach(rays, [&](std::span<const uint32_t> meetings, uint8_t* going) {
+      TestTriangles(placed, meetings, open.data(), going);
+    });
   } else {
     TestOneByOne(placed, lines);
   }

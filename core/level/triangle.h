@@ -1,8 +1,8 @@
 // What can be asked of one triangle. Each answer is the same on every CPU.
 #pragma once
 
-#include <algorithm>
 #include <array>
+#include <cmath>
 #include <optional>
 
 #include "core/level/vec3.h"
@@ -22,28 +22,38 @@ enum class Ends : bool { kClosed, kOpen };
 // none meets a triangle with no area.
 bool CrossesExactly(const Triangle& triangle, const Vec3& from, const Vec3& to, Ends ends);
 
-// The same, but far quicker. It takes the volumes that the segment makes with each edge, and that
-// each end makes with the triangle, under one bound on all their errors.
-inline bool Crosses(const Triangle& triangle, const Vec3& from, const Vec3& to, Ends ends) {
-  const Vec3 a = triangle[0] - from;
-  const Vec3 b = triangle[1] - from;
-  const Vec3 c = triangle[2] - from;
-  const Vec3 travel = to - from;
+// Above 0 if a segment from the origin surely crosses a triangle, below 0 if surely not, and
+// otherwise 0. It takes the volumes that the segment makes with each edge, and that each end makes
+// with the triangle, under one bound on all their errors.
+inline double WeighCrossing(const Vec3& a, const Vec3& b, const Vec3& c, const Vec3& travel) {
+  // Unlike the standard ones, these never become branches.
+  const auto min = [](double x, double y) { return x < y ? x : y; };
+  const auto max = [](double x, double y) { return x > y ? x : y; };
+  const auto size = [&](const Vec3& v) {
+    return max(max(std::abs(v[0]), std::abs(v[1])), std::abs(v[2]));
+  };
   const Vec3 ab = Cross(a, b);
   const Vec3 c_travel = Cross(c, travel);
   const double u = Dot(b, c_travel);
   const double v = -Dot(a, c_travel);
   const double w = Dot(travel, ab);
-  const double reach = Magnitude(Max(Max(Abs(a), Abs(b)), Abs(c)));
-  const double error = 0x1p-44 * reach * reach * std::max(reach, Magnitude(travel));
+  const double reach = max(max(size(a), size(b)), size(c));
+  const double error = 0x1p-44 * reach * reach * max(reach, size(travel));
 
   // All five have one sign if the segment crosses.
   const double before = Dot(c, ab);
   const double after = (u + v + w) - before;
-  const double least = std::min(std::min(std::min(u, v), std::min(w, before)), after);
-  const double most = std::max(std::max(std::max(u, v), std::max(w, before)), after);
-  if (std::min(-least, most) > error) return false;
-  return std::max(least, -most) > error || CrossesExactly(triangle, from, to, ends);
+  const double least = min(min(min(u, v), min(w, before)), after);
+  const double most = max(max(max(u, v), max(w, before)), after);
+  const double agreement = max(least, -most);
+  return std::abs(agreement) > error ? agreement : 0;
+}
+
+// As CrossesExactly(), but far quicker.
+inline bool Crosses(const Triangle& triangle, const Vec3& from, const Vec3& to, Ends ends) {
+  const double verdict =
+      WeighCrossing(triangle[0] - from, triangle[1] - from, triangle[2] - from, to - from);
+  return verdict == 0 ? CrossesExactly(triangle, from, to, ends) : verdict > 0;
 }
 
 // How far along the segment that is, to 1e-11, relative. Requires that it crosses.
