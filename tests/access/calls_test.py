@@ -43,6 +43,7 @@ WRITES = {
     "remove_tracks": ["road"],
     "placings": [{"track": "road", "ids": [7]}],
     "trails": [{"id": 7, "points": [1, 0]}],
+    "level": [{"geometry": {"name": "wall", "half_extents": [1, 1]}}],
     "grace": 0,
 }
 NOT_WRITES = (

@@ -23,6 +23,7 @@ WRITES = {
     "remove_tracks": ["road"],
     "placings": [{"track": "road", "ids": [0]}],
     "trails": [{"id": 0, "points": [1, 1]}],
+    "level": [{"geometry": {"name": "wall", "half_extents": [1, 1]}}],
     "grace": 0,
 }
 HARMLESS = {

@@ -98,6 +98,24 @@ class EachLimitTest(CappedTest):
         self.stream.send(upserts=row(1400), more=True, sequence=77)
         self.assert_refused(self.stream, "tick-bytes", upserts=row(1400, 1400))
 
+    def test_obstacles(self):
+        def place(*ids):
+            return {"upserts": {"ids": ids, "geometries": ["wall"] * len(ids)}}
+
+        self.limited("obstacles", 2)
+        self.accept(level=[{"geometry": {"name": "wall", "half_extents": [1, 1]}}, place(1, 2)])
+        self.assert_refused(self.stream, "obstacles", level=[place(3)])
+        self.accept(level=[place(3) | {"removes": [1]}])
+
+    def test_triangles(self):
+        def define(name):
+            return {"geometry": {"name": name, "half_extents": [1, 1]}}
+
+        self.limited("triangles", 12)
+        self.accept(level=[define("wall")])
+        self.assert_refused(self.stream, "triangles", level=[define("door")])
+        self.accept(level=[{"remove_geometries": ["wall"]}, define("door")])
+
     def test_messages(self):
         self.limited("messages", 4)
         self.accept(queries=[ALL] * 4)

@@ -11,7 +11,7 @@ DOORS = tuple(
     f"set_obstacle id={TEN} position={{{sites}}}" for sites in ("few_moved_sites", "few_sites")
 )
 CRATERS = tuple(
-    f"set_heights geometry=land column=9 row=9 columns=2 heights={z},{z},{z},{z}" for z in (-3, 1)
+    f"set_heights geometry=land column=5 row=5 columns=2 heights={z},{z},{z},{z}" for z in (-3, 1)
 )
 SPHERE = "(around radius=30)"
 UNBLOCKED = f"(and {SPHERE} (unblocked eye_height=1))"
