@@ -16,7 +16,6 @@
 #include <cstdint>
 #include <iostream>
 #include <map>
-#include <optional>
 #include <random>
 #include <set>
 #include <string>
@@ -58,10 +57,9 @@ ambit::Region InView() {
                        ambit::Unblocked().Eye(kEyeHeight).Target(kCrouchHeight));
 }
 
-class Cover {
+class Cover : Game {
  public:
-  Cover(ambit::World world, Map map)
-      : world_(std::move(world)), tick_(world_.NewTick()), map_(std::move(map)) {}
+  Cover(ambit::World world, Map map) : Game(std::move(world)), map_(std::move(map)) {}
 
   void Play() {
     const size_t units = LoadMap();
@@ -82,15 +80,6 @@ class Cover {
   }
 
  private:
-  // Sends the writes made so far, with one query, which sees them. The answers last until the next.
-  ambit::Answers Ask(const ambit::Query& query) {
-    const ambit::QueryTicket ticket = Checked(tick_.Ask(query));
-    const ambit::Answers answers = reply_.emplace(Checked(world_.Run(tick_)))[ticket];
-    tick_.Clear();
-    Check(answers.status());
-    return answers;
-  }
-
   std::vector<EntityId> Select(const ambit::Region& region) {
     const ambit::Answer answer = Checked(Ask(ambit::Query(region).OrderById())[0]);
     return {answer.ids.begin(), answer.ids.end()};
@@ -215,9 +204,6 @@ class Cover {
     }
   }
 
-  ambit::World world_;
-  ambit::Tick tick_;
-  std::optional<ambit::Reply> reply_;
   Map map_;
   std::vector<EntityId> lookouts_;
   std::map<EntityId, Vec3> spots_;

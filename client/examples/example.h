@@ -3,6 +3,7 @@
 
 #include <exception>
 #include <iostream>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -33,6 +34,27 @@ inline ambit::Answer Checked(ambit::Answer answer) {
   Check(answer.status);
   return answer;
 }
+
+// A game's world, and the tick that it is filling.
+class Game {
+ protected:
+  explicit Game(ambit::World world) : world_(std::move(world)), tick_(world_.NewTick()) {}
+
+  // Sends the writes made so far, with one query, which sees them. The answers last until the next.
+  ambit::Answers Ask(const ambit::Query& query) {
+    const ambit::QueryTicket ticket = Checked(tick_.Ask(query));
+    const ambit::Answers answers = reply_.emplace(Checked(world_.Run(tick_)))[ticket];
+    tick_.Clear();
+    Check(answers.status());
+    return answers;
+  }
+
+  ambit::World world_;
+  ambit::Tick tick_;
+
+ private:
+  std::optional<ambit::Reply> reply_;
+};
 
 // Each returns the exit code.
 inline int ShowUsage(const char* usage) {

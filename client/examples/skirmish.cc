@@ -15,7 +15,6 @@
 #include <iostream>
 #include <map>
 #include <numbers>
-#include <optional>
 #include <random>
 #include <string>
 #include <utility>
@@ -60,9 +59,9 @@ struct Squad {
 const char* NameOf(uint64_t side) { return side == kRed ? "red" : "blue"; }
 uint64_t EnemyOf(uint64_t side) { return side == kRed ? kBlue : kRed; }
 
-class Skirmish {
+class Skirmish : Game {
  public:
-  explicit Skirmish(ambit::World world) : world_(std::move(world)), tick_(world_.NewTick()) {}
+  explicit Skirmish(ambit::World world) : Game(std::move(world)) {}
 
   void Play() {
     Deploy();
@@ -83,15 +82,6 @@ class Skirmish {
   }
 
  private:
-  // Sends the writes made so far, with one query, which sees them. The answers last until the next.
-  ambit::Answers Ask(const ambit::Query& query) {
-    const ambit::QueryTicket ticket = Checked(tick_.Ask(query));
-    const ambit::Answers answers = reply_.emplace(Checked(world_.Run(tick_)))[ticket];
-    tick_.Clear();
-    Check(answers.status());
-    return answers;
-  }
-
   void Deploy() {
     // Five soldiers each, facing along x.
     const std::vector<double> soldiers(5, 0.5);
@@ -238,9 +228,6 @@ class Skirmish {
               << event << ".\n";
   }
 
-  ambit::World world_;
-  ambit::Tick tick_;
-  std::optional<ambit::Reply> reply_;
   std::map<EntityId, Squad> squads_;
   std::map<int, std::vector<EntityId>> clouds_by_last_turn_;
   EntityId next_id_ = 1;

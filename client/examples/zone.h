@@ -16,12 +16,24 @@ inline constexpr ambit::WorldSettings kZoneSettings = {.dimensions = 2};
 // A player's id is also the key of that player's watch.
 inline constexpr std::array<ambit::EntityId, 8> kPlayers = {1, 2, 3, 4, 5, 6, 7, 8};
 
-// After this frame, both print what every player sees.
-inline constexpr uint64_t kLastFrame = 120;
+// The tags. Two creatures see each other only if they share a phase.
+inline constexpr uint64_t kBeforeTheQuest = 1;
+inline constexpr uint64_t kAfterTheQuest = 2;
+inline constexpr uint64_t kPhases = kBeforeTheQuest | kAfterTheQuest;
+inline constexpr uint64_t kEnraged = 4;
 
-inline void PrintSighting(ambit::EntityId player, ambit::EntityId id, int band, Vec2 position) {
-  std::cout << "Player " << player << " sees " << id << " in band " << band << " at " << position.x
-            << ", " << position.y << '\n';
+// After this frame, both print what every player sees.
+inline constexpr uint64_t kLastFrame = 200;
+
+struct Motion {
+  Vec2 position;
+  Vec2 velocity;  // In a frame.
+};
+
+inline void PrintSighting(ambit::EntityId player, ambit::EntityId id, const Motion& motion) {
+  std::cout << "Player " << player << " sees " << id << " at " << motion.position.x << ", "
+            << motion.position.y << " heading " << motion.velocity.x << ", " << motion.velocity.y
+            << '\n';
 }
 
 }  // namespace example

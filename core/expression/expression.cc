@@ -2,7 +2,7 @@
 //
 //   any     = all {"or" all}
 //   all     = operand {"and" operand}
-//   operand = "not" operand | "(" any ")" | "seen_by(" any [";" unblocked] ")"
+//   operand = "not" operand | "(" any ")" | "seen_by(" any {";" option} ")"
 //           | "margin(" any ";" real ")" | form
 
 #include "core/expression/expression.h"
@@ -18,6 +18,12 @@
 
 namespace ambit::core {
 namespace {
+
+size_t CountParts(const Region& region) {
+  size_t parts = 1;
+  for (const Region& operand : OperandsOf(region)) parts += CountParts(operand);
+  return parts;
+}
 
 class Parser {
  public:
@@ -66,10 +72,7 @@ class Parser {
     if (scanner_.Accept("(")) return TakeUpTo(")", start);
     if (scanner_.Accept(kSeenByForm)) return TakeSeenBy(start);
     if (scanner_.Accept(kMarginForm)) return TakeMargin(start);
-    Region form = TakeForm(scanner_);
-    const auto operands = static_cast<int>(OperandsOf(form).size());
-    parts_ += operands;
-    return NewPart(start, std::move(form), 1 + operands);
+    return NewParts(start, TakeForm(scanner_));
   }
 
   Subtree TakeSeenBy(size_t start) {
@@ -78,15 +81,16 @@ class Parser {
     in_seen_by_ = true;
     Subtree viewers = Descend(start, &Parser::TakeAny);
     in_seen_by_ = false;
+    const size_t counted = CountParts(viewers.region);
     SeenBy seen;
     seen.operands.push_back(std::move(viewers.region));
-    Subtree fog = NewPart(start, {std::move(seen)}, viewers.depth + 1);
+    Region fog{std::move(seen)};
     if (scanner_.Accept(";")) {
-      fog = NewPart(start, TakeUnblockedSight(scanner_, std::move(fog.region)), fog.depth + 1);
+      fog = TakeSightOptions(scanner_, std::move(fog));
     } else if (!scanner_.Accept(")")) {
       scanner_.FailExpecting(R"x("and", "or" or ")")x");
     }
-    return fog;
+    return NewParts(start, std::move(fog), counted, viewers.depth);
   }
 
   Subtree TakeMargin(size_t start) {
@@ -121,6 +125,13 @@ class Parser {
       scanner_.Fail(start, absl::StrCat("the region has more than ", kMaxRegionParts, " parts"));
     }
     return {std::move(region), depth};
+  }
+
+  // Takes new parts that each hold the next, around any `counted` ones that are `depth` deep.
+  Subtree NewParts(size_t start, Region region, size_t counted = 0, int depth = 0) {
+    const size_t added = CountParts(region) - counted;
+    parts_ += added - 1;
+    return NewPart(start, std::move(region), depth + static_cast<int>(added));
   }
 
   void FailTooDeep(size_t position) {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <numbers>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -264,7 +265,7 @@ Region TakeUnblocked(ExpressionScanner& scanner, Manner /*manner*/) {
 }
 
 Region TakeVisible(ExpressionScanner& scanner, Manner /*manner*/) {
-  return scanner.Accept("(") ? TakeUnblockedSight(scanner, {Visible()}) : Region{Visible()};
+  return scanner.Accept("(") ? TakeSightOptions(scanner, {Visible()}) : Region{Visible()};
 }
 
 template <typename Empty>
@@ -325,6 +326,7 @@ constexpr std::array kForms = {
     Form{"inside", Kind::kMatch, TakeMatched<Match::kInside>},
     Form{"any_tag", Kind::kTest, TakeTagTest<AnyTag>},
     Form{"all_tags", Kind::kTest, TakeTagTest<AllTags>},
+    Form{"shares_tag", Kind::kTest, TakeTagTest<SharesTag>, /*needs_anchor=*/true},
     Form{"group", Kind::kTest, TakeGroup},
     Form{"phase", Kind::kTest, TakePhase<false>},
     Form{"exact_phase", Kind::kTest, TakePhase<true>},
@@ -365,12 +367,38 @@ Region TakeFormIn(ExpressionScanner& scanner, Manner manner) {
 
 Region TakeForm(ExpressionScanner& scanner) { return TakeFormIn(scanner, {}); }
 
-Region TakeUnblockedSight(ExpressionScanner& scanner, Region sight) {
-  scanner.Expect("unblocked", "as the option of a visible or a seen_by");
-  Region lines = TakeUnblocked(scanner, {});
-  std::get<Unblocked>(lines.part).operands.push_back(std::move(sight));
-  scanner.Expect(")", "after unblocked");
-  return lines;
+Region TakeSightOptions(ExpressionScanner& scanner, Region sight) {
+  auto* const fog = std::get_if<SeenBy>(&sight.part);
+  Viewers rules;
+  std::optional<Region> lines;
+  do {
+    const size_t start = scanner.position();
+    if (!lines && scanner.Accept("unblocked")) {
+      lines = TakeUnblocked(scanner, {});
+    } else if (!rules.on_ground && scanner.Accept("on_ground")) {
+      rules.on_ground = true;
+      if (scanner.dimensions() < 2) scanner.Fail(start, "on_ground: needs 2 dimensions or more");
+    } else if (fog != nullptr && rules.shares_tag.empty() && scanner.Accept("shares_tag")) {
+      scanner.Expect("(", "after shares_tag");
+      rules.shares_tag = {scanner.TakeUnsigned("mask")};
+      scanner.Expect(")", "to close shares_tag");
+    } else {
+      scanner.FailExpecting(absl::StrCat(R"(at most one each of "on_ground")",
+                                         fog != nullptr ? R"(, "shares_tag")" : "",
+                                         R"( and "unblocked")"));
+    }
+  } while (scanner.Accept(";"));
+  scanner.Expect(")", fog != nullptr ? "to close seen_by" : "to close visible");
+
+  if (fog == nullptr) {
+    sight.part = Visible{.on_ground = rules.on_ground};
+  } else if (rules.on_ground || !rules.shares_tag.empty()) {
+    rules.operands.swap(fog->operands);
+    fog->operands.push_back({std::move(rules)});
+  }
+  if (!lines) return sight;
+  std::get<Unblocked>(lines->part).operands.push_back(std::move(sight));
+  return std::move(*lines);
 }
 
 }  // namespace ambit::core

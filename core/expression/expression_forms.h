@@ -15,7 +15,7 @@ inline constexpr std::string_view kMarginForm = "margin";
 // Takes any other form, with its arguments. A mistake goes to the scanner.
 Region TakeForm(ExpressionScanner& scanner);
 
-// Takes the option that ends a visible or a seen_by, and its closing parenthesis.
-Region TakeUnblockedSight(ExpressionScanner& scanner, Region sight);
+// Takes the options that end a visible or a seen_by, and its closing parenthesis.
+Region TakeSightOptions(ExpressionScanner& scanner, Region sight);
 
 }  // namespace ambit::core

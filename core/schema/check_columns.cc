@@ -23,6 +23,10 @@ const char* RowProblem(Holds holds, std::span<const double> row, int dimensions)
     case Holds::kHalfAngle:
       return row[0] > std::numbers::pi + kFloatRounding ? "is above pi; angles are radians"
                                                         : nullptr;
+    case Holds::kWeight:
+      return row[0] <= 0                  ? "must be above 0"
+             : row[0] < 1 / kMaxMagnitude ? "is too near 0"
+                                          : nullptr;
     case Holds::kRange:
     case Holds::kHeight:
       return row[0] > row[1] ? "low is above high" : nullptr;

@@ -244,9 +244,10 @@ absl::Status CheckTemplate(const Watches& watches, int dimensions, const Limits&
       "members.ids", members.ids.size() * (members.counts.empty() ? count : 1), limits));
   AMBIT_RETURN_IF_ERROR(CheckBands(watches));
   const bool measures = !watches.bands.empty() ||
-                        std::ranges::any_of(watches.cap, [](uint32_t cap) { return cap > 0; });
+                        std::ranges::any_of(watches.cap, std::identity()) ||
+                        std::ranges::any_of(watches.budget, std::identity());
   return RefuseIf(measures && watches.distance_from.empty() && !use.has_anchors, "distance_from",
-                  "a cap or bands need a point or an anchor to measure from");
+                  "a cap, bands or a budget need a point or an anchor to measure from");
 }
 
 absl::Status CheckWatches(std::span<const Watches> watches, int dimensions, const Limits& limits) {

@@ -66,8 +66,17 @@ struct PartRules {
   const ColumnUse& use;
 };
 
+bool MeasuresOnGround(const Region& region) {
+  if (const auto* visible = std::get_if<Visible>(&region.part)) return visible->on_ground;
+  if (const auto* viewers = std::get_if<Viewers>(&region.part)) return viewers->on_ground;
+  bool on_ground = false;
+  ForEachColumn(region, [&](const Field& field, const auto&) { on_ground |= field.on_ground(); });
+  return on_ground;
+}
+
 // An error continues the path of the field that holds `region`: ".sphere.radius: ..." or ": ...".
-absl::Status CheckPart(const Region& region, const ColumnUse& use, Expressions expressions) {
+absl::Status CheckPart(const Region& region, const ColumnUse& use, Expressions expressions,
+                       bool operand_of_seen_by = false) {
   constexpr std::string_view kNotSet = "is not set, or is of a kind that this server does not know";
   if (Is<NoKind>(region)) return FieldError("", kNotSet);
   const auto inside = [&region](std::string_view path, const absl::Status& status) {
@@ -77,9 +86,10 @@ absl::Status CheckPart(const Region& region, const ColumnUse& use, Expressions e
     AMBIT_RETURN_IF_ERROR(CheckUtf8(".expression", expression->text));
     return RefuseIf(expressions == Expressions::kRefused, ".expression", "has not been parsed");
   }
-  bool on_ground = false;
-  ForEachColumn(region, [&](const Field& field, const auto&) { on_ground |= field.on_ground(); });
-  if (on_ground && use.dimensions < 2) {
+  if (Is<Viewers>(region) && !operand_of_seen_by) {
+    return inside("", FieldError("", "must be the operand of a seen_by"));
+  }
+  if (use.dimensions < 2 && MeasuresOnGround(region)) {
     return inside("", FieldError("", "lies on the ground, which needs 2 dimensions or more"));
   }
   const absl::Status status = std::visit(
@@ -91,19 +101,17 @@ absl::Status CheckPart(const Region& region, const ColumnUse& use, Expressions e
       },
       region.part);
   if (!status.ok()) return inside(".", status);
-  if (Is<Visible>(region)) return RefuseIf(!use.has_anchors, ".visible", "needs anchors");
 
   const std::span<const Region> operands = OperandsOf(region);
-  if (Is<Unblocked>(region) && operands.empty()) {
-    return RefuseIf(!use.has_anchors, ".unblocked", "needs anchors");
+  if (Is<Visible, SharesTag, Unblocked>(region) && operands.empty() && !use.has_anchors) {
+    return inside("", FieldError("", "needs anchors"));
   }
-  if (Is<Not, SeenBy, Margin>(region) && operands.size() != 1) {
-    return inside(PathTo(region, 0), FieldError("", Is<Margin>(region) && operands.empty()
-                                                        ? kNotSet
-                                                        : "needs exactly one operand"));
+  if (Is<Not, SeenBy, Margin, Viewers>(region) && operands.size() != 1) {
+    const bool unset = Is<Margin, Viewers>(region) && operands.empty();
+    return inside(PathTo(region, 0), FieldError("", unset ? kNotSet : "needs exactly one operand"));
   }
   for (size_t i = 0; i < operands.size(); ++i) {
-    const absl::Status inner = CheckPart(operands[i], use, expressions);
+    const absl::Status inner = CheckPart(operands[i], use, expressions, Is<SeenBy>(region));
     if (!inner.ok()) return inside(PathTo(region, i), inner);
   }
   return RefuseIf(Is<SeenBy>(region) && CountOf<SeenBy>(operands[0]) > 0, ".seen_by",
@@ -140,7 +148,7 @@ absl::Status CheckRegionExtent(std::string_view field, size_t depth, size_t part
 
 std::string PathTo(const Region& region, size_t operand) {
   if (Is<AllOf, AnyOf>(region)) return absl::StrCat("[", operand, "]");
-  return Is<Margin, Unblocked>(region) ? ".region" : "";
+  return Is<Margin, Unblocked, Viewers>(region) ? ".region" : "";
 }
 
 absl::Status CheckIdLists(const IdLists& lists, size_t questions) {

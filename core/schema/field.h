@@ -20,6 +20,7 @@ enum class Holds : uint8_t {
   kAny,
   kLength,
   kHalfAngle,
+  kWeight,
   kPoint,
   kDirection,
   kExtents,
@@ -55,6 +56,24 @@ struct Field {
     return in_space() ? dimensions : holds < Holds::kPoint ? 1 : 2;
   }
 };
+
+// What is at this index of a column whose rows all have the default.
+template <typename T>
+constexpr T BlankValue(const Field& field, size_t index) {
+  if constexpr (std::is_same_v<T, double>) {
+    if (field.holds == Holds::kWeight) return 1;
+    if (field.holds == Holds::kOrientation && index % 4 == 0) return 1;
+  }
+  return T();
+}
+
+// Appends rows that have the default, until there are `rows`.
+template <typename Column>
+void PadRows(const Field& field, size_t rows, size_t dimensions, Column& column) {
+  using T = std::remove_cvref_t<decltype(column[0])>;
+  const size_t size = rows * field.Width(dimensions);
+  while (column.size() < size) column.push_back(BlankValue<T>(field, column.size()));
+}
 
 template <typename T>
 using Vector = std::vector<T>;

@@ -49,6 +49,14 @@ struct SeenBy {
   std::optional<Unblocked> lines;
 };
 
+// Only the operand of a SeenBy.
+struct Viewers {
+  using Schema = schema::Viewers;
+  std::vector<Region> operands;  // Exactly one.
+  bool on_ground = false;
+  std::vector<uint64_t> shares_tag;
+};
+
 struct Margin {
   using Schema = schema::Margin;
   std::vector<Region> operands;  // Exactly one.
@@ -61,6 +69,11 @@ struct AnyTag {
 };
 
 struct AllTags {
+  using Schema = schema::TagMask;
+  std::vector<uint64_t> mask;
+};
+
+struct SharesTag {
   using Schema = schema::TagMask;
   std::vector<uint64_t> mask;
 };
@@ -80,7 +93,7 @@ struct Region {
   using Schema = schema::Region;
   std::variant<AllOf, AnyOf, Not, Sphere, Box, Cone, Capsule, OrientedBox, Circle, Sector, Polygon,
                AnyTag, AllTags, Group, Phase, IdLists, Visible, SeenBy, Margin, TrackRange,
-               AnyPhase, Unblocked, Expression, NoKind>
+               AnyPhase, Unblocked, SharesTag, Viewers, Expression, NoKind>
       part;
 };
 

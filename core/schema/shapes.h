@@ -21,6 +21,8 @@ struct AllTags;
 struct SeenBy;
 struct Margin;
 struct Unblocked;
+struct SharesTag;
+struct Viewers;
 
 namespace schema {
 struct Regions {
@@ -311,14 +313,17 @@ struct IdLists {
 
 namespace schema {
 struct Visible {
+  static constexpr core::Field kOnGround{1, "on_ground", core::Encoding::kVarint};
   template <typename Visit, typename... M>
-  [[gnu::always_inline]] static void ForEach(Visit&&, M&...) {
+  [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
+    visit(kOnGround, m.on_ground...);
   }
 };
 }  // namespace schema
 
 struct Visible {
   using Schema = schema::Visible;
+  bool on_ground = {};
 };
 
 namespace schema {
@@ -395,6 +400,20 @@ struct Unblocked {
 }  // namespace schema
 
 namespace schema {
+struct Viewers {
+  static constexpr core::Field kRegion{1, "region", core::Encoding::kBytes};
+  static constexpr core::Field kOnGround{2, "on_ground", core::Encoding::kVarint};
+  static constexpr core::Field kSharesTag{3, "shares_tag", core::Encoding::kVarint, false, core::Holds::kAny, core::Rows::kEachOrNone};
+  template <typename Visit, typename... M>
+  [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
+    visit(kRegion, Boxed{m.operands}...);
+    visit(kOnGround, m.on_ground...);
+    visit(kSharesTag, m.shares_tag...);
+  }
+};
+}  // namespace schema
+
+namespace schema {
 struct Region {
   static constexpr core::Field kAllOf{1, "all_of", core::Encoding::kBytes};
   static constexpr core::Field kAnyOf{2, "any_of", core::Encoding::kBytes};
@@ -419,6 +438,8 @@ struct Region {
   static constexpr core::Field kTrackRange{21, "track_range", core::Encoding::kBytes};
   static constexpr core::Field kAnyPhase{22, "any_phase", core::Encoding::kBytes};
   static constexpr core::Field kUnblocked{23, "unblocked", core::Encoding::kBytes};
+  static constexpr core::Field kSharesTag{24, "shares_tag", core::Encoding::kBytes};
+  static constexpr core::Field kViewers{25, "viewers", core::Encoding::kBytes};
   template <typename Visit, typename... M>
   [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
     visit(kAllOf, CaseOf<core::AllOf>(m.part)...);
@@ -444,6 +465,8 @@ struct Region {
     visit(kTrackRange, CaseOf<core::TrackRange>(m.part)...);
     visit(kAnyPhase, CaseOf<core::AnyPhase>(m.part)...);
     visit(kUnblocked, CaseOf<core::Unblocked>(m.part)...);
+    visit(kSharesTag, CaseOf<core::SharesTag>(m.part)...);
+    visit(kViewers, CaseOf<core::Viewers>(m.part)...);
   }
 };
 }  // namespace schema

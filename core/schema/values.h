@@ -40,6 +40,9 @@ struct AnswerColumns {
   static constexpr core::Field kPhases{24, "phases", core::Encoding::kVarint, false, core::Holds::kAny, core::Rows::kEach, "phase", 111, 10};
   static constexpr core::Field kSights{25, "sights", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach, "sight", 112, 11};
   static constexpr core::Field kVisibleRanges{26, "visible_ranges", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach, "visible_range", 113, 12};
+  static constexpr core::Field kPriorities{42, "priorities", core::Encoding::kFixed64, false, core::Holds::kWeight, core::Rows::kEach, "priority", 114, 16};
+  static constexpr core::Field kConcealments{43, "concealments", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach, "concealment", 115, 17};
+  static constexpr core::Field kDetections{44, "detections", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach, "detection", 116, 18};
   static constexpr core::Field kTracks{27, "tracks", core::Encoding::kBytes, false, core::Holds::kAny, core::Rows::kEach, "track", 600, 13};
   static constexpr core::Field kTrackDistances{28, "track_distances", core::Encoding::kZigzag, false, core::Holds::kAny, core::Rows::kEach, "track_distance", 603, 14};
   static constexpr core::Field kCrosses{29, "crosses", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach, "cross", 604, 14};
@@ -77,6 +80,9 @@ struct AnswerColumns {
     visit(kPhases, m.phases...);
     visit(kSights, m.sights...);
     visit(kVisibleRanges, m.visible_ranges...);
+    visit(kPriorities, m.priorities...);
+    visit(kConcealments, m.concealments...);
+    visit(kDetections, m.detections...);
     visit(kTracks, m.tracks...);
     visit(kTrackDistances, m.track_distances...);
     visit(kCrosses, m.crosses...);
@@ -120,6 +126,9 @@ struct AnswerColumnsOf {
   Column<uint32_t> phases;
   Column<double> sights;
   Column<double> visible_ranges;
+  Column<double> priorities;
+  Column<double> concealments;
+  Column<double> detections;
   Column<std::string> tracks;
   Column<int32_t> track_distances;
   Column<double> crosses;
@@ -143,6 +152,9 @@ struct Extras {
   static constexpr core::Field kPhases{11, "phases", core::Encoding::kVarint, false, core::Holds::kAny, core::Rows::kEachOrNone, "phase", 111, 10};
   static constexpr core::Field kSights{12, "sights", core::Encoding::kFixed64, false, core::Holds::kLength, core::Rows::kEachOrNone, "sight", 112, 11};
   static constexpr core::Field kVisibleRanges{13, "visible_ranges", core::Encoding::kFixed64, false, core::Holds::kLength, core::Rows::kEachOrNone, "visible_range", 113, 12};
+  static constexpr core::Field kPriorities{14, "priorities", core::Encoding::kFixed64, false, core::Holds::kWeight, core::Rows::kEachOrNone, "priority", 114, 16};
+  static constexpr core::Field kConcealments{15, "concealments", core::Encoding::kFixed64, false, core::Holds::kLength, core::Rows::kEachOrNone, "concealment", 115, 17};
+  static constexpr core::Field kDetections{16, "detections", core::Encoding::kFixed64, false, core::Holds::kLength, core::Rows::kEachOrNone, "detection", 116, 18};
   template <typename Visit, typename... M>
   [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
     visit(kVelocities, m.velocities...);
@@ -152,6 +164,9 @@ struct Extras {
     visit(kPhases, m.phases...);
     visit(kSights, m.sights...);
     visit(kVisibleRanges, m.visible_ranges...);
+    visit(kPriorities, m.priorities...);
+    visit(kConcealments, m.concealments...);
+    visit(kDetections, m.detections...);
   }
 };
 }  // namespace schema
@@ -166,6 +181,9 @@ struct Extras {
   std::vector<uint32_t> phases;
   std::vector<double> sights;
   std::vector<double> visible_ranges;
+  std::vector<double> priorities;
+  std::vector<double> concealments;
+  std::vector<double> detections;
 };
 
 namespace schema {
@@ -202,6 +220,9 @@ struct Upserts {
   static constexpr core::Field kPhases{11, "phases", core::Encoding::kVarint, false, core::Holds::kAny, core::Rows::kEachOrNone, "phase", 111, 10};
   static constexpr core::Field kSights{12, "sights", core::Encoding::kFixed64, false, core::Holds::kLength, core::Rows::kEachOrNone, "sight", 112, 11};
   static constexpr core::Field kVisibleRanges{13, "visible_ranges", core::Encoding::kFixed64, false, core::Holds::kLength, core::Rows::kEachOrNone, "visible_range", 113, 12};
+  static constexpr core::Field kPriorities{14, "priorities", core::Encoding::kFixed64, false, core::Holds::kWeight, core::Rows::kEachOrNone, "priority", 114, 16};
+  static constexpr core::Field kConcealments{15, "concealments", core::Encoding::kFixed64, false, core::Holds::kLength, core::Rows::kEachOrNone, "concealment", 115, 17};
+  static constexpr core::Field kDetections{16, "detections", core::Encoding::kFixed64, false, core::Holds::kLength, core::Rows::kEachOrNone, "detection", 116, 18};
   template <typename Visit, typename... M>
   [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
     visit(kIds, m.ids...);
@@ -215,6 +236,9 @@ struct Upserts {
     visit(kPhases, m.extras.phases...);
     visit(kSights, m.extras.sights...);
     visit(kVisibleRanges, m.extras.visible_ranges...);
+    visit(kPriorities, m.extras.priorities...);
+    visit(kConcealments, m.extras.concealments...);
+    visit(kDetections, m.extras.detections...);
   }
 };
 }  // namespace schema
@@ -243,6 +267,9 @@ struct Patch {
   static constexpr core::Field kSights{11, "sights", core::Encoding::kFixed64, false, core::Holds::kLength, core::Rows::kEachOrNone, "sight", 112, 11};
   static constexpr core::Field kVisibleRanges{12, "visible_ranges", core::Encoding::kFixed64, false, core::Holds::kLength, core::Rows::kEachOrNone, "visible_range", 113, 12};
   static constexpr core::Field kHeights{13, "heights", core::Encoding::kFixed64, false, core::Holds::kPoint, core::Rows::kEachOrNone};
+  static constexpr core::Field kPriorities{14, "priorities", core::Encoding::kFixed64, false, core::Holds::kWeight, core::Rows::kEachOrNone, "priority", 114, 16};
+  static constexpr core::Field kConcealments{15, "concealments", core::Encoding::kFixed64, false, core::Holds::kLength, core::Rows::kEachOrNone, "concealment", 115, 17};
+  static constexpr core::Field kDetections{16, "detections", core::Encoding::kFixed64, false, core::Holds::kLength, core::Rows::kEachOrNone, "detection", 116, 18};
   template <typename Visit, typename... M>
   [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
     visit(kIds, m.ids...);
@@ -258,6 +285,9 @@ struct Patch {
     visit(kSights, m.extras.sights...);
     visit(kVisibleRanges, m.extras.visible_ranges...);
     visit(kHeights, m.heights...);
+    visit(kPriorities, m.extras.priorities...);
+    visit(kConcealments, m.extras.concealments...);
+    visit(kDetections, m.extras.detections...);
   }
 };
 }  // namespace schema
@@ -587,12 +617,14 @@ struct Pairs {
   static constexpr core::Field kSeconds{2, "seconds", core::Encoding::kFixed64, true, core::Holds::kLength, core::Rows::kEach};
   static constexpr core::Field kStanding{3, "standing", core::Encoding::kFixed64};
   static constexpr core::Field kRestart{4, "restart", core::Encoding::kVarint};
+  static constexpr core::Field kSkipSameGroup{5, "skip_same_group", core::Encoding::kVarint};
   template <typename Visit, typename... M>
   [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
     visit(kLayers, m.layers...);
     visit(kSeconds, m.seconds...);
     visit(kStanding, m.standing...);
     visit(kRestart, m.restart...);
+    visit(kSkipSameGroup, m.skip_same_group...);
   }
 };
 }  // namespace schema
@@ -603,6 +635,7 @@ struct Pairs {
   std::optional<double> seconds;
   uint64_t standing = {};
   bool restart = {};
+  bool skip_same_group = {};
 };
 
 namespace schema {
@@ -868,6 +901,9 @@ struct Fields {
   static constexpr core::Field kTracks{13, "tracks", core::Encoding::kVarint};
   static constexpr core::Field kPlaces{14, "places", core::Encoding::kVarint};
   static constexpr core::Field kLineOffsets{15, "line_offsets", core::Encoding::kVarint};
+  static constexpr core::Field kPriorities{16, "priorities", core::Encoding::kVarint};
+  static constexpr core::Field kConcealments{17, "concealments", core::Encoding::kVarint};
+  static constexpr core::Field kDetections{18, "detections", core::Encoding::kVarint};
   template <typename Visit, typename... M>
   [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
     visit(kPositions, m.positions...);
@@ -885,6 +921,9 @@ struct Fields {
     visit(kTracks, m.tracks...);
     visit(kPlaces, m.places...);
     visit(kLineOffsets, m.line_offsets...);
+    visit(kPriorities, m.priorities...);
+    visit(kConcealments, m.concealments...);
+    visit(kDetections, m.detections...);
   }
 };
 }  // namespace schema
@@ -906,6 +945,9 @@ struct Fields {
   bool tracks = {};
   bool places = {};
   bool line_offsets = {};
+  bool priorities = {};
+  bool concealments = {};
+  bool detections = {};
 };
 
 namespace schema {
@@ -1002,6 +1044,7 @@ struct Watches {
   static constexpr core::Field kAlways{10, "always", core::Encoding::kBytes};
   static constexpr core::Field kMembers{11, "members", core::Encoding::kBytes};
   static constexpr core::Field kMemberBands{12, "member_bands", core::Encoding::kVarint, false, core::Holds::kAny, core::Rows::kList};
+  static constexpr core::Field kBudget{13, "budget", core::Encoding::kVarint, false, core::Holds::kAny, core::Rows::kEachOrNone};
   template <typename Visit, typename... M>
   [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
     visit(kKeys, m.keys...);
@@ -1016,6 +1059,7 @@ struct Watches {
     visit(kAlways, m.always...);
     visit(kMembers, m.members...);
     visit(kMemberBands, m.member_bands...);
+    visit(kBudget, m.budget...);
   }
 };
 }  // namespace schema
@@ -1034,6 +1078,7 @@ struct Watches {
   IdLists always;
   IdLists members;
   std::vector<uint32_t> member_bands;
+  std::vector<uint32_t> budget;
 };
 
 }  // namespace ambit::core

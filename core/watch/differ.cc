@@ -301,7 +301,7 @@ void WatchDiffer::Finish(Watch& watch, bool ended) {
                               watch.fresh && !watch.seed.ids.empty()});
     findings_.watches.push_back(&watch);
   }
-  watch.due = watch.changed = watch.fresh = false;
+  watch.stale = watch.changed = watch.fresh = false;
   if (unsorted_.size() == kMostUnsorted || rows.size() > kMostUnsorted) FillInIds();
 }
 

@@ -27,7 +27,9 @@ struct EventRow {
   Change change;
   uint8_t band;
   uint8_t band_before;
-  bool located;  // It is a member, and has entered, been replaced or moved.
+  bool
+      located;  // It is a member, and has entered or been replaced, or RowChanges::moved() is true.
+  uint8_t news = 0;  // Set in a subscriber's copy of the row, as Interest::NewsOf() gives it.
 };
 
 // One watch's rows, which follow those of the run before it, ascending by id.

@@ -312,7 +312,10 @@ void WatchPredicate::FindScopes(Scope& members, Scope& viewers) {
     std::copy_n(about, scene_->dimensions(), ball.center.begin());
     members.spheres.push_back(ball);
   };
-  if (watch.cutoff <= kMaxMagnitude) return add_sphere(origin(), watch.cutoff);
+  // With priorities, a cap's key is no distance.
+  if (watch.cutoff <= kMaxMagnitude && !scene_->snapshot().extras().has_priorities()) {
+    return add_sphere(origin(), watch.cutoff);
+  }
   if (watch.has_sphere() && !watch.has_stay) return add_sphere(center(), watch.radius);
   Membership& entering = Bind(entering_, settings.region);
   if (!settings.stay) return scopes_.AddMembers(entering.Enclose(watch.margin), members);

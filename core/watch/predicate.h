@@ -84,6 +84,8 @@ class WatchPredicate {
   std::span<const Line> TestDeferredLines(std::span<const Slot> targets);
   // The centre of the watch's sphere. Requires that it has one.
   const double* center();
+  // The point that Measure() measures from.
+  const double* origin();
 
  private:
   struct Test {
@@ -95,7 +97,6 @@ class WatchPredicate {
   Question question() const {
     return {watch_->question, watch_->anchored ? scene_->tree().slot(watch_->anchor) : kNone};
   }
-  const double* origin();
   Membership& Bind(Test& test, const Region& region);
   // Whether the watch's sphere and masks of tags alone decide its members.
   bool IsPlainlyRound() const {

@@ -34,6 +34,16 @@ void RowChanges::Note(const Snapshot& world, const Changes& changes, bool moves)
   }
 }
 
+void RowChanges::NoteFields(const Snapshot& world, Row row, FieldBits fields) {
+  if (Has(row, kEdited)) {
+    edited_fields_[row] |= fields;
+    return;
+  }
+  Extend(edited_fields_, world.rows());
+  edited_fields_[row] = fields;
+  Set(world, row, kEdited);
+}
+
 void RowChanges::Forget() {
   earlier_traits_.clear();
   for (const Row row : flagged_) flags_[row] = 0;

@@ -13,11 +13,18 @@
 
 namespace ambit::core {
 
+// A set of the members of Fields, each as the bit of its number.
+using FieldBits = uint64_t;
+constexpr FieldBits BitOf(uint32_t number) { return FieldBits{1} << number; }
+inline constexpr FieldBits kPositionBit = BitOf(schema::Fields::kPositions.number);
+
 // What the latest version did to the entities that watches know by row.
 class RowChanges {
  public:
   // `changes` made `world`, and must last until Forget(). Moves are noted only if asked for.
   void Note(const Snapshot& world, const Changes& changes, bool moves);
+  // Notes that some fields of the entity that now has `row` have other values than they had.
+  void NoteFields(const Snapshot& world, Row row, FieldBits fields);
   void Forget();
 
   bool any_departed() const { return !departures_.empty(); }
@@ -31,8 +38,12 @@ class RowChanges {
   // By the row that each had.
   const auto& departures() const { return departures_; }
   bool replaced(EntityId id) const { return replaced_.contains(id); }
-  // Whether the entity that now has `row` has another centre than it had.
-  bool moved(Row row) const { return Has(row, kMoved); }
+  // Whether the entity that now has `row` has another centre than it had, or another value of a
+  // field that some subscriber chose.
+  bool moved(Row row) const { return Has(row, kMoved | kEdited); }
+  FieldBits changed_fields(Row row) const {
+    return (Has(row, kMoved) ? kPositionBit : 0) | (Has(row, kEdited) ? edited_fields_[row] : 0);
+  }
 
   bool any_earlier_traits() const { return !earlier_traits_.empty(); }
   // The traits that an id had before this version. Requires that it existed then.
@@ -52,14 +63,15 @@ class RowChanges {
   }
 
  private:
-  enum Flag : uint8_t { kDeparted = 1, kMoved = 2 };
+  enum Flag : uint8_t { kDeparted = 1, kMoved = 2, kEdited = 4 };
 
-  bool Has(Row row, Flag flag) const { return row < flags_.size() && (flags_[row] & flag) != 0; }
+  bool Has(Row row, int flags) const { return row < flags_.size() && (flags_[row] & flags) != 0; }
   void Set(const Snapshot& world, Row row, Flag flag);
 
   // By row.
   Buffer<uint8_t> flags_;
   Buffer<uint32_t> generations_;
+  Buffer<FieldBits> edited_fields_;  // Counts only with kEdited.
 
   Buffer<Row> flagged_;
   absl::flat_hash_map<Row, const Touched*> departures_;

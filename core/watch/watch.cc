@@ -122,6 +122,36 @@ WatchTemplate::WatchTemplate(const Watches& watches, size_t& bytes)
   account_ += bytes_;
 }
 
+void CopyRound(Watch& watch) {
+  const std::optional<RoundRegion>& round = watch.settings->round;
+  const uint32_t row = watch.question;
+  watch.form = Watch::Form::kIrregular;
+  watch.on_anchor = watch.tests_tags = watch.tests_phase = watch.tests_others = false;
+  if (!round || (round->any != nullptr && *RowOf(round->any->mask, row) == 0)) return;
+  watch.form = Watch::Form::kSight;
+  watch.on_anchor = true;
+  if (const Sphere* sphere = round->sphere) {
+    watch.form = sphere->match == Match::kCenter ? Watch::Form::kCenterInSphere
+                                                 : Watch::Form::kTouchesSphere;
+    watch.radius = *RowOf(sphere->radius, row);
+    watch.on_anchor = watch.anchored && sphere->center.empty();
+  }
+  if (const Circle* circle = round->circle) {
+    watch.form = Watch::Form::kCircle;
+    watch.radius = *RowOf(circle->radius, row);
+    watch.on_anchor = watch.anchored && circle->placement != Placement::kFixed &&
+                      (circle->center.empty() ||
+                       (circle->center.size() == 2 && circle->center == std::vector<double>(2)));
+  }
+  watch.tests_phase = round->same_phase || watch.form == Watch::Form::kSight;
+  watch.tests_others = !round->others.empty();
+  TagTests& tags = watch.tags = {.any = round->any == nullptr ? 0 : *RowOf(round->any->mask, row)};
+  for (const AllTags* test : round->all) tags.all |= *RowOf(test->mask, row);
+  for (const AnyTag* test : round->none) tags.none |= *RowOf(test->mask, row);
+  watch.tests_tags = (tags.any | tags.all | tags.none) != 0;
+  if ((tags.all & tags.none) != 0) watch.form = Watch::Form::kIrregular;
+}
+
 void Watch::ReadCenter(const Snapshot& world, double* center) const {
   assert(form <= Form::kCircle && (!anchored || anchor != kNone));
   const Tree& tree = world.tree();

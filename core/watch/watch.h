@@ -104,7 +104,7 @@ struct alignas(64) Watch {
   // Requires a sphere or a circle, and that its anchor, if any, exists. A circle's centre means
   // nothing off the ground.
   void ReadCenter(const Snapshot& world, double* center) const;
-  // The point that its cap and bands measure from.
+  // The point that its cap, bands and budget measure from.
   void ReadOrigin(const Tree& tree, double* origin) const {
     const std::vector<double>& given = settings->distance_from;
     if (given.empty()) return tree.ReadCenter(tree.slot(anchor), origin);
@@ -150,7 +150,7 @@ struct alignas(64) Watch {
   bool include_anchor : 1 = false;
   bool lenient : 1 = false;  // Some member may stay that the region does not select.
   bool has_stay : 1 = false;
-  bool ranks : 1 = false;    // It has a cap or bands.
+  bool ranks : 1 = false;    // It has a cap, bands or a budget.
   bool names : 1 = false;    // It has ids in `always`.
   bool located : 1 = false;  // Somebody wants to hear of members that move.
   bool in_lanes : 1 = false;
@@ -161,7 +161,7 @@ struct alignas(64) Watch {
 
   bool fresh = false;    // It has yet to be reviewed.
   bool changed = false;  // It has not been reviewed since its settings were given.
-  bool due = false;      // It must be reviewed in full.
+  bool stale = false;    // It must be reviewed in full.
   SlotMap::Edition edition = 0;
 
   MemberList members;
@@ -169,11 +169,12 @@ struct alignas(64) Watch {
   TagTests tags;
   // The last of its links in the tick's list of nearby writes, or kNone.
   uint32_t nearby = kNone;
+  uint32_t budget = 0;
   std::shared_ptr<const WatchTemplate> settings;
   uint32_t question = 0;  // Its row in the settings.
   uint32_t cap = 0;
 
-  // While the cap leaves some out: the distance, less any margin, of the last that it kept.
+  // While the cap leaves some out: the key of the last that it kept.
   double cutoff = std::numeric_limits<double>::infinity();
   EntityId anchor_id = 0;
   Seed seed;                                 // While it is fresh.
@@ -181,5 +182,8 @@ struct alignas(64) Watch {
   Stamp stamp;                               // Of the tick that last set it.
   std::unique_ptr<KnownLines> lines;
 };
+
+// Sets a watch's form, and what goes with it, from its settings.
+void CopyRound(Watch& watch);
 
 }  // namespace ambit::core

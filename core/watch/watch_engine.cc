@@ -46,36 +46,6 @@ void ForEachWatchOf(EntityId id, const auto& pairs, const auto& visit) {
   }
 }
 
-void CopyRound(Watch& watch) {
-  const std::optional<RoundRegion>& round = watch.settings->round;
-  const uint32_t row = watch.question;
-  watch.form = Watch::Form::kIrregular;
-  watch.on_anchor = watch.tests_tags = watch.tests_phase = watch.tests_others = false;
-  if (!round || (round->any != nullptr && *RowOf(round->any->mask, row) == 0)) return;
-  watch.form = Watch::Form::kSight;
-  watch.on_anchor = true;
-  if (const Sphere* sphere = round->sphere) {
-    watch.form = sphere->match == Match::kCenter ? Watch::Form::kCenterInSphere
-                                                 : Watch::Form::kTouchesSphere;
-    watch.radius = *RowOf(sphere->radius, row);
-    watch.on_anchor = watch.anchored && sphere->center.empty();
-  }
-  if (const Circle* circle = round->circle) {
-    watch.form = Watch::Form::kCircle;
-    watch.radius = *RowOf(circle->radius, row);
-    watch.on_anchor = watch.anchored && circle->placement != Placement::kFixed &&
-                      (circle->center.empty() ||
-                       (circle->center.size() == 2 && circle->center == std::vector<double>(2)));
-  }
-  watch.tests_phase = round->same_phase || watch.form == Watch::Form::kSight;
-  watch.tests_others = !round->others.empty();
-  TagTests& tags = watch.tags = {.any = round->any == nullptr ? 0 : *RowOf(round->any->mask, row)};
-  for (const AllTags* test : round->all) tags.all |= *RowOf(test->mask, row);
-  for (const AnyTag* test : round->none) tags.none |= *RowOf(test->mask, row);
-  watch.tests_tags = (tags.any | tags.all | tags.none) != 0;
-  if ((tags.all & tags.none) != 0) watch.form = Watch::Form::kIrregular;
-}
-
 }  // namespace
 
 void WatchEngine::Pass::CheckMemory() {
@@ -100,7 +70,7 @@ absl::Status WatchEngine::Pass::Exhaustion() const {
 absl::Status WatchEngine::Update(const Snapshot& world, bool written, ThreadPool& pool,
                                  const TickOptions& options, Sink sink,
                                  const std::function<bool()>& out_of_time) {
-  if (!written && due_.empty() && ending_.empty()) return absl::OkStatus();
+  if (!written && stale_.empty() && ending_.empty()) return absl::OkStatus();
   Pass pass(world, pool, options, sink, members_, out_of_time);
   if (options.memory != nullptr && options.memory->IsTight()) pass.checked_to = pass.first_members;
   differs_.resize(pool.threads());
@@ -112,23 +82,23 @@ absl::Status WatchEngine::Update(const Snapshot& world, bool written, ThreadPool
   const bool small = written && !changes_.everything() && IsSmall(changes_.touched().size());
   if (small) {
     for (const Touched& touched : changes_.touched()) {
-      ForEachWatchOf(touched.id, anchors_, [this](WatchId id) { MakeDue(id); });
+      ForEachWatchOf(touched.id, anchors_, [this](WatchId id) { MakeStale(id); });
     }
   } else if (written) {
-    MakeAllDue();
+    MakeAllStale();
   }
   FindAnchors(world);
   EndListed(pass);
   pass.reviewing = true;
   if (small) {
     UpdateIndex(pass);
-    MakeViewedDue(pass) && MakeOccludedDue(pass) && LinkNearby(pass) ? PatchLinked(pass)
-                                                                     : MakeAllDue();
+    MakeViewedStale(pass) && MakeOccludedStale(pass) && LinkNearby(pass) ? PatchLinked(pass)
+                                                                         : MakeAllStale();
     for (const WatchId id : linked_) watches_[id].nearby = kNone;
     linked_.clear();
     nearby_.clear();
   }
-  ReviewDue(pass, written && !small);
+  ReviewStale(pass, written && !small);
   Flush(pass);
   absl::Status overrun = pass.Exhaustion();
   // Work that was cut short may have left any watch wrong.
@@ -140,33 +110,33 @@ absl::Status WatchEngine::Update(const Snapshot& world, bool written, ThreadPool
     for (WatchId id = 0; late && written && id < watches_.size(); ++id) {
       if (watches_[id].live) End(id);
     }
-    for (const WatchId id : due_) {
-      if (watches_[id].due || (late && watches_[id].live)) End(id);
+    for (const WatchId id : stale_) {
+      if (watches_[id].stale || (late && watches_[id].live)) End(id);
     }
     EndListed(pass);
   }
-  due_.clear();
+  stale_.clear();
   earlier_settings_.clear();
   overrun.Update(EndLargest(pass));
   members_ = pass.members;
   return overrun;
 }
 
-void WatchEngine::MakeAllDue() {
+void WatchEngine::MakeAllStale() {
   indexes_ = nullptr;
   for (const WatchId id : to_reindex_) watches_[id].needs_reindex = false;
   to_reindex_.clear();
-  due_.clear();
+  stale_.clear();
   for (WatchId id = 0; id < watches_.size(); ++id) {
     Watch& watch = watches_[id];
-    watch.due = watch.live;
-    if (watch.live) due_.push_back(id);
+    watch.stale = watch.live;
+    if (watch.live) stale_.push_back(id);
   }
 }
 
-// Ends each due watch whose anchor does not exist.
+// Ends each stale watch whose anchor does not exist.
 void WatchEngine::FindAnchors(const Snapshot& world) {
-  for (const WatchId id : due_) {
+  for (const WatchId id : stale_) {
     Watch& watch = watches_[id];
     if (!watch.anchored || (watch.anchor != kNone && !row_changes_.departed(watch.anchor)))
       continue;
@@ -178,7 +148,7 @@ void WatchEngine::FindAnchors(const Snapshot& world) {
 void WatchEngine::EndListed(Pass& pass) {
   if (ending_.empty()) return;
   for (const WatchId id : ending_) {
-    differs_[0].End(watches_[id], pass.reviewing && !watches_[id].due);
+    differs_[0].End(watches_[id], pass.reviewing && !watches_[id].stale);
   }
   pass.Count(differs_[0]);
   Flush(pass);
@@ -186,13 +156,13 @@ void WatchEngine::EndListed(Pass& pass) {
   ending_.clear();
 }
 
-void WatchEngine::ReviewDue(Pass& pass, bool large) {
-  if (due_.empty()) return;
+void WatchEngine::ReviewStale(Pass& pass, bool large) {
+  if (stale_.empty()) return;
   bool any_in_lanes = false;
   alone_.clear();
-  for (const WatchId id : due_) {
+  for (const WatchId id : stale_) {
     Watch& watch = watches_[id];
-    if (!watch.due) continue;
+    if (!watch.stale) continue;
     ++work_.reviews;
     // A cap's scope ends where the review finds that it is reached.
     if (watch.ranks) MarkForReindex(id);
@@ -299,6 +269,9 @@ void WatchEngine::Flush(Pass& pass) {
   }
 }
 
+void WatchEngine::ListDue(const Snapshot&, ThreadPool&, absl::FunctionRef<bool(const Consumer*)>,
+                          DueSink) {}
+
 // Small ticks, which cost the engine in proportion to what they wrote.
 
 bool WatchEngine::IsSmall(size_t writes) const {
@@ -339,9 +312,9 @@ void WatchEngine::FindTouched(const Snapshot& world, WatchIndex& index, size_t i
   }
 }
 
-// Makes due each watch whose fog has had a viewer written. Gives up, and returns false, if
+// Makes stale each watch whose fog has had a viewer written. Gives up, and returns false, if
 // reviewing every watch would be cheaper.
-bool WatchEngine::MakeViewedDue(Pass& pass) {
+bool WatchEngine::MakeViewedStale(Pass& pass) {
   WatchIndex& index = indexes_->viewers;
   if (index.empty() || changes_.touched().empty()) return true;
   found_.clear();
@@ -349,12 +322,12 @@ bool WatchEngine::MakeViewedDue(Pass& pass) {
     FindTouched(pass.world, index, i);
     if (found_.size() > MostLinks()) return false;
   }
-  MakeFoundDue(index);
+  MakeFoundStale(index);
   return true;
 }
 
 // The same for each watch whose lines a change to the level may cross.
-bool WatchEngine::MakeOccludedDue(Pass& pass) {
+bool WatchEngine::MakeOccludedStale(Pass& pass) {
   WatchIndex& index = indexes_->lines;
   if (index.empty() || changes_.of_level().empty()) return true;
   const Tree& tree = pass.world.tree();
@@ -368,15 +341,15 @@ bool WatchEngine::MakeOccludedDue(Pass& pass) {
     if (radius + box.magnitude() > kMaxMagnitude || found_.size() > MostLinks()) return false;
     index.FindNear(box.center().data(), radius + Slack(radius + box.magnitude()), found_);
   }
-  MakeFoundDue(index);
+  MakeFoundStale(index);
   return true;
 }
 
-// Makes due the watches in `found_`, and those of the index that have no bound.
-void WatchEngine::MakeFoundDue(const WatchIndex& index) {
+// Makes stale the watches in `found_`, and those of the index that have no bound.
+void WatchEngine::MakeFoundStale(const WatchIndex& index) {
   for (const WatchId id : index.everywhere()) found_.push_back(id);
   for (const WatchId id : found_) {
-    if (watches_[id].live) MakeDue(id);
+    if (watches_[id].live) MakeStale(id);
   }
 }
 
@@ -384,7 +357,7 @@ size_t WatchEngine::MostLinks() const { return (size() * kWatchCost + members_) 
 
 void WatchEngine::Link(WatchId id, const Touched& touched) {
   Watch& watch = watches_[id];
-  if (watch.due || !watch.live) return;
+  if (watch.stale || !watch.live) return;
   if (watch.nearby == kNone) {
     linked_.push_back(id);
     watch.members.Prefetch();
@@ -456,7 +429,7 @@ void WatchEngine::UpdateIndex(Pass& pass) {
   indexes_->lines.Settle(pass.pool);
 }
 
-// Patches each linked watch, and makes due those that a patch cannot settle.
+// Patches each linked watch, and makes stale those that a patch cannot settle.
 void WatchEngine::PatchLinked(Pass& pass) {
   written_.resize(differs_.size());
   pass.pool.ParallelFor(
@@ -464,18 +437,18 @@ void WatchEngine::PatchLinked(Pass& pass) {
         Buffer<const Touched*>& written = written_[worker];
         for (const WatchId id : std::span(linked_).subspan(begin, end - begin)) {
           Watch& watch = watches_[id];
-          watch.due = pass.stop.Poll();
-          if (watch.due) continue;
+          watch.stale = pass.stop.Poll();
+          if (watch.stale) continue;
           written.clear();
           for (uint32_t link = watch.nearby; link != kNone; link = nearby_[link].earlier) {
             written.push_back(nearby_[link].touched);
           }
-          watch.due = !differs_[worker].Patch(watch, written);
+          watch.stale = !differs_[worker].Patch(watch, written);
         }
         pass.Count(differs_[worker]);
       });
   for (const WatchId id : linked_) {
-    if (watches_[id].due) due_.push_back(id);
+    if (watches_[id].stale) stale_.push_back(id);
   }
   work_.patches += nearby_.size();
 }
@@ -529,7 +502,7 @@ void WatchEngine::Set(WatchId id, const Watches& watches,
   testing_lines_ += given.tests_lines ? 1 : 0;
   CopyRound(watch);
   watch.changed = true;
-  MakeDue(id);
+  MakeStale(id);
 
   if (watch.anchored) anchors_.emplace(watch.anchor_id, id);
   for (const EntityId named : given.always(row)) named_.emplace(named, id);
@@ -559,8 +532,8 @@ void WatchEngine::List(const Watch& watch, const Snapshot& world, Buffer<EventRo
   std::ranges::sort(std::span(rows).subspan(first), {}, &EventRow::id);
 }
 
-void WatchEngine::MakeDue(WatchId id) {
-  if (!std::exchange(watches_[id].due, true)) due_.push_back(id);
+void WatchEngine::MakeStale(WatchId id) {
+  if (!std::exchange(watches_[id].stale, true)) stale_.push_back(id);
   MarkForReindex(id);
 }
 

@@ -37,6 +37,9 @@ class WatchEngine {
   // Is given events, in the order in which they happened, while their watches are still there.
   using Sink = absl::FunctionRef<void(const Findings&)>;
 
+  // Is given a watch that has members due, and their ids in ascending order.
+  using DueSink = absl::FunctionRef<void(const Watch&, std::span<const EntityId>)>;
+
   // `changes` and `row_changes` must outlive the engine, and describe the version of each Update()
   // that is `written`.
   WatchEngine(const Space& space, const Changes& changes, const RowChanges& row_changes)
@@ -46,6 +49,7 @@ class WatchEngine {
   size_t members() const { return members_; }
   // Whether some watch reports members that move.
   bool locates() const { return located_ > 0; }
+  bool has_budgets() const { return budgeted_ > 0; }
   const WatchWork& work() const { return work_; }
   // The reference lasts until Add().
   const Watch& operator[](WatchId id) const { return watches_[id]; }
@@ -77,6 +81,10 @@ class WatchEngine {
   absl::Status Update(const Snapshot& world, bool written, ThreadPool& pool,
                       const TickOptions& options, Sink sink,
                       const std::function<bool()>& out_of_time = nullptr);
+  // Scores the members of each watch that has a budget and whose holder `ticks`. Requires the
+  // `world` of the last Update(), and no change to watches since.
+  void ListDue(const Snapshot& world, ThreadPool& pool,
+               absl::FunctionRef<bool(const Consumer*)> ticks, DueSink sink);
 
  private:
   // The state of one call of Update().
@@ -102,7 +110,7 @@ class WatchEngine {
   };
 
   // Changes to watches.
-  void MakeDue(WatchId id);
+  void MakeStale(WatchId id);
   void MarkForReindex(WatchId id);
   void ForgetSettings(WatchId id);
   void Free(WatchId id);
@@ -111,20 +119,20 @@ class WatchEngine {
   bool IsSmall(size_t writes) const;
   size_t MostLinks() const;
   void FindTouched(const Snapshot& world, WatchIndex& index, size_t i);
-  bool MakeViewedDue(Pass& pass);
-  bool MakeOccludedDue(Pass& pass);
-  void MakeFoundDue(const WatchIndex& index);
+  bool MakeViewedStale(Pass& pass);
+  bool MakeOccludedStale(Pass& pass);
+  void MakeFoundStale(const WatchIndex& index);
   void Link(WatchId id, const Touched& touched);
   bool LinkNearby(Pass& pass);
   void UpdateIndex(Pass& pass);
   void PatchLinked(Pass& pass);
 
   // Full reviews.
-  void MakeAllDue();
+  void MakeAllStale();
   void FindAnchors(const Snapshot& world);
   void EndListed(Pass& pass);
-  // `large` says that every watch is due.
-  void ReviewDue(Pass& pass, bool large);
+  // `large` says that every watch is stale.
+  void ReviewStale(Pass& pass, bool large);
   bool ScanForWatch(Pass& pass, Watch& watch);
   void ReviewRounds(Pass& pass);
   void ReviewAlone(Pass& pass, std::span<const WatchId> ids);
@@ -138,6 +146,7 @@ class WatchEngine {
   Buffer<WatchId> free_;
   size_t members_ = 0;
   size_t located_ = 0;
+  size_t budgeted_ = 0;
   size_t testing_lines_ = 0;
   WatchWork work_;
 
@@ -148,7 +157,7 @@ class WatchEngine {
   Buffer<WatchId> to_reindex_;
 
   std::deque<EarlierSettings> earlier_settings_;  // Until the end of the next Update().
-  Buffer<WatchId> due_;
+  Buffer<WatchId> stale_;
   Buffer<WatchId> ending_;
   Buffer<WatchId> linked_;
   Buffer<Nearby> nearby_;
@@ -208,7 +217,7 @@ struct WatchEngine::Pass {
   ThreadPool& pool;
   const TickOptions& options;
   const Sink sink;
-  bool reviewing = false;  // From here on, a watch that is not due is up to date.
+  bool reviewing = false;  // From here on, a watch that is not stale is up to date.
   const ptrdiff_t first_members;
   std::atomic<ptrdiff_t> members;
   std::atomic<ptrdiff_t> quiet_members = 0;  // New ones that have no events.

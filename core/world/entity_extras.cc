@@ -43,6 +43,9 @@ void EntityExtras::Clear(Row row) {
   SetPhase(row, 0);
   SetSight(row, 0);
   SetVisibleRange(row, 0);
+  SetPriority(row, 1);
+  SetConcealment(row, 0);
+  SetDetection(row, 0);
   SetOwner(row, 0);
 }
 

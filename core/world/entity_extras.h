@@ -65,6 +65,17 @@ class EntityExtras {
   }
   void SetVisibleRange(Row row, double range);
 
+  // Each of these may stay true once the last entity that had the field has gone.
+  bool has_priorities() const { return !priorities_.empty(); }
+  bool has_concealments() const { return !concealments_.empty(); }
+  bool has_detections() const { return !detections_.empty(); }
+  double priority(Row row) const { return priorities_[row]; }
+  double concealment(Row row) const { return concealments_[row]; }
+  double detection(Row row) const { return detections_[row]; }
+  void SetPriority(Row row, double priority) { priorities_.Set(row, priority); }
+  void SetConcealment(Row row, double concealment) { concealments_.Set(row, concealment); }
+  void SetDetection(Row row, double detection) { detections_.Set(row, detection); }
+
   // Who owns each row, and the rows of each owner.
   const RowLists& owners() const { return owners_; }
   void SetOwner(Row row, uint64_t owner) { owners_.Set(row, owner); }
@@ -112,6 +123,9 @@ class EntityExtras {
   SparseColumn<double> sights_;
   SparseColumn<double> visible_ranges_;
   RowLists beacons_;
+  SparseColumn<double> priorities_{1};
+  SparseColumn<double> concealments_;
+  SparseColumn<double> detections_;
   RowLists owners_;
   SparseColumn<uint64_t> jumps_;
 

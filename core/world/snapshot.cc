@@ -245,6 +245,9 @@ void Snapshot::SetExtras(Row row, const Extras& extras, size_t i) {
   if (!extras.phases.empty()) extras_.SetPhase(row, extras.phases[i]);
   if (!extras.sights.empty()) extras_.SetSight(row, extras.sights[i]);
   if (!extras.visible_ranges.empty()) extras_.SetVisibleRange(row, extras.visible_ranges[i]);
+  if (!extras.priorities.empty()) extras_.SetPriority(row, extras.priorities[i]);
+  if (!extras.concealments.empty()) extras_.SetConcealment(row, extras.concealments[i]);
+  if (!extras.detections.empty()) extras_.SetDetection(row, extras.detections[i]);
   if (extras.bodies.empty()) return;
   const Slot slot = tree_.slot(row);
   const double own_radius = OwnRadius(slot);
@@ -277,6 +280,9 @@ void AppendEntity(const Snapshot& world, Row row, Upserts& out) {
   if (from.has_phases()) to.phases.push_back(from.phase(row));
   to.sights.push_back(from.sight(row));
   if (from.has_beacons()) to.visible_ranges.push_back(from.visible_range(row));
+  if (from.has_priorities()) to.priorities.push_back(from.priority(row));
+  if (from.has_concealments()) to.concealments.push_back(from.concealment(row));
+  if (from.has_detections()) to.detections.push_back(from.detection(row));
 }
 
 void Snapshot::SetHeight(Slot slot, const double* point) {

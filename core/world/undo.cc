@@ -36,6 +36,9 @@ void AppendPatched(const Snapshot& world, Row row, const Patch& patch, Patch& ol
   if (!given.phases.empty()) to.phases.push_back(from.phase(row));
   if (!given.sights.empty()) to.sights.push_back(from.sight(row));
   if (!given.visible_ranges.empty()) to.visible_ranges.push_back(from.visible_range(row));
+  if (!given.priorities.empty()) to.priorities.push_back(from.priority(row));
+  if (!given.concealments.empty()) to.concealments.push_back(from.concealment(row));
+  if (!given.detections.empty()) to.detections.push_back(from.detection(row));
 }
 
 // The ids whose centres or places on tracks the writes may change, other than by upserting.

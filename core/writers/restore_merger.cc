@@ -40,12 +40,7 @@ void AppendValue(const Field& field, const std::vector<T>& column, size_t row, s
                  int dimensions, std::vector<T>& out) {
   if (column.empty() && out.empty()) return;
   const size_t width = field.Width(dimensions);
-  while (out.size() < (at + 1) * width) {
-    out.emplace_back();
-    if constexpr (std::is_same_v<T, double>) {
-      if (field.holds == Holds::kOrientation && out.size() % width == 1) out.back() = 1;
-    }
-  }
+  PadRows(field, at + 1, dimensions, out);
   if (!column.empty()) std::copy_n(&column[row * width], width, &out[at * width]);
 }
 

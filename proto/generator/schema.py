@@ -11,8 +11,8 @@ from typing import Any
 from google.protobuf import descriptor_pb2
 
 _FIELD = descriptor_pb2.FieldDescriptorProto
-_WIDTHS = {"POINT": 0, "DIRECTION": 0, "EXTENTS": 0, "ANY": 1, "LENGTH": 1, "HALF_ANGLE": 1}
-_WIDTHS |= {"GROUND_POINTS": 4, "ORIENTATION": 4}
+_WIDTHS = {"POINT": 0, "DIRECTION": 0, "EXTENTS": 0, "GROUND_POINTS": 4, "ORIENTATION": 4}
+_WIDTHS |= dict.fromkeys(("ANY", "LENGTH", "HALF_ANGLE", "WEIGHT"), 1)
 
 
 @dataclass(frozen=True)

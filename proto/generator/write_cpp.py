@@ -18,7 +18,7 @@ _NAMES = {
 # The alternatives of a region that have a type of their own, in core/schema/region.h.
 _PARTS = {"Regions", "Region", "TagMask", "string"}
 # The parts that have fields of their own beside a `region`.
-_WRAPPERS = {"Margin", "Unblocked"}
+_WRAPPERS = {"Margin", "Unblocked", "Viewers"}
 # Messages whose structs are in core/schema/region.h, query.h and moves.h. Only a table is written.
 _BY_HAND = {"Region", "Regions", "TagMask", "Query", "Moment", "Moves"} | _WRAPPERS
 # The core's messages, beside those of region.proto, collision.proto and race.proto. The rest are

@@ -49,7 +49,7 @@ def _entity(schema: Schema) -> list[str]:
     lines = ["// A point that is left empty, such as the velocity, is 0.", "struct Entity {"]
     visits = []
     for field in schema.entity_fields:
-        start = "" if field.name == "positions" else " = {}"
+        start = " = 1" if field.holds == "WEIGHT" else " = {}" * (field.name != "positions")
         lines += [*_doc(field), f"  {_value(field)} {field.one}{start};"]
         column = f"upserts.{'extras.' * (field.name not in IN_TREE)}{field.name}"
         constant = f"Upserts::Schema::k{camel_case(field.name)}"

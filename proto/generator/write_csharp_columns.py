@@ -27,6 +27,7 @@ _FORMS = {
     "ORIENTATION": _Form(
         "Orientation?", "OrientationSpan", "Orientation {0}", "Field.Of({1}, &{0}, 1)"
     ),
+    "WEIGHT": _Form("double?", "RealSpan", "double {0}"),
     "double": _Form("double", "RealSpan"),
     "string": _Form("string?", "IReadOnlyList<string>?"),
     **{name: _Form(kind, f"ReadOnlySpan<{kind}>") for name, kind in _TYPES.items()},
@@ -74,7 +75,7 @@ def _width(field: Field, owner: str) -> str:
 
 def _property(field: Field) -> Iterator[str]:
     one = _form(field).one
-    yield from summary(field.doc + " Null for none." * one.endswith("?"))
+    yield from summary(field.doc + " Null for the default." * one.endswith("?"))
     yield f"public {one} {camel_case(field.one)} {{ get; set; }}"
 
 

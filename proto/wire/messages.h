@@ -279,6 +279,27 @@ struct Rejoin {
 };
 
 namespace schema {
+struct Due {
+  static constexpr core::Field kKeys{1, "keys", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach};
+  static constexpr core::Field kCounts{2, "counts", core::Encoding::kVarint, false, core::Holds::kAny, core::Rows::kEach};
+  static constexpr core::Field kIds{3, "ids", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach};
+  template <typename Visit, typename... M>
+  [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
+    visit(kKeys, m.keys...);
+    visit(kCounts, m.counts...);
+    visit(kIds, m.ids...);
+  }
+};
+}  // namespace schema
+
+struct Due {
+  using Schema = schema::Due;
+  std::vector<uint64_t> keys;
+  std::vector<uint32_t> counts;
+  std::vector<uint64_t> ids;
+};
+
+namespace schema {
 struct WatchFailure {
   static constexpr core::Field kError{1, "error", core::Encoding::kBytes};
   static constexpr core::Field kKeys{2, "keys", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach};
@@ -308,6 +329,9 @@ struct Events {
   static constexpr core::Field kFailures{10, "failures", core::Encoding::kBytes, false, core::Holds::kAny, core::Rows::kEach};
   static constexpr core::Field kLocatedIds{7, "located_ids", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach};
   static constexpr core::Field kPositions{8, "positions", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach};
+  static constexpr core::Field kTeleportedIds{12, "teleported_ids", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach};
+  static constexpr core::Field kChanged{13, "changed", core::Encoding::kBytes, true};
+  static constexpr core::Field kDue{11, "due", core::Encoding::kBytes, true};
   template <typename Visit, typename... M>
   [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
     visit(kKeys, m.keys...);
@@ -320,6 +344,9 @@ struct Events {
     visit(kFailures, m.failures...);
     visit(kLocatedIds, m.located_ids...);
     visit(kPositions, m.positions...);
+    visit(kTeleportedIds, m.teleported_ids...);
+    visit(kChanged, m.changed...);
+    visit(kDue, m.due...);
   }
 };
 }  // namespace schema
@@ -336,6 +363,9 @@ struct Events {
   std::vector<WatchFailure> failures;
   std::vector<uint64_t> located_ids;
   std::vector<double> positions;
+  std::vector<uint64_t> teleported_ids;
+  std::optional<Answers> changed;
+  std::optional<Due> due;
 };
 
 namespace schema {
@@ -347,6 +377,7 @@ struct SubscribeRequest {
   static constexpr core::Field kWatches{5, "watches", core::Encoding::kBytes, false, core::Holds::kAny, core::Rows::kEach};
   static constexpr core::Field kFollows{6, "follows", core::Encoding::kFixed64, false, core::Holds::kAny, core::Rows::kEach};
   static constexpr core::Field kRejoin{7, "rejoin", core::Encoding::kBytes, true};
+  static constexpr core::Field kFields{8, "fields", core::Encoding::kBytes};
   template <typename Visit, typename... M>
   [[gnu::always_inline]] static void ForEach(Visit&& visit, M&... m) {
     visit(kWorld, m.world...);
@@ -356,6 +387,7 @@ struct SubscribeRequest {
     visit(kWatches, m.watches...);
     visit(kFollows, m.follows...);
     visit(kRejoin, m.rejoin...);
+    visit(kFields, m.fields...);
   }
 };
 }  // namespace schema
@@ -369,6 +401,7 @@ struct SubscribeRequest {
   std::vector<core::Watches> watches;
   std::vector<uint64_t> follows;
   std::optional<Rejoin> rejoin;
+  core::Fields fields;
 };
 
 namespace schema {

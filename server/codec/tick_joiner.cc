@@ -22,17 +22,6 @@ absl::Status CheckTwins(const char* message, core::Field field, size_t doubles, 
   return core::CheckSize(field, doubles + floats, use);
 }
 
-// Gives a column its default, up to this many rows.
-template <typename T>
-void PadColumn(const core::Field& field, size_t rows, int dimensions, std::vector<T>& column) {
-  const size_t given = column.size();
-  column.resize(rows * field.Width(dimensions));
-  if constexpr (std::is_same_v<T, double>) {
-    if (field.holds != core::Holds::kOrientation) return;
-    for (size_t w = given; w < column.size(); w += 4) column[w] = 1;
-  }
-}
-
 }  // namespace
 
 void TickJoiner::Clear() {
@@ -99,10 +88,10 @@ absl::Status TickJoiner::AppendUpserts(int dimensions) {
         status.Update(core::CheckSize(field, column.size(), use));
         if (!status.ok() || (whole.empty() && column.empty())) return;
         if (earlier == 0) return whole.swap(column);
-        PadColumn(field, earlier, dimensions, whole);
+        core::PadRows(field, earlier, dimensions, whole);
         whole.insert(whole.end(), std::move_iterator(column.begin()),
                      std::move_iterator(column.end()));
-        PadColumn(field, rows, dimensions, whole);
+        core::PadRows(field, rows, dimensions, whole);
       },
       tick_.writes.upserts, part);
   return status;

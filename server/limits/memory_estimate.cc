@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "core/delivery/entity_values.h"
 #include "core/query/answers/answers.h"
 #include "core/schema/level.h"
 
@@ -97,7 +98,10 @@ size_t WatchBytes(std::span<const core::Watches> watches, size_t follows) {
 
 size_t EventBytes(const core::Events& events) {
   constexpr size_t kBytesOfOneEvent = 12;
-  return (events.keys.size() + events.ids.size() + events.positions.size()) * kBytesOfOneEvent;
+  const size_t lists = events.keys.size() + events.due.keys.size();
+  const size_t ids = events.due.ids.size() + events.teleported_ids.size();
+  return (lists + events.ids.size() + events.positions.size()) * kBytesOfOneEvent +
+         ids * sizeof(core::EntityId) + core::BytesOfColumns(events.changed);
 }
 
 // A list that grows is copied, and so for a moment is there twice.

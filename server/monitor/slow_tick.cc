@@ -140,6 +140,11 @@ class RegionWriter {
     for (const core::Region& operand : seen.operands) Write(operand);
     text_ += ')';
   }
+  void WritePart(const core::Viewers& viewers) {
+    for (const core::Region& operand : viewers.operands) Write(operand);
+    if (viewers.on_ground) text_ += "; on_ground";
+    if (!viewers.shares_tag.empty()) WriteOne("; shares_tag(", viewers.shares_tag, 1);
+  }
   void WritePart(const core::Margin& margin) {
     text_ += "margin(";
     for (const core::Region& operand : margin.operands) Write(operand);
@@ -164,12 +169,15 @@ class RegionWriter {
   void WritePart(const core::IdLists& lists) {
     WriteOne("ids(", lists.ids, lists.counts.empty() ? lists.ids.size() : lists.counts.front());
   }
-  void WritePart(const core::Visible& /*visible*/) { text_ += "visible"; }
+  void WritePart(const core::Visible& visible) {
+    text_ += visible.on_ground ? "visible(on_ground)" : "visible";
+  }
   void WritePart(const core::Unblocked& test) {
     for (const core::Region& sight : test.operands) {
       Write(sight);
-      if (text_.ends_with(')')) text_.pop_back();
-      text_ += core::Is<core::Visible>(sight) ? "(" : "; ";
+      const bool has_arguments = text_.ends_with(')');
+      if (has_arguments) text_.pop_back();
+      text_ += has_arguments ? "; " : "(";
     }
     text_ += "unblocked(";
     if (!test.eye_height.empty()) Argument(test.eye_height, 1, "eye ");

@@ -41,7 +41,8 @@ Subscriber::Subscriber(Engine& engine, core::World& world, const wire::Subscribe
       rejoins_(first.rejoin.has_value()),
       returns_(rejoins_ && !first.rejoin->writers.empty()),
       cancelled_(std::move(cancelled)),
-      subscription_(world, engine.PoolFor(right), engine.OptionsFor(right), first.positions) {}
+      subscription_(world, engine.PoolFor(right), engine.OptionsFor(right), first.positions,
+                    first.fields) {}
 
 void Subscriber::Receive(wire::SubscribeRequest request, absl::Status refusal) {
   if (refusal.ok()) refusal = ResolveWatches(request.watches, space_, engine_.limits);

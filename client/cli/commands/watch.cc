@@ -25,12 +25,13 @@ namespace {
 
 constexpr const char* kWatchFooter =
     R"(The members come first, as entering, and then each change. The event is enter, leave,
-band, replace or move. The detail is the member's band, or why it left: unmatched,
-removed, capped or ended. See 'ambit query --help' for EXPR.
+band, replace, move or due. The detail is the member's band, or why it left:
+unmatched, removed, capped or ended. See 'ambit query --help' for EXPR.
 
 Examples:
   ambit watch --server 127.0.0.1:7420 'sphere(0,0,0; 30) and any_tag(4)'
   ambit watch visible --anchor 7 --margin 16 --cap 50 --bands 20,50
+  ambit watch visible --anchor 7 --cap 60 --budget 15
   ambit watch --follow 7 --positions --seconds 10)";
 
 // How soon a signal, a closed pipe or the end of --seconds is noticed while nothing happens.
@@ -68,10 +69,13 @@ std::vector<std::string> EventLines(const Update& update, const Subscription& su
   update.events().ForEach([&](WatchKey /*key*/, EntityId id, Change change, int band) {
     by_id.emplace(id, LineOf(change, band));
   });
+  const auto add = [&](const char* event, EntityId id) {
+    by_id.emplace(id, Line{event, absl::StrCat(watch.band(id).value_or(0))});
+  };
   for (const EntityId id : update.moved()) {
-    if (!by_id.contains(id))
-      by_id.emplace(id, Line{"move", absl::StrCat(watch.band(id).value_or(0))});
+    if (!by_id.contains(id)) add("move", id);
   }
+  for (const EntityId id : update.due().ids) add("due", id);
 
   std::vector<std::string> lines;
   lines.reserve(by_id.size());
@@ -102,7 +106,11 @@ class WatchCommand : public Command {
                   {.name = "--cap",
                    .value = UnsignedInto(cap_, UINT32_MAX),
                    .value_name = "N",
-                   .help = "Keep only this many, the nearest"},
+                   .help = "Keep only this many, with the least distance / priority"},
+                  {.name = "--budget",
+                   .value = UnsignedInto(budget_, UINT32_MAX),
+                   .value_name = "N",
+                   .help = "In each tick, print this many members as due, in turns"},
                   {.name = "--bands",
                    .value = PointInto(bands_),
                    .value_name = "D1,D2",
@@ -110,7 +118,7 @@ class WatchCommand : public Command {
                   {.name = "--from",
                    .value = PointInto(from_),
                    .value_name = "X,Y,Z",
-                   .help = "What --cap and --bands measure from, if not the anchor"},
+                   .help = "What --cap, --budget and --bands measure from, if not the anchor"},
                   {.name = "--follow",
                    .value = UnsignedInto(followed_),
                    .value_name = "KEY",
@@ -152,13 +160,13 @@ class WatchCommand : public Command {
     if (expression_.has_value() == followed_.has_value()) {
       return absl::InvalidArgumentError("give either an expression or --follow");
     }
-    const bool measures = cap_ || !bands_.empty();
+    const bool measures = cap_ || budget_ || !bands_.empty();
     if (followed_ && (anchor_ || margin_ || measures || !from_.empty())) {
       return absl::InvalidArgumentError(
-          "a followed watch has its own --anchor, --margin, --cap, --bands and --from");
+          "a followed watch has its own --anchor, --margin, --cap, --budget, --bands and --from");
     }
     if (measures && !anchor_ && from_.empty()) {
-      return absl::InvalidArgumentError("--cap and --bands need --anchor or --from");
+      return absl::InvalidArgumentError("--cap, --budget and --bands need --anchor or --from");
     }
     return absl::OkStatus();
   }
@@ -173,6 +181,7 @@ class WatchCommand : public Command {
     if (anchor_) spec.For(*anchor_);
     if (margin_) spec.LeaveMargin(*margin_);
     if (cap_) spec.Cap(*cap_);
+    if (budget_) spec.Budget(*budget_);
     if (!from_.empty()) {
       AMBIT_RETURN_IF_ERROR(CheckPoint("--from", from_, dimensions));
       spec.From(from_);
@@ -225,6 +234,7 @@ class WatchCommand : public Command {
   std::optional<uint64_t> anchor_;
   std::optional<double> margin_;
   std::optional<uint64_t> cap_;
+  std::optional<uint64_t> budget_;
   std::vector<double> bands_;
   std::vector<double> from_;
   std::optional<uint64_t> followed_;

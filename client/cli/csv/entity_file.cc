@@ -56,8 +56,7 @@ template <typename T>
 bool IsUsed(const Field& field, const std::vector<T>& values) {
   if constexpr (std::is_same_v<T, double>) {
     for (size_t i = 0; i < values.size(); ++i) {
-      const double usual = field.holds == Holds::kOrientation ? core::kUnturned[i % 4] : 0;
-      if (values[i] != usual || std::signbit(values[i])) return true;
+      if (values[i] != core::BlankValue<T>(field, i) || std::signbit(values[i])) return true;
     }
     return false;
   } else {
@@ -131,15 +130,19 @@ class EntityReader {
       if (field.holds == Holds::kOrientation) return ReadOrientation(columns, values);
     }
     for (const OptionalColumn column : columns) {
-      values.push_back(IsRequired(field) || csv_.IsFilled(column) ? Cell<T>(field, *column) : T());
+      values.push_back(IsRequired(field) || csv_.IsFilled(column) ? Cell<T>(field, *column)
+                                                                  : core::BlankValue<T>(field, 0));
     }
   }
 
   template <typename T>
   T Cell(const Field& field, size_t column) {
     if constexpr (std::is_same_v<T, double>) {
-      return csv_.Real(column,
-                       field.holds == Holds::kLength ? core::Sign::kNonNegative : core::Sign::kAny);
+      const double value = csv_.Real(
+          column, field.holds == Holds::kLength ? core::Sign::kNonNegative : core::Sign::kAny);
+      if (field.holds == Holds::kWeight)
+        Check({.name = field.one, .holds = field.holds}, {&value, 1});
+      return value;
     } else if constexpr (std::is_same_v<T, std::string>) {
       return csv_.Text(column, core::kMaxNameBytes);
     } else if constexpr (std::is_same_v<T, uint64_t>) {
@@ -150,6 +153,12 @@ class EntityReader {
     }
   }
 
+  void Check(const Field& field, std::span<const double> row) {
+    const absl::Status status =
+        core::CheckValues(field, row, table_.dimensions, {&table_.rows.ids.back(), 1});
+    if (!status.ok()) csv_.Fail(std::string(status.message()));
+  }
+
   void ReadOrientation(const Columns& columns, std::vector<double>& values) {
     if (columns.empty()) return;
     core::Orientation turn = core::kUnturned;
@@ -157,10 +166,7 @@ class EntityReader {
       // An empty qw beside other values could as well mean 1 as 0, so it is an error.
       turn[0] = csv_.Real(*columns[0], core::Sign::kAny);
       for (size_t i = 1; i < turn.size(); ++i) turn[i] = csv_.RealOrZero(columns[i]);
-      const absl::Status status =
-          core::CheckValues({.name = "qw, qx, qy, qz", .holds = Holds::kOrientation}, turn,
-                            table_.dimensions, {&table_.rows.ids.back(), 1});
-      if (!status.ok()) csv_.Fail(std::string(status.message()));
+      Check({.name = "qw, qx, qy, qz", .holds = Holds::kOrientation}, turn);
     }
     values.insert(values.end(), turn.begin(), turn.end());
   }

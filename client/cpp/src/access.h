@@ -26,6 +26,7 @@ struct Access {
   static WorldData& Data(World& world) { return *world.data_; }
   static Subscriber& Data(Subscription& subscription) { return *subscription.subscriber_; }
   static const WatchSettings& Settings(const WatchSpec& spec) { return spec.settings_; }
+  static uint64_t Numbers(const Fields& fields) { return fields.numbers_; }
   static const TicketData& Data(const Answers& answers) { return *answers.data_; }
 };
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "client/cpp/src/access.h"
+#include "client/cpp/src/answer_columns.h"
 #include "client/cpp/src/checks.h"
 #include "client/cpp/src/columns.h"
 #include "client/cpp/src/create_world.h"
@@ -142,6 +143,11 @@ Result<World> Client::OpenWorld(const std::string& name, const WorldOptions& opt
 
 Result<Subscription> Client::Subscribe(const std::string& world,
                                        const SubscriptionOptions& options) const {
+  const core::Fields fields = internal::FieldsNumbered(internal::Access::Numbers(options.fields));
+  if (fields.distances || fields.contacts) {
+    return internal::Invalid(fields.distances ? "fields.distances" : "fields.contacts",
+                             "a subscriber can choose only an entity's own fields");
+  }
   constexpr std::chrono::milliseconds kPollPeriod(20);
   const auto deadline = connection_->Deadline();
   Result<WorldInfo> info = GetWorldInfo(world);

@@ -26,28 +26,12 @@ void Join(std::vector<T>& piece, std::vector<T>& column) {
   column.empty() ? column.swap(piece) : Append(piece, column);
 }
 
-// What is at this index of a column whose rows are all blank.
-template <typename T>
-T BlankValue(const core::Field& field, size_t index) {
-  if constexpr (std::is_same_v<T, double>) {
-    if (field.holds == core::Holds::kOrientation && index % 4 == 0) return 1;
-  }
-  return T();
-}
-
 template <typename T>
 bool IsBlank(const core::Field& field, std::span<const T> values) {
   for (size_t i = 0; i < values.size(); ++i) {
-    if (values[i] != BlankValue<T>(field, i)) return false;
+    if (values[i] != core::BlankValue<T>(field, i)) return false;
   }
   return true;
-}
-
-// Appends blank rows until there are `rows`.
-template <typename T>
-void PadRows(const core::Field& field, size_t rows, size_t dimensions, std::vector<T>& column) {
-  const size_t size = rows * field.Width(dimensions);
-  while (column.size() < size) column.push_back(BlankValue<T>(field, column.size()));
 }
 
 // Appends the rows from `begin` to `end`, which are blank if there are no `values`.

@@ -126,6 +126,10 @@ size_t World::in_flight() const { return data_->stream.inbox().size(); }
 bool World::shares_memory() const { return data_->stream.SharesMemory(); }
 void World::SetWakeup(Wakeup wakeup) { data_->stream.inbox().SetWakeup(std::move(wakeup)); }
 
+std::span<const WatchKey> World::WatchesHolding(EntityId id) const {
+  return data_->watches->WatchesHolding(id);
+}
+
 Result<Reply> World::Run(const Tick& tick, const CallOptions& options) {
   AMBIT_TRY(data_->watches->CheckNotNotifying());
   AMBIT_TRY(CheckFits(tick, *data_));

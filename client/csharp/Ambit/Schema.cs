@@ -130,6 +130,12 @@ namespace Ambit
         Places = 0x2000,
         /// <summary>Each vehicle's offset from the racing line.</summary>
         LineOffsets = 0x4000,
+        /// <summary>Each entity's priority.</summary>
+        Priorities = 0x8000,
+        /// <summary>Each entity's concealment.</summary>
+        Concealments = 0x10000,
+        /// <summary>Each entity's detection.</summary>
+        Detections = 0x20000,
     }
 
     public partial struct Entity
@@ -144,10 +150,10 @@ namespace Ambit
         public ulong Tags { get; set; }
         /// <summary>In units a second.</summary>
         public Point Velocity { get; set; }
-        /// <summary>How it is turned. Null for none.</summary>
+        /// <summary>How it is turned. Null for the default.</summary>
         public Orientation? Orientation { get; set; }
-        /// <summary>The name of its body. An empty name is no body, and an unknown one refuses the tick. Null for
-        /// none.</summary>
+        /// <summary>The name of its body. An empty name is no body, and an unknown one refuses the tick. Null for the
+        /// default.</summary>
         public string? Body { get; set; }
         /// <summary>A party or a team. 0 for none.</summary>
         public ulong Group { get; set; }
@@ -157,6 +163,13 @@ namespace Ambit
         public double Sight { get; set; }
         /// <summary>How far away it is seen, even by those with less sight.</summary>
         public double VisibleRange { get; set; }
+        /// <summary>How much it matters to a watch's cap and budget. Above 0, and 1 by default. Null for the
+        /// default.</summary>
+        public double? Priority { get; set; }
+        /// <summary>By how much it shortens the range at which it is visible.</summary>
+        public double Concealment { get; set; }
+        /// <summary>How much of another's concealment it sees through.</summary>
+        public double Detection { get; set; }
     }
 
     public ref partial struct EntityColumns
@@ -186,6 +199,12 @@ namespace Ambit
         public RealSpan Sights { get; set; }
         /// <summary><see cref="Entity.VisibleRange"/>.</summary>
         public RealSpan VisibleRanges { get; set; }
+        /// <summary><see cref="Entity.Priority"/>.</summary>
+        public RealSpan Priorities { get; set; }
+        /// <summary><see cref="Entity.Concealment"/>.</summary>
+        public RealSpan Concealments { get; set; }
+        /// <summary><see cref="Entity.Detection"/>.</summary>
+        public RealSpan Detections { get; set; }
     }
 
     public sealed unsafe partial class Tick
@@ -222,6 +241,18 @@ namespace Ambit
         public void SetVisibleRange(ulong id, double range) =>
             Set(id, Field.Of(Key.VisibleRange, range));
 
+        /// <summary>Sets <see cref="Entity.Priority"/>.</summary>
+        public void SetPriority(ulong id, double priority) =>
+            Set(id, Field.Of(Key.Priority, priority));
+
+        /// <summary>Sets <see cref="Entity.Concealment"/>.</summary>
+        public void SetConcealment(ulong id, double concealment) =>
+            Set(id, Field.Of(Key.Concealment, concealment));
+
+        /// <summary>Sets <see cref="Entity.Detection"/>.</summary>
+        public void SetDetection(ulong id, double detection) =>
+            Set(id, Field.Of(Key.Detection, detection));
+
         /// <summary>Adds an entity, or replaces every field of one that exists and takes it off its track.</summary>
         public void Upsert(Entity entity)
         {
@@ -246,6 +277,12 @@ namespace Ambit
                 call.Add(Field.Of(Key.Sight, sight));
             if (entity.VisibleRange is var visible_range && visible_range != 0)
                 call.Add(Field.Of(Key.VisibleRange, visible_range));
+            if (entity.Priority is double priority)
+                call.Add(Field.Of(Key.Priority, priority));
+            if (entity.Concealment is var concealment && concealment != 0)
+                call.Add(Field.Of(Key.Concealment, concealment));
+            if (entity.Detection is var detection && detection != 0)
+                call.Add(Field.Of(Key.Detection, detection));
             Upsert(call, entity.Body);
         }
 
@@ -261,6 +298,9 @@ namespace Ambit
             Numbers phases = Numbers.Of(of.Phases);
             Numbers sights = of.Sights.Numbers;
             Numbers visible_ranges = of.VisibleRanges.Numbers;
+            Numbers priorities = of.Priorities.Numbers;
+            Numbers concealments = of.Concealments.Numbers;
+            Numbers detections = of.Detections.Numbers;
             fixed (byte* pinned_ids = ids)
             fixed (byte* pinned_positions = positions)
             fixed (byte* pinned_radii = radii)
@@ -271,6 +311,9 @@ namespace Ambit
             fixed (byte* pinned_phases = phases)
             fixed (byte* pinned_sights = sights)
             fixed (byte* pinned_visible_ranges = visible_ranges)
+            fixed (byte* pinned_priorities = priorities)
+            fixed (byte* pinned_concealments = concealments)
+            fixed (byte* pinned_detections = detections)
             {
                 using var call = Call.Begin();
                 call.Add(ids.ToField(Key.Id, pinned_ids, 1));
@@ -283,6 +326,9 @@ namespace Ambit
                 call.Add(Key.Phase, phases, pinned_phases, 1);
                 call.Add(Key.Sight, sights, pinned_sights, 1);
                 call.Add(Key.VisibleRange, visible_ranges, pinned_visible_ranges, 1);
+                call.Add(Key.Priority, priorities, pinned_priorities, 1);
+                call.Add(Key.Concealment, concealments, pinned_concealments, 1);
+                call.Add(Key.Detection, detections, pinned_detections, 1);
                 Write(kind, call, of.Bodies, of.BodyIndices);
             }
         }
@@ -340,6 +386,12 @@ namespace Ambit
         public ReadOnlySpan<double> Sights => Rows<double>(Key.Sight, 1);
         /// <summary>From how far each entity is seen.</summary>
         public ReadOnlySpan<double> VisibleRanges => Rows<double>(Key.VisibleRange, 1);
+        /// <summary>Each entity's priority.</summary>
+        public ReadOnlySpan<double> Priorities => Rows<double>(Key.Priority, 1);
+        /// <summary>Each entity's concealment.</summary>
+        public ReadOnlySpan<double> Concealments => Rows<double>(Key.Concealment, 1);
+        /// <summary>Each entity's detection.</summary>
+        public ReadOnlySpan<double> Detections => Rows<double>(Key.Detection, 1);
         /// <summary>With <see cref="Columns.Tracks"/>: a row's track, or null if it has none.</summary>
         public string? GetTrack(int row) => Name(Key.Track, Key.TrackIndex, row);
         /// <summary>Each place along its track, as 16.16 laps.</summary>
@@ -466,6 +518,9 @@ namespace Ambit.Native
         Phase = 111,
         Sight = 112,
         VisibleRange = 113,
+        Priority = 114,
+        Concealment = 115,
+        Detection = 116,
         Operand = 200,
         Center = 201,
         Low = 202,

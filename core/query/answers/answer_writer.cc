@@ -153,10 +153,10 @@ void AnswerWriter::AppendBlank(EntityId id, bool is_obstacle) {
   ForEachField(
       [&](const Field& field, auto& column) {
         if (!AsksFor(fields, field)) return;
-        for (size_t i = 0; i < field.Width(job_->scene.dimensions()); ++i) column.push_back({});
+        const int dimensions = job_->scene.dimensions();
+        PadRows(field, column.size() / field.Width(dimensions) + 1, dimensions, column);
       },
       out);
-  if (fields.orientations) out.orientations[out.orientations.size() - 4] = kUnturned[0];
 }
 
 bool AnswerWriter::ShouldStop() {
@@ -246,6 +246,9 @@ void AnswerWriter::WriteFields(Question question, std::span<const Slot> slots) {
     if (fields.phases) out.phases.push_back(extras.phase(leaves.row(slot)));
     if (fields.sights) out.sights.push_back(extras.sight(leaves.row(slot)));
     if (fields.visible_ranges) out.visible_ranges.push_back(extras.visible_range(leaves.row(slot)));
+    if (fields.priorities) out.priorities.push_back(extras.priority(leaves.row(slot)));
+    if (fields.concealments) out.concealments.push_back(extras.concealment(leaves.row(slot)));
+    if (fields.detections) out.detections.push_back(extras.detection(leaves.row(slot)));
   }
   if (AsksOfTrack(fields)) WriteTrackFields(slots);
 }

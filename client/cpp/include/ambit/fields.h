@@ -38,11 +38,17 @@ struct Entity {
   double sight = {};
   // How far away it is seen, even by those with less sight.
   double visible_range = {};
+  // How much it matters to a watch's cap and budget. Above 0, and 1 by default.
+  double priority = 1;
+  // By how much it shortens the range at which it is visible.
+  double concealment = {};
+  // How much of another's concealment it sees through.
+  double detection = {};
 };
 
 namespace internal {
 // The number of each field of Upserts is below this.
-inline constexpr size_t kEntityFieldsEnd = 14;
+inline constexpr size_t kEntityFieldsEnd = 17;
 // Calls `visit(field, value, column)` for each member of `entity`.
 template <typename Visit, typename Upserts>
 void ForEachValue(Visit visit, const Entity& entity, Upserts& upserts) {
@@ -57,6 +63,9 @@ void ForEachValue(Visit visit, const Entity& entity, Upserts& upserts) {
   visit(Upserts::Schema::kPhases, entity.phase, upserts.extras.phases);
   visit(Upserts::Schema::kSights, entity.sight, upserts.extras.sights);
   visit(Upserts::Schema::kVisibleRanges, entity.visible_range, upserts.extras.visible_ranges);
+  visit(Upserts::Schema::kPriorities, entity.priority, upserts.extras.priorities);
+  visit(Upserts::Schema::kConcealments, entity.concealment, upserts.extras.concealments);
+  visit(Upserts::Schema::kDetections, entity.detection, upserts.extras.detections);
 }
 }  // namespace internal
 
@@ -80,6 +89,12 @@ class FieldSetters {
   Status SetSight(EntityId id, double sight) { return static_cast<Self&>(*this).SetField(12, id, sight); }
   // How far away it is seen, even by those with less sight.
   Status SetVisibleRange(EntityId id, double visible_range) { return static_cast<Self&>(*this).SetField(13, id, visible_range); }
+  // How much it matters to a watch's cap and budget. Above 0, and 1 by default.
+  Status SetPriority(EntityId id, double priority) { return static_cast<Self&>(*this).SetField(14, id, priority); }
+  // By how much it shortens the range at which it is visible.
+  Status SetConcealment(EntityId id, double concealment) { return static_cast<Self&>(*this).SetField(15, id, concealment); }
+  // How much of another's concealment it sees through.
+  Status SetDetection(EntityId id, double detection) { return static_cast<Self&>(*this).SetField(16, id, detection); }
 
  private:
   friend Self;
@@ -140,6 +155,12 @@ struct AnswerSpans {
   std::span<const double> sights;
   // From how far each entity is seen.
   std::span<const double> visible_ranges;
+  // Each entity's priority.
+  std::span<const double> priorities;
+  // Each entity's concealment.
+  std::span<const double> concealments;
+  // Each entity's detection.
+  std::span<const double> detections;
   // The name of each vehicle's track. An empty name is no track.
   std::span<const std::string> tracks;
   // Each place along its track, as 16.16 laps.
@@ -199,6 +220,9 @@ std::span<const T> Slice(std::span<const T> column, size_t begin, size_t count, 
       Slice(all.phases, begin, count, 1),
       Slice(all.sights, begin, count, 1),
       Slice(all.visible_ranges, begin, count, 1),
+      Slice(all.priorities, begin, count, 1),
+      Slice(all.concealments, begin, count, 1),
+      Slice(all.detections, begin, count, 1),
       Slice(all.tracks, begin, count, 1),
       Slice(all.track_distances, begin, count, 1),
       Slice(all.crosses, begin, count, 1),
@@ -249,6 +273,12 @@ class FieldOptions {
   Self& WithPlaces() { return static_cast<Self&>(*this).WithField(14); }
   // Each vehicle's offset from the racing line.
   Self& WithLineOffsets() { return static_cast<Self&>(*this).WithField(15); }
+  // Each entity's priority.
+  Self& WithPriorities() { return static_cast<Self&>(*this).WithField(16); }
+  // Each entity's concealment.
+  Self& WithConcealments() { return static_cast<Self&>(*this).WithField(17); }
+  // Each entity's detection.
+  Self& WithDetections() { return static_cast<Self&>(*this).WithField(18); }
 
  protected:
   FieldOptions() = default;  // NOLINT

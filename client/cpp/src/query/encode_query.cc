@@ -2,6 +2,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
+#include "client/cpp/src/answer_columns.h"
 #include "client/cpp/src/checks.h"
 #include "client/cpp/src/limits.h"
 #include "client/cpp/src/query/question.h"
@@ -48,9 +49,7 @@ absl::Status Build(const QuerySpec& spec, int dimensions, core::Query& query) {
            .count_only = spec.count_only,
            .moment = {static_cast<core::Moment::Past>(spec.rewind.past), spec.rewind.number,
                       spec.rewind.time, spec.ahead}};
-  core::ForEachField(
-      [&](const core::Field& flag, bool& asked) { asked = (spec.fields >> flag.number & 1) != 0; },
-      query.fields);
+  query.fields = FieldsNumbered(spec.fields);
   Given given;
   if (spec.anchors) given.Set(Schema::kAnchors, query.anchors, *spec.anchors);
   if (spec.distance_from)

@@ -127,6 +127,8 @@ Pairs& Pairs::Layer(uint64_t tags, uint64_t other_tags) {
 
 Pairs& Pairs::Within(double seconds) { return Set(Edit<core::Pairs>(spec_).seconds, seconds); }
 
+Pairs& Pairs::SkipSameGroup() { return Set(Edit<core::Pairs>(spec_).skip_same_group, true); }
+
 Pairs& Pairs::Standing(uint64_t key, bool restart) {
   Edit<core::Pairs>(spec_).standing = key;
   return Set(Edit<core::Pairs>(spec_).restart, restart);

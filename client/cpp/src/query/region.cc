@@ -74,17 +74,40 @@ TrackRange WithDistances(const TrackRange& range, Values<TrackDistance> distance
 }
 
 // Makes `part` a region, given those that it holds.
-Region Combine(RegionPart part, std::initializer_list<Region> operands) {
+template <typename T = Region>
+T Combine(RegionPart part, std::initializer_list<Region> operands) {
   for (const Region& region : operands) {
     const auto& operand = part.operands.emplace_back(Access::Part(region));
     // Ask() will refuse it. Growing no further bounds the recursion that destroys a region.
-    if (operand->too_large()) return region;
+    if (operand->too_large()) return Access::Make<T>(operand);
     const size_t merged = operand->Continues(part.own) ? 1 : 0;
     part.depth = std::max(part.depth, 1 + operand->depth - merged);
     part.parts += operand->parts - merged;
   }
-  return Wrap(std::move(part));
+  return Wrap<T>(std::move(part));
 }
+
+// A copy of what Visible() or SeenBy() made, after `edit(own, given)` on the `Options` part within
+// it. A SeenBy gains its Viewers if it has none.
+template <typename T, typename Options, typename Edit>
+T WithOption(const Region& sight, Edit edit) {
+  const RegionPart& old = *Access::Part(sight);
+  if (old.too_large()) return Access::Make<T>(Access::Part(sight));
+  RegionPart part{.given = old.given};
+  internal::CopyToSpares(old.own.part, part.own.part);
+  auto* const options = std::get_if<Options>(&part.own.part);
+  if (options != nullptr) edit(*options, part.given);
+  if (old.operands.empty()) return Wrap<T>(std::move(part));
+
+  auto operand = Access::Make<Region>(old.operands[0]);
+  if (core::Is<core::SeenBy>(old.own) && !core::Is<core::Viewers>(old.operands[0]->own)) {
+    operand = Combine({{core::Viewers()}}, {operand});
+  }
+  if (options == nullptr) operand = WithOption<T, Options>(operand, edit);
+  return Combine<T>(std::move(part), {operand});
+}
+
+constexpr auto kSetOnGround = [](auto& own, Given& /*given*/) { own.on_ground = true; };
 
 }  // namespace
 
@@ -186,6 +209,9 @@ Region AnyTag(Parameter<uint64_t> mask) {
 Region AllTags(Parameter<uint64_t> mask) {
   return Make<Region, core::AllTags, uint64_t>({}, {&mask});
 }
+Region SharesTag(Parameter<uint64_t> mask) {
+  return Make<Region, core::SharesTag, uint64_t>({}, {&mask});
+}
 
 Region InGroup(Parameter<uint64_t> group) {
   return Make<Region, core::Group, uint64_t>({}, {&group});
@@ -229,11 +255,30 @@ Unblocked Unblocked::Obstacles(Parameter<uint64_t> mask) const {
   });
 }
 
-Region Visible() { return Wrap({{core::Visible()}}); }
-Region SeenBy(const Region& viewers) { return Combine({{core::SeenBy()}}, {viewers}); }
-Region Visible(const Unblocked& lines) { return Combine(*Access::Part(lines), {Visible()}); }
-Region SeenBy(const Region& viewers, const Unblocked& lines) {
-  return Combine(*Access::Part(lines), {SeenBy(viewers)});
+VisibleRegion Visible() { return Wrap<VisibleRegion>({{core::Visible()}}); }
+VisibleRegion Visible(const Unblocked& lines) {
+  return Combine<VisibleRegion>(*Access::Part(lines), {Visible()});
+}
+
+VisibleRegion VisibleRegion::OnGround() const {
+  return WithOption<VisibleRegion, core::Visible>(*this, kSetOnGround);
+}
+
+SeenByRegion SeenBy(const Region& viewers) {
+  return Combine<SeenByRegion>({{core::SeenBy()}}, {viewers});
+}
+SeenByRegion SeenBy(const Region& viewers, const Unblocked& lines) {
+  return Combine<SeenByRegion>(*Access::Part(lines), {SeenBy(viewers)});
+}
+
+SeenByRegion SeenByRegion::OnGround() const {
+  return WithOption<SeenByRegion, core::Viewers>(*this, kSetOnGround);
+}
+
+SeenByRegion SeenByRegion::SharingTag(Parameter<uint64_t> mask) const {
+  return WithOption<SeenByRegion, core::Viewers>(*this, [&](core::Viewers& own, Given& given) {
+    given.Set(core::schema::Viewers::kSharesTag, own.shares_tag, std::move(mask));
+  });
 }
 
 Region Margin(const Region& region, Parameter<double> margin) {

@@ -196,7 +196,7 @@ void RecoveryCopy::SetRow(const core::Field& field, Row row, std::span<const T> 
   }
   const size_t width = field.Width(dimensions_);
   for (size_t i = 0; i < width; ++i) {
-    column[row * width + i] = values.empty() ? BlankValue<T>(field, i) : values[i];
+    column[row * width + i] = values.empty() ? core::BlankValue<T>(field, i) : values[i];
   }
 }
 

@@ -81,6 +81,7 @@ std::span<const EntityId> Reply::unknown_placings() const { return data_->unknow
 std::span<const EntityId> Reply::unknown_obstacles() const { return data_->unknown_obstacles; }
 
 Events Reply::events() const { return data_->events ? data_->events->View() : Events{}; }
+Due Reply::due() const { return data_->events ? data_->events->due.View() : Due{}; }
 bool Reply::ownership_begun() const { return data_->ownership_begun; }
 bool Reply::writer_lost() const { return data_->writer_lost; }
 bool Reply::recovered() const { return data_->recovered; }

@@ -12,6 +12,7 @@
 
 #include "absl/base/thread_annotations.h"
 #include "client/cpp/src/access.h"
+#include "client/cpp/src/answer_columns.h"
 #include "client/cpp/src/columns.h"
 #include "client/cpp/src/transport/wire_status.h"
 #include "proto/wire/reader.h"
@@ -65,17 +66,8 @@ bool Complete(const AskedQuery& query, AnswersData& answers) {
   }
   AnswersView& view = answers.view;
   view.all_answered = answers.status.ok() && answers.failed.empty();
-  bool fits = answers.starts.size() == query.questions + 1;
-  const auto show = [&]<typename T>(const core::Field& field, const auto& column,
-                                    std::span<const T>& out) {
-    fits = fits && (column.empty() ||
-                    column.size() == answers.starts.back() * field.Width(view.dimensions));
-    // A Quaternion lies as its four values do, and a Surface as the core's does.
-    out = {reinterpret_cast<const T*>(column.data()),
-           column.size() * sizeof(column[0]) / sizeof(T)};
-  };
-  core::schema::AnswerColumns::ForEach(show, answers, view.columns);
-  return fits;
+  return answers.starts.size() == query.questions + 1 &&
+         ShowColumns(answers, answers.starts.back(), view.dimensions, view.columns);
 }
 
 // The server numbers a refused query among those sent, and the game knows it by its ticket.

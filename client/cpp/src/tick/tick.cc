@@ -121,10 +121,10 @@ template <typename T>
 }
 
 // Whether a member of an Entity was left at its default.
-bool IsUnset(const Point& point) { return point.dimensions() == 0; }
+bool IsUnset(const Field& /*field*/, const Point& point) { return point.dimensions() == 0; }
 template <typename T>
-bool IsUnset(const T& value) {
-  return value == T();
+bool IsUnset(const Field& field, const T& value) {
+  return value == core::BlankValue<T>(field, 0);
 }
 
 Status CheckTrackName(std::string_view field, std::string_view name, size_t dimensions) {
@@ -292,7 +292,7 @@ Tick::~Tick() = default;
   core::Upserts& upserts = data_->writes.upserts;
   Status status;
   const auto check = [&](const Field& field, const auto& value, const auto& /*column*/) {
-    if (!status.ok() || (field.rows != core::Rows::kEach && IsUnset(value))) return;
+    if (!status.ok() || (field.rows != core::Rows::kEach && IsUnset(field, value))) return;
     status = CheckValue(field, entity.id, value, dimensions);
   };
   internal::ForEachValue(check, entity, upserts);

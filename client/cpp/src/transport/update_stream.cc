@@ -18,7 +18,9 @@ constexpr size_t kMaxQueuedRows = size_t{1} << 18;
 constexpr int kWindowBytes = 64 << 10;
 
 size_t RowsOf(const UpdateStream::Arrival& arrival) {
-  return arrival.report.events.ids.size() + arrival.update.moved.size();
+  const auto& [report, update] = arrival;
+  return report.events.size() + update.moved.size() +
+         (update.changed ? update.changed->ids.size() : 0);
 }
 
 }  // namespace
@@ -31,11 +33,12 @@ struct UpdateStream::Call : StreamCall {
 };
 
 UpdateStream::UpdateStream(std::shared_ptr<const Connection> connection, std::string world,
-                           bool positions)
+                           bool positions, const core::Fields& fields)
     : connection_(std::move(connection)),
       channel_(connection_->NewChannel(kWindowBytes)),
       world_(std::move(world)),
       positions_(positions),
+      fields_(fields),
       thread_(&UpdateStream::Drive, this) {}
 
 UpdateStream::~UpdateStream() {
@@ -56,6 +59,7 @@ void UpdateStream::Send(wire::SubscribeRequest request, const std::optional<wire
                  reopening_ || connection_->options.wait_for_server, *queue_);
     request.world = world_;
     request.positions = positions_;
+    request.fields = fields_;
     request.rejoin = rejoin;
   }
   call_->outgoing.emplace_back(call_->lender()).PutFields(request);
@@ -191,6 +195,13 @@ bool UpdateStream::ReadPart(std::span<const std::string_view> chunks) {
   Join(part.awaited_follows, report.awaited_follows);
   Join(part.events.located_ids, update.moved);
   Join(part.events.positions, update.positions);
+  Join(part.events.teleported_ids, update.teleported);
+  if (part.events.changed) {
+    if (update.changed == nullptr) update.changed = std::make_unique<AnswerColumns>();
+    core::schema::AnswerColumns::ForEach(
+        [](const core::Field& /*field*/, auto& piece, auto& column) { Join(piece, column); },
+        *part.events.changed, *update.changed);
+  }
   return report.events.AddPiece(part.events) && (part.more || report.events.WellFormed());
 }
 

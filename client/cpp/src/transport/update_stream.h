@@ -15,6 +15,7 @@
 
 #include "absl/base/thread_annotations.h"
 #include "ambit/wakeup.h"
+#include "client/cpp/src/answer_columns.h"
 #include "client/cpp/src/transport/connection.h"
 #include "client/cpp/src/transport/stream_call.h"
 #include "client/cpp/src/watch/event_columns.h"
@@ -31,7 +32,10 @@ struct UpdateData {
   EventColumns events;
   std::vector<EntityId> moved;
   std::vector<double> positions;
+  std::vector<EntityId> teleported;
+  std::unique_ptr<AnswerColumns> changed;  // Null if there are none.
   bool reset = false;
+  size_t dimensions = 0;
   uint64_t instance = 0;  // Given with `writers`, and otherwise 0.
   std::vector<uint64_t> writers = {};
 };
@@ -47,7 +51,8 @@ class UpdateStream {
     UpdateData update;  // Its events are empty: they are in the report.
   };
 
-  UpdateStream(std::shared_ptr<const Connection> connection, std::string world, bool positions);
+  UpdateStream(std::shared_ptr<const Connection> connection, std::string world, bool positions,
+               const core::Fields& fields);
   ~UpdateStream();
 
   // Opens a call if there is none. Between the end of a call and the taking of the report that says
@@ -75,6 +80,7 @@ class UpdateStream {
   const std::shared_ptr<grpc::Channel> channel_;
   const std::string world_;
   const bool positions_;
+  const core::Fields fields_;
   std::shared_ptr<grpc::CompletionQueue> queue_ = std::make_shared<grpc::CompletionQueue>();
 
   std::mutex mutex_;

@@ -22,6 +22,7 @@ absl::Status Build(const WatchSettings& settings, int dimensions, std::optional<
   give(Schema::kAnchors, out.anchors, settings.anchors);
   give(Schema::kLeaveMargin, out.leave_margin, settings.leave_margin);
   give(Schema::kCap, out.cap, settings.cap);
+  give(Schema::kBudget, out.budget, settings.budget);
   give(Schema::kDistanceFrom, out.distance_from, settings.distance_from);
 
   QuestionCounter counter(dimensions);

@@ -16,10 +16,22 @@ struct Events;
 
 namespace ambit::internal {
 
-// What an Events is a view of.
+// What a Due is a view of.
+struct DueColumns {
+  Due View() const { return {keys, counts, ids}; }
+
+  std::vector<WatchKey> keys;
+  std::vector<uint32_t> counts;
+  std::vector<EntityId> ids;
+};
+
+// What an Events is a view of, and who was due with those events.
 struct EventColumns {
   Events View() const { return {keys, counts, ids, changes, bands, ended}; }
-  bool empty() const { return keys.empty() && ended.empty(); }
+  bool empty() const {
+    return keys.empty() && ended.empty() && due.keys.empty() && earlier_due.empty();
+  }
+  size_t size() const { return ids.size() + due.ids.size() + earlier_due.size(); }
 
   EventRows Rows(size_t begin, size_t count) const {
     return {std::span(ids).subspan(begin, count), std::span(changes).subspan(begin, count),
@@ -28,7 +40,8 @@ struct EventColumns {
 
   // Extends the last listing if it is that key's and the ids still ascend.
   void AddRow(WatchKey key, EntityId id, Change change, uint8_t band);
-  void Append(const EventColumns& later);
+  // Call NetDue() before `due` is next read.
+  void Append(EventColumns later);
 
   // Takes a piece of one reply's events, so that each watch is listed once. Once every piece is
   // in, AddPiece() and WellFormed() must have returned true before the columns are read.
@@ -37,6 +50,13 @@ struct EventColumns {
 
   // Leaves at most one row for an id in a watch, with the net effect of those that it had.
   void Net();
+  // Makes `due` the union of all that were appended, less those that have since left.
+  void NetDue();
+
+  struct EarlierDue {
+    std::pair<WatchKey, EntityId> member;
+    size_t rows_before;  // How many rows of events there were when it was due.
+  };
 
   std::vector<WatchKey> keys;
   std::vector<uint32_t> counts;
@@ -44,6 +64,8 @@ struct EventColumns {
   std::vector<Change> changes;
   std::vector<uint8_t> bands;
   std::vector<WatchKey> ended;
+  DueColumns due = {};  // As of the last row.
+  std::vector<EarlierDue> earlier_due = {};
   Status overrun = {};  // The limit at which the server ended some of `ended`.
   std::vector<std::pair<WatchKey, Status>> failures = {};  // Watches that could not be set.
 };

@@ -13,14 +13,14 @@ Subscriber::Subscriber(std::shared_ptr<const Connection> connection, const World
     : connection_(std::move(connection)),
       epoch_(world.epoch),
       dimensions_(world.settings.dimensions),
-      keeps_positions_(options.positions),
-      // Without a rejoin, the server would not say where members are that it was told of.
+      members_(dimensions_, options),
+      // Without a rejoin, the server would not give the fields of members that it was told of.
       registry_(std::make_shared<WatchRegistry>(
           WatchRegistry::Options{.dimensions = dimensions_,
                                  .subscribes = true,
-                                 .sends_members = !options.positions || options.recover})),
-      positions_(dimensions_),
-      stream_(std::in_place, connection_, world.name, options.positions),
+                                 .sends_members = !members_.keeps_any() || options.recover})),
+      stream_(std::in_place, connection_, world.name, members_.keeps_positions(),
+              FieldsNumbered(Access::Numbers(options.fields))),
       version_(world.version) {
   if (!options.recover) return;
   rejoin_ = {.instance = world.instance,
@@ -111,8 +111,8 @@ Result<Update> Subscriber::Accept(UpdateStream::Arrival arrival) {
   if (status.ok() && update.epoch != epoch_) {
     return End({Code::kNotFound, "world: was deleted, and another has its name"});
   }
-  if (update.positions.size() != update.moved.size() * dimensions_) {
-    return End({Code::kInternal, "the server's positions do not fit the world"});
+  if (!members_.Fits(update)) {
+    return End({Code::kInternal, "the server's positions or fields do not fit the world"});
   }
   if (rejoin_ && (report.stream_ended || outage_ != Outage::kNone)) {
     outage_ = status.ok() ? Outage::kNone : Outage::kToAsk;
@@ -134,8 +134,9 @@ Result<Update> Subscriber::End(const Status& cause) {
 }
 
 Update Subscriber::Publish(UpdateData update) {
+  update.dimensions = dimensions_;
   update.events = registry_->TakeEvents();
-  if (keeps_positions_) positions_.Apply(update.events.View(), update.moved, update.positions);
+  members_.Apply(update, registry_->TakeBroughtMembers());
   return Access::Make<Update>(std::make_shared<const UpdateData>(std::move(update)));
 }
 

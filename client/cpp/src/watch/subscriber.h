@@ -9,7 +9,7 @@
 #include "ambit/client.h"
 #include "client/cpp/src/transport/connection.h"
 #include "client/cpp/src/transport/update_stream.h"
-#include "client/cpp/src/watch/member_positions.h"
+#include "client/cpp/src/watch/member_fields.h"
 #include "client/cpp/src/watch/watch_edits.h"
 #include "client/cpp/src/watch/watch_registry.h"
 
@@ -26,7 +26,8 @@ class Subscriber {
   size_t dimensions() const { return dimensions_; }
   size_t in_flight() const { return registry_->unanswered() + (deferred_.list.empty() ? 0 : 1); }
   const Status& status() const { return status_; }
-  std::span<const double> position(EntityId id) const { return positions_.Find(id); }
+  const MemberFields& members() const { return members_; }
+  std::span<const WatchKey> WatchesHolding(EntityId id) { return registry_->WatchesHolding(id); }
 
   bool SharesMemory() { return stream_ && stream_->SharesMemory(); }
   void SetWakeup(Wakeup wakeup);
@@ -50,9 +51,8 @@ class Subscriber {
   const std::shared_ptr<const Connection> connection_;
   uint64_t epoch_;
   const size_t dimensions_;
-  const bool keeps_positions_;
+  MemberFields members_;
   const std::shared_ptr<WatchRegistry> registry_;
-  MemberPositions positions_;
   std::optional<UpdateStream> stream_;  // Empty once the subscription is over.
   uint64_t sequence_ = 0;
   uint64_t version_ = 0;

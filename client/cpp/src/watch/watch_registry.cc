@@ -8,6 +8,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "client/cpp/src/checks.h"
+#include "client/cpp/src/columns.h"
 #include "client/cpp/src/limits.h"
 #include "client/cpp/src/tick/reply_data.h"
 #include "client/cpp/src/transport/wire_status.h"
@@ -225,7 +226,11 @@ void WatchRegistry::Hold(const WatchPtr& watch) {
   is_fresh ? log_.Restart(watch->key) : log_.Merge(watch->key);
   calls_back_ |= watch->hears_members;
   const WatchPtr previous = std::exchange(holder, watch);
-  if (previous == nullptr) return;
+  if (previous == nullptr) {
+    if (by_member_) by_member_->Add(watch->key, watch->members.ids);
+    if (options_.subscribes) Append(watch->members.ids, brought_members_);
+    return;
+  }
   MemberSet members = previous->members;
   MarkEnded(previous);
   NoteIfUnused(previous);
@@ -239,7 +244,8 @@ void WatchRegistry::Hold(const WatchPtr& watch) {
 // Queues a leave for each member that the watch still has, and then its end.
 void WatchRegistry::MarkEnded(const WatchPtr& watch) {
   if (Holder(watch->key) == watch.get()) {
-    watch->hears_members ? log_.Merge(watch->key) : log_.Restart(watch->key);
+    watch->hears_members || by_member_ ? log_.Merge(watch->key) : log_.Restart(watch->key);
+    if (by_member_) by_member_->Remove(watch->key, watch->members.ids);
   }
   callbacks_.AddMembers(watch, Change::kLeftEnded);
   watch->members = {};
@@ -261,8 +267,9 @@ void WatchRegistry::EndOnServer(WatchKey key, const Status& cause) {
 void WatchRegistry::Close(const WatchPtr& watch) {
   if (watch->stage != Stage::kEnded) {
     log_.Merge(watch->key);
-    AddDifference(watch->key, watch->members, {}, Change::kLeftEnded, untaken_);
-    untaken_.ended.push_back(watch->key);
+    EventColumns leaves{.ended = {watch->key}};
+    AddDifference(watch->key, watch->members, {}, Change::kLeftEnded, leaves);
+    Record(std::move(leaves));
   }
   MarkEnded(watch);
   watch->setting = {};
@@ -274,13 +281,14 @@ void WatchRegistry::Close(const WatchPtr& watch) {
 }
 
 // Turns the rows of each watch that has a base into the difference from its handle's members.
-EventColumns WatchRegistry::Rebase(const Report& report) {
+EventColumns WatchRegistry::Rebase(Report& report) {
   const EventColumns& events = report.events;
   const absl::flat_hash_set<WatchKey> awaited(report.awaited_follows.begin(),
                                               report.awaited_follows.end());
-  EventColumns rebased{.ended = events.ended};
+  EventColumns rebased{.ended = events.ended, .due = std::move(report.events.due)};
   const absl::flat_hash_set<WatchKey> ended(events.ended.begin(), events.ended.end());
   absl::flat_hash_set<WatchKey> heard = ended;
+  heard.insert(rebased.due.keys.begin(), rebased.due.keys.end());
   for (size_t i = 0, begin = 0; i < events.keys.size(); begin += events.counts[i++]) {
     const WatchKey key = events.keys[i];
     const EventRows rows = events.Rows(begin, events.counts[i]);
@@ -308,28 +316,47 @@ EventColumns WatchRegistry::Rebase(const Report& report) {
 
 void WatchRegistry::ApplyRows(const EventColumns& events) {
   log_.Add(events);
-  if (!calls_back_ && !options_.subscribes) return;
+  if (!calls_back_ && !options_.subscribes && !by_member_) return;
   for (size_t i = 0, begin = 0; i < events.keys.size(); begin += events.counts[i++]) {
     const auto holder = holders_.find(events.keys[i]);
     if (holder == holders_.end()) continue;
     const WatchPtr& watch = holder->second;
     // A followed key has been used again.
     if (watch->stage == Stage::kEnded) watch->stage = Stage::kActive;
-    if (watch->hears_members) callbacks_.AddRows(watch, events.Rows(begin, events.counts[i]));
+    const EventRows rows = events.Rows(begin, events.counts[i]);
+    if (watch->hears_members) callbacks_.AddRows(watch, rows);
+    if (by_member_) by_member_->Apply(events.keys[i], rows);
   }
+}
+
+std::span<const WatchKey> WatchRegistry::WatchesHolding(EntityId id) {
+  const Lock held = lock();
+  if (!by_member_) {
+    log_.MergeAll();
+    WatchesByMember all;
+    for (const auto& [key, watch] : holders_) all.Add(key, watch->members.ids);
+    by_member_ = std::move(all);
+  }
+  by_member_->Find(id, holding_);
+  std::erase_if(holding_, [this](WatchKey key) {
+    const WatchData& watch = *Holder(key);
+    return watch.abandoned || watch.inherited;
+  });
+  std::ranges::sort(holding_);
+  return holding_;
 }
 
 void WatchRegistry::Record(EventColumns events) {
   if (untaken_.empty()) {
     untaken_ = std::move(events);
-    rows_when_netted_ = untaken_.ids.size();
+    rows_when_netted_ = untaken_.size();
     return;
   }
-  untaken_.Append(events);
+  untaken_.Append(std::move(events));
   // A game whose every reply comes late must not pile up rows for ever.
-  if (untaken_.ids.size() > kRowsWorthNetting + 2 * rows_when_netted_) {
+  if (untaken_.size() > kRowsWorthNetting + 2 * rows_when_netted_) {
     untaken_.Net();
-    rows_when_netted_ = untaken_.ids.size();
+    rows_when_netted_ = untaken_.size();
   }
 }
 
@@ -341,6 +368,7 @@ EventColumns WatchRegistry::TakeEvents() {
   });
   std::ranges::sort(ended);
   ended.erase(std::unique(ended.begin(), ended.end()), ended.end());
+  untaken_.NetDue();
   return std::exchange(untaken_, {});
 }
 

@@ -5,9 +5,11 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -18,6 +20,7 @@
 #include "client/cpp/src/watch/member_log.h"
 #include "client/cpp/src/watch/watch_data.h"
 #include "client/cpp/src/watch/watch_edits.h"
+#include "client/cpp/src/watch/watches_by_member.h"
 
 namespace ambit::internal {
 
@@ -83,8 +86,14 @@ class WatchRegistry : public std::enable_shared_from_this<WatchRegistry> {
   // Ends every watch, when no more reports will come.
   void EndAll(const Status& cause);
 
+  // As World::WatchesHolding(). It takes the lock.
+  std::span<const WatchKey> WatchesHolding(EntityId id);
+
   // The events that have been absorbed since the last call.
   EventColumns TakeEvents();
+  // For a subscriber: the members that handles have brought from another registry since the last
+  // call, once for each handle. No event says that they entered.
+  std::vector<EntityId> TakeBroughtMembers() { return std::exchange(brought_members_, {}); }
   // Gives a reply those events, and the flags that only one reply may have.
   void MoveInto(ReplyData& reply);
   // Undoes MoveInto() for a reply that the game will never see.
@@ -149,7 +158,7 @@ class WatchRegistry : public std::enable_shared_from_this<WatchRegistry> {
   // Ends a watch, and frees its key.
   void Close(const WatchPtr& watch);
 
-  EventColumns Rebase(const Report& report);
+  EventColumns Rebase(Report& report);
   void ApplyRows(const EventColumns& events);
   // Adds events to those that the next reply or update will take.
   void Record(EventColumns events);
@@ -167,6 +176,11 @@ class WatchRegistry : public std::enable_shared_from_this<WatchRegistry> {
   absl::flat_hash_map<WatchKey, MemberSet> bases_;
   // The watches that took over a key, and whose members are announced with their first events.
   std::vector<WatchPtr> inheritors_;
+  std::vector<EntityId> brought_members_;
+
+  // The members of `holders_`, with the log's rows applied. Empty until WatchesHolding() is called.
+  std::optional<WatchesByMember> by_member_;
+  std::vector<WatchKey> holding_;  // What WatchesHolding() last gave.
 
   bool calls_back_ = false;  // Some watch has had callbacks.
 

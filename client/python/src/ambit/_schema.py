@@ -162,6 +162,9 @@ class Key(enum.IntEnum):
     PHASE = 111
     SIGHT = 112
     VISIBLE_RANGE = 113
+    PRIORITY = 114
+    CONCEALMENT = 115
+    DETECTION = 116
     OPERAND = 200
     CENTER = 201
     LOW = 202
@@ -321,6 +324,12 @@ class With(enum.Flag):
     """Each vehicle's place on its track."""
     LINE_OFFSETS = 0x4000
     """Each vehicle's offset from the racing line."""
+    PRIORITIES = 0x8000
+    """Each entity's priority."""
+    CONCEALMENTS = 0x10000
+    """Each entity's concealment."""
+    DETECTIONS = 0x20000
+    """Each entity's detection."""
 
 
 class Ask(enum.IntEnum):
@@ -466,6 +475,12 @@ class Rows(RowsBase):
     """How far each entity sees."""
     visible_ranges = Column(Key.VISIBLE_RANGE, np.float64)
     """From how far each entity is seen."""
+    priorities = Column(Key.PRIORITY, np.float64)
+    """Each entity's priority."""
+    concealments = Column(Key.CONCEALMENT, np.float64)
+    """Each entity's concealment."""
+    detections = Column(Key.DETECTION, np.float64)
+    """Each entity's detection."""
     tracks = Column(Key.TRACK, np.object_)
     """The name of each vehicle's track. An empty name is no track."""
     track_distances = Column(Key.TRACK_DISTANCE, np.int32)
@@ -512,6 +527,12 @@ class Properties(TypedDict, total=False):
     """How far it sees."""
     visible_range: Reals | None
     """How far away it is seen, even by those with less sight."""
+    priority: Reals | None
+    """How much it matters to a watch's cap and budget. Above 0, and 1 by default."""
+    concealment: Reals | None
+    """By how much it shortens the range at which it is visible."""
+    detection: Reals | None
+    """How much of another's concealment it sees through."""
 
 
 PROPERTIES: dict[str, Column[Any]] = {
@@ -524,4 +545,7 @@ PROPERTIES: dict[str, Column[Any]] = {
     "phase": Column(Key.PHASE, np.uint32),
     "sight": Column(Key.SIGHT, np.float64),
     "visible_range": Column(Key.VISIBLE_RANGE, np.float64),
+    "priority": Column(Key.PRIORITY, np.float64),
+    "concealment": Column(Key.CONCEALMENT, np.float64),
+    "detection": Column(Key.DETECTION, np.float64),
 }

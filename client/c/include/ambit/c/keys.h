@@ -70,6 +70,12 @@ enum {
   AMBIT_SIGHT = 112,
   // F64. From how far each entity is seen. Upserts and sets take it.
   AMBIT_VISIBLE_RANGE = 113,
+  // F64. Each entity's priority. Upserts and sets take it.
+  AMBIT_PRIORITY = 114,
+  // F64. Each entity's concealment. Upserts and sets take it.
+  AMBIT_CONCEALMENT = 115,
+  // F64. Each entity's detection. Upserts and sets take it.
+  AMBIT_DETECTION = 116,
 
   // ---- Regions
   AMBIT_OPERAND = 200,
@@ -271,6 +277,12 @@ enum {
   AMBIT_WITH_PLACES = 0x2000,
   // Each vehicle's offset from the racing line.
   AMBIT_WITH_LINE_OFFSETS = 0x4000,
+  // Each entity's priority.
+  AMBIT_WITH_PRIORITIES = 0x8000,
+  // Each entity's concealment.
+  AMBIT_WITH_CONCEALMENTS = 0x10000,
+  // Each entity's detection.
+  AMBIT_WITH_DETECTIONS = 0x20000,
 };
 
 // "half_angle" for AMBIT_HALF_ANGLE, and so on. Null for a number that is no key.
