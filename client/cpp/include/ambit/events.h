@@ -54,4 +54,23 @@ struct Events {
   }
 };
 
+// The members whose turn it is to be sent, in the watches that have a budget. Over several ticks it
+// is the union of their lists, less those that have since left. The spans last as long as what gave
+// them.
+struct Due {
+  // The watches that have any, once each, and how many each has.
+  std::span<const WatchKey> keys;
+  std::span<const uint32_t> counts;
+  std::span<const EntityId> ids;  // Ascending within each watch.
+
+  // Calls `visit(key, id)` for each.
+  template <typename Visit>
+  void ForEach(Visit visit) const {
+    size_t row = 0;
+    for (size_t watch = 0; watch < keys.size(); ++watch) {
+      for (const size_t end = row + counts[watch]; row < end; ++row) visit(keys[watch], ids[row]);
+    }
+  }
+};
+
 }  // namespace ambit

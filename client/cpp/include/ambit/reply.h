@@ -131,6 +131,8 @@ class Reply {
   // What has changed in this World's watches since the Reply taken before. That includes the events
   // of replies that came too late, and of those still queued that Run() overtook.
   Events events() const;
+  // The members whose turn has come in the same ticks. See WatchSpec::Budget().
+  Due due() const;
 
   // The World has a grace period, and owned nothing until now. If this is not its first reply, the
   // grace ran out and its entities were removed. Without WorldOptions::recover, send them again.

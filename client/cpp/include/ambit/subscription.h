@@ -15,7 +15,9 @@
 #include <vector>
 
 #include "ambit/events.h"
+#include "ambit/fields.h"
 #include "ambit/point.h"
+#include "ambit/reply.h"
 #include "ambit/status.h"
 #include "ambit/wakeup.h"
 #include "ambit/watch.h"
@@ -28,11 +30,30 @@ class Subscriber;
 struct UpdateData;
 }  // namespace internal
 
+// A choice of entities' fields, as in Fields().WithVelocities().WithTags(). FieldOptions, in
+// fields.h, lists them. Distances and contacts are not an entity's own, so they are refused.
+class Fields : public FieldOptions<Fields> {
+ public:
+  // Chooses a field by its number in the protocol's Fields message, from 1 to 63.
+  Fields& WithField(uint32_t number) {
+    numbers_ |= uint64_t{1} << number;
+    return *this;
+  }
+
+ private:
+  friend struct internal::Access;
+
+  uint64_t numbers_ = 0;  // A bit for each.
+};
+
 struct SubscriptionOptions {
-  // Keeps the position of every member, and says which have moved.
+  // Keeps the position of every member, and says which have moved or been teleported.
   bool positions = false;
   // Carries on after a restart of the server.
   bool recover = true;
+  // Keeps these fields of every member, and says when they change. WithPositions() also turns on
+  // `positions`.
+  Fields fields = {};
 };
 
 // What changed in a subscription's watches. Immutable, and cheap to copy.
@@ -45,6 +66,8 @@ class Update {
   std::optional<double> time() const;
 
   Events events() const;
+  // The members whose turn has come. See WatchSpec::Budget().
+  Due due() const;
 
   // It is the first since the server restarted. Its events are still only the difference.
   bool reset() const;
@@ -53,6 +76,14 @@ class Update {
   // once each, and a point for each.
   std::span<const EntityId> moved() const;
   std::span<const double> positions() const;
+  // Those of moved() that a tick has teleported. A teleport while the stream is broken is heard
+  // only as a move.
+  std::span<const EntityId> teleported() const;
+
+  // With SubscriptionOptions::fields: the members that have entered, been replaced or had one of
+  // those fields change, once each. It has `ids` and every chosen column. The first update after a
+  // broken stream has all members.
+  Answer changed() const;
 
  private:
   friend struct internal::Access;
@@ -121,6 +152,13 @@ class Subscription {
   // Where a member of any of its watches is, as of the last update taken. Empty for any other id,
   // and without SubscriptionOptions::positions. It lasts until the next Poll() or Wait().
   std::span<const double> position(EntityId id) const;
+  // A member's one row of SubscriptionOptions::fields, as of the last update taken. There is no row
+  // for any other id, or without that option. It lasts until the next Poll() or Wait().
+  Answer fields(EntityId id) const;
+
+  // The keys of its watches whose handles contain this id, ascending. They last until the next call
+  // of this. The first call makes an index of all members, which events then keep up to date.
+  std::span<const WatchKey> WatchesHolding(EntityId id) const;
 
  private:
   friend struct internal::Access;

@@ -33,6 +33,7 @@ struct WatchSettings {
   std::optional<Parameter<double>> leave_margin = {};
   std::optional<Region> stay = {};
   std::optional<Parameter<uint32_t>> cap = {};
+  std::optional<Parameter<uint32_t>> budget = {};
   std::vector<double> bands = {};
   std::optional<PointParameter> distance_from = {};
   std::optional<IdListParameter> always = {};
@@ -43,7 +44,7 @@ struct WatchSettings {
 // Building one never fails: the call that takes it reports the first bad value.
 //
 // The members are what the region selects, and earlier members still within the leave margin. The
-// cap then keeps the nearest, and then the ids of Always() are added.
+// cap then chooses among those, and then the ids of Always() are added.
 class WatchSpec {
  public:
   WatchSpec(const Region& region) : settings_{region} {}  // NOLINT(google-explicit-constructor)
@@ -66,11 +67,16 @@ class WatchSpec {
   // apply. The leave margin applies to this one.
   WatchSpec& StayWhile(const Region& region) { return Set(settings_.stay, region); }
 
-  // Keeps only the nearest, ties by id; 0 for no cap. Members count as nearer by the leave margin.
+  // Keeps only those with the least distance / priority, ties by id; 0 for no cap. Beside members,
+  // others count as farther by the leave margin.
   WatchSpec& Cap(Parameter<uint32_t> count) { return Set(settings_.cap, std::move(count)); }
+  // Lists up to so many members as Due in each tick; 0 for none. New members come first. The rest
+  // take turns, and more often the nearer they are and the higher their priority.
+  WatchSpec& Budget(Parameter<uint32_t> count) { return Set(settings_.budget, std::move(count)); }
   // Up to 255 rising distances. A member's band is the number of them that its distance is above.
+  // It moves to a farther band only once it is past the limit by the leave margin.
   WatchSpec& Bands(std::vector<double> limits) { return Set(settings_.bands, std::move(limits)); }
-  // What the cap and the bands measure from. The default is the anchor's centre.
+  // What the cap, the budget and the bands measure from. The default is the anchor's centre.
   WatchSpec& From(PointParameter point) { return Set(settings_.distance_from, std::move(point)); }
 
   // Members wherever they are, such as a party.

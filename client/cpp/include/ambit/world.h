@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "ambit/reply.h"
@@ -74,6 +75,10 @@ class World {
   bool shares_memory() const;
 
   void SetWakeup(Wakeup wakeup);
+
+  // The keys of its watches whose handles contain this id, ascending. They last until the next call
+  // of this. The first call makes an index of all members, which events then keep up to date.
+  std::span<const WatchKey> WatchesHolding(EntityId id) const;
 
  private:
   friend struct internal::Access;

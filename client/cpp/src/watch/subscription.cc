@@ -31,9 +31,19 @@ uint64_t Update::version() const { return data_->version; }
 std::optional<uint64_t> Update::frame() const { return data_->frame; }
 std::optional<double> Update::time() const { return data_->time; }
 Events Update::events() const { return data_->events.View(); }
+Due Update::due() const { return data_->events.due.View(); }
 bool Update::reset() const { return data_->reset; }
 std::span<const EntityId> Update::moved() const { return data_->moved; }
 std::span<const double> Update::positions() const { return data_->positions; }
+std::span<const EntityId> Update::teleported() const { return data_->teleported; }
+
+Answer Update::changed() const {
+  Answer answer;
+  if (data_->changed == nullptr) return answer;
+  answer.count = data_->changed->ids.size();
+  internal::ShowColumns(*data_->changed, answer.count, data_->dimensions, answer);
+  return answer;
+}
 
 Subscription::Subscription(std::unique_ptr<Subscriber> subscriber)
     : subscriber_(std::move(subscriber)) {}
@@ -48,7 +58,13 @@ size_t Subscription::in_flight() const { return subscriber_->in_flight(); }
 void Subscription::SetWakeup(Wakeup wakeup) { subscriber_->SetWakeup(std::move(wakeup)); }
 
 std::span<const double> Subscription::position(EntityId id) const {
-  return subscriber_->position(id);
+  return subscriber_->members().PositionOf(id);
+}
+
+Answer Subscription::fields(EntityId id) const { return subscriber_->members().FieldsOf(id); }
+
+std::span<const WatchKey> Subscription::WatchesHolding(EntityId id) const {
+  return subscriber_->WatchesHolding(id);
 }
 
 Result<Watch> Subscription::AddWatch(const WatchSpec& spec, WatchCallbacks callbacks) {
