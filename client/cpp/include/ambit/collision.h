@@ -130,6 +130,8 @@ class Pairs : public QueryOptions<Pairs> {
   Pairs& Layer(uint64_t tags, uint64_t other_tags);
   // Looks ahead: the pairs that touch within this many seconds, with the `times` they first do.
   Pairs& Within(double seconds);
+  // Leaves out the pairs whose entities are in one group. Group 0 is none.
+  Pairs& SkipSameGroup();
 
  private:
   friend class ContactTracker;

@@ -119,6 +119,8 @@ Shape Inside(const Shape& shape);
 // Select the entities that have at least one bit of the mask, or every bit.
 Region AnyTag(Parameter<uint64_t> mask);
 Region AllTags(Parameter<uint64_t> mask);
+// Selects the entities that have one of the anchor's present tags within the mask.
+Region SharesTag(Parameter<uint64_t> mask);
 
 Region InGroup(Parameter<uint64_t> group);
 // The anchor's group. It selects nothing if the anchor has none.
@@ -155,17 +157,42 @@ class Unblocked : public Region {
   using Region::Region;
 };
 
+// What Visible() returns.
+class VisibleRegion : public Region {
+ public:
+  // Measures on the two ground axes alone, as a Circle() does. Needs 2 dimensions or more.
+  VisibleRegion OnGround() const;
+
+ private:
+  friend struct internal::Access;
+  using Region::Region;
+};
+
+// What SeenBy() returns.
+class SeenByRegion : public Region {
+ public:
+  // Measures on the two ground axes alone, as a Circle() does. Needs 2 dimensions or more.
+  SeenByRegion OnGround() const;
+  // Each viewer sees only itself, and those that have one of its own tags within the mask.
+  SeenByRegion SharingTag(Parameter<uint64_t> mask) const;
+
+ private:
+  friend struct internal::Access;
+  using Region::Region;
+};
+
 // Selects the entities that are visible from the anchor: they share a phase, and are within the
-// greater of its sight and their own visible range.
-Region Visible();
+// greater of its sight and their own visible range. That range shrinks by as much as their
+// concealment is above the anchor's detection.
+VisibleRegion Visible();
 // Selects the entities that are visible from any of the viewers, those included: fog of war. It
 // cannot hold another SeenBy().
 //
 //   Nearest(1).Where(AnyTag(kUnit) && !SameGroup() && SeenBy(SameGroup())).For(unit)
-Region SeenBy(const Region& viewers);
+SeenByRegion SeenBy(const Region& viewers);
 // The same two, where each viewer also needs its own line to be unblocked.
-Region Visible(const Unblocked& lines);
-Region SeenBy(const Region& viewers, const Unblocked& lines);
+VisibleRegion Visible(const Unblocked& lines);
+SeenByRegion SeenBy(const Region& viewers, const Unblocked& lines);
 
 // Selects what the region does. In a watch, it gives the region's shapes a leave margin of their
 // own; the innermost counts.
