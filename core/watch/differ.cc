@@ -5,7 +5,6 @@
 #include <bit>
 #include <limits>
 #include <new>
-#include <tuple>
 #include <utility>
 
 #include "core/body/vectors.h"
@@ -22,19 +21,19 @@ bool IsNamed(const Watch& watch, EntityId id) {
 }  // namespace
 
 void WatchDiffer::Start(const Scene& scene, SharedSets& sets, const RowChanges& row_changes,
-                        const SlotMap& slot_map, const LineChanges& line_changes, Kernel kernel) {
+                        const SlotMap& slot_map, const LineChanges& line_changes,
+                        PriorityBounds& priorities, Kernel kernel) {
   world_ = &scene.snapshot();
   row_changes_ = &row_changes;
   slot_map_ = &slot_map;
   ground_ = world_->space().ground;
   largest_radius_ = scene.tree().Extent()[2 * scene.dimensions() + 1];
+  has_bodies_ = scene.has_bodies();
+  has_priorities_ = world_->extras().has_priorities();
+  lane_differ_.Start(world_->tree(), slot_map, row_changes);
   line_cache_.Start(*world_, line_changes);
   predicate_.Start(scene, sets, row_changes, line_cache_, kernel);
-}
-
-void WatchDiffer::UseLanes(bool use) {
-  uses_lanes_ = use;
-  if (use) lane_differ_.Start(world_->tree(), *slot_map_, *row_changes_);
+  priority_search_.Start(*world_, sets, priorities);
 }
 
 void WatchDiffer::SearchAndReview(Watch& watch) {
@@ -43,13 +42,16 @@ void WatchDiffer::SearchAndReview(Watch& watch) {
   // One more shows that the cap is passed, and another may be the anchor.
   const size_t enough = size_t{watch.cap} + 2;
   watch.cap > 0 ? predicate_.FindNearest(enough, found_) : predicate_.Find(found_);
+  const bool complete = watch.cap == 0 || found_.size() < enough;
+  if (!complete && has_priorities_) FindPrioritized(watch);
   uncounted_ += found_.size();
-  Review(watch, found_, watch.cap == 0 || found_.size() < enough);
+  Review(watch, found_, complete);
 }
 
 void WatchDiffer::ReviewNear(Watch& watch, double radius, const SphereScan::Found& found) {
   // Beyond this many leaves, a cap is quicker to reach by a descent for the nearest.
-  const bool crowded = watch.ranks && watch.cap > 0 && found.leaves.size() > 24 + size_t{watch.cap};
+  const bool crowded = watch.ranks && watch.cap > 0 &&
+                       found.leaves.size() > (24 + size_t{watch.cap}) * (has_priorities_ ? 4 : 1);
   predicate_.SetWatch(watch);
   if (watch.tests_lines) line_cache_.Open(*watch.lines);
   if (found.given_up || crowded) return SearchAndReview(watch);
@@ -95,7 +97,9 @@ void WatchDiffer::ReviewRound(Watch& watch, double radius, const SphereScan::Fou
                         .tags = watch.tests_tags ? &watch.tags : nullptr,
                         .settle = predicate_.NeedsSettling() ? &settle : nullptr,
                         .ground = circle ? &ground_ : nullptr};
-  if (uses_lanes_ && watch.suits_lanes()) {
+  const bool ranked =
+      watch.ranks && !(watch.changed || watch.tests_others || watch.has_stay) && !watch.names;
+  if (ranked || (uses_lanes_ && watch.suits_lanes())) {
     // A circle is only nearly this test. Its radius was rounded up, and so whoever the test leaves
     // as they were surely is so, if members are held to one that is rounded down.
     const auto settle_changes = [&](uint32_t leaf, LaneMask before, LaneMask passing) {
@@ -111,7 +115,8 @@ void WatchDiffer::ReviewRound(Watch& watch, double radius, const SphereScan::Fou
       if (own.members_radius < 0) own.members_radius = std::numeric_limits<double>::quiet_NaN();
       own.settle = &settle_circle;
     }
-    if (ReviewInLanes(watch, own, found.leaves)) return;
+    if (ranked ? ReviewRanked(watch, own, found.leaves) : ReviewInLanes(watch, own, found.leaves))
+      return;
   }
   if (watch.tests_lines) predicate_.DeferLines();
   ListPassing(test, found.leaves);
@@ -192,10 +197,7 @@ bool WatchDiffer::Patch(Watch& watch, std::span<const Touched* const> written) {
     }
     const size_t cases = cases_.size();
     const uint32_t place = touched->old_row == kNone ? kNone : members.Find(touched->old_row);
-    if (place != kNone) {
-      TakeMember(touched->old_row, members.note(place), Change::kLeftRemoved);
-      members.Erase(place);
-    }
+    if (place != kNone) TakeMemberAt(watch, place);
     if (touched->row == kNone) continue;
     if (cases_.size() == cases) cases_.push_back({touched->row, world_->tree().slot(touched->row)});
     Case& each = cases_.back();
@@ -213,7 +215,8 @@ bool WatchDiffer::CapMatters(Watch& watch, std::span<const Touched* const> writt
     if (touched->row == kNone) return false;
     const Slot slot = world_->tree().slot(touched->row);
     return IsNamed(watch, touched->id) ||
-           (predicate_.Selects(slot) && predicate_.Distance(slot) <= watch.cutoff);
+           (predicate_.Selects(slot) &&
+            CapKey(predicate_.Distance(slot), touched->row, false, watch.margin) <= watch.cutoff);
   });
 }
 
@@ -252,6 +255,17 @@ void WatchDiffer::TakeMember(Row row, MemberList::Note note, Change reason_if_re
   }
   cases_.push_back({row, world_->tree().slot(row),
                     static_cast<Facts>(FactsOf(note) | (departed ? kReplaced : 0))});
+}
+
+void WatchDiffer::TakeMemberAt(Watch& watch, size_t place) {
+  MemberList& members = watch.members;
+  const Row row = members.rows()[place];
+  if (watch.budget > 0) {
+    Extend(points_, world_->rows());
+    points_[row] = members.scores()[place].points;
+  }
+  TakeMember(row, members.note(place), Change::kLeftRemoved);
+  members.Erase(place);
 }
 
 void WatchDiffer::TakeSeed(Watch& watch, Change reason_if_removed) {
@@ -370,6 +384,13 @@ void WatchDiffer::OpenCases(Watch& watch, std::span<const Slot> selected) {
 void WatchDiffer::LoadMembers(Watch& watch) {
   Facts* const facts = facts_.data();
   known_.clear();
+  if (watch.budget > 0) {
+    Extend(points_, world_->rows());
+    const std::span<const MemberList::Score> scores = watch.members.scores();
+    for (size_t i = 0; i < watch.members.size(); ++i) {
+      points_[watch.members.rows()[i]] = scores.empty() ? MemberList::kNewScore : scores[i].points;
+    }
+  }
   if (watch.fresh || HasLostMember(watch)) {
     TakeMembers(watch, Change::kLeftRemoved);
     for (const Case& each : cases_) {
@@ -400,18 +421,9 @@ void WatchDiffer::Decide(Watch& watch) {
     candidates += each.has(kCandidate) ? 1 : 0;
   }
   if (predicate_.defers_lines()) candidates -= DropBlocked();
-  if (watch.ranks) {
-    const std::span<const double> edges = watch.settings->bands;
-    const bool capped = watch.cap > 0 && candidates > watch.cap;
-    if (capped || !edges.empty()) Measure();
-    const double* const distances = distances_.data();
-    for (const double edge : edges) {
-      for (size_t i = 0; i < cases_.size(); ++i) cases_[i].band += distances[i] > edge ? 1 : 0;
-    }
-    watch.cutoff = std::numeric_limits<double>::infinity();
-    if (capped) ApplyCap(watch, candidates - watch.cap);
-  }
+  if (watch.ranks) Rank(watch, candidates);
   CloseCases(watch);
+  if (watch.budget > 0) ScoreMembers(watch);
 }
 
 size_t WatchDiffer::DropBlocked() {
@@ -432,80 +444,6 @@ size_t WatchDiffer::DropBlocked() {
     dropped += blocked;
   }
   return dropped;
-}
-
-void WatchDiffer::Measure() {
-  slots_.clear();
-  Slot* const slots = slots_.Room(cases_.size());
-  std::ranges::transform(cases_, slots, &Case::slot);
-  distances_.resize(cases_.size());
-  predicate_.Measure({slots, cases_.size()}, distances_.data());
-}
-
-// Caps the farthest candidate, unless it has rivals.
-bool WatchDiffer::CapFarthest(Watch& watch) {
-  double farthest = -std::numeric_limits<double>::infinity();
-  double next = farthest;
-  size_t index = 0;
-  for (size_t i = 0; i < cases_.size(); ++i) {
-    const std::array<double, 2> either = {-std::numeric_limits<double>::infinity(),
-                                          distances_[i] - watch.margin * cases_[i].has(kWasKept)};
-    const double distance = either[cases_[i].has(kCandidate) ? 1 : 0];
-    index = distance > farthest ? i : index;
-    next = std::max(next, std::min(distance, farthest));
-    farthest = std::max(farthest, distance);
-  }
-  if (next == farthest) return false;
-  cases_[index].facts |= kCapped;
-  watch.cutoff = next;
-  return true;
-}
-
-// Counts the candidates into rings, and ranks only those in the ring where the cap is reached.
-void WatchDiffer::ApplyCap(Watch& watch, size_t excess) {
-  if (excess == 1 && CapFarthest(watch)) return;
-  constexpr uint32_t kRings = 32;
-  const std::span<Case> cases = cases_;
-  double* const distances = distances_.data();
-  const std::array<double, 2> credits = {0, watch.margin};
-  double nearest = std::numeric_limits<double>::max();
-  double farthest = -nearest;
-  for (size_t i = 0; i < cases.size(); ++i) {
-    distances[i] -= credits[cases[i].has(kWasKept) ? 1 : 0];
-    nearest = std::min(nearest, distances[i]);
-    farthest = std::max(farthest, distances[i]);
-  }
-  const double scale = (kRings - 1) / std::max(farthest - nearest, 1e-100);
-  uint32_t* const rings = picked_.Room(cases.size() + 1);
-  std::array<uint32_t, kRings> counts{};
-  for (size_t i = 0; i < cases.size(); ++i) {
-    rings[i] = static_cast<uint32_t>((distances[i] - nearest) * scale);
-    counts[rings[i]] += cases[i].has(kCandidate) ? 1 : 0;
-  }
-  uint32_t last_ring = 0;
-  uint32_t room = watch.cap;
-  while (counts[last_ring] < room) room -= counts[last_ring++];
-
-  // The list of the cases in the last ring overwrites the entries of `rings` that have been read.
-  uint32_t* in_last = rings;
-  for (uint32_t i = 0; i < cases.size(); ++i) {
-    const auto candidate = static_cast<uint32_t>(cases[i].has(kCandidate));
-    const uint32_t ring = rings[i];
-    cases[i].facts |= kCapped * (candidate & static_cast<uint32_t>(ring > last_ring));
-    *in_last = i;
-    in_last += candidate & static_cast<uint32_t>(ring == last_ring);
-  }
-  const EntityId* ids = world_->tree().leaves().ids();
-  ranks_.resize(in_last - rings);
-  std::transform(rings, in_last, ranks_.begin(),
-                 [&](uint32_t i) { return Rank{distances[i], ids[cases[i].slot], i}; });
-  Rank* const last = ranks_.begin() + (room - 1);
-  std::nth_element(ranks_.begin(), last, ranks_.end(), [](const Rank& a, const Rank& b) {
-    return std::tie(a.distance, a.id) < std::tie(b.distance, b.id);
-  });
-  // Those kept for the first time will count as nearer next time, which only lowers this.
-  watch.cutoff = last->distance;
-  for (const Rank& rank : std::span(last + 1, ranks_.end())) cases[rank.index].facts |= kCapped;
 }
 
 // Makes members of the cases that are kept or named, and reports those that changed.

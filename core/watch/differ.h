@@ -9,6 +9,8 @@
 #include "core/watch/event_runs.h"
 #include "core/watch/lane_differ.h"
 #include "core/watch/predicate.h"
+#include "core/watch/priority_search.h"
+#include "core/watch/ranks.h"
 #include "core/watch/row_changes.h"
 #include "core/watch/watch.h"
 
@@ -25,9 +27,10 @@ class alignas(64) WatchDiffer {
  public:
   // The arguments must outlive the reviewing.
   void Start(const Scene& scene, SharedSets& sets, const RowChanges& row_changes,
-             const SlotMap& slot_map, const LineChanges& line_changes, Kernel kernel);
+             const SlotMap& slot_map, const LineChanges& line_changes, PriorityBounds& priorities,
+             Kernel kernel);
   // Whether the slot map has just been advanced, so that the watches that suit lanes may use them.
-  void UseLanes(bool use);
+  void UseLanes(bool use) { uses_lanes_ = use; }
 
   // Reviews a watch in full, given what RoundSearch found within `radius`: that of its sphere or
   // sight, or if it is guessing, any about its origin.
@@ -77,20 +80,14 @@ class alignas(64) WatchDiffer {
     uint16_t band = 0;
   };
 
-  struct Rank {
-    double distance;
-    EntityId id;
-    uint32_t index;
-  };
-
   static Facts FactsOf(MemberList::Note note) {
     return kWasMember | (note.kept ? kWasKept : 0) | note.band;
   }
 
   // Each of these requires that the predicate is set to the watch.
   //
-  // Reviews a watch in full, given what its region selects. Unless that is `complete`, it must be
-  // the nearest of them, and more than the cap keeps.
+  // Reviews a watch in full, given what its region selects. Unless that is `complete`, it must
+  // have more than the cap keeps, and all that could be kept but for the members.
   void Review(Watch& watch, std::span<const Slot> selected, bool complete = true);
   void ReviewRound(Watch& watch, double radius, const SphereScan::Found& found);
   // Returns false, having done nothing, if too few are within the guess.
@@ -99,6 +96,15 @@ class alignas(64) WatchDiffer {
   void ListPassing(const SphereTest& test, std::span<const uint32_t> near);
   // Returns false, having done nothing, if a member was replaced.
   bool ReviewInLanes(Watch& watch, const SphereTest& test, std::span<const uint32_t> near);
+  // Reviews a watch that has a cap, bands or a budget, opening cases only for those whose standing
+  // may change. Returns false, having done nothing, if a member was replaced.
+  bool ReviewRanked(Watch& watch, const SphereTest& test, std::span<const uint32_t> near);
+  // Given the distances of the members and then of the outsiders in `slots_`, opens a case for each
+  // outsider that the cap may keep, and returns the least key of a member that it may not. Sets
+  // `cutoff` to the greatest key of any member.
+  double AdmitOutsiders(const Watch& watch, double& cutoff);
+  // Adds to `found_` those that the cap may keep for their priority.
+  void FindPrioritized(const Watch& watch);
   // Makes a list of the watch's members, if they are held as lanes.
   void ListMembers(Watch& watch);
   bool HasLostMember(const Watch& watch) const;
@@ -107,6 +113,7 @@ class alignas(64) WatchDiffer {
   // Each takes members out of the watch, and opens a case for each that still exists.
   void TakeMembers(Watch& watch, Change reason_if_removed, bool updated = false);
   void TakeMember(Row row, MemberList::Note note, Change reason_if_removed);
+  void TakeMemberAt(Watch& watch, size_t place);
   void TakeSeed(Watch& watch, Change reason_if_removed);
 
   // Patches a plain watch for an entity that was neither added nor removed.
@@ -118,14 +125,26 @@ class alignas(64) WatchDiffer {
   // named.
   void OpenCases(Watch& watch, std::span<const Slot> selected);
   void LoadMembers(Watch& watch);
-  // Applies the margin, the cap and the bands to the cases, and closes them.
+  // Applies the margin, the cap and the bands to the cases, and closes them. Members that have no
+  // case keep their places under the cap.
   void Decide(Watch& watch);
   // Tests the lines that were deferred, and returns how many candidates they rule out.
   size_t DropBlocked();
+  // Replaces `distances_` with those of `slots_`.
   void Measure();
-  // `excess` candidates are beyond it.
-  void ApplyCap(Watch& watch, size_t excess);
-  bool CapFarthest(Watch& watch);
+  double PriorityOf(Row row) const { return has_priorities_ ? world_->extras().priority(row) : 1; }
+  // The cap keeps those with the least.
+  double CapKey(double distance, Row row, bool was_kept, double margin) const {
+    if (!has_priorities_) return distance - (was_kept ? margin : 0);
+    const double priority = world_->extras().priority(row);
+    return distance / priority - margin * (was_kept ? 1 : 1 - 1 / priority);
+  }
+  // Applies the bands and the cap to the cases, of which so many are candidates.
+  void Rank(Watch& watch, size_t candidates);
+  // Keeps `room` of the candidates, which are more.
+  void ApplyCap(Watch& watch, size_t room);
+  // Gives the members that the cases have become their scores.
+  void ScoreMembers(Watch& watch);
   void CloseCases(Watch& watch);
   void Report(const Watch& watch, const Case& each);
 
@@ -140,9 +159,12 @@ class alignas(64) WatchDiffer {
   std::array<int, 2> ground_{};
   double largest_radius_ = 0;
   bool uses_lanes_ = false;
+  bool has_bodies_ = false;
+  bool has_priorities_ = false;
   LaneDiffer lane_differ_;
   LineCache line_cache_;
   WatchPredicate predicate_;
+  PrioritySearch priority_search_;
   Findings findings_;
   size_t uncounted_ = 0;
   ptrdiff_t growth_ = 0;
@@ -150,6 +172,8 @@ class alignas(64) WatchDiffer {
 
   // By row, and all clear between watches.
   Buffer<Facts> facts_;
+  // By row: the scores of the members that have been taken out of a watch with a budget.
+  Buffer<double> points_;
 
   // Looking up an id or a generation misses the cache, so it is fetched and read later. FillInIds()
   // finishes the events that lack them, and sorts the runs listed by first row and length.
@@ -161,9 +185,11 @@ class alignas(64) WatchDiffer {
   Buffer<Row> known_;         // The rows that have facts, or were removed.
   Buffer<double> distances_;  // By case.
   Buffer<uint32_t> picked_;   // Scratch: indexes of cases.
-  Buffer<Rank> ranks_;
+  Buffer<uint64_t> keys_;
+  TopSelector top_;
   Buffer<Row> member_rows_;
   Buffer<MemberList::Note> member_notes_;
+  Buffer<MemberList::Score> member_scores_;
   Buffer<Slot> found_;
   Buffer<Slot> slots_;
   Buffer<BlockLanes> near_;

@@ -9,11 +9,10 @@ void LaneDiffer::Start(const Tree& tree, const SlotMap& slot_map, const RowChang
   tree_ = &tree;
   slot_map_ = &slot_map;
   row_changes_ = &row_changes;
-  Extend(places_, slot_map.displaced().size());
 }
 
-// Which leaves and lanes matter follows no pattern, so these loops do not branch on it.
-bool LaneDiffer::Review(Watch& watch, const SphereTest& test, std::span<const uint32_t> near) {
+inline void LaneDiffer::Begin() {
+  Extend(places_, std::max(slot_map_->displaced().size(), tree_->leaves().size()));
   first_place_ += listed_.size() + 1;
   if (first_place_ > kNone / 2) {
     std::ranges::fill(places_, 0);
@@ -22,18 +21,22 @@ bool LaneDiffer::Review(Watch& watch, const SphereTest& test, std::span<const ui
   listed_.clear();
   removed_.clear();
   slots_.clear();
-  if (watch.in_lanes) {
-    assert(watch.edition != slot_map_->current());
-    ForEachSlot(ListUndisplaced(watch), [&](Slot earlier) {
-      const Slot slot = slot_map_->destination(earlier);
-      slot == kNone ? removed_.push_back(slot_map_->rows(watch.edition)[earlier])
-                    : slots_.push_back(slot);
-    });
-  } else {
-    for (const Row row : watch.members.rows()) {
-      row_changes_->departed(row) ? removed_.push_back(row) : slots_.push_back(tree_->slot(row));
+}
+
+inline void LaneDiffer::Locate(std::span<const Row> members) {
+  Slot* next = slots_.Room(members.size());
+  for (const Row row : members) {
+    if (row_changes_->departed(row)) [[unlikely]] {
+      removed_.push_back(row);
+    } else {
+      *next++ = tree_->slot(row);
     }
   }
+  slots_.EndAt(next);
+}
+
+// Which leaves and lanes matter follows no pattern, so these loops do not branch on it.
+inline bool LaneDiffer::ListLeaves(std::span<const uint32_t> near) {
   const auto replaced = [this](Row row) { return row_changes_->departure(row).row != kNone; };
   if (std::ranges::any_of(removed_, replaced)) return false;
   if (!slots_.empty()) ListRelocated();
@@ -46,10 +49,35 @@ bool LaneDiffer::Review(Watch& watch, const SphereTest& test, std::span<const ui
     next += places[leaf] < first_place ? 1 : 0;
   }
   listed_.EndAt(next);
+  return true;
+}
+
+bool LaneDiffer::Review(Watch& watch, const SphereTest& test, std::span<const uint32_t> near) {
+  Begin();
+  if (watch.in_lanes) {
+    assert(watch.edition != slot_map_->current());
+    ForEachSlot(ListUndisplaced(watch), [&](Slot earlier) {
+      const Slot slot = slot_map_->destination(earlier);
+      slot == kNone ? removed_.push_back(slot_map_->rows(watch.edition)[earlier])
+                    : slots_.push_back(slot);
+    });
+  } else {
+    Locate(watch.members.rows());
+  }
+  if (!ListLeaves(near)) return false;
   watch.lane_members = TestLeaves(tree_->leaves(), test, listed_, watch.lanes, changes_);
   watch.edition = slot_map_->current();
   if (!watch.in_lanes) watch.members = {};
   watch.in_lanes = true;
+  return true;
+}
+
+bool LaneDiffer::Compare(std::span<const Row> members, const SphereTest& test,
+                         std::span<const uint32_t> near) {
+  Begin();
+  Locate(members);
+  if (!ListLeaves(near)) return false;
+  TestLeaves(tree_->leaves(), test, listed_, passing_, changes_);
   return true;
 }
 

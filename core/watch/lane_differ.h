@@ -17,18 +17,27 @@ namespace ambit::core {
 // memory.
 class LaneDiffer {
  public:
-  // The arguments must outlive the reviewing, and `slot_map` must have been advanced to `tree`.
+  // The arguments must outlive the reviewing, and for Review(), `slot_map` must have been advanced
+  // to `tree`.
   void Start(const Tree& tree, const SlotMap& slot_map, const RowChanges& row_changes);
 
   // `near` has every leaf that the test's smaller radius touches. Returns false, having done
   // nothing, if a member was replaced.
   bool Review(Watch& watch, const SphereTest& test, std::span<const uint32_t> near);
+  // Review() for members that stay in a list, which it does not change. It needs no slot map.
+  bool Compare(std::span<const Row> members, const SphereTest& test,
+               std::span<const uint32_t> near);
 
   // What the last review found: the rows that removed members had, and who else came or went.
   std::span<const Row> removed() const { return removed_; }
   std::span<const LaneChanges> changes() const { return changes_; }
 
  private:
+  void Begin();
+  // Adds each member to `slots_`, or to `removed_`.
+  void Locate(std::span<const Row> members);
+  // Lists the leaves of `slots_`, and those of `near`. Returns false if a member was replaced.
+  bool ListLeaves(std::span<const uint32_t> near);
   // Lists the members that are still in their lanes, and returns those that are not.
   std::span<const BlockLanes> ListUndisplaced(const Watch& watch);
   // Marks each of `slots_` as a member.
@@ -45,6 +54,7 @@ class LaneDiffer {
   Buffer<BlockLanes> displaced_;
   Buffer<Slot> slots_;
   Buffer<Row> removed_;
+  Buffer<BlockLanes> passing_;
   Buffer<LaneChanges> changes_;
 };
 

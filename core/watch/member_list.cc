@@ -15,8 +15,7 @@ uint32_t MemberList::Find(Row row) {
     for (uint32_t i = 0; i < count; ++i) after += rows_[i] == row ? i + 1 : 0;
     return after == 0 ? kNone : after - 1;
   }
-  if (!extras_) extras_ = std::make_unique<Extras>();
-  auto& places = extras_->places;
+  auto& places = MakeExtras().places;
   if (places.empty()) {
     places.reserve(size());
     for (uint32_t i = 0; i < size(); ++i) places.emplace(rows_[i], i);
@@ -27,7 +26,9 @@ uint32_t MemberList::Find(Row row) {
 
 void MemberList::Clear() {
   rows_.clear();
-  if (extras_) extras_->notes.clear();
+  if (!extras_) return;
+  extras_->notes.clear();
+  extras_->scores.clear();
   Unindex();
 }
 
@@ -37,7 +38,7 @@ void MemberList::Append(std::span<const Row> rows, std::span<const Note> notes) 
     return;
   }
   if (!notes.empty()) {
-    if (!extras_) extras_ = std::make_unique<Extras>();
+    MakeExtras();
     for (size_t i = 0; i < rows.size() && !extras_->places.empty(); ++i) {
       extras_->places.emplace(rows[i], size() + i);
     }
@@ -57,14 +58,20 @@ void MemberList::EraseExtras(size_t i) {
     extras_->places[rows_.back()] = i;
     extras_->places.erase(rows_[i]);
   }
-  if (!noted()) return;
-  extras_->notes[i] = extras_->notes.back();
-  extras_->notes.pop_back();
+  const auto erase = [i](auto& column) {
+    if (column.empty()) return;
+    column[i] = column.back();
+    column.pop_back();
+  };
+  erase(extras_->notes);
+  erase(extras_->scores);
 }
 
 void MemberList::Shrink() {
   rows_ = Buffer<Row>(rows_);
-  if (extras_) extras_->notes = Buffer<Note>(extras_->notes);
+  if (!extras_) return;
+  extras_->notes = Buffer<Note>(extras_->notes);
+  extras_->scores = Buffer<Score>(extras_->scores);
   Unindex();
 }
 

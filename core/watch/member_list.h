@@ -23,11 +23,22 @@ class MemberList {
     bool kept = true;  // By the cap, as opposed to being a member only because it is named.
   };
 
+  // A member's standing in a budget. `points` is negated while the member is new.
+  struct Score {
+    double points;
+    double gain;
+  };
+  static constexpr double kNewScore = -0.0;
+
   size_t size() const { return rows_.size(); }
   std::span<const Row> rows() const { return rows_; }
   // Empty if all are the default.
   std::span<const Note> notes() const { return extras_ ? extras_->notes : std::span<const Note>(); }
   Note note(size_t i) const { return extras_ && noted() ? extras_->notes[i] : Note(); }
+  // Empty without a budget.
+  std::span<Score> scores() { return extras_ ? extras_->scores : std::span<Score>(); }
+  // The count that keeps new members from starving the others.
+  uint8_t& crowded_ticks() { return MakeExtras().crowded_ticks; }
 
   // The row's place in rows(), or kNone. A long list indexes itself for this.
   uint32_t Find(Row row);
@@ -38,6 +49,8 @@ class MemberList {
   }
   // `notes` has one for each row, or is empty if all are the default.
   void Append(std::span<const Row> rows, std::span<const Note> notes);
+  // For the members that have just been appended.
+  void AppendScores(std::span<const Score> scores) { MakeExtras().scores.Append(scores); }
   // Moves the last member into its place.
   void Erase(size_t i) {
     if (extras_) EraseExtras(i);
@@ -55,19 +68,26 @@ class MemberList {
   void Prefetch() const {
     constexpr size_t kMostFetched = 128;
     FetchLines(rows_.data(), std::min(size(), kMostFetched));
-    if (extras_ && noted()) {
-      FetchLine(extras_->notes.begin());
-      FetchLine(extras_->notes.end() - 1);
-    }
+    if (!extras_) return;
+    FetchLines(extras_->notes.data(), std::min(extras_->notes.size(), kMostFetched));
+    FetchLines(extras_->scores.data(), std::min(extras_->scores.size(), kMostFetched));
   }
+  // What Prefetch() reads, beside the list itself.
+  void PrefetchExtras() const { FetchLine(extras_.get()); }
 
  private:
-  // Each is empty, or has every member.
+  // Each container is empty, or has every member.
   struct Extras {
     Buffer<Note> notes;
+    Buffer<Score> scores;
+    uint8_t crowded_ticks = 0;
     absl::flat_hash_map<Row, uint32_t> places;
   };
 
+  Extras& MakeExtras() {
+    if (!extras_) extras_ = std::make_unique<Extras>();
+    return *extras_;
+  }
   bool noted() const { return !extras_->notes.empty(); }
   void Unindex() {
     if (extras_ && extras_->places.capacity() > 0) extras_->places = {};

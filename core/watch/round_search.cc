@@ -65,6 +65,10 @@ void RoundSearch::Run(const Snapshot& world, SharedSets& sets, ThreadPool& pool,
       const size_t soon = std::min(i + kPrefetchWatches, end - 1);
       FetchLine(watches_[std::min(soon + kPrefetchWatches, end - 1)]);
       watches_[soon]->Prefetch();
+      if (watches_[i]->ranks) {
+        watches_[std::min(i + 2, end - 1)]->members.PrefetchExtras();
+        watches_[std::min(i + 1, end - 1)]->members.Prefetch();
+      }
       return review(*watches_[i], probes_[i].radius, found, worker);
     };
     scans_[worker].Run(world, beacon_ranges, {&probes_[begin], end - begin}, visit);

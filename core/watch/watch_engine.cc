@@ -36,6 +36,8 @@ constexpr size_t kWriteCost = 256;
 constexpr size_t kLinkCost = 8;
 
 constexpr size_t kParallelPatches = 1024;
+constexpr size_t kParallelScores = 512;
+constexpr size_t kPrefetchScores = 3;
 
 // A step up to this long, relative to the usual watch, is looked up in one search rather than two.
 constexpr double kShortStep = 0.25;
@@ -73,13 +75,19 @@ absl::Status WatchEngine::Update(const Snapshot& world, bool written, ThreadPool
   if (!written && stale_.empty() && ending_.empty()) return absl::OkStatus();
   Pass pass(world, pool, options, sink, members_, out_of_time);
   if (options.memory != nullptr && options.memory->IsTight()) pass.checked_to = pass.first_members;
+  priorities_.Forget();
   differs_.resize(pool.threads());
   for (WatchDiffer& differ : differs_) {
-    differ.Start(pass.scene, pass.sets, row_changes_, slot_map_, line_changes_, options.kernel);
+    differ.Start(pass.scene, pass.sets, row_changes_, slot_map_, line_changes_, priorities_,
+                 options.kernel);
   }
   if (testing_lines_ > 0) line_changes_.Advance(world, written ? &changes_ : nullptr);
 
-  const bool small = written && !changes_.everything() && IsSmall(changes_.touched().size());
+  // The first priority widens the scope of every cap.
+  const bool prioritized = world.extras().has_priorities();
+  const bool rescoped = written && std::exchange(prioritized_, prioritized) != prioritized;
+  const bool small =
+      written && !rescoped && !changes_.everything() && IsSmall(changes_.touched().size());
   if (small) {
     for (const Touched& touched : changes_.touched()) {
       ForEachWatchOf(touched.id, anchors_, [this](WatchId id) { MakeStale(id); });
@@ -189,7 +197,7 @@ inline bool WatchEngine::ScanForWatch(Pass& pass, Watch& watch) {
   if (watch.form == Watch::Form::kSight) radius = extras.sight(watch.anchor);
   const bool capped = watch.ranks && watch.cap > 0;
   Coordinates center;
-  watch.guessing = capped && GuessRadius(watch) < radius / 2;
+  watch.guessing = capped && !extras.has_priorities() && GuessRadius(watch) < radius / 2;
   if (watch.guessing) {
     const bool given = !watch.settings->distance_from.empty();
     if (given) watch.ReadOrigin(tree, center.data());
@@ -269,8 +277,33 @@ void WatchEngine::Flush(Pass& pass) {
   }
 }
 
-void WatchEngine::ListDue(const Snapshot&, ThreadPool&, absl::FunctionRef<bool(const Consumer*)>,
-                          DueSink) {}
+void WatchEngine::ListDue(const Snapshot& world, ThreadPool& pool,
+                          absl::FunctionRef<bool(const Consumer*)> ticks, DueSink sink) {
+  found_.clear();
+  for (const WatchId id : budgeted_) {
+    if (ticks(watches_[id].holder)) found_.push_back(id);
+  }
+  scorers_.resize(pool.threads());
+  pool.ParallelFor(found_.size(), kParallelScores, [&](size_t i, size_t end, int worker) {
+    Scoring& own = scorers_[worker];
+    for (; i < end; ++i) {
+      watches_[found_[std::min(i + 2 * kPrefetchScores, end - 1)]].members.PrefetchExtras();
+      watches_[found_[std::min(i + kPrefetchScores, end - 1)]].members.Prefetch();
+      Watch& watch = watches_[found_[i]];
+      own.scorer.Score(watch.members, watch.budget, world, own.ids);
+      if (watch.size() > 0) own.watches.push_back(&watch);
+    }
+  });
+  for (Scoring& own : scorers_) {
+    const EntityId* next = own.ids.data();
+    for (const Watch* watch : own.watches) {
+      const size_t count = std::min<size_t>(watch->size(), watch->budget);
+      sink(*watch, {std::exchange(next, next + count), count});
+    }
+    own.ids.clear();
+    own.watches.clear();
+  }
+}
 
 // Small ticks, which cost the engine in proportion to what they wrote.
 
@@ -490,12 +523,14 @@ void WatchEngine::Set(WatchId id, const Watches& watches,
   watch.include_anchor = watches.include_anchor;
   watch.margin = ValueOrZero(watches.leave_margin, row);
   watch.cap = ValueOrZero(watches.cap, row);
+  watch.budget = ValueOrZero(watches.budget, row);
+  if (watch.budget > 0) budgeted_.insert(id);
   watch.lenient = given.lenient || watch.margin > 0;
   // Under new settings the old cutoff is only a guess.
   watch.cutoff =
       watch.cap == 0 ? std::numeric_limits<double>::infinity() : std::max(watch.cutoff, 0.0);
   watch.has_stay = given.stay.has_value();
-  watch.ranks = watch.cap > 0 || !given.bands.empty();
+  watch.ranks = watch.cap > 0 || watch.budget > 0 || !given.bands.empty();
   watch.names = !given.always(row).empty();
   watch.tests_lines = given.tests_lines;
   watch.lines = given.tests_lines ? std::make_unique<KnownLines>() : nullptr;
@@ -546,6 +581,7 @@ void WatchEngine::MarkForReindex(WatchId id) {
 void WatchEngine::ForgetSettings(WatchId id) {
   const Watch& watch = watches_[id];
   if (watch.tests_lines && --testing_lines_ == 0) line_changes_ = {};
+  if (watch.budget > 0) budgeted_.erase(id);
   if (watch.anchored) anchors_.erase({watch.anchor_id, id});
   for (const EntityId named : watch.settings->always(watch.question)) {
     named_.erase({named, id});

@@ -15,6 +15,7 @@
 #include "core/base/stop_token.h"
 #include "core/base/thread_pool.h"
 #include "core/body/vectors.h"
+#include "core/watch/budget.h"
 #include "core/watch/differ.h"
 #include "core/watch/events.h"
 #include "core/watch/round_search.h"
@@ -49,7 +50,7 @@ class WatchEngine {
   size_t members() const { return members_; }
   // Whether some watch reports members that move.
   bool locates() const { return located_ > 0; }
-  bool has_budgets() const { return budgeted_ > 0; }
+  bool has_budgets() const { return !budgeted_.empty(); }
   const WatchWork& work() const { return work_; }
   // The reference lasts until Add().
   const Watch& operator[](WatchId id) const { return watches_[id]; }
@@ -94,6 +95,13 @@ class WatchEngine {
   struct Nearby {
     const Touched* touched;
     uint32_t earlier;
+  };
+
+  // One thread's share of ListDue(): the watches that have members, and what is due in each.
+  struct Scoring {
+    BudgetScorer scorer;
+    Buffer<const Watch*> watches;
+    Buffer<EntityId> ids;
   };
 
   // Of the scopes that WatchPredicate finds.
@@ -146,12 +154,13 @@ class WatchEngine {
   Buffer<WatchId> free_;
   size_t members_ = 0;
   size_t located_ = 0;
-  size_t budgeted_ = 0;
+  bool prioritized_ = false;  // Whether the last version had priorities.
   size_t testing_lines_ = 0;
   WatchWork work_;
 
   absl::btree_set<std::pair<EntityId, WatchId>> anchors_;
   absl::btree_set<std::pair<EntityId, WatchId>> named_;  // By `always`.
+  absl::btree_set<WatchId> budgeted_;
   // Made by a small tick, and dropped by a large one rather than kept up.
   std::unique_ptr<Indexes> indexes_;
   Buffer<WatchId> to_reindex_;
@@ -168,6 +177,8 @@ class WatchEngine {
   RoundSearch rounds_;
   SlotMap slot_map_;
   LineChanges line_changes_;
+  PriorityBounds priorities_;
+  std::vector<Scoring> scorers_;                 // By worker.
   std::vector<WatchDiffer> differs_;             // By worker.
   std::vector<Buffer<const Touched*>> written_;  // By worker.
 };

@@ -32,6 +32,7 @@ class Ambit : public ZoneReader<Ambit> {
   }
 
   const core::Events& events() const { return result_.events; }
+  const core::Due& due() const { return result_.events.due; }
   size_t queries() const { return tick_.queries.size(); }
   const core::Answers& answers(size_t query) const {
     Check(result_.answers[query].status());
@@ -90,6 +91,10 @@ class Ambit : public ZoneReader<Ambit> {
                                .anchors = frame.asker_ids,
                                .include_anchor = true,
                                .leave_margin = {kLeaveMargin}});
+      if (zone().budgeted()) {
+        tick_.watches.back().cap = {kViewCap};
+        tick_.watches.back().budget = {kViewBudget};
+      }
     }
   }
 

@@ -37,6 +37,7 @@ class AmbitGrpc : public ZoneReader<AmbitGrpc> {
   }
 
   Events events() const { return reply_.value().events(); }
+  Due due() const { return reply_.value().due(); }
   size_t queries() const { return tickets_.size(); }
   Answers answers(size_t query) const {
     const Answers answers = reply_.value()[tickets_[query]];
@@ -98,6 +99,7 @@ class AmbitGrpc : public ZoneReader<AmbitGrpc> {
         view = view && Unblocked().Eye(kEyeHeight).Target(kTargetHeight);
       WatchSpec spec(view);
       spec.ForEach(frame.asker_ids).IncludeAnchor().LeaveMargin(kLeaveMargin);
+      if (zone().budgeted()) spec.Cap(kViewCap).Budget(kViewBudget);
       std::vector<Watch> added = Checked(tick_.AddWatches(frame.watch_keys, spec));
       for (size_t i = 0; i < added.size(); ++i) {
         watches_.emplace(frame.watch_keys[i], std::move(added[i]));

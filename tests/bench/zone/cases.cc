@@ -67,6 +67,7 @@ std::vector<Case> ZoneCases() {
       ZoneCase("zone-views-wild", {.question = kViews, .entities = kZoneEntities, .wild = true}),
       ZoneCase("zone-views-small", {kViews, 4'000}),
       ZoneCase("zone-views-large", {kViews, 10 * kZoneEntities}),
+      ZoneCase("zone-budget", {.question = kViews, .entities = kZoneEntities, .budgeted = true}),
       ZoneCase("zone-near", {kNear, kZoneEntities}),
       ZoneCase("zone-aggro", {kAggro, kZoneEntities}),
       ZoneCase("zone-pairs", {kPairs, kZoneEntities}),

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "tests/bench/contender.h"
@@ -21,20 +22,30 @@ MakeZoneContender MakeZoneAmbitGrpc;
 MakeZoneContender MakeZoneAmbitWithoutRecovery;
 MakeZoneContender MakeZoneGrid;
 
-// Reads and digests the replies of the core, or of the SDK. `Self` has events(), queries(), and
-// answers(query), which throws if that query failed.
+// Reads and digests the replies of the core, or of the SDK. `Self` has events(), due(), queries(),
+// and answers(query), which throws if that query failed.
 template <typename Self>
 class ZoneReader : public Contender {
  public:
   uint64_t ReadAnswers() const override {
-    uint64_t sum = SumOfEvents(self().events());
+    const auto& due = self().due();
+    uint64_t sum =
+        SumOfEvents(self().events()) + SumOf(due.keys) + SumOf(due.counts) + SumOf(due.ids);
     for (size_t i = 0; i < self().queries(); ++i) sum += SumOfAnswers(self().answers(i));
     return sum;
   }
 
   std::vector<Digest> Digests() const override {
     if (zone_.question() == ZoneQuestion::kViews) {
-      return DigestsOfEvents(self().events(), zone_.watch_key_bound());
+      const size_t keys = zone_.watch_key_bound();
+      std::vector<Digest> digests = DigestsOfEvents(self().events(), keys);
+      if (zone_.budgeted()) digests.resize(2 * keys);
+      const auto& due = self().due();
+      for (size_t i = 0, row = 0; i < due.keys.size(); row += due.counts[i++]) {
+        const auto ids = std::span(due.ids).subspan(row, due.counts[i]);
+        digests.at(keys + due.keys[i]) = Digest::Of(std::vector<uint32_t>(ids.begin(), ids.end()));
+      }
+      return digests;
     }
     if (zone_.question() == ZoneQuestion::kPairs) {
       const auto answer = self().answers(0)[0];

@@ -16,6 +16,8 @@ enum class ZoneQuestion : uint8_t { kViews, kNear, kAggro, kPairs, kBlasts, kRew
 
 inline constexpr float kViewRadius = 60;
 inline constexpr float kLeaveMargin = 8;
+inline constexpr uint32_t kViewCap = 60;
+inline constexpr uint32_t kViewBudget = 15;
 inline constexpr float kTargetHeight = 1;
 inline constexpr float kNearRadius = 40;
 inline constexpr float kAggroRadius = 20;
@@ -35,6 +37,8 @@ class Zone {
     bool wild = false;
     // In place of the hills. It blocks the views, from kEyeHeight to kTargetHeight.
     const Surface* terrain = nullptr;
+    // Gives the views kViewCap and kViewBudget.
+    bool budgeted = false;
   };
   struct Entity {
     bool is_player() const { return serial % kEntitiesPerPlayer == 0; }
@@ -77,6 +81,7 @@ class Zone {
   ZoneQuestion question() const { return settings_.question; }
   int history() const { return question() == ZoneQuestion::kRewind ? kZoneHistory : 0; }
   const Surface* terrain() const { return settings_.terrain; }
+  bool budgeted() const { return settings_.budgeted; }
   float side() const { return side_; }
   std::span<const Entity> entities() const { return entities_; }
   const Frame& frame() const { return frame_; }
