@@ -12,6 +12,7 @@ void PairCollector::Start(const Job& job, LookAhead ahead, PairTotals& totals) {
   job_ = &job;
   ahead_ = ahead;
   totals_ = &totals;
+  skips_same_group_ = std::get<Pairs>(job.query.collision).skip_same_group;
   requires_common_ = false;
   wasted_ = 0;
   uncounted_ = 0;
@@ -23,8 +24,9 @@ void PairCollector::Start(const Job& job, LookAhead ahead, PairTotals& totals) {
 
 void PairCollector::Add(Slot slot, uint32_t leaf, Verdict members) {
   const Scene& scene = job_->scene;
-  if (const EntityExtras& extras = scene.snapshot().extras(); extras.has_phases()) {
-    const Leaves& leaves = scene.tree().leaves();
+  const EntityExtras& extras = scene.snapshot().extras();
+  const Leaves& leaves = scene.tree().leaves();
+  if (extras.has_phases()) {
     const uint32_t phase = extras.phase(leaves.row(slot));
     work_ += std::popcount(members.maybe);
     const uint32_t shared = requires_common_ ? 0 : phase;
@@ -34,6 +36,12 @@ void PairCollector::Add(Slot slot, uint32_t leaf, Verdict members) {
     });
     wasted_ += std::popcount(members.maybe ^ in_phase);
     members = members & Verdict::Exactly(in_phase);
+  }
+  if (const uint64_t group = skips_same_group_ ? extras.group(leaves.row(slot)) : 0; group != 0) {
+    work_ += std::popcount(members.maybe);
+    members = members & Verdict::Exactly(MembersWhere(leaf, members.maybe, [&](Slot other) {
+                return extras.group(leaves.row(other)) != group;
+              }));
   }
   if (scene.has_bodies()) {
     members.sure &= scene.HasBody(slot) ? 0 : ~scene.BodyLanes(leaf);

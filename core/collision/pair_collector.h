@@ -66,6 +66,7 @@ class alignas(64) PairCollector {
   const Job* job_ = nullptr;
   LookAhead ahead_;
   PairTotals* totals_ = nullptr;
+  bool skips_same_group_ = false;
   bool requires_common_ = false;
   size_t wasted_ = 0;
   size_t uncounted_ = 0;

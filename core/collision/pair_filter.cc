@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cassert>
+#include <optional>
 #include <utility>
 
 namespace ambit::core {
@@ -18,17 +19,46 @@ void MarkAbove(const Tree& tree, uint32_t leaf, Buffer<LaneMask>& by_node) {
 
 }  // namespace
 
-void PairFilter::Start(const Job& job, std::span<const Layer> layers) {
+void PairFilter::Start(const Job& job, const Pairs& pairs) {
   tree_ = &job.scene.tree();
-  layers_ = layers;
+  layers_ = pairs.layers;
   requires_common_ = false;
   in_region_.clear();
   filter_.Start(job);
   filter_.Bind({.index = 0, .anchor = kNone});
   filtered_ = !filter_.passes_all();
-  if (!filtered_) return;
-  members_.assign(tree_->leaves().size(), 0);
-  MarkPassing(tree_->root(), /*inside=*/false, job.stop);
+  if (filtered_) {
+    members_.assign(tree_->leaves().size(), 0);
+    MarkPassing(tree_->root(), /*inside=*/false, job.stop);
+  }
+  const EntityExtras& extras = job.scene.snapshot().extras();
+  const bool skips_groups = pairs.skip_same_group && !extras.groups().empty();
+  sole_groups_.assign(skips_groups ? tree_->nodes().size() * kLanes : 0, 0);
+  if (skips_groups) FindSoleGroups(extras, tree_->root());
+}
+
+uint64_t PairFilter::FindSoleGroups(const EntityExtras& extras, uint32_t node) {
+  const auto sole_among = [](uint32_t block, LaneMask lanes, auto group_at) {
+    std::optional<uint64_t> sole;
+    for (; lanes != 0; lanes &= lanes - 1) {
+      const uint64_t group = group_at(block * kLanes + std::countr_zero(lanes));
+      sole = sole.value_or(group) == group ? group : 0;
+    }
+    return sole.value_or(0);
+  };
+  const auto group_of = [&](Slot slot) { return extras.group(tree_->leaves().row(slot)); };
+  const bool above_leaves = tree_->nodes().header(node).height == 1;
+  return sole_among(node, Children(node), [&](Link link) {
+    const uint32_t child = tree_->nodes().child(link);
+    return sole_groups_[link] = above_leaves ? sole_among(child, Members(child), group_of)
+                                             : FindSoleGroups(extras, child);
+  });
+}
+
+LaneMask PairFilter::InOneGroup(uint32_t node, int lane, uint32_t other_node) const {
+  const uint64_t group = sole_groups_[node * kLanes + lane];
+  return MembersWhere(other_node, group == 0 ? 0 : kAllLanes,
+                      [&](Link link) { return sole_groups_[link] == group; });
 }
 
 void PairFilter::RequireCommon(const Snapshot& world) {

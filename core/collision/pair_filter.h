@@ -9,7 +9,7 @@
 
 namespace ambit::core {
 
-// Who may be in a pair, by the query's region, and with whom, by its layers.
+// Who may be in a pair, by the query's region, and with whom, by its layers and groups.
 //
 // Threads: const calls may overlap each other, and nothing else.
 class PairFilter {
@@ -22,7 +22,7 @@ class PairFilter {
 
   // Tests the whole tree against the region once, since a join meets each leaf many times. The job
   // must outlive the filter's use.
-  void Start(const Job& job, std::span<const Layer> layers);
+  void Start(const Job& job, const Pairs& pairs);
 
   // The members of a leaf that are in the region, and the children of a node that hold any. Each
   // requires the root, or a child that was itself returned.
@@ -40,7 +40,9 @@ class PairFilter {
 
   // The children of `other_node` with which a child of `node` may have a pair.
   LaneMask Partnered(uint32_t node, int lane, uint32_t other_node) const {
-    return !requires_common_ || (common_[node] >> lane & 1) != 0 ? kAllLanes : common_[other_node];
+    const bool free = !requires_common_ || (common_[node] >> lane & 1) != 0;
+    const LaneMask in_phase = free ? kAllLanes : common_[other_node];
+    return sole_groups_.empty() ? in_phase : in_phase & ~InOneGroup(node, lane, other_node);
   }
 
   bool has_layers() const { return !layers_.empty(); }
@@ -50,6 +52,10 @@ class PairFilter {
  private:
   // `inside` says that everything under the node is known to pass.
   LaneMask MarkPassing(uint32_t node, bool inside, StopToken& stop);
+  // Fills in `sole_groups_` under a node, and returns the node's own.
+  uint64_t FindSoleGroups(const EntityExtras& extras, uint32_t node);
+  // The children of `other_node` that are wholly in the group that a child of `node` wholly is.
+  LaneMask InOneGroup(uint32_t node, int lane, uint32_t other_node) const;
 
   const Tree* tree_ = nullptr;
   std::span<const Layer> layers_;
@@ -57,6 +63,10 @@ class PairFilter {
   RegionFilter filter_;
   Buffer<LaneMask> members_;   // By leaf.
   Buffer<LaneMask> children_;  // By node.
+
+  // By link: the group of everything under it that is in the region, or 0. Empty unless pairs of
+  // one group are skipped.
+  Buffer<uint64_t> sole_groups_;
 
   bool requires_common_ = false;
   Buffer<LaneMask> common_;  // By node: the children with an entity of phase 0.

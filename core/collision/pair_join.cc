@@ -245,11 +245,11 @@ namespace ambit::core {
 
 HWY_EXPORT(Join);
 
-size_t PairJoin::Run(const Job& job, std::span<const Layer> layers, LookAhead ahead) {
+size_t PairJoin::Run(const Job& job, const Pairs& pairs, LookAhead ahead) {
   // Joining phase by phase costs about as much as passing over this many pairs for each entity.
   constexpr size_t kWastePerEntity = 16;
 
-  filter_.Start(job, layers);
+  filter_.Start(job, pairs);
   const Snapshot& world = job.scene.snapshot();
   PairTotals totals{.most_wasted = kWastePerEntity * world.tree().size()};
   collectors_.resize(job.pool.threads());

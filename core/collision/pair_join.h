@@ -26,7 +26,7 @@ class PairJoin {
  public:
   // Returns how many pairs there are. It stops early if that passes job.limits.pairs, or if the job
   // is cancelled.
-  size_t Run(const Job& job, std::span<const Layer> layers, LookAhead ahead);
+  size_t Run(const Job& job, const Pairs& pairs, LookAhead ahead);
 
   // What the last run found, shared out among these in no set way.
   std::span<const PairCollector> collectors() const { return collectors_; }

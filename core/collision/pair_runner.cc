@@ -237,7 +237,7 @@ void PairRunner::Run(const Job& job, StandingPairs& standing, uint64_t epoch) {
   const std::shared_ptr<const Motion> velocities =
       seconds > 0 ? job.scene.snapshot().velocities() : nullptr;
 
-  const size_t count = workspace_->join.Run(job, pairs.layers, {velocities.get(), seconds});
+  const size_t count = workspace_->join.Run(job, pairs, {velocities.get(), seconds});
   const bool too_many = count > job.limits.pairs;
   std::span<const TouchingPair> now;
   if (!too_many) now = workspace_->sorter.Run(job, workspace_->join.collectors());

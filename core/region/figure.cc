@@ -10,12 +10,6 @@
 #include "core/body/vectors.h"
 
 namespace ambit::core {
-namespace {
-
-// Beyond every entity, and still far from overflow when squared in float.
-constexpr double kUnbounded = 4 * kMaxMagnitude * kMaxMagnitude;
-
-}  // namespace
 
 void Figure::Prepare(const Polygon& polygon) {
   ReadOutline(polygon.corners, outline);
@@ -165,8 +159,8 @@ double Figure::Enclose(int dimensions, Coordinates& least, Coordinates& most) co
     own_lo[2] = low;
     own_hi[2] = high;
   }
-  std::fill_n(least.begin(), dimensions, -kUnbounded);
-  std::fill_n(most.begin(), dimensions, kUnbounded);
+  std::fill_n(least.begin(), dimensions, -kBeyondEntities);
+  std::fill_n(most.begin(), dimensions, kBeyondEntities);
   // A few units in the last place: more than a sum can be rounded by.
   const auto rounding = [](double value) { return 1e-15 * std::abs(value); };
   for (int axis = 0; axis < axis_count(); ++axis) {

@@ -16,6 +16,9 @@
 
 namespace ambit::core {
 
+// Beyond every entity, and still far from overflow when squared in float.
+inline constexpr double kBeyondEntities = 4 * kMaxMagnitude * kMaxMagnitude;
+
 // What one shape is measured from, in one question.
 class Frame {
  public:

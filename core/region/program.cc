@@ -54,7 +54,7 @@ void Program::Append(const Region& region) {
   steps_[index].end = steps_.size();
 }
 
-void Program::Bind(size_t question, const Solid* anchor, double sight) {
+void Program::Bind(size_t question, const Solid* anchor, double sight, uint64_t tags) {
   Figure* next_figure = figures_.data();
   for (Step& step : steps_) {
     const auto bind_figure = [&](const auto& shape) {
@@ -94,11 +94,19 @@ void Program::Bind(size_t question, const Solid* anchor, double sight) {
           step.mask = *RowOf(test.mask, question);
           return Op::kAllTags;
         },
+        [&](const SharesTag& test) {
+          step.mask = *RowOf(test.mask, question) & tags;
+          return Op::kAnyTag;
+        },
         [](const Margin&) { return Op::kAllOf; },
-        [&](const Visible&) {
+        [](const Viewers&) { return Op::kAllOf; },
+        [&](const Visible& visible) {
           std::copy_n(anchor->center.begin(), space_.dimensions, step.lo.begin());
           step.radius = sight;
-          return Op::kSphere;
+          if (!visible.on_ground) return Op::kSphere;
+          step.hi = step.lo;
+          ExtendOffGround(step);
+          return Op::kBox;
         },
         [&]<typename Part>(const Part& part) {
           if constexpr (SpatialShape<Part>) return bind_figure(part);
@@ -114,6 +122,16 @@ void Program::Widen(size_t step, const Coordinates& lo, const Coordinates& hi, d
   steps_[step].lo = lo;
   steps_[step].hi = hi;
   steps_[step].radius = radius;
+  const auto* visible = std::get_if<Visible>(&steps_[step].source->part);
+  if (visible != nullptr && visible->on_ground) ExtendOffGround(steps_[step]);
+}
+
+void Program::ExtendOffGround(Step& step) const {
+  for (int axis = 0; axis < space_.dimensions; ++axis) {
+    if (axis == space_.ground[0] || axis == space_.ground[1]) continue;
+    step.lo[axis] = -kBeyondEntities;
+    step.hi[axis] = kBeyondEntities;
+  }
 }
 
 void Program::Waive(size_t step) { steps_[step].op = Op::kWaived; }

@@ -14,7 +14,8 @@
 
 namespace ambit::core {
 
-// Combinations come first, then tests. A Margin is the kAllOf of its one operand.
+// Combinations come first, then tests. A Margin or a Viewers is the kAllOf of its one operand, and
+// a SharesTag is a kAnyTag.
 enum class Op : uint8_t {
   kAllOf,
   kAnyOf,
@@ -29,7 +30,8 @@ enum class Op : uint8_t {
 };
 
 // What a step must look up in the world, beyond the values in a block. With kVisible the step is
-// also the sphere of the anchor's sight; with the rest its op is kOther.
+// also the sphere of the anchor's sight, or on the ground the box that is an upright line through
+// the anchor, grown by that sight. With the rest its op is kOther.
 enum class Lookup : uint8_t {
   kNothing,
   kGroup,
@@ -84,8 +86,8 @@ class Program {
   void Compile(const Region& region, const Space& space);
 
   // Fills in the values of a question. `anchor` is null if it has none; only its centre and
-  // rotation are read. `sight` is the anchor's.
-  void Bind(size_t question, const Solid* anchor, double sight = 0);
+  // rotation are read. `sight` and `tags` are the anchor's.
+  void Bind(size_t question, const Solid* anchor, double sight = 0, uint64_t tags = 0);
 
   // Turns the sphere at `step` into a shape that holds every sphere of at most `radius` centred in
   // the box from `lo` to `hi`, until the next Bind().
@@ -105,6 +107,8 @@ class Program {
 
  private:
   void Append(const Region& region);
+  // Makes a step's box endless along every axis but those of the ground.
+  void ExtendOffGround(Step& step) const;
 
   Space space_;
   bool turns_ = false;

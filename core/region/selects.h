@@ -11,7 +11,8 @@ namespace ambit::core {
 // at its origin. The shape is first grown by `growth`, or shrunk if that is negative.
 bool Selects(const Step& step, const Solid& solid, double growth = 0);
 
-// Selects() for a sphere's step, with `radius` in place of its own. The radius may be negative.
+// Selects() for the step of a sphere or a sight, with `radius` in place of its own. The radius may
+// be negative.
 bool SelectsAtRadius(const Step& step, const Solid& solid, double radius);
 
 // Whether the solid reaches into the shape, whatever the step's match. Merely touching does not

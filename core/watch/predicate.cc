@@ -66,6 +66,9 @@ struct Verdicts::Subject {
         [&](const AllTags& test) -> Truth {
           return (~entity.tags & *RowOf(test.mask, question)) == 0;
         },
+        [&](const SharesTag& test) -> Truth {
+          return (entity.tags & anchor.tags & *RowOf(test.mask, question)) != 0;
+        },
         [&](const Group& test) -> Truth {
           return entity.group != 0 && entity.group == OwnOr(test.group, anchor.group);
         },
@@ -99,7 +102,7 @@ void Verdicts::Judge(const Region& region, bool negated, const Subject& subject)
     const uint32_t test = tests_++;
     if (*holds != negated) return;
     failed_.push_back(test);
-    has_excluded_tag_ |= negated && Is<AnyTag, AllTags>(region);
+    has_excluded_tag_ |= negated && Is<AnyTag, AllTags, SharesTag>(region);
   } else if (!Is<SeenBy>(region)) {
     for (const Region& operand : OperandsOf(region)) {
       Judge(operand, negated != Is<Not>(region), subject);
@@ -142,13 +145,14 @@ void WatchPredicate::Start(const Scene& scene, SharedSets& sets, const RowChange
   has_bodies_ = scene.has_bodies();
   has_phases_ = scene.snapshot().extras().has_phases();
   has_beacons_ = scene.snapshot().extras().has_beacons();
+  has_concealments_ = scene.snapshot().extras().has_concealments();
   beacon_ranges_ = {};
   entering_.region = staying_.region = filtered_ = nullptr;
   descent_.Start(scene, sets, kernel);
 }
 
 bool WatchPredicate::Selects(Slot slot) {
-  if (IsPlainlyRound()) return WithinRound(slot, watch_->radius);
+  if (IsPlainlyRound()) return WithinRound(slot, 0);
   return !sets_->ShouldStop() && Bind(entering_, watch_->settings->region).Selects(slot);
 }
 
@@ -162,7 +166,7 @@ bool WatchPredicate::Keeps(Slot slot) {
                                                : staying.Keeps(slot, watch_->margin);
     near = near && Bind(entering_, settings.region).PassesTests(slot, watch_->margin);
   } else if (IsPlainlyRound()) {
-    near = WithinRound(slot, watch_->radius + watch_->margin);
+    near = WithinRound(slot, watch_->margin);
     if (!watch_->changed) return near;  // It passes every test now, as it did before.
   } else {
     near = Bind(entering_, settings.region).Keeps(slot, watch_->margin);
@@ -252,6 +256,10 @@ void WatchPredicate::Filter(Buffer<Slot>& found) {
 
 LaneMask WatchPredicate::SettleRound(uint32_t leaf, double radius, LaneMask before,
                                      LaneMask passing) {
+  const Leaves& leaves = scene_->tree().leaves();
+  if (watch_->shares_tag && passing != 0) {
+    passing &= LanesWithAnyTag(leaves.block(leaf).any_tags, SharedTags());
+  }
   if (const uint32_t phase = RequiredPhase(); phase != 0) {
     passing = MembersWhere(leaf, passing, [&](Slot slot) { return SharesPhase(slot, phase); });
   }
@@ -259,10 +267,15 @@ LaneMask WatchPredicate::SettleRound(uint32_t leaf, double radius, LaneMask befo
       watch_->form == Watch::Form::kCenterInSphere ? 0 : passing & scene_->BodyLanes(leaf);
   if (has_beacons_ && watch_->form == Watch::Form::kSight) {
     if (beacon_ranges_.empty()) beacon_ranges_ = sets_->BeaconRanges(scene_->snapshot());
-    const Leaves& leaves = scene_->tree().leaves();
     if (beacon_ranges_[leaves.link(leaf)] > radius) {
       doubtful |= BeaconsBeyond(scene_->snapshot(), leaf, radius);
     }
+  }
+  if (has_concealments_ && watch_->form == Watch::Form::kSight) {
+    const EntityExtras& extras = scene_->snapshot().extras();
+    const double detection = extras.detection(watch_->anchor);
+    doubtful |= MembersWhere(
+        leaf, passing, [&](Slot slot) { return extras.concealment(leaves.row(slot)) > detection; });
   }
   return Retest(leaf, before, doubtful, passing);
 }
@@ -348,7 +361,7 @@ void WatchPredicate::FindScopeOfLines(const Scope& members, Scope& lines) {
 }
 
 const double* WatchPredicate::center() {
-  assert(watch_->has_sphere());
+  assert(watch_->has_sphere() || watch_->form == Watch::Form::kSight);
   if (!has_center_) watch_->ReadCenter(scene_->snapshot(), center_.data());
   has_center_ = true;
   return center_.data();
@@ -368,12 +381,27 @@ Membership& WatchPredicate::Bind(Test& test, const Region& region) {
   return test.membership;
 }
 
-bool WatchPredicate::WithinRound(Slot slot, double radius) {
+uint64_t WatchPredicate::SharedTags() const {
+  return *RowOf(watch_->settings->round->shared->mask, watch_->question) &
+         scene_->tree().leaves().tags(question().anchor);
+}
+
+bool WatchPredicate::WithinRound(Slot slot, double margin) {
   const Tree& tree = scene_->tree();
-  if (watch_->tests_tags && !watch_->tags.Pass(tree.leaves().tags(slot))) return false;
+  if (watch_->tests_tags) {
+    const uint64_t tags = tree.leaves().tags(slot);
+    if (!watch_->tags.Pass(tags) || (watch_->shares_tag && (tags & SharedTags()) == 0))
+      return false;
+  }
   if (const uint32_t phase = RequiredPhase(); phase != 0 && !SharesPhase(slot, phase)) return false;
+  const std::optional<double> radius =
+      watch_->form == Watch::Form::kSight
+          ? RangeOfSight(scene_->snapshot().extras(), watch_->anchor, tree.leaves().row(slot),
+                         margin)
+          : watch_->radius + margin;
+  if (!radius) return false;
   const double reach =
-      watch_->form == Watch::Form::kCenterInSphere ? radius : radius + tree.radius(slot);
+      watch_->form == Watch::Form::kCenterInSphere ? *radius : *radius + tree.radius(slot);
   return WithDimensions(tree.dimensions(), [&](auto dimensions) {
     return SquaredDistance(dimensions, tree.leaves().values(slot), center()) <= reach * reach;
   });

@@ -68,10 +68,11 @@ class WatchPredicate {
   // Whether a round watch's sphere and tags may leave something for SettleRound() to change.
   bool NeedsSettling() const {
     return RequiredPhase() != 0 || (has_bodies_ && watch_->form != Watch::Form::kCenterInSphere) ||
-           (has_beacons_ && watch_->form == Watch::Form::kSight);
+           watch_->shares_tag ||
+           ((has_beacons_ || has_concealments_) && watch_->form == Watch::Form::kSight);
   }
-  // As SphereTest::Settle, for a sphere or sight of `radius`: applies phases, bodies and visible
-  // ranges.
+  // As SphereTest::Settle, for a sphere or sight of `radius`: applies phases, shared tags, bodies,
+  // visible ranges and concealment.
   LaneMask SettleRound(uint32_t leaf, double radius, LaneMask before, LaneMask passing);
   // Gives `passing`, but with the exact verdict on the `doubtful` lanes.
   LaneMask Retest(uint32_t leaf, LaneMask before, LaneMask doubtful, LaneMask passing);
@@ -82,7 +83,7 @@ class WatchPredicate {
   bool defers_lines() const { return lines_->defers; }
   // Ends that, and says what blocks the line to each target.
   std::span<const Line> TestDeferredLines(std::span<const Slot> targets);
-  // The centre of the watch's sphere. Requires that it has one.
+  // The centre of the watch's sphere or sight. Requires that it has one.
   const double* center();
   // The point that Measure() measures from.
   const double* origin();
@@ -98,14 +99,17 @@ class WatchPredicate {
     return {watch_->question, watch_->anchored ? scene_->tree().slot(watch_->anchor) : kNone};
   }
   Membership& Bind(Test& test, const Region& region);
-  // Whether the watch's sphere and masks of tags alone decide its members.
+  // Whether the watch's sphere or sight and masks of tags alone decide its members.
   bool IsPlainlyRound() const {
     return (!watch_->tests_others ||
             (defers_lines() && watch_->settings->round->others.size() == 1)) &&
            (watch_->form == Watch::Form::kCenterInSphere ||
-            (watch_->form == Watch::Form::kTouchesSphere && !has_bodies_));
+            (!has_bodies_ &&
+             (watch_->form == Watch::Form::kTouchesSphere || watch_->form == Watch::Form::kSight)));
   }
-  bool WithinRound(Slot slot, double radius);
+  bool WithinRound(Slot slot, double margin);
+  // The anchor's tags of which a member must have one. Requires a watch that `shares_tag`.
+  uint64_t SharedTags() const;
   bool SharesPhase(Slot slot, uint32_t phase) const;
 
   using RegionOf = const Region* (*)(const WatchTemplate&);
@@ -120,6 +124,7 @@ class WatchPredicate {
   bool has_bodies_ = false;
   bool has_phases_ = false;
   bool has_beacons_ = false;
+  bool has_concealments_ = false;
   std::span<const double> beacon_ranges_;  // By link, once they are needed.
 
   const Watch* watch_ = nullptr;

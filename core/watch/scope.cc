@@ -88,15 +88,17 @@ void ScopeMaker::AddSights(const Region& viewers, double margin, Scope& scope) {
       most += IdsOf(*lists, *context_.sets, question_.index).size();
     }
   }
-  scope.everywhere |= scope.spheres.size() + most > kMostOfAKind;
+  scope.everywhere |= scope.spheres.size() + scope.discs.size() + most > kMostOfAKind;
   if (scope.everywhere) return;
 
   found_.clear();
   viewers_.Find({}, kNone, found_);
+  const auto* rules = std::get_if<Viewers>(&viewers.part);
+  Buffer<Scope::Ball>& sights = rules != nullptr && rules->on_ground ? scope.discs : scope.spheres;
   for (const Slot viewer : found_) {
     Scope::Ball sight{.radius = context_.extras().sight(context_.row(viewer)) + margin};
     context_.tree().ReadCenter(viewer, sight.center.data());
-    scope.spheres.push_back(sight);
+    sights.push_back(sight);
   }
 }
 

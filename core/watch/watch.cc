@@ -20,7 +20,7 @@ void ListRequired(const Region& region, std::vector<const Region*>& parts) {
 
 // How well the part suits a shared descent; 0 if it does not.
 int Roundness(const Region* part) {
-  if (std::holds_alternative<Visible>(part->part)) return 2;
+  if (const auto* visible = std::get_if<Visible>(&part->part)) return visible->on_ground ? 0 : 2;
   if (const auto* circle = std::get_if<Circle>(&part->part)) {
     const bool plain = circle->match == Match::kTouches && circle->height.empty();
     return plain && circle->placement != Placement::kTurned ? 1 : 0;
@@ -50,6 +50,8 @@ std::optional<RoundRegion> AsRound(const Region& region) {
       round.none.push_back(none);
     } else if (any != nullptr && round.any == nullptr) {
       round.any = any;
+    } else if (Is<SharesTag>(*part) && round.shared == nullptr) {
+      round.shared = &std::get<SharesTag>(part->part);
     } else if (const auto* all = std::get_if<AllTags>(&part->part)) {
       round.all.push_back(all);
     } else {
@@ -126,7 +128,8 @@ void CopyRound(Watch& watch) {
   const std::optional<RoundRegion>& round = watch.settings->round;
   const uint32_t row = watch.question;
   watch.form = Watch::Form::kIrregular;
-  watch.on_anchor = watch.tests_tags = watch.tests_phase = watch.tests_others = false;
+  watch.on_anchor = watch.tests_tags = watch.shares_tag = watch.tests_phase = watch.tests_others =
+      false;
   if (!round || (round->any != nullptr && *RowOf(round->any->mask, row) == 0)) return;
   watch.form = Watch::Form::kSight;
   watch.on_anchor = true;
@@ -148,12 +151,13 @@ void CopyRound(Watch& watch) {
   TagTests& tags = watch.tags = {.any = round->any == nullptr ? 0 : *RowOf(round->any->mask, row)};
   for (const AllTags* test : round->all) tags.all |= *RowOf(test->mask, row);
   for (const AnyTag* test : round->none) tags.none |= *RowOf(test->mask, row);
-  watch.tests_tags = (tags.any | tags.all | tags.none) != 0;
+  watch.shares_tag = round->shared != nullptr;
+  watch.tests_tags = watch.shares_tag || (tags.any | tags.all | tags.none) != 0;
   if ((tags.all & tags.none) != 0) watch.form = Watch::Form::kIrregular;
 }
 
 void Watch::ReadCenter(const Snapshot& world, double* center) const {
-  assert(form <= Form::kCircle && (!anchored || anchor != kNone));
+  assert(form != Form::kIrregular && (!anchored || anchor != kNone));
   const Tree& tree = world.tree();
   std::fill_n(center, tree.dimensions(), 0);
   if (anchored) tree.ReadCenter(tree.slot(anchor), center);

@@ -30,6 +30,7 @@ struct RoundRegion {
   const Sphere* sphere = nullptr;
   const Circle* circle = nullptr;
   const AnyTag* any = nullptr;
+  const SharesTag* shared = nullptr;
   bool same_phase = false;
   std::vector<const AllTags*> all;
   std::vector<const AnyTag*> none;
@@ -101,7 +102,7 @@ struct alignas(64) Watch {
   enum class Form : uint8_t { kTouchesSphere, kCenterInSphere, kCircle, kSight, kIrregular };
 
   bool has_sphere() const { return form <= Form::kCenterInSphere; }
-  // Requires a sphere or a circle, and that its anchor, if any, exists. A circle's centre means
+  // Requires a round watch, and that its anchor, if any, exists. A circle's centre means
   // nothing off the ground.
   void ReadCenter(const Snapshot& world, double* center) const;
   // The point that its cap, bands and budget measure from.
@@ -143,7 +144,8 @@ struct alignas(64) Watch {
   bool live : 1 = false;
   // From `on_anchor` to `tests_others`, the flags are for a round region.
   bool on_anchor : 1 = false;
-  bool tests_tags : 1 = false;   // By `tags`.
+  bool tests_tags : 1 = false;   // By `tags`, or as `shares_tag` says.
+  bool shares_tag : 1 = false;   // Members must pass the round region's `shared`.
   bool tests_phase : 1 = false;  // Members must share the anchor's phase.
   bool tests_others : 1 = false;
   bool anchored : 1 = false;

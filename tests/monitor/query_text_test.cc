@@ -24,6 +24,8 @@ TEST(QueryTextTest, EveryFormReadsAsItWasWritten) {
            "polygon(0,0; 4,0; 0,4; height 0,2)",
            R"(track("a ""b"""; distance -5,9; cross -1,1; family) or anchored(track(along 1,2)))",
            "seen_by(ids(1,2,3)) and margin(visible or around(2); 0.5) and not ids()",
+           "shares_tag(6) and (visible(on_ground) or visible(on_ground; unblocked(eye 2)))",
+           "visible(unblocked) or seen_by(group(1); on_ground; shares_tag(3); unblocked)",
        }) {
     const absl::StatusOr<core::Region> region = core::ParseExpression(text, {3});
     ASSERT_TRUE(region.ok()) << text << ": " << region.status();

@@ -57,10 +57,11 @@ bool GroupSearch::MayShare(Question any, const AnswerWriter& writer) {
   const EntityExtras& extras = job_->scene.snapshot().extras();
   seeks_beacons_ = planner_.sight() && extras.has_beacons();
   tests_phases_ = planner_.sight() && extras.has_phases();
+  tests_concealment_ = planner_.sight() && extras.has_concealments();
   filter_.Start(*job_);
   filter_.Bind(any);
   filter_.Waive(planner_.varying());
-  filters_ = !planner_.filters().empty() || seeks_beacons_ || tests_phases_;
+  filters_ = !planner_.filters().empty() || seeks_beacons_ || tests_phases_ || tests_concealment_;
   figure_step_.reset();
   for (const uint32_t step : planner_.filters()) {
     const Region& part = *membership_.program().steps()[step].source;
@@ -192,10 +193,18 @@ void GroupSearch::WriteFiltered(QuestionRun questions, AnswerWriter& writer) {
       *last = slot;
       last += phase == 0 || SharePhase(phase, extras.phase(leaves.row(slot))) ? 1 : 0;
     }
+    const auto passes = [&](uint32_t step, Slot slot) {
+      return membership().KeepSelected(step, &slot, &slot + 1) != &slot;
+    };
+    if (tests_concealment_) {
+      const double detection = extras.detection(leaves.row(question.anchor));
+      last = std::remove_if(first, last, [&](Slot slot) {
+        return extras.concealment(leaves.row(slot)) > detection &&
+               !passes(planner_.sight().value_or(0), slot);
+      });
+    }
     for (const uint32_t step : planner_.filters()) {
-      const auto settle = [&](Slot slot) {
-        return membership().KeepSelected(step, &slot, &slot + 1) != &slot;
-      };
+      const auto settle = [&](Slot slot) { return passes(step, slot); };
       last = step == figure_step_ ? figure_filter_.Keep(question.anchor, first, last, settle)
                                   : membership().KeepSelected(step, first, last);
     }

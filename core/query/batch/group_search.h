@@ -76,6 +76,7 @@ class alignas(64) GroupSearch {
   RegionFilter filter_;  // The parts that are the same for every question.
   bool seeks_beacons_ = false;
   bool tests_phases_ = false;
+  bool tests_concealment_ = false;
   bool filters_ = false;                 // Whether what the shortlist picks has more tests to pass.
   std::optional<uint32_t> figure_step_;  // The one of those that `figure_filter_` tests.
   FigureFilter figure_filter_;

@@ -8,6 +8,7 @@
 #include <variant>
 
 #include "core/query/filters/field_lookups.h"
+#include "core/region/column.h"
 
 namespace ambit::core {
 namespace {
@@ -24,7 +25,15 @@ struct Describer {
   }
 
   void operator()(const Group& test) const { key.Add(GroupOf(test, context, question)); }
-  void operator()(const Visible& /*visible*/) const { key.Add(question.anchor); }
+
+  void operator()(const SharesTag& test) const {
+    key.Add(*RowOf(test.mask, question.index) & context.tree().leaves().tags(question.anchor));
+  }
+
+  void operator()(const Visible& visible) const {
+    key.Add(question.anchor);
+    AddFields(visible);
+  }
 
   void operator()(const Unblocked& test) const {
     key.Add(question.anchor);

@@ -157,6 +157,8 @@ void Membership::Start(const Scene& scene, const Region& region, SharedSets& set
   };
   has_sight_ = looks_up && has(Lookup::kVisible);
   has_group_ = looks_up && has(Lookup::kGroup);
+  shares_tag_ = std::ranges::any_of(program_.steps(),
+                                    [](const Step& step) { return Is<SharesTag>(*step.source); });
   most_to_list_ = looks_up ? kAlwaysListed : 0;
   program_.set_lookups(looks_up ? lookups_.get() : nullptr);
 }
@@ -172,7 +174,8 @@ void Membership::Bind(Question question) {
     const double sight =
         has_sight_ ? scene_->snapshot().extras().sight(scene_->tree().leaves().row(question.anchor))
                    : 0;
-    program_.Bind(question.index, &anchor, sight);
+    const uint64_t tags = shares_tag_ ? scene_->tree().leaves().tags(question.anchor) : 0;
+    program_.Bind(question.index, &anchor, sight, tags);
   }
   if (looks_up) lookups_->Bind(question);
 }
@@ -219,7 +222,7 @@ void Membership::Prefetch(std::span<const Slot> slots) const {
 void Membership::Widen(uint32_t step, const Coordinates& lo, const Coordinates& hi, double radius) {
   program_.Widen(step, lo, hi, radius);
   most_to_list_ = 0;
-  if (program_.steps()[step].lookup == Lookup::kVisible) lookups_->sight(step).IgnorePhases();
+  if (program_.steps()[step].lookup == Lookup::kVisible) lookups_->sight(step).SeeThroughAll();
 }
 
 Slot* Membership::KeepSelected(uint32_t step, Slot* begin, Slot* end) {

@@ -91,8 +91,8 @@ class Membership {
   // For other descents of the same scene.
   const Program& program() const { return program_; }
 
-  // Program::Widen() and Program::Waive(). A Visible that is widened sees every phase. Until the
-  // next Bind(), they leave only Find() fit to be called.
+  // Program::Widen() and Program::Waive(). A Visible that is widened sees every phase, and through
+  // any concealment. Until the next Bind(), they leave only Find() fit to be called.
   void Widen(uint32_t step, const Coordinates& lo, const Coordinates& hi, double radius);
   void Waive(uint32_t step) {
     program_.Waive(step);
@@ -114,6 +114,7 @@ class Membership {
   uint32_t question_ = 0;
   bool has_sight_ = false;
   bool has_group_ = false;
+  bool shares_tag_ = false;
   size_t most_to_list_ = 0;  // By the cost of the last descent. It affects only speed.
   Program program_;
   Search search_;

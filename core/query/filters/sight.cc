@@ -1,7 +1,7 @@
 #include "core/query/filters/sight.h"
 
 #include <algorithm>
-#include <cassert>
+#include <array>
 #include <utility>
 
 #include "core/body/vectors.h"
@@ -10,6 +10,7 @@
 #include "core/query/plan/plan.h"
 #include "core/query/search/search.h"
 #include "core/query/search/sphere_scan.h"
+#include "core/region/column.h"
 #include "core/region/selects.h"
 
 namespace ambit::core {
@@ -27,11 +28,18 @@ void SightTest::Start(const LookupContext& context, const Step& step, double gro
   phase_.Start(context);
 }
 
-bool SightTest::Holds(Slot slot, double growth) const {
-  assert(growth_ == 0);
-  const double range = std::max(step_->radius, context_.extras().visible_range(context_.row(slot)));
-  return SharesPhase(slot) &&
-         SelectsAtRadius(*step_, context_.scene->SolidAt(slot), range + growth);
+bool SightTest::InRange(Slot slot, double growth) const {
+  const std::optional<double> range =
+      RangeOfSight(context_.extras(), viewer_, context_.row(slot), growth);
+  return range && SelectsAtRadius(*step_, context_.scene->SolidAt(slot), *range);
+}
+
+LaneMask SightTest::Hidden(uint32_t leaf, LaneMask lanes) const {
+  if (!tests_concealment_) return 0;
+  const double detection = context_.extras().detection(viewer_);
+  return MembersWhere(leaf, lanes, [&](Slot slot) {
+    return context_.extras().concealment(context_.row(slot)) > detection && !InRange(slot, growth_);
+  });
 }
 
 Verdict SightTest::Children(uint32_t node, const RangeBlock& children, LaneMask wanted,
@@ -41,6 +49,7 @@ Verdict SightTest::Children(uint32_t node, const RangeBlock& children, LaneMask 
       return Reaches(children, link % kLanes, RangeUnder(link));
     });
   }
+  if (tests_concealment_) in_sight.sure = 0;
   return in_sight & phase_.Children(node, wanted & in_sight.maybe);
 }
 
@@ -56,7 +65,9 @@ Verdict SightTest::Members(uint32_t leaf, const EntityBlock& members, LaneMask w
     });
     in_sight = in_sight | Verdict::Exactly(from_afar);
   }
-  return in_sight & Verdict::Exactly(phase_.Members(leaf, wanted & in_sight.maybe));
+  wanted &= in_sight.maybe;
+  wanted &= phase_.Members(leaf, wanted);
+  return in_sight & Verdict::Exactly(wanted & ~Hidden(leaf, wanted));
 }
 
 double SightTest::RangeUnder(Link link) {
@@ -64,7 +75,8 @@ double SightTest::RangeUnder(Link link) {
   return ranges_[link];
 }
 
-// The exact rule on the lane's most favourable values. The step is a box if it has been widened.
+// The exact rule on the lane's most favourable values. The step is a box if it is on the ground or
+// has been widened.
 bool SightTest::Reaches(const RangeBlock& block, int lane, double range) const {
   range += growth_;
   if (range <= step_->radius) return false;
@@ -94,19 +106,22 @@ class FogTest::Builder final : public BlockLookups {
     question_ = question.index;
     tests_lines_ = fog.lines && !context.snapshot().level()->empty();
     if (tests_lines_) lines_.Start({context.scene, context.sets}, *fog.lines);
-    const EntityExtras& extras = context.extras();
-    if (growth >= 0 && !scene.advanced() && !scene.has_bodies() && !extras.has_beacons()) {
-      ScanPlainViewers(context, growth);
-    }
+    const auto* rules = std::get_if<Viewers>(&fog.operands[0].part);
+    on_ground_ = rules != nullptr && rules->on_ground;
+    by_tags_ = rules != nullptr && !rules->shares_tag.empty();
+    tag_mask_ = by_tags_ ? *RowOf(rules->shares_tag, question.index) : 0;
+    visible_.part = Visible{.on_ground = on_ground_};
     program_.Compile(visible_, context.snapshot().space());
     program_.set_lookups(this);
     sight_.Start(context, program_.steps().front(), widening);
+    if (growth >= 0 && !scene.advanced() && !scene.has_bodies() &&
+        !context.extras().has_beacons()) {
+      ScanPlainViewers(context, growth);
+    }
     for (size_t i = 0; i < viewers_.size(); ++i) {
       if (i % kViewersBetweenPolls == 0 && context.sets->ShouldStop()) return;
       const Slot viewer = viewers_[i];
-      const Solid solid = scene.SolidAt(viewer);
-      program_.Bind(0, &solid, extras.sight(context.row(viewer)) + widening);
-      sight_.Bind({.index = 0, .anchor = viewer});
+      LookFrom(context, viewer, widening);
       found_.clear();
       search_.Run(scene, program_, {}, kNone, found_);
       if (growth < 0) {
@@ -126,17 +141,33 @@ class FogTest::Builder final : public BlockLookups {
 
   Verdict Children(uint32_t /*step*/, uint32_t node, const RangeBlock& children, LaneMask wanted,
                    Verdict shape) override {
-    const Verdict seen = seen_->Children(node);
-    return sight_.Children(node, children, wanted & ~seen.sure, shape) & ~seen;
+    Verdict open = ~seen_->Children(node);
+    if (by_tags_) {
+      open = open & Verdict{LanesWithAnyTag(children.any_tags, shared_tags_),
+                            LanesWithAnyTag(children.all_tags, shared_tags_)};
+    }
+    return sight_.Children(node, children, wanted & open.maybe, shape) & open;
   }
 
   Verdict Members(uint32_t /*step*/, uint32_t leaf, const EntityBlock& members, LaneMask wanted,
                   Verdict shape) override {
-    return sight_.Members(leaf, members, wanted, shape);
+    wanted &= SharingTag(members);
+    return sight_.Members(leaf, members, wanted, shape) & Verdict::Exactly(wanted);
   }
 
  private:
-  // Takes the viewers of phase 0 out of `viewers_`, and adds what is in the spheres of their sight.
+  void LookFrom(const LookupContext& context, Slot viewer, double widening) {
+    const Solid solid = context.scene->SphereAt(viewer);
+    program_.Bind(0, &solid, context.extras().sight(context.row(viewer)) + widening);
+    sight_.Bind({.index = 0, .anchor = viewer});
+    if (by_tags_) shared_tags_ = tag_mask_ & context.tree().leaves().tags(viewer);
+  }
+
+  LaneMask SharingTag(const EntityBlock& members) const {
+    return by_tags_ ? LanesWithAnyTag(members.any_tags, shared_tags_) : kAllLanes;
+  }
+
+  // Takes the viewers of phase 0 out of `viewers_`, and adds what they see.
   void ScanPlainViewers(const LookupContext& context, double growth) {
     const Tree& tree = context.tree();
     probes_.clear();
@@ -144,9 +175,12 @@ class FogTest::Builder final : public BlockLookups {
       if (context.extras().phase(context.row(viewer)) != 0) return false;
       probes_.push_back({.radius = context.extras().sight(context.row(viewer)) + growth,
                          .anchor = viewer,
-                         .parent = tree.leaves().link(viewer / kLanes) / kLanes});
+                         .parent = tree.leaves().link(viewer / kLanes) / kLanes,
+                         .flat = on_ground_});
       return true;
     }));
+    const std::array<int, 2> ground = context.snapshot().space().ground;
+    const bool may_hide = by_tags_ || context.extras().has_concealments();
     const auto look = [&](size_t index, const SphereScan::Found& found) {
       unseen_.resize(found.leaves.size());
       BlockLanes* next = unseen_.data();
@@ -156,12 +190,20 @@ class FogTest::Builder final : public BlockLookups {
       }
       unseen_.EndAt(next);
       const double radius = probes_[index].radius;
-      TestLeaves(tree.leaves(), {found.center, radius, radius}, unseen_, sighted_, unused_);
-      if (tests_lines_) {
-        seen_->Add(tree, probes_[index].anchor);
-        lines_.Bind({question_, probes_[index].anchor});
-      }
+      const Slot viewer = probes_[index].anchor;
+      const SphereTest test{.center = found.center,
+                            .radius = radius,
+                            .members_radius = radius,
+                            .ground = on_ground_ ? &ground : nullptr};
+      TestLeaves(tree.leaves(), test, unseen_, sighted_, unused_);
+      if (tests_lines_ || may_hide) seen_->Add(tree, viewer);
+      if (tests_lines_) lines_.Bind({question_, viewer});
+      if (may_hide) LookFrom(context, viewer, growth);
       for (auto [leaf, lanes] : sighted_) {
+        if (may_hide) {
+          lanes &= SharingTag(tree.leaves().block(leaf)) & ~seen_->Members(leaf);
+          lanes &= ~sight_.Hidden(leaf, lanes);
+        }
         if (tests_lines_) lanes = lines_.Members(leaf, lanes & ~seen_->Members(leaf));
         if (lanes != 0) seen_->Add(tree, {leaf, lanes});
       }
@@ -177,7 +219,11 @@ class FogTest::Builder final : public BlockLookups {
   Buffer<BlockLanes> sighted_;
   Buffer<LaneChanges> unused_;
 
-  const Region visible_{Visible{}};
+  Region visible_;
+  bool on_ground_ = false;
+  bool by_tags_ = false;
+  uint64_t tag_mask_ = 0;
+  uint64_t shared_tags_ = 0;  // The present viewer's, within that mask.
   Membership chooser_;
   Buffer<Slot> viewers_;
   Program program_;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "core/query/filters/field_lookups.h"
@@ -11,27 +13,46 @@
 
 namespace ambit::core {
 
+// The radius about a viewer within which it sees a target, grown by a leave margin. Nothing if the
+// target's concealment takes it below 0, whatever the margin.
+inline std::optional<double> RangeOfSight(const EntityExtras& extras, Row viewer, Row target,
+                                          double growth) {
+  const double range = std::max(extras.sight(viewer), extras.visible_range(target)) -
+                       std::max(0.0, extras.concealment(target) - extras.detection(viewer));
+  if (range < 0) return std::nullopt;
+  return range + growth;
+}
+
 // The test of what is visible from the anchor; lookup.h states what each member does. Its step is
-// the sphere of the anchor's sight. To what that selects it adds the entities whose own visible
-// range reaches farther, and from it takes those in another phase.
+// the shape of the anchor's sight. To what that selects it adds the entities whose own visible
+// range reaches farther, and from it takes those in another phase, and those concealed.
 class SightTest {
  public:
-  // `growth`, 0 or more, is added to visible ranges in blocks, as it must have been to the sight.
+  // `growth`, 0 or more, is added to ranges in blocks, as it must have been to the step's sight.
   void Start(const LookupContext& context, const Step& step, double growth = 0);
   void Bind(Question question) {
-    phase_.Bind(context_.extras().phase(context_.row(question.anchor)));
+    viewer_ = context_.row(question.anchor);
+    tests_concealment_ = context_.extras().has_concealments();
+    phase_.Bind(context_.extras().phase(viewer_));
   }
-  // Until the next Bind().
-  void IgnorePhases() { phase_.Bind(0); }
+  // Makes blocks pass whatever their phase and concealment, until the next Bind().
+  void SeeThroughAll() {
+    tests_concealment_ = false;
+    phase_.Bind(0);
+  }
 
-  // Requires no growth in Start().
-  bool Holds(Slot slot, double growth = 0) const;
+  bool Holds(Slot slot, double growth = 0) const {
+    return SharesPhase(slot) && InRange(slot, growth);
+  }
   Verdict Children(uint32_t node, const RangeBlock& children, LaneMask wanted, Verdict in_sight);
   Verdict Members(uint32_t leaf, const EntityBlock& members, LaneMask wanted, Verdict in_sight);
 
   bool SharesPhase(Slot slot) const { return phase_.passes_all() || phase_.Holds(slot); }
+  // Those of a leaf's `lanes` whose concealment puts them out of range.
+  LaneMask Hidden(uint32_t leaf, LaneMask lanes) const;
 
  private:
+  bool InRange(Slot slot, double growth) const;
   // The greatest visible range under a link.
   double RangeUnder(Link link);
   // Whether a visible range is beyond the sight, and reaches from a lane to the anchor.
@@ -40,6 +61,8 @@ class SightTest {
   LookupContext context_;
   const Step* step_ = nullptr;
   double growth_ = 0;
+  Row viewer_ = kNone;
+  bool tests_concealment_ = false;
   PhaseFilter phase_;
   std::span<const double> ranges_;  // By link, once it is needed.
 };
@@ -84,6 +107,13 @@ class FogTest {
   SetKey seen_key_;
   std::unique_ptr<Builder> builder_;
 };
+
+// The lanes of a block's column of tags that have a bit of the mask.
+inline LaneMask LanesWithAnyTag(const uint64_t* tags, uint64_t mask) {
+  LaneMask lanes = 0;
+  for (int lane = 0; lane < kLanes; ++lane) lanes |= LaneMask{(tags[lane] & mask) != 0} << lane;
+  return lanes;
+}
 
 // The members of a leaf that can be seen from further off than `range`.
 LaneMask BeaconsBeyond(const Snapshot& world, uint32_t leaf, double range);

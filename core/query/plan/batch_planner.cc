@@ -73,8 +73,9 @@ bool BatchPlanner::Divide(uint32_t step) {
 
   varying_.push_back(step);
   const std::span<const Step> within = steps_.subspan(step, steps_[step].end - step);
-  if (std::holds_alternative<Visible>(region.part)) {
+  if (const auto* visible = std::get_if<Visible>(&region.part)) {
     sight_ = step;
+    if (visible->on_ground) float_filter_.Flatten(job_->scene.snapshot().space().ground);
     AddPart({.test = FloatFilter::Test::kSphere}, region);
     return true;
   }
@@ -159,6 +160,7 @@ void BatchPlanner::AddToFloatFilter(uint32_t step, bool negated) {
                  [&](const Sphere& sphere) { add(kSphere, sphere.match); },
                  [&](const Box& box) { add(kBox, box.match); },
                  [&](const AnyTag&) { add(kAnyTag); },
+                 [&](const SharesTag&) { add(kAnyTag); },
                  [&](const AllTags&) { add(kAllTags); },
                  [&](const Not&) { AddToFloatFilter(step + 1, !negated); },
                  [&](const auto&) { add_operands(); },
@@ -242,6 +244,10 @@ void BatchPlanner::Place(std::span<const Question> group) {
         },
         [&](const Visible&) {
           PlacePoints(group, {}, Placement::kAnchored, part, 0);
+          for (int axis = 0; axis < dimensions; ++axis) {
+            if (!float_filter_.ignores(axis)) continue;
+            std::fill_n(float_filter_.values(part, axis), group.size(), 0);
+          }
           std::ranges::transform(
               group, float_filter_.values(part, dimensions), [&](Question question) {
                 return job_->scene.snapshot().extras().sight(leaves.row(question.anchor));
@@ -249,6 +255,11 @@ void BatchPlanner::Place(std::span<const Question> group) {
         },
         [&](const AnyTag& test) { CopyRows(group, test.mask, float_filter_.masks(part)); },
         [&](const AllTags& test) { CopyRows(group, test.mask, float_filter_.masks(part)); },
+        [&](const SharesTag& test) {
+          std::ranges::transform(group, float_filter_.masks(part), [&](Question question) {
+            return *RowOf(test.mask, question.index) & leaves.tags(question.anchor);
+          });
+        },
         [](const auto&) {},
     };
     std::visit(place, sources_[index]->part);

@@ -35,7 +35,8 @@ class BatchPlanner {
   std::span<const uint32_t> varying() const { return varying_; }
   std::span<const uint32_t> filters() const { return filters_; }
   // The step of a Visible, which is then the float filter's only shape. The float filter takes it
-  // as the sphere of the anchor's sight, and leaves phases and visible ranges to the caller.
+  // as the sphere or disc of the anchor's sight, and leaves phases, visible ranges and concealment
+  // to the caller.
   std::optional<uint32_t> sight() const { return sight_; }
 
  private:

@@ -22,7 +22,8 @@ bool PartVaries(const Region& region, int dimensions) {
     return std::max({lines.eye_height.size(), lines.target_height.size(),
                      lines.obstacle_mask.size()}) > 1;
   }
-  bool varies = Is<Visible, Unblocked>(region) || PlacementOf(region) != Placement::kFixed;
+  bool varies =
+      Is<Visible, Unblocked, SharesTag>(region) || PlacementOf(region) != Placement::kFixed;
   ForEachColumn(region, [&](const Field& field, const auto& column) {
     varies |= column.empty() ? Is<Group, Phase>(region)
                              : field.rows != Rows::kList && column.size() > field.Width(dimensions);
@@ -163,7 +164,8 @@ bool Varies(const Region& region, int dimensions) {
 }
 
 bool VariesInPlace(const Region& region, int dimensions) {
-  return (!Is<Group, Phase, AnyTag, AllTags>(region) && PartVaries(region, dimensions)) ||
+  return (!Is<Group, Phase, AnyTag, AllTags, SharesTag>(region) &&
+          PartVaries(region, dimensions)) ||
          std::ranges::any_of(OperandsOf(region), [&](const Region& operand) {
            return VariesInPlace(operand, dimensions);
          });
