@@ -96,18 +96,9 @@ void CollisionSearch::Start(const Job& job, const Body* body) {
   }
 }
 
-void CollisionSearch::Answer(std::span<const Question> group, AnswerWriter& writer) {
-  if (counts_blockers_) {
-    SettleLines(group, writer);
-    group = open_;
-  }
-  for (const Question question : group) {
-    if (writer.ShouldStop()) return;
-    Answer(question, writer);
-  }
-}
-
-void CollisionSearch::SettleLines(std::span<const Question> group, AnswerWriter& writer) {
+std::span<const Question> CollisionSearch::SettleLines(std::span<const Question> group,
+                                                       AnswerWriter& writer) {
+  if (!counts_blockers_) return group;
   const auto* cast = std::get_if<Cast>(&job_->query.collision);
   const int dimensions = job_->scene.dimensions();
   lines_.resize(group.size());
@@ -148,12 +139,11 @@ void CollisionSearch::SettleLines(std::span<const Question> group, AnswerWriter&
     }
   }
   writer.CountWork(kRowsPerLine * open_.size());
-  open_.resize(left);
+  return std::span(open_).first(left);
 }
 
 bool CollisionSearch::Aim(Question question, Ray& ray, ObstacleFilter& filter) {
   const Query& query = job_->query;
-  const int dimensions = job_->scene.dimensions();
   filter = FilterFor(job_->scene.snapshot(), question.anchor, query.obstacle_mask, question.index);
   const auto* cast = std::get_if<Cast>(&query.collision);
   Coordinates from;
@@ -167,9 +157,13 @@ bool CollisionSearch::Aim(Question question, Ray& ray, ObstacleFilter& filter) {
     if (Aim(line, question, from, to) == kNone) return false;
     filter.target = *RowOf(line.targets, question.index);
   }
-  ray = {Vec3::Of(from.data(), dimensions), Vec3::Of(to.data(), dimensions),
-         cast != nullptr ? Ends::kClosed : Ends::kOpen};
+  ray = RayBetween(from, to, cast != nullptr ? Ends::kClosed : Ends::kOpen);
   return true;
+}
+
+Ray CollisionSearch::RayBetween(const Coordinates& from, const Coordinates& to, Ends ends) const {
+  const int dimensions = job_->scene.dimensions();
+  return {Vec3::Of(from.data(), dimensions), Vec3::Of(to.data(), dimensions), ends};
 }
 
 Slot CollisionSearch::Aim(const LineOfSight& line, Question question, Coordinates& eye,
@@ -205,10 +199,11 @@ void CollisionSearch::Answer(Question question, AnswerWriter& writer) {
 
 void CollisionSearch::Answer(const Cast& cast, Question question, AnswerWriter& writer) {
   const double radius = ValueOrZero(cast.radius, question.index);
-  Sweep sweep = SweepTo(Pose(cast.from, cast.orientation, cast.placement, question),
-                        Place(cast.to, cast.placement, question));
+  const Coordinates end = Place(cast.to, cast.placement, question);
+  Sweep sweep = SweepTo(Pose(cast.from, cast.orientation, cast.placement, question), end);
   if (body_ == nullptr) sweep.probe.radius = radius;
-  radius == 0 && body_ == nullptr ? MeetLevel(question) : MeetLevel(sweep);
+  radius == 0 && body_ == nullptr ? MeetLevel(RayBetween(sweep.probe.center, end, Ends::kClosed))
+                                  : MeetLevel(sweep);
   sweep.ignored = {question.anchor, kNone};
   WriteHits(sweep, question, writer, writer.columns().fractions);
 }
@@ -218,7 +213,8 @@ void CollisionSearch::Answer(const LineOfSight& line, Question question, AnswerW
   Coordinates end;
   const Slot target = Aim(line, question, eye, end);
   if (target == kNone) return writer.Fail(question.index, Outcome::kTargetMissing);
-  MeetLevel(question);
+  obstacle_filter_.target = *RowOf(line.targets, question.index);
+  MeetLevel(RayBetween(eye, end, Ends::kOpen));
   Sweep sweep = SweepTo({.dimensions = anchor_.dimensions, .center = eye}, end);
   sweep.ignored = {question.anchor, target};
   WriteHits(sweep, question, writer, writer.columns().fractions);
@@ -285,10 +281,8 @@ void CollisionSearch::Answer(const Ground& ground, Question question, AnswerWrit
                               : writer.columns().normals.Append(hit->normal);
 }
 
-void CollisionSearch::MeetLevel(Question question) {
+void CollisionSearch::MeetLevel(const Ray& ray) {
   if (level_ == nullptr || counts_blockers_) return;
-  Ray ray;
-  Aim(question, ray, obstacle_filter_);
   obstacle_hits_.clear();
   CastRay(*level_, ray, obstacle_filter_, job_->query.limit == 1, obstacle_hits_);
 }
@@ -383,7 +377,9 @@ void CollisionRunner::Run(const Job& job) {
   loop_.Run(
       job, site, [&](int worker) { searches_[worker].Start(job, *body); },
       [&](std::span<const Question> group, AnswerWriter& writer, int worker) {
-        searches_[worker].Answer(group, writer);
+        CollisionSearch& search = searches_[worker];
+        ForEachQuestion(search.SettleLines(group, writer), writer,
+                        [&](Question question) { search.Answer(question, writer); });
       });
 }
 

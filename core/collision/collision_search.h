@@ -23,17 +23,19 @@ class alignas(64) CollisionSearch {
   // `body` is the one that the query names, if it does. Both must outlive the answering.
   void Start(const Job& job, const Body* body);
 
-  void Answer(std::span<const Question> group, AnswerWriter& writer);
+  // Writes the answers that the level alone settles, and returns the other questions, which last
+  // until the next call.
+  std::span<const Question> SettleLines(std::span<const Question> group, AnswerWriter& writer);
+  // Requires a question that SettleLines() has returned.
+  void Answer(Question question, AnswerWriter& writer);
 
  private:
-  // Writes the answers that the level alone settles, and leaves the other questions in `open_`.
-  void SettleLines(std::span<const Question> group, AnswerWriter& writer);
   // Sets the ray of a cast or a line of sight, and its filter. Returns false if it has no target.
   bool Aim(Question question, Ray& ray, ObstacleFilter& filter);
+  Ray RayBetween(const Coordinates& from, const Coordinates& to, Ends ends) const;
   // Returns the target's slot, or kNone.
   Slot Aim(const LineOfSight& line, Question question, Coordinates& eye, Coordinates& end) const;
 
-  void Answer(Question question, AnswerWriter& writer);
   void Answer(const Cast& cast, Question question, AnswerWriter& writer);
   void Answer(const LineOfSight& line, Question question, AnswerWriter& writer);
   void Answer(const Course& course, Question question, AnswerWriter& writer);
@@ -42,8 +44,8 @@ class alignas(64) CollisionSearch {
   void Answer(const ObstacleContacts& contacts, Question question, AnswerWriter& writer);
   void Answer(const Ground& ground, Question question, AnswerWriter& writer);
 
-  // Each finds the obstacles that are met: by a question's ray, or by a sweep.
-  void MeetLevel(Question question);
+  // Each finds the obstacles that are met: by a ray, or by a sweep.
+  void MeetLevel(const Ray& ray);
   void MeetLevel(const Sweep& sweep);
   // Starts the ranking with the obstacles that were found, by their fractions of `duration`.
   void RankObstacles(double duration);

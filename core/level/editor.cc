@@ -62,7 +62,9 @@ class LevelEditor {
     for (size_t row = 0; row < edit.upserts.ids.size(); ++row) {
       AMBIT_RETURN_IF_ERROR(UnlessLenient(Write("upserts", edit.upserts, row, {})));
     }
-    AMBIT_RETURN_IF_ERROR(CheckRoom(level_.triangles_, slots_->size(), !options_.lenient));
+    if (!options_.lenient) {
+      AMBIT_RETURN_IF_ERROR(CheckLimits());
+    }
     for (size_t row = 0; row < edit.patch.ids.size(); ++row) {
       const Obstacle* old = FindOrReport(edit.patch.ids[row]);
       if (old == nullptr) continue;
@@ -74,7 +76,7 @@ class LevelEditor {
     return absl::OkStatus();
   }
 
-  absl::Status CheckLimits() const { return CheckRoom(level_.triangles_, slots_->size(), true); }
+  absl::Status CheckLimits() const { return CheckRoom(level_.triangles_, slots_->size()); }
 
   EditedLevel Finish() && {
     for (const uint32_t slot : replaced_) {
@@ -93,8 +95,7 @@ class LevelEditor {
   }
 
  private:
-  absl::Status CheckRoom(size_t triangles, size_t geometries, bool now) const {
-    if (!now) return absl::OkStatus();
+  absl::Status CheckRoom(size_t triangles, size_t geometries) const {
     if (triangles > limits_.triangles) {
       return PastLevelLimit("geometry", limits_.triangles, "triangles");
     }
@@ -117,8 +118,10 @@ class LevelEditor {
     const bool is_new = known == slots_->end();
     const size_t others =
         level_.triangles_ - (is_new ? 0 : (*geometries_)[known->second]->triangles());
-    AMBIT_RETURN_IF_ERROR(CheckRoom(others + CountTriangles(definition),
-                                    slots_->size() + (is_new ? 1 : 0), !options_.lenient));
+    if (!options_.lenient) {
+      AMBIT_RETURN_IF_ERROR(
+          CheckRoom(others + CountTriangles(definition), slots_->size() + (is_new ? 1 : 0)));
+    }
     std::shared_ptr<const Geometry> geometry = Geometry::Share(definition, level_.space_);
     level_.triangles_ = others + geometry->triangles();
     const uint32_t slot = is_new ? FreeSlot() : known->second;

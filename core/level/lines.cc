@@ -18,11 +18,11 @@ constexpr size_t kMostLookedAt = 64;
 
 using Shared = absl::InlinedVector<Placed, kMostShared>;
 
+Box3 BoxAround(const Ray& ray) { return {Min(ray.from, ray.to), Max(ray.from, ray.to)}; }
+
 Box3 AreaOf(std::span<const Line> lines) {
   Box3 area;
-  for (const Line& line : lines) {
-    area.Add({Min(line.ray.from, line.ray.to), Max(line.ray.from, line.ray.to)});
-  }
+  for (const Line& line : lines) area.Add(BoxAround(line.ray));
   return area;
 }
 
@@ -45,8 +45,8 @@ bool ListShared(const Level& level, const Box3& area, Shared& shared) {
 void TestOneByOne(const Placed& placed, std::span<Line> lines) {
   for (Line& line : lines) {
     const Ray& ray = line.ray;
-    if (placed.obstacle.bounds.Within({Min(ray.from, ray.to), Max(ray.from, ray.to)}).empty() ||
-        line.blocked() || !line.filter.Passes(placed.obstacle)) {
+    if (placed.obstacle.bounds.Within(BoxAround(ray)).empty() || line.blocked() ||
+        !line.filter.Passes(placed.obstacle)) {
       continue;
     }
     Blocks(placed, ray, Beam::Along(ray.from, ray.to), line.blocker);

@@ -12,6 +12,15 @@
 
 namespace ambit::core {
 
+// Calls `answer(question)` for each in turn, unless the writer says to stop first.
+template <typename AnswerOne>
+void ForEachQuestion(std::span<const Question> questions, AnswerWriter& writer, AnswerOne answer) {
+  for (const Question question : questions) {
+    if (writer.ShouldStop()) return;
+    answer(question);
+  }
+}
+
 // What every kind of query does around its own search: it groups the questions by place, fails
 // those whose anchors are missing, shares the groups among threads, and fails the whole query if it
 // is cancelled or has too many rows. Reusing the object reuses its memory.
@@ -30,10 +39,8 @@ class QuestionLoop {
   void RunEach(const Job& job, const Site& site, Start start, AnswerOne answer) {
     Run(job, site, start,
         [&answer](std::span<const Question> group, AnswerWriter& writer, int worker) {
-          for (const Question question : group) {
-            if (writer.ShouldStop()) return;
-            answer(question, writer, worker);
-          }
+          ForEachQuestion(group, writer,
+                          [&](Question question) { answer(question, writer, worker); });
         });
   }
 
