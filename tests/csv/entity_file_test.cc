@@ -71,6 +71,22 @@ TEST(EntityFileTest, ReadsWhoMaySeeWhomAndVehicles) {
   for (const auto& [file, error] : cases) EXPECT_THAT(Reread(file), HasSubstr(error));
 }
 
+TEST(EntityFileTest, AnEmptyPriorityIsOne) {
+  EXPECT_EQ(Reread("id,x,detection,priority,concealment\n1,0,2,0.5,3\n2,0,,,\n"),
+            "id,x,radius,tags,priority,concealment,detection\n1,0,0,0,0.5,3,2\n2,0,0,0,1,0,0\n");
+  EXPECT_EQ(Reread("id,x,priority,concealment,detection\n1,2,1,0,0\n2,2,,,\n"),
+            "id,x,radius,tags\n1,2,0,0\n2,2,0,0\n");
+  const Case cases[] = {
+      {"id,x,priority\n1,0,0\n", "line 2: priority: must be above 0"},
+      {"id,x,priority\n1,0,-2\n", "line 2: priority: must be above 0"},
+      {"id,x,priority\n1,0,nan\n", "line 2: priority: nan is not"},
+      {"id,x,priority\n1,0,high\n", "line 2: priority: \"high\" is not"},
+      {"id,x,concealment\n1,0,-1\n", "line 2: concealment: -1 is negative"},
+      {"id,x,detection\n1,0,-1\n", "line 2: detection: -1 is negative"},
+  };
+  for (const auto& [file, error] : cases) EXPECT_THAT(Reread(file), HasSubstr(error));
+}
+
 TEST(EntityFileTest, OnlyTheExtrasInUseAreWritten) {
   EXPECT_EQ(Reread("id,x,vx,body,qw\n1,2,0,,\n"), "id,x,radius,tags\n1,2,0,0\n");
   for (const char* file : {"id,x0,x1,x2,x3,radius,tags,v0,v1,v2,v3\n1,0,0,0,0,0,0,0,-0,0,0\n",

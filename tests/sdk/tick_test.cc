@@ -196,6 +196,25 @@ TEST(TickTest, ColumnsAreAddedAsTheirRowsWouldBeOrNotAtAll) {
   EXPECT_THAT(sent.upserts().radii(), ElementsAre());
 }
 
+TEST(TickTest, APriorityIsOneUnlessItIsGivenAndMustBeAboveZero) {
+  Tick tick(1);
+  ASSERT_TRUE(tick.Upsert({.id = 1, .position = {0}}).ok());
+  for (const auto& [bad, cause] : {std::pair(0.0, "priority: must be above 0 (id 2)"),
+                                   {-1.0, "priority: must be above 0 (id 2)"},
+                                   {NAN, "priority: nan is not a finite number (id 2)"}}) {
+    EXPECT_EQ(tick.Upsert({.id = 2, .position = {0}, .priority = bad}).message(), cause);
+    EXPECT_EQ(tick.SetPriority(2, bad).message(), cause);
+    core::Upserts upserts{.ids = {2}, .positions = {0}};
+    upserts.extras.priorities = {bad};
+    EXPECT_EQ(internal::UpsertAll(tick, upserts).message(), cause);
+    EXPECT_EQ(internal::PatchAll(tick, {.ids = {2}, .extras = upserts.extras}).message(), cause);
+  }
+  EXPECT_THAT(Parts(tick).at(0).upserts().priorities(), ElementsAre());
+  ASSERT_TRUE(tick.Upsert({.id = 2, .position = {0}, .priority = 3}).ok());
+  ASSERT_TRUE(internal::UpsertAll(tick, {.ids = {3}, .positions = {0}}).ok());
+  EXPECT_THAT(Parts(tick).at(0).upserts().priorities(), ElementsAre(1, 3, 1));
+}
+
 TEST(TickTest, NarrowIdsComeFirstInAJoinedAnswer) {
   internal::ReplyAssembler assembler;
   bool is_first = true;

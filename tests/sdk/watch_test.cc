@@ -2,12 +2,14 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <chrono>
 #include <map>
 #include <numeric>
 #include <optional>
 #include <random>
 #include <set>
+#include <span>
 #include <string>
 #include <thread>
 #include <utility>
@@ -15,6 +17,7 @@
 
 #include "ambit/client.h"
 #include "client/cpp/src/watch/event_columns.h"
+#include "proto/wire/messages.h"
 #include "server/server.h"
 #include "tests/harness/temp_dir.h"
 #include "tests/sdk/faulty_relay.h"
@@ -41,7 +44,24 @@ std::string Say(const Events& events) {
   return text;
 }
 
-Ids Members(const Watch& watch) { return {watch.members().begin(), watch.members().end()}; }
+// As in "7: 1 2; ".
+std::string Say(const Due& due) {
+  std::string text;
+  for (size_t i = 0, row = 0; i < due.keys.size(); ++i) {
+    text += std::to_string(due.keys[i]) + ":";
+    for (const EntityId id : due.ids.subspan(row, due.counts[i])) text += " " + std::to_string(id);
+    row += due.counts[i];
+    text += "; ";
+  }
+  return text;
+}
+
+template <typename T>
+std::vector<T> Copy(std::span<const T> values) {
+  return {values.begin(), values.end()};
+}
+
+Ids Members(const Watch& watch) { return Copy(watch.members()); }
 
 Shape Near(double radius) { return Sphere({0}, radius); }
 
@@ -114,6 +134,7 @@ TEST(WatchSpecTest, ABadValueIsNamed) {
   EXPECT_THAT(refusal(WatchSpec(Near(1)).StayWhile(SameGroup())), StartsWith("stay.group.group: "));
   EXPECT_THAT(refusal(WatchSpec(Near(1)).LeaveMargin(-1)), StartsWith("leave_margin: "));
   EXPECT_THAT(refusal(WatchSpec(Near(1)).Cap(1)), StartsWith("distance_from: "));
+  EXPECT_THAT(refusal(WatchSpec(Near(1)).Budget(1)), StartsWith("distance_from: "));
   EXPECT_THAT(refusal(WatchSpec(Near(1)).For(1).Bands({2, 2})), StartsWith("bands: must rise"));
   EXPECT_THAT(refusal(WatchSpec(Near(1)).ForEach(Ids{1, 2})), StartsWith("anchors: has 2 rows"));
   EXPECT_THAT(tick.ChangeWatch(Watch(), Near(1)).message(), StartsWith("watch: is an empty"));
@@ -133,6 +154,91 @@ TEST(EventColumnsTest, NettingKeepsTheEffect) {
   }
   events.Net();
   EXPECT_EQ(Say(events.View()), "enter 2; replace 3; unmatched 4; ");
+}
+
+TEST(EventColumnsTest, DueIsJoinedAcrossPartsAndMustAddUp) {
+  internal::EventColumns events;
+  for (wire::Events piece : {wire::Events{.due = wire::Due{{8, 7}, {1, 1}, {5, 1}}}, wire::Events(),
+                             wire::Events{.due = wire::Due{{7, 9}, {2, 1}, {2, 3, 4}}}}) {
+    ASSERT_TRUE(events.AddPiece(piece));
+  }
+  EXPECT_TRUE(events.WellFormed());
+  EXPECT_EQ(Say(events.due.View()), "8: 5; 7: 1 2 3; 9: 4; ");
+  wire::Events short_of_ids{.due = wire::Due{{6}, {2}, {1}}};
+  EXPECT_FALSE(events.AddPiece(short_of_ids) && events.WellFormed());
+}
+
+TEST(EventColumnsTest, JoinedDueIsTheUnionLessThoseThatHaveSinceLeft) {
+  const auto tick = [](const Ids& due, const std::map<EntityId, Change>& changes) {
+    internal::EventColumns events{.due = {{7}, {static_cast<uint32_t>(due.size())}, due}};
+    for (const auto& [id, change] : changes) events.AddRow(7, id, change, 0);
+    return events;
+  };
+  for (const bool netted : {false, true}) {
+    internal::EventColumns events = tick({1, 2, 3, 4}, {{5, Change::kLeftCapped}});
+    events.Append(tick({4}, {{1, Change::kLeftCapped}, {2, Change::kLeftCapped}}));
+    if (netted) events.Net();
+    internal::EventColumns later = tick({2, 5}, {{2, Change::kEntered}, {5, Change::kEntered}});
+    later.Append(tick({6}, {{1, Change::kEntered}, {3, Change::kBand}}));
+    events.Append(std::move(later));
+    events.NetDue();
+    EXPECT_EQ(Say(events.due.View()), "7: 2 3 4 5 6; ");
+  }
+}
+
+TEST_P(WatchTest, EachWatchHasItsOwnBudgetInEveryTick) {
+  const std::vector<uint32_t> budgets = {0, 2};
+  const auto watches =
+      tick_.AddWatches(Ids{6, 7}, WatchSpec(Near(99)).From({0}).Budget(Each(budgets))).value();
+  EXPECT_EQ(Say(Run()->due()), "7: 1 2; ");
+  const Reply idle = Run().value();
+  EXPECT_EQ(Say(idle.due()), "7: 1 3; ");
+  EXPECT_EQ(Say(idle.events()), "");
+  ASSERT_TRUE(tick_.ChangeWatch(watches[1], Near(99)).ok());
+  EXPECT_EQ(Say(Run()->due()), "");
+}
+
+TEST_P(WatchTest, WhoWasDueInALateOrOvertakenReplyIsDueInTheNextUnlessItLeft) {
+  const Watch watch = tick_.AddWatch(7, WatchSpec(Near(99)).From({0}).Budget(1)).value();
+  relay_.Hold();
+  ASSERT_EQ(Run({.timeout = 1ms}).status().code(), Code::kDeadlineExceeded);
+  relay_.Release();
+  Send();
+  tick_.Remove(2);
+  EXPECT_EQ(Say(Run()->due()), "7: 1 3; ");
+  EXPECT_EQ(Say(world_.Wait()->due()), "");
+  Send();
+  tick_.DropWatch(watch);
+  EXPECT_EQ(Say(Run()->due()), "");
+}
+
+TEST_P(WatchTest, ABudgetIsSetAgainAfterABrokenStream) {
+  const Watch watch = Start(WatchSpec(Near(25)).From({0}).Budget(2));
+  RunAndLoseTheReply();
+  RunAndBeRefused();
+  EXPECT_EQ(Say(Run()->due()), "7: 1 2; ");
+}
+
+TEST_P(WatchTest, WatchesHoldingAnIdAreThoseWhoseHandlesContainIt) {
+  const auto holding = [&](EntityId id) { return Copy(world_.WatchesHolding(id)); };
+  auto watches =
+      tick_.AddWatches(Ids{9, 4, 7}, WatchSpec(Around(15)).ForEach(Ids{1, 3, 3})).value();
+  ASSERT_TRUE(Run().ok());
+  EXPECT_THAT(holding(2), ElementsAre(4, 7, 9));
+  EXPECT_THAT(holding(1), IsEmpty());
+  watches[2] = {};
+  EXPECT_THAT(holding(2), ElementsAre(4, 9));
+  tick_.Remove(3);
+  ASSERT_TRUE(Run().ok());
+  EXPECT_THAT(holding(2), ElementsAre(9));
+
+  ASSERT_TRUE(direct_.DeleteWorld("w").ok());
+  world_ = direct_.CreateWorld("w", {.dimensions = 1}).value();
+  EXPECT_THAT(holding(2), IsEmpty());
+  Put(2, 0);
+  ASSERT_TRUE(tick_.ChangeWatch(watches[0], Near(1)).ok());
+  EXPECT_EQ(Say(Run()->events()), "");
+  EXPECT_THAT(holding(2), ElementsAre(9));
 }
 
 TEST_P(WatchTest, AHandleKeepsMembersAndBands) {
@@ -324,10 +430,13 @@ void WatchTest::AgreeWhateverGoesWrong(bool with_callbacks) {
     if (change == Change::kEntered) members.insert(id);
     if (IsLeave(change)) members.erase(id);
   };
+  size_t due = 0;
   const auto take = [&](const Result<Reply>& reply) {
     if (!reply.ok()) return false;
     reply->events().ForEach(
         [&](WatchKey key, EntityId id, Change change, int) { apply(read[key], id, change); });
+    reply->due().ForEach([&](WatchKey key, EntityId id) { EXPECT_TRUE(read[key].contains(id)); });
+    due += reply->due().ids.size();
     return true;
   };
   const auto note = [&](const WatchEvent& e) { apply(called[e.key], e.id, e.change); };
@@ -345,22 +454,32 @@ void WatchTest::AgreeWhateverGoesWrong(bool with_callbacks) {
       for (int calls = refused ? 0 : random() % 3; calls > 0; --calls) {
         const WatchKey key = random() % kKeys;
         const double radius = random() % 40;
+        const WatchSpec spec = WatchSpec(Near(radius)).From({0}).Budget(key);
         const int call = random() % 4;
         radii[key] = call < 2 ? std::optional(radius) : std::nullopt;
         if (call == 1 && !watches[key].ended()) {
-          ASSERT_TRUE(tick_.ChangeWatch(watches[key], Near(radius)).ok());
+          ASSERT_TRUE(tick_.ChangeWatch(watches[key], spec).ok());
         } else if (call == 2) {
           tick_.DropWatch(watches[key]);
         } else {
           watches[key] = {};
           called[key].clear();
-          if (radii[key]) watches[key] = tick_.AddWatch(key, Near(radius), callbacks).value();
+          if (radii[key]) watches[key] = tick_.AddWatch(key, spec, callbacks).value();
         }
       }
       if (random() % 2 == 0) {
         Send();
       } else {
         take(Run({.timeout = random() % 3 == 0 ? 0ms : 60s}));
+      }
+      // The earlier rounds are played without the index.
+      for (EntityId id = 0; id < 8 && round >= 80; ++id) {
+        const Ids holding = Copy(world_.WatchesHolding(id));
+        Ids want;
+        for (WatchKey key = 0; key < kKeys; ++key) {
+          if (watches[key].contains(id)) want.push_back(key);
+        }
+        ASSERT_EQ(holding, want) << "round " << round << ", id " << id;
       }
     }
     while (world_.in_flight() > 0) take(world_.Wait());
@@ -380,6 +499,7 @@ void WatchTest::AgreeWhateverGoesWrong(bool with_callbacks) {
       ASSERT_EQ(Members(watches[key]), Ids(want.begin(), want.end())) << "round " << round;
     }
   }
+  EXPECT_GT(due, 100);
 }
 
 TEST_P(WatchTest, HandlesCallbacksAndColumnsAgreeWhateverGoesWrong) {
@@ -443,6 +563,106 @@ TEST_P(SubscriptionTest, PositionsAreKeptWhileAnyWatchHasTheMember) {
   EXPECT_THAT(PositionOf(2), IsEmpty());
 }
 
+TEST_P(SubscriptionTest, ChosenFieldsAreKeptAndTheirChangesHeard) {
+  EXPECT_THAT(direct_.Subscribe("w", {.fields = Fields().WithDistances()}).status().message(),
+              StartsWith("fields.distances: "));
+  subscription_ =
+      relayed_
+          .Subscribe("w", {.recover = GetParam(), .fields = Fields().WithPriorities().WithBodies()})
+          .value();
+  const Watch watch = subscription_.AddWatch(Near(25)).value();
+  EXPECT_THAT(Copy(Next().changed().priorities), ElementsAre(1, 1));
+  ASSERT_TRUE(tick_.DefineBody({"cart", {0}, {1}}).ok() && tick_.SetBody(2, "cart").ok());
+  ASSERT_TRUE(tick_.Move(1, {11}).ok() && tick_.SetPriority(3, 4).ok());
+  ASSERT_TRUE(Run().ok());
+  const Update update = Next();
+  EXPECT_THAT(Copy(update.changed().ids), ElementsAre(2));
+  EXPECT_THAT(Copy(update.changed().bodies), ElementsAre("cart"));
+  EXPECT_TRUE(update.moved().empty() && PositionOf(2).empty());
+  EXPECT_EQ(subscription_.fields(3).count, 0);
+
+  relay_.LoseNextUpdate();
+  ASSERT_TRUE(tick_.SetPriority(2, 5).ok() && tick_.MoveAll(Ids{1, 3}, std::vector{99., 0.}).ok());
+  ASSERT_TRUE(Run().ok());
+  EXPECT_EQ(subscription_.Wait(60s).status().code(), Code::kUnavailable);
+  EXPECT_EQ(Say(Next().events()), "unmatched 1; enter 3; ");
+  const Answer kept = subscription_.fields(2);
+  EXPECT_EQ(kept.count, 1);
+  EXPECT_THAT(Copy(kept.ids), ElementsAre(2));
+  EXPECT_THAT(Copy(kept.priorities), ElementsAre(5));
+  EXPECT_THAT(Copy(kept.bodies), ElementsAre("cart"));
+  EXPECT_TRUE(kept.positions.empty() && kept.tags.empty());
+  EXPECT_THAT(Copy(subscription_.fields(3).priorities), ElementsAre(4));
+  EXPECT_EQ(subscription_.fields(1).count, 0);
+}
+
+TEST_P(SubscriptionTest, ChoosingPositionsAsAFieldAlsoTellsMovesFromTeleports) {
+  subscription_ = direct_.Subscribe("w", {.fields = Fields().WithPositions()}).value();
+  const Watch watch = subscription_.AddWatch(Near(25)).value();
+  Next();
+  ASSERT_TRUE(tick_.Move(1, {1}).ok() && tick_.Teleport(2, {2}).ok());
+  ASSERT_TRUE(Run().ok());
+  const Update update = Next();
+  EXPECT_EQ(update.moved().size(), 2);
+  EXPECT_THAT(Copy(update.teleported()), ElementsAre(2));
+  EXPECT_THAT(Copy(update.changed().positions), ::testing::UnorderedElementsAre(1, 2));
+  EXPECT_THAT(Copy(subscription_.fields(2).positions), ElementsAre(2));
+  EXPECT_THAT(PositionOf(2), ElementsAre(2));
+}
+
+TEST_P(SubscriptionTest, MembersThatAHandleBringsFromAnotherSubscriptionHaveTheirFields) {
+  const Watch watch = subscription_.AddWatch(7, Near(15)).value();
+  Next();
+  subscription_ =
+      direct_
+          .Subscribe("w", {.positions = true, .recover = GetParam(), .fields = Fields().WithTags()})
+          .value();
+  ASSERT_TRUE(subscription_.ChangeWatch(watch, Near(25)).ok());
+  EXPECT_EQ(Say(Next().events()), "enter 2; ");
+  EXPECT_THAT(PositionOf(1), ElementsAre(10));
+  EXPECT_THAT(Copy(subscription_.fields(1).tags), ElementsAre(0));
+  EXPECT_TRUE(subscription_.fields(1).positions.empty());
+}
+
+// Over 4 MiB of each.
+TEST_P(SubscriptionTest, DueAndFieldsComeWholeFromManyParts) {
+  Ids ids(40'000);
+  std::iota(ids.begin(), ids.end(), 10);
+  const std::string body(120, 'b');
+  ASSERT_TRUE(tick_.DefineBody({body, {0}, {1}}).ok());
+  for (const EntityId id : ids) {
+    ASSERT_TRUE(tick_.Upsert({.id = id, .position = {0}, .tags = id, .body = body}).ok());
+  }
+  const Ids keys(ids.begin(), ids.begin() + 15);
+  const auto watches =
+      tick_.AddWatches(keys, WatchSpec(Near(1)).From({0}).Budget(ids.size())).value();
+  const Reply reply = other_.Run(tick_).value();
+  EXPECT_THAT(Copy(reply.due().counts), ::testing::ElementsAreArray(Ids(15, ids.size())));
+  EXPECT_TRUE(Copy(reply.due().ids.last(ids.size())) == ids);
+
+  subscription_ = direct_.Subscribe("w", {.fields = Fields().WithTags().WithBodies()}).value();
+  const Watch follower = subscription_.Follow(keys[0]).value();
+  EXPECT_EQ(Next().changed().count, ids.size());
+  EXPECT_TRUE(std::ranges::all_of(ids, [&](EntityId id) {
+    const Answer row = subscription_.fields(id);
+    return row.count == 1 && row.tags[0] == id && row.bodies[0] == body;
+  }));
+}
+
+TEST_P(SubscriptionTest, AFollowerHearsWhoIsDueAndKnowsWhoSeesWhom) {
+  const Watch source = Start(WatchSpec(Near(25)).From({0}).Budget(1));
+  const Watch follower = subscription_.Follow(7).value();
+  const Watch own = subscription_.AddWatch(3, Near(15)).value();
+  while (subscription_.in_flight() > 0) Next();
+  EXPECT_THAT(Copy(subscription_.WatchesHolding(1)), ElementsAre(3, 7));
+  EXPECT_EQ(Say(Run()->due()), "7: 2; ");
+  EXPECT_EQ(Say(Next().due()), "7: 2; ");
+  subscription_.DropWatch(follower);
+  Next();
+  EXPECT_THAT(Copy(subscription_.WatchesHolding(1)), ElementsAre(3));
+  EXPECT_THAT(Copy(subscription_.WatchesHolding(2)), IsEmpty());
+}
+
 TEST_P(SubscriptionTest, AFollowedKeyOutlivesItsWatch) {
   const Watch follower = subscription_.Follow(7, Listen()).value();
   Next();
@@ -485,8 +705,10 @@ TEST_P(SubscriptionTest, DeletingTheWorldLeavesNoGhosts) {
   subscription_ = direct_.Subscribe("w").value();
   const Watch watch = subscription_.AddWatch(7, Near(15), Listen()).value();
   Next();
+  EXPECT_THAT(Copy(subscription_.WatchesHolding(1)), ElementsAre(7));
   ASSERT_TRUE(direct_.DeleteWorld("w").ok());
   EXPECT_EQ(Say(Next().events()), "ended 1; end of 7; ");
+  EXPECT_TRUE(subscription_.WatchesHolding(1).empty());
   EXPECT_EQ(Heard(), "enter 1; ended 1; end; ");
   EXPECT_EQ(subscription_.Poll()->status().code(), Code::kNotFound);
   EXPECT_FALSE(subscription_.Poll());
