@@ -3,39 +3,29 @@
 #include <algorithm>
 #include <cassert>
 #include <utility>
-#include <vector>
 
 namespace ambit::core {
+
 namespace {
 
-void EncodePositions(const Batch& batch, int width, Events& events) {
-  std::vector<std::pair<EntityId, const double*>> located;
-  const double* position = batch.positions.data();
-  for (const EventRow& row : batch.rows) {
-    if (!row.located) continue;
-    located.emplace_back(row.id, position);
-    position += width;
-  }
-  std::ranges::sort(located);
-  for (const auto& [id, point] : located) {
-    if (!events.located_ids.empty() && events.located_ids.back() == id) continue;
-    events.located_ids.push_back(id);
-    events.positions.insert(events.positions.end(), point, point + width);
-  }
+// Whether a list has used too little of its memory to keep it.
+bool IsRoomy(size_t capacity, size_t used) {
+  constexpr size_t kAlwaysKeptRows = size_t{1} << 16;
+  return used > 0 && capacity > std::max(kAlwaysKeptRows, 8 * used);
 }
 
 }  // namespace
 
 void Batch::Clear() {
-  constexpr size_t kAlwaysKeptRows = size_t{1} << 16;
-  if (rows.capacity() > std::max(kAlwaysKeptRows, 8 * rows.size()) && !rows.empty()) *this = {};
+  if (IsRoomy(rows.capacity(), rows.size())) *this = {};
   ClearRuns();
   header = {};
-  positions.clear();
+  if (values != nullptr) values->Clear();
+  due.Clear();
   repeats_keys = false;
 }
 
-void Batch::Encode(int width, Events& events) const {
+void Batch::Encode(const Interest& interest, Events& events) {
   assert(!repeats_keys);
   events.Clear();
   events.ids.resize(rows.size());
@@ -66,7 +56,10 @@ void Batch::Encode(int width, Events& events) const {
   events.ids.resize(count);
   events.changes.resize(count);
   events.bands.resize(any_band == 0 ? 0 : count);
-  if (width > 0) EncodePositions(*this, width, events);
+  if (values != nullptr) values->Encode(interest, first_version, events);
+  if (due.keys.empty()) return;
+  std::swap(due, events.due);
+  if (IsRoomy(due.ids.capacity(), events.due.ids.size())) due = {};
 }
 
 }  // namespace ambit::core

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "absl/status/status.h"
-#include "core/base/buffer.h"
+#include "core/delivery/entity_values.h"
 #include "core/watch/event_runs.h"
 #include "core/watch/events.h"
 #include "core/world/writes.h"
@@ -24,19 +26,29 @@ struct BatchHeader {
   std::shared_ptr<const std::vector<WatchKey>> awaited_follows = {};  // As in Update.
 };
 
+inline void AppendDue(WatchKey key, std::span<const EntityId> ids, Due& due) {
+  due.keys.push_back(key);
+  due.counts.push_back(ids.size());
+  due.ids.insert(due.ids.end(), ids.begin(), ids.end());
+}
+
 // One consumer's events for one version, or their net effect over several. Reusing the object
 // reuses its memory.
 struct Batch : EventRuns {
   // Keeps the memory, unless little of it was used.
   void Clear();
 
-  // Requires that no key is repeated. `width` is the number of values in a position, or 0 if the
-  // consumer wants none.
-  void Encode(int width, Events& events) const;
+  // Its rows, and the ids that are due.
+  size_t size() const { return rows.size() + due.ids.size(); }
+
+  // Takes `due` away. Requires that no key is repeated.
+  void Encode(const Interest& interest, Events& events);
 
   BatchHeader header;
-  // If the consumer wants them: a point for each row that is located.
-  Buffer<double> positions;
+  uint64_t first_version = 0;  // The earliest whose writes it may show.
+  // Of each entity that has news in the rows. May be null if there are none.
+  std::unique_ptr<EntityValues> values;
+  Due due;  // As of after the rows.
   // Some key may have several runs, which must be merged before the batch is encoded.
   bool repeats_keys = false;
 };

@@ -18,11 +18,10 @@ namespace ambit::core {
 struct Consumer {
   enum class Kind : uint8_t { kStream, kSubscriber };
 
-  // `width` is as for Outbox.
-  Consumer(Kind its_kind, int width, const TickOptions& options)
+  Consumer(Kind its_kind, Interest interest, const TickOptions& options)
       : kind(its_kind),
         read_only(options.reader.has_value()),
-        outbox(width, options.queued_updates) {}
+        outbox(interest, options.queued_updates) {}
 
   const Kind kind;
   const bool read_only;
@@ -40,6 +39,7 @@ struct Consumer {
   // it.
   bool idle = false;
 
+  bool tracked = false;  // It has an Interest, which the router's FieldTracker counts.
   bool cut_off = false;  // Its outbox is closed, so events are no longer copied for it.
 
   // The events of the change in progress.

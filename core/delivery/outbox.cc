@@ -27,7 +27,7 @@ void Outbox::Push(Batch& batch) {
       latest_.answers = true;
     }
     latest_.overrun.Update(header.overrun);
-    lag_rows_ = batch.rows.size() + (count_ > 0 || overflow_ != nullptr ? lag_rows_ : 0);
+    lag_rows_ = batch.size() + (count_ > 0 || overflow_ != nullptr ? lag_rows_ : 0);
     if (closure_.ok() && HasRoom()) {
       batch.header = latest_;
       latest_.answers = false;
@@ -36,7 +36,7 @@ void Outbox::Push(Batch& batch) {
     } else if (closure_.ok()) {
       // If memory runs out part way, the reader must not take half a version.
       std::unique_ptr<Overflow> overflow = std::move(overflow_);
-      if (overflow == nullptr) overflow = std::make_unique<Overflow>(width_);
+      if (overflow == nullptr) overflow = std::make_unique<Overflow>();
       overflow->Add(batch);
       overflow_ = std::move(overflow);
     }
@@ -88,7 +88,7 @@ absl::Status Outbox::closure() const {
 bool Outbox::TakeNext(bool wait, BatchHeader& header, Events& events) {
   while (Pop(wait)) {
     MergeRepeatedKeys();
-    taken_.Encode(width_, events);
+    taken_.Encode(interest_, events);
     header = taken_.header;
     const bool awaits_others =
         header.error.ok() &&
@@ -109,7 +109,7 @@ void Outbox::TakeAll(Events& events) {
     Pop(false);
     MergeRepeatedKeys();
   } else {
-    NetEvents net(width_);
+    NetEvents net;
     absl::Status overrun;
     while (Pop(false)) {
       net.Add(taken_);
@@ -118,7 +118,7 @@ void Outbox::TakeAll(Events& events) {
     net.Drain(taken_);
     taken_.header.overrun = std::move(overrun);
   }
-  taken_.Encode(width_, events);
+  taken_.Encode(interest_, events);
 }
 
 bool Outbox::empty() const {
@@ -129,7 +129,7 @@ bool Outbox::empty() const {
 size_t Outbox::rows() const {
   const std::lock_guard lock(mutex_);
   size_t rows = overflow_ == nullptr ? 0 : overflow_->rows();
-  for (size_t i = 0; i < count_; ++i) rows += queue_[(first_ + i) % queue_.size()].rows.size();
+  for (size_t i = 0; i < count_; ++i) rows += queue_[(first_ + i) % queue_.size()].size();
   return rows;
 }
 

@@ -27,10 +27,10 @@ class Outbox {
     bool merging;
   };
 
-  // `width` is as for Batch::Encode(). `depth` batches, at least 1, wait as they came.
-  Outbox(int width, size_t depth) : width_(width), queue_(depth), net_(width) {}
+  // `depth` batches, at least 1, wait as they came.
+  Outbox(Interest interest, size_t depth) : interest_(interest), queue_(depth) {}
 
-  int width() const { return width_; }
+  const Interest& interest() const { return interest_; }
 
   // Says which version the consumer starts from.
   void Open(const BatchHeader& header);
@@ -65,7 +65,7 @@ class Outbox {
   bool Pop(bool wait);
   void MergeRepeatedKeys();
 
-  const int width_;
+  const Interest interest_;
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;

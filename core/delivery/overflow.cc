@@ -24,7 +24,7 @@ Overflow::~Overflow() {
 
 void Overflow::Add(Batch& batch) {
   std::unique_lock lock = Await(kDepth - 1);
-  if (count_ == 0 && (batch.rows.size() + batch.runs.size() < kFewestToHandOver || !Start())) {
+  if (count_ == 0 && (batch.size() + batch.runs.size() < kFewestToHandOver || !Start())) {
     return Merge(batch);
   }
   std::swap(batch, waiting_[(first_ + count_++) % kDepth]);

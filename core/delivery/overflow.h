@@ -20,8 +20,6 @@ namespace ambit::core {
 // Threads: one at a time.
 class Overflow {
  public:
-  // `width` is as for Batch::Encode().
-  explicit Overflow(int width) : net_(width) {}
   ~Overflow();
 
   // Add(), Drain() and rows() throw std::bad_alloc if a batch could not be merged, then or earlier.

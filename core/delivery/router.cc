@@ -113,9 +113,11 @@ void WatchRouter::Update(bool written, const Context& context) {
   std::optional<std::deque<Parked>> woken;
   if (!context.restoring && !parked_.empty()) woken = WakeParked(context);
   rows_copied_ = 0;
-  writing_ = written;
-  if (written)
+  writing_ = charging_ = written;
+  if (written) {
     row_changes_.Note(context.world, changes_, game_.engine.locates() || readers_.engine.locates());
+    if (tracks_fields()) fields_->AfterWrite(context.world, row_changes_);
+  }
   // Readers go first, so that a watch whose key a writer has taken ends before the new one begins.
   if (reader_budget_) UpdateReaders(written, context);
   game_.overrun =
@@ -144,6 +146,57 @@ void WatchRouter::UpdateReaders(bool written, const Context& context) {
       [&] { return ThreadTime() - start > allowed; }));
   // Watches that have ended for their time take no more, so followers are not cut off for them.
   if (written && readers_.overrun.ok()) time.Spend(ThreadTime() - start);
+}
+
+void WatchRouter::ListDue(const Consumer* stream, bool subscribers, const Context& context,
+                          Due& own) {
+  subscribers = subscribers && may_score_subscribers();
+  if ((stream == nullptr && !subscribers) || !has_budgets()) return;
+  const auto list = [&](Tier& tier, ThreadPool& pool) {
+    if (!tier.engine.has_budgets()) return;
+    tier.engine.ListDue(
+        context.world, pool,
+        [&](const Consumer* holder) {
+          return holder == stream ||
+                 (subscribers && holder->kind == Consumer::Kind::kSubscriber && !holder->cut_off);
+        },
+        [&](const Watch& watch, std::span<const EntityId> ids) {
+          RouteDue(watch, ids, context, own);
+        });
+  };
+  if (context.options.reader) return list(readers_, one_thread_);
+
+  if (reader_budget_ && !std::exchange(charging_, true)) reader_budget_->time.BeginVersion();
+  if (subscribers && readers_.engine.has_budgets()) {
+    const auto start = ThreadTime();
+    list(readers_, one_thread_);
+    const ReaderTime::Duration taken = ThreadTime() - start;
+    // Those that are cut off are not scored again, so followers are not cut off for them.
+    if (taken <= reader_budget_->time.left()) {
+      reader_budget_->time.Spend(taken);
+    } else {
+      for (Consumer* reader : pending_) {
+        if (!reader->staged.due.keys.empty()) CutOffForTime(*reader);
+      }
+    }
+  }
+  list(game_, context.pool);
+}
+
+void WatchRouter::RouteDue(const Watch& watch, std::span<const EntityId> ids,
+                           const Context& context, Due& own) {
+  const auto stage = [&](Consumer& subscriber) {
+    MarkPending(subscriber);
+    AppendDue(watch.key, ids, subscriber.staged.due);
+  };
+  if (watch.holder->kind == Consumer::Kind::kSubscriber) return stage(*watch.holder);
+  AppendDue(watch.key, ids, own);
+  if (followers_.empty()) return;
+  const auto followers = followers_.find(watch.key);
+  if (followers == followers_.end()) return;
+  for (Consumer* follower : followers->second) {
+    if (AffordCopy(*follower, ids.size_bytes() / sizeof(EventRow), context)) stage(*follower);
+  }
 }
 
 void WatchRouter::SetReaderMemory(size_t bytes) {
@@ -179,8 +232,10 @@ void WatchRouter::Deliver(const Context& context) {
     header.overrun =
         consumer->read_only && !readers_.overrun.ok() ? readers_.overrun : game_.overrun;
     consumer->pending = consumer->any_open = false;
+    consumer->staged.first_version = header.version + (writing_ ? 0 : 1);
+    if (consumer->tracked && !consumer->cut_off) StageValues(*consumer, context);
     if (LagsTooFar(*consumer, GaugeFor(*consumer, context))) CutOffForMemory(*consumer);
-    if (!writing_ || !consumer->read_only || !consumer->outbox.lag().merging) {
+    if (!charging_ || !consumer->read_only || !consumer->outbox.lag().merging) {
       consumer->outbox.Push(consumer->staged);
       continue;
     }
@@ -205,7 +260,7 @@ void WatchRouter::Route(const Findings& findings, const Context& context) {
     const Watch& watch = *findings.watches[i];
     const std::span<const EventRow> rows(next, run.count);
     next += run.count;
-    if (!watch.holder->orphaned) Stage(*watch.holder, run, rows, world);
+    if (!watch.holder->orphaned) Stage(*watch.holder, run, rows);
     if (run.ended) Release(watch);
 
     if (followers_.empty() || watch.holder->kind != Consumer::Kind::kStream) continue;
@@ -224,10 +279,10 @@ void WatchRouter::Route(const Findings& findings, const Context& context) {
       if (!awaiting_.empty()) StopAwaiting(*follower, run.key);
       if (!AffordCopy(*follower, run.seeded ? watch.size() : rows.size(), context)) continue;
       if (!run.seeded) {
-        Stage(*follower, run, rows, world);
+        Stage(*follower, run, rows);
       } else if (run.ended) {
         // Followers never saw the members that the holder started from, so they get no leaves.
-        Stage(*follower, {.key = run.key, .ended = true}, {}, world);
+        Stage(*follower, {.key = run.key, .ended = true}, {});
       } else {
         StageMembers(*follower, watch, false, world);
       }
@@ -239,7 +294,7 @@ void WatchRouter::Route(const Findings& findings, const Context& context) {
 // message, and onto the wire.
 bool WatchRouter::AffordCopy(Consumer& follower, size_t rows, const Context& context) {
   if (follower.cut_off) return false;
-  if (follower.read_only && writing_) {
+  if (follower.read_only && charging_) {
     reader_budget_->time.Spend(static_cast<double>(rows + kRowsOfARun) * kTimeToCopyRow);
     if (reader_budget_->time.left().count() < 0) {
       CutOffForTime(follower);
@@ -262,6 +317,7 @@ bool WatchRouter::AffordCopy(Consumer& follower, size_t rows, const Context& con
 
 void WatchRouter::Release(const Watch& watch) {
   watch.holder->watches.erase(watch.key);
+  if (watch.holder->kind == Consumer::Kind::kSubscriber) --subscribers_watches_;
   const auto held = shared_.find(watch.key);
   if (held != shared_.end() && &WatchOf(held->second) == &watch) shared_.erase(held);
 }
@@ -276,8 +332,7 @@ void WatchRouter::StageMembers(Consumer& consumer, const Watch& watch, bool leav
       row = {row.id, row.row, row.generation, Change::kLeftEnded, 0, row.band, false};
     }
   }
-  Stage(consumer, {watch.key, static_cast<uint32_t>(members_.size()), leaving, false}, members_,
-        world);
+  Stage(consumer, {watch.key, static_cast<uint32_t>(members_.size()), leaving, false}, members_);
 }
 
 // Stages what turns the members that an ended watch had `before` into those of its successor.
@@ -308,28 +363,46 @@ void WatchRouter::StageDifference(std::span<Consumer* const> followers,
   while (old != before.end()) leave();
   for (Consumer* follower : followers) {
     if (AffordCopy(*follower, rows.size(), context))
-      Stage(*follower, {watch.key, static_cast<uint32_t>(rows.size()), ended, false}, rows, world);
+      Stage(*follower, {watch.key, static_cast<uint32_t>(rows.size()), ended, false}, rows);
   }
 }
 
-void WatchRouter::Stage(Consumer& consumer, EventRun run, std::span<const EventRow> rows,
-                        const Snapshot& world) {
-  MarkPending(consumer);
+void WatchRouter::Stage(Consumer& consumer, EventRun run, std::span<const EventRow> rows) {
   Batch& batch = consumer.staged;
+  if (!consumer.tracked) {
+    batch.rows.Append(rows);
+  } else {
+    // A member may have a row only for a field that another subscriber chose.
+    const Interest interest = consumer.outbox.interest();
+    EventRow* const first = batch.rows.Room(rows.size());
+    EventRow* next = first;
+    for (const EventRow& row : rows) {
+      *next = row;
+      if (row.located) {
+        const bool is_new = row.change != Change::kBand || run.seeded;
+        next->news =
+            interest.NewsOf(is_new ? interest.all() : row_changes_.changed_fields(row.row));
+      }
+      if (row.is_event() || next->news != 0) ++next;
+    }
+    if (next == first && !rows.empty() && !run.seeded) return;
+    batch.rows.EndAt(next);
+    run.count = next - first;
+  }
+  MarkPending(consumer);
   // Watches end before the others are reviewed, unless it is for a limit.
   if (run.ended && consumer.any_open) batch.repeats_keys = true;
   if (!run.ended) consumer.any_open = true;
   batch.runs.push_back(run);
-  batch.rows.Append(rows);
+}
 
-  const int width = consumer.outbox.width();
-  if (width == 0) return;
-  for (const EventRow& row : rows) {
-    if (!row.located) continue;
-    double* position = batch.positions.Room(width);
-    world.tree().ReadCenter(world.tree().slot(row.row), position);
-    batch.positions.EndAt(position + width);
-  }
+void WatchRouter::StageValues(Consumer& subscriber, const Context& context) {
+  const Interest& interest = subscriber.outbox.interest();
+  fields_->ReadValues(context.world, interest, subscriber.staged);
+  // A position alone is paid for with its rows, but other fields may take many times as much.
+  if (interest.changed == 0) return;
+  AffordCopy(subscriber, BytesOfColumns(subscriber.staged.values->columns) / sizeof(EventRow),
+             context);
 }
 
 void WatchRouter::MarkPending(Consumer& consumer) {
@@ -474,6 +547,10 @@ void WatchRouter::ApplyEdits(Consumer& consumer, const WatchEdits& edits,
   if (consumer.read_only && !reader_budget_) {
     reader_budget_.emplace(context.options, ReaderTime(context.options.reader->time_share));
   }
+  if (consumer.outbox.interest().all() != 0 && !std::exchange(consumer.tracked, true)) {
+    if (fields_ == nullptr) fields_ = std::make_unique<FieldTracker>();
+    fields_->Add(consumer.outbox.interest());
+  }
   if (!edits.drops.empty()) Drop(consumer, edits, context);
   for (size_t i = 0; i < edits.watches.size(); ++i) {
     const Watches& watches = edits.watches[i];
@@ -590,7 +667,8 @@ WatchId WatchRouter::Claim(Consumer& consumer, WatchKey key, uint64_t returning_
   WatchEngine& engine = TierOf(consumer).engine;
   const WatchId id = own->second = engine.Add(key, &consumer);
   if (consumer.kind == Consumer::Kind::kSubscriber) {
-    engine.SetLocated(id, consumer.outbox.width() > 0);
+    engine.SetLocated(id, consumer.tracked);
+    ++subscribers_watches_;
     return id;
   }
   if (const auto [held, unheld] = shared_.try_emplace(key, Shared{&consumer, id}); !unheld) {
@@ -631,6 +709,7 @@ void WatchRouter::StopAwaiting(Consumer& follower, WatchKey key) {
 
 void WatchRouter::RemoveConsumer(Consumer& consumer) {
   awaiting_.erase(&consumer);
+  if (std::exchange(consumer.tracked, false)) fields_->Remove(consumer.outbox.interest());
   for (const WatchKey key : consumer.follows) Unfollow(consumer, key);
   consumer.follows.clear();
   for (auto next = parked_.begin(); consumer.parked > 0;) {
@@ -652,7 +731,7 @@ void WatchRouter::RefreshLocated(WatchKey key) {
   const auto held = shared_.find(key);
   if (held == shared_.end()) return;
   const auto followers = followers_.find(key);
-  const auto wants = [](const Consumer* follower) { return follower->outbox.width() > 0; };
+  const auto wants = [](const Consumer* follower) { return follower->tracked; };
   TierOf(*held->second.holder)
       .engine.SetLocated(held->second.id, followers != followers_.end() &&
                                               std::ranges::any_of(followers->second, wants));

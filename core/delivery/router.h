@@ -13,6 +13,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
 #include "core/delivery/consumer.h"
+#include "core/delivery/field_tracker.h"
 #include "core/delivery/reader_time.h"
 #include "core/schema/values.h"
 #include "core/watch/events.h"
@@ -76,10 +77,17 @@ class WatchRouter {
   size_t size() const { return game_.size() + readers_.size(); }
   // About what the game's watches take in a request that has them all, and once they are parked.
   size_t BytesToResend() const;
+  // False if no watch of a subscriber's own has a budget.
+  bool may_score_subscribers() const { return subscribers_watches_ > 0 && has_budgets(); }
 
   // The record of changes for Snapshot::Apply() to fill, set to as much detail as pays for
   // `writes`.
   Changes& ChangesFor(const Writes& writes);
+  // Whether BeforeWrite() must be given the latest version before each write.
+  bool tracks_fields() const { return fields_ != nullptr; }
+  void BeforeWrite(const Snapshot& world, const Writes& writes) {
+    fields_->BeforeWrite(world, writes);
+  }
 
   // Checks edits that have passed CheckWatches() against the world's watches, and builds their
   // templates.
@@ -90,12 +98,15 @@ class WatchRouter {
   // fault go into `edits.skipped` and `failures`. At a limit, those are the last.
   Templates SkipBadEdits(const Consumer& consumer, WatchEdits& edits, const Limits& limits,
                          std::vector<WatchFailure>& failures);
-  // A change is ApplyEdits(), Update(), Follow() and then Deliver(). Only Update() and Deliver()
-  // are required. `written` is as for WatchEngine::Update().
+  // A change is ApplyEdits(), Update(), Follow() or ListDue(), and then Deliver(). Only Update()
+  // and Deliver() are required. `written` is as for WatchEngine::Update().
   void ApplyEdits(Consumer& consumer, const WatchEdits& edits, const Templates& templates,
                   const Context& context);
   void Update(bool written, const Context& context);
   void Follow(Consumer& consumer, const WatchEdits& edits, const Context& context);
+  // Scores the watches of a tick's `stream`, which may be null, and those of all `subscribers` if
+  // asked. The stream's own lists are appended to `own`, and do not go through its outbox.
+  void ListDue(const Consumer* stream, bool subscribers, const Context& context, Due& own);
   // Takes the place of ApplyEdits(), and ends all that the consumer holds or follows.
   void RemoveConsumer(Consumer& consumer);
 
@@ -151,6 +162,7 @@ class WatchRouter {
   // Whether the consumer has a watch of this key, parked or not.
   bool Holds(const Consumer& consumer, WatchKey key) const;
 
+  bool has_budgets() const { return game_.engine.has_budgets() || readers_.engine.has_budgets(); }
   Tier& TierOf(const Consumer& consumer) { return consumer.read_only ? readers_ : game_; }
   const Tier& TierOf(const Consumer& consumer) const {
     return consumer.read_only ? readers_ : game_;
@@ -178,23 +190,28 @@ class WatchRouter {
   void SetReaderMemory(size_t bytes);
   MemoryGauge* GaugeFor(const Consumer& consumer, const Context& context) const;
   void Route(const Findings& findings, const Context& context);
+  void RouteDue(const Watch& watch, std::span<const EntityId> ids, const Context& context,
+                Due& own);
   // Cuts the follower off, and returns false, if it cannot have a copy of so many rows.
   bool AffordCopy(Consumer& follower, size_t rows, const Context& context);
   void Release(const Watch& watch);
   void StageMembers(Consumer& consumer, const Watch& watch, bool leaving, const Snapshot& world);
   void StageDifference(std::span<Consumer* const> followers, std::span<const EventRow> before,
                        const Watch& watch, bool ended, const Context& context);
-  void Stage(Consumer& consumer, EventRun run, std::span<const EventRow> rows,
-             const Snapshot& world);
+  void Stage(Consumer& consumer, EventRun run, std::span<const EventRow> rows);
+  void StageValues(Consumer& subscriber, const Context& context);
   void MarkPending(Consumer& consumer);
 
   Changes changes_;
   RowChanges row_changes_;
+  std::unique_ptr<FieldTracker> fields_;  // Null until a subscriber asks for any values.
+  size_t subscribers_watches_ = 0;        // Their own, in either engine.
   Tier game_;
   Tier readers_;
   std::optional<ReaderBudget> reader_budget_;
   ThreadPool one_thread_{1};   // For readers, so that their time is that of one thread.
   bool writing_ = false;       // The change in progress is a new version.
+  bool charging_ = false;      // It holds up a game's tick, so readers pay for their part of it.
   size_t rows_copied_ = 0;     // For followers, in the change in progress.
   size_t rows_unchecked_ = 0;  // Copied for followers since the gauge last showed memory to spare.
   absl::flat_hash_map<WatchKey, Shared> shared_;

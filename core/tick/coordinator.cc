@@ -139,8 +139,11 @@ absl::StatusOr<World::Commit> WorldCoordinator::ApplyTick(const WriteRequest& re
   const bool done = ChangeWatches([&] {
     if (consumer != nullptr) router_->ApplyEdits(*consumer, edits, *templates, version);
     router_->Update(request.writes != nullptr && !commit->duplicate, version);
+    Due due = std::move(result.events.due);  // It is empty, but has memory to reuse.
+    router_->ListDue(consumer, request.scores_subscribers, version, due);
     router_->Deliver(version);
     if (consumer != nullptr) consumer->outbox.TakeAll(result.events);
+    result.events.due = std::move(due);
   });
   if (!done && consumer != nullptr) throw std::bad_alloc();
   ReportFailures(failures, result.events);
@@ -257,6 +260,8 @@ absl::StatusOr<World::Commit> WorldCoordinator::Write(const Writes& writes, Stam
                                                       const EditedLevel* level) {
   const uint64_t epoch = world_->epoch();
   try {
+    if (router_ != nullptr && router_->tracks_fields())
+      router_->BeforeWrite(*world_->Read(), writes);
     absl::StatusOr<World::Commit> commit =
         world_->Write(writes, stamp, context.options.limits, context.pool, unknown,
                       router_ == nullptr ? nullptr : &router_->ChangesFor(writes), level);
@@ -436,6 +441,7 @@ void WorldCoordinator::FinishChange() {
   if (consumers_.empty()) router_ = nullptr;
   watches_ = router_ == nullptr ? 0 : router_->size();
   bytes_to_resend_watches_ = router_ == nullptr ? 0 : router_->BytesToResend();
+  may_score_subscribers_ = router_ != nullptr && router_->may_score_subscribers();
 }
 
 // Writers that recover or expire.

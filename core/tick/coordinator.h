@@ -37,6 +37,7 @@ struct WriteRequest {
   std::optional<double> grace;
   WatchEdits edits;
   const Recovery* recovery = nullptr;
+  bool scores_subscribers = false;  // The tick counts for the budgets of subscribers' own watches.
 };
 
 // Owns one world's write lock, and what must change in step with its entities: its watches, and the
@@ -129,6 +130,7 @@ class WorldCoordinator final : public World::Companion {
   size_t entities() const { return entities_; }
   size_t watches() const override { return watches_; }
   size_t bytes_to_resend_watches() const { return bytes_to_resend_watches_; }
+  bool may_score_subscribers() const { return may_score_subscribers_; }
   bool world_is_gone() const { return world_is_gone_; }
   bool tick_is_waiting() const { return waiting_ticks_ > 0; }
 
@@ -195,6 +197,7 @@ class WorldCoordinator final : public World::Companion {
   std::atomic<size_t> entities_ = 0;
   std::atomic<size_t> watches_ = 0;
   std::atomic<size_t> bytes_to_resend_watches_ = 0;
+  std::atomic<bool> may_score_subscribers_ = false;
   std::atomic<bool> world_is_gone_ = false;
   std::atomic<int> waiting_ticks_ = 0;
 

@@ -14,7 +14,8 @@ StreamState::PerWorld& StreamState::Join(World& world, const WriteRequest& reque
   PerWorld& state = FindOrAdd(WorldCoordinator::Of(world));
   if (request.stamp.writer != 0) state.AttachWriter(request.stamp.writer);
   if (state.consumer == nullptr && !request.edits.watches.empty()) {
-    state.consumer = std::make_unique<Consumer>(Consumer::Kind::kStream, 0, context_.options);
+    state.consumer =
+        std::make_unique<Consumer>(Consumer::Kind::kStream, Interest(), context_.options);
   }
   const Recovery* const recovery = request.recovery;
   if (state.doorbell == nullptr && recovery != nullptr && recovery->doorbell != nullptr) {

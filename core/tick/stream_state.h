@@ -37,7 +37,8 @@ class StreamState {
     // The stream's first writer that keeps, if the coordinator has its doorbell.
     uint64_t listener = 0;
     const Doorbell* doorbell = nullptr;
-    bool writes = false;  // The coordinator counts it as a writing stream.
+    bool writes = false;       // The coordinator counts it as a writing stream.
+    bool has_written = false;  // One of its ticks with writes has been accepted.
   };
 
   // The references must outlive the object, which must be closed before it is destroyed.

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/base/checks.h"
 #include "core/base/stop_token.h"
 #include "core/delivery/consumer.h"
 #include "core/schema/checks.h"
@@ -25,13 +26,20 @@ bool TakeUpdate(Outbox& outbox, bool wait, Update& update) {
 }  // namespace
 
 Subscription::Subscription(World& world, ThreadPool& pool, const TickOptions& options,
-                           bool positions)
+                           bool positions, Fields fields)
     : pool_(pool),
       options_(options),
       dimensions_(world.settings().dimensions),
       coordinator_(WorldCoordinator::Of(world)),
-      consumer_(std::make_unique<Consumer>(Consumer::Kind::kSubscriber, positions ? dimensions_ : 0,
-                                           options)) {
+      consumer_(std::make_unique<Consumer>(Consumer::Kind::kSubscriber,
+                                           Interest::Of(positions, fields), options)) {
+  if (fields.distances || fields.contacts) {
+    consumer_->outbox.Close(
+        FieldError(fields.distances ? "fields.distances" : "fields.contacts",
+                   "is only for a query; a subscriber takes the fields of entities"),
+        true);
+    return;
+  }
   coordinator_->Subscribe(*consumer_);
 }
 

@@ -48,8 +48,10 @@ struct Update {
 // returned before it is destroyed, which ends its watches.
 class Subscription {
  public:
-  // `pool` must outlive the subscription. `positions` asks for Events::positions.
-  Subscription(World& world, ThreadPool& pool, const TickOptions& options, bool positions);
+  // `pool` must outlive the subscription. `positions` asks for Events::positions, and `fields` for
+  // Events::changed. With a field that no entity has, it starts closed, with InvalidArgument.
+  Subscription(World& world, ThreadPool& pool, const TickOptions& options, bool positions,
+               Fields fields = {});
   ~Subscription();
   Subscription(const Subscription&) = delete;
   Subscription& operator=(const Subscription&) = delete;

@@ -122,11 +122,18 @@ absl::Status TickRunner::Run(World& world, const Tick& tick, TickResult& result,
 absl::StatusOr<World::Commit> TickRunner::WriteAndUpdateWatches(World& world, const Tick& tick,
                                                                 TickResult& result) {
   ClearWriteResults(result);
-  const WriteRequest request = WriteRequestOf(tick, world.settings());
+  WriteRequest request = WriteRequestOf(tick, world.settings());
   StreamState::PerWorld& stream = stream_->Join(world, request);
   WorldCoordinator& coordinator = *stream.coordinator;
+  const bool aside = tick.recovery && tick.recovery->aside;
+  request.scores_subscribers = !aside && (stream.has_written || request.writes != nullptr);
 
   if (stream.OnlyReads(request)) {
+    if (request.scores_subscribers && coordinator.may_score_subscribers()) {
+      AMBIT_RETURN_IF_ERROR(
+          coordinator.ApplyTick({.scores_subscribers = true}, nullptr, {pool_, options_}, result)
+              .status());
+    }
     // Read before the world is, so that a half-restored version is never reported as restored.
     result.restoring = coordinator.roster().restoring();
     World::Commit latest{world.Read(), false};
@@ -137,10 +144,10 @@ absl::StatusOr<World::Commit> TickRunner::WriteAndUpdateWatches(World& world, co
   if (tick.recovery) {
     AMBIT_RETURN_IF_ERROR(stream.RegisterWriter(tick.stamp.writer));
   }
-  Consumer* const consumer =
-      tick.recovery && tick.recovery->aside ? nullptr : stream.consumer.get();
+  Consumer* const consumer = aside ? nullptr : stream.consumer.get();
   absl::StatusOr<World::Commit> commit =
       coordinator.ApplyTick(request, consumer, {pool_, options_}, result);
+  if (commit.ok() && request.writes != nullptr) stream.has_written = true;
   if (stream.consumer != nullptr && stream.consumer->idle) stream.consumer = nullptr;
   if (tick.recovery) result.writers = coordinator.roster().list();
   return commit;

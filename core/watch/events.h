@@ -17,9 +17,26 @@ struct WatchFailure {
   std::vector<uint64_t> keys;
 };
 
+// The members whose turn it is to be sent.
+struct Due {
+  void Clear() {
+    keys.clear();
+    counts.clear();
+    ids.clear();
+  }
+
+  // Each watch that has any, once, and how many it has.
+  std::vector<uint64_t> keys;
+  std::vector<uint32_t> counts;
+  std::vector<EntityId> ids;  // Ascending within each watch.
+};
+
 // Reusing the object reuses its memory.
 struct Events {
-  bool empty() const { return keys.empty() && ended.empty() && located_ids.empty(); }
+  bool empty() const {
+    return keys.empty() && ended.empty() && located_ids.empty() && changed.ids.empty() &&
+           due.keys.empty();
+  }
   void Clear();
 
   // Each watch that has rows, once, and how many it has.
@@ -33,8 +50,11 @@ struct Events {
   std::vector<uint64_t> ended;
   absl::Status overrun;
   std::vector<WatchFailure> failures;
-  std::vector<EntityId> located_ids;  // Ascending.
-  std::vector<double> positions;      // A point for each of those.
+  std::vector<EntityId> located_ids;     // Ascending.
+  std::vector<double> positions;         // A point for each of those.
+  std::vector<EntityId> teleported_ids;  // Ascending.
+  AnswerColumnsOf<Vector> changed;       // Ascending by id.
+  Due due;
 };
 
 inline void Events::Clear() {
@@ -48,6 +68,9 @@ inline void Events::Clear() {
   failures.clear();
   located_ids.clear();
   positions.clear();
+  teleported_ids.clear();
+  ForEachField([](const Field& /*field*/, auto& column) { column.clear(); }, changed);
+  due.Clear();
 }
 
 // What a world's watches have cost so far, so that it can be checked without a clock.

@@ -92,6 +92,25 @@ TEST_F(WireWatchTest, AFollowerSeesPositionsUntilTheWatchEndsWithItsStream) {
   EXPECT_EQ(WatchCount(), 0);
 }
 
+TEST_F(WireWatchTest, AFollowerHearsWhoIsDueAndTheFieldsThatItChose) {
+  const auto feed = Subscribe();
+  Change(*feed, "world: 'arena' follows: 7 fields { positions: true velocities: true }");
+  const v1::TickReply reply =
+      Run("watches { keys: 7 budget: 2 distance_from: [0, 0] region { all_of {} } }");
+  EXPECT_EQ(DueOf(reply.events()), (DueLists{{7, {1, 2}}}));
+  EXPECT_THAT(ReadReply(*feed).events().changed().ids(), ElementsAre(1, 2, 3));
+
+  const v1::Events quiet = Run("").events();
+  EXPECT_EQ(DueOf(quiet), (DueLists{{7, {1, 3}}}));
+  EXPECT_EQ(ReadReply(*feed).events().DebugString(), quiet.DebugString());
+
+  Run("moves { ids: 3 positions: [9, 9] } teleports: 3 patches { ids: 1 velocities: [4, 5] }");
+  const v1::Events moved = ReadReply(*feed).events();
+  EXPECT_THAT(moved.changed().positions(), ElementsAre(1, 0, 9, 9));
+  EXPECT_THAT(moved.changed().velocities(), ElementsAre(4, 5, 0, 0));
+  EXPECT_THAT(moved.teleported_ids(), ElementsAre(3));
+}
+
 TEST_F(WireWatchTest, AKeyPassesOnlyToTheSameWriter) {
   Run("writer: 5 sequence: 1" + WatchText(7, 1));
   const auto other = stub_->Tick(NewContext());
@@ -145,7 +164,8 @@ TEST_F(WireWatchTest, AStalledReaderIsRightAgainWhenItReads) {
 
 TEST_F(WireWatchTest, EventsOfAnySizeReachAStockClient) {
   constexpr int kEntities = 60'000;
-  const std::string watches = "watches { keys: [1, 2, 3, 4, 5, 6, 7, 8] region { all_of {} } }";
+  const std::string watches = R"(watches { keys: [1, 2, 3, 4, 5, 6, 7, 8, 9] region { all_of {} }
+      budget: 60000 distance_from: [0, 0] })";
   Run(RowIn("arena", kEntities, 0));
   for (const v1::Events& events :
        {Run(watches).events(), Change(*Subscribe(), "world: 'arena'" + watches).events()}) {
@@ -154,9 +174,14 @@ TEST_F(WireWatchTest, EventsOfAnySizeReachAStockClient) {
     int wrong = 0;
     ForEachRow(events, [&](uint64_t key, int row) { wrong += events.ids(row) != next_id[key]++; });
     EXPECT_EQ(wrong, 0);
-    EXPECT_THAT(next_id, SizeIs(8));
+    EXPECT_THAT(next_id, SizeIs(9));
     EXPECT_THAT(next_id, ::testing::Each(::testing::Pair(::testing::_, kEntities)));
   }
+  const v1::Events quiet = Run("").events();
+  EXPECT_GT(quiet.ByteSizeLong(), size_t{4} << 20);
+  const DueLists due = DueOf(quiet);
+  EXPECT_THAT(due, SizeIs(9));
+  for (const auto& [key, ids] : due) EXPECT_EQ(ids.size(), kEntities);
 }
 
 TEST_F(WireWatchTest, ARefusedRequestLeavesTheStreamOpen) {
@@ -174,6 +199,14 @@ TEST_F(WireWatchTest, CallsThatCannotWatchFailWithTheCause) {
   const grpc::Status missing = End(*feed);
   EXPECT_EQ(missing.error_code(), grpc::NOT_FOUND);
   EXPECT_THAT(missing.error_message(), StartsWith("world: "));
+
+  for (const std::string field : {"distances", "contacts"}) {
+    const auto picky = Subscribe();
+    picky->Write(FromText<v1::SubscribeRequest>("world: 'arena' fields { " + field + ": true }"));
+    const grpc::Status refused = End(*picky);
+    EXPECT_EQ(refused.error_code(), grpc::INVALID_ARGUMENT);
+    EXPECT_THAT(refused.error_message(), StartsWith("fields." + field + ": "));
+  }
 
   const std::string method = "/ambit.v1.Ambit/Subscribe";
   const std::string good = FromText<v1::SubscribeRequest>("world: 'arena'").SerializeAsString();

@@ -16,9 +16,9 @@
 
 namespace ambit::test {
 
-// Calls `visit(key, row)` for each row.
-template <typename Visit>
-void ForEachRow(const v1::Events& events, Visit visit) {
+// Calls `visit(key, row)` for each row of some Events or of their Due.
+template <typename Lists, typename Visit>
+void ForEachRow(const Lists& events, Visit visit) {
   int row = 0;
   for (int watch = 0; watch < events.keys_size(); ++watch) {
     for (uint32_t i = 0; i < events.counts(watch); ++i) visit(events.keys(watch), row++);
@@ -41,6 +41,16 @@ inline std::vector<std::string> Lines(const v1::Events& events) {
   lines.reserve(by_key.size());
   for (const auto& [key, text] : by_key) lines.push_back(absl::StrCat(key, ": ", text));
   return lines;
+}
+
+// The ids that are due, by key.
+using DueLists = std::map<uint64_t, std::vector<uint64_t>>;
+
+inline DueLists DueOf(const v1::Events& events) {
+  DueLists lists;
+  ForEachRow(events.due(),
+             [&](uint64_t key, int row) { lists[key].push_back(events.due().ids(row)); });
+  return lists;
 }
 
 // What a client knows from the events that it has had.

@@ -53,6 +53,9 @@ inline void AppendEvents(v1::Events piece, v1::Events& whole) {
   EXPECT_EQ(piece.keys_size(), piece.counts_size());
   EXPECT_EQ(std::reduce(piece.counts().begin(), piece.counts().end()), piece.ids_size());
   EXPECT_EQ(piece.changes_size(), piece.ids_size());
+  const v1::Due& due = piece.due();
+  EXPECT_EQ(due.keys_size(), due.counts_size());
+  EXPECT_EQ(std::reduce(due.counts().begin(), due.counts().end()), due.ids_size());
   if (!piece.bands().empty()) {
     EXPECT_EQ(piece.bands_size(), piece.ids_size());
     EXPECT_GT(std::ranges::max(piece.bands()), 0);

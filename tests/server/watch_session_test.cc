@@ -24,9 +24,13 @@ namespace ambit::server {
 namespace {
 
 using absl::StatusCode;
+using test::DueLists;
+using test::DueOf;
 using test::Lines;
 using test::WatchText;
 using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
 using ::testing::SizeIs;
 using ::testing::StartsWith;
 
@@ -38,8 +42,8 @@ wire::SubscribeRequest Request(const std::string& text) {
 // A subscriber whose sending thread is stuck in each part until the test takes it.
 class Feed {
  public:
-  Feed(Engine& engine, const std::string& first)
-      : subscriber_(Subscriber::Open(engine, Request(first)).value()),
+  Feed(Engine& engine, const std::string& first, Right right = Right::kWrite)
+      : subscriber_(Subscriber::Open(engine, Request(first), nullptr, right).value()),
         sending_(std::async(std::launch::async, [this] {
           return subscriber_->SendUpdates(
               [this](wire::Writer& part) { return Offer(test::ToProtobuf<v1::Update>(part)); });
@@ -69,6 +73,24 @@ class Feed {
   }
   v1::Update Next() { return Join(NextParts()); }
 
+  // The events of each update that is waiting, ahead of the answer to one more request.
+  std::vector<v1::Events> Waiting() {
+    Send(absl::StrCat("sequence: ", ++sequence_));
+    std::vector<v1::Events> waiting;
+    for (uint64_t seen = 0; seen != sequence_ && !::testing::Test::HasFailure();) {
+      const v1::Update update = Next();
+      if (update.has_events()) waiting.push_back(update.events());
+      seen = update.sequence();
+    }
+    return waiting;
+  }
+  // Those of the one update that is waiting, or none.
+  v1::Events Latest() {
+    const std::vector<v1::Events> waiting = Waiting();
+    EXPECT_LE(waiting.size(), 1);
+    return waiting.empty() ? v1::Events() : waiting.back();
+  }
+
   void Disconnect() {
     const std::lock_guard lock(mutex_);
     connected_ = false;
@@ -90,6 +112,7 @@ class Feed {
   std::condition_variable changed_;
   const v1::Update* offered_ = nullptr;
   bool connected_ = true;
+  uint64_t sequence_ = 0;
   std::unique_ptr<Subscriber> subscriber_;
   std::future<absl::Status> sending_;
 };
@@ -204,6 +227,206 @@ TEST_F(WatchSessionTest, AStalledSubscriberHoldsUpNoWriter) {
   }
   EXPECT_LT(updates, kTicks / 4);
   EXPECT_THAT(mirror.members[7], ElementsAre(1, 2));
+}
+
+// A watch of everything within 100 of the origin.
+std::string Budgeted(int key, int budget) {
+  return absl::StrCat(" watches { keys: ", key, " budget: ", budget,
+                      " distance_from: [0, 0] region { sphere { center: [0, 0] radius: 100 } } } ");
+}
+
+TEST_F(WatchSessionTest, AStreamsWatchIsScoredInItsOwnTicksAndItsFollowersHearTheSame) {
+  Feed follower(engine_, "follows: 7");
+  Feed reader(engine_, "follows: 7", Right::kRead);
+  const auto expect_due = [&](const v1::TickReply& reply, const DueLists& want) {
+    EXPECT_EQ(DueOf(reply.events()), want);
+    EXPECT_EQ(DueOf(follower.Latest()), want);
+    EXPECT_EQ(DueOf(reader.Latest()), want);
+  };
+  expect_due(stream_.Run(Budgeted(7, 1)), {{7, {0}}});
+  expect_due(stream_.Run(""), {{7, {1}}});
+  expect_due(stream_.Run("moves { ids: 1 }"), {});
+  expect_due(Stream(engine_).Run("removes: 0"), {});
+  const v1::TickReply after = stream_.Run("removes: 1");
+  EXPECT_THAT(Lines(after.events()), ElementsAre("7: LEFT_REMOVED 0", "7: LEFT_REMOVED 1"));
+  expect_due(after, {{7, {2}}});
+}
+
+TEST_F(WatchSessionTest, ASubscribersWatchIsScoredInEachTickOfAStreamThatHasWritten) {
+  Feed own(engine_, Budgeted(7, 1));
+  Feed reader(engine_, Budgeted(7, 2), Right::kRead);
+  const auto expect_due = [&](const DueLists& of_own, const DueLists& of_reader) {
+    EXPECT_EQ(DueOf(own.Latest()), of_own);
+    EXPECT_EQ(DueOf(reader.Latest()), of_reader);
+  };
+  expect_due({}, {});
+
+  Stream other(engine_);
+  other.Run("moves { ids: 1 }");
+  other.Run("upserts { ids: 9 positions: [0, 0] bodies: 'unknown' }");
+  other.Run(WatchText(8, 1));
+  stream_.Run("moves { ids: 1 }");
+  const v1::TickReply aside = stream_.Run(absl::StrCat(
+      "writer: 5 sequence: 1 recovery { aside: true instance: ", engine_.instance, " }"));
+  EXPECT_TRUE(aside.aside() && !aside.has_error());
+  expect_due({}, {});
+
+  EXPECT_FALSE(stream_.Run("").has_events());
+  expect_due({{7, {0}}}, {{7, {0, 1}}});
+  other.Run("removes: 9");
+  expect_due({{7, {1}}}, {{7, {2, 3}}});
+  other.Run("");
+  EXPECT_EQ(DueOf(own.Latest()), (DueLists{{7, {2}}}));
+}
+
+TEST_F(WatchSessionTest, DueListsAndFieldsAreCutIntoPartsAndJoinAgain) {
+  constexpr int kEntities = 100;
+  stream_.Send(Row(kEntities, 0));
+  // One list spans many parts, and many lists share a part.
+  std::string watches = Budgeted(0, kEntities);
+  DueLists want;
+  for (int id = 0; id < kEntities; ++id) want[0].push_back(id);
+  for (int key = 1; key < 100; ++key) {
+    watches += Budgeted(key, 2);
+    want[key] = {0, 1};
+  }
+  const auto joined = [](const auto& parts) {
+    for (const auto& part : parts) EXPECT_LT(part.ByteSizeLong(), kPartBytes + 100);
+    return Join(parts).events();
+  };
+  Feed feed(engine_, "follows: [0, 1] fields { positions: true tags: true bodies: true }");
+  feed.Next();
+  EXPECT_EQ(DueOf(joined(stream_.Send(Part(watches)))), want);
+
+  const v1::Events events = joined(feed.NextParts());
+  EXPECT_EQ(DueOf(events), (DueLists{{0, want[0]}, {1, want[1]}}));
+  v1::Answers rows = stream_
+                         .Run(R"(queries { region { all_of {} } order: ORDER_ID
+      fields { positions: true tags: true bodies: true } })")
+                         .answers(0);
+  rows.clear_counts();
+  EXPECT_EQ(events.changed().DebugString(), rows.DebugString());
+  EXPECT_THAT(events.located_ids(), IsEmpty());
+}
+
+TEST_F(WatchSessionTest, ASubscriberHearsOfItsOwnFieldsOnlyWhenTheirValuesChange) {
+  stream_.Run(WatchText(7, 2) + WatchText(8, 2));
+  Feed located(engine_, "follows: [7, 8] positions: true");
+  Feed speeds(engine_, "follows: [7, 8] fields { velocities: true }");
+  Feed both(engine_, "positions: true fields { tags: true }" + WatchText(7, 2));
+  EXPECT_THAT(located.Latest().located_ids(), ElementsAre(0, 1, 2));
+  EXPECT_THAT(speeds.Latest().changed().ids(), ElementsAre(0, 1, 2));
+  EXPECT_THAT(both.Latest().changed().tags(), ElementsAre(0, 1, 2));
+  const auto expect = [](Feed& feed, const std::string& text) {
+    EXPECT_EQ(feed.Latest().DebugString(), test::FromText<v1::Events>(text).DebugString());
+  };
+
+  stream_.Run("patches { ids: [0, 1, 3] velocities: [0, 0, 5, 6, 7, 8] radii: [0.5, 0, 0] }");
+  expect(located, "");
+  expect(speeds, "changed { ids: 1 velocities: [5, 6] }");
+  expect(both, "");
+
+  stream_.Run(R"(moves { ids: [0, 1] positions: [0, 0, 1, 1] }
+      patches { ids: [1, 2] tags: [9, 9] } patches { ids: 1 tags: 1 })");
+  expect(located, "located_ids: 1 positions: [1, 1]");
+  expect(speeds, "");
+  expect(both, "located_ids: 1 positions: [1, 1] changed { ids: 2 tags: 9 }");
+
+  // An upsert clears what it does not give.
+  stream_.Run("upserts { ids: 1 positions: [1, 1] tags: 1 }");
+  expect(located, "");
+  expect(speeds, "changed { ids: 1 velocities: [0, 0] }");
+  expect(both, "");
+
+  stream_.Run("removes: 0 upserts { ids: 0 positions: [0, 0] }");
+  EXPECT_THAT(speeds.Latest().changed().ids(), ElementsAre(0));
+}
+
+TEST_F(WatchSessionTest, APlaceOnATrackChangesByAMoveOrANewTrack) {
+  const auto road = [](int start) {
+    return absl::StrCat("tracks { name: 'road' points: [", start,
+                        ", 0, 64, 0] left: 4 right: 4 open: true }");
+  };
+  stream_.Run(road(0) + "placings { track: 'road' ids: [1, 2] }");
+  Feed feed(engine_, "fields { places: true }" + WatchText(7, 9));
+  EXPECT_THAT(feed.Latest().changed().alongs(), ElementsAre(0, 1, 2, 0));
+  stream_.Run("moves { ids: [0, 1, 2] positions: [0, 1, 4, 0, 2, 0] }");
+  EXPECT_THAT(feed.Latest().changed().alongs(), ElementsAre(4));
+  stream_.Run(road(0));
+  EXPECT_THAT(feed.Waiting(), IsEmpty());
+  stream_.Run(road(-64));
+  EXPECT_THAT(feed.Latest().changed().alongs(), ElementsAre(68, 66));
+  stream_.Run("placings { ids: 2 }");
+  EXPECT_THAT(feed.Latest().changed().surfaces(), ElementsAre(v1::SURFACE_NO_TRACK));
+}
+
+TEST_F(WatchSessionTest, TeleportsGoToThoseWhoGetPositions) {
+  Feed located(engine_, "positions: true" + WatchText(7, 2));
+  Feed chosen(engine_, "fields { positions: true }" + WatchText(7, 2));
+  Feed tagged(engine_, "fields { tags: true }" + WatchText(7, 2));
+  for (Feed* feed : {&located, &chosen, &tagged}) feed->Latest();
+  stream_.Run(
+      "moves { ids: [0, 1, 2, 3] positions: [0, 1, 1, 1, 9, 9, 0, 0] } teleports: [3, 2, 1, 77]");
+  EXPECT_THAT(located.Latest().teleported_ids(), ElementsAre(1, 3));
+  EXPECT_THAT(chosen.Latest().teleported_ids(), ElementsAre(1, 3));
+  EXPECT_THAT(tagged.Latest().teleported_ids(), IsEmpty());
+
+  located.Send(WatchText(8, 2));
+  EXPECT_THAT(located.Latest().teleported_ids(), IsEmpty());
+  stream_.Run("moves { ids: 1 positions: [1, 0] }");
+  EXPECT_THAT(located.Latest().teleported_ids(), IsEmpty());
+}
+
+TEST_F(WatchSessionTest, ARejoiningSubscriberGetsTheFieldsOfTheMembersThatItKeeps) {
+  Feed feed(engine_, absl::StrCat("rejoin { instance: ", engine_.instance, R"( dimensions: 2 }
+      fields { tags: true }
+      watches { keys: 7 region { ids { ids: [1, 2] } } members { ids: [1, 3] } })"));
+  const v1::Events first = feed.Latest();
+  EXPECT_THAT(Lines(first), ElementsAre("7: ENTERED 2", "7: LEFT_UNMATCHED 3"));
+  EXPECT_THAT(first.changed().tags(), ElementsAre(1, 2));
+}
+
+TEST_F(WatchSessionTest, AMergedUpdateHasTheUnionOfWhatWasDueAndTheLatestValues) {
+  stream_.Send(Row(6, 0));
+  Feed feed(engine_, "positions: true fields { tags: true }" + Budgeted(7, 6));
+  feed.Latest();
+  // These fill the queue, so that all the rest are merged.
+  for (int tick = 0; tick < 20; ++tick) stream_.Run("");
+  stream_.Run("moves { ids: [0, 1, 2] positions: [0, 1, 500, 0, 2, 1] } teleports: [0, 1]");
+  stream_.Run(
+      "moves { ids: [0, 1] positions: [0, 2, 1, 2] } patches { ids: [3, 5] tags: [30, 50] }");
+  for (int tick = 1; tick <= 50; ++tick) {
+    stream_.Run(absl::StrCat("patches { ids: 4 tags: ", 100 + tick, " }"));
+  }
+  feed.Send(Budgeted(7, 0));
+  stream_.Run("removes: 5");
+
+  const std::vector<v1::Events> waiting = feed.Waiting();
+  ASSERT_THAT(waiting, SizeIs(::testing::AllOf(::testing::Gt(0), ::testing::Lt(20))));
+  const v1::Events& merged = waiting.back();
+  EXPECT_THAT(Lines(merged), ElementsAre("7: LEFT_REMOVED 5"));
+  EXPECT_EQ(DueOf(merged), (DueLists{{7, {0, 1, 2, 3, 4}}}));
+  EXPECT_THAT(merged.located_ids(), ElementsAre(0, 1, 2));
+  EXPECT_THAT(merged.positions(), ElementsAre(0, 2, 1, 2, 2, 1));
+  EXPECT_THAT(merged.teleported_ids(), ElementsAre(0, 1));
+  EXPECT_THAT(merged.changed().ids(), ElementsAre(1, 3, 4));
+  EXPECT_THAT(merged.changed().tags(), ElementsAre(1, 30, 150));
+}
+
+TEST(ReadersBudgetTest, FollowersPayForTheirCopiesOfDueListsInTicksWithNoWrites) {
+  Engine engine(1, {}, {.reader_share = 1});
+  Stream stream(engine);
+  stream.Send(Row(8000, 0));
+  stream.Run("watches { keys: 7 budget: 8000 distance_from: [0, 0] region { all_of {} } }");
+  std::vector<std::unique_ptr<Subscriber>> followers(100);
+  for (auto& follower : followers) {
+    follower = Subscriber::Open(engine, Request("follows: 7"), nullptr, Right::kRead).value();
+  }
+  EXPECT_THAT(stream.Run("").events().due().ids(), SizeIs(8000));
+  const auto hang_up = [](wire::Writer& /*part*/) { return false; };
+  EXPECT_EQ(followers.front()->SendUpdates(hang_up).code(), StatusCode::kCancelled);
+  EXPECT_THAT(std::string(followers.back()->SendUpdates(hang_up).message()),
+              HasSubstr("limit of time for read-only clients"));
 }
 
 TEST_F(WatchSessionTest, AFloodOfBadRequestsIsHeldBackUntilItsRefusalsAreRead) {
