@@ -1,10 +1,12 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <chrono>
 #include <csignal>
 #include <filesystem>
 #include <regex>
 #include <string>
+#include <thread>
 
 #include "tests/cli/ambit_process.h"
 #include "tests/harness/shared_data.h"
@@ -27,7 +29,7 @@ TEST(SkirmishTest, PassesItsOwnChecksAndPlaysAlikeWithEitherKernel) {
   EXPECT_THAT(play("sorted"), Prints(first.out));
 }
 
-TEST(ZoneTest, TheGatewaySeesWhatTheZoneDoesAndAKilledZoneLeavesNoGhosts) {
+TEST(ZoneTest, PacketsBringPlayersWhatTheZoneHasAndAKilledZoneLeavesNoGhosts) {
   const TempDir folder;
   const std::string address = "unix:" + folder.File("socket");
   const ServeProcess server({"--listen", address});
@@ -40,10 +42,18 @@ TEST(ZoneTest, TheGatewaySeesWhatTheZoneDoesAndAKilledZoneLeavesNoGhosts) {
   ASSERT_TRUE(zone.WaitForOutput("is idle")) << zone.err();
   // This one has missed every frame.
   Process latecomer({AMBIT_GATEWAY_BINARY, address});
-  EXPECT_THAT(zone.out(), testing::HasSubstr("Player 8 sees 7 in band"));
+  EXPECT_THAT(zone.out(), testing::HasSubstr("Player 8 sees 7 at"));
+  for (const char* played_a_part :
+       {"The margin kept", "Stealth hid", "A scout saw", "A phase hid", "The boss outranked"}) {
+    EXPECT_THAT(zone.err(), testing::HasSubstr(played_a_part));
+  }
   for (Process* follower : {&gateway, &latecomer}) {
     ASSERT_TRUE(follower->WaitForOutput("has the last frame")) << follower->err();
+    for (int player = 1; player <= 8; ++player) {
+      EXPECT_THAT(follower->err(), testing::HasSubstr(std::to_string(player) + " hears 100 roar"));
+    }
   }
+  EXPECT_THAT(gateway.err(), testing::HasSubstr("Player 2 sees 1 jump"));
   EXPECT_THAT(Ambit(count), Prints("159\n"));
 
   zone.Signal(SIGKILL);
@@ -51,7 +61,11 @@ TEST(ZoneTest, TheGatewaySeesWhatTheZoneDoesAndAKilledZoneLeavesNoGhosts) {
     EXPECT_THAT(follower->Wait(),
                 testing::FieldsAre(0, zone.out(), testing::HasSubstr("no ghosts")));
   }
-  EXPECT_THAT(Ambit(count), Prints("0\n"));
+  // The entities outlast the zone by its grace.
+  for (int tries = 0; Ambit(count).out != "0\n"; ++tries) {
+    ASSERT_LT(tries, 600);
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  }
 }
 
 TEST(RaceTest, PassesItsOwnChecksAndDrawsThePicture) {

@@ -85,6 +85,9 @@ TEST(ReplayTest, AnObserverThatVanishesLosesItsMembersAndOneThatReturnsStartsAfr
                      {"--watch-radius", "1", "--leave-radius", "2"}),
               Prints("0,9,enter,10\n0,10,enter,9\n20,9,leave,10\n20,10,leave,9\n"
                      "40,9,enter,10\n40,10,enter,9\n"));
+  EXPECT_THAT(
+      Replay("tick,id,x,priority,concealment\n0,1,0,,\n0,2,0,2,9\n", {"--watch-radius", "1"}),
+      Prints("0,1,enter,2\n0,2,enter,1\n"));
   EXPECT_THAT(Replay("tick,id,x\n", {"--watch-radius", "1"}), Prints(""));
 }
 
@@ -107,6 +110,8 @@ TEST(ReplayTest, RefusesBadInputBeforePrintingAnything) {
   EXPECT_THAT(Replay(trace + "1,1,nan\n", {"--watch-radius", "1"}), FailsWith("line 4: x: nan"));
   EXPECT_THAT(Replay("tick,id,x,body\n0,1,0,tank\n", {"--watch-radius", "1"}),
               FailsWith("--bodies"));
+  EXPECT_THAT(Replay("tick,id,x,priority\n0,1,0,\n0,2,0,2\n1,1,0,0\n", {"--watch-radius", "1"}),
+              FailsWith("line 4: priority: must be above 0"));
 }
 
 // A server whose default world has entities 1, 2 and 3 at x = 0, 3 and 20.
@@ -174,6 +179,20 @@ TEST_F(LiveWorldTest, WatchPrintsEachChangeAsItComesAndEndsWithItsAnchor) {
                 HasSubstr("ended with its anchor")));
 }
 
+TEST_F(LiveWorldTest, WatchPrintsWhoIsDueAndItsCapGoesByALoadedPriority) {
+  const std::string boss = "id,x,y,radius,tags,priority,concealment,detection\n4,90,0,0,0,20,3,2\n";
+  ASSERT_EQ(Ambit({"load", "--server", address_, "-"}, {.input = boss}).exit_code, 0);
+  EXPECT_THAT(Ambit({"dump", "--server", address_}),
+              Prints(EndsWith("\n3,20,0,0,0,1,0,0\n4,90,0,0,0,20,3,2\n")));
+  Process watch(WatchLine({"all", "--anchor", "1", "--cap", "2", "--budget", "1", "--count", "4"}));
+  ASSERT_TRUE(watch.WaitForOutput("Watching"));
+  Move(3, 21);
+  ASSERT_TRUE(watch.WaitForOutput("3,due,"));
+  Write([](Tick& /*tick*/) {});
+  EXPECT_THAT(watch.Wait(),
+              FieldsAre(0, "2,enter,2,0\n2,enter,4,0\n3,due,2,0\n3,due,4,0\n", testing::_));
+}
+
 TEST_F(LiveWorldTest, WatchFollowsAKeyWithPositionsUpToACount) {
   Watch view;
   Write([&](Tick& tick) { view = tick.AddWatch(7, Sphere({4, 0}, 2)).value(); });
@@ -219,6 +238,8 @@ TEST_F(LiveWorldTest, WatchRefusesBadInput) {
       {{}, "either an expression or --follow"},
       {{"--follow", "1", "--cap", "3"}, "a followed watch has its own"},
       {{"all", "--cap", "3"}, "need --anchor or --from"},
+      {{"--follow", "1", "--budget", "3"}, "a followed watch has its own"},
+      {{"all", "--budget", "3"}, "need --anchor or --from"},
       {{"visible"}, "column 1: visible needs an anchor; give --anchor ID"},
       {{"visible", "--anchor", "99"}, "--anchor: there is no entity 99"},
       {{"all", "--bands", "5,2", "--from", "0,0"}, "bands"},

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -42,7 +43,9 @@ class GatewayTest : public ::testing::Test {
     held_.push_back(tick.AddWatch(8, AroundFirst()).value());
     ASSERT_TRUE(present_->Run(tick).ok());
 
-    gateway_ = Connect(sidecar_.address()).Subscribe("w", {.positions = true}).value();
+    gateway_ = Connect(sidecar_.address())
+                   .Subscribe("w", {.positions = true, .fields = Fields().WithPriorities()})
+                   .value();
     views_.push_back(gateway_->AddWatch(6, AroundFirst()).value());
     for (const WatchKey key : {7, 8}) views_.push_back(gateway_->Follow(key).value());
     ASSERT_EQ(Hear(7).size(), 7);
@@ -70,6 +73,7 @@ class GatewayTest : public ::testing::Test {
         }
       }
       for (const WatchKey key : events.ended) heard.push_back(absl::StrCat(key, " ends"));
+      (*update)->due().ForEach([this](WatchKey key, EntityId id) { due_.emplace(key, id); });
       reset &= !(*update)->reset();
       return heard.size() >= count && !reset;
     }));
@@ -83,6 +87,7 @@ class GatewayTest : public ::testing::Test {
   std::optional<Subscription> gateway_;
   std::vector<Watch> held_;
   std::vector<Watch> views_;
+  std::set<std::pair<WatchKey, EntityId>> due_;  // All that Hear() has heard.
 };
 
 TEST_F(GatewayTest, WatchesOutlastThePatienceForAWriterThatIsLate) {
@@ -96,6 +101,40 @@ TEST_F(GatewayTest, WatchesOutlastThePatienceForAWriterThatIsLate) {
   EXPECT_THAT(Hear(6), ::testing::UnorderedElementsAre("6-3", "6+9", "7-3", "7+9", "8-3", "8+9"));
   ASSERT_TRUE(present_->Run(Tick(2)).ok());
   EXPECT_THAT(held_[1].members(), ::testing::ElementsAre(2, 9));
+}
+
+TEST_F(GatewayTest, BudgetsAndPrioritiesOutlastAKill) {
+  using ::testing::ElementsAre;
+  Tick tick(2);
+  ASSERT_TRUE(tick.SetPriority(1, 5).ok() && tick.SetPriority(3, 7).ok());
+  ASSERT_TRUE(away_->Run(tick).ok());
+  EXPECT_THAT(gateway_->WatchesHolding(3), ElementsAre(6, 7, 8));
+  tick.Clear();
+  ASSERT_TRUE(
+      tick.ChangeWatch(held_[0], WatchSpec(Sphere({0, 0}, 10)).From({0, 0}).Budget(1)).ok());
+  ASSERT_EQ(away_->Run(tick)->due().ids.size(), 1);
+
+  sidecar_.Kill();
+  tick.Clear();
+  ASSERT_TRUE(tick.Upsert({3, {0, 0}}).ok() && tick.Upsert({4, {0, 0}}).ok());
+  ASSERT_TRUE(tick.SetPriority(2, 0.5).ok());
+  ASSERT_FALSE(away_->Run(tick).ok());
+  sidecar_.Start();
+  ASSERT_TRUE(RunWhenWhole(*away_, Tick(2)).ok());
+  Hear(3, /*reset=*/true);
+  const std::vector<double> priorities = {5, 0.5, 1, 1};
+  for (EntityId id = 1; id <= 4; ++id) {
+    EXPECT_THAT(gateway_->fields(id).priorities, ElementsAre(priorities[id - 1])) << id;
+  }
+  EXPECT_THAT(gateway_->WatchesHolding(4), ElementsAre(6, 7, 8));
+  EXPECT_THAT(away_->WatchesHolding(4), ElementsAre(7));
+
+  due_.clear();
+  for (int turn = 0; turn < 30; ++turn) ASSERT_EQ(away_->Run(Tick(2))->due().ids.size(), 1);
+  Move(*present_, 9, 5);
+  Hear(3);
+  EXPECT_THAT(due_, ElementsAre(::testing::Pair(7, 1), ::testing::Pair(7, 2), ::testing::Pair(7, 3),
+                                ::testing::Pair(7, 4)));
 }
 
 TEST_F(GatewayTest, WhatALateWriterDoesNotBringBackEnds) {

@@ -63,7 +63,7 @@ struct Writer {
 std::string Text(const oracle::Entity& entity) {
   return testing::PrintToString(std::tuple(entity.position, entity.radius, entity.tags,
                                            entity.velocity, entity.body, entity.phase,
-                                           entity.visible_range));
+                                           entity.visible_range, entity.priority));
 }
 
 struct Fault {
@@ -81,7 +81,9 @@ class ModelTest : public ::testing::TestWithParam<uint64_t> {
     sidecar_.Start();
     for (size_t i = 0; i < kWriters; ++i) writers_.emplace_back(sidecar_.address());
     gateway_ =
-        Client(gateways_proxy_.address(), kUnhurried).Subscribe("w", {.positions = true}).value();
+        Client(gateways_proxy_.address(), kUnhurried)
+            .Subscribe("w", {.positions = true, .fields = Fields().WithTags().WithPriorities()})
+            .value();
   }
 
   void Populate() {
@@ -123,7 +125,8 @@ class ModelTest : public ::testing::TestWithParam<uint64_t> {
                       .orientation = {1, 0, 0, 0},
                       .body = random_.OneIn(4) ? "hull" + std::to_string(random_.Below(2)) : "",
                       .group = random_.Below(3),
-                      .sight = random_.Whole(0, 2)};
+                      .sight = random_.Whole(0, 2),
+                      .priority = id % 5 == 0 ? 2.0 : 1.0};
     ASSERT_TRUE(tick.Upsert({.id = id,
                              .position = entity.position,
                              .radius = entity.radius,
@@ -131,7 +134,8 @@ class ModelTest : public ::testing::TestWithParam<uint64_t> {
                              .velocity = entity.velocity,
                              .body = entity.body,
                              .group = entity.group,
-                             .sight = entity.sight})
+                             .sight = entity.sight,
+                             .priority = entity.priority})
                     .ok());
     if (id < kVehicles) {
       ASSERT_TRUE(tick.PutOnTrack(id, "ring", 3).ok());
@@ -198,6 +202,7 @@ class ModelTest : public ::testing::TestWithParam<uint64_t> {
         entity.tags &= ~bits;
         break;
       case 4:
+        ASSERT_TRUE(tick.SetPriority(id, entity.priority = 1 + bits % 2).ok());
         status = tick.SetRadius(id, entity.radius = random_.Real(0, 2));
         break;
       case 5:
@@ -383,6 +388,7 @@ class ModelTest : public ::testing::TestWithParam<uint64_t> {
                                          .WithPhases()
                                          .WithSights()
                                          .WithVisibleRanges()
+                                         .WithPriorities()
                                          .WithPlaces())
                                 .value();
     const Reply reply = Client(sidecar_.address(), kUnhurried)
@@ -408,7 +414,8 @@ class ModelTest : public ::testing::TestWithParam<uint64_t> {
                                   answer.groups[row],
                                   answer.phases[row],
                                   answer.sights[row],
-                                  answer.visible_ranges[row]};
+                                  answer.visible_ranges[row],
+                                  answer.priorities[row]};
       ASSERT_TRUE(model_.contains(id) && got == model_[id])
           << "id " << id << " is " << Text(got) << ", after " << stories_[id].str();
       ASSERT_EQ(answer.surfaces[row], id < kVehicles ? Surface::kOnTrack : Surface::kNoTrack);
@@ -425,13 +432,20 @@ class ModelTest : public ::testing::TestWithParam<uint64_t> {
   }
 
   void CheckWatches() {
+    for (EntityId id = 0; id < kIds; ++id) {
+      std::vector<WatchKey> holding;
+      for (const auto& [key, view] : own_) {
+        if (view.handle.contains(id)) holding.push_back(key);
+      }
+      ASSERT_THAT(gateway_->WatchesHolding(id), testing::ElementsAreArray(holding)) << id;
+    }
     const oracle::Stage stage(std::make_shared<const oracle::World>(model_), bodies_, {0, 1}, 0);
     for (const auto& [key, view] : own_) {
       SCOPED_TRACE(testing::Message() << "key " << key);
       // Who lingers in the margin depends on the versions that the gap merged. That none comes or
       // goes without cause is checked as the events are heard.
-      const std::set<EntityId> kept(view.handle.members().begin(), view.handle.members().end());
-      const oracle::Roster roster = oracle::RosterOf(stage, specs_[key], {.kept = kept});
+      const oracle::Roster roster =
+          oracle::RosterOf(stage, specs_[key], oracle::SeedOf(MembersOf(view.handle)));
       lingering_ += roster.lingering;
       ASSERT_EQ(MembersOf(view.handle), roster.members);
       ASSERT_EQ(view.heard, roster.members);
@@ -441,6 +455,9 @@ class ModelTest : public ::testing::TestWithParam<uint64_t> {
       }
       for (const auto& [id, band] : roster.members) {
         ASSERT_THAT(gateway_->position(id), testing::ElementsAreArray(model_[id].position)) << id;
+        ASSERT_THAT(gateway_->fields(id).tags, testing::ElementsAre(model_[id].tags)) << id;
+        ASSERT_THAT(gateway_->fields(id).priorities, testing::ElementsAre(model_[id].priority))
+            << id;
       }
     }
   }

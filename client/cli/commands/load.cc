@@ -1,10 +1,10 @@
+#include <cstddef>
 #include <iostream>
 #include <memory>
 #include <optional>
 #include <string>
 
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_join.h"
 #include "client/cli/command.h"
 #include "client/cli/connection.h"
 #include "client/cli/csv/entity_file.h"
@@ -31,16 +31,29 @@ Examples:
   ambit load --axes unity --column id=unit --column radius=size units.csv
   printf 'id,x,y\n7,1.5,2\n' | ambit load --world arena -)";
 
+// Separated by commas, in lines that fit a terminal.
+std::string ListOptionalColumns() {
+  constexpr size_t kWidth = 78;
+  std::string list;
+  size_t line_start = 0;
+  for (const std::string& name : OptionalEntityColumns()) {
+    const bool wraps = list.size() - line_start + name.size() > kWidth;
+    if (!list.empty()) list += wraps ? ",\n" : ", ";
+    if (wraps) line_start = list.size();
+    list += name;
+  }
+  return list;
+}
+
 class LoadCommand : public Command {
  public:
   Usage Describe() override {
-    Usage usage{
-        .name = "load",
-        .summary = "Put the entities of a file, or a level, into a server's world",
-        .flags = {{.name = "FILE",
-                   .value = &path_,
-                   .help = "An entity file, or - for standard input. A level needs none"}},
-        .footer = absl::StrFormat(kLoadFooter, absl::StrJoin(OptionalEntityColumns(), ", "))};
+    Usage usage{.name = "load",
+                .summary = "Put the entities of a file, or a level, into a server's world",
+                .flags = {{.name = "FILE",
+                           .value = &path_,
+                           .help = "An entity file, or - for standard input. A level needs none"}},
+                .footer = absl::StrFormat(kLoadFooter, ListOptionalColumns())};
     load_.AddTickFlags(usage);
     load_.AddTo(usage, "Also define these bodies, replacing any of the same name");
     remote_.AddTo(usage);

@@ -33,8 +33,8 @@ constexpr const char* kQueryFooter = R"(EXPR joins these with not, and, or and p
   any_phase        all, but its branch sees beyond the anchor's phase
   ids(ID,ID,...)
   seen_by(EXPR)    visible from any entity in the region
-  seen_by(EXPR; unblocked)
-                   the same, where no obstacle is in that entity's way
+  seen_by(EXPR; unblocked; on_ground; shares_tag(MASK))
+                   the same, with any of these rules for each viewer
   margin(EXPR; M)  as EXPR, with a leave margin of its own in a watch
   all, none
 With --anchor, which sees only those who share its phase:
@@ -45,6 +45,9 @@ With --anchor, which sees only those who share its phase:
                    the mask; each part may be left out
   visible(unblocked)
                    visible, and not hidden by an obstacle
+  visible(on_ground)
+                   visible, measured on the ground alone; "; unblocked" may follow
+  shares_tag(MASK) with one of the anchor's tags within the mask
   around(RADIUS)   the sphere about it
   anchored(SHAPE)  the shape, measured from it; turned(SHAPE) also turns with it
   group(anchor), phase(anchor), exact_phase(anchor)
