@@ -16,17 +16,18 @@ _OTHER_KEYS = {
     104: "add_tags remove_tags",
     109: "body_index",
     200: """operand center low high half_extents from to direction half_angle range points height
-        margin expression""",
+        margin expression on_ground shares_tag""",
     300: """where anchor limit count_only at_version at_frame at_time ahead with include_anchor
-        conservative order within placement seconds shape layers""",
+        conservative order within placement seconds shape layers skip_same_group""",
     400: "count start report failed failed_code failed_message",
     500: """sequence frame queries unknown_removes unknown_patches unknown_moves unknown_placings
         ownership_begun recovered restoring reset moved touching ended begun_row left_out
-        writer_lost unknown_obstacles""",
+        writer_lost unknown_obstacles teleported""",
     601: "track_index lap",
     614: """bezier left right open spacing racing_line parent parent_alongs length segments
         whole_family follow behind clearance lead lead_distance""",
-    700: "watch key stay_while cap band_limits always always_count change band active",
+    700: """watch key stay_while cap band_limits always always_count change band active budget
+        due_key due_count due_id""",
     800: """geometry vertices triangles heights columns cell flipped column row scale obstacle_mask
         eye_height target_height step obstacles unblocked""",
 }

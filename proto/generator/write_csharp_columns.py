@@ -134,7 +134,7 @@ def _accessor(column: Field) -> Iterator[str]:
         return
     # A sphere is an index into a body, and C# indexes with int.
     kind = "int" if column.one.endswith("_sphere") else _TYPES.get(column.type, column.type)
-    rows = f"Rows<{kind}>({key}, {_width(column, 'Reply')})"
+    rows = f"Rows<{kind}>({key}, {_width(column, 'Source')})"
     if column.holds == "ORIENTATION":
         kind, rows = "Orientation", f"MemoryMarshal.Cast<double, Orientation>({rows})"
     yield from summary(

@@ -10,6 +10,7 @@ void NullsAreRefused(Scene scene) {
   ambit_world* world = scene.world;
   ambit_reply* reply;
   ambit_update* update;
+  ambit_rows* rows;
   ambit_tick* tick;
   REFUSED(ambit_client_open_world(NULL, "test", NULL, 0, &world), "client: is null");
   EXPECT(world == NULL);
@@ -24,6 +25,11 @@ void NullsAreRefused(Scene scene) {
   REFUSED(ambit_tick_watch(scene.tick, AMBIT_WATCH_ADD, NULL, 0, NULL), "added: is null");
   REFUSED(ambit_tracker_apply(NULL, NULL, 0), "is null");
   REFUSED(ambit_subscription_poll(NULL, &update), "subscription: is null");
+  REFUSED(ambit_subscription_fields(NULL, kIds, 2, &rows), "subscription: is null");
+  REFUSED(ambit_subscription_watches_holding(NULL, 1, &value), "subscription: is null");
+  REFUSED(ambit_world_watches_holding(scene.world, 1, NULL), "is null");
+  REFUSED(ambit_rows_column(NULL, AMBIT_ID, &value), "rows: is null");
+  REFUSED(ambit_update_column(NULL, AMBIT_ID, &value), "update: is null");
   REFUSED(ambit_watch_listen(NULL, 1), "watch: is null");
   REFUSED(ambit_world_take_callbacks(scene.world, NULL, 1), "columns: is null");
   REFUSED(ambit_subscription_take_callbacks(NULL, NULL, 0), "subscription: is null");
@@ -99,6 +105,7 @@ void RefusedWritesAddNothing(Scene scene) {
   const ambit_field faults[] = {ambit_f64s(AMBIT_RADIUS, lengths, 2),
                                 ambit_f64s(AMBIT_SIGHT, lengths, 2),
                                 ambit_f64s(AMBIT_VISIBLE_RANGE, lengths, 2),
+                                ambit_f64s(AMBIT_PRIORITY, lengths, 2),
                                 ambit_f64s(AMBIT_VELOCITY, vectors, 4),
                                 ambit_f64s(AMBIT_ORIENTATION, turns, 8),
                                 ambit_array(AMBIT_BODY, AMBIT_TYPE_TEXT, names, 2),

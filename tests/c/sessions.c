@@ -121,6 +121,9 @@ void WatchesReachASubscription(Scene scene) {
   double points[4];
   OK(ambit_subscription_positions(gateway, ids, 2, points));
   EXPECT(points[0] == 0 && points[1] == 0 && isnan(points[2]) && isnan(points[3]));
+  ambit_rows* rows;
+  REFUSED(ambit_subscription_fields(gateway, NULL, 2, &rows), "ids: is null");
+  REFUSED(ambit_update_column(update, AMBIT_CAP, &value), "key: cap");
 
   // Handles outlive what gave them.
   ambit_signal_free(signal);

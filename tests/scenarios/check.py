@@ -7,6 +7,8 @@ import re
 import shlex
 import subprocess
 import sys
+import threading
+import time
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
@@ -14,7 +16,7 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "harness"))
 from server import Server  # noqa: E402
-from waiting import eventually  # noqa: E402
+from waiting import TIMEOUT, eventually  # noqa: E402
 
 CODES = """ok cancelled unknown invalid_argument deadline_exceeded not_found already_exists
 permission_denied resource_exhausted failed_precondition aborted out_of_range unimplemented internal
@@ -24,7 +26,10 @@ NAMES = {
     "surface": ["no_track", "on_track", "off_track"],
 }
 WORDS_BEFORE_CODE = {"error": 1, "failed": 3}
-UNORDERED = ("event", "ended", "moved")
+UNORDERED = ("event", "ended", "due", "moved", "teleported")
+PATIENCE_SECONDS = 120
+# Enough for every member of a small watch to have been due since a restart.
+SETTLING_TICKS = 8
 
 
 @dataclass
@@ -111,39 +116,105 @@ def matches(expected, got):
 
 
 def in_order(lines):
+    """Sorts what may come in any order, and leaves out a `changed` that has no rows."""
     ordered = []
     for kind, run in groupby(lines, key=lambda line: line[0][0]):
         group = list(run)
-        ordered += sorted(group, key=lambda line: int(line[0][1])) if kind in UNORDERED else group
+        if kind in UNORDERED:
+            group.sort(key=lambda line: int(line[0][1]))
+        elif kind == "changed":
+            group = [(words, by_id(columns)) for words, columns in group if columns]
+        ordered += group
     return ordered
+
+
+def by_id(columns):
+    ids = columns["id"]
+    order = sorted(range(len(ids)), key=ids.__getitem__)
+    widths = {key: len(values) // len(ids) for key, values in columns.items()}
+    return {
+        key: [value for row in order for value in columns[key][row * width : (row + 1) * width]]
+        for key, width in widths.items()
+    }
+
+
+class Session:
+    """A runner and its server."""
+
+    def __init__(self, server, process, shared_memory):
+        self.server, self.process, self.shared_memory = server, process, shared_memory
+        self.restarted = False
+        self.choose_transport()
+
+    def choose_transport(self):
+        if not self.shared_memory:
+            eventually(lambda: "listening" in self.server.log)
+            Path(self.server.address.removeprefix("unix:") + ".memory").unlink()
+
+    def do(self, step):
+        try:
+            match step.commands:
+                case [["restart"]]:
+                    return self.restart()
+                case [["catch_up", frame]]:
+                    return self.catch_up(parse(f"update {frame}")[1]["frame"])
+            return [line for command in step.commands for line in self.send(command)]
+        except (BrokenPipeError, EOFError):
+            raise subprocess.SubprocessError(f"the runner stopped at line {step.line}") from None
+
+    def send(self, command):
+        os.write(self.process.stdin.fileno(), ("\t".join(command) + "\n").encode())
+        lines = []
+        while (text := self.process.stdout.readline().decode()) != ".\n":
+            if not text:
+                raise EOFError
+            words, columns = parse(text.rstrip("\n"))
+            if self.restarted and words in (["reply"], ["update"]):
+                # How many ticks an outage takes is a matter of timing.
+                columns.pop("sequence", None)
+                del columns["version"]
+            lines.append((words, columns))
+        return lines
+
+    def restart(self):
+        self.server.kill()
+        self.server.start()
+        self.choose_transport()
+        self.restarted = True
+        lines = [line for _ in range(SETTLING_TICKS) for line in self.persist("run")]
+        return [line for line in lines if line[0][0] not in ("reply", "due")]
+
+    def catch_up(self, frame):
+        lines = []
+        while not any(columns.get("frame") == frame for _, columns in lines):
+            lines += self.persist("wait")
+        return [line for line in lines if line[0][0] not in ("update", "due", "moved", "changed")]
+
+    def persist(self, verb):
+        """Repeats a command while the server is unavailable."""
+        deadline = time.monotonic() + TIMEOUT
+        while (lines := self.send([verb]))[0][0][:2] == ["error", "unavailable"]:
+            if time.monotonic() > deadline:
+                raise subprocess.SubprocessError(f"after a restart: {lines[0][0][2]}")
+            time.sleep(0.02)
+        return lines
 
 
 def transcript(steps, ambit, runner, shared_memory=True):
     """Gives the lines that the runner prints for each step, against a new server."""
-    script = "".join("\t".join(command) + "\n" for step in steps for command in step.commands)
     with Server(ambit) as server:
-        if not shared_memory:
-            eventually(lambda: "listening" in server.log)
-            Path(server.address.removeprefix("unix:") + ".memory").unlink()
-        output = subprocess.run(
-            runner,
-            input=script,
-            env={**os.environ, "AMBIT_SERVER": server.address},
-            stdout=subprocess.PIPE,
-            encoding="utf-8",
-            timeout=120,
-            check=True,
-        ).stdout
-    lines = iter(output.splitlines())
-    printed = []
-    for step in steps:
-        texts = []
-        for _ in step.commands:
-            while (text := next(lines, None)) != ".":
-                if text is None:
-                    raise subprocess.SubprocessError(f"the runner stopped at line {step.line}")
-                texts.append(text)
-        printed.append(in_order(map(parse, texts)))
+        env = {**os.environ, "AMBIT_SERVER": server.address}
+        process = subprocess.Popen(runner, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        watchdog = threading.Timer(PATIENCE_SECONDS, process.kill)
+        watchdog.start()
+        try:
+            with process:
+                session = Session(server, process, shared_memory)
+                printed = [in_order(session.do(step)) for step in steps]
+        finally:
+            watchdog.cancel()
+    if process.returncode != 0:
+        raise subprocess.CalledProcessError(process.returncode, runner)
     return printed
 
 

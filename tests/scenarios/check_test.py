@@ -13,9 +13,10 @@ BIN = Path(os.environ["AMBIT_BINARY"]).parent
 
 
 class CheckTest(unittest.TestCase):
-    def check(self, scenario, edit, *flags):
-        """Checks the C++ runner, with a sed script applied to what it prints."""
-        runner = f"{shlex.quote(str(BIN / 'ambit_scenarios_cpp'))} | sed -E {shlex.quote(edit)}"
+    def check(self, scenario, edit, *flags, edit_input=""):
+        """Checks the C++ runner, with sed scripts applied to what it prints and reads."""
+        stages = ["sed", "-u", edit_input], [str(BIN / "ambit_scenarios_cpp")], ["sed", "-uE", edit]
+        runner = " | ".join(map(shlex.join, stages))
         command = [sys.executable, HERE / "check.py", "--only", scenario, *flags]
         return subprocess.run([*command, BIN, "sh", "-c", runner], capture_output=True, text=True)
 
@@ -47,7 +48,7 @@ class CheckTest(unittest.TestCase):
         self.assert_fails(self.check("writes", r"s/ sight=\S*//", "--alone"), "expected")
 
     def test_a_runner_that_stops_early(self):
-        self.assert_fails(self.check("writes", "10,$d", "--alone"), "stopped at line")
+        self.assert_fails(self.check("writes", "", "--alone", edit_input="5q"), "stopped at line")
 
     def test_a_message_that_differs_only_from_the_cpp_sdks(self):
         self.assert_fails(self.check("errors", "s/^error 6 .*/& too/"), "C++ got")

@@ -206,8 +206,9 @@ ambit_code ambit_client_subscribe(const ambit_client* client, const char* world,
   return Guard([&] {
     ambit_subscription*& made = Output(subscription, "subscription");
     FieldReader in(fields, count);
-    const ambit::SubscriptionOptions options{.positions = in.Flag(AMBIT_KEEP_POSITIONS),
-                                             .recover = in.Flag(AMBIT_RECOVER, true)};
+    ambit::SubscriptionOptions options{.positions = in.Flag(AMBIT_KEEP_POSITIONS),
+                                       .recover = in.Flag(AMBIT_RECOVER, true)};
+    in.ReadColumnsInto(options.fields);
     in.Finish();
     made = new ambit_subscription{
         Take(Require(client, "client").client.Subscribe(NameOf(world, "world"), options))};

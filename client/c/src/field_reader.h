@@ -15,6 +15,7 @@
 #include "ambit/region.h"
 #include "ambit/track.h"
 #include "client/c/src/boundary.h"
+#include "core/schema/values.h"
 
 namespace ambit::c {
 
@@ -96,6 +97,17 @@ class FieldReader {
     } else if (Has(AMBIT_ANCHOR)) {
       spec.For(One<EntityId>(AMBIT_ANCHOR));
     }
+  }
+
+  // Gives a query, or a subscriber's fields, the columns in WITH.
+  void ReadColumnsInto(auto& options) {
+    uint32_t mask = Maybe<uint32_t>(AMBIT_WITH).value_or(0);
+    core::schema::Fields::ForEach([&](const core::Field& flag) {
+      const uint32_t bit = uint32_t{1} << (flag.number - 1);
+      if ((mask & bit) != 0) options.WithField(flag.number);
+      mask &= ~bit;
+    });
+    if (mask != 0) Refuse("with", "has a bit that is no column");
   }
 
   [[noreturn]] static void RefuseField(ambit_key key, std::string_view cause);

@@ -21,7 +21,7 @@ constexpr uint16_t TypeOf() {
   if (std::is_same_v<T, int32_t>) return AMBIT_TYPE_I32;
   if (std::is_same_v<T, uint32_t>) return AMBIT_TYPE_U32;
   if (std::is_same_v<T, uint64_t> || std::is_same_v<T, Pair>) return AMBIT_TYPE_U64;
-  if (std::is_same_v<T, double>) return AMBIT_TYPE_F64;
+  if (std::is_same_v<T, double> || std::is_same_v<T, Quaternion>) return AMBIT_TYPE_F64;
   if (std::is_same_v<T, char>) return AMBIT_TYPE_CHAR;
   if (std::is_same_v<T, ambit_text>) return AMBIT_TYPE_TEXT;
   return std::is_same_v<T, ambit_watch*> ? AMBIT_TYPE_WATCH : 0;
@@ -31,8 +31,8 @@ template <std::ranges::contiguous_range Range>
 ambit_field FieldOf(const Range& values) {
   using T = std::ranges::range_value_t<Range>;
   static_assert(TypeOf<T>() != 0);
-  static_assert(sizeof(Pair) == 2 * sizeof(EntityId));
-  constexpr size_t kWidth = std::is_same_v<T, Pair> ? 2 : 1;
+  static_assert(sizeof(Pair) == 2 * sizeof(EntityId) && sizeof(Quaternion) == 4 * sizeof(double));
+  constexpr size_t kWidth = std::is_same_v<T, Pair> ? 2 : std::is_same_v<T, Quaternion> ? 4 : 1;
   return ambit_array(0, TypeOf<T>(), values.data(), values.size() * kWidth);
 }
 
@@ -74,6 +74,12 @@ ambit_field ReportField(const Source& source, ambit_key key) {
       return FieldOf(source.events().bands);
     case AMBIT_ENDED:
       return FieldOf(source.events().ended);
+    case AMBIT_DUE_KEY:
+      return FieldOf(source.due().keys);
+    case AMBIT_DUE_COUNT:
+      return FieldOf(source.due().counts);
+    case AMBIT_DUE_ID:
+      return FieldOf(source.due().ids);
     default:
       RefuseKey(key);
   }

@@ -3,7 +3,6 @@
 #include "client/c/src/field_reader.h"
 #include "client/c/src/field_values.h"
 #include "client/c/src/handles.h"
-#include "core/schema/values.h"
 
 struct ambit_tracker {  // NOLINT(readability-identifier-naming)
   ambit::ContactTracker tracker;
@@ -11,16 +10,6 @@ struct ambit_tracker {  // NOLINT(readability-identifier-naming)
 
 namespace ambit::c {
 namespace {
-
-void ReadColumns(FieldReader& in, auto& query) {
-  uint32_t mask = in.Maybe<uint32_t>(AMBIT_WITH).value_or(0);
-  core::schema::Fields::ForEach([&](const core::Field& flag) {
-    const uint32_t bit = uint32_t{1} << (flag.number - 1);
-    if ((mask & bit) != 0) query.WithField(flag.number);
-    mask &= ~bit;
-  });
-  if (mask != 0) Refuse("with", "has a bit that is no column of this query");
-}
 
 // Reads what every kind takes, which is the last of its fields.
 template <typename Kind>
@@ -39,7 +28,7 @@ Kind WithOptions(Kind query, FieldReader& in) {
     query.AtTime(in.One<double>(AMBIT_AT_TIME));
   }
   if (in.Has(AMBIT_AHEAD)) query.Ahead(in.One<double>(AMBIT_AHEAD));
-  ReadColumns(in, query);
+  in.ReadColumnsInto(query);
   in.Finish();
   return query;
 }
@@ -101,6 +90,7 @@ Pairs ReadPairs(FieldReader& in) {
   if (masks.size() % 2 != 0) FieldReader::RefuseSize(AMBIT_LAYERS, masks.size(), "2 for each");
   for (size_t i = 0; i < masks.size(); i += 2) pairs.Layer(masks[i], masks[i + 1]);
   if (in.Has(AMBIT_SECONDS)) pairs.Within(in.One<double>(AMBIT_SECONDS));
+  if (in.Flag(AMBIT_SKIP_SAME_GROUP)) pairs.SkipSameGroup();
   return pairs;
 }
 

@@ -34,6 +34,18 @@ Unblocked ReadUnblocked(FieldReader& in) {
                                      : test;
 }
 
+Region ReadVisible(FieldReader& in) {
+  const auto visible = in.Flag(AMBIT_UNBLOCKED) ? Visible(ReadUnblocked(in)) : Visible();
+  return in.Flag(AMBIT_ON_GROUND) ? visible.OnGround() : visible;
+}
+
+Region ReadSeenBy(FieldReader& in) {
+  const Region& viewers = in.OneRegion(AMBIT_OPERAND);
+  auto seen = in.Flag(AMBIT_UNBLOCKED) ? SeenBy(viewers, ReadUnblocked(in)) : SeenBy(viewers);
+  if (in.Has(AMBIT_SHARES_TAG)) seen = seen.SharingTag(in.Number<uint64_t>(AMBIT_SHARES_TAG));
+  return in.Flag(AMBIT_ON_GROUND) ? seen.OnGround() : seen;
+}
+
 Region Join(FieldReader& in, Region (*join)(const Region&, const Region&)) {
   const auto operands = in.Regions(AMBIT_OPERAND);
   if (operands.empty()) FieldReader::RefuseField(AMBIT_OPERAND, "is empty");
@@ -82,6 +94,8 @@ ambit_region ReadRegion(int32_t kind, FieldReader& in) {
       return {AnyTag(in.Number<uint64_t>(AMBIT_TAGS))};
     case AMBIT_REGION_ALL_TAGS:
       return {AllTags(in.Number<uint64_t>(AMBIT_TAGS))};
+    case AMBIT_REGION_SHARES_TAG:
+      return {SharesTag(in.Number<uint64_t>(AMBIT_TAGS))};
     case AMBIT_REGION_IN_GROUP:
       return {InGroup(in.Number<uint64_t>(AMBIT_GROUP))};
     case AMBIT_REGION_SAME_GROUP:
@@ -99,7 +113,7 @@ ambit_region ReadRegion(int32_t kind, FieldReader& in) {
     case AMBIT_REGION_ONE_OF:
       return {OneOf(in.IdLists(AMBIT_ID, AMBIT_COUNT))};
     case AMBIT_REGION_VISIBLE:
-      return {in.Flag(AMBIT_UNBLOCKED) ? Visible(ReadUnblocked(in)) : Visible()};
+      return {ReadVisible(in)};
     case AMBIT_REGION_UNBLOCKED:
       return {ReadUnblocked(in)};
     case AMBIT_REGION_EVERYTHING:
@@ -115,8 +129,7 @@ ambit_region ReadRegion(int32_t kind, FieldReader& in) {
     case AMBIT_REGION_NOT:
       return {!in.OneRegion(AMBIT_OPERAND)};
     case AMBIT_REGION_SEEN_BY:
-      return {in.Flag(AMBIT_UNBLOCKED) ? SeenBy(in.OneRegion(AMBIT_OPERAND), ReadUnblocked(in))
-                                       : SeenBy(in.OneRegion(AMBIT_OPERAND))};
+      return {ReadSeenBy(in)};
     case AMBIT_REGION_MARGIN:
       return {Margin(in.OneRegion(AMBIT_OPERAND), real(AMBIT_MARGIN))};
     default:

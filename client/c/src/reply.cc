@@ -5,8 +5,6 @@
 #include <mutex>
 #include <span>
 #include <string>
-#include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -14,6 +12,7 @@
 #include "ambit/c/world.h"
 #include "client/c/src/field_values.h"
 #include "client/c/src/handles.h"
+#include "client/c/src/names.h"
 #include "client/cpp/src/access.h"
 #include "client/cpp/src/tick/reply_data.h"
 
@@ -24,8 +23,6 @@ using internal::Access;
 using internal::AnswersData;
 using internal::TicketData;
 
-ambit_text TextOf(const std::string& text) { return {text.c_str(), text.size()}; }
-
 // The part of a column that answers the ticket's questions.
 template <typename Column>
 auto RowsOf(const TicketData& ticket, const Column& column, size_t width = 1) {
@@ -33,22 +30,6 @@ auto RowsOf(const TicketData& ticket, const Column& column, size_t width = 1) {
   if (all.empty()) return all;
   return all.subspan(ticket.answers->starts[ticket.first] * width, ticket.own_starts[1] * width);
 }
-
-// A column of names, as those that differ and an index for each row.
-struct IndexedNames {
-  explicit IndexedNames(std::span<const std::string> column) {
-    std::unordered_map<std::string_view, uint32_t> known;
-    indexes.reserve(column.size());
-    for (const std::string& name : column) {
-      const auto [entry, is_new] = known.try_emplace(name, names.size());
-      if (is_new) names.push_back(TextOf(name));
-      indexes.push_back(entry->second);
-    }
-  }
-
-  std::vector<ambit_text> names;
-  std::vector<uint32_t> indexes;
-};
 
 // The columns that the C++ SDK keeps in another form.
 struct DerivedColumns {

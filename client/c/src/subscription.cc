@@ -1,17 +1,89 @@
 #include <algorithm>
 #include <limits>
 #include <span>
+#include <string>
+#include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "ambit/c/watch.h"
 #include "client/c/src/field_values.h"
 #include "client/c/src/handles.h"
+#include "client/c/src/names.h"
+#include "core/schema/values.h"
+
+namespace ambit::c {
+namespace {
+
+// Gives the columns of some entities by their keys. `Columns` has the members of an Answer.
+template <typename Columns>
+class EntityRows {
+ public:
+  explicit EntityRows(Columns columns)
+      : columns_(std::move(columns)), bodies_(columns_.bodies), tracks_(columns_.tracks) {}
+  EntityRows(const EntityRows&) = delete;
+  EntityRows& operator=(const EntityRows&) = delete;
+
+  ambit_field Column(ambit_key key) const {
+    if (key == AMBIT_BODY) return FieldOf(bodies_.names);
+    if (key == AMBIT_BODY_INDEX) return FieldOf(bodies_.indexes);
+    if (key == AMBIT_TRACK) return FieldOf(tracks_.names);
+    if (key == AMBIT_TRACK_INDEX) return FieldOf(tracks_.indexes);
+    ambit_field found = {};
+    const auto find = [&]<typename Values>(const core::Field& field, const Values& values) {
+      if constexpr (!std::is_same_v<typename Values::value_type, std::string>) {
+        if (field.key == key) found = FieldOf(values);
+      }
+    };
+    core::schema::AnswerColumns::ForEach(find, columns_);
+    if (found.type == 0) RefuseKey(key);
+    return found;
+  }
+
+ private:
+  const Columns columns_;
+  const IndexedNames bodies_;
+  const IndexedNames tracks_;
+};
+
+template <typename T>
+using OwnedColumn = std::vector<T>;
+using OwnedColumns = core::AnswerColumnsOf<OwnedColumn>;
+
+OwnedColumns GatherFields(const Subscription& subscription, std::span<const EntityId> ids) {
+  const auto append = []<typename To, typename From>(const core::Field&, std::vector<To>& column,
+                                                     std::span<const From> row) {
+    for (const From& value : row) {
+      if constexpr (std::is_same_v<From, Quaternion>) {
+        for (const double part : value.wxyz()) column.push_back(part);
+      } else {
+        column.push_back(static_cast<To>(value));
+      }
+    }
+  };
+  OwnedColumns columns;
+  for (const EntityId id : ids) {
+    const Answer row = subscription.fields(id);
+    core::schema::AnswerColumns::ForEach(append, columns, row);
+  }
+  return columns;
+}
+
+}  // namespace
+}  // namespace ambit::c
 
 using namespace ambit::c;
 
-struct ambit_update {  // NOLINT(readability-identifier-naming)
+// NOLINTBEGIN(readability-identifier-naming)
+struct ambit_update {
   ambit::Update update;
+  EntityRows<ambit::AnswerSpans> changed{update.changed()};
 };
+
+struct ambit_rows : EntityRows<OwnedColumns> {
+  using EntityRows::EntityRows;
+};
+// NOLINTEND(readability-identifier-naming)
 
 void ambit_subscription_free(ambit_subscription* subscription) { delete subscription; }
 
@@ -62,6 +134,21 @@ ambit_code ambit_subscription_positions(const ambit_subscription* subscription, 
   });
 }
 
+ambit_code ambit_subscription_fields(const ambit_subscription* subscription, const uint64_t* ids,
+                                     size_t count, ambit_rows** rows) {
+  return Guard([&] {
+    ambit_rows*& made = Output(rows, "rows");
+    const std::span wanted(count == 0 ? nullptr : &Require(ids, "ids"), count);
+    made = new ambit_rows(GatherFields(Require(subscription, "subscription").subscription, wanted));
+  });
+}
+
+void ambit_rows_free(ambit_rows* rows) { delete rows; }
+
+ambit_code ambit_rows_column(const ambit_rows* rows, ambit_key key, ambit_field* column) {
+  return Give(key, column, [&] { return Require(rows, "rows").Column(key); });
+}
+
 void ambit_update_free(ambit_update* update) { delete update; }
 
 ambit_code ambit_update_get(const ambit_update* update, ambit_key key, ambit_field* value) {
@@ -74,8 +161,14 @@ ambit_code ambit_update_get(const ambit_update* update, ambit_key key, ambit_fie
         return FieldOf(held.moved());
       case AMBIT_POSITION:
         return FieldOf(held.positions());
+      case AMBIT_TELEPORTED:
+        return FieldOf(held.teleported());
       default:
         return ReportField(held, key);
     }
   });
+}
+
+ambit_code ambit_update_column(const ambit_update* update, ambit_key key, ambit_field* column) {
+  return Give(key, column, [&] { return Require(update, "update").changed.Column(key); });
 }

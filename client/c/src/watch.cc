@@ -23,6 +23,7 @@ WatchSpec ReadSpec(FieldReader& in) {
   if (in.Has(AMBIT_MARGIN)) spec.LeaveMargin(in.Number<double>(AMBIT_MARGIN));
   if (in.Has(AMBIT_STAY_WHILE)) spec.StayWhile(in.OneRegion(AMBIT_STAY_WHILE));
   if (in.Has(AMBIT_CAP)) spec.Cap(in.Number<uint32_t>(AMBIT_CAP));
+  if (in.Has(AMBIT_BUDGET)) spec.Budget(in.Number<uint32_t>(AMBIT_BUDGET));
   spec.Bands(in.RealsOrNone(AMBIT_BAND_LIMITS));
   if (in.Has(AMBIT_FROM)) spec.From(in.Points(AMBIT_FROM));
   if (in.Has(AMBIT_ALWAYS)) spec.Always(in.IdLists(AMBIT_ALWAYS, AMBIT_ALWAYS_COUNT));
@@ -191,6 +192,18 @@ ambit_code ambit_watch_band(const ambit_watch* watch, uint64_t id, int32_t* band
 
 ambit_code ambit_watch_status(const ambit_watch* watch) {
   return Guard([&] { Check(Require(watch, "watch").watch.status()); });
+}
+
+ambit_code ambit_world_watches_holding(ambit_world* world, uint64_t id, ambit_field* keys) {
+  return Give(AMBIT_KEY, keys,
+              [&] { return FieldOf(Require(world, "world").world.WatchesHolding(id)); });
+}
+
+ambit_code ambit_subscription_watches_holding(ambit_subscription* subscription, uint64_t id,
+                                              ambit_field* keys) {
+  return Give(AMBIT_KEY, keys, [&] {
+    return FieldOf(Require(subscription, "subscription").subscription.WatchesHolding(id));
+  });
 }
 
 ambit_code ambit_watch_listen(ambit_watch* watch, int32_t to_members) {

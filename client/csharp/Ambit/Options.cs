@@ -114,12 +114,17 @@ namespace Ambit
     {
         /// <summary>Whether to keep the position of every member, and say which have moved.</summary>
         public bool Positions { get; set; }
+        /// <summary>
+        /// The fields to keep for every member, and to report when they change: any but distances and contacts.
+        /// </summary>
+        public Columns Fields { get; set; }
         /// <summary>Whether to carry on after a restart. The default is true.</summary>
         public bool Recover { get; set; } = true;
 
         internal void AddTo(Call call)
         {
             call.Add(Field.Of(Key.KeepPositions, Positions));
+            call.Add(Field.Of(Key.With, (long)Fields));
             call.Add(Field.Of(Key.Recover, Recover));
         }
     }

@@ -5,21 +5,27 @@ using Ambit.Native;
 
 namespace Ambit
 {
+    internal unsafe delegate StatusCode FindWatches(IntPtr owner, ulong id, Field* keys);
+
     // What a World and a Subscription share: a handle that gives reports, which one call at a time may take.
     internal sealed class Receiver : IDisposable
     {
         private readonly Func<IntPtr, IntPtr, StatusCode> _setSignal;
         private readonly TakeCallbacks _takeCallbacks;
+        private readonly FindWatches _findWatches;
+        private ulong[] _holding = Array.Empty<ulong>();
         private Signal? _signal;
         private int _taking;
 
         internal Receiver(
-            Handle handle, int dimensions, Func<IntPtr, IntPtr, StatusCode> setSignal, TakeCallbacks takeCallbacks)
+            Handle handle, int dimensions, Func<IntPtr, IntPtr, StatusCode> setSignal, TakeCallbacks takeCallbacks,
+            FindWatches findWatches)
         {
             Handle = handle;
             Registry = new WatchRegistry(dimensions);
             _setSignal = setSignal;
             _takeCallbacks = takeCallbacks;
+            _findWatches = findWatches;
         }
 
         internal Handle Handle { get; }
@@ -70,6 +76,17 @@ namespace Ambit
         internal Task Next()
         {
             lock (Registry) return Signal().Next();
+        }
+
+        internal unsafe ReadOnlySpan<ulong> WatchesHolding(ulong id)
+        {
+            lock (Registry)
+            {
+                using Lease owner = Handle.Lease();
+                Field keys;
+                _findWatches(owner, id, &keys).Check();
+                return Buffers.Copy(keys.Span<ulong>(), ref _holding);
+            }
         }
 
         public void Dispose()

@@ -337,7 +337,7 @@ namespace Ambit
     public readonly partial struct Answer
     {
         /// <summary>Each entity's centre. A point for each row: x, y, z, x, y, z...</summary>
-        public ReadOnlySpan<double> Positions => Rows<double>(Key.Position, Reply.Dimensions);
+        public ReadOnlySpan<double> Positions => Rows<double>(Key.Position, Source.Dimensions);
         /// <summary>Each entity's radius.</summary>
         public ReadOnlySpan<double> Radii => Rows<double>(Key.Radius, 1);
         /// <summary>Each entity's tags.</summary>
@@ -345,7 +345,7 @@ namespace Ambit
         /// <summary>To each entity's surface.</summary>
         public ReadOnlySpan<double> Distances => Rows<double>(Key.Distance, 1);
         /// <summary>Each entity's velocity. A point for each row: x, y, z, x, y, z...</summary>
-        public ReadOnlySpan<double> Velocities => Rows<double>(Key.Velocity, Reply.Dimensions);
+        public ReadOnlySpan<double> Velocities => Rows<double>(Key.Velocity, Source.Dimensions);
         /// <summary>Each entity's orientation.</summary>
         public ReadOnlySpan<Orientation> Orientations => MemoryMarshal.Cast<double, Orientation>(Rows<double>(Key.Orientation, 4));
         /// <summary>With <see cref="Columns.Bodies"/>: a row's body, or null if it has none.</summary>
@@ -370,11 +370,11 @@ namespace Ambit
         public ReadOnlySpan<int> SecondSpheres => Rows<int>(Key.SecondSphere, 1);
         /// <summary>Each contact's point: the middle of what both spheres cover on the line through their centres. On
         /// an obstacle, the point of its surface. A point for each row: x, y, z, x, y, z...</summary>
-        public ReadOnlySpan<double> ContactPoints => Rows<double>(Key.ContactPoint, Reply.Dimensions);
+        public ReadOnlySpan<double> ContactPoints => Rows<double>(Key.ContactPoint, Source.Dimensions);
         /// <summary>A unit vector from the centre of the first party's sphere (of what is cast, the anchor or the lower
         /// id) to the second's; the first axis if they coincide. On an obstacle it points the other way: out of the
         /// surface, on the side that was met. A point for each row: x, y, z, x, y, z...</summary>
-        public ReadOnlySpan<double> Normals => Rows<double>(Key.Normal, Reply.Dimensions);
+        public ReadOnlySpan<double> Normals => Rows<double>(Key.Normal, Source.Dimensions);
         /// <summary>Each contact's depth: the sum of the radii less the distance between the centres; never below
         /// 0.</summary>
         public ReadOnlySpan<double> Depths => Rows<double>(Key.Depth, 1);
@@ -535,6 +535,8 @@ namespace Ambit.Native
         Height = 211,
         Margin = 212,
         Expression = 213,
+        OnGround = 214,
+        SharesTag = 215,
         Where = 300,
         Anchor = 301,
         Limit = 302,
@@ -552,6 +554,7 @@ namespace Ambit.Native
         Seconds = 314,
         Shape = 315,
         Layers = 316,
+        SkipSameGroup = 317,
         Count = 400,
         Start = 401,
         Report = 402,
@@ -588,6 +591,7 @@ namespace Ambit.Native
         LeftOut = 515,
         WriterLost = 516,
         UnknownObstacles = 517,
+        Teleported = 518,
         Track = 600,
         TrackIndex = 601,
         Lap = 602,
@@ -628,6 +632,10 @@ namespace Ambit.Native
         Change = 707,
         Band = 708,
         Active = 709,
+        Budget = 710,
+        DueKey = 711,
+        DueCount = 712,
+        DueId = 713,
         Geometry = 800,
         Vertices = 801,
         Triangles = 802,
@@ -697,6 +705,7 @@ namespace Ambit.Native
         Expression = 52,
         AnyPhase = 53,
         Unblocked = 54,
+        SharesTag = 55,
         And = 60,
         Or = 61,
         Not = 62,

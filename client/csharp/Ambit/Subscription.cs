@@ -23,7 +23,7 @@ namespace Ambit
         internal unsafe Subscription(IntPtr subscription) : this(new Receiver(
             new Handle(subscription, C.ambit_subscription_free, nameof(Subscription)),
             (int)C.ambit_subscription_get(subscription, Key.Dimensions).Bits, C.ambit_subscription_set_signal,
-            C.ambit_subscription_take_callbacks))
+            C.ambit_subscription_take_callbacks, C.ambit_subscription_watches_holding))
         {
         }
 
@@ -150,6 +150,33 @@ namespace Ambit
             }
         }
 
+        /// <summary>
+        /// With <see cref="SubscriptionOptions.Fields"/>: those of a member of any of its watches, as of the last
+        /// update received. Any other id has no row.
+        /// </summary>
+        public MemberFields GetFields(ulong id) => GetFields(stackalloc[] { id });
+
+        /// <summary>The same for many, such as <see cref="Due.Ids"/>.</summary>
+        public unsafe MemberFields GetFields(ReadOnlySpan<ulong> ids)
+        {
+            lock (Registry)
+            {
+                using Lease subscription = _receiver.Handle.Lease();
+                IntPtr rows;
+                fixed (ulong* from = ids)
+                {
+                    C.ambit_subscription_fields(subscription, from, (UIntPtr)ids.Length, &rows).Check();
+                }
+                return new MemberFields(rows, Dimensions, _receiver.Stores);
+            }
+        }
+
+        /// <summary>
+        /// Who sees an entity? The keys of the watches that have it as a member, ascending. They last until this is
+        /// next called.
+        /// </summary>
+        public ReadOnlySpan<ulong> WatchesHolding(ulong id) => _receiver.WatchesHolding(id);
+
         /// <summary>Ends its watches, without events.</summary>
         public void Dispose() => _receiver.Dispose();
 
@@ -179,7 +206,7 @@ namespace Ambit
                 using Lease subscription = _receiver.Handle.Lease();
                 IntPtr taken;
                 error = C.ambit_subscription_poll(subscription, &taken).ToError();
-                if (taken != IntPtr.Zero) update = new Update(taken, _receiver.Stores);
+                if (taken != IntPtr.Zero) update = new Update(taken, Dimensions, _receiver.Stores);
             }
             return _receiver.Deliver(update, error);
         }

@@ -29,7 +29,9 @@ namespace Ambit
             var handle = new Handle(world, C.ambit_world_free, nameof(World));
             Name = C.ambit_world_get(world, Key.Name).Text();
             Dimensions = (int)C.ambit_world_get(world, Key.Dimensions).Bits;
-            _receiver = new Receiver(handle, Dimensions, C.ambit_world_set_signal, C.ambit_world_take_callbacks);
+            _receiver = new Receiver(
+                handle, Dimensions, C.ambit_world_set_signal, C.ambit_world_take_callbacks,
+                C.ambit_world_watches_holding);
             _poll = () => Take(wait: false);
         }
 
@@ -164,6 +166,12 @@ namespace Ambit
             CheckInFlight();
             return await _receiver.WaitAsync(_poll, cancellationToken).ConfigureAwait(false);
         }
+
+        /// <summary>
+        /// Who sees an entity? The keys of the watches that have it as a member, ascending. They last until this is
+        /// next called.
+        /// </summary>
+        public ReadOnlySpan<ulong> WatchesHolding(ulong id) => _receiver.WatchesHolding(id);
 
         /// <summary>Ends its watches, without events, and abandons the ticks in flight.</summary>
         public void Dispose() => _receiver.Dispose();

@@ -2,6 +2,25 @@ namespace Ambit.Tests;
 
 internal static class WatchTests
 {
+    public static void TheFieldsOfManyMembersAreACopyInTheOrderAsked(Fixture f)
+    {
+        f.Tick.Upsert(default(Entity) with { Id = 1, Position = (0, 0, 0) });
+        f.Tick.Upsert(new Entity(2, (0, 0, 0)) { Priority = 5 });
+        f.Run().Dispose();
+        using Subscription gateway = f.Client.Subscribe(f.World.Name, new() { Fields = Columns.Priorities });
+        gateway.AddWatch(Everything);
+        gateway.Receive(Fixture.Patience).Dispose();
+        using MemberFields fields = gateway.GetFields([2, 3, 1, 2]);
+        f.Tick.SetPriority(2, 6);
+        f.Run().Dispose();
+        using Update update = gateway.Receive(Fixture.Patience);
+        gateway.Dispose();
+        Check.Same(update.Changed.Priorities, [6.0]);
+        Check.Same<ulong>(fields.Rows.Ids, [2, 1, 2]);
+        Check.Same(fields.Rows.Priorities, [5.0, 1, 5]);
+        Check.That(fields.Rows.Error == null && update.Changed.Error == null);
+    }
+
     public static void EachChangeHasItsEvent(Fixture f)
     {
         const ulong Last = ulong.MaxValue;

@@ -12,7 +12,7 @@ import ambit
 TEXTS = {"name", "track", "parent", "expression", "body", "geometry"}
 FLAGS = {
     *("open", "count_only", "include_anchor", "conservative", "follow", "behind", "whole_family"),
-    *("keep_positions", "f32", "flipped", "unblocked"),
+    *("keep_positions", "f32", "flipped", "unblocked", "on_ground", "skip_same_group"),
 }
 POINTS = {
     "position",
@@ -38,7 +38,7 @@ second_sphere:second_spheres contact_point:contact_points normal:normals depth:d
 track_distance:track_distances cross:crosses along:alongs offset:offsets surface:surfaces
 line_offset:line_offsets gap:gaps gap_distance:gap_distances free_widths:free_widths
 steering_points:steering_points ground_point:ground_points obstacle:obstacles
-ground_height:ground_heights"""
+ground_height:ground_heights priority:priorities concealment:concealments detection:detections"""
 
 # Each kind's class, and those of its keys that have another name in Python.
 REGIONS = {
@@ -48,6 +48,7 @@ REGIONS = {
     "track_range": (ambit.TrackRange, {"track_distance": "distances", "along": "alongs"}),
     "any_tag": (ambit.AnyTag, {"tags": "mask"}),
     "all_tags": (ambit.AllTags, {"tags": "mask"}),
+    "shares_tag": (ambit.SharesTag, {"tags": "mask"}),
     "in_exact_phase": (partial(ambit.InPhase, exact=True), {}),
     "same_exact_phase": (partial(ambit.SamePhase, exact=True), {}),
     "one_of": (ambit.OneOf, {"id": "ids", "count": "counts"}),
@@ -189,8 +190,9 @@ class Runner:
     def open(self, handle, **keys):
         self.create(handle, open=self.client.open_world, **keys)
 
-    def subscribe(self, handle, name, keep_positions=False):
-        self.streams[handle] = self.client.subscribe(name, positions=keep_positions)
+    def subscribe(self, handle, name, keep_positions=False, **keys):
+        fields = keys.get("with", ambit.With.NOTHING)
+        self.streams[handle] = self.client.subscribe(name, positions=keep_positions, fields=fields)
         self.ticks.pop(handle, None)
         self.current = handle
 
@@ -295,7 +297,8 @@ class Runner:
 
     def region(self, name, kind, *operands, **keys):
         if keys.pop("unblocked", False):
-            keys = {"lines": ambit.Unblocked(**keys)}
+            rules = {key: keys.pop(key) for key in ("on_ground", "shares_tag") if key in keys}
+            keys = {"lines": ambit.Unblocked(**keys), **rules}
         self.regions[name] = build(REGIONS, kind, [self.regions[r] for r in operands], keys)
 
     def query(self, kind, keys):
@@ -346,6 +349,12 @@ class Runner:
         point = self.stream.positions(id)
         show("position", position=point[~np.isnan(point)])
 
+    def fields(self, id):
+        show("fields", **columns_of(self.stream.fields(id)))
+
+    def holding(self, id):
+        show("holding", key=self.stream.watches_holding(id))
+
     def keep(self, watches):
         self.watches.update({(self.current, watch.key): watch for watch in watches})
 
@@ -368,7 +377,7 @@ class Runner:
         finally:
             self.tick.clear()
         rows = sum(int(reply[query].counts.sum()) for query in range(reply.queries))
-        show("timed", seconds=seconds, rows=rows + len(reply.events.ids))
+        show("timed", seconds=seconds, rows=rows + len(reply.events) + len(reply.due))
 
     def send(self):
         self.stream.send(self.tick)
@@ -386,9 +395,12 @@ class Runner:
         clock = {"version": result.version, "frame": result.frame, "time": result.time}
         if isinstance(result, ambit.Update):
             show("update", **clock)
-            show_events(result.events)
+            show_watches(result.events, result.due)
             for id, point in zip(result.moved, result.positions, strict=True):
                 show("moved", id, position=point)
+            for id in result.teleported:
+                show("teleported", id)
+            show("changed", **columns_of(result.changed))
             return
         self.reply = result
         writes = "removes", "patches", "moves", "placings", "obstacles"
@@ -398,7 +410,12 @@ class Runner:
         show("reply", sequence=result.sequence, **clock, **unknown, ownership_begun=begun)
         for query in range(result.queries):
             show_answers(result, query)
-        show_events(result.events)
+        show_watches(result.events, result.due)
+
+
+def columns_of(found):
+    names = (pair.split(":") for pair in COLUMNS.split())
+    return {key: getattr(found, name) for key, name in names}
 
 
 def show_answers(reply, query):
@@ -414,20 +431,21 @@ def show_answers(reply, query):
                 rows_of = slice(*answers.starts[question : question + 2])
                 show("blocked", query, question, count=int(count), id=answers.ids[rows_of])
             continue
-        names = (pair.split(":") for pair in COLUMNS.split())
-        columns = {key: getattr(answer, name) for key, name in names}
+        columns = columns_of(answer)
         show(
             "answer", query, question, count=answer.count, report=answers.report or None, **columns
         )
 
 
-def show_events(events):
+def show_watches(events, due):
     end = 0
     for key, count in zip(events.keys, events.counts.tolist(), strict=True):
         own = slice(end, end := end + count)
         show("event", key, id=events.ids[own], change=events.changes[own], band=events.bands[own])
     for key in events.ended:
         show("ended", key)
+    for key in due.keys:
+        show("due", key, id=due.ids[due.row_keys == key])
 
 
 def main():

@@ -220,3 +220,40 @@ def test_a_subscription_outlives_a_refusal_but_not_its_world(client, world):
     with pytest.raises(ambit.NotFoundError):
         gateway.wait()
     assert watch.ended
+
+
+def test_who_was_due_in_an_ask_comes_with_the_next_reply_unless_it_has_left(world):
+    tick = adding(world, [1, 2, 3, 4], [(x, 0, 0) for x in (1, 2, 3, 4)])
+    tick.add_watches(WatchSpec(Sphere(ORIGIN, 9), origin=ORIGIN, budget=[1, 2]), keys=[8, 7])
+    assert sorted(world.run(tick).due.ids) == [1, 1, 2]
+    world.ask(ambit.Nothing())  # Watch 8 has 2, and watch 7 has 3 and 4.
+    world.ask(ambit.Nothing())  # They have 3, and 1 and 2.
+    tick.clear()
+    tick.remove(3)
+    due = world.run(tick).due  # They have 4, and 1 and 4.
+    assert (due.keys.tolist(), due.counts.tolist()) == ([7, 8], [3, 2])
+    assert due.ids.tolist() == [1, 2, 4, 2, 4]
+
+
+def test_the_fields_of_many_members_are_a_copy_in_the_order_asked(client, world):
+    tick = adding(world, [1, 2, 3], np.zeros((3, 3)))
+    tick.update([1, 2, 3], tags=[10, 20, 30])
+    world.run(tick)
+    with client.subscribe(world.name, fields=ambit.With.TAGS | ambit.With.VELOCITIES) as gateway:
+        gateway.add_watch(ambit.OneOf([1, 2]), key=5)
+        changed = gateway.wait().changed
+        rows, holding = gateway.fields([2, 3, 1, 2]), gateway.watches_holding(1)
+        assert len(gateway.fields([])) == len(gateway.watches_holding(3)) == 0
+        tick.update(2, tags=21)
+        world.run(tick)
+        gateway.wait()
+        assert gateway.fields(2).tags.tolist() == [21]
+    assert (rows.ids.tolist(), rows.tags.tolist()) == ([2, 1, 2], [20, 10, 20])
+    assert (rows.velocities.shape, holding.tolist()) == ((3, 3), [5])
+    assert sorted(changed.tags) == [10, 20]
+    with pytest.raises(ambit.ClosedError):
+        gateway.fields(1)
+    with pytest.raises(ambit.ClosedError):
+        gateway.watches_holding(1)
+    with pytest.raises(TypeError, match="fields: must be a With"):
+        client.subscribe(world.name, fields=["tags"])

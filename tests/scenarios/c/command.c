@@ -9,7 +9,7 @@ enum { kKeysEnd = 1000 };
 // In the order of the AMBIT_WITH_ bits.
 static const char kColumns[] =
     "positions radii tags distances velocities orientations bodies contacts groups phases sights "
-    "visible_ranges tracks places line_offsets";
+    "visible_ranges tracks places line_offsets priorities concealments detections";
 
 void Require(int condition, const char* what) {
   if (condition) return;

@@ -55,6 +55,7 @@ int32_t RegionKind(const char* word) {
                                {"inside", AMBIT_REGION_INSIDE},
                                {"any_tag", AMBIT_REGION_ANY_TAG},
                                {"all_tags", AMBIT_REGION_ALL_TAGS},
+                               {"shares_tag", AMBIT_REGION_SHARES_TAG},
                                {"in_group", AMBIT_REGION_IN_GROUP},
                                {"same_group", AMBIT_REGION_SAME_GROUP},
                                {"in_phase", AMBIT_REGION_IN_PHASE},

@@ -203,6 +203,24 @@ static ambit_code Time(const Handle* handle) {
   return code;
 }
 
+static ambit_code MemberFields(const Handle* handle, ambit_field ids) {
+  ambit_rows* rows = NULL;
+  const ambit_code code =
+      ambit_subscription_fields(handle->subscription, ids.as.u64s, ids.size, &rows);
+  if (rows) PrintMemberFields(rows);
+  ambit_rows_free(rows);
+  return code;
+}
+
+static ambit_code Holding(const Handle* handle, uint64_t id) {
+  ambit_field keys;
+  const ambit_code code = handle->world
+                              ? ambit_world_watches_holding(handle->world, id, &keys)
+                              : ambit_subscription_watches_holding(handle->subscription, id, &keys);
+  if (code == AMBIT_OK) PrintHolding(keys);
+  return code;
+}
+
 static ambit_code Do(Runner* runner, Command* c) {
   Handle* handle = runner->current;
   if (Is(c, "create open subscribe")) return Open(runner, c);
@@ -217,6 +235,8 @@ static ambit_code Do(Runner* runner, Command* c) {
   if (Is(c, "ask")) {
     return ambit_tick_ask(handle->tick, AskKind(c->words[1]), c->fields, c->count, NULL);
   }
+  if (Is(c, "fields")) return MemberFields(handle, Take(c, AMBIT_ID));
+  if (Is(c, "holding")) return Holding(handle, Take(c, AMBIT_ID).as.u64s[0]);
   if (Is(c, "use")) {
     runner->current = *Slot(&runner->handles, c->words[1]);
   } else if (Is(c, "close")) {

@@ -11,6 +11,8 @@ typedef struct Source {
   const ambit_reply* reply;
   const ambit_reply* answers;
   const ambit_update* update;
+  const ambit_update* changed;
+  const ambit_rows* rows;
   const ambit_tracker* tracker;
   const ambit_watch* watch;
   const ambit_info* info;
@@ -27,7 +29,7 @@ static const ambit_key kAnswerColumns[] = {
     AMBIT_CONTACT_POINT, AMBIT_NORMAL, AMBIT_DEPTH, AMBIT_TRACK_DISTANCE, AMBIT_CROSS, AMBIT_ALONG,
     AMBIT_OFFSET, AMBIT_SURFACE, AMBIT_LINE_OFFSET, AMBIT_GAP, AMBIT_GAP_DISTANCE,
     AMBIT_FREE_WIDTHS, AMBIT_STEERING_POINTS, AMBIT_GROUND_POINT, AMBIT_OBSTACLE,
-    AMBIT_GROUND_HEIGHT, 0
+    AMBIT_GROUND_HEIGHT, AMBIT_PRIORITY, AMBIT_CONCEALMENT, AMBIT_DETECTION, 0
     // clang-format on
 };
 
@@ -37,6 +39,8 @@ static ambit_field Get(Source source, ambit_key key) {
   if (source.reply) code = ambit_reply_get(source.reply, key, &field);
   if (source.answers) code = ambit_reply_column(source.answers, source.index, key, &field);
   if (source.update) code = ambit_update_get(source.update, key, &field);
+  if (source.changed) code = ambit_update_column(source.changed, key, &field);
+  if (source.rows) code = ambit_rows_column(source.rows, key, &field);
   if (source.tracker) code = ambit_tracker_get(source.tracker, key, &field);
   if (source.watch) code = ambit_watch_get(source.watch, key, &field);
   if (source.info) code = ambit_info_get(source.info, source.index, key, &field);
@@ -96,6 +100,22 @@ static void PrintNames(ambit_field names, ambit_field indexes, size_t begin, siz
   }
 }
 
+// Ends a line with rows `begin` up to `end` of each column.
+static void PrintColumns(Source source, size_t rows, size_t begin, size_t end) {
+  for (const ambit_key* key = kAnswerColumns; *key; ++key) {
+    PrintRows(Get(source, *key), rows, begin, end);
+  }
+  PrintNames(Get(source, AMBIT_BODY), Get(source, AMBIT_BODY_INDEX), begin, end);
+  PrintNames(Get(source, AMBIT_TRACK), Get(source, AMBIT_TRACK_INDEX), begin, end);
+  putchar('\n');
+}
+
+static void PrintEntityRows(const char* word, Source source) {
+  const size_t rows = Get(source, AMBIT_ID).size;
+  fputs(word, stdout);
+  PrintColumns(source, rows, 0, rows);
+}
+
 static void PrintAnswers(const ambit_reply* reply, uint32_t query) {
   ambit_field counts;
   ambit_code code = ambit_reply_column(reply, query, AMBIT_COUNT, &counts);
@@ -122,12 +142,7 @@ static void PrintAnswers(const ambit_reply* reply, uint32_t query) {
     const size_t end = starts[question + 1];
     PrintRows(counts, counts.size, question, question + 1);
     PrintUnlessZero(source, AMBIT_REPORT);
-    for (const ambit_key* key = kAnswerColumns; *key; ++key) {
-      PrintRows(Get(source, *key), starts[counts.size], begin, end);
-    }
-    PrintNames(Get(source, AMBIT_BODY), Get(source, AMBIT_BODY_INDEX), begin, end);
-    PrintNames(Get(source, AMBIT_TRACK), Get(source, AMBIT_TRACK_INDEX), begin, end);
-    putchar('\n');
+    PrintColumns(source, starts[counts.size], begin, end);
   }
 }
 
@@ -146,6 +161,17 @@ static void PrintEvents(Source source) {
   for (size_t i = 0; i < ended.size; ++i) printf("ended %" PRIu64 "\n", ended.as.u64s[i]);
 }
 
+static void PrintDue(Source source) {
+  const ambit_field keys = Get(source, AMBIT_DUE_KEY);
+  const uint32_t* counts = Get(source, AMBIT_DUE_COUNT).as.u32s;
+  const uint64_t* ids = Get(source, AMBIT_DUE_ID).as.u64s;
+  for (size_t i = 0; i < keys.size; ids += counts[i++]) {
+    printf("due %" PRIu64, keys.as.u64s[i]);
+    PrintRows(ambit_u64s(AMBIT_ID, ids, counts[i]), 1, 0, 1);
+    putchar('\n');
+  }
+}
+
 void PrintReply(const ambit_reply* reply) {
   const Source source = {.reply = reply};
   fputs("reply", stdout);
@@ -156,11 +182,12 @@ void PrintReply(const ambit_reply* reply) {
   putchar('\n');
   for (uint32_t i = 0; i < Get(source, AMBIT_QUERIES).as.u64; ++i) PrintAnswers(reply, i);
   PrintEvents(source);
+  PrintDue(source);
 }
 
 ambit_code PrintTime(const ambit_reply* reply, double seconds) {
   const Source source = {.reply = reply};
-  size_t rows = Get(source, AMBIT_ID).size;
+  size_t rows = Get(source, AMBIT_ID).size + Get(source, AMBIT_DUE_ID).size;
   for (uint32_t query = 0; query < Get(source, AMBIT_QUERIES).as.u64; ++query) {
     ambit_field counts;
     const ambit_code code = ambit_reply_column(reply, query, AMBIT_COUNT, &counts);
@@ -175,12 +202,28 @@ void PrintUpdate(const ambit_update* update) {
   const Source source = {.update = update};
   PrintLine("update", source, KEYS(AMBIT_VERSION, AMBIT_FRAME, AMBIT_TIME));
   PrintEvents(source);
+  PrintDue(source);
   const ambit_field moved = Get(source, AMBIT_MOVED);
   for (size_t i = 0; i < moved.size; ++i) {
     printf("moved %" PRIu64, moved.as.u64s[i]);
     PrintRows(Get(source, AMBIT_POSITION), moved.size, i, i + 1);
     putchar('\n');
   }
+  const ambit_field teleported = Get(source, AMBIT_TELEPORTED);
+  for (size_t i = 0; i < teleported.size; ++i) {
+    printf("teleported %" PRIu64 "\n", teleported.as.u64s[i]);
+  }
+  PrintEntityRows("changed", (Source){.changed = update});
+}
+
+void PrintMemberFields(const ambit_rows* rows) {
+  PrintEntityRows("fields", (Source){.rows = rows});
+}
+
+void PrintHolding(ambit_field keys) {
+  fputs("holding", stdout);
+  PrintRows(keys, 1, 0, 1);
+  putchar('\n');
 }
 
 void PrintTracker(const ambit_tracker* tracker) {

@@ -12,6 +12,8 @@ void PrintTracker(const ambit_tracker* tracker);
 void PrintWatch(const ambit_watch* watch);
 void PrintInfo(const ambit_info* info, int32_t kind, size_t row);
 void PrintPosition(const ambit_subscription* subscription, uint64_t id);
+void PrintMemberFields(const ambit_rows* rows);
+void PrintHolding(ambit_field keys);
 // Ends a line with the code, and the message of the call that has just given it.
 void PrintFailure(ambit_code code);
 

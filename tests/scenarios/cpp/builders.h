@@ -23,6 +23,7 @@ class Regions {
 
 Query MakeQuery(const Command& command, const Regions& regions);
 Pairs MakePairs(const Command& command, const Regions& regions);
+Fields MakeFields(const Command& command);
 WatchSpec MakeWatchSpec(const Command& command, const Regions& regions);
 
 // Throws if the command is not a write.

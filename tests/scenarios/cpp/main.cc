@@ -88,7 +88,7 @@ Status Time(Handle& handle) {
   const Result<Reply> reply = handle.world->Run(*handle.tick);
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
   if (!reply.ok()) return reply.status();
-  size_t rows = reply->events().ids.size();
+  size_t rows = reply->events().ids.size() + reply->due().ids.size();
   for (const QueryTicket ticket : handle.tickets) {
     const Answers answers = reply.value()[ticket];
     if (!answers.status().ok()) return answers.status();
@@ -118,6 +118,10 @@ class Runner {
       trackers_.insert_or_assign(c.words().at(1), ContactTracker(MakePairs(c, regions_)));
     } else if (Handle& handle = handles_.at(current_); verb == "members") {
       Print(handle.watches.at(c.One<WatchKey>("key")));
+    } else if (verb == "holding") {
+      const auto id = c.One<EntityId>("id");
+      PrintHolding(handle.world ? handle.world->WatchesHolding(id)
+                                : handle.subscription.value().WatchesHolding(id));
     } else if (verb == "free") {
       for (const WatchKey key : c.List<WatchKey>("key")) handle.watches.erase(key);
     } else {
@@ -154,7 +158,8 @@ class Runner {
   }
 
   Status Subscribe(const Command& c) {
-    return IfOk(client_.Subscribe(c.Text("name"), {.positions = c.Has("keep_positions")}),
+    return IfOk(client_.Subscribe(c.Text("name"),
+                                  {.positions = c.Has("keep_positions"), .fields = MakeFields(c)}),
                 [&](Subscription opened) { NewHandle(c).subscription = std::move(opened); });
   }
 
@@ -212,6 +217,10 @@ class Runner {
     }
     if (verb == "position") {
       PrintPosition(subscription.position(c.One<EntityId>("id")));
+      return {};
+    }
+    if (verb == "fields") {
+      PrintAnswer("fields", subscription.fields(c.One<EntityId>("id")));
       return {};
     }
     if (verb != "wait" && verb != "poll") throw std::invalid_argument(verb);

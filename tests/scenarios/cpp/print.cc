@@ -52,24 +52,6 @@ std::optional<T> UnlessZero(T value) {
   return value == 0 ? std::nullopt : std::optional(value);
 }
 
-void PrintAnswer(const std::string& words, const Answer& a, uint64_t report) {
-  Line line(words);
-  line.Add("count", a.count).Add("report", UnlessZero(report)).Add("id", a.ids);
-  line.Add("position", a.positions).Add("radius", a.radii).Add("tags", a.tags);
-  line.Add("distance", a.distances).Add("velocity", a.velocities).Add("body", a.bodies);
-  line.Add("orientation", a.orientations).Add("group", a.groups).Add("phase", a.phases);
-  line.Add("sight", a.sights).Add("visible_range", a.visible_ranges);
-  line.Add("fraction", a.fractions).Add("time", a.times).Add("other_id", a.other_ids);
-  line.Add("begun", a.begun).Add("contact_point", a.contact_points).Add("normal", a.normals);
-  line.Add("first_sphere", a.first_spheres).Add("second_sphere", a.second_spheres);
-  line.Add("depth", a.depths).Add("track", a.tracks).Add("track_distance", a.track_distances);
-  line.Add("cross", a.crosses).Add("along", a.alongs).Add("offset", a.offsets);
-  line.Add("surface", a.surfaces).Add("line_offset", a.line_offsets).Add("gap", a.gaps);
-  line.Add("gap_distance", a.gap_distances).Add("free_widths", a.free_widths);
-  line.Add("steering_points", a.steering_points).Add("ground_point", a.ground_points);
-  line.Add("obstacle", a.obstacles).Add("ground_height", a.ground_heights);
-}
-
 void PrintAnswers(size_t query, const Answers& answers) {
   const std::string number = std::to_string(query);
   if (!answers.status().ok()) return PrintFailure("failed " + number + " all", answers.status());
@@ -96,7 +78,35 @@ void PrintEvents(const Events& events) {
   for (const WatchKey key : events.ended) std::cout << "ended " << key << "\n";
 }
 
+void PrintDue(const Due& due) {
+  size_t row = 0;
+  for (size_t i = 0; i < due.keys.size(); row += due.counts[i++]) {
+    Line("due " + std::to_string(due.keys[i])).Add("id", due.ids.subspan(row, due.counts[i]));
+  }
+}
+
 }  // namespace
+
+void PrintAnswer(const std::string& words, const Answer& a, uint64_t report) {
+  Line line(words);
+  line.Add("count", a.count).Add("report", UnlessZero(report)).Add("id", a.ids);
+  line.Add("position", a.positions).Add("radius", a.radii).Add("tags", a.tags);
+  line.Add("distance", a.distances).Add("velocity", a.velocities).Add("body", a.bodies);
+  line.Add("orientation", a.orientations).Add("group", a.groups).Add("phase", a.phases);
+  line.Add("sight", a.sights).Add("visible_range", a.visible_ranges);
+  line.Add("priority", a.priorities)
+      .Add("concealment", a.concealments)
+      .Add("detection", a.detections);
+  line.Add("fraction", a.fractions).Add("time", a.times).Add("other_id", a.other_ids);
+  line.Add("begun", a.begun).Add("contact_point", a.contact_points).Add("normal", a.normals);
+  line.Add("first_sphere", a.first_spheres).Add("second_sphere", a.second_spheres);
+  line.Add("depth", a.depths).Add("track", a.tracks).Add("track_distance", a.track_distances);
+  line.Add("cross", a.crosses).Add("along", a.alongs).Add("offset", a.offsets);
+  line.Add("surface", a.surfaces).Add("line_offset", a.line_offsets).Add("gap", a.gaps);
+  line.Add("gap_distance", a.gap_distances).Add("free_widths", a.free_widths);
+  line.Add("steering_points", a.steering_points).Add("ground_point", a.ground_points);
+  line.Add("obstacle", a.obstacles).Add("ground_height", a.ground_heights);
+}
 
 void Print(const Reply& reply, std::span<const QueryTicket> tickets) {
   Line("reply")
@@ -112,6 +122,7 @@ void Print(const Reply& reply, std::span<const QueryTicket> tickets) {
       .Add("ownership_begun", UnlessZero(reply.ownership_begun() ? 1 : 0));
   for (size_t i = 0; i < tickets.size(); ++i) PrintAnswers(i, reply[tickets[i]]);
   PrintEvents(reply.events());
+  PrintDue(reply.due());
 }
 
 void Print(const Update& update) {
@@ -120,11 +131,14 @@ void Print(const Update& update) {
       .Add("frame", update.frame())
       .Add("time", update.time());
   PrintEvents(update.events());
+  PrintDue(update.due());
   for (size_t i = 0; i < update.moved().size(); ++i) {
     const size_t size = update.positions().size() / update.moved().size();
     Line("moved " + std::to_string(update.moved()[i]))
         .Add("position", update.positions().subspan(i * size, size));
   }
+  for (const EntityId id : update.teleported()) std::cout << "teleported " << id << "\n";
+  PrintAnswer("changed", update.changed());
 }
 
 void Print(const ContactTracker& tracker) {
@@ -177,6 +191,8 @@ void Print(const Level& level) {
     line.Add("tags", o.tags).Add("phase", o.phase);
   }
 }
+
+void PrintHolding(std::span<const WatchKey> keys) { Line("holding").Add("key", keys); }
 
 void PrintPosition(std::span<const double> position) { Line("position").Add("position", position); }
 

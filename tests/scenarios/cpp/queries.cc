@@ -13,6 +13,7 @@ void AddColumns(const Command& c, Kind& query) {
       {"positions", &Kind::WithPositions},
       {"radii", &Kind::WithRadii},
       {"tags", &Kind::WithTags},
+      {"distances", &Kind::WithDistances},
       {"velocities", &Kind::WithVelocities},
       {"orientations", &Kind::WithOrientations},
       {"bodies", &Kind::WithBodies},
@@ -21,12 +22,13 @@ void AddColumns(const Command& c, Kind& query) {
       {"phases", &Kind::WithPhases},
       {"sights", &Kind::WithSights},
       {"visible_ranges", &Kind::WithVisibleRanges},
+      {"priorities", &Kind::WithPriorities},
+      {"concealments", &Kind::WithConcealments},
+      {"detections", &Kind::WithDetections},
       {"tracks", &Kind::WithTracks},
       {"places", &Kind::WithPlaces},
       {"line_offsets", &Kind::WithLineOffsets}};
-  for (const std::string& name : c.Names("with")) {
-    if (name != "distances") (query.*columns.at(name))();
-  }
+  for (const std::string& name : c.Names("with")) (query.*columns.at(name))();
 }
 
 void AddAnchors(const Command& c, auto& builder) {
@@ -71,7 +73,6 @@ Query MakeSelect(const Command& c) {
   if (c.Has("conservative")) query.Conservative();
   if (c.Has("from")) query.From(c.Points("from"));
   if (c.Has("within")) query.Within(c.Number("within"));
-  if (c.Text("with").find("distances") != std::string::npos) query.WithDistances();
   AddAnchors(c, query);
   return query;
 }
@@ -174,7 +175,14 @@ Pairs MakePairs(const Command& command, const Regions& regions) {
   const auto masks = command.List<uint64_t>("layers");
   for (size_t i = 0; i < masks.size(); i += 2) pairs.Layer(masks[i], masks.at(i + 1));
   if (command.Has("seconds")) pairs.Within(command.One("seconds"));
+  if (command.Has("skip_same_group")) pairs.SkipSameGroup();
   return WithOptions(command, regions, pairs);
+}
+
+Fields MakeFields(const Command& command) {
+  Fields fields;
+  AddColumns(command, fields);
+  return fields;
 }
 
 WatchSpec MakeWatchSpec(const Command& command, const Regions& regions) {
@@ -184,6 +192,7 @@ WatchSpec MakeWatchSpec(const Command& command, const Regions& regions) {
   if (command.Has("margin")) spec.LeaveMargin(command.Number("margin"));
   if (command.Has("stay_while")) spec.StayWhile(regions.Get(command.Text("stay_while")));
   if (command.Has("cap")) spec.Cap(command.Number<uint32_t>("cap"));
+  if (command.Has("budget")) spec.Budget(command.Number<uint32_t>("budget"));
   if (command.Has("band_limits")) spec.Bands(command.List("band_limits"));
   if (command.Has("from")) spec.From(command.Points("from"));
   if (command.Has("always")) spec.Always(command.IdLists("always", "always_count"));

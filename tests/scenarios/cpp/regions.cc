@@ -58,9 +58,21 @@ Unblocked MakeUnblocked(const Command& c) {
   return c.Has("obstacle_mask") ? lines.Obstacles(c.Number<uint64_t>("obstacle_mask")) : lines;
 }
 
+Region MakeVisible(const Command& c) {
+  const auto visible = c.Has("unblocked") ? Visible(MakeUnblocked(c)) : Visible();
+  return c.Has("on_ground") ? visible.OnGround() : visible;
+}
+
+Region MakeSeenBy(const Command& c, const Region& viewers) {
+  auto seen = c.Has("unblocked") ? SeenBy(viewers, MakeUnblocked(c)) : SeenBy(viewers);
+  if (c.Has("on_ground")) seen = seen.OnGround();
+  return c.Has("shares_tag") ? seen.SharingTag(c.Number<uint64_t>("shares_tag")) : seen;
+}
+
 Region MakeOther(const std::string& kind, const Command& c, const Regions& regions) {
   if (kind == "any_tag") return AnyTag(c.Number<uint64_t>("tags"));
   if (kind == "all_tags") return AllTags(c.Number<uint64_t>("tags"));
+  if (kind == "shares_tag") return SharesTag(c.Number<uint64_t>("tags"));
   if (kind == "in_group") return InGroup(c.Number<uint64_t>("group"));
   if (kind == "same_group") return SameGroup();
   if (kind == "in_phase") return InPhase(c.Number<uint32_t>("phase"));
@@ -69,7 +81,7 @@ Region MakeOther(const std::string& kind, const Command& c, const Regions& regio
   if (kind == "same_exact_phase") return SameExactPhase();
   if (kind == "any_phase") return AnyPhase();
   if (kind == "one_of") return OneOf(c.IdLists("id", "count"));
-  if (kind == "visible") return c.Has("unblocked") ? Visible(MakeUnblocked(c)) : Visible();
+  if (kind == "visible") return MakeVisible(c);
   if (kind == "unblocked") return MakeUnblocked(c);
   if (kind == "everything") return Everything();
   if (kind == "nothing") return Nothing();
@@ -77,9 +89,7 @@ Region MakeOther(const std::string& kind, const Command& c, const Regions& regio
 
   Region region = regions.Get(c.words().at(kFirstOperand));
   if (kind == "not") return !region;
-  if (kind == "seen_by") {
-    return c.Has("unblocked") ? SeenBy(region, MakeUnblocked(c)) : SeenBy(region);
-  }
+  if (kind == "seen_by") return MakeSeenBy(c, region);
   if (kind == "margin") return Margin(region, c.Number("margin"));
   if (kind != "and" && kind != "or") throw std::invalid_argument(kind);
   for (size_t i = kFirstOperand + 1; i < c.words().size(); ++i) {

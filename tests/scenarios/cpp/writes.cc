@@ -56,7 +56,7 @@ class Row {
   size_t row_ = 0;
 };
 
-Status Upsert(EntityId id, const Row& row, Tick& tick) {
+Status Upsert(const Command& c, EntityId id, const Row& row, Tick& tick) {
   return tick.Upsert({.id = id,
                       .position = row.GetPoint("position"),
                       .radius = row.Get("radius"),
@@ -67,7 +67,10 @@ Status Upsert(EntityId id, const Row& row, Tick& tick) {
                       .group = row.Get<uint64_t>("group"),
                       .phase = row.Get<uint32_t>("phase"),
                       .sight = row.Get("sight"),
-                      .visible_range = row.Get("visible_range")});
+                      .visible_range = row.Get("visible_range"),
+                      .priority = c.Has("priority") ? row.Get("priority") : Entity().priority,
+                      .concealment = row.Get("concealment"),
+                      .detection = row.Get("detection")});
 }
 
 Status Set(const Command& c, EntityId id, const Row& row, Tick& tick) {
@@ -78,6 +81,9 @@ Status Set(const Command& c, EntityId id, const Row& row, Tick& tick) {
   if (c.Has("body")) return tick.SetBody(id, row.body());
   if (c.Has("sight")) return tick.SetSight(id, row.Get("sight"));
   if (c.Has("visible_range")) return tick.SetVisibleRange(id, row.Get("visible_range"));
+  if (c.Has("priority")) return tick.SetPriority(id, row.Get("priority"));
+  if (c.Has("concealment")) return tick.SetConcealment(id, row.Get("concealment"));
+  if (c.Has("detection")) return tick.SetDetection(id, row.Get("detection"));
   if (c.Has("tags")) tick.SetTags(id, row.Get<uint64_t>("tags"));
   if (c.Has("add_tags")) tick.AddTags(id, row.Get<uint64_t>("add_tags"));
   if (c.Has("remove_tags")) tick.RemoveTags(id, row.Get<uint64_t>("remove_tags"));
@@ -111,7 +117,7 @@ Status SetObstacle(const Command& c, EntityId id, const Row& row, Tick& tick) {
 
 Status WriteOne(const Command& c, EntityId id, const Row& row, Tick& tick) {
   const std::string& verb = c.words().at(0);
-  if (verb == "upsert") return Upsert(id, row, tick);
+  if (verb == "upsert") return Upsert(c, id, row, tick);
   if (verb == "set") return Set(c, id, row, tick);
   if (verb == "upsert_obstacle") return UpsertObstacle(c, id, row, tick);
   if (verb == "set_obstacle") return SetObstacle(c, id, row, tick);

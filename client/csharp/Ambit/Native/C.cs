@@ -192,6 +192,13 @@ namespace Ambit.Native
         internal static extern StatusCode ambit_watch_status(IntPtr watch);
 
         [DllImport(Library)]
+        internal static extern StatusCode ambit_world_watches_holding(IntPtr world, ulong id, Field* keys);
+
+        [DllImport(Library)]
+        internal static extern StatusCode ambit_subscription_watches_holding(
+            IntPtr subscription, ulong id, Field* keys);
+
+        [DllImport(Library)]
         internal static extern StatusCode ambit_watch_listen(IntPtr watch, int toMembers);
 
         [DllImport(Library)]
@@ -241,6 +248,23 @@ namespace Ambit.Native
             IntPtr subscription, ulong* ids, UIntPtr count, double* positions);
 
         [DllImport(Library)]
+        internal static extern StatusCode ambit_subscription_fields(
+            IntPtr subscription, ulong* ids, UIntPtr count, IntPtr* rows);
+
+        [DllImport(Library)]
+        internal static extern void ambit_rows_free(IntPtr rows);
+
+        [DllImport(Library)]
+        internal static extern StatusCode ambit_rows_column(IntPtr rows, Key key, Field* column);
+
+        internal static Field ambit_rows_column(IntPtr rows, Key key)
+        {
+            Field value;
+            ambit_rows_column(rows, key, &value).Check();
+            return value;
+        }
+
+        [DllImport(Library)]
         internal static extern void ambit_update_free(IntPtr update);
 
         [DllImport(Library)]
@@ -250,6 +274,16 @@ namespace Ambit.Native
         {
             Field value;
             ambit_update_get(update, key, &value).Check();
+            return value;
+        }
+
+        [DllImport(Library)]
+        internal static extern StatusCode ambit_update_column(IntPtr update, Key key, Field* column);
+
+        internal static Field ambit_update_column(IntPtr update, Key key)
+        {
+            Field value;
+            ambit_update_column(update, key, &value).Check();
             return value;
         }
 

@@ -118,5 +118,8 @@ namespace Ambit
         /// Looks ahead: the pairs that touch within this many seconds, with <see cref="Answer.Times"/>.
         /// </summary>
         public PairsQuery Within(double seconds) => Set(Key.Seconds, seconds);
+
+        /// <summary>Leaves out the pairs whose entities are in one group. Group 0 is none.</summary>
+        public PairsQuery SkipSameGroup() => Set(Key.SkipSameGroup, true);
     }
 }

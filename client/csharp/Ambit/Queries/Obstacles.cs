@@ -1,3 +1,4 @@
+using System;
 using Ambit.Native;
 
 namespace Ambit
@@ -63,14 +64,11 @@ namespace Ambit
         public static UnblockedRegion Unblocked { get; } = new UnblockedRegion();
 
         /// <summary>As <see cref="Visible"/>, where the anchor also needs its line to be unblocked.</summary>
-        public static Region VisibleIf(UnblockedRegion lines) => new Region(RegionKind.Visible, AsOption(lines));
+        public static Region VisibleIf(UnblockedRegion lines, bool onGround = false) =>
+            new Region(RegionKind.Visible, SightRules(Require.NotNull(lines, nameof(lines)), onGround));
 
-        /// <summary>As <see cref="SeenBy(Region)"/>, where each viewer also needs its own line unblocked.</summary>
-        public static Region SeenBy(Region viewers, UnblockedRegion lines) =>
-            new Region(RegionKind.SeenBy, AsOption(lines).With(Key.Operand, Operand(viewers).Value));
-
-        private static Setting[] AsOption(UnblockedRegion lines) =>
-            Require.NotNull(lines, nameof(lines)).Settings.With(Key.Unblocked, true);
+        private static Setting[] SightRules(UnblockedRegion? lines, bool onGround) =>
+            (lines?.Settings.With(Key.Unblocked, true) ?? Array.Empty<Setting>()).With(Key.OnGround, onGround);
     }
 
     /// <summary>From <see cref="Region.Unblocked"/>.</summary>

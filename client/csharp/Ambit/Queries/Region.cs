@@ -41,8 +41,13 @@ namespace Ambit
         public static Region SameExactPhase { get; } = new Region(RegionKind.SameExactPhase);
         /// <summary>Everything. It lets its branch of an anchored region see beyond the anchor's phase.</summary>
         public static Region AnyPhase { get; } = new Region(RegionKind.AnyPhase);
-        /// <summary>Those who share the anchor's phase, and are within its sight or their own visible range.</summary>
+        /// <summary>
+        /// Those who share the anchor's phase, and are within its sight or their own visible range. That range shrinks
+        /// by their concealment less the anchor's detection, if that is above 0.
+        /// </summary>
         public static Region Visible { get; } = new Region(RegionKind.Visible);
+        /// <summary>As <see cref="Visible"/>, measured on the ground axes alone.</summary>
+        public static Region VisibleOnGround { get; } = new Region(RegionKind.Visible, (Key.OnGround, true));
 
         internal RegionKind Kind { get; }
         internal Setting[] Settings { get; }
@@ -66,6 +71,10 @@ namespace Ambit
         /// <summary>Those with every bit of the mask.</summary>
         public static Region AllTags(IntegerParameter mask) => new Region(RegionKind.AllTags, (Key.Tags, mask.Value));
 
+        /// <summary>Those who have one of the anchor's tags within the mask, as its tags are now.</summary>
+        public static Region SharesTag(IntegerParameter mask) =>
+            new Region(RegionKind.SharesTag, (Key.Tags, mask.Value));
+
         /// <summary>Those in a party or a team.</summary>
         public static Region InGroup(IntegerParameter group) =>
             new Region(RegionKind.InGroup, (Key.Group, group.Value));
@@ -87,7 +96,19 @@ namespace Ambit
             new Region(RegionKind.OneOf, (Key.Id, Value.Shared(ids)), (Key.Count, Value.Shared(counts)));
 
         /// <summary>Those visible from any of the viewers, who are included: fog of war. It does not nest.</summary>
-        public static Region SeenBy(Region viewers) => new Region(RegionKind.SeenBy, Operand(viewers));
+        /// <param name="viewers">Who is looking.</param>
+        /// <param name="lines">If given, each viewer also needs its own line unblocked.</param>
+        /// <param name="onGround">Measures on the ground axes alone.</param>
+        /// <param name="sharesTag">
+        /// If given, a viewer sees only itself, and those who have one of its own tags within this mask.
+        /// </param>
+        public static Region SeenBy(
+            Region viewers, UnblockedRegion? lines = null, bool onGround = false, IntegerParameter? sharesTag = null)
+        {
+            Setting[] rules = SightRules(lines, onGround).With(Key.Operand, Operand(viewers).Value);
+            if (sharesTag is IntegerParameter mask) rules = rules.With(Key.SharesTag, mask.Value);
+            return new Region(RegionKind.SeenBy, rules);
+        }
 
         /// <summary>
         /// A region as text, such as <c>"sphere(0,0,0; 30) and not any_tag(4)"</c>. Only the server parses it, so a

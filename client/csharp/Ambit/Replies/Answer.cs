@@ -5,19 +5,22 @@ namespace Ambit
 {
     /// <summary>
     /// One question's answer, as columns. One that was not asked for is empty, as <see cref="Ids"/> is for a count. The
-    /// spans last until the <see cref="Ambit.Reply"/> is disposed.
+    /// spans last until the <see cref="ColumnSource"/> that gave it is disposed.
     /// </summary>
     public readonly partial struct Answer
     {
-        private readonly Reply? _reply;
+        // Stands for the question of rows that answer none, or several.
+        internal const int NoQuestion = -1;
+
+        private readonly ColumnSource? _source;
         private readonly int _query;
         private readonly int _question;
         private readonly int _firstRow;
         private readonly StoredColumn _ids;
 
-        internal Answer(Reply reply, int query, int question, int firstRow, int count, StoredColumn ids)
+        internal Answer(ColumnSource source, int query, int question, int firstRow, int count, StoredColumn ids)
         {
-            _reply = reply;
+            _source = source;
             _query = query;
             _question = question;
             _firstRow = firstRow;
@@ -37,19 +40,19 @@ namespace Ambit
         /// </summary>
         public StatusCode Code => Failure is var index && index < 0
             ? StatusCode.Ok
-            : Reply.Column<StatusCode>(_query, Key.FailedCode).Span<StatusCode>()[index];
+            : Source.Column<StatusCode>(_query, Key.FailedCode).Span<StatusCode>()[index];
 
         /// <summary>The same with the server's message, ready to throw; or null.</summary>
         public AmbitException? Error => Failure is var index && index < 0
             ? null
-            : new AmbitException(Code, Reply.Texts(_query, Key.FailedMessage)[index]);
+            : new AmbitException(Code, Source.Texts(_query, Key.FailedMessage)[index]);
 
         /// <summary>Each row's entity.</summary>
         public ReadOnlySpan<ulong> Ids
         {
             get
             {
-                Reply.Handle.CheckNotDisposed();
+                Source.Handle.CheckNotDisposed();
                 return Rows<ulong>(_ids, 1);
             }
         }
@@ -57,20 +60,21 @@ namespace Ambit
         /// <summary>Of an overtake. Null if no one is ahead, or the question failed.</summary>
         public Passing? Passing => FreeWidths.IsEmpty ? (Passing?)null : new Passing(this);
 
-        private Reply Reply => _reply ?? throw new InvalidOperationException("The answer is from no reply.");
+        private ColumnSource Source => _source ?? throw new InvalidOperationException("The answer is from no reply.");
 
-        private int Failure => Reply.Column<int>(_query, Key.Failed).Span<int>().BinarySearch(_question);
+        private int Failure =>
+            _question == NoQuestion ? -1 : Source.Column<int>(_query, Key.Failed).Span<int>().BinarySearch(_question);
 
         private string? Name(Key names, Key indices, int row)
         {
             ReadOnlySpan<int> rows = Rows<int>(indices, 1);
             Require.Index(row, rows.Length, nameof(row));
-            string name = Reply.Texts(_query, names)[rows[row]];
+            string name = Source.Texts(_query, names)[rows[row]];
             return name.Length == 0 ? null : name;
         }
 
         private ReadOnlySpan<T> Rows<T>(Key key, int width) where T : unmanaged =>
-            Rows<T>(Reply.Column<T>(_query, key), width);
+            Rows<T>(Source.Column<T>(_query, key), width);
 
         private ReadOnlySpan<T> Rows<T>(StoredColumn column, int width) where T : unmanaged =>
             column.Count == 0 ? default : column.Span<T>().Slice(_firstRow * width, Count * width);

@@ -46,7 +46,7 @@ namespace Ambit
             {
                 int rows = 0;
                 foreach (int count in Counts) rows = checked(rows + count);
-                return new Answer(_reply, _query, -1, 0, rows, _ids);
+                return new Answer(_reply, _query, Answer.NoQuestion, 0, rows, _ids);
             }
         }
 

@@ -4,14 +4,15 @@ using Ambit.Native;
 
 namespace Ambit
 {
-    /// <summary>What a tick that was applied returned. See <see cref="Report"/> for how long its spans last.</summary>
+    /// <summary>What a tick that was applied returned. <see cref="ColumnSource"/> says how long spans last.</summary>
     public sealed class Reply : Report
     {
         private static readonly Action<IntPtr> Free = C.ambit_reply_free;
 
         internal Reply(IntPtr reply, int dimensions, StorePool pool)
-            : base(new Handle(reply, Free, nameof(Reply)), pool) =>
-            Dimensions = dimensions;
+            : base(new Handle(reply, Free, nameof(Reply)), dimensions, pool)
+        {
+        }
 
         /// <summary>Counts up from 1 with each tick sent through one <see cref="World"/>.</summary>
         public ulong Sequence => Get(Key.Sequence).Bits;
@@ -51,8 +52,6 @@ namespace Ambit
         /// <summary>Ids that named no obstacle.</summary>
         public ReadOnlySpan<ulong> UnknownObstacles => Read<ulong>(Key.UnknownObstacles);
 
-        internal int Dimensions { get; }
-
         /// <summary>The answers to a query of the tick that this replies to.</summary>
         /// <exception cref="AmbitException">The query failed as a whole.</exception>
         public Answers this[QueryTicket ticket] => new Answers(this, ticket.Index);
@@ -65,7 +64,7 @@ namespace Ambit
             return C.ambit_reply_column(reply, (uint)ticket.Index, Key.Count, &counts).ToError();
         }
 
-        private protected override Field Get(IntPtr report, int query, Key key) =>
-            query == Own ? C.ambit_reply_get(report, key) : C.ambit_reply_column(report, (uint)query, key);
+        private protected override Field Get(IntPtr handle, int query, Key key) =>
+            query == Own ? C.ambit_reply_get(handle, key) : C.ambit_reply_column(handle, (uint)query, key);
     }
 }

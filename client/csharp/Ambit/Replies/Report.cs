@@ -3,26 +3,11 @@ using Ambit.Native;
 
 namespace Ambit
 {
-    /// <summary>
-    /// What a <see cref="Reply"/> and an <see cref="Update"/> share. Any number of threads may read one.
-    /// </summary>
-    /// <remarks>
-    /// Its spans last until it is disposed, which hands their memory to a later report. One that is kept longer reads
-    /// wrong numbers, but never freed memory. Every member throws <see cref="ObjectDisposedException"/> by then.
-    /// </remarks>
-    public abstract class Report : IDisposable
+    /// <summary>What a <see cref="Reply"/> and an <see cref="Update"/> share.</summary>
+    public abstract class Report : ColumnSource
     {
-        // Stands for a query's number, in the report's own columns.
-        private protected const int Own = -1;
-
-        private readonly object _gate = new object();
-        private readonly StorePool _pool;
-        private ColumnStore? _store;
-
-        private protected Report(Handle handle, StorePool pool)
+        private protected Report(Handle handle, int dimensions, StorePool pool) : base(handle, dimensions, pool)
         {
-            Handle = handle;
-            _pool = pool;
         }
 
         /// <summary>Differs each time that the world is created, as after a restart.</summary>
@@ -48,65 +33,13 @@ namespace Ambit
             Ended = Read<ulong>(Key.Ended),
         };
 
-        internal Handle Handle { get; }
-
-        /// <summary>Frees it, and ends the life of its spans.</summary>
-        public void Dispose()
+        /// <summary>The members whose turn it is to be sent, in the watches that have a budget.</summary>
+        public Due Due => new Due
         {
-            lock (_gate)
-            {
-                Handle.Dispose();
-                if (_store != null) _pool.Return(_store);
-                _store = null;
-            }
-            GC.SuppressFinalize(this);
-        }
-
-        internal StoredColumn Column<T>(int query, Key key) where T : unmanaged
-        {
-            lock (_gate)
-            {
-                ColumnStore store = Store();
-                if (store.Columns.TryGetValue(Slot(query, key), out StoredColumn column)) return column;
-                using Lease report = Handle.Lease();
-                ReadOnlySpan<T> values = Get(report, query, key).Span<T>();
-                column = store.Allocate<T>(values.Length);
-                values.CopyTo(column.Span<T>());
-                store.Columns.Add(Slot(query, key), column);
-                return column;
-            }
-        }
-
-        internal string[] Texts(int query, Key key)
-        {
-            lock (_gate)
-            {
-                ColumnStore store = Store();
-                if (store.Texts.TryGetValue(Slot(query, key), out string[] texts)) return texts;
-                using Lease report = Handle.Lease();
-                return store.Texts[Slot(query, key)] = Get(report, query, key).Texts();
-            }
-        }
-
-        internal Field Get(Key key) => Get(Own, key);
-
-        internal Field Get(int query, Key key)
-        {
-            using Lease report = Handle.Lease();
-            return Get(report, query, key);
-        }
-
-        private protected ReadOnlySpan<T> Read<T>(Key key) where T : unmanaged => Column<T>(Own, key).Span<T>();
-
-        private protected abstract Field Get(IntPtr report, int query, Key key);
-
-        private static long Slot(int query, Key key) => ((long)query << 10) + (int)key;
-
-        private ColumnStore Store()
-        {
-            Handle.CheckNotDisposed();
-            return _store ??= _pool.Rent();
-        }
+            Keys = Read<ulong>(Key.DueKey),
+            Counts = Read<int>(Key.DueCount),
+            Ids = Read<ulong>(Key.DueId),
+        };
     }
 
     /// <summary>What changed in a subscription's watches.</summary>
@@ -114,7 +47,8 @@ namespace Ambit
     {
         private static readonly Action<IntPtr> Free = C.ambit_update_free;
 
-        internal Update(IntPtr update, StorePool pool) : base(new Handle(update, Free, nameof(Update)), pool)
+        internal Update(IntPtr update, int dimensions, StorePool pool)
+            : base(new Handle(update, Free, nameof(Update)), dimensions, pool)
         {
         }
 
@@ -129,6 +63,16 @@ namespace Ambit
         /// <summary>A point for each of <see cref="Moved"/>.</summary>
         public ReadOnlySpan<double> Positions => Read<double>(Key.Position);
 
-        private protected override Field Get(IntPtr report, int query, Key key) => C.ambit_update_get(report, key);
+        /// <summary>Those of <see cref="Moved"/> that were teleported.</summary>
+        public ReadOnlySpan<ulong> Teleported => Read<ulong>(Key.Teleported);
+
+        /// <summary>
+        /// With <see cref="SubscriptionOptions.Fields"/>: a row for each member that entered, was replaced or had one
+        /// of them change.
+        /// </summary>
+        public Answer Changed => EntityRows();
+
+        private protected override Field Get(IntPtr handle, int query, Key key) =>
+            query == Own ? C.ambit_update_get(handle, key) : C.ambit_update_column(handle, key);
     }
 }

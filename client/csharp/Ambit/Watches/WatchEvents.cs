@@ -75,4 +75,18 @@ namespace Ambit
             }
         }
     }
+
+    /// <summary>
+    /// The members whose turn it is to be sent, as columns. Over several ticks it is the union of theirs, less those
+    /// that have since left.
+    /// </summary>
+    public ref struct Due
+    {
+        /// <summary>The watches that have any.</summary>
+        public ReadOnlySpan<ulong> Keys { get; internal set; }
+        /// <summary>How many each of <see cref="Keys"/> has.</summary>
+        public ReadOnlySpan<int> Counts { get; internal set; }
+        /// <summary>The members of each watch in turn, ascending within each.</summary>
+        public ReadOnlySpan<ulong> Ids { get; internal set; }
+    }
 }

@@ -9,7 +9,7 @@ namespace Ambit
     /// </summary>
     /// <remarks>
     /// The members are what the region selects, and earlier members still within the leave margin. The cap then keeps
-    /// the nearest, and then the ids of <see cref="Always(ReadOnlyMemory{ulong})"/> are added.
+    /// some, and then the ids of <see cref="Always(ReadOnlyMemory{ulong})"/> are added.
     /// </remarks>
     public sealed class WatchSpec
     {
@@ -47,15 +47,19 @@ namespace Ambit
         public WatchSpec StayWhile(Region region) => Set(Key.StayWhile, Value.Of(region, nameof(region)));
 
         /// <summary>
-        /// Keeps only the nearest, ties by id; 0 for no cap. Members count as nearer by the leave margin.
+        /// Keeps only those with the least distance / priority, ties by id; 0 for no cap. The leave margin favours
+        /// members.
         /// </summary>
         public WatchSpec Cap(IntegerParameter count) => Set(Key.Cap, count.Value);
+
+        /// <summary>The most members that are in <see cref="Report.Due"/> in one tick; 0 for none.</summary>
+        public WatchSpec Budget(IntegerParameter count) => Set(Key.Budget, count.Value);
 
         /// <summary>Up to 255 rising distances. A member's band is the number of them that it is beyond.</summary>
         public WatchSpec Bands(params double[] limits) =>
             Set(Key.BandLimits, Value.Shared<double>(Require.NotNull(limits, nameof(limits))));
 
-        /// <summary>What the cap and the bands measure from. The default is the anchor's centre.</summary>
+        /// <summary>What the cap, the budget and the bands measure from. The default is the anchor's centre.</summary>
         public WatchSpec From(PointParameter point) => Set(Key.From, point.Value);
 
         /// <summary>Members wherever they are, such as a party.</summary>

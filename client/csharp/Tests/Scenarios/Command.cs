@@ -42,6 +42,9 @@ internal sealed class Command
     public IdParameter Id(string key) => IsEach(key) ? Ids(key) : One<ulong>(key);
     public PointParameter Point(string key) => IsEach(key) ? Each.Of(Reals(key)) : Reals(key);
 
+    public Columns With() =>
+        Has("with") ? Enum.Parse<Columns>(Text("with").Replace("_", ""), ignoreCase: true) : Columns.None;
+
     public OrientationParameter Turn() =>
         !Has("orientation") ? default(OrientationParameter) : IsEach("orientation") ? Each.Of(Orientations())
             : Orientations()[0];

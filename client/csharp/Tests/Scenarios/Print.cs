@@ -35,18 +35,26 @@ internal static class Print
             }
         }
         Events(reply.Events);
+        Due(reply.Due);
     }
 
     public static void Update(Update update, int dimensions)
     {
         Console.WriteLine($"update {Clock(update)}");
         Events(update.Events);
+        Due(update.Due);
         for (int i = 0; i < update.Moved.Length; ++i)
         {
             Console.WriteLine(
                 $"moved {update.Moved[i]}{Key("position", update.Positions.Slice(i * dimensions, dimensions))}");
         }
+        foreach (ulong id in update.Teleported) Console.WriteLine($"teleported {id}");
+        Rows("changed", update.Changed);
     }
+
+    public static void Rows(string word, Answer rows) => Console.WriteLine(word + Columns(rows));
+
+    public static void Holding(ReadOnlySpan<ulong> keys) => Console.WriteLine($"holding{Key("key", keys)}");
 
     public static void Error(string words, AmbitException error) =>
         Console.WriteLine($"{words} {error.Code:D} {error.Message}");
@@ -113,6 +121,12 @@ internal static class Print
         foreach (ulong key in events.Ended) Console.WriteLine($"ended {key}");
     }
 
+    private static void Due(Due due)
+    {
+        for (int watch = 0, row = 0; watch < due.Keys.Length; row += due.Counts[watch++])
+            Console.WriteLine($"due {due.Keys[watch]}{Key("id", due.Ids.Slice(row, due.Counts[watch]))}");
+    }
+
     private static string Names(string key, int rows, Func<int, string?> name)
     {
         try
@@ -138,5 +152,6 @@ internal static class Print
         Key("line_offset", a.LineOffsets) + Key("gap", a.Gaps) + Key("gap_distance", a.GapDistances) +
         Key("free_widths", a.FreeWidths) + Key("steering_points", a.SteeringPoints) +
         Key("ground_point", a.GroundPoints) + Key("obstacle", MemoryMarshal.AsBytes(a.Obstacles)) +
-        Key("ground_height", a.GroundHeights);
+        Key("ground_height", a.GroundHeights) + Key("priority", a.Priorities) + Key("concealment", a.Concealments) +
+        Key("detection", a.Detections);
 }

@@ -56,7 +56,7 @@ internal sealed class Questions
     public PairsQuery ToPairs(Command c) => Common(c, c.Apply(
         Query.Pairs(),
         ("layers", q => c.Ids("layers").Chunk(2).Aggregate(q, (sofar, masks) => sofar.Layer(masks[0], masks[1]))),
-        ("seconds", q => q.Within(c.One<double>("seconds")))));
+        ("seconds", q => q.Within(c.One<double>("seconds"))), ("skip_same_group", q => q.SkipSameGroup())));
 
     public WatchSpec ToWatch(Command c) => c.Apply(
         new WatchSpec(Named(c, "where")),
@@ -64,7 +64,7 @@ internal sealed class Questions
         ("include_anchor", w => w.IncludeAnchor()), ("margin", w => w.LeaveMargin(c.Real("margin"))),
         ("stay_while", w => w.StayWhile(Named(c, "stay_while"))), ("cap", w => w.Cap(c.Integer("cap"))),
         ("band_limits", w => w.Bands(c.Reals("band_limits"))), ("from", w => w.From(c.Point("from"))),
-        ("always", w => w.Always(c.Ids("always"))),
+        ("budget", w => w.Budget(c.Integer("budget"))), ("always", w => w.Always(c.Ids("always"))),
         ("always_count", w => w.Always(c.Ids("always"), c.List<int>("always_count"))));
 
     private static Region ToRegion(Command c, Region[] operands) => c.Words[2] switch
@@ -90,6 +90,7 @@ internal sealed class Questions
         "inside" => ((Shape)operands[0]).WhollyInside(),
         "any_tag" => AnyTag(c.Integer("tags")),
         "all_tags" => AllTags(c.Integer("tags")),
+        "shares_tag" => SharesTag(c.Integer("tags")),
         "in_group" => InGroup(c.Integer("group")),
         "in_phase" => InPhase(c.Integer("phase")),
         "in_exact_phase" => InExactPhase(c.Integer("phase")),
@@ -98,7 +99,8 @@ internal sealed class Questions
         "same_exact_phase" => SameExactPhase,
         "any_phase" => AnyPhase,
         "one_of" => c.Has("count") ? OneOf(c.Ids("id"), c.List<int>("count")) : OneOf(c.Ids("id")),
-        "visible" => c.Flag("unblocked") ? VisibleIf(Lines(c)) : Visible,
+        "visible" when c.Flag("unblocked") => VisibleIf(Lines(c), c.Flag("on_ground")),
+        "visible" => c.Flag("on_ground") ? VisibleOnGround : Visible,
         "unblocked" => Lines(c),
         "everything" => Everything,
         "nothing" => Nothing,
@@ -106,7 +108,9 @@ internal sealed class Questions
         "and" => operands.Aggregate((a, b) => a & b),
         "or" => operands.Aggregate((a, b) => a | b),
         "not" => !operands[0],
-        "seen_by" => c.Flag("unblocked") ? SeenBy(operands[0], Lines(c)) : SeenBy(operands[0]),
+        "seen_by" => SeenBy(
+            operands[0], c.Flag("unblocked") ? Lines(c) : null, c.Flag("on_ground"),
+            c.Has("shares_tag") ? c.Integer("shares_tag") : default(IntegerParameter?)),
         "margin" => operands[0].WithMargin(c.Real("margin")),
         var kind => throw new NotSupportedException(kind),
     };
@@ -131,5 +135,5 @@ internal sealed class Questions
         ("at_version", q => q.AtVersion(c.One<ulong>("at_version"))),
         ("at_frame", q => q.AtFrame(c.One<ulong>("at_frame"))),
         ("at_time", q => q.AtTime(c.One<double>("at_time"))), ("ahead", q => q.Ahead(c.One<double>("ahead"))),
-        ("with", q => q.With(Enum.Parse<Columns>(c.Text("with").Replace("_", ""), ignoreCase: true))));
+        ("with", q => q.With(c.With())));
 }

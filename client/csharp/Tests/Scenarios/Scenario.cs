@@ -60,8 +60,8 @@ internal sealed class Scenario(Client client)
             case ["create", string name]: Open(name, client.CreateWorld(c.Text("name"), Settings(c), Options(c))); break;
             case ["open", string name]: Open(name, client.OpenWorld(c.Text("name"), Options(c))); break;
             case ["subscribe", string name]:
-                _current = _sessions[name] =
-                    new(null, client.Subscribe(c.Text("name"), new() { Positions = c.Flag("keep_positions") }));
+                var options = new SubscriptionOptions { Positions = c.Flag("keep_positions"), Fields = c.With() };
+                _current = _sessions[name] = new(null, client.Subscribe(c.Text("name"), options));
                 break;
             case ["use", string name]: _current = _sessions[name]; break;
             case ["close", string name]: (_sessions[name].World ?? (IDisposable)_sessions[name].Editor).Dispose(); break;
@@ -95,6 +95,14 @@ internal sealed class Scenario(Client client)
                 Subscription.TryGetPosition(c.One<ulong>("id"), out Point position);
                 Console.WriteLine($"position{Print.Key<double>("position", position.ToArray())}");
                 break;
+            case ["fields"]:
+                using (MemberFields fields = Subscription.GetFields(c.One<ulong>("id")))
+                    Print.Rows("fields", fields.Rows);
+                break;
+            case ["holding"] when _current.World == null:
+                Print.Holding(Subscription.WatchesHolding(c.One<ulong>("id")));
+                break;
+            case ["holding"]: Print.Holding(World.WatchesHolding(c.One<ulong>("id"))); break;
             default: Writes.Apply(c, Tick); break;
         }
     }
@@ -132,7 +140,7 @@ internal sealed class Scenario(Client client)
             var clock = Stopwatch.StartNew();
             using Reply reply = World.Run(Tick);
             double seconds = clock.Elapsed.TotalSeconds;
-            long rows = reply.Events.Ids.Length;
+            long rows = reply.Events.Ids.Length + reply.Due.Ids.Length;
             foreach (QueryTicket ticket in _current.Tickets)
             {
                 foreach (var count in reply[ticket].Counts) rows += count;

@@ -68,6 +68,9 @@ internal static class Writes
         if (c.Has("phase")) tick.SetPhase(e.Id, e.Phase);
         if (c.Has("sight")) tick.SetSight(e.Id, e.Sight);
         if (c.Has("visible_range")) tick.SetVisibleRange(e.Id, e.VisibleRange);
+        if (c.Has("priority")) tick.SetPriority(e.Id, e.Priority!.Value);
+        if (c.Has("concealment")) tick.SetConcealment(e.Id, e.Concealment);
+        if (c.Has("detection")) tick.SetDetection(e.Id, e.Detection);
     }
 
     private static void SetObstacle(Command c, Tick tick, ulong id)
@@ -92,6 +95,9 @@ internal static class Writes
         Phase = c.One<uint>("phase"),
         Sight = c.One<double>("sight"),
         VisibleRange = c.One<double>("visible_range"),
+        Priority = c.Reals("priority")?[0],
+        Concealment = c.One<double>("concealment"),
+        Detection = c.One<double>("detection"),
     };
 
     private static EntityColumns ToColumns(Command c) => new(c.Ids("id"))
@@ -106,6 +112,9 @@ internal static class Writes
         Phases = c.List<uint>("phase"),
         Sights = Reals(c, "sight"),
         VisibleRanges = Reals(c, "visible_range"),
+        Priorities = Reals(c, "priority"),
+        Concealments = Reals(c, "concealment"),
+        Detections = Reals(c, "detection"),
     };
 
     private static Geometry ToGeometry(Command c)

@@ -14,6 +14,7 @@ from ambit._schema import With
 from ambit.access import Tls
 from ambit.answers import Answer
 from ambit.answers import Answers
+from ambit.answers import EntityRows
 from ambit.bodies import Body
 from ambit.client import AsyncClient
 from ambit.client import Client
@@ -47,6 +48,7 @@ from ambit.errors import UnauthenticatedError
 from ambit.errors import UnavailableError
 from ambit.errors import UnimplementedError
 from ambit.errors import UnknownError
+from ambit.events import Due
 from ambit.events import Event
 from ambit.events import Events
 from ambit.info import ServerInfo
@@ -86,6 +88,7 @@ from ambit.regions import Region
 from ambit.regions import SameGroup
 from ambit.regions import SamePhase
 from ambit.regions import SeenBy
+from ambit.regions import SharesTag
 from ambit.regions import Unblocked
 from ambit.regions import Visible
 from ambit.reply import Reply
@@ -156,6 +159,8 @@ __all__ = [
     "DEFAULT_ADDRESS",
     "DataLossError",
     "DeadlineExceededError",
+    "Due",
+    "EntityRows",
     "Event",
     "Events",
     "Everything",
@@ -203,6 +208,7 @@ __all__ = [
     "SeenBy",
     "ServerInfo",
     "Shape",
+    "SharesTag",
     "SolidBox",
     "SolidPolygon",
     "Sphere",

@@ -18,6 +18,9 @@ class RegionHandle(Handle, kind="region"): ...
 class ReplyHandle(Handle, kind="reply"): ...
 
 
+class RowsHandle(Handle, kind="rows"): ...
+
+
 class SignalHandle(Handle, kind="signal"): ...
 
 
@@ -77,6 +80,8 @@ declare("tick_watch", CODE, TickHandle, c.c_int32, c.POINTER(Field), c.c_size_t,
 declare("watch_get", CODE, WatchHandle, c.c_int32, c.POINTER(Field))
 declare("watch_band", CODE, WatchHandle, c.c_uint64, c.POINTER(c.c_int32))
 declare("watch_status", CODE, WatchHandle)
+declare("world_watches_holding", CODE, WorldHandle, c.c_uint64, c.POINTER(Field))
+declare("subscription_watches_holding", CODE, SubscriptionHandle, c.c_uint64, c.POINTER(Field))
 declare("watch_listen", CODE, WatchHandle, c.c_int32)
 declare("world_take_callbacks", CODE, WorldHandle, c.POINTER(Field), c.c_size_t)
 declare("subscription_take_callbacks", CODE, SubscriptionHandle, c.POINTER(Field), c.c_size_t)
@@ -89,7 +94,10 @@ declare("subscription_poll", CODE, SubscriptionHandle, c.POINTER(UpdateHandle))
 declare("subscription_wait", CODE, SubscriptionHandle, c.c_int64, c.POINTER(UpdateHandle))
 declare("subscription_set_signal", CODE, SubscriptionHandle, SignalHandle)
 declare("subscription_positions", CODE, SubscriptionHandle, c.POINTER(c.c_uint64), c.c_size_t, c.POINTER(c.c_double))
+declare("subscription_fields", CODE, SubscriptionHandle, c.POINTER(c.c_uint64), c.c_size_t, c.POINTER(RowsHandle))
+declare("rows_column", CODE, RowsHandle, c.c_int32, c.POINTER(Field))
 declare("update_get", CODE, UpdateHandle, c.c_int32, c.POINTER(Field))
+declare("update_column", CODE, UpdateHandle, c.c_int32, c.POINTER(Field))
 declare("world_get", CODE, WorldHandle, c.c_int32, c.POINTER(Field))
 declare("world_run", CODE, WorldHandle, TickHandle, c.POINTER(Field), c.c_size_t, c.POINTER(ReplyHandle))
 declare("world_send", CODE, WorldHandle, TickHandle, c.POINTER(Field), c.c_size_t)

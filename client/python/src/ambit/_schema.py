@@ -179,6 +179,8 @@ class Key(enum.IntEnum):
     HEIGHT = 211
     MARGIN = 212
     EXPRESSION = 213
+    ON_GROUND = 214
+    SHARES_TAG = 215
     WHERE = 300
     ANCHOR = 301
     LIMIT = 302
@@ -196,6 +198,7 @@ class Key(enum.IntEnum):
     SECONDS = 314
     SHAPE = 315
     LAYERS = 316
+    SKIP_SAME_GROUP = 317
     COUNT = 400
     START = 401
     REPORT = 402
@@ -232,6 +235,7 @@ class Key(enum.IntEnum):
     LEFT_OUT = 515
     WRITER_LOST = 516
     UNKNOWN_OBSTACLES = 517
+    TELEPORTED = 518
     TRACK = 600
     TRACK_INDEX = 601
     LAP = 602
@@ -272,6 +276,10 @@ class Key(enum.IntEnum):
     CHANGE = 707
     BAND = 708
     ACTIVE = 709
+    BUDGET = 710
+    DUE_KEY = 711
+    DUE_COUNT = 712
+    DUE_ID = 713
     GEOMETRY = 800
     VERTICES = 801
     TRIANGLES = 802
@@ -381,6 +389,7 @@ class RegionKind(enum.IntEnum):
     EXPRESSION = 52
     ANY_PHASE = 53
     UNBLOCKED = 54
+    SHARES_TAG = 55
     AND = 60
     OR = 61
     NOT = 62

@@ -18,17 +18,48 @@ from ambit.errors import AmbitError, error_for
 _NAME_INDEXES = {Key.BODY: Key.BODY_INDEX, Key.TRACK: Key.TRACK_INDEX}
 
 
-class Answers(Rows):
+class _ReadRows(Rows):
+    """Reads each column from the library when it is first used."""
+
+    def __init__(self, reader: Reader, dimensions: int) -> None:
+        self._reader = reader
+        self._dimensions = dimensions
+        self._columns: dict[Key, Array] = {}
+
+    def _column(self, column: Column[Any]) -> Array:
+        values = self._columns.get(column.key)
+        if values is None:
+            values = self._columns[column.key] = self._read(column)
+        return values
+
+    def _read(self, column: Column[Any]) -> Array:
+        if column.key in _NAME_INDEXES:
+            names = np.array(self._reader.texts(column.key), dtype=object)
+            indexes = self._reader.array(_NAME_INDEXES[column.key], np.uint32)
+            return _arrays.read_only(names[indexes])
+        row = (size or self._dimensions for size in column.row)
+        return self._reader.array(column.key, column.dtype, *row)
+
+
+class EntityRows(_ReadRows):
+    """A row for each of some entities: `ids`, and the fields that a subscription chose."""
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __repr__(self) -> str:
+        return f"EntityRows(ids={self.ids})"
+
+
+class Answers(_ReadRows):
     """Every question's rows, end to end. Index it, or iterate, for one question's Answer."""
 
     counts: NDArray[np.uint32]
     """How many entities each question found. If it failed, 0; but 1 for a LineOfSight or a Fit."""
 
     def __init__(self, reply: Handle, query: int, dimensions: int) -> None:
-        self._reader = Reader(lib.ambit_reply_column, reply, query)
+        super().__init__(Reader(lib.ambit_reply_column, reply, query), dimensions)
         self._query = query
-        self._dimensions = dimensions
-        self._columns: dict[Key, Array] = {}
         self._errors: dict[int, AmbitError] | None = None
         self.counts = self._reader.array(Key.COUNT, np.uint32)
 
@@ -83,20 +114,6 @@ class Answers(Rows):
 
     def __repr__(self) -> str:
         return f"Answers(counts={self.counts}, ids={self.ids})"
-
-    def _column(self, column: Column[Any]) -> Array:
-        values = self._columns.get(column.key)
-        if values is None:
-            values = self._columns[column.key] = self._read(column)
-        return values
-
-    def _read(self, column: Column[Any]) -> Array:
-        if column.key in _NAME_INDEXES:
-            names = np.array(self._reader.texts(column.key), dtype=object)
-            indexes = self._reader.array(_NAME_INDEXES[column.key], np.uint32)
-            return _arrays.read_only(names[indexes])
-        row = (size or self._dimensions for size in column.row)
-        return self._reader.array(column.key, column.dtype, *row)
 
 
 _STARTS = Column(Key.START, np.int64)

@@ -14,7 +14,7 @@ from ambit._declarations import ClientHandle, SubscriptionHandle, WorldHandle
 from ambit._fields import Fields
 from ambit._guard import Guard
 from ambit._library import Process, lib
-from ambit._schema import Axes, Key
+from ambit._schema import Axes, Key, With
 from ambit._stream import Stream
 from ambit._waiting import in_thread
 from ambit.access import FilePath, Tls, add_access
@@ -134,10 +134,12 @@ class _BaseClient:
         kind: type[_Subscription],
         world: str,
         positions: bool,
+        columns: With,
         recover: bool,
     ) -> _Subscription:
         fields = Fields().flag(Key.KEEP_POSITIONS, "positions", positions)
-        fields.flag(Key.RECOVER, "recover", recover)
+        _arrays.instance("fields", columns, With)
+        fields.integer(Key.WITH, "fields", columns.value).flag(Key.RECOVER, "recover", recover)
         guard, handle, name = Guard(), SubscriptionHandle(), _arrays.c_string("world", world)
         handle.retire = guard.retire
         lib.ambit_client_subscribe(client, name, *fields.arguments(), handle)
@@ -194,14 +196,21 @@ class Client(_BaseClient, Closing):
         return self._call(self._world, World, lib.ambit_client_open_world, name, fields)
 
     def subscribe(
-        self, world: str, *, positions: bool = False, recover: bool = True
+        self,
+        world: str,
+        *,
+        positions: bool = False,
+        fields: With = With.NOTHING,
+        recover: bool = True,
     ) -> Subscription:
         """Opens a world only to watch it.
 
         positions: Keeps the position of every member, and says which have moved.
+        fields: Keeps those fields of every member, and says whose have changed. Any but DISTANCES
+            and CONTACTS.
         recover: Carries on after the server restarts.
         """
-        return self._call(self._subscribe, Subscription, world, positions, recover)
+        return self._call(self._subscribe, Subscription, world, positions, fields, recover)
 
     def delete_world(self, name: str) -> None:
         self._call(_delete_world, name)
@@ -262,9 +271,16 @@ class AsyncClient(_BaseClient, AsyncClosing):
         return await self._call(self._world, AsyncWorld, lib.ambit_client_open_world, name, fields)
 
     async def subscribe(
-        self, world: str, *, positions: bool = False, recover: bool = True
+        self,
+        world: str,
+        *,
+        positions: bool = False,
+        fields: With = With.NOTHING,
+        recover: bool = True,
     ) -> AsyncSubscription:
-        return await self._call(self._subscribe, AsyncSubscription, world, positions, recover)
+        return await self._call(
+            self._subscribe, AsyncSubscription, world, positions, fields, recover
+        )
 
     async def delete_world(self, name: str) -> None:
         await self._call(_delete_world, name)

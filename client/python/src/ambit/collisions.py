@@ -156,8 +156,11 @@ class Pairs(BaseQuery):
     """Rows of two tag masks. A pair counts if each has a bit of one; 0 matches any entity."""
     seconds: float | None = None
     """Looks ahead: the pairs that touch within this long, with the `times` that they first do."""
+    skip_same_group: bool = False
+    """Leaves out the pairs whose entities are in one group. Group 0 is none."""
 
     def _encode_own(self, fields: Fields) -> Ask:
         fields.integers(Key.LAYERS, "layers", self.layers, np.uint64, ("n", 2))
         fields.reals(Key.SECONDS, "seconds", self.seconds, ())
+        fields.flag(Key.SKIP_SAME_GROUP, "skip_same_group", self.skip_same_group)
         return Ask.PAIRS

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ambit import _arrays
+from ambit._arrays import Array
 from ambit._fields import Reader
 from ambit._schema import Change, Key
 
@@ -63,6 +64,29 @@ class Events:
         return map(Event, self.row_keys.tolist(), self.ids.tolist(), changes, self.bands.tolist())
 
 
+@dataclass(frozen=True, eq=False)
+class Due:
+    """The members whose turn it is to be sent, in the watches that have a budget, as columns.
+
+    Over several ticks it is the union of theirs, less those that have since left.
+    """
+
+    keys: NDArray[np.uint64]
+    """The watches that have any."""
+    counts: NDArray[np.uint32]
+    """How many each of those has."""
+    ids: NDArray[np.uint64]
+    """Ascending within each watch."""
+
+    @property
+    def row_keys(self) -> NDArray[np.uint64]:
+        """For each of `ids`, its watch's key."""
+        return np.repeat(self.keys, self.counts)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+
 _COLUMNS = (
     (Key.KEY, np.uint64),
     (Key.COUNT, np.uint32),
@@ -71,14 +95,22 @@ _COLUMNS = (
     (Key.BAND, np.uint8),
     (Key.ENDED, np.uint64),
 )
+_DUE_COLUMNS = ((Key.DUE_KEY, np.uint64), (Key.DUE_COUNT, np.uint32), (Key.DUE_ID, np.uint64))
 
 NO_EVENTS = Events(*(_arrays.read_only(np.empty(0, dtype)) for _, dtype in _COLUMNS))
+NONE_DUE = Due(NO_EVENTS.keys, NO_EVENTS.counts, NO_EVENTS.ids)
 
 
 def read_events(reader: Reader) -> Events:
     if not reader.size(Key.KEY) and not reader.size(Key.ENDED):
         return NO_EVENTS
     return Events(*(reader.array(key, dtype) for key, dtype in _COLUMNS))
+
+
+def read_due(reader: Reader) -> Due:
+    if not reader.size(Key.DUE_KEY):
+        return NONE_DUE
+    return Due(*(reader.array(key, dtype) for key, dtype in _DUE_COLUMNS))
 
 
 def join_events(parts: Sequence[Events]) -> Events:
@@ -94,3 +126,21 @@ def join_events(parts: Sequence[Events]) -> Events:
         ended = np.union1d(np.setdiff1d(ended, part.keys), part.ended)
     columns["ended"] = ended
     return Events(**{name: _arrays.read_only(values) for name, values in columns.items()})
+
+
+def join_due(parts: Sequence[tuple[Events, Due]]) -> Due:
+    """`parts` has what each reply said, oldest first."""
+    if not any(due for _, due in parts[:-1]):
+        return parts[-1][1] if parts else NONE_DUE
+    rows: list[tuple[Array, Array, Array]] = []
+    for events, due in parts:
+        left = events.left
+        rows.append((events.row_keys[left], events.ids[left], np.zeros(left.sum(), np.bool_)))
+        rows.append((due.row_keys, due.ids, np.ones(len(due), np.bool_)))
+    keys, ids, is_due = (np.concatenate(column) for column in zip(*rows, strict=True))
+    # The sort is stable, so the last row of each member says whether it has left since it was due.
+    order = np.lexsort((ids, keys))
+    keys, ids, is_due = keys[order], ids[order], is_due[order]
+    is_due[:-1] &= (keys[:-1] != keys[1:]) | (ids[:-1] != ids[1:])
+    watches, counts = np.unique(keys[is_due], return_counts=True)
+    return Due(*map(_arrays.read_only, (watches, counts.astype(np.uint32), ids[is_due])))

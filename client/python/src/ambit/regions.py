@@ -106,6 +106,14 @@ class AllTags(Region):
         super().__init__(RegionKind.ALL_TAGS, fields)
 
 
+class SharesTag(Region):
+    """The entities that have one of the anchor's tags within the mask, as its tags are now."""
+
+    def __init__(self, mask: Integers) -> None:
+        fields = Fields().parameter(Key.TAGS, "mask", mask, dtype=np.uint64)
+        super().__init__(RegionKind.SHARES_TAG, fields)
+
+
 class InGroup(Region):
     def __init__(self, group: Integers) -> None:
         fields = Fields().parameter(Key.GROUP, "group", group, dtype=np.uint64)
@@ -181,7 +189,8 @@ class Unblocked(Region):
         return fields.parameter(Key.OBSTACLE_MASK, "obstacle_mask", self._mask, dtype=np.uint64)
 
 
-def _add_lines(fields: Fields, lines: Unblocked | None) -> Fields:
+def _add_sight_rules(fields: Fields, lines: Unblocked | None, on_ground: bool) -> Fields:
+    fields.flag(Key.ON_GROUND, "on_ground", on_ground)
     if lines is None:
         return fields
     _arrays.instance("lines", lines, Unblocked)
@@ -191,21 +200,33 @@ def _add_lines(fields: Fields, lines: Unblocked | None) -> Fields:
 class Visible(Region):
     """The entities in the anchor's phase and within its sight, or their own visible range.
 
-    With `lines`, the anchor also needs its line to be unblocked.
+    That range shrinks by their concealment less the anchor's detection, if that is above 0. With
+    `on_ground` it is measured on the ground axes alone. With `lines`, the anchor also needs its
+    line to be unblocked.
     """
 
-    def __init__(self, lines: Unblocked | None = None) -> None:
-        super().__init__(RegionKind.VISIBLE, _add_lines(Fields(), lines))
+    def __init__(self, lines: Unblocked | None = None, *, on_ground: bool = False) -> None:
+        super().__init__(RegionKind.VISIBLE, _add_sight_rules(Fields(), lines, on_ground))
 
 
 class SeenBy(Region):
     """The entities that are visible from any of the viewers, those included: fog of war.
 
-    With `lines`, each viewer also needs its own line to be unblocked.
+    `lines` and `on_ground` are as for Visible, for each viewer. With `shares_tag`, a viewer sees
+    only itself, and those that have one of its own tags within that mask.
     """
 
-    def __init__(self, viewers: Region, lines: Unblocked | None = None) -> None:
-        super().__init__(RegionKind.SEEN_BY, _add_lines(_operands("viewers", viewers), lines))
+    def __init__(
+        self,
+        viewers: Region,
+        lines: Unblocked | None = None,
+        *,
+        on_ground: bool = False,
+        shares_tag: Integers | None = None,
+    ) -> None:
+        fields = _add_sight_rules(_operands("viewers", viewers), lines, on_ground)
+        fields.parameter(Key.SHARES_TAG, "shares_tag", shares_tag, dtype=np.uint64)
+        super().__init__(RegionKind.SEEN_BY, fields)
 
 
 class Margin(Region):

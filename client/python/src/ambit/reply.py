@@ -10,13 +10,15 @@ from ambit._declarations import ReplyHandle, UpdateHandle
 from ambit._fields import Reader
 from ambit._library import lib
 from ambit._schema import Key
-from ambit.answers import Answers, position_in
-from ambit.events import NO_EVENTS, Events, read_events
+from ambit.answers import Answers, EntityRows, position_in
+from ambit.events import NO_EVENTS, NONE_DUE, Due, Events, read_due, read_events
 
 
 class _Versioned:
     events: Events
     """What has changed in the watches since the one taken before."""
+    due: Due
+    """The members whose turn it is to be sent."""
 
     def __init__(self, reader: Reader, dimensions: int) -> None:
         self._reader = reader
@@ -63,7 +65,7 @@ class Reply(_Versioned):
         self._answers: dict[int, Answers] = {}
         self._queries = self._reader.integer(Key.QUERIES)
         # The World fills these in, with what any replies that were not taken had.
-        self.events = NO_EVENTS
+        self.events, self.due = NO_EVENTS, NONE_DUE
         self.recovered = self.ownership_begun = self.writer_lost = False
         self.left_out = []
 
@@ -119,9 +121,13 @@ class Reply(_Versioned):
 class Update(_Versioned):
     """What changed in a subscription's watches."""
 
+    changed: EntityRows
+    """If fields were chosen: the members that have entered, been replaced or had one change."""
+
     def __init__(self, handle: UpdateHandle, dimensions: int) -> None:
         super().__init__(Reader(lib.ambit_update_get, handle), dimensions)
-        self.events = read_events(self._reader)
+        self.events, self.due = read_events(self._reader), read_due(self._reader)
+        self.changed = EntityRows(Reader(lib.ambit_update_column, handle), dimensions)
 
     @property
     def reset(self) -> bool:
@@ -137,3 +143,8 @@ class Update(_Versioned):
     def positions(self) -> NDArray[np.float64]:
         """A row for each of `moved`."""
         return self._reader.array(Key.POSITION, np.float64, self._dimensions)
+
+    @property
+    def teleported(self) -> NDArray[np.uint64]:
+        """Those of `moved` that were teleported."""
+        return self._reader.array(Key.TELEPORTED, np.uint64)

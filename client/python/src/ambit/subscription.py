@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from ambit import _arrays
 from ambit._arrays import Integers
 from ambit._closing import AsyncClosing, Closing
-from ambit._declarations import SubscriptionHandle, UpdateHandle
-from ambit._fields import Fields
+from ambit._declarations import RowsHandle, SubscriptionHandle, UpdateHandle
+from ambit._fields import Fields, Reader
 from ambit._guard import Guard
 from ambit._library import Field, lib
 from ambit._schema import Key, WatchEdit
 from ambit._stream import Stream
+from ambit.answers import EntityRows
 from ambit.errors import AmbitError, ClosedError, UnavailableError
 from ambit.reply import Update
 from ambit.watch import Callbacks, Watch, WatchEditor
@@ -26,8 +27,7 @@ _log = logging.getLogger("ambit")
 
 class _BaseSubscription(Stream[SubscriptionHandle], WatchEditor):
     def __init__(self, handle: SubscriptionHandle, guard: Guard) -> None:
-        get, set_signal = lib.ambit_subscription_get, lib.ambit_subscription_set_signal
-        super().__init__(handle, guard, get, set_signal, lib.ambit_subscription_take_callbacks)
+        super().__init__(handle, guard, "subscription")
         # An update is held here until it is returned, so that an interruption does not lose it.
         self._next_handle = UpdateHandle()
         self._next: Update | None = None
@@ -69,6 +69,18 @@ class _BaseSubscription(Stream[SubscriptionHandle], WatchEditor):
                 points.ctypes.data_as(ctypes.POINTER(ctypes.c_double)),
             )
         return points
+
+    def fields(self, ids: Integers) -> EntityRows:
+        """A copy of the chosen fields, as of the last update taken.
+
+        `ids` is one id or many. There is a row for each that is a member, in their order.
+        """
+        wanted, rows = np.array(_arrays.id_list("ids", ids), order="C"), RowsHandle()
+        pointer = wanted.ctypes.data_as(ctypes.POINTER(ctypes.c_uint64))
+        with self._guard.lock:
+            self._check_open()
+            lib.ambit_subscription_fields(self._handle, pointer, wanted.size, rows)
+        return EntityRows(Reader(lib.ambit_rows_column, rows), self.dimensions)
 
     def poll(self) -> Update | None:
         """The next update, if one has come. Never waits.

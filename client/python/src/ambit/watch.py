@@ -27,7 +27,7 @@ class WatchSpec:
     """What one watch or many are to watch. A value is shared, or has a row for each watch.
 
     The members are what the region selects, and earlier members still within the leave margin. The
-    cap then keeps the nearest, and then the ids of `always` are added.
+    cap then keeps some, and then the ids of `always` are added.
     """
 
     region: Region
@@ -40,11 +40,13 @@ class WatchSpec:
     stay_while: Region | None = None
     """For members, takes the place of the shapes of `region`, whose other tests still apply."""
     cap: Integers | None = None
-    """Keeps only the nearest; 0 for no cap."""
+    """Keeps only those with the least distance / priority; 0 for no cap."""
+    budget: Integers | None = None
+    """The most members that are `due` in one tick; 0 for none."""
     bands: Reals | None = None
     """Rising distances, for all. A member's band is the number of them that it is beyond."""
     origin: Reals | None = None
-    """What the cap and the bands measure from, if not the anchor's centre."""
+    """What the cap, the budget and the bands measure from, if not the anchor's centre."""
     always: Integers | None = None
     """Members wherever they are. With `always_counts`, as the arguments of OneOf."""
     always_counts: Integers | None = None
@@ -57,6 +59,7 @@ class WatchSpec:
         fields.flag(Key.INCLUDE_ANCHOR, "include_anchor", self.include_anchor)
         fields.parameter(Key.MARGIN, "leave_margin", self.leave_margin)
         fields.parameter(Key.CAP, "cap", self.cap, dtype=np.uint32)
+        fields.parameter(Key.BUDGET, "budget", self.budget, dtype=np.uint32)
         fields.reals(Key.BAND_LIMITS, "bands", self.bands, ("n",))
         fields.point(Key.FROM, "origin", self.origin)
         fields.id_lists((Key.ALWAYS, Key.ALWAYS_COUNT), "always", self.always, self.always_counts)

@@ -15,7 +15,7 @@ from ambit._schema import Key
 from ambit._stream import Stream
 from ambit.answers import Answers
 from ambit.errors import AmbitError, Code, FailedPreconditionError, InvalidArgumentError, error_for
-from ambit.events import NO_EVENTS, Events, join_events, read_events
+from ambit.events import NO_EVENTS, Due, Events, join_due, join_events, read_due, read_events
 from ambit.queries import BaseQuery
 from ambit.regions import Region
 from ambit.reply import Reply
@@ -35,6 +35,7 @@ class _News(NamedTuple):
 
     number: int
     events: Events
+    due: Due
     recovered: bool
     ownership_begun: bool
     writer_lost: bool
@@ -45,8 +46,7 @@ class _BaseWorld(Stream[WorldHandle]):
     name: str
 
     def __init__(self, handle: WorldHandle, guard: Guard, timeout: float) -> None:
-        get, set_signal = lib.ambit_world_get, lib.ambit_world_set_signal
-        super().__init__(handle, guard, get, set_signal, lib.ambit_world_take_callbacks)
+        super().__init__(handle, guard, "world")
         self.name = self._reader.text(Key.NAME)
         self._default_timeout = timeout
         self._numbers = itertools.count()
@@ -159,7 +159,7 @@ class _BaseWorld(Stream[WorldHandle]):
     def _absorb(self, sent: _Sent) -> Reply:
         reply = Reply(sent.handle, self.dimensions)
         reader = reply._reader
-        events = read_events(reader)
+        events, due = read_events(reader), read_due(reader)
         flags = (
             reader.flag(Key.RECOVERED),
             reader.flag(Key.OWNERSHIP_BEGUN),
@@ -168,8 +168,8 @@ class _BaseWorld(Stream[WorldHandle]):
         # Only an outage leaves writes out, and one of its ticks fails first.
         left_out = reader.texts(Key.LEFT_OUT) if self._has_failed else []
         is_repeat = self._news and self._news[-1].number == sent.number
-        if not is_repeat and (events is not NO_EVENTS or any(flags) or left_out):
-            self._news.append(_News(sent.number, events, *flags, left_out))
+        if not is_repeat and (events is not NO_EVENTS or due or any(flags) or left_out):
+            self._news.append(_News(sent.number, events, due, *flags, left_out))
         return reply
 
     def _take(self, sent: _Sent, *, with_news: bool = True) -> Reply | None:
@@ -195,13 +195,14 @@ class _BaseWorld(Stream[WorldHandle]):
             return sent.result
 
     def _hand_over_news(self, number: int, reply: Reply) -> None:
-        due = list(itertools.takewhile(lambda news: news.number <= number, self._news))
-        reply.events = join_events([news.events for news in due])
-        reply.recovered = any(news.recovered for news in due)
-        reply.ownership_begun = any(news.ownership_begun for news in due)
-        reply.writer_lost = any(news.writer_lost for news in due)
-        reply.left_out = [message for news in due for message in news.left_out]
-        for _ in due:
+        ready = list(itertools.takewhile(lambda news: news.number <= number, self._news))
+        reply.events = join_events([news.events for news in ready])
+        reply.due = join_due([(news.events, news.due) for news in ready])
+        reply.recovered = any(news.recovered for news in ready)
+        reply.ownership_begun = any(news.ownership_begun for news in ready)
+        reply.writer_lost = any(news.writer_lost for news in ready)
+        reply.left_out = [message for news in ready for message in news.left_out]
+        for _ in ready:
             self._news.popleft()
 
 
@@ -217,7 +218,7 @@ class World(_BaseWorld, Closing):
         return self._signal.wait(lambda: self._take(sent), self._patience(timeout))
 
     def ask(self, query: BaseQuery | Region, *, timeout: float | None = None) -> Answers:
-        """Runs a tick of one query. Any events come with the next reply."""
+        """Runs a tick of one query. Any events, and who is due, come with the next reply."""
         sent, patience = self._send(self._tick_asking(query), timeout), self._patience(timeout)
         return self._signal.wait(lambda: self._take(sent, with_news=False), patience)[0]
 

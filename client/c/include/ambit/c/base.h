@@ -13,6 +13,7 @@ typedef struct ambit_client ambit_client;
 typedef struct ambit_info ambit_info;
 typedef struct ambit_region ambit_region;
 typedef struct ambit_reply ambit_reply;
+typedef struct ambit_rows ambit_rows;
 typedef struct ambit_signal ambit_signal;
 typedef struct ambit_subscription ambit_subscription;
 typedef struct ambit_tick ambit_tick;

@@ -49,6 +49,8 @@ ambit_code ambit_client_delete_world(const ambit_client* client, const char* nam
 
 // Opens a world only to watch it.
 //   [KEEP_POSITIONS]  Flag: keep the position of every member, and say which have moved.
+//   [WITH]            A mask of AMBIT_WITH_*, but for DISTANCES and CONTACTS: keep those fields of
+//                     every member, and say whose have changed.
 //   [RECOVER]         Flag: carry on after the server restarts. 1.
 ambit_code ambit_client_subscribe(const ambit_client* client, const char* world,
                                   const ambit_field* fields, size_t count,

@@ -92,6 +92,8 @@ enum {
   AMBIT_HEIGHT = 211,
   AMBIT_MARGIN = 212,
   AMBIT_EXPRESSION = 213,
+  AMBIT_ON_GROUND = 214,
+  AMBIT_SHARES_TAG = 215,
 
   // ---- Queries
   AMBIT_WHERE = 300,
@@ -111,6 +113,7 @@ enum {
   AMBIT_SECONDS = 314,
   AMBIT_SHAPE = 315,
   AMBIT_LAYERS = 316,
+  AMBIT_SKIP_SAME_GROUP = 317,
 
   // ---- Answers
   AMBIT_COUNT = 400,
@@ -169,6 +172,7 @@ enum {
   AMBIT_LEFT_OUT = 515,
   AMBIT_WRITER_LOST = 516,
   AMBIT_UNKNOWN_OBSTACLES = 517,
+  AMBIT_TELEPORTED = 518,
 
   // ---- Tracks
   // TEXT. The name of each vehicle's track. An empty name is no track.
@@ -225,6 +229,10 @@ enum {
   AMBIT_CHANGE = 707,
   AMBIT_BAND = 708,
   AMBIT_ACTIVE = 709,
+  AMBIT_BUDGET = 710,
+  AMBIT_DUE_KEY = 711,
+  AMBIT_DUE_COUNT = 712,
+  AMBIT_DUE_ID = 713,
 
   // ---- Levels
   AMBIT_GEOMETRY = 800,

@@ -35,7 +35,8 @@ enum {
   AMBIT_ASK_FIT = 13,
   // Do two entities touch? ANCHOR*, OTHER_ID*.
   AMBIT_ASK_TOUCH = 14,
-  // Which entities touch each other? [LAYERS: two tag masks for each], [SECONDS: looks ahead].
+  // Which entities touch each other? [LAYERS: two tag masks for each], [SECONDS: looks ahead],
+  // [SKIP_SAME_GROUP: flag, which leaves out the pairs within a group].
   AMBIT_ASK_PAIRS = 15,
   // Where does an entity touch obstacles? ANCHOR*.
   AMBIT_ASK_OBSTACLE_CONTACTS = 16,

@@ -41,7 +41,7 @@ enum {
   AMBIT_REGION_IN_EXACT_PHASE = 46,    // PHASE*: equal.
   AMBIT_REGION_SAME_EXACT_PHASE = 47,  // As the anchor.
   AMBIT_REGION_ONE_OF = 48,            // ID, [COUNT: splits the ids into a list for each question]
-  AMBIT_REGION_VISIBLE = 49,           // From the anchor. [UNBLOCKED]
+  AMBIT_REGION_VISIBLE = 49,           // From the anchor. [UNBLOCKED], [ON_GROUND]
   AMBIT_REGION_EVERYTHING = 50,
   AMBIT_REGION_NOTHING = 51,
   AMBIT_REGION_EXPRESSION = 52,  // EXPRESSION: text. A mistake fails only its query or watch.
@@ -49,13 +49,17 @@ enum {
   // Those that no obstacle hides from the anchor: [EYE_HEIGHT*], [TARGET_HEIGHT*],
   // [OBSTACLE_MASK*].
   // With the flag UNBLOCKED, a VISIBLE or a SEEN_BY takes these too, for each viewer's own lines.
+  // With the flag ON_GROUND, they measure their ranges on the ground axes alone.
   AMBIT_REGION_UNBLOCKED = 54,
+  AMBIT_REGION_SHARES_TAG = 55,  // TAGS*: those that have one of the anchor's tags within it.
 
-  AMBIT_REGION_AND = 60,      // OPERAND: one region or more.
-  AMBIT_REGION_OR = 61,       // OPERAND: one region or more.
-  AMBIT_REGION_NOT = 62,      // OPERAND
-  AMBIT_REGION_SEEN_BY = 63,  // OPERAND: the viewers. [UNBLOCKED]
-  AMBIT_REGION_MARGIN = 64    // OPERAND, MARGIN*: its own leave margin, in a watch.
+  AMBIT_REGION_AND = 60,  // OPERAND: one region or more.
+  AMBIT_REGION_OR = 61,   // OPERAND: one region or more.
+  AMBIT_REGION_NOT = 62,  // OPERAND
+  // OPERAND: the viewers. [UNBLOCKED], [ON_GROUND], [SHARES_TAG*: a viewer sees only itself, and
+  // those that have one of its tags within this mask].
+  AMBIT_REGION_SEEN_BY = 63,
+  AMBIT_REGION_MARGIN = 64  // OPERAND, MARGIN*: its own leave margin, in a watch.
 };
 
 ambit_code ambit_region_new(int32_t kind, const ambit_field* fields, size_t count,

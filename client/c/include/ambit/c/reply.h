@@ -23,7 +23,7 @@ void ambit_reply_free(ambit_reply* reply);
 //   LEFT_OUT         TEXT: a message for each write of an outage that the server would refuse.
 //   UNKNOWN_REMOVES, UNKNOWN_PATCHES, UNKNOWN_MOVES, UNKNOWN_PLACINGS  U64: ids of no entity.
 //   UNKNOWN_OBSTACLES  U64: ids of no obstacle, which a tick removed or patched.
-// It also gives the events of ambit/c/watch.h.
+// It also gives the events and the members that are due, as ambit/c/watch.h states.
 ambit_code ambit_reply_get(const ambit_reply* reply, ambit_key key, ambit_field* value);
 
 // The error of a query that failed as a whole, or else that of the question, or AMBIT_OK.

@@ -4,6 +4,10 @@
 //   KEY, COUNT        U64, U32: the watches that have rows, and how many. A key may be repeated.
 //   ID, CHANGE, BAND  U64, U8, U8: the rows. Applied in order, they keep a copy of members exact.
 //   ENDED             U64: the keys of the watches that have ended. Their members have left.
+//
+// It also gives the members whose turn it is to be sent, in the watches that have a BUDGET:
+//   DUE_KEY, DUE_COUNT  U64, U32: the watches that have any, and how many.
+//   DUE_ID              U64: ascending within each watch.
 #ifndef AMBIT_C_WATCH_H_
 #define AMBIT_C_WATCH_H_
 
@@ -19,9 +23,10 @@ extern "C" {
 //   [INCLUDE_ANCHOR]  Flag.
 //   [MARGIN*]         How far a member may stray before it leaves.
 //   [STAY_WHILE]      A region that, for members, takes the place of the shapes of WHERE.
-//   [CAP*]            Keeps only the nearest.
+//   [CAP*]            Keeps only those with the least distance / priority.
+//   [BUDGET*]         The most members that are due in one tick.
 //   [BAND_LIMITS]     Rising distances. A member's band is the number of them that it is beyond.
-//   [FROM*]           What the cap and the bands measure from.
+//   [FROM*]           What the cap, the budget and the bands measure from.
 //   [ALWAYS]          Members wherever they are. [ALWAYS_COUNT] splits them into a list for each.
 enum {
   // Settings, and [KEY]: one for each, or else they are random. Adds a watch for each key or row.
@@ -53,6 +58,12 @@ ambit_code ambit_watch_get(const ambit_watch* watch, ambit_key key, ambit_field*
 ambit_code ambit_watch_band(const ambit_watch* watch, uint64_t id, int32_t* band);
 // The error that ended it, or AMBIT_OK.
 ambit_code ambit_watch_status(const ambit_watch* watch);
+
+// Who sees an entity? Gives the keys of the watches that have it as a member, as U64, ascending.
+// They last until the next call of the world or subscription.
+ambit_code ambit_world_watches_holding(ambit_world* world, uint64_t id, ambit_field* keys);
+ambit_code ambit_subscription_watches_holding(ambit_subscription* subscription, uint64_t id,
+                                              ambit_field* keys);
 
 // Callbacks as data: what C++ would call for each handle, in the same order. Unlike the events,
 // they follow handles rather than keys. When a key passes to a new watch, the old one loses its
@@ -107,6 +118,15 @@ ambit_code ambit_subscription_set_signal(ambit_subscription* subscription,
 // the entity is a member of some watch.
 ambit_code ambit_subscription_positions(const ambit_subscription* subscription, const uint64_t* ids,
                                         size_t count, double* positions);
+// With WITH: copies the chosen fields, as of the last update taken. There is a row for each id that
+// is a member of some watch, in the order given.
+ambit_code ambit_subscription_fields(const ambit_subscription* subscription, const uint64_t* ids,
+                                     size_t count, ambit_rows** rows);
+
+// The columns of rows last until they are freed. Threads: immutable, so safe to share.
+void ambit_rows_free(ambit_rows* rows);
+// ID, or another column with a value for each row, as in ambit_reply_column().
+ambit_code ambit_rows_column(const ambit_rows* rows, ambit_key key, ambit_field* column);
 
 // An update's fields last until it is freed. Threads: immutable, so safe to share.
 void ambit_update_free(ambit_update* update);
@@ -115,7 +135,11 @@ void ambit_update_free(ambit_update* update);
 //   RESET            Flag: it is the first after the server restarted.
 //   MOVED, POSITION  U64, F64, with KEEP_POSITIONS: the members that have entered, been replaced or
 //                    moved, and a point for each.
+//   TELEPORTED       U64: those of MOVED that were teleported.
 ambit_code ambit_update_get(const ambit_update* update, ambit_key key, ambit_field* value);
+// With WITH: as ambit_rows_column(), for the members that have entered, been replaced or had one of
+// the chosen fields change.
+ambit_code ambit_update_column(const ambit_update* update, ambit_key key, ambit_field* column);
 
 #ifdef __cplusplus
 }
