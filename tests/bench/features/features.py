@@ -2,9 +2,22 @@
 
 from dataclasses import dataclass
 
-from scenes import Bodies, History, Instances, Level, MeshLevel, OneBody, Phases, Pile, Race, Scene
+from scenes import (
+    Bodies,
+    History,
+    Instances,
+    Level,
+    MeshLevel,
+    OneBody,
+    Phases,
+    Pile,
+    Race,
+    Scene,
+    Stealth,
+)
 
 MOVES = "set id={ids} position={moved} f32=1", "set id={ids} position={position} f32=1"
+STEERING = "set id={ids} velocity={velocity}", "set id={ids} velocity={other_velocity}"
 FEW_MOVES = "set id={few_ids} position={few_moved}", "set id={few_ids} position={few_position}"
 TEN = "1,2,3,4,5,6,7,8,9,10"
 DOORS = tuple(
@@ -55,12 +68,18 @@ def watch(name, region, keys="", scene=Scene, ticks=MOVES, command="", then=(), 
         f"watch {name}",
         scene,
         ticks,
-        per={MOVES: "asker", CRATERS: 1}.get(ticks, 10),
+        per={MOVES: "asker", STEERING: "asker", CRATERS: 1}.get(ticks, 10),
         before=(f"watch key={{keys}} anchor*={{askers}} where={region} {keys}", "time", *then),
         after=(*last, "drop key={keys}"),
         net=True,
         command=f"watch --anchor {{asker}} --seconds 0.001 {command}" if command else "",
     )
+
+
+def followed(name, keys="", options="", ticks=MOVES):
+    subscribe = f"subscribe s name={{world}} keep_positions=1 {options}"
+    then = (subscribe, "follow key={keys}", "wait", "use w")
+    return watch(name, SPHERE, keys, ticks=ticks, then=then, last=("close s",))
 
 
 def write(name, *ticks, scene=Scene, per="entity", **others):
@@ -120,6 +139,9 @@ FEATURES = [
     select("sphere or group", f"(or {SPHERE} (same_group))", "around(30) or group(anchor)"),
     select("ids", "(one_of id={partners} count={ones})", ""),
     select("visible", "(visible)", "visible"),
+    select("visible on the ground", "(visible on_ground=1)", ""),
+    select("shared tag", f"(and {SPHERE} (shares_tag tags=3))", ""),
+    select("party fog with tags", "(seen_by (same_group) shares_tag=3)", ""),
     select("party fog", "(seen_by (same_group))", "seen_by(group(anchor))"),
     ask("team fog", "select where=(seen_by (any_tag tags=1))", command="query seen_by(any_tag(1))"),
     select("count", SPHERE, "around(30)", keys="count_only=1"),
@@ -141,6 +163,7 @@ FEATURES = [
     ask("fit", "fit shape=(sphere center*={ends} radius=3)"),
     ask("touch", "touch anchor*={askers} other_id*={partners}"),
     ask("pairs", "pairs", per="entity", command="pairs"),
+    ask("pairs between groups", "pairs skip_same_group=1", per="entity"),
     ask("pairs ahead", "pairs seconds=0.5", per="entity", command="pairs --within 0.5"),
     watch("sphere", SPHERE, command="around(30)"),
     watch("margin", SPHERE, "margin=4", command="around(30) --margin 4"),
@@ -156,12 +179,12 @@ FEATURES = [
     watch("capped 50, unbounded", "(everything)", "cap=50", command="all --cap 50"),
     watch("sphere or group", f"(or {SPHERE} (same_group))"),
     watch("party fog", "(seen_by (same_group))"),
-    watch(
-        "followed",
-        SPHERE,
-        then=("subscribe s name={world} keep_positions=1", "follow key={keys}", "wait", "use w"),
-        last=("close s",),
-    ),
+    watch("shared tag", f"(and {SPHERE} (shares_tag tags=3))"),
+    watch("bands with a margin", SPHERE, "band_limits=10,20 margin=1"),
+    watch("budget", SPHERE, "budget=4"),
+    followed("followed"),
+    followed("followed, budget", "budget=4"),
+    followed("followed, fields", options="with=velocities,orientations,tags", ticks=STEERING),
     watch("sphere, 10 move", SPHERE, ticks=FEW_MOVES),
     watch("capped, 10 move", "(everything)", "cap=8", ticks=FEW_MOVES),
     watch("sphere or group, 10 move", f"(or {SPHERE} (same_group))", ticks=FEW_MOVES),
@@ -183,6 +206,13 @@ FEATURES = [
     field("add_tags", "tags"),
     write("upsert", "upsert {entities}", command="load {dump}"),
     write("remove, add", "remove id={ids}", "upsert {entities}"),
+    select("visible with stealth", "(visible)", "visible", Stealth),
+    select("party fog with stealth", "(seen_by (same_group))", "", Stealth),
+    watch("visible with stealth", "(visible)", scene=Stealth),
+    watch("capped by priority", SPHERE, "cap=8", Stealth),
+    watch("capped by priority, wide", "(around radius=2000)", "cap=8", Stealth),
+    watch("capped, budget", SPHERE, "cap=8 budget=4", Stealth),
+    *(write(key, f"set id={{ids}} {key}={{{key}}}", scene=Stealth) for key in Stealth.fields),
     select("sphere in small phases", SPHERE, "around(30)", Phases),
     select("same phase", "(same_phase)", "phase(anchor)", Phases),
     nearest("nearest in small phases", 8, Phases),

@@ -90,6 +90,9 @@ class Scene:
     def velocity(self):
         return self.reals(-3, 3, 3)
 
+    def other_velocity(self):
+        return self.velocity()
+
     def orientation(self):
         halves = (self.random.uniform(0, math.pi) for _ in range(self.size))
         return flat((math.cos(half), 0.0, 0.0, math.sin(half)) for half in halves)
@@ -135,6 +138,22 @@ class Scene:
 
     def center(self):
         return join(self.points[self.asking[0]])
+
+
+class Stealth(Scene):
+    """One entity in four is concealed, and one in fifty has a high priority."""
+
+    fields = ("priority", "concealment", "detection")
+    set_up = (*Scene.set_up, *(f"set id={{ids}} {key}={{{key}}}" for key in fields))
+
+    def priority(self):
+        return join(1 if i % 50 else 10 for i in range(self.size))
+
+    def concealment(self):
+        return join(0 if i % 4 else 20 for i in range(self.size))
+
+    def detection(self):
+        return self.reals(0, 10)
 
 
 class Phases(Scene):

@@ -25,6 +25,9 @@ NAMES = {
     "group": "groups",
     "phase": "phases",
     "sight": "sights",
+    "priority": "priorities",
+    "concealment": "concealments",
+    "detection": "detections",
     "add_tags": "set_tags",
     "center": "centers",
     "low": "lo",
@@ -56,6 +59,11 @@ REGIONS = {
     "not": "negation",
 }
 ANCHORED, TURNED, INSIDE = 1, 2, 2
+
+
+def take_columns(keys, fields):
+    for column in filter(None, keys.pop("with", "").split(",")):
+        setattr(fields, column, True)
 
 
 class Call:
@@ -113,6 +121,10 @@ class Runner:
             self.region(name, kind, *operands)
             self.region(name, "unblocked", region=name, **keys)
             return
+        if kind == "seen_by" and keys:
+            self.region(name, "viewers", region=operands[0], **keys)
+            self.region(name, kind, name)
+            return
         region = self.ticks.kind().queries.add().region
         given = [self.regions[operand] for operand in operands]
         if kind in ("anchored", "turned", "inside"):
@@ -134,9 +146,7 @@ class Runner:
 
     def ask(self, kind, **keys):
         query = self.tick.queries.add()
-        for column in keys.pop("with", "").split(","):
-            if column:
-                setattr(query.fields, column, True)
+        take_columns(keys, query.fields)
         if "order" in keys:
             keys["order"] = ["id", "distance"].index(keys["order"]) + 1
         own = query if kind == "select" else getattr(query, kind)
@@ -204,6 +214,7 @@ class Runner:
     def subscribe(self, _handle, name, **keys):
         self.updates = Call(self.client, "Subscribe")
         self.subscription = self.updates.kind(world=name)
+        take_columns(keys, self.subscription.fields)
         self.fill(keys, self.subscription)
 
     def follow(self, key):
@@ -227,7 +238,8 @@ class Runner:
         answers = [each for part in parts for each in part.answers]
         for failed in (each for each in parts + answers if each.error.code):
             print("error", failed.error.code, failed.error.message)
-        rows = sum(sum(each.counts) for each in answers) + sum(len(p.events.ids) for p in parts)
+        rows = sum(sum(each.counts) for each in answers)
+        rows += sum(len(part.events.ids) + len(part.events.due.ids) for part in parts)
         print(f"timed seconds={seconds} rows={rows}")
 
 
