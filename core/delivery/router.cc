@@ -107,11 +107,12 @@ Changes& WatchRouter::ChangesFor(const Writes& writes) {
   return changes_;
 }
 
-void WatchRouter::Update(bool written, const Context& context) {
+void WatchRouter::Update(bool written, const Context& context, const Consumer* stream) {
   // A reader's request does no work on the game's watches.
   const bool by_reader = context.options.reader.has_value();
   std::optional<std::deque<Parked>> woken;
   if (!context.restoring && !parked_.empty()) woken = WakeParked(context);
+  if (stream != nullptr) TierOf(*stream).engine.ExpectTick(stream);
   rows_copied_ = 0;
   writing_ = charging_ = written;
   if (written) {
@@ -356,7 +357,7 @@ void WatchRouter::StageDifference(std::span<Consumer* const> followers,
       const bool replaced = old->row == kNone;
       row.change = replaced ? Change::kReplaced : Change::kBand;
       row.band_before = old++->band_before;
-      row.located = replaced || (watch.located && row_changes_.moved(row.row));
+      row.located = replaced || (watch.located && row_changes_.altered(row.row));
     }
     if (row.is_event() || row.located) rows.push_back(row);
   }

@@ -102,7 +102,8 @@ class WatchRouter {
   // and Deliver() are required. `written` is as for WatchEngine::Update().
   void ApplyEdits(Consumer& consumer, const WatchEdits& edits, const Templates& templates,
                   const Context& context);
-  void Update(bool written, const Context& context);
+  // `stream` is as for the ListDue() that follows, or null if none does.
+  void Update(bool written, const Context& context, const Consumer* stream = nullptr);
   void Follow(Consumer& consumer, const WatchEdits& edits, const Context& context);
   // Scores the watches of a tick's `stream`, which may be null, and those of all `subscribers` if
   // asked. The stream's own lists are appended to `own`, and do not go through its outbox.

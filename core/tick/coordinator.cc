@@ -138,7 +138,7 @@ absl::StatusOr<World::Commit> WorldCoordinator::ApplyTick(const WriteRequest& re
   const Instant start = Instant::clock::now();
   const bool done = ChangeWatches([&] {
     if (consumer != nullptr) router_->ApplyEdits(*consumer, edits, *templates, version);
-    router_->Update(request.writes != nullptr && !commit->duplicate, version);
+    router_->Update(request.writes != nullptr && !commit->duplicate, version, consumer);
     Due due = std::move(result.events.due);  // It is empty, but has memory to reuse.
     router_->ListDue(consumer, request.scores_subscribers, version, due);
     router_->Deliver(version);

@@ -1,5 +1,6 @@
 #include "core/watch/budget.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -8,48 +9,57 @@ namespace {
 
 constexpr uint8_t kMostCrowdedTicks = 16;
 constexpr uint64_t kNewBit = std::bit_cast<uint64_t>(MemberList::kNewScore);
+// The least score that is due is seldom below this share of what it was in the tick before.
+constexpr double kSteadyShare = 0.8;
 
 }  // namespace
 
-void BudgetScorer::Score(MemberList& members, uint32_t budget, const Snapshot& world,
-                         Buffer<EntityId>& due) {
-  const std::span<const Row> rows = members.rows();
-  const std::span<MemberList::Score> scores = members.scores();
-  // As bits, scores keep their order, and those of new members are above all others.
-  uint64_t* const keys = keys_.Room(rows.size());
-  uint64_t unlisted = 0;
-  uint64_t unscored = 0;
-#pragma omp simd reduction(+ : unlisted) reduction(| : unscored)
-  for (size_t i = 0; i < rows.size(); ++i) {
-    const auto before = std::bit_cast<uint64_t>(scores[i].points);
-    unscored |= before & ~(before - 1);  // Its lowest bit, which is the sign only for kNewScore.
-    scores[i].points += std::copysign(scores[i].gain, scores[i].points);
-    keys[i] = std::bit_cast<uint64_t>(scores[i].points);
-    unlisted += keys[i] >> 63;
+void BudgetScorer::Score(Watch& watch, const Scene& scene, MeasuredMembers& known) {
+  const Snapshot& world = scene.snapshot();
+  const std::span<const Row> rows = watch.members.rows();
+  const std::span<double> scores = watch.members.scores();
+  if (known.size() < rows.size()) {
+    Coordinates origin;
+    watch.ReadOrigin(scene.tree(), origin.data());
+    known.Complete(scene, origin.data(), rows);
   }
+  double* priorities = nullptr;
+  if (world.extras().has_priorities()) {
+    priorities = priorities_.Room(rows.size());
+    std::ranges::transform(rows, priorities, [&](Row row) { return world.extras().priority(row); });
+  }
+  uint64_t* const keys = keys_.Room(rows.size());
+  const ScoreCounts counts = GrowScores(scores, known.distances.data(), priorities, keys);
 
-  uint8_t& crowded_ticks = members.crowded_ticks();
-  if (unlisted < budget) {
-    crowded_ticks = 0;
-  } else if (unscored >= kNewBit && ++crowded_ticks == kMostCrowdedTicks) {
-    crowded_ticks = 0;
+  MemberList::Schedule& schedule = watch.members.schedule();
+  if (counts.unlisted < watch.budget) {
+    schedule.crowded_ticks = 0;
+  } else if (counts.any_unscored && ++schedule.crowded_ticks == kMostCrowdedTicks) {
+    schedule.crowded_ticks = 0;
     for (size_t i = 0; i < rows.size(); ++i) keys[i] &= ~kNewBit;
   }
 
-  ids_.resize(std::min<size_t>(rows.size(), budget));
-  EntityId* next = ids_.data();
+  const size_t count = std::min<size_t>(rows.size(), watch.budget);
+  EntityId* const unsorted = unsorted_.Room(count);
+  EntityId* next = unsorted;
+  uint64_t least = UINT64_MAX;
+  const EntityId* const ids = scene.tree().leaves().ids();
+  const auto id_of = [&](uint32_t i) { return ids[known.slots[i]]; };
   const auto list = [&](uint32_t i) {
-    scores[i].points = 0;
-    *next++ = world.id(rows[i]);
+    least = std::min(least, keys[i]);
+    scores[i] = 0;
+    *next++ = id_of(i);
   };
-  if (rows.size() <= budget) {
-    for (uint32_t i = 0; i < rows.size(); ++i) list(i);
+  if (count == rows.size()) {
+    for (uint32_t i = 0; i < count; ++i) list(i);
   } else {
-    const auto id_of = [&](uint32_t i) { return world.id(rows[i]); };
-    for (const uint32_t i : top_.Select({keys, rows.size()}, budget, id_of)) list(i);
+    const auto guess = std::bit_cast<uint64_t>(schedule.least_due * kSteadyShare);
+    for (const uint32_t i : top_.Select({keys, rows.size()}, count, id_of, guess)) list(i);
+    schedule.least_due = std::bit_cast<double>(least);
   }
-  SortIds(ids_, due.Room(ids_.size()));
-  due.resize(due.size() + ids_.size());
+  SortIds({unsorted, count}, ids_.Room(count));
+  ids_.resize(ids_.size() + count);
+  runs_.push_back({&watch, count});
 }
 
 }  // namespace ambit::core

@@ -1,29 +1,49 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
 #include "core/base/buffer.h"
-#include "core/watch/member_list.h"
 #include "core/watch/ranks.h"
-#include "core/world/snapshot.h"
+#include "core/watch/watch.h"
+#include "core/world/scene.h"
 
 namespace ambit::core {
 
-// By how much a member's score grows in a tick.
-inline double ScoreGain(double distance, double priority) { return priority / (1 + distance); }
-
-// Scores one watch after another, as `Due` in proto/ambit/v1/watch.proto states. Each thread has
-// its own. Reusing the object reuses its memory.
+// Scores one watch after another, as `Due` in proto/ambit/v1/watch.proto states, and lists who is
+// due. Each thread has its own. Reusing the object reuses its memory.
 class alignas(64) BudgetScorer {
  public:
-  // Gives the members a tick's scores, and appends the ids that are due to `due`, ascending.
-  // Requires a budget above 0.
-  void Score(MemberList& members, uint32_t budget, const Snapshot& world, Buffer<EntityId>& due);
+  struct Run {
+    const Watch* watch;
+    size_t count;
+  };
+
+  // Gives the members of a watch that has a budget a tick's scores. `known` has the first of them,
+  // if any.
+  void Score(Watch& watch, const Scene& scene, MeasuredMembers& known);
+  void Score(Watch& watch, const Scene& scene) {
+    measured_.Clear();
+    Score(watch, scene, measured_);
+  }
+
+  // Each watch that has been scored, and the ids that are due, ascending within each.
+  std::span<const Run> runs() const { return runs_; }
+  const EntityId* ids() const { return ids_.data(); }
+  void Clear() {
+    runs_.clear();
+    ids_.clear();
+  }
 
  private:
-  Buffer<uint64_t> keys_;
+  Buffer<Run> runs_;
   Buffer<EntityId> ids_;
+
+  MeasuredMembers measured_;
+  Buffer<double> priorities_;
+  Buffer<uint64_t> keys_;
+  Buffer<EntityId> unsorted_;
   TopSelector top_;
 };
 

@@ -23,12 +23,12 @@ bool IsNamed(const Watch& watch, EntityId id) {
 void WatchDiffer::Start(const Scene& scene, SharedSets& sets, const RowChanges& row_changes,
                         const SlotMap& slot_map, const LineChanges& line_changes,
                         PriorityBounds& priorities, Kernel kernel) {
+  scene_ = &scene;
   world_ = &scene.snapshot();
   row_changes_ = &row_changes;
   slot_map_ = &slot_map;
   ground_ = world_->space().ground;
   largest_radius_ = scene.tree().Extent()[2 * scene.dimensions() + 1];
-  has_bodies_ = scene.has_bodies();
   has_priorities_ = world_->extras().has_priorities();
   lane_differ_.Start(world_->tree(), slot_map, row_changes);
   line_cache_.Start(*world_, line_changes);
@@ -52,6 +52,7 @@ void WatchDiffer::ReviewNear(Watch& watch, double radius, const SphereScan::Foun
   // Beyond this many leaves, a cap is quicker to reach by a descent for the nearest.
   const bool crowded = watch.ranks && watch.cap > 0 &&
                        found.leaves.size() > (24 + size_t{watch.cap}) * (has_priorities_ ? 4 : 1);
+  measured_.Clear();
   predicate_.SetWatch(watch);
   if (watch.tests_lines) line_cache_.Open(*watch.lines);
   if (found.given_up || crowded) return SearchAndReview(watch);
@@ -96,7 +97,7 @@ void WatchDiffer::ReviewRound(Watch& watch, double radius, const SphereScan::Fou
                         .skip = watch.excluded() == kNone ? kNone : tree.slot(watch.anchor),
                         .tags = watch.tests_tags ? &watch.tags : nullptr,
                         .settle = predicate_.NeedsSettling() ? &settle : nullptr,
-                        .ground = circle ? &ground_ : nullptr};
+                        .ground = watch.on_ground ? &ground_ : nullptr};
   const bool ranked =
       watch.ranks && !(watch.changed || watch.tests_others || watch.has_stay) && !watch.names;
   if (ranked || (uses_lanes_ && watch.suits_lanes())) {
@@ -261,8 +262,8 @@ void WatchDiffer::TakeMemberAt(Watch& watch, size_t place) {
   MemberList& members = watch.members;
   const Row row = members.rows()[place];
   if (watch.budget > 0) {
-    Extend(points_, world_->rows());
-    points_[row] = members.scores()[place].points;
+    Extend(scores_, world_->rows());
+    scores_[row] = members.scores()[place];
   }
   TakeMember(row, members.note(place), Change::kLeftRemoved);
   members.Erase(place);
@@ -385,10 +386,10 @@ void WatchDiffer::LoadMembers(Watch& watch) {
   Facts* const facts = facts_.data();
   known_.clear();
   if (watch.budget > 0) {
-    Extend(points_, world_->rows());
-    const std::span<const MemberList::Score> scores = watch.members.scores();
+    Extend(scores_, world_->rows());
+    const std::span<const double> scores = watch.members.scores();
     for (size_t i = 0; i < watch.members.size(); ++i) {
-      points_[watch.members.rows()[i]] = scores.empty() ? MemberList::kNewScore : scores[i].points;
+      scores_[watch.members.rows()[i]] = scores.empty() ? MemberList::kNewScore : scores[i];
     }
   }
   if (watch.fresh || HasLostMember(watch)) {
@@ -469,7 +470,7 @@ void WatchDiffer::CloseCases(Watch& watch) {
     const uint32_t before = each.facts & (kWasMember | kReplaced | UINT8_MAX);
     eventful[events] = i;
     events += static_cast<size_t>(before != member * (kWasMember | each.band)) |
-              static_cast<size_t>(located && (all_moved || row_changes_->moved(each.row)));
+              static_cast<size_t>(located && (all_moved || row_changes_->altered(each.row)));
   }
   watch.members.Append({rows, members}, {notes, any_noted != 0 ? members : 0});
   for (const uint32_t i : std::span(eventful, events)) Report(watch, cases[i]);
@@ -489,7 +490,7 @@ void WatchDiffer::Report(const Watch& watch, const Case& each) {
   if (each.has(kReplaced)) return note(each.row, Change::kReplaced, each.band);
   note(each.row, Change::kBand, each.band);
   findings_.rows.back().located =
-      watch.located && (watch.locates_seed() || row_changes_->moved(each.row));
+      watch.located && (watch.locates_seed() || row_changes_->altered(each.row));
 }
 
 }  // namespace ambit::core

@@ -43,6 +43,9 @@ class alignas(64) WatchDiffer {
   // Makes every member leave. `updated` says that they are already those of the latest version.
   void End(Watch& watch, bool updated);
 
+  // After ReviewNear(): those of the members that it has measured, which are the first.
+  MeasuredMembers& measured() { return measured_; }
+
   WatchPredicate& predicate() { return predicate_; }
   LineCache& line_cache() { return line_cache_; }
   Findings& findings() {
@@ -99,10 +102,21 @@ class alignas(64) WatchDiffer {
   // Reviews a watch that has a cap, bands or a budget, opening cases only for those whose standing
   // may change. Returns false, having done nothing, if a member was replaced.
   bool ReviewRanked(Watch& watch, const SphereTest& test, std::span<const uint32_t> near);
-  // Given the distances of the members and then of the outsiders in `slots_`, opens a case for each
-  // outsider that the cap may keep, and returns the least key of a member that it may not. Sets
-  // `cutoff` to the greatest key of any member.
-  double AdmitOutsiders(const Watch& watch, double& cutoff);
+  // Takes out the members that were removed, and measures the others. Returns false, having done
+  // nothing, if one was replaced.
+  bool MeasureMembers(Watch& watch);
+  // Opens a case for each member that fails the test, and lists in `found_` the outsiders that
+  // pass. Returns whether any member failed.
+  bool TestRanked(Watch& watch, const SphereTest& test, std::span<const uint32_t> near);
+  // The cap's greatest key for any member that has been measured.
+  double GreatestKey(const Watch& watch) const;
+  // Opens a case for each of `found_` whose key is at most `bound`, and returns the least key.
+  double AdmitOutsiders(const Watch& watch, double bound);
+  // Opens a case for each member whose band changes, or whose key is at least `at_risk`, and
+  // reports the others that moved.
+  void OpenUnsettled(Watch& watch, double at_risk);
+  // TakeMemberAt() for a member that has been measured.
+  void TakeMeasured(Watch& watch, size_t place);
   // Adds to `found_` those that the cap may keep for their priority.
   void FindPrioritized(const Watch& watch);
   // Makes a list of the watch's members, if they are held as lanes.
@@ -130,9 +144,8 @@ class alignas(64) WatchDiffer {
   void Decide(Watch& watch);
   // Tests the lines that were deferred, and returns how many candidates they rule out.
   size_t DropBlocked();
-  // Replaces `distances_` with those of `slots_`.
-  void Measure();
-  double PriorityOf(Row row) const { return has_priorities_ ? world_->extras().priority(row) : 1; }
+  // Replaces `distances_` with theirs.
+  void Measure(std::span<const Slot> slots);
   // The cap keeps those with the least.
   double CapKey(double distance, Row row, bool was_kept, double margin) const {
     if (!has_priorities_) return distance - (was_kept ? margin : 0);
@@ -153,13 +166,13 @@ class alignas(64) WatchDiffer {
   void Finish(Watch& watch, bool ended = false);
   void FillInIds();
 
+  const Scene* scene_ = nullptr;
   const Snapshot* world_ = nullptr;
   const RowChanges* row_changes_ = nullptr;
   const SlotMap* slot_map_ = nullptr;
   std::array<int, 2> ground_{};
   double largest_radius_ = 0;
   bool uses_lanes_ = false;
-  bool has_bodies_ = false;
   bool has_priorities_ = false;
   LaneDiffer lane_differ_;
   LineCache line_cache_;
@@ -173,7 +186,7 @@ class alignas(64) WatchDiffer {
   // By row, and all clear between watches.
   Buffer<Facts> facts_;
   // By row: the scores of the members that have been taken out of a watch with a budget.
-  Buffer<double> points_;
+  Buffer<double> scores_;
 
   // Looking up an id or a generation misses the cache, so it is fetched and read later. FillInIds()
   // finishes the events that lack them, and sorts the runs listed by first row and length.
@@ -189,7 +202,7 @@ class alignas(64) WatchDiffer {
   TopSelector top_;
   Buffer<Row> member_rows_;
   Buffer<MemberList::Note> member_notes_;
-  Buffer<MemberList::Score> member_scores_;
+  MeasuredMembers measured_;
   Buffer<Slot> found_;
   Buffer<Slot> slots_;
   Buffer<BlockLanes> near_;

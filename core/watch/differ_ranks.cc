@@ -3,7 +3,7 @@
 #include <bit>
 #include <limits>
 
-#include "core/watch/budget.h"
+#include "core/body/vectors.h"
 #include "core/watch/differ.h"
 
 namespace ambit::core {
@@ -47,106 +47,134 @@ void WatchDiffer::FindPrioritized(const Watch& watch) {
 
 bool WatchDiffer::ReviewRanked(Watch& watch, const SphereTest& test,
                                std::span<const uint32_t> near) {
-  const Tree& tree = world_->tree();
-  MemberList& members = watch.members;
-  if (!lane_differ_.Compare(members.rows(), test, near)) return false;
-  Begin(members.size());
-  for (const Row row : lane_differ_.removed()) TakeMemberAt(watch, members.Find(row));
-  in_round_.resize(lane_differ_.changes().size());
-  BlockLanes* outsiders = in_round_.data();
-  for (const auto [leaf, entered, left] : lane_differ_.changes()) {
-    *outsiders++ = {leaf, entered};
-    for (LaneMask lanes = left; lanes != 0; lanes &= lanes - 1) {
-      TakeMemberAt(watch, members.Find(tree.leaves().rows(leaf)[std::countr_zero(lanes)]));
-      cases_.back().facts &= ~kWasKept;  // The margin has been tried.
-    }
-  }
-  ListSlots(in_round_, found_);
+  const MemberList& members = watch.members;
+  if (!MeasureMembers(watch)) return false;
+  double greatest = watch.cap > 0 ? GreatestKey(watch) : kNoCutoff;
 
-  const size_t staying = members.size();
-  slots_.resize(staying);
-  std::ranges::transform(members.rows(), slots_.begin(), [&](Row row) { return tree.slot(row); });
-  slots_.Append(found_);
-  uncounted_ += slots_.size();
-  Measure();
-  const double* const distances = distances_.data();
-  const Row* const rows = members.rows().data();
-  if (MemberList::Score* const scores = members.scores().data(); watch.budget > 0) {
-    if (has_priorities_) {
-      for (size_t i = 0; i < staying; ++i)
-        scores[i].gain = ScoreGain(distances[i], PriorityOf(rows[i]));
-    } else {
-#pragma omp simd
-      for (size_t i = 0; i < staying; ++i) scores[i].gain = ScoreGain(distances[i], 1);
-    }
+  // While the cap is full, nobody beyond its greatest key can enter.
+  SphereTest narrowed = test;
+  if (members.size() == watch.cap && watch.form == Watch::Form::kTouchesSphere && watch.on_anchor &&
+      test.settle == nullptr && !has_priorities_ && watch.settings->distance_from.empty()) {
+    narrowed.radius =
+        std::clamp(greatest + Slack(test.members_radius + largest_radius_), 0.0, test.radius);
   }
+  const bool any_left = TestRanked(watch, narrowed, near);
+  if (any_left && narrowed.radius < test.radius) TestRanked(watch, test, near);
+  if (any_left && watch.cap > 0) greatest = GreatestKey(watch);
+  uncounted_ += members.size() + found_.size();
 
-  const bool capped = watch.cap > 0 && slots_.size() > watch.cap;
-  double cutoff = 0;
-  const double at_risk = AdmitOutsiders(watch, cutoff);
-  const std::span<const double> limits = watch.settings->bands;
-  // From the last, since taking a member out moves the last into its place.
-  for (size_t i = staying; (at_risk < kNoCutoff || !limits.empty() || watch.located) && i-- > 0;) {
-    const uint8_t band = limits.empty() ? 0 : members.note(i).band;
-    if (CapKey(distances[i], rows[i], true, watch.margin) >= at_risk ||
-        BandAt(distances[i], limits, band, watch.margin) != band) {
-      TakeMemberAt(watch, i);
-      cases_.back().facts |= kCandidate;
-    } else if (watch.located && row_changes_->moved(rows[i])) {
-      Report(watch, {rows[i], slots_[i], static_cast<Facts>(FactsOf({band}) | kCandidate), band});
-    }
-  }
+  const bool full = watch.cap > 0 && members.size() == watch.cap;
+  const bool capped = watch.cap > 0 && members.size() + found_.size() > watch.cap;
+  const double least = AdmitOutsiders(watch, full ? greatest : kNoCutoff);
+  OpenUnsettled(watch, capped && least <= greatest ? least : kNoCutoff);
+
   watch.cutoff = kNoCutoff;
   if (!cases_.empty()) Decide(watch);
-  if (capped) watch.cutoff = watch.cutoff == kNoCutoff ? cutoff : std::max(cutoff, watch.cutoff);
+  if (full) {
+    watch.cutoff = greatest;
+  } else if (capped) {
+    watch.cutoff = std::max(greatest, watch.cutoff);
+  }
   Finish(watch);
   return true;
 }
 
-double WatchDiffer::AdmitOutsiders(const Watch& watch, double& cutoff) {
-  const Leaves& leaves = world_->tree().leaves();
-  const std::span<const Row> rows = watch.members.rows();
-  const double* const distances = distances_.data();
-  const bool capped = watch.cap > 0 && slots_.size() > watch.cap;
-  double greatest = -kNoCutoff;
-  if (capped && has_priorities_) {
-    for (size_t i = 0; i < rows.size(); ++i) {
-      greatest = std::max(greatest, CapKey(distances[i], rows[i], true, watch.margin));
-    }
-  } else if (capped) {
-#pragma omp simd reduction(max : greatest)
-    for (size_t i = 0; i < rows.size(); ++i) greatest = std::max(greatest, distances[i]);
-    greatest -= watch.margin;
+bool WatchDiffer::MeasureMembers(Watch& watch) {
+  const MemberList& members = watch.members;
+  const bool any_departed = HasLostMember(watch);
+  const auto replaced = [this](Row row) {
+    return row_changes_->departed(row) && row_changes_->departure(row).row != kNone;
+  };
+  if (any_departed && std::ranges::any_of(members.rows(), replaced)) return false;
+  Begin(members.size());
+  for (size_t i = members.size(); any_departed && i-- > 0;) {
+    if (row_changes_->departed(members.rows()[i])) TakeMemberAt(watch, i);
   }
-  cutoff = greatest;
-  if (rows.size() != watch.cap || !capped) greatest = kNoCutoff;
-  double least = kNoCutoff;
-  for (size_t i = rows.size(); i < slots_.size(); ++i) {
-    const Slot slot = slots_[i];
-    const double key = has_priorities_ ? CapKey(distances[i], leaves.row(slot), false, watch.margin)
-                                       : distances[i];
-    if (key > greatest) continue;
-    cases_.push_back({leaves.row(slot), slot, kCandidate});
-    least = std::min(least, key);
-  }
-  return capped ? least : kNoCutoff;
+  measured_.Complete(*scene_, predicate_.origin(), members.rows());
+  return true;
 }
 
-void WatchDiffer::Measure() {
-  distances_.resize(slots_.size());
-  has_bodies_
-      ? predicate_.Measure(slots_, distances_.data())
-      : MeasureSpheres(world_->tree().leaves(), predicate_.origin(), slots_, distances_.data());
+bool WatchDiffer::TestRanked(Watch& watch, const SphereTest& test, std::span<const uint32_t> near) {
+  const Leaves& leaves = world_->tree().leaves();
+  lane_differ_.Compare(measured_.slots, test, near);
+  const size_t before = watch.members.size();
+  found_.clear();
+  for (const auto [leaf, entered, left] : lane_differ_.changes()) {
+    const BlockLanes outsiders{leaf, entered};
+    ForEachSlot(std::span(&outsiders, 1), [this](Slot slot) { found_.push_back(slot); });
+    for (LaneMask lanes = left; lanes != 0; lanes &= lanes - 1) {
+      TakeMeasured(watch, watch.members.Find(leaves.rows(leaf)[std::countr_zero(lanes)]));
+      cases_.back().facts &= ~kWasKept;  // The margin has been tried.
+    }
+  }
+  return watch.members.size() < before;
+}
+
+double WatchDiffer::GreatestKey(const Watch& watch) const {
+  if (!has_priorities_) return Farthest(measured_.distances) - watch.margin;
+  double greatest = -watch.margin;
+  for (size_t i = 0; i < measured_.distances.size(); ++i) {
+    greatest = std::max(
+        greatest, CapKey(measured_.distances[i], watch.members.rows()[i], true, watch.margin));
+  }
+  return greatest;
+}
+
+double WatchDiffer::AdmitOutsiders(const Watch& watch, double bound) {
+  const Leaves& leaves = world_->tree().leaves();
+  double least = kNoCutoff;
+  if (found_.empty()) return least;
+  Measure(found_);
+  for (size_t i = 0; i < found_.size(); ++i) {
+    const Row row = leaves.row(found_[i]);
+    const double key = CapKey(distances_[i], row, false, watch.margin);
+    if (key > bound) continue;
+    cases_.push_back({row, found_[i], kCandidate});
+    least = std::min(least, key);
+  }
+  return least;
+}
+
+void WatchDiffer::OpenUnsettled(Watch& watch, double at_risk) {
+  const MemberList& members = watch.members;
+  const std::span<const double> limits = watch.settings->bands;
+  if (at_risk == kNoCutoff && limits.empty() && !watch.located) return;
+  const Row* const rows = members.rows().data();
+  const double* const distances = measured_.distances.data();
+  const double margin = watch.margin;
+  const bool located = watch.located;
+  // From the last, since taking a member out moves the last into its place.
+  for (size_t i = members.size(); i-- > 0;) {
+    const uint8_t band = limits.empty() ? 0 : members.note(i).band;
+    if (CapKey(distances[i], rows[i], true, margin) >= at_risk ||
+        BandAt(distances[i], limits, band, margin) != band) {
+      TakeMeasured(watch, i);
+      cases_.back().facts |= kCandidate;
+    } else if (located && row_changes_->altered(rows[i])) {
+      Report(watch,
+             {rows[i], measured_.slots[i], static_cast<Facts>(FactsOf({band}) | kCandidate), band});
+    }
+  }
+}
+
+void WatchDiffer::TakeMeasured(Watch& watch, size_t place) {
+  TakeMemberAt(watch, place);
+  measured_.Erase(place);
+}
+
+void WatchDiffer::Measure(std::span<const Slot> slots) {
+  distances_.resize(slots.size());
+  predicate_.Measure(slots, distances_.data());
 }
 
 void WatchDiffer::Rank(Watch& watch, size_t candidates) {
   const std::span<const double> limits = watch.settings->bands;
   const bool capped = watch.cap > 0 && watch.members.size() + candidates > watch.cap;
   watch.cutoff = kNoCutoff;
-  if (!capped && limits.empty() && watch.budget == 0) return;
+  if (!capped && limits.empty()) return;
   slots_.resize(cases_.size());
   std::ranges::transform(cases_, slots_.begin(), &Case::slot);
-  Measure();
+  Measure(slots_);
   for (size_t i = 0; !limits.empty() && i < cases_.size(); ++i) {
     Case& each = cases_[i];
     each.band = BandAt(distances_[i], limits,
@@ -184,16 +212,11 @@ void WatchDiffer::ApplyCap(Watch& watch, size_t room) {
 }
 
 void WatchDiffer::ScoreMembers(Watch& watch) {
-  MemberList::Score* const first = member_scores_.Room(cases_.size());
-  MemberList::Score* next = first;
-  for (size_t i = 0; i < cases_.size(); ++i) {
-    const Case& each = cases_[i];
+  for (const Case& each : cases_) {
     if (!each.is_member()) continue;
     const bool is_new = watch.fresh || (each.facts & (kWasMember | kReplaced)) != kWasMember;
-    *next++ = {is_new ? MemberList::kNewScore : points_[each.row],
-               ScoreGain(distances_[i], PriorityOf(each.row))};
+    watch.members.AddScore(is_new ? MemberList::kNewScore : scores_[each.row]);
   }
-  watch.members.AppendScores({first, next});
 }
 
 }  // namespace ambit::core

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <utility>
 
 namespace ambit::core {
 
@@ -11,8 +12,9 @@ void LaneDiffer::Start(const Tree& tree, const SlotMap& slot_map, const RowChang
   row_changes_ = &row_changes;
 }
 
-inline void LaneDiffer::Begin() {
-  Extend(places_, std::max(slot_map_->displaced().size(), tree_->leaves().size()));
+// Which leaves and lanes matter follows no pattern, so these loops do not branch on it.
+bool LaneDiffer::Review(Watch& watch, const SphereTest& test, std::span<const uint32_t> near) {
+  Extend(places_, slot_map_->displaced().size());
   first_place_ += listed_.size() + 1;
   if (first_place_ > kNone / 2) {
     std::ranges::fill(places_, 0);
@@ -21,22 +23,18 @@ inline void LaneDiffer::Begin() {
   listed_.clear();
   removed_.clear();
   slots_.clear();
-}
-
-inline void LaneDiffer::Locate(std::span<const Row> members) {
-  Slot* next = slots_.Room(members.size());
-  for (const Row row : members) {
-    if (row_changes_->departed(row)) [[unlikely]] {
-      removed_.push_back(row);
-    } else {
-      *next++ = tree_->slot(row);
+  if (watch.in_lanes) {
+    assert(watch.edition != slot_map_->current());
+    ForEachSlot(ListUndisplaced(watch), [&](Slot earlier) {
+      const Slot slot = slot_map_->destination(earlier);
+      slot == kNone ? removed_.push_back(slot_map_->rows(watch.edition)[earlier])
+                    : slots_.push_back(slot);
+    });
+  } else {
+    for (const Row row : watch.members.rows()) {
+      row_changes_->departed(row) ? removed_.push_back(row) : slots_.push_back(tree_->slot(row));
     }
   }
-  slots_.EndAt(next);
-}
-
-// Which leaves and lanes matter follows no pattern, so these loops do not branch on it.
-inline bool LaneDiffer::ListLeaves(std::span<const uint32_t> near) {
   const auto replaced = [this](Row row) { return row_changes_->departure(row).row != kNone; };
   if (std::ranges::any_of(removed_, replaced)) return false;
   if (!slots_.empty()) ListRelocated();
@@ -49,22 +47,6 @@ inline bool LaneDiffer::ListLeaves(std::span<const uint32_t> near) {
     next += places[leaf] < first_place ? 1 : 0;
   }
   listed_.EndAt(next);
-  return true;
-}
-
-bool LaneDiffer::Review(Watch& watch, const SphereTest& test, std::span<const uint32_t> near) {
-  Begin();
-  if (watch.in_lanes) {
-    assert(watch.edition != slot_map_->current());
-    ForEachSlot(ListUndisplaced(watch), [&](Slot earlier) {
-      const Slot slot = slot_map_->destination(earlier);
-      slot == kNone ? removed_.push_back(slot_map_->rows(watch.edition)[earlier])
-                    : slots_.push_back(slot);
-    });
-  } else {
-    Locate(watch.members.rows());
-  }
-  if (!ListLeaves(near)) return false;
   watch.lane_members = TestLeaves(tree_->leaves(), test, listed_, watch.lanes, changes_);
   watch.edition = slot_map_->current();
   if (!watch.in_lanes) watch.members = {};
@@ -72,13 +54,20 @@ bool LaneDiffer::Review(Watch& watch, const SphereTest& test, std::span<const ui
   return true;
 }
 
-bool LaneDiffer::Compare(std::span<const Row> members, const SphereTest& test,
+void LaneDiffer::Compare(std::span<const Slot> members, const SphereTest& test,
                          std::span<const uint32_t> near) {
-  Begin();
-  Locate(members);
-  if (!ListLeaves(near)) return false;
-  TestLeaves(tree_->leaves(), test, listed_, passing_, changes_);
-  return true;
+  Extend(lanes_, tree_->leaves().size());
+  uint16_t* const lanes = lanes_.data();
+  for (const Slot slot : members) lanes[slot / kLanes] |= 1U << slot % kLanes;
+  BlockLanes* const first = displaced_.Room(near.size() + members.size() + 1);
+  BlockLanes* next = first;
+  for (const uint32_t leaf : near) PutPair(next++, leaf, std::exchange(lanes[leaf], 0));
+  for (const Slot slot : members) {
+    const LaneMask own = std::exchange(lanes[slot / kLanes], 0);
+    PutPair(next, slot / kLanes, own);
+    next += own != 0 ? 1 : 0;
+  }
+  TestLeaves(tree_->leaves(), test, {first, next}, passing_, changes_);
 }
 
 inline std::span<const BlockLanes> LaneDiffer::ListUndisplaced(const Watch& watch) {

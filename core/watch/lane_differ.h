@@ -23,9 +23,10 @@ class LaneDiffer {
 
   // `near` has every leaf that the test's smaller radius touches. Returns false, having done
   // nothing, if a member was replaced.
-  bool Review(Watch& watch, const SphereTest& test, std::span<const uint32_t> near);
-  // Review() for members that stay in a list, which it does not change. It needs no slot map.
-  bool Compare(std::span<const Row> members, const SphereTest& test,
+  bool Review(Watch& watch, const SphereTest& test,
+              std::span<const uint32_t> near);  // The test that Review() makes, for members that
+                                                // stay in a list. It needs no slot map.
+  void Compare(std::span<const Slot> members, const SphereTest& test,
                std::span<const uint32_t> near);
 
   // What the last review found: the rows that removed members had, and who else came or went.
@@ -33,11 +34,6 @@ class LaneDiffer {
   std::span<const LaneChanges> changes() const { return changes_; }
 
  private:
-  void Begin();
-  // Adds each member to `slots_`, or to `removed_`.
-  void Locate(std::span<const Row> members);
-  // Lists the leaves of `slots_`, and those of `near`. Returns false if a member was replaced.
-  bool ListLeaves(std::span<const uint32_t> near);
   // Lists the members that are still in their lanes, and returns those that are not.
   std::span<const BlockLanes> ListUndisplaced(const Watch& watch);
   // Marks each of `slots_` as a member.
@@ -55,6 +51,7 @@ class LaneDiffer {
   Buffer<Slot> slots_;
   Buffer<Row> removed_;
   Buffer<BlockLanes> passing_;
+  Buffer<uint16_t> lanes_;  // By leaf, and all clear between watches.
   Buffer<LaneChanges> changes_;
 };
 

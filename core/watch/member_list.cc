@@ -71,7 +71,7 @@ void MemberList::Shrink() {
   rows_ = Buffer<Row>(rows_);
   if (!extras_) return;
   extras_->notes = Buffer<Note>(extras_->notes);
-  extras_->scores = Buffer<Score>(extras_->scores);
+  extras_->scores = Buffer<double>(extras_->scores);
   Unindex();
 }
 

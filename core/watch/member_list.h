@@ -23,11 +23,12 @@ class MemberList {
     bool kept = true;  // By the cap, as opposed to being a member only because it is named.
   };
 
-  // A member's standing in a budget. `points` is negated while the member is new.
-  struct Score {
-    double points;
-    double gain;
+  // What a budget remembers of the ticks before.
+  struct Schedule {
+    uint8_t crowded_ticks = 0;  // The count that keeps new members from starving the others.
+    double least_due = 0;       // The least score that was due. It affects only speed.
   };
+  // A member's score is negated while it is new.
   static constexpr double kNewScore = -0.0;
 
   size_t size() const { return rows_.size(); }
@@ -36,9 +37,8 @@ class MemberList {
   std::span<const Note> notes() const { return extras_ ? extras_->notes : std::span<const Note>(); }
   Note note(size_t i) const { return extras_ && noted() ? extras_->notes[i] : Note(); }
   // Empty without a budget.
-  std::span<Score> scores() { return extras_ ? extras_->scores : std::span<Score>(); }
-  // The count that keeps new members from starving the others.
-  uint8_t& crowded_ticks() { return MakeExtras().crowded_ticks; }
+  std::span<double> scores() { return extras_ ? extras_->scores : std::span<double>(); }
+  Schedule& schedule() { return MakeExtras().schedule; }
 
   // The row's place in rows(), or kNone. A long list indexes itself for this.
   uint32_t Find(Row row);
@@ -49,8 +49,8 @@ class MemberList {
   }
   // `notes` has one for each row, or is empty if all are the default.
   void Append(std::span<const Row> rows, std::span<const Note> notes);
-  // For the members that have just been appended.
-  void AppendScores(std::span<const Score> scores) { MakeExtras().scores.Append(scores); }
+  // For a member that has been appended, in their order.
+  void AddScore(double score) { MakeExtras().scores.push_back(score); }
   // Moves the last member into its place.
   void Erase(size_t i) {
     if (extras_) EraseExtras(i);
@@ -79,8 +79,8 @@ class MemberList {
   // Each container is empty, or has every member.
   struct Extras {
     Buffer<Note> notes;
-    Buffer<Score> scores;
-    uint8_t crowded_ticks = 0;
+    Buffer<double> scores;
+    Schedule schedule;
     absl::flat_hash_map<Row, uint32_t> places;
   };
 

@@ -18,6 +18,7 @@
 #include "core/region/column.h"
 #include "core/region/phases.h"
 #include "core/schema/region.h"
+#include "core/watch/ranks.h"
 #include "core/world/changes.h"
 
 namespace ambit::core {
@@ -200,19 +201,7 @@ bool WatchPredicate::VerdictChanged(Slot slot, RegionOf region_of) const {
 }
 
 void WatchPredicate::Measure(std::span<const Slot> slots, double* distances) {
-  const Tree& tree = scene_->tree();
-  const double* const from = origin();
-  if (has_bodies_) {
-    for (const Slot slot : slots) *distances++ = SurfaceDistance(scene_->SolidAt(slot), from);
-    return;
-  }
-  WithDimensions(tree.dimensions(), [&](auto dimensions) {
-    for (const Slot slot : slots) {
-      const double* values = tree.leaves().values(slot);
-      *distances++ = std::max(
-          0.0, std::sqrt(SquaredDistance(dimensions, values, from)) - values[dimensions * kLanes]);
-    }
-  });
+  MeasureDistances(*scene_, origin(), slots, distances);
 }
 
 void WatchPredicate::Sort(std::span<const Slot> slots, size_t limit, Slot* sorted,

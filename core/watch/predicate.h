@@ -104,7 +104,7 @@ class WatchPredicate {
     return (!watch_->tests_others ||
             (defers_lines() && watch_->settings->round->others.size() == 1)) &&
            (watch_->form == Watch::Form::kCenterInSphere ||
-            (!has_bodies_ &&
+            (!has_bodies_ && !watch_->on_ground &&
              (watch_->form == Watch::Form::kTouchesSphere || watch_->form == Watch::Form::kSight)));
   }
   bool WithinRound(Slot slot, double margin);

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cassert>
 #include <cmath>
 #include <functional>
 
 #include "core/base/dimensions.h"
+#include "core/body/solid.h"
 #include "core/body/vectors.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -49,24 +51,72 @@ void MeasureAll(const Leaves& leaves, const double* origin, std::span<const Slot
   });
 }
 
-// Lists each key whose high half fewer than `count` others exceed, and returns the list's end.
-// `coarse` and `picked` need room for 16 more than the keys.
-uint32_t* PickByHighHalf(std::span<const uint64_t> keys, size_t count, int32_t* coarse,
-                         uint32_t* picked) {
-  const auto size = static_cast<uint32_t>(keys.size());
-  const auto high_half = [](uint64_t key) { return static_cast<int32_t>(key >> 32 ^ 1U << 31); };
-#pragma omp simd
-  for (size_t i = 0; i < size; ++i) coarse[i] = high_half(keys[i]);
-  if (size > kMostKeysPaired) {
-    std::nth_element(coarse, coarse + count - 1, coarse + size, std::greater());
-    for (uint32_t i = 0; i < size; ++i) {
-      *picked = i;
-      picked += high_half(keys[i]) >= coarse[count - 1] ? 1 : 0;
-    }
-    return picked;
+double FarthestOf(std::span<const double> distances) {
+  constexpr size_t kStep = hn::MaxLanes(kDoubles);
+  Doubles farthest = Splat(0);
+  if (distances.size() < kStep) return distances.empty() ? 0 : std::ranges::max(distances);
+  for (size_t i = 0; i < distances.size(); i += kStep) {
+    farthest =
+        hn::Max(farthest, hn::LoadU(kDoubles, &distances[std::min(i, distances.size() - kStep)]));
   }
+  return hn::GetLane(hn::MaxOfLanes(kDoubles, farthest));
+}
+
+ScoreCounts GrowAll(std::span<double> scores, const double* distances, const double* priorities,
+                    uint64_t* keys) {
+  uint64_t unlisted = 0;
+  uint64_t lowest_bits = 0;
+  const auto grow = [&](auto priority_of) HWY_ATTR {
+    double* const values = scores.data();
+#pragma omp simd reduction(+ : unlisted) reduction(| : lowest_bits)
+    for (size_t i = 0; i < scores.size(); ++i) {
+      const auto before = std::bit_cast<uint64_t>(values[i]);
+      lowest_bits |= before & (0 - before);
+      values[i] += std::copysign(priority_of(i) / (1 + distances[i]), values[i]);
+      keys[i] = std::bit_cast<uint64_t>(values[i]);
+      unlisted += before >> 63;
+    }
+  };
+  priorities == nullptr ? grow([](size_t /*i*/) { return 1.0; })
+                        : grow([priorities](size_t i) { return priorities[i]; });
+  // Only in a new member's first score is the sign the lowest bit.
+  return {unlisted, lowest_bits >> 63 != 0};
+}
+
+// Lists each key whose high half fewer than `count` others exceed, and returns the list's end. Each
+// buffer needs room for 16 more than the keys.
+uint32_t* PickByHighHalf(std::span<const uint64_t> keys, size_t count, uint64_t guess,
+                         int32_t* coarse, uint32_t* indexes, uint32_t* picked) {
   constexpr int kStep = hn::MaxLanes(kInts);
   constexpr int kVectors = kLanes / kStep;
+  auto size = static_cast<uint32_t>(keys.size());
+  const auto high_half = [](uint64_t key) { return static_cast<int32_t>(key >> 32 ^ 1U << 31); };
+  const auto lanes_from = [&size](uint32_t first) {
+    return FirstLanes(std::min<uint32_t>(size - first, kLanes));
+  };
+  int32_t* const all = reinterpret_cast<int32_t*>(picked);
+#pragma omp simd
+  for (size_t i = 0; i < size; ++i) all[i] = high_half(keys[i]);
+  std::fill_n(all + size, kLanes, 0);
+  uint32_t* end = indexes;
+  for (int32_t least = high_half(guess); end < indexes + count; least = INT32_MIN) {
+    end = indexes;
+    for (uint32_t first = 0; first < size; first += kLanes) {
+      const LaneMask lanes =
+          lanes_from(first) & ~LanesWhere(kInts, [&](int lane) AMBIT_SIMD_LAMBDA {
+            return hn::Load(kInts, all + first + lane) < hn::Set(kInts, least);
+          });
+      StoreLanes(picked + first, lanes, reinterpret_cast<uint32_t*>(coarse) + (end - indexes));
+      end = StoreSetLanes(first, lanes, end);
+    }
+  }
+  size = end - indexes;
+
+  if (size > kMostKeysPaired) {
+    std::nth_element(coarse, coarse + count - 1, coarse + size, std::greater());
+    return std::copy_if(indexes, end, picked,
+                        [&](uint32_t i) { return high_half(keys[i]) >= coarse[count - 1]; });
+  }
   std::fill_n(coarse + size, kLanes, 0);
   for (uint32_t first = 0; first < size; first += kLanes) {
     Ints own[kVectors];
@@ -82,8 +132,7 @@ uint32_t* PickByHighHalf(std::span<const uint64_t> keys, size_t count, int32_t* 
     }
     const LaneMask lanes = LanesWhere(
         kInts, [&](int lane) AMBIT_SIMD_LAMBDA { return room[lane / kStep] > hn::Zero(kInts); });
-    picked =
-        StoreSetLanes(first, lanes & FirstLanes(std::min<uint32_t>(size - first, kLanes)), picked);
+    picked = StoreLanes(indexes + first, lanes & lanes_from(first), picked);
   }
   return picked;
 }
@@ -120,20 +169,47 @@ HWY_AFTER_NAMESPACE();
 namespace ambit::core {
 
 HWY_EXPORT(MeasureAll);
+HWY_EXPORT(FarthestOf);
+HWY_EXPORT(GrowAll);
 HWY_EXPORT(PickByHighHalf);
 HWY_EXPORT(SortDistinct);
 
-void MeasureSpheres(const Leaves& leaves, const double* origin, std::span<const Slot> slots,
-                    double* distances) {
-  HWY_DYNAMIC_DISPATCH(MeasureAll)(leaves, origin, slots, distances);
+void MeasureDistances(const Scene& scene, const double* origin, std::span<const Slot> slots,
+                      double* distances) {
+  if (!scene.has_bodies()) {
+    return HWY_DYNAMIC_DISPATCH(MeasureAll)(scene.tree().leaves(), origin, slots, distances);
+  }
+  for (const Slot slot : slots) *distances++ = SurfaceDistance(scene.SolidAt(slot), origin);
+}
+
+void MeasuredMembers::Complete(const Scene& scene, const double* origin,
+                               std::span<const Row> members) {
+  const size_t known = size();
+  slots.resize(members.size());
+  distances.resize(members.size());
+  const Tree& tree = scene.tree();
+  std::ranges::transform(members.subspan(known), slots.begin() + known,
+                         [&tree](Row row) { return tree.slot(row); });
+  MeasureDistances(scene, origin, std::span(slots).subspan(known), distances.data() + known);
+}
+
+double Farthest(std::span<const double> distances) {
+  return HWY_DYNAMIC_DISPATCH(FarthestOf)(distances);
+}
+
+ScoreCounts GrowScores(std::span<double> scores, const double* distances, const double* priorities,
+                       uint64_t* keys) {
+  return HWY_DYNAMIC_DISPATCH(GrowAll)(scores, distances, priorities, keys);
 }
 
 std::span<const uint32_t> TopSelector::Select(std::span<const uint64_t> keys, size_t count,
-                                              absl::FunctionRef<EntityId(uint32_t)> id_of) {
+                                              absl::FunctionRef<EntityId(uint32_t)> id_of,
+                                              uint64_t guess) {
   assert(count > 0 && count < keys.size());
-  uint32_t* const picked = picked_.Room(keys.size() + kLanes);
-  uint32_t* const end =
-      HWY_DYNAMIC_DISPATCH(PickByHighHalf)(keys, count, coarse_.Room(keys.size() + kLanes), picked);
+  const size_t room = keys.size() + kLanes;
+  uint32_t* const picked = picked_.Room(room);
+  uint32_t* const end = HWY_DYNAMIC_DISPATCH(PickByHighHalf)(keys, count, guess, coarse_.Room(room),
+                                                             indexes_.Room(room), picked);
   std::nth_element(picked, picked + count, end, [&](uint32_t a, uint32_t b) {
     return keys[a] != keys[b] ? keys[a] > keys[b] : id_of(a) < id_of(b);
   });

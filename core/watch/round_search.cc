@@ -24,7 +24,7 @@ void RoundSearch::Add(Watch& watch, const Tree& tree, const double* center, doub
     leaf = watch.in_lanes ? watch.lanes[0].block : tree.slot(watch.members.rows()[0]) / kLanes;
   }
   const Link link = leaf < tree.leaves().size() ? tree.leaves().link(leaf) : kNone;
-  const bool flat = watch.form == Watch::Form::kCircle && !watch.guessing;
+  const bool flat = watch.on_ground && !watch.guessing;
   added_.push_back(
       {{radius, center, anchor, link == kNone ? 0 : link / kLanes, modest, flat}, &watch});
 }

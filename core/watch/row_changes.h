@@ -40,7 +40,7 @@ class RowChanges {
   bool replaced(EntityId id) const { return replaced_.contains(id); }
   // Whether the entity that now has `row` has another centre than it had, or another value of a
   // field that some subscriber chose.
-  bool moved(Row row) const { return Has(row, kMoved | kEdited); }
+  bool altered(Row row) const { return Has(row, kMoved | kEdited); }
   FieldBits changed_fields(Row row) const {
     return (Has(row, kMoved) ? kPositionBit : 0) | (Has(row, kEdited) ? edited_fields_[row] : 0);
   }

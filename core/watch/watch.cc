@@ -20,7 +20,7 @@ void ListRequired(const Region& region, std::vector<const Region*>& parts) {
 
 // How well the part suits a shared descent; 0 if it does not.
 int Roundness(const Region* part) {
-  if (const auto* visible = std::get_if<Visible>(&part->part)) return visible->on_ground ? 0 : 2;
+  if (Is<Visible>(*part)) return 2;
   if (const auto* circle = std::get_if<Circle>(&part->part)) {
     const bool plain = circle->match == Match::kTouches && circle->height.empty();
     return plain && circle->placement != Placement::kTurned ? 1 : 0;
@@ -36,7 +36,8 @@ std::optional<RoundRegion> AsRound(const Region& region) {
   ListRequired(region, parts);
   const auto roundest = std::ranges::max_element(parts, {}, Roundness);
   if (roundest == parts.end() || Roundness(*roundest) == 0) return std::nullopt;
-  RoundRegion round = {.sphere = std::get_if<Sphere>(&(*roundest)->part),
+  RoundRegion round = {.sight = std::get_if<Visible>(&(*roundest)->part),
+                       .sphere = std::get_if<Sphere>(&(*roundest)->part),
                        .circle = std::get_if<Circle>(&(*roundest)->part)};
   parts.erase(roundest);
   for (const Region* part : parts) {
@@ -146,6 +147,7 @@ void CopyRound(Watch& watch) {
                       (circle->center.empty() ||
                        (circle->center.size() == 2 && circle->center == std::vector<double>(2)));
   }
+  watch.on_ground = round->sight != nullptr ? round->sight->on_ground : round->circle != nullptr;
   watch.tests_phase = round->same_phase || watch.form == Watch::Form::kSight;
   watch.tests_others = !round->others.empty();
   TagTests& tags = watch.tags = {.any = round->any == nullptr ? 0 : *RowOf(round->any->mask, row)};

@@ -26,7 +26,8 @@ namespace ambit::core {
 // A region that selects only within one sphere or circle, or the anchor's sight, as the parts that
 // an entity must pass. Watches with such regions share their descents, whatever their templates.
 struct RoundRegion {
-  // Both are null for the sight.
+  // Exactly one of these three is set.
+  const Visible* sight = nullptr;
   const Sphere* sphere = nullptr;
   const Circle* circle = nullptr;
   const AnyTag* any = nullptr;
@@ -144,6 +145,7 @@ struct alignas(64) Watch {
   bool live : 1 = false;
   // From `on_anchor` to `tests_others`, the flags are for a round region.
   bool on_anchor : 1 = false;
+  bool on_ground : 1 = false;
   bool tests_tags : 1 = false;   // By `tags`, or as `shares_tag` says.
   bool shares_tag : 1 = false;   // Members must pass the round region's `shared`.
   bool tests_phase : 1 = false;  // Members must share the anchor's phase.

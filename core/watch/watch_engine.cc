@@ -37,7 +37,7 @@ constexpr size_t kLinkCost = 8;
 
 constexpr size_t kParallelPatches = 1024;
 constexpr size_t kParallelScores = 512;
-constexpr size_t kPrefetchScores = 3;
+constexpr size_t kPrefetchDue = 8;
 
 // A step up to this long, relative to the usual watch, is looked up in one search rather than two.
 constexpr double kShortStep = 0.25;
@@ -77,6 +77,7 @@ absl::Status WatchEngine::Update(const Snapshot& world, bool written, ThreadPool
   if (options.memory != nullptr && options.memory->IsTight()) pass.checked_to = pass.first_members;
   priorities_.Forget();
   differs_.resize(pool.threads());
+  if (ticking_ != nullptr) scorers_.resize(pool.threads());
   for (WatchDiffer& differ : differs_) {
     differ.Start(pass.scene, pass.sets, row_changes_, slot_map_, line_changes_, priorities_,
                  options.kernel);
@@ -220,6 +221,9 @@ void WatchEngine::ReviewRounds(Pass& pass) {
     WatchDiffer& differ = differs_[worker];
     if (pass.Exhausted()) return false;
     differ.ReviewNear(watch, radius, found);
+    if (watch.ranks && watch.budget > 0 && watch.holder == ticking_) {
+      scorers_[worker].Score(watch, pass.scene, differ.measured());
+    }
     if (differ.uncounted() > kMostUncounted) pass.Count(differ);
     return true;
   };
@@ -227,14 +231,14 @@ void WatchEngine::ReviewRounds(Pass& pass) {
   for (WatchDiffer& differ : differs_) pass.Count(differ);
 }
 
+uint64_t WatchEngine::PlaceInOrder(const Tree& tree, WatchId id) const {
+  const Row anchor = watches_[id].anchor;
+  return uint64_t{anchor == kNone ? kNone : tree.slot(anchor)} << 32 | id;
+}
+
 void WatchEngine::ReviewAlone(Pass& pass, std::span<const WatchId> ids) {
-  // Neighbours in the tree's order find its nodes in cache.
-  const Tree& tree = pass.world.tree();
   order_.clear();
-  for (const WatchId id : ids) {
-    const Row anchor = watches_[id].anchor;
-    order_.push_back(uint64_t{anchor == kNone ? kNone : tree.slot(anchor)} << 32 | id);
-  }
+  for (const WatchId id : ids) order_.push_back(PlaceInOrder(pass.world.tree(), id));
   std::ranges::sort(order_);
   pass.pool.ParallelFor(order_.size(), kParallelSearches, [&](size_t i, size_t end, int worker) {
     WatchDiffer& differ = differs_[worker];
@@ -279,29 +283,41 @@ void WatchEngine::Flush(Pass& pass) {
 
 void WatchEngine::ListDue(const Snapshot& world, ThreadPool& pool,
                           absl::FunctionRef<bool(const Consumer*)> ticks, DueSink sink) {
-  found_.clear();
-  for (const WatchId id : budgeted_) {
-    if (ticks(watches_[id].holder)) found_.push_back(id);
+  ticking_ = nullptr;
+  scored_.assign(watches_.size(), false);
+  for (const BudgetScorer& scorer : scorers_) {
+    for (const BudgetScorer::Run& run : scorer.runs()) scored_[run.watch - watches_.data()] = true;
   }
-  scorers_.resize(pool.threads());
-  pool.ParallelFor(found_.size(), kParallelScores, [&](size_t i, size_t end, int worker) {
-    Scoring& own = scorers_[worker];
+  order_.clear();
+  for (const WatchId id : budgeted_) {
+    if (!scored_[id] && ticks(watches_[id].holder))
+      order_.push_back(PlaceInOrder(world.tree(), id));
+  }
+  std::ranges::sort(order_);
+  scorers_.resize(std::max<size_t>(scorers_.size(), pool.threads()));
+  const Scene scene(world);
+  pool.ParallelFor(order_.size(), kParallelScores, [&](size_t i, size_t end, int worker) {
+    const auto watch_at = [&](size_t at) -> Watch& {
+      return watches_[static_cast<WatchId>(order_[std::min(at, end - 1)])];
+    };
     for (; i < end; ++i) {
-      watches_[found_[std::min(i + 2 * kPrefetchScores, end - 1)]].members.PrefetchExtras();
-      watches_[found_[std::min(i + kPrefetchScores, end - 1)]].members.Prefetch();
-      Watch& watch = watches_[found_[i]];
-      own.scorer.Score(watch.members, watch.budget, world, own.ids);
-      if (watch.size() > 0) own.watches.push_back(&watch);
+      watch_at(i + 2).members.PrefetchExtras();
+      watch_at(i + 1).members.Prefetch();
+      scorers_[worker].Score(watch_at(i), scene);
     }
   });
-  for (Scoring& own : scorers_) {
-    const EntityId* next = own.ids.data();
-    for (const Watch* watch : own.watches) {
-      const size_t count = std::min<size_t>(watch->size(), watch->budget);
-      sink(*watch, {std::exchange(next, next + count), count});
+
+  for (BudgetScorer& scorer : scorers_) {
+    const std::span<const BudgetScorer::Run> runs = scorer.runs();
+    const EntityId* next = scorer.ids();
+    for (size_t i = 0; i < runs.size(); next += runs[i++].count) {
+      const Watch* const soon = runs[std::min(i + kPrefetchDue, runs.size() - 1)].watch;
+      FetchLine(soon);
+      FetchLine(&soon->holder);
+      // One that was scored in its review may since have ended at a limit.
+      if (runs[i].watch->live && runs[i].count > 0) sink(*runs[i].watch, {next, runs[i].count});
     }
-    own.ids.clear();
-    own.watches.clear();
+    scorer.Clear();
   }
 }
 

@@ -50,7 +50,8 @@ class WatchEngine {
   size_t members() const { return members_; }
   // Whether some watch reports members that move.
   bool locates() const { return located_ > 0; }
-  bool has_budgets() const { return !budgeted_.empty(); }
+  // Whether ListDue() has anything to do.
+  bool has_budgets() const { return !budgeted_.empty() || ticking_ != nullptr; }
   const WatchWork& work() const { return work_; }
   // The reference lasts until Add().
   const Watch& operator[](WatchId id) const { return watches_[id]; }
@@ -82,6 +83,9 @@ class WatchEngine {
   absl::Status Update(const Snapshot& world, bool written, ThreadPool& pool,
                       const TickOptions& options, Sink sink,
                       const std::function<bool()>& out_of_time = nullptr);
+  // Promises that the next Update() is followed by a ListDue() in which `holder` ticks, so that its
+  // watches can be scored while they are in cache.
+  void ExpectTick(const Consumer* holder) { ticking_ = has_budgets() ? holder : nullptr; }
   // Scores the members of each watch that has a budget and whose holder `ticks`. Requires the
   // `world` of the last Update(), and no change to watches since.
   void ListDue(const Snapshot& world, ThreadPool& pool,
@@ -95,13 +99,6 @@ class WatchEngine {
   struct Nearby {
     const Touched* touched;
     uint32_t earlier;
-  };
-
-  // One thread's share of ListDue(): the watches that have members, and what is due in each.
-  struct Scoring {
-    BudgetScorer scorer;
-    Buffer<const Watch*> watches;
-    Buffer<EntityId> ids;
   };
 
   // Of the scopes that WatchPredicate finds.
@@ -143,6 +140,8 @@ class WatchEngine {
   void ReviewStale(Pass& pass, bool large);
   bool ScanForWatch(Pass& pass, Watch& watch);
   void ReviewRounds(Pass& pass);
+  // Has the id as its low half. In this order, neighbours find the tree's nodes in cache.
+  uint64_t PlaceInOrder(const Tree& tree, WatchId id) const;
   void ReviewAlone(Pass& pass, std::span<const WatchId> ids);
   absl::Status EndLargest(Pass& pass);
   void Flush(Pass& pass);
@@ -161,6 +160,8 @@ class WatchEngine {
   absl::btree_set<std::pair<EntityId, WatchId>> anchors_;
   absl::btree_set<std::pair<EntityId, WatchId>> named_;  // By `always`.
   absl::btree_set<WatchId> budgeted_;
+  const Consumer* ticking_ = nullptr;
+  Buffer<bool> scored_;  // By watch.
   // Made by a small tick, and dropped by a large one rather than kept up.
   std::unique_ptr<Indexes> indexes_;
   Buffer<WatchId> to_reindex_;
@@ -178,7 +179,7 @@ class WatchEngine {
   SlotMap slot_map_;
   LineChanges line_changes_;
   PriorityBounds priorities_;
-  std::vector<Scoring> scorers_;                 // By worker.
+  std::vector<BudgetScorer> scorers_;            // By worker.
   std::vector<WatchDiffer> differs_;             // By worker.
   std::vector<Buffer<const Touched*>> written_;  // By worker.
 };

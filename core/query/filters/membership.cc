@@ -334,7 +334,9 @@ bool Membership::PassesTests(uint32_t index, Slot slot, double margin, bool excl
   const auto keeps = [&] { return Test(index, slot, margin, excluded) != excluded; };
   if (!Combines(*step.source)) {
     if (!DependsOnPlace(*step.source) || step.lookup == Lookup::kSeenBy) return keeps();
-    return excluded || step.lookup != Lookup::kVisible || lookups_->sight(index).SharesPhase(slot);
+    if (excluded || step.lookup != Lookup::kVisible) return true;
+    const SightTest& sight = lookups_->sight(index);
+    return sight.IsConcealed(slot) ? keeps() : sight.SharesPhase(slot);
   }
   if (step.op == Op::kNot) return PassesTests(index + 1, slot, margin, !excluded, beside_shape);
 

@@ -48,6 +48,10 @@ class SightTest {
   Verdict Members(uint32_t leaf, const EntityBlock& members, LaneMask wanted, Verdict in_sight);
 
   bool SharesPhase(Slot slot) const { return phase_.passes_all() || phase_.Holds(slot); }
+  // Whether its concealment is above the viewer's detection.
+  bool IsConcealed(Slot slot) const {
+    return context_.extras().concealment(context_.row(slot)) > context_.extras().detection(viewer_);
+  }
   // Those of a leaf's `lanes` whose concealment puts them out of range.
   LaneMask Hidden(uint32_t leaf, LaneMask lanes) const;
 
