@@ -50,16 +50,21 @@ template <typename T>
 using OwnedColumn = std::vector<T>;
 using OwnedColumns = core::AnswerColumnsOf<OwnedColumn>;
 
-OwnedColumns GatherFields(const Subscription& subscription, std::span<const EntityId> ids) {
-  const auto append = []<typename To, typename From>(const core::Field&, std::vector<To>& column,
-                                                     std::span<const From> row) {
-    for (const From& value : row) {
-      if constexpr (std::is_same_v<From, Quaternion>) {
-        for (const double part : value.wxyz()) column.push_back(part);
-      } else {
-        column.push_back(static_cast<To>(value));
-      }
-    }
+// Makes room for `rows` rows like `row` when it is the first, so that the column never grows.
+template <typename To, typename From>
+void AppendRow(std::span<const From> row, size_t rows, std::vector<To>& column) {
+  if constexpr (std::is_same_v<From, Quaternion>) {
+    AppendRow<To, double>(row[0].wxyz(), rows, column);
+  } else {
+    if (column.empty()) column.reserve(rows * row.size());
+    for (const From& value : row) column.push_back(static_cast<To>(value));
+  }
+}
+
+[[gnu::flatten]] OwnedColumns GatherFields(const Subscription& subscription,
+                                           std::span<const EntityId> ids) {
+  const auto append = [&](const core::Field&, auto& column, const auto& row) {
+    if (!row.empty()) AppendRow(row, ids.size(), column);
   };
   OwnedColumns columns;
   for (const EntityId id : ids) {

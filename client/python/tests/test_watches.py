@@ -224,14 +224,14 @@ def test_a_subscription_outlives_a_refusal_but_not_its_world(client, world):
 
 def test_who_was_due_in_an_ask_comes_with_the_next_reply_unless_it_has_left(world):
     tick = adding(world, [1, 2, 3, 4], [(x, 0, 0) for x in (1, 2, 3, 4)])
-    tick.add_watches(WatchSpec(Sphere(ORIGIN, 9), origin=ORIGIN, budget=[1, 2]), keys=[8, 7])
+    tick.add_watches(WatchSpec(Sphere(ORIGIN, 9), origin=ORIGIN, budget=[1, 2]), keys=[256, 7])
     assert sorted(world.run(tick).due.ids) == [1, 1, 2]
-    world.ask(ambit.Nothing())  # Watch 8 has 2, and watch 7 has 3 and 4.
+    world.ask(ambit.Nothing())  # Watch 256 has 2, and watch 7 has 3 and 4.
     world.ask(ambit.Nothing())  # They have 3, and 1 and 2.
     tick.clear()
     tick.remove(3)
     due = world.run(tick).due  # They have 4, and 1 and 4.
-    assert (due.keys.tolist(), due.counts.tolist()) == ([7, 8], [3, 2])
+    assert (due.keys.tolist(), due.counts.tolist()) == ([7, 256], [3, 2])
     assert due.ids.tolist() == [1, 2, 4, 2, 4]
 
 
