@@ -20,6 +20,11 @@ namespace {
 
 using oracle::Settings;
 
+Terrain Sighted(bool sighted, bool replicated, Layout layout = Layout::kScattered) {
+  if (!sighted || !replicated) return {.layout = layout, .sighted = sighted};
+  return {.layout = layout, .sighted = true, .replicated = true, .priority_decades = 2};
+}
+
 // Ties are what lattices and piles are for, and those of inexact tests lie within the band.
 void ExpectSearching(const Trial& trial, Layout layout) {
   const bool ties = layout == Layout::kLattice || layout == Layout::kPiles;
@@ -54,7 +59,7 @@ void RunHistory(const SubjectMaker& make_subjects, const Settings& settings, con
 
 // Most of these ticks are held as what they replaced, and a few whole.
 void RunSparseHistory(const SubjectMaker& make_subjects, int dimensions, double bodied) {
-  Skirmish skirmish(make_subjects, {dimensions, 7}, {.sighted = true}, dimensions);
+  Skirmish skirmish(make_subjects, {dimensions, 7}, Sighted(true, dimensions == 3), dimensions);
   skirmish.SetLoad({.queries = 1, .questions = 3, .pairs = dimensions == 2});
   ASSERT_TRUE(skirmish.Begin(200, bodied));
   for (size_t tick = 1; tick <= (kSanitized ? 5 : 24); ++tick) {
@@ -104,7 +109,7 @@ void RunInstances(const SubjectMaker& make_subjects, Layout layout) {
 
 void RunEveryoneAsks(const SubjectMaker& make_subjects, int dimensions, double bodied,
                      bool sighted) {
-  Skirmish skirmish(make_subjects, {dimensions, 1}, {.sighted = sighted}, dimensions);
+  Skirmish skirmish(make_subjects, {dimensions, 1}, Sighted(sighted, dimensions == 3), dimensions);
   skirmish.SetLoad({.queries = 1, .questions = 0});
   // Phases keep entities apart, so in a smaller sighted world too few would touch.
   ASSERT_TRUE(skirmish.Begin(kSanitized && !sighted ? 100 : 300, bodied));
@@ -114,7 +119,7 @@ void RunEveryoneAsks(const SubjectMaker& make_subjects, int dimensions, double b
 
 // Deep enough a tree for threads to share the pairs.
 void RunLargeWorld(const SubjectMaker& make_subjects, int dimensions, double bodied, bool sighted) {
-  Skirmish skirmish(make_subjects, {dimensions, 1}, {.sighted = sighted}, dimensions);
+  Skirmish skirmish(make_subjects, {dimensions, 1}, Sighted(sighted, dimensions == 2), dimensions);
   skirmish.SetLoad({.queries = 1, .questions = 4});
   ASSERT_TRUE(skirmish.Begin(kSanitized ? 600 : 2500, bodied));
   ASSERT_TRUE(skirmish.Step(2));
@@ -247,7 +252,7 @@ std::vector<Property> Properties() {
       add(name, dimensions, RunHistory, settings, Terrain{.layout = layout}, bodied, serial);
       if (dimensions == 2 || dimensions == 3 || serial % 4 == 3) {
         add("Sighted" + name, dimensions, RunHistory, settings,
-            Terrain{.layout = layout, .sighted = true}, bodied, 100 + serial);
+            Sighted(true, serial % 3 != 2, layout), bodied, 100 + serial);
       }
       ++serial;
     }

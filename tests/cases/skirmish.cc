@@ -158,7 +158,7 @@ void Skirmish::AskStanding(std::vector<oracle::Query>& queries) {
   const oracle::Pairs touching = {.standing = 1, .restart = random_.OneIn(6)};
   queries.push_back({{{.collision = touching}}, {.contacts = true}});
   if (random_.OneIn(3)) return;
-  const oracle::Pairs soon = {{{1, 6}, {8, 0}}, 0.5, ~uint64_t{0}};
+  const oracle::Pairs soon = {{{1, 6}, {8, 0}}, 0.5, ~uint64_t{0}, false, terrain_.replicated};
   queries.push_back({{{.region = !oracle::AllTags{7}, .collision = soon}}});
 }
 

@@ -1,10 +1,12 @@
 // The hard cases of watches.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <utility>
 
@@ -34,6 +36,7 @@ struct WatchStep {
   std::vector<Row> rows;
   std::optional<Watch> set;
   bool ends = false;
+  std::vector<Id> due;
 };
 
 using WatchSteps = std::vector<WatchStep>;
@@ -267,6 +270,112 @@ WatchSteps BossSeenFromAfar() {
           {{.patches = {{.id = 1, .phase = 2}}}, {{1, kUnmatched}}}};
 }
 
+WatchSteps JitterKeepsItsBand() {
+  Watch watch = Following(Around(50), 1);
+  watch.bands = {10};
+  WatchSteps steps = {
+      {Add({{1, At(9.995)}, {2, At(10.005)}}), {{1, kEntered, 0}, {2, kEntered, 1}}, watch}};
+  for (int tick = 1; tick < 10; ++tick) steps.push_back({Move(1, tick % 2 == 0 ? 9.995 : 10.005)});
+  steps.insert(steps.end(), {{Move(1, 11)},
+                             {Move(1, 11.01), {{1, kBand, 1}}},
+                             {Move(1, 10.005)},
+                             {Move(1, 10), {{1, kBand, 0}}}});
+  return steps;
+}
+
+WatchSteps BossInACrowd() {
+  Watch watch = Following(Around(80), 16);
+  watch.cap = 2;
+  return {
+      {Add({{1, At(1)}, {2, At(2)}, {3, At(3)}}), {{1, kEntered}, {2, kEntered}}, watch},
+      {UpsertsOf({{9, {.position = {40, 0, 0}, .priority = 100}}}), {{2, kCapped}, {9, kEntered}}},
+      {Move(9, 90)},
+      {Move(3, 0)},
+      {{.patches = {{.id = 9, .priority = 1}}}, {{3, kEntered}, {9, kCapped}}}};
+}
+
+// In double, 2 / 3 - (1 - 1 / 3) is just below 0, which is the key of those at the anchor.
+WatchSteps UnboundedCapRoundsAsStated() {
+  Watch watch = Following({}, 1);
+  watch.cap = 2;
+  const Entity boss = {.position = {2, 0, 0}, .priority = 3};
+  return {{Add({{1, At(0)}, {2, At(0)}}), {{1, kEntered}, {2, kEntered}}, watch},
+          {Add({{2, At(50)}, {3, At(0)}, {4, At(0)}, {9, boss}}), {{2, kCapped}, {9, kEntered}}}};
+}
+
+Watch SendingOne() { return {.region = Around(50), .anchor = kAnchor, .budget = 1}; }
+WatchStep Idle(Id due) { return {.due = {due}}; }
+
+// The scores grow by 1 and by a quarter.
+WatchSteps TicksWithoutWritesCount() {
+  return {{Add({{1, At(0)}, {2, At(3)}}), {{1, kEntered}, {2, kEntered}}, SendingOne(), false, {1}},
+          Idle(2),
+          Idle(1),
+          Idle(1),
+          Idle(1),
+          Idle(1),
+          Idle(2),
+          Idle(1),
+          {.writes = {.patches = {{.id = 2, .priority = 8}}}, .due = {2}},
+          Idle(1),
+          Idle(2)};
+}
+
+WatchSteps NewMembersComeFirst() {
+  return {{Add({{1, At(0)}}), {{1, kEntered}}, SendingOne(), false, {1}},
+          {UpsertsOf({{2, At(49)}, {3, At(48)}}), {{2, kEntered}, {3, kEntered}}, {}, false, {3}},
+          Idle(2),
+          Idle(1),
+          {.writes = UpsertsOf({{2, At(49)}}), .due = {1}},
+          {Replace(2, 49), {{2, kReplaced}}, {}, false, {2}},
+          {{}, {}, Following(Around(50))}};
+}
+
+WatchSteps NewcomersStarveNobody() {
+  WatchSteps steps = {{Add({{1, At(40)}}), {{1, kEntered}}, SendingOne(), false, {1}},
+                      {UpsertsOf({{2, At(9)}}), {{2, kEntered}}, {}, false, {2}}};
+  for (Id tick = 3; tick <= 33; ++tick) {
+    steps.push_back({Replace(2, 9), {{2, kReplaced}}, {}, false, {tick % 16 == 0 ? 1U : 2U}});
+  }
+  return steps;
+}
+
+Writes Conceal(Id id, double by) { return {.patches = {{.id = id, .concealment = by}}}; }
+Writes Detect(double by) { return {.patches = {{.id = kAnchor, .detection = by}}}; }
+
+WatchSteps GradedStealth() {
+  const Entity rogue = {.position = {13, 0, 0}, .concealment = 8};
+  const Entity overhead = {.position = {0, 0, 90}, .radius = 5};
+  return {{Add({{kAnchor, {.position = {0, 0, 0}, .sight = 20}}, {1, rogue}, {2, overhead}}),
+           {},
+           Following(oracle::Visible{}, 2)},
+          {Detect(1), {{1, kEntered}}},
+          {Move(1, 15)},
+          {Move(1, 15.5), {{1, kUnmatched}}},
+          {Move(1, 20.5)},
+          {Detect(50)},
+          {Detect(0), {{2, kEntered}}, Following(oracle::Visible{.on_ground = true})},
+          {Conceal(2, 20)},
+          {Conceal(2, 20.5), {{2, kUnmatched}}}};
+}
+
+WatchSteps StayDoesNotRevealTheConcealed() {
+  return {{Add({{kAnchor, {.position = {0, 0, 0}, .sight = 20}}, {1, At(10)}, {2, At(10)}}),
+           {{1, kEntered}, {2, kEntered}},
+           StayingTo96(oracle::Visible{})},
+          {Move(2, 90)},
+          {Conceal(1, 10)},
+          {Conceal(1, 11), {{1, kUnmatched}}}};
+}
+
+WatchSteps AnchorChangesItsSharedTags() {
+  return {{Add({{kAnchor, At(0, 1 | 8)}, {1, At(20, 1)}, {2, At(20, 2 | 8)}, {3, At(70, 3)}}),
+           {{1, kEntered}, {3, kEntered}},
+           Following(Around(80) && (oracle::SharesTag{3} || Around(5)), 16)},
+          {Move(3, 90)},
+          {Retag(kAnchor, 2), {{1, kUnmatched}, {2, kEntered}}}};
+}
+
 void RunSteps(const WatchSubjectMaker& make_subjects, const WatchSteps& steps) {
   WatchTrial trial(make_subjects, {3});
   for (size_t index = 0; index < steps.size(); ++index) {
@@ -280,6 +389,8 @@ void RunSteps(const WatchSubjectMaker& make_subjects, const WatchSteps& steps) {
     for (const auto& [id, change, band] : step.rows) stated.push_back({0, id, change, band});
     ASSERT_TRUE(trial.report().events == stated) << "the events are not as stated";
     ASSERT_EQ(trial.report().ended.size(), step.ends ? 1 : 0);
+    ASSERT_TRUE(std::ranges::equal(std::views::values(trial.report().due), step.due))
+        << "what is due is not as stated";
   }
 }
 
@@ -297,6 +408,30 @@ void MovedAsBodyIsRedefined(const WatchSubjectMaker& make_subjects) {
   ASSERT_TRUE(trial.Tick(0, second));
   ASSERT_TRUE(trial.Read(kGateway));
   EXPECT_EQ(trial.occurrences().at("located"), 3);
+}
+
+void GatewayHearsTurnsAndTeleports(const WatchSubjectMaker& make_subjects) {
+  constexpr size_t kGateway = 3;
+  WatchTrial trial(make_subjects, {3});
+  trial.ChooseFields(kGateway, {.orientations = true});
+  ASSERT_TRUE(trial.Tick(0, Add({{1, At(1)}, {2, At(2)}}), {.sets = {{SendingOne()}}}));
+  Watch own = SendingOne();
+  own.key = 1;
+  ASSERT_TRUE(trial.Read(kGateway, {.sets = {{own}}, .follows = {0}}));
+  // A stream that has never written scores nothing of the gateway's.
+  ASSERT_TRUE(trial.Tick(1, {}));
+  ASSERT_TRUE(trial.Tick(0, {}));
+  ASSERT_TRUE(trial.Read(kGateway));
+  EXPECT_EQ(trial.occurrences().at("due"), 4);
+  const size_t changed = trial.occurrences().at("changed");
+
+  ASSERT_TRUE(trial.Tick(
+      0, {.patches = {{.id = 1, .orientation = oracle::Point{0, 0, 0, 1}}, {.id = 2, .tags = 1}},
+          .moves = {{1, {3, 0, 0}}, {2, {4, 0, 0}}},
+          .teleports = {2}}));
+  ASSERT_TRUE(trial.Read(kGateway));
+  EXPECT_EQ(trial.occurrences().at("changed"), changed + 1);
+  EXPECT_EQ(trial.occurrences().at("teleported"), 1);
 }
 
 }  // namespace
@@ -325,6 +460,16 @@ std::vector<WatchProperty> WatchCases() {
           property("CapFavoursMembers", CapFavoursMembers),
           property("BandEdges", BandEdges),
           property("BossSeenFromAfar", BossSeenFromAfar),
+          property("JitterKeepsItsBand", JitterKeepsItsBand),
+          property("BossInACrowd", BossInACrowd),
+          property("UnboundedCapRoundsAsStated", UnboundedCapRoundsAsStated),
+          property("TicksWithoutWritesCount", TicksWithoutWritesCount),
+          property("NewMembersComeFirst", NewMembersComeFirst),
+          property("NewcomersStarveNobody", NewcomersStarveNobody),
+          property("GradedStealth", GradedStealth),
+          property("StayDoesNotRevealTheConcealed", StayDoesNotRevealTheConcealed),
+          property("AnchorChangesItsSharedTags", AnchorChangesItsSharedTags),
+          {"GatewayHearsTurnsAndTeleports", GatewayHearsTurnsAndTeleports},
           {"MovedAsBodyIsRedefined", MovedAsBodyIsRedefined}};
 }
 

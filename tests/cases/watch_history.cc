@@ -31,9 +31,11 @@ bool Names(const WatchChanges& changes, Key key) {
 }  // namespace
 
 WatchHistory::WatchHistory(const WatchSubjectMaker& make_subjects, const Plan& plan)
-    : plan_([plan = plan]() mutable {
+    : priority_decades_(plan.terrain.priority_decades),
+      plan_([plan = plan]() mutable {
         plan.terrain.dimensions = plan.settings.dimensions;
         plan.terrain.height_axis = oracle::HeightAxis(plan.settings.ground);
+        if (plan.first_priority > 0) plan.terrain.priority_decades = 0;
         return plan;
       }()),
       random_(plan.seed),
@@ -48,6 +50,11 @@ AssertionResult WatchHistory::Begin() {
     Add(0, maker.MakePlain(plan_.plain / 2, lenient), changes);
   }
   for (size_t made = 0; made < plan_.varied; made += 3) Add(0, maker.MakeVaried(3), changes);
+  if (plan_.terrain.replicated) {
+    for (size_t made = 0; made < plan_.plain / 2; made += 4) Add(0, maker.MakeCapped(4), changes);
+    // One that keeps up has positions alone.
+    for (const size_t subscriber : {2, 4, 5}) trial_.ChooseFields(subscriber, Fields());
+  }
   return trial_.Tick(0, writes, changes);
 }
 
@@ -83,6 +90,14 @@ AssertionResult WatchHistory::Finish() {
 
 WatchMaker WatchHistory::Maker() {
   return {churn_.world(), plan_.terrain, plan_.settings.ground, churn_.favourites(), random_};
+}
+
+oracle::Options WatchHistory::Fields() {
+  oracle::Options fields;
+  for (const auto field : oracle::kFields) fields.*field = random_.OneIn(2);
+  fields.positions = fields.positions && random_.OneIn(2);  // Moves would hide other changes.
+  fields.orientations = fields.orientations && plan_.terrain.turns();
+  return fields;
 }
 
 // Small enough to read, but for both ends of the range.
@@ -125,6 +140,15 @@ std::vector<Id> WatchHistory::Aims() {
 
 Writes WatchHistory::NextWrites() {
   const size_t entities = plan_.population.entities;
+  if (steps_ == plan_.first_priority) {
+    plan_.terrain.priority_decades = priority_decades_;
+    return churn_.Promote(1000);
+  }
+  if (plan_.first_priority > 0 && steps_ + 3 > plan_.first_priority &&
+      steps_ < plan_.first_priority + 3) {
+    return churn_.Change(2, Aims());
+  }
+  if (plan_.terrain.replicated && random_.OneIn(10)) return {};
   if (plan_.marching && !random_.OneIn(10)) {
     const double spacings = random_.OneIn(12) ? 4 : 0.25;
     const size_t changes = random_.Pick({0, 3, 20});
@@ -206,8 +230,13 @@ WatchChanges WatchHistory::NextChanges(size_t party) {
   if (trial_.WatchesOf(party).size() < wanted || random_.OneIn(6)) {
     WatchMaker maker = Maker();
     const size_t count = party == 0 ? random_.Pick({1, 3, 6}) : 2;
-    const bool plain = plan_.varied == 0 || random_.OneIn(4);
-    Add(party, plain ? maker.MakePlain(count, random_.OneIn(2)) : maker.MakeVaried(count), changes);
+    if (plan_.terrain.replicated && random_.OneIn(4)) {
+      Add(party, maker.MakeCapped(count), changes);
+    } else if (plan_.varied == 0 || random_.OneIn(4)) {
+      Add(party, maker.MakePlain(count, random_.OneIn(2)), changes);
+    } else {
+      Add(party, maker.MakeVaried(count), changes);
+    }
   }
   return changes;
 }

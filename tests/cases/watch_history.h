@@ -25,6 +25,8 @@ class WatchHistory {
     size_t plain = 0;
     size_t varied = 0;
     bool marching = false;  // Most move in nearly every tick.
+    // If set, nobody has a priority before this step, around which the ticks are small.
+    size_t first_priority = 0;
     uint64_t seed = 0;
   };
 
@@ -36,11 +38,13 @@ class WatchHistory {
   ::testing::AssertionResult Begin();
   // One tick of any size, and what the subscribers do after it.
   ::testing::AssertionResult Step();
+  ::testing::AssertionResult Kill() { return trial_.Kill(); }
   // Every party catches up, and then the streams hang up.
   ::testing::AssertionResult Finish();
 
  private:
   WatchMaker Maker();
+  oracle::Options Fields();
   oracle::Key NewKey();
   oracle::Key FreeKey(size_t party, const oracle::WatchChanges& changes);
   std::vector<oracle::Key> KeysOf(size_t party) const;
@@ -53,6 +57,7 @@ class WatchHistory {
   ::testing::AssertionResult Refuse(size_t stream);
   ::testing::AssertionResult Attend(size_t subscriber);
 
+  const double priority_decades_;
   Plan plan_;
   Random random_;
   Churn churn_;

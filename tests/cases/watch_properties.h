@@ -21,6 +21,9 @@ inline void PrintTo(const WatchProperty& property, std::ostream* out) { *out << 
 // of event never happened, or many watches were in doubt.
 std::vector<WatchProperty> WatchHistories();
 
+// A history in which the server is killed several times.
+void RunKilledHistory(const WatchSubjectMaker& make_subjects);
+
 // Recorded movement, in which everybody watches. Each skips if its data is absent.
 std::vector<WatchProperty> WatchTraces();
 

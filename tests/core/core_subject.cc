@@ -36,13 +36,14 @@ void Append(const oracle::Point& point, std::vector<double>& column) {
 // Neighbouring patches that name the same fields share their columns.
 std::vector<core::Patch> ToCore(const std::vector<oracle::Patch>& rows) {
   std::vector<core::Patch> patches;
-  std::array<bool, 11> last_fields = {};
+  std::array<bool, 14> last_fields = {};
   for (const oracle::Patch& row : rows) {
     const std::array fields = {
-        row.radius.has_value(),   row.tags.has_value(),         row.clear_tags.has_value(),
-        row.set_tags.has_value(), row.velocity.has_value(),     row.orientation.has_value(),
-        row.body.has_value(),     row.group.has_value(),        row.phase.has_value(),
-        row.sight.has_value(),    row.visible_range.has_value()};
+        row.radius.has_value(),      row.tags.has_value(),          row.clear_tags.has_value(),
+        row.set_tags.has_value(),    row.velocity.has_value(),      row.orientation.has_value(),
+        row.body.has_value(),        row.group.has_value(),         row.phase.has_value(),
+        row.sight.has_value(),       row.visible_range.has_value(), row.priority.has_value(),
+        row.concealment.has_value(), row.detection.has_value()};
     if (std::exchange(last_fields, fields) != fields || patches.empty()) patches.emplace_back();
     core::Patch& patch = patches.back();
     patch.ids.push_back(row.id);
@@ -57,6 +58,9 @@ std::vector<core::Patch> ToCore(const std::vector<oracle::Patch>& rows) {
     if (row.phase) patch.extras.phases.push_back(*row.phase);
     if (row.sight) patch.extras.sights.push_back(*row.sight);
     if (row.visible_range) patch.extras.visible_ranges.push_back(*row.visible_range);
+    if (row.priority) patch.extras.priorities.push_back(*row.priority);
+    if (row.concealment) patch.extras.concealments.push_back(*row.concealment);
+    if (row.detection) patch.extras.detections.push_back(*row.detection);
   }
   return patches;
 }
@@ -87,7 +91,8 @@ core::Collision CollisionOf(const oracle::Query& query) {
         return core::Touch{column(&oracle::Touch::other)};
       },
       [](const oracle::Pairs& pairs) -> core::Collision {
-        core::Pairs converted = {{}, pairs.seconds, pairs.standing, pairs.restart};
+        core::Pairs converted = {
+            {}, pairs.seconds, pairs.standing, pairs.restart, pairs.skip_same_group};
         for (const auto& [tags, others] : pairs.layers) converted.layers.push_back({tags, others});
         return converted;
       },
@@ -224,9 +229,17 @@ core::Region ToCore(const Parts& parts) {
         return {ToCore(ColumnOf(parts, &oracle::Ids::ids))};
       },
       [](const oracle::AnyPhase&) -> core::Region { return {core::AnyPhase{}}; },
-      [](const oracle::Visible&) -> core::Region { return {core::Visible{}}; },
-      [&](const oracle::SeenBy&) -> core::Region {
-        return {core::SeenBy{{ToCore(OperandsOf(parts, 0))}}};
+      [&](const oracle::SharesTag&) -> core::Region {
+        return {core::SharesTag{ColumnOf(parts, &oracle::SharesTag::mask)}};
+      },
+      [](const oracle::Visible& first) -> core::Region { return {core::Visible{first.on_ground}}; },
+      [&](const oracle::SeenBy& first) -> core::Region {
+        core::Region viewers = ToCore(OperandsOf(parts, 0));
+        if (!first.on_ground && !first.shares_tag) return {core::SeenBy{{std::move(viewers)}}};
+        core::Viewers ruled = {{std::move(viewers)},
+                               first.on_ground,
+                               GivenColumnOf(parts, &oracle::SeenBy::shares_tag)};
+        return {core::SeenBy{{core::Region{std::move(ruled)}}}};
       },
       [&](const oracle::Margin&) -> core::Region {
         return {
@@ -266,6 +279,9 @@ core::Writes ToCore(const oracle::Writes& writes) {
     extras.phases.push_back(entity.phase);
     extras.sights.push_back(entity.sight);
     extras.visible_ranges.push_back(entity.visible_range);
+    extras.priorities.push_back(entity.priority);
+    extras.concealments.push_back(entity.concealment);
+    extras.detections.push_back(entity.detection);
   }
   OmitIfAllZero(columns.upserts.radii);
   OmitIfAllZero(columns.upserts.tags);
@@ -273,11 +289,34 @@ core::Writes ToCore(const oracle::Writes& writes) {
   OmitIfAllZero(extras.phases);
   OmitIfAllZero(extras.sights);
   OmitIfAllZero(extras.visible_ranges);
+  OmitIfAllZero(extras.concealments);
+  OmitIfAllZero(extras.detections);
+  if (std::ranges::all_of(extras.priorities, [](double priority) { return priority == 1; })) {
+    extras.priorities.clear();
+  }
   for (const auto& [id, position] : writes.moves) {
     columns.moves.ids.push_back(id);
     Append(position, columns.moves.positions);
   }
   return columns;
+}
+
+core::Fields FieldsOf(const oracle::Options& options) {
+  return {.positions = options.positions,
+          .radii = options.radii,
+          .tags = options.tags,
+          .distances = options.distances,
+          .velocities = options.velocities,
+          .orientations = options.orientations,
+          .bodies = options.bodies,
+          .contacts = options.contacts,
+          .groups = options.groups,
+          .phases = options.phases,
+          .sights = options.sights,
+          .visible_ranges = options.visible_ranges,
+          .priorities = options.priorities,
+          .concealments = options.concealments,
+          .detections = options.detections};
 }
 
 core::Query ToCore(const oracle::Query& query) {
@@ -292,9 +331,7 @@ core::Query ToCore(const oracle::Query& query) {
       .distance_from = ColumnOf(query.questions, &oracle::Question::distance_from),
       .limit = options.limit,
       .count_only = options.count_only,
-      .fields = {options.positions, options.radii, options.tags, options.distances,
-                 options.velocities, options.orientations, options.bodies, options.contacts,
-                 options.groups, options.phases, options.sights, options.visible_ranges},
+      .fields = FieldsOf(options),
       .max_distance = MaxDistancesOf(query),
       .moment = ToCore(options.moment),
       .collision = CollisionOf(query),

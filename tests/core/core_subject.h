@@ -19,6 +19,7 @@ core::Placement ToCore(oracle::Placement placement);
 core::IdLists ToCore(const std::vector<std::vector<oracle::Id>>& lists);
 core::Region ToCore(const Parts& parts);
 core::Writes ToCore(const oracle::Writes& writes);
+core::Fields FieldsOf(const oracle::Options& options);
 core::Query ToCore(const oracle::Query& query);
 
 struct CoreSetup {

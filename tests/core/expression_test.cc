@@ -55,7 +55,12 @@ struct Describer {
     return (p.exact ? "exact" : "phase") + absl::StrJoin(p.phase, ",");
   }
   std::string operator()(const IdLists& l) const { return "ids" + absl::StrJoin(l.ids, ","); }
-  std::string operator()(const Visible& /*visible*/) const { return "visible"; }
+  std::string operator()(const Visible& v) const { return v.on_ground ? "ground" : "visible"; }
+  std::string operator()(const SharesTag& s) const { return absl::StrCat("shares", s.mask[0]); }
+  std::string operator()(const Viewers& v) const {
+    return List((v.on_ground ? "ground" : "viewers") + absl::StrJoin(v.shares_tag, ","),
+                v.operands);
+  }
   std::string operator()(const AnyPhase& /*any*/) const { return "any_phase"; }
   std::string operator()(const Expression& /*text*/) const { return "unparsed"; }
   std::string operator()(const NoKind& /*none*/) const { return "no kind"; }
@@ -141,6 +146,21 @@ TEST(ExpressionTest, ReadsLinesOfSight) {
   EXPECT_THAT(Parse("visible(all)"), testing::HasSubstr("unblocked"));
 }
 
+TEST(ExpressionTest, ReadsRulesOfSight) {
+  EXPECT_EQ(Parse("shares_tag(0x6) and visible(on_ground)"), "(and shares6 ground)");
+  EXPECT_EQ(Parse("visible(unblocked; on_ground)"), "(unblocked;; ground)");
+  EXPECT_EQ(Parse("seen_by(group(2); on_ground)"), "(seen (ground group2))");
+  EXPECT_EQ(Parse("seen_by(group(2); shares_tag(0))"), "(seen (viewers0 group2))");
+  EXPECT_EQ(Parse("seen_by(all; shares_tag(6); unblocked; on_ground)"),
+            "(unblocked;; (seen (ground6 (and))))");
+  for (const std::string text :
+       {"visible(on_ground; on_ground)", "visible(shares_tag(1))", "visible()",
+        "seen_by(all; shares_tag(1); shares_tag(2))", "shares_tag()"}) {
+    EXPECT_THAT(Parse(text), HasSubstr("column ")) << text;
+  }
+  EXPECT_THAT(Parse("visible(on_ground)", 1), HasSubstr("column 9"));
+}
+
 TEST(ExpressionTest, AShapeTakesOnePlacementAndOneMatchInEitherOrder) {
   EXPECT_EQ(Parse("around(3) and inside(around(4))"), "(and @S;3 @iS;4)");
   EXPECT_EQ(Parse("anchored(center(box(0,0; 1,1)))"), "@cB0,0;1,1");
@@ -192,11 +212,11 @@ TEST(ExpressionTest, AMistakeInAVisibilityOrTrackFormGetsItsColumn) {
 
 TEST(ExpressionTest, AFormThatNeedsAnAnchorIsAMistakeWithoutOne) {
   for (const std::string form : {"visible", "around(1)", "anchored(track())", "turned(box(0; 1))",
-                                 "group(anchor)", "exact_phase(anchor)"}) {
+                                 "group(anchor)", "exact_phase(anchor)", "shares_tag(1)"}) {
     EXPECT_THAT(std::string(ParseExpression(form, {1}, /*has_anchor=*/false).status().message()),
                 HasSubstr("needs an anchor"));
   }
-  EXPECT_TRUE(ParseExpression("seen_by(group(1))", {1}, /*has_anchor=*/false).ok());
+  EXPECT_TRUE(ParseExpression("seen_by(group(1); shares_tag(1))", {1}, /*has_anchor=*/false).ok());
 }
 
 TEST(ExpressionTest, AnAngleIsInRadiansOrDegrees) {

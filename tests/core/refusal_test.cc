@@ -85,6 +85,31 @@ TEST_F(RefusalTest, BadRadiiNameTheId) {
   }
 }
 
+TEST_F(RefusalTest, BadPrioritiesAndStealthNameTheId) {
+  const auto refuse = [this](const core::Extras& extras, const std::string& field) {
+    EXPECT_THAT(BadWrites({.upserts = {{77}, {0, 0}, {}, {}, extras}}, "upserts." + field),
+                HasSubstr("id 77"));
+    EXPECT_THAT(BadWrites({.patches = {{.ids = {7}, .extras = extras}}}, "patches[0]." + field),
+                HasSubstr("id 7"));
+  };
+  for (const double bad : kBadRadii) {
+    refuse({.priorities = {bad}}, "priorities");
+    refuse({.concealments = {bad}}, "concealments");
+    refuse({.detections = {bad}}, "detections");
+  }
+  for (const double bad : {0.0, -0.0, 5e-324}) refuse({.priorities = {bad}}, "priorities");
+}
+
+TEST_F(RefusalTest, MisplacedRulesOfSight) {
+  const Region viewers = {core::Viewers{{Region{}}, false, {1, 2}}};
+  BadRegion({core::SharesTag{{1}}}, ".shares_tag");
+  BadQuery({.region = {core::SharesTag{}}, .anchors = {1}}, "region.shares_tag");
+  BadRegion({core::Viewers{{Region{}}}}, ".viewers");
+  BadRegion({core::SeenBy{{core::Negate({core::Viewers{{Region{}}}})}}},
+            ".seen_by.negation.viewers");
+  BadRegion({core::SeenBy{{viewers}}}, ".seen_by.viewers.shares_tag");
+}
+
 TEST_F(RefusalTest, ABadValueCountsEvenIfItWouldHaveNoEffect) {
   BadWrites({.moves = {{1, 1}, {kNan, 0, 5, 5}}}, "moves.positions");
   BadWrites({.moves = {{1234}, {kNan, 0}}}, "moves.positions");
@@ -322,6 +347,11 @@ TEST_F(CollisionRefusalTest, WhatOtherDimensionsLack) {
   EXPECT_THAT(error(4, {.writes = turned}), StartsWith("upserts.orientations"));
   EXPECT_THAT(error(1, {.queries = {{{core::Circle{{0, 0}, {1}}}}}}),
               StartsWith("queries[0].region.circle"));
+  EXPECT_THAT(error(1, {.queries = {{.region = {core::Visible{true}}, .anchors = {1}}}}),
+              StartsWith("queries[0].region.visible"));
+  const Region on_ground = {core::Viewers{{Region{}}, true}};
+  EXPECT_THAT(error(1, {.queries = {{{core::SeenBy{{on_ground}}}}}}),
+              StartsWith("queries[0].region.seen_by.viewers"));
   EXPECT_THAT(error(3, {.queries = {{{core::Circle{{0, 0}, {1}, {2, 1}}}}}}),
               StartsWith("queries[0].region.circle.height"));
 }

@@ -30,6 +30,7 @@ core::Watches TemplateOf(const oracle::Watches& watches) {
       .bands = watches[0].bands,
       .distance_from = ColumnOf(watches, &Watch::distance_from),
       .always = ToCore(ColumnOf(watches, &Watch::always)),
+      .budget = ColumnOf(watches, &Watch::budget),
   };
   if (watches[0].stay) columns.stay = ToCore(StaysOf(watches));
   for (const Watch& watch : watches) {
@@ -42,6 +43,7 @@ core::Watches TemplateOf(const oracle::Watches& watches) {
   }
   OmitIfAllZero(columns.leave_margin);
   OmitIfAllZero(columns.cap);
+  OmitIfAllZero(columns.budget);
   OmitIfAllZero(columns.members.counts);
   OmitIfAllZero(columns.member_bands);
   return columns;
@@ -70,6 +72,19 @@ Report ReportOf(const absl::Status& status, uint64_t version, const core::Events
                                events.bands.empty() ? 0U : events.bands[row]});
     }
   }
+  const auto& due = events.due;
+  if (due.keys.size() != due.counts.size() ||
+      due.ids.size() != std::reduce(due.counts.begin(), due.counts.end(), size_t{0})) {
+    return {"has columns of the wrong lengths for what is due"};
+  }
+  for (size_t watch = 0, row = 0; watch < due.keys.size(); ++watch) {
+    if (due.counts[watch] == 0) return {"lists a watch that has nobody due"};
+    for (const size_t end = row + due.counts[watch]; row < end; ++row) {
+      report.due.emplace_back(due.keys[watch], due.ids[row]);
+    }
+  }
+  report.teleported_ids = events.teleported_ids;
+  report.changed = Observe(events.changed, false);
   return report;
 }
 
@@ -93,9 +108,13 @@ class CoreWatchSubject : public WatchSubject {
     return ReportOf(status, result_.version, result_.events);
   }
 
+  void Subscribe(size_t subscriber, const oracle::Options& fields) override {
+    subscriptions_[subscriber].emplace(*world_, pool_, options_, WantsPositions(subscriber),
+                                       FieldsOf(fields));
+  }
+
   std::vector<Report> Read(size_t subscriber, const oracle::WatchChanges& changes) override {
     std::optional<core::Subscription>& subscription = subscriptions_[subscriber];
-    if (!subscription) subscription.emplace(*world_, pool_, options_, WantsPositions(subscriber));
     const ForcedTarget target(setup_.target);
     const bool asks = !(changes.drops.empty() && changes.sets.empty() && changes.follows.empty());
     if (asks)
@@ -108,7 +127,7 @@ class CoreWatchSubject : public WatchSubject {
     return reports;
   }
 
-  void HangUp(size_t party) override {
+  void HangUp(size_t party, size_t /*watches*/) override {
     if (party < kStreams) runners_[party].reset();
     subscriptions_[party].reset();
   }

@@ -118,6 +118,8 @@ TEST_F(InterestTest, ARefusedTickChangesNoWatchAndLosesNoEvent) {
       {"distance_from", spoiled([](auto& w) { w.cap = {1}; })},
       {"distance_from", spoiled([](auto& w) { w.bands = {1}; })},
       {"distance_from", spoiled([](auto& w) { w.distance_from = {1}; })},
+      {"distance_from", spoiled([](auto& w) { w.budget = {1}; })},
+      {"budget", spoiled([](auto& w) { w.budget = {1, 1}; })},
       {"bands: must rise", spoiled([](auto& w) { w.bands = {2, 2}; })},
       {"bands: has 256", spoiled([](auto& w) { w.bands.resize(256); })},
       {"always.counts", spoiled([](auto& w) { w.always = {{1}, {2}}; })},

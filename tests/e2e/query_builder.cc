@@ -1,5 +1,6 @@
 #include "tests/e2e/query_builder.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <stdexcept>
 #include <vector>
@@ -10,6 +11,23 @@ namespace ambit::test {
 namespace {
 
 using oracle::Placement;
+
+bool HasShape(const oracle::Region& region) {
+  const std::vector<oracle::Region>* operands = OperandsOf(region);
+  return operands != nullptr
+             ? std::ranges::any_of(*operands, HasShape)
+             : IsPlace(region) && !std::holds_alternative<oracle::Visible>(region.part);
+}
+
+// A lone question or watch gives its rules of sight as text, so that both ways are tried.
+bool GoesAsText(const oracle::Region& region) {
+  const oracle::Cases has_rule = {
+      [](const oracle::SharesTag&) { return true; },
+      [](const oracle::Visible& test) { return test.on_ground; },
+      [](const oracle::SeenBy& test) { return test.on_ground || test.shares_tag.has_value(); },
+      [](const auto&) { return false; }};
+  return std::visit(has_rule, region.part) && !HasShape(region);
+}
 
 // Builds regions, and the columns of whatever holds them.
 class RegionBuilder {
@@ -101,6 +119,7 @@ class RegionBuilder {
   }
 
   Region ToRegion(const Parts& parts) {
+    if (parts.size() == 1 && GoesAsText(*parts[0])) return Expression(ToExpression(*parts[0]));
     const oracle::Cases tests = {
         [&](const oracle::Compound& compound) { return Join(compound, parts); },
         [&](const oracle::AnyTag&) {
@@ -120,8 +139,19 @@ class RegionBuilder {
         },
         [&](const oracle::Ids&) { return OneOf(Lists(ColumnOf(parts, &oracle::Ids::ids))); },
         [](const oracle::AnyPhase&) { return AnyPhase(); },
-        [](const oracle::Visible&) { return Visible(); },
-        [&](const oracle::SeenBy&) { return SeenBy(ToRegion(OperandsOf(parts, 0))); },
+        [&](const oracle::SharesTag&) {
+          return SharesTag(Values(ColumnOf(parts, &oracle::SharesTag::mask)));
+        },
+        [](const oracle::Visible& first) -> Region {
+          if (first.on_ground) return Visible().OnGround();
+          return Visible();
+        },
+        [&](const oracle::SeenBy& first) -> Region {
+          auto fog = SeenBy(ToRegion(OperandsOf(parts, 0)));
+          if (first.on_ground) fog = fog.OnGround();
+          if (!first.shares_tag) return fog;
+          return fog.SharingTag(Values(GivenColumnOf(parts, &oracle::SeenBy::shares_tag)));
+        },
         [&](const oracle::Margin&) {
           return Margin(ToRegion(OperandsOf(parts, 0)),
                         Values(ColumnOf(parts, &oracle::Margin::margin)));
@@ -153,6 +183,25 @@ class RegionBuilder {
   const size_t dimensions_;
   bool has_column_ = false;
 };
+
+// `sink` is a query or Fields.
+template <typename Sink>
+void AskForFields(const oracle::Options& options, Sink& sink) {
+  if (options.positions) sink.WithPositions();
+  if (options.radii) sink.WithRadii();
+  if (options.tags) sink.WithTags();
+  if (options.velocities) sink.WithVelocities();
+  if (options.orientations) sink.WithOrientations();
+  if (options.bodies) sink.WithBodies();
+  if (options.contacts) sink.WithContacts();
+  if (options.groups) sink.WithGroups();
+  if (options.phases) sink.WithPhases();
+  if (options.sights) sink.WithSights();
+  if (options.visible_ranges) sink.WithVisibleRanges();
+  if (options.priorities) sink.WithPriorities();
+  if (options.concealments) sink.WithConcealments();
+  if (options.detections) sink.WithDetections();
+}
 
 class QueryBuilder : private RegionBuilder {
  public:
@@ -216,6 +265,7 @@ class QueryBuilder : private RegionBuilder {
     Pairs pairs;
     for (const auto& [tags, others] : first.layers) pairs.Layer(tags, others);
     if (first.seconds) pairs.Within(*first.seconds);
+    if (first.skip_same_group) pairs.SkipSameGroup();
     return pairs;
   }
 
@@ -238,17 +288,7 @@ class QueryBuilder : private RegionBuilder {
     const oracle::Options& options = query_.options;
     if (options.limit) query.Limit(*options.limit);
     if (options.count_only) query.CountOnly();
-    if (options.positions) query.WithPositions();
-    if (options.radii) query.WithRadii();
-    if (options.tags) query.WithTags();
-    if (options.velocities) query.WithVelocities();
-    if (options.orientations) query.WithOrientations();
-    if (options.bodies) query.WithBodies();
-    if (options.contacts) query.WithContacts();
-    if (options.groups) query.WithGroups();
-    if (options.phases) query.WithPhases();
-    if (options.sights) query.WithSights();
-    if (options.visible_ranges) query.WithVisibleRanges();
+    AskForFields(options, query);
     if (options.moment.version) query.AtVersion(*options.moment.version);
     if (options.moment.frame) query.AtFrame(*options.moment.frame);
     if (options.moment.time) query.AtTime(*options.moment.time);
@@ -286,8 +326,15 @@ WatchSpec BuildWatches(const oracle::Watches& watches, size_t dimensions) {
     spec.From(builder.Points(column(&oracle::Watch::distance_from)));
   return spec.LeaveMargin(builder.Values(column(&oracle::Watch::leave_margin)))
       .Cap(builder.Values(column(&oracle::Watch::cap)))
+      .Budget(builder.Values(column(&oracle::Watch::budget)))
       .Bands(first.bands)
       .Always(builder.Lists(column(&oracle::Watch::always)));
+}
+
+Fields BuildFields(const oracle::Options& options) {
+  Fields fields;
+  AskForFields(options, fields);
+  return fields;
 }
 
 Quaternion ToQuaternion(const oracle::Point& orientation) {

@@ -17,6 +17,8 @@ Pairs BuildPairs(const oracle::Query& query, size_t dimensions);
 // It leaves out their keys, and the members that they start from.
 WatchSpec BuildWatches(const oracle::Watches& watches, size_t dimensions);
 
+Fields BuildFields(const oracle::Options& options);
+
 // Unturned if empty.
 Quaternion ToQuaternion(const oracle::Point& orientation);
 

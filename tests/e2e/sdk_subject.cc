@@ -46,7 +46,8 @@ Status AddWrites(const oracle::Writes& writes, Tick& tick) {
   for (const auto& [id, entity] : writes.upserts) {
     keep(tick.Upsert({id, entity.position, entity.radius, entity.tags, entity.velocity,
                       ToQuaternion(entity.orientation), entity.body, entity.group, entity.phase,
-                      entity.sight, entity.visible_range}));
+                      entity.sight, entity.visible_range, entity.priority, entity.concealment,
+                      entity.detection}));
     if (teleports(id)) keep(tick.Teleport(id, entity.position));
   }
   for (const oracle::Patch& patch : writes.patches) {
@@ -61,6 +62,9 @@ Status AddWrites(const oracle::Writes& writes, Tick& tick) {
     if (patch.phase) tick.SetPhase(patch.id, *patch.phase);
     if (patch.sight) keep(tick.SetSight(patch.id, *patch.sight));
     if (patch.visible_range) keep(tick.SetVisibleRange(patch.id, *patch.visible_range));
+    if (patch.priority) keep(tick.SetPriority(patch.id, *patch.priority));
+    if (patch.concealment) keep(tick.SetConcealment(patch.id, *patch.concealment));
+    if (patch.detection) keep(tick.SetDetection(patch.id, *patch.detection));
   }
   for (const auto& [id, position] : writes.moves) {
     keep(teleports(id) ? tick.Teleport(id, position) : tick.Move(id, position));

@@ -41,7 +41,7 @@ class SdkWatchSubject::Party {
     if (!status.ok()) throw std::invalid_argument(status.message());
     const Result<Reply> reply = world_->Run(tick);
     if (!reply.ok()) return {reply.status().message()};
-    return Checked(reply->version(), reply->events());
+    return Checked(*reply);
   }
 
   std::vector<Report> Read(const oracle::WatchChanges& changes) {
@@ -51,26 +51,26 @@ class SdkWatchSubject::Party {
     // What answers a request comes after every update before it.
     Watch marker;
     if (subscription_->in_flight() == 0) marker = subscription_->Follow(kUnusedKey).value();
-    std::vector<Report> reports;
     while (subscription_->in_flight() > 0) {
       const Result<Update> update = subscription_->Wait(60s);
       if (!update.ok()) return {{update.status().message()}};
-      reports.push_back(Checked(update->version(), update->events()));
-      Locate(*update, reports.back());
+      Take(*update);
     }
     for (const Key key : changes.drops) {
       if (followed_.erase(key) == 1) handles_.erase(key);
     }
-    return reports;
+    return std::exchange(reports_, {});
   }
 
-  // How many of the world's watches are its own. It catches up to tell.
-  size_t CountOwn() {
-    if (world_) Tick({}, {});
-    if (subscription_) Read({});
-    return std::ranges::count_if(handles_, [this](const auto& entry) {
-      return entry.second.active() && !followed_.contains(entry.first);
-    });
+  // Takes updates up to the first from a new server. The next Read() gives them.
+  void AwaitReset() {
+    for (bool reset = false; !reset;) {
+      const Result<Update> update = subscription_->Wait(60s);
+      if (update.status().code() == Code::kUnavailable) continue;
+      if (!update.ok()) throw std::runtime_error(update.status().message());
+      Take(*update);
+      reset = update->reset();
+    }
   }
 
  private:
@@ -137,13 +137,21 @@ class SdkWatchSubject::Party {
     return {};
   }
 
-  Report Checked(uint64_t version, const Events& events) {
-    Report report = {.version = version, .ended = {events.ended.begin(), events.ended.end()}};
+  // `heard` is a Reply or an Update.
+  template <typename Heard>
+  Report Checked(const Heard& heard) {
+    const Events events = heard.events();
+    Report report = {.version = heard.version(),
+                     .ended = {events.ended.begin(), events.ended.end()}};
+    heard.due().ForEach([&](WatchKey key, EntityId id) { report.due.emplace_back(key, id); });
     std::erase(report.ended, kUnusedKey);
     events.ForEach([&](auto... row) { report.events.push_back(EventOf(row...)); });
     for (const auto& [key, id, change, band] : report.events) {
       sums_[key][id] = band;
-      if (change >= Change::kEnded) sums_[key].erase(id);
+      holders_[id].insert(key);
+      if (change < Change::kEnded) continue;
+      sums_[key].erase(id);
+      holders_[id].erase(key);
     }
     if (std::exchange(miscalled_, false)) return {"ran the wrong callback, or ran one early"};
     std::vector<Event> rows = report.events;
@@ -164,10 +172,22 @@ class SdkWatchSubject::Party {
         return {"disagrees with the handle of watch " + std::to_string(key)};
       }
     }
+    // It is first asked when the watches have members, and then only now and then.
+    if (report.version % 3 != 2) return report;
+    for (const auto& [id, keys] : holders_) {
+      if (std::ranges::equal(
+              world_ ? world_->WatchesHolding(id) : subscription_->WatchesHolding(id), keys))
+        continue;
+      return {"disagrees with the watches that hold id " + std::to_string(id)};
+    }
     return report;
   }
 
-  void Locate(const Update& update, Report& report) {
+  void Take(const Update& update) {
+    Report& report = reports_.emplace_back(Checked(update));
+    report.teleported_ids.assign(update.teleported().begin(), update.teleported().end());
+    const Answer changed = update.changed();
+    report.changed = Observe(changed, false);
     report.located_ids.assign(update.moved().begin(), update.moved().end());
     report.positions.assign(update.positions().begin(), update.positions().end());
     const size_t axes = subscription_->dimensions();
@@ -175,10 +195,19 @@ class SdkWatchSubject::Party {
       const auto position = update.positions().subspan(i * axes, axes);
       positions_[update.moved()[i]].assign(position.begin(), position.end());
     }
-    for (const auto& [key, members] : sums_) {
-      for (const auto& [id, band] : members) {
-        if (std::ranges::equal(subscription_->position(id), positions_[id])) continue;
+    for (size_t i = 0; i < changed.ids.size(); ++i) {
+      fields_[changed.ids[i]] = Observe(internal::RowsOf(changed, i, 1, axes), false);
+    }
+    for (const auto& [id, keys] : holders_) {
+      if (keys.empty()) {
+        positions_.erase(id);
+        fields_.erase(id);
+      }
+      if (!std::ranges::equal(subscription_->position(id), positions_[id])) {
         report.error = "disagrees with the position kept for id " + std::to_string(id);
+      }
+      if (Observe(subscription_->fields(id), false) != fields_[id]) {
+        report.error = "disagrees with the fields kept for id " + std::to_string(id);
       }
     }
   }
@@ -187,47 +216,63 @@ class SdkWatchSubject::Party {
   std::optional<Subscription> subscription_;
   std::map<Key, Watch> handles_;
   std::set<Key> followed_;
-  std::map<Key, oracle::Members> sums_;  // Of the events so far.
+  std::map<Key, oracle::Members> sums_;          // Of the events so far.
+  std::map<oracle::Id, std::set<Key>> holders_;  // Of all that were ever members.
   std::map<oracle::Id, oracle::Point> positions_;
+  std::map<oracle::Id, Observed> fields_;
+  std::vector<Report> reports_;  // Of the updates that Read() has yet to give.
   // What the callbacks have been given since the last report.
   std::vector<Event> called_;
   std::set<Key> called_ends_;
   bool miscalled_ = false;
 };
 
-SdkWatchSubject::SdkWatchSubject(Client client, std::string world)
-    : client_(std::move(client)), world_(std::move(world)) {}
+SdkWatchSubject::SdkWatchSubject(Client client, std::string world, std::function<void()> kill)
+    : client_(std::move(client)), world_(std::move(world)), kill_(std::move(kill)) {}
 
 SdkWatchSubject::~SdkWatchSubject() = default;
 
 Report SdkWatchSubject::Tick(size_t stream, const oracle::Writes& writes,
                              const oracle::WatchChanges& changes) {
-  return Connect(stream).Tick(writes, changes);
+  std::unique_ptr<Party>& party = parties_[stream];
+  if (party == nullptr) party = std::make_unique<Party>(client_.OpenWorld(world_).value());
+  Report report = party->Tick(writes, changes);
+  report.version += lost_versions_;
+  return report;
+}
+
+void SdkWatchSubject::Subscribe(size_t subscriber, const oracle::Options& fields) {
+  const SubscriptionOptions options = {.positions = WantsPositions(subscriber),
+                                       .fields = BuildFields(fields)};
+  parties_[subscriber] = std::make_unique<Party>(client_.Subscribe(world_, options).value());
 }
 
 std::vector<Report> SdkWatchSubject::Read(size_t subscriber, const oracle::WatchChanges& changes) {
-  return Connect(subscriber).Read(changes);
+  std::vector<Report> reports = parties_[subscriber]->Read(changes);
+  for (Report& report : reports) report.version += lost_versions_;
+  return reports;
 }
 
-void SdkWatchSubject::HangUp(size_t party) {
-  if (parties_[party] == nullptr) return;
-  const auto watches = [this] { return client_.GetWorldInfo(world_).value().watches; };
-  const size_t own = parties_[party]->CountOwn();
-  const size_t others = watches() - own;
+void SdkWatchSubject::HangUp(size_t party, size_t watches) {
   parties_[party].reset();
-  for (int tries = 0; watches() != others; ++tries) {
-    if (tries == 30'000) throw std::runtime_error("a party's watches outlive it");
+  AwaitWatches(watches);
+}
+
+void SdkWatchSubject::Kill(uint64_t version, size_t watches) {
+  kill_();
+  for (size_t subscriber = kStreams; subscriber < kParties; ++subscriber) {
+    parties_[subscriber]->AwaitReset();
+  }
+  lost_versions_ = version - AwaitWatches(watches).version;
+}
+
+WorldInfo SdkWatchSubject::AwaitWatches(size_t count) const {
+  for (int tries = 0; tries < 30'000; ++tries) {
+    const Result<WorldInfo> info = client_.GetWorldInfo(world_);
+    if (info.ok() && info->watches == count) return *info;
     std::this_thread::sleep_for(1ms);
   }
-}
-
-SdkWatchSubject::Party& SdkWatchSubject::Connect(size_t party) {
-  if (parties_[party] != nullptr) return *parties_[party];
-  parties_[party] =
-      party < kStreams
-          ? std::make_unique<Party>(client_.OpenWorld(world_).value())
-          : std::make_unique<Party>(client_.Subscribe(world_, {WantsPositions(party)}).value());
-  return *parties_[party];
+  throw std::runtime_error("the world never has " + std::to_string(count) + " watches");
 }
 
 }  // namespace ambit::test

@@ -3,11 +3,13 @@
 
 #include <gtest/gtest.h>
 
+#include <chrono>
 #include <memory>
 #include <vector>
 
 #include "tests/e2e/live_server.h"
 #include "tests/e2e/sdk_watch_subject.h"
+#include "tests/recovery/sidecar.h"
 
 namespace ambit::test {
 namespace {
@@ -28,6 +30,20 @@ TEST_P(WatchPropertyTest, MatchesTheOracle) {
     server.Open("watched", settings);
     WatchSubjects subjects;
     subjects.push_back(std::make_unique<SdkWatchSubject>(server.Connect(), "watched"));
+    return subjects;
+  });
+}
+
+TEST(KilledServerTest, WatchesMatchTheOracle) {
+  Sidecar server;
+  server.Start();
+  RunKilledHistory([&server](const oracle::Settings& settings) {
+    const Client client(server.address(),
+                        {.timeout = std::chrono::minutes(1), .wait_for_server = true});
+    EXPECT_TRUE(client.CreateWorld("watched", {settings.dimensions}).ok());
+    WatchSubjects subjects;
+    subjects.push_back(
+        std::make_unique<SdkWatchSubject>(client, "watched", [&server] { server.Restart(); }));
     return subjects;
   });
 }

@@ -85,6 +85,10 @@ Writes Churn::Change(size_t count, const std::vector<Id>& aims) {
   return Applied(std::move(writes));
 }
 
+Writes Churn::Promote(double priority) {
+  return Applied({.patches = {{.id = random_.Pick(IdsOf(world_)), .priority = priority}}});
+}
+
 Id Churn::Target(const std::vector<Id>& aims) {
   if (random_.OneIn(2)) return random_.Pick(favourites_);
   return random_.Pick(aims.empty() || random_.OneIn(4) ? ids_ : aims);
@@ -112,6 +116,10 @@ const char* Churn::BodyName() {
 }
 
 oracle::Patch Churn::Patch(Id id) {
+  if (terrain_.replicated && random_.OneIn(3)) {
+    if (random_.OneIn(2)) return {.id = id, .velocity = terrain_.Offset(random_, 0.3)};
+    if (terrain_.priority_decades > 0) return {.id = id, .priority = terrain_.Priority(random_)};
+  }
   if (terrain_.sighted && random_.OneIn(2)) return terrain_.VisibilityPatch(random_, id);
   if (population_.bodied > 0 && random_.OneIn(2)) {
     if (!terrain_.turns() || random_.OneIn(2))
@@ -147,7 +155,9 @@ void Churn::Change(Id id, Writes& writes) {
       break;
     case 6:
       writes.teleports.push_back(id);
-      writes.moves.emplace_back(id, terrain_.Position(random_, population_.entities));
+      writes.moves.emplace_back(id, terrain_.replicated && random_.OneIn(2)
+                                        ? Step(id)
+                                        : terrain_.Position(random_, population_.entities));
       break;
     case 7:  // On the spot, by way of somewhere else.
       if (!world_.contains(id)) break;

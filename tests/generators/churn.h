@@ -36,6 +36,8 @@ class Churn {
   // Writes to so many entities, some of them from `aims`: moves alone, or writes of any kind.
   oracle::Writes Move(size_t count, const std::vector<oracle::Id>& aims);
   oracle::Writes Change(size_t count, const std::vector<oracle::Id>& aims);
+  // Gives anyone this priority.
+  oracle::Writes Promote(double priority);
 
  private:
   oracle::Id Target(const std::vector<oracle::Id>& aims);

@@ -164,9 +164,12 @@ Region QuestionMaker::Shape(double size) {
   }
 }
 
-// A test of group, phase or ids.
+// A test of shared tags, group, phase or ids.
 Region QuestionMaker::Kin() {
   const bool of_anchor = anchored_ && form_.OneIn(2);
+  if (terrain_.replicated && of_anchor && form_.OneIn(2)) {
+    return oracle::SharesTag{RandomSharedMask(Column())};
+  }
   switch (form_.Below(6)) {
     case 5:
       return oracle::AnyPhase{} && oracle::AnyTag{Mask(Column())};
@@ -197,7 +200,7 @@ Region QuestionMaker::Viewers() {
     case 2:
       return oracle::Margin{{Shape(2) && !Kin()}, Length(1)};
     case 6:
-      return oracle::Visible{};
+      return terrain_.Visible(form_);
     default:
       return Kin();
   }
@@ -209,18 +212,17 @@ Region QuestionMaker::Visibility() {
     case 1:
       return Kin();
     case 2:
-      return oracle::SeenBy{{Viewers()}};
+      return Fog(Viewers());
     case 3: {
       Region team = Kin();
-      return !team && oracle::SeenBy{{team}};
+      return !team && Fog(team);
     }
     case 4:
       return oracle::Margin{{Shape(3) && !Kin()}, Length(1)};
     case 5:
-      return oracle::Compound{oracle::Operator::kOr,
-                              {oracle::SeenBy{{Viewers()}}, oracle::SeenBy{{Viewers()}}}};
+      return oracle::Compound{oracle::Operator::kOr, {Fog(Viewers()), Fog(Viewers())}};
     default:
-      return oracle::Visible{};
+      return terrain_.Visible(form_);
   }
 }
 
@@ -296,6 +298,7 @@ oracle::Pairs QuestionMaker::Pairs() {
     pairs.layers.push_back({Mask(random_), random_.OneIn(4) ? 0 : Mask(random_)});
   }
   if (random_.OneIn(2)) pairs.seconds = random_.Pick({0.0, 0.25, 1.0, 3.0});
+  pairs.skip_same_group = terrain_.replicated && random_.OneIn(2);
   return pairs;
 }
 
@@ -354,6 +357,9 @@ oracle::Options QuestionMaker::Options(Topic topic) {
                       &options.orientations, &options.bodies, &options.groups, &options.phases,
                       &options.sights, &options.visible_ranges}) {
     *field = random_.OneIn(8);
+  }
+  for (bool* field : {&options.priorities, &options.concealments, &options.detections}) {
+    *field = terrain_.replicated && random_.OneIn(8);
   }
   options.orientations = options.orientations && terrain_.turns();
   return options;

@@ -50,6 +50,9 @@ class QuestionMaker {
   oracle::Region Shape(double size);
   oracle::Region Kin();
   oracle::Region Viewers();
+  oracle::Region Fog(const oracle::Region& viewers) {
+    return terrain_.SeenBy(viewers, form_, random_);
+  }
   oracle::Region Visibility();
   bool AsksAboutVisibility() { return form_.OneIn(terrain_.sighted ? 2 : 16); }
   oracle::Region Shapes();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace ambit::test {
 namespace {
@@ -73,26 +74,56 @@ oracle::Body Terrain::Body(Random& random, size_t balls) const {
 }
 
 void Terrain::GiveVisibility(Random& random, oracle::Entity& entity) const {
+  entity.priority = Priority(random);
   if (!sighted) return;
   entity.group = RandomGroup(random);
   entity.phase = RandomPhase(random);
   entity.sight = random.OneIn(5) ? 0 : Length(random, random.OneIn(30) ? 5 : 1.8);
   entity.visible_range = random.OneIn(8) ? Length(random, random.OneIn(6) ? 12 : 3) : 0;
+  if (!replicated) return;
+  entity.concealment = random.OneIn(3) ? Length(random, random.OneIn(6) ? 6 : 1.2) : 0;
+  entity.detection = random.OneIn(3) ? Length(random, random.OneIn(10) ? 6 : 0.8) : 0;
 }
 
 oracle::Patch Terrain::VisibilityPatch(Random& random, oracle::Id id) const {
   oracle::Entity model;
   GiveVisibility(random, model);
-  const size_t fields = random.OneIn(3) ? 1 + random.Below(15) : size_t{1} << random.Below(4);
+  const size_t kinds = replicated ? 7 : 4;
+  const size_t fields = random.OneIn(3) ? 1 + random.Below((size_t{1} << kinds) - 1)
+                                        : size_t{1} << random.Below(kinds);
   oracle::Patch patch{id};
   if ((fields & 1) != 0) patch.group = model.group;
   if ((fields & 2) != 0) patch.phase = model.phase;
   if ((fields & 4) != 0) patch.sight = model.sight;
   if ((fields & 8) != 0) patch.visible_range = random.OneIn(2) ? 0 : Length(random, 6);
+  if ((fields & 16) != 0) patch.concealment = random.OneIn(2) ? 0 : Length(random, 2);
+  if ((fields & 32) != 0) patch.detection = random.OneIn(2) ? 0 : Length(random, 2);
+  if ((fields & 64) != 0) patch.priority = model.priority;
   return patch;
+}
+
+// On a lattice, whole ones make ties.
+double Terrain::Priority(Random& random) const {
+  if (priority_decades == 0 || !random.OneIn(3)) return 1;
+  if (!random.OneIn(8)) return random.Pick({0.5, 2.0, 2.0, 3.0, 4.0});
+  return std::pow(10.0, Snapped(*this, random.Real(-priority_decades, priority_decades)));
+}
+
+oracle::Visible Terrain::Visible(Random& form) const {
+  return {.on_ground = replicated && dimensions > 1 && form.OneIn(2)};
+}
+
+oracle::SeenBy Terrain::SeenBy(oracle::Region viewers, Random& form, Random& values) const {
+  oracle::SeenBy fog = {{std::move(viewers)}, Visible(form).on_ground};
+  if (replicated && form.OneIn(2)) fog.shares_tag = RandomSharedMask(form.OneIn(2) ? form : values);
+  return fog;
 }
 
 uint64_t RandomGroup(Random& random) { return random.Pick<uint64_t>({0, 1, 2, 7, 1ULL << 63 | 1}); }
 uint32_t RandomPhase(Random& random) { return random.Pick({0U, 0U, 1U, 1U, 2U, 1U << 31 | 1}); }
+
+uint64_t RandomSharedMask(Random& random) {
+  return random.OneIn(20) ? 0 : random.Pick<uint64_t>({1, 3, 6, 1ULL << 63 | 4, ~uint64_t{0}});
+}
 
 }  // namespace ambit::test

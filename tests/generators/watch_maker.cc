@@ -52,6 +52,24 @@ Watches WatchMaker::MakePlain(size_t count, bool lenient) {
   for (Watch& watch : watches) {
     form_ = form;
     watch = {.region = AroundAnchor(Reach()), .anchor = Focus(), .leave_margin = lenient ? 1.0 : 0};
+    if (terrain_.replicated && form_.OneIn(2)) watch.budget = Budget();
+  }
+  return watches;
+}
+
+Watches WatchMaker::MakeCapped(size_t count) {
+  const Random form(random_.Bits());
+  Watches watches(count);
+  for (Watch& watch : watches) {
+    form_ = form;
+    watch = {.anchor = Focus(), .leave_margin = form_.Pick({0.0, 1.0, 1.0, 20.0})};
+    const size_t kind = form_.Below(5);
+    if (kind == 0) watch.region = Filter();
+    if (kind > 1)
+      watch.region = terrain_.sighted && kind == 2 ? Sight() : AroundAnchor(2 * Reach());
+    watch.cap = Column().Pick({1, 3, 6, 12});
+    if (form_.OneIn(2)) watch.bands = Bands();
+    if (form_.OneIn(2)) watch.budget = Budget();
   }
   return watches;
 }
@@ -77,7 +95,7 @@ void WatchMaker::Tweak(Watch& watch) {
   form_ = Random(random_.Bits());
   const bool measures = watch.anchor || !watch.distance_from.empty();
   Sphere* sphere = SphereIn(watch.region);
-  const size_t kind = random_.Below(12);
+  const size_t kind = random_.Below(terrain_.replicated ? 15 : 12);
   if (kind < 4 && sphere != nullptr) {
     sphere->radius = Reach();
   } else if (kind < 6 && watch.anchor) {
@@ -92,6 +110,8 @@ void WatchMaker::Tweak(Watch& watch) {
     watch.always = Party(random_);
   } else if (kind == 10 && watch.anchor) {
     watch.include_anchor = !watch.include_anchor;
+  } else if (kind > 11 && measures) {
+    watch.budget = Budget();
   }
 }
 
@@ -127,6 +147,10 @@ std::vector<double> WatchMaker::Bands() {
 
 Region WatchMaker::Filter() {
   const uint64_t mask = Column().Pick<uint64_t>({1, 2, 6, 1ULL << 63});
+  if (terrain_.replicated && form_.OneIn(3)) {
+    const Region shares = oracle::SharesTag{RandomSharedMask(Column())};
+    return form_.OneIn(4) ? !shares : shares;
+  }
   switch (form_.Below(terrain_.sighted ? 7 : 3)) {
     case 0:
       return oracle::AnyTag{mask};
@@ -144,7 +168,7 @@ Region WatchMaker::Filter() {
 }
 
 Region WatchMaker::Sight() {
-  if (terrain_.sighted && form_.OneIn(3)) return oracle::Visible{};
+  if (terrain_.sighted && form_.OneIn(terrain_.replicated ? 2 : 3)) return terrain_.Visible(form_);
   if (terrain_.dimensions > 1 && terrain_.layout != Layout::kLattice && form_.OneIn(4)) {
     return oracle::Circle{{0, 0}, Reach(), {}, Match::kTouches, oracle::Placement::kAnchored};
   }
@@ -188,11 +212,11 @@ Region WatchMaker::Anchored(Id focus) {
     case 16:
       return std::move(sight) || (oracle::Group{} && oracle::AllTags{3});
     case 10:
-      return !oracle::Group{} && oracle::SeenBy{{oracle::Group{} && oracle::AllTags{7}}};
+      return !oracle::Group{} && Fog(oracle::Group{} && oracle::AllTags{7});
     case 11:
-      return oracle::SeenBy{{std::move(sight) && Filter()}};
+      return Fog(std::move(sight) && Filter());
     case 12:
-      return std::move(sight) && !oracle::SeenBy{{oracle::Ids{Party(Column())}}};
+      return std::move(sight) && !Fog(oracle::Ids{Party(Column())});
     default:
       return sight;
   }
@@ -214,9 +238,9 @@ Region WatchMaker::Fixed(Id focus) {
     case 3:
       return oracle::AnyTag{1} && !std::move(sphere);
     case 7:
-      return oracle::SeenBy{{oracle::Group{RandomGroup(Column())} && oracle::AllTags{7}}};
+      return Fog(oracle::Group{RandomGroup(Column())} && oracle::AllTags{7});
     case 8:
-      return oracle::SeenBy{{std::move(sphere)}};
+      return Fog(std::move(sphere));
     default:
       return sphere;
   }
@@ -248,7 +272,9 @@ void WatchMaker::Configure(Watch& watch, Id focus, bool whole_margin) {
   const bool capped = form_.OneIn(3);
   if (capped) watch.cap = Column().Pick({0, 1, 2, 3, 3, 5, 5, 8, 20});
   if (form_.OneIn(2)) watch.bands = Bands();
-  if ((capped || !watch.bands.empty()) && (!watch.anchor || form_.OneIn(4))) {
+  const bool budgeted = terrain_.replicated && form_.OneIn(2);
+  if (budgeted) watch.budget = Budget();
+  if ((capped || budgeted || !watch.bands.empty()) && (!watch.anchor || form_.OneIn(4))) {
     watch.distance_from = Near(focus);
   }
   if (form_.OneIn(4)) watch.always = Party(Column());

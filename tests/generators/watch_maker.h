@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 #include "tests/generators/random.h"
@@ -21,6 +22,9 @@ class WatchMaker {
   // The commonest watches of a game: a sphere about each anchor, with a margin if `lenient`.
   oracle::Watches MakePlain(size_t count, bool lenient);
 
+  // Caps in a crowd, or on a region that has no bound.
+  oracle::Watches MakeCapped(size_t count);
+
   // Any region, with any settings.
   oracle::Watches MakeVaried(size_t count);
 
@@ -37,9 +41,13 @@ class WatchMaker {
   oracle::Point Near(oracle::Id focus);
   std::vector<oracle::Id> Party(Random& random);
   std::vector<double> Bands();
+  uint32_t Budget() { return Column().Pick({0, 1, 1, 2, 2, 3, 5, 40}); }
 
   oracle::Region Filter();
   oracle::Region Sight();
+  oracle::Region Fog(const oracle::Region& viewers) {
+    return terrain_.SeenBy(viewers, form_, random_);
+  }
   oracle::Region Smoke(oracle::Id focus);
   oracle::Region Anchored(oracle::Id focus);
   oracle::Region Fixed(oracle::Id focus);

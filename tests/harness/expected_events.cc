@@ -4,6 +4,7 @@
 #include <array>
 #include <ranges>
 
+#include "tests/harness/verdict.h"
 #include "tests/oracle/describe.h"
 
 namespace ambit::test {
@@ -45,8 +46,42 @@ std::string LayoutFault(const Report& report) {
   const auto repeats = [](const std::vector<uint64_t>& list) {
     return std::set(list.begin(), list.end()).size() != list.size();
   };
+  keys.clear();
+  for (size_t i = 0; i < report.due.size(); ++i) {
+    const auto& [key, id] = report.due[i];
+    const bool continues = i > 0 && report.due[i - 1].first == key;
+    if (continues ? report.due[i - 1].second >= id : !keys.insert(key).second) {
+      return "has what is due in watch " + std::to_string(key) + " out of order";
+    }
+  }
+  if (repeats(report.teleported_ids)) return "teleports an entity twice";
   if (repeats(report.ended)) return "ends a watch twice";
   return repeats(report.located_ids) ? "locates an entity twice" : "";
+}
+
+// Leaves the orientation aside.
+bool DifferIn(const oracle::Options& fields, const oracle::Entity& a, const oracle::Entity& b) {
+  return (fields.positions && a.position != b.position) || (fields.radii && a.radius != b.radius) ||
+         (fields.tags && a.tags != b.tags) ||
+         (fields.velocities && VelocityOf(a) != VelocityOf(b)) ||
+         (fields.bodies && a.body != b.body) || (fields.groups && a.group != b.group) ||
+         (fields.phases && a.phase != b.phase) || (fields.sights && a.sight != b.sight) ||
+         (fields.visible_ranges && a.visible_range != b.visible_range) ||
+         (fields.priorities && a.priority != b.priority) ||
+         (fields.concealments && a.concealment != b.concealment) ||
+         (fields.detections && a.detection != b.detection);
+}
+
+// `expected` has the ids that may be listed, and whether each must.
+std::string ListFault(const std::string& list, const std::vector<Id>& ids,
+                      std::map<Id, bool> expected, const oracle::World& world) {
+  for (const Id id : ids) {
+    if (expected.erase(id) == 0) return "needlessly lists as " + list + " " + Describe(world, id);
+  }
+  for (const auto& [id, must] : expected) {
+    if (must) return "does not list as " + list + " " + Describe(world, id);
+  }
+  return "";
 }
 
 std::string NameOf(Change change) {
@@ -64,15 +99,30 @@ std::string Describe(const Event& event) {
 
 std::string ExpectedEvents::TakeNext(const Report& report) {
   // Watches may change while the version stays. The earliest fit leaves the most for later reports.
-  size_t best = frames_.size() + 1;
+  std::vector<size_t> spans;
   for (size_t span = 0; span <= frames_.size(); ++span) {
     const Frame* end = span == 0 ? last_.get() : frames_[span - 1].get();
-    if (end == nullptr || end->version != report.version) continue;
-    best = span;
-    if (EventsFault(report, span).empty() && EndsFault(report, span).empty()) break;
+    if (span > 0 && end->restarted) spans.clear();  // All before it had been read.
+    if (end != nullptr && end->version == report.version) spans.push_back(span);
   }
-  if (best <= frames_.size()) return Take(report, best);
-  return report.error.empty() ? "is of version " + std::to_string(report.version) : report.error;
+  if (spans.empty()) {
+    return report.error.empty() ? "is of version " + std::to_string(report.version) : report.error;
+  }
+  const auto fits = [&](size_t span) { return Fits(report, span); };
+  const auto earliest = std::find_if(spans.begin(), spans.end() - 1, fits);
+  // Ticks without writes may have had the same members due, so a merged report can look like one.
+  size_t latest = *earliest;
+  for (auto span = earliest + 1; !report.due.empty() && span != spans.end(); ++span) {
+    if (fits(*span)) latest = *span;
+  }
+  std::string fault = Take(report, *earliest);
+  maybe_reported_ = std::max(maybe_reported_, latest - *earliest);
+  return fault;
+}
+
+bool ExpectedEvents::Fits(const Report& report, size_t span) const {
+  return DueFault(report, span).empty() && EventsFault(report, span).empty() &&
+         EndsFault(report, span).empty();
 }
 
 std::string ExpectedEvents::Take(const Report& report, size_t span) {
@@ -84,9 +134,17 @@ std::string ExpectedEvents::Take(const Report& report, size_t span) {
   if (fault.empty()) fault = EventsFault(report, span);
   if (fault.empty()) fault = EndsFault(report, span);
   if (fault.empty()) fault = Sum(report);
+  if (fault.empty()) fault = DueFault(report, span);
   if (fault.empty()) fault = PositionsFault(report, span);
+  if (fault.empty()) fault = TeleportsFault(report, span);
+  if (fault.empty()) fault = FieldsFault(report, span);
   if (!fault.empty()) return "over " + std::to_string(span) + " steps " + fault;
   if (size_t& seen = occurrences_["came back"]; seen == 0 && AnyCameBack(span)) ++seen;
+  occurrences_["due"] += report.due.size();
+  occurrences_["located"] += report.located_ids.size();
+  occurrences_["teleported"] += report.teleported_ids.size();
+  occurrences_["changed"] += report.changed.ids.size();
+  maybe_reported_ -= std::min(maybe_reported_, span);
   if (span > 0) last_ = frames_[span - 1];
   frames_.erase(frames_.begin(), frames_.begin() + span);
   return "";
@@ -183,6 +241,65 @@ std::string ExpectedEvents::Sum(const Report& report) {
   return "";
 }
 
+bool ExpectedEvents::HeldThroughout(Key key, Id id, size_t first, size_t span) const {
+  return std::all_of(frames_.begin() + first, frames_.begin() + span,
+                     [&](const auto& frame) { return MembersIn(frame.get(), key).contains(id); });
+}
+
+const oracle::Entity* ExpectedEvents::EntityAfter(size_t span, Id id) const {
+  const Frame* frame = span == 0 ? last_.get() : frames_[span - 1].get();
+  if (frame == nullptr) return nullptr;
+  const auto entity = frame->stage.world().find(id);
+  return entity == frame->stage.world().end() ? nullptr : &entity->second;
+}
+
+// One that was due, and has since left and come back, may be listed or not.
+std::string ExpectedEvents::DueFault(const Report& report, size_t span) const {
+  std::map<std::pair<Key, Id>, bool> expected;  // Whether each must be listed.
+  for (size_t i = 0; i < span; ++i) {
+    const bool certain = i >= maybe_reported_ && !frames_[i]->restarted;
+    for (const auto& [key, ids] : frames_[i]->due) {
+      if (excused_.contains(key)) continue;
+      for (const Id id : ids) {
+        if (!MembersIn(frames_[span - 1].get(), key).contains(id)) continue;
+        bool& must = expected[{key, id}];
+        must = must || (certain && HeldThroughout(key, id, i, span));
+      }
+    }
+  }
+  const auto explain = [&](const std::pair<Key, Id>& row) {
+    return "id " + std::to_string(row.second) + " as due in watch " + std::to_string(row.first) +
+           Story(row.first, row.second, span);
+  };
+  for (const auto& row : report.due) {
+    if (!excused_.contains(row.first) && expected.erase(row) == 0) return "has " + explain(row);
+  }
+  for (const auto& [row, must] : expected) {
+    if (must) return "lacks " + explain(row);
+  }
+  return "";
+}
+
+std::map<Id, bool> ExpectedEvents::Altered(
+    const Report& report, size_t span, const std::function<bool(size_t, Id)>& touched,
+    const std::function<bool(const oracle::Entity&, const oracle::Entity&)>& differs) const {
+  std::map<Id, bool> altered;
+  for (const Event& event : report.events) {
+    if (event.change <= Change::kReplaced) altered[event.id] = true;
+  }
+  for (const auto& [key, members] : sums_) {
+    const bool excused = excused_.contains(key);
+    for (const auto& [id, band] : members) {
+      bool may = excused || !HeldThroughout(key, id, 0, span);
+      for (size_t i = 0; i < span && !may; ++i) may = frames_[i]->restarted || touched(i, id);
+      if (!may) continue;
+      const bool held = MembersIn(last_.get(), key).contains(id) && !excused;
+      altered[id] = altered[id] || (held && differs(*EntityAfter(0, id), *EntityAfter(span, id)));
+    }
+  }
+  return altered;
+}
+
 std::string ExpectedEvents::PositionsFault(const Report& report, size_t span) const {
   const bool idle = span > 0 && report.events.empty() && last_ != nullptr &&
                     last_->version == frames_[span - 1]->version;
@@ -190,34 +307,61 @@ std::string ExpectedEvents::PositionsFault(const Report& report, size_t span) co
     return report.located_ids.empty() && report.positions.empty() ? "" : "has positions";
   }
   const oracle::World& world = frames_[span - 1]->stage.world();
-  std::map<Id, bool> due;  // Whether each must be listed.
-  for (const Event& event : report.events) {
-    if (event.change <= Change::kReplaced) due[event.id] = true;
-  }
-  for (const auto& [key, members] : sums_) {
-    for (const auto& [id, band] : members) {
-      const auto stirred = [&](const auto& frame) {
-        return frame->placed.contains(id) || !MembersIn(frame.get(), key).contains(id);
-      };
-      if (!excused_.contains(key) &&
-          std::none_of(frames_.begin(), frames_.begin() + span, stirred)) {
-        continue;
-      }
-      const bool held = MembersIn(last_.get(), key).contains(id) && !excused_.contains(key);
-      due[id] = due[id] || (held && last_->stage.world().at(id).position != world.at(id).position);
-    }
-  }
+  const auto placed = [this](size_t i, Id id) { return frames_[i]->placed.contains(id); };
+  const auto moved = [](const auto& a, const auto& b) { return a.position != b.position; };
+  std::string fault =
+      ListFault("located", report.located_ids, Altered(report, span, placed, moved), world);
+  if (!fault.empty()) return fault;
   std::vector<double> positions;
   for (const Id id : report.located_ids) {
-    if (due.erase(id) == 0) return "needlessly locates " + Describe(world, id);
     const oracle::Point& position = world.at(id).position;
     positions.insert(positions.end(), position.begin(), position.end());
   }
-  for (const auto& [id, must] : due) {
-    if (must) return "does not locate " + Describe(world, id);
-  }
-  occurrences_["located"] += report.located_ids.size();
   return positions == report.positions ? "" : "has a wrong position";
+}
+
+// A jump must be told of if it took its entity elsewhere, and that has been a member ever since
+// without being replaced.
+std::string ExpectedEvents::TeleportsFault(const Report& report, size_t span) const {
+  if (span == 0) return report.teleported_ids.empty() ? "" : "has teleports";
+  const std::vector<Id>& positioned =
+      fields_.positions && !positions_ ? report.changed.ids : report.located_ids;
+  std::map<Id, bool> expected;
+  for (size_t i = 0; i < span; ++i) {
+    for (auto& [id, must] : expected) must = must && !frames_[i]->removed.contains(id);
+    for (const Id id : frames_[i]->teleported) {
+      if (std::ranges::count(positioned, id) == 0) continue;
+      const bool held = std::ranges::any_of(std::views::keys(sums_), [&](Key key) {
+        return !excused_.contains(key) && HeldThroughout(key, id, i, span);
+      });
+      const oracle::Entity* before = EntityAfter(i, id);
+      expected[id] =
+          expected[id] ||
+          (held && (before == nullptr || before->position != EntityAfter(i + 1, id)->position));
+    }
+  }
+  return ListFault("teleported", report.teleported_ids, expected, frames_[span - 1]->stage.world());
+}
+
+std::string ExpectedEvents::FieldsFault(const Report& report, size_t span) const {
+  if (!HasFields(fields_) || span == 0) return report.changed == Observed() ? "" : "has fields";
+  const auto touched = [this](size_t i, Id id) {
+    const oracle::Entity* before = EntityAfter(i, id);
+    const oracle::Entity& after = *EntityAfter(i + 1, id);
+    return before == nullptr || frames_[i]->removed.contains(id) ||
+           DifferIn(fields_, *before, after) ||
+           (fields_.orientations && before->orientation != after.orientation);
+  };
+  const auto differs = [this](const oracle::Entity& a, const oracle::Entity& b) {
+    return DifferIn(fields_, a, b) ||
+           (fields_.orientations && !SameTurn(OrientationOf(a), OrientationOf(b)));
+  };
+  const oracle::Stage& stage = frames_[span - 1]->stage;
+  std::string fault = ListFault("changed", report.changed.ids,
+                                Altered(report, span, touched, differs), stage.world());
+  if (!fault.empty()) return fault;
+  const oracle::Question listed = {oracle::Ids{report.changed.ids}};
+  return Verdict(stage, listed, fields_).Fault(report.changed, 1);
 }
 
 // Whether a member left and came back, which a merged report passes over.
@@ -225,19 +369,18 @@ bool ExpectedEvents::AnyCameBack(size_t span) const {
   if (span < 2 || last_ == nullptr || last_->version == frames_[span - 2]->version) return false;
   for (const auto& [key, live] : last_->watches) {
     for (const auto& [id, band] : live->roster.members) {
-      const auto holds = [&](const auto& frame) {
-        return MembersIn(frame.get(), key).contains(id);
-      };
-      if (holds(frames_[span - 1]) && !std::all_of(frames_.begin(), frames_.begin() + span, holds))
-        return true;
+      if (HeldThroughout(key, id, span - 1, span) && !HeldThroughout(key, id, 0, span)) return true;
     }
   }
   return false;
 }
 
 std::string ExpectedEvents::Explain(const Event& event, size_t span) const {
-  const auto& [key, id, change, band] = event;
-  std::string text = Describe(event);
+  return Describe(event) + Story(event.key, event.id, span);
+}
+
+std::string ExpectedEvents::Story(Key key, Id id, size_t span) const {
+  std::string text;
   const auto show = [&](const std::string& when, const Frame* frame) {
     if (frame == nullptr) return;
     const LiveWatch* live = WatchIn(frame, key);

@@ -37,14 +37,18 @@ struct Observed {
   std::vector<uint32_t> phases;
   std::vector<double> sights;
   std::vector<double> visible_ranges;
+  std::vector<double> priorities;
+  std::vector<double> concealments;
+  std::vector<double> detections;
 
   bool operator==(const Observed&) const = default;
 };
 
-// Copies an answer of the core's or the SDK's, all but `report`.
+// Copies an answer of the core's or the SDK's, all but `report`, or just the columns of one.
 template <typename Answer>
 Observed Observe(const Answer& answer, bool not_found) {
-  Observed observed{.not_found = not_found, .count = answer.count};
+  Observed observed{.not_found = not_found, .count = answer.ids.size()};
+  if constexpr (requires { answer.count; }) observed.count = answer.count;
   const auto copy = [](const auto& from, auto& to) { to.assign(from.begin(), from.end()); };
   copy(answer.ids, observed.ids);
   copy(answer.positions, observed.positions);
@@ -73,6 +77,9 @@ Observed Observe(const Answer& answer, bool not_found) {
   copy(answer.phases, observed.phases);
   copy(answer.sights, observed.sights);
   copy(answer.visible_ranges, observed.visible_ranges);
+  copy(answer.priorities, observed.priorities);
+  copy(answer.concealments, observed.concealments);
+  copy(answer.detections, observed.detections);
   return observed;
 }
 

@@ -69,7 +69,10 @@ AssertionResult Trial::Audit() {
                               .groups = true,
                               .phases = true,
                               .sights = true,
-                              .visible_ranges = true})});
+                              .visible_ranges = true,
+                              .priorities = true,
+                              .concealments = true,
+                              .detections = true})});
 }
 
 AssertionResult Trial::Failure(size_t subject) const {

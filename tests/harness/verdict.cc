@@ -50,12 +50,6 @@ Contact ContactAt(const Observed& observed, size_t row) {
           observed.depths[row]};
 }
 
-bool SameTurn(const Point& a, const Point& b) {
-  const double sign = oracle::Dot(oracle::Unit(a), oracle::Unit(b)) < 0 ? 1 : -1;
-  return oracle::Length(oracle::Plus(oracle::Unit(a), oracle::Unit(b), sign)) <=
-         oracle::kRelativeError;
-}
-
 // Whatever rounding does to one, it does to the other.
 bool AreTwins(const Entity& a, const Entity& b) {
   return std::tie(a.position, a.radius, a.velocity, a.orientation, a.body) ==
@@ -63,6 +57,12 @@ bool AreTwins(const Entity& a, const Entity& b) {
 }
 
 }  // namespace
+
+bool SameTurn(const Point& a, const Point& b) {
+  const double sign = oracle::Dot(oracle::Unit(a), oracle::Unit(b)) < 0 ? 1 : -1;
+  return oracle::Length(oracle::Plus(oracle::Unit(a), oracle::Unit(b), sign)) <=
+         oracle::kRelativeError;
+}
 
 Verdict::Verdict(oracle::Stage stage, const oracle::Question& question,
                  const oracle::Options& options)
@@ -147,6 +147,9 @@ std::string Verdict::LayoutFault(const Observed& observed) const {
       {"phases", observed.phases.size(), options_.phases, 1},
       {"sights", observed.sights.size(), options_.sights, 1},
       {"visible_ranges", observed.visible_ranges.size(), options_.visible_ranges, 1},
+      {"priorities", observed.priorities.size(), options_.priorities, 1},
+      {"concealments", observed.concealments.size(), options_.concealments, 1},
+      {"detections", observed.detections.size(), options_.detections, 1},
       {"fractions", observed.fractions.size(), question_.Is<oracle::Cast, oracle::LineOfSight>(),
        1},
       {"times", observed.times.size(), timed, 1},
@@ -221,10 +224,7 @@ std::string Verdict::RowsFault(const Observed& observed, const Rows& rows) const
 
 std::string Verdict::FieldsFault(const Observed& observed, size_t row) const {
   const oracle::Options& asked = options_;
-  if (!(asked.positions || asked.radii || asked.tags || asked.velocities || asked.orientations ||
-        asked.bodies || asked.groups || asked.phases || asked.sights || asked.visible_ranges)) {
-    return "";
-  }
+  if (!HasFields(asked)) return "";
   const Entity& entity = stage_.world().at(observed.ids[row]);
   const auto point = [&](const std::vector<double>& column) {
     return RowOf(column, row, observed);
@@ -248,6 +248,11 @@ std::string Verdict::FieldsFault(const Observed& observed, size_t row) const {
   if (asked.visible_ranges && observed.visible_ranges[row] != entity.visible_range) {
     return "the wrong visible range";
   }
+  if (asked.priorities && observed.priorities[row] != entity.priority) return "the wrong priority";
+  if (asked.concealments && observed.concealments[row] != entity.concealment)
+    return "the wrong concealment";
+  if (asked.detections && observed.detections[row] != entity.detection)
+    return "the wrong detection";
   return asked.bodies && observed.bodies[row] != entity.body ? "the wrong body" : "";
 }
 

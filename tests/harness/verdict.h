@@ -13,6 +13,9 @@
 
 namespace ambit::test {
 
+// Whether two quaternions turn things alike, but for rounding.
+bool SameTurn(const oracle::Point& a, const oracle::Point& b);
+
 // The sum of one subject's reports under one standing key.
 struct Ledger {
   uint64_t reports = 0;

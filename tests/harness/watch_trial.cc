@@ -22,10 +22,12 @@ std::string Difference(Report right, Report other) {
   for (Report* report : {&right, &other}) {
     std::ranges::stable_sort(report->events, {}, &Event::key);
     std::ranges::sort(report->ended);
+    std::ranges::sort(report->due);
   }
   const auto [lacked, extra] = std::ranges::mismatch(right.events, other.events);
   if (lacked == right.events.end() && extra == other.events.end()) {
-    return right == other ? "" : "differs in its version, ends or positions";
+    if (right.due != other.due) return "differs in what is due";
+    return right == other ? "" : "differs in its version, ends, positions or fields";
   }
   const bool lacks =
       extra == other.events.end() || (lacked != right.events.end() && *lacked < *extra);
@@ -40,7 +42,7 @@ WatchTrial::WatchTrial(const WatchSubjectMaker& make_subjects, const oracle::Set
 
 AssertionResult WatchTrial::Tick(size_t stream, const Writes& writes, const WatchChanges& changes) {
   Connect(stream);
-  Advance(stream, writes, changes);
+  Advance(Cause::kTick, stream, writes, changes);
   report_ = subjects_[0]->Tick(stream, writes, changes);
   const std::string fault = parties_[stream].expected_events->TakeWhole(report_);
   if (!fault.empty()) return Failure(0, stream) << fault;
@@ -79,7 +81,7 @@ AssertionResult WatchTrial::Read(size_t subscriber, const WatchChanges& changes)
 
 AssertionResult WatchTrial::Request(size_t subscriber, const WatchChanges& changes) {
   Connect(subscriber);
-  Advance(subscriber, {}, changes);
+  Advance(Cause::kRequest, subscriber, {}, changes);
   ExpectedEvents& expected_events = *parties_[subscriber].expected_events;
   const std::vector<Report> reports = subjects_[0]->Read(subscriber, changes);
   for (const Report& report : reports) {
@@ -102,32 +104,57 @@ AssertionResult WatchTrial::Request(size_t subscriber, const WatchChanges& chang
 void WatchTrial::HangUp(size_t party) {
   WatchChanges all;
   for (const auto& [key, live] : WatchesOf(party)) all.drops.push_back(key);
-  Advance(party, {}, all);
+  Advance(Cause::kRequest, party, {}, all);
+  parties_[party].has_written = false;
   parties_[party].follows.clear();
   parties_[party].expected_events.reset();
-  for (const auto& subject : subjects_) subject->HangUp(party);
+  for (const auto& subject : subjects_) subject->HangUp(party, CountWatches());
 }
 
-void WatchTrial::Advance(size_t actor, const Writes& writes, const WatchChanges& changes) {
+AssertionResult WatchTrial::Kill() {
+  HangUp(1);
+  AssertionResult result = Tick(0, {});
+  for (size_t subscriber = kStreams; result && subscriber < kParties; ++subscriber) {
+    result = Read(subscriber);
+  }
+  if (!result) return result;
+  Advance(Cause::kRestore, 0, {}, {});
+  for (const auto& subject : subjects_) subject->Kill(timeline_.version(), CountWatches());
+  return AssertionSuccess();
+}
+
+void WatchTrial::Advance(Cause cause, size_t actor, const Writes& writes,
+                         const WatchChanges& changes) {
   timeline_.Apply(writes);
   Frame common = {
       timeline_.version(), *timeline_.At({}), {writes.removes.begin(), writes.removes.end()}};
   for (const auto& [id, entity] : writes.upserts) common.placed.insert(id);
   for (const auto& [id, position] : writes.moves) common.placed.insert(id);
+  common.teleported = {writes.teleports.begin(), writes.teleports.end()};
+  common.restarted = cause == Cause::kRestore;
+  if (!writes.empty()) parties_[actor].has_written = true;
+  // Subscribers return only after a restore.
+  const bool scores_subscribers = cause == Cause::kTick && parties_[actor].has_written;
 
   // What may be followed. The streams come first, and fill these in.
   LiveWatches shared;
   std::set<Key> shared_ended;
+  std::map<Key, std::vector<oracle::Id>> shared_due;
   for (size_t p = 0; p < kParties; ++p) {
     Party& party = parties_[p];
     auto frame = std::make_shared<Frame>(common);
     Update(party, !writes.empty(), p == actor ? changes : WatchChanges(), *frame);
+    if (p < kStreams ? p == actor && cause != Cause::kRequest : scores_subscribers) {
+      Score(party, *frame);
+    }
     if (p < kStreams) {
+      shared_due.insert(frame->due.begin(), frame->due.end());
       shared.insert(frame->watches.begin(), frame->watches.end());
       shared_ended.insert(frame->ended.begin(), frame->ended.end());
     }
     for (const Key key : party.follows) {
       if (shared.contains(key)) frame->watches[key] = shared[key];
+      if (shared_due.contains(key)) frame->due[key] = shared_due[key];
       if (shared_ended.contains(key)) frame->ended_followed.insert(key);
     }
     if (party.expected_events) party.expected_events->Add(frame);
@@ -136,45 +163,70 @@ void WatchTrial::Advance(size_t actor, const Writes& writes, const WatchChanges&
 
 // Leaves the party's own watches in the frame, and those that ended.
 void WatchTrial::Update(Party& party, bool written, const WatchChanges& changes, Frame& frame) {
-  std::map<Key, const Watch*> due;
+  std::map<Key, const Watch*> reviewed;
   for (const oracle::Watches& watches : changes.sets) {
-    for (const Watch& watch : watches) due[watch.key] = &watch;
+    for (const Watch& watch : watches) reviewed[watch.key] = &watch;
   }
   for (const Key key : changes.drops) {
     if (party.follows.erase(key) == 1) frame.ended_followed.insert(key);
-    if (!due.contains(key) && party.watches.erase(key) == 1) frame.ended.insert(key);
+    if (!reviewed.contains(key) && party.watches.erase(key) == 1) frame.ended.insert(key);
   }
   party.follows.insert(changes.follows.begin(), changes.follows.end());
 
   const LiveWatches earlier = party.watches;
   for (const auto& [key, live] : earlier) {
-    if (written) due.try_emplace(key, &live->watch);
+    if (written || frame.restarted) reviewed.try_emplace(key, &live->watch);
   }
-  for (const auto& [key, watch] : due) {
-    oracle::Roster seed;
-    if (!earlier.contains(key) && !watch->members.empty()) {
-      frame.restored[key] = watch->members;
-      for (const auto& [id, band] : watch->members) seed.kept.insert(id);
-      ++occurrences_["restored"];
+  for (const auto& [key, watch] : reviewed) {
+    std::optional<oracle::Roster> seed;
+    if (frame.restarted) {
+      seed = oracle::SeedOf(earlier.at(key)->roster.members);
+    } else if (!earlier.contains(key)) {
+      seed = oracle::SeedOf(watch->members);
+      if (!watch->members.empty()) frame.restored[key] = watch->members;
+      occurrences_["restored"] += watch->members.size();
     }
+    if (seed || watch->budget == 0) party.scores.erase(key);
     if (watch->anchor && !frame.stage.world().contains(*watch->anchor)) {
       party.watches.erase(key);
       frame.ended.insert(key);
       ++occurrences_["lost its anchor"];
       continue;
     }
-    oracle::Roster roster =
-        RosterOf(frame.stage, *watch, earlier.contains(key) ? earlier.at(key)->roster : seed);
+    oracle::Roster roster = RosterOf(frame.stage, *watch, seed ? *seed : earlier.at(key)->roster);
     if (roster.in_doubt) doubted_.insert(key);
     occurrences_["lingered"] += roster.lingering;
+    if (watch->budget > 0) party.scores[key].Follow(roster.members, frame.removed);
     party.watches[key] = std::make_shared<const LiveWatch>(*watch, std::move(roster));
   }
+  std::erase_if(party.scores,
+                [&party](const auto& entry) { return !party.watches.contains(entry.first); });
   frame.watches = party.watches;
 }
 
+void WatchTrial::Score(Party& party, Frame& frame) {
+  for (auto& [key, scores] : party.scores) {
+    oracle::Scores::Turn turn = scores.Tick(frame.stage, party.watches.at(key)->watch);
+    if (turn.in_doubt) doubted_.insert(key);
+    if (turn.by_score_alone) ++occurrences_["went by score alone"];
+    frame.due[key] = std::move(turn.due);
+  }
+}
+
+size_t WatchTrial::CountWatches() const {
+  size_t count = 0;
+  for (const Party& party : parties_) count += party.watches.size();
+  return count;
+}
+
 void WatchTrial::Connect(size_t party) {
-  std::optional<ExpectedEvents>& expected_events = parties_[party].expected_events;
-  if (!expected_events) expected_events.emplace(WantsPositions(party), doubted_, occurrences_);
+  Party& own = parties_[party];
+  if (own.expected_events) return;
+  const bool positions =
+      WantsPositions(party) || (own.fields.positions && !subjects_[0]->IsDirect());
+  own.expected_events.emplace(positions, own.fields, doubted_, occurrences_);
+  if (party < kStreams) return;
+  for (const auto& subject : subjects_) subject->Subscribe(party, own.fields);
 }
 
 AssertionResult WatchTrial::Failure(size_t subject, size_t party) const {

@@ -4,6 +4,8 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -11,6 +13,7 @@
 
 #include "tests/harness/expected_events.h"
 #include "tests/harness/watch_subject.h"
+#include "tests/oracle/budget.h"
 #include "tests/oracle/timeline.h"
 
 namespace ambit::test {
@@ -32,6 +35,12 @@ class WatchTrial {
   // Brings a subscriber up to the present, with any changes that it makes.
   ::testing::AssertionResult Read(size_t subscriber, const oracle::WatchChanges& changes = {});
   void HangUp(size_t party);
+  // Takes effect when the subscriber next connects.
+  void ChooseFields(size_t subscriber, const oracle::Options& fields) {
+    parties_[subscriber].fields = fields;
+  }
+  // Stream 1 hangs up and the other parties catch up. Then their server is killed, and they return.
+  ::testing::AssertionResult Kill();
 
   // A party's own watches, and the keys that it follows.
   const LiveWatches& WatchesOf(size_t party) const { return parties_[party].watches; }
@@ -45,15 +54,23 @@ class WatchTrial {
   const Occurrences& occurrences() const { return occurrences_; }
 
  private:
+  enum class Cause : uint8_t { kTick, kRequest, kRestore };
+
   struct Party {
     LiveWatches watches;
+    std::map<oracle::Key, oracle::Scores> scores;  // Of those that have a budget.
+    bool has_written = false;
+    oracle::Options fields;
     std::set<oracle::Key> follows;
     std::optional<ExpectedEvents> expected_events;  // Once it has connected.
   };
 
   ::testing::AssertionResult Request(size_t subscriber, const oracle::WatchChanges& changes);
-  void Advance(size_t actor, const oracle::Writes& writes, const oracle::WatchChanges& changes);
+  void Advance(Cause cause, size_t actor, const oracle::Writes& writes,
+               const oracle::WatchChanges& changes);
   void Update(Party& party, bool written, const oracle::WatchChanges& changes, Frame& frame);
+  void Score(Party& party, Frame& frame);
+  size_t CountWatches() const;
   void Connect(size_t party);
   ::testing::AssertionResult Failure(size_t subject, size_t party) const;
 

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "tests/oracle/expression.h"
 #include "tests/oracle/level_questions.h"
 
 namespace ambit::test {
@@ -131,7 +132,11 @@ class FormulaMaker {
     }
   }
 
-  static Formula Tagged() { return Plain(oracle::AnyTag{3}, "any_tag(3)"); }
+  Formula Tagged() {
+    const oracle::Region test =
+        random_.Pick<oracle::Region>({oracle::AnyTag{3}, oracle::SharesTag{3}});
+    return Plain(test, ToExpression(test));
+  }
 
   std::pair<core::Unblocked, std::string> Test() {
     const size_t rows = random_.OneIn(3) ? questions_ : 1;
@@ -161,36 +166,43 @@ class FormulaMaker {
 
   Formula Sight() {
     auto [test, text] = Test();
-    test.operands = {{core::Visible{}}};
-    return {{test},
-            text.empty() ? "" : "visible(" + text + ")",
-            [test = test](const Outlook& outlook, bool negated) {
-              return oracle::Region(oracle::Visible{}) &&
-                     LinesFrom(outlook.anchor, test, outlook, negated, false);
-            }};
+    const oracle::Visible sight = {.on_ground = random_.OneIn(3)};
+    test.operands = {{core::Visible{sight.on_ground}}};
+    return {
+        {test},
+        text.empty() ? ""
+                     : absl::StrCat("visible(", sight.on_ground ? "on_ground; " : "", text, ")"),
+        [test = test, sight](const Outlook& outlook, bool negated) {
+          return oracle::Region(sight) && LinesFrom(outlook.anchor, test, outlook, negated, false);
+        }};
   }
 
   Formula Fog() {
     const uint64_t group = 1 + random_.Below(2);
     auto [test, text] = Test();
-    test.operands = {{core::SeenBy{{{core::Group{{group}}}}}}};
-    return {
-        {test},
-        text.empty() ? "" : absl::StrCat("seen_by(group(", group, "); ", text, ")"),
-        [test = test, group](const Outlook& outlook, bool negated) -> oracle::Region {
-          oracle::Compound any = {Operator::kOr, {oracle::SeenBy{{oracle::Ids{}}}}};
-          for (const auto& [id, entity] : outlook.trial.entities()) {
-            if (entity.group != group) continue;
-            // A viewer is seen, whatever stands between its eye and its own target point.
-            oracle::Region lines = LinesFrom(id, test, outlook, negated, true);
-            auto& listed =
-                std::get<oracle::Ids>((negated ? lines : OperandsOf(lines)->front()).part);
-            std::erase(listed.ids, id);
-            if (negated) listed.ids.push_back(id);
-            any.operands.push_back(oracle::Region(oracle::SeenBy{{oracle::Ids{{id}}}}) && lines);
-          }
-          return any;
-        }};
+    oracle::SeenBy fog = {{oracle::Group{group}}, random_.OneIn(3)};
+    if (random_.OneIn(3)) fog.shares_tag = 3;
+    const oracle::Region whole = fog;
+    test.operands = {ToCore(Parts{&whole})};
+    std::string unclosed = ToExpression(whole);
+    unclosed.pop_back();
+    return {{test},
+            text.empty() ? "" : absl::StrCat(unclosed, "; ", text, ")"),
+            [test = test, group, fog](const Outlook& outlook, bool negated) -> oracle::Region {
+              oracle::Compound any = {Operator::kOr, {oracle::SeenBy{{oracle::Ids{}}}}};
+              for (const auto& [id, entity] : outlook.trial.entities()) {
+                if (entity.group != group) continue;
+                // A viewer is seen, whatever stands between its eye and its own target point.
+                oracle::Region lines = LinesFrom(id, test, outlook, negated, !fog.on_ground);
+                auto& listed =
+                    std::get<oracle::Ids>((negated ? lines : OperandsOf(lines)->front()).part);
+                std::erase(listed.ids, id);
+                if (negated) listed.ids.push_back(id);
+                const oracle::SeenBy by_one = {{oracle::Ids{{id}}}, fog.on_ground, fog.shares_tag};
+                any.operands.push_back(oracle::Region(by_one) && lines);
+              }
+              return any;
+            }};
   }
 
   LevelMaker& maker_;

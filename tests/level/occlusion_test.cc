@@ -11,14 +11,15 @@
 
 #include "core/expression/expression.h"
 #include "tests/harness/effort.h"
+#include "tests/oracle/budget.h"
 #include "tests/oracle/oracle.h"
 #include "tests/oracle/watch.h"
 
 namespace ambit::test {
 namespace {
 
-// Terrain, walls and doors, and a crowd that is plain in even seeds. In odd ones it has phases and
-// beacons. The first ids, which are never removed, are the anchors.
+// Terrain, walls and doors, and a crowd that is plain in even seeds. In odd ones it has phases,
+// beacons, priorities and stealth. The first ids, which are never removed, are the anchors.
 class Town {
  public:
   static constexpr oracle::Id kAnchors = 24;
@@ -88,7 +89,10 @@ class Town {
                      .group = random().Below(16),
                      .phase = plain_ ? 0 : maker.Phase(),
                      .sight = random().Whole(4, 9),
-                     .visible_range = !plain_ && random().OneIn(12) ? 25.0 : 0});
+                     .visible_range = !plain_ && random().OneIn(12) ? 25.0 : 0,
+                     .priority = plain_ ? 1 : random().Pick({1.0, 1.0, 0.5, 3.0}),
+                     .concealment = plain_ ? 0 : random().Pick({0.0, 0.0, 2.0, 6.0}),
+                     .detection = plain_ ? 0 : random().Pick({0.0, 0.0, 3.0})});
   }
 
   void AddWall() {
@@ -159,6 +163,7 @@ struct KnownWatch {
   size_t question;
   oracle::Watch settings;
   oracle::Members members;
+  oracle::Scores scores;
 };
 using KnownWatches = std::map<core::WatchKey, KnownWatch>;
 
@@ -171,7 +176,8 @@ void SetWatches(Town& town, core::WatchKey first, size_t count, KnownWatches& kn
   core::Watches watches = {.region = town.RegionOf(formula),
                            .anchors = town.Anchors(count),
                            .leave_margin = {random.Pick({0.0, 0.0, 2.0})},
-                           .cap = {random.Pick<uint32_t>({0, 0, 0, 3})}};
+                           .cap = {random.Pick<uint32_t>({0, 0, 0, 3})},
+                           .budget = {random.Pick<uint32_t>({0, 2})}};
   if (stay) watches.stay = town.RegionOf(*stay);
   if (random.OneIn(4)) watches.bands = {3.1, 6.1};
   for (size_t i = 0; i < count; ++i) {
@@ -182,7 +188,8 @@ void SetWatches(Town& town, core::WatchKey first, size_t count, KnownWatches& kn
                         {.anchor = watches.anchors[i],
                          .leave_margin = watches.leave_margin[0],
                          .cap = watches.cap[0],
-                         .bands = watches.bands}};
+                         .bands = watches.bands,
+                         .budget = watches.budget[0]}};
   }
   town.trial.Watch(std::move(watches));
 }
@@ -197,6 +204,16 @@ void TakeEvents(const core::Events& events, KnownWatches& known) {
         members[id] = events.bands.empty() ? 0 : events.bands[row];
     }
   }
+}
+
+std::vector<oracle::Id> DueIn(const core::Events& events, core::WatchKey key) {
+  std::vector<oracle::Id> ids;
+  for (size_t watch = 0, row = 0; watch < events.due.keys.size(); ++watch) {
+    for (const size_t end = row + events.due.counts[watch]; row < end; ++row) {
+      if (events.due.keys[watch] == key) ids.push_back(events.due.ids[row]);
+    }
+  }
+  return ids;
 }
 
 // No tag or phase of an entity changes in these histories, so no roster needs its objections.
@@ -225,8 +242,13 @@ TEST_P(OcclusionTest, WatchesMatchTheOracle) {
         const Outlook outlook = {town.trial, *watch.settings.anchor, watch.question};
         watch.settings.region = watch.formula.judged(outlook, false);
         if (watch.stay) watch.settings.stay = watch.stay->judged(outlook, false);
-        oracle::Roster last;
-        for (const auto& [id, band] : before.at(key).members) last.kept.insert(id);
+        if (watch.settings.budget > 0) {
+          watch.scores.Follow(watch.members, {});
+          ASSERT_EQ(DueIn(town.trial.result().events, key),
+                    watch.scores.Tick(stage, watch.settings).due)
+              << "round " << round << ", tick " << tick << ", watch " << key;
+        }
+        const oracle::Roster last = oracle::SeedOf(before.at(key).members);
         const oracle::Roster roster = oracle::RosterOf(stage, watch.settings, last);
         ++(roster.in_doubt ? in_doubt : judged);
         if (roster.in_doubt) continue;

@@ -34,7 +34,10 @@ std::string Visibility(const oracle::Entity& entity) {
   const auto whole = [](uint64_t value) { return value == 0 ? "" : std::to_string(value); };
   const auto real = [](double value) { return value == 0 ? "" : oracle::ToText(value); };
   return Field("group", whole(entity.group)) + Field("phase", whole(entity.phase)) +
-         Field("sight", real(entity.sight)) + Field("visible range", real(entity.visible_range));
+         Field("sight", real(entity.sight)) + Field("visible range", real(entity.visible_range)) +
+         Field("priority", entity.priority == 1 ? "" : real(entity.priority)) +
+         Field("concealment", real(entity.concealment)) +
+         Field("detection", real(entity.detection));
 }
 
 std::string Details(const oracle::World& world, const oracle::Collision& collision) {
@@ -58,6 +61,7 @@ std::string Details(const oracle::World& world, const oracle::Collision& collisi
         for (const auto& [tags, others] : pairs.layers) {
           text += Field("layer", std::to_string(tags) + ":" + std::to_string(others));
         }
+        if (pairs.skip_same_group) text += "; not within a group";
         return text + Field("standing", std::to_string(pairs.standing));
       },
   };
@@ -97,7 +101,7 @@ std::string Describe(const oracle::World& world, const oracle::Watch& watch) {
          (watch.include_anchor ? "; anchor included" : "") + Field("margin", watch.leave_margin) +
          Field("stay", watch.stay ? ToExpression(*watch.stay) : "") + Field("cap", watch.cap) +
          Field("bands", watch.bands) + Field("distance from", watch.distance_from) +
-         Field("always", ids(watch.always));
+         Field("always", ids(watch.always)) + Field("budget", watch.budget);
 }
 
 std::string KindOf(const oracle::Question& question, const oracle::Options& options) {

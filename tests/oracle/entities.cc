@@ -25,6 +25,9 @@ UnknownIds Apply(const Writes& writes, World& world) {
     entity.phase = patch.phase.value_or(entity.phase);
     entity.sight = patch.sight.value_or(entity.sight);
     entity.visible_range = patch.visible_range.value_or(entity.visible_range);
+    entity.priority = patch.priority.value_or(entity.priority);
+    entity.concealment = patch.concealment.value_or(entity.concealment);
+    entity.detection = patch.detection.value_or(entity.detection);
   }
   for (const auto& [id, position] : writes.moves) {
     if (world.contains(id)) {

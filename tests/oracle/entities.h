@@ -32,6 +32,9 @@ struct Entity {
   uint32_t phase = 0;
   double sight = 0;
   double visible_range = 0;
+  double priority = 1;
+  double concealment = 0;
+  double detection = 0;
 
   bool operator==(const Entity&) const = default;
 };
@@ -51,6 +54,9 @@ struct Patch {
   std::optional<uint32_t> phase;
   std::optional<double> sight;
   std::optional<double> visible_range;
+  std::optional<double> priority;
+  std::optional<double> concealment;
+  std::optional<double> detection;
 };
 
 // Applied in the order of the members.

@@ -77,9 +77,14 @@ std::string Print(const Ids& test) {
   return "ids(" + text + ")";
 }
 
-std::string Print(const Visible& /*test*/) { return "visible()"; }
+std::string Print(const SharesTag& test) { return "shares_tag(" + std::to_string(test.mask) + ")"; }
+std::string Print(const Visible& test) { return test.on_ground ? "visible(on_ground)" : "visible"; }
 std::string Print(const AnyPhase& /*test*/) { return "any_phase"; }
-std::string Print(const SeenBy& test) { return "seen_by(" + ToExpression(test.operands[0]) + ")"; }
+
+std::string Print(const SeenBy& test) {
+  return "seen_by(" + ToExpression(test.operands[0]) + (test.on_ground ? "; on_ground" : "") +
+         (test.shares_tag ? "; " + Print(SharesTag{*test.shares_tag}) : "") + ")";
+}
 
 std::string Print(const Margin& part) {
   return "margin(" + ToExpression(part.operands[0]) + "; " + ToText(part.margin) + ")";

@@ -10,7 +10,8 @@ namespace ambit::oracle {
 std::string ToText(double value);
 
 // The region in the language of `ambit query`, with no more brackets than precedence needs. That
-// holds for fixed spheres and boxes; other shapes are printed field by field, for people to read.
+// holds for fixed spheres and boxes, and for what is not a shape. Other shapes are printed field by
+// field, for people to read.
 std::string ToExpression(const Region& region);
 
 }  // namespace ambit::oracle

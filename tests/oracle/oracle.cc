@@ -68,6 +68,7 @@ class Inquiry {
     struct Member {
       Id id;
       uint64_t tags;
+      uint64_t group;
       uint32_t phase;
       Truth selected;
       const Solid* solid;
@@ -76,12 +77,14 @@ class Inquiry {
     for (const auto& [id, entity] : stage_.world()) {
       const Truth selected = selection_.Selects(id, entity);
       if (selected == Truth::kNo) continue;
-      members.push_back({id, entity.tags, entity.phase, selected, &stage_.SolidOf(entity)});
+      members.push_back(
+          {id, entity.tags, entity.group, entity.phase, selected, &stage_.SolidOf(entity)});
     }
     std::vector<Row> rows;
     for (auto a = members.begin(); a != members.end(); ++a) {
       for (auto b = a + 1; b != members.end(); ++b) {
         if (!InLayers(pairs.layers, a->tags, b->tags) || !SharePhase(a->phase, b->phase)) continue;
+        if (pairs.skip_same_group && a->group != 0 && a->group == b->group) continue;
         Finding finding = FirstTouch(*a->solid, *b->solid, duration_);
         finding.truth = std::min({finding.truth, a->selected, b->selected});
         if (finding.truth != Truth::kNo) rows.push_back({{a->id, b->id}, finding});

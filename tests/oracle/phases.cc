@@ -90,7 +90,11 @@ bool IsParty(const Node& node) {
 Truth HoldsButForShapes(const Node& node, const Figure& entity, bool confined, bool beside_place) {
   if (confined && !node.some_free) return Truth::kNo;
   if (node.test != nullptr) {
-    if (!IsPlace(*node.test) || Is<SeenBy>(*node.test)) return Holds(node, entity, confined);
+    const bool hides = Is<Visible>(*node.test) && !node.viewpoint.excluded &&
+                       entity.entity.concealment > node.viewpoint.anchor->detection;
+    if (hides || !IsPlace(*node.test) || Is<SeenBy>(*node.test)) {
+      return Holds(node, entity, confined);
+    }
     return TruthOf(node.viewpoint.excluded || !Is<Visible>(*node.test) ||
                    SharePhase(node.viewpoint.anchor->phase, entity.entity.phase));
   }

@@ -1,6 +1,7 @@
 // The oracle's questions. The protocol states what each member means.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -53,6 +54,7 @@ struct Pairs {
   std::optional<double> seconds;
   uint64_t standing = 0;
   bool restart = false;
+  bool skip_same_group = false;
 };
 
 using Collision = std::variant<std::monostate, Cast, LineOfSight, Course, Fit, Touch, Pairs>;
@@ -90,8 +92,22 @@ struct Options {
   bool phases = false;
   bool sights = false;
   bool visible_ranges = false;
+  bool priorities = false;
+  bool concealments = false;
+  bool detections = false;
   Moment moment;
 };
+
+// The options that ask for a field of each entity.
+inline constexpr bool Options::* kFields[] = {
+    &Options::positions,    &Options::radii,          &Options::tags,       &Options::velocities,
+    &Options::orientations, &Options::bodies,         &Options::groups,     &Options::phases,
+    &Options::sights,       &Options::visible_ranges, &Options::priorities, &Options::concealments,
+    &Options::detections};
+
+inline bool HasFields(const Options& options) {
+  return std::ranges::any_of(kFields, [&](auto field) { return options.*field; });
+}
 
 // Questions that differ only in their numbers.
 struct Query {

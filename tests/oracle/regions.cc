@@ -103,6 +103,10 @@ Truth PartSelects(const AllTags& test, const Figure& figure, const Viewpoint& /*
   return TruthOf((figure.entity.tags & test.mask) == test.mask);
 }
 
+Truth PartSelects(const SharesTag& test, const Figure& figure, const Viewpoint& viewpoint) {
+  return TruthOf((figure.entity.tags & viewpoint.anchor->tags & test.mask) != 0);
+}
+
 Truth PartSelects(const Group& test, const Figure& figure, const Viewpoint& viewpoint) {
   const uint64_t group = test.group ? *test.group : viewpoint.anchor->group;
   return TruthOf(group != 0 && figure.entity.group == group);
@@ -123,18 +127,25 @@ Truth PartSelects(const Ids& test, const Figure& figure, const Viewpoint& /*view
   return TruthOf(std::ranges::binary_search(test.ids, figure.id));
 }
 
-Truth Sees(const Entity& viewer, const Figure& figure, const Viewpoint& viewpoint) {
+Truth Sees(const Entity& viewer, const Figure& figure, const Viewpoint& viewpoint, bool on_ground) {
   const Entity& entity = figure.entity;
   if (!SharePhase(viewer.phase, entity.phase)) return Truth::kNo;
   if (viewpoint.stretch != 1) return Truth::kMaybe;
-  const double range = std::max(viewer.sight, entity.visible_range) + viewpoint.Growth();
+  const double shrunk = std::max(viewer.sight, entity.visible_range) -
+                        std::max(0.0, entity.concealment - viewer.detection);
+  if (shrunk < 0) return Truth::kNo;
+  const double range = shrunk + viewpoint.Growth();
+  const auto squared_distance = [&](const Point& center) {
+    if (!on_ground) return SquaredDistance(center, viewer.position);
+    return SquaredDistance(OnGround(center, viewpoint.ground),
+                           OnGround(viewer.position, viewpoint.ground));
+  };
   if (figure.balls == nullptr && viewpoint.blur == 0) {
     const double reach = range + entity.radius;
-    return TruthOf(reach >= 0 &&
-                   SquaredDistance(entity.position, viewer.position) <= reach * reach);
+    return TruthOf(reach >= 0 && squared_distance(entity.position) <= reach * reach);
   }
   const auto reaches = [&](const Point& center, double radius) {
-    const double gap = std::sqrt(SquaredDistance(center, viewer.position)) - range - radius;
+    const double gap = std::sqrt(squared_distance(center)) - range - radius;
     return IsNegative(
         gap, kRelativeError * (std::abs(range) + radius) + RoundingAt(center) + 2 * viewpoint.blur);
   };
@@ -144,15 +155,19 @@ Truth Sees(const Entity& viewer, const Figure& figure, const Viewpoint& viewpoin
   return truth;
 }
 
-Truth PartSelects(const Visible& /*test*/, const Figure& figure, const Viewpoint& viewpoint) {
-  return Sees(*viewpoint.anchor, figure, viewpoint);
+Truth PartSelects(const Visible& test, const Figure& figure, const Viewpoint& viewpoint) {
+  return Sees(*viewpoint.anchor, figure, viewpoint, test.on_ground);
 }
 
 Truth PartSelects(const SeenBy& test, const Figure& figure, const Viewpoint& viewpoint) {
   if (viewpoint.stretch != 1) return Truth::kMaybe;
   Truth truth = Truth::kNo;
   for (const auto& [viewer, chosen] : test.viewers) {
-    const Truth sees = viewer == &figure.entity ? Truth::kYes : Sees(*viewer, figure, viewpoint);
+    const bool itself = viewer == &figure.entity;
+    if (!itself && test.shares_tag && (viewer->tags & figure.entity.tags & *test.shares_tag) == 0) {
+      continue;
+    }
+    const Truth sees = itself ? Truth::kYes : Sees(*viewer, figure, viewpoint, test.on_ground);
     truth = std::max(truth, std::min(chosen, sees));
     if (truth == Truth::kYes) break;
   }

@@ -22,6 +22,10 @@ struct AllTags {
   uint64_t mask = 0;
 };
 
+struct SharesTag {
+  uint64_t mask = 0;
+};
+
 struct Group {
   std::optional<uint64_t> group;  // The anchor's, if unset.
 };
@@ -35,7 +39,9 @@ struct Ids {
   std::vector<Id> ids;
 };
 
-struct Visible {};
+struct Visible {
+  bool on_ground = false;
+};
 
 struct AnyPhase {};
 
@@ -56,7 +62,9 @@ struct Compound {
 };
 
 struct SeenBy {
-  std::vector<Region> operands;                          // Exactly one, which chooses the viewers.
+  std::vector<Region> operands;  // Exactly one, which chooses the viewers.
+  bool on_ground = false;
+  std::optional<uint64_t> shares_tag;
   std::vector<std::pair<const Entity*, Truth>> viewers;  // Filled in by a Selection.
 };
 
@@ -67,7 +75,7 @@ struct Margin {
 
 using Part =
     std::variant<Compound, Sphere, Box, Cone, Capsule, OrientedBox, Circle, Sector, Polygon, AnyTag,
-                 AllTags, Group, Phase, Ids, Visible, SeenBy, Margin, AnyPhase>;
+                 AllTags, Group, Phase, Ids, Visible, SeenBy, Margin, AnyPhase, SharesTag>;
 
 struct Region {
   Region() = default;  // Everything.

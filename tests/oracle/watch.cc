@@ -28,8 +28,9 @@ void Object(const Region& region, const Figure& figure, const Viewpoint& viewpoi
   ++tests;
   if (Selects(region, figure, viewpoint) != TruthOf(negated)) return;
   out.tests.insert(tests);
-  if (negated &&
-      (std::holds_alternative<AnyTag>(region.part) || std::holds_alternative<AllTags>(region.part)))
+  if (negated && (std::holds_alternative<AnyTag>(region.part) ||
+                  std::holds_alternative<AllTags>(region.part) ||
+                  std::holds_alternative<SharesTag>(region.part)))
     out.excluded_tag = true;
 }
 
@@ -67,12 +68,6 @@ class Muster {
  private:
   bool IsLeftOut(Id id) const { return id == watch_.anchor && !watch_.include_anchor; }
 
-  Finding DistanceOf(Id id) const {
-    return stage_.DistanceOf(stage_.world().at(id), watch_.distance_from.empty()
-                                                        ? anchor_->position
-                                                        : watch_.distance_from);
-  }
-
   void FindCandidates() {
     const Selection region(stage_, watch_.region, anchor_);
     const Selection stay(stage_, watch_.stay.value_or(Region()), anchor_, Phases::kIgnored);
@@ -106,10 +101,14 @@ class Muster {
   void Cap() {
     using Rank = std::pair<double, Id>;
     std::vector<std::pair<Rank, Rank>> ranks;  // The best and the worst that each may have.
+    const auto was_kept = [this](Id id) { return earlier_.contains(id); };
+    const double margin = std::ranges::any_of(roster_.kept, was_kept) ? watch_.leave_margin : 0;
     for (const Id id : roster_.kept) {
-      const Finding distance = DistanceOf(id);
-      const double favour = earlier_.contains(id) ? watch_.leave_margin : 0;
-      ranks.push_back({{distance.lo - favour, id}, {distance.hi - favour, id}});
+      const Finding distance = DistanceIn(stage_, watch_, id);
+      const double priority = stage_.world().at(id).priority;
+      const double favour = margin * (was_kept(id) ? 1 : 1 - 1 / priority);
+      ranks.push_back(
+          {{distance.lo / priority - favour, id}, {distance.hi / priority - favour, id}});
     }
     std::ranges::sort(ranks);
     for (size_t i = 0; i < ranks.size(); ++i) {
@@ -125,10 +124,16 @@ class Muster {
 
   uint32_t BandOf(Id id) {
     if (watch_.bands.empty()) return 0;
-    const auto band_at = [this](double distance) {
-      return std::ranges::count_if(watch_.bands, [=](double edge) { return distance > edge; });
+    const auto last = last_.members.find(id);
+    const auto band_at = [&](double distance) {
+      uint32_t band = 0;
+      for (size_t i = 0; i < watch_.bands.size(); ++i) {
+        const bool was_within = last != last_.members.end() && last->second <= i;
+        if (distance > watch_.bands[i] + (was_within ? watch_.leave_margin : 0)) ++band;
+      }
+      return band;
     };
-    const Finding distance = DistanceOf(id);
+    const Finding distance = DistanceIn(stage_, watch_, id);
     if (band_at(distance.lo) != band_at(distance.hi)) roster_.in_doubt = true;
     return band_at(distance.lo);
   }
@@ -142,6 +147,19 @@ class Muster {
 };
 
 }  // namespace
+
+Roster SeedOf(const Members& members) {
+  Roster seed = {.members = members};
+  for (const auto& [id, band] : members) seed.kept.insert(id);
+  return seed;
+}
+
+Finding DistanceIn(const Stage& stage, const Watch& watch, Id id) {
+  const World& world = stage.world();
+  return stage.DistanceOf(world.at(id), watch.distance_from.empty()
+                                            ? world.at(watch.anchor.value()).position
+                                            : watch.distance_from);
+}
 
 Roster RosterOf(const Stage& stage, const Watch& watch, const Roster& last) {
   return Muster(stage, watch, last).Run();

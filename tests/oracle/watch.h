@@ -28,6 +28,7 @@ struct Watch {
   Point distance_from;
   std::vector<Id> always;
   Members members;  // To start from.
+  uint32_t budget = 0;
 };
 
 // Watches that differ only in their numbers, and have the same bands.
@@ -63,7 +64,14 @@ struct Roster {
   bool in_doubt = false;  // Something lay within the band, so another roster may be right too.
 };
 
-// Of `last`, only those kept and their objections are read. Requires that the anchor exists.
+// What a watch starts from, if a client carries it over with these members.
+Roster SeedOf(const Members& members);
+
+// How far an entity is, for the cap, the bands and the budget.
+Finding DistanceIn(const Stage& stage, const Watch& watch, Id id);
+
+// Of `last`, only the members, those kept and their objections are read. Requires that the anchor
+// exists.
 Roster RosterOf(const Stage& stage, const Watch& watch, const Roster& last);
 
 }  // namespace ambit::oracle
