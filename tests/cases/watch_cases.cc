@@ -300,7 +300,8 @@ WatchSteps UnboundedCapRoundsAsStated() {
   watch.cap = 2;
   const Entity boss = {.position = {2, 0, 0}, .priority = 3};
   return {{Add({{1, At(0)}, {2, At(0)}}), {{1, kEntered}, {2, kEntered}}, watch},
-          {Add({{2, At(50)}, {3, At(0)}, {4, At(0)}, {9, boss}}), {{2, kCapped}, {9, kEntered}}}};
+          {Add({{2, At(50)}, {3, At(0)}, {4, At(0)}, {5, At(0)}, {6, At(0)}, {9, boss}}),
+           {{2, kCapped}, {9, kEntered}}}};
 }
 
 Watch SendingOne() { return {.region = Around(50), .anchor = kAnchor, .budget = 1}; }
