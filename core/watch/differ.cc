@@ -217,7 +217,7 @@ bool WatchDiffer::CapMatters(Watch& watch, std::span<const Touched* const> writt
     const Slot slot = world_->tree().slot(touched->row);
     return IsNamed(watch, touched->id) ||
            (predicate_.Selects(slot) &&
-            CapKey(predicate_.Distance(slot), touched->row, false, watch.margin) <= watch.cutoff);
+            KeyOf(predicate_.Distance(slot), touched->row, false, watch.margin) <= watch.cutoff);
   });
 }
 

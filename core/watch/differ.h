@@ -146,11 +146,9 @@ class alignas(64) WatchDiffer {
   size_t DropBlocked();
   // Replaces `distances_` with theirs.
   void Measure(std::span<const Slot> slots);
-  // The cap keeps those with the least.
-  double CapKey(double distance, Row row, bool was_kept, double margin) const {
-    if (!has_priorities_) return distance - (was_kept ? margin : 0);
-    const double priority = world_->extras().priority(row);
-    return distance / priority - margin * (was_kept ? 1 : 1 - 1 / priority);
+  double KeyOf(double distance, Row row, bool was_kept, double margin) const {
+    return has_priorities_ ? CapKey(distance, world_->extras().priority(row), was_kept, margin)
+                           : CapKey(distance, 1, was_kept, margin);
   }
   // Applies the bands and the cap to the cases, of which so many are candidates.
   void Rank(Watch& watch, size_t candidates);

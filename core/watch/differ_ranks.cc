@@ -114,8 +114,8 @@ double WatchDiffer::GreatestKey(const Watch& watch) const {
   if (!has_priorities_) return Farthest(measured_.distances) - watch.margin;
   double greatest = -watch.margin;
   for (size_t i = 0; i < measured_.distances.size(); ++i) {
-    greatest = std::max(
-        greatest, CapKey(measured_.distances[i], watch.members.rows()[i], true, watch.margin));
+    greatest = std::max(greatest,
+                        KeyOf(measured_.distances[i], watch.members.rows()[i], true, watch.margin));
   }
   return greatest;
 }
@@ -127,7 +127,7 @@ double WatchDiffer::AdmitOutsiders(const Watch& watch, double bound) {
   Measure(found_);
   for (size_t i = 0; i < found_.size(); ++i) {
     const Row row = leaves.row(found_[i]);
-    const double key = CapKey(distances_[i], row, false, watch.margin);
+    const double key = KeyOf(distances_[i], row, false, watch.margin);
     if (key > bound) continue;
     cases_.push_back({row, found_[i], kCandidate});
     least = std::min(least, key);
@@ -146,7 +146,7 @@ void WatchDiffer::OpenUnsettled(Watch& watch, double at_risk) {
   // From the last, since taking a member out moves the last into its place.
   for (size_t i = members.size(); i-- > 0;) {
     const uint8_t band = limits.empty() ? 0 : members.note(i).band;
-    if (CapKey(distances[i], rows[i], true, margin) >= at_risk ||
+    if (KeyOf(distances[i], rows[i], true, margin) >= at_risk ||
         BandAt(distances[i], limits, band, margin) != band) {
       TakeMeasured(watch, i);
       cases_.back().facts |= kCandidate;
@@ -189,7 +189,7 @@ void WatchDiffer::ApplyCap(Watch& watch, size_t room) {
   const double margin =
       watch.members.size() > 0 || std::ranges::any_of(cases, stays) ? watch.margin : 0;
   const auto key_of = [&](size_t i) {
-    return CapKey(distances_[i], cases[i].row, cases[i].has(kWasKept), margin);
+    return KeyOf(distances_[i], cases[i].row, cases[i].has(kWasKept), margin);
   };
   uint64_t* const keys = keys_.Room(cases.size());
   uint32_t* const indexes = picked_.Room(cases.size());

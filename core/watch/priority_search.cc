@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/body/vectors.h"
+#include "core/watch/ranks.h"
 
 namespace ambit::core {
 namespace {
@@ -62,7 +63,7 @@ void PrioritySearch::Run(WatchPredicate& predicate, std::span<const Slot> neares
   if (greatest_.empty()) greatest_ = bounds_->Get(*world_);
   predicate_ = &predicate;
   margin_ = margin;
-  double worst = 0;
+  double worst = -margin;
   skips_usual_ = true;
   for (const Slot slot : nearest) {
     worst = std::max(worst, KeyOf(slot));
@@ -74,8 +75,8 @@ void PrioritySearch::Run(WatchPredicate& predicate, std::span<const Slot> neares
 }
 
 double PrioritySearch::KeyOf(Slot slot) const {
-  return (predicate_->Distance(slot) + margin_) /
-         world_->extras().priority(world_->tree().leaves().row(slot));
+  const double priority = world_->extras().priority(world_->tree().leaves().row(slot));
+  return CapKey(predicate_->Distance(slot), priority, false, margin_);
 }
 
 void PrioritySearch::Descend(uint32_t node) {
@@ -86,7 +87,7 @@ void PrioritySearch::Descend(uint32_t node) {
   for (Link link = node * kLanes; link < node * kLanes + header.count; ++link) {
     if (skips_usual_ && greatest_[link] <= 1) continue;
     const double least =
-        (LeastDistance(tree, link, predicate_->origin()) + margin_) / greatest_[link];
+        CapKey(LeastDistance(tree, link, predicate_->origin()), greatest_[link], false, margin_);
     if (least <= ranking_.bound()) children[count++] = {least, tree.nodes().child(link)};
   }
   std::make_heap(children.begin(), children.begin() + count);

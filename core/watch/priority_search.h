@@ -33,7 +33,7 @@ class PrioritySearch {
   void Start(const Snapshot& world, SharedSets& sets, PriorityBounds& bounds);
 
   // `nearest` has some of the nearest that the predicate selects, and is not empty. Of as many with
-  // the least (distance + margin) / priority, appends to `found` at least those that `nearest`
+  // the least CapKey() as outsiders, appends to `found` at least those that `nearest`
   // lacks.
   void Run(WatchPredicate& predicate, std::span<const Slot> nearest, double margin,
            Buffer<Slot>& found);

@@ -15,6 +15,11 @@ namespace ambit::core {
 void MeasureDistances(const Scene& scene, const double* origin, std::span<const Slot> slots,
                       double* distances);
 
+// A cap keeps those with the least. It never falls as the distance grows or the priority shrinks.
+inline double CapKey(double distance, double priority, bool was_kept, double margin) {
+  return distance / priority - margin * (was_kept ? 1 : 1 - 1 / priority);
+}
+
 // Where a watch's members are, in their order, and how far off.
 struct MeasuredMembers {
   size_t size() const { return slots.size(); }

@@ -175,4 +175,13 @@ std::vector<Case> Properties() {
   return properties;
 }
 
+std::vector<Case> EveryCase() {
+  std::vector<Case> cases;
+  for (const auto list : {GeometryCases, CircuitCases, VehicleCases, QuestionCases, DrivingCases,
+                          RefusalCases, Properties}) {
+    for (Case& test : list()) cases.push_back(std::move(test));
+  }
+  return cases;
+}
+
 }  // namespace ambit::test::race

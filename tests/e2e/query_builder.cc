@@ -142,15 +142,13 @@ class RegionBuilder {
         [&](const oracle::SharesTag&) {
           return SharesTag(Values(ColumnOf(parts, &oracle::SharesTag::mask)));
         },
-        [](const oracle::Visible& first) -> Region {
-          if (first.on_ground) return Visible().OnGround();
-          return Visible();
-        },
-        [&](const oracle::SeenBy& first) -> Region {
-          auto fog = SeenBy(ToRegion(OperandsOf(parts, 0)));
-          if (first.on_ground) fog = fog.OnGround();
-          if (!first.shares_tag) return fog;
-          return fog.SharingTag(Values(GivenColumnOf(parts, &oracle::SeenBy::shares_tag)));
+        [](const oracle::Visible& first) { return Visible({.on_ground = first.on_ground}); },
+        [&](const oracle::SeenBy& first) {
+          SightRules rules{.on_ground = first.on_ground};
+          if (first.shares_tag) {
+            rules.shares_tag = Values(GivenColumnOf(parts, &oracle::SeenBy::shares_tag));
+          }
+          return SeenBy(ToRegion(OperandsOf(parts, 0)), rules);
         },
         [&](const oracle::Margin&) {
           return Margin(ToRegion(OperandsOf(parts, 0)),

@@ -123,13 +123,4 @@ std::vector<Row> RaceFixture::Drive(Id id, const Path& path) {
   return ::testing::AssertionSuccess();
 }
 
-std::vector<Case> EveryCase() {
-  std::vector<Case> cases;
-  for (const auto list : {GeometryCases, CircuitCases, VehicleCases, QuestionCases, DrivingCases,
-                          RefusalCases, Properties}) {
-    for (Case& test : list()) cases.push_back(std::move(test));
-  }
-  return cases;
-}
-
 }  // namespace ambit::test::race

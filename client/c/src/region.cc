@@ -34,16 +34,17 @@ Unblocked ReadUnblocked(FieldReader& in) {
                                      : test;
 }
 
-Region ReadVisible(FieldReader& in) {
-  const auto visible = in.Flag(AMBIT_UNBLOCKED) ? Visible(ReadUnblocked(in)) : Visible();
-  return in.Flag(AMBIT_ON_GROUND) ? visible.OnGround() : visible;
+SightRules ReadSightRules(FieldReader& in) {
+  SightRules rules{.on_ground = in.Flag(AMBIT_ON_GROUND)};
+  if (in.Flag(AMBIT_UNBLOCKED)) rules.lines = ReadUnblocked(in);
+  return rules;
 }
 
 Region ReadSeenBy(FieldReader& in) {
   const Region& viewers = in.OneRegion(AMBIT_OPERAND);
-  auto seen = in.Flag(AMBIT_UNBLOCKED) ? SeenBy(viewers, ReadUnblocked(in)) : SeenBy(viewers);
-  if (in.Has(AMBIT_SHARES_TAG)) seen = seen.SharingTag(in.Number<uint64_t>(AMBIT_SHARES_TAG));
-  return in.Flag(AMBIT_ON_GROUND) ? seen.OnGround() : seen;
+  SightRules rules = ReadSightRules(in);
+  if (in.Has(AMBIT_SHARES_TAG)) rules.shares_tag = in.Number<uint64_t>(AMBIT_SHARES_TAG);
+  return SeenBy(viewers, rules);
 }
 
 Region Join(FieldReader& in, Region (*join)(const Region&, const Region&)) {
@@ -113,7 +114,7 @@ ambit_region ReadRegion(int32_t kind, FieldReader& in) {
     case AMBIT_REGION_ONE_OF:
       return {OneOf(in.IdLists(AMBIT_ID, AMBIT_COUNT))};
     case AMBIT_REGION_VISIBLE:
-      return {ReadVisible(in)};
+      return {Visible(ReadSightRules(in))};
     case AMBIT_REGION_UNBLOCKED:
       return {ReadUnblocked(in)};
     case AMBIT_REGION_EVERYTHING:

@@ -4,12 +4,13 @@
 #include <string>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 #include "ambit/c/watch.h"
 #include "client/c/src/field_values.h"
 #include "client/c/src/handles.h"
 #include "client/c/src/names.h"
+#include "client/cpp/src/access.h"
+#include "client/cpp/src/watch/subscriber.h"
 #include "core/schema/values.h"
 
 namespace ambit::c {
@@ -46,34 +47,6 @@ class EntityRows {
   const IndexedNames tracks_;
 };
 
-template <typename T>
-using OwnedColumn = std::vector<T>;
-using OwnedColumns = core::AnswerColumnsOf<OwnedColumn>;
-
-// Makes room for `rows` rows like `row` when it is the first, so that the column never grows.
-template <typename To, typename From>
-void AppendRow(std::span<const From> row, size_t rows, std::vector<To>& column) {
-  if constexpr (std::is_same_v<From, Quaternion>) {
-    AppendRow<To, double>(row[0].wxyz(), rows, column);
-  } else {
-    if (column.empty()) column.reserve(rows * row.size());
-    for (const From& value : row) column.push_back(static_cast<To>(value));
-  }
-}
-
-[[gnu::flatten]] OwnedColumns GatherFields(const Subscription& subscription,
-                                           std::span<const EntityId> ids) {
-  const auto append = [&](const core::Field&, auto& column, const auto& row) {
-    if (!row.empty()) AppendRow(row, ids.size(), column);
-  };
-  OwnedColumns columns;
-  for (const EntityId id : ids) {
-    const Answer row = subscription.fields(id);
-    core::schema::AnswerColumns::ForEach(append, columns, row);
-  }
-  return columns;
-}
-
 }  // namespace
 }  // namespace ambit::c
 
@@ -85,7 +58,7 @@ struct ambit_update {
   EntityRows<ambit::AnswerSpans> changed{update.changed()};
 };
 
-struct ambit_rows : EntityRows<OwnedColumns> {
+struct ambit_rows : EntityRows<ambit::internal::AnswerColumns> {
   using EntityRows::EntityRows;
 };
 // NOLINTEND(readability-identifier-naming)
@@ -144,7 +117,8 @@ ambit_code ambit_subscription_fields(const ambit_subscription* subscription, con
   return Guard([&] {
     ambit_rows*& made = Output(rows, "rows");
     const std::span wanted(count == 0 ? nullptr : &Require(ids, "ids"), count);
-    made = new ambit_rows(GatherFields(Require(subscription, "subscription").subscription, wanted));
+    const ambit::Subscription& held = Require(subscription, "subscription").subscription;
+    made = new ambit_rows(ambit::internal::Access::Data(held).members().Gather(wanted));
   });
 }
 

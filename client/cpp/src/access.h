@@ -25,6 +25,9 @@ struct Access {
   static const std::shared_ptr<WatchData>& Data(const Watch& watch) { return watch.data_; }
   static WorldData& Data(World& world) { return *world.data_; }
   static Subscriber& Data(Subscription& subscription) { return *subscription.subscriber_; }
+  static const Subscriber& Data(const Subscription& subscription) {
+    return *subscription.subscriber_;
+  }
   static const WatchSettings& Settings(const WatchSpec& spec) { return spec.settings_; }
   static uint64_t Numbers(const Fields& fields) { return fields.numbers_; }
   static const TicketData& Data(const Answers& answers) { return *answers.data_; }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cassert>
 #include <cstddef>
 #include <limits>
 #include <optional>
@@ -28,7 +27,8 @@ class Ranking {
     Slot slot;
   };
 
-  // Starts afresh, to keep at most `limit` entries, none with a key above `most`.
+  // Starts afresh, to keep at most `limit` entries, none with a key above `most`. With a limit of
+  // 0, no key may be below 0.
   void Start(std::optional<size_t> limit, double most) {
     limit_ = limit.value_or(std::numeric_limits<size_t>::max());
     bound_ = limit_ == 0 ? -1 : most;
@@ -38,16 +38,14 @@ class Ranking {
   // No entry with a key above this can be kept. It only falls.
   double bound() const { return bound_; }
 
-  // Whether an entry could be kept. Requires a key of 0 or more.
+  // Whether an entry could be kept.
   bool Admits(double key, EntityId id) const {
     return key <= bound_ && (entries_.size() < limit_ || Entry{key, id, 0} < entries_[0]);
   }
   // How many offers have tied with the bound, in all.
   size_t ties() const { return ties_; }
 
-  // Requires a key of 0 or more.
   void Offer(const Entry& entry) {
-    assert(entry.key >= 0);
     if (entry.key > bound_) return;
     ties_ += entry.key == bound_ ? 1 : 0;
     if (entries_.size() < limit_) {

@@ -58,15 +58,11 @@ Unblocked MakeUnblocked(const Command& c) {
   return c.Has("obstacle_mask") ? lines.Obstacles(c.Number<uint64_t>("obstacle_mask")) : lines;
 }
 
-Region MakeVisible(const Command& c) {
-  const auto visible = c.Has("unblocked") ? Visible(MakeUnblocked(c)) : Visible();
-  return c.Has("on_ground") ? visible.OnGround() : visible;
-}
-
-Region MakeSeenBy(const Command& c, const Region& viewers) {
-  auto seen = c.Has("unblocked") ? SeenBy(viewers, MakeUnblocked(c)) : SeenBy(viewers);
-  if (c.Has("on_ground")) seen = seen.OnGround();
-  return c.Has("shares_tag") ? seen.SharingTag(c.Number<uint64_t>("shares_tag")) : seen;
+SightRules MakeSightRules(const Command& c) {
+  SightRules rules{.on_ground = c.Has("on_ground")};
+  if (c.Has("unblocked")) rules.lines = MakeUnblocked(c);
+  if (c.Has("shares_tag")) rules.shares_tag = c.Number<uint64_t>("shares_tag");
+  return rules;
 }
 
 Region MakeOther(const std::string& kind, const Command& c, const Regions& regions) {
@@ -81,7 +77,7 @@ Region MakeOther(const std::string& kind, const Command& c, const Regions& regio
   if (kind == "same_exact_phase") return SameExactPhase();
   if (kind == "any_phase") return AnyPhase();
   if (kind == "one_of") return OneOf(c.IdLists("id", "count"));
-  if (kind == "visible") return MakeVisible(c);
+  if (kind == "visible") return Visible(MakeSightRules(c));
   if (kind == "unblocked") return MakeUnblocked(c);
   if (kind == "everything") return Everything();
   if (kind == "nothing") return Nothing();
@@ -89,7 +85,7 @@ Region MakeOther(const std::string& kind, const Command& c, const Regions& regio
 
   Region region = regions.Get(c.words().at(kFirstOperand));
   if (kind == "not") return !region;
-  if (kind == "seen_by") return MakeSeenBy(c, region);
+  if (kind == "seen_by") return SeenBy(region, MakeSightRules(c));
   if (kind == "margin") return Margin(region, c.Number("margin"));
   if (kind != "and" && kind != "or") throw std::invalid_argument(kind);
   for (size_t i = kFirstOperand + 1; i < c.words().size(); ++i) {

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -157,42 +158,30 @@ class Unblocked : public Region {
   using Region::Region;
 };
 
-// What Visible() returns.
-class VisibleRegion : public Region {
- public:
-  // Measures on the two ground axes alone, as a Circle() does. Needs 2 dimensions or more.
-  VisibleRegion OnGround() const;
-
- private:
-  friend struct internal::Access;
-  using Region::Region;
-};
-
-// What SeenBy() returns.
-class SeenByRegion : public Region {
- public:
-  // Measures on the two ground axes alone, as a Circle() does. Needs 2 dimensions or more.
-  SeenByRegion OnGround() const;
-  // Each viewer sees only itself, and those that have one of its own tags within the mask.
-  SeenByRegion SharingTag(Parameter<uint64_t> mask) const;
-
- private:
-  friend struct internal::Access;
-  using Region::Region;
-};
-
 // Selects the entities that are visible from the anchor: they share a phase, and are within the
 // greater of its sight and their own visible range. That range shrinks by as much as their
 // concealment is above the anchor's detection.
-VisibleRegion Visible();
+Region Visible();
 // Selects the entities that are visible from any of the viewers, those included: fog of war. It
 // cannot hold another SeenBy().
 //
 //   Nearest(1).Where(AnyTag(kUnit) && !SameGroup() && SeenBy(SameGroup())).For(unit)
-SeenByRegion SeenBy(const Region& viewers);
+Region SeenBy(const Region& viewers);
 // The same two, where each viewer also needs its own line to be unblocked.
-VisibleRegion Visible(const Unblocked& lines);
-SeenByRegion SeenBy(const Region& viewers, const Unblocked& lines);
+Region Visible(const Unblocked& lines);
+Region SeenBy(const Region& viewers, const Unblocked& lines);
+
+// Further rules for Visible() and SeenBy(), as in SeenBy(team, {.on_ground = true}).
+struct SightRules {
+  // Measures on the two ground axes alone, as a Circle() does. Needs 2 dimensions or more.
+  bool on_ground = false;
+  // A viewer sees only those that have one of its own tags within this mask. It is still in its own
+  // SeenBy().
+  std::optional<Parameter<uint64_t>> shares_tag = {};
+  std::optional<Unblocked> lines = {};
+};
+Region Visible(const SightRules& rules);
+Region SeenBy(const Region& viewers, const SightRules& rules);
 
 // Selects what the region does. In a watch, it gives the region's shapes a leave margin of their
 // own; the innermost counts.

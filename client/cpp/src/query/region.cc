@@ -74,40 +74,17 @@ TrackRange WithDistances(const TrackRange& range, Values<TrackDistance> distance
 }
 
 // Makes `part` a region, given those that it holds.
-template <typename T = Region>
-T Combine(RegionPart part, std::initializer_list<Region> operands) {
+Region Combine(RegionPart part, std::initializer_list<Region> operands) {
   for (const Region& region : operands) {
     const auto& operand = part.operands.emplace_back(Access::Part(region));
     // Ask() will refuse it. Growing no further bounds the recursion that destroys a region.
-    if (operand->too_large()) return Access::Make<T>(operand);
+    if (operand->too_large()) return region;
     const size_t merged = operand->Continues(part.own) ? 1 : 0;
     part.depth = std::max(part.depth, 1 + operand->depth - merged);
     part.parts += operand->parts - merged;
   }
-  return Wrap<T>(std::move(part));
+  return Wrap(std::move(part));
 }
-
-// A copy of what Visible() or SeenBy() made, after `edit(own, given)` on the `Options` part within
-// it. A SeenBy gains its Viewers if it has none.
-template <typename T, typename Options, typename Edit>
-T WithOption(const Region& sight, Edit edit) {
-  const RegionPart& old = *Access::Part(sight);
-  if (old.too_large()) return Access::Make<T>(Access::Part(sight));
-  RegionPart part{.given = old.given};
-  internal::CopyToSpares(old.own.part, part.own.part);
-  auto* const options = std::get_if<Options>(&part.own.part);
-  if (options != nullptr) edit(*options, part.given);
-  if (old.operands.empty()) return Wrap<T>(std::move(part));
-
-  auto operand = Access::Make<Region>(old.operands[0]);
-  if (core::Is<core::SeenBy>(old.own) && !core::Is<core::Viewers>(old.operands[0]->own)) {
-    operand = Combine({{core::Viewers()}}, {operand});
-  }
-  if (options == nullptr) operand = WithOption<T, Options>(operand, edit);
-  return Combine<T>(std::move(part), {operand});
-}
-
-constexpr auto kSetOnGround = [](auto& own, Given& /*given*/) { own.on_ground = true; };
 
 }  // namespace
 
@@ -255,30 +232,31 @@ Unblocked Unblocked::Obstacles(Parameter<uint64_t> mask) const {
   });
 }
 
-VisibleRegion Visible() { return Wrap<VisibleRegion>({{core::Visible()}}); }
-VisibleRegion Visible(const Unblocked& lines) {
-  return Combine<VisibleRegion>(*Access::Part(lines), {Visible()});
+Region Visible() { return Visible(SightRules()); }
+Region SeenBy(const Region& viewers) { return SeenBy(viewers, SightRules()); }
+Region Visible(const Unblocked& lines) { return Visible({.lines = lines}); }
+Region SeenBy(const Region& viewers, const Unblocked& lines) {
+  return SeenBy(viewers, {.lines = lines});
 }
 
-VisibleRegion VisibleRegion::OnGround() const {
-  return WithOption<VisibleRegion, core::Visible>(*this, kSetOnGround);
+Region Visible(const SightRules& rules) {
+  Region seen = Wrap({{core::Visible{.on_ground = rules.on_ground}}});
+  if (rules.lines) seen = Combine(*Access::Part(*rules.lines), {seen});
+  return rules.shares_tag ? seen && SharesTag(*rules.shares_tag) : seen;
 }
 
-SeenByRegion SeenBy(const Region& viewers) {
-  return Combine<SeenByRegion>({{core::SeenBy()}}, {viewers});
-}
-SeenByRegion SeenBy(const Region& viewers, const Unblocked& lines) {
-  return Combine<SeenByRegion>(*Access::Part(lines), {SeenBy(viewers)});
-}
-
-SeenByRegion SeenByRegion::OnGround() const {
-  return WithOption<SeenByRegion, core::Viewers>(*this, kSetOnGround);
-}
-
-SeenByRegion SeenByRegion::SharingTag(Parameter<uint64_t> mask) const {
-  return WithOption<SeenByRegion, core::Viewers>(*this, [&](core::Viewers& own, Given& given) {
-    given.Set(core::schema::Viewers::kSharesTag, own.shares_tag, std::move(mask));
-  });
+Region SeenBy(const Region& viewers, const SightRules& rules) {
+  Region seen = viewers;
+  if (rules.on_ground || rules.shares_tag) {
+    core::Viewers own{.on_ground = rules.on_ground};
+    Given given;
+    if (rules.shares_tag) {
+      given.Set<uint64_t>(core::schema::Viewers::kSharesTag, own.shares_tag, *rules.shares_tag);
+    }
+    seen = Combine({{std::move(own)}, given}, {seen});
+  }
+  seen = Combine({{core::SeenBy()}}, {seen});
+  return rules.lines ? Combine(*Access::Part(*rules.lines), {seen}) : seen;
 }
 
 Region Margin(const Region& region, Parameter<double> margin) {

@@ -66,6 +66,26 @@ Answer MemberFields::FieldsOf(EntityId id) const {
   return {RowsOf(chosen_columns_, row, 1, dimensions_), Status(), 1};
 }
 
+AnswerColumns MemberFields::Gather(std::span<const EntityId> ids) const {
+  AnswerColumns gathered;
+  if (chosen_ == 0) return gathered;
+  std::vector<uint32_t> rows(ids.size());
+  std::ranges::transform(ids, rows.begin(), [this](EntityId id) { return FindRow(id); });
+  std::erase(rows, kNoRow);
+  core::ForEachField(
+      [&](const core::Field& field, const auto& column, auto& to) {
+        if (!IsChosen(field) && &field != &core::schema::AnswerColumns::kIds) return;
+        const size_t width = field.Width(dimensions_);
+        to.resize(rows.size() * width);
+        auto next = to.begin();
+        for (const size_t row : rows) {
+          for (size_t i = 0; i < width; ++i) *next++ = column[row * width + i];
+        }
+      },
+      columns_, gathered);
+  return gathered;
+}
+
 uint32_t MemberFields::FindRow(EntityId id) const {
   const auto member = members_.find(id);
   return member == members_.end() ? kNoRow : member->second.row;

@@ -30,6 +30,8 @@ class MemberFields {
   // Each is empty unless the entity is a member.
   std::span<const double> PositionOf(EntityId id) const;
   Answer FieldsOf(EntityId id) const;
+  // The chosen fields of those of `ids` that are members, in their order.
+  AnswerColumns Gather(std::span<const EntityId> ids) const;
 
  private:
   static constexpr uint32_t kNoRow = UINT32_MAX;
