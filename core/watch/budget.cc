@@ -40,15 +40,16 @@ void BudgetScorer::Score(Watch& watch, const Scene& scene, MeasuredMembers& know
   }
 
   const size_t count = std::min<size_t>(rows.size(), watch.budget);
-  EntityId* const unsorted = unsorted_.Room(count);
-  EntityId* next = unsorted;
+  ReadIds();
+  unread_.resize(count);
+  const EntityId** next = unread_.data();
   uint64_t least = UINT64_MAX;
   const EntityId* const ids = scene.tree().leaves().ids();
   const auto id_of = [&](uint32_t i) { return ids[known.slots[i]]; };
   const auto list = [&](uint32_t i) {
     least = std::min(least, keys[i]);
     scores[i] = 0;
-    *next++ = id_of(i);
+    FetchLine(*next++ = &ids[known.slots[i]]);
   };
   if (count == rows.size()) {
     for (uint32_t i = 0; i < count; ++i) list(i);
@@ -57,9 +58,15 @@ void BudgetScorer::Score(Watch& watch, const Scene& scene, MeasuredMembers& know
     for (const uint32_t i : top_.Select({keys, rows.size()}, count, id_of, guess)) list(i);
     schedule.least_due = std::bit_cast<double>(least);
   }
-  SortIds({unsorted, count}, ids_.Room(count));
-  ids_.resize(ids_.size() + count);
   runs_.push_back({&watch, count});
+}
+
+void BudgetScorer::ReadIds() {
+  unsorted_.resize(unread_.size());
+  std::ranges::transform(unread_, unsorted_.begin(), [](const EntityId* id) { return *id; });
+  SortIds(unsorted_, ids_.Room(unsorted_.size()));
+  ids_.resize(ids_.size() + unsorted_.size());
+  unread_.clear();
 }
 
 }  // namespace ambit::core

@@ -30,15 +30,22 @@ class alignas(64) BudgetScorer {
 
   // Each watch that has been scored, and the ids that are due, ascending within each.
   std::span<const Run> runs() const { return runs_; }
-  const EntityId* ids() const { return ids_.data(); }
+  const EntityId* ids() {
+    ReadIds();
+    return ids_.data();
+  }
   void Clear() {
     runs_.clear();
     ids_.clear();
   }
 
  private:
+  // Appends the ids of the last run, which have been fetched meanwhile.
+  void ReadIds();
+
   Buffer<Run> runs_;
   Buffer<EntityId> ids_;
+  Buffer<const EntityId*> unread_;
 
   MeasuredMembers measured_;
   Buffer<double> priorities_;

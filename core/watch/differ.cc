@@ -50,8 +50,10 @@ void WatchDiffer::SearchAndReview(Watch& watch) {
 
 void WatchDiffer::ReviewNear(Watch& watch, double radius, const SphereScan::Found& found) {
   // Beyond this many leaves, a cap is quicker to reach by a descent for the nearest.
-  const bool crowded = watch.ranks && watch.cap > 0 &&
-                       found.leaves.size() > (24 + size_t{watch.cap}) * (has_priorities_ ? 4 : 1);
+  const bool crowded =
+      watch.ranks && watch.cap > 0 &&
+      found.leaves.size() >
+          (24 + size_t{watch.cap}) * (has_priorities_ && HasManyPriorities(*world_) ? 4 : 1);
   measured_.Clear();
   predicate_.SetWatch(watch);
   if (watch.tests_lines) line_cache_.Open(*watch.lines);
@@ -72,7 +74,9 @@ bool WatchDiffer::ReviewGuess(Watch& watch, double radius, const SphereScan::Fou
   // Whatever the sphere does not touch is farther off than this.
   if (!(distances_[watch.cap] < radius - Slack(radius + largest_radius_))) return false;
   found_.swap(slots_);
-  Review(watch, std::span(found_).first(enough), /*complete=*/false);
+  found_.resize(enough);
+  if (has_priorities_) FindPrioritized(watch);
+  Review(watch, found_, /*complete=*/false);
   return true;
 }
 
@@ -98,8 +102,7 @@ void WatchDiffer::ReviewRound(Watch& watch, double radius, const SphereScan::Fou
                         .tags = watch.tests_tags ? &watch.tags : nullptr,
                         .settle = predicate_.NeedsSettling() ? &settle : nullptr,
                         .ground = watch.on_ground ? &ground_ : nullptr};
-  const bool ranked =
-      watch.ranks && !(watch.changed || watch.tests_others || watch.has_stay) && !watch.names;
+  const bool ranked = watch.suits_ranking();
   if (ranked || (uses_lanes_ && watch.suits_lanes())) {
     // A circle is only nearly this test. Its radius was rounded up, and so whoever the test leaves
     // as they were surely is so, if members are held to one that is rounded down.

@@ -105,11 +105,11 @@ class alignas(64) WatchDiffer {
   // Takes out the members that were removed, and measures the others. Returns false, having done
   // nothing, if one was replaced.
   bool MeasureMembers(Watch& watch);
-  // Opens a case for each member that fails the test, and lists in `found_` the outsiders that
-  // pass. Returns whether any member failed.
-  bool TestRanked(Watch& watch, const SphereTest& test, std::span<const uint32_t> near);
-  // The cap's greatest key for any member that has been measured.
-  double GreatestKey(const Watch& watch) const;
+  // Opens a case for each member that failed the lane differ's test, and lists in `found_` the
+  // outsiders that passed. Returns whether any member failed.
+  bool TakeLeavers(Watch& watch);
+  // The cap's greatest key for any member that has been measured, given their greatest distance.
+  double GreatestKey(const Watch& watch, double farthest) const;
   // Opens a case for each of `found_` whose key is at most `bound`, and returns the least key.
   double AdmitOutsiders(const Watch& watch, double bound);
   // Opens a case for each member whose band changes, or whose key is at least `at_risk`, and
@@ -147,8 +147,9 @@ class alignas(64) WatchDiffer {
   // Replaces `distances_` with theirs.
   void Measure(std::span<const Slot> slots);
   double KeyOf(double distance, Row row, bool was_kept, double margin) const {
-    return has_priorities_ ? CapKey(distance, world_->extras().priority(row), was_kept, margin)
-                           : CapKey(distance, 1, was_kept, margin);
+    const double priority = has_priorities_ ? world_->extras().priority(row) : 1;
+    return priority == 1 ? CapKey(distance, 1, was_kept, margin)
+                         : CapKey(distance, priority, was_kept, margin);
   }
   // Applies the bands and the cap to the cases, of which so many are candidates.
   void Rank(Watch& watch, size_t candidates);

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <numeric>
 
 #include "core/body/vectors.h"
 #include "core/watch/differ.h"
@@ -41,6 +42,7 @@ void WatchDiffer::FindPrioritized(const Watch& watch) {
   for (size_t i = 0; i < watch.members.size() && !any_stays; ++i) any_stays = stays(i);
   priority_search_.Run(predicate_, slots_, watch.margin, found_);
   if (watch.margin > 0 && !any_stays) priority_search_.Run(predicate_, slots_, 0, found_);
+  if (found_.size() == slots_.size()) return;
   std::ranges::sort(found_);
   found_.EndAt(std::unique(found_.begin(), found_.end()));
 }
@@ -49,18 +51,23 @@ bool WatchDiffer::ReviewRanked(Watch& watch, const SphereTest& test,
                                std::span<const uint32_t> near) {
   const MemberList& members = watch.members;
   if (!MeasureMembers(watch)) return false;
-  double greatest = watch.cap > 0 ? GreatestKey(watch) : kNoCutoff;
+  const double farthest = Farthest(measured_.distances);
+  double greatest = GreatestKey(watch, farthest);
 
-  // While the cap is full, nobody beyond its greatest key can enter.
+  // In a sphere about the origin, distances show that no member leaves, and while the cap is full,
+  // that nobody enters from beyond its greatest key.
+  const double slack = Slack(test.members_radius + largest_radius_);
+  const bool all_stay = watch.form == Watch::Form::kTouchesSphere && watch.on_anchor &&
+                        test.settle == nullptr && test.tags == nullptr &&
+                        watch.settings->distance_from.empty() &&
+                        farthest < test.members_radius - slack;
   SphereTest narrowed = test;
-  if (members.size() == watch.cap && watch.form == Watch::Form::kTouchesSphere && watch.on_anchor &&
-      test.settle == nullptr && !has_priorities_ && watch.settings->distance_from.empty()) {
-    narrowed.radius =
-        std::clamp(greatest + Slack(test.members_radius + largest_radius_), 0.0, test.radius);
+  if (all_stay && watch.cap > 0 && members.size() == watch.cap &&
+      !(has_priorities_ && priority_search_.MayHoldRaised(near))) {
+    narrowed.radius = std::clamp(greatest + slack, 0.0, test.radius);
   }
-  const bool any_left = TestRanked(watch, narrowed, near);
-  if (any_left && narrowed.radius < test.radius) TestRanked(watch, test, near);
-  if (any_left && watch.cap > 0) greatest = GreatestKey(watch);
+  lane_differ_.Compare(measured_.slots, all_stay, narrowed, near);
+  if (TakeLeavers(watch)) greatest = GreatestKey(watch, Farthest(measured_.distances));
   uncounted_ += members.size() + found_.size();
 
   const bool full = watch.cap > 0 && members.size() == watch.cap;
@@ -75,28 +82,44 @@ bool WatchDiffer::ReviewRanked(Watch& watch, const SphereTest& test,
   } else if (capped) {
     watch.cutoff = std::max(greatest, watch.cutoff);
   }
+  watch.members.slot_hints() = measured_.slots;
   Finish(watch);
   return true;
 }
 
 bool WatchDiffer::MeasureMembers(Watch& watch) {
-  const MemberList& members = watch.members;
-  const bool any_departed = HasLostMember(watch);
-  const auto replaced = [this](Row row) {
-    return row_changes_->departed(row) && row_changes_->departure(row).row != kNone;
-  };
-  if (any_departed && std::ranges::any_of(members.rows(), replaced)) return false;
-  Begin(members.size());
-  for (size_t i = members.size(); any_departed && i-- > 0;) {
-    if (row_changes_->departed(members.rows()[i])) TakeMemberAt(watch, i);
+  MemberList& members = watch.members;
+  const std::span<const Row> rows = members.rows();
+  // Looking a row up misses the cache, so that is left for those that have changed slots.
+  Buffer<Slot>& slots = measured_.slots = members.slot_hints();
+  Extend(slots, rows.size(), kNone);
+  slots.resize(rows.size());
+  uint32_t* const unsure = picked_.Room(rows.size() + 1);
+  uint32_t* end = unsure + rows.size();
+  if (uses_lanes_) {
+    end = slot_map_->ListUnsure(rows, slots.data(), unsure);
+  } else {
+    std::iota(unsure, end, 0);
   }
-  measured_.Complete(*scene_, predicate_.origin(), members.rows());
+  uint32_t* departed = unsure;
+  for (const uint32_t i : std::span(unsure, end)) {
+    slots[i] = world_->tree().slot(rows[i]);
+    if (!row_changes_->departed(rows[i])) continue;
+    if (row_changes_->departure(rows[i]).row != kNone) {
+      measured_.Clear();
+      return false;
+    }
+    *departed++ = i;
+  }
+  Begin(members.size());
+  measured_.distances.resize(rows.size());
+  while (departed != unsure) TakeMeasured(watch, *--departed);
+  predicate_.Measure(slots, measured_.distances.data());
   return true;
 }
 
-bool WatchDiffer::TestRanked(Watch& watch, const SphereTest& test, std::span<const uint32_t> near) {
+bool WatchDiffer::TakeLeavers(Watch& watch) {
   const Leaves& leaves = world_->tree().leaves();
-  lane_differ_.Compare(measured_.slots, test, near);
   const size_t before = watch.members.size();
   found_.clear();
   for (const auto [leaf, entered, left] : lane_differ_.changes()) {
@@ -110,8 +133,8 @@ bool WatchDiffer::TestRanked(Watch& watch, const SphereTest& test, std::span<con
   return watch.members.size() < before;
 }
 
-double WatchDiffer::GreatestKey(const Watch& watch) const {
-  if (!has_priorities_) return Farthest(measured_.distances) - watch.margin;
+double WatchDiffer::GreatestKey(const Watch& watch, double farthest) const {
+  if (!has_priorities_ || watch.cap == 0) return farthest - watch.margin;
   double greatest = -watch.margin;
   for (size_t i = 0; i < measured_.distances.size(); ++i) {
     greatest = std::max(greatest,

@@ -54,7 +54,7 @@ bool LaneDiffer::Review(Watch& watch, const SphereTest& test, std::span<const ui
   return true;
 }
 
-void LaneDiffer::Compare(std::span<const Slot> members, const SphereTest& test,
+void LaneDiffer::Compare(std::span<const Slot> members, bool all_stay, const SphereTest& test,
                          std::span<const uint32_t> near) {
   Extend(lanes_, tree_->leaves().size());
   uint16_t* const lanes = lanes_.data();
@@ -62,10 +62,14 @@ void LaneDiffer::Compare(std::span<const Slot> members, const SphereTest& test,
   BlockLanes* const first = displaced_.Room(near.size() + members.size() + 1);
   BlockLanes* next = first;
   for (const uint32_t leaf : near) PutPair(next++, leaf, std::exchange(lanes[leaf], 0));
-  for (const Slot slot : members) {
-    const LaneMask own = std::exchange(lanes[slot / kLanes], 0);
-    PutPair(next, slot / kLanes, own);
-    next += own != 0 ? 1 : 0;
+  if (all_stay) {
+    for (const Slot slot : members) lanes[slot / kLanes] = 0;
+  } else {
+    for (const Slot slot : members) {
+      const LaneMask own = std::exchange(lanes[slot / kLanes], 0);
+      PutPair(next, slot / kLanes, own);
+      next += own != 0 ? 1 : 0;
+    }
   }
   TestLeaves(tree_->leaves(), test, {first, next}, passing_, changes_);
 }

@@ -23,10 +23,10 @@ class LaneDiffer {
 
   // `near` has every leaf that the test's smaller radius touches. Returns false, having done
   // nothing, if a member was replaced.
-  bool Review(Watch& watch, const SphereTest& test,
-              std::span<const uint32_t> near);  // The test that Review() makes, for members that
-                                                // stay in a list. It needs no slot map.
-  void Compare(std::span<const Slot> members, const SphereTest& test,
+  bool Review(Watch& watch, const SphereTest& test, std::span<const uint32_t> near);
+  // The test that Review() makes, for members that stay in a list. It needs no slot map. If
+  // `all_stay`, members beyond the `near` leaves are taken to pass.
+  void Compare(std::span<const Slot> members, bool all_stay, const SphereTest& test,
                std::span<const uint32_t> near);
 
   // What the last review found: the rows that removed members had, and who else came or went.

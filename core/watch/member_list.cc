@@ -72,6 +72,7 @@ void MemberList::Shrink() {
   if (!extras_) return;
   extras_->notes = Buffer<Note>(extras_->notes);
   extras_->scores = Buffer<double>(extras_->scores);
+  extras_->slot_hints = Buffer<Slot>();
   Unindex();
 }
 

@@ -38,6 +38,8 @@ class MemberList {
   Note note(size_t i) const { return extras_ && noted() ? extras_->notes[i] : Note(); }
   // Empty without a budget.
   std::span<double> scores() { return extras_ ? extras_->scores : std::span<double>(); }
+  // Where the members were at some time, in their order then. Check each before it is used.
+  Buffer<Slot>& slot_hints() { return MakeExtras().slot_hints; }
   Schedule& schedule() { return MakeExtras().schedule; }
 
   // The row's place in rows(), or kNone. A long list indexes itself for this.
@@ -71,15 +73,19 @@ class MemberList {
     if (!extras_) return;
     FetchLines(extras_->notes.data(), std::min(extras_->notes.size(), kMostFetched));
     FetchLines(extras_->scores.data(), std::min(extras_->scores.size(), kMostFetched));
+    FetchLines(extras_->slot_hints.data(), std::min(extras_->slot_hints.size(), kMostFetched));
   }
   // What Prefetch() reads, beside the list itself.
-  void PrefetchExtras() const { FetchLine(extras_.get()); }
+  void PrefetchExtras() const {
+    if (extras_) FetchLines(reinterpret_cast<const char*>(extras_.get()), sizeof(Extras));
+  }
 
  private:
-  // Each container is empty, or has every member.
-  struct Extras {
+  // Each container but the hints is empty, or has every member.
+  struct alignas(64) Extras {
     Buffer<Note> notes;
     Buffer<double> scores;
+    Buffer<Slot> slot_hints;
     Schedule schedule;
     absl::flat_hash_map<Row, uint32_t> places;
   };

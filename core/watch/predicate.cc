@@ -148,6 +148,7 @@ void WatchPredicate::Start(const Scene& scene, SharedSets& sets, const RowChange
   has_beacons_ = scene.snapshot().extras().has_beacons();
   has_concealments_ = scene.snapshot().extras().has_concealments();
   beacon_ranges_ = {};
+  concealed_.Start(scene.snapshot());
   entering_.region = staying_.region = filtered_ = nullptr;
   descent_.Start(scene, sets, kernel);
 }
@@ -168,7 +169,8 @@ bool WatchPredicate::Keeps(Slot slot) {
     near = near && Bind(entering_, settings.region).PassesTests(slot, watch_->margin);
   } else if (IsPlainlyRound()) {
     near = WithinRound(slot, watch_->margin);
-    if (!watch_->changed) return near;  // It passes every test now, as it did before.
+    // It passes every test now, as it did before.
+    if (!watch_->changed && !has_concealments_) return near;
   } else {
     near = Bind(entering_, settings.region).Keeps(slot, watch_->margin);
   }
@@ -188,6 +190,7 @@ bool WatchPredicate::VerdictChanged(Slot slot, RegionOf region_of) const {
 
   const Region* region = region_of(*watch.settings);
   const Verdicts now(*region, watch.question, member, anchor, *sets_);
+  const bool tests_sight = CountOf<Visible>(*region) + CountOf<SeenBy>(*region) > 0;
   uint32_t question = watch.question;
   if (watch.changed && !watch.fresh) {
     region = region_of(*watch.earlier->settings);
@@ -195,8 +198,10 @@ bool WatchPredicate::VerdictChanged(Slot slot, RegionOf region_of) const {
     if (watch.earlier->anchor)
       old_anchor = row_changes_->TraitsBefore(world, *watch.earlier->anchor);
   }
-  // With nothing to compare, a tag that hides the member is taken to be new.
-  if (watch.fresh || region == nullptr) return now.has_excluded_tag();
+  // With nothing to compare, whatever hides the member is taken to be new.
+  const bool is_first = watch.fresh || region == nullptr;
+  if (member.concealment > (is_first ? 0 : old_member.concealment) && tests_sight) return true;
+  if (is_first) return now.has_excluded_tag();
   return !now.SameAs({*region, question, old_member, old_anchor, *sets_});
 }
 
@@ -261,10 +266,7 @@ LaneMask WatchPredicate::SettleRound(uint32_t leaf, double radius, LaneMask befo
     }
   }
   if (has_concealments_ && watch_->form == Watch::Form::kSight) {
-    const EntityExtras& extras = scene_->snapshot().extras();
-    const double detection = extras.detection(watch_->anchor);
-    doubtful |= MembersWhere(
-        leaf, passing, [&](Slot slot) { return extras.concealment(leaves.row(slot)) > detection; });
+    doubtful |= passing == 0 ? 0 : passing & concealed_.Of(leaf);
   }
   return Retest(leaf, before, doubtful, passing);
 }
@@ -314,10 +316,7 @@ void WatchPredicate::FindScopes(Scope& members, Scope& viewers) {
     std::copy_n(about, scene_->dimensions(), ball.center.begin());
     members.spheres.push_back(ball);
   };
-  // With priorities, a cap's key is no distance.
-  if (watch.cutoff <= kMaxMagnitude && !scene_->snapshot().extras().has_priorities()) {
-    return add_sphere(origin(), watch.cutoff);
-  }
+  if (watch.cutoff <= kMaxMagnitude) return add_sphere(origin(), watch.cutoff);
   if (watch.has_sphere() && !watch.has_stay) return add_sphere(center(), watch.radius);
   Membership& entering = Bind(entering_, settings.region);
   if (!settings.stay) return scopes_.AddMembers(entering.Enclose(watch.margin), members);

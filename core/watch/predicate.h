@@ -8,6 +8,7 @@
 #include "core/distance/kernel.h"
 #include "core/query/filters/membership.h"
 #include "core/query/filters/region_filter.h"
+#include "core/query/filters/sight.h"
 #include "core/query/filters/sight_lines.h"
 #include "core/query/search/nearest_kernels.h"
 #include "core/watch/row_changes.h"
@@ -60,7 +61,7 @@ class WatchPredicate {
   // Keeps those of `found` that are selected.
   void Filter(Buffer<Slot>& found);
   // Sets the entities whose writes may change the members, and those whose writes may change any:
-  // the viewers of its fog.
+  // the viewers of its fog. A cap's sphere holds only those whose priority is at most 1.
   void FindScopes(Scope& members, Scope& viewers);
   // Sets where a change to the level may change the members, given their scope. Each line lies in
   // it, once it is grown by the target's radius and visible range.
@@ -113,7 +114,8 @@ class WatchPredicate {
   bool SharesPhase(Slot slot, uint32_t phase) const;
 
   using RegionOf = const Region* (*)(const WatchTemplate&);
-  // Whether a test that is not a shape has changed its verdict on a member since the last review.
+  // Whether a test that is not a shape has changed its verdict on a member since the last review,
+  // or the member has gained concealment that counts.
   bool VerdictChanged(Slot slot, RegionOf region_of) const;
 
   const Scene* scene_ = nullptr;
@@ -126,6 +128,7 @@ class WatchPredicate {
   bool has_beacons_ = false;
   bool has_concealments_ = false;
   std::span<const double> beacon_ranges_;  // By link, once they are needed.
+  ConcealedLanes concealed_;
 
   const Watch* watch_ = nullptr;
   bool has_center_ = false;

@@ -44,9 +44,15 @@ double LeastDistance(const Tree& tree, Link link, const double* origin) {
 
 std::span<const double> PriorityBounds::Get(const Snapshot& world) {
   const std::lock_guard lock(mutex_);
-  if (by_link_.empty()) {
-    by_link_.resize(world.tree().nodes().size() * kLanes);
-    FindGreatestPriorities(world, world.tree().root(), by_link_);
+  if (!by_link_.empty()) return by_link_;
+  const Tree& tree = world.tree();
+  by_link_.assign(tree.nodes().size() * kLanes, 1);
+  if (HasManyPriorities(world)) {
+    FindGreatestPriorities(world, tree.root(), by_link_);
+  } else {
+    world.extras().prioritized().ForEach(EntityExtras::kRaised, [&](Row row) {
+      RaiseAbove(tree, row, world.extras().priority(row), by_link_);
+    });
   }
   return by_link_;
 }
@@ -63,20 +69,25 @@ void PrioritySearch::Run(WatchPredicate& predicate, std::span<const Slot> neares
   if (greatest_.empty()) greatest_ = bounds_->Get(*world_);
   predicate_ = &predicate;
   margin_ = margin;
+  distances_.resize(nearest.size());
+  predicate.Measure(nearest, distances_.data());
   double worst = -margin;
   skips_usual_ = true;
-  for (const Slot slot : nearest) {
-    worst = std::max(worst, KeyOf(slot));
-    skips_usual_ &= world_->extras().priority(world_->tree().leaves().row(slot)) >= 1;
+  for (size_t i = 0; i < nearest.size(); ++i) {
+    const double priority = PriorityAt(nearest[i]);
+    worst = std::max(
+        worst, priority == 1 ? distances_[i] : CapKey(distances_[i], priority, false, margin));
+    skips_usual_ &= priority >= 1;
   }
   ranking_.Start(nearest.size(), worst);
   Descend(world_->tree().root());
   for (const Ranking::Entry& entry : ranking_.Finish()) found.push_back(entry.slot);
 }
 
-double PrioritySearch::KeyOf(Slot slot) const {
-  const double priority = world_->extras().priority(world_->tree().leaves().row(slot));
-  return CapKey(predicate_->Distance(slot), priority, false, margin_);
+bool PrioritySearch::MayHoldRaised(std::span<const uint32_t> leaves) {
+  if (greatest_.empty()) greatest_ = bounds_->Get(*world_);
+  return std::ranges::any_of(
+      leaves, [this](uint32_t leaf) { return greatest_[world_->tree().leaves().link(leaf)] > 1; });
 }
 
 void PrioritySearch::Descend(uint32_t node) {
@@ -98,8 +109,17 @@ void PrioritySearch::Descend(uint32_t node) {
       if (!sets_->ShouldStop()) Descend(child);
       continue;
     }
+    std::array<Slot, kLanes> slots;
+    std::array<double, kLanes> distances;
+    size_t listed = 0;
     for (Slot slot = child * kLanes; slot < child * kLanes + tree.leaves().count(child); ++slot) {
-      const Ranking::Entry entry{KeyOf(slot), tree.leaves().ids()[slot], slot};
+      if (!skips_usual_ || PriorityAt(slot) > 1) slots[listed++] = slot;
+    }
+    predicate_->Measure({slots.data(), listed}, distances.data());
+    for (size_t i = 0; i < listed; ++i) {
+      const Slot slot = slots[i];
+      const Ranking::Entry entry{CapKey(distances[i], PriorityAt(slot), false, margin_),
+                                 tree.leaves().ids()[slot], slot};
       if (ranking_.Admits(entry.key, entry.id) && predicate_->Selects(slot)) ranking_.Offer(entry);
     }
   }

@@ -11,12 +11,18 @@
 
 namespace ambit::core {
 
-// The greatest priority under each link of one version's tree.
+// Whether so many entities have a priority that the nearest are a poor guess at whom a cap keeps.
+inline bool HasManyPriorities(const Snapshot& world) {
+  return world.extras().prioritized().CountAll() > world.tree().size() / 16;
+}
+
+// For each link of one version's tree, a priority that none under it is above.
 //
 // Threads: safe, but for Forget().
 class PriorityBounds {
  public:
-  // The first call since Forget() reads every entity.
+  // The first call since Forget() costs in proportion to the nodes, and the entities with a
+  // priority.
   std::span<const double> Get(const Snapshot& world);
   void Forget() ABSL_NO_THREAD_SAFETY_ANALYSIS { by_link_.clear(); }
 
@@ -37,9 +43,13 @@ class PrioritySearch {
   // lacks.
   void Run(WatchPredicate& predicate, std::span<const Slot> nearest, double margin,
            Buffer<Slot>& found);
+  // Whether some entity of these leaves may have a priority above 1.
+  bool MayHoldRaised(std::span<const uint32_t> leaves);
 
  private:
-  double KeyOf(Slot slot) const;
+  double PriorityAt(Slot slot) const {
+    return world_->extras().priority(world_->tree().leaves().row(slot));
+  }
   void Descend(uint32_t node);
 
   const Snapshot* world_ = nullptr;
@@ -51,6 +61,7 @@ class PrioritySearch {
   std::span<const double> greatest_;
   // Whether every one of the nearest is ahead of all other entities whose priority is at most 1.
   bool skips_usual_ = false;
+  Buffer<double> distances_;
   Ranking ranking_;
 };
 

@@ -37,6 +37,21 @@ namespace ambit::core {
 
 HWY_EXPORT(RecordRows);
 
+uint32_t* SlotMap::ListUnsure(std::span<const Row> rows, const Slot* slots,
+                              uint32_t* unsure) const {
+  const Row* const now = rows_[current_].data();
+  const uint16_t* const displaced = displaced_.data();
+  const size_t size = rows_[current_].size();
+  for (uint32_t i = 0; i < rows.size(); ++i) {
+    const Slot slot = slots[i];
+    *unsure = i;
+    unsure += slot >= size ? 1
+                           : (displaced[slot / kLanes] >> slot % kLanes & 1) |
+                                 (now[slot] != rows[i] ? 1 : 0);
+  }
+  return unsure;
+}
+
 void SlotMap::Advance(const Tree& tree, const RowChanges& row_changes) {
   const size_t slots = tree.leaves().size() * kLanes;
   Buffer<Row>& before = rows_[current_];

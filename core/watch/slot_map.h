@@ -29,6 +29,9 @@ class SlotMap {
   }
   // For each leaf of either edition: the lanes whose entity is not the one that it was.
   std::span<const uint16_t> displaced() const { return displaced_; }
+  // Lists the index of each row whose entity may not be in its slot, in this edition as in the
+  // last. `unsure` needs room for all. Returns its end.
+  uint32_t* ListUnsure(std::span<const Row> rows, const Slot* slots, uint32_t* unsure) const;
   // Where the entity of a displaced lane now is. kNone if it was removed, even if it was added
   // again.
   Slot destination(Slot earlier) const { return destinations_[earlier]; }

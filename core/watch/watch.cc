@@ -129,8 +129,8 @@ void CopyRound(Watch& watch) {
   const std::optional<RoundRegion>& round = watch.settings->round;
   const uint32_t row = watch.question;
   watch.form = Watch::Form::kIrregular;
-  watch.on_anchor = watch.tests_tags = watch.shares_tag = watch.tests_phase = watch.tests_others =
-      false;
+  watch.on_anchor = watch.on_ground = watch.tests_tags = watch.shares_tag = watch.tests_phase =
+      watch.tests_others = false;
   if (!round || (round->any != nullptr && *RowOf(round->any->mask, row) == 0)) return;
   watch.form = Watch::Form::kSight;
   watch.on_anchor = true;

@@ -115,7 +115,10 @@ struct alignas(64) Watch {
   // Whether its members are simply those in its region or its margin, and its events their changes.
   bool is_plain() const { return !(ranks || names || located); }
   // Whether its members can be held as lanes, given that it is round.
-  bool suits_lanes() const { return is_plain() && !(changed || tests_others || has_stay); }
+  bool suits_lanes() const { return is_plain() && is_only_round(); }
+  // Whether it ranks, and its candidates can be found as lanes are, given that it is round.
+  bool suits_ranking() const { return ranks && !names && is_only_round(); }
+  bool is_only_round() const { return !(changed || tests_others || has_stay); }
   bool locates_seed() const { return fresh && seed.locate; }
   Row excluded() const { return include_anchor ? kNone : anchor; }
   size_t size() const { return in_lanes ? lane_members : members.size(); }

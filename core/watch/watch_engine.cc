@@ -84,11 +84,7 @@ absl::Status WatchEngine::Update(const Snapshot& world, bool written, ThreadPool
   }
   if (testing_lines_ > 0) line_changes_.Advance(world, written ? &changes_ : nullptr);
 
-  // The first priority widens the scope of every cap.
-  const bool prioritized = world.extras().has_priorities();
-  const bool rescoped = written && std::exchange(prioritized_, prioritized) != prioritized;
-  const bool small =
-      written && !rescoped && !changes_.everything() && IsSmall(changes_.touched().size());
+  const bool small = written && !changes_.everything() && IsSmall(changes_.touched().size());
   if (small) {
     for (const Touched& touched : changes_.touched()) {
       ForEachWatchOf(touched.id, anchors_, [this](WatchId id) { MakeStale(id); });
@@ -176,7 +172,7 @@ void WatchEngine::ReviewStale(Pass& pass, bool large) {
     // A cap's scope ends where the review finds that it is reached.
     if (watch.ranks) MarkForReindex(id);
     if (ScanForWatch(pass, watch)) {
-      any_in_lanes |= large && watch.suits_lanes();
+      any_in_lanes |= large && (watch.suits_lanes() || watch.suits_ranking());
     } else {
       alone_.push_back(id);
     }
@@ -198,7 +194,7 @@ inline bool WatchEngine::ScanForWatch(Pass& pass, Watch& watch) {
   if (watch.form == Watch::Form::kSight) radius = extras.sight(watch.anchor);
   const bool capped = watch.ranks && watch.cap > 0;
   Coordinates center;
-  watch.guessing = capped && !extras.has_priorities() && GuessRadius(watch) < radius / 2;
+  watch.guessing = capped && !HasManyPriorities(pass.world) && GuessRadius(watch) < radius / 2;
   if (watch.guessing) {
     const bool given = !watch.settings->distance_from.empty();
     if (given) watch.ReadOrigin(tree, center.data());
@@ -327,19 +323,27 @@ bool WatchEngine::IsSmall(size_t writes) const {
   return writes * kWriteCost <= size() * kWatchCost + members_;
 }
 
+// How far outside a cap's scope an entity of this priority may be kept.
+double WatchEngine::ReachOfPriority(double priority) const {
+  return priority > 1 ? std::min(priority * indexes_->widest_cap, 16 * kMaxMagnitude) : 0;
+}
+
 // Appends to `found_` the watches whose scopes the `i`th written entity was or is in.
 void WatchEngine::FindTouched(const Snapshot& world, WatchIndex& index, size_t i) {
   const Tree& tree = world.tree();
   const int dimensions = tree.dimensions();
   const Touched& touched = changes_.touched()[i];
   const double* before = touched.old_row == kNone ? nullptr : changes_.before(i);
-  const double old_reach = before == nullptr ? 0 : before[dimensions] + touched.old_visible_range;
+  const double old_reach = before == nullptr ? 0
+                                             : before[dimensions] + touched.old_visible_range +
+                                                   ReachOfPriority(touched.old_priority);
   Traits traits{touched.id};
   if (touched.row != kNone) {
     const Slot slot = tree.slot(touched.row);
     Coordinates center;
     tree.ReadCenter(slot, center.data());
-    double reach = tree.radius(slot) + world.extras().visible_range(touched.row);
+    double reach = tree.radius(slot) + world.extras().visible_range(touched.row) +
+                   ReachOfPriority(world.extras().priority(touched.row));
     if (before != nullptr) {
       const double step = std::sqrt(
           SumOfSquares(dimensions, [&](int axis) { return center[axis] - before[axis]; }));
@@ -381,8 +385,12 @@ bool WatchEngine::MakeOccludedStale(Pass& pass) {
   if (index.empty() || changes_.of_level().empty()) return true;
   const Tree& tree = pass.world.tree();
   const std::span<const double> ranges = pass.sets.BeaconRanges(pass.world);
+  double priority = 1;
+  pass.world.extras().prioritized().ForEach(EntityExtras::kRaised, [&](Row row) {
+    priority = std::max(priority, pass.world.extras().priority(row));
+  });
   const double reach =
-      std::max(tree.Extent()[2 * tree.dimensions() + 1], 0.0) +
+      ReachOfPriority(priority) + std::max(tree.Extent()[2 * tree.dimensions() + 1], 0.0) +
       (ranges.empty() ? 0 : std::ranges::max(ranges.subspan(tree.root() * kLanes, kLanes)));
   found_.clear();
   for (const Box3& box : changes_.of_level()) {
@@ -466,6 +474,11 @@ void WatchEngine::UpdateIndex(Pass& pass) {
       predicate.SetWatch(watch);
       predicate.FindScopes(members, viewers);
       if (watch.tests_lines) predicate.FindScopeOfLines(members, lines);
+      if (watch.cutoff <= kMaxMagnitude) {
+        const double radius = watch.cutoff + watch.margin;
+        indexes_->widest_cap =
+            std::max(indexes_->widest_cap, radius + Slack(radius + watch.margin));
+      }
       ++work_.indexed;
     }
     indexes_->members.Put(id, members);

@@ -108,6 +108,7 @@ class WatchEngine {
     WatchIndex members;
     WatchIndex viewers;
     WatchIndex lines;
+    double widest_cap = 0;  // The greatest radius that a cap's scope has had.
     // Of the watch that is being put in them.
     Scope members_scope;
     Scope viewers_scope;
@@ -123,6 +124,7 @@ class WatchEngine {
   // Small ticks.
   bool IsSmall(size_t writes) const;
   size_t MostLinks() const;
+  double ReachOfPriority(double priority) const;
   void FindTouched(const Snapshot& world, WatchIndex& index, size_t i);
   bool MakeViewedStale(Pass& pass);
   bool MakeOccludedStale(Pass& pass);
@@ -153,7 +155,6 @@ class WatchEngine {
   Buffer<WatchId> free_;
   size_t members_ = 0;
   size_t located_ = 0;
-  bool prioritized_ = false;  // Whether the last version had priorities.
   size_t testing_lines_ = 0;
   WatchWork work_;
 

@@ -10,7 +10,7 @@ Traits TraitsOf(const Snapshot& world, Slot slot) {
   const Leaves& leaves = world.tree().leaves();
   const Row row = leaves.row(slot);
   return {leaves.ids()[slot], leaves.tags(slot), world.extras().group(row),
-          world.extras().phase(row)};
+          world.extras().phase(row), world.extras().concealment(row)};
 }
 
 void Changes::Begin(const Snapshot& world, bool redefines, bool adds) {
@@ -38,7 +38,7 @@ void Changes::NoteAddition(EntityId id, Row row) {
     Index(row, removed->second);
   } else if (detailed_) {
     Index(row, touched_.size());
-    touched_.push_back({id, row, kNone, static_cast<uint8_t>(Touched::kAdded | written), 0});
+    touched_.push_back({id, row, kNone, static_cast<uint8_t>(Touched::kAdded | written), 1, 0});
     std::fill_n(before_.Room(axes_), axes_, 0.0);
     before_.resize(before_.size() + axes_);
   }
@@ -57,7 +57,9 @@ void Changes::NoteWrite(const Snapshot& world, Slot slot, uint8_t flags) {
 
 void Changes::List(const Snapshot& world, Slot slot, Row row, uint8_t flags) {
   const Row old_row = world.tree().leaves().row(slot);
+  const double priority = world.extras().priority(old_row);
   touched_.push_back({world.tree().leaves().ids()[slot], row, old_row, flags,
+                      static_cast<float>(priority > 1 ? priority * 1.001 : 1),
                       world.extras().visible_range(old_row)});
   const double* values = world.tree().leaves().values(slot);
   for (int axis = 0; axis < axes_; ++axis) before_.push_back(values[axis * kLanes]);

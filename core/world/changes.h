@@ -29,15 +29,17 @@ struct Touched {
   Row row;      // Now; kNone if it was removed.
   Row old_row;  // Before the tick; kNone if it was added.
   uint8_t flags;
+  float old_priority;  // Rounded up.
   double old_visible_range;
 };
 
-// What the tests that are not shapes read of an entity.
+// What decides, apart from where it is, whether a watch gives an entity its leave margin.
 struct Traits {
   EntityId id = 0;
   uint64_t tags = 0;
   uint64_t group = 0;
   uint32_t phase = 0;
+  double concealment = 0;
 
   bool operator==(const Traits&) const = default;
 };

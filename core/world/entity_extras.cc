@@ -34,6 +34,11 @@ void EntityExtras::SetVisibleRange(Row row, double range) {
   beacons_.Set(row, range > 0 ? 1 : 0);
 }
 
+void EntityExtras::SetPriority(Row row, double priority) {
+  priorities_.Set(row, priority);
+  prioritized_.Set(row, priority == 1 ? 0 : priority > 1 ? kRaised : kRaised + 1);
+}
+
 void EntityExtras::Clear(Row row) {
   static constexpr Coordinates kStill{};
   if (has_velocities()) SetVelocity(row, kStill.data());

@@ -65,14 +65,17 @@ class EntityExtras {
   }
   void SetVisibleRange(Row row, double range);
 
-  // Each of these may stay true once the last entity that had the field has gone.
-  bool has_priorities() const { return !priorities_.empty(); }
+  bool has_priorities() const { return !prioritized_.empty(); }
+  // The rows whose priority is not 1, under the key kRaised if it is above.
+  static constexpr uint64_t kRaised = 1;
+  const RowLists& prioritized() const { return prioritized_; }
+  // Each of these two may stay true once the last entity that had the field has gone.
   bool has_concealments() const { return !concealments_.empty(); }
   bool has_detections() const { return !detections_.empty(); }
   double priority(Row row) const { return priorities_[row]; }
   double concealment(Row row) const { return concealments_[row]; }
   double detection(Row row) const { return detections_[row]; }
-  void SetPriority(Row row, double priority) { priorities_.Set(row, priority); }
+  void SetPriority(Row row, double priority);
   void SetConcealment(Row row, double concealment) { concealments_.Set(row, concealment); }
   void SetDetection(Row row, double detection) { detections_.Set(row, detection); }
 
@@ -124,6 +127,7 @@ class EntityExtras {
   SparseColumn<double> visible_ranges_;
   RowLists beacons_;
   SparseColumn<double> priorities_{1};
+  RowLists prioritized_;
   SparseColumn<double> concealments_;
   SparseColumn<double> detections_;
   RowLists owners_;

@@ -190,7 +190,8 @@ void Snapshot::Upsert(const Upserts& upserts, uint64_t owner, Changes* changes) 
 void Snapshot::ApplyPatch(const Patch& patch, WriteWorkspace& workspace, ThreadPool& pool,
                           UnknownIds& unknown, Changes* changes) {
   const bool retags = !patch.tags.empty() || !patch.clear_tags.empty() || !patch.set_tags.empty();
-  const bool has_traits = retags || !patch.extras.groups.empty() || !patch.extras.phases.empty();
+  const bool has_traits = retags || !patch.extras.groups.empty() || !patch.extras.phases.empty() ||
+                          !patch.extras.concealments.empty();
   Buffer<Row>& rows = workspace.patched[std::bit_width(patch.ids.size())];
   FindRows(patch.ids, rows, workspace.rows, pool);
   rows = workspace.rows;

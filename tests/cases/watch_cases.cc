@@ -360,6 +360,17 @@ WatchSteps GradedStealth() {
           {Conceal(2, 20.5), {{2, kUnmatched}}}};
 }
 
+WatchSteps AMarginDoesNotForgiveConcealment() {
+  return {{Add({{kAnchor, {.position = {0, 0, 0}, .sight = 60}}, {1, At(20)}, {2, At(20)}}),
+           {{1, kEntered}, {2, kEntered}},
+           Following(oracle::Visible{}, 16)},
+          {Conceal(1, 55), {{1, kUnmatched}}},
+          {Conceal(2, 40)},
+          {Move(2, 36)},
+          {Conceal(2, 39)},
+          {Conceal(2, 39.5), {{2, kUnmatched}}}};
+}
+
 WatchSteps StayDoesNotRevealTheConcealed() {
   return {{Add({{kAnchor, {.position = {0, 0, 0}, .sight = 20}}, {1, At(10)}, {2, At(10)}}),
            {{1, kEntered}, {2, kEntered}},
@@ -468,6 +479,7 @@ std::vector<WatchProperty> WatchCases() {
           property("NewMembersComeFirst", NewMembersComeFirst),
           property("NewcomersStarveNobody", NewcomersStarveNobody),
           property("GradedStealth", GradedStealth),
+          property("AMarginDoesNotForgiveConcealment", AMarginDoesNotForgiveConcealment),
           property("StayDoesNotRevealTheConcealed", StayDoesNotRevealTheConcealed),
           property("AnchorChangesItsSharedTags", AnchorChangesItsSharedTags),
           {"GatewayHearsTurnsAndTeleports", GatewayHearsTurnsAndTeleports},

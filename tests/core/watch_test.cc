@@ -440,6 +440,16 @@ TEST_F(CrowdInterestTest, AnUnboundedCapReachesOnlyAsFarAsThoseItKeeps) {
   ExpectSmallTicksAreSmall(3);
 }
 
+TEST_F(CrowdInterestTest, OneBossDoesNotWidenEveryCap) {
+  Populate([](core::Watches& watch) {
+    watch.region = {};
+    watch.cap = {4};
+  });
+  EventsOf({.writes = {.patches = {{.ids = {kFirst + 9999}, .extras = {.priorities = {5}}}}}});
+  EventsOf(Move(0, -51));
+  ExpectSmallTicksAreSmall(3);
+}
+
 TEST_F(CrowdInterestTest, PartiesAndTheirFogCostWhatTouchedThem) {
   core::Patch parties;
   for (EntityId i = 0; i < 10'000; ++i) {

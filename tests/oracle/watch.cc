@@ -34,14 +34,26 @@ void Object(const Region& region, const Figure& figure, const Viewpoint& viewpoi
     out.excluded_tag = true;
 }
 
+bool TestsSight(const Region& region) {
+  if (std::holds_alternative<Visible>(region.part) || std::holds_alternative<SeenBy>(region.part))
+    return true;
+  const std::vector<Region>* operands = OperandsOf(region);
+  return operands != nullptr && std::ranges::any_of(*operands, TestsSight);
+}
+
 Objections ObjectionsOf(const Selection& selection, const Figure& figure) {
   Objections objections;
   size_t tests = 0;
   Object(selection.region(), figure, selection.viewpoint(), false, tests, objections);
+  objections.tests_sight = TestsSight(selection.region());
+  objections.concealment = figure.entity.concealment;
   return objections;
 }
 
 bool Changed(const std::map<Id, Objections>& before, Id id, const Objections& now) {
+  if (now.tests_sight && now.concealment > (before.contains(id) ? before.at(id).concealment : 0)) {
+    return true;
+  }
   return before.contains(id) ? !before.at(id).SameAs(now) : now.excluded_tag;
 }
 

@@ -46,6 +46,8 @@ struct Objections {
   std::set<size_t> tests;  // By their order.
   bool other_phase = false;
   bool excluded_tag = false;
+  bool tests_sight = false;
+  double concealment = 0;
 
   bool SameAs(const Objections& other) const {
     return tests == other.tests && other_phase == other.other_phase;

@@ -56,10 +56,11 @@ void ReadNames(FieldReader& in, ambit_key key, size_t rows, std::vector<std::str
   }
 }
 
-// Gives the empty `column` a row for each entity.
+// Gives the empty `column` a row for each entity. Inlining it for every field takes a minute to
+// compile.
 template <typename T>
-void ReadColumn(FieldReader& in, const core::Field& field, size_t rows, size_t dimensions,
-                std::vector<T>& column) {
+[[gnu::noinline]] void ReadColumn(FieldReader& in, const core::Field& field, size_t rows,
+                                  size_t dimensions, std::vector<T>& column) {
   if constexpr (std::is_same_v<T, std::string>) {
     ReadNames(in, field.key, rows, column);
   } else if (field.holds < core::Holds::kPoint) {

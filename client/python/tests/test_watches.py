@@ -235,6 +235,16 @@ def test_who_was_due_in_an_ask_comes_with_the_next_reply_unless_it_has_left(worl
     assert due.ids.tolist() == [1, 2, 4, 2, 4]
 
 
+def test_what_many_asks_make_due_does_not_pile_up(world):
+    tick = adding(world, [1, 2, 3, 4], [(x, 0, 0) for x in (1, 2, 3, 4)])
+    tick.add_watch(WatchSpec(Sphere(ORIGIN, 9), origin=ORIGIN, budget=1))
+    world.run(tick)
+    for _ in range(100):
+        world.ask(ambit.Nothing())
+    assert sum(len(news.due) for news in world._news) < 15
+    assert world.run(world.tick()).due.ids.tolist() == [1, 2, 3, 4]
+
+
 def test_the_fields_of_many_members_are_a_copy_in_the_order_asked(client, world):
     tick = adding(world, [1, 2, 3], np.zeros((3, 3)))
     tick.update([1, 2, 3], tags=[10, 20, 30])

@@ -28,6 +28,14 @@ EntityId FindLeastIds(const Tree& tree, uint32_t node, Buffer<EntityId>& by_link
 
 }  // namespace
 
+void RaiseAbove(const Tree& tree, Row row, double value, std::span<double> by_link) {
+  for (Link link = tree.leaves().link(tree.slot(row) / kLanes); by_link[link] < value;
+       link = tree.nodes().header(link / kLanes).link) {
+    by_link[link] = value;
+    if (link / kLanes == tree.root()) break;
+  }
+}
+
 struct SharedSets::Entry {
   std::mutex making;
   std::atomic<bool> ready = false;
@@ -72,12 +80,7 @@ std::span<const double> SharedSets::BeaconRanges(const Snapshot& snapshot) {
   const Tree& tree = snapshot.tree();
   beacon_ranges_.assign(tree.nodes().size() * kLanes, 0);
   snapshot.extras().ForEachBeacon([&](Row row) {
-    const double range = snapshot.extras().visible_range(row);
-    for (Link link = tree.leaves().link(tree.slot(row) / kLanes); beacon_ranges_[link] < range;
-         link = tree.nodes().header(link / kLanes).link) {
-      beacon_ranges_[link] = range;
-      if (link / kLanes == tree.root()) break;
-    }
+    RaiseAbove(tree, row, snapshot.extras().visible_range(row), beacon_ranges_);
   });
   return beacon_ranges_;
 }

@@ -22,6 +22,9 @@
 
 namespace ambit::core {
 
+// Raises each link above an entity to at least `value`, in a table where none is above its parent.
+void RaiseAbove(const Tree& tree, Row row, double value, std::span<double> by_link);
+
 // What is worked out once about one scene, such as a team's fog of war, and then shared by the
 // questions and threads that need it. It costs nothing until then, and forgets all its sets
 // whenever they have grown past a bound.

@@ -17,14 +17,31 @@ namespace ambit::core {
 namespace {
 
 constexpr size_t kViewersBetweenPolls = 16;
+constexpr size_t kRecentLeaves = 512;
 
 }  // namespace
+
+void ConcealedLanes::Start(const Snapshot& world) {
+  world_ = &world;
+  recent_.assign(world.extras().has_concealments() ? kRecentLeaves : 0, {kNone, 0});
+}
+
+LaneMask ConcealedLanes::Of(uint32_t leaf) {
+  BlockLanes& known = recent_[leaf % kRecentLeaves];
+  if (known.block == leaf) return known.lanes;
+  const Leaves& leaves = world_->tree().leaves();
+  known = {leaf, MembersWhere(leaf, FirstLanes(leaves.count(leaf)), [&](Slot slot) {
+             return world_->extras().concealment(leaves.row(slot)) > 0;
+           })};
+  return known.lanes;
+}
 
 void SightTest::Start(const LookupContext& context, const Step& step, double growth) {
   context_ = context;
   step_ = &step;
   growth_ = growth;
   ranges_ = {};
+  concealed_.Start(context.snapshot());
   phase_.Start(context);
 }
 
@@ -34,12 +51,10 @@ bool SightTest::InRange(Slot slot, double growth) const {
   return range && SelectsAtRadius(*step_, context_.scene->SolidAt(slot), *range);
 }
 
-LaneMask SightTest::Hidden(uint32_t leaf, LaneMask lanes) const {
-  if (!tests_concealment_) return 0;
-  const double detection = context_.extras().detection(viewer_);
-  return MembersWhere(leaf, lanes, [&](Slot slot) {
-    return context_.extras().concealment(context_.row(slot)) > detection && !InRange(slot, growth_);
-  });
+LaneMask SightTest::Hidden(uint32_t leaf, LaneMask lanes) {
+  if (!tests_concealment_ || lanes == 0) return 0;
+  return MembersWhere(leaf, lanes & concealed_.Of(leaf),
+                      [&](Slot slot) { return IsConcealed(slot) && !InRange(slot, growth_); });
 }
 
 Verdict SightTest::Children(uint32_t node, const RangeBlock& children, LaneMask wanted,

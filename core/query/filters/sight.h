@@ -23,6 +23,19 @@ inline std::optional<double> RangeOfSight(const EntityExtras& extras, Row viewer
   return range + growth;
 }
 
+// Which members of a leaf have any concealment. It remembers recent leaves, since neighbouring
+// viewers meet the same ones, and looking an entity up misses the cache.
+class ConcealedLanes {
+ public:
+  void Start(const Snapshot& world);
+  // Requires a world that has_concealments().
+  LaneMask Of(uint32_t leaf);
+
+ private:
+  const Snapshot* world_ = nullptr;
+  Buffer<BlockLanes> recent_;  // By the leaf's low bits.
+};
+
 // The test of what is visible from the anchor; lookup.h states what each member does. Its step is
 // the shape of the anchor's sight. To what that selects it adds the entities whose own visible
 // range reaches farther, and from it takes those in another phase, and those concealed.
@@ -53,7 +66,7 @@ class SightTest {
     return context_.extras().concealment(context_.row(slot)) > context_.extras().detection(viewer_);
   }
   // Those of a leaf's `lanes` whose concealment puts them out of range.
-  LaneMask Hidden(uint32_t leaf, LaneMask lanes) const;
+  LaneMask Hidden(uint32_t leaf, LaneMask lanes);
 
  private:
   bool InRange(Slot slot, double growth) const;
@@ -67,6 +80,7 @@ class SightTest {
   double growth_ = 0;
   Row viewer_ = kNone;
   bool tests_concealment_ = false;
+  ConcealedLanes concealed_;
   PhaseFilter phase_;
   std::span<const double> ranges_;  // By link, once it is needed.
 };

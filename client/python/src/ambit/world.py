@@ -21,6 +21,9 @@ from ambit.regions import Region
 from ambit.reply import Reply
 from ambit.tick import Tick
 
+# Each ask adds a list of who is due. Past this many, they are joined, which bounds their size.
+_MOST_NEWS_APART = 8
+
 
 @dataclass(eq=False)
 class _Sent:
@@ -190,20 +193,33 @@ class _BaseWorld(Stream[WorldHandle]):
                 self._queued.popleft()
             if isinstance(sent.result, tuple):
                 raise error_for(*sent.result)
-            if sent.result and with_news and self._news:
-                self._hand_over_news(sent.number, sent.result)
+            if sent.result and self._news:
+                if with_news:
+                    self._hand_over_news(sent.number, sent.result)
+                elif len(self._news) > _MOST_NEWS_APART and not self._queued:
+                    self._news.appendleft(self._take_news(sent.number))
             return sent.result
 
     def _hand_over_news(self, number: int, reply: Reply) -> None:
-        ready = list(itertools.takewhile(lambda news: news.number <= number, self._news))
-        reply.events = join_events([news.events for news in ready])
-        reply.due = join_due([(news.events, news.due) for news in ready])
-        reply.recovered = any(news.recovered for news in ready)
-        reply.ownership_begun = any(news.ownership_begun for news in ready)
-        reply.writer_lost = any(news.writer_lost for news in ready)
-        reply.left_out = [message for news in ready for message in news.left_out]
-        for _ in ready:
-            self._news.popleft()
+        news = self._take_news(number)
+        reply.events, reply.due, reply.left_out = news.events, news.due, news.left_out
+        reply.recovered, reply.writer_lost = news.recovered, news.writer_lost
+        reply.ownership_begun = news.ownership_begun
+
+    def _take_news(self, number: int) -> _News:
+        """Takes the news of the ticks up to this one, as one."""
+        ready: list[_News] = []
+        while self._news and self._news[0].number <= number:
+            ready.append(self._news.popleft())
+        return _News(
+            number,
+            join_events([news.events for news in ready]),
+            join_due([(news.events, news.due) for news in ready]),
+            any(news.recovered for news in ready),
+            any(news.ownership_begun for news in ready),
+            any(news.writer_lost for news in ready),
+            [message for news in ready for message in news.left_out],
+        )
 
 
 class World(_BaseWorld, Closing):
