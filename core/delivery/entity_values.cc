@@ -19,6 +19,13 @@ void AppendPicked(const auto& from, size_t rows, std::span<const uint32_t> picke
 
 }  // namespace
 
+Fields FieldsOf(FieldBits bits) {
+  Fields fields;
+  ForEachField([bits](const Field& flag, bool& set) { set = (bits & BitOf(flag.number)) != 0; },
+               fields);
+  return fields;
+}
+
 Interest Interest::Of(bool positions, const Fields& fields) {
   Interest interest{.located = positions ? kPositionBit : 0};
   ForEachField(

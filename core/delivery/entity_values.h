@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 
 #include "core/base/buffer.h"
@@ -11,6 +12,10 @@
 #include "core/watch/row_changes.h"
 
 namespace ambit::core {
+
+inline constexpr size_t kFieldNumbers = std::numeric_limits<FieldBits>::digits;
+
+Fields FieldsOf(FieldBits bits);
 
 // The values that one consumer asked for.
 struct Interest {

@@ -1,14 +1,15 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstdint>
-#include <limits>
 #include <vector>
 
 #include "core/base/buffer.h"
-#include "core/base/thread_pool.h"
 #include "core/delivery/batch.h"
+#include "core/delivery/consumer.h"
 #include "core/delivery/entity_values.h"
+#include "core/delivery/field_differ.h"
 #include "core/watch/row_changes.h"
 #include "core/world/snapshot.h"
 #include "core/world/writes.h"
@@ -22,43 +23,45 @@ namespace ambit::core {
 class FieldTracker {
  public:
   // Counts a subscriber's interest, or no longer.
-  void Add(const Interest& interest) { Count(interest, 1); }
-  void Remove(const Interest& interest) { Count(interest, -1); }
+  void Add(const Consumer& subscriber) { Count(subscriber, 1); }
+  void Remove(const Consumer& subscriber) { Count(subscriber, -1); }
 
-  // Remembers the chosen fields of the entities that `writes` may change.
-  void BeforeWrite(const Snapshot& world, const Writes& writes);
-  // Adds what the last BeforeWrite()'s writes changed to `changes`, which has noted their version.
-  void AfterWrite(const Snapshot& world, RowChanges& changes);
+  // Remembers the chosen fields that `writes` may change, but only if some watch is `located`.
+  void BeforeWrite(const Snapshot& world, const Writes& writes, bool located);
+  // Adds what the last BeforeWrite()'s writes changed to `changes`, which has noted `written`.
+  void AfterWrite(const Snapshot& world, const Changes& written, RowChanges& changes);
+  // The fields that the last write had compared for read-only clients alone, and how long it took.
+  FieldBits compared_for_readers() const { return readers_.differ.compared(); }
+  std::chrono::nanoseconds readers_time() const { return readers_time_; }
 
   // Gives the batch the values of each entity that has news in its rows.
   void ReadValues(const Snapshot& world, const Interest& interest, Batch& batch);
 
  private:
-  void Count(const Interest& interest, int step);
-  // Adds an entity to `slots_` unless it is there, and returns its index.
+  struct Tier {
+    // How many subscribers want each field, and those that any does.
+    std::array<int, kFieldNumbers> takers{};
+    FieldBits wanted = 0;
+    FieldDiffer differ;
+  };
+
+  void Count(const Consumer& subscriber, int step);
+  // Adds an entity to `rows_` unless it is there, and returns its index.
   uint32_t ListOnce(const Snapshot& world, Row row);
-  // Replaces `out` with the ids and the `fields` of the entities in `slots_`.
-  void Read(const Snapshot& world, FieldBits fields, AnswerColumns& out);
   void NoteTeleports(const Snapshot& world, const RowChanges& changes);
 
-  // How many subscribers want each field, and those that any does.
-  std::array<int, std::numeric_limits<FieldBits>::digits> takers_{};
-  FieldBits wanted_ = 0;
+  Tier game_;
+  Tier readers_;
 
   // Of the write in progress.
-  Buffer<Row> written_;
-  AnswerColumns before_;  // A row for each of `written_`.
-  AnswerColumns after_;
+  std::chrono::nanoseconds readers_time_{};
   std::vector<EntityId> teleports_;
 
   // By row.
   Buffer<uint64_t> teleported_at_;  // As in EntityValues.
-  Buffer<uint32_t>
-      entries_;  // Never cleared: it counts only if that entry of `slots_` is the row's.
+  Buffer<uint32_t> entries_;  // Never cleared: it counts only if that entry of `rows_` is the row.
 
-  Buffer<Slot> slots_;
-  Buffer<uint32_t> survivors_;  // Indexes of `written_`.
-  ThreadPool one_thread_{1};
+  Buffer<Row> rows_;
 };
 
 }  // namespace ambit::core

@@ -43,6 +43,10 @@ bool LagsTooFar(const Consumer& consumer, MemoryGauge* memory) {
   return stalled ? memory->IsTight() : memory->Spare() == 0;
 }
 
+bool IsSubscribersBudget(const Watch& watch) {
+  return watch.budget > 0 && watch.holder->kind == Consumer::Kind::kSubscriber;
+}
+
 using Keys = absl::flat_hash_set<WatchKey>;
 
 absl::Status PastLimit(const Consumer& consumer, const std::string& message) {
@@ -116,8 +120,8 @@ void WatchRouter::Update(bool written, const Context& context, const Consumer* s
   rows_copied_ = 0;
   writing_ = charging_ = written;
   if (written) {
-    row_changes_.Note(context.world, changes_, game_.engine.locates() || readers_.engine.locates());
-    if (tracks_fields()) fields_->AfterWrite(context.world, row_changes_);
+    row_changes_.Note(context.world, changes_);
+    if (tracks_fields()) fields_->AfterWrite(context.world, changes_, row_changes_);
   }
   // Readers go first, so that a watch whose key a writer has taken ends before the new one begins.
   if (reader_budget_) UpdateReaders(written, context);
@@ -137,6 +141,7 @@ void WatchRouter::Update(bool written, const Context& context, const Consumer* s
 void WatchRouter::UpdateReaders(bool written, const Context& context) {
   ReaderTime& time = reader_budget_->time;
   if (written) time.BeginVersion();
+  if (written && tracks_fields()) ChargeForFields();
   readers_.overrun = absl::OkStatus();
   if (readers_.engine.size() == 0) return;
   const auto start = ThreadTime();
@@ -147,6 +152,26 @@ void WatchRouter::UpdateReaders(bool written, const Context& context) {
       [&] { return ThreadTime() - start > allowed; }));
   // Watches that have ended for their time take no more, so followers are not cut off for them.
   if (written && readers_.overrun.ok()) time.Spend(ThreadTime() - start);
+}
+
+void WatchRouter::ChargeForFields() {
+  ReaderTime& time = reader_budget_->time;
+  // Those that are cut off take no more time, so other readers do not pay for them.
+  if (fields_->readers_time() <= time.left()) return time.Spend(fields_->readers_time());
+  const FieldBits compared = fields_->compared_for_readers();
+  for (Consumer* reader : std::vector(tracked_readers_.begin(), tracked_readers_.end())) {
+    if ((reader->outbox.interest().all() & compared) == 0) continue;
+    CutOffForTime(*reader);
+    // It is removed only once its call has ended, which a client that does not read can put off.
+    StopTracking(*reader);
+    for (const WatchKey key : reader->follows) RefreshLocated(key);
+    for (const auto& [key, id] : reader->watches) readers_.engine.SetLocated(id, false);
+  }
+}
+
+void WatchRouter::StopTracking(Consumer& subscriber) {
+  if (std::exchange(subscriber.tracked, false)) fields_->Remove(subscriber);
+  tracked_readers_.erase(&subscriber);
 }
 
 void WatchRouter::ListDue(const Consumer* stream, bool subscribers, const Context& context,
@@ -318,7 +343,7 @@ bool WatchRouter::AffordCopy(Consumer& follower, size_t rows, const Context& con
 
 void WatchRouter::Release(const Watch& watch) {
   watch.holder->watches.erase(watch.key);
-  if (watch.holder->kind == Consumer::Kind::kSubscriber) --subscribers_watches_;
+  if (IsSubscribersBudget(watch)) --subscribers_budgets_;
   const auto held = shared_.find(watch.key);
   if (held != shared_.end() && &WatchOf(held->second) == &watch) shared_.erase(held);
 }
@@ -550,7 +575,8 @@ void WatchRouter::ApplyEdits(Consumer& consumer, const WatchEdits& edits,
   }
   if (consumer.outbox.interest().all() != 0 && !std::exchange(consumer.tracked, true)) {
     if (fields_ == nullptr) fields_ = std::make_unique<FieldTracker>();
-    fields_->Add(consumer.outbox.interest());
+    fields_->Add(consumer);
+    if (consumer.read_only) tracked_readers_.insert(&consumer);
   }
   if (!edits.drops.empty()) Drop(consumer, edits, context);
   for (size_t i = 0; i < edits.watches.size(); ++i) {
@@ -580,7 +606,7 @@ void WatchRouter::ApplyEdits(Consumer& consumer, const WatchEdits& edits,
               : parked_.contains(Scoped(consumer, key));
       if (!parks) {
         const WatchId id = Claim(consumer, key, edits.carried ? edits.stamp.writer : 0);
-        TierOf(consumer).engine.Set(id, watches, templates[i], row, seed, edits.stamp);
+        SetWatch(consumer, id, watches, templates[i], row, seed, edits.stamp);
         continue;
       }
       if (kept == nullptr) {
@@ -632,9 +658,8 @@ std::deque<WatchRouter::Parked> WatchRouter::WakeParked(const Context& context) 
     if (lacks_anchor || (context.options.reader && !waiting.holder->read_only)) continue;
     const WatchKey key = entry->first.second;
     const Parked& watch = woken.emplace_back(Unpark(entry));
-    TierOf(*watch.holder)
-        .engine.Set(Claim(*watch.holder, key), *watch.watches, watch.settings, watch.row,
-                    {watch.members, watch.bands, watch.locate}, watch.stamp);
+    SetWatch(*watch.holder, Claim(*watch.holder, key), *watch.watches, watch.settings, watch.row,
+             {watch.members, watch.bands, watch.locate}, watch.stamp);
   }
   if (parked_.empty()) parked_ = ParkedWatches();
   return woken;
@@ -669,7 +694,6 @@ WatchId WatchRouter::Claim(Consumer& consumer, WatchKey key, uint64_t returning_
   const WatchId id = own->second = engine.Add(key, &consumer);
   if (consumer.kind == Consumer::Kind::kSubscriber) {
     engine.SetLocated(id, consumer.tracked);
-    ++subscribers_watches_;
     return id;
   }
   if (const auto [held, unheld] = shared_.try_emplace(key, Shared{&consumer, id}); !unheld) {
@@ -682,6 +706,15 @@ WatchId WatchRouter::Claim(Consumer& consumer, WatchKey key, uint64_t returning_
   }
   RefreshLocated(key);
   return id;
+}
+
+void WatchRouter::SetWatch(Consumer& holder, WatchId id, const Watches& watches,
+                           std::shared_ptr<const WatchTemplate> settings, uint32_t row, Seed seed,
+                           Stamp stamp) {
+  WatchEngine& engine = TierOf(holder).engine;
+  if (IsSubscribersBudget(engine[id])) --subscribers_budgets_;
+  engine.Set(id, watches, std::move(settings), row, seed, stamp);
+  if (IsSubscribersBudget(engine[id])) ++subscribers_budgets_;
 }
 
 void WatchRouter::Follow(Consumer& consumer, const WatchEdits& edits, const Context& context) {
@@ -710,7 +743,7 @@ void WatchRouter::StopAwaiting(Consumer& follower, WatchKey key) {
 
 void WatchRouter::RemoveConsumer(Consumer& consumer) {
   awaiting_.erase(&consumer);
-  if (std::exchange(consumer.tracked, false)) fields_->Remove(consumer.outbox.interest());
+  StopTracking(consumer);
   for (const WatchKey key : consumer.follows) Unfollow(consumer, key);
   consumer.follows.clear();
   for (auto next = parked_.begin(); consumer.parked > 0;) {

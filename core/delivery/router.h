@@ -77,8 +77,8 @@ class WatchRouter {
   size_t size() const { return game_.size() + readers_.size(); }
   // About what the game's watches take in a request that has them all, and once they are parked.
   size_t BytesToResend() const;
-  // False if no watch of a subscriber's own has a budget.
-  bool may_score_subscribers() const { return subscribers_watches_ > 0 && has_budgets(); }
+  // Whether some watch of a subscriber's own has a budget.
+  bool may_score_subscribers() const { return subscribers_budgets_ > 0; }
 
   // The record of changes for Snapshot::Apply() to fill, set to as much detail as pays for
   // `writes`.
@@ -86,7 +86,7 @@ class WatchRouter {
   // Whether BeforeWrite() must be given the latest version before each write.
   bool tracks_fields() const { return fields_ != nullptr; }
   void BeforeWrite(const Snapshot& world, const Writes& writes) {
-    fields_->BeforeWrite(world, writes);
+    fields_->BeforeWrite(world, writes, locates());
   }
 
   // Checks edits that have passed CheckWatches() against the world's watches, and builds their
@@ -164,6 +164,7 @@ class WatchRouter {
   bool Holds(const Consumer& consumer, WatchKey key) const;
 
   bool has_budgets() const { return game_.engine.has_budgets() || readers_.engine.has_budgets(); }
+  bool locates() const { return game_.engine.locates() || readers_.engine.locates(); }
   Tier& TierOf(const Consumer& consumer) { return consumer.read_only ? readers_ : game_; }
   const Tier& TierOf(const Consumer& consumer) const {
     return consumer.read_only ? readers_ : game_;
@@ -183,11 +184,17 @@ class WatchRouter {
                          const Limits& limits) const;
   void Drop(Consumer& consumer, const WatchEdits& edits, const Context& context);
   WatchId Claim(Consumer& consumer, WatchKey key, uint64_t returning_writer = 0);
+  void SetWatch(Consumer& holder, WatchId id, const Watches& watches,
+                std::shared_ptr<const WatchTemplate> settings, uint32_t row, Seed seed,
+                Stamp stamp);
   void StopAwaiting(Consumer& follower, WatchKey key);
   void Unfollow(Consumer& consumer, WatchKey key);
   void RefreshLocated(WatchKey key);
 
   void UpdateReaders(bool written, const Context& context);
+  // Cuts off the readers whose fields took the last write too long to compare.
+  void ChargeForFields();
+  void StopTracking(Consumer& subscriber);
   void SetReaderMemory(size_t bytes);
   MemoryGauge* GaugeFor(const Consumer& consumer, const Context& context) const;
   void Route(const Findings& findings, const Context& context);
@@ -206,7 +213,8 @@ class WatchRouter {
   Changes changes_;
   RowChanges row_changes_;
   std::unique_ptr<FieldTracker> fields_;  // Null until a subscriber asks for any values.
-  size_t subscribers_watches_ = 0;        // Their own, in either engine.
+  absl::flat_hash_set<Consumer*> tracked_readers_;
+  size_t subscribers_budgets_ = 0;  // Their own watches that have one, in either engine.
   Tier game_;
   Tier readers_;
   std::optional<ReaderBudget> reader_budget_;

@@ -138,9 +138,10 @@ absl::StatusOr<World::Commit> WorldCoordinator::ApplyTick(const WriteRequest& re
   const Instant start = Instant::clock::now();
   const bool done = ChangeWatches([&] {
     if (consumer != nullptr) router_->ApplyEdits(*consumer, edits, *templates, version);
-    router_->Update(request.writes != nullptr && !commit->duplicate, version, consumer);
+    const Consumer* const scored = request.scores ? consumer : nullptr;
+    router_->Update(request.writes != nullptr && !commit->duplicate, version, scored);
     Due due = std::move(result.events.due);  // It is empty, but has memory to reuse.
-    router_->ListDue(consumer, request.scores_subscribers, version, due);
+    router_->ListDue(scored, request.scores_subscribers, version, due);
     router_->Deliver(version);
     if (consumer != nullptr) consumer->outbox.TakeAll(result.events);
     result.events.due = std::move(due);

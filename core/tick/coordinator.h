@@ -37,7 +37,9 @@ struct WriteRequest {
   std::optional<double> grace;
   WatchEdits edits;
   const Recovery* recovery = nullptr;
-  bool scores_subscribers = false;  // The tick counts for the budgets of subscribers' own watches.
+  // Whether the tick counts for the budgets of its stream's watches, and of subscribers' own.
+  bool scores = false;
+  bool scores_subscribers = false;
 };
 
 // Owns one world's write lock, and what must change in step with its entities: its watches, and the

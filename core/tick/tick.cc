@@ -126,7 +126,9 @@ absl::StatusOr<World::Commit> TickRunner::WriteAndUpdateWatches(World& world, co
   StreamState::PerWorld& stream = stream_->Join(world, request);
   WorldCoordinator& coordinator = *stream.coordinator;
   const bool aside = tick.recovery && tick.recovery->aside;
-  request.scores_subscribers = !aside && (stream.has_written || request.writes != nullptr);
+  // An SDK joins a restore's or a catch-up's events to the next reply, which has its own turn.
+  request.scores = !aside && !request.edits.carried;
+  request.scores_subscribers = request.scores && (stream.has_written || request.writes != nullptr);
 
   if (stream.OnlyReads(request)) {
     if (request.scores_subscribers && coordinator.may_score_subscribers()) {

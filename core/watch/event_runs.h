@@ -27,8 +27,8 @@ struct EventRow {
   Change change;
   uint8_t band;
   uint8_t band_before;
-  bool
-      located;  // It is a member, and has entered or been replaced, or RowChanges::moved() is true.
+  // It is a member, and has entered or been replaced, or RowChanges::altered() is true of it.
+  bool located;
   uint8_t news = 0;  // Set in a subscriber's copy of the row, as Interest::NewsOf() gives it.
 };
 

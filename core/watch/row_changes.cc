@@ -4,23 +4,14 @@
 
 namespace ambit::core {
 
-void RowChanges::Note(const Snapshot& world, const Changes& changes, bool moves) {
-  const Tree& tree = world.tree();
-  for (size_t i = 0; i < changes.touched().size(); ++i) {
-    const Touched& touched = changes.touched()[i];
-    if ((touched.flags & (Touched::kRemoved | Touched::kReplaced)) != 0) {
-      Set(world, touched.old_row, kDeparted);
-      Extend(generations_, world.rows());
-      ++generations_[touched.old_row];
-      departures_.emplace(touched.old_row, &touched);
-      if (touched.row != kNone) replaced_.insert(touched.id);
-    } else if (moves && touched.old_row != kNone) {
-      Coordinates center;
-      tree.ReadCenter(tree.slot(touched.row), center.data());
-      if (!std::equal(center.begin(), center.begin() + tree.dimensions(), changes.before(i))) {
-        Set(world, touched.row, kMoved);
-      }
-    }
+void RowChanges::Note(const Snapshot& world, const Changes& changes) {
+  for (const Touched& touched : changes.touched()) {
+    if ((touched.flags & (Touched::kRemoved | Touched::kReplaced)) == 0) continue;
+    Set(world, touched.old_row, kDeparted);
+    Extend(generations_, world.rows());
+    ++generations_[touched.old_row];
+    departures_.emplace(touched.old_row, &touched);
+    if (touched.row != kNone) replaced_.insert(touched.id);
   }
   // Newest first, so that what an id had before its first write stands.
   const std::span<const Traits> overwritten = changes.overwritten();
@@ -30,6 +21,19 @@ void RowChanges::Note(const Snapshot& world, const Changes& changes, bool moves)
       earlier_traits_.erase(traits->id);
     } else {
       earlier_traits_[traits->id] = *traits;
+    }
+  }
+}
+
+void RowChanges::NoteMoves(const Snapshot& world, const Changes& changes) {
+  const Tree& tree = world.tree();
+  for (size_t i = 0; i < changes.touched().size(); ++i) {
+    const Touched& touched = changes.touched()[i];
+    if (touched.old_row == kNone || departed(touched.old_row)) continue;
+    Coordinates center;
+    tree.ReadCenter(tree.slot(touched.row), center.data());
+    if (!std::equal(center.begin(), center.begin() + tree.dimensions(), changes.before(i))) {
+      Set(world, touched.row, kMoved);
     }
   }
 }

@@ -21,8 +21,10 @@ inline constexpr FieldBits kPositionBit = BitOf(schema::Fields::kPositions.numbe
 // What the latest version did to the entities that watches know by row.
 class RowChanges {
  public:
-  // `changes` made `world`, and must last until Forget(). Moves are noted only if asked for.
-  void Note(const Snapshot& world, const Changes& changes, bool moves);
+  // `changes` made `world`, and must last until Forget().
+  void Note(const Snapshot& world, const Changes& changes);
+  // Notes which entities have another centre. Requires `changes` as for Note(), and detailed.
+  void NoteMoves(const Snapshot& world, const Changes& changes);
   // Notes that some fields of the entity that now has `row` have other values than they had.
   void NoteFields(const Snapshot& world, Row row, FieldBits fields);
   void Forget();

@@ -257,7 +257,7 @@ const oracle::Entity* ExpectedEvents::EntityAfter(size_t span, Id id) const {
 std::string ExpectedEvents::DueFault(const Report& report, size_t span) const {
   std::map<std::pair<Key, Id>, bool> expected;  // Whether each must be listed.
   for (size_t i = 0; i < span; ++i) {
-    const bool certain = i >= maybe_reported_ && !frames_[i]->restarted;
+    const bool certain = i >= maybe_reported_;
     for (const auto& [key, ids] : frames_[i]->due) {
       if (excused_.contains(key)) continue;
       for (const Id id : ids) {

@@ -33,7 +33,7 @@ struct Frame {
   std::set<oracle::Id> removed;  // Though they may have been added again.
   std::set<oracle::Id> placed;   // Upserted or moved, though perhaps to where they were.
   std::set<oracle::Id> teleported;
-  bool restarted = false;  // What is due need not be told of, and anyone may be told of again.
+  bool restarted = false;  // Anyone may be told of again.
   LiveWatches watches;
   std::map<oracle::Key, std::vector<oracle::Id>> due;
   std::map<oracle::Key, oracle::Members> restored;

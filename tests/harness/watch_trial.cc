@@ -133,7 +133,6 @@ void WatchTrial::Advance(Cause cause, size_t actor, const Writes& writes,
   common.teleported = {writes.teleports.begin(), writes.teleports.end()};
   common.restarted = cause == Cause::kRestore;
   if (!writes.empty()) parties_[actor].has_written = true;
-  // Subscribers return only after a restore.
   const bool scores_subscribers = cause == Cause::kTick && parties_[actor].has_written;
 
   // What may be followed. The streams come first, and fill these in.
@@ -144,7 +143,7 @@ void WatchTrial::Advance(Cause cause, size_t actor, const Writes& writes,
     Party& party = parties_[p];
     auto frame = std::make_shared<Frame>(common);
     Update(party, !writes.empty(), p == actor ? changes : WatchChanges(), *frame);
-    if (p < kStreams ? p == actor && cause != Cause::kRequest : scores_subscribers) {
+    if (p < kStreams ? p == actor && cause == Cause::kTick : scores_subscribers) {
       Score(party, *frame);
     }
     if (p < kStreams) {

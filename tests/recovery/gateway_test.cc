@@ -120,7 +120,7 @@ TEST_F(GatewayTest, BudgetsAndPrioritiesOutlastAKill) {
   ASSERT_TRUE(tick.SetPriority(2, 0.5).ok());
   ASSERT_FALSE(away_->Run(tick).ok());
   sidecar_.Start();
-  ASSERT_TRUE(RunWhenWhole(*away_, Tick(2)).ok());
+  EXPECT_THAT(RunWhenWhole(*away_, Tick(2)).value().due().ids, ::testing::SizeIs(1));
   Hear(3, /*reset=*/true);
   const std::vector<double> priorities = {5, 0.5, 1, 1};
   for (EntityId id = 1; id <= 4; ++id) {

@@ -64,6 +64,19 @@ class OutageTest : public ::testing::Test {
   Tick tick_{2};
 };
 
+TEST_F(OutageTest, TheFirstReplyAfterAKillKeepsToTheBudget) {
+  World world = Open();
+  for (EntityId id = 1; id <= 6; ++id) Put(id, static_cast<double>(id));
+  const Watch watch = tick_.AddWatch(WatchSpec(Around(60)).For(1).Budget(2)).value();
+  ASSERT_EQ(Run(world), Code::kOk);
+  sidecar_.Restart();
+  ASSERT_TRUE(Eventually([&] { return Has(6); }));
+  const Reply first = RunWhenWhole(world, Tick(2)).value();
+  EXPECT_TRUE(first.recovered());
+  EXPECT_EQ(std::vector(first.due().ids.begin(), first.due().ids.end()),
+            (std::vector<EntityId>{2, 3}));
+}
+
 TEST_F(OutageTest, AnIdleWriterComesBackWithItsWatchesAndCallsNothing) {
   World world = Open();
   const auto game = std::this_thread::get_id();

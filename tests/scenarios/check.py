@@ -28,8 +28,6 @@ NAMES = {
 WORDS_BEFORE_CODE = {"error": 1, "failed": 3}
 UNORDERED = ("event", "ended", "due", "moved", "teleported")
 PATIENCE_SECONDS = 120
-# Enough for every member of a small watch to have been due since a restart.
-SETTLING_TICKS = 8
 
 
 @dataclass
@@ -181,8 +179,7 @@ class Session:
         self.server.start()
         self.choose_transport()
         self.restarted = True
-        lines = [line for _ in range(SETTLING_TICKS) for line in self.persist("run")]
-        return [line for line in lines if line[0][0] not in ("reply", "due")]
+        return self.persist("run")
 
     def catch_up(self, frame):
         lines = []

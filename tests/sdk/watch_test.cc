@@ -566,6 +566,12 @@ TEST_P(SubscriptionTest, PositionsAreKeptWhileAnyWatchHasTheMember) {
 TEST_P(SubscriptionTest, ChosenFieldsAreKeptAndTheirChangesHeard) {
   EXPECT_THAT(direct_.Subscribe("w", {.fields = Fields().WithDistances()}).status().message(),
               StartsWith("fields.distances: "));
+  for (const uint32_t number : {0, 64, 65}) {
+    EXPECT_EQ(direct_.Subscribe("w", {.fields = Fields().WithField(number)}).status().message(),
+              "fields: WithField() takes a number from 1 to 63");
+    EXPECT_THAT(Tick(1).Ask(Query().WithField(number)).status().message(),
+                ::testing::HasSubstr("from 1 to 63"));
+  }
   subscription_ =
       relayed_
           .Subscribe("w", {.recover = GetParam(), .fields = Fields().WithPriorities().WithBodies()})
@@ -594,6 +600,19 @@ TEST_P(SubscriptionTest, ChosenFieldsAreKeptAndTheirChangesHeard) {
   EXPECT_TRUE(kept.positions.empty() && kept.tags.empty());
   EXPECT_THAT(Copy(subscription_.fields(3).priorities), ElementsAre(4));
   EXPECT_EQ(subscription_.fields(1).count, 0);
+}
+
+TEST_P(SubscriptionTest, AChangeOfPositionOrOfAnotherChosenFieldGivesBoth) {
+  subscription_ =
+      direct_.Subscribe("w", {.fields = Fields().WithPositions().WithPriorities()}).value();
+  const Watch watch = subscription_.AddWatch(Near(25)).value();
+  Next();
+  ASSERT_TRUE(tick_.SetPriority(1, 4).ok() && tick_.Move(2, {21}).ok() && Run().ok());
+  const Update update = Next();
+  EXPECT_THAT(Copy(update.moved()), ElementsAre(2));
+  EXPECT_THAT(Copy(update.changed().ids), ElementsAre(1, 2));
+  EXPECT_THAT(Copy(update.changed().positions), ElementsAre(10, 21));
+  EXPECT_THAT(Copy(update.changed().priorities), ElementsAre(4, 1));
 }
 
 TEST_P(SubscriptionTest, ChoosingPositionsAsAFieldAlsoTellsMovesFromTeleports) {

@@ -252,6 +252,24 @@ TEST_F(WatchSessionTest, AStreamsWatchIsScoredInItsOwnTicksAndItsFollowersHearTh
   expect_due(after, {{7, {2}}});
 }
 
+TEST_F(WatchSessionTest, ADuplicateHasOneTurnAndACatchUpHasNone) {
+  Feed own(engine_, Budgeted(8, 1));
+  const std::string tick = "writer: 5 sequence: 1 patches { ids: 0 tags: 1 }" + Budgeted(7, 1);
+  EXPECT_EQ(DueOf(stream_.Run(tick).events()), (DueLists{{7, {0}}}));
+  const v1::TickReply again = stream_.Run(tick);
+  EXPECT_TRUE(again.duplicate());
+  EXPECT_EQ(DueOf(again.events()), (DueLists{{7, {1}}}));
+  own.Waiting();
+
+  const v1::TickReply catch_up = stream_.Run(absl::StrCat(
+      "writer: 5 sequence: 2 patches { ids: 0 tags: 2 } recovery { kind: KIND_CATCH_UP instance: ",
+      engine_.instance, " }"));
+  EXPECT_FALSE(catch_up.has_error());
+  EXPECT_THAT(DueOf(catch_up.events()), IsEmpty());
+  EXPECT_THAT(DueOf(own.Latest()), IsEmpty());
+  EXPECT_EQ(DueOf(stream_.Run("").events()), (DueLists{{7, {2}}}));
+}
+
 TEST_F(WatchSessionTest, ASubscribersWatchIsScoredInEachTickOfAStreamThatHasWritten) {
   Feed own(engine_, Budgeted(7, 1));
   Feed reader(engine_, Budgeted(7, 2), Right::kRead);
@@ -413,6 +431,56 @@ TEST_F(WatchSessionTest, AMergedUpdateHasTheUnionOfWhatWasDueAndTheLatestValues)
   EXPECT_THAT(merged.changed().tags(), ElementsAre(1, 30, 150));
 }
 
+// Hangs up at the subscriber's first update, unless it has been cut off.
+bool WasCutOffForTime(Subscriber& subscriber) {
+  const absl::Status end = subscriber.SendUpdates([](wire::Writer& /*part*/) { return false; });
+  if (end.code() == StatusCode::kCancelled) return false;
+  EXPECT_THAT(std::string(end.message()), HasSubstr("limit of time for read-only clients"));
+  return true;
+}
+
+TEST(ReadersBudgetTest, ReadersPayForComparingTheFieldsThatOnlyTheyChose) {
+  Engine engine(1, {}, {.reader_share = 1});
+  Stream stream(engine);
+  const v1::TickRequest upserts = Row(50'000, 0);
+  stream.Send(upserts);
+  const auto follow = [&](const std::string& fields, Right right) {
+    const std::string request = "follows: 7 fields {" + fields + "}";
+    return Subscriber::Open(engine, Request(request), nullptr, right).value();
+  };
+  const auto idle =
+      follow("radii: true velocities: true orientations: true bodies: true", Right::kRead);
+  for (int tick = 0; tick < 5; ++tick) stream.Send(upserts);
+  EXPECT_FALSE(WasCutOffForTime(*idle)) << "it follows no watch that exists";
+
+  stream.Run("watches { keys: 7 region { ids { ids: 1 } } }");
+  const auto game = follow("tags: true", Right::kWrite);
+  const auto sharing = follow("tags: true", Right::kRead);
+  const auto costly =
+      follow("radii: true velocities: true orientations: true bodies: true", Right::kRead);
+  for (int tick = 0; tick < 10; ++tick) stream.Send(upserts);
+  EXPECT_TRUE(WasCutOffForTime(*costly));
+  EXPECT_FALSE(WasCutOffForTime(*game));
+  EXPECT_FALSE(WasCutOffForTime(*sharing));
+}
+
+TEST(ReadersBudgetTest, AReaderPaysForScoringItsOwnWatches) {
+  Engine engine(1, {}, {.reader_share = 2});
+  Stream stream(engine);
+  stream.Send(Row(2000, 0));
+  const auto watch = [](int key) {
+    return Request(absl::StrCat("watches { keys: ", key,
+                                " budget: 1 distance_from: [0, 0] region { all_of {} } }"));
+  };
+  const auto game = Subscriber::Open(engine, watch(0)).value();
+  const auto reader = Subscriber::Open(engine, watch(0), nullptr, Right::kRead).value();
+  // One at a time, so that no request overruns.
+  for (int key = 1; key < 50; ++key) reader->Receive(watch(key));
+  for (int tick = 0; tick < 200; ++tick) stream.Run("");
+  EXPECT_TRUE(WasCutOffForTime(*reader));
+  EXPECT_FALSE(WasCutOffForTime(*game));
+}
+
 TEST(ReadersBudgetTest, FollowersPayForTheirCopiesOfDueListsInTicksWithNoWrites) {
   Engine engine(1, {}, {.reader_share = 1});
   Stream stream(engine);
@@ -423,10 +491,8 @@ TEST(ReadersBudgetTest, FollowersPayForTheirCopiesOfDueListsInTicksWithNoWrites)
     follower = Subscriber::Open(engine, Request("follows: 7"), nullptr, Right::kRead).value();
   }
   EXPECT_THAT(stream.Run("").events().due().ids(), SizeIs(8000));
-  const auto hang_up = [](wire::Writer& /*part*/) { return false; };
-  EXPECT_EQ(followers.front()->SendUpdates(hang_up).code(), StatusCode::kCancelled);
-  EXPECT_THAT(std::string(followers.back()->SendUpdates(hang_up).message()),
-              HasSubstr("limit of time for read-only clients"));
+  EXPECT_FALSE(WasCutOffForTime(*followers.front()));
+  EXPECT_TRUE(WasCutOffForTime(*followers.back()));
 }
 
 TEST_F(WatchSessionTest, AFloodOfBadRequestsIsHeldBackUntilItsRefusalsAreRead) {

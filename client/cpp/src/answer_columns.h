@@ -12,6 +12,10 @@ namespace ambit::internal {
 
 using AnswerColumns = core::AnswerColumnsOf<core::Vector>;
 
+// WithField() sets bit 0 for a number that is out of range.
+inline bool HasBadNumber(uint64_t numbers) { return (numbers & 1) != 0; }
+inline constexpr const char* kBadFieldNumber = "WithField() takes a number from 1 to 63";
+
 // `numbers` has a bit for each member of the protocol's Fields, by its number.
 inline core::Fields FieldsNumbered(uint64_t numbers) {
   core::Fields fields;

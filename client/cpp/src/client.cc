@@ -143,7 +143,10 @@ Result<World> Client::OpenWorld(const std::string& name, const WorldOptions& opt
 
 Result<Subscription> Client::Subscribe(const std::string& world,
                                        const SubscriptionOptions& options) const {
-  const core::Fields fields = internal::FieldsNumbered(internal::Access::Numbers(options.fields));
+  const uint64_t numbers = internal::Access::Numbers(options.fields);
+  if (internal::HasBadNumber(numbers))
+    return internal::Invalid("fields", internal::kBadFieldNumber);
+  const core::Fields fields = internal::FieldsNumbered(numbers);
   if (fields.distances || fields.contacts) {
     return internal::Invalid(fields.distances ? "fields.distances" : "fields.contacts",
                              "a subscriber can choose only an entity's own fields");

@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "core/level/obstacle.h"
+#include "core/query/answers/entity_fields.h"
 #include "core/query/search/nearest_kernels.h"
 #include "core/region/column.h"
 
@@ -217,64 +218,13 @@ void AnswerWriter::WriteIds(std::span<const Slot> slots) {
 }
 
 void AnswerWriter::WriteFields(Question question, std::span<const Slot> slots) {
-  const Fields fields = job_->query.fields;
   const Scene& scene = job_->scene;
-  const Leaves& leaves = scene.tree().leaves();
-  const EntityExtras& extras = scene.snapshot().extras();
+  AnswerColumns& out = columns();
+  AppendFieldsOfSlots(scene, job_->query.fields, slots, out);
+  if (!job_->query.fields.distances) return;
   const Coordinates from = DistanceOrigin(question);
-  AnswerColumns& out = columns();
   for (const Slot slot : slots) {
-    if (fields.positions) {
-      double* center = out.positions.Room(scene.dimensions());
-      scene.ReadCenter(slot, center);
-      out.positions.EndAt(center + scene.dimensions());
-    }
-    if (fields.radii) out.radii.push_back(scene.snapshot().OwnRadius(slot));
-    if (fields.tags) out.tags.push_back(leaves.tags(slot));
-    if (fields.distances) {
-      out.distances.push_back(SurfaceDistance(scene.SolidAt(slot), from.data()));
-    }
-    for (int axis = 0; fields.velocities && axis < scene.dimensions(); ++axis) {
-      out.velocities.push_back(extras.velocity(leaves.row(slot), axis));
-    }
-    if (fields.orientations) out.orientations.Append(scene.OrientationAt(slot));
-    if (fields.bodies) {
-      const Body* body = extras.body(leaves.row(slot));
-      out.bodies.push_back(body == nullptr ? "" : body->name());
-    }
-    if (fields.groups) out.groups.push_back(extras.group(leaves.row(slot)));
-    if (fields.phases) out.phases.push_back(extras.phase(leaves.row(slot)));
-    if (fields.sights) out.sights.push_back(extras.sight(leaves.row(slot)));
-    if (fields.visible_ranges) out.visible_ranges.push_back(extras.visible_range(leaves.row(slot)));
-    if (fields.priorities) out.priorities.push_back(extras.priority(leaves.row(slot)));
-    if (fields.concealments) out.concealments.push_back(extras.concealment(leaves.row(slot)));
-    if (fields.detections) out.detections.push_back(extras.detection(leaves.row(slot)));
-  }
-  if (AsksOfTrack(fields)) WriteTrackFields(slots);
-}
-
-void AnswerWriter::WriteTrackFields(std::span<const Slot> slots) {
-  const Fields fields = job_->query.fields;
-  const Snapshot& snapshot = job_->scene.snapshot();
-  AnswerColumns& out = columns();
-  for (const Slot slot : slots) {
-    const Row row = snapshot.tree().leaves().row(slot);
-    const TrackId id = snapshot.vehicles().track(row);
-    const Track* track = id == kNoTrackId ? nullptr : &snapshot.tracks()[id];
-    const TrackPlace& place = snapshot.vehicles().place(row);
-    if (fields.tracks) out.tracks.push_back(track == nullptr ? "" : track->name());
-    if (fields.places) {
-      out.track_distances.push_back(place.distance);
-      out.crosses.push_back(place.cross);
-      out.alongs.push_back(place.along);
-      out.offsets.push_back(place.offset);
-      const Surface surface = place.on_track ? Surface::kOnTrack : Surface::kOffTrack;
-      out.surfaces.push_back(track == nullptr ? Surface::kNoTrack : surface);
-    }
-    if (fields.line_offsets) {
-      out.line_offsets.push_back(
-          track == nullptr ? 0 : place.offset - track->LineOffsetAt(place.along));
-    }
+    out.distances.push_back(SurfaceDistance(scene.SolidAt(slot), from.data()));
   }
 }
 

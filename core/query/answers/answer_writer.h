@@ -81,7 +81,6 @@ class alignas(64) AnswerWriter {
   std::span<Slot> Arrange(Question question, std::span<Slot> found);
   void WriteIds(std::span<const Slot> slots);
   void WriteFields(Question question, std::span<const Slot> slots);
-  void WriteTrackFields(std::span<const Slot> slots);
   // Appends a row whose fields are blank, but for its contact.
   void AppendBlank(EntityId id, bool is_obstacle);
 

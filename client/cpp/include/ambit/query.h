@@ -48,7 +48,7 @@ class QueryOptions : public FieldOptions<Self> {
 
   // Asks for a column by its number in the protocol's Fields message, from 1 to 63.
   Self& WithField(uint32_t number) {
-    return Set(spec_.fields, spec_.fields | uint64_t{1} << number);
+    return Set(spec_.fields, spec_.fields | uint64_t{1} << (number < 64 ? number : 0));
   }
 
  protected:

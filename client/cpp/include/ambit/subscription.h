@@ -36,14 +36,14 @@ class Fields : public FieldOptions<Fields> {
  public:
   // Chooses a field by its number in the protocol's Fields message, from 1 to 63.
   Fields& WithField(uint32_t number) {
-    numbers_ |= uint64_t{1} << number;
+    numbers_ |= uint64_t{1} << (number < 64 ? number : 0);
     return *this;
   }
 
  private:
   friend struct internal::Access;
 
-  uint64_t numbers_ = 0;  // A bit for each.
+  uint64_t numbers_ = 0;  // A bit for each. Bit 0 stands for any that is out of range.
 };
 
 struct SubscriptionOptions {

@@ -7,6 +7,7 @@
 #include "client/cpp/src/limits.h"
 #include "client/cpp/src/query/question.h"
 #include "client/cpp/src/query/region_part.h"
+#include "core/base/checks.h"
 #include "proto/wire/messages.h"
 
 namespace ambit::internal {
@@ -49,6 +50,7 @@ absl::Status Build(const QuerySpec& spec, int dimensions, core::Query& query) {
            .count_only = spec.count_only,
            .moment = {static_cast<core::Moment::Past>(spec.rewind.past), spec.rewind.number,
                       spec.rewind.time, spec.ahead}};
+  if (HasBadNumber(spec.fields)) return core::FieldError("fields", kBadFieldNumber);
   query.fields = FieldsNumbered(spec.fields);
   Given given;
   if (spec.anchors) given.Set(Schema::kAnchors, query.anchors, *spec.anchors);

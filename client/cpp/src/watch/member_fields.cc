@@ -1,6 +1,7 @@
 #include "client/cpp/src/watch/member_fields.h"
 
 #include <algorithm>
+#include <memory>
 
 #include "client/cpp/src/access.h"
 #include "client/cpp/src/transport/update_stream.h"
@@ -9,8 +10,7 @@ namespace ambit::internal {
 
 MemberFields::MemberFields(size_t dimensions, const SubscriptionOptions& options)
     : dimensions_(dimensions),
-      // No field has the number 0, which marks the columns that none asks for.
-      chosen_(Access::Numbers(options.fields) & ~uint64_t{1}),
+      chosen_(Access::Numbers(options.fields)),
       keeps_positions_(options.positions || FieldsNumbered(chosen_).positions) {}
 
 bool MemberFields::Fits(const UpdateData& update) const {
@@ -20,13 +20,13 @@ bool MemberFields::Fits(const UpdateData& update) const {
   core::schema::AnswerColumns::ForEach(
       [&](const core::Field& field, const auto& column) {
         fits = fits && (column.size() == rows * field.Width(dimensions_) ||
-                        (column.empty() && !IsChosen(field)));
+                        (column.empty() && !IsSent(field)));
       },
       *update.changed);
   return fits;
 }
 
-void MemberFields::Apply(const UpdateData& update, std::span<const EntityId> brought) {
+void MemberFields::Apply(UpdateData& update, std::span<const EntityId> brought) {
   if (!keeps_any()) return;
   const Events events = update.events.View();
   // Enters come first, so that an entity that passes from one watch to another keeps its row.
@@ -45,13 +45,25 @@ void MemberFields::Apply(const UpdateData& update, std::span<const EntityId> bro
     AssignRows(update.moved);
     CopyRows(core::schema::AnswerColumns::kPositions, update.positions, columns_.positions);
   }
-  if (update.changed == nullptr) return;
-  AssignRows(update.changed->ids);
-  core::schema::AnswerColumns::ForEach(
-      [this](const core::Field& field, const auto& values, auto& column) {
-        if (IsChosen(field)) CopyRows(field, values, column);
-      },
-      *update.changed, columns_);
+  if (update.changed != nullptr) {
+    AssignRows(update.changed->ids);
+    core::schema::AnswerColumns::ForEach(
+        [this](const core::Field& field, const auto& values, auto& column) {
+          if (IsSent(field)) CopyRows(field, values, column);
+        },
+        *update.changed, columns_);
+  }
+  if (IsChosen(core::schema::AnswerColumns::kPositions)) AddMovesToChanged(update);
+}
+
+void MemberFields::AddMovesToChanged(UpdateData& update) const {
+  std::vector<EntityId> ids = update.moved;
+  if (update.changed != nullptr) {
+    ids.insert(ids.end(), update.changed->ids.begin(), update.changed->ids.end());
+    std::ranges::sort(ids);
+    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  }
+  if (!ids.empty()) update.changed = std::make_unique<AnswerColumns>(Gather(ids));
 }
 
 std::span<const double> MemberFields::PositionOf(EntityId id) const {

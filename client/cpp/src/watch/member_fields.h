@@ -21,11 +21,14 @@ class MemberFields {
 
   bool keeps_positions() const { return keeps_positions_; }
   bool keeps_any() const { return keeps_positions_ || chosen_ != 0; }
+  // The fields to ask the server for. Positions come as moves, so that each is sent once.
+  core::Fields FieldsToSend() const { return FieldsNumbered(chosen_ & ~kPositionBit); }
 
   // Whether an update has a whole row for each entity that it lists as moved or changed.
   bool Fits(const UpdateData& update) const;
-  // Requires Fits(). Each of `brought` has joined a watch without an event.
-  void Apply(const UpdateData& update, std::span<const EntityId> brought);
+  // Requires Fits(). Each of `brought` has joined a watch without an event. If positions are a
+  // chosen field, it also adds them, and those who moved, to `update.changed`.
+  void Apply(UpdateData& update, std::span<const EntityId> brought);
 
   // Each is empty unless the entity is a member.
   std::span<const double> PositionOf(EntityId id) const;
@@ -35,6 +38,7 @@ class MemberFields {
 
  private:
   static constexpr uint32_t kNoRow = UINT32_MAX;
+  static constexpr uint64_t kPositionBit = uint64_t{1} << core::schema::Fields::kPositions.number;
 
   struct Member {
     uint32_t watches = 0;
@@ -42,6 +46,10 @@ class MemberFields {
   };
 
   bool IsChosen(const core::Field& column) const { return (chosen_ >> column.asked_by & 1) != 0; }
+  bool IsSent(const core::Field& column) const {
+    return ((chosen_ & ~kPositionBit) >> column.asked_by & 1) != 0;
+  }
+  void AddMovesToChanged(UpdateData& update) const;
   uint32_t FindRow(EntityId id) const;
   // Replaces `rows_` with the row of each entity, which is kNoRow only if it is not a member.
   void AssignRows(std::span<const EntityId> ids);

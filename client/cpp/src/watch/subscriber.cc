@@ -20,7 +20,7 @@ Subscriber::Subscriber(std::shared_ptr<const Connection> connection, const World
                                  .subscribes = true,
                                  .sends_members = !members_.keeps_any() || options.recover})),
       stream_(std::in_place, connection_, world.name, members_.keeps_positions(),
-              FieldsNumbered(Access::Numbers(options.fields))),
+              members_.FieldsToSend()),
       version_(world.version) {
   if (!options.recover) return;
   rejoin_ = {.instance = world.instance,
