@@ -30,6 +30,10 @@ class FieldTracker {
   void BeforeWrite(const Snapshot& world, const Writes& writes, bool located);
   // Adds what the last BeforeWrite()'s writes changed to `changes`, which has noted `written`.
   void AfterWrite(const Snapshot& world, const Changes& written, RowChanges& changes);
+  // Whether that AfterWrite() needs `written` to be detailed.
+  bool compares_positions() const {
+    return ((game_.differ.compared() | readers_.differ.compared()) & kPositionBit) != 0;
+  }
   // The fields that the last write had compared for read-only clients alone, and how long it took.
   FieldBits compared_for_readers() const { return readers_.differ.compared(); }
   std::chrono::nanoseconds readers_time() const { return readers_time_; }

@@ -107,7 +107,8 @@ size_t WatchRouter::BytesToResend() const {
 }
 
 Changes& WatchRouter::ChangesFor(const Writes& writes) {
-  changes_.set_detailed(game_.engine.WantsDetail(writes) || readers_.engine.WantsDetail(writes));
+  changes_.set_detailed((tracks_fields() && fields_->compares_positions()) ||
+                        game_.engine.WantsDetail(writes) || readers_.engine.WantsDetail(writes));
   return changes_;
 }
 
