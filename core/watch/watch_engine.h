@@ -73,7 +73,7 @@ class WatchEngine {
   void List(const Watch& watch, const Snapshot& world, Buffer<EventRow>& rows) const;
 
   // Whether listing these writes in detail would pay.
-  bool WantsDetail(const Writes& writes) const { return locates() || IsSmall(writes.rows()); }
+  bool WantsDetail(const Writes& writes) const { return IsSmall(writes.rows()); }
 
   // Brings every watch up to `world`, which is the next version if `written`, and otherwise the
   // same as last time. Returns the limit at which it ended watches, if it did.
