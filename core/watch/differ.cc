@@ -23,7 +23,6 @@ bool IsNamed(const Watch& watch, EntityId id) {
 void WatchDiffer::Start(const Scene& scene, SharedSets& sets, const RowChanges& row_changes,
                         const SlotMap& slot_map, const LineChanges& line_changes,
                         PriorityBounds& priorities, Kernel kernel) {
-  scene_ = &scene;
   world_ = &scene.snapshot();
   row_changes_ = &row_changes;
   slot_map_ = &slot_map;

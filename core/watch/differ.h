@@ -165,7 +165,6 @@ class alignas(64) WatchDiffer {
   void Finish(Watch& watch, bool ended = false);
   void FillInIds();
 
-  const Scene* scene_ = nullptr;
   const Snapshot* world_ = nullptr;
   const RowChanges* row_changes_ = nullptr;
   const SlotMap* slot_map_ = nullptr;

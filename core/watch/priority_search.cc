@@ -85,6 +85,7 @@ void PrioritySearch::Run(WatchPredicate& predicate, std::span<const Slot> neares
 }
 
 bool PrioritySearch::MayHoldRaised(std::span<const uint32_t> leaves) {
+  if (HasManyPriorities(*world_)) return true;
   if (greatest_.empty()) greatest_ = bounds_->Get(*world_);
   return std::ranges::any_of(
       leaves, [this](uint32_t leaf) { return greatest_[world_->tree().leaves().link(leaf)] > 1; });
