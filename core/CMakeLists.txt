@@ -18,10 +18,11 @@ target_link_libraries(
 # Loops over axes and lanes must unroll.
 target_compile_options(ambit_core PRIVATE $<$<CONFIG:Release>:-O3>)
 # SSSE3 alone is too rare to be worth its compile time, and the kernels need vectors of a known size.
-set(unbuilt_targets HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)
-if(AMBIT_SANITIZE) # Each target adds minutes there, so it keeps the default and the fallback.
-  string(APPEND unbuilt_targets |HWY_SSE4|HWY_AVX3|HWY_AVX3_DL)
+target_compile_definitions(
+  ambit_core PUBLIC "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+# Each instruction set takes minutes to instrument, so the address sanitizer has only the default.
+if(AMBIT_SANITIZE MATCHES address AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_compile_options(ambit_core PUBLIC -march=haswell -maes -DHWY_COMPILE_ONLY_STATIC)
 endif()
-target_compile_definitions(ambit_core PUBLIC "HWY_DISABLED_TARGETS=(${unbuilt_targets})")
 # At -O3, GCC 12 sees overlapping copies in std::string that are not there.
 target_compile_options(ambit_core PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)

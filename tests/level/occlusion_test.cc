@@ -230,6 +230,8 @@ TEST_P(OcclusionTest, WatchesMatchTheOracle) {
     for (size_t tick = 0; tick < 8 + Cases(12, 80); ++tick) {
       if (tick < 4)
         SetWatches(town, kMostPerTemplate * tick, tick == 0 ? kMostPerTemplate : 2, known);
+      std::map<oracle::Id, double> concealments;
+      for (const auto& [id, entity] : town.trial.entities()) concealments[id] = entity.concealment;
       if (tick > 0) town.Stir();
       ASSERT_EQ(town.trial.Commit(), absl::OkStatus());
       const KnownWatches before = known;
@@ -248,7 +250,8 @@ TEST_P(OcclusionTest, WatchesMatchTheOracle) {
                     watch.scores.Tick(stage, watch.settings).due)
               << "round " << round << ", tick " << tick << ", watch " << key;
         }
-        const oracle::Roster last = oracle::SeedOf(before.at(key).members);
+        oracle::Roster last = oracle::SeedOf(before.at(key).members);
+        last.concealments = concealments;
         const oracle::Roster roster = oracle::RosterOf(stage, watch.settings, last);
         ++(roster.in_doubt ? in_doubt : judged);
         if (roster.in_doubt) continue;

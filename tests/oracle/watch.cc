@@ -50,8 +50,11 @@ Objections ObjectionsOf(const Selection& selection, const Figure& figure) {
   return objections;
 }
 
-bool Changed(const std::map<Id, Objections>& before, Id id, const Objections& now) {
-  if (now.tests_sight && now.concealment > (before.contains(id) ? before.at(id).concealment : 0)) {
+bool Changed(const Roster& last, const std::map<Id, Objections>& before, Id id,
+             const Objections& now) {
+  const double seeded = last.concealments.contains(id) ? last.concealments.at(id) : 0;
+  if (now.tests_sight &&
+      now.concealment > (before.contains(id) ? before.at(id).concealment : seeded)) {
     return true;
   }
   return before.contains(id) ? !before.at(id).SameAs(now) : now.excluded_tag;
@@ -93,11 +96,11 @@ class Muster {
       objections.other_phase = keeps_to_phase && !SharePhase(anchor_->phase, entity.phase);
       if (watch_.stay) roster_.stay_objections[id] = ObjectionsOf(stay, figure);
       if (truth != Truth::kYes && earlier_.contains(id) &&
-          !Changed(last_.objections, id, objections)) {
+          !Changed(last_, last_.objections, id, objections)) {
         if (!watch_.stay) {
           truth = std::max(truth, region.Keeps(id, entity, watch_.leave_margin));
         } else {
-          const Truth near = Changed(last_.stay_objections, id, roster_.stay_objections[id])
+          const Truth near = Changed(last_, last_.stay_objections, id, roster_.stay_objections[id])
                                  ? stay.Selects(id, entity)
                                  : stay.Keeps(id, entity, watch_.leave_margin);
           truth =

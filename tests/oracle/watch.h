@@ -62,6 +62,8 @@ struct Roster {
   // For those kept, unless a watch starts from them: of the region, and of any stay region.
   std::map<Id, Objections> objections;
   std::map<Id, Objections> stay_objections;
+  // What members without objections had. One that is not listed is taken to have had none.
+  std::map<Id, double> concealments;
   size_t lingering = 0;   // How many candidates are so only by the margin.
   bool in_doubt = false;  // Something lay within the band, so another roster may be right too.
 };
