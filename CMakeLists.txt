@@ -49,7 +49,7 @@ if(AMBIT_FUZZ)
 endif()
 if(AMBIT_SANITIZE)
   # Optimising these once they are instrumented takes longer than their tests do.
-  foreach(target ambit_messages ambit_stubs ambit_server ambit_client ambit_c ambit_wire_agreement)
+  foreach(target ambit_messages ambit_stubs ambit_server ambit_c ambit_wire_agreement)
     if(TARGET ${target})
       target_compile_options(${target} PRIVATE -O0)
     endif()
